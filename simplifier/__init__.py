@@ -1,0 +1,1 @@
+"""Medical text simplification and its metrics, usable without Django."""

@@ -1,0 +1,89 @@
+"""Replacements as spans of the original, kept through several rounds of rewriting."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    wf: float
+    lm: float | None
+    score: float
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """`original[start:end]`, which reads `term`, became `replacement`. Candidates are the last round's, best first."""
+
+    start: int
+    end: int
+    term: str
+    replacement: str
+    concept: str
+    source: str
+    candidates: tuple[Candidate, ...]
+
+
+def pieces(text: str, replacements: Sequence[Replacement]) -> Iterator[str]:
+    position = 0
+    for each in replacements:
+        yield text[position : each.start]
+        yield each.replacement
+        position = each.end
+    yield text[position:]
+
+
+def apply(text: str, replacements: Sequence[Replacement]) -> str:
+    return "".join(pieces(text, replacements))
+
+
+@dataclass(frozen=True)
+class _Touched:
+    """A stretch of the text between two rounds that either of them edited."""
+
+    start: int
+    end: int
+    edit: Replacement
+    growth_before: int = 0
+    growth_after: int = 0
+
+
+def compose(original: str, earlier: Sequence[Replacement], later: Sequence[Replacement]) -> list[Replacement]:
+    """Fold in `later`, whose offsets refer to the text after `earlier`. Edits that overlap become one."""
+    stretches = [_Touched(each.start, each.end, each, growth_after=_growth(each)) for each in later]
+    shift = 0
+    for each in earlier:
+        start = each.start + shift
+        stretches.append(_Touched(start, start + len(each.replacement), each, growth_before=_growth(each)))
+        shift += _growth(each)
+
+    final = apply(apply(original, earlier), later)
+    composed = []
+    before = after = 0
+    for group in _overlapping(stretches):
+        start, final_start = group[0].start - before, group[0].start + after
+        before += sum(each.growth_before for each in group)
+        after += sum(each.growth_after for each in group)
+        group_end = max(each.end for each in group)
+        term, text = original[start : group_end - before], final[final_start : group_end + after]
+        last = next((each.edit for each in group if each.edit in later), group[0].edit)
+        if term != text:
+            composed.append(
+                Replacement(start, start + len(term), term, text, last.concept, last.source, last.candidates)
+            )
+    return composed
+
+
+def _growth(edit: Replacement) -> int:
+    return len(edit.replacement) - (edit.end - edit.start)
+
+
+def _overlapping(stretches: list[_Touched]) -> list[list[_Touched]]:
+    groups: list[list[_Touched]] = []
+    for stretch in sorted(stretches, key=lambda each: each.start):
+        if groups and stretch.start < max(each.end for each in groups[-1]):
+            groups[-1].append(stretch)
+        else:
+            groups.append([stretch])
+    return groups

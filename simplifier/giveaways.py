@@ -1,0 +1,93 @@
+"""Surface habits that tell a reader which text a machine wrote, and the clean-up that removes them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+# Stored with each cleaned Study. Raise it whenever a rule changes what `clean` returns.
+CLEANUP_VERSION = 1
+
+Rule = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
+
+
+@dataclass(frozen=True)
+class Giveaway:
+    label: str
+    rules: tuple[Rule, ...]
+
+    def remove(self, text: str) -> str:
+        for pattern, replacement in self.rules:
+            text = pattern.sub(replacement, text)
+        return text
+
+    def shows_in(self, text: str) -> bool:
+        return any(pattern.search(text) for pattern, _ in self.rules)
+
+
+_PLAINER = r"(?:simpl(?:e|er|ified)|plain(?:er)?|lay(?:man['’]?s)?|easier|rewritten|(?:patient|reader)-friendly)"
+_REWRITE = r"(?:version|text|sentence|paragraph|rewrite|explanation|summary|note|terms|language|english|words|way)"
+_ASSENT = r"(?:(?:sure|certainly|of course|okay|absolutely)[,.!]\s*)?"
+# Each form names the act of rewriting, so that content such as "Here are your results:" stays.
+_PREAMBLE = (
+    rf"\A[#*_ ]*{_ASSENT}(?:"
+    rf"(?:here(?:['’]s| is| are)|below is)\b(?=[^:.\n]{{0,80}}\b{_PLAINER}\b)"
+    rf"(?=[^:.\n]{{0,80}}\b(?:{_REWRITE}|simplified|rewritten)\b)[^:.\n]{{1,120}}"
+    rf"|(?:in |a |the )?{_PLAINER}(?:[ -]{_REWRITE}){{1,2}}|simplified|rewritten"
+    r")[*_]*:(?:[*_]+(?=\s|\Z))?\s*"
+)
+_SIGN_OFF = (
+    r"(?<=[\n.!?]) ?(?:i hope (?:this|that) helps|let me know if you(?:['’]d| would)? (?:like|want|need)"
+    rf"(?=[^.\n]{{0,60}}\b(?:{_PLAINER}|simplif\w+|rewrite|version)\b))[^.!\n]{{0,100}}[.!]?\Z"
+)
+
+GIVEAWAYS = (
+    Giveaway(
+        "Chat wording, such as “Here is a simpler version:”",
+        ((re.compile(_PREAMBLE, re.I), ""), (re.compile(_SIGN_OFF, re.I), "")),
+    ),
+    Giveaway(
+        "Markdown",
+        (
+            (re.compile(r"^```\w*$\n?", re.M), ""),
+            # In notes a lone "#" also means "number" or "fracture", so it is a heading only above more text.
+            (re.compile(r"^(?:#{2,6} +|# +(?=[A-Z][a-z].*\n))", re.M), ""),
+            # Likewise "- 5" and "+ fever" are findings: only "*", or a dash in a list of several, is a bullet.
+            (re.compile(r"^( *)\* +(?=\S)", re.M), r"\1• "),
+            (re.compile(r"(?:(?<=\n)|\A(?=- .*\n+- ))( *)- +(?=[^\W\d]|\*)"), r"\1• "),
+            (re.compile(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_])([^*`\n]{1,500}?)(?<=[^\s_])\1(?![\w*])"), r"\2"),
+        ),
+    ),
+    Giveaway("Quotation marks around the whole text", ((re.compile(r'\A["“]([^"“”]+)["”]\Z'), r"\1"),)),
+    Giveaway(
+        "Tokenised spacing, such as “normal .”",
+        (
+            # A mark that touches what follows belongs to it: "gave .5 mg".
+            (re.compile(r"(?<=\S) +(?=[.,;:!?]+(?:[\s\"')\]]|\Z)|[)\]%])"), ""),
+            (re.compile(r"(?<=[(\[]) +"), ""),
+            (re.compile(r"(?<=\w) (?=(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b)"), ""),
+        ),
+    ),
+    Giveaway(
+        "No capital at the start",
+        # Short words are listed, since "mg" and "pH" mean something else with a capital.
+        (
+            (
+                re.compile(r"\A(?:[a-z]{3,}|a[nst]?|i[fnt]?|he|we|my|no|on|to|by|do|so)(?=[ ,.'’])"),
+                lambda word: word[0].capitalize(),
+            ),
+        ),
+    ),
+    Giveaway("No full stop at the end", ((re.compile(r"(?<=[\w)%])\Z"), "."),)),
+)
+
+
+def one_sided(original: str, candidate: str) -> list[str]:
+    """Labels of the giveaways that only one of the two texts shows."""
+    return [each.label for each in GIVEAWAYS if each.shows_in(original) != each.shows_in(candidate)]
+
+
+def clean(text: str) -> str:
+    """Remove every giveaway. Nothing is left of a text that was only chat wording."""
+    for giveaway in GIVEAWAYS:
+        text = giveaway.remove(text).strip()
+    return text
