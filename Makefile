@@ -12,7 +12,7 @@ test: .venv/.dev-installed
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	LAYMAKER_HOME=.mypy_cache/home $(BIN)/mypy
 	$(BIN)/lint-imports
 
 setup: .venv/.installed

@@ -51,7 +51,8 @@ def system_gain(items: Sequence[Item], judges: int) -> Gain:
     changed = sum(item.votes is not None for item in items)
     judged = [item.votes for item in items if item.votes]
     counts = Counter(verdict for votes in judged for _, verdict in votes)
-    gain = gain_from_counts(Counter(counts, U=judges * (len(items) - changed)))
+    counts["U"] = judges * (len(items) - changed)
+    gain = gain_from_counts(counts)
     if judged:
         share = changed / len(items)
         mean = math.fsum(sum(_POINTS[verdict] for _, verdict in votes) / len(votes) for votes in judged) / len(judged)

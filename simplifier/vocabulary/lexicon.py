@@ -8,6 +8,7 @@ from simplifier.vocabulary.concepts import Concept, Source
 
 FOLDER = Path(__file__).parent / "lexicon"
 NAME = "lexicon"
+REPLACED_IN_PLACE = ("noun", "mass", "plural", "adjective", "verb", "adverb", "phrase")
 
 
 def load_lexicon(language: str) -> Source:
@@ -21,5 +22,6 @@ def load_lexicon(language: str) -> Source:
             quoting=csv.QUOTE_NONE,
             restval="",
         )
+        if row["pos"] in REPLACED_IN_PLACE and not row.get("context")
     ]
     return Source(NAME, hashlib.sha256("".join(files).encode()).hexdigest()[:12], concepts)

@@ -1,0 +1,54 @@
+"""The one place that decides who reaches a Project's data. Missing and forbidden look the same."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+from django_scopes import scope, scopes_disabled
+
+from annotations.models import Dataset, Membership, Project, Role, Study, System, User
+from simplifier.errors import InputError
+
+Row = TypeVar("Row", bound=Model)
+
+
+class NotFound(InputError):
+    pass
+
+
+def projects_of(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(memberships__user=user).order_by("-pk")
+
+
+def role_of(user: User, project_id: int) -> Role | None:
+    role = Membership.objects.filter(user=user, project=project_id).values_list("role", flat=True).first()
+    return Role(role) if role else None
+
+
+@contextmanager
+def access(user: User, model: type[Row], pk: int, role: Role) -> Iterator[Row]:
+    """Fetch a Project or one of its rows for a member with at least `role`, and scope all queries to that Project."""
+    with scopes_disabled():
+        rows = model._default_manager.filter(pk=pk)
+        row = (rows.filter(ready=True) if model in (Dataset, System) else rows).first()
+    held = role_of(user, project_id_of(row)) if row else None
+    if row is None or held is None or not held.includes(role):
+        raise NotFound(f"There is no {model._meta.verbose_name} {pk} that you may use as {role.value}.")
+    with scope(project=project_id_of(row)):
+        yield row
+
+
+def project_id_of(row: Model) -> int:
+    return getattr(row, "project_id", row.pk)
+
+
+@contextmanager
+def access_by_link(token: str) -> Iterator[Study]:
+    """The Study that a judging link opens. Drafts and simulated Studies have no link."""
+    with scopes_disabled():
+        study = Study.objects.filter(token=token).first()
+    if study is None or study.simulated or study.state == Study.State.DRAFT:
+        raise NotFound("This judging link is not valid.")
+    with scope(project=study.project_id):
+        yield study

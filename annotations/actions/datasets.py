@@ -1,0 +1,79 @@
+from datetime import timedelta
+from pathlib import PurePath
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.actions.rows import insert, save_checked
+from annotations.actions.scores import request_scores
+from annotations.files.datasets import DatasetFile, read_dataset_table
+from annotations.models import Dataset, Output, Project, Sentence, System, Upload
+
+ABANDONED_AFTER = timedelta(days=1)
+
+
+def name_from(filename: str) -> str:
+    return PurePath(filename).stem[:200].strip() or "Dataset"
+
+
+def store_upload(*, project: Project, filename: str, data: bytes) -> Upload:
+    """Keep a readable file until its columns are confirmed."""
+    read_dataset_table(filename, data)
+    return Upload.objects.create(project=project, filename=filename, file=ContentFile(data, name="upload"))
+
+
+def discard_upload(upload: Upload) -> None:
+    upload.file.delete(save=False)
+    upload.delete()
+
+
+def discard_abandoned() -> None:
+    """Erase uploads that were never confirmed and imports that a crash cut short."""
+    cutoff = timezone.now() - ABANDONED_AFTER
+    for upload in Upload.objects.filter(created_at__lt=cutoff):
+        discard_upload(upload)
+    Dataset.objects.filter(ready=False, created_at__lt=cutoff).delete()
+
+
+def import_dataset(*, project: Project, name: str, file: DatasetFile, language: str = "en") -> Dataset:
+    dataset = save_checked(Dataset(project=project, name=name, language=language, size=len(file.originals)))
+    try:
+        _write_rows(dataset, file)
+    except BaseException:
+        dataset.delete()
+        raise
+    with transaction.atomic():
+        dataset.ready = True
+        dataset.save(update_fields=["ready"])
+        request_scores(dataset)
+    return dataset
+
+
+def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
+    insert(
+        Sentence,
+        (
+            Sentence(
+                project_id=dataset.project_id,
+                dataset_id=dataset.pk,
+                position=i,
+                label=file.labels[i],
+                text=text,
+                notes={name: column[i] for name, column in file.notes.items()},
+            )
+            for i, text in enumerate(file.originals)
+        ),
+    )
+    sentence_ids = list(dataset.sentences.order_by("position").values_list("pk", flat=True))
+    for kind, columns in ((System.Kind.REFERENCE, file.references), (System.Kind.UPLOADED, file.systems)):
+        for name, texts in columns.items():
+            system = dataset.systems.create(project_id=dataset.project_id, name=name, kind=kind, ready=True)
+            insert(
+                Output,
+                (
+                    Output(project_id=dataset.project_id, system_id=system.pk, sentence_id=sentence_id, text=text)
+                    for sentence_id, text in zip(sentence_ids, texts, strict=True)
+                    if text
+                ),
+            )

@@ -1,0 +1,107 @@
+"""The life of a Job's rows. What each kind of Job does is in `annotations.jobs`."""
+
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotations.models import Chunk, Job
+from annotations.models.tokens import new_token
+from simplifier.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+WAKE_TASK = "laymaker.drain"
+LEASE = timedelta(seconds=30)
+
+
+@transaction.atomic
+def enqueue(job: Job, chunk_size: int | None = None) -> Job:
+    job.save()
+    size = chunk_size or job.total
+    Chunk.objects.bulk_create(
+        Chunk(project_id=job.project_id, job=job, start=start, stop=min(start + size, job.total))
+        for start in range(0, job.total, size)
+    )
+    transaction.on_commit(lambda: _wake(job.lane))
+    return job
+
+
+def _wake(lane: str) -> None:
+    if not settings.CELERY_BROKER_URL:
+        return
+    from celery import Celery
+    from kombu.exceptions import OperationalError
+
+    try:
+        with Celery(broker=settings.CELERY_BROKER_URL, set_as_current=False) as app:
+            app.send_task(WAKE_TASK, [lane], queue=lane, retry=False)
+    except OperationalError:
+        logger.warning("The broker can't be reached. The job is stored and starts when it is back.")
+
+
+def cancel_job(job: Job) -> None:
+    if job.kind != Job.Kind.SIMPLIFY:
+        raise InputError("Only a simplifier run can be cancelled.")
+    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
+    job.refresh_from_db()
+
+
+@transaction.atomic
+def resume_job(job: Job) -> None:
+    """Go on with a failed or cancelled Job, or have a waiting one run now."""
+    stopped = [Job.State.FAILED, Job.State.CANCELLED]
+    Job.objects.filter(pk=job.pk, state__in=stopped).update(state=Job.State.RUNNING, error="")
+    job.chunks.update(attempts=0)
+    job.chunks.filter(lease="").update(due_at=timezone.now())
+    job.refresh_from_db()
+    transaction.on_commit(lambda: _wake(job.lane))
+
+
+def lease_chunk(*, lane: str, job: Job | None = None) -> Chunk | None:
+    due = Chunk.objects.filter(job__lane=lane, job__state=Job.State.RUNNING, due_at__lte=timezone.now())
+    # Early chunks first, so that a short Job overtakes a long one.
+    while chunk := (due.filter(job=job) if job else due).select_related("job").order_by("start", "pk").first():
+        lease = new_token()
+        if Chunk.objects.filter(pk=chunk.pk, due_at=chunk.due_at).update(
+            lease=lease, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
+        ):
+            chunk.lease, chunk.attempts = lease, chunk.attempts + 1
+            return chunk
+    return None
+
+
+def renew_lease(chunk: Chunk) -> None:
+    Chunk.objects.filter(pk=chunk.pk, lease=chunk.lease).update(due_at=timezone.now() + LEASE)
+
+
+@transaction.atomic
+def postpone_chunk(chunk: Chunk, *, delay: timedelta, error: str = "") -> None:
+    Job.objects.filter(pk=chunk.job_id).update(error=error)
+    Chunk.objects.filter(pk=chunk.pk, lease=chunk.lease).update(lease="", due_at=timezone.now() + delay, attempts=0)
+
+
+@transaction.atomic
+def fail_chunk(chunk: Chunk, *, error: str) -> None:
+    postpone_chunk(chunk, delay=timedelta(0), error=error)
+    Job.objects.filter(pk=chunk.job_id, state=Job.State.RUNNING).update(state=Job.State.FAILED)
+
+
+@transaction.atomic
+def complete_chunk(chunk: Chunk, *, when_all_done: Callable[[Job], None] | None) -> None:
+    job = Job.objects.select_for_update(no_key=True).get(pk=chunk.job_id)
+    if job.state == Job.State.CANCELLED:
+        postpone_chunk(chunk, delay=timedelta(0))
+        return
+    if not Chunk.objects.filter(pk=chunk.pk).delete()[0]:
+        return
+    job.done += chunk.stop - chunk.start
+    if not job.chunks.exists():
+        job.state, job.error = Job.State.DONE, ""
+        if when_all_done:
+            when_all_done(job)
+    job.save(update_fields=["done", "state", "error"])

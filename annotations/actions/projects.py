@@ -1,0 +1,26 @@
+from django.db import transaction
+
+from annotations.actions.accounts import find_user
+from annotations.actions.rows import save_checked
+from annotations.models import Membership, Project, Role, User
+from simplifier.errors import InputError
+
+
+@transaction.atomic
+def create_project(*, owner: User, name: str, is_demo: bool = False) -> Project:
+    project = save_checked(Project(name=name.strip(), is_demo=is_demo))
+    Membership.objects.create(project=project, user=owner, role=Role.OWNER)
+    return project
+
+
+@transaction.atomic
+def set_role(*, project: Project, username: str, role: str | None) -> None:
+    """Add or change a member; None removes them."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # Two owners could each remove the other.
+    user = find_user(username)
+    if role:
+        Membership.objects.update_or_create(project=project, user=user, defaults={"role": Role(role)})
+    else:
+        project.memberships.filter(user=user).delete()
+    if not project.memberships.filter(role=Role.OWNER).exists():
+        raise InputError("A project needs an owner. Make someone else an owner first.")

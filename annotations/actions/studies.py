@@ -1,0 +1,154 @@
+"""A Study's life: draft, cleared, open, paused, closed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.actions.mturk import stop_batches
+from annotations.actions.rows import save_checked
+from annotations.actions.seating import lay_out_seats
+from annotations.actions.seats import seat_surplus
+from annotations.models import Dataset, Seat, Study, User
+from annotations.models.tokens import new_token
+from annotations.queries.plan import plan_study
+from annotations.queries.results import live_results
+from simplifier.errors import InputError
+from simplifier.giveaways import CLEANUP_VERSION
+
+SETTINGS = (
+    "name",
+    "judges",
+    "question",
+    "instructions",
+    "consent",
+    "sides",
+    "pairs_per_worker",
+    "hold_seconds",
+    "masters",
+    "reuse",
+)
+"""The fields of a Study that a researcher sets."""
+
+
+@transaction.atomic
+def create_study(*, dataset: Dataset, systems: Sequence[str] | None = None, **settings: Any) -> Study:
+    """`systems` are names; None takes every System of the Dataset."""
+    study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
+    _configure(study, settings)
+    _choose_systems(study, systems)
+    return study
+
+
+@transaction.atomic
+def update_draft(study: Study, *, systems: Sequence[str] | None = None, **settings: Any) -> None:
+    _lock_draft(study)
+    study.cleared_by, study.cleared_at, study.cleared_digest = None, None, ""
+    _configure(study, settings)
+    if systems is not None:
+        _choose_systems(study, systems)
+
+
+@transaction.atomic
+def delete_draft(study: Study) -> None:
+    _lock(study)
+    if study.state != Study.State.DRAFT:
+        raise InputError("Only a draft can be deleted.")
+    study.delete()
+
+
+def _configure(study: Study, settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        if name == "cleanup":
+            value = CLEANUP_VERSION if value else 0
+        elif isinstance(value, str):
+            # A browser sends line breaks as CRLF, which alone would make the Protocol a different one.
+            value = value.replace("\r\n", "\n").strip()
+        setattr(study, name, value)
+    save_checked(study)
+
+
+def _choose_systems(study: Study, names: Sequence[str] | None) -> None:
+    ready = {system.name.casefold(): system for system in study.dataset.systems.filter(ready=True)}
+    for name in names or ():
+        if name.casefold() not in ready:
+            raise InputError(f"The dataset has no finished system named {name}.")
+    chosen = list(ready.values()) if names is None else [ready[name.casefold()] for name in names]
+    if not chosen:
+        raise InputError("A study needs at least one system. Upload outputs or run the simplifier first.")
+    study.systems.set(chosen)
+
+
+def _lock(study: Study) -> None:
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+
+
+def _lock_draft(study: Study) -> None:
+    _lock(study)
+    if study.frozen_at:
+        raise InputError("A study can't be changed once it has been opened.")
+
+
+def clear_study(study: Study, *, owner: User, digest: str) -> None:
+    """Record that an owner allows the texts named by `digest`, from the preview, to be shown to workers."""
+    if digest != plan_study(study).digest:
+        raise InputError("The study's texts have changed since that preview. Look at them again, then clear them.")
+    Study.objects.filter(pk=study.pk, state=Study.State.DRAFT).update(
+        cleared_by=owner, cleared_at=timezone.now(), cleared_digest=digest
+    )
+    study.refresh_from_db()
+
+
+def open_study(study: Study) -> None:
+    """Open a cleared draft, or resume a paused Study."""
+    study.refresh_from_db()
+    if study.state == Study.State.DRAFT:
+        _open_draft(study)
+    else:
+        _move(study, Study.State.OPEN, allowed=[Study.State.PAUSED])
+
+
+def _open_draft(study: Study) -> None:
+    drafts = Study.objects.filter(pk=study.pk, state=Study.State.DRAFT)
+    drafts.filter(frozen_at=None).exclude(cleared_digest="").update(frozen_at=timezone.now())
+    study.refresh_from_db()
+    plan = plan_study(study)
+    if study.cleared_digest != plan.digest:
+        raise InputError("An owner of the project must clear the study's texts before workers can see them.")
+    lay_out_seats(study, plan)
+    drafts.update(state=Study.State.OPEN, pair_count=len(plan.pairs), missing=plan.missing)
+    study.refresh_from_db()
+
+
+def pause_study(study: Study) -> None:
+    _move(study, Study.State.PAUSED, allowed=[Study.State.OPEN])
+
+
+@transaction.atomic
+def close_study(study: Study) -> None:
+    """Final: later answers are kept but not counted."""
+    _move(study, Study.State.CLOSED, allowed=[Study.State.OPEN, Study.State.PAUSED])
+    if study.closed_at:
+        return
+    stop_batches(study)
+    study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
+    seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))
+    # Closing the rows, and not just the Study, shuts out an answer that is already on its way.
+    study.seats.exclude(state=Seat.State.FILLED).update(state=Seat.State.CLOSED, worker=None, deadline=None)
+    study.closed_at = timezone.now()
+    study.save(update_fields=["closed_at"])
+    study.snapshots.create(project_id=study.project_id, number=1, results=live_results(study))
+
+
+def _move(study: Study, state: Study.State, *, allowed: list[Study.State]) -> None:
+    moved = Study.objects.filter(pk=study.pk, state__in=[*allowed, state]).update(state=state)
+    study.refresh_from_db()
+    if not moved:
+        raise InputError(f"A {study.state} study can't become {state.value}.")
+
+
+def replace_link(study: Study) -> None:
+    """Revoke the judging link and make another."""
+    study.token = new_token()
+    study.save(update_fields=["token"])

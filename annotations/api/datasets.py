@@ -1,0 +1,78 @@
+from collections.abc import Callable
+from functools import partial
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions.datasets import import_dataset, name_from
+from annotations.actions.simplify import start_simplifier
+from annotations.api.base import MemberEndpoint
+from annotations.api.serializers import DatasetSerializer, JobSerializer, SimplifierSerializer, UploadSerializer
+from annotations.files.datasets import read_dataset, read_dataset_table, table_preview
+from annotations.files.text import read_limited
+from annotations.models import Dataset, Job, Project, Role
+from annotations.queries.datasets import with_outputs
+
+
+class Datasets(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.listed(
+            DatasetSerializer, Dataset.objects.filter(ready=True).prefetch_related("systems").order_by("pk")
+        )
+
+    def post(self, request: Request, pk: int) -> Response:
+        upload = self.checked(UploadSerializer)
+        filename = upload["file"].name
+        dataset = import_dataset(
+            project=self.row,
+            name=upload.get("name") or name_from(filename),
+            file=read_dataset(filename, read_limited(upload["file"]), upload.get("columns")),
+            language=upload["language"],
+        )
+        return self.shown(DatasetSerializer, dataset, 201)
+
+
+class UploadPreview(MemberEndpoint):
+    model, roles = Project, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        file = self.checked(UploadSerializer)["file"]
+        return Response(table_preview(read_dataset_table(file.name, read_limited(file))))
+
+
+class OneDataset(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.shown(DatasetSerializer, self.row)
+
+
+class Sentences(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(self.row.sentences.order_by("position"), partial(with_outputs, self.row))
+
+
+class Simplify(MemberEndpoint):
+    model, roles = Dataset, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        return self.shown(JobSerializer, start_simplifier(dataset=self.row, **self.checked(SimplifierSerializer)), 202)
+
+
+class OneJob(MemberEndpoint):
+    model, roles = Job, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.shown(JobSerializer, self.row)
+
+
+class JobStep(MemberEndpoint):
+    model, roles = Job, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int, action: Callable[[Job], None]) -> Response:
+        action(self.row)
+        return self.shown(JobSerializer, self.row)

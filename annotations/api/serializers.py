@@ -1,0 +1,105 @@
+from rest_framework import serializers
+
+from annotations.access import role_of
+from annotations.actions.studies import SETTINGS
+from annotations.models import Dataset, Job, LedgerEntry, Membership, Project, Role, Study, System
+from annotations.queries.mturk import DEFAULT_REWARD_CENTS
+from simplifier.config import LANGUAGES, Config
+
+
+class ProjectSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Project
+        fields = ["id", "name", "created_at"]
+
+
+class MemberSerializer(serializers.ModelSerializer):
+    username = serializers.CharField(source="user.username")
+    role = serializers.ChoiceField(Role.choices, allow_null=True)
+
+    class Meta:
+        model = Membership
+        fields = ["username", "role"]
+
+
+class UploadSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+    name = serializers.CharField(max_length=200, required=False)
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+    columns = serializers.JSONField(binary=True, required=False)
+
+    def validate_columns(self, columns: object) -> object:
+        return serializers.DictField(child=serializers.CharField()).run_validation(columns)
+
+
+class SystemSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = System
+        fields = ["id", "name", "kind", "ready", "config", "provenance", "scores"]
+
+
+class DatasetSerializer(serializers.ModelSerializer):
+    systems = SystemSerializer(many=True)
+
+    class Meta:
+        model = Dataset
+        fields = ["id", "project", "name", "language", "size", "systems", "copy_scores", "created_at"]
+        read_only_fields = fields
+
+
+class SimplifierSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=190, default="")
+    alpha = serializers.FloatField(default=Config.alpha)
+
+
+class JobSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Job
+        fields = ["id", "kind", "state", "done", "total", "error", "dataset", "system"]
+        read_only_fields = fields
+
+
+class StudySettingsSerializer(serializers.ModelSerializer):
+    systems = serializers.ListField(child=serializers.CharField(), required=False)
+    cleanup = serializers.BooleanField(required=False)
+
+    class Meta:
+        model = Study
+        fields = [*SETTINGS, "systems", "cleanup"]
+
+
+class StudySerializer(serializers.ModelSerializer):
+    systems: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
+    pairs = serializers.IntegerField(source="pair_count")
+    judge_path = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Study
+        fields = [
+            *("id", "project", "dataset", "state", "systems", "pairs", "judge_path"),
+            *(*SETTINGS, "cleanup", "simulated", "cleared_at"),
+        ]
+        read_only_fields = fields
+
+    def get_judge_path(self, study: Study) -> str | None:
+        # Whoever has the link can add judgements, which is more than a viewer may do.
+        role = role_of(self.context["request"].user, study.project_id)
+        return study.judge_path if role and role.includes(Role.RESEARCHER) and not study.simulated else None
+
+
+class ClearanceSerializer(serializers.Serializer):
+    digest = serializers.CharField()
+
+
+class RewardSerializer(serializers.Serializer):
+    reward_cents = serializers.IntegerField(default=DEFAULT_REWARD_CENTS)
+
+
+class ConfirmCostSerializer(RewardSerializer):
+    confirmed_cents = serializers.IntegerField()
+
+
+class LedgerEntrySerializer(serializers.ModelSerializer):
+    class Meta:
+        model = LedgerEntry
+        fields = ["id", "kind", "key", "state", "cents", "remote_id", "error", "sent_at"]

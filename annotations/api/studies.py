@@ -1,0 +1,90 @@
+from collections.abc import Callable
+from functools import partial
+
+from django.http import StreamingHttpResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions import studies
+from annotations.api.base import MemberEndpoint
+from annotations.api.serializers import ClearanceSerializer, StudySerializer, StudySettingsSerializer
+from annotations.downloads import export_response
+from annotations.models import Dataset, Role, Study
+from annotations.queries.pairs import describe_pairs, study_pairs
+from annotations.queries.plan import plan_study, preview
+from annotations.queries.results import study_results, study_workers
+
+
+class Studies(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.listed(StudySerializer, self.row.studies.prefetch_related("systems").order_by("pk"))
+
+    def post(self, request: Request, pk: int) -> Response:
+        # Without `partial`, a form post that leaves out a yes-or-no setting would switch it off.
+        settings = self.checked(StudySettingsSerializer, partial=True)
+        return self.shown(StudySerializer, studies.create_study(dataset=self.row, **settings), 201)
+
+
+class StudyEndpoint(MemberEndpoint):
+    model, roles = Study, {"GET": Role.VIEWER}
+
+
+class OneStudy(StudyEndpoint):
+    roles = {"GET": Role.VIEWER, "PATCH": Role.RESEARCHER, "DELETE": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.shown(StudySerializer, self.row)
+
+    def patch(self, request: Request, pk: int) -> Response:
+        studies.update_draft(self.row, **self.checked(StudySettingsSerializer, partial=True))
+        return self.get(request, pk)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        studies.delete_draft(self.row)
+        return Response(status=204)
+
+
+class Preview(StudyEndpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(preview(self.row, plan_study(self.row)))
+
+
+class Clear(StudyEndpoint):
+    roles = {"POST": Role.OWNER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        studies.clear_study(self.row, owner=self.user, **self.checked(ClearanceSerializer))
+        return self.shown(StudySerializer, self.row)
+
+
+class Step(StudyEndpoint):
+    roles = {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int, action: Callable[[Study], None]) -> Response:
+        action(self.row)
+        return self.shown(StudySerializer, self.row)
+
+
+class Results(StudyEndpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(study_results(self.row))
+
+
+class Pairs(StudyEndpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        pairs = study_pairs(self.row, request.query_params.get("system", ""))
+        return self.paged(pairs, partial(describe_pairs, self.row))
+
+
+class Workers(StudyEndpoint):
+    roles = {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(study_workers(self.row))
+
+
+class Export(StudyEndpoint):
+    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
+        return export_response(self.row, kind)

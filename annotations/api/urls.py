@@ -1,0 +1,38 @@
+from django.urls import path
+
+from annotations.actions.jobs import cancel_job, resume_job
+from annotations.actions.mturk import collect_now, stop_batches
+from annotations.actions.studies import close_study, open_study, pause_study, replace_link
+from annotations.api import datasets, mturk, projects, studies
+
+urlpatterns = [
+    path("projects/", projects.Projects.as_view()),
+    path("projects/<int:pk>/", projects.OneProject.as_view()),
+    path("projects/<int:pk>/members/", projects.Members.as_view()),
+    path("projects/<int:pk>/datasets/", datasets.Datasets.as_view()),
+    path("projects/<int:pk>/datasets/preview/", datasets.UploadPreview.as_view()),
+    path("datasets/<int:pk>/", datasets.OneDataset.as_view()),
+    path("datasets/<int:pk>/sentences/", datasets.Sentences.as_view()),
+    path("datasets/<int:pk>/simplify/", datasets.Simplify.as_view()),
+    path("datasets/<int:pk>/studies/", studies.Studies.as_view()),
+    path("jobs/<int:pk>/", datasets.OneJob.as_view()),
+    path("jobs/<int:pk>/cancel/", datasets.JobStep.as_view(), {"action": cancel_job}),
+    path("jobs/<int:pk>/resume/", datasets.JobStep.as_view(), {"action": resume_job}),
+    path("studies/<int:pk>/", studies.OneStudy.as_view()),
+    path("studies/<int:pk>/preview/", studies.Preview.as_view()),
+    path("studies/<int:pk>/clear/", studies.Clear.as_view()),
+    path("studies/<int:pk>/open/", studies.Step.as_view(), {"action": open_study}),
+    path("studies/<int:pk>/pause/", studies.Step.as_view(), {"action": pause_study}),
+    path("studies/<int:pk>/close/", studies.Step.as_view(), {"action": close_study}),
+    path("studies/<int:pk>/replace-link/", studies.Step.as_view(), {"action": replace_link}),
+    path("studies/<int:pk>/results/", studies.Results.as_view()),
+    path("studies/<int:pk>/pairs/", studies.Pairs.as_view()),
+    path("studies/<int:pk>/workers/", studies.Workers.as_view()),
+    path("studies/<int:pk>/export/<slug:kind>/", studies.Export.as_view()),
+    path("studies/<int:pk>/mturk/", mturk.Hits.as_view()),
+    path("studies/<int:pk>/mturk/quote/", mturk.Quote.as_view()),
+    path("studies/<int:pk>/mturk/collect/", studies.Step.as_view(), {"action": collect_now}),
+    path("studies/<int:pk>/mturk/stop/", studies.Step.as_view(), {"action": stop_batches}),
+    path("studies/<int:pk>/ledger/", mturk.Ledger.as_view()),
+    path("ledger/<int:pk>/not-sent/", mturk.NotSent.as_view()),
+]

@@ -1,0 +1,70 @@
+"""The demo project. Its sentences are invented and, like its references, model-written."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from django_scopes import scope
+
+from annotations.access import projects_of
+from annotations.actions.datasets import import_dataset
+from annotations.actions.jobs import resume_job
+from annotations.actions.projects import create_project
+from annotations.actions.scores import score_dataset
+from annotations.actions.simplify import DEFAULT_NAME, start_simplifier
+from annotations.actions.studies import clear_study, close_study, create_study, open_study
+from annotations.demo.simulation import simulate_judgements
+from annotations.files.datasets import read_dataset
+from annotations.models import Dataset, Job, Study, User
+from annotations.queries.plan import plan_study
+from simplifier.config import Config
+from simplifier.errors import LaymakerError
+
+SENTENCES = Path(__file__).with_name("sentences.tsv")
+DATASET_NAME = "Invented clinical sentences"
+RUNS = {"word frequency only": 0.0, DEFAULT_NAME: Config.alpha}
+
+
+def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
+    """Add whatever the demo still lacks."""
+    project = projects_of(owner).filter(is_demo=True).first() or create_project(owner=owner, name="Demo", is_demo=True)
+    with scope(project=project.pk):
+        dataset = Dataset.objects.filter(ready=True, name=DATASET_NAME).first() or import_dataset(
+            project=project,
+            name=DATASET_NAME,
+            file=read_dataset(SENTENCES.name, SENTENCES.read_bytes(), {"model-written reference": "reference"}),
+        )
+        try:
+            for name, alpha in RUNS.items():
+                _simplify(dataset, name, alpha, run_job)
+        except LaymakerError as error:
+            _add_studies(dataset, owner, suffix=f" (without {DEFAULT_NAME})")
+            raise LaymakerError(
+                f"The demo lacks the system {DEFAULT_NAME} until a start at which it can run. {error}"
+            ) from error
+        _add_studies(dataset, owner, suffix="")
+
+
+def _simplify(dataset: Dataset, name: str, alpha: float, run_job: Callable[[Job], None]) -> None:
+    job = dataset.jobs.filter(system__name=name).first() or start_simplifier(dataset=dataset, name=name, alpha=alpha)
+    if job.state != Job.State.DONE:
+        resume_job(job)
+        run_job(job)
+
+
+def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
+    score_dataset(dataset)
+    finished = _opened(dataset, owner, name=f"A finished study with simulated judgements{suffix}", simulated=True)
+    if finished.state == Study.State.OPEN:
+        simulate_judgements(finished)
+        close_study(finished)
+    _opened(dataset, owner, name=f"Try judging{suffix}", pairs_per_worker=20)
+
+
+def _opened(dataset: Dataset, owner: User, *, name: str, **settings: object) -> Study:
+    study = dataset.studies.filter(name=name).first() or create_study(
+        dataset=dataset, systems=None, name=name, **settings
+    )
+    if study.state == Study.State.DRAFT:
+        clear_study(study, owner=owner, digest=plan_study(study).digest)
+        open_study(study)
+    return study

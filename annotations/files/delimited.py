@@ -1,0 +1,59 @@
+"""CSV and TSV, whichever separator the program that saved them chose."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Literal
+
+from annotations.files.grid import HEAD_ROWS, Row, find_header, named_header
+from annotations.files.text import MAX_FILE_BYTES
+from simplifier.errors import InputError
+
+DELIMITERS = ",\t;|"
+
+# The limit on a cell is checked later, where its row and column can be named.
+csv.field_size_limit(MAX_FILE_BYTES)
+
+
+def _rows(name: str, text: str, delimiter: str, *, quoted: bool = True) -> Iterator[Row]:
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    number = 0
+    try:
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
+        for number, cells in enumerate(reader, 1):
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield Row(number, stripped)
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {number + 1}: a quotation mark is not closed, or is not doubled inside a quoted cell."
+        ) from error
+
+
+def _fitness(text: str, delimiter: str, known: Collection[str]) -> tuple[bool, bool, float]:
+    head: list[Row] = []
+    with suppress(InputError):
+        for row in _rows("", text[:200_000], delimiter):
+            head.append(row)
+            if len(head) == 2 * HEAD_ROWS:
+                break
+    if not head:
+        return False, False, 0
+    header, *body = head[find_header(head, known) :]
+    regular = sum(len(row.cells) == len(header.cells) for row in body) / (len(body) or 1)
+    return named_header(head, known) is not None, len(header.cells) > 1, regular
+
+
+def starts_with_header(text: str, known: Collection[str]) -> bool:
+    return any(_fitness(text, delimiter, known)[0] for delimiter in DELIMITERS)
+
+
+def read_delimited(name: str, text: str, known: Collection[str]) -> list[Row]:
+    delimiter = max(DELIMITERS, key=lambda each: _fitness(text, each, known))
+    try:
+        return list(_rows(name, text, delimiter))
+    except InputError:
+        if delimiter != "\t":
+            raise
+        # Spreadsheets quote the cells of a TSV file, but in one that a script wrote a quotation mark is just text.
+        return list(_rows(name, text, delimiter, quoted=False))

@@ -1,0 +1,72 @@
+"""Any supported file as one checked Table."""
+
+import re
+from collections.abc import Collection
+from pathlib import PurePath
+
+from annotations.files.delimited import read_delimited, starts_with_header
+from annotations.files.grid import MAX_COLUMNS, Row, Table, find_header, shortened
+from annotations.files.jsonlines import read_json_lines
+from annotations.files.spreadsheet import read_workbook
+from annotations.files.text import MAX_ROWS, MAX_TEXT_CHARACTERS, NOT_TEXT, check_size, check_text, decode
+from simplifier.errors import InputError
+
+MAX_HEADER_CHARACTERS = 200
+
+
+def read_table(name: str, data: bytes, known: Collection[str]) -> Table:
+    """`known` names, in capitals, columns that mark the header. Plain text becomes a column named ORIGINAL."""
+    check_size(name, data)
+    suffix = PurePath(name).suffix.lower()
+    if data.startswith(b"PK\x03\x04"):
+        return _table(name, read_workbook(name, data, known), known)
+    text = decode(name, data)
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
+        return _table(name, read_json_lines(name, text), None)
+    if suffix in (".csv", ".tsv") or starts_with_header(text, known):
+        return _table(name, read_delimited(name, text, known), known)
+    lines = [Row(number, [line.strip()]) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    return _table(name, [Row(0, ["ORIGINAL"]), *lines], None)
+
+
+def _table(name: str, rows: list[Row], known: Collection[str] | None) -> Table:
+    if not rows:
+        raise InputError(f"{name} is empty.")
+    header, *body = rows[find_header(rows, known) if known else 0 :]
+    if len(header.cells) > MAX_COLUMNS:
+        raise InputError(f"{name} has more than the limit of {MAX_COLUMNS} columns.")
+    if len(body) > MAX_ROWS:
+        raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows.")
+    table = Table(name, [" ".join(cell.split()) for cell in header.cells], body)
+    _check_header(table)
+    if not body:
+        raise InputError(f"{name} is empty: it has a header but no rows.")
+    return Table(name, table.header, [_checked(table, row) for row in body])
+
+
+def _check_header(table: Table) -> None:
+    seen = set()
+    for number, column in enumerate(table.header, 1):
+        check_text(f"{table.name}: the name of column {number}", column)
+        if len(column) > MAX_HEADER_CHARACTERS:
+            raise InputError(f"{table.name}: the name of column {number} is too long. Is the header row missing?")
+        if column and column.casefold() in seen:
+            raise InputError(f"{table.name}: the column {shortened(column)} is repeated.")
+        seen.add(column.casefold())
+
+
+def _checked(table: Table, row: Row) -> Row:
+    width = len(table.header)
+    # Only empty cells past the header, or cells under its unnamed end, can be there or not without doubt.
+    if any(row.cells[width:]) or any(table.header[len(row.cells) :]):
+        raise InputError(
+            f"{table.name}, row {row.number} has {len(row.cells)} cells, but the header has {width} columns. "
+            "Text with a separator or a line break in it needs quotation marks, and a blank cell needs its separator."
+        )
+    cells = row.cells[:width] + [""] * (width - len(row.cells))
+    for column, cell in enumerate(cells):
+        if len(cell) > MAX_TEXT_CHARACTERS or NOT_TEXT.search(cell):
+            check_text(f"{table.place(row, column)}: the cell", cell)
+    return Row(row.number, cells)

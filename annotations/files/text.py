@@ -1,0 +1,59 @@
+"""Bytes to lines of text, within the limits that every importer shares."""
+
+import re
+from typing import IO
+
+from bs4 import UnicodeDammit
+
+from simplifier.errors import InputError
+
+MAX_FILE_BYTES = 100_000_000
+MAX_TEXT_CHARACTERS = 20_000
+MAX_ROWS = 500_000
+
+# Tab, line breaks, vertical tab and form feed are text. A lone surrogate can only come from a JSON escape.
+NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
+
+
+def read_limited(file: IO[bytes]) -> bytes:
+    """All of a file within the limit; of a larger one, just enough for `check_size` to refuse it."""
+    return file.read(MAX_FILE_BYTES + 1)
+
+
+def check_size(name: str, data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{name} is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+
+
+def decode(name: str, data: bytes) -> str:
+    """The text, with "\\n" for every line ending."""
+    check_size(name, data)
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if control := NOT_TEXT.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise InputError(
+            f"{name} is a binary file, not text (line {line} has the control character {ord(control[0]):#04x}). "
+            "Save it as CSV UTF-8, xlsx or plain text."
+        )
+    if text.count("\n") > 2 * MAX_ROWS + 100_000:  # Room for the million empty rows that a spreadsheet can leave.
+        raise InputError(f"{name} has too many lines; the limit is {MAX_ROWS:,} rows.")
+    return text
+
+
+def check_text(place: str, text: str) -> None:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"{place} is too long: {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}.")
+    if control := NOT_TEXT.search(text):
+        raise InputError(f"{place} has the character U+{ord(control[0]):04X}, which is not text.")
+
+
+def read_lines(name: str, data: bytes) -> list[str]:
+    """Every line, blank ones included."""
+    text = decode(name, data)
+    if not text:
+        raise InputError(f"{name} is empty.")
+    lines = text.removesuffix("\n").split("\n")
+    for number, line in enumerate(lines, 1):
+        check_text(f"{name}, line {number}", line)
+    return lines

@@ -1,0 +1,118 @@
+"""Run due Chunks. The embedded worker, Celery and the commands all use this."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import lru_cache
+
+from django.db import DatabaseError, close_old_connections, connection
+from django_scopes import scope, scopes_disabled
+
+from annotations.actions import jobs
+from annotations.actions.datasets import discard_abandoned
+from annotations.jobs.handlers import HANDLERS
+from annotations.models import Chunk, Job
+from simplifier.errors import LaymakerError
+
+logger = logging.getLogger(__name__)
+
+IDLE_SECONDS = 0.25
+TIDY_SECONDS = 3600
+MAX_ATTEMPTS = 4
+
+
+def run_next_chunk(lane: str, job: Job | None = None) -> bool:
+    """False if none is due."""
+    with scopes_disabled():
+        chunk = jobs.lease_chunk(lane=lane, job=job)
+    if chunk is None:
+        return False
+    with scope(project=chunk.project_id):
+        _run(chunk)
+    return True
+
+
+def _run(chunk: Chunk) -> None:
+    handler = HANDLERS[chunk.job.kind]
+    finished, error = False, ""
+    try:
+        if chunk.attempts > MAX_ATTEMPTS and not handler.poll_every:
+            raise LaymakerError("The worker process died repeatedly on this job. It may have run out of memory.")
+        with _keeping_lease(chunk):
+            finished = handler.run(chunk)
+    except LaymakerError as known:
+        error = str(known)
+    except Exception as unexpected:
+        logger.exception("Job %s failed", chunk.job_id)
+        error = f"Unexpected {type(unexpected).__name__}. The server's log has the details."
+    except KeyboardInterrupt:
+        jobs.postpone_chunk(chunk, delay=timedelta(0))
+        raise
+    if finished:
+        jobs.complete_chunk(chunk, when_all_done=handler.when_all_done)
+    elif handler.poll_every:
+        jobs.postpone_chunk(chunk, delay=handler.poll_every, error=error)
+    else:
+        jobs.fail_chunk(chunk, error=error)
+
+
+@contextmanager
+def _keeping_lease(chunk: Chunk) -> Iterator[None]:
+    ended = threading.Event()
+
+    def renew() -> None:
+        with scope(project=chunk.project_id):
+            while not ended.wait(jobs.LEASE.total_seconds() / 3):
+                jobs.renew_lease(chunk)
+                connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def drain(lane: str) -> None:
+    """Run a lane's Chunks until none is due."""
+    close_old_connections()
+    while run_next_chunk(lane):
+        pass
+    _tidy(int(time.time() // TIDY_SECONDS))
+
+
+@lru_cache(maxsize=1)
+def _tidy(period: int) -> None:
+    """Runs once for each period."""
+    with scopes_disabled():
+        discard_abandoned()
+
+
+def work(lane: str) -> None:
+    while True:
+        try:
+            drain(lane)
+        except DatabaseError:
+            logger.exception("The database can't be used; trying again")
+            time.sleep(5)
+        time.sleep(IDLE_SECONDS)
+
+
+def run_one_pass(job: Job) -> None:
+    """Run a polling Job once here or, if a worker has just taken it, wait until that is through."""
+    while not run_next_chunk(job.lane, job) and job.chunks.exclude(lease="").exists():
+        time.sleep(IDLE_SECONDS)
+
+
+def run_to_end(job: Job, on_progress: Callable[[Job], None]) -> None:
+    """Work on one Job here, beside any worker that also does. Raises if it fails or is cancelled."""
+    while job.state == Job.State.RUNNING:
+        if not run_next_chunk(job.lane, job):
+            time.sleep(IDLE_SECONDS)
+        job.refresh_from_db()
+        on_progress(job)
+    if job.state != Job.State.DONE:
+        raise LaymakerError(job.error or "The job was cancelled.")

@@ -1,0 +1,68 @@
+from django.db import models
+
+from annotations.models.projects import ProjectRow
+from annotations.models.tokens import new_token
+from simplifier.config import LANGUAGES
+
+
+def upload_path(upload: "Upload", filename: str) -> str:
+    return new_token()
+
+
+class Upload(ProjectRow):
+    """A file that waits for its columns to be confirmed."""
+
+    filename = models.TextField()
+    file = models.FileField(upload_to=upload_path)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Dataset(ProjectRow):
+    name = models.CharField(max_length=200)
+    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    size = models.PositiveIntegerField()
+    ready = models.BooleanField(default=False, help_text="False while its rows are being written.")
+    copy_scores = models.JSONField(null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Sentence(ProjectRow):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="sentences", db_index=False)
+    position = models.PositiveIntegerField()
+    label = models.TextField(help_text="The ID column, or else the sentence's number.")
+    text = models.TextField()
+    notes = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "position"], name="one_sentence_per_position")]
+
+
+class System(ProjectRow):
+    class Kind(models.TextChoices):
+        REFERENCE = "reference"
+        UPLOADED = "uploaded"
+        SIMPLIFIER = "simplifier"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="systems")
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=20, choices=Kind)
+    ready = models.BooleanField(default=False, help_text="False until it has all its Outputs.")
+    config = models.JSONField(default=dict)
+    provenance = models.JSONField(default=dict)
+    scores = models.JSONField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_system_per_name")]
+
+
+class Output(ProjectRow):
+    """A Sentence without one is missing from that System."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="outputs", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="outputs")
+    text = models.TextField()
+    replacements = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "sentence"], name="one_output_per_sentence")]

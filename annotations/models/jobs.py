@@ -1,0 +1,48 @@
+from django.db import models
+from django.utils import timezone
+
+from annotations.models.datasets import Dataset, System
+from annotations.models.ledger import HitBatch
+from annotations.models.projects import ProjectRow
+
+
+class Lane(models.TextChoices):
+    """Lanes run apart, so that a long computation never delays a platform."""
+
+    COMPUTE = "compute"
+    PLATFORM = "platform"
+
+
+class Job(ProjectRow):
+    class Kind(models.TextChoices):
+        SIMPLIFY = "simplify", "Simplifying"
+        SCORE = "score", "Computing SARI and BLEU"
+        MTURK = "mturk", "Mechanical Turk"
+
+    class State(models.TextChoices):
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    lane = models.CharField(max_length=20, choices=Lane)
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="jobs")
+    system = models.ForeignKey(System, models.CASCADE, null=True, related_name="jobs")
+    batch = models.OneToOneField(HitBatch, models.CASCADE, null=True, related_name="job")
+    total = models.PositiveIntegerField()
+    done = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Chunk(ProjectRow):
+    """Items `start` to `stop` of a Job, still to do. It may run twice, and is deleted once it has run to its end."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="chunks")
+    start = models.PositiveIntegerField()
+    stop = models.PositiveIntegerField()
+    due_at = models.DateTimeField(default=timezone.now, help_text="While it runs, the end of its lease.")
+    lease = models.CharField(max_length=32, blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)

@@ -1,0 +1,47 @@
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django_scopes import ScopedManager
+
+from annotations.models.accounts import User
+
+
+class Role(models.TextChoices):
+    OWNER = "owner"
+    RESEARCHER = "researcher"
+    VIEWER = "viewer"
+    REVIEWER = "reviewer"
+
+    def includes(self, other: "Role") -> bool:
+        # A reviewer ranks below a viewer because reviewing must be blind to which System wrote what.
+        return Role.values.index(self) <= Role.values.index(other)
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=200)
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
+
+
+class ProjectRow(models.Model):
+    """Data that a Project owns. Querying it outside `scope(project=...)` raises."""
+
+    # Not indexed: every query has a narrower key, which SQLite's planner would pass over for this one.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+
+    if TYPE_CHECKING:  # django-stubs can't follow a manager whose class is made at run time.
+        objects = models.Manager()
+    else:
+        objects = ScopedManager(project="project")
+
+    class Meta:
+        abstract = True

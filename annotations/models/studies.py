@@ -1,0 +1,127 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from annotations.models.accounts import User
+from annotations.models.datasets import Dataset, Sentence, System
+from annotations.models.projects import ProjectRow
+from annotations.models.tokens import new_token
+from simplifier.config import LANGUAGES
+
+QUESTION = "Which text is easier to understand?"
+INSTRUCTIONS = (
+    "You will see two versions of a piece of medical text. Read both, then choose the one that is easier for you to "
+    "understand. There are no right or wrong answers, and you need no medical knowledge. Please don't look anything up."
+)
+CONSENT = (
+    "This study compares ways of wording medical text. The texts may describe illness, injury or surgery; they are not "
+    "about you and are not medical advice. We store your answers, their times and your worker ID, and may publish the "
+    "answers under a pseudonym. Taking part is voluntary, and you can stop at any time."
+)
+
+
+class Protocol(models.Model):
+    """What makes answers comparable. Studies share judgements only if all of it is equal."""
+
+    class Sides(models.TextChoices):
+        BALANCED = "balanced", "Balanced between A and B"
+        ORIGINAL_AT_A = "original-at-a", "Original always at A, as in the paper"
+
+    question = models.CharField(max_length=300, default=QUESTION)
+    instructions = models.TextField(max_length=5000, default=INSTRUCTIONS)
+    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    sides = models.CharField(max_length=20, choices=Sides, default=Sides.BALANCED)
+    masters = models.BooleanField("Masters only on Mechanical Turk", default=True)
+    cleanup = models.PositiveSmallIntegerField(default=0, help_text="Version of the clean-up applied; 0 for none.")
+    simulated = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    def protocol(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in Protocol._meta.fields}
+
+
+class Study(ProjectRow, Protocol):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="studies")
+    systems = models.ManyToManyField(System, related_name="studies")
+    name = models.CharField(max_length=200)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    judges = models.PositiveSmallIntegerField(
+        "Judgements per pair", default=7, validators=[MinValueValidator(1), MaxValueValidator(99)]
+    )
+    consent = models.TextField("Consent text", max_length=10000, default=CONSENT)
+    pairs_per_worker = models.PositiveIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1)], help_text="On the judging link. Blank for no limit."
+    )
+    hold_seconds = models.PositiveIntegerField(
+        "Seconds to answer",
+        default=600,
+        validators=[MinValueValidator(1), MaxValueValidator(86400)],
+        help_text="After this, an unanswered pair can go to another worker.",
+    )
+    reuse = models.BooleanField("Reuse judgements from closed studies with the same protocol", default=True)
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    seed = models.CharField(max_length=32, default=new_token)
+    cleared_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    cleared_at = models.DateTimeField(null=True, blank=True)
+    cleared_digest = models.CharField(max_length=64, blank=True)
+    # Set when opening begins. From then on the settings and `missing` (System id → count) are fixed.
+    frozen_at = models.DateTimeField(null=True, blank=True)
+    missing = models.JSONField(default=dict, blank=True)
+    pair_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    @property
+    def judge_path(self) -> str:
+        return f"/judge/{self.token}/"
+
+
+class Pair(ProjectRow):
+    """The identity of two texts, shared by every System and Study that has them."""
+
+    key = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "project"], name="one_pair_per_key")]
+
+
+class StudyPair(ProjectRow):
+    """A Pair exactly as one Study shows it. Equal texts can be spaced differently, and an owner cleared these."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pairs", db_index=False)
+    pair = models.ForeignKey(Pair, models.CASCADE, related_name="+")
+    original = models.TextField()
+    candidate = models.TextField()
+    original_number = models.PositiveIntegerField(help_text="Equal for the Study's Pairs that have the same original.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "pair"], name="pair_once_per_study")]
+
+
+class Change(ProjectRow):
+    """A System changed a Sentence into this Pair. A Sentence without a Change counts as U."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="changes", db_index=False)
+    system = models.ForeignKey(System, models.CASCADE, related_name="+", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    study_pair = models.ForeignKey(StudyPair, models.CASCADE, related_name="changes")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "system", "sentence"], name="one_change_per_output")]
+
+
+class Snapshot(ProjectRow):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="snapshots")
+    number = models.PositiveIntegerField()
+    results = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_snapshot_per_number")]

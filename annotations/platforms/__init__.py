@@ -1,0 +1,1 @@
+"""What each route to workers needs to know about the outside world."""

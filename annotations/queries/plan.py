@@ -1,0 +1,134 @@
+"""What a draft Study would put before workers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+from annotations.models import Choice, Seat, Study, System
+from annotations.models.tokens import digest
+from simplifier import giveaways
+from simplifier.text import canonical
+
+
+@dataclass
+class PlannedPair:
+    key: str
+    original: str
+    candidate: str
+    original_number: int
+    uses: list[tuple[System, int]] = field(default_factory=list)
+    """Each System and Sentence id that gives this Pair."""
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(system.name for system, _ in self.uses))
+
+
+@dataclass(frozen=True)
+class Plan:
+    systems: list[System]
+    pairs: list[PlannedPair]
+    missing: Counter[int]
+
+    @property
+    def digest(self) -> str:
+        """Names the exact texts, so that clearing them covers no others."""
+        return digest(*(text for pair in self.pairs for text in (pair.original, pair.candidate)))
+
+
+class Reusable(NamedTuple):
+    worker_id: int
+    judgement_id: int
+    original_at_a: bool
+
+
+def plan_study(study: Study) -> Plan:
+    systems = list(study.systems.all())
+    outputs = {system.pk: dict(system.outputs.values_list("sentence", "text")) for system in systems}
+    shown = cache(giveaways.clean if study.cleanup else str)
+    identity = cache(canonical)
+    pairs: dict[str, PlannedPair] = {}
+    original_numbers: dict[str, int] = {}
+    missing: Counter[int] = Counter()
+    for sentence_id, text in study.dataset.sentences.order_by("position").values_list("pk", "text"):
+        original = shown(text) or text
+        number = original_numbers.setdefault(identity(original), len(original_numbers))
+        for system in systems:
+            candidate = shown(outputs[system.pk].get(sentence_id, ""))
+            if not candidate:
+                missing[system.pk] += 1
+            elif identity(candidate) != identity(original):
+                key = digest(identity(original), identity(candidate))
+                pairs.setdefault(key, PlannedPair(key, original, candidate, number)).uses.append((system, sentence_id))
+    return Plan(systems, list(pairs.values()), missing)
+
+
+def reusable_judgements(study: Study, plan: Plan) -> dict[str, list[Reusable]]:
+    """By Pair key, what closed Studies with the same Protocol can contribute: one from each Worker, oldest first."""
+    if not study.reuse:
+        return {}
+    closed = Study.objects.filter(state=Study.State.CLOSED, **study.protocol())
+    if study.frozen_at:
+        closed = closed.filter(closed_at__lte=study.frozen_at)
+    found: dict[str, dict[int, Reusable]] = {pair.key: {} for pair in plan.pairs}
+    seats = Seat.objects.filter(study__in=list(closed), state=Seat.State.FILLED).order_by("judgement")
+    for key, worker, judgement, original_at_a in seats.values_list(
+        "study_pair__pair__key", "worker", "judgement", "judgement__assignment__original_at_a"
+    ):
+        if key in found and len(found[key]) < study.judges:
+            found[key].setdefault(worker, Reusable(worker, judgement, original_at_a))
+    return {key: list(by_worker.values()) for key, by_worker in found.items()}
+
+
+def preview(study: Study, plan: Plan) -> dict[str, Any]:
+    changed = Counter(system.pk for pair in plan.pairs for system, _ in pair.uses)
+    reused = sum(map(len, reusable_judgements(study, plan).values()))
+    return {
+        "pairs": len(plan.pairs),
+        "changed_outputs": changed.total(),
+        "judgements_needed": len(plan.pairs) * study.judges - reused,
+        "judgements_saved": (changed.total() - len(plan.pairs)) * study.judges,
+        "judgements_reused": reused,
+        "systems": [
+            {
+                "name": system.name,
+                "changed": changed[system.pk],
+                "unchanged": study.dataset.size - changed[system.pk],
+                "missing": plan.missing[system.pk],
+            }
+            for system in plan.systems
+        ],
+        "giveaways": _giveaways(plan),
+        "worker_page": _worker_page(study, plan),
+        "digest": plan.digest,
+    }
+
+
+def _worker_page(study: Study, plan: Plan) -> dict[str, Any] | None:
+    if not plan.pairs:
+        return None
+    return {
+        "consent": study.consent,
+        "instructions": study.instructions,
+        "question": study.question,
+        "texts": [plan.pairs[0].original, plan.pairs[0].candidate],
+        "answers": Choice.labels,
+    }
+
+
+def _giveaways(plan: Plan) -> list[dict[str, Any]]:
+    found: dict[str, list[PlannedPair]] = {each.label: [] for each in giveaways.GIVEAWAYS}
+    for pair in plan.pairs:
+        for label in giveaways.one_sided(pair.original, pair.candidate):
+            found[label].append(pair)
+    return [
+        {
+            "label": label,
+            "pairs": len(pairs),
+            "systems": sorted({name for pair in pairs for name in pair.systems}),
+            "example": {"original": pairs[0].original, "candidate": pairs[0].candidate},
+        }
+        for label, pairs in found.items()
+        if pairs
+    ]

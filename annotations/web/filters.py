@@ -1,0 +1,47 @@
+"""Template filters, built into every template."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.template import Library
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from simplifier.metrics.display import format_gain, format_interval, format_score
+
+register = Library()
+register.filter("gain", format_gain)
+register.filter("interval", format_interval)
+register.filter("score", format_score)
+
+
+@register.filter
+def dollars(cents: int) -> str:
+    return f"${cents / 100:,.2f}"
+
+
+@register.filter
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means finished."""
+    return f"{int(share * 100 + 1e-9)}%"
+
+
+@register.filter
+def highlighted(original: str, replacements: Sequence[Mapping[str, Any]]) -> SafeString:
+    """The original with each term struck out before its replacement."""
+    ends = [0, *(each["end"] for each in replacements)]
+    edited = format_html_join(
+        "",
+        '{}<del>{}</del> <ins title="From {}">{}</ins>',
+        (
+            (original[end : each["start"]], each["term"], each["source"], each["replacement"])
+            for end, each in zip(ends, replacements, strict=False)
+        ),
+    )
+    return format_html_join("", "{}{}", [(edited, original[ends[-1] :])])
+
+
+@register.filter
+def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """For keys that users chose: `mapping.items` in a template would find a System named "items"."""
+    return list(mapping.items())

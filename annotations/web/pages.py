@@ -1,0 +1,65 @@
+"""What every members' page shares: sign-in, access, scope and errors."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Page, Paginator
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from annotations.access import NotFound, access, role_of
+from annotations.models import Project, Role, User
+from simplifier.errors import LaymakerError
+
+View = Callable[..., HttpResponseBase]
+ROWS_PER_PAGE = 50
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
+    """Give the view the row that the URL's `pk` names. `roles` has the least Role for each allowed HTTP method."""
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
+            if request.method not in roles:
+                return HttpResponseNotAllowed(roles)
+            try:
+                with access(user_of(request), model, pk, roles[request.method]) as row:
+                    return view(request, row, **kwargs)
+            except NotFound as error:
+                raise Http404 from error
+            except LaymakerError as error:
+                messages.error(request, str(error))
+                return _back(request)
+
+        return guarded
+
+    return decorate
+
+
+def _back(request: HttpRequest) -> HttpResponse:
+    referrer = request.headers.get("Referer", "")
+    loops = request.method == "GET" and referrer == request.build_absolute_uri()
+    is_ours = url_has_allowed_host_and_scheme(referrer, allowed_hosts={request.get_host()})
+    return redirect(referrer if is_ours and not loops else "projects")
+
+
+def show(request: HttpRequest, template: str, project: Project, **context: Any) -> HttpResponse:
+    """Render with `project`, and `can.owner` and so on for what the member may do."""
+    role = role_of(user_of(request), project.pk)
+    can = {each.value: bool(role and role.includes(each)) for each in Role}
+    return render(request, template, {"project": project, "can": can, **context})
+
+
+def page_of(request: HttpRequest, rows: Any) -> Page[Any]:
+    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))

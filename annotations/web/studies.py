@@ -1,0 +1,78 @@
+"""Setting a Study up and steering it."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+
+from annotations.actions import studies
+from annotations.models import Choice, Dataset, Role, Study
+from annotations.queries.plan import plan_study, preview
+from annotations.web.forms import StudyForm
+from annotations.web.pages import View, member_page, show, user_of
+from annotations.web.results import dashboard
+from simplifier.errors import InputError
+
+
+@member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    form = StudyForm(request.POST or None, dataset=dataset)
+    if form.is_valid():
+        return redirect("study", studies.create_study(dataset=dataset, **form.cleaned_data).pk)
+    return show(request, "study/form.html", dataset.project, dataset=dataset, form=form)
+
+
+@member_page(Study, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def edit(request: HttpRequest, study: Study) -> HttpResponse:
+    form = StudyForm(request.POST or None, dataset=study.dataset, instance=study)
+    if form.is_valid():
+        studies.update_draft(study, **form.cleaned_data)
+        return redirect("study", study.pk)
+    return show(request, "study/form.html", study.project, dataset=study.dataset, form=form, study=study)
+
+
+@member_page(Study, GET=Role.VIEWER)
+def study(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.state != Study.State.DRAFT:
+        return dashboard(request, study)
+    summary = preview(study, plan_study(study))
+    worker_pages = {}
+    if sample := summary["worker_page"]:
+        context = {"study": study, "texts": sample["texts"], "choices": Choice.choices, "answered": 0, "number": 1}
+        context["total"] = min(study.pairs_per_worker or summary["pairs"], summary["pairs"])
+        worker_pages = {name: render_to_string(f"judge/{name}.html", context) for name in ("consent", "pair")}
+    return show(request, "study/draft.html", study.project, study=study, preview=summary, worker_pages=worker_pages)
+
+
+@member_page(Study, POST=Role.RESEARCHER)
+def cleanup(request: HttpRequest, study: Study) -> HttpResponse:
+    studies.update_draft(study, cleanup=request.POST.get("cleanup") == "on")
+    return redirect("study", study.pk)
+
+
+@member_page(Study, POST=Role.OWNER)
+def clear(request: HttpRequest, study: Study) -> HttpResponse:
+    if not request.POST.get("cleared"):
+        raise InputError("Tick the box to confirm that workers may see these texts.")
+    studies.clear_study(study, owner=user_of(request), digest=request.POST.get("digest", ""))
+    if "open" in request.POST:
+        studies.open_study(study)
+    return redirect("study", study.pk)
+
+
+@member_page(Study, POST=Role.RESEARCHER)
+def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    studies.delete_draft(study)
+    return redirect("project", study.project_id)
+
+
+def step(action: Callable[[Study], None], then: str = "study") -> View:
+    """A button that runs one action on the Study."""
+
+    @member_page(Study, POST=Role.RESEARCHER)
+    def view(request: HttpRequest, study: Study) -> HttpResponse:
+        action(study)
+        return redirect(then, study.pk)
+
+    return view

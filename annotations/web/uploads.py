@@ -1,0 +1,52 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotations.actions.datasets import discard_upload, import_dataset, name_from, store_upload
+from annotations.files.datasets import ColumnRole, parse_role, read_dataset_table, table_preview, to_dataset
+from annotations.files.text import read_limited
+from annotations.models import Project, Role, Upload
+from annotations.web.forms import DatasetForm, checked
+from annotations.web.pages import member_page, show
+from simplifier.errors import InputError
+
+ROLE_LABELS = {
+    ColumnRole.ORIGINAL: "Original",
+    ColumnRole.REFERENCE: "Reference",
+    ColumnRole.SYSTEM: "A system’s output",
+    ColumnRole.ID: "ID",
+    ColumnRole.NOTE: "Note (kept, never judged)",
+    ColumnRole.IGNORE: "Leave out",
+}
+
+
+@member_page(Project, POST=Role.RESEARCHER)
+def upload(request: HttpRequest, project: Project) -> HttpResponse:
+    if file := request.FILES.get("file"):
+        filename, data = file.name or "upload", read_limited(file)
+    elif text := request.POST.get("text", "").strip():
+        filename, data = "Pasted text.txt", text.encode()
+    else:
+        raise InputError("Choose a file, or paste some text.")
+    return redirect("columns", store_upload(project=project, filename=filename, data=data).pk)
+
+
+@member_page(Upload, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
+    with upload.file.open() as file:
+        table = read_dataset_table(upload.filename, file.read())
+    preview = table_preview(table)
+    form = DatasetForm(request.POST or None, initial={"name": name_from(upload.filename)}, label_suffix="")
+    error = None
+    if request.method == "POST":
+        for number, column in enumerate(preview["columns"]):
+            column["role"] = request.POST.get(f"role-{number}", column["role"])
+        try:
+            contents = to_dataset(table, [parse_role(each["name"], each["role"]) for each in preview["columns"]])
+            dataset = import_dataset(project=upload.project, file=contents, **checked(form))
+        except InputError as refusal:
+            error = refusal  # Shown with the roles as they were chosen.
+        else:
+            discard_upload(upload)
+            return redirect("dataset", dataset.pk)
+    context = {"upload": upload, "preview": preview, "form": form, "roles": ROLE_LABELS, "error": error}
+    return show(request, "columns.html", upload.project, **context)

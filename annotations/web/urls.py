@@ -1,0 +1,42 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+
+from annotations.actions.mturk import collect_now, stop_batches
+from annotations.actions.studies import close_study, open_study, pause_study, replace_link
+from annotations.web import accounts, datasets, health, judging, mturk, projects, results, studies, uploads
+
+urlpatterns = [
+    path("judge/<slug:token>/<slug:secret>/", judging.judge, name="judge"),
+    path("judge/<slug:token>/", judging.consent, name="consent"),
+    path("healthz", health.health, name="health"),
+    path("sign-in/", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
+    path("sign-in/<slug:secret>/", accounts.sign_in_by_link, name="sign-in-link"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("account/", accounts.account, name="account"),
+    path("", projects.projects, name="projects"),
+    path("projects/<int:pk>/", projects.project, name="project"),
+    path("projects/<int:pk>/members/", projects.members, name="members"),
+    path("projects/<int:pk>/upload/", uploads.upload, name="upload"),
+    path("uploads/<int:pk>/", uploads.columns, name="columns"),
+    path("datasets/<int:pk>/", datasets.dataset, name="dataset"),
+    path("datasets/<int:pk>/simplify/", datasets.simplify, name="simplify"),
+    path("datasets/<int:pk>/new-study/", studies.new, name="new-study"),
+    path("jobs/<int:pk>/cancel/", datasets.cancel, name="cancel-job"),
+    path("jobs/<int:pk>/resume/", datasets.resume, name="resume-job"),
+    path("studies/<int:pk>/", studies.study, name="study"),
+    path("studies/<int:pk>/edit/", studies.edit, name="edit-study"),
+    path("studies/<int:pk>/cleanup/", studies.cleanup, name="cleanup"),
+    path("studies/<int:pk>/clear/", studies.clear, name="clear-study"),
+    path("studies/<int:pk>/delete/", studies.delete, name="delete-study"),
+    path("studies/<int:pk>/open/", studies.step(open_study), name="open-study"),
+    path("studies/<int:pk>/pause/", studies.step(pause_study), name="pause-study"),
+    path("studies/<int:pk>/close/", studies.step(close_study), name="close-study"),
+    path("studies/<int:pk>/replace-link/", studies.step(replace_link), name="replace-link"),
+    path("studies/<int:pk>/pairs/", results.pairs, name="pairs"),
+    path("studies/<int:pk>/workers/", results.workers, name="workers"),
+    path("studies/<int:pk>/export/<slug:format>/", results.export, name="export"),
+    path("studies/<int:pk>/mturk/", mturk.mturk, name="mturk"),
+    path("studies/<int:pk>/mturk/collect/", studies.step(collect_now, then="mturk"), name="mturk-collect"),
+    path("studies/<int:pk>/mturk/stop/", studies.step(stop_batches, then="mturk"), name="mturk-stop"),
+    path("ledger/<int:pk>/not-sent/", mturk.not_sent, name="not-sent"),
+]

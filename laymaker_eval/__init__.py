@@ -1,0 +1,1 @@
+"""The deployable project: settings, URLs, servers and the `laymaker` command."""

@@ -1,0 +1,3 @@
+from laymaker_eval.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""The `laymaker` command. Commands import what they need when they run, so that --help answers at once."""
+
+import sys
+
+import click
+
+from laymaker_eval.cli import datasets, files, mturk, projects, serve, studies
+from simplifier.errors import InputError, LaymakerError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})
+@click.version_option(package_name="laymaker-eval")
+def laymaker() -> None:
+    """Simplify medical text, have people judge it, and report Simplification Gain."""
+
+
+for command in (
+    serve.serve,
+    serve.worker,
+    files.simplify,
+    files.score,
+    files.gain,
+    projects.project,
+    projects.user,
+    datasets.dataset,
+    datasets.job,
+    studies.study,
+    mturk.mturk,
+):
+    laymaker.add_command(command)
+
+
+def main() -> None:
+    try:
+        laymaker(prog_name="laymaker", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(error.format_message(), 2)
+    except LaymakerError as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except click.Abort:
+        sys.exit(130)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"laymaker: {' '.join(message.split())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,147 @@
+"""Datasets and the jobs that run on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING
+
+import click
+
+from laymaker_eval.cli import common, output
+from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, project_option, takes
+from simplifier.config import Config
+
+if TYPE_CHECKING:
+    from annotations.models import Dataset, Job
+
+
+@click.group()
+def dataset() -> None:
+    """Import texts and run the simplifier on them."""
+
+
+@contextmanager
+def imported(
+    table: IO[bytes], *, project: int | None, columns: tuple[str, ...], lang: str, role: str = "researcher"
+) -> Iterator[Dataset]:
+    """TABLE as a Dataset, which is removed again if the rest of the command's input turns out bad."""
+    file = common.read_dataset_file(table, columns)
+    common.start()
+    from annotations.actions.datasets import import_dataset, name_from
+    from simplifier.errors import InputError
+
+    name = name_from(click.format_filename(table.name))
+    with common.target_project(project, name=name, role=role) as target:
+        created = import_dataset(project=target, name=name, file=file, language=lang)
+        try:
+            yield created
+        except InputError:
+            created.delete()
+            raise
+
+
+@dataset.command()
+@click.argument("table", type=FILE)
+@format_option()
+def preview(table: IO[bytes], format: str) -> None:
+    """Show the role that each column of TABLE would get."""
+    from annotations.files.datasets import read_dataset_table, table_preview
+    from annotations.files.grid import shortened
+
+    summary = table_preview(read_dataset_table(*common.read_file(table)))
+    if format == "json":
+        output.print_json(summary)
+        return
+    rows = ((each["name"], each["role"], shortened(each["samples"][0]), each["blank"]) for each in summary["columns"])
+    output.print_table(("Column", "Role", "First row", f"Blank of {summary['rows']}"), rows, text_columns=3)
+
+
+@dataset.command("import")
+@click.argument("table", type=FILE)
+@project_option
+@column_option
+@language_option
+@format_option()
+def import_table(table: IO[bytes], project: int | None, columns: tuple[str, ...], lang: str, format: str) -> None:
+    """Import a table or plain text."""
+    with imported(table, project=project, columns=columns, lang=lang) as created:
+        record = {"id": created.pk, "project": created.project_id, "sentences": created.size}
+        output.print_record(record | {"systems": [system.name for system in created.systems.all()]}, format)
+
+
+@dataset.command()
+@takes("Dataset", "researcher")
+@click.option("--name", default="", help="The new system's name.")
+@click.option("--alpha", default=Config.alpha, help="The language model's weight against word frequency.")
+@click.option("--background", is_flag=True, help="Leave the job to the server's worker.")
+@format_option()
+def simplify(dataset: Dataset, name: str, alpha: float, background: bool, format: str) -> None:
+    """Run the simplifier, which adds a system."""
+    from annotations.actions.simplify import start_simplifier
+
+    started = start_simplifier(dataset=dataset, name=name, alpha=alpha)
+    if not background:
+        output.run_job(started)
+    _print_job(started, format)
+
+
+@dataset.command()
+@takes("Dataset", "viewer")
+@format_option("text", "jsonl")
+def sentences(dataset: Dataset, format: str) -> None:
+    """Print each sentence with its outputs and their replacements."""
+    from annotations.queries.datasets import with_outputs
+
+    for start in range(0, dataset.size, 500):
+        batch = dataset.sentences.filter(position__gte=start).order_by("position")[:500]
+        for sentence in with_outputs(dataset, list(batch)):
+            if format == "jsonl":
+                output.print_json(sentence)
+                continue
+            click.echo(f"{sentence['id']}: {sentence['original']}")
+            for name, each in sentence["outputs"].items():
+                click.echo(f"    {name}: {each['text'] if each else '(missing)'}")
+                for edit in (each and each["replacements"]) or ():
+                    click.echo(f"        {edit['term']} → {edit['replacement']}")
+
+
+@click.group()
+def job() -> None:
+    """Follow, cancel and resume a simplifier run."""
+
+
+def _print_job(job: Job, format: str) -> None:
+    record = {"job": job.pk, "system": job.system and job.system.name, "state": job.state}
+    output.print_record(record | {"done": job.done, "total": job.total, "error": job.error}, format)
+
+
+@job.command()
+@takes("Job", "viewer")
+@format_option()
+def show(job: Job, format: str) -> None:
+    """Print a job's progress."""
+    _print_job(job, format)
+
+
+@job.command()
+@takes("Job", "researcher")
+@format_option()
+def cancel(job: Job, format: str) -> None:
+    """Stop a job. What it has done is kept."""
+    from annotations.actions.jobs import cancel_job
+
+    cancel_job(job)
+    _print_job(job, format)
+
+
+@job.command()
+@takes("Job", "researcher")
+@format_option()
+def resume(job: Job, format: str) -> None:
+    """Go on with an interrupted, cancelled or failed job."""
+    from annotations.actions.jobs import resume_job
+
+    resume_job(job)
+    output.run_job(job)
+    _print_job(job, format)

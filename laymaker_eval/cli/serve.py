@@ -1,0 +1,39 @@
+import subprocess
+
+import click
+
+from laymaker_eval.cli.common import start
+
+
+@click.command()
+@click.option("--demo", is_flag=True, help="Add the demo project, unless it is there already.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000)
+def serve(demo: bool, port: int) -> None:
+    """Run the app, with its background worker, on 127.0.0.1."""
+    start()
+    from annotations.actions.accounts import first_user
+    from laymaker_eval import server
+    from laymaker_eval.cli.projects import sign_in_path
+
+    def prepare(address: str) -> None:
+        if demo:
+            # In a process of its own, which takes the language model's memory with it when it ends.
+            subprocess.run([*server.LAYMAKER, "project", "demo"], check=False)
+        click.echo(f"\nlaymaker-eval is running at {address}/ (Ctrl+C stops it)")
+        click.echo(f"Sign in with this one-time link: {address}{sign_in_path(first_user())}\n")
+
+    server.serve(port, prepare=prepare)
+
+
+@click.command()
+@click.argument("lane", type=click.Choice(["compute", "platform"]))
+@click.option("--supervised", is_flag=True, hidden=True)
+def worker(lane: str, supervised: bool) -> None:
+    """Run one lane's background jobs. `serve` does this for you."""
+    start()
+    from annotations.jobs.runner import work
+    from laymaker_eval.server import exit_with_supervisor
+
+    if supervised:
+        exit_with_supervisor()
+    work(lane)

@@ -1,0 +1,251 @@
+"""Setting up, steering and reading a study."""
+
+from __future__ import annotations
+
+import sys
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from laymaker_eval.cli import output
+from laymaker_eval.cli.common import (
+    FILE,
+    Command,
+    column_option,
+    format_option,
+    language_option,
+    project_option,
+    row_of,
+    takes,
+)
+from laymaker_eval.cli.datasets import imported
+from simplifier.errors import InputError
+from simplifier.metrics.display import format_score
+
+if TYPE_CHECKING:
+    from annotations.models import Study
+
+_cleared_option = click.option(
+    "--cleared", is_flag=True, help="As an owner, confirm that the texts identify no patient and workers may see them."
+)
+
+
+def _settings_options(command: Command) -> Command:
+    """An option left out is None, and leaves the Study's own value."""
+    options = (
+        click.option("--name"),
+        click.option("--system", "systems", multiple=True, help="A system to evaluate; repeat for more. Default: all."),
+        click.option("--judges", type=int, help="Judgements of each pair. Default: 7."),
+        click.option("--pairs-per-worker", type=int, help="A limit on the judging link. Default: none."),
+        click.option("--hold-seconds", type=int, help="How long a worker keeps an unanswered pair. Default: 600."),
+        click.option("--sides", type=click.Choice(["balanced", "original-at-a"]), help="Default: balanced."),
+        click.option("--cleanup/--no-cleanup", default=None, help="Remove giveaways from both sides. Default: no."),
+        click.option("--reuse/--no-reuse", default=None, help="Use the project's closed studies. Default: yes."),
+        click.option("--masters/--no-masters", default=None, help="On Mechanical Turk. Default: Masters only."),
+        click.option("--question", help="What workers are asked."),
+        click.option("--instructions", help="What workers read first."),
+        click.option("--consent", help="What workers agree to."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None and value != ()}
+
+
+@click.group()
+def study() -> None:
+    """Have people judge systems, and read the results."""
+
+
+@study.command()
+@click.argument("table", type=FILE, required=False)
+@click.option("--dataset", "dataset_id", type=int, help="An imported dataset, in place of TABLE.")
+@project_option
+@column_option
+@language_option
+@click.option("--simplify", is_flag=True, help="Run our simplifier first, and evaluate it too.")
+@_settings_options
+@click.option("--open", "open_now", is_flag=True, help="Open the study at once. Needs --cleared.")
+@_cleared_option
+@format_option()
+def create(
+    table: IO[bytes] | None,
+    dataset_id: int | None,
+    project: int | None,
+    columns: tuple[str, ...],
+    lang: str,
+    simplify: bool,
+    open_now: bool,
+    cleared: bool,
+    format: str,
+    **settings: Any,
+) -> None:
+    """Create a study of the systems in TABLE, references included."""
+    if open_now and not cleared:
+        raise InputError("--open shows the texts to workers, so it needs --cleared: your word that they may see them.")
+    role = "owner" if cleared else "researcher"
+    if table and dataset_id is None:
+        source = imported(table, project=project, columns=columns, lang=lang, role=role)
+    elif dataset_id is not None and not table:
+        source = row_of("Dataset", dataset_id, role)
+    else:
+        raise InputError("Give either TABLE or --dataset.")
+    with source as dataset:
+        from annotations.actions.simplify import start_simplifier
+        from annotations.actions.studies import create_study, open_study
+
+        if simplify:
+            job = start_simplifier(dataset=dataset)
+            output.run_job(job)
+            if settings["systems"] and job.system:
+                settings["systems"] += (job.system.name,)
+        created = create_study(dataset=dataset, **_given(settings))
+        summary = _preview(created)
+        if cleared:
+            _clear(created, summary["digest"])
+        if open_now:
+            open_study(created)
+        _print_preview(created, summary, format)
+
+
+def _preview(study: Study) -> dict[str, Any]:
+    from annotations.queries.plan import plan_study, preview
+
+    return preview(study, plan_study(study))
+
+
+def _clear(study: Study, digest: str) -> None:
+    from annotations.actions.accounts import first_user
+    from annotations.actions.studies import clear_study
+
+    with row_of("Study", study.pk, "owner"):
+        clear_study(study, owner=first_user(), digest=digest)
+
+
+def _identity(study: Study) -> dict[str, Any]:
+    return {
+        "id": study.pk,
+        "project": study.project_id,
+        "dataset": study.dataset_id,
+        "state": study.state,
+        "judge_path": study.judge_path,
+    }
+
+
+def _print_preview(study: Study, summary: dict[str, Any], format: str) -> None:
+    for each in summary["giveaways"]:
+        systems = ", ".join(each["systems"])
+        click.echo(f"Giveaway that --cleanup removes: {each['label']}, in {each['pairs']} pairs ({systems})", err=True)
+    if format == "json":
+        output.print_json(_identity(study) | summary)
+        return
+    output.print_record(_identity(study) | {key: n for key, n in summary.items() if isinstance(n, int)}, format)
+    click.echo()
+    output.print_table(
+        ("System", "Changed", "Unchanged", "Missing"), (list(row.values()) for row in summary["systems"])
+    )
+    if page := summary["worker_page"]:
+        click.echo(f"\nA worker sees: {page['question']}\n  A: {page['texts'][0]}\n  B: {page['texts'][1]}")
+        click.echo("  " + " | ".join(page["answers"]))
+
+
+@study.command()
+@takes("Study", "researcher")
+@format_option()
+def preview(study: Study, format: str) -> None:
+    """Show the pairs and judgements needed, giveaways and a worker's page."""
+    _print_preview(study, _preview(study), format)
+
+
+@study.command()
+@takes("Study", "researcher")
+@_settings_options
+@format_option()
+def edit(study: Study, format: str, **settings: Any) -> None:
+    """Change a draft."""
+    from annotations.actions.studies import update_draft
+
+    update_draft(study, **_given(settings))
+    _print_preview(study, _preview(study), format)
+
+
+@study.command("open")
+@takes("Study", "researcher")
+@_cleared_option
+@format_option()
+def open_(study: Study, cleared: bool, format: str) -> None:
+    """Open a draft to workers, or resume a paused study."""
+    from annotations.actions.studies import open_study
+
+    if cleared:
+        _clear(study, _preview(study)["digest"])
+    open_study(study)
+    output.print_record(_identity(study), format)
+
+
+def _add_step(name: str, action: str, help: str) -> None:
+    @study.command(name, help=help)
+    @takes("Study", "researcher")
+    @format_option()
+    def step(study: Study, format: str) -> None:
+        from annotations.actions import studies
+
+        getattr(studies, action)(study)
+        if study.pk:
+            output.print_record(_identity(study), format)
+
+
+_add_step("pause", "pause_study", "Stop giving out pairs for now.")
+_add_step("close", "close_study", "End a study for good and store its results.")
+_add_step("replace-link", "replace_link", "Revoke the judging link and make another.")
+_add_step("delete", "delete_draft", "Delete a draft.")
+
+
+@study.command()
+@takes("Study", "viewer")
+@format_option()
+def results(study: Study, format: str) -> None:
+    """Simplification Gain, SARI and BLEU of each system."""
+    from annotations.actions.scores import score_dataset
+    from annotations.queries.results import study_results
+
+    score_dataset(study.dataset)
+    figures = study_results(study)
+    if format == "json":
+        output.print_json(figures)
+        return
+    output.warn_if_simulated(study.simulated)
+    rows = [
+        [*output.gain_cells(name, row), row["missing"], format_score(row["sari"]), format_score(row["bleu"])]
+        for name, row in figures["systems"].items()
+    ]
+    copy = ["copy", *[""] * len(output.GAIN_HEADER), *(format_score(figures["copy"][key]) for key in ("sari", "bleu"))]
+    output.print_table((*output.GAIN_HEADER, "Missing", "SARI", "BLEU"), [*rows, copy])
+    counts = figures["judgements"]
+    click.echo(
+        f"\n{counts['counted']:,} of {counts['needed']:,} judgements, from {figures['workers']:,} workers; "
+        f"{counts['self_declared']:,} under self-declared IDs."
+    )
+
+
+@study.command()
+@takes("Study", "researcher")
+@format_option()
+def workers(study: Study, format: str) -> None:
+    """List the workers with their completion codes."""
+    from annotations.queries.results import study_workers
+
+    output.print_records(study_workers(study), format)
+
+
+@study.command()
+@takes("Study", "viewer")
+@format_option("jsonl", "csv", "gain")
+def export(study: Study, format: str) -> None:
+    """Print every counted judgement. The format gain is for `laymaker gain`."""
+    from annotations.queries.pairs import export_judgements
+
+    sys.stdout.buffer.writelines(export_judgements(study, format))

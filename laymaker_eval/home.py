@@ -1,0 +1,47 @@
+"""The folder that holds all state, and bringing it up to date on first use."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+def home_folder() -> Path:
+    folder = Path(os.environ.get("LAYMAKER_HOME") or user_data_path("laymaker-eval")).expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def _setup_lock() -> FileLock:
+    return FileLock(home_folder() / "setup.lock")
+
+
+def stored_secret_key() -> str:
+    path = home_folder() / "secret-key"
+    with _setup_lock():
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+def start_django() -> None:
+    """Load the app and apply any migration that the database lacks."""
+    import django
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "laymaker_eval.settings"
+    django.setup()
+    with _setup_lock():
+        if connection.vendor == "sqlite":
+            # The folder may be one that others can read; SQLite gives its side files this file's mode.
+            database = Path(connection.settings_dict["NAME"])
+            if not database.exists():
+                database.touch(mode=0o600)
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)

@@ -1,0 +1,60 @@
+"""The web server, and the embedded worker processes that it supervises."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from waitress import create_server
+
+from annotations.files.text import MAX_FILE_BYTES
+from annotations.models import Lane
+from simplifier.errors import InputError
+
+HOST = "127.0.0.1"
+# -P keeps a folder such as `annotations` in the user's working directory from shadowing ours.
+LAYMAKER = [sys.executable, "-P", "-m", "laymaker_eval"]
+RESTART_SECONDS = 2
+
+
+def _supervise(lane: str) -> None:
+    while True:
+        # The worker watches this pipe, so it ends with the server even if the server is killed outright.
+        with subprocess.Popen(
+            [*LAYMAKER, "worker", lane, "--supervised"], stdin=subprocess.PIPE, start_new_session=True
+        ) as worker:
+            worker.wait()
+        threading.Event().wait(RESTART_SECONDS)
+
+
+def exit_with_supervisor() -> None:
+    def watch() -> None:
+        sys.stdin.read()
+        os._exit(0)  # A chunk cut short is safe: its lease runs out and it is run again.
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def serve(port: int, *, prepare: Callable[[str], None]) -> None:
+    """Take the port first, so that a clash shows at once; then call `prepare` with the address, and serve."""
+    try:
+        server = create_server(
+            WSGIHandler(),
+            host=HOST,
+            port=port,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            max_request_body_size=2 * MAX_FILE_BYTES,
+        )
+    except OSError as error:
+        raise InputError(f"Can't listen on port {port}: {error.strerror}. Choose another with --port.") from error
+    prepare(settings.PUBLIC_URL or f"http://{HOST}:{server.effective_port}")
+    if not settings.CELERY_BROKER_URL:
+        for lane in Lane.values:
+            threading.Thread(target=_supervise, args=[lane], daemon=True).start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    server.run()

@@ -1,0 +1,125 @@
+"""Settings, from the environment. docs/running.md lists the variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from laymaker_eval.home import home_folder, stored_secret_key
+from simplifier.config import Config
+
+env = environ.Env()
+PACKAGE = Path(__file__).resolve().parent
+HOME = home_folder()
+
+
+def _address(variable: str) -> str:
+    address = env.str(variable, "").rstrip("/")
+    parts = urlsplit(address)
+    if address and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
+        raise ImproperlyConfigured(f"{variable} must look like https://host.example.org, not {address!r}.")
+    return address
+
+
+PUBLIC_URL = _address("LAYMAKER_URL")
+SIMPLIFIER_MODEL = env.str("LAYMAKER_MODEL", "") or Config.model
+MTURK_ENDPOINT = _address("LAYMAKER_MTURK_ENDPOINT")
+# Only these keys are used: boto3's own search could find an unrelated account, and spend its money.
+MTURK_ACCESS_KEY = env.str("LAYMAKER_MTURK_ACCESS_KEY_ID", "")
+MTURK_SECRET_KEY = env.str("LAYMAKER_MTURK_SECRET_ACCESS_KEY", "")
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "")
+
+SECRET_KEY = env.str("LAYMAKER_SECRET_KEY", "") or stored_secret_key()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+# Browsers share cookies between ports, and another Django app on this machine would overwrite the usual name.
+SESSION_COOKIE_NAME = "laymaker-session"
+
+DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "laymaker.sqlite3")}}
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db()}
+_database: dict[str, object] = DATABASES["default"]  # type: ignore[assignment]
+_database.update(CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True)
+if _database.get("ENGINE") == "django.db.backends.sqlite3":
+    # A deferred transaction that later writes fails at once when another wrote first; an immediate one waits.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+elif _database.get("ENGINE") != "django.db.backends.postgresql":
+    raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "annotations",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "laymaker_eval.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The wheel carries the checkout's top-level folder inside this package.
+        "DIRS": [PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "annotations.web.filters"],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = HOME / "uploads"
+FILE_UPLOAD_PERMISSIONS = 0o600
+USE_TZ = True
+TIME_ZONE = "UTC"
+
+AUTH_USER_MODEL = "annotations.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "projects"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["annotations.api.authentication.HashedTokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "PAGE_SIZE": 200,
+    "EXCEPTION_HANDLER": "annotations.api.errors.handle",
+    "URL_FORMAT_OVERRIDE": None,
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Django's warnings name the path, which for a worker holds their secret. A queue of requests is normal.
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,6 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("api/", include("annotations.api.urls")),
+    path("", include("annotations.web.urls")),
+]
