@@ -1,0 +1,1 @@
+"""`python -m benchmarks NAME` prints its figures last, and exits 1 if a target is missed."""

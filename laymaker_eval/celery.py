@@ -1,4 +1,4 @@
-"""`celery -A laymaker_eval worker --beat -Q compute,platform` does the embedded worker's job through a broker."""
+"""`celery -A laymaker_eval.celery worker --beat -Q compute,platform` replaces the embedded worker."""
 
 from celery import Celery
 from django.conf import settings

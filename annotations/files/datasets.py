@@ -42,7 +42,7 @@ class DatasetFile:
 
 
 def read_dataset_table(name: str, data: bytes) -> Table:
-    return read_table(name, data, known=("ID", "ORIGINAL", "REFERENCE"))
+    return read_table(name, data, "ORIGINAL")
 
 
 def column_roles(table: Table, chosen: Mapping[str, str] | None = None) -> list[ColumnRole]:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -30,7 +30,7 @@ def _rows(name: str, text: str, delimiter: str, *, quoted: bool = True) -> Itera
         ) from error
 
 
-def _fitness(text: str, delimiter: str, known: Collection[str]) -> tuple[bool, bool, float]:
+def _fitness(text: str, delimiter: str, key_column: str) -> tuple[bool, bool, float]:
     head: list[Row] = []
     with suppress(InputError):
         for row in _rows("", text[:200_000], delimiter):
@@ -39,21 +39,23 @@ def _fitness(text: str, delimiter: str, known: Collection[str]) -> tuple[bool, b
                 break
     if not head:
         return False, False, 0
-    header, *body = head[find_header(head, known) :]
+    header, *body = head[find_header(head, key_column) :]
     regular = sum(len(row.cells) == len(header.cells) for row in body) / (len(body) or 1)
-    return named_header(head, known) is not None, len(header.cells) > 1, regular
+    return named_header(head, key_column) is not None, len(header.cells) > 1, regular
 
 
-def starts_with_header(text: str, known: Collection[str]) -> bool:
-    return any(_fitness(text, delimiter, known)[0] for delimiter in DELIMITERS)
+def starts_with_header(text: str, key_column: str) -> bool:
+    """Whether a file whose name doesn't say is a table. Further down a note, the word alone is just a line of it."""
+    first_line = text.lstrip().partition("\n")[0].strip()
+    return first_line.upper() == key_column or any(all(_fitness(text, each, key_column)[:2]) for each in DELIMITERS)
 
 
-def read_delimited(name: str, text: str, known: Collection[str]) -> list[Row]:
-    delimiter = max(DELIMITERS, key=lambda each: _fitness(text, each, known))
+def read_delimited(name: str, text: str, key_column: str) -> list[Row]:
+    delimiter = max(DELIMITERS, key=lambda each: _fitness(text, each, key_column))
     try:
         return list(_rows(name, text, delimiter))
     except InputError:
-        if delimiter != "\t":
+        if delimiter != "\t" or '""' in text:
             raise
         # Spreadsheets quote the cells of a TSV file, but in one that a script wrote a quotation mark is just text.
         return list(_rows(name, text, delimiter, quoted=False))

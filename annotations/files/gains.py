@@ -53,7 +53,7 @@ class _Columns:
 
 def read_gains(name: str, data: bytes, judges: int) -> GainFile:
     """`judges` is how many judgements an unchanged sentence stands for, unless a JUDGES column says."""
-    columns = _Columns(read_table(name, data, known=("SYSTEM", "SENTENCE", "WORKER", "VERDICT")))
+    columns = _Columns(read_table(name, data, "SYSTEM"))
     rows = columns.table.rows
     simulated = [columns.optional(row, "SIMULATED").lower() in ("true", "yes", "1") for row in rows]
     if len(set(simulated)) > 1:

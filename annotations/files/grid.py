@@ -1,6 +1,6 @@
 """Rows of cells, before and after the header has been found among them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,15 +29,23 @@ def shortened(text: str) -> str:
     return line if len(line) <= 40 else line[:39] + "…"
 
 
-def named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:
-    """The index of the first row that has the most of the known column names, which are in capitals."""
-    hits = [len({cell.upper() for cell in row.cells}.intersection(known)) for row in rows[:HEAD_ROWS]]
-    return hits.index(max(hits)) if any(hits) else None
+def _filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
 
 
-def find_header(rows: Sequence[Row], known: Collection[str]) -> int:
-    named = named_header(rows, known)
+def named_header(rows: Sequence[Row], key_column: str) -> int | None:
+    """The index of the first row that names `key_column` and has nothing but titles above it."""
+    for index, row in enumerate(rows[:HEAD_ROWS]):
+        if key_column in map(str.upper, row.cells):
+            # Under a row as full as this one, the word is a value in the table and not a column's name.
+            is_value = any(_filled(above) >= max(_filled(row), 3) for above in rows[:index])
+            return None if is_value else index
+    return None
+
+
+def find_header(rows: Sequence[Row], key_column: str) -> int:
+    named = named_header(rows, key_column)
     if named is not None:
         return named
     # A title fills one cell, and a header several.
-    return next((i for i, row in enumerate(rows[:HEAD_ROWS]) if sum(map(bool, row.cells)) > 1), 0)
+    return next((i for i, row in enumerate(rows[:HEAD_ROWS]) if _filled(row) > 1), 0)

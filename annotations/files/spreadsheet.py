@@ -3,7 +3,6 @@
 import io
 import warnings
 import zipfile
-from collections.abc import Collection
 from datetime import datetime, time
 from typing import Any
 
@@ -15,7 +14,7 @@ MAX_UNPACKED_BYTES = 3 * MAX_FILE_BYTES
 LAST_EXCEL_ROW = 1_048_576
 
 
-def read_workbook(name: str, data: bytes, known: Collection[str]) -> list[Row]:
+def read_workbook(name: str, data: bytes, key_column: str) -> list[Row]:
     """The rows of the one sheet that holds the table."""
     from openpyxl import load_workbook  # Slow to import, and most tables are text.
 
@@ -30,7 +29,7 @@ def read_workbook(name: str, data: bytes, known: Collection[str]) -> list[Row]:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
         raise InputError(f"{name} is a binary file that can't be read as an xlsx workbook.") from error
-    tables = {title: rows for title, rows in sheets.items() if named_header(rows, known) is not None} or sheets
+    tables = {title: rows for title, rows in sheets.items() if named_header(rows, key_column) is not None} or sheets
     if len(tables) > 1:
         raise InputError(f"{name} has a table on several sheets ({', '.join(tables)}). Save the one you want alone.")
     return next(iter(tables.values()), [])

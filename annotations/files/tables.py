@@ -1,7 +1,6 @@
 """Any supported file as one checked Table."""
 
 import re
-from collections.abc import Collection
 from pathlib import PurePath
 
 from annotations.files.delimited import read_delimited, starts_with_header
@@ -14,27 +13,27 @@ from simplifier.errors import InputError
 MAX_HEADER_CHARACTERS = 200
 
 
-def read_table(name: str, data: bytes, known: Collection[str]) -> Table:
-    """`known` names, in capitals, columns that mark the header. Plain text becomes a column named ORIGINAL."""
+def read_table(name: str, data: bytes, key_column: str) -> Table:
+    """The header is the row that has `key_column`, given in capitals. Plain text becomes a column named ORIGINAL."""
     check_size(name, data)
     suffix = PurePath(name).suffix.lower()
     if data.startswith(b"PK\x03\x04"):
-        return _table(name, read_workbook(name, data, known), known)
+        return _table(name, read_workbook(name, data, key_column), key_column)
     text = decode(name, data)
     if not text.strip():
         raise InputError(f"{name} is empty.")
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
         return _table(name, read_json_lines(name, text), None)
-    if suffix in (".csv", ".tsv") or starts_with_header(text, known):
-        return _table(name, read_delimited(name, text, known), known)
+    if suffix in (".csv", ".tsv") or starts_with_header(text, key_column):
+        return _table(name, read_delimited(name, text, key_column), key_column)
     lines = [Row(number, [line.strip()]) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     return _table(name, [Row(0, ["ORIGINAL"]), *lines], None)
 
 
-def _table(name: str, rows: list[Row], known: Collection[str] | None) -> Table:
+def _table(name: str, rows: list[Row], key_column: str | None) -> Table:
     if not rows:
         raise InputError(f"{name} is empty.")
-    header, *body = rows[find_header(rows, known) if known else 0 :]
+    header, *body = rows[find_header(rows, key_column) if key_column else 0 :]
     if len(header.cells) > MAX_COLUMNS:
         raise InputError(f"{name} has more than the limit of {MAX_COLUMNS} columns.")
     if len(body) > MAX_ROWS:

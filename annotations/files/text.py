@@ -28,6 +28,8 @@ def check_size(name: str, data: bytes) -> None:
 def decode(name: str, data: bytes) -> str:
     """The text, with "\\n" for every line ending."""
     check_size(name, data)
+    if not data:
+        raise InputError(f"{name} is empty.")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if control := NOT_TEXT.search(text):
@@ -51,8 +53,6 @@ def check_text(place: str, text: str) -> None:
 def read_lines(name: str, data: bytes) -> list[str]:
     """Every line, blank ones included."""
     text = decode(name, data)
-    if not text:
-        raise InputError(f"{name} is empty.")
     lines = text.removesuffix("\n").split("\n")
     for number, line in enumerate(lines, 1):
         check_text(f"{name}, line {number}", line)

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 from django.db import models
 from django_scopes import ScopedManager
@@ -32,16 +32,24 @@ class Membership(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
 
 
+_Row = TypeVar("_Row", bound=models.Model, covariant=True)
+if TYPE_CHECKING:  # django-stubs can't follow a manager whose class is made at run time.
+    from django.db.models import Manager as _Scoped
+else:
+    _Scoped = type(ScopedManager(project="project"))
+
+
+class ByProject(_Scoped[_Row]):
+    pass
+
+
 class ProjectRow(models.Model):
     """Data that a Project owns. Querying it outside `scope(project=...)` raises."""
 
     # Not indexed: every query has a narrower key, which SQLite's planner would pass over for this one.
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
 
-    if TYPE_CHECKING:  # django-stubs can't follow a manager whose class is made at run time.
-        objects = models.Manager()
-    else:
-        objects = ScopedManager(project="project")
+    objects: ClassVar[ByProject[Self]] = ByProject()
 
     class Meta:
         abstract = True

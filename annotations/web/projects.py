@@ -6,12 +6,12 @@ from annotations.access import projects_of, role_of
 from annotations.actions.projects import create_project, set_role
 from annotations.models import Dataset, Project, Role, Study
 from annotations.web.forms import MemberForm, ProjectForm, checked
-from annotations.web.pages import member_page, show, user_of
+from annotations.web.pages import member_page, posted, show, user_of
 
 
 @login_required
 def projects(request: HttpRequest) -> HttpResponse:
-    form = ProjectForm(request.POST or None)
+    form = ProjectForm(posted(request))
     if form.is_valid():
         return redirect("project", create_project(owner=user_of(request), name=form.cleaned_data["name"]).pk)
     return render(request, "projects.html", {"projects": projects_of(user_of(request)), "form": form})

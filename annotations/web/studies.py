@@ -10,14 +10,14 @@ from annotations.actions import studies
 from annotations.models import Choice, Dataset, Role, Study
 from annotations.queries.plan import plan_study, preview
 from annotations.web.forms import StudyForm
-from annotations.web.pages import View, member_page, show, user_of
+from annotations.web.pages import View, member_page, posted, show, user_of
 from annotations.web.results import dashboard
 from simplifier.errors import InputError
 
 
 @member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    form = StudyForm(request.POST or None, dataset=dataset)
+    form = StudyForm(posted(request), dataset=dataset)
     if form.is_valid():
         return redirect("study", studies.create_study(dataset=dataset, **form.cleaned_data).pk)
     return show(request, "study/form.html", dataset.project, dataset=dataset, form=form)
@@ -25,7 +25,7 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 
 @member_page(Study, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
-    form = StudyForm(request.POST or None, dataset=study.dataset, instance=study)
+    form = StudyForm(posted(request), dataset=study.dataset, instance=study)
     if form.is_valid():
         studies.update_draft(study, **form.cleaned_data)
         return redirect("study", study.pk)

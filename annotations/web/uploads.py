@@ -6,7 +6,7 @@ from annotations.files.datasets import ColumnRole, parse_role, read_dataset_tabl
 from annotations.files.text import read_limited
 from annotations.models import Project, Role, Upload
 from annotations.web.forms import DatasetForm, checked
-from annotations.web.pages import member_page, show
+from annotations.web.pages import member_page, posted, show
 from simplifier.errors import InputError
 
 ROLE_LABELS = {
@@ -35,7 +35,7 @@ def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
     with upload.file.open() as file:
         table = read_dataset_table(upload.filename, file.read())
     preview = table_preview(table)
-    form = DatasetForm(request.POST or None, initial={"name": name_from(upload.filename)}, label_suffix="")
+    form = DatasetForm(posted(request), initial={"name": name_from(upload.filename)}, label_suffix="")
     error = None
     if request.method == "POST":
         for number, column in enumerate(preview["columns"]):

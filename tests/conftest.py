@@ -1,0 +1,95 @@
+import json
+import os
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from django_scopes import scope
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from annotations.actions import accounts, studies
+from annotations.actions.datasets import import_dataset
+from annotations.actions.projects import create_project
+from annotations.files.datasets import read_dataset
+from annotations.models import Credential
+from annotations.queries.pairs import export_judgements
+from annotations.queries.plan import plan_study
+from tests.support import SHARED_DATA
+from tests.support.fake_mturk import FakeMTurk
+from tests.support.installation import installation
+from tests.support.samples import as_csv, sample_rows
+
+hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
+hypothesis_settings.load_profile("quick")
+
+
+@pytest.fixture
+def owner(db):
+    return accounts.first_user()
+
+
+@pytest.fixture
+def project(owner):
+    project = create_project(owner=owner, name="Trial")
+    with scope(project=project.pk):
+        yield project
+
+
+@pytest.fixture
+def make(project, owner):
+    def dataset(rows=None):
+        file = read_dataset("notes.csv", as_csv(rows or sample_rows()).encode())
+        return import_dataset(project=project, name="notes", file=file)
+
+    def draft(rows=None, **settings):
+        return studies.create_study(dataset=dataset(rows), **settings)
+
+    def study(rows=None, **settings):
+        opened = draft(rows, **settings)
+        studies.clear_study(opened, owner=owner, digest=plan_study(opened).digest)
+        studies.open_study(opened)
+        return opened
+
+    def export(study):
+        return [json.loads(line) for line in export_judgements(study, "jsonl")]
+
+    return SimpleNamespace(dataset=dataset, draft=draft, study=study, export=export)
+
+
+@pytest.fixture
+def api_for(db):
+    def client(user):
+        return APIClient(HTTP_AUTHORIZATION=f"Token {accounts.issue_credential(user=user, kind=Credential.Kind.API)}")
+
+    return client
+
+
+@pytest.fixture
+def laymaker(tmp_path):
+    with installation(tmp_path) as installed:
+        yield installed
+
+
+@pytest.fixture
+def mturk(settings):
+    with FakeMTurk() as fake:
+        settings.MTURK_ENDPOINT, settings.MTURK_ACCESS_KEY, settings.MTURK_SECRET_KEY = fake.env.values()
+        yield fake
+
+
+@pytest.fixture
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("The public development data is not beside the checkout, in ../shared/data.")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def program():
+    def find(name):
+        if not (path := shutil.which(name)):
+            (pytest.fail if os.environ.get("CI_PROGRAMS_INSTALLED") else pytest.skip)(f"{name} is not installed.")
+        return path
+
+    return find

@@ -1,0 +1,193 @@
+"""The whole path in Chromium. Set SCREENSHOTS to a folder to keep a picture of each page at two widths."""
+
+import csv
+import os
+import re
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.crowd import choose, finish_study, recount
+from tests.support.installation import wait_for
+from tests.support.samples import AWKWARD, as_csv
+
+DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 375, "height": 700}
+PARAGRAPH = "Your scan looked at the heart and the large blood vessels around it, and found no new problem. " * 8
+ROWS = [
+    {"ORIGINAL": AWKWARD + ".", "REFERENCE": "Take less than 5 mg.", "items": ""},
+    {"ORIGINAL": "She has dyspnea .", "REFERENCE": "She is short of breath.", "items": "She has dyspnea."},
+    {
+        "ORIGINAL": "No myocardial infarction.\n\n" + PARAGRAPH.strip(),
+        "REFERENCE": "",
+        "items": f"Here is a simpler version:\n\n**No heart attack** was seen.\n\n{PARAGRAPH * 2}",
+    },
+]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def new_page(program):
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+
+        def open_page(**options):
+            page = browser.new_context(**{"viewport": DESKTOP} | options).new_page()
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("dialog", lambda box: box.accept() if box.type == "confirm" else problems.append(box.message))
+            return page
+
+        yield open_page
+    assert not problems
+
+
+def inspect(page, name):
+    """The page fits a desktop and a phone, and axe finds nothing serious."""
+    own = page.viewport_size
+    for size in (DESKTOP, PHONE):
+        page.set_viewport_size(size)
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{name}-{size['width']}.png"), full_page=True)
+    found = Axe().run(page, options={"iframes": False}).response["violations"]
+    assert [(name, v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
+    page.set_viewport_size(own)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
+
+
+def texts(page):
+    return [page.locator(f"#text-{side}").text_content() for side in "ab"]
+
+
+def test_from_an_upload_to_simplification_gain(laymaker, new_page):
+    with laymaker.serving():
+        page = new_page()
+        page.goto(laymaker.sign_in_link)
+        inspect(page, "projects")
+        page.get_by_label("Name").fill("Pilot <b>")
+        press(page, "Create project")
+        inspect(page, "project")
+        page.get_by_label("File").set_input_files(laymaker.folder / laymaker.file("notes.csv", as_csv(ROWS)))
+        press(page, "Preview columns")
+        expect(page.get_by_label("REFERENCE", exact=True)).to_have_value("reference")
+        inspect(page, "columns")
+        press(page, "Import")
+
+        press(page, "Run the simplifier")
+        press(page, "Cancel")
+        inspect(page, "cancelled")
+        press(page, "Resume")
+        expect(page.locator("ins").first).to_have_text("shortness of breath")
+        expect(page.locator("[data-live]")).to_have_count(0)
+        expect(page.get_by_text(AWKWARD)).to_be_visible()
+        inspect(page, "dataset")
+
+        press(page, "New study")
+        inspect(page, "new-study")
+        press(page, "Save and preview")
+        expect(page.locator("#needed")).to_have_text("35")
+        for giveaway in ("Chat wording", "Markdown", "Tokenised spacing"):
+            expect(page.locator("summary", has_text=giveaway)).to_be_visible()
+        expect(page.frame_locator("[title='The judging page']").locator("#text-a")).to_have_text(AWKWARD + ".")
+        inspect(page, "draft")
+        press(page, "Clean up both sides")
+        expect(page.locator("summary", has_text="Markdown")).to_have_count(0)
+        page.get_by_label("identify no patient").check()
+        press(page, "Clear and open")
+        link = page.locator("#judge-link").text_content()
+        inspect(page, "empty-dashboard")
+
+        judge_by_keyboard(new_page(), link)
+        judge_on_a_phone_without_javascript(new_page(viewport=PHONE, has_touch=True, java_script_enabled=False), link)
+        expect(page.locator("#coverage")).to_contain_text("10 of 35")
+        inspect(page, "unfinished-dashboard")
+        finish_study(link, workers=6)
+        expect(page.locator("#coverage")).to_contain_text("35 of 35")
+        press(page, "Close the study")
+        inspect(page, "dashboard")
+
+        with page.expect_download() as download:
+            press(page, "CSV")
+        export = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines(keepends=True)))
+        counted = recount(ROWS, ["REFERENCE"], export)["REFERENCE"]
+        cells = page.get_by_role("row", name="REFERENCE").get_by_role("cell").all_text_contents()
+        assert float(cells[0].replace("−", "-")) == round(counted["sg"], 3)
+        assert cells[2:8] == [*(str(counted[key]) for key in "SFENU"), "1"]
+        expect(page.get_by_role("row", name="copy")).to_be_visible()
+        press(page, "REFERENCE")
+        expect(page.locator("article")).to_have_count(2)
+        page.locator("summary").first.click()
+        inspect(page, "pairs")
+        press(page, "Workers")
+        inspect(page, "workers")
+        press(page, "Account")
+        inspect(page, "account")
+        press(page, "Sign out")
+        inspect(page, "sign-in")
+
+
+def judge_by_keyboard(page, link):
+    page.goto(f"{link}?worker=keys")
+    inspect(page, "consent")
+    press(page, "I agree: start")
+    for number in range(1, 6):
+        expect(page.locator("#progress")).to_have_text(f"Pair {number} of up to 5")
+        expect(page.locator("h1")).to_be_focused()
+        shown = texts(page)
+        if number == 3:
+            context = page.context
+            page.close()
+            page = context.new_page()
+            page.goto(f"{link}?worker=keys")
+            assert texts(page) == shown
+        inspect(page, "long-pair" if len(max(shown, key=len)) > 500 else "pair")
+        with page.expect_navigation():
+            page.keyboard.press(str(["a", "b", "same", "neither"].index(choose("keys", *shown)) + 1))
+    expect(page.locator("#completion-code")).to_have_text(re.compile(r"\w{10}"))
+    inspect(page, "finished")
+
+
+def judge_on_a_phone_without_javascript(page, link):
+    page.goto(link)
+    press(page, "I agree: start")
+    for _ in range(5):
+        button = page.get_by_role("button", name="B is easier")
+        assert button.bounding_box()["height"] >= 48
+        with page.expect_navigation():
+            button.tap()
+    expect(page.get_by_text("You judged 5 pairs")).to_be_visible()
+
+
+def test_a_hit_from_the_owners_confirmation_to_the_dashboard(laymaker, new_page, mturk):
+    laymaker.env |= mturk.env
+    table = laymaker.file("t.csv", as_csv([{"ORIGINAL": AWKWARD, "out": "Take a little."}]))
+    study = laymaker.json("study", "create", table, "--open", "--cleared", "--judges", 2)["id"]
+    with laymaker.serving() as address:
+        page, worker = new_page(), new_page()
+        page.goto(laymaker.sign_in_link)
+        page.goto(f"{address}/studies/{study}/mturk/")
+        expect(page.get_by_text("closes on 2026-09-30")).to_be_visible()
+        inspect(page, "quote")
+        press(page, "Confirm $0.14 and post")
+        frame = f"{mturk.url}/hit?hitId={next(iter(wait_for(lambda: mturk.hits)))}"
+
+        for refused in ("ASSIGNMENT_ID_NOT_AVAILABLE&turkSubmitTo=" + mturk.url, "3A&turkSubmitTo=http://127.0.0.1:1"):
+            worker.goto(f"{frame}&assignmentId={refused}")
+            expect(worker.get_by_role("button").first).to_be_disabled()
+        sides = []
+        for assignment in ("3A", "3B"):
+            worker.goto(f"{frame}&assignmentId={assignment}&workerId=A{assignment}&turkSubmitTo={mturk.url}/")
+            inspect(worker, "hit")
+            sides.append(texts(worker).index(AWKWARD))
+            with worker.expect_navigation():
+                worker.keyboard.press("21"[sides[-1]])
+        assert sorted(sides) == [0, 1]
+
+        expect(page.get_by_text("1 of 1 HITs finished, 2 answers")).to_be_visible()
+        inspect(page, "hits")
+    assert laymaker.json("study", "results", study)["systems"]["out"]["S"] == 2

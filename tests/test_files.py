@@ -1,0 +1,150 @@
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from annotations.files.datasets import read_dataset
+from annotations.files.exports import csv_lines
+from annotations.files.gains import read_gains
+from simplifier.errors import InputError
+from tests.support.samples import as_csv
+
+ROWS = [
+    {"ID": "007", "ORIGINAL": 'Café, "au lait"; <5 mg', "REFERENCE": "NA", "llm": "One.\nTwo."},
+    {"ID": "8", "ORIGINAL": "Edema.", "REFERENCE": "Swelling.", "llm": ""},
+]
+CLEAN = as_csv(ROWS)
+
+
+def workbook(*sheets):
+    book, data = Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+GRID = [list(ROWS[0]), *(list(row.values()) for row in ROWS)]
+SAVED_AS = {
+    "excel.csv": CLEAN.encode("utf-8-sig"),
+    "ansi.csv": CLEAN.encode("cp1252"),
+    "unicode.txt": as_csv(ROWS, delimiter="\t").encode("utf-16"),
+    "semicolons.csv": ("sep=;\n" + as_csv(ROWS, delimiter=";")).encode(),
+    "titled.csv": ("Pilot, March,,\n,,,\n" + CLEAN + ",,,\n\n").encode(),
+    "typed.csv": CLEAN.replace("ID,ORIGINAL", " id , Original ").encode(),
+    "pandas.csv": as_csv([{"": n} | row for n, row in enumerate(ROWS)]).encode(),
+    "lines.jsonl": "\n\n".join(json.dumps({k: v for k, v in row.items() if v}) for row in ROWS).encode(),
+    "book.xlsx": workbook([["About this file"]], [["Pilot"], [], *GRID]),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_every_way_of_saving_a_table_reads_the_same(name):
+    file = read_dataset(name, SAVED_AS[name])
+
+    assert file.labels == ["007", "8"]
+    assert file.originals == ['Café, "au lait"; <5 mg', "Edema."]
+    assert file.references == {"REFERENCE": ["NA", "Swelling."]}
+    assert file.systems == {"llm": ["One.\nTwo.", None]}
+
+
+CELLS = st.text("ab é😀\"',;|\t\n<=", min_size=1).map(str.strip).filter(bool)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1), st.sampled_from(",;\t"))
+def test_any_text_survives_any_separator(rows, delimiter):
+    data = as_csv([{"ORIGINAL": a, "out": b} for a, b in rows], delimiter=delimiter).encode()
+    file = read_dataset("t.csv", data)
+    assert list(zip(file.originals, file.systems["out"], strict=True)) == rows
+
+
+@given(st.binary() | st.text('ORIGINAL,ID\n"{}[]:\t').map(str.encode), st.sampled_from(["csv", "jsonl", "txt"]))
+def test_any_bytes_are_read_or_refused_with_the_files_name(data, suffix):
+    try:
+        assert all(read_dataset(f"t.{suffix}", data).originals)
+    except InputError as error:
+        assert f"t.{suffix}" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "originals"),
+    [
+        ("t.txt", 'One, two; "three\n\nID, please.\r\n', ['One, two; "three', "ID, please."]),
+        ("t.txt", "One.\nOriginal\nTwo.", ["One.", "Original", "Two."]),
+        ("t.csv", 'ORIGINAL\n"One, two"\nThree; four\n', ["One, two", "Three; four"]),
+        ("t.csv", "ORIGINAL\nOne, two\nThree, four\n", ["One, two", "Three, four"]),
+        ("t.tsv", 'ORIGINAL\tout\n"Stop" he said\tx\n', ['"Stop" he said']),
+    ],
+)
+def test_punctuation_in_sentences_is_not_taken_for_structure(name, text, originals):
+    assert read_dataset(name, text.encode()).originals == originals
+
+
+def test_columns_get_roles_by_name_content_or_choice():
+    data = b'{"text": "A.", "references": ["B.", "C."], "score": 0.5, "ward": "ICU", "out": "D."}'
+    file = read_dataset("t.jsonl", data, {"TEXT": "original", "ward": "note"})
+    assert file.references_by_sentence() == [["B.", "C."]]
+    assert (list(file.notes), list(file.systems)) == (["score", "ward"], ["out"])
+
+
+BAD = [
+    ("t.csv", b"", "t.csv is empty"),
+    ("t.csv", b"ORIGINAL,a\n", "header but no rows"),
+    ("t.csv", b"ID,TEXT\n1,x\n", "ORIGINAL is missing"),
+    ("t.csv", b"n,kind,text\n1,original,x\n2,rewrite,y\n", "columns are: n, kind, text"),
+    ("t.csv", b"ORIGINAL,a,A\nx,y,z\n", "column A is repeated"),
+    ("t.jsonl", b'{"ORIGINAL": "x", "a": "y", "a": "z"}', "line 1: the column a is repeated"),
+    ("t.csv", b"ID,ORIGINAL\n1,x\n\n1,y\n", "row 4, column ID: duplicate ID 1, first used in row 2"),
+    ("t.csv", b"ID,ORIGINAL\n1, \n", "row 2, column ORIGINAL is blank"),
+    ("t.csv", b"\x89PNG\r\n\x1a\n\x00\x00", "binary file"),
+    ("t.xlsx", b"PK\x03\x04broken", "can't be read as an xlsx"),
+    ("t.csv", b"ORIGINAL,a\nx," + b"y" * 10_000_000, "row 2, column a: the cell is too long"),
+    ("t.csv", b"ORIGINAL,a\nx,y,z\n", "row 2 has 3 cells"),
+    ("t.csv", b"ORIGINAL,a,b\nx,y\n", "row 2 has 2 cells"),
+    ("t.csv", b'ORIGINAL,a\n"x,y\nz,w\n', "row 2: a quotation mark is not closed"),
+    ("t.tsv", b'ORIGINAL\ta\n"x, y"\t"one ""two"""\nz\t"w\n', "row 3: a quotation mark is not closed"),
+    ("t.csv", b"ORIGINAL,,a\nx,y,z\n", "column 2 has text but no name"),
+    ("t.csv", b"ORIGINAL,copy\nx,y\n", "copy baseline"),
+    ("t.jsonl", b'{"ORIGINAL": "x"}\n{"ORIGINAL": ', "line 2 is not a whole JSON object"),
+    ("t.jsonl", b'{"ORIGINAL": "\\ud83d"}', "U\\+D83D"),
+    ("t.jsonl", b"[" * 100_000, "line 1"),
+    ("t.xlsx", workbook([["ORIGINAL"], ["#NAME?"]]), "cell A2 shows the spreadsheet error"),
+    ("t.xlsx", workbook(GRID, GRID), "several sheets"),
+]
+
+
+@pytest.mark.parametrize(("name", "data", "cause"), BAD, ids=[case[2] for case in BAD])
+def test_bad_tables_are_refused_with_the_cause(name, data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_dataset(name, data)
+
+
+def test_counts_may_have_thousands_separators():
+    gains = read_gains("t.csv", b"system;s;f;e;n;u\nHuman;1.730;273;904;40;4 053\n", 7)
+    assert gains.systems["Human"]["sg"] == (1730 - 273) / 7000
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("SYSTEM,S,F,E,N\na,1,1,1,1", "column U is missing"),
+        ("SYSTEM,S,F,E,N,U\na,1,-1,1,1,1", "row 2, column F: -1 is not a count"),
+        ("SYSTEM,S,F,E,N,U\na,1.5,1,1,1,1", "not a count"),
+        ("SYSTEM,SENTENCE,WORKER,VERDICT\na,1,w,X", "X is not one of"),
+        ("SYSTEM,SENTENCE,WORKER,VERDICT\na,1,w,S\na,1,w,F", "row 3, column WORKER: w judges this output twice"),
+        ("SYSTEM,SENTENCE,WORKER,VERDICT\na,1,w,S\na,1,,U", "both unchanged and judged"),
+        ("SYSTEM,SENTENCE,WORKER,VERDICT,SIMULATED\na,1,w,S,true\na,1,v,S,false", "can't mix"),
+    ],
+)
+def test_bad_gain_files_are_refused_with_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_gains("t.csv", text.encode(), 7)
+
+
+def test_exported_text_never_runs_as_a_formula():
+    assert list(csv_lines(["text"], [{"text": "=1+1"}]))[1] == b"'=1+1\r\n"

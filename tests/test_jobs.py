@@ -1,0 +1,82 @@
+import sys
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotations.actions import jobs
+from annotations.actions.simplify import start_simplifier
+from annotations.actions.studies import create_study
+from annotations.jobs.runner import run_next_chunk, run_to_end
+from annotations.models import Chunk
+from simplifier.errors import InputError, LaymakerError
+from tests.support.installation import free_port, wait_for
+from tests.support.samples import as_csv, sample_rows
+
+
+@pytest.fixture
+def job(make):
+    return start_simplifier(dataset=make.dataset(sample_rows(25)), alpha=0)
+
+
+def test_a_cancelled_run_stops_is_hidden_and_can_go_on(job):
+    run_next_chunk("compute", job)
+    jobs.cancel_job(job)
+    assert (job.state, job.done, run_next_chunk("compute", job)) == ("cancelled", 10, False)
+    with pytest.raises(InputError, match="no finished system"):
+        create_study(dataset=job.dataset, systems=["laymaker"])
+
+    jobs.resume_job(job)
+    progress = []
+    run_to_end(job, lambda current: progress.append(current.done))
+    assert (progress, job.system.ready, job.system.outputs.count()) == ([20, 25], True, 25)
+
+
+def test_a_dead_workers_chunk_is_run_again_and_counted_once(job):
+    abandoned = jobs.lease_chunk(lane="compute", job=job)
+    while run_next_chunk("compute", job):
+        pass
+    job.refresh_from_db()
+    assert (job.state, job.done) == ("running", 15)
+
+    Chunk.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+    run_next_chunk("compute", job)
+    jobs.complete_chunk(abandoned, when_all_done=None)
+    job.refresh_from_db()
+    assert (job.state, job.done, job.system.outputs.count()) == ("done", 25, 25)
+
+
+def test_a_model_that_cannot_be_had_fails_the_job_with_advice_and_no_outputs(make, settings, tmp_path):
+    settings.SIMPLIFIER_MODEL = str(tmp_path)
+    job = start_simplifier(dataset=make.dataset())
+    with pytest.raises(LaymakerError, match=r"could not be downloaded.*LAYMAKER_MODEL"):
+        run_to_end(job, lambda _: None)
+    assert (job.state, job.system.ready, job.system.outputs.count()) == ("failed", False, 0)
+
+
+def test_each_run_is_a_new_system(job):
+    assert start_simplifier(dataset=job.dataset).system.name == "laymaker 2"
+
+
+def test_celery_runs_jobs_through_a_broker(laymaker, program):
+    port = free_port()
+    laymaker.env["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
+    redis = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    celery = [
+        sys.executable,
+        "-m",
+        "celery",
+        "-A",
+        "laymaker_eval.celery",
+        "worker",
+        "-Q",
+        "compute,platform",
+        "-c",
+        "1",
+    ]
+    with laymaker.background(redis, "redis.log"):
+        dataset = laymaker.json("dataset", "import", laymaker.file("t.csv", as_csv(sample_rows())))
+        job = laymaker.json("dataset", "simplify", dataset["id"], "--alpha", 0, "--background")
+        assert job["state"] == "running"
+        with laymaker.background(celery, "celery.log"):
+            wait_for(lambda: laymaker.json("job", "show", job["job"])["state"] == "done")
