@@ -62,8 +62,9 @@ GIVEAWAYS = (
         "Tokenised spacing, such as “normal .”",
         (
             # A mark that touches what follows belongs to it: "gave .5 mg".
-            (re.compile(r"(?<=\S) +(?=[.,;:!?]+(?:[\s\"')\]]|\Z)|[)\]%])"), ""),
-            (re.compile(r"(?<=[(\[]) +"), ""),
+            (re.compile(r"(?<=\S) +(?=[.,;:!?]+(?:[\s\"')\]]|\Z)|%)"), ""),
+            (re.compile(r"([(\[]) ([^()\[\]]{1,500}?) ?([)\]])"), r"\1\2\3"),
+            (re.compile(r"(?<=\w) (?=\)(?!\S))"), ""),
             (re.compile(r"(?<=\w) (?=(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b)"), ""),
         ),
     ),

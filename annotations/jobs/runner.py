@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import lru_cache
 
@@ -66,7 +66,8 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
     def renew() -> None:
         with scope(project=chunk.project_id):
             while not ended.wait(jobs.LEASE.total_seconds() / 3):
-                jobs.renew_lease(chunk)
+                with suppress(DatabaseError):  # The lease outlasts a missed renewal.
+                    jobs.renew_lease(chunk)
                 connection.close()
 
     threading.Thread(target=renew, daemon=True).start()
