@@ -1,25 +1,20 @@
-"""The folder that holds all state, and bringing it up to date on first use."""
+"""Bringing the home folder up to date on first use."""
 
 import os
 import secrets
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
 
-
-def home_folder() -> Path:
-    folder = Path(os.environ.get("LAYMAKER_HOME") or user_data_path("laymaker-eval")).expanduser().resolve()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+from simplifier.home import create_home
 
 
 def _setup_lock() -> FileLock:
-    return FileLock(home_folder() / "setup.lock")
+    return FileLock(create_home() / "setup.lock")
 
 
 def stored_secret_key() -> str:
-    path = home_folder() / "secret-key"
+    path = create_home() / "secret-key"
     with _setup_lock():
         path.touch(mode=0o600)
         if not path.read_text():

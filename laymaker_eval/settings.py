@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from laymaker_eval.home import home_folder, stored_secret_key
-from simplifier.config import Config
+from laymaker_eval.home import stored_secret_key
+from simplifier.home import create_home
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
-HOME = home_folder()
+HOME = create_home()
 
 
 def _address(variable: str) -> str:
@@ -23,7 +23,8 @@ def _address(variable: str) -> str:
 
 
 PUBLIC_URL = _address("LAYMAKER_URL")
-SIMPLIFIER_MODEL = env.str("LAYMAKER_MODEL", "") or Config.model
+SIMPLIFIER_MODEL = env.str("LAYMAKER_MODEL", "")
+MORE_MODELS = [name.strip() for name in env.list("LAYMAKER_MODELS", default=[])]
 MTURK_ENDPOINT = _address("LAYMAKER_MTURK_ENDPOINT")
 # Only these keys are used: boto3's own search could find an unrelated account, and spend its money.
 MTURK_ACCESS_KEY = env.str("LAYMAKER_MTURK_ACCESS_KEY_ID", "")
@@ -93,6 +94,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "uploads"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20_000_000  # Pasted text.
 FILE_UPLOAD_PERMISSIONS = 0o600
 USE_TZ = True
 TIME_ZONE = "UTC"

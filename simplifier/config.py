@@ -1,23 +1,80 @@
-"""The simplifier's settings, apart from it so that reading them loads no vocabulary or model."""
+"""All that is needed to run a system again. Reading it loads no vocabulary or model."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from simplifier.errors import InputError
 
 LANGUAGES = {"en": "English", "es": "Spanish"}
+METHODS = {
+    "lexical": "Our simplifier",
+    "phrase-table": "PhraseTable baseline",
+    "nts": "NTS-style encoder-decoder",
+    "clinical-nts": "Encoder-decoder with the phrase table",
+    "prompt": "Instruction-tuned model with a prompt",
+}
+BUILTIN = "builtin"
+DEFAULT_MODEL = "openai-community/gpt2"
+DEFAULT_ALPHA = 0.6
+DEFAULT_PROMPT = "Rewrite this medical text in plain words that a patient understands. Keep every fact.\n\n{text}"
+MAX_ROUNDS = 20
 
 
-@dataclass(frozen=True)
+@dataclass
 class Config:
-    """The defaults are the paper's for stock GPT-2. With `alpha=0` no model is loaded."""
+    """`model` is a Hugging Face name or folder, an ARPA file, or the name of something that `laymaker train` made.
 
-    model: str = "openai-community/gpt2"
-    alpha: float = 0.6
-    max_rounds: int = 5
+    Left out, `model` and `alpha` take the language's defaults. With `alpha=0` our simplifier loads no model.
+    `vocabularies` are names, the most trusted first. `terms` are (term, replacement) and outrank them all.
+    """
+
+    method: str = "lexical"
     language: str = "en"
+    model: str = ""
+    alpha: float | None = None
+    max_rounds: int = 5
+    keep_term: bool = False
+    prompt: str = ""
+    vocabularies: Sequence[str] = (BUILTIN,)
+    terms: Sequence[Sequence[str]] = ()
+    blocked: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        _one_of("language", self.language, LANGUAGES)
+        _one_of("method", self.method, METHODS)
+        if not 1 <= self.max_rounds <= MAX_ROUNDS:
+            raise InputError(f"The number of rounds must be from 1 to {MAX_ROUNDS}, not {self.max_rounds}.")
+        if self.method == "lexical":
+            self._fill_ranking()
+        elif self.generates and not self.model:
+            raise InputError(f"The method {self.method} needs a model.")
+        if self.method == "prompt":
+            self.prompt = self.prompt or DEFAULT_PROMPT
+            if "{text}" not in self.prompt:
+                raise InputError("The prompt must contain {text}, where each original goes.")
+
+    @property
+    def generates(self) -> bool:
+        """Whether a model writes the output, where the other methods edit spans."""
+        return self.method not in ("lexical", "phrase-table")
+
+    def for_tuning(self) -> "Config":
+        if self.method != "lexical":
+            raise InputError("Only our simplifier has an alpha to tune.")
+        return replace(self, alpha=1.0, keep_term=False)
+
+    def _fill_ranking(self) -> None:
+        if self.language == "en":
+            self.model = self.model or DEFAULT_MODEL
+        if self.alpha is None:
+            self.alpha = DEFAULT_ALPHA if self.model else 0.0
         if not 0 <= self.alpha <= 1:
             raise InputError(f"alpha must be between 0 and 1, not {self.alpha}.")
-        if self.language != "en":
-            raise InputError(f"The simplifier has no {LANGUAGES.get(self.language, self.language)} vocabulary.")
+        if self.alpha and not self.model:
+            raise InputError(f"{LANGUAGES[self.language]} has no default language model: name one.")
+
+
+def _one_of(name: str, value: str, allowed: dict[str, Any]) -> None:
+    if value not in allowed:
+        raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value}.")

@@ -1,15 +1,18 @@
 """Replacements as spans of the original, kept through several rounds of rewriting."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """`lm` and `score` are None where word frequency settled the choice without the model."""
+
     text: str
     wf: float
     lm: float | None
-    score: float
+    score: float | None
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,21 @@ class Replacement:
     replacement: str
     concept: str
     source: str
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[Candidate, ...] = ()
+
+
+@dataclass(frozen=True)
+class Simplification:
+    original: str
+    simplified: str
+    replacements: list[Replacement]
+
+
+def with_term_kept(edit: Replacement) -> Replacement:
+    """ "a heart attack (myocardial infarction)"."""
+    stop = "." if edit.replacement.endswith(".") else ""
+    term = re.sub(r"(?i)\A(?:(?:an?|de|del|al|el|la|los|las|una?|[yeou]) )+", "", edit.term)
+    return replace(edit, replacement=f"{edit.replacement.removesuffix('.')} ({term}){stop}")
 
 
 def pieces(text: str, replacements: Sequence[Replacement]) -> Iterator[str]:

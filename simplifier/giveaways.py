@@ -14,6 +14,8 @@ Rule = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
 class Giveaway:
     label: str
     rules: tuple[Rule, ...]
+    hint: re.Pattern[str] | None = None
+    """A sign that is reported but not removed, because it can also be content."""
 
     def remove(self, text: str) -> str:
         for pattern, replacement in self.rules:
@@ -21,7 +23,7 @@ class Giveaway:
         return text
 
     def shows_in(self, text: str) -> bool:
-        return any(pattern.search(text) for pattern, _ in self.rules)
+        return any(pattern.search(text) for pattern, _ in self.rules) or bool(self.hint and self.hint.search(text))
 
 
 _PLAINER = r"(?:simpl(?:e|er|ified)|plain(?:er)?|lay(?:man['’]?s)?|easier|rewritten|(?:patient|reader)-friendly)"
@@ -33,36 +35,42 @@ _PREAMBLE = (
     rf"(?:here(?:['’]s| is| are)|below is)\b(?=[^:.\n]{{0,80}}\b{_PLAINER}\b)"
     rf"(?=[^:.\n]{{0,80}}\b(?:{_REWRITE}|simplified|rewritten)\b)[^:.\n]{{1,120}}"
     rf"|(?:in |a |the )?{_PLAINER}(?:[ -]{_REWRITE}){{1,2}}|simplified|rewritten"
-    r")[*_]*:(?:[*_]+(?=\s|\Z))?\s*"
+    r")[*_]*(?::(?:[*_]+(?=\s|\Z))?|[.!](?=\n))\s*"
 )
 _SIGN_OFF = (
-    r"(?<=[\n.!?]) ?(?:i hope (?:this|that) helps|let me know if you(?:['’]d| would)? (?:like|want|need)"
-    rf"(?=[^.\n]{{0,60}}\b(?:{_PLAINER}|simplif\w+|rewrite|version)\b))[^.!\n]{{0,100}}[.!]?\Z"
+    r"(?<=[\n.!?]) ?(?:i hope (?:this|that) helps|"
+    r"(?:let me know if you(?:['’]d| would)? (?:like|want|need)|would you like)"
+    rf"(?=[^.\n]{{0,60}}\b(?:{_PLAINER}|simplif\w+|rewrite|version)\b))[^.!?\n]{{0,100}}[.!?]?\Z"
 )
 
 GIVEAWAYS = (
     Giveaway(
         "Chat wording, such as “Here is a simpler version:”",
-        ((re.compile(_PREAMBLE, re.I), ""), (re.compile(_SIGN_OFF, re.I), "")),
+        (
+            (re.compile(r"\A<think>.*?</think>\s*", re.S), ""),
+            (re.compile(_PREAMBLE, re.I), ""),
+            (re.compile(_SIGN_OFF, re.I), ""),
+        ),
+        re.compile(r"\b(?:let me know if|would you like me|as an AI|I(?:'m| am) sorry, but)\b", re.I),
     ),
+    Giveaway("A program's mark for a blank, such as NA", ((re.compile(r"\A(?:NA|N/A|<NA>|NaN|nan|null|NULL)\Z"), ""),)),
     Giveaway(
         "Markdown",
         (
-            (re.compile(r"^```\w*$\n?", re.M), ""),
+            (re.compile(r"^(?:```\w*|-{3,}|\*{3,})$\n?", re.M), ""),
             # In notes a lone "#" also means "number" or "fracture", so it is a heading only above more text.
             (re.compile(r"^(?:#{2,6} +|# +(?=[A-Z][a-z].*\n))", re.M), ""),
-            # Likewise "- 5" and "+ fever" are findings: only "*", or a dash in a list of several, is a bullet.
-            (re.compile(r"^( *)\* +(?=\S)", re.M), r"\1• "),
-            (re.compile(r"(?:(?<=\n)|\A(?=- .*\n+- ))( *)- +(?=[^\W\d]|\*)"), r"\1• "),
-            (re.compile(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*_])([^*`\n]{1,500}?)(?<=[^\s_])\1(?![\w*])"), r"\2"),
+            (re.compile(r"(?<![\w*])(\*{1,3}|_{1,2}|`)(?=[^\s*_])([^*`\n]{1,500}?)(?<=[^\s_])\1(?![\w*])"), r"\2"),
         ),
     ),
+    # A dash stays, since in a note "- fever" can mean that there is none.
+    Giveaway("A bulleted list", (), re.compile(r"^ *[-*•] +\S.*\n+ *[-*•] +\S", re.M)),
     Giveaway("Quotation marks around the whole text", ((re.compile(r'\A["“]([^"“”]+)["”]\Z'), r"\1"),)),
     Giveaway(
         "Tokenised spacing, such as “normal .”",
         (
-            # A mark that touches what follows belongs to it: "gave .5 mg".
-            (re.compile(r"(?<=\S) +(?=[.,;:!?]+(?:[\s\"')\]]|\Z)|%)"), ""),
+            # A mark that touches what follows belongs to it ("gave .5 mg"), and "2 . 5" may be one number or two.
+            (re.compile(r"(?<=\S)(?!(?<=\d) [.,] \d) +(?=[.,;:!?]+(?:[\s\"')\]]|\Z)|%)"), ""),
             (re.compile(r"([(\[]) ([^()\[\]]{1,500}?) ?([)\]])"), r"\1\2\3"),
             (re.compile(r"(?<=\w) (?=\)(?!\S))"), ""),
             (re.compile(r"(?<=\w) (?=(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b)"), ""),

@@ -1,113 +1,110 @@
 """Lexical simplification by word frequency and a language model.
 
-Moramarco et al., "Towards more patient friendly clinical notes through language models and ontologies", AMIA 2021:
-
-    Score(T) = α · LM(sentence with T) + (1 − α) · WF(T)
-
-We depart from it in three ways: only lay labels replace a term, capitals and a/an follow the replacement, and a
-paragraph is scored a sentence at a time.
+After Moramarco et al., "Towards more patient friendly clinical notes through language models and ontologies", AMIA
+2021. docs/simplifier.md lists where we depart from it.
 """
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from importlib.metadata import version
-from typing import Any, Protocol
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-from wordfreq import tokenize, word_frequency
-
-from simplifier import edits, grammar
+from simplifier import edits, guards
+from simplifier.backends import load_language_model
 from simplifier.config import Config
-from simplifier.edits import Candidate, Replacement
+from simplifier.edits import Replacement, Simplification
+from simplifier.facts import keeps_stated_facts
+from simplifier.frequency import UNKNOWN_WORD, word_frequency_score
+from simplifier.grammar import english, spanish
+from simplifier.provenance import provenance
+from simplifier.ranking import Choice, Ranker
 from simplifier.text import sentence_spans
-from simplifier.vocabulary import builtin_vocabulary
-from simplifier.vocabulary.matching import Match, Vocabulary
+from simplifier.vocabulary import own
+from simplifier.vocabulary.matching import Match
+from simplifier.vocabulary.opening import open_vocabulary
 
-# Characters on each side of a term that the model reads, which bounds the cost of a run-on sentence.
-CONTEXT = 400
-
-
-class LanguageModel(Protocol):
-    revision: str | None
-
-    def mean_log_probs(self, sentences: Sequence[str]) -> list[float]: ...
-
-
-@dataclass(frozen=True)
-class Simplification:
-    original: str
-    simplified: str
-    replacements: list[Replacement]
-
-
-@lru_cache(maxsize=100_000)
-def word_frequency_score(label: str, language: str) -> float:
-    """The log frequency of the label's rarest word."""
-    return math.log(min((word_frequency(word, language) for word in tokenize(label, language)), default=0) + 1e-10)
+_GRAMMARS = {"en": english.options, "es": spanish.options}
 
 
 class Simplifier:
-    """`Simplifier().simplify("She denies dyspnea.").simplified`"""
+    """`Simplifier()`, or with settings, such as `Simplifier(language="es", keep_term=True)`."""
 
-    def __init__(self, config: Config | None = None, vocabulary: Vocabulary | None = None) -> None:
-        self.config = config or Config()
-        self.vocabulary = vocabulary or builtin_vocabulary(self.config.language)
-        self.model: LanguageModel | None = None
-        if self.config.alpha:
-            from simplifier.backends.causal import load_causal_model  # Importing torch takes seconds.
-
-            self.model = load_causal_model(self.config.model)
+    def __init__(self, config: Config | None = None, **settings: Any) -> None:
+        self.config = config or Config(**settings)
+        self.alpha = self.config.alpha or 0.0
+        self.vocabulary = open_vocabulary(self.config)
+        self.model = load_language_model(self.config.model) if self.alpha else None
 
     def provenance(self) -> dict[str, Any]:
-        """What a rerun needs beside the configuration."""
-        return {
-            "model_revision": self.model.revision if self.model else None,
-            "vocabularies": self.vocabulary.sources,
-            "libraries": {name: version(name) for name in ("laymaker-eval", "wordfreq", "transformers", "torch")},
-        }
+        return provenance(self.vocabulary, self.model)
 
-    def simplify(self, text: str) -> Simplification:
-        replacements: list[Replacement] = []
-        current = text
-        for _ in range(self.config.max_rounds):
-            winners = self._round(current)
-            if not winners:
-                break
-            replacements = edits.compose(text, replacements, winners)
-            current = edits.apply(text, replacements)
-        return Simplification(text, current, replacements)
+    def simplify(self, text: str, *, explain: bool = False) -> Simplification:
+        """`explain` gives every candidate a score from the model, which is slower and changes no choice."""
+        return next(self.simplify_at(text, [self.alpha], explain=explain))
 
-    def _round(self, text: str) -> list[Replacement]:
-        matches = self.vocabulary.find(text)
-        sentences = sentence_spans(text, self.config.language) if matches else []
-        ranked = (self._rank(text, match, sentences) for match in matches)
-        return [each for each in ranked if each.replacement != each.term]
-
-    def _rank(self, text: str, match: Match, sentences: list[tuple[int, int]]) -> Replacement:
-        start = grammar.start_with_article(text, match.start)
-        article, term = text[start : match.start], text[match.start : match.end]
-        left = max([start - CONTEXT, 0, *(begin for begin, _ in sentences if begin <= start)])
-        right = min([match.end + CONTEXT, *(end for _, end in sentences if end >= match.end)])
-        before, after = text[left:start], text[match.end : right]
-
-        labels = {article + term: term}
-        for label in match.concept.lay_labels:
-            labels.setdefault(grammar.fit(label, term=term, article=article, before=before), label)
-        lm_scores: Sequence[float | None] = [None] * len(labels)
-        if self.model:
-            lm_scores = self.model.mean_log_probs([(before + written + after).strip() for written in labels])
-        candidates = [
-            self._score(written, label, lm) for (written, label), lm in zip(labels.items(), lm_scores, strict=True)
+    def simplify_at(self, text: str, alphas: list[float], *, explain: bool = False) -> Iterator[Simplification]:
+        """The result for each α. No sentence is scored twice."""
+        sentences = [
+            (start, text[start:end], self.ranker()) for start, end in sentence_spans(text, self.config.language)
         ]
-        # The sort is stable and the present term comes first, so a tie changes nothing.
-        candidates.sort(key=lambda each: -each.score)
-        concept = match.concept
-        return Replacement(
-            start, match.end, article + term, candidates[0].text, concept.id, concept.source, tuple(candidates)
-        )
+        wrapped = self._wrapped_terms(text)
+        for alpha in alphas:
+            replacements = [
+                replace(each, start=offset + each.start, end=offset + each.end)
+                for offset, sentence, ranker in sentences
+                for each in self._converge(sentence, alpha, ranker, explain)
+                if not any(start < offset + each.end and offset + each.start < end for start, end in wrapped)
+            ]
+            if self.config.keep_term:
+                replacements = [edits.with_term_kept(each) for each in replacements]
+            yield Simplification(text, edits.apply(text, replacements), replacements)
 
-    def _score(self, written: str, label: str, lm: float | None) -> Candidate:
-        alpha = self.config.alpha
-        wf = word_frequency_score(label, self.config.language)
-        return Candidate(written, wf, lm, alpha * (lm or 0) + (1 - alpha) * wf)
+    def ranker(self) -> Ranker:
+        return Ranker(self.model)
+
+    def _wrapped_terms(self, text: str) -> list[tuple[int, int]]:
+        """Terms with a line break in them. The break must stay, and half of "pulmonary edema" must not change."""
+        matches = self.vocabulary.find(text) if "\n" in text else []
+        return [(match.start, match.end) for match in matches if "\n" in match.term]
+
+    def _converge(self, sentence: str, alpha: float, ranker: Ranker, explain: bool) -> list[Replacement]:
+        replacements: list[Replacement] = []
+        seen = [sentence]
+        explainer = self.ranker() if explain else None
+        for _ in range(self.config.max_rounds):
+            winners = self._round(seen[-1], alpha, ranker, explainer)
+            if (rewritten := edits.apply(seen[-1], winners)) in seen:
+                break
+            replacements = edits.compose(sentence, replacements, winners)
+            seen.append(rewritten)
+        return replacements
+
+    def _round(self, text: str, alpha: float, ranker: Ranker, explainer: Ranker | None) -> list[Replacement]:
+        found = [(match, choice) for match in self.vocabulary.find(text) if (choice := self._choice(match))]
+        winners: list[Replacement] = []
+        for (match, choice), candidates in zip(found, ranker.rank([c for _, c in found], alpha), strict=True):
+            term, best = text[choice.start : choice.end], candidates[0].text
+            if best == term or (winners and choice.start < winners[-1].end):
+                continue
+            # Each span was judged with the others unchanged; two winners side by side can still clash.
+            if guards.repeats_a_neighbour(best, term, edits.apply(text[: choice.start], winners), ""):
+                continue
+            if explainer:
+                candidates = explainer.explain(choice, alpha, best)
+            origin = match.entry.concept, match.entry.source
+            winners.append(Replacement(choice.start, choice.end, term, best, *origin, tuple(candidates)))
+        return winners
+
+    def _choice(self, match: Match) -> Choice | None:
+        if not match.entry.labels or guards.is_protected(match):
+            return None
+        language, text = self.config.language, match.text
+        options = _GRAMMARS[language](match)
+        present, is_own = text[options.start : options.end], match.entry.source == own.SOURCE
+        # wordfreq ignores case, and would rate "SOB" as the word "sob". A user's own term is one that they want gone.
+        unknown = is_own or match.entry.is_cased
+        wf = {present: UNKNOWN_WORD - 1 if unknown else word_frequency_score(match.term, language)}
+        for written, label in options.labels.items():
+            safe = is_own or keeps_stated_facts(present, written, language)
+            if safe and not guards.repeats_a_neighbour(written, present, text[: options.start], text[options.end :]):
+                wf.setdefault(written, word_frequency_score(label, language))
+        return Choice(text, options.start, options.end, wf) if len(wf) > 1 else None

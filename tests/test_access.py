@@ -9,13 +9,20 @@ from annotations.actions import accounts
 from annotations.actions.datasets import store_upload
 from annotations.actions.projects import create_project, set_role
 from annotations.actions.simplify import start_simplifier
-from annotations.models import Credential, Role, Study
+from annotations.models import Credential, Role, Study, Term
 from simplifier.errors import InputError
 
-PUBLIC = {"judge/<slug:token>/", "judge/<slug:token>/<slug:secret>/", "healthz", "sign-in/", "sign-in/<slug:secret>/"}
-PERSONAL = {"", "account/", "sign-out/", "api/projects/"}
+PUBLIC = {
+    "api/",
+    "judge/<slug:token>/",
+    "judge/<slug:token>/<slug:secret>/",
+    "healthz",
+    "sign-in/",
+    "sign-in/<slug:secret>/",
+}
+PERSONAL = {"", "account/", "sign-out/", "api/projects/", "api/catalogue/"}
 OWNER_ONLY = r"POST .*/(members|clear|mturk|not-sent)/"
-RESEARCHER_PAGES = r"GET .*(uploads/|new-study|edit|workers|mturk|ledger).*"
+RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-study|edit|workers|mturk|ledger).*"
 
 
 def routes():
@@ -38,6 +45,7 @@ def test_only_members_with_the_role_get_in(route, make, project, api_for):
         "uploads": store_upload(project=project, filename="t.txt", data=b"Edema."),
         "datasets": study.dataset,
         "jobs": start_simplifier(dataset=study.dataset),
+        "terms": Term.objects.create(project=project, term="edema"),
         "studies": study,
         "ledger": study.ledger.create(project=project, kind="create-hit"),
     }

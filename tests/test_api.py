@@ -73,6 +73,7 @@ def test_a_bad_upload_names_its_cause_and_imports_nothing(project, owner, api_fo
 
 def test_settings_out_of_range_are_refused(make, owner, api_for):
     path = f"/api/datasets/{make.dataset().pk}/studies/"
-    for bad in ({"judges": 0}, {"systems": []}, {"systems": ["nobody"]}, {"sides": "left"}, {"name": ""}):
+    for bad in ({"judges": 0}, {"judgs": 3}, {"systems": []}, {"systems": ["nobody"]}, {"sides": "left"}, {"name": ""}):
         assert api_for(owner).post(path, bad, format="json").status_code == 400
+    assert api_for(owner).post(path.rstrip("/")).status_code == 404
     assert api_for(owner).get(path).json()["count"] == 0

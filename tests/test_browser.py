@@ -191,3 +191,38 @@ def test_a_hit_from_the_owners_confirmation_to_the_dashboard(laymaker, new_page,
         expect(page.get_by_text("1 of 1 HITs finished, 2 answers")).to_be_visible()
         inspect(page, "hits")
     assert laymaker.json("study", "results", study)["systems"]["out"]["S"] == 2
+
+
+def test_trying_blocking_and_tuning(laymaker, new_page):
+    rows = [{"ORIGINAL": "She has dyspnea and left pretibial edema.", "REFERENCE": "She has shortness of breath."}]
+    dataset = laymaker.json("dataset", "import", laymaker.file("dev.csv", as_csv(rows)))
+    with laymaker.serving() as address:
+        page = new_page()
+        page.goto(laymaker.sign_in_link)
+        page.goto(f"{address}/projects/{dataset['project']}/try/")
+        page.get_by_label("Clinical text").fill(
+            f"HISTORY:\n- She denies dyspnea.\n- Old myocardial infarction. {AWKWARD}"
+        )
+        press(page, "Simplify")
+        expect(page.locator("#simplified")).to_contain_text(f"Old heart attack. {AWKWARD}")
+        expect(page.get_by_role("row", name="shortness of breath")).to_contain_text(re.compile(r"(-\d+\.\d\d){3}"))
+        inspect(page, "try")
+
+        press(page, "add or block a term")
+        page.get_by_label("Term", exact=True).fill("dyspnea")
+        press(page, "Save")
+        inspect(page, "terms")
+        page.go_back(), page.go_back()
+        page.get_by_text("Settings and baselines").click()
+        page.get_by_label("Keep each term").check()
+        inspect(page, "try-settings")
+        press(page, "Simplify")
+        expect(page.locator("#simplified")).to_contain_text("dyspnea.\n- Old heart attack (myocardial infarction).")
+
+        page.goto(f"{address}/datasets/{dataset['id']}/?flagged=REFERENCE")
+        expect(page.get_by_text("loses side left")).to_be_visible()
+        inspect(page, "flagged")
+        press(page, "Tune α")
+        expect(page.locator("#best")).to_contain_text("Best: α =")
+        expect(page.locator("circle")).to_have_count(29)
+        inspect(page, "tune")

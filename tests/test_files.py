@@ -78,6 +78,7 @@ def test_any_bytes_are_read_or_refused_with_the_files_name(data, suffix):
         ("t.txt", "One.\nOriginal\nTwo.", ["One.", "Original", "Two."]),
         ("t.csv", 'ORIGINAL\n"One, two"\nThree; four\n', ["One, two", "Three; four"]),
         ("t.csv", "ORIGINAL\nOne, two\nThree, four\n", ["One, two", "Three, four"]),
+        ("t.tsv", 'ORIGINAL\tout\n"Dizzy\tx\nTwo\ty\nScar of 2"\tz\n', ['"Dizzy', "Two", 'Scar of 2"']),
         ("t.tsv", 'ORIGINAL\tout\n"Stop" he said\tx\n', ['"Stop" he said']),
     ],
 )
@@ -97,6 +98,9 @@ BAD = [
     ("t.csv", b"ORIGINAL,a\n", "header but no rows"),
     ("t.csv", b"ID,TEXT\n1,x\n", "ORIGINAL is missing"),
     ("t.csv", b"n,kind,text\n1,original,x\n2,rewrite,y\n", "columns are: n, kind, text"),
+    ("t.csv", b"text,kind\nfoo,original\nbar,rewrite\n", "columns are: text, kind"),
+    ("t.csv", b"sentence\nOne.\nTwo.\nThree; four.\nFive; six.\n", "columns are: sentence"),
+    ("t.csv", "ORIGINAL\n5 µg\n".encode() + b"caf\xe9\n", "mixes UTF-8"),
     ("t.csv", b"ORIGINAL,a,A\nx,y,z\n", "column A is repeated"),
     ("t.jsonl", b'{"ORIGINAL": "x", "a": "y", "a": "z"}', "line 1: the column a is repeated"),
     ("t.csv", b"ID,ORIGINAL\n1,x\n\n1,y\n", "row 4, column ID: duplicate ID 1, first used in row 2"),
@@ -122,6 +126,12 @@ BAD = [
 def test_bad_tables_are_refused_with_the_cause(name, data, cause):
     with pytest.raises(InputError, match=cause):
         read_dataset(name, data)
+
+
+def test_a_sentence_that_only_other_systems_have_is_missing_and_counts_as_unchanged():
+    gains = read_gains("t.csv", b"SYSTEM,SENTENCE,WORKER,VERDICT\na,1,w,S\na,2,,U\n'+b,1,w,S\n")
+    assert gains.systems["a"] == gains.systems["+b"]
+    assert (gains.systems["a"]["sg"], gains.systems["a"]["U"], gains.missing) == (0.5, 1, {"a": 0, "+b": 1})
 
 
 def test_counts_may_have_thousands_separators():

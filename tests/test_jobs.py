@@ -9,6 +9,7 @@ from annotations.actions.simplify import start_simplifier
 from annotations.actions.studies import create_study
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models import Chunk
+from simplifier.config import Config
 from simplifier.errors import InputError, LaymakerError
 from tests.support.installation import free_port, wait_for
 from tests.support.samples import as_csv, sample_rows
@@ -16,20 +17,20 @@ from tests.support.samples import as_csv, sample_rows
 
 @pytest.fixture
 def job(make):
-    return start_simplifier(dataset=make.dataset(sample_rows(25)), alpha=0)
+    return start_simplifier(dataset=make.dataset(sample_rows(60)), config=Config(alpha=0))
 
 
 def test_a_cancelled_run_stops_is_hidden_and_can_go_on(job):
     run_next_chunk("compute", job)
     jobs.cancel_job(job)
-    assert (job.state, job.done, run_next_chunk("compute", job)) == ("cancelled", 10, False)
+    assert (job.state, job.done, run_next_chunk("compute", job)) == ("cancelled", 25, False)
     with pytest.raises(InputError, match="no finished system"):
         create_study(dataset=job.dataset, systems=["laymaker"])
 
     jobs.resume_job(job)
     progress = []
     run_to_end(job, lambda current: progress.append(current.done))
-    assert (progress, job.system.ready, job.system.outputs.count()) == ([20, 25], True, 25)
+    assert (progress, job.system.ready, job.system.outputs.count()) == ([50, 60], True, 60)
 
 
 def test_a_dead_workers_chunk_is_run_again_and_counted_once(job):
@@ -37,13 +38,13 @@ def test_a_dead_workers_chunk_is_run_again_and_counted_once(job):
     while run_next_chunk("compute", job):
         pass
     job.refresh_from_db()
-    assert (job.state, job.done) == ("running", 15)
+    assert (job.state, job.done) == ("running", 35)
 
     Chunk.objects.update(due_at=timezone.now() - timedelta(seconds=1))
     run_next_chunk("compute", job)
-    jobs.complete_chunk(abandoned, when_all_done=None)
+    jobs.complete_chunk(abandoned, lambda job: pytest.fail("committed twice"))
     job.refresh_from_db()
-    assert (job.state, job.done, job.system.outputs.count()) == ("done", 25, 25)
+    assert (job.state, job.done, job.system.outputs.count()) == ("done", 60, 60)
 
 
 def test_a_model_that_cannot_be_had_fails_the_job_with_advice_and_no_outputs(make, settings, tmp_path):

@@ -16,7 +16,7 @@ from tests.support.crowd import as_recounted, expected_verdict, recount, shown_t
 from tests.support.fake_mturk import MASTERS, Refusal
 from tests.support.installation import free_port
 from tests.support.samples import AWKWARD, sample_rows
-from tests.test_studies import ONE_PAIR, judge_all
+from tests.test_studies import ONE_PAIR, join, judge_all, let_holds_expire
 
 WORKERS = [f"A{n}" for n in range(12)]
 
@@ -172,9 +172,19 @@ def test_a_worker_who_meets_a_pair_in_two_hits_counts_once(make, post, mturk):
         stop_batches(study)
         sync(study), sync(study)
     assert (len(mturk.hits), len(make.export(study)), seats(study, "open")) == (2, 1, 6)
+    assert mturk_status(study)["unusable_answers"] == 1
 
 
-def test_a_pause_holds_hits_back_and_closing_expires_them(make, post, mturk):
+def test_a_seat_that_someone_walked_away_from_goes_into_the_hit(make, post, mturk):
+    study = make.study(ONE_PAIR)
+    join(study, "gone")
+    let_holds_expire()
+    post(study)
+    sync(study)
+    assert [hit["MaxAssignments"] for hit in mturk.hits.values()] == [7]
+
+
+def test_a_pause_holds_hits_back_and_closing_never_drops_them_unasked(make, post, mturk):
     study = make.study()
     post(study)
     studies.pause_study(study)
@@ -182,8 +192,10 @@ def test_a_pause_holds_hits_back_and_closing_expires_them(make, post, mturk):
     studies.open_study(study)
     sync(study)
 
-    studies.close_study(study)
-    mturk.faults["UpdateExpirationForHIT"].extend(["lose request", "lose reply"])
+    with pytest.raises(InputError, match="HITs are still out"):
+        studies.close_study(study)
+    studies.close_study(study, abandon_hits=True)
+    mturk.faults["UpdateExpirationForHIT"].extend(["lose request", "lose reply", Refusal("InvalidHITState")])
     sync(study), sync(study)
     assert all(hit["Expiration"] <= time.time() for hit in mturk.hits.values())
     assert sync(study)["batches"][0]["state"] == "done"

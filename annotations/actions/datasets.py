@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import PurePath
 
@@ -8,7 +9,9 @@ from django.utils import timezone
 from annotations.actions.rows import insert, save_checked
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import DatasetFile, read_dataset_table
-from annotations.models import Dataset, Output, Project, Sentence, System, Upload
+from annotations.models import Dataset, Job, Output, Project, Sentence, System, Upload
+from simplifier.errors import InputError
+from simplifier.text import canonical
 
 ABANDONED_AFTER = timedelta(days=1)
 
@@ -23,16 +26,18 @@ def store_upload(*, project: Project, filename: str, data: bytes) -> Upload:
     return Upload.objects.create(project=project, filename=filename, file=ContentFile(data, name="upload"))
 
 
-def discard_upload(upload: Upload) -> None:
+def discard_upload(upload: Upload) -> bool:
+    """True for the one caller who removed it."""
     upload.file.delete(save=False)
-    upload.delete()
+    return bool(Upload.objects.filter(pk=upload.pk).delete()[0])
 
 
 def discard_abandoned() -> None:
-    """Erase uploads that were never confirmed and imports that a crash cut short."""
+    """Erase uploads that were never confirmed, imports that a crash cut short and texts that were only tried."""
     cutoff = timezone.now() - ABANDONED_AFTER
     for upload in Upload.objects.filter(created_at__lt=cutoff):
         discard_upload(upload)
+    Job.objects.filter(kind=Job.Kind.TRY, created_at__lt=cutoff).delete()
     Dataset.objects.filter(ready=False, created_at__lt=cutoff).delete()
 
 
@@ -77,3 +82,29 @@ def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
                     if text
                 ),
             )
+
+
+def differing_part(dataset: Dataset, systems: Sequence[System]) -> Dataset:
+    """A new Dataset of the Sentences on which `systems` don't all agree, with their Outputs and the references."""
+    kept = list(dict.fromkeys([*dataset.systems.filter(kind=System.Kind.REFERENCE), *systems]))
+    texts = {system: dict(system.outputs.values_list("sentence", "text")) for system in kept}
+    sentences = [
+        sentence
+        for sentence in dataset.sentences.order_by("position")
+        if len({canonical(texts[system].get(sentence.pk, sentence.text)) for system in systems}) > 1
+    ]
+    if not sentences:
+        raise InputError("The chosen systems differ on no sentence. Choose at least two that do.")
+    columns = {system: [texts[system].get(sentence.pk) for sentence in sentences] for system in kept}
+    file = DatasetFile(
+        labels=[sentence.label for sentence in sentences],
+        originals=[sentence.text for sentence in sentences],
+        references={each.name: columns[each] for each in kept if each.kind == System.Kind.REFERENCE},
+        systems={each.name: columns[each] for each in kept if each.kind != System.Kind.REFERENCE},
+        notes={name: [sentence.notes[name] for sentence in sentences] for name in sentences[0].notes},
+    )
+    name = f"{dataset.name[:160]}, where the systems differ"
+    part = import_dataset(project=dataset.project, name=name, file=file, language=dataset.language)
+    for each in systems:
+        part.systems.filter(name=each.name).update(kind=each.kind, config=each.config, provenance=each.provenance)
+    return part

@@ -12,7 +12,7 @@ from annotations.actions import ledger
 from annotations.actions.seats import enrol_worker, record_judgement, reopen_seats
 from annotations.models import Assignment, Hit, HitBatch, LedgerEntry, Route, Seat, Study
 from annotations.platforms.mturk.client import Client, NotSent, Refused, Uncertain
-from annotations.platforms.mturk.hits import create_request, read_answer
+from annotations.platforms.mturk.hits import create_request, is_sandbox, read_answer
 from simplifier.errors import UnavailableError
 
 State = LedgerEntry.State
@@ -104,7 +104,7 @@ def _expire(hit: Hit, remote: Remote, client: Client) -> None:
         entries.exclude(state=State.FAILED).update(state=State.DONE, error="")
     elif remote["HITStatus"] in ("Assignable", "Unassignable"):
         # The platform has just shown that no earlier try took effect, and expiring costs nothing.
-        entries.filter(state__in=[State.SENDING, State.UNKNOWN]).update(state=State.PLANNED)
+        entries.exclude(state=State.DONE).update(state=State.PLANNED)
         entry, _ = entries.get_or_create(
             project_id=hit.project_id,
             study_id=hit.entry.study_id,
@@ -135,7 +135,7 @@ def _collect(hit: Hit, remote: Remote | None, client: Client) -> None:
 @transaction.atomic
 def _ingest(hit: Hit, submissions: list[dict[str, Any]]) -> None:
     Hit.objects.select_for_update(no_key=True).get(pk=hit.pk)
-    study = hit.batch.study
+    study, route = hit.batch.study, Route.SANDBOX if is_sandbox(hit.batch.endpoint) else Route.MTURK
     stored = set(Assignment.objects.filter(study_pair=hit.study_pair_id).values_list("key", "worker__external_id"))
     for submission in submissions:
         identity = submission["AssignmentId"], submission["WorkerId"]
@@ -147,7 +147,7 @@ def _ingest(hit: Hit, submissions: list[dict[str, Any]]) -> None:
             project_id=hit.project_id,
             study=study,
             study_pair=hit.study_pair,
-            worker=enrol_worker(study=study, route=Route.MTURK, external_id=submission["WorkerId"]),
+            worker=enrol_worker(study=study, route=route, external_id=submission["WorkerId"]),
             original_number=hit.study_pair.original_number,
             original_at_a=hit.original_first != swapped,
             key=submission["AssignmentId"],

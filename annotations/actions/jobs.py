@@ -18,6 +18,9 @@ logger = logging.getLogger(__name__)
 WAKE_TASK = "laymaker.drain"
 LEASE = timedelta(seconds=30)
 
+Commit = Callable[[Job], None]
+"""What must happen exactly once for a Chunk. It sees the Job with the Chunk counted, and may set its result."""
+
 
 @transaction.atomic
 def enqueue(job: Job, chunk_size: int | None = None) -> Job:
@@ -45,8 +48,8 @@ def _wake(lane: str) -> None:
 
 
 def cancel_job(job: Job) -> None:
-    if job.kind != Job.Kind.SIMPLIFY:
-        raise InputError("Only a simplifier run can be cancelled.")
+    if job.kind in (Job.Kind.SCORE, Job.Kind.MTURK):
+        raise InputError("Only a run of the simplifier can be cancelled.")
     Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
     job.refresh_from_db()
 
@@ -92,7 +95,7 @@ def fail_chunk(chunk: Chunk, *, error: str) -> None:
 
 
 @transaction.atomic
-def complete_chunk(chunk: Chunk, *, when_all_done: Callable[[Job], None] | None) -> None:
+def complete_chunk(chunk: Chunk, commit: Commit) -> None:
     job = Job.objects.select_for_update(no_key=True).get(pk=chunk.job_id)
     if job.state == Job.State.CANCELLED:
         postpone_chunk(chunk, delay=timedelta(0))
@@ -102,6 +105,5 @@ def complete_chunk(chunk: Chunk, *, when_all_done: Callable[[Job], None] | None)
     job.done += chunk.stop - chunk.start
     if not job.chunks.exists():
         job.state, job.error = Job.State.DONE, ""
-        if when_all_done:
-            when_all_done(job)
-    job.save(update_fields=["done", "state", "error"])
+    commit(job)
+    job.save(update_fields=["done", "state", "error", "result"])

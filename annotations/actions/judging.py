@@ -64,6 +64,9 @@ def _submit(study: Study, participation: Participation, key: str, choice: Choice
         assignment = Assignment.objects.get(key=key, worker=participation.worker_id, study=study)
     except Assignment.DoesNotExist:
         raise InputError("That answer belongs to no pair that you were given.") from None
+    if participation.current_id not in (None, assignment.pk):
+        # Closing locks the Study and then its Seats. An answer from an old page touches two Seats, so it does too.
+        Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     participation.answered += record_judgement(assignment=assignment, choice=choice)
     if participation.current_id == assignment.pk:
         participation.current = None
@@ -84,7 +87,7 @@ def _claim(study: Study, participation: Participation) -> Assignment | None:
     if study.state != Study.State.OPEN or capped:
         return None
     now = timezone.now()
-    expired = study.seats.filter(state=Seat.State.HELD, deadline__lt=now).select_for_update(skip_locked=True)
+    expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
     participation.cursor = min([participation.cursor, *reopen_seats(expired)])
     seat = _next_seat(study, participation)
     if seat is None:

@@ -24,6 +24,8 @@ def post_hits(*, study: Study, owner: User, reward_cents: int, confirmed_cents: 
     """Reserve the open Seats and plan a HIT for each Pair, if that costs exactly what the owner confirmed."""
     if not owner.is_operator:
         raise InputError("Only an operator's account may spend this server's Mechanical Turk balance.")
+    with transaction.atomic():
+        reopen_seats(study.seats.filter(Seat.expired()).select_for_update(skip_locked=True))
     planned = _confirmed_plan(study, reward_cents, confirmed_cents)
     client = Client()
     _check_sizes(study, planned, client.endpoint)

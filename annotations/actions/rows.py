@@ -1,6 +1,6 @@
 """Checking one row, and writing many without keeping other writers waiting."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import TypeVar
 
@@ -13,11 +13,15 @@ Row = TypeVar("Row", bound=Model)
 ROWS_PER_TRANSACTION = 2000
 
 
-def save_checked(row: Row) -> Row:
+def check(row: Model, exclude: Collection[str] = ()) -> None:
     try:
-        row.clean_fields()
+        row.clean_fields(exclude)
     except ValidationError as error:
         raise InputError(" ".join(f"{field}: {causes[0]}" for field, causes in error.message_dict.items())) from error
+
+
+def save_checked(row: Row) -> Row:
+    check(row)
     row.save()
     return row
 

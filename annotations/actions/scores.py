@@ -1,7 +1,8 @@
-"""SARI and BLEU, computed once for each System since its Outputs never change."""
+"""SARI, BLEU and flags for changed facts, computed once for each System since its Outputs never change."""
 
 from annotations.actions.jobs import enqueue
-from annotations.models import Dataset, Job, Lane, System
+from annotations.models import Dataset, Job, Lane, Output, System
+from simplifier.facts import fact_changes
 
 
 def request_scores(dataset: Dataset) -> Job:
@@ -24,8 +25,20 @@ def score_dataset(dataset: Dataset) -> None:
     columns = [texts_of(system) for system in dataset.systems.filter(kind=System.Kind.REFERENCE)]
     references = [[text for column in columns if (text := column[i])] for i in range(len(originals))]
     for system in unscored:
-        system.scores = score_system(originals, texts_of(system), references)
+        flagged = _flag_outputs(system, sentences, dataset.language)
+        system.scores = {**score_system(originals, texts_of(system), references), "flagged": flagged}
         system.save(update_fields=["scores"])
     if not dataset.copy_scores:
-        dataset.copy_scores = score_system(originals, originals, references)
+        dataset.copy_scores = {**score_system(originals, originals, references), "flagged": 0}
         dataset.save(update_fields=["copy_scores"])
+
+
+def _flag_outputs(system: System, originals: dict[int, str], language: str) -> int:
+    flagged = [
+        Output(pk=pk, flags=flags)
+        for pk, sentence_id, text in system.outputs.values_list("pk", "sentence", "text")
+        if (flags := fact_changes(originals[sentence_id], text, language))
+    ]
+    for start in range(0, len(flagged), 200):
+        Output.objects.bulk_update(flagged[start : start + 200], ["flags"])
+    return len(flagged)

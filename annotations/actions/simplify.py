@@ -1,9 +1,9 @@
-"""Running the simplifier on a Dataset."""
+"""Running the simplifier or a baseline on a Dataset."""
 
 from dataclasses import asdict
 from itertools import count
+from pathlib import PurePath
 
-from django.conf import settings
 from django.db import transaction
 
 from annotations.actions.jobs import enqueue
@@ -11,21 +11,30 @@ from annotations.actions.rows import insert
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import COPY_BASELINE
 from annotations.models import Dataset, Job, Lane, Output, System
+from annotations.queries.catalogue import project_config
 from simplifier.config import Config
 from simplifier.errors import InputError
 
 DEFAULT_NAME = "laymaker"
-SENTENCES_PER_CHUNK = 10
+SENTENCES_PER_CHUNK = 25
+_NAMES = {
+    "lexical": DEFAULT_NAME,
+    "phrase-table": "PhraseTable",
+    "nts": "NTS-style",
+    "clinical-nts": "ClinicalNTS-style",
+}
 
 
 @transaction.atomic
-def start_simplifier(*, dataset: Dataset, name: str = "", alpha: float = Config.alpha) -> Job:
-    """The model is the operator's choice: a name from a web user could make the server fetch or read anything."""
-    config = Config(model=settings.SIMPLIFIER_MODEL, alpha=alpha, language=dataset.language)
+def start_simplifier(*, dataset: Dataset, name: str = "", config: Config | None = None) -> Job:
+    config = config or project_config(language=dataset.language)
+    if config.language != dataset.language:
+        raise InputError("Those settings are for another language than the dataset's.")
     Dataset.objects.select_for_update(no_key=True).get(pk=dataset.pk)  # Two runs must not pick one name.
+    name = " ".join(name.split()) or _NAMES.get(config.method) or PurePath(config.model).name
     system = dataset.systems.create(
         project_id=dataset.project_id,
-        name=_free_name(dataset, " ".join(name.split())[:190] or DEFAULT_NAME),
+        name=_free_name(dataset, name[:190]),
         kind=System.Kind.SIMPLIFIER,
         config=asdict(config),
     )
@@ -37,7 +46,16 @@ def start_simplifier(*, dataset: Dataset, name: str = "", alpha: float = Config.
         system=system,
         total=dataset.size,
     )
-    return enqueue(job, SENTENCES_PER_CHUNK)
+    # A model that writes takes a hundred times as long for a sentence, and a cancel waits for the Chunk.
+    return enqueue(job, 2 if config.generates else SENTENCES_PER_CHUNK)
+
+
+def recorded_config(system_id: int) -> Config:
+    """The settings of one of the Project's Systems, to run them again."""
+    system = System.objects.filter(pk=system_id, kind=System.Kind.SIMPLIFIER).first()
+    if system is None:
+        raise InputError(f"The project has no system {system_id} that was run here.")
+    return Config(**system.config)
 
 
 def _free_name(dataset: Dataset, name: str) -> str:
@@ -46,10 +64,11 @@ def _free_name(dataset: Dataset, name: str) -> str:
 
 
 def simplify_sentences(*, system: System, start: int, stop: int) -> None:
-    from simplifier.lexical import Simplifier  # The web process never needs the vocabulary or the model.
+    from simplifier.baselines import make_rewriter  # The web process never needs the vocabulary or the model.
 
-    simplifier = Simplifier(Config(**system.config))
-    provenance = simplifier.provenance()
+    config = Config(**system.config)
+    rewriter = make_rewriter(config)
+    provenance = rewriter.provenance()
     if not system.provenance:
         system.provenance = provenance
         system.save(update_fields=["provenance"])
@@ -57,14 +76,14 @@ def simplify_sentences(*, system: System, start: int, stop: int) -> None:
         raise InputError("The model, vocabulary or libraries have changed since this run began. Start a new run.")
     outputs = []
     for sentence in system.dataset.sentences.filter(position__gte=start, position__lt=stop):
-        result = simplifier.simplify(sentence.text)
+        result = rewriter.simplify(sentence.text)
         outputs.append(
             Output(
                 project_id=system.project_id,
                 system=system,
                 sentence=sentence,
                 text=result.simplified,
-                replacements=[asdict(each) for each in result.replacements],
+                replacements=None if config.generates else [asdict(each) for each in result.replacements],
             )
         )
     insert(Output, outputs)

@@ -6,12 +6,14 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.actions.datasets import differing_part
 from annotations.actions.mturk import stop_batches
-from annotations.actions.rows import save_checked
+from annotations.actions.rows import check
 from annotations.actions.seating import lay_out_seats
 from annotations.actions.seats import seat_surplus
 from annotations.models import Dataset, Seat, Study, User
 from annotations.models.tokens import new_token
+from annotations.queries.datasets import systems_named
 from annotations.queries.plan import plan_study
 from annotations.queries.results import live_results
 from simplifier.errors import InputError
@@ -32,12 +34,19 @@ SETTINGS = (
 """The fields of a Study that a researcher sets."""
 
 
-@transaction.atomic
-def create_study(*, dataset: Dataset, systems: Sequence[str] | None = None, **settings: Any) -> Study:
-    """`systems` are names; None takes every System of the Dataset."""
+def create_study(
+    *, dataset: Dataset, systems: Sequence[str] | None = None, only_differing: bool = False, **settings: Any
+) -> Study:
+    """`systems` are names; None takes them all. `only_differing` leaves out the Sentences on which they all agree."""
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
+    chosen = systems_named(dataset, systems)
     _configure(study, settings)
-    _choose_systems(study, systems)
+    if only_differing:
+        study.dataset = differing_part(dataset, chosen)
+        chosen = systems_named(study.dataset, [system.name for system in chosen])
+    with transaction.atomic():
+        study.save()
+        study.systems.set(chosen)
     return study
 
 
@@ -46,8 +55,9 @@ def update_draft(study: Study, *, systems: Sequence[str] | None = None, **settin
     _lock_draft(study)
     study.cleared_by, study.cleared_at, study.cleared_digest = None, None, ""
     _configure(study, settings)
+    study.save()
     if systems is not None:
-        _choose_systems(study, systems)
+        study.systems.set(systems_named(study.dataset, systems))
 
 
 @transaction.atomic
@@ -66,18 +76,7 @@ def _configure(study: Study, settings: dict[str, Any]) -> None:
             # A browser sends line breaks as CRLF, which alone would make the Protocol a different one.
             value = value.replace("\r\n", "\n").strip()
         setattr(study, name, value)
-    save_checked(study)
-
-
-def _choose_systems(study: Study, names: Sequence[str] | None) -> None:
-    ready = {system.name.casefold(): system for system in study.dataset.systems.filter(ready=True)}
-    for name in names or ():
-        if name.casefold() not in ready:
-            raise InputError(f"The dataset has no finished system named {name}.")
-    chosen = list(ready.values()) if names is None else [ready[name.casefold()] for name in names]
-    if not chosen:
-        raise InputError("A study needs at least one system. Upload outputs or run the simplifier first.")
-    study.systems.set(chosen)
+    check(study)
 
 
 def _lock(study: Study) -> None:
@@ -126,11 +125,16 @@ def pause_study(study: Study) -> None:
 
 
 @transaction.atomic
-def close_study(study: Study) -> None:
-    """Final: later answers are kept but not counted."""
+def close_study(study: Study, *, abandon_hits: bool = False) -> None:
+    """Final: later answers are kept but not counted. `abandon_hits` is for when the platform no longer answers."""
     _move(study, Study.State.CLOSED, allowed=[Study.State.OPEN, Study.State.PAUSED])
     if study.closed_at:
         return
+    if study.batches.filter(hits__finished=False).exists() and not abandon_hits:
+        raise InputError(
+            "HITs are still out, and paid answers that are not yet collected would never count. Stop the HITs, let "
+            "their answers come in, then close. If Mechanical Turk no longer answers, close and abandon them."
+        )
     stop_batches(study)
     study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
     seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponseBase
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, Serializer, ValidationError
 
 from annotations.access import access
 from annotations.models import Role, User
@@ -18,11 +18,13 @@ class Endpoint(GenericAPIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def checked(self, serializer: type[BaseSerializer], **options: Any) -> dict[str, Any]:
+    def checked(self, serializer: type[Serializer], **options: Any) -> dict[str, Any]:
         """The valid values of the body or, for a GET, of the query."""
         data = self.request.query_params if self.request.method == "GET" else self.request.data
         instance = serializer(data=data, context=self.get_serializer_context(), **options)
         instance.is_valid(raise_exception=True)
+        if unknown := sorted(set(data) - set(instance.fields)):  # A misspelt setting must not fall back to its default.
+            raise ValidationError(dict.fromkeys(unknown, "There is no such field."))
         return dict(instance.validated_data)
 
     def shown(self, serializer: type[BaseSerializer], instance: Any, status: int = 200) -> Response:

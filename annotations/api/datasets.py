@@ -1,17 +1,15 @@
-from collections.abc import Callable
 from functools import partial
 
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.actions.datasets import import_dataset, name_from
-from annotations.actions.simplify import start_simplifier
 from annotations.api.base import MemberEndpoint
-from annotations.api.serializers import DatasetSerializer, JobSerializer, SimplifierSerializer, UploadSerializer
+from annotations.api.serializers import DatasetSerializer, UploadSerializer
 from annotations.files.datasets import read_dataset, read_dataset_table, table_preview
 from annotations.files.text import read_limited
-from annotations.models import Dataset, Job, Project, Role
-from annotations.queries.datasets import with_outputs
+from annotations.models import Dataset, Project, Role
+from annotations.queries.datasets import sentences_of, with_outputs
 
 
 class Datasets(MemberEndpoint):
@@ -53,26 +51,4 @@ class Sentences(MemberEndpoint):
     model, roles = Dataset, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(self.row.sentences.order_by("position"), partial(with_outputs, self.row))
-
-
-class Simplify(MemberEndpoint):
-    model, roles = Dataset, {"POST": Role.RESEARCHER}
-
-    def post(self, request: Request, pk: int) -> Response:
-        return self.shown(JobSerializer, start_simplifier(dataset=self.row, **self.checked(SimplifierSerializer)), 202)
-
-
-class OneJob(MemberEndpoint):
-    model, roles = Job, {"GET": Role.VIEWER}
-
-    def get(self, request: Request, pk: int) -> Response:
-        return self.shown(JobSerializer, self.row)
-
-
-class JobStep(MemberEndpoint):
-    model, roles = Job, {"POST": Role.RESEARCHER}
-
-    def post(self, request: Request, pk: int, action: Callable[[Job], None]) -> Response:
-        action(self.row)
-        return self.shown(JobSerializer, self.row)
+        return self.paged(sentences_of(self.row, request.query_params.get("flagged")), partial(with_outputs, self.row))

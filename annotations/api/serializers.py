@@ -4,7 +4,7 @@ from annotations.access import role_of
 from annotations.actions.studies import SETTINGS
 from annotations.models import Dataset, Job, LedgerEntry, Membership, Project, Role, Study, System
 from annotations.queries.mturk import DEFAULT_REWARD_CENTS
-from simplifier.config import LANGUAGES, Config
+from simplifier.config import LANGUAGES
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -48,14 +48,36 @@ class DatasetSerializer(serializers.ModelSerializer):
 
 
 class SimplifierSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=190, default="")
-    alpha = serializers.FloatField(default=Config.alpha)
+    method = serializers.CharField(required=False)
+    model = serializers.CharField(required=False)
+    alpha = serializers.FloatField(required=False)
+    max_rounds = serializers.IntegerField(required=False)
+    vocabularies = serializers.ListField(child=serializers.CharField(), max_length=20, required=False)
+    keep_term = serializers.BooleanField(required=False)
+    prompt = serializers.CharField(max_length=5000, required=False)
+
+
+class RunSerializer(SimplifierSerializer):
+    name = serializers.CharField(max_length=190, required=False)
+    like = serializers.IntegerField(required=False)
+
+
+class TrialSerializer(SimplifierSerializer):
+    text = serializers.CharField(trim_whitespace=False)
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+
+
+class TermSerializer(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+    term = serializers.CharField()
+    replacement = serializers.CharField(allow_blank=True, default="")
 
 
 class JobSerializer(serializers.ModelSerializer):
     class Meta:
         model = Job
-        fields = ["id", "kind", "state", "done", "total", "error", "dataset", "system"]
+        fields = ["id", "kind", "state", "done", "total", "error", "dataset", "system", "result"]
         read_only_fields = fields
 
 
@@ -66,6 +88,13 @@ class StudySettingsSerializer(serializers.ModelSerializer):
     class Meta:
         model = Study
         fields = [*SETTINGS, "systems", "cleanup"]
+
+
+class NewStudySerializer(StudySettingsSerializer):
+    only_differing = serializers.BooleanField(required=False)
+
+    class Meta(StudySettingsSerializer.Meta):
+        fields = [*StudySettingsSerializer.Meta.fields, "only_differing"]
 
 
 class StudySerializer(serializers.ModelSerializer):

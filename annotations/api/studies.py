@@ -7,7 +7,12 @@ from rest_framework.response import Response
 
 from annotations.actions import studies
 from annotations.api.base import MemberEndpoint
-from annotations.api.serializers import ClearanceSerializer, StudySerializer, StudySettingsSerializer
+from annotations.api.serializers import (
+    ClearanceSerializer,
+    NewStudySerializer,
+    StudySerializer,
+    StudySettingsSerializer,
+)
 from annotations.downloads import export_response
 from annotations.models import Dataset, Role, Study
 from annotations.queries.pairs import describe_pairs, study_pairs
@@ -23,7 +28,7 @@ class Studies(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         # Without `partial`, a form post that leaves out a yes-or-no setting would switch it off.
-        settings = self.checked(StudySettingsSerializer, partial=True)
+        settings = self.checked(NewStudySerializer, partial=True)
         return self.shown(StudySerializer, studies.create_study(dataset=self.row, **settings), 201)
 
 
@@ -82,7 +87,7 @@ class Workers(StudyEndpoint):
     roles = {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(study_workers(self.row))
+        return self.paged(study_workers(self.row, request.query_params.get("id", "")))
 
 
 class Export(StudyEndpoint):

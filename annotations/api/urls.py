@@ -1,9 +1,11 @@
-from django.urls import path
+from functools import partial
+
+from django.urls import path, re_path
 
 from annotations.actions.jobs import cancel_job, resume_job
 from annotations.actions.mturk import collect_now, stop_batches
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
-from annotations.api import datasets, mturk, projects, studies
+from annotations.api import datasets, errors, mturk, projects, simplifier, studies
 
 urlpatterns = [
     path("projects/", projects.Projects.as_view()),
@@ -11,19 +13,25 @@ urlpatterns = [
     path("projects/<int:pk>/members/", projects.Members.as_view()),
     path("projects/<int:pk>/datasets/", datasets.Datasets.as_view()),
     path("projects/<int:pk>/datasets/preview/", datasets.UploadPreview.as_view()),
+    path("projects/<int:pk>/try/", simplifier.Trial.as_view()),
+    path("projects/<int:pk>/terms/", simplifier.Terms.as_view()),
+    path("terms/<int:pk>/", simplifier.OneTerm.as_view()),
+    path("catalogue/", simplifier.Catalogue.as_view()),
+    path("datasets/<int:pk>/tune/", simplifier.Tune.as_view()),
     path("datasets/<int:pk>/", datasets.OneDataset.as_view()),
     path("datasets/<int:pk>/sentences/", datasets.Sentences.as_view()),
-    path("datasets/<int:pk>/simplify/", datasets.Simplify.as_view()),
+    path("datasets/<int:pk>/simplify/", simplifier.Run.as_view()),
     path("datasets/<int:pk>/studies/", studies.Studies.as_view()),
-    path("jobs/<int:pk>/", datasets.OneJob.as_view()),
-    path("jobs/<int:pk>/cancel/", datasets.JobStep.as_view(), {"action": cancel_job}),
-    path("jobs/<int:pk>/resume/", datasets.JobStep.as_view(), {"action": resume_job}),
+    path("jobs/<int:pk>/", simplifier.OneJob.as_view()),
+    path("jobs/<int:pk>/cancel/", simplifier.JobStep.as_view(), {"action": cancel_job}),
+    path("jobs/<int:pk>/resume/", simplifier.JobStep.as_view(), {"action": resume_job}),
     path("studies/<int:pk>/", studies.OneStudy.as_view()),
     path("studies/<int:pk>/preview/", studies.Preview.as_view()),
     path("studies/<int:pk>/clear/", studies.Clear.as_view()),
     path("studies/<int:pk>/open/", studies.Step.as_view(), {"action": open_study}),
     path("studies/<int:pk>/pause/", studies.Step.as_view(), {"action": pause_study}),
     path("studies/<int:pk>/close/", studies.Step.as_view(), {"action": close_study}),
+    path("studies/<int:pk>/abandon-hits/", studies.Step.as_view(), {"action": partial(close_study, abandon_hits=True)}),
     path("studies/<int:pk>/replace-link/", studies.Step.as_view(), {"action": replace_link}),
     path("studies/<int:pk>/results/", studies.Results.as_view()),
     path("studies/<int:pk>/pairs/", studies.Pairs.as_view()),
@@ -35,4 +43,5 @@ urlpatterns = [
     path("studies/<int:pk>/mturk/stop/", studies.Step.as_view(), {"action": stop_batches}),
     path("studies/<int:pk>/ledger/", mturk.Ledger.as_view()),
     path("ledger/<int:pk>/not-sent/", mturk.NotSent.as_view()),
+    re_path("", errors.no_such_route),
 ]

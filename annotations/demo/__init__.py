@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from django_scopes import scope
 
@@ -15,13 +16,13 @@ from annotations.actions.studies import clear_study, close_study, create_study, 
 from annotations.demo.simulation import simulate_judgements
 from annotations.files.datasets import read_dataset
 from annotations.models import Dataset, Job, Study, User
+from annotations.queries.catalogue import project_config
 from annotations.queries.plan import plan_study
-from simplifier.config import Config
 from simplifier.errors import LaymakerError
 
 SENTENCES = Path(__file__).with_name("sentences.tsv")
 DATASET_NAME = "Invented clinical sentences"
-RUNS = {"word frequency only": 0.0, DEFAULT_NAME: Config.alpha}
+RUNS: dict[str, dict[str, Any]] = {"PhraseTable": {"method": "phrase-table"}, DEFAULT_NAME: {}}
 
 
 def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
@@ -34,8 +35,8 @@ def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
             file=read_dataset(SENTENCES.name, SENTENCES.read_bytes(), {"model-written reference": "reference"}),
         )
         try:
-            for name, alpha in RUNS.items():
-                _simplify(dataset, name, alpha, run_job)
+            for name, settings in RUNS.items():
+                _simplify(dataset, name, settings, run_job)
         except LaymakerError as error:
             _add_studies(dataset, owner, suffix=f" (without {DEFAULT_NAME})")
             raise LaymakerError(
@@ -44,8 +45,10 @@ def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
         _add_studies(dataset, owner, suffix="")
 
 
-def _simplify(dataset: Dataset, name: str, alpha: float, run_job: Callable[[Job], None]) -> None:
-    job = dataset.jobs.filter(system__name=name).first() or start_simplifier(dataset=dataset, name=name, alpha=alpha)
+def _simplify(dataset: Dataset, name: str, settings: dict[str, Any], run_job: Callable[[Job], None]) -> None:
+    job = dataset.jobs.filter(system__name=name).first() or start_simplifier(
+        dataset=dataset, name=name, config=project_config(language=dataset.language, **settings)
+    )
     if job.state != Job.State.DONE:
         resume_job(job)
         run_job(job)
@@ -60,7 +63,7 @@ def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
     _opened(dataset, owner, name=f"Try judging{suffix}", pairs_per_worker=20)
 
 
-def _opened(dataset: Dataset, owner: User, *, name: str, **settings: object) -> Study:
+def _opened(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> Study:
     study = dataset.studies.filter(name=name).first() or create_study(
         dataset=dataset, systems=None, name=name, **settings
     )

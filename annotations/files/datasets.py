@@ -80,6 +80,7 @@ def table_preview(table: Table) -> dict[str, Any]:
     """Each column with the role that it would get and its first cells."""
     return {
         "rows": len(table.rows),
+        "title_rows": table.titles,
         "columns": [
             {
                 "name": table.header[i],

@@ -41,7 +41,10 @@ def _fitness(text: str, delimiter: str, key_column: str) -> tuple[bool, bool, fl
         return False, False, 0
     header, *body = head[find_header(head, key_column) :]
     regular = sum(len(row.cells) == len(header.cells) for row in body) / (len(body) or 1)
-    return named_header(head, key_column) is not None, len(header.cells) > 1, regular
+    is_named = named_header(head, key_column) is not None
+    # Without a name to go by, a separator that few rows have is punctuation in a file of one column.
+    is_wide = len(header.cells) > 1 and (is_named or 2 * sum(len(row.cells) > 1 for row in head) > len(head))
+    return is_named, is_wide, regular if is_wide or len(header.cells) == 1 else 0
 
 
 def starts_with_header(text: str, key_column: str) -> bool:
@@ -52,10 +55,13 @@ def starts_with_header(text: str, key_column: str) -> bool:
 
 def read_delimited(name: str, text: str, key_column: str) -> list[Row]:
     delimiter = max(DELIMITERS, key=lambda each: _fitness(text, each, key_column))
-    try:
+    if delimiter != "\t" or '"' not in text or '""' in text:
         return list(_rows(name, text, delimiter))
+    # Spreadsheets quote the cells of a TSV file, but in one that a script wrote a quotation mark is just text.
+    literal = list(_rows(name, text, delimiter, quoted=False))
+    try:
+        quoted = list(_rows(name, text, delimiter))
     except InputError:
-        if delimiter != "\t" or '""' in text:
-            raise
-        # Spreadsheets quote the cells of a TSV file, but in one that a script wrote a quotation mark is just text.
-        return list(_rows(name, text, delimiter, quoted=False))
+        return literal
+    swallows_rows = len(quoted) < len(literal) and len({len(row.cells) for row in literal}) == 1
+    return literal if swallows_rows and len(literal[0].cells) > 1 else quoted

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from annotations.files.exports import without_formula_guard
 from annotations.files.grid import Row, Table, shortened
 from annotations.files.tables import read_table
 from simplifier.errors import InputError
@@ -11,6 +12,7 @@ from simplifier.metrics.gain import VERDICTS, Gain, Item, Vote, gain_from_counts
 
 COUNTS = (*VERDICTS, "U")
 UNJUDGED = "PENDING"
+PAPER_JUDGES = 7
 # Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
 _COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
 
@@ -18,6 +20,8 @@ _COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1
 @dataclass(frozen=True)
 class GainFile:
     systems: dict[str, Gain]
+    missing: dict[str, int]
+    """By system, the sentences that only other systems have. They count as unchanged."""
     simulated: bool
 
 
@@ -34,7 +38,7 @@ class _Columns:
             )
 
     def optional(self, row: Row, name: str) -> str:
-        return row.cells[self.index[name]] if name in self.index else ""
+        return without_formula_guard(row.cells[self.index[name]]) if name in self.index else ""
 
     def value(self, row: Row, name: str) -> str:
         if cell := self.optional(row, name):
@@ -51,17 +55,18 @@ class _Columns:
         return InputError(f"{self.table.place(row, self.index[name])}: {cause}.")
 
 
-def read_gains(name: str, data: bytes, judges: int) -> GainFile:
-    """`judges` is how many judgements an unchanged sentence stands for, unless a JUDGES column says."""
+def read_gains(name: str, data: bytes, judges: int | None = None) -> GainFile:
+    """An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have."""
     columns = _Columns(read_table(name, data, "SYSTEM"))
     rows = columns.table.rows
     simulated = [columns.optional(row, "SIMULATED").lower() in ("true", "yes", "1") for row in rows]
     if len(set(simulated)) > 1:
         raise columns.error(rows[simulated.index(not simulated[0])], "SIMULATED", "real and simulated rows can't mix")
     if columns.index.keys() & {"VERDICT", "WORKER"}:
-        judges = columns.count(rows[0], "JUDGES") if "JUDGES" in columns.index else judges
-        return GainFile(_from_judgements(columns, judges), simulated[0])
-    return GainFile(_from_counts(columns), simulated[0])
+        if not judges and "JUDGES" in columns.index:
+            judges = columns.count(rows[0], "JUDGES")
+        return _from_judgements(columns, judges, simulated[0])
+    return GainFile(_from_counts(columns), {}, simulated[0])
 
 
 def _from_counts(columns: _Columns) -> dict[str, Gain]:
@@ -71,11 +76,13 @@ def _from_counts(columns: _Columns) -> dict[str, Gain]:
         system = columns.value(row, "SYSTEM")
         if system in gains:
             raise columns.error(row, "SYSTEM", f"{shortened(system)} is repeated")
-        gains[system] = gain_from_counts({key: columns.count(row, key) for key in COUNTS})
+        gain = gain_from_counts({key: columns.count(row, key) for key in COUNTS})
+        if system.lower() not in ("total", "totals", "sum"):
+            gains[system] = gain
     return gains
 
 
-def _from_judgements(columns: _Columns, judges: int) -> dict[str, Gain]:
+def _from_judgements(columns: _Columns, judges: int | None, simulated: bool) -> GainFile:
     columns.require("SYSTEM", "SENTENCE", "WORKER", "VERDICT")
     votes: dict[str, dict[str, list[Vote] | None]] = defaultdict(dict)
     originals = {}
@@ -93,7 +100,12 @@ def _from_judgements(columns: _Columns, judges: int) -> dict[str, Gain]:
             if any(worker == earlier for earlier, _ in so_far):
                 raise columns.error(row, "WORKER", f"{shortened(worker)} judges this output twice")
             so_far.append((worker, verdict))
-    return {
-        system: system_gain([Item(originals[sentence], cast) for sentence, cast in sentences.items()], judges)
-        for system, sentences in votes.items()
-    }
+    sizes = {len(cast) for sentences in votes.values() for cast in sentences.values() if cast}
+    judges = judges or (sizes.pop() if len(sizes) == 1 else PAPER_JUDGES)
+    # Where no two systems share a sentence, each numbers its own and none is missing.
+    shared = sum(map(len, votes.values())) > len(originals)
+    gains, missing = {}, {}
+    for system, sentences in votes.items():
+        items = [Item(originals[each], sentences.get(each)) for each in (originals if shared else sentences)]
+        gains[system], missing[system] = system_gain(items, judges), len(items) - len(sentences)
+    return GainFile(gains, missing, simulated)

@@ -19,6 +19,8 @@ class Table:
     name: str
     header: list[str]
     rows: list[Row]
+    titles: int = 0
+    """Rows above the header, which are left out."""
 
     def place(self, row: Row, column: int) -> str:
         return f"{self.name}, row {row.number}, column {shortened(self.header[column]) or column + 1}"
@@ -38,7 +40,9 @@ def named_header(rows: Sequence[Row], key_column: str) -> int | None:
     for index, row in enumerate(rows[:HEAD_ROWS]):
         if key_column in map(str.upper, row.cells):
             # Under a row as full as this one, the word is a value in the table and not a column's name.
-            is_value = any(_filled(above) >= max(_filled(row), 3) for above in rows[:index])
+            # A title with a comma in it is as full as a header of two, so there the place and the capitals decide.
+            least = 3 if key_column in (*row.cells, row.cells[0].upper()) else 2
+            is_value = any(_filled(above) >= max(_filled(row), least) for above in rows[:index])
             return None if is_value else index
     return None
 

@@ -11,13 +11,14 @@ from annotations.files.text import MAX_ROWS, MAX_TEXT_CHARACTERS, NOT_TEXT, chec
 from simplifier.errors import InputError
 
 MAX_HEADER_CHARACTERS = 200
+_ZIP = b"PK\x03\x04"
 
 
 def read_table(name: str, data: bytes, key_column: str) -> Table:
     """The header is the row that has `key_column`, given in capitals. Plain text becomes a column named ORIGINAL."""
     check_size(name, data)
     suffix = PurePath(name).suffix.lower()
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(_ZIP):
         return _table(name, read_workbook(name, data, key_column), key_column)
     text = decode(name, data)
     if not text.strip():
@@ -30,10 +31,19 @@ def read_table(name: str, data: bytes, key_column: str) -> Table:
     return _table(name, [Row(0, ["ORIGINAL"]), *lines], None)
 
 
+def read_rows(name: str, data: bytes, key_column: str) -> list[Row]:
+    """The rows of a CSV, TSV or xlsx file that need not have a header."""
+    check_size(name, data)
+    if data.startswith(_ZIP):
+        return read_workbook(name, data, key_column)
+    return read_delimited(name, decode(name, data), key_column)
+
+
 def _table(name: str, rows: list[Row], key_column: str | None) -> Table:
     if not rows:
         raise InputError(f"{name} is empty.")
-    header, *body = rows[find_header(rows, key_column) if key_column else 0 :]
+    titles = find_header(rows, key_column) if key_column else 0
+    header, *body = rows[titles:]
     if len(header.cells) > MAX_COLUMNS:
         raise InputError(f"{name} has more than the limit of {MAX_COLUMNS} columns.")
     if len(body) > MAX_ROWS:
@@ -42,7 +52,7 @@ def _table(name: str, rows: list[Row], key_column: str | None) -> Table:
     _check_header(table)
     if not body:
         raise InputError(f"{name} is empty: it has a header but no rows.")
-    return Table(name, table.header, [_checked(table, row) for row in body])
+    return Table(name, table.header, [_checked(table, row) for row in body], titles)
 
 
 def _check_header(table: Table) -> None:

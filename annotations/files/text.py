@@ -13,6 +13,7 @@ MAX_ROWS = 500_000
 
 # Tab, line breaks, vertical tab and form feed are text. A lone surrogate can only come from a JSON escape.
 NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
+_UTF8_READ_AS_WINDOWS = re.compile("[ÂÃÎ][\xa0-\xbf]|â[€‰†]|ðŸ")
 
 
 def read_limited(file: IO[bytes]) -> bytes:
@@ -38,6 +39,8 @@ def decode(name: str, data: bytes) -> str:
             f"{name} is a binary file, not text (line {line} has the control character {ord(control[0]):#04x}). "
             "Save it as CSV UTF-8, xlsx or plain text."
         )
+    if not data.isascii() and (garbled := _UTF8_READ_AS_WINDOWS.search(text)) and garbled[0].encode() not in data:
+        raise InputError(f"{name} mixes UTF-8 with another encoding, which would garble its text. Save it as UTF-8.")
     if text.count("\n") > 2 * MAX_ROWS + 100_000:  # Room for the million empty rows that a spreadsheet can leave.
         raise InputError(f"{name} has too many lines; the limit is {MAX_ROWS:,} rows.")
     return text

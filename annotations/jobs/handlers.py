@@ -1,39 +1,54 @@
 """What each kind of Job does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import cast
 
+from annotations.actions import trials
 from annotations.actions.hits import sync_batch
+from annotations.actions.jobs import Commit
 from annotations.actions.scores import score_dataset
 from annotations.actions.simplify import publish_system, simplify_sentences
 from annotations.models import Chunk, Dataset, HitBatch, Job, System
 
-
-@dataclass(frozen=True)
-class Handler:
-    run: Callable[[Chunk], bool]
-    """Does a Chunk's work, and says whether that is finished."""
-    when_all_done: Callable[[Job], None] | None = None
-    poll_every: timedelta | None = None
-    """Set for work that waits on the outside world. It is run again until finished, whatever goes wrong."""
+# Work that waits on the outside world. It is run again until it is finished, whatever goes wrong.
+POLLED: dict[str, timedelta] = {Job.Kind.MTURK: timedelta(seconds=20)}
 
 
-def _simplify(chunk: Chunk) -> bool:
-    simplify_sentences(system=cast(System, chunk.job.system), start=chunk.start, stop=chunk.stop)
-    return True
+def _nothing_more(job: Job) -> None:
+    pass
 
 
-def _score(chunk: Chunk) -> bool:
+def _simplify(chunk: Chunk) -> Commit:
+    system = cast(System, chunk.job.system)
+    simplify_sentences(system=system, start=chunk.start, stop=chunk.stop)
+    return lambda job: publish_system(system) if job.state == Job.State.DONE else None
+
+
+def _score(chunk: Chunk) -> Commit:
     score_dataset(cast(Dataset, chunk.job.dataset))
-    return True
+    return _nothing_more
 
 
-HANDLERS: dict[str, Handler] = {
-    Job.Kind.SIMPLIFY: Handler(_simplify, when_all_done=lambda job: publish_system(cast(System, job.system))),
-    Job.Kind.SCORE: Handler(_score),
-    Job.Kind.MTURK: Handler(
-        lambda chunk: sync_batch(cast(HitBatch, chunk.job.batch)), poll_every=timedelta(seconds=20)
-    ),
+def _try(chunk: Chunk) -> Commit:
+    result = trials.run_trial(chunk.job)
+    return lambda job: setattr(job, "result", result)
+
+
+def _tune(chunk: Chunk) -> Commit:
+    return partial(trials.add_to_tuning, counts=trials.tune_sentences(chunk.job, chunk.start, chunk.stop))
+
+
+def _mturk(chunk: Chunk) -> Commit | None:
+    return _nothing_more if sync_batch(cast(HitBatch, chunk.job.batch)) else None
+
+
+HANDLERS: dict[str, Callable[[Chunk], Commit | None]] = {
+    Job.Kind.SIMPLIFY: _simplify,
+    Job.Kind.SCORE: _score,
+    Job.Kind.TRY: _try,
+    Job.Kind.TUNE: _tune,
+    Job.Kind.MTURK: _mturk,
 }
+"""Each does a Chunk's work, which may happen twice, and returns its Commit or, if it is not finished, None."""

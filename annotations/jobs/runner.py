@@ -13,13 +13,13 @@ from django_scopes import scope, scopes_disabled
 
 from annotations.actions import jobs
 from annotations.actions.datasets import discard_abandoned
-from annotations.jobs.handlers import HANDLERS
+from annotations.jobs.handlers import HANDLERS, POLLED
 from annotations.models import Chunk, Job
 from simplifier.errors import LaymakerError
 
 logger = logging.getLogger(__name__)
 
-IDLE_SECONDS = 0.25
+IDLE_SECONDS = 0.2
 TIDY_SECONDS = 3600
 MAX_ATTEMPTS = 4
 
@@ -36,13 +36,13 @@ def run_next_chunk(lane: str, job: Job | None = None) -> bool:
 
 
 def _run(chunk: Chunk) -> None:
-    handler = HANDLERS[chunk.job.kind]
-    finished, error = False, ""
+    poll_every = POLLED.get(chunk.job.kind)
+    commit, error = None, ""
     try:
-        if chunk.attempts > MAX_ATTEMPTS and not handler.poll_every:
+        if chunk.attempts > MAX_ATTEMPTS and not poll_every:
             raise LaymakerError("The worker process died repeatedly on this job. It may have run out of memory.")
         with _keeping_lease(chunk):
-            finished = handler.run(chunk)
+            commit = HANDLERS[chunk.job.kind](chunk)
     except LaymakerError as known:
         error = str(known)
     except Exception as unexpected:
@@ -51,10 +51,10 @@ def _run(chunk: Chunk) -> None:
     except KeyboardInterrupt:
         jobs.postpone_chunk(chunk, delay=timedelta(0))
         raise
-    if finished:
-        jobs.complete_chunk(chunk, when_all_done=handler.when_all_done)
-    elif handler.poll_every:
-        jobs.postpone_chunk(chunk, delay=handler.poll_every, error=error)
+    if commit:
+        jobs.complete_chunk(chunk, commit)
+    elif poll_every:
+        jobs.postpone_chunk(chunk, delay=poll_every, error=error)
     else:
         jobs.fail_chunk(chunk, error=error)
 

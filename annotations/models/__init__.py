@@ -5,6 +5,7 @@ from annotations.models.judging import Assignment, Choice, Judgement, Participat
 from annotations.models.ledger import Hit, HitBatch, LedgerEntry
 from annotations.models.projects import Membership, Project, ProjectRow, Role
 from annotations.models.studies import Change, Pair, Protocol, Snapshot, Study, StudyPair
+from annotations.models.terms import Term
 
 __all__ = [
     "Assignment",
@@ -34,6 +35,7 @@ __all__ = [
     "Study",
     "StudyPair",
     "System",
+    "Term",
     "Upload",
     "User",
     "Worker",

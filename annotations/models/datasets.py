@@ -63,6 +63,7 @@ class Output(ProjectRow):
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="outputs")
     text = models.TextField()
     replacements = models.JSONField(null=True)
+    flags = models.JSONField(null=True, help_text="Facts that it seems to lose or add, if any.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["system", "sentence"], name="one_output_per_sentence")]

@@ -17,6 +17,8 @@ class Job(ProjectRow):
     class Kind(models.TextChoices):
         SIMPLIFY = "simplify", "Simplifying"
         SCORE = "score", "Computing SARI and BLEU"
+        TRY = "try", "Simplifying"
+        TUNE = "tune", "Tuning"
         MTURK = "mturk", "Mechanical Turk"
 
     class State(models.TextChoices):
@@ -31,6 +33,8 @@ class Job(ProjectRow):
     dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="jobs")
     system = models.ForeignKey(System, models.CASCADE, null=True, related_name="jobs")
     batch = models.OneToOneField(HitBatch, models.CASCADE, null=True, related_name="job")
+    params = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)
     total = models.PositiveIntegerField()
     done = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)

@@ -10,6 +10,7 @@ from annotations.models.tokens import new_code, new_pseudonym
 class Route(models.TextChoices):
     LINK = "link"
     MTURK = "mturk", "Mechanical Turk"
+    SANDBOX = "mturk-sandbox", "Mechanical Turk's sandbox"
     SIMULATED = "simulated"
 
 
@@ -124,3 +125,7 @@ class Seat(ProjectRow):
                 name="filled_means_judged",
             ),
         ]
+
+    @staticmethod
+    def expired() -> Q:
+        return Q(state=Seat.State.HELD, deadline__lt=timezone.now())

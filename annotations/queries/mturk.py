@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q, Sum
 
-from annotations.models import LedgerEntry, Seat, Study, StudyPair
+from annotations.models import LedgerEntry, Route, Seat, Study, StudyPair
 from annotations.platforms.mturk.hits import fee_cents
 from simplifier.errors import InputError
 
@@ -25,7 +25,11 @@ def plan_hits(study: Study, reward_cents: int) -> list[PlannedHit]:
     if not 1 <= reward_cents <= MAX_REWARD_CENTS:
         raise InputError(f"The reward must be from $0.01 to ${MAX_REWARD_CENTS // 100}.")
     open_seats: dict[int, int] = {}
-    for pk in study.seats.filter(state=Seat.State.OPEN).order_by("position").values_list("study_pair", flat=True):
+    for pk in (
+        study.seats.filter(Q(state=Seat.State.OPEN) | Seat.expired())
+        .order_by("position")
+        .values_list("study_pair", flat=True)
+    ):
         open_seats[pk] = open_seats.get(pk, 0) + 1
     pairs = {pair.pk: pair for pair in study.pairs.all()}
     return [
@@ -63,6 +67,8 @@ def mturk_status(study: Study) -> dict[str, Any]:
     return {
         "hits": dict.fromkeys(LedgerEntry.State.values, 0) | dict(posts.values_list("state").annotate(Count("pk"))),
         "committed_cents": posts.exclude(state=LedgerEntry.State.FAILED).aggregate(sum=Sum("cents", default=0))["sum"],
+        # Paid, but unreadable or from a Worker who had answered that Pair in another HIT.
+        "unusable_answers": study.assignments.filter(worker__route__startswith=Route.MTURK, judgements=None).count(),
         "batches": [
             {
                 "id": batch.pk,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from annotations.models import Choice, Seat, Study, System
+from annotations.models import Choice, Route, Seat, Study, System
 from annotations.models.tokens import digest
 from simplifier import giveaways
 from simplifier.text import canonical
@@ -73,6 +73,7 @@ def reusable_judgements(study: Study, plan: Plan) -> dict[str, list[Reusable]]:
         closed = closed.filter(closed_at__lte=study.frozen_at)
     found: dict[str, dict[int, Reusable]] = {pair.key: {} for pair in plan.pairs}
     seats = Seat.objects.filter(study__in=list(closed), state=Seat.State.FILLED).order_by("judgement")
+    seats = seats.exclude(worker__route=Route.SANDBOX)  # Those were trials of the page.
     for key, worker, judgement, original_at_a in seats.values_list(
         "study_pair__pair__key", "worker", "judgement", "judgement__assignment__original_at_a"
     ):

@@ -28,7 +28,7 @@ def study_results(study: Study) -> dict[str, Any]:
     systems = {}
     for system in study.systems.all():  # PostgreSQL doesn't keep the order of a snapshot's keys.
         scores = system.scores or {}
-        automatic = {key: scores.get(key) for key in ("sari", "bleu", "signatures")}
+        automatic = {key: scores.get(key) for key in ("sari", "bleu", "flagged", "signatures")}
         systems[system.name] = results["systems"][system.name] | automatic | {"kind": system.kind}
     return {
         "id": study.pk,
@@ -93,8 +93,8 @@ def _by_system(study: Study, votes: dict[int, list[Vote]]) -> dict[str, dict[str
     return results
 
 
-def study_workers(study: Study) -> list[dict[str, Any]]:
-    """Everyone who consented or is counted, with the code that proves it on the link."""
+def study_workers(study: Study, worker_id: str = "") -> list[dict[str, Any]]:
+    """Everyone who consented or is counted. IDs are never listed, but one can be looked up."""
     counts = dict(counted_seats(study).values_list("worker").annotate(Count("pk")))
     joined = {each.worker_id: each for each in Participation.objects.filter(study=study)}
     taking_part = Q(pk__in=counted_seats(study).values("worker")) | Q(pk__in=study.participations.values("worker"))
@@ -108,4 +108,5 @@ def study_workers(study: Study) -> list[dict[str, Any]]:
             "completion_code": joined[worker.pk].completion_code if worker.pk in joined else None,
         }
         for worker in Worker.objects.filter(taking_part).order_by("pk")
+        if worker_id.strip() in ("", worker.external_id)
     ]

@@ -1,7 +1,9 @@
-// Forms with data-confirm ask first.
+// Forms with data-confirm ask first, and a double click sends a form once.
+const sentAt = new WeakMap();
 addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const form = event.target, question = form.dataset.confirm;
+  if (event.timeStamp - sentAt.get(form) < 2000 || (question && !confirm(question))) return event.preventDefault();
+  sentAt.set(form, event.timeStamp);
 });
 
 // The element with data-live="SECONDS", and any with data-follows, keep up with the server until it drops data-live.

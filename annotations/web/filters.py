@@ -1,5 +1,6 @@
 """Template filters, built into every template."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -45,3 +46,8 @@ def highlighted(original: str, replacements: Sequence[Mapping[str, Any]]) -> Saf
 def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """For keys that users chose: `mapping.items` in a template would find a System named "items"."""
     return list(mapping.items())
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=1, ensure_ascii=False)

@@ -3,9 +3,11 @@ from typing import Any
 from django import forms
 
 from annotations.actions.studies import SETTINGS
+from annotations.files.text import MAX_TEXT_CHARACTERS
 from annotations.models import Dataset, Role, Study
+from annotations.queries.catalogue import allowed_models, vocabulary_names
 from annotations.queries.mturk import MAX_REWARD_CENTS
-from simplifier.config import Config
+from simplifier.config import BUILTIN, DEFAULT_PROMPT, LANGUAGES, MAX_ROUNDS, METHODS, Config
 from simplifier.errors import InputError
 
 
@@ -32,8 +34,53 @@ class DatasetForm(forms.ModelForm):
 
 
 class SimplifierForm(forms.Form):
-    name = forms.CharField(max_length=190, required=False)
-    alpha = forms.FloatField(min_value=0, max_value=1, initial=Config.alpha)
+    method = forms.ChoiceField(choices=METHODS, required=False)
+    model = forms.ChoiceField(
+        choices=lambda: [("", "The language’s default"), *((name, name) for name in allowed_models())], required=False
+    )
+    alpha = forms.FloatField(
+        label="Weight of the language model (α)",
+        min_value=0,
+        max_value=1,
+        required=False,
+        help_text="Blank for the default.",
+    )
+    max_rounds = forms.IntegerField(
+        label="Rounds at most", min_value=1, max_value=MAX_ROUNDS, initial=Config.max_rounds, required=False
+    )
+    vocabularies = forms.MultipleChoiceField(
+        choices=lambda: [(name, name) for name in vocabulary_names()],
+        initial=[BUILTIN],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+    keep_term = forms.BooleanField(label="Keep each term beside its lay form", required=False)
+    prompt = forms.CharField(
+        widget=forms.Textarea({"rows": 3, "placeholder": DEFAULT_PROMPT}),
+        max_length=5000,
+        required=False,
+        help_text="For an instruction-tuned model. {text} stands for the original.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
+
+
+class RunForm(SimplifierForm):
+    name = forms.CharField(label="System name", max_length=190, required=False)
+
+
+class TrialForm(SimplifierForm):
+    text = forms.CharField(label="Clinical text", widget=forms.Textarea({"rows": 6, "maxlength": MAX_TEXT_CHARACTERS}))
+    language = forms.ChoiceField(choices=LANGUAGES)
+
+
+class TermForm(forms.Form):
+    term = forms.CharField(required=False)
+    replacement = forms.CharField(required=False, help_text="Leave it blank to block the term.")
+    file = forms.FileField(label="Or a table of terms and replacements", required=False)
+    language = forms.ChoiceField(choices=LANGUAGES)
 
 
 class RewardForm(forms.Form):
@@ -47,6 +94,7 @@ class ConfirmCostForm(forms.Form):
 
 class StudyForm(forms.ModelForm):
     systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    only_differing = forms.BooleanField(label="Only the sentences on which these systems differ", required=False)
 
     class Meta:
         model = Study
@@ -59,4 +107,6 @@ class StudyForm(forms.ModelForm):
         if instance:
             initial = {"systems": [system.name for system in instance.systems.all()]}
         super().__init__(data, instance=instance, initial=initial, label_suffix="")
+        if instance:
+            del self.fields["only_differing"]
         self.fields["systems"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]

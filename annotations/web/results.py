@@ -42,7 +42,13 @@ def pairs(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member_page(Study, GET=Role.RESEARCHER)
 def workers(request: HttpRequest, study: Study) -> HttpResponse:
-    return show(request, "study/workers.html", study.project, study=study, workers=study_workers(study))
+    return show(
+        request,
+        "study/workers.html",
+        study.project,
+        study=study,
+        workers=study_workers(study, request.GET.get("id", "")),
+    )
 
 
 @member_page(Study, GET=Role.VIEWER)

@@ -42,11 +42,12 @@ def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
             column["role"] = request.POST.get(f"role-{number}", column["role"])
         try:
             contents = to_dataset(table, [parse_role(each["name"], each["role"]) for each in preview["columns"]])
-            dataset = import_dataset(project=upload.project, file=contents, **checked(form))
+            settings = checked(form)
         except InputError as refusal:
             error = refusal  # Shown with the roles as they were chosen.
         else:
-            discard_upload(upload)
-            return redirect("dataset", dataset.pk)
+            if not discard_upload(upload):  # A second click.
+                return redirect("project", upload.project_id)
+            return redirect("dataset", import_dataset(project=upload.project, file=contents, **settings).pk)
     context = {"upload": upload, "preview": preview, "form": form, "roles": ROLE_LABELS, "error": error}
     return show(request, "columns.html", upload.project, **context)

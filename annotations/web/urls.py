@@ -1,9 +1,11 @@
+from functools import partial
+
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from annotations.actions.mturk import collect_now, stop_batches
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
-from annotations.web import accounts, datasets, health, judging, mturk, projects, results, studies, uploads
+from annotations.web import accounts, datasets, health, judging, mturk, projects, results, simplifier, studies, uploads
 
 urlpatterns = [
     path("judge/<slug:token>/<slug:secret>/", judging.judge, name="judge"),
@@ -17,12 +19,16 @@ urlpatterns = [
     path("projects/<int:pk>/", projects.project, name="project"),
     path("projects/<int:pk>/members/", projects.members, name="members"),
     path("projects/<int:pk>/upload/", uploads.upload, name="upload"),
+    path("projects/<int:pk>/try/", simplifier.trial, name="try"),
+    path("projects/<int:pk>/terms/", simplifier.terms, name="terms"),
+    path("terms/<int:pk>/delete/", simplifier.delete_term, name="delete-term"),
+    path("jobs/<int:pk>/", simplifier.job, name="job"),
     path("uploads/<int:pk>/", uploads.columns, name="columns"),
     path("datasets/<int:pk>/", datasets.dataset, name="dataset"),
-    path("datasets/<int:pk>/simplify/", datasets.simplify, name="simplify"),
+    path("datasets/<int:pk>/simplify/", simplifier.run, name="simplify"),
     path("datasets/<int:pk>/new-study/", studies.new, name="new-study"),
-    path("jobs/<int:pk>/cancel/", datasets.cancel, name="cancel-job"),
-    path("jobs/<int:pk>/resume/", datasets.resume, name="resume-job"),
+    path("jobs/<int:pk>/cancel/", simplifier.cancel, name="cancel-job"),
+    path("jobs/<int:pk>/resume/", simplifier.resume, name="resume-job"),
     path("studies/<int:pk>/", studies.study, name="study"),
     path("studies/<int:pk>/edit/", studies.edit, name="edit-study"),
     path("studies/<int:pk>/cleanup/", studies.cleanup, name="cleanup"),
@@ -31,6 +37,7 @@ urlpatterns = [
     path("studies/<int:pk>/open/", studies.step(open_study), name="open-study"),
     path("studies/<int:pk>/pause/", studies.step(pause_study), name="pause-study"),
     path("studies/<int:pk>/close/", studies.step(close_study), name="close-study"),
+    path("studies/<int:pk>/abandon-hits/", studies.step(partial(close_study, abandon_hits=True)), name="abandon-hits"),
     path("studies/<int:pk>/replace-link/", studies.step(replace_link), name="replace-link"),
     path("studies/<int:pk>/pairs/", results.pairs, name="pairs"),
     path("studies/<int:pk>/workers/", results.workers, name="workers"),

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from laymaker_eval.cli import datasets, files, mturk, projects, serve, studies
+from laymaker_eval.cli import datasets, files, mturk, projects, serve, studies, train, vocabularies
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -20,6 +20,11 @@ for command in (
     files.simplify,
     files.score,
     files.gain,
+    files.check,
+    files.tune,
+    train.train,
+    vocabularies.vocabulary,
+    vocabularies.term,
     projects.project,
     projects.user,
     datasets.dataset,
@@ -31,6 +36,8 @@ for command in (
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         laymaker(prog_name="laymaker", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from laymaker_eval.cli import common, output
 from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, project_option, takes
-from simplifier.config import Config
+from laymaker_eval.cli.settings import given, system_options
+from simplifier.errors import InputError
 
 if TYPE_CHECKING:
     from annotations.models import Dataset, Job
@@ -29,7 +30,6 @@ def imported(
     file = common.read_dataset_file(table, columns)
     common.start()
     from annotations.actions.datasets import import_dataset, name_from
-    from simplifier.errors import InputError
 
     name = name_from(click.format_filename(table.name))
     with common.target_project(project, name=name, role=role) as target:
@@ -73,17 +73,36 @@ def import_table(table: IO[bytes], project: int | None, columns: tuple[str, ...]
 @dataset.command()
 @takes("Dataset", "researcher")
 @click.option("--name", default="", help="The new system's name.")
-@click.option("--alpha", default=Config.alpha, help="The language model's weight against word frequency.")
+@system_options
+@click.option(
+    "--like", type=int, metavar="SYSTEM_ID", help="Run the recorded settings of one of the project's systems."
+)
 @click.option("--background", is_flag=True, help="Leave the job to the server's worker.")
 @format_option()
-def simplify(dataset: Dataset, name: str, alpha: float, background: bool, format: str) -> None:
-    """Run the simplifier, which adds a system."""
-    from annotations.actions.simplify import start_simplifier
+def simplify(dataset: Dataset, name: str, like: int | None, background: bool, format: str, **settings: Any) -> None:
+    """Run the simplifier or a baseline, which adds a system."""
+    from annotations.actions.simplify import recorded_config, start_simplifier
+    from annotations.queries.catalogue import project_config
 
-    started = start_simplifier(dataset=dataset, name=name, alpha=alpha)
+    if like and given(settings):
+        raise InputError("--like repeats a system's settings, so it takes no others.")
+    config = recorded_config(like) if like else project_config(language=dataset.language, any_model=True, **settings)
+    started = start_simplifier(dataset=dataset, name=name, config=config)
     if not background:
         output.run_job(started)
     _print_job(started, format)
+
+
+@dataset.command()
+@takes("Dataset", "viewer")
+@format_option()
+def systems(dataset: Dataset, format: str) -> None:
+    """List the systems. JSON has their scores and all that is needed to run them again."""
+    from annotations.actions.scores import score_dataset
+
+    score_dataset(dataset)
+    details = ("scores", "config", "provenance") if format == "json" else ()
+    output.print_records(list(dataset.systems.values("id", "name", "kind", "ready", *details)), format)
 
 
 @dataset.command()

@@ -3,35 +3,79 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import IO
+from typing import IO, Any
 
 import click
 
 from laymaker_eval.cli import output
 from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, read_dataset_file, read_file
-from simplifier.config import Config
+from laymaker_eval.cli.settings import config_from, own_term_options, ranking_options, system_options
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
+
+_NO_REFERENCES = "The column REFERENCE is missing or blank, and SARI needs references."
 
 
 @click.command()
 @click.argument("file", type=FILE)
-@language_option
-@click.option("--model", default=Config.model, envvar="LAYMAKER_MODEL", help="A Hugging Face name or a folder.")
-@click.option("--alpha", default=Config.alpha, help="The language model's weight against word frequency.")
+@own_term_options
+@system_options
+@click.option("--explain", is_flag=True, help="In JSON, give every candidate a score from the model. Slower.")
 @format_option("text", "jsonl")
-def simplify(file: IO[bytes], lang: str, model: str, alpha: float, format: str) -> None:
-    """Replace the jargon in each line of FILE (- for standard input)."""
+def simplify(file: IO[bytes], explain: bool, format: str, **settings: Any) -> None:
+    """Replace the jargon in FILE (- for standard input), keeping its lines."""
     from annotations.files.text import read_lines
-    from simplifier.lexical import Simplifier
+    from simplifier.baselines import make_rewriter
+    from simplifier.facts import fact_changes
 
-    config = Config(model=model, alpha=alpha, language=lang)
+    config = config_from(**settings)
     lines = read_lines(*read_file(file))
-    simplifier = Simplifier(config)
+    rewriter = make_rewriter(config)
     with output.progress_bar() as progress:
         for line in progress.track(lines, description="Simplifying"):
-            result = simplifier.simplify(line)
-            print(json.dumps(asdict(result)) if format == "jsonl" else result.simplified, flush=True)
+            result = rewriter.simplify(line, explain=explain)
+            if format == "jsonl":
+                print(json.dumps(asdict(result) | {"flags": fact_changes(line, result.simplified, config.language)}))
+            else:
+                print(result.simplified)
+
+
+@click.command()
+@click.argument("table", type=FILE)
+@column_option
+@own_term_options
+@ranking_options
+@format_option()
+def tune(table: IO[bytes], columns: tuple[str, ...], format: str, **settings: Any) -> None:
+    """Choose α by SARI on a development TABLE with references."""
+    from simplifier import tuning
+    from simplifier.lexical import Simplifier
+
+    file = read_dataset_file(table, columns)
+    rows = [row for row in zip(file.originals, file.references_by_sentence(), strict=True) if row[1]]
+    if not rows:
+        raise InputError(_NO_REFERENCES)
+    simplifier = Simplifier(config_from(**settings).for_tuning())
+    with output.progress_bar() as progress:
+        grids = (tuning.grid_counts(simplifier, *row) for row in progress.track(rows, description="Tuning"))
+        tuned = tuning.curve(tuning.total(grids))
+    if format == "json":
+        output.print_json(tuned)
+        return
+    low, high = (extreme(point["sari"] for point in tuned["curve"]) for extreme in (min, max))
+    output.print_table(
+        ("Alpha", "Curve", "SARI", "Changed", "Edits"),
+        (
+            (
+                f"{point['alpha']:.2f}",
+                "█" * (1 + round(39 * (point["sari"] - low) / (high - low or 1))),
+                *(format_score(point["sari"]), point["changed"], point["edits"]),
+            )
+            for point in tuned["curve"]
+        ),
+        text_columns=2,
+    )
+    click.echo(f"\nBest: --alpha {tuned['alpha']} (SARI {tuned['sari']:.2f}). Near-ties go to the fewest edits.")
 
 
 @click.command()
@@ -46,7 +90,7 @@ def score(table: IO[bytes], columns: tuple[str, ...], format: str) -> None:
     file = read_dataset_file(table, columns)
     references = file.references_by_sentence()
     if not any(references):
-        raise InputError("The column REFERENCE is missing or blank, and SARI and BLEU need references.")
+        raise InputError(_NO_REFERENCES)
     outputs: dict[str, Sequence[str | None]] = {COPY_BASELINE: file.originals, **file.references, **file.systems}
     scores = {name: score_system(file.originals, texts, references) for name, texts in outputs.items()}
     if format == "json":
@@ -62,10 +106,34 @@ def score(table: IO[bytes], columns: tuple[str, ...], format: str) -> None:
 
 
 @click.command()
-@click.argument("file", type=FILE)
-@click.option("--judges", type=click.IntRange(1), default=7, help="Judgements that an unchanged sentence stands for.")
+@click.argument("table", type=FILE)
+@column_option
+@language_option
 @format_option()
-def gain(file: IO[bytes], judges: int, format: str) -> None:
+def check(table: IO[bytes], columns: tuple[str, ...], lang: str, format: str) -> None:
+    """List outputs that lose or add a number, unit, negation, doubt, side or drug."""
+    from simplifier.facts import fact_changes
+
+    file = read_dataset_file(table, columns)
+    flagged = [
+        {"system": system, "id": label, "flags": ", ".join(flags) if format == "table" else flags}
+        | {"original": original, "output": text}
+        for system, texts in (file.references | file.systems).items()
+        for label, original, text in zip(file.labels, file.originals, texts, strict=True)
+        if text and (flags := fact_changes(original, text, lang))
+    ]
+    output.print_records(flagged, format)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option(
+    "--judges",
+    type=click.IntRange(1),
+    help="Judgements that an unchanged sentence stands for. Default: what all judged ones have, or else 7.",
+)
+@format_option()
+def gain(file: IO[bytes], judges: int | None, format: str) -> None:
     """Simplification Gain from a FILE of counts or of single judgements."""
     from annotations.files.gains import read_gains
 
@@ -74,4 +142,5 @@ def gain(file: IO[bytes], judges: int, format: str) -> None:
         output.print_json(asdict(gains))
         return
     output.warn_if_simulated(gains.simulated)
-    output.print_table(output.GAIN_HEADER, (output.gain_cells(name, each) for name, each in gains.systems.items()))
+    rows = ([*output.gain_cells(name, each), gains.missing.get(name)] for name, each in gains.systems.items())
+    output.print_table((*output.GAIN_HEADER, "Missing"), rows)

@@ -61,8 +61,10 @@ def post(study: Study, reward: int, confirm: int, format: str) -> None:
     from annotations.actions.accounts import first_user
     from annotations.actions.mturk import post_hits
 
-    post_hits(study=study, owner=first_user(), reward_cents=reward, confirmed_cents=confirm)
+    batch = post_hits(study=study, owner=first_user(), reward_cents=reward, confirmed_cents=confirm)
     _sync(study, format)
+    if unposted := batch.hits.exclude(entry__state="done").count():
+        raise UnavailableError(f"{unposted} HITs are not known to be posted. `laymaker mturk ledger` says why.")
 
 
 @mturk.command()

@@ -51,7 +51,7 @@ def print_records(records: Sequence[Mapping[str, Any]], format: str) -> None:
     elif records:
         print_table(list(records[0]), (list(each.values()) for each in records), text_columns=len(records[0]))
     else:
-        click.echo("None yet.")
+        click.echo("None.")
 
 
 def gain_cells(name: str, gain: Mapping[str, Any]) -> list[object]:
@@ -63,12 +63,14 @@ def warn_if_simulated(simulated: bool) -> None:
         click.echo("SIMULATED: a random number generator gave these judgements, not people.")
 
 
-def progress_bar() -> Progress:
+def progress_bar(*, transient: bool = False) -> Progress:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=Console(stderr=True), redirect_stdout=sys.stdout.isatty())
+    console = Console(stderr=True)
+    silent = transient and not console.is_terminal  # It would leave an empty line before an error's one line.
+    return Progress(*columns, console=console, redirect_stdout=sys.stdout.isatty(), transient=transient, disable=silent)
 
 
 def run_job(job: Job) -> None:

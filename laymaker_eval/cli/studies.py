@@ -10,15 +10,16 @@ import click
 from laymaker_eval.cli import output
 from laymaker_eval.cli.common import (
     FILE,
-    Command,
     column_option,
     format_option,
     language_option,
     project_option,
     row_of,
     takes,
+    with_options,
 )
 from laymaker_eval.cli.datasets import imported
+from laymaker_eval.cli.settings import given
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
@@ -30,29 +31,21 @@ _cleared_option = click.option(
 )
 
 
-def _settings_options(command: Command) -> Command:
-    """An option left out is None, and leaves the Study's own value."""
-    options = (
-        click.option("--name"),
-        click.option("--system", "systems", multiple=True, help="A system to evaluate; repeat for more. Default: all."),
-        click.option("--judges", type=int, help="Judgements of each pair. Default: 7."),
-        click.option("--pairs-per-worker", type=int, help="A limit on the judging link. Default: none."),
-        click.option("--hold-seconds", type=int, help="How long a worker keeps an unanswered pair. Default: 600."),
-        click.option("--sides", type=click.Choice(["balanced", "original-at-a"]), help="Default: balanced."),
-        click.option("--cleanup/--no-cleanup", default=None, help="Remove giveaways from both sides. Default: no."),
-        click.option("--reuse/--no-reuse", default=None, help="Use the project's closed studies. Default: yes."),
-        click.option("--masters/--no-masters", default=None, help="On Mechanical Turk. Default: Masters only."),
-        click.option("--question", help="What workers are asked."),
-        click.option("--instructions", help="What workers read first."),
-        click.option("--consent", help="What workers agree to."),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-def _given(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None and value != ()}
+# An option left out is None, and leaves the Study's own value.
+_settings_options = with_options(
+    click.option("--name"),
+    click.option("--system", "systems", multiple=True, help="A system to evaluate; repeat for more. Default: all."),
+    click.option("--judges", type=int, help="Judgements of each pair. Default: 7."),
+    click.option("--pairs-per-worker", type=int, help="A limit on the judging link. Default: none."),
+    click.option("--hold-seconds", type=int, help="How long a worker keeps an unanswered pair. Default: 600."),
+    click.option("--sides", type=click.Choice(["balanced", "original-at-a"]), help="Default: balanced."),
+    click.option("--cleanup/--no-cleanup", default=None, help="Remove giveaways from both sides. Default: no."),
+    click.option("--reuse/--no-reuse", default=None, help="Use the project's closed studies. Default: yes."),
+    click.option("--masters/--no-masters", default=None, help="On Mechanical Turk. Default: Masters only."),
+    click.option("--question", help="What workers are asked."),
+    click.option("--instructions", help="What workers read first."),
+    click.option("--consent", help="What workers agree to."),
+)
 
 
 @click.group()
@@ -67,6 +60,7 @@ def study() -> None:
 @column_option
 @language_option
 @click.option("--simplify", is_flag=True, help="Run our simplifier first, and evaluate it too.")
+@click.option("--only-differing", is_flag=True, help="Only the sentences on which the systems differ.")
 @_settings_options
 @click.option("--open", "open_now", is_flag=True, help="Open the study at once. Needs --cleared.")
 @_cleared_option
@@ -89,20 +83,23 @@ def create(
     role = "owner" if cleared else "researcher"
     if table and dataset_id is None:
         source = imported(table, project=project, columns=columns, lang=lang, role=role)
-    elif dataset_id is not None and not table:
+    elif dataset_id is not None and not (table or project or columns):
         source = row_of("Dataset", dataset_id, role)
     else:
-        raise InputError("Give either TABLE or --dataset.")
+        raise InputError("Give either TABLE, or --dataset without --project and --column.")
     with source as dataset:
         from annotations.actions.simplify import start_simplifier
         from annotations.actions.studies import create_study, open_study
+        from annotations.queries.datasets import systems_named
 
         if simplify:
+            if settings["systems"]:
+                systems_named(dataset, settings["systems"])  # A misspelt name is refused before the long run.
             job = start_simplifier(dataset=dataset)
             output.run_job(job)
             if settings["systems"] and job.system:
                 settings["systems"] += (job.system.name,)
-        created = create_study(dataset=dataset, **_given(settings))
+        created = create_study(dataset=dataset, **given(settings))
         summary = _preview(created)
         if cleared:
             _clear(created, summary["digest"])
@@ -138,7 +135,9 @@ def _identity(study: Study) -> dict[str, Any]:
 def _print_preview(study: Study, summary: dict[str, Any], format: str) -> None:
     for each in summary["giveaways"]:
         systems = ", ".join(each["systems"])
-        click.echo(f"Giveaway that --cleanup removes: {each['label']}, in {each['pairs']} pairs ({systems})", err=True)
+        click.echo(
+            f"Possible giveaway (see --cleanup): {each['label']}, in {each['pairs']} pairs ({systems})", err=True
+        )
     if format == "json":
         output.print_json(_identity(study) | summary)
         return
@@ -168,7 +167,7 @@ def edit(study: Study, format: str, **settings: Any) -> None:
     """Change a draft."""
     from annotations.actions.studies import update_draft
 
-    update_draft(study, **_given(settings))
+    update_draft(study, **given(settings))
     _print_preview(study, _preview(study), format)
 
 
@@ -186,6 +185,20 @@ def open_(study: Study, cleared: bool, format: str) -> None:
     output.print_record(_identity(study), format)
 
 
+@study.command()
+@takes("Study", "researcher")
+@click.option("--abandon-hits", is_flag=True, help="Even if HITs are out. Their uncollected answers never count.")
+@format_option()
+def close(study: Study, abandon_hits: bool, format: str) -> None:
+    """End a study for good and store its results."""
+    from annotations.actions.studies import close_study
+
+    close_study(study, abandon_hits=abandon_hits)
+    if abandon_hits:
+        click.echo(f"Any HITs stay up until a server or `laymaker mturk stop {study.pk}` expires them.", err=True)
+    output.print_record(_identity(study), format)
+
+
 def _add_step(name: str, action: str, help: str) -> None:
     @study.command(name, help=help)
     @takes("Study", "researcher")
@@ -199,7 +212,6 @@ def _add_step(name: str, action: str, help: str) -> None:
 
 
 _add_step("pause", "pause_study", "Stop giving out pairs for now.")
-_add_step("close", "close_study", "End a study for good and store its results.")
 _add_step("replace-link", "replace_link", "Revoke the judging link and make another.")
 _add_step("delete", "delete_draft", "Delete a draft.")
 
@@ -219,11 +231,17 @@ def results(study: Study, format: str) -> None:
         return
     output.warn_if_simulated(study.simulated)
     rows = [
-        [*output.gain_cells(name, row), row["missing"], format_score(row["sari"]), format_score(row["bleu"])]
+        [
+            *output.gain_cells(name, row),
+            row["missing"],
+            format_score(row["sari"]),
+            format_score(row["bleu"]),
+            row["flagged"],
+        ]
         for name, row in figures["systems"].items()
     ]
     copy = ["copy", *[""] * len(output.GAIN_HEADER), *(format_score(figures["copy"][key]) for key in ("sari", "bleu"))]
-    output.print_table((*output.GAIN_HEADER, "Missing", "SARI", "BLEU"), [*rows, copy])
+    output.print_table((*output.GAIN_HEADER, "Missing", "SARI", "BLEU", "Flagged"), [*rows, copy])
     counts = figures["judgements"]
     click.echo(
         f"\n{counts['counted']:,} of {counts['needed']:,} judgements, from {figures['workers']:,} workers; "
@@ -233,12 +251,13 @@ def results(study: Study, format: str) -> None:
 
 @study.command()
 @takes("Study", "researcher")
+@click.option("--id", "worker_id", default="", help="Only the worker with this ID.")
 @format_option()
-def workers(study: Study, format: str) -> None:
+def workers(study: Study, worker_id: str, format: str) -> None:
     """List the workers with their completion codes."""
     from annotations.queries.results import study_workers
 
-    output.print_records(study_workers(study), format)
+    output.print_records(study_workers(study, worker_id), format)
 
 
 @study.command()

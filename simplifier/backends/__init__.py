@@ -1,1 +1,39 @@
-"""Language models: the only place that imports torch."""
+"""Language models: the only place that imports torch, and only once a neural model is asked for."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from simplifier.backends.ngram import NgramModel
+from simplifier.home import model_folder, trained_models
+from simplifier.ranking import LanguageModel
+
+if TYPE_CHECKING:
+    from simplifier.backends.generation import Generator
+
+TRIGRAM_FILE = "trigram.arpa.gz"
+
+
+def locate(name: str) -> str:
+    """Where a model that `laymaker train` made is kept. Any other name is a path or a Hugging Face name already."""
+    if name not in trained_models():
+        return name
+    folder = model_folder(name)
+    return str(folder / TRIGRAM_FILE if (folder / TRIGRAM_FILE).exists() else folder)
+
+
+@lru_cache(maxsize=1)
+def load_language_model(name: str) -> LanguageModel:
+    place = locate(name)
+    if place.endswith((".arpa", ".arpa.gz")) or Path(place).is_file():
+        return NgramModel(Path(place))
+    from simplifier.backends.causal import CausalModel
+
+    return CausalModel(place)
+
+
+@lru_cache(maxsize=1)
+def load_generator(name: str) -> "Generator":
+    from simplifier.backends.generation import Generator
+
+    return Generator(locate(name))

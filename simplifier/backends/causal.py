@@ -1,56 +1,103 @@
-"""Sentence scores from a causal Hugging Face model."""
+"""Sentence scores from a causal Hugging Face model.
 
-from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
+A sentence's candidates share their beginnings, so they are packed into one prefix tree in which each token attends only
+to its ancestors. That and bfloat16 are each used only if a probe shows that this model gives the same scores with it.
+"""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 
 import torch
-from huggingface_hub import try_to_load_from_cache
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import logging
 
-from simplifier.errors import UnavailableError
+from simplifier.backends import pretrained
+from simplifier.backends.revision import revision_of
+
+# Bounds the memory of one pass, which holds a row of logits for each token.
+MAX_TOKENS_PER_PASS = 512
+_PROBE = ("She has had a heart attack.", "She has had myocardial infarctions before.", "No pain.")
+_PACKING_TOLERANCE, _BFLOAT16_TOLERANCE = 1e-3, 0.1
+
+
+def has_fast_bfloat16() -> bool:
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
 class CausalModel:
-    def __init__(self, name: str) -> None:
-        logging.set_verbosity_error()
+    def __init__(self, name: str, *, pack: bool = True, bfloat16: bool = True) -> None:
+        self.tokenizer, self.network = pretrained.load(name, encoder_decoder=False)
+        self.revision = revision_of(name)
+        self._start = pretrained.start_symbol(self.tokenizer)
+        self.packs = False
+        exact = self.mean_log_probs(_PROBE)
+        if pack:
+            self.packs = True
+            self.packs = self._agrees(exact, _PACKING_TOLERANCE)
+        if bfloat16 and has_fast_bfloat16():
+            self._halve_precision()
+            if not self._agrees(exact, _BFLOAT16_TOLERANCE):
+                self.network = pretrained.load(name)[1]
+
+    def _agrees(self, exact: list[float], tolerance: float) -> bool:
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            self.network = AutoModelForCausalLM.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
-        except (OSError, ValueError) as error:
-            raise UnavailableError(
-                f"The language model {name} could not be downloaded or opened. Check the connection to huggingface.co "
-                "and run this again, or copy the model's folder to this machine and set LAYMAKER_MODEL to its path. "
-                f"({str(error).splitlines()[0]})"
-            ) from error
-        self.revision = _revision(name)
-        start = self.tokenizer.bos_token_id
-        self.start_symbol = self.tokenizer.eos_token_id if start is None else start
+            scores = self.mean_log_probs(_PROBE)
+        except (RuntimeError, ValueError, TypeError, IndexError):  # Older architectures take no such mask.
+            return False
+        return all(abs(score - expected) < tolerance for score, expected in zip(scores, exact, strict=True))
+
+    @torch.no_grad()
+    def _halve_precision(self) -> None:
+        # GPT-2's logits all lie near -100, where bfloat16 has steps of 0.5. Subtracting the mean row from the output
+        # weights brings them near zero and changes no probability.
+        head = deepcopy(self.network.get_output_embeddings())
+        head.weight -= head.weight.mean(0)
+        self.network.set_output_embeddings(head)
+        self.network.to(torch.bfloat16)
 
     @torch.inference_mode()
     def mean_log_probs(self, sentences: Sequence[str]) -> list[float]:
-        """For each sentence, the mean over its tokens of ln P(token | start symbol, earlier tokens)."""
-        encoded = self.tokenizer(
-            list(sentences),
-            add_special_tokens=False,
-            truncation=True,
-            max_length=self.network.config.max_position_embeddings - 1,
-        )["input_ids"]
-        rows = [torch.tensor([self.start_symbol, *ids]) for ids in encoded]
+        limit = min(pretrained.context_length(self.network), MAX_TOKENS_PER_PASS) - 1
+        encoded = self.tokenizer(list(sentences), add_special_tokens=False, return_attention_mask=False)["input_ids"]
+        rows = [[self._start, *ids[:limit]] for ids in encoded]
+        return [score for group in _passes(rows) for score in (self._packed if self.packs else self._padded)(group)]
+
+    def _padded(self, rows: list[list[int]]) -> list[float]:
         # Padding follows the text, where a causal model never looks, so it needs no attention mask.
-        tokens = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self.start_symbol)
-        logits = self.network(tokens[:, :-1], use_cache=False).logits
-        log_probs = logits.gather(2, tokens[:, 1:, None])[..., 0] - logits.logsumexp(2)
-        return [row[: len(ids)].mean().item() for row, ids in zip(log_probs, encoded, strict=True)]
+        tokens = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True)
+        tokens = tokens.to(self.network.device)
+        log_probs = self.network(tokens[:, :-1]).logits.float().log_softmax(2).gather(2, tokens[:, 1:, None])
+        return [scores[: len(row) - 1].mean().item() for scores, row in zip(log_probs, rows, strict=True)]
+
+    def _packed(self, rows: list[list[int]]) -> list[float]:
+        nodes: dict[tuple[int, int], int] = {}
+        paths = []
+        for row in rows:
+            path = [-1]
+            for token in row[:-1]:  # Nothing is predicted from the last token.
+                path.append(nodes.setdefault((path[-1], token), len(nodes)))
+            paths.append(path[1:])
+        device, dtype = self.network.device, self.network.dtype
+        sees = torch.zeros(len(nodes), len(nodes), dtype=torch.bool)
+        for path in map(torch.tensor, paths):
+            sees[path[:, None], path] = torch.ones(len(path), len(path), dtype=torch.bool).tril()
+        logits = self.network(
+            torch.tensor([[token for _, token in nodes]], device=device),
+            position_ids=(sees.sum(1) - 1)[None].to(device),
+            attention_mask=torch.zeros(sees.shape, dtype=dtype)
+            .masked_fill(~sees, torch.finfo(dtype).min)[None, None]
+            .to(device),
+            use_cache=False,
+        ).logits[0]
+        log_probs = logits.log_softmax(1, dtype=torch.float32)
+        return [log_probs[path, row[1:]].mean().item() for path, row in zip(paths, rows, strict=True)]
 
 
-def _revision(name: str) -> str | None:
-    """The hub commit that was loaded, which names its folder in the cache. A local folder has none."""
-    config = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
-    return Path(config).parent.name if isinstance(config, str) else None
-
-
-@lru_cache(maxsize=1)
-def load_causal_model(name: str) -> CausalModel:
-    return CausalModel(name)
+def _passes(rows: list[list[int]]) -> Iterator[list[list[int]]]:
+    group: list[list[int]] = []
+    for row in rows:
+        if group and sum(map(len, group)) + len(row) > MAX_TOKENS_PER_PASS:
+            yield group
+            group = []
+        group.append(row)
+    yield group

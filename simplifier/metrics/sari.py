@@ -7,31 +7,13 @@ alone for deletions, which gives lower figures.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
-ORDERS = range(1, 5)
 SIGNATURE = "level:corpus|case:lc|tok:13a|ngram:4|del:f1"
 
 _tokenize = Tokenizer13a()
 Ngrams = Counter[tuple[str, ...]]
-
-
-@dataclass
-class _Overlap:
-    correct: float = 0
-    made: float = 0
-    wanted: float = 0
-
-    def count(self, made: Ngrams, wanted: Ngrams, weight: float) -> None:
-        self.correct += (made & wanted).total() * weight
-        self.made += made.total() * weight
-        self.wanted += wanted.total() * weight
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.correct / (self.made + self.wanted) if self.correct else 0
 
 
 def _ngrams(texts: Sequence[str], n: int) -> Ngrams:
@@ -39,17 +21,28 @@ def _ngrams(texts: Sequence[str], n: int) -> Ngrams:
     return Counter(gram for tokens in split for gram in zip(*(tokens[i:] for i in range(n)), strict=False))
 
 
+def sari_counts(original: str, output: str, references: Sequence[str]) -> list[float]:
+    """The numerator and denominator of each F1 score, in turn. They add up over sentences."""
+    # Repeating the original and the output puts their counts on the scale of the pooled references.
+    copies = len(references)
+    counts: list[float] = []
+    for n in range(1, 5):
+        source, made, wanted = _ngrams([original] * copies, n), _ngrams([output] * copies, n), _ngrams(references, n)
+        for ours, theirs, weight in (
+            (Counter(made.keys() - source.keys()), Counter(wanted.keys() - source.keys()), 1),
+            (source & made, source & wanted, 1 / copies),
+            (source - made, source - wanted, 1 / copies),
+        ):
+            counts += [2 * (ours & theirs).total() * weight, (ours.total() + theirs.total()) * weight]
+    return counts
+
+
+def sari_from_counts(counts: Sequence[float]) -> float:
+    scores = [both / either if either else 0 for both, either in zip(counts[::2], counts[1::2], strict=True)]
+    return 100 * sum(scores) / len(scores)
+
+
 def corpus_sari(originals: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
     """`references` holds each sentence's references, at least one. The result is from 0 to 100."""
-    overlaps = []
-    for n in ORDERS:
-        add, keep, delete = _Overlap(), _Overlap(), _Overlap()
-        for original, output, texts in zip(originals, outputs, references, strict=True):
-            # Repeating the original and the output puts their counts on the scale of the pooled references.
-            copies = len(texts)
-            source, made, wanted = _ngrams([original] * copies, n), _ngrams([output] * copies, n), _ngrams(texts, n)
-            add.count(Counter(made.keys() - source.keys()), Counter(wanted.keys() - source.keys()), 1)
-            keep.count(source & made, source & wanted, 1 / copies)
-            delete.count(source - made, source - wanted, 1 / copies)
-        overlaps += [add, keep, delete]
-    return 100 * sum(each.f1 for each in overlaps) / len(overlaps)
+    rows = (sari_counts(*row) for row in zip(originals, outputs, references, strict=True))
+    return sari_from_counts([sum(column) for column in zip(*rows, strict=True)])

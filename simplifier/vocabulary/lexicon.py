@@ -2,26 +2,34 @@
 
 import csv
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
-from simplifier.vocabulary.concepts import Concept, Source
+from simplifier.grammar import english_forms, spanish_forms
+from simplifier.vocabulary.entries import Entry, MemoryLayer
 
 FOLDER = Path(__file__).parent / "lexicon"
 NAME = "lexicon"
-REPLACED_IN_PLACE = ("noun", "mass", "plural", "adjective", "verb", "adverb", "phrase")
+_OTHER_FORMS = {"en": english_forms.other_forms, "es": spanish_forms.other_forms}
 
 
-def load_lexicon(language: str) -> Source:
-    files = [path.read_text("utf-8") for path in sorted((FOLDER / language).glob("*.tsv"))]
-    concepts = [
-        Concept(f"{NAME}:{row['term']}", NAME, (row["term"],), tuple(filter(None, row["plain"].split("|"))))
-        for text in files
-        for row in csv.DictReader(
-            (line for line in text.splitlines() if not line.startswith("#")),
-            delimiter="\t",
-            quoting=csv.QUOTE_NONE,
-            restval="",
-        )
-        if row["pos"] in REPLACED_IN_PLACE and not row.get("context")
+def written_entries(language: str) -> list[Entry]:
+    entries = []
+    for path in sorted((FOLDER / language).glob("*.tsv")):
+        lines = (line for line in path.read_text("utf-8").splitlines() if not line.startswith("#"))
+        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""):
+            labels, cues = (tuple(filter(None, row[column].split("|"))) for column in ("plain", "context"))
+            entries.append(Entry(row["term"], labels, f"{NAME}:{row['term']}", NAME, row["pos"], cues=frozenset(cues)))
+    return entries
+
+
+def load_lexicon(language: str) -> MemoryLayer:
+    written = written_entries(language)
+    inflected = [
+        replace(entry, term=term, form=form)
+        for entry in written
+        for form, term in _OTHER_FORMS[language](entry.term, entry.pos)
     ]
-    return Source(NAME, hashlib.sha256("".join(files).encode()).hexdigest()[:12], concepts)
+    version = hashlib.sha256(repr([(e.term, e.pos, e.labels, sorted(e.cues)) for e in written]).encode())
+    # A written row comes first, so it beats a form that is spelled the same.
+    return MemoryLayer(NAME, version.hexdigest()[:12], written + inflected)

@@ -1,49 +1,83 @@
-"""Find a vocabulary's terms in text: whole words, left to right, longest first, without overlaps."""
+"""Find terms in text: whole words, left to right, longest first, without overlaps."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ahocorasick_rs import AhoCorasick
+from simplifier.tokens import Token, tokenize
+from simplifier.vocabulary.entries import Entry, Layer
 
-from simplifier.vocabulary.concepts import Concept, Source
+MAX_TERM_TOKENS = 12
+CUE_DISTANCE = 8
+NO_TOKEN = Token("", "", 0, 0)
 
-# A hyphen joins words: replacing half of "non-tender" or "post-operative" would garble it.
-_JOINS_WORD = re.compile(r"[\w\-\u0300-\u036f]")
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Match:
-    start: int
-    end: int
-    concept: Concept
+    """A term in its sentence: `tokens[first:last + 1]`."""
 
+    text: str
+    tokens: Sequence[Token]
+    first: int
+    last: int
+    entry: Entry
 
-def _fold(text: str) -> str:
-    # "İ" is the one letter whose lower case is longer, which would shift every later offset.
-    return text.replace("İ", "I").lower()
+    @property
+    def start(self) -> int:
+        return self.tokens[self.first].start
+
+    @property
+    def end(self) -> int:
+        return self.tokens[self.last].end
+
+    @property
+    def term(self) -> str:
+        return self.text[self.start : self.end]
+
+    def before(self, distance: int = 1) -> Token:
+        return self.tokens[self.first - distance] if distance <= self.first else NO_TOKEN
+
+    def after(self, distance: int = 1) -> Token:
+        return self.tokens[self.last + distance] if self.last + distance < len(self.tokens) else NO_TOKEN
+
+    def neighbours(self, distance: int) -> list[str]:
+        around = (*self.tokens[max(self.first - distance, 0) : self.first], *self.tokens[self.last + 1 :][:distance])
+        return [token.key for token in around]
+
+    def applies(self) -> bool:
+        if self.entry.is_cased and self.term.split() != self.entry.term.split():
+            return False
+        return not self.entry.cues or not self.entry.cues.isdisjoint(self.neighbours(CUE_DISTANCE))
 
 
 class Vocabulary:
-    """A term belongs to the first source that lists it. One written with capitals ("COPD") matches only as written."""
+    """A term belongs to the first layer that lists it. One written with capitals ("COPD") matches only as written."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self.sources = {source.name: source.version for source in sources}
-        entries: dict[str, tuple[str, Concept]] = {}
-        for source in sources:
-            for concept in source.concepts:
-                for term in concept.terms:
-                    entries.setdefault(_fold(term), (term, concept))
-        self._entries = list(entries.values())
-        self._automaton = AhoCorasick(list(entries))
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = layers
 
     def find(self, text: str) -> list[Match]:
-        hits = self._automaton.find_matches_as_indexes(_fold(text), overlapping=True)
+        tokens = tokenize(text)
+        spans = [_keys_from(tokens, first) for first in range(len(tokens))]
+        keys = {key for from_token in spans for key in from_token}
+        entries: dict[str, Sequence[Entry]] = {}
+        for layer in reversed(self.layers):
+            entries.update(layer.lookup(keys))
         matches: list[Match] = []
-        for index, start, end in sorted(hits, key=lambda hit: (hit[1], -hit[2])):
-            term, concept = self._entries[index]
-            overlaps = matches and start < matches[-1].end
-            inside_word = (start and _JOINS_WORD.match(text, start - 1)) or _JOINS_WORD.match(text, end)
-            if not overlaps and not inside_word and (term.islower() or text[start:end] == term):
-                matches.append(Match(start, end, concept))
-        return [match for match in matches if match.concept.lay_labels]
+        for first, from_token in enumerate(spans):
+            if matches and first <= matches[-1].last:
+                continue
+            found = (
+                Match(text, tokens, first, first + extra, entry)
+                for extra in reversed(range(len(from_token)))
+                for entry in entries.get(from_token[extra], ())
+            )
+            if longest := next((match for match in found if match.applies()), None):
+                matches.append(longest)
+        return matches
+
+
+def _keys_from(tokens: Sequence[Token], first: int) -> list[str]:
+    keys = [tokens[first].key]
+    for token in tokens[first + 1 : first + MAX_TERM_TOKENS]:
+        keys.append(f"{keys[-1]} {token.key}")
+    return keys

@@ -17,6 +17,10 @@ _SCHEMAS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas"
 _MASTERS, _SANDBOX_MASTERS = "2F1QJWKUDD8XADTFD2Q0G6UTO95ALH", "2ARFPLSP75KLA8M8DH1HTEQVJT3SY6"
 
 
+def is_sandbox(endpoint: str) -> bool:
+    return "sandbox" in endpoint
+
+
 def fee_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
     """The most that one assignment's fees can be."""
     fifth = (reward_cents * 20 + 50) // 100
@@ -48,7 +52,7 @@ def question_xml(study: Study, pair: StudyPair, *, original_first: bool, endpoin
 def create_request(study: Study, hit: Hit) -> dict[str, Any]:
     endpoint = hit.batch.endpoint
     masters = {
-        "QualificationTypeId": _SANDBOX_MASTERS if "sandbox" in endpoint else _MASTERS,
+        "QualificationTypeId": _SANDBOX_MASTERS if is_sandbox(endpoint) else _MASTERS,
         "Comparator": "Exists",
         # Workers who can't take the HIT have no need to read its text.
         "ActionsGuarded": "DiscoverPreviewAndAccept",

@@ -1,0 +1,61 @@
+"""Jobs that leave a result to look at and no System: trying the simplifier on a text, and tuning its α."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from annotations.actions.jobs import enqueue
+from annotations.actions.simplify import SENTENCES_PER_CHUNK
+from annotations.files.text import check_text
+from annotations.models import Dataset, Job, Lane, Output, Project, System
+from simplifier.config import Config
+from simplifier.errors import InputError
+
+
+def start_trial(*, project: Project, text: str, config: Config) -> Job:
+    text = text.replace("\r\n", "\n")
+    check_text("The text", text)
+    params = {"text": text, "config": asdict(config)}
+    return enqueue(Job(project_id=project.pk, kind=Job.Kind.TRY, lane=Lane.COMPUTE, total=1, params=params))
+
+
+def run_trial(job: Job) -> dict[str, Any]:
+    from simplifier.baselines import make_rewriter  # The web process never needs the vocabulary or the model.
+    from simplifier.facts import fact_changes
+
+    config, text = Config(**job.params["config"]), job.params["text"]
+    result = make_rewriter(config).simplify(text, explain=True)
+    return asdict(result) | {"flags": fact_changes(text, result.simplified, config.language)}
+
+
+def start_tuning(*, dataset: Dataset, config: Config) -> Job:
+    if not Output.objects.filter(system__dataset=dataset, system__kind=System.Kind.REFERENCE).exists():
+        raise InputError("Tuning is by SARI, so the dataset needs a reference column.")
+    params = {"config": asdict(config.for_tuning())}
+    job = Job(project_id=dataset.project_id, kind=Job.Kind.TUNE, lane=Lane.COMPUTE, dataset=dataset, params=params)
+    job.total = dataset.size
+    return enqueue(job, SENTENCES_PER_CHUNK)
+
+
+def tune_sentences(job: Job, start: int, stop: int) -> list[list[float]]:
+    from simplifier import tuning
+    from simplifier.lexical import Simplifier
+
+    references = defaultdict(list)
+    for position, original, reference in Output.objects.filter(
+        system__kind=System.Kind.REFERENCE,
+        sentence__dataset=job.dataset_id,
+        sentence__position__gte=start,
+        sentence__position__lt=stop,
+    ).values_list("sentence__position", "sentence__text", "text"):
+        references[position, original].append(reference)
+    simplifier = Simplifier(Config(**job.params["config"]))
+    return tuning.total(tuning.grid_counts(simplifier, original, texts) for (_, original), texts in references.items())
+
+
+def add_to_tuning(job: Job, counts: list[list[float]]) -> None:
+    """Call once for each Chunk, in the transaction that completes it."""
+    from simplifier import tuning
+
+    summed = tuning.total([counts, *([job.result["counts"]] if job.result else [])])
+    job.result = tuning.curve(summed) if job.state == Job.State.DONE else {"counts": summed}

@@ -1,0 +1,93 @@
+"""Running, trying and tuning the simplifier, and a Project's own terms."""
+
+from collections.abc import Callable
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions.simplify import recorded_config, start_simplifier
+from annotations.actions.terms import add_terms, remove_term
+from annotations.actions.trials import start_trial, start_tuning
+from annotations.api.base import Endpoint, MemberEndpoint
+from annotations.api.serializers import (
+    JobSerializer,
+    RunSerializer,
+    SimplifierSerializer,
+    TermSerializer,
+    TrialSerializer,
+)
+from annotations.models import Dataset, Job, Project, Role, Term
+from annotations.queries.catalogue import allowed_models, project_config, vocabulary_names
+from simplifier.config import METHODS
+from simplifier.errors import InputError
+
+
+class Catalogue(Endpoint):
+    def get(self, request: Request) -> Response:
+        return Response({"methods": METHODS, "models": allowed_models(), "vocabularies": vocabulary_names()})
+
+
+class Run(MemberEndpoint):
+    model, roles = Dataset, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        settings = self.checked(RunSerializer, partial=True)
+        name, like = settings.pop("name", ""), settings.pop("like", None)
+        if like and settings:
+            raise InputError("`like` repeats a system's settings, so it takes no others.")
+        config = recorded_config(like) if like else project_config(language=self.row.language, **settings)
+        return self.shown(JobSerializer, start_simplifier(dataset=self.row, name=name, config=config), 202)
+
+
+class Tune(MemberEndpoint):
+    model, roles = Dataset, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        config = project_config(language=self.row.language, **self.checked(SimplifierSerializer))
+        return self.shown(JobSerializer, start_tuning(dataset=self.row, config=config), 202)
+
+
+class Trial(MemberEndpoint):
+    model, roles = Project, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        settings = self.checked(TrialSerializer)
+        text = settings.pop("text")
+        return self.shown(
+            JobSerializer, start_trial(project=self.row, text=text, config=project_config(**settings)), 202
+        )
+
+
+class OneJob(MemberEndpoint):
+    model, roles = Job, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.shown(JobSerializer, self.row)
+
+
+class JobStep(MemberEndpoint):
+    model, roles = Job, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int, action: Callable[[Job], None]) -> Response:
+        action(self.row)
+        return self.shown(JobSerializer, self.row)
+
+
+class Terms(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.listed(TermSerializer, Term.objects.all())
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(TermSerializer)
+        add_terms(project=self.row, language=given["language"], terms=[(given["term"], given["replacement"])])
+        return self.get(request, pk)
+
+
+class OneTerm(MemberEndpoint):
+    model, roles = Term, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        remove_term(self.row)
+        return Response(status=204)

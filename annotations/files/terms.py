@@ -1,0 +1,42 @@
+"""A user's table of terms and replacements: two columns, with or without a header."""
+
+import re
+
+from annotations.files.grid import HEAD_ROWS, Row
+from annotations.files.tables import read_rows
+from annotations.files.text import MAX_ROWS, check_text
+from simplifier.errors import InputError
+
+MAX_TERM_CHARACTERS = 200
+_TERM_HEADER = (
+    r"(?:(?:technical|medical|clinical|complex|source)[ _-]?)?(?:terms?|words?|phrase)?"
+    r"|jargon|original|from|término(?: técnico| médico)?"
+)
+_LAY_HEADER = r"(?:lay|plain|simple|simplified|patient|replacement|alternative|target|sencillo).*|to"
+
+
+def _is_header(cells: list[str]) -> bool:
+    return bool(cells[0] and re.fullmatch(_TERM_HEADER, cells[0], re.I) and re.fullmatch(_LAY_HEADER, cells[1], re.I))
+
+
+def read_terms(name: str, data: bytes) -> list[tuple[str, str]]:
+    """(term, replacement) for each row, and for each of several replacements that "|" separates."""
+    rows = [Row(row.number, [*row.cells, ""]) for row in read_rows(name, data, "TERM")]
+    order = slice(0, 2)
+    for index, row in enumerate(rows[:HEAD_ROWS]):
+        if _is_header(row.cells) or _is_header(row.cells[1::-1]):
+            rows, order = rows[index + 1 :], order if _is_header(row.cells) else slice(1, None, -1)
+            break
+    if not 0 < len(rows) <= MAX_ROWS:
+        raise InputError(f"{name} must have from 1 to {MAX_ROWS:,} terms, and has {len(rows):,}.")
+    terms = []
+    for row in rows:
+        place = f"{name}, row {row.number}"
+        if any(row.cells[2:]) or not all(row.cells[:2]):
+            raise InputError(f"{place} must have two cells, a term and its replacement.")
+        term, replacements = (" ".join(cell.split()) for cell in row.cells[order])
+        check_text(place, term + replacements)
+        if max(len(term), len(replacements)) > MAX_TERM_CHARACTERS:
+            raise InputError(f"{place} is longer than the limit of {MAX_TERM_CHARACTERS} characters for a term.")
+        terms += [(term, each.strip()) for each in replacements.split("|") if each.strip()]
+    return terms

@@ -1,0 +1,77 @@
+"""Running, trying and tuning the simplifier, and a Project's own terms."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotations.actions.jobs import cancel_job, resume_job
+from annotations.actions.simplify import start_simplifier
+from annotations.actions.terms import add_terms, remove_term
+from annotations.actions.trials import start_trial, start_tuning
+from annotations.files.terms import read_terms
+from annotations.files.text import read_limited
+from annotations.models import Dataset, Job, Project, Role, Term
+from annotations.queries.catalogue import project_config
+from annotations.web.chart import tuning_chart
+from annotations.web.forms import RunForm, TermForm, TrialForm, checked
+from annotations.web.pages import member_page, page_of, show
+
+
+@member_page(Dataset, POST=Role.RESEARCHER)
+def run(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    settings = checked(RunForm(request.POST))
+    name = settings.pop("name")
+    config = project_config(language=dataset.language, **settings)
+    if "tune" in request.POST:
+        return redirect("job", start_tuning(dataset=dataset, config=config).pk)
+    start_simplifier(dataset=dataset, name=name, config=config)
+    return redirect("dataset", dataset.pk)
+
+
+@member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def trial(request: HttpRequest, project: Project) -> HttpResponse:
+    if request.method == "GET":
+        return show(request, "simplifier/try.html", project, form=TrialForm())
+    settings = checked(TrialForm(request.POST))
+    text = settings.pop("text")
+    return redirect("job", start_trial(project=project, text=text, config=project_config(**settings)).pk)
+
+
+@member_page(Job, GET=Role.VIEWER)
+def job(request: HttpRequest, job: Job) -> HttpResponse:
+    if job.kind == Job.Kind.TRY:
+        form = TrialForm(initial=job.params["config"] | {"text": job.params["text"]})
+        return show(request, "simplifier/try.html", job.project, job=job, form=form)
+    if job.kind == Job.Kind.TUNE:
+        chart = tuning_chart(job.result["curve"], job.result["alpha"]) if job.state == Job.State.DONE else None
+        return show(request, "simplifier/tune.html", job.project, job=job, chart=chart)
+    return redirect("dataset", job.dataset_id) if job.dataset_id else redirect("project", job.project_id)
+
+
+@member_page(Job, POST=Role.RESEARCHER)
+def cancel(request: HttpRequest, job: Job) -> HttpResponse:
+    cancel_job(job)
+    return redirect("job", job.pk)
+
+
+@member_page(Job, POST=Role.RESEARCHER)
+def resume(request: HttpRequest, job: Job) -> HttpResponse:
+    resume_job(job)
+    return redirect("job", job.pk)
+
+
+@member_page(Project, GET=Role.VIEWER, POST=Role.RESEARCHER)
+def terms(request: HttpRequest, project: Project) -> HttpResponse:
+    if request.method == "GET":
+        page = page_of(request, Term.objects.all())
+        return show(request, "simplifier/terms.html", project, page=page, form=TermForm(label_suffix=""))
+    given = checked(TermForm(request.POST, request.FILES))
+    file = given["file"]
+    rows = read_terms(file.name, read_limited(file)) if file else [(given["term"], given["replacement"])]
+    add_terms(project=project, language=given["language"], terms=rows)
+    return redirect("terms", project.pk)
+
+
+@member_page(Term, POST=Role.RESEARCHER)
+def delete_term(request: HttpRequest, term: Term) -> HttpResponse:
+    remove_term(term)
+    return redirect("terms", term.project_id)

@@ -1,0 +1,47 @@
+"""Open a Hugging Face model by name or folder."""
+
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers.utils import logging
+
+from simplifier.errors import InputError, UnavailableError
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def load(name: str, *, encoder_decoder: bool | None = None) -> tuple[Any, Any]:
+    """The tokenizer and the network, in float32. `encoder_decoder` is the kind needed, or None for either."""
+    logging.set_verbosity_error()
+    # A model's own code is never run.
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if encoder_decoder not in (None, config.is_encoder_decoder):
+            kinds = ("a causal language model", "an encoder-decoder")
+            raise InputError(
+                f"{name} is {kinds[config.is_encoder_decoder]}, and this needs {kinds[bool(encoder_decoder)]}."
+            )
+        kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        network = kind.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        raise UnavailableError(
+            f"The language model {name} could not be downloaded or opened. Check its name and the connection to "
+            "huggingface.co and run this again, or copy the model's folder to this machine and set LAYMAKER_MODEL to "
+            f"its path. ({str(error).splitlines()[0]})"
+        ) from error
+    return tokenizer, network.to(device())
+
+
+def context_length(network: Any) -> int:
+    return getattr(network.config, "max_position_embeddings", None) or getattr(network.config, "n_positions", 512)
+
+
+def start_symbol(tokenizer: Any) -> int:
+    """GPT-1 has neither a start nor an end symbol."""
+    return next(
+        (id for id in (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.unk_token_id) if id is not None), 0
+    )

@@ -1,0 +1,84 @@
+"""The systems that the paper compares with, and a prompted model. None has our simplifier's grammar or guards."""
+
+from typing import Any, Protocol
+
+from simplifier import edits
+from simplifier.backends import load_generator
+from simplifier.config import Config
+from simplifier.edits import Replacement, Simplification
+from simplifier.frequency import word_frequency_score
+from simplifier.grammar.options import in_the_same_case
+from simplifier.lexical import Simplifier
+from simplifier.provenance import provenance
+from simplifier.text import sentence_spans
+from simplifier.vocabulary.opening import open_vocabulary
+
+
+class Rewriter(Protocol):
+    def simplify(self, text: str, *, explain: bool = False) -> Simplification: ...
+
+    def provenance(self) -> dict[str, Any]: ...
+
+
+class PhraseTable:
+    """Every term becomes its commonest label, once, whatever stands around it."""
+
+    def __init__(self, config: Config) -> None:
+        self.language, self.vocabulary = config.language, open_vocabulary(config)
+
+    def provenance(self) -> dict[str, Any]:
+        return provenance(self.vocabulary, None)
+
+    def simplify(self, text: str, *, explain: bool = False) -> Simplification:
+        replacements = []
+        for match in self.vocabulary.find(text):
+            entry = match.entry
+            if entry.labels and not entry.form and "\n" not in match.term:
+                labels = [label.partition(" (")[0] for label in entry.labels]
+                best = max(labels, key=lambda label: word_frequency_score(label, self.language))
+                written = in_the_same_case(best, match.term, match)
+                replacements.append(
+                    Replacement(match.start, match.end, match.term, written, entry.concept, entry.source)
+                )
+        return Simplification(text, edits.apply(text, replacements), replacements)
+
+
+class Generated:
+    """An encoder-decoder that rewrites each sentence, or an instruction-tuned model that is given the whole text.
+
+    ClinicalNTS (Shardlow and Nawaz, ACL 2019) looks up in its phrase table the words that its model has no token for.
+    A subword model has a token for everything, so here the table is applied to what the model wrote.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.model = config, load_generator(config.model)
+        self.table = PhraseTable(config) if config.method == "clinical-nts" else None
+
+    def provenance(self) -> dict[str, Any]:
+        return provenance(self.table.vocabulary if self.table else None, self.model)
+
+    def simplify(self, text: str, *, explain: bool = False) -> Simplification:
+        whole = self._generate(text) if self.config.method == "prompt" and text.strip() else None
+        if whole is None:
+            whole, position = "", 0
+            for start, end in sentence_spans(text, self.config.language):
+                sentence = text[start:end].strip()
+                start = text.index(sentence, start)
+                whole += text[position:start] + ((sentence and self._generate(sentence)) or sentence)
+                position = start + len(sentence)
+            whole += text[position:]
+        whole = self.table.simplify(whole).simplified if self.table else whole
+        origin = self.config.method, self.config.model
+        return Simplification(text, whole, [Replacement(0, len(text), text, whole, *origin)] if whole != text else [])
+
+    def _generate(self, text: str) -> str | None:
+        """None if the text is longer than the model's context, or the model wrote nothing."""
+        if self.config.method == "prompt":
+            return self.model.generate(self.config.prompt.replace("{text}", text), as_chat=True)
+        return self.model.generate(self.model.task_prefix + text)
+
+
+def make_rewriter(config: Config) -> Rewriter:
+    if config.method == "lexical":
+        return Simplifier(config)
+    return PhraseTable(config) if config.method == "phrase-table" else Generated(config)

@@ -1,0 +1,69 @@
+"""English word classes, as far as a dictionary tells them without a parser."""
+
+from functools import lru_cache
+
+from lemminflect import getAllLemmas
+
+from simplifier.tokens import word_set
+
+DETERMINERS = word_set("a an the this that these those his her its their my our your no any some each every another 's")
+PREPOSITIONS = word_set(
+    "of in on at to from with without for by into onto over under around near about after before during through "
+    "throughout between behind below above beneath beside along across within inside outside against toward towards "
+    "upon via per since until as like than despite off out up down past among"
+)
+CONJUNCTIONS = word_set("and or nor but , / &")
+BE = word_set("is are was were be been being am")
+LINKING_VERBS = BE | word_set(
+    "appears appear appeared remains remain remained became become becomes seems seemed looks"
+)
+HAVE = word_set("has have had having")
+MODALS = word_set("will would can could may might shall should must do does did to not cannot please")
+SUBJECTS = word_set("i he she it we they you who which")
+OBJECTS = word_set("it them him her me us you")
+_ADVERBS = word_set(
+    "also then now today yesterday tonight again still here there once twice very too well so however when while where "
+    "because if although though whether both either neither only just never always often already first last next prior "
+    "due secondary status versus etc daily ago"
+)
+FUNCTION_WORDS = (
+    DETERMINERS | PREPOSITIONS | CONJUNCTIONS | LINKING_VERBS | HAVE | MODALS | SUBJECTS | OBJECTS | _ADVERBS
+)
+UNCOUNTABLE = word_set(
+    "damage fluid blood urine trouble bleeding scarring bruising redness itching vomiting fainting numbness dizziness "
+    "breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
+)
+# In notes these follow a noun as its verb or state, although a dictionary also lists them as nouns.
+_NOT_HEADS = word_set(
+    "shows show measures measure present presents positive negative normal clear states reports feels continues "
+    "remains persists lasts using including following involving showing measuring consistent suggestive right left"
+)
+
+
+@lru_cache(maxsize=50_000)
+def classes(word: str) -> frozenset[str]:
+    """Of NOUN, VERB, ADJ and ADV. Empty for a word that the dictionary lacks."""
+    return frozenset(getAllLemmas(word))
+
+
+def is_adverb(word: str) -> bool:
+    return word in _ADVERBS or word == "not" or (word.endswith("ly") and classes(word) <= {"ADV", "ADJ"})
+
+
+def is_content(word: str) -> bool:
+    """Could be part of a noun phrase: a noun or an adjective, and not plainly a verb."""
+    if not word[:1].isalpha() or word in FUNCTION_WORDS or word in _NOT_HEADS or is_adverb(word):
+        return False
+    return (not word.endswith("ed") and classes(word) != {"VERB"}) or word in ("bed", "bleed", "speed")
+
+
+def is_noun(word: str) -> bool:
+    if not is_content(word):
+        return False
+    return "NOUN" in classes(word) if classes(word) else not word.endswith(("al", "ic", "ous", "ar", "ive", "ary"))
+
+
+def is_plural(word: str) -> bool:
+    if lemmas := getAllLemmas(word, "NOUN").get("NOUN"):
+        return word not in lemmas or (word.endswith("s") and word[:-1] in lemmas)
+    return word.endswith("s") and not word.endswith(("ss", "us", "is"))

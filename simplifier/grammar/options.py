@@ -1,0 +1,38 @@
+"""What each language's grammar returns, and the capitals that they share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from simplifier.vocabulary.matching import Match
+
+SENTENCE_OPENERS = ("", ".", ":", "!", "?", ")", "•", "-", "*", "¿", "¡")
+
+
+@dataclass(frozen=True)
+class Options:
+    """Ways to rewrite `text[start:end]`, which holds the term and any word that must change with it."""
+
+    start: int
+    end: int
+    labels: Mapping[str, str]
+    """By the text to write, the label in it."""
+
+
+def in_the_same_case(written: str, replaced: str, match: Match) -> str:
+    """Give `written` the capitals of the text that it replaces."""
+    if match.entry.is_cased and replaced.startswith(match.term):  # An abbreviation's capitals say nothing.
+        near = [token.text for token in (match.before(), match.after()) if len(token.text) > 3 and token.is_word]
+        shouts = bool(near) and all(map(str.isupper, near)) and not any(map(str.islower, match.text))
+        capital = match.before().key in SENTENCE_OPENERS and (match.before().key != ")" or match.first <= 2)
+    else:
+        shouts, capital = replaced.isupper() and len(replaced) > 1, replaced[0].isupper()
+    if shouts:
+        return written.upper()
+    return written[0].upper() + written[1:] if capital else written
+
+
+def with_shared_stop(label: str, match: Match) -> str:
+    """The last dot of "b.i.d." can also be the sentence's full stop."""
+    following = match.after()
+    starts_sentence = following.text.istitle() and match.text[match.end : following.start].isspace()
+    return label + "." if match.term.endswith(".") and (not following.text or starts_sentence) else label

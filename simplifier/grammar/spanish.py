@@ -1,0 +1,174 @@
+"""Agreement in Spanish. Articles and a following adjective change with the noun; anything further away blocks it."""
+
+import re
+
+from simplifier.grammar.options import Options, in_the_same_case, with_shared_stop
+from simplifier.grammar.spanish_forms import FORMS, PREPOSITIONS, adjective_form, feminine, noun_plural
+from simplifier.tokens import word_set
+from simplifier.vocabulary.entries import UNTAGGED
+from simplifier.vocabulary.matching import Match
+
+_DETERMINERS = [
+    dict(zip(FORMS, row.split(","), strict=True))
+    for row in (
+        "el,la,los,las",
+        "un,una,unos,unas",
+        "del,de la,de los,de las",
+        "al,a la,a los,a las",
+        "este,esta,estos,estas",
+        "ese,esa,esos,esas",
+        "algún,alguna,algunos,algunas",
+        "ningún,ninguna,ningunos,ningunas",
+        "otro,otra,otros,otras",
+        "dicho,dicha,dichos,dichas",
+        "su,su,sus,sus",
+    )
+]
+_CONJUNCTIONS = ("y", "e", "o", "u", "ni", ",", "/")
+_FUNCTION_WORDS = PREPOSITIONS | {*_CONJUNCTIONS, "que", "como", "si", "no", "cuando", "pero", "ya", "se", "porque"}
+_COPULAS = word_set(
+    "es son era eran fue fueron será serán sea sean ser sido está están estaba estaban estar estado resulta resultó "
+    "resultaron parece parecen permanece queda cual cuales"
+)
+_VERBS_BEFORE_OBJECT = re.compile(
+    r"(?:present|refier|refer|nieg|padec|sufr|tien|ten|caus|produc|provoc|observ|apreci|muestr|mostr|inclu|hay|tom)\w*"
+)
+_STRESSED_A = ("agua", "área", "asma", "ansia", "habla", "hambre", "asa", "afta", "ácido")
+_TAGGED = re.compile(r"(.*) \((m|f|mp|fp)\)")
+
+
+def options(match: Match) -> Options:
+    pos = match.entry.pos
+    if pos == "adjective":
+        labels = [label for each in match.entry.labels if (label := _adjective(each, match))]
+    elif pos == UNTAGGED or pos[-2:] in (" m", " f"):
+        return _nouns(match)
+    else:
+        labels = list(match.entry.labels)
+    return _options(match, match.first, match.last, {with_shared_stop(label, match): label for label in labels})
+
+
+def _options(match: Match, first: int, last: int, phrases: dict[str, str]) -> Options:
+    conjunction = match.tokens[first - 1].key if first else ""
+    if conjunction in ("y", "e", "o", "u"):
+        joined = {f"{_conjunction(conjunction, phrase)} {phrase}": label for phrase, label in phrases.items()}
+        if any(not phrase.startswith(conjunction) for phrase in joined):
+            first, phrases = first - 1, joined
+    start, end = match.tokens[first].start, match.tokens[last].end
+    replaced = match.text[start:end]
+    return Options(start, end, {in_the_same_case(phrase, replaced, match): label for phrase, label in phrases.items()})
+
+
+def _conjunction(word: str, before: str) -> str:
+    if word in "ye":
+        return "e" if re.match(r"h?[ií](?![aeo])", before) else "y"
+    return "u" if re.match(r"h?[oó]", before) else "o"
+
+
+def _adjective(label: str, match: Match) -> str | None:
+    previous, form = match.before().key, match.entry.form or "m"
+    is_phrase = label.split()[0] in PREPOSITIONS
+    # After an article the word is a noun ("un analgésico"), or stands before one.
+    if previous in PREPOSITIONS or _determiner(match)[0] or not match.before().text:
+        return None
+    if is_phrase and (previous in (*_COPULAS, "muy", "más", "no") or previous.endswith("mente")):
+        return None
+    base = match.entry.concept.partition(":")[2]
+    if feminine(base) == base and adjective_form(label, "f") != label:
+        gender = _gender_of(previous) if match.before().is_word and previous not in _FUNCTION_WORDS | _COPULAS else None
+        if gender is None:
+            return None
+        form = gender + form[1:]
+    return adjective_form(label, form)
+
+
+def _gender_of(noun: str) -> str | None:
+    """Where the ending settles it."""
+    if re.search(r"(?:[cs]i[oó]n(?:es)?|[dt]ad(?:es)?|itis|[^m]as?)$", noun) and not noun.startswith("día"):
+        return "f"
+    return "m" if re.search(r"(?:os?|or(?:es)?|omas?)$", noun) and not noun.startswith("mano") else None
+
+
+def _determiner(match: Match) -> tuple[dict[str, str] | None, int]:
+    """The row of the determiner before the term, and how many words it has."""
+    one, two = match.before().key, f"{match.before(2).key} {match.before().key}"
+    for length, written in ((2, two), (1, one)):
+        for row in _DETERMINERS:
+            if written in row.values():
+                return row, length
+    return None, 0
+
+
+def _guessed_form(phrase: str) -> str | None:
+    head = phrase.lower().split()[0]
+    gender = _gender_of(head)
+    return gender and gender + ("p" if head.endswith("s") and not head.endswith("is") else "")
+
+
+def _tagged_labels(match: Match) -> dict[str, str | None]:
+    labels: dict[str, str | None] = {}
+    for each in match.entry.labels:
+        tagged = _TAGGED.fullmatch(each)
+        label, form = tagged.groups() if tagged else (each, _guessed_form(each))
+        if match.entry.form and form and not form.endswith("p"):
+            if " que " in label:
+                continue
+            label, form = noun_plural(label), form + "p"
+        labels[label] = form
+    return labels
+
+
+def _nouns(match: Match) -> Options:
+    entry = match.entry
+    own = _guessed_form(match.term)
+    if entry.pos != UNTAGGED:
+        own = entry.form or entry.pos[-1] + "p" * entry.pos.startswith("plural")
+    row, before = _determiner(match)
+    adjective = _agreeing_adjective(match, own)
+    phrases = {}
+    for label, form in _tagged_labels(match).items():
+        agrees = form == own and own is not None
+        if not agrees and not _can_change(match, own, form, before, adjective):
+            continue
+        words = [with_shared_stop(label, match)]
+        if row and form:
+            stressed = form == "f" and label.split()[0] in _STRESSED_A and row in _DETERMINERS[:4]
+            words.insert(0, row["m" if stressed else form])
+        if adjective and form:
+            words.append(adjective_form(adjective, form))
+        phrases[" ".join(words)] = label
+    return _options(match, match.first - before, match.last + bool(adjective), phrases)
+
+
+def _agreeing_adjective(match: Match, form: str | None) -> str:
+    """The masculine singular of a lone adjective in -o or -a right after the term."""
+    word, following = match.after().key, match.after(2)
+    ending = {"m": "o", "f": "a", "mp": "os", "fp": "as"}.get(form or "")
+    stem = word.removesuffix(ending or "")
+    looks_adjectival = re.search(r"(?:ic|iv|os|ad|id|ud|ns|erd|ech|ri|rn|ne|ver|nt|gn|alt|baj)$", stem)
+    alone = not following.is_word or (following.key in PREPOSITIONS and not _VERBS_BEFORE_OBJECT.fullmatch(word))
+    return stem + "o" if stem != word and looks_adjectival and alone and word not in _FUNCTION_WORDS else ""
+
+
+def _can_change(match: Match, own: str | None, new: str | None, determiner: int, adjective: str) -> bool:
+    """Whether nothing but the determiner and that adjective agrees with the term."""
+    if (determiner or adjective) and not (own and new):
+        return False
+    previous, following = match.before(determiner + 1), match.after(1 + bool(adjective))
+    same_number = bool(own and new and own[1:] == new[1:])
+    is_object = previous.key in _FUNCTION_WORDS - {"que", "si", "cuando", "se"} or bool(
+        _VERBS_BEFORE_OBJECT.fullmatch(previous.key)
+    )
+    if previous.is_word and not is_object and (not determiner or previous.key.startswith("tod")):
+        return False
+    if not same_number and (determiner or not (is_object or previous.key == ":") or match.before(2).key == "se"):
+        return False
+    genderless = same_number and re.search(r"(?:e|al|ar|il|ior|es)$", following.key)
+    if following.is_word and following.key not in _FUNCTION_WORDS and not genderless:
+        return False
+    # "La cefalea fue tratada", "cefalea leve y continua": a word further on agrees as well.
+    later = [token.key for token in match.tokens[match.last + 1 + bool(adjective) :][:10]]
+    participle = re.compile(r"\w+(?:ad|id)" + {"m": "o", "f": "a", "mp": "os", "fp": "as"}.get(own or "", "[oa]s?"))
+    if any(word in _COPULAS or participle.fullmatch(word) for word in later):
+        return False
+    return not (genderless and later[1:2] and later[1] in _CONJUNCTIONS)

@@ -1,0 +1,16 @@
+"""What a rerun needs beside the configuration."""
+
+from importlib.metadata import version
+from typing import Any
+
+from simplifier.vocabulary.matching import Vocabulary
+
+_LIBRARIES = ("laymaker-eval", "wordfreq", "lemminflect", "transformers", "torch")
+
+
+def provenance(vocabulary: Vocabulary | None, model: Any) -> dict[str, Any]:
+    return {
+        "model_revision": model.revision if model else None,
+        "vocabularies": {layer.name: layer.version for layer in vocabulary.layers} if vocabulary else {},
+        "libraries": {name: version(name) for name in _LIBRARIES},
+    }

@@ -1,0 +1,90 @@
+"""Make a named model in the home folder. It appears under its name only once it is whole, and never changes."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+
+from simplifier.backends import TRIGRAM_FILE, locate
+from simplifier.errors import InputError
+from simplifier.home import create_home, model_folder
+from simplifier.reading import stream_lines
+from simplifier.text import sentence_spans
+from simplifier.training.trigram import write_trigram
+
+if TYPE_CHECKING:
+    from simplifier.backends.finetuning import Progress, Schedule
+
+
+def read_sentences(paths: Sequence[Path], language: str) -> list[str]:
+    """Of text files, or folders of .txt and .txt.gz files. The simplifier scores sentences, so models learn those."""
+    sentences: list[str] = []
+    for path in paths:
+        before = len(sentences)
+        for file in sorted([*path.rglob("*.txt"), *path.rglob("*.txt.gz")]) if path.is_dir() else [path]:
+            for line in stream_lines(file):
+                if "\0" in line:
+                    raise InputError(f"{file.name} is a binary file, not text.")
+                sentences += filter(None, (line[start:end].strip() for start, end in sentence_spans(line, language)))
+        if len(sentences) == before:
+            raise InputError(f"{path.name} has no text to train on.")
+    return sentences
+
+
+def train_trigram(name: str, sentences: Iterable[str], *, data: Sequence[str]) -> dict[str, Any]:
+    about = {"kind": "trigram", "data": list(data)}
+    with _making(name, about) as folder:
+        write_trigram(sentences, folder / TRIGRAM_FILE)
+    return about
+
+
+def train_neural(
+    name: str,
+    base: str,
+    texts: Sequence[str],
+    targets: Sequence[str] | None,
+    *,
+    data: Sequence[str],
+    schedule: "Schedule",
+    progress: "Progress",
+) -> dict[str, Any]:
+    """Run again with the same arguments, it goes on from its last checkpoint."""
+    from simplifier.backends.finetuning import CHECKPOINT, finetune
+
+    about = {
+        "kind": "language-model" if targets is None else "seq2seq",
+        "base": base,
+        "data": list(data),
+        "examples": len(texts),
+        "data_digest": hashlib.sha256(json.dumps([texts, targets]).encode()).hexdigest()[:16],
+        **asdict(schedule),
+    }
+    with _making(name, about) as folder:
+        started = folder / "started.json"
+        if (folder / CHECKPOINT).exists() and json.loads(started.read_text()) != about:
+            raise InputError(f"{name} is half trained with other data or settings. Repeat those, or use another name.")
+        started.write_text(json.dumps(about))
+        finetune(locate(base), texts, targets, folder, schedule, progress)
+    for leftover in (folder / CHECKPOINT, started):
+        leftover.unlink(missing_ok=True)
+    return about
+
+
+@contextmanager
+def _making(name: str, about: dict[str, Any]) -> Iterator[Path]:
+    folder = model_folder(name)
+    create_home()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            if (folder / "training.json").exists():
+                raise InputError(f"A model named {name} exists, and systems may depend on it. Use another name.")
+            yield folder
+            (folder / "training.json").write_text(json.dumps(about))
+    except Timeout:
+        raise InputError(f"{name} is being trained by another command.") from None

@@ -1,0 +1,41 @@
+"""Choose α by SARI on a development set, over the paper's grid."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from simplifier.lexical import Simplifier
+from simplifier.metrics.sari import sari_counts, sari_from_counts
+from simplifier.text import canonical
+
+ALPHAS = [n / 100 for n in (*range(0, 90, 5), *range(90, 101))]
+# SARI differences below this are noise on a few hundred sentences.
+NEAR_TIE = 0.1
+
+
+def grid_counts(simplifier: Simplifier, original: str, references: Sequence[str]) -> list[list[float]]:
+    """For each α: whether the text changed, its number of edits and SARI's counts. Sum them over a corpus."""
+    counts: dict[str, list[float]] = {}
+    rows = []
+    for result in simplifier.simplify_at(original, ALPHAS):
+        if result.simplified not in counts:
+            counts[result.simplified] = sari_counts(original, result.simplified, references)
+        changed = canonical(result.simplified) != canonical(original)
+        rows.append([changed, len(result.replacements), *counts[result.simplified]])
+    return rows
+
+
+def total(grids: Iterable[list[list[float]]]) -> list[list[float]]:
+    return sum((np.array(grid, dtype=float) for grid in grids), start=np.zeros((len(ALPHAS), 1))).tolist()
+
+
+def curve(summed: list[list[float]]) -> dict[str, Any]:
+    """SARI at each α, and the best α. Near-ties go to the fewest edits."""
+    points: list[dict[str, Any]] = [
+        {"alpha": alpha, "sari": sari_from_counts(counts), "changed": int(changed), "edits": int(edits)}
+        for alpha, (changed, edits, *counts) in zip(ALPHAS, summed, strict=True)
+    ]
+    top = max(point["sari"] for point in points)
+    best = min((point for point in points if point["sari"] >= top - NEAR_TIE), key=lambda p: (p["edits"], -p["sari"]))
+    return {"alpha": best["alpha"], "sari": best["sari"], "curve": points}

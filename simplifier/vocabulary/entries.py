@@ -1,0 +1,47 @@
+"""What vocabularies hold."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from simplifier.tokens import term_key
+
+# An entry from a file that gives no part of speech. docs/lexicon.md describes the others.
+UNTAGGED = "untagged"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """`term` may be replaced by one of `labels`. Without labels it is protected, with every shorter term inside it."""
+
+    term: str
+    labels: tuple[str, ...]
+    concept: str
+    source: str
+    pos: str = UNTAGGED
+    form: str = ""
+    """The inflection that `term` has, and that the labels still need."""
+    cues: frozenset[str] = frozenset()
+    """If there are any, one must stand near the term."""
+
+    @property
+    def is_cased(self) -> bool:
+        return self.term != self.term.lower()
+
+
+class Layer(Protocol):
+    name: str
+    version: str
+
+    def lookup(self, keys: Collection[str]) -> Mapping[str, Sequence[Entry]]: ...
+
+
+class MemoryLayer:
+    def __init__(self, name: str, version: str, entries: Sequence[Entry]) -> None:
+        self.name, self.version = name, version
+        self.entries: dict[str, list[Entry]] = {}
+        for entry in entries:
+            self.entries.setdefault(term_key(entry.term), []).append(entry)
+
+    def lookup(self, keys: Collection[str]) -> Mapping[str, Sequence[Entry]]:
+        return {key: self.entries[key] for key in keys if key in self.entries}

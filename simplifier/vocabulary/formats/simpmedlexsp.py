@@ -1,0 +1,13 @@
+"""SimpMedLexSp, a Spanish lexicon of technical and patient terms."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from simplifier.vocabulary.formats.rows import Label, named_rows
+
+
+def load(path: Path, language: str) -> Iterator[Label]:
+    for cui, technical, patient in named_rows(path, "|", ("CUI", "TECHNICAL_TERM", "PATIENT_TERM"), "SimpMedLexSp"):
+        concept = f"UMLS:{cui}" if cui[1:].isdigit() else f"SimpMedLexSp:{technical.lower()}"
+        yield Label(concept, technical)
+        yield Label(concept, patient, is_lay=True)

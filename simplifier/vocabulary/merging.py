@@ -1,0 +1,127 @@
+"""Merge the concepts of several files with union-find, and turn them into entries.
+
+The paper joins any two concepts that share a label. One "cold" or "MS" would then fuse unrelated ones, so here a label
+joins concepts only if it is distinctive and no file gives it two meanings, and two concepts that one scheme keeps apart
+are never joined. A label that is left in several concepts is ambiguous, and is never replaced.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from simplifier.frequency import zipf
+from simplifier.tokens import term_key
+from simplifier.vocabulary.entries import Entry
+from simplifier.vocabulary.formats.rows import Label
+from simplifier.vocabulary.matching import MAX_TERM_TOKENS
+
+# A single word at least this common has everyday senses that a medical vocabulary doesn't list.
+EVERYDAY_ZIPF = 4.0
+MAX_LABELS = 12
+# "Hearing loss, sensorineural", "Absent/small skull bones" and whole definitions can't stand in a sentence.
+_FITS_A_SENTENCE = re.compile(r"(?!.*\b(?:NOS|NEC)\b)[\w'’ -]+")
+
+
+@dataclass(slots=True)
+class _Concept:
+    id: str
+    sources: list[str]
+    schemes: set[str]
+    labels: dict[str, str] = field(default_factory=dict)
+    lay: set[str] = field(default_factory=set)
+
+
+class Merger:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._concepts: dict[str, _Concept] = {}
+        self._links: dict[tuple[str, str], None] = {}
+
+    def add(self, source: str, labels: Iterable[Label]) -> int:
+        """Returns how many labels the source gave."""
+        count = 0
+        for label in labels:
+            key = term_key(label.text)
+            if not key or label.text == r"\N":
+                continue
+            count += 1
+            if (concept := self._concepts.get(label.concept)) is None:
+                concept = self._concepts[label.concept] = _Concept(label.concept, [], {label.concept.split(":")[0]})
+            if source not in concept.sources:
+                concept.sources.append(source)
+            concept.labels.setdefault(key, " ".join(label.text.split()))
+            if label.is_lay:
+                concept.lay.add(key)
+            self._links.update(dict.fromkeys((label.concept, other) for other in label.same_as))
+        return count
+
+    def entries(self) -> Iterator[Entry]:
+        concepts = self._merged()
+        meanings = _by_label(concepts)
+        for concept in concepts:
+            offered = self._offered(concept)
+            for key, text in concept.labels.items():
+                others = tuple(label for other, label in offered.items() if other != key)
+                if key in concept.lay or not self._is_distinctive(key, text):
+                    continue
+                if others or len(meanings[key]) > 1:
+                    labels = others if len(meanings[key]) == 1 else ()
+                    yield Entry(text.lower(), labels, concept.id, "+".join(concept.sources))
+
+    def _merged(self) -> list[_Concept]:
+        from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and one file alone needs no merging.
+
+        groups = DisjointSet(self._concepts)
+        for a, b in self._joins():
+            a, b = groups[a], groups[b]
+            if self._concepts[a].schemes.isdisjoint(self._concepts[b].schemes):
+                groups.merge(a, b)
+                kept, absorbed = self._concepts[groups[a]], self._concepts.pop(b if groups[a] == a else a)
+                kept.schemes |= absorbed.schemes
+                kept.sources += [source for source in absorbed.sources if source not in kept.sources]
+                kept.labels = absorbed.labels | kept.labels
+                kept.lay |= absorbed.lay
+        return list(self._concepts.values())
+
+    def _joins(self) -> list[tuple[str, str]]:
+        joins = [(a, b) for a, b in self._links if b in self._concepts]
+        for key, sharing in _by_label(self._concepts.values()).items():
+            one_meaning_each = len({concept.id.split(":")[0] for concept in sharing}) == len(sharing)
+            if len(sharing) > 1 and one_meaning_each and all(self._is_distinctive(key, c.labels[key]) for c in sharing):
+                joins += [(sharing[0].id, other.id) for other in sharing[1:]]
+        return joins
+
+    def _is_distinctive(self, key: str, text: str) -> bool:
+        if " " in key:
+            return key.count(" ") < MAX_TERM_TOKENS and len(key) > 7
+        return not _is_acronym(text) and len(key) > 3 and zipf(key, self.language) < EVERYDAY_ZIPF
+
+    def _offered(self, concept: _Concept) -> dict[str, str]:
+        """The lay labels where a file marks any, else all of them."""
+        usable = {
+            key: _in_sentence_case(text)
+            for key, text in concept.labels.items()
+            if (key in concept.lay or not concept.lay) and _FITS_A_SENTENCE.fullmatch(text) and not _is_acronym(text)
+        }
+        if len(usable) > MAX_LABELS:
+            return dict(sorted(usable.items(), key=lambda item: -zipf(item[1], self.language))[:MAX_LABELS])
+        return usable
+
+
+def _by_label(concepts: Iterable[_Concept]) -> dict[str, list[_Concept]]:
+    found = defaultdict(list)
+    for concept in concepts:
+        for key in concept.labels:
+            found[key].append(concept)
+    return found
+
+
+def _is_acronym(text: str) -> bool:
+    return len(text) <= 6 and sum(map(str.isupper, text)) > 1
+
+
+def _in_sentence_case(label: str) -> str:
+    if label.isupper():
+        return label.lower()
+    return " ".join(word.lower() if word[1:].islower() and word[1:2] != "-" else word for word in label.split())

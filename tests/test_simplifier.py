@@ -1,0 +1,242 @@
+"""The method, on a vocabulary of its own, so that correcting the lexicon breaks nothing here."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simplifier import Simplifier, edits, tuning
+from simplifier.baselines import make_rewriter
+from simplifier.config import Config
+from simplifier.facts import fact_changes
+from simplifier.frequency import word_frequency_score
+from simplifier.ranking import Choice, Ranker
+from simplifier.vocabulary import lexicon
+from simplifier.vocabulary.matching import Vocabulary
+
+ROWS = {
+    "en": """myocardial infarction;noun;heart attack
+        edema;mass;swelling
+        pulmonary edema;mass;fluid in the lungs
+        erythema;mass;redness
+        ecchymosis;noun;bruise
+        thrombus;noun;blood clot
+        neoplasm;noun;unusual growth
+        nephrectomy;noun;removal of the kidney
+        foraminal stenosis;mass;narrowing of the opening
+        neuropathy;noun;nerve damage
+        hepatitis;mass;liver disease
+        patella;noun;knee bone
+        cephalgia;mass;cranial algia
+        cranial algia;mass;head pain
+        renal;modifier;kidney
+        nontender;predicate;not tender
+        pretibial;after;over the shin
+        excise;verb;cut out
+        visualize;verb;see
+        discharge;mass;fluid;nasal|wound
+        SOB;mass;shortness of breath
+        b.i.d.;adverb;twice a day
+        anticoagulant;noun;blood thinner
+        lupus anticoagulant;keep
+        left hemiparesis;mass;weakness
+        afebrile;adjective;well""",
+    "es": """cefalea;noun f;dolor de cabeza (m)
+        edema;noun m;hinchazón (f)
+        emesis;mass f;vómitos (mp)
+        pirosis;mass f;agua ácida (f)
+        eritematoso;adjective;rojo
+        hepático;adjective;del hígado""",
+}
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lexicon")
+    layers = {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lexicon, "FOLDER", folder)
+        for language, rows in ROWS.items():
+            (folder / language).mkdir()
+            lines = ["term;pos;plain;context", *map(str.strip, rows.splitlines())]
+            (folder / language / "all.tsv").write_text("\n".join(lines).replace(";", "\t"), "utf-8")
+            layers[language] = lexicon.load_lexicon(language)
+
+    def simplifier(**settings):
+        made = Simplifier(**{"alpha": 0, "vocabularies": []} | settings)
+        made.vocabulary = Vocabulary([layers[made.config.language]])
+        return made
+
+    return simplifier
+
+
+@pytest.mark.parametrize(
+    ("text", "simplified"),
+    [
+        ("Two myocardial infarctions and three thrombi.", "Two heart attacks and three blood clots."),
+        ("An ecchymosis and a neoplasm.", "A bruise and an unusual growth."),
+        ("Edema.\r\n\r\n  - MILD EDEMA\t(new)", "Swelling.\r\n\r\n  - MILD SWELLING\t(new)"),
+        ("SOB at rest, and SOB at night.", "Shortness of breath at rest, and shortness of breath at night."),
+        ("No pulmonary\u00a0edema .", "No fluid in the lungs ."),
+        ("There is 1+ pretibial edema.", "There is 1+ swelling over the shin."),
+        ("Left pretibial edema is new.", "Swelling over the left shin is new."),
+        ("She had a right nephrectomy.", "She had a removal of the right kidney."),
+        ("We visualized it. It was then visualized.", "We saw it. It was then seen."),
+        ("The mass was excised.", "The mass was cut out."),
+        ("Her renal function is fine.", "Her kidney function is fine."),
+        ("The belly is soft and nontender.", "The belly is soft and not tender."),
+        ("Clear nasal discharge.", "Clear nasal fluid."),
+        ("Take 5 mg b.i.d.", "Take 5 mg twice a day."),
+        ("EDEMA: no edema.", "EDEMA: no swelling."),
+        ("İİ 😀 edema", "İİ 😀 swelling"),
+    ],
+)
+def test_replacements_fit_their_sentence(build, text, simplified):
+    assert build().simplify(text).simplified == simplified
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "He is ready for discharge.",
+        "She began to sob.",
+        "The cause is renal.",
+        "A nontender, mobile mass.",
+        "Pretibial pain and itching.",
+        "The nephrectomy scar has healed.",
+        "Central and foraminal stenosis.",
+        "She has a neuropathy.",
+        "History of hepatitis C.",
+        "We excised it.",
+        "Dr. Patella and Ms. Ann Edema met at Mercy Renal Center.",
+        "She has a lupus anticoagulant.",
+        "She has left hemiparesis.",
+        "A myocardial infarction (heart attack).",
+        "Some pulmonary\nedema.",
+        "Non-edema, see notes/edema.txt or edema@example.org.",
+        "",
+        "患者没有水肿。",
+    ],
+)
+def test_in_doubt_the_text_is_left(build, text):
+    assert build().simplify(text).simplified == text
+
+
+@pytest.mark.parametrize(
+    ("text", "simplified"),
+    [
+        ("Mejoría de la cefalea.", "Mejoría del dolor de cabeza."),
+        ("Refiere una cefalea intensa.", "Refiere un dolor de cabeza intenso."),
+        ("Las cefaleas.", "Los dolores de cabeza."),
+        ("Fiebre y edema.", "Fiebre e hinchazón."),
+        ("Por la pirosis.", "Por el agua ácida."),
+        ("Con lesiones eritematosas.", "Con lesiones rojas."),
+        ("Mala función hepática.", "Mala función del hígado."),
+        ("La cefalea fue tratada.", "La cefalea fue tratada."),
+        ("La emesis cedió.", "La emesis cedió."),
+    ],
+)
+def test_spanish_agreement(build, text, simplified):
+    assert build(language="es").simplify(text).simplified == simplified
+
+
+def test_rounds_go_on_until_nothing_changes_or_the_cap(build):
+    (edit,) = build().simplify("Bad cephalgia.").replacements
+    assert (edit.start, edit.end, edit.term, edit.replacement) == (4, 13, "cephalgia", "head pain")
+    assert build(max_rounds=1).simplify("Bad cephalgia.").simplified == "Bad cranial algia."
+
+
+def test_the_term_can_stay_beside_its_lay_form(build):
+    result = build(keep_term=True).simplify("An ecchymosis after a myocardial infarction.")
+    assert result.simplified == "A bruise (ecchymosis) after a heart attack (myocardial infarction)."
+
+
+WORDS = ["a", "An", "left", "pretibial", "edema", "cephalgia", "neoplasm", "SOB", "b.i.d.", "no", "5", "and", "was"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(WORDS) | st.text(max_size=3), st.sampled_from([" ", " ", ". ", "\n", ", "]))))
+def test_text_outside_the_replacements_stays_and_so_do_line_breaks(build, pieces):
+    text = "".join(word + gap for word, gap in pieces)
+    result = build().simplify(text)
+
+    offsets = [offset for each in result.replacements for offset in (each.start, each.end)]
+    assert offsets == sorted(offsets)
+    assert all(text[each.start : each.end] == each.term != each.replacement for each in result.replacements)
+    assert edits.apply(text, result.replacements) == result.simplified
+    assert result.simplified.count("\n") == text.count("\n")
+
+
+def test_the_papers_example_ties_on_frequency_and_the_model_picks_the_plural(build):
+    text = "Patient had multiple myocardial infarctions"
+    wf = {label: word_frequency_score(label, "en") for label in (text[21:], "heart attack", "heart attacks")}
+    assert wf[text[21:]] < -14 < wf["heart attacks"] <= wf["heart attack"]
+
+    ((best, second, ruled_out),) = Ranker(build(alpha=0.6).model).rank(
+        [Choice(text + ".", 21, len(text), wf | {"heart attack": wf["heart attacks"]})], 0.1
+    )
+    assert (best.text, second.text, ruled_out.lm) == ("heart attacks", "heart attack", None)
+    assert math.isclose(best.score, 0.1 * best.lm + 0.9 * best.wf)
+
+
+def test_explaining_scores_every_candidate_and_changes_no_choice(build):
+    simplifier, text = build(alpha=0.6), "She has had edema and erythema of both legs since she came home last week."
+    plain, explained = simplifier.simplify(text), simplifier.simplify(text, explain=True)
+    assert plain.simplified == explained.simplified != text
+    assert all(each.lm < 0 for edit in explained.replacements for each in edit.candidates)
+
+
+def test_a_sentence_longer_than_the_models_context_loses_nothing(build):
+    text = "😀" * 900 + " edema " + "and so on " * 900
+    assert build(alpha=1).simplify(text).simplified in (text, text.replace("edema", "swelling"))
+
+
+def test_tuning_scores_no_sentence_twice_and_matches_a_plain_run(build):
+    simplifier, asked = build(alpha=1), []
+    model = simplifier.model
+
+    class Recording:
+        def mean_log_probs(self, sentences):
+            asked.extend(sentences)
+            return model.mean_log_probs(sentences)
+
+    simplifier.model = Recording()
+    original, reference = (
+        "She has mild edema and bad cephalgia today.",
+        "She has mild swelling and bad head pain today.",
+    )
+    tuned = tuning.curve(tuning.total([tuning.grid_counts(simplifier, original, [reference])]))
+
+    assert len(asked) == len(set(asked)) > 0
+    assert [point["alpha"] for point in tuned["curve"]][16:21] == [0.8, 0.85, 0.9, 0.91, 0.92]
+    assert build(alpha=tuned["alpha"]).simplify(original).simplified == reference
+
+
+def test_own_terms_outrank_the_lexicon_and_a_block_covers_the_plural():
+    text = "Dyspnea, lacerations and a laceration."
+    assert "laceration" not in Simplifier(alpha=0).simplify(text).simplified
+    own = Simplifier(alpha=0, terms=[("dyspnea", "puffing")], blocked=["Laceration"])
+    assert own.simplify(text).simplified == "Puffing, lacerations and a laceration."
+
+
+def test_the_phrase_table_replaces_without_looking_around():
+    table = make_rewriter(Config(method="phrase-table", vocabularies=[], terms=[("ecchymosis", "bruise")]))
+    assert table.simplify("An ecchymosis.").simplified == "An bruise."
+
+
+@pytest.mark.parametrize(
+    ("original", "rewrite", "changes"),
+    [
+        ("Take 5 mg.", "Take 50 mg.", ["loses number 5", "adds number 50"]),
+        ("Take 5mg.", "Take five grams.", ["loses unit mg", "adds unit g"]),
+        ("No fever and no cough.", "No fever and a cough.", ["loses negation"]),
+        ("She has a fever.", "She doesn't have a fever.", ["adds negation"]),
+        ("Left knee pain.", "Right knee pain.", ["loses side left", "adds side right"]),
+        ("Possible stroke.", "Stroke.", ["loses doubt"]),
+        ("On lisinopril and Lasix.", "On Lasix and aspirin.", ["loses drug lisinopril", "adds drug aspirin"]),
+        ("Afebrile, denies pain.", "No fever, reports no pain.", []),
+        ("LUE weak; 1,000 mg b.i.d.", "Left arm weak; 1000 milligrams twice a day.", []),
+    ],
+)
+def test_changed_facts_are_named(original, rewrite, changes):
+    assert fact_changes(original, rewrite) == changes
