@@ -16,7 +16,7 @@ METHODS = {
 }
 BUILTIN = "builtin"
 DEFAULT_MODEL = "openai-community/gpt2"
-DEFAULT_ALPHA = 0.6
+DEFAULT_ALPHA = 0.4
 DEFAULT_PROMPT = "Rewrite this medical text in plain words that a patient understands. Keep every fact.\n\n{text}"
 MAX_ROUNDS = 20
 

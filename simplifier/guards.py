@@ -9,14 +9,14 @@ from simplifier.vocabulary.matching import Match
 
 _TITLES = word_set("dr mr mrs ms miss mx prof doctor nurse sister named sr sra srta dra don doña doctora")
 _DEGREES = ("md", "m", "do", "rn", "np", "phd")
-_INSTITUTIONS = word_set("hospital center centre clinic institute associates university street avenue road")
+_INSTITUTIONS = word_set("hospital center centre clinic institute group associates university street avenue road")
 _SMALL_WORDS = FUNCTION_WORDS | PREPOSITIONS | {"el", "la", "los", "las", "y", "que", "un", "una"}
 _HEADING_TOKENS = 7
-_NEAR = 4
+_NEAR = 3
 
 
 def is_protected(match: Match) -> bool:
-    return _is_in_heading(match) or _is_in_name(match) or _is_in_code(match)
+    return _is_in_heading(match) or _is_in_name(match) or _is_in_code(match) or _is_being_defined(match)
 
 
 def _is_in_heading(match: Match) -> bool:
@@ -48,6 +48,11 @@ def _is_in_name(match: Match) -> bool:
 
 def _may_be_in_name(token: Token) -> bool:
     return token.text == "." or token.text[:1].isupper()
+
+
+def _is_being_defined(match: Match) -> bool:
+    """In "chronic kidney disease (CKD)" the brackets introduce the abbreviation."""
+    return match.entry.is_cased and (match.before().text, match.after().text) == ("(", ")")
 
 
 def _is_in_code(match: Match) -> bool:

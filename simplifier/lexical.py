@@ -18,10 +18,13 @@ from simplifier.grammar import english, spanish
 from simplifier.provenance import provenance
 from simplifier.ranking import Choice, Ranker
 from simplifier.text import sentence_spans
-from simplifier.vocabulary import own
+from simplifier.vocabulary import hpo, lexicon, own
 from simplifier.vocabulary.matching import Match
 from simplifier.vocabulary.opening import open_vocabulary
 
+# WF rates "conservative treatment" and "foreign body" as easy, since their words are common in other senses. That the
+# lexicon lists a term is evidence too. In natural log units, chosen on the development set.
+JARGON_HANDICAP = 3.0
 _GRAMMARS = {"en": english.options, "es": spanish.options}
 
 
@@ -71,15 +74,22 @@ class Simplifier:
         seen = [sentence]
         explainer = self.ranker() if explain else None
         for _ in range(self.config.max_rounds):
-            winners = self._round(seen[-1], alpha, ranker, explainer)
+            winners = self._round(seen[-1], self._matches(seen[-1], replacements), alpha, ranker, explainer)
             if (rewritten := edits.apply(seen[-1], winners)) in seen:
                 break
             replacements = edits.compose(sentence, replacements, winners)
             seen.append(rewritten)
         return replacements
 
-    def _round(self, text: str, alpha: float, ranker: Ranker, explainer: Ranker | None) -> list[Replacement]:
-        found = [(match, choice) for match in self.vocabulary.find(text) if (choice := self._choice(match))]
+    def _matches(self, text: str, earlier: list[Replacement]) -> list[Match]:
+        """Wording that the lexicon chose with care is not handed on to HPO, or read again as a verb."""
+        matches = self.vocabulary.find(text)
+        return [m for m in matches if not (earlier and (m.entry.source == hpo.NAME or m.entry.pos == "verb"))]
+
+    def _round(
+        self, text: str, matches: list[Match], alpha: float, ranker: Ranker, explainer: Ranker | None
+    ) -> list[Replacement]:
+        found = [(match, choice) for match in matches if (choice := self._choice(match))]
         winners: list[Replacement] = []
         for (match, choice), candidates in zip(found, ranker.rank([c for _, c in found], alpha), strict=True):
             term, best = text[choice.start : choice.end], candidates[0].text
@@ -100,11 +110,16 @@ class Simplifier:
         language, text = self.config.language, match.text
         options = _GRAMMARS[language](match)
         present, is_own = text[options.start : options.end], match.entry.source == own.SOURCE
-        # wordfreq ignores case, and would rate "SOB" as the word "sob". A user's own term is one that they want gone.
-        unknown = is_own or match.entry.is_cased
-        wf = {present: UNKNOWN_WORD - 1 if unknown else word_frequency_score(match.term, language)}
+        wf = {present: _present_wf(match, language)}
         for written, label in options.labels.items():
             safe = is_own or keeps_stated_facts(present, written, language)
             if safe and not guards.repeats_a_neighbour(written, present, text[: options.start], text[options.end :]):
                 wf.setdefault(written, word_frequency_score(label, language))
         return Choice(text, options.start, options.end, wf) if len(wf) > 1 else None
+
+
+def _present_wf(match: Match, language: str) -> float:
+    # wordfreq ignores case, and would rate "SOB" as the word "sob". A user's own term is one that they want gone.
+    if match.entry.source == own.SOURCE or match.entry.is_cased:
+        return UNKNOWN_WORD - 1
+    return word_frequency_score(match.term, language) - JARGON_HANDICAP * (match.entry.source == lexicon.NAME)

@@ -7,6 +7,8 @@ import regex
 import sentencex
 
 _SPACE_BY_PUNCTUATION = regex.compile(r" (?:(?=[\p{P}\p{S}])|(?<=[\p{P}\p{S}] ))")
+# An abbreviation such as "q.6h.", which sentencex takes for the end of a sentence.
+_DOTTED = re.compile(r"\w\.\w{1,3}\.\s*\Z")
 
 
 def canonical(text: str) -> str:
@@ -16,8 +18,11 @@ def canonical(text: str) -> str:
 
 def sentence_spans(text: str, language: str) -> list[tuple[int, int]]:
     """Offsets of each sentence. A line break always ends one, as it does in a note's headings and lists."""
-    return [
-        (line.start() + sentence["start_index"], line.start() + sentence["end_index"])
-        for line in re.finditer(r"[^\r\n]+", text)
-        for sentence in sentencex.get_sentence_boundaries(language, line[0])
-    ]
+    spans: list[tuple[int, int]] = []
+    for line in re.finditer(r"[^\r\n]+", text):
+        for number, sentence in enumerate(sentencex.get_sentence_boundaries(language, line[0])):
+            start, end = line.start() + sentence["start_index"], line.start() + sentence["end_index"]
+            if number and text[start : start + 1].islower() and _DOTTED.search(text, max(start - 12, 0), start):
+                start = spans.pop()[0]
+            spans.append((start, end))
+    return spans

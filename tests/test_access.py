@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 from django_scopes import ScopeError, scope
@@ -27,6 +28,13 @@ RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-study|edit|workers|mturk|ledger).*
 
 def routes():
     return [f"{group.pattern}{each.pattern}" for group in get_resolver().url_patterns for each in group.url_patterns]
+
+
+@transaction.atomic
+def status_without_effect(client, method, path):
+    status = client.generic(method, path).status_code
+    transaction.set_rollback(True)
+    return status
 
 
 def least_role(request):
@@ -64,7 +72,7 @@ def test_only_members_with_the_role_get_in(route, make, project, api_for):
     tried = 0
     for method in ("GET", "POST", "PATCH", "DELETE"):
         assert Client().generic(method, path).status_code == (401 if is_api else 302)
-        statuses = {role: client.generic(method, path).status_code for role, client in clients.items()}
+        statuses = {role: status_without_effect(client, method, path) for role, client in clients.items()}
         if set(statuses.values()) != {405}:
             tried += 1
             needed = least_role(f"{method} {route}")

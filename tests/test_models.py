@@ -66,7 +66,8 @@ def test_an_output_does_not_depend_on_the_sentences_before_it():
 
 
 def test_an_arpa_file_backs_off(tmp_path):
-    arpa = "\\data\\\nngram 1=4\nngram 2=1\n\n\\1-grams:\n-99\t<s>\t-0.5\n-1\ta\t-0.25\n-2\tb\n-3\t<unk>\n\n\\2-grams:\n-0.1\t<s> a\n"
+    unigrams = "-99\t<s>\t-0.5\n-1\ta\t-0.25\n-2\tb\n-3\t<unk>\n"
+    arpa = f"\\data\\\nngram 1=4\nngram 2=1\n\n\\1-grams:\n{unigrams}\n\\2-grams:\n-0.1\t<s> a\n"
     (path := tmp_path / "m.arpa").write_text(arpa + "\n\\end\\\n")
     scores = load_language_model(str(path)).mean_log_probs(["A b", "zebra"])
     assert scores == pytest.approx([math.log(10) * (-0.1 - 0.25 - 2) / 2, math.log(10) * (-0.5 - 3)])

@@ -28,8 +28,14 @@ ROWS = {
         neuropathy;noun;nerve damage
         hepatitis;mass;liver disease
         patella;noun;knee bone
-        cephalgia;mass;cranial algia
-        cranial algia;mass;head pain
+        cephalgia;mass;cranial pain
+        cranial pain;mass;head pain
+        tachycardia;mass;fast heart rate
+        q.6h;adverb;every 6 hours
+        etoh;mass;alcohol
+        esophagitis;mass;inflammation of the food pipe
+        lower extremities;plural;legs
+        intubated;predicate;on a breathing tube
         renal;modifier;kidney
         nontender;predicate;not tender
         pretibial;after;over the shin
@@ -43,7 +49,9 @@ ROWS = {
         left hemiparesis;mass;weakness
         afebrile;adjective;well""",
     "es": """cefalea;noun f;dolor de cabeza (m)
-        edema;noun m;hinchazón (f)
+        tumefacción;noun f;hinchazón (f)
+        osteomielitis;mass f;infección del hueso (f)
+        analgésico;noun m;medicamento para el dolor (m)
         emesis;mass f;vómitos (mp)
         pirosis;mass f;agua ácida (f)
         eritematoso;adjective;rojo
@@ -77,7 +85,10 @@ def build(tmp_path_factory):
         ("Two myocardial infarctions and three thrombi.", "Two heart attacks and three blood clots."),
         ("An ecchymosis and a neoplasm.", "A bruise and an unusual growth."),
         ("Edema.\r\n\r\n  - MILD EDEMA\t(new)", "Swelling.\r\n\r\n  - MILD SWELLING\t(new)"),
-        ("SOB at rest, and SOB at night.", "Shortness of breath at rest, and shortness of breath at night."),
+        ("SOB at rest, and at night also SOB.", "Shortness of breath at rest, and at night also shortness of breath."),
+        ("She has tachycardia.", "She has a fast heart rate."),
+        ("Give it q.6h. with food.", "Give it every 6 hours with food."),
+        ("Heavy ETOH use.", "Heavy alcohol use."),
         ("No pulmonary\u00a0edema .", "No fluid in the lungs ."),
         ("There is 1+ pretibial edema.", "There is 1+ swelling over the shin."),
         ("Left pretibial edema is new.", "Swelling over the left shin is new."),
@@ -109,6 +120,11 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "She has a neuropathy.",
         "History of hepatitis C.",
         "We excised it.",
+        "We intubated him.",
+        "Distal esophagitis.",
+        "Left esophagitis.",
+        "Right upper and left lower extremities.",
+        "Trouble breathing (SOB).",
         "Dr. Patella and Ms. Ann Edema met at Mercy Renal Center.",
         "She has a lupus anticoagulant.",
         "She has left hemiparesis.",
@@ -127,13 +143,18 @@ def test_in_doubt_the_text_is_left(build, text):
     ("text", "simplified"),
     [
         ("Mejoría de la cefalea.", "Mejoría del dolor de cabeza."),
-        ("Refiere una cefalea intensa.", "Refiere un dolor de cabeza intenso."),
+        ("Refiere una cefalea intensa.", "Refiere un dolor intenso de cabeza."),
         ("Las cefaleas.", "Los dolores de cabeza."),
-        ("Fiebre y edema.", "Fiebre e hinchazón."),
+        ("Fiebre y tumefacción.", "Fiebre e hinchazón."),
         ("Por la pirosis.", "Por el agua ácida."),
         ("Con lesiones eritematosas.", "Con lesiones rojas."),
         ("Mala función hepática.", "Mala función del hígado."),
         ("La cefalea fue tratada.", "La cefalea fue tratada."),
+        ("Una osteomielitis crónica.", "Una infección crónica del hueso."),
+        ("Osteomielitis maxilar.", "Osteomielitis maxilar."),
+        ("Las osteomielitis.", "Las osteomielitis."),
+        ("Efectos analgésicos.", "Efectos analgésicos."),
+        ("Función hepática o renal.", "Función hepática o renal."),
         ("La emesis cedió.", "La emesis cedió."),
     ],
 )
@@ -144,7 +165,7 @@ def test_spanish_agreement(build, text, simplified):
 def test_rounds_go_on_until_nothing_changes_or_the_cap(build):
     (edit,) = build().simplify("Bad cephalgia.").replacements
     assert (edit.start, edit.end, edit.term, edit.replacement) == (4, 13, "cephalgia", "head pain")
-    assert build(max_rounds=1).simplify("Bad cephalgia.").simplified == "Bad cranial algia."
+    assert build(max_rounds=1).simplify("Bad cephalgia.").simplified == "Bad cranial pain."
 
 
 def test_the_term_can_stay_beside_its_lay_form(build):

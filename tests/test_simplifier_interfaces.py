@@ -47,7 +47,9 @@ def test_a_system_keeps_the_terms_it_ran_with_and_can_be_run_again(make, project
     assert flagged["outputs"]["llm"]["flags"] == ["loses side left"]
 
 
-def test_the_convergence_ablation_is_one_study_on_the_sentences_that_differ(make, call):
+def test_the_convergence_ablation_is_one_study_on_the_sentences_that_differ(make, project, call):
+    for term, replacement in (("pretibial edema", "shin puffiness"), ("puffiness", "swelling")):
+        call("post", f"projects/{project.pk}/terms", term=term, replacement=replacement)
     dataset = f"datasets/{make.dataset(ROWS).pk}"
     for name, rounds in (("one round", 1), ("converged", 5)):
         call("post", f"{dataset}/simplify", alpha=0, name=name, max_rounds=rounds)
@@ -86,7 +88,7 @@ def test_a_vocabulary_and_a_trigram_from_the_command_line_reach_a_project(laymak
     laymaker.run("train", "trigram", laymaker.file("lay.txt", "She has pain. It is in her arm.\n"), "--name", "lay")
     table = laymaker.file("t.csv", as_csv(ROWS))
     dataset = laymaker.json("dataset", "import", table)
-    laymaker.run("term", "block", dataset["project"], "edema")
+    laymaker.run("term", "block", dataset["project"], "pretibial edema")
     laymaker.run(
         "dataset", "simplify", dataset["id"], "--model", "lay", "--vocabulary", "mine", "--vocabulary", "builtin"
     )
@@ -95,5 +97,5 @@ def test_a_vocabulary_and_a_trigram_from_the_command_line_reach_a_project(laymak
     assert system["config"]["vocabularies"] == ["mine@1", "builtin"]
     assert system["provenance"]["model_revision"].startswith("sha256:")
     texts = [each["outputs"]["laymaker"]["text"] for each in laymaker.lines("dataset", "sentences", dataset["id"])]
-    assert texts == [ROWS[0]["REFERENCE"], "There is mild edema over the shin."]
+    assert texts == [ROWS[0]["REFERENCE"], ROWS[1]["ORIGINAL"]]
     assert [(each["system"], each["flags"]) for each in laymaker.json("check", table)] == [("llm", ["loses side left"])]

@@ -12,7 +12,8 @@ from simplifier.vocabulary.matching import Match
 SIDES = ("left", "right")
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni[cfloqstv]|eu|one\b|once\b)[aeiou]|hour|honest|x-)|[FHLMNRS][A-Z]")
 _LONGEST_NOUN_PHRASE = 3
-_COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "several", "multiple", "many")
+_BEFORE_AN_OBJECT = lexis.HAVE | {"with", "of", "for", "by", "developed", "reports", "showed", "shows"}
+_COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four", "five", "several", "multiple", "many")
 
 
 def options(match: Match) -> Options:
@@ -23,6 +24,8 @@ def options(match: Match) -> Options:
         end = match.after(length).end
         noun = match.text[match.after().start : end] + " "
         noun = noun.lower() if noun.istitle() else noun
+    elif "." in match.term[:-1] and re.match(r"\.(?:,| +[a-z(])", match.text[end:]):
+        end += 1  # The last dot of "q.6h. with food" is the abbreviation's.
     phrases = {label: noun + (label if noun else with_shared_stop(label, match)) for label in labels}
 
     distance = 1
@@ -57,12 +60,7 @@ def _with_side(phrase: str, match: Match) -> str | None:
     if not has_tail(phrase):
         return f"{side} {phrase}"
     shared = match.before(2).key in lexis.CONJUNCTIONS and match.before(3).key in SIDES
-    if (
-        shared
-        or phrase.count(" the ") != 1
-        or has_tail(phrase.partition(" the ")[2])
-        or lexis.is_plural(phrase.split()[-1])
-    ):
+    if shared or phrase.count(" the ") != 1 or phrase.partition(" the ")[2].split()[0] not in lexis.PAIRED_PARTS:
         return None
     return phrase.replace(" the ", f" the {side} ")
 
@@ -93,8 +91,12 @@ def _noun(label: str, match: Match) -> str | None:
     if has_tail(label) and match.after().key == "of":
         return None
     # "lip lesion" can't become "lip abnormal area", nor "knee arthroplasty" "knee replacement of a joint".
-    in_compound = lexis.is_noun(match.before().key) and "ADJ" not in lexis.classes(match.before().key)
+    previous = match.before().key
+    in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)
+    in_compound &= previous not in _COUNTING and not lexis.is_plural(previous)
     if in_compound and (has_tail(label) or (len(words) > 1 and "ADJ" in lexis.classes(words[0]))):
+        return None
+    if has_tail(label) and lexis.is_relational(match.before().key):  # Not "distal inflammation of the food pipe".
         return None
     if words[head_index(words)] in lexis.UNCOUNTABLE and _determiner(match) in ("a", "an"):
         return None
@@ -108,14 +110,16 @@ def _noun(label: str, match: Match) -> str | None:
             return None
     if lexis.is_plural(words[head_index(words)].lower()) != was_plural and _number_shows(match):
         return None
-    return label
+    is_bare_object = match.before().key in _BEFORE_AN_OBJECT and not _modifies_noun(match)
+    return f"{_article(label)} {label}" if is_bare_object and words[-1] in lexis.NEED_AN_ARTICLE else label
 
 
 def _shares_its_noun(match: Match) -> bool:
-    """In "central and foraminal stenosis" the first adjective needs the term's noun too."""
-    earlier = match.before(2).key
-    is_adjective = lexis.is_content(earlier) and (not lexis.is_noun(earlier) or earlier.endswith(("al", "ic", "ar")))
-    return match.last > match.first and match.before().key in ("and", "or", "/") and is_adjective
+    """In "central and foraminal stenosis" or "upper and left lower lobes", an earlier adjective needs the noun too."""
+    joint = 2 if match.before().key in SIDES else 1
+    earlier = match.before(joint + 1).key
+    is_listed = match.before(joint).key in ("and", "or", "/", ",")
+    return match.last > match.first and is_listed and lexis.is_content(earlier) and lexis.is_relational(earlier)
 
 
 def _has_designation(match: Match) -> bool:
@@ -162,6 +166,9 @@ def _is_predicate(match: Match) -> bool:
 
 
 def _predicate(label: str, match: Match) -> str | None:
+    has_object = match.after().key in lexis.DETERMINERS | lexis.OBJECTS
+    if match.term.endswith("ed") and (has_object or match.before().key in lexis.SUBJECTS):
+        return None
     graded = match.before().key in ("very", "more", "less", "quite", "too", "so") or match.before().key.endswith("ly")
     return label if _is_predicate(match) and not (graded and label.split()[0] in lexis.FUNCTION_WORDS) else None
 
@@ -216,7 +223,7 @@ def _past_or_participle(match: Match, previous: str) -> str:
     if previous in lexis.CONJUNCTIONS:
         return ""
     following = match.after().key
-    takes_object = following in lexis.DETERMINERS or lexis.is_content(following) or following[:1].isdigit()
+    takes_object = following in lexis.DETERMINERS or lexis.is_content(following)
     return "VBD" if previous in lexis.SUBJECTS or (takes_object and following != "this") else ""
 
 

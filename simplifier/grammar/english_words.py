@@ -33,6 +33,16 @@ UNCOUNTABLE = word_set(
     "damage fluid blood urine trouble bleeding scarring bruising redness itching vomiting fainting numbness dizziness "
     "breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
 )
+_GRADING = word_set(
+    "refractory chronic normal abnormal total partial minimal occasional additional initial general typical usual similar regular "
+    "irregular bilateral unilateral primary symptomatic essential residual potential ear removal hospital"
+)
+# These need an article even where the term that they replace has none: "has tachycardia", "has a fast heart rate".
+NEED_AN_ARTICLE = word_set("rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung")
+PAIRED_PARTS = word_set(
+    "kidney lung shin eye eyelid ear eardrum nostril cheek breast shoulder arm armpit forearm elbow wrist hand "
+    "thumb hip groin thigh leg knee kneecap calf ankle foot heel ovary testicle tonsil collarbone neck chest"
+)
 # In notes these follow a noun as its verb or state, although a dictionary also lists them as nouns.
 _NOT_HEADS = word_set(
     "shows show measures measure present presents positive negative normal clear states reports feels continues "
@@ -61,6 +71,13 @@ def is_noun(word: str) -> bool:
     if not is_content(word):
         return False
     return "NOUN" in classes(word) if classes(word) else not word.endswith(("al", "ic", "ous", "ar", "ive", "ary"))
+
+
+def is_relational(word: str) -> bool:
+    """An adjective that says where or of what, such as "distal" or "pleural", and not how much."""
+    if word in ("upper", "lower", "middle", "inner", "outer", "anterior", "posterior", "superior", "inferior"):
+        return True
+    return word.endswith(("al", "ic", "ar", "ary", "eous")) and "VERB" not in classes(word) and word not in _GRADING
 
 
 def is_plural(word: str) -> bool:

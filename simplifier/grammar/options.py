@@ -20,7 +20,8 @@ class Options:
 
 def in_the_same_case(written: str, replaced: str, match: Match) -> str:
     """Give `written` the capitals of the text that it replaces."""
-    if match.entry.is_cased and replaced.startswith(match.term):  # An abbreviation's capitals say nothing.
+    is_abbreviation = match.entry.is_cased or (match.term.isupper() and len(match.term) <= 4)
+    if is_abbreviation and replaced.startswith(match.term):  # An abbreviation's capitals say nothing.
         near = [token.text for token in (match.before(), match.after()) if len(token.text) > 3 and token.is_word]
         shouts = bool(near) and all(map(str.isupper, near)) and not any(map(str.islower, match.text))
         capital = match.before().key in SENTENCE_OPENERS and (match.before().key != ")" or match.first <= 2)

@@ -34,6 +34,12 @@ _VERBS_BEFORE_OBJECT = re.compile(
     r"(?:present|refier|refer|nieg|padec|sufr|tien|ten|caus|produc|provoc|observ|apreci|muestr|mostr|inclu|hay|tom)\w*"
 )
 _STRESSED_A = ("agua", "área", "asma", "ansia", "habla", "hambre", "asa", "afta", "ácido")
+_COMMON_VERBS = re.compile(r"pued\w+|deb\w+|han?|suele\w*|\w+(?:ó|aron|ieron)")
+_ADJECTIVE = re.compile(r"\w{2,}(?:(?:ic|iv|os|ad|id|ud|ari|ori|erd|ech|rn|ne|in)[oa]s?|al|ales|ar|ares|ior|iores)")
+_NEED_AN_ADJECTIVE = ("vía", "tipo", "uso", "forma", "origen", "carácter", "nivel", "causa")
+_QUANTIFIERS = word_set("mayor menor más menos cualquier cada dos tres varios varias mucha mucho leve gran incluyendo")
+# These describe the whole of "infección del hueso", so they can stand after its noun.
+_GRADING = re.compile(r"(?:agud|crónic|moderad|sever|intens|activ|previ)[oa]s?|graves?|leves?|persistentes?")
 _TAGGED = re.compile(r"(.*) \((m|f|mp|fp)\)")
 
 
@@ -50,7 +56,7 @@ def options(match: Match) -> Options:
 
 def _options(match: Match, first: int, last: int, phrases: dict[str, str]) -> Options:
     conjunction = match.tokens[first - 1].key if first else ""
-    if conjunction in ("y", "e", "o", "u"):
+    if conjunction in ("y", "e", "o", "u") and match.tokens[max(first - 2, 0)].key != "/":
         joined = {f"{_conjunction(conjunction, phrase)} {phrase}": label for phrase, label in phrases.items()}
         if any(not phrase.startswith(conjunction) for phrase in joined):
             first, phrases = first - 1, joined
@@ -73,6 +79,10 @@ def _adjective(label: str, match: Match) -> str | None:
         return None
     if is_phrase and (previous in (*_COPULAS, "muy", "más", "no") or previous.endswith("mente")):
         return None
+    # A phrase would cut the noun off from its other adjectives: "presión dentro del cráneo elevada".
+    in_a_list = previous in _CONJUNCTIONS or (match.after().key in _CONJUNCTIONS and _is_adjective(match.after(2).key))
+    if is_phrase and (_is_open_word(match.after().key) or in_a_list or previous in _NEED_AN_ADJECTIVE):
+        return None
     base = match.entry.concept.partition(":")[2]
     if feminine(base) == base and adjective_form(label, "f") != label:
         gender = _gender_of(previous) if match.before().is_word and previous not in _FUNCTION_WORDS | _COPULAS else None
@@ -80,6 +90,14 @@ def _adjective(label: str, match: Match) -> str | None:
             return None
         form = gender + form[1:]
     return adjective_form(label, form)
+
+
+def _is_open_word(word: str) -> bool:
+    return word.isalpha() and word not in _FUNCTION_WORDS | _COPULAS and not _COMMON_VERBS.fullmatch(word)
+
+
+def _is_adjective(word: str) -> bool:
+    return bool(_ADJECTIVE.fullmatch(word))
 
 
 def _gender_of(noun: str) -> str | None:
@@ -119,25 +137,46 @@ def _tagged_labels(match: Match) -> dict[str, str | None]:
 
 
 def _nouns(match: Match) -> Options:
-    entry = match.entry
-    own = _guessed_form(match.term)
-    if entry.pos != UNTAGGED:
-        own = entry.form or entry.pos[-1] + "p" * entry.pos.startswith("plural")
     row, before = _determiner(match)
-    adjective = _agreeing_adjective(match, own)
+    own = _own_form(match, row)
+    previous = match.before().key
+    # Right after another noun the word is an adjective: "efectos analgésicos".
+    after_noun = not row and _is_open_word(previous) and previous not in _QUANTIFIERS
+    if (own is None and match.entry.pos != UNTAGGED) or (after_noun and not _VERBS_BEFORE_OBJECT.fullmatch(previous)):
+        return Options(match.start, match.end, {})
+    following = match.after().key
+    is_grading = bool(_GRADING.fullmatch(following)) and not _is_open_word(match.after(2).key)
+    adjective = _agreeing_adjective(match, own) or (following if is_grading and following[-1:] in "es" else "")
     phrases = {}
     for label, form in _tagged_labels(match).items():
-        agrees = form == own and own is not None
-        if not agrees and not _can_change(match, own, form, before, adjective):
+        words = with_shared_stop(label, match).split()
+        tail = next((i for i, word in enumerate(words) if word in PREPOSITIONS or word == "que"), len(words))
+        # Any other adjective would seem to describe the label's last noun: "infección del hueso maxilar".
+        if tail < len(words) and _is_open_word(following) and not (is_grading and adjective):
             continue
-        words = [with_shared_stop(label, match)]
-        if row and form:
-            stressed = form == "f" and label.split()[0] in _STRESSED_A and row in _DETERMINERS[:4]
-            words.insert(0, row["m" if stressed else form])
+        if (form != own or not own) and not _can_change(match, own, form, before, adjective):
+            continue
         if adjective and form:
-            words.append(adjective_form(adjective, form))
+            words.insert(tail, adjective_form(adjective, form) if adjective.endswith("o") else adjective)
+        if row and form:
+            stressed = form == "f" and words[0] in _STRESSED_A and row in _DETERMINERS[:4]
+            words.insert(0, row["m" if stressed else form])
         phrases[" ".join(words)] = label
     return _options(match, match.first - before, match.last + bool(adjective), phrases)
+
+
+def _own_form(match: Match, row: dict[str, str] | None) -> str | None:
+    """None where the words around it say otherwise, as for "los ictus", whose plural looks like its singular."""
+    entry = match.entry
+    if entry.pos == UNTAGGED:
+        return _guessed_form(match.term)
+    form = entry.form or entry.pos[-1] + "p" * entry.pos.startswith("plural")
+    if form.endswith("p"):
+        return form
+    following = match.after().key
+    plural_before = row and match.before().key.endswith("s")
+    plural_after = _is_open_word(following) and following.endswith("s")
+    return None if plural_before or plural_after else form
 
 
 def _agreeing_adjective(match: Match, form: str | None) -> str:
@@ -161,7 +200,9 @@ def _can_change(match: Match, own: str | None, new: str | None, determiner: int,
     )
     if previous.is_word and not is_object and (not determiner or previous.key.startswith("tod")):
         return False
-    if not same_number and (determiner or not (is_object or previous.key == ":") or match.before(2).key == "se"):
+    if not same_number and (
+        determiner or adjective or not (is_object or previous.key == ":") or match.before(2).key == "se"
+    ):
         return False
     genderless = same_number and re.search(r"(?:e|al|ar|il|ior|es)$", following.key)
     if following.is_word and following.key not in _FUNCTION_WORDS and not genderless:

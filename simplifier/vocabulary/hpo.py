@@ -12,6 +12,8 @@ from simplifier.vocabulary.merging import Merger
 NAME = "HPO"
 # The other branches hold modifiers, such as "Acute" and "Left", which are not terms to explain.
 PHENOTYPIC_ABNORMALITY = "HP:0000118"
+# The labels of terms this short have been read, and lexicon/en/overrides.tsv corrects those that change the meaning.
+MAX_WORDS = 2
 
 
 def load_hpo() -> MemoryLayer:
@@ -29,4 +31,4 @@ def load_hpo() -> MemoryLayer:
             if any(label.is_lay for label in labels):
                 merger.add(NAME, labels)
     release = next(line for line in stream_lines(path) if line.startswith("data-version:")).split()[1]
-    return MemoryLayer(NAME, release, list(merger.entries()))
+    return MemoryLayer(NAME, release, [entry for entry in merger.entries() if len(entry.term.split()) <= MAX_WORDS])
