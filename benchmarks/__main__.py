@@ -8,7 +8,7 @@ from tests.support import SHARED_DATA
 
 
 @click.command()
-@click.argument("name", type=click.Choice(["main-job"]))
+@click.argument("name", type=click.Choice(["main-job", "simplifier"]))
 def main(name: str) -> None:
     if not SHARED_DATA.is_dir():
         raise click.UsageError(

@@ -1,0 +1,150 @@
+"""The simplifier's quality, safety, speed and memory, with its default settings."""
+
+import csv
+import os
+import random
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wordfreq import top_n_list
+
+from benchmarks.fact_checker import lost_facts
+from benchmarks.report import Report
+from benchmarks.usual_scoring import UsualRanker
+from simplifier import Simplifier
+from simplifier.backends.causal import CausalModel, has_fast_bfloat16
+from simplifier.edits import Candidate
+from simplifier.metrics.sari import corpus_sari
+from simplifier.ranking import Choice, Ranker
+from simplifier.text import sentence_spans
+from simplifier.vocabulary.lexicon import written_entries
+from tests.support import SHARED_DATA
+from tests.support.installation import Installation, installation
+
+TIMED_SENTENCES = 600
+
+
+def run(report: Report) -> None:
+    for language, least in (("en", 6000), ("es", 1500)):
+        entries = sum(bool(entry.labels) for entry in written_entries(language))
+        report.figure(f"Lexicon entries with a replacement, {language} (at least {least})", entries, entries >= least)
+    notes = [row["section_text"] for row in _rows("clinical-notes/mts-dialog-train-sections.csv")]
+    # Before this process loads a model, since a child's peak memory starts from its parent's.
+    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
+        _large_vocabulary(report, laymaker)
+        _whole_notes(report, laymaker, notes)
+    simplifier = Simplifier()
+    _sari(report, simplifier)
+    sentences = [note[start:end] for note in notes for start, end in sentence_spans(note, "en")]
+    _facts(report, simplifier, sentences)
+    _speed(report, simplifier, random.Random(0).sample(sentences, TIMED_SENTENCES))
+
+
+def _rows(name: str) -> list[dict[str, str]]:
+    with (SHARED_DATA / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _sari(report: Report, simplifier: Simplifier) -> None:
+    for name in ("dev", "test-odd"):
+        rows = _rows(f"laymaker/{name}.csv")
+        originals = [row["ORIGINAL"] for row in rows]
+        outputs = [simplifier.simplify(original).simplified for original in originals]
+        sari = corpus_sari(originals, outputs, [[row["REFERENCE"]] for row in rows])
+        changed = sum(a != b for a, b in zip(originals, outputs, strict=True)) / len(rows)
+        met = None if name == "dev" else sari >= 50
+        report.figure(
+            f"SARI, {name}" + ("" if met is None else " (at least 50)"), f"{sari:.2f}, {changed:.0%} changed", met
+        )
+
+
+def _facts(report: Report, simplifier: Simplifier, sentences: list[str]) -> None:
+    changed = [result for result in map(simplifier.simplify, sentences) if result.replacements]
+    lost = [fact for result in changed for fact in lost_facts(result.original, result.simplified)]
+    report.figure("Note sentences changed", f"{len(changed)} of {len(sentences)} ({len(changed) / len(sentences):.0%})")
+    report.figure("Facts lost in them (none)", f"{len(lost)} {' '.join(sorted(set(lost)))}", not lost)
+
+
+def _speed(report: Report, simplifier: Simplifier, sentences: list[str]) -> None:
+    """Every way is given the very same choices: those that the usual way meets, round by round."""
+    usual, name = UsualRanker(simplifier.config.model), simplifier.config.model
+    rounds: list[list[Sequence[Choice]]] = []
+
+    class Recorder(Ranker):
+        def rank(self, choices: Sequence[Choice], alpha: float) -> list[list[Candidate]]:
+            rounds[-1].append(choices)
+            return usual.rank(choices, alpha)
+
+    simplifier.ranker = lambda: Recorder(None)  # type: ignore[method-assign]
+    for sentence in sentences:
+        rounds.append([])
+        simplifier.simplify(sentence)
+
+    def timed(new_ranker: Any, alpha: float) -> tuple[float, list[str]]:
+        start, winners = time.perf_counter(), []
+        for of_sentence in rounds:
+            ranker = new_ranker()
+            winners += [ranked[0].text for choices in of_sentence for ranked in ranker.rank(choices, alpha)]
+        return time.perf_counter() - start, winners
+
+    ways = {"float32": (CausalModel(name, bfloat16=False), 3)}
+    if has_fast_bfloat16():
+        ways["bfloat16"] = (CausalModel(name), 8)
+    for alpha in (simplifier.alpha, 0.9):
+        usual_seconds, expected = timed(lambda: usual, alpha)
+        for precision, (model, least) in ways.items():
+            seconds, winners = timed(lambda model=model: Ranker(model), alpha)
+            speed, same = usual_seconds / seconds, sum(map(str.__eq__, winners, expected)) / len(expected)
+            is_default = alpha == simplifier.alpha
+            report.figure(
+                f"Scoring in {precision}, α = {alpha}" + (f" ({least} times, 99% the same)" if is_default else ""),
+                f"{speed:.1f} times the usual way's {usual_seconds:.1f} s; {same:.1%} of {len(expected)} choices the same",
+                speed >= least and same >= 0.99 if is_default else None,
+            )
+
+
+def _measured(laymaker: Installation, *args: str) -> tuple[float, float]:
+    """A command's seconds and peak megabytes."""
+    start = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen([*laymaker.command, *args], env=laymaker.env, cwd=laymaker.folder, stdout=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"laymaker {' '.join(args)} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def _whole_notes(report: Report, laymaker: Installation, notes: list[str]) -> None:
+    seconds, megabytes = _measured(laymaker, "simplify", laymaker.file("notes.txt", "\n".join(notes)))
+    report.figure(
+        "`laymaker simplify` on all the notes (2 GB)", f"{seconds:.1f} s, {megabytes:.0f} MB", megabytes < 2000
+    )
+
+
+def _large_vocabulary(report: Report, laymaker: Installation) -> None:
+    """460,000 invented labels in 160,000 concepts, over two files that overlap."""
+    chance, words = random.Random(0), top_n_list("en", 60_000)[5000:]
+    with (laymaker.folder / "chv.tsv").open("w") as chv, (laymaker.folder / "x.obo").open("w") as obo:
+        for number in range(160_000):
+            first, *others = (
+                " ".join(chance.choices(words, k=chance.randint(2, 5))) for _ in range(3 - (number % 8 == 0))
+            )
+            obo.write(f'[Term]\nid: X:{number}\nname: {first}\nsynonym: "{others[0]}" EXACT []\n\n')
+            for label in (first, *others[1:]):
+                chv.write(f"C{number:07}\t{label}\t{first}\t\t\tno\tno\tno\n")
+    seconds, megabytes = _measured(laymaker, "vocabulary", "build", "big", "--chv", "chv.tsv", "--obo", "x.obo")
+    terms = laymaker.json("vocabulary", "list")[0]["terms"]
+    report.figure(
+        f"Build a vocabulary of {terms:,} labels (60 s)", f"{seconds:.1f} s, {megabytes:.0f} MB", seconds < 60
+    )
+
+    simplify = ("simplify", laymaker.file("one.txt", f"She has {first}."), "--alpha", "0", "--vocabulary", "builtin")
+    without, with_it = _measured(laymaker, *simplify), _measured(laymaker, *simplify, "--vocabulary", "big")
+    seconds, megabytes = (max(b - a, 0) for a, b in zip(without, with_it, strict=True))
+    report.figure(
+        "It adds to a run (2 s, 500 MB)", f"{seconds:.2f} s, {megabytes:.0f} MB", seconds < 2 and megabytes < 500
+    )
