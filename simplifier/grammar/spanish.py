@@ -36,7 +36,10 @@ _VERBS_BEFORE_OBJECT = re.compile(
 _STRESSED_A = ("agua", "área", "asma", "ansia", "habla", "hambre", "asa", "afta", "ácido")
 _COMMON_VERBS = re.compile(r"pued\w+|deb\w+|han?|suele\w*|\w+(?:ó|aron|ieron)")
 _ADJECTIVE = re.compile(r"\w{2,}(?:(?:ic|iv|os|ad|id|ud|ari|ori|erd|ech|rn|ne|in)[oa]s?|al|ales|ar|ares|ior|iores)")
-_NEED_AN_ADJECTIVE = ("vía", "tipo", "uso", "forma", "origen", "carácter", "nivel", "causa")
+_NEED_AN_ADJECTIVE = word_set(
+    "vía vías tipo uso forma formas origen carácter nivel causa sistema aparato solución emulsión suspensión "
+    "formulación parche parches paciente pacientes"
+)
 _QUANTIFIERS = word_set("mayor menor más menos cualquier cada dos tres varios varias mucha mucho leve gran incluyendo")
 # These describe the whole of "infección del hueso", so they can stand after its noun.
 _GRADING = re.compile(r"(?:agud|crónic|moderad|sever|intens|activ|previ)[oa]s?|graves?|leves?|persistentes?")
@@ -45,6 +48,8 @@ _TAGGED = re.compile(r"(.*) \((m|f|mp|fp)\)")
 
 def options(match: Match) -> Options:
     pos = match.entry.pos
+    if _is_part_of_more(match):
+        return Options(match.start, match.end, {})
     if pos == "adjective":
         labels = [label for each in match.entry.labels if (label := _adjective(each, match))]
     elif pos == UNTAGGED or pos[-2:] in (" m", " f"):
@@ -54,7 +59,34 @@ def options(match: Match) -> Options:
     return _options(match, match.first, match.last, {with_shared_stop(label, match): label for label in labels})
 
 
+def _is_part_of_more(match: Match) -> bool:
+    """As in "hiper/hipotensión", "ataxia de Friedreich" and "insuficiencia cardíaca, hepática o renal"."""
+    before, after = (match.before(), match.before(2)), (match.after(), match.after(2))
+    if any(mark.key == "/" and word.is_word and word.key not in _CONJUNCTIONS for mark, word in (before, after)):
+        return True
+    link, word = after
+    if link.key == "de" and word.text.istitle():
+        return True
+    last = match.tokens[match.last].key
+    ends_in_adjective = match.last > match.first and _is_adjective(last)
+    return ends_in_adjective and link.key in _CONJUNCTIONS and _is_adjective(word.key)
+
+
+def _fits_before(label: str, following: str) -> bool:
+    """Not "piedras en el riñón de calcio", nor "reacciones alérgicas graves graves"."""
+    words = label.split()
+    if following in ("de", "del") and not PREPOSITIONS.isdisjoint(words):
+        return False
+    return not _is_open_word(following) or following not in words
+
+
 def _options(match: Match, first: int, last: int, phrases: dict[str, str]) -> Options:
+    following = match.after(last - match.last + 1).key
+    phrases = {
+        phrase: label
+        for phrase, label in phrases.items()
+        if _fits_before(label, following) and _fits_before(label, match.after().key)
+    }
     conjunction = match.tokens[first - 1].key if first else ""
     if conjunction in ("y", "e", "o", "u") and match.tokens[max(first - 2, 0)].key != "/":
         joined = {f"{_conjunction(conjunction, phrase)} {phrase}": label for phrase, label in phrases.items()}
@@ -77,11 +109,14 @@ def _adjective(label: str, match: Match) -> str | None:
     # After an article the word is a noun ("un analgésico"), or stands before one.
     if previous in PREPOSITIONS or _determiner(match)[0] or not match.before().text:
         return None
-    if is_phrase and (previous in (*_COPULAS, "muy", "más", "no") or previous.endswith("mente")):
+    if is_phrase and (previous in (*_COPULAS, "muy", "más", "menos", "no") or previous.endswith("mente")):
+        return None
+    # Nor "son extendidos a otras partes" or "efecto tóxico para las células directo".
+    if not PREPOSITIONS.isdisjoint(label.split()) and (previous in _COPULAS or _is_open_word(match.after().key)):
         return None
     # A phrase would cut the noun off from its other adjectives: "presión dentro del cráneo elevada".
     in_a_list = previous in _CONJUNCTIONS or (match.after().key in _CONJUNCTIONS and _is_adjective(match.after(2).key))
-    if is_phrase and (_is_open_word(match.after().key) or in_a_list or previous in _NEED_AN_ADJECTIVE):
+    if is_phrase and (in_a_list or _needs_an_adjective(previous, label)):
         return None
     base = match.entry.concept.partition(":")[2]
     if feminine(base) == base and adjective_form(label, "f") != label:
@@ -90,6 +125,11 @@ def _adjective(label: str, match: Match) -> str | None:
             return None
         form = gender + form[1:]
     return adjective_form(label, form)
+
+
+def _needs_an_adjective(noun: str, label: str) -> bool:
+    """Not "solución de la piel" or "pacientes del corazón", though "pacientes sin síntomas"."""
+    return noun in _NEED_AN_ADJECTIVE and label.split()[0] not in ("con", "sin", "para")
 
 
 def _is_open_word(word: str) -> bool:
@@ -204,7 +244,8 @@ def _can_change(match: Match, own: str | None, new: str | None, determiner: int,
         determiner or adjective or not (is_object or previous.key == ":") or match.before(2).key == "se"
     ):
         return False
-    genderless = same_number and re.search(r"(?:e|al|ar|il|ior|es)$", following.key)
+    # Other adjectives without gender may get one when they are replaced: "sangrado gastrointestinal", "digestiva".
+    genderless = same_number and _GRADING.fullmatch(following.key) and following.key.endswith(("e", "es"))
     if following.is_word and following.key not in _FUNCTION_WORDS and not genderless:
         return False
     # "La cefalea fue tratada", "cefalea leve y continua": a word further on agrees as well.
@@ -212,4 +253,4 @@ def _can_change(match: Match, own: str | None, new: str | None, determiner: int,
     participle = re.compile(r"\w+(?:ad|id)" + {"m": "o", "f": "a", "mp": "os", "fp": "as"}.get(own or "", "[oa]s?"))
     if any(word in _COPULAS or participle.fullmatch(word) for word in later):
         return False
-    return not (genderless and later[1:2] and later[1] in _CONJUNCTIONS)
+    return not (genderless and later[1:2] and (later[1] in _CONJUNCTIONS or _is_open_word(later[1])))
