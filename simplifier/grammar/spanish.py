@@ -35,7 +35,7 @@ _VERBS_BEFORE_OBJECT = re.compile(
 )
 _STRESSED_A = ("agua", "área", "asma", "ansia", "habla", "hambre", "asa", "afta", "ácido")
 _COMMON_VERBS = re.compile(r"pued\w+|deb\w+|han?|suele\w*|\w+(?:ó|aron|ieron)")
-_ADJECTIVE = re.compile(r"\w{2,}(?:(?:ic|iv|os|ad|id|ud|ari|ori|erd|ech|rn|ne|in)[oa]s?|al|ales|ar|ares|ior|iores)")
+_ADJECTIVE = re.compile(r"\w{2,}(?:(?:ac|ic|iv|os|ad|id|ud|ari|ori|erd|ech|rn|ne|in)[oa]s?|al|ales|ar|ares|ior|iores)")
 _NEED_AN_ADJECTIVE = word_set(
     "vía vías tipo uso forma formas origen carácter nivel causa sistema aparato solución emulsión suspensión "
     "formulación parche parches paciente pacientes"
