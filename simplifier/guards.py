@@ -2,8 +2,8 @@
 
 import re
 
-from simplifier.grammar.english_words import FUNCTION_WORDS, classes
-from simplifier.grammar.spanish_forms import PREPOSITIONS
+from simplifier.grammar.english.words import FUNCTION_WORDS, classes
+from simplifier.grammar.spanish.forms import PREPOSITIONS
 from simplifier.tokens import Token, word_set, words
 from simplifier.vocabulary.matching import Match
 

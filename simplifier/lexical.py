@@ -14,7 +14,8 @@ from simplifier.config import Config
 from simplifier.edits import Replacement, Simplification
 from simplifier.facts import keeps_stated_facts
 from simplifier.frequency import UNKNOWN_WORD, word_frequency_score
-from simplifier.grammar import english, spanish
+from simplifier.grammar.english import fitting as english
+from simplifier.grammar.spanish import fitting as spanish
 from simplifier.provenance import provenance
 from simplifier.ranking import Choice, Ranker
 from simplifier.text import sentence_spans

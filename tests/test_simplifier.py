@@ -32,6 +32,10 @@ ROWS = {
         cranial pain;mass;head pain
         tachycardia;mass;fast heart rate
         q.6h;adverb;every 6 hours
+        denies;modifier;reports no
+        status post;phrase;after
+        hip fracture;noun;broken hip
+        was hypotensive;phrase;had low blood pressure
         etoh;mass;alcohol
         esophagitis;mass;inflammation of the food pipe
         lower extremities;plural;legs
@@ -88,6 +92,8 @@ def build(tmp_path_factory):
         ("SOB at rest, and at night also SOB.", "Shortness of breath at rest, and at night also shortness of breath."),
         ("She has tachycardia.", "She has a fast heart rate."),
         ("Give it q.6h. with food.", "Give it every 6 hours with food."),
+        ("He denies cough or pain.", "He reports no cough or pain."),
+        ("A right hip fracture status post a fall.", "A broken right hip after a fall."),
         ("Heavy ETOH use.", "Heavy alcohol use."),
         ("No pulmonary\u00a0edema .", "No fluid in the lungs ."),
         ("There is 1+ pretibial edema.", "There is 1+ swelling over the shin."),
@@ -121,6 +127,9 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "History of hepatitis C.",
         "We excised it.",
         "We intubated him.",
+        "He denies cough and pain.",
+        "Gout, and status post a fall.",
+        "He was hypotensive but alert.",
         "Distal esophagitis.",
         "Left esophagitis.",
         "Right upper and left lower extremities.",
@@ -155,6 +164,9 @@ def test_in_doubt_the_text_is_left(build, text):
         ("Las osteomielitis.", "Las osteomielitis."),
         ("Efectos analgésicos.", "Efectos analgésicos."),
         ("Función hepática o renal.", "Función hepática o renal."),
+        ("Hiper/tumefacción.", "Hiper/tumefacción."),
+        ("Osteomielitis de Garré.", "Osteomielitis de Garré."),
+        ("Son hepáticos.", "Son hepáticos."),
         ("La emesis cedió.", "La emesis cedió."),
     ],
 )

@@ -8,14 +8,16 @@ from annotations.actions.jobs import enqueue
 from annotations.actions.simplify import SENTENCES_PER_CHUNK
 from annotations.files.text import check_text
 from annotations.models import Dataset, Job, Lane, Output, Project, System
+from annotations.queries.catalogue import project_config
 from simplifier.config import Config
 from simplifier.errors import InputError
 
 
-def start_trial(*, project: Project, text: str, config: Config) -> Job:
+def start_trial(*, project: Project, text: str, **settings: Any) -> Job:
+    config = project_config(**settings)
     text = text.replace("\r\n", "\n")
     check_text("The text", text)
-    params = {"text": text, "config": asdict(config)}
+    params = {"text": text, "config": asdict(config), "given": settings}
     return enqueue(Job(project_id=project.pk, kind=Job.Kind.TRY, lane=Lane.COMPUTE, total=1, params=params))
 
 

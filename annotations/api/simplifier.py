@@ -51,11 +51,7 @@ class Trial(MemberEndpoint):
     model, roles = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
-        settings = self.checked(TrialSerializer)
-        text = settings.pop("text")
-        return self.shown(
-            JobSerializer, start_trial(project=self.row, text=text, config=project_config(**settings)), 202
-        )
+        return self.shown(JobSerializer, start_trial(project=self.row, **self.checked(TrialSerializer)), 202)
 
 
 class OneJob(MemberEndpoint):

@@ -31,15 +31,13 @@ def run(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 def trial(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "GET":
         return show(request, "simplifier/try.html", project, form=TrialForm())
-    settings = checked(TrialForm(request.POST))
-    text = settings.pop("text")
-    return redirect("job", start_trial(project=project, text=text, config=project_config(**settings)).pk)
+    return redirect("job", start_trial(project=project, **checked(TrialForm(request.POST))).pk)
 
 
 @member_page(Job, GET=Role.VIEWER)
 def job(request: HttpRequest, job: Job) -> HttpResponse:
     if job.kind == Job.Kind.TRY:
-        form = TrialForm(initial=job.params["config"] | {"text": job.params["text"]})
+        form = TrialForm(initial=job.params["given"] | {"text": job.params["text"]})
         return show(request, "simplifier/try.html", job.project, job=job, form=form)
     if job.kind == Job.Kind.TUNE:
         chart = tuning_chart(job.result["curve"], job.result["alpha"]) if job.state == Job.State.DONE else None

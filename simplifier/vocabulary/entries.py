@@ -6,7 +6,7 @@ from typing import Protocol
 
 from simplifier.tokens import term_key
 
-# An entry from a file that gives no part of speech. docs/lexicon.md describes the others.
+# An entry from a file that gives no part of speech. docs/vocabularies.md describes the others.
 UNTAGGED = "untagged"
 
 

@@ -5,7 +5,8 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from simplifier.grammar import english_forms, spanish_forms
+from simplifier.grammar.english import forms as english_forms
+from simplifier.grammar.spanish import forms as spanish_forms
 from simplifier.vocabulary.entries import Entry, MemoryLayer
 
 FOLDER = Path(__file__).parent / "lexicon"

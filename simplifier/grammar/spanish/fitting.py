@@ -3,7 +3,7 @@
 import re
 
 from simplifier.grammar.options import Options, in_the_same_case, with_shared_stop
-from simplifier.grammar.spanish_forms import FORMS, PREPOSITIONS, adjective_form, feminine, noun_plural
+from simplifier.grammar.spanish.forms import FORMS, PREPOSITIONS, adjective_form, feminine, noun_plural
 from simplifier.tokens import word_set
 from simplifier.vocabulary.entries import UNTAGGED
 from simplifier.vocabulary.matching import Match

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lemminflect import getAllInflections, getAllInflectionsOOV
 
 from simplifier.frequency import zipf
-from simplifier.grammar.english_words import PREPOSITIONS, classes
+from simplifier.grammar.english.words import PREPOSITIONS, classes
 
 PLURAL = "plural"
 _CLASSICAL = (
@@ -18,6 +18,8 @@ _CLASSICAL_ZIPF = 3.8
 
 def head_index(words: list[str]) -> int:
     """The noun that a phrase is about: "clot" in "blood clot in the lung"."""
+    if words[0] in ("trouble", "difficulty"):
+        return 0
     for index, word in enumerate(words[1:], 1):
         next_word = words[index + 1] if index + 1 < len(words) else ""
         if word in PREPOSITIONS or word in ("that", "where") or (word.endswith("ed") and next_word in PREPOSITIONS):

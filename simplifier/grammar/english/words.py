@@ -20,6 +20,8 @@ LINKING_VERBS = BE | word_set(
 HAVE = word_set("has have had having")
 MODALS = word_set("will would can could may might shall should must do does did to not cannot please")
 SUBJECTS = word_set("i he she it we they you who which")
+SIDES = ("left", "right")
+OWNERS = ("his", "her", "their", "my", "your", "'s")
 OBJECTS = word_set("it them him her me us you")
 _ADVERBS = word_set(
     "also then now today yesterday tonight again still here there once twice very too well so however when while where "

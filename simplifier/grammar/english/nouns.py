@@ -1,0 +1,107 @@
+"""Whether a noun's label fits in its place, and in which number."""
+
+import re
+
+from simplifier.grammar.english import words as lexis
+from simplifier.grammar.english.forms import PLURAL, has_tail, head_index, pluralise
+from simplifier.vocabulary import own
+from simplifier.vocabulary.entries import UNTAGGED
+from simplifier.vocabulary.matching import Match
+
+_VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni[cfloqstv]|eu|one\b|once\b)[aeiou]|hour|honest|x-)|[FHLMNRS][A-Z]")
+
+
+LONGEST_NOUN_PHRASE = 3
+
+
+_BEFORE_AN_OBJECT = lexis.HAVE | {"with", "of", "for", "by", "developed", "reports", "showed", "shows"}
+
+
+_COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four", "five", "several", "multiple", "many")
+
+
+def article_for(phrase: str) -> str:
+    return "an" if _VOWEL_SOUND.match(phrase) else "a"
+
+
+def modifies_noun(match: Match) -> bool:
+    """Whether a noun follows, perhaps after more adjectives."""
+    for distance in range(1, LONGEST_NOUN_PHRASE + 2):
+        word = match.after(distance).key
+        if lexis.is_noun(word):
+            return True
+        if not (
+            lexis.is_content(word) or word in lexis.SIDES or (word.endswith("ed") and "ADJ" in lexis.classes(word))
+        ):
+            return False
+    return False
+
+
+def fit_noun(label: str, match: Match) -> str | None:
+    plural = pluralise(label) if match.entry.form == PLURAL else label
+    if not plural:
+        return None
+    label = plural
+    words = label.split()
+    if (has_tail(label) or " and " in label) and (modifies_noun(match) or match.after().key == "'s"):
+        return None
+    if has_tail(label) and (match.after().key == "of" or (" of the " in label and match.before().key in lexis.OWNERS)):
+        return None
+    if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
+        return None
+    # "lip lesion" can't become "lip abnormal area", nor "knee arthroplasty" "knee replacement of a joint".
+    previous = match.before().key
+    in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)
+    in_compound &= previous not in _COUNTING and not lexis.is_plural(previous)
+    if in_compound and (has_tail(label) or (len(words) > 1 and "ADJ" in lexis.classes(words[0]))):
+        return None
+    if has_tail(label) and lexis.is_relational(match.before().key):  # Not "distal inflammation of the food pipe".
+        return None
+    if words[head_index(words)] in lexis.UNCOUNTABLE and _determiner(match) in ("a", "an"):
+        return None
+    term_words = match.term.lower().split()
+    if words[-1] != term_words[-1] and (_shares_its_noun(match) or _has_designation(match)):
+        return None
+    was_plural = match.entry.form == PLURAL or match.entry.pos == PLURAL
+    if match.entry.pos == UNTAGGED:
+        was_plural = lexis.is_plural(term_words[head_index(term_words)])
+        if words[0] in lexis.FUNCTION_WORDS and match.entry.source != own.SOURCE:
+            return None
+    if lexis.is_plural(words[head_index(words)].lower()) != was_plural and _number_shows(match):
+        return None
+    is_bare_object = match.before().key in _BEFORE_AN_OBJECT and not modifies_noun(match)
+    return f"{article_for(label)} {label}" if is_bare_object and words[-1] in lexis.NEED_AN_ARTICLE else label
+
+
+def _shares_its_noun(match: Match) -> bool:
+    """In "central and foraminal stenosis" or "upper and left lower lobes", an earlier adjective needs the noun too."""
+    joint = 2 if match.before().key in lexis.SIDES else 1
+    earlier = match.before(joint + 1).key
+    is_listed = match.before(joint).key in ("and", "or", "/", ",")
+    return match.last > match.first and is_listed and lexis.is_content(earlier) and lexis.is_relational(earlier)
+
+
+def _has_designation(match: Match) -> bool:
+    """ "hepatitis C" and "neurofibromatosis type 1" are names."""
+    return match.after().key == "type" or bool(re.fullmatch(r"[A-HJ-Z]|II+|IV", match.after().text))
+
+
+def _number_shows(match: Match) -> bool:
+    """Whether an article, a verb or a following noun depends on the term's number."""
+    if (
+        match.after().key in lexis.BE | lexis.HAVE
+        or lexis.classes(match.after().key) == {"VERB"}
+        or modifies_noun(match)
+    ):
+        return True
+    word = _determiner(match)
+    return word in _COUNTING or word in lexis.BE or word.isdigit()
+
+
+def _determiner(match: Match) -> str:
+    """The word before the term's adjectives."""
+    for distance in range(1, 6):
+        word = match.before(distance).key
+        if word in _COUNTING or not (lexis.is_content(word) or word in (*lexis.SIDES, "no") or word.endswith("ed")):
+            return word
+    return ""
