@@ -10,7 +10,8 @@ from drug_named_entity_recognition import find_drugs
 
 _KEPT_AS_WRITTEN = {
     "number": r"\d+(?:[./:]\d+)*|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|half|dozen)\b",
-    "unit": r"%|(?<![a-z])(?:[mk]c?g|[md]l|cc|[mc]m|mmhg|meq|(?<=\d )units?|lbs?|pounds?|ounces?|inch(?:es)?|grams?|liters?)\b",
+    "unit": r"%|(?<![a-z])(?:[mk]c?g|[md]l|cc|[mc]m|mmhg|meq"
+    r"|(?<=\d )units?|lbs?|pounds?|ounces?|inch(?:es)?|grams?|liters?)\b",
     "side": r"\b(?:left|right)\b",
 }
 # The package lists these among its names, but they are classes of drug, which the lexicon is meant to explain.

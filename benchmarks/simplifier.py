@@ -102,7 +102,8 @@ def _speed(report: Report, simplifier: Simplifier, sentences: list[str]) -> None
             is_default = alpha == simplifier.alpha
             report.figure(
                 f"Scoring in {precision}, α = {alpha}" + (f" ({least} times, 99% the same)" if is_default else ""),
-                f"{speed:.1f} times the usual way's {usual_seconds:.1f} s; {same:.1%} of {len(expected)} choices the same",
+                f"{speed:.1f} times the usual way's {usual_seconds:.1f} s; "
+                f"{same:.1%} of {len(expected)} choices the same",
                 speed >= least and same >= 0.99 if is_default else None,
             )
 

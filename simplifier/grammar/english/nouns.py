@@ -9,14 +9,8 @@ from simplifier.vocabulary.entries import UNTAGGED
 from simplifier.vocabulary.matching import Match
 
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni[cfloqstv]|eu|one\b|once\b)[aeiou]|hour|honest|x-)|[FHLMNRS][A-Z]")
-
-
 LONGEST_NOUN_PHRASE = 3
-
-
 _BEFORE_AN_OBJECT = lexis.HAVE | {"with", "of", "for", "by", "developed", "reports", "showed", "shows"}
-
-
 _COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four", "five", "several", "multiple", "many")
 
 
@@ -37,40 +31,50 @@ def modifies_noun(match: Match) -> bool:
     return False
 
 
-def fit_noun(label: str, match: Match) -> str | None:
-    plural = pluralise(label) if match.entry.form == PLURAL else label
-    if not plural:
+def fit_noun(singular: str, match: Match) -> str | None:
+    label = pluralise(singular) if match.entry.form == PLURAL else singular
+    if not label or not _stands_as_a_noun(label, match) or _breaks_its_phrase(label, match):
         return None
-    label = plural
-    words = label.split()
-    if (has_tail(label) or " and " in label) and (modifies_noun(match) or match.after().key == "'s"):
-        return None
-    if has_tail(label) and (match.after().key == "of" or (" of the " in label and match.before().key in lexis.OWNERS)):
-        return None
-    if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
-        return None
-    # "lip lesion" can't become "lip abnormal area", nor "knee arthroplasty" "knee replacement of a joint".
-    previous = match.before().key
-    in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)
-    in_compound &= previous not in _COUNTING and not lexis.is_plural(previous)
-    if in_compound and (has_tail(label) or (len(words) > 1 and "ADJ" in lexis.classes(words[0]))):
-        return None
-    if has_tail(label) and lexis.is_relational(match.before().key):  # Not "distal inflammation of the food pipe".
-        return None
-    if words[head_index(words)] in lexis.UNCOUNTABLE and _determiner(match) in ("a", "an"):
-        return None
-    term_words = match.term.lower().split()
-    if words[-1] != term_words[-1] and (_shares_its_noun(match) or _has_designation(match)):
-        return None
-    was_plural = match.entry.form == PLURAL or match.entry.pos == PLURAL
-    if match.entry.pos == UNTAGGED:
-        was_plural = lexis.is_plural(term_words[head_index(term_words)])
-        if words[0] in lexis.FUNCTION_WORDS and match.entry.source != own.SOURCE:
-            return None
-    if lexis.is_plural(words[head_index(words)].lower()) != was_plural and _number_shows(match):
+    if _changes_number(label, match) and _number_shows(match):
         return None
     is_bare_object = match.before().key in _BEFORE_AN_OBJECT and not modifies_noun(match)
-    return f"{article_for(label)} {label}" if is_bare_object and words[-1] in lexis.NEED_AN_ARTICLE else label
+    return f"{article_for(label)} {label}" if is_bare_object and label.split()[-1] in lexis.NEED_AN_ARTICLE else label
+
+
+def _head(phrase: str) -> str:
+    words = phrase.lower().split()
+    return words[head_index(words)]
+
+
+def _stands_as_a_noun(label: str, match: Match) -> bool:
+    """Not the verb in "does not wheeze", nor a file's label such as "does not feel right"."""
+    if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
+        return False
+    is_unchecked = match.entry.pos == UNTAGGED and match.entry.source != own.SOURCE
+    return not (is_unchecked and label.split()[0] in lexis.FUNCTION_WORDS)
+
+
+def _breaks_its_phrase(label: str, match: Match) -> bool:
+    words, previous, following = label.split(), match.before().key, match.after().key
+    if (has_tail(label) or " and " in label) and (modifies_noun(match) or following == "'s"):
+        return True
+    # "lip lesion" can't become "lip abnormal area", nor "distal esophagitis" "distal inflammation of the food pipe".
+    in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)
+    in_compound &= previous not in _COUNTING and not lexis.is_plural(previous)
+    if in_compound and len(words) > 1 and "ADJ" in lexis.classes(words[0]):
+        return True
+    is_owned = " of the " in label and previous in lexis.OWNERS
+    if has_tail(label) and (in_compound or lexis.is_relational(previous) or following == "of" or is_owned):
+        return True
+    if _head(label) in lexis.UNCOUNTABLE and _determiner(match) in ("a", "an"):
+        return True
+    return words[-1] != match.term.lower().split()[-1] and (_shares_its_noun(match) or _has_designation(match))
+
+
+def _changes_number(label: str, match: Match) -> bool:
+    entry = match.entry
+    was_plural = lexis.is_plural(_head(match.term)) if entry.pos == UNTAGGED else PLURAL in (entry.form, entry.pos)
+    return lexis.is_plural(_head(label)) != was_plural
 
 
 def _shares_its_noun(match: Match) -> bool:

@@ -36,8 +36,8 @@ UNCOUNTABLE = word_set(
     "breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
 )
 _GRADING = word_set(
-    "refractory chronic normal abnormal total partial minimal occasional additional initial general typical usual similar regular "
-    "irregular bilateral unilateral primary symptomatic essential residual potential ear removal hospital"
+    "refractory chronic normal abnormal total partial minimal occasional additional initial general typical "
+    "usual similar regular irregular bilateral unilateral primary symptomatic essential residual potential ear removal hospital"
 )
 # These need an article even where the term that they replace has none: "has tachycardia", "has a fast heart rate".
 NEED_AN_ARTICLE = word_set("rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung")
