@@ -70,6 +70,8 @@ def repeats_a_neighbour(written: str, replaced: str, before: str, after: str) ->
     left, right = words(before[-120:]), words(after[:120])
     if left[-1:] == new[:1] or right[:1] == new[-1:]:
         return (new[0] if left[-1:] == new[:1] else new[-1]) not in old
+    if any(new.count(word) > 1 for word in old - _SMALL_WORDS if words(replaced).count(word) == 1):
+        return True
     added = [word for word in new if word.isalpha() and word not in old and word not in _SMALL_WORDS]
     # Within one phrase a single shared word is a stutter; across a comma or "and" only the whole label is.
     touching = {word.removesuffix("s") for word in (*left[-1:], *right[:1])}

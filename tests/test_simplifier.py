@@ -36,6 +36,7 @@ ROWS = {
         status post;phrase;after
         hip fracture;noun;broken hip
         was hypotensive;phrase;had low blood pressure
+        exertional;after;with activity
         etoh;mass;alcohol
         esophagitis;mass;inflammation of the food pipe
         lower extremities;plural;legs
@@ -93,7 +94,7 @@ def build(tmp_path_factory):
         ("She has tachycardia.", "She has a fast heart rate."),
         ("Give it q.6h. with food.", "Give it every 6 hours with food."),
         ("He denies cough or pain.", "He reports no cough or pain."),
-        ("A right hip fracture status post a fall.", "A broken right hip after a fall."),
+        ("A right hip fracture, two days status post a fall.", "A broken right hip, two days after a fall."),
         ("Heavy ETOH use.", "Heavy alcohol use."),
         ("No pulmonary\u00a0edema .", "No fluid in the lungs ."),
         ("There is 1+ pretibial edema.", "There is 1+ swelling over the shin."),
@@ -128,7 +129,8 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "We excised it.",
         "We intubated him.",
         "He denies cough and pain.",
-        "Gout, and status post a fall.",
+        "Hernia status post repair.",
+        "No exertional activity.",
         "He was hypotensive but alert.",
         "Distal esophagitis.",
         "Left esophagitis.",

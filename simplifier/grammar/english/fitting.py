@@ -54,10 +54,15 @@ def _joins_its_clause(label: str, match: Match) -> bool:
     words, term_words = label.split(), match.term.lower().split()
     # "Denies cough and fever" covers both; "reports no cough and fever" can be read as one.
     if words[-1] == "no" and "no" not in term_words:
-        return all(token.key != "and" for token in match.tokens[match.last :])
-    # "Status post" can open an item of a history, where "after" would dangle.
-    if label == "after":
-        return match.before().is_word and match.before().key not in lexis.CONJUNCTIONS | lexis.BE
+        return all(token.key not in ("and", "any") for token in match.tokens[match.last + 1 :])
+    # "Two days status post repair" is after it, but in "hernia status post repair" the hernia came first.
+    if label == "after" and term_words[0] in ("status", "s/p", "status-post"):
+        return match.before().key.removesuffix("s") in ("hour", "day", "week", "month", "year")
+    # "PRN pain" lacks a "for", and "bilateral X and Y" may cover Y too.
+    if label == "as needed":
+        return not lexis.is_noun(match.after().key)
+    if label.endswith("on both sides") and term_words[0] == "bilateral":
+        return all(token.key != "and" for token in match.tokens[match.last :][:7])
     # "Was hypotensive but alert" needs its "was" for the second adjective.
     changes_verb = term_words[0] in lexis.LINKING_VERBS and words[0] not in lexis.LINKING_VERBS
     return not (changes_verb and match.after().key in lexis.CONJUNCTIONS)

@@ -10,7 +10,7 @@ from simplifier.vocabulary.matching import Match
 
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni[cfloqstv]|eu|one\b|once\b)[aeiou]|hour|honest|x-)|[FHLMNRS][A-Z]")
 LONGEST_NOUN_PHRASE = 3
-_BEFORE_AN_OBJECT = lexis.HAVE | {"with", "of", "for", "by", "developed", "reports", "showed", "shows"}
+_BEFORE_AN_OBJECT = lexis.HAVE | {"with", "of", "for", "by", "developed", "underwent", "reports", "showed", "shows"}
 _COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four", "five", "several", "multiple", "many")
 
 
@@ -38,7 +38,7 @@ def fit_noun(singular: str, match: Match) -> str | None:
     if _changes_number(label, match) and _number_shows(match):
         return None
     is_bare_object = match.before().key in _BEFORE_AN_OBJECT and not modifies_noun(match)
-    return f"{article_for(label)} {label}" if is_bare_object and label.split()[-1] in lexis.NEED_AN_ARTICLE else label
+    return f"{article_for(label)} {label}" if is_bare_object and _head(label) in lexis.NEED_AN_ARTICLE else label
 
 
 def _head(phrase: str) -> str:

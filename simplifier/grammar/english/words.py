@@ -37,10 +37,13 @@ UNCOUNTABLE = word_set(
 )
 _GRADING = word_set(
     "refractory chronic normal abnormal total partial minimal occasional additional initial general typical "
-    "usual similar regular irregular bilateral unilateral primary symptomatic essential residual potential ear removal hospital"
+    "usual similar regular irregular bilateral unilateral primary symptomatic essential residual "
+    "potential ear removal hospital"
 )
 # These need an article even where the term that they replace has none: "has tachycardia", "has a fast heart rate".
-NEED_AN_ARTICLE = word_set("rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung")
+NEED_AN_ARTICLE = word_set(
+    "rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung test exam scan"
+)
 PAIRED_PARTS = word_set(
     "kidney lung shin eye eyelid ear eardrum nostril cheek breast shoulder arm armpit forearm elbow wrist hand "
     "thumb hip groin thigh leg knee kneecap calf ankle foot heel ovary testicle tonsil collarbone neck chest"

@@ -115,6 +115,8 @@ def _adjective(label: str, match: Match) -> str | None:
     if not PREPOSITIONS.isdisjoint(label.split()) and (previous in _COPULAS or _is_open_word(match.after().key)):
         return None
     # A phrase would cut the noun off from its other adjectives: "presión dentro del cráneo elevada".
+    if label.split()[0] == match.after().key:
+        return None
     in_a_list = previous in _CONJUNCTIONS or (match.after().key in _CONJUNCTIONS and _is_adjective(match.after(2).key))
     if is_phrase and (in_a_list or _needs_an_adjective(previous, label)):
         return None
