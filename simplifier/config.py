@@ -1,6 +1,6 @@
 """All that is needed to run a system again. Reading it loads no vocabulary or model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,6 +43,10 @@ class Config:
     def __post_init__(self) -> None:
         _one_of("language", self.language, LANGUAGES)
         _one_of("method", self.method, METHODS)
+        if isinstance(self.terms, Mapping):
+            self.terms = list(self.terms.items())
+        if isinstance(self.blocked, str) or isinstance(self.vocabularies, str):
+            raise InputError("`blocked` and `vocabularies` are lists, even of one.")
         if not 1 <= self.max_rounds <= MAX_ROUNDS:
             raise InputError(f"The number of rounds must be from 1 to {MAX_ROUNDS}, not {self.max_rounds}.")
         if self.method == "lexical":

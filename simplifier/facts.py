@@ -12,43 +12,59 @@ from pathlib import Path
 
 from simplifier.tokens import words
 
+Fact = tuple[str, str]
+"""A kind and its value, which is "*" for a negation or a doubt."""
+
+NEGATION: Fact = ("negation", "*")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
+_NEGATING_PREFIX = re.compile(r"\b(?:non-?|un|in|im|ir|a(?=fe|sy|ty|tr))([a-z]{4,})")
+_SPELLINGS = ((r"\s?n['’]t\b", " not"), (r"\bw/o\b", "without"), (r"\b(?:sp?|c)?o2\b", "gas"), (r"febrile\b", "fever"))
 
 
 @dataclass(frozen=True)
 class _Lists:
-    stated: dict[str, list[tuple[str, str]]]
-    """By word, the kinds of fact that it states, each with its value."""
-    implied: dict[str, re.Pattern[str]]
-    """By kind, words that can stand for such a fact without being listed: "afebrile" holds a negation."""
+    stated: dict[str, list[Fact]]
+    implied: dict[Fact, re.Pattern[str]]
+    """Words that can stand for a fact without stating it: "b.i.d." holds a 2."""
 
 
 @cache
 def _lists(language: str) -> _Lists:
-    stated: dict[str, list[tuple[str, str]]] = {}
+    stated: dict[str, list[Fact]] = {}
     implied = {}
     for name in (language, "drugs"):
         for line in (Path(__file__).with_name("fact_words") / f"{name}.txt").read_text("utf-8").splitlines():
             if not line or line.startswith("#"):
                 continue
             head, _, listed = line.partition(": ")
-            kind, _, value = head.partition(" ")
-            if value == "~":
-                implied[kind] = re.compile(rf"(?<![\w-])(?:{listed})(?!\w)")
+            kind, _, value = head.removesuffix(" ~").partition(" ")
+            if head.endswith("~"):
+                implied[kind, value] = re.compile(rf"(?<![\w-])(?:{listed})(?!\w)")
                 continue
             for word in listed.split():
                 stated.setdefault(word, []).append((kind, value or word))
     return _Lists(stated, implied)
 
 
+def _plain(text: str) -> str:
+    text = text.lower()
+    for spelling, usual in _SPELLINGS:
+        text = re.sub(spelling, usual, text)
+    return text
+
+
 @lru_cache(maxsize=20_000)
-def _stated(text: str, language: str) -> Counter[tuple[str, str]]:
-    lists = _lists(language)
-    plain = re.sub(r"\s?n['’]t\b", " not", text.lower())
-    facts = Counter(("number", re.sub(r",(?=\d{3}\b)", "", number)) for number in _NUMBER.findall(plain))
-    for token in words(re.sub(r"(?<=\d)(?=[^\W\d])", " ", plain)):
-        for word in token.split("-"):
-            facts.update(lists.stated.get(word) or ([("drug", word)] if lists.implied["drug"].fullmatch(word) else []))
+def _stated(text: str, language: str) -> Counter[Fact]:
+    lists, plain = _lists(language), _plain(text)
+    facts = Counter(("number", re.sub(r",(?=\d{3}\b)|\.0+$", "", number)) for number in _NUMBER.findall(plain))
+    follows_number = False
+    for word in words(re.sub(r"(?<=\d)(?=[^\W\d])|(?<=q)(?=\d)|-", " ", plain)):
+        found = lists.stated.get(word) or ([("drug", word)] if lists.implied["drug", ""].fullmatch(word) else [])
+        # "Day" and "L" are units only after a number.
+        facts.update(
+            ("unit" if kind == "measure" else kind, v) for kind, v in found if kind != "measure" or follows_number
+        )
+        follows_number = word.isdigit() or any(kind == "number" for kind, _ in found)
     return facts
 
 
@@ -57,25 +73,46 @@ def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]
     if original == rewrite:
         return []
     before, after = _stated(original, language), _stated(rewrite, language)
-    changes = []
-    for verb, surplus, text, other in (
-        ("loses", before - after, original, rewrite),
-        ("adds", after - before, rewrite, original),
-    ):
-        for (kind, value), count in surplus.items():
-            # Saying a side or a drug once instead of twice changes nothing; one negation less does.
-            still_there = kind != "negation" and before[kind, value] and after[kind, value]
-            if not still_there and count > _implied(kind, other, text, language):
-                changes.append(f"{verb} {kind}" + (f" {value}" if value != "*" else ""))
+    changes = [
+        f"{verb} {kind}" + (f" {value}" if value != "*" else "")
+        for verb, surplus, text, other in (
+            ("loses", before - after, original, rewrite),
+            ("adds", after - before, rewrite, original),
+        )
+        for (kind, value), count in surplus.items()
+        if not _is_said_otherwise((kind, value), count, text, other, language, is_lost=verb == "loses")
+    ]
+    if after[NEGATION] == before[NEGATION] and _drops_a_prefix(_plain(original), _plain(rewrite), language):
+        changes.append("loses negation")
     return changes
 
 
-def _implied(kind: str, text: str, other: str, language: str) -> int:
-    """How many words that imply a fact of this kind `text` has and `other` lacks."""
-    pattern = _lists(language).implied.get(kind)
-    if pattern is None or kind == "drug":
+def _is_said_otherwise(fact: Fact, count: int, text: str, other: str, language: str, *, is_lost: bool) -> bool:
+    """Whether `other`, which states `fact` less often than `text` does, still says it."""
+    if _stated(other, language)[fact]:
+        # Naming a side or a drug once is enough, and one "no" covers a list with "or".
+        return (
+            fact != NEGATION
+            or bool(re.search(r"\b(?:n?or|ni)\b", other.lower()))
+            or _implied(fact, other, text, language) >= count
+        )
+    # Many words can be explained with a "no", but few can take the place of one.
+    return _implied(("negation", "plainly") if fact == NEGATION and is_lost else fact, other, text, language) >= count
+
+
+def _implied(fact: Fact, text: str, other: str, language: str) -> int:
+    """How many words that imply `fact` `text` has and `other` lacks."""
+    pattern = _lists(language).implied.get(fact)
+    if pattern is None:
         return 0
     return (Counter(pattern.findall(text.lower())) - Counter(pattern.findall(other.lower()))).total()
+
+
+def _drops_a_prefix(original: str, rewrite: str, language: str) -> bool:
+    """ "unable" has become "able", and nothing else says no."""
+    old, new = set(words(original)), set(words(rewrite))
+    dropped = any(match[0] not in new and match[1] in new - old for match in _NEGATING_PREFIX.finditer(original))
+    return dropped and not _implied(("negation", "plainly"), rewrite, original, language)
 
 
 def keeps_stated_facts(term: str, label: str, language: str) -> bool:

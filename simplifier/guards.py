@@ -2,34 +2,46 @@
 
 import re
 
+from simplifier.frequency import zipf
 from simplifier.grammar.english.words import FUNCTION_WORDS, classes
 from simplifier.grammar.spanish.forms import PREPOSITIONS
 from simplifier.tokens import Token, word_set, words
+from simplifier.vocabulary import own
 from simplifier.vocabulary.matching import Match
 
 _TITLES = word_set("dr mr mrs ms miss mx prof doctor nurse sister named sr sra srta dra don doña doctora")
 _DEGREES = ("md", "m", "do", "rn", "np", "phd")
 _INSTITUTIONS = word_set("hospital center centre clinic institute group associates university street avenue road")
 _SMALL_WORDS = FUNCTION_WORDS | PREPOSITIONS | {"el", "la", "los", "las", "y", "que", "un", "una"}
+_RELATIVES = word_set("daughter son wife husband partner friend granddaughter grandson niece")
+_SECTIONS = word_set(
+    "diagnosis diagnoses history complaint complaints examination exam findings systems procedure procedures course "
+    "medications impression indications assessment plan illness data studies signs performed instructions"
+)
 _HEADING_TOKENS = 7
 _NEAR = 3
 
 
 def is_protected(match: Match) -> bool:
-    return _is_in_heading(match) or _is_in_name(match) or _is_in_code(match) or _is_being_defined(match)
+    checks = (_is_in_heading, _is_in_name, _is_in_code, _is_being_defined, _may_end_a_sentence, _follows_a_prefix)
+    return any(check(match) for check in checks)
 
 
 def _is_in_heading(match: Match) -> bool:
-    """A few words that open a sentence with a capital and end in a colon, or a Markdown heading."""
+    """A label before a colon, a Markdown heading, or a title such as "CHIEF COMPLAINT" on a line of its own."""
     if re.match(r"\s*#{1,6} [A-Z]", match.text):
         return True
     opening = match.tokens[:_HEADING_TOKENS]
-    colon = next((index for index, token in enumerate(opening) if token.text == ":"), 0)
-    return match.last < colon and not any(token.text[0].isdigit() for token in opening[2:colon])
+    colon = next((index for index, token in enumerate(opening) if token.text == ":"), None)
+    label = [token for token in opening[:colon] if token.text[0].isalnum()]
+    is_titled = all(not token.text.islower() or token.key in _SMALL_WORDS for token in label)
+    if colon is None:
+        return len(match.tokens) == len(label) <= 5 and is_titled and label[-1].key in _SECTIONS
+    return match.last < colon and (is_titled or len(label) <= 4) and not any(t.text[0].isdigit() for t in label[1:])
 
 
 def _is_in_name(match: Match) -> bool:
-    """ "Dr. Patella", "Maria Vena", "Mercy Renal Center"."""
+    """ "Dr. Patella", "Maria Vena", "TIA JOHNSON", "Mercy Renal Center"."""
     if not match.term[0].isupper():
         return False
     distance = 1
@@ -37,13 +49,39 @@ def _is_in_name(match: Match) -> bool:
         distance += 1
     if match.before(distance).key in _TITLES or (match.after().text == "," and match.after(2).text.lower() in _DEGREES):
         return True
-    if match.entry.is_cased or match.term.isupper():
+    if match.entry.source == own.SOURCE:
         return False
+    if match.first == match.last and match.before().key in _RELATIVES and match.before().text.isupper():
+        return True
+    if match.entry.is_cased or match.term.isupper():
+        return match.first == match.last and any(map(_is_a_common_name, (match.before(), match.after())))
     if not _INSTITUTIONS.isdisjoint(match.after(n).key for n in (1, 2) if match.after(n).text.istitle()):
         return True
     neighbours = (token for token in (match.before(), match.after()) if token.text.istitle() and token.is_word)
     # Only a name has a capital in the middle of running text.
     return match.before().text.islower() or any(not classes(token.key) for token in neighbours)
+
+
+def _is_a_common_name(token: Token) -> bool:
+    """A frequent word that the dictionary lacks."""
+    is_candidate = token.text.isupper() and len(token.text) > 3 and token.key not in _SMALL_WORDS
+    return is_candidate and not classes(token.key) and zipf(token.key, "en") > 3.5
+
+
+def _may_end_a_sentence(match: Match) -> bool:
+    """The last dot of "p.o. Keflex" ends none, that of "b.i.d. She agrees" does, and of "b.i.d. Lasix" who knows."""
+    if "." not in match.term:
+        return False
+    distance = 2 if match.after().text == "." else 1
+    following = match.after(distance)
+    if following.text.isdigit():
+        return match.after(distance + 1).text in (".", ")")
+    opens_a_sentence = following.text.istitle() and following.key in _SMALL_WORDS | {"patient"}
+    return following.text[:1].isupper() and not opens_a_sentence
+
+
+def _follows_a_prefix(match: Match) -> bool:
+    return "non" in (match.before().key, match.before(2).key * (not match.before().is_word))
 
 
 def _may_be_in_name(token: Token) -> bool:
@@ -59,6 +97,8 @@ def _is_in_code(match: Match) -> bool:
     """Part of an address, a file name, a unit or a compound that is broken by a mark."""
     before, after = match.text[max(match.start - 2, 0) : match.start], match.text[match.end : match.end + 2]
     if re.search(r"(?:[@\\=#]|\w[.-]|\d/)\Z", before) or re.match(r"[@\\=-]|\.[a-z0-9]", after):
+        return True
+    if re.search(r"(?:://|www\.)\S*\Z", match.text[max(match.start - 200, 0) : match.start]):
         return True
     is_short = match.entry.is_cased or len(match.term) <= 4
     return is_short and (before.endswith("/") or after.startswith("/"))

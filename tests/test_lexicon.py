@@ -39,6 +39,7 @@ def test_there_are_enough_entries_and_none_twice(language, least):
 def test_the_defaults_use_the_lexicon_and_hpo_and_spare_what_the_paper_broke():
     simplifier = Simplifier()
     assert simplifier.simplify("She denies dyspnea.").simplified == "She reports no shortness of breath."
+    assert simplifier.simplify("Left pretibial edema.").simplified == "Swelling over the left shin."
     assert simplifier.simplify("Fatigue and rectal bleeding.").simplified.lower().count("bleeding") == 1
     assert [each.source for each in simplifier.simplify("The baby has brachydactyly syndrome.").replacements] == ["HPO"]
     assert Simplifier(language="es").simplify("Refiere cefalea.").simplified.endswith("dolor de cabeza.")

@@ -95,6 +95,9 @@ def build(tmp_path_factory):
         ("Give it q.6h. with food.", "Give it every 6 hours with food."),
         ("He denies cough or pain.", "He reports no cough or pain."),
         ("A right hip fracture, two days status post a fall.", "A broken right hip, two days after a fall."),
+        ("Take it b.i.d. She agrees.", "Take it twice a day. She agrees."),
+        ("No edema on exam today: legs are fine.", "No swelling on exam today: legs are fine."),
+        ("HE HAD A BIT OF SOB IN MAY.", "HE HAD A BIT OF SHORTNESS OF BREATH IN MAY."),
         ("Heavy ETOH use.", "Heavy alcohol use."),
         ("No pulmonary\u00a0edema .", "No fluid in the lungs ."),
         ("There is 1+ pretibial edema.", "There is 1+ swelling over the shin."),
@@ -128,6 +131,14 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "History of hepatitis C.",
         "We excised it.",
         "We intubated him.",
+        "Give it b.i.d. Monday to Friday.",
+        "No central, lateral, or foraminal stenosis.",
+        "A large, 2 cm neuropathy.",
+        "PRETIBIAL FINDINGS",
+        "HER DAUGHTER EDEMA CAME.",
+        "It is non renal disease.",
+        "See https://example.org/edema",
+        "Wound is dry, ready for discharge.",
         "He denies cough and pain.",
         "Hernia status post repair.",
         "No exertional activity.",
@@ -169,6 +180,7 @@ def test_in_doubt_the_text_is_left(build, text):
         ("Hiper/tumefacción.", "Hiper/tumefacción."),
         ("Osteomielitis de Garré.", "Osteomielitis de Garré."),
         ("Son hepáticos.", "Son hepáticos."),
+        ("La cefalea mejoró.", "El dolor de cabeza mejoró."),
         ("La emesis cedió.", "La emesis cedió."),
     ],
 )
@@ -254,6 +266,12 @@ def test_own_terms_outrank_the_lexicon_and_a_block_covers_the_plural():
     assert own.simplify(text).simplified == "Puffing, lacerations and a laceration."
 
 
+def test_own_terms_work_however_a_spreadsheet_capitalised_them():
+    terms = {"Heart Block": "Slow Signal", "Lasix": "water pill", "pt": "patient", "PT": "therapy"}
+    result = Simplifier(alpha=0, terms=terms).simplify("The pt has heart block, takes Lasix and goes to PT.")
+    assert result.simplified == "The patient has slow signal, takes water pill and goes to therapy."
+
+
 def test_the_phrase_table_replaces_without_looking_around():
     table = make_rewriter(Config(method="phrase-table", vocabularies=[], terms=[("ecchymosis", "bruise")]))
     assert table.simplify("An ecchymosis.").simplified == "An bruise."
@@ -269,6 +287,18 @@ def test_the_phrase_table_replaces_without_looking_around():
         ("Left knee pain.", "Right knee pain.", ["loses side left", "adds side right"]),
         ("Possible stroke.", "Stroke.", ["loses doubt"]),
         ("On lisinopril and Lasix.", "On Lasix and aspirin.", ["loses drug lisinopril", "adds drug aspirin"]),
+        (
+            "Dizziness for 3 days.",
+            "Dizzy for 5 weeks.",
+            ["loses number 3", "loses unit day", "adds number 5", "adds unit week"],
+        ),
+        ("Take 2 tablets BID.", "Take a tablet 4 times a day.", ["loses number 2", "adds number 4"]),
+        ("RLE edema.", "Left leg swelling.", ["adds side left"]),
+        ("No fever.", "Fever, unchanged.", ["loses negation"]),
+        ("He is afebrile.", "He has a fever.", ["loses negation"]),
+        ("Unable to walk.", "Able to walk.", ["loses negation"]),
+        ("No fever, no chills, no cough.", "No fever, chills or cough.", []),
+        ("Type II, 2nd visit, O2 at 2.0 L.", "Type 2, second visit, oxygen at two liters.", []),
         ("Afebrile, denies pain.", "No fever, reports no pain.", []),
         ("LUE weak; 1,000 mg b.i.d.", "Left arm weak; 1000 milligrams twice a day.", []),
     ],

@@ -96,7 +96,7 @@ def test_files_merge_by_id_and_by_distinctive_label_and_offer_lay_labels_only(wr
 
     for term in ("florbitis", "florbal fever", "florbosis", "florbopathy"):
         assert labels(layer, term) == {"sore arm", "aching arm"}
-    assert [labels(layer, term) for term in ("oldosis", "florbia", "deadosis", "sore arm")] == [None] * 4
+    assert not any(labels(layer, term) for term in ("oldosis", "florbia", "deadosis", "sore arm"))
     assert Simplifier(alpha=0, vocabularies=["v"]).simplify("Florbal fever.").simplified == "Sore arm."
 
 
@@ -120,7 +120,16 @@ def test_a_label_with_two_meanings_in_one_file_is_left_alone(write):
         for term, lay in (("florbitis", "no"), (name, "yes"), (f"florb{cui}osis", "no"))
     ]
     layer = build_vocabulary("v", [("chv", write("chv.tsv", rows))])
-    assert (labels(layer, "florbitis"), labels(layer, "florb2osis")) == (set(), {"leg pain"})
+    assert (labels(layer, "florbitis"), labels(layer, "florb2osis")) == (None, {"leg pain"})
+
+
+def test_a_term_without_an_alternative_protects_its_parts_but_yields_to_the_lexicon(write):
+    rows = [chv_row(1, "florbitis"), chv_row(1, "arm pain", "yes"), chv_row(2, "Ludwig's florbitis")]
+    build_vocabulary("v", [("chv", write("chv.tsv", [*rows, chv_row(3, "myocardial infarction")]))])
+    result = Simplifier(alpha=0, vocabularies=["v", "builtin"]).simplify(
+        "Old myocardial infarction; Ludwig's florbitis."
+    )
+    assert result.simplified == "Old heart attack; Ludwig's florbitis."
 
 
 def test_simpmedlexsp_offers_synonyms_but_not_definitions(write):

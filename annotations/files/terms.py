@@ -12,7 +12,9 @@ _TERM_HEADER = (
     r"(?:(?:technical|medical|clinical|complex|source)[ _-]?)?(?:terms?|words?|phrase)?"
     r"|jargon|original|from|término(?: técnico| médico)?"
 )
-_LAY_HEADER = r"(?:lay|plain|simple|simplified|patient|replacement|alternative|target|sencillo).*|to"
+_LAY_HEADER = (
+    r"(?:lay|plain|simple|simplified|patient|replacement|alternative|target|definition|meaning|synonym|sencillo).*|to"
+)
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -22,11 +22,14 @@ def in_the_same_case(written: str, replaced: str, match: Match) -> str:
     """Give `written` the capitals of the text that it replaces."""
     is_abbreviation = match.entry.is_cased or (match.term.isupper() and len(match.term) <= 4)
     if is_abbreviation and replaced.startswith(match.term):  # An abbreviation's capitals say nothing.
-        near = [token.text for token in (match.before(), match.after()) if len(token.text) > 3 and token.is_word]
-        shouts = bool(near) and all(map(str.isupper, near)) and not any(map(str.islower, match.text))
+        others = [
+            token for token in match.tokens if token.text.isalpha() and not match.start <= token.start < match.end
+        ]
+        shouts = match.text.isupper() and len(others) >= 3
         capital = match.before().key in SENTENCE_OPENERS and (match.before().key != ")" or match.first <= 2)
     else:
-        shouts, capital = replaced.isupper() and len(replaced) > 1, replaced[0].isupper()
+        shouts = replaced.isupper() and len(replaced) > 1
+        capital = replaced[0].isupper() and not (replaced.startswith(match.term) and match.before().text.islower())
     if shouts:
         return written.upper()
     return written[0].upper() + written[1:] if capital else written

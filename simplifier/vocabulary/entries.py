@@ -8,6 +8,8 @@ from simplifier.tokens import term_key
 
 # An entry from a file that gives no part of speech. docs/vocabularies.md describes the others.
 UNTAGGED = "untagged"
+# A term for which a file has nothing better. It protects the shorter terms in it, unless another layer can replace it.
+NO_ALTERNATIVE = "no alternative"
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,4 +31,6 @@ def load_hpo() -> MemoryLayer:
             if any(label.is_lay for label in labels):
                 merger.add(NAME, labels)
     release = next(line for line in stream_lines(path) if line.startswith("data-version:")).split()[1]
-    return MemoryLayer(NAME, release, [entry for entry in merger.entries() if len(entry.term.split()) <= MAX_WORDS])
+    return MemoryLayer(
+        NAME, release, [entry for entry in merger.entries() if entry.labels and len(entry.term.split()) <= MAX_WORDS]
+    )

@@ -1,10 +1,11 @@
 """Find terms in text: whole words, left to right, longest first, without overlaps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from simplifier.tokens import Token, tokenize
-from simplifier.vocabulary.entries import Entry, Layer
+from simplifier.vocabulary.entries import NO_ALTERNATIVE, Entry, Layer
 
 MAX_TERM_TOKENS = 12
 CUE_DISTANCE = 8
@@ -39,14 +40,15 @@ class Match:
     def after(self, distance: int = 1) -> Token:
         return self.tokens[self.last + distance] if self.last + distance < len(self.tokens) else NO_TOKEN
 
-    def neighbours(self, distance: int) -> list[str]:
-        around = (*self.tokens[max(self.first - distance, 0) : self.first], *self.tokens[self.last + 1 :][:distance])
-        return [token.key for token in around]
+    def has_its_case(self) -> bool:
+        return not self.entry.is_cased or self.term.split() == self.entry.term.split()
 
-    def applies(self) -> bool:
-        if self.entry.is_cased and self.term.split() != self.entry.term.split():
-            return False
-        return not self.entry.cues or not self.entry.cues.isdisjoint(self.neighbours(CUE_DISTANCE))
+    def has_its_cue(self) -> bool:
+        """A cue beyond a comma or a semicolon belongs to another statement."""
+        if not self.entry.cues:
+            return True
+        sides = ((look(n).key for n in range(1, CUE_DISTANCE + 1)) for look in (self.before, self.after))
+        return any(not self.entry.cues.isdisjoint(takewhile(lambda key: key not in (",", ";"), side)) for side in sides)
 
 
 class Vocabulary:
@@ -59,21 +61,32 @@ class Vocabulary:
         tokens = tokenize(text)
         spans = [_keys_from(tokens, first) for first in range(len(tokens))]
         keys = {key for from_token in spans for key in from_token}
-        entries: dict[str, Sequence[Entry]] = {}
-        for layer in reversed(self.layers):
-            entries.update(layer.lookup(keys))
+        by_layer = [layer.lookup(keys) for layer in self.layers]
+        known = set().union(*by_layer)
         matches: list[Match] = []
         for first, from_token in enumerate(spans):
             if matches and first <= matches[-1].last:
                 continue
-            found = (
-                Match(text, tokens, first, first + extra, entry)
-                for extra in reversed(range(len(from_token)))
-                for entry in entries.get(from_token[extra], ())
-            )
-            if longest := next((match for match in found if match.applies()), None):
-                matches.append(longest)
+            for extra, key in reversed(list(enumerate(from_token))):
+                rivals = (
+                    [Match(text, tokens, first, first + extra, e) for e in each.get(key, ())] for each in by_layer
+                )
+                if key in known and (match := _most_trusted(rivals)):
+                    matches.append(match)
+                    break
         return matches
+
+
+def _most_trusted(by_layer: Iterable[list[Match]]) -> Match | None:
+    fallback = None
+    for of_layer in by_layer:
+        spelled = sorted((match for match in of_layer if match.has_its_case()), key=lambda m: not m.entry.is_cased)
+        match = next((each for each in spelled if each.has_its_cue()), None)
+        if match and match.entry.pos == NO_ALTERNATIVE:
+            fallback = fallback or match
+        elif spelled:
+            return match  # Without its cue the term may have another sense, which no later layer would know.
+    return fallback
 
 
 def _keys_from(tokens: Sequence[Token], first: int) -> list[str]:

@@ -63,11 +63,10 @@ class Merger:
             offered = self._offered(concept)
             for key, text in concept.labels.items():
                 others = tuple(label for other, label in offered.items() if other != key)
-                if key in concept.lay or not self._is_distinctive(key, text):
-                    continue
-                if others or len(meanings[key]) > 1:
-                    labels = others if len(meanings[key]) == 1 else ()
-                    yield Entry(text.lower(), labels, concept.id, "+".join(concept.sources))
+                if key in concept.lay or len(meanings[key]) > 1:
+                    others = ()
+                if self._is_distinctive(key, text) and (others or " " in key):
+                    yield Entry(text.lower(), others, concept.id, "+".join(concept.sources))
 
     def _merged(self) -> list[_Concept]:
         from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and one file alone needs no merging.
@@ -124,4 +123,9 @@ def _is_acronym(text: str) -> bool:
 def _in_sentence_case(label: str) -> str:
     if label.isupper():
         return label.lower()
-    return " ".join(word.lower() if word[1:].islower() and word[1:2] != "-" else word for word in label.split())
+    return " ".join(word.lower() if _has_a_mere_capital(word) else word for word in label.split())
+
+
+def _has_a_mere_capital(word: str) -> bool:
+    """Unlike "X-ray", "IgA" and "Parkinson's"."""
+    return word[1:].islower() and word[1:2] != "-" and not word.endswith(("'s", "’s"))

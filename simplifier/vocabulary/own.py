@@ -1,5 +1,6 @@
 """Terms that a user added or blocked."""
 
+import re
 from collections.abc import Sequence
 
 from simplifier.tokens import term_key
@@ -9,16 +10,16 @@ SOURCE = "own terms"
 
 
 def own_entries(terms: Sequence[Sequence[str]], blocked: Sequence[str] = ()) -> list[Entry]:
-    entries = {term_key(term): Entry(term.lower(), (), f"own:{term}", SOURCE) for term in blocked}
-    protected = set(entries)
+    protected = {term_key(term): Entry(term.lower(), (), f"own:{term}", SOURCE) for term in blocked}
+    labels: dict[str, dict[str, None]] = {}
     for term, label in terms:
-        if (key := term_key(term)) not in protected:
-            earlier = entries[key].labels if key in entries else ()
-            labels = (*earlier, _as_matched(label))
-            entries[key] = Entry(_as_matched(term), tuple(dict.fromkeys(labels)), f"own:{term}", SOURCE)
-    return list(entries.values())
+        if term_key(term) not in protected:
+            labels.setdefault(_without_mere_capitals(term), {})[
+                _without_mere_capitals(label, first_only=not label.istitle())
+            ] = None
+    return [*protected.values(), *(Entry(term, tuple(each), f"own:{term}", SOURCE) for term, each in labels.items())]
 
 
-def _as_matched(text: str) -> str:
-    """A spreadsheet's capital at the start of a cell says nothing; those of "COPD" or "X-ray" do."""
-    return text[0].lower() + text[1:] if text[1:2].isalpha() and text[1:].islower() else text
+def _without_mere_capitals(text: str, *, first_only: bool = False) -> str:
+    """A spreadsheet's "Heart Block" says nothing about case; "COPD" and "X-ray" do."""
+    return re.sub(r"\b[^\W\d][^\W\dA-Z]+\b", lambda word: word[0].lower(), text, count=first_only)

@@ -13,7 +13,7 @@ from simplifier.config import BUILTIN
 from simplifier.errors import InputError
 from simplifier.home import create_home, home_folder, vocabulary_folder
 from simplifier.tokens import term_key
-from simplifier.vocabulary.entries import Entry
+from simplifier.vocabulary.entries import NO_ALTERNATIVE, UNTAGGED, Entry
 
 FORMAT = 1
 
@@ -72,4 +72,9 @@ class StoredLayer:
         rows = self._database.execute(
             "SELECT * FROM entries WHERE key IN (SELECT value FROM json_each(?))", [json.dumps(list(keys))]
         )
-        return {key: [Entry(term, tuple(json.loads(labels)), *origin)] for key, term, labels, *origin in rows}
+        return {
+            key: [
+                Entry(term, tuple(json.loads(labels)), concept, source, NO_ALTERNATIVE if labels == "[]" else UNTAGGED)
+            ]
+            for key, term, labels, concept, source in rows
+        }

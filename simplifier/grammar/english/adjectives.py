@@ -51,6 +51,8 @@ def modified_noun_length(match: Match) -> int:
     # In "bilateral pain and swelling" or "axillary or inguinal nodes", moving the adjective changes what it covers.
     if following in lexis.CONJUNCTIONS and lexis.is_content(then):
         return 0
+    if following[:1].isdigit():  # The noun's dose or size: "intravenous vancomycin 1 g".
+        return 0
     previous = match.before().key
     if previous in lexis.CONJUNCTIONS and "ADJ" in (lexis.classes(match.before(2).key) or {"ADJ"}):
         return 0

@@ -54,7 +54,9 @@ def _joins_its_clause(label: str, match: Match) -> bool:
     words, term_words = label.split(), match.term.lower().split()
     # "Denies cough and fever" covers both; "reports no cough and fever" can be read as one.
     if words[-1] == "no" and "no" not in term_words:
-        return all(token.key not in ("and", "any") for token in match.tokens[match.last + 1 :])
+        return match.before().key != "nor" and all(
+            token.key not in ("and", "any") for token in match.tokens[match.last + 1 :]
+        )
     # "Two days status post repair" is after it, but in "hernia status post repair" the hernia came first.
     if label == "after" and term_words[0] in ("status", "s/p", "status-post"):
         return match.before().key.removesuffix("s") in ("hour", "day", "week", "month", "year")
@@ -77,8 +79,8 @@ def _is_described_part(phrase: str) -> bool:
 def _with_side(phrase: str, match: Match) -> str | None:
     """ "left" + "removal of the kidney" → "removal of the left kidney"."""
     side = match.before().key
-    if _is_described_part(phrase):
-        return phrase.replace(" ", f" {side} ")
+    if _is_described_part(phrase):  # In "a small collapsed left lung" it is the lung that is small.
+        return None if lexis.is_content(match.before(2).key) else phrase.replace(" ", f" {side} ")
     if not has_tail(phrase):
         return f"{side} {phrase}"
     shared = match.before(2).key in lexis.CONJUNCTIONS and match.before(3).key in lexis.SIDES

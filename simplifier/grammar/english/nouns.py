@@ -51,7 +51,8 @@ def _stands_as_a_noun(label: str, match: Match) -> bool:
     if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
         return False
     is_unchecked = match.entry.pos == UNTAGGED and match.entry.source != own.SOURCE
-    return not (is_unchecked and label.split()[0] in lexis.FUNCTION_WORDS)
+    changes_class = match.term.lower().endswith("ed") != label.endswith("ed")
+    return not (is_unchecked and (changes_class or label.split()[0] in lexis.FUNCTION_WORDS))
 
 
 def _breaks_its_phrase(label: str, match: Match) -> bool:
@@ -80,7 +81,7 @@ def _changes_number(label: str, match: Match) -> bool:
 def _shares_its_noun(match: Match) -> bool:
     """In "central and foraminal stenosis" or "upper and left lower lobes", an earlier adjective needs the noun too."""
     joint = 2 if match.before().key in lexis.SIDES else 1
-    earlier = match.before(joint + 1).key
+    earlier = match.before(joint + 1 + (match.before(joint + 1).key == ",")).key
     is_listed = match.before(joint).key in ("and", "or", "/", ",")
     return match.last > match.first and is_listed and lexis.is_content(earlier) and lexis.is_relational(earlier)
 
@@ -103,9 +104,15 @@ def _number_shows(match: Match) -> bool:
 
 
 def _determiner(match: Match) -> str:
-    """The word before the term's adjectives."""
-    for distance in range(1, 6):
+    """The word before the term's adjectives and measurements: "a" in "a 2 x 3 cm, tender lump"."""
+    is_measured = False
+    for distance in range(1, 10):
         word = match.before(distance).key
-        if word in _COUNTING or not (lexis.is_content(word) or word in (*lexis.SIDES, "no") or word.endswith("ed")):
+        is_measured |= word in ("cm", "mm", "inch")
+        joins_adjectives = word == "," and distance > 1 and "ADJ" in lexis.classes(match.before(distance + 1).key)
+        describes = (
+            lexis.is_content(word) or word in (*lexis.SIDES, "no", '"') or word.endswith("ed") or joins_adjectives
+        )
+        if word in _COUNTING or not (describes or (is_measured and (word[:1].isdigit() or word == "."))):
             return word
     return ""

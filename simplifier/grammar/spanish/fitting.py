@@ -248,7 +248,8 @@ def _can_change(match: Match, own: str | None, new: str | None, determiner: int,
         return False
     # Other adjectives without gender may get one when they are replaced: "sangrado gastrointestinal", "digestiva".
     genderless = same_number and _GRADING.fullmatch(following.key) and following.key.endswith(("e", "es"))
-    if following.is_word and following.key not in _FUNCTION_WORDS and not genderless:
+    is_verb = same_number and following.key.endswith(("ó", "aron", "ieron"))
+    if following.is_word and following.key not in _FUNCTION_WORDS and not (genderless or is_verb):
         return False
     # "La cefalea fue tratada", "cefalea leve y continua": a word further on agrees as well.
     later = [token.key for token in match.tokens[match.last + 1 + bool(adjective) :][:10]]

@@ -9,17 +9,19 @@ from simplifier.vocabulary.formats.rows import Label, split_rows, without_tag
 
 
 def load(path: Path, language: str) -> Iterator[Label]:
+    # A disparaged term is misspelt or odd, and can be a concept's preferred name all the same.
+    disparaged = {(row[0], row[1].lower()) for row in _rows(path) if row[7].lower() == "yes"}
+    # CHV's own ReadMe swaps columns 3 with 4 and 6 with 7; this follows the real rows.
+    for cui, term, umls_name, lay_name, _, is_lay, *_ in _rows(path):
+        for text, lay in ((term, is_lay.lower() == "yes"), (without_tag(umls_name), False), (lay_name, True)):
+            if (cui, text.lower()) not in disparaged:
+                yield Label(f"UMLS:{cui}", text, lay)
+
+
+def _rows(path: Path) -> Iterator[list[str]]:
     for number, fields in enumerate(split_rows(path, "\t", 8, "the CHV flat file"), 1):
-        # CHV's own ReadMe swaps columns 3 with 4 and 6 with 7; this follows the real rows.
-        cui, term, umls_name, lay_name, _, is_lay, _, disparaged = (field.strip() for field in fields[:8])
-        if not re.fullmatch(r"C\d{7}", cui):
-            if number == 1:  # A header that someone added.
-                continue
-            raise InputError(f"{path.name}, row {number}, column 1: {cui[:20]!r} is not a CUI.")
-        concept = f"UMLS:{cui}"
-        # A disparaged term is misspelt or odd, so it is neither offered nor looked for.
-        if disparaged.lower() != "yes":
-            yield Label(concept, term, is_lay.lower() == "yes")
-        yield Label(concept, without_tag(umls_name))
-        if disparaged.lower() != "yes" and lay_name.lower() == term.lower():
-            yield Label(concept, lay_name, is_lay=True)
+        row = [field.strip() for field in fields[:8]]
+        if re.fullmatch(r"C\d{7}", row[0]):
+            yield row
+        elif number > 1:  # The first can be a header that someone added.
+            raise InputError(f"{path.name}, row {number}, column 1: {row[0][:20]!r} is not a CUI.")
