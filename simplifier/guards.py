@@ -81,6 +81,9 @@ def _may_end_a_sentence(match: Match) -> bool:
 
 
 def _follows_a_prefix(match: Match) -> bool:
+    """ "non tender", or the genus in "H. pylori"."""
+    if match.before().text == "." and re.fullmatch(r"[A-Z]", match.before(2).text) and match.term.islower():
+        return True
     return "non" in (match.before().key, match.before(2).key * (not match.before().is_word))
 
 

@@ -131,6 +131,7 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "History of hepatitis C.",
         "We excised it.",
         "We intubated him.",
+        "Positive for S. thrombi.",
         "Give it b.i.d. Monday to Friday.",
         "No central, lateral, or foraminal stenosis.",
         "A large, 2 cm neuropathy.",

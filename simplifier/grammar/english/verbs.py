@@ -14,6 +14,8 @@ def fit_verb(label: str, match: Match) -> str | None:
         return None
     if describes_noun and (previous in lexis.DETERMINERS or form != "VBG"):
         return None
+    if rest and form == "VBG" and previous not in lexis.BE and lexis.is_noun(match.after().key):  # An adjective.
+        return None
     if not form:
         return label if previous in lexis.MODALS | lexis.SUBJECTS | {"and", "or"} or lexis.is_plural(previous) else None
     forms = verb_forms(verb)
