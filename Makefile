@@ -13,7 +13,8 @@ lint: .venv/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	LAYMAKER_HOME=.mypy_cache/home $(BIN)/mypy
-	$(BIN)/lint-imports
+	LAYMAKER_HOME=.mypy_cache/home $(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/lint-imports --no-logo
 
 setup: .venv/.installed
 

@@ -89,7 +89,7 @@ def test_a_study_with_our_simplifier_goes_through_mechanical_turk(laymaker, mtur
 
 
 def test_simplify_keeps_every_line(laymaker):
-    lines = ["She has dyspnea.", "", AWKWARD]
+    lines = ["She has dyspnea.", "", AWKWARD, "Sie hat Fieber.", "and so on " * 5000]
     results = laymaker.lines("simplify", "-", input="\r\n".join(lines) + "\r\n")
     assert [each["original"] for each in results] == lines
     assert [each["simplified"] for each in results] == ["She has shortness of breath.", *lines[1:]]

@@ -177,6 +177,7 @@ def test_a_name_is_never_a_path(write):
     [
         "edema,swelling\nSOB,puffing|panting\n",
         "My list;\n\nTechnical term;Lay term\nedema;swelling\nSOB;puffing\nSOB;panting\n",
+        "term,meaning,note\nedema,swelling,checked\nSOB,puffing|panting,\n",
         "plain\tterm\nswelling\tedema\npuffing | panting\tSOB\n",
     ],
 )

@@ -24,17 +24,18 @@ def _is_header(cells: list[str]) -> bool:
 def read_terms(name: str, data: bytes) -> list[tuple[str, str]]:
     """(term, replacement) for each row, and for each of several replacements that "|" separates."""
     rows = [Row(row.number, [*row.cells, ""]) for row in read_rows(name, data, "TERM")]
-    order = slice(0, 2)
+    order, width = slice(0, 2), 2
     for index, row in enumerate(rows[:HEAD_ROWS]):
         if _is_header(row.cells) or _is_header(row.cells[1::-1]):
             rows, order = rows[index + 1 :], order if _is_header(row.cells) else slice(1, None, -1)
+            width = max(len(row.cells) - 1, 2)  # Further named columns are the user's notes.
             break
     if not 0 < len(rows) <= MAX_ROWS:
         raise InputError(f"{name} must have from 1 to {MAX_ROWS:,} terms, and has {len(rows):,}.")
     terms = []
     for row in rows:
         place = f"{name}, row {row.number}"
-        if any(row.cells[2:]) or not all(row.cells[:2]):
+        if any(row.cells[width:]) or not all(row.cells[:2]):
             raise InputError(f"{place} must have two cells, a term and its replacement.")
         term, replacements = (" ".join(cell.split()) for cell in row.cells[order])
         check_text(place, term + replacements)

@@ -9,6 +9,8 @@ from simplifier.errors import InputError
 
 MAX_FILE_BYTES = 100_000_000
 MAX_TEXT_CHARACTERS = 20_000
+# A line that is only simplified, and never shown to a worker, can be a whole note.
+MAX_LINE_CHARACTERS = 200_000
 MAX_ROWS = 500_000
 
 # Tab, line breaks, vertical tab and form feed are text. A lone surrogate can only come from a JSON escape.
@@ -46,9 +48,9 @@ def decode(name: str, data: bytes) -> str:
     return text
 
 
-def check_text(place: str, text: str) -> None:
-    if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"{place} is too long: {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}.")
+def check_text(place: str, text: str, limit: int = MAX_TEXT_CHARACTERS) -> None:
+    if len(text) > limit:
+        raise InputError(f"{place} is too long: {len(text):,} characters, and the limit is {limit:,}.")
     if control := NOT_TEXT.search(text):
         raise InputError(f"{place} has the character U+{ord(control[0]):04X}, which is not text.")
 
@@ -58,5 +60,5 @@ def read_lines(name: str, data: bytes) -> list[str]:
     text = decode(name, data)
     lines = text.removesuffix("\n").split("\n")
     for number, line in enumerate(lines, 1):
-        check_text(f"{name}, line {number}", line)
+        check_text(f"{name}, line {number}", line, MAX_LINE_CHARACTERS)
     return lines
