@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 from django_scopes import scope
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
 from annotations.actions import accounts, studies
@@ -16,6 +17,7 @@ from annotations.models import Credential
 from annotations.queries.pairs import export_judgements
 from annotations.queries.plan import plan_study
 from tests.support import SHARED_DATA
+from tests.support.browser import DESKTOP
 from tests.support.fake_mturk import FakeMTurk
 from tests.support.installation import installation
 from tests.support.samples import as_csv, sample_rows
@@ -93,3 +95,19 @@ def program():
         return path
 
     return find
+
+
+@pytest.fixture
+def new_page(program):
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+
+        def open_page(**options):
+            page = browser.new_context(**{"viewport": DESKTOP} | options).new_page()
+            page.on("pageerror", lambda error: problems.append(error))
+            page.on("dialog", lambda box: box.accept() if box.type == "confirm" else problems.append(box.message))
+            return page
+
+        yield open_page
+    assert not problems

@@ -1,19 +1,15 @@
-"""The whole path in Chromium. Set SCREENSHOTS to a folder to keep a picture of each page at two widths."""
+"""The whole path in Chromium."""
 
 import csv
-import os
 import re
-from pathlib import Path
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.support.browser import PHONE, inspect, press, texts
 from tests.support.crowd import choose, finish_study, recount
 from tests.support.installation import wait_for
 from tests.support.samples import AWKWARD, as_csv
 
-DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 375, "height": 700}
 PARAGRAPH = "Your scan looked at the heart and the large blood vessels around it, and found no new problem. " * 8
 ROWS = [
     {"ORIGINAL": AWKWARD + ".", "REFERENCE": "Take less than 5 mg.", "items": ""},
@@ -24,44 +20,6 @@ ROWS = [
         "items": f"Here is a simpler version:\n\n**No heart attack** was seen.\n\n{PARAGRAPH * 2}",
     },
 ]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def new_page(program):
-    problems = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
-
-        def open_page(**options):
-            page = browser.new_context(**{"viewport": DESKTOP} | options).new_page()
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("dialog", lambda box: box.accept() if box.type == "confirm" else problems.append(box.message))
-            return page
-
-        yield open_page
-    assert not problems
-
-
-def inspect(page, name):
-    """The page fits a desktop and a phone, and axe finds nothing serious."""
-    own = page.viewport_size
-    for size in (DESKTOP, PHONE):
-        page.set_viewport_size(size)
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
-        if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{name}-{size['width']}.png"), full_page=True)
-    found = Axe().run(page, options={"iframes": False}).response["violations"]
-    assert [(name, v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
-    page.set_viewport_size(own)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
-
-
-def texts(page):
-    return [page.locator(f"#text-{side}").text_content() for side in "ab"]
 
 
 def test_from_an_upload_to_simplification_gain(laymaker, new_page):

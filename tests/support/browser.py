@@ -1,0 +1,31 @@
+"""Steps in Chromium. Set SCREENSHOTS to a folder to keep a picture of each inspected page at two widths."""
+
+import os
+from pathlib import Path
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 375, "height": 700}
+expect.set_options(timeout=60_000)
+
+
+def inspect(page, name):
+    """The page fits a desktop and a phone, and axe finds nothing serious."""
+    own = page.viewport_size
+    for size in (DESKTOP, PHONE):
+        page.set_viewport_size(size)
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{name}-{size['width']}.png"), full_page=True)
+    found = Axe().run(page, options={"iframes": False}).response["violations"]
+    assert [(name, v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
+    page.set_viewport_size(own)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
+
+
+def texts(page):
+    return [page.locator(f"#text-{side}").text_content() for side in "ab"]
