@@ -6,9 +6,11 @@ import click
 from benchmarks.report import Report
 from tests.support import SHARED_DATA
 
+NAMES = ["main-job", "simplifier", "crowd", "review", "statistics"]
+
 
 @click.command()
-@click.argument("name", type=click.Choice(["main-job", "simplifier"]))
+@click.argument("name", type=click.Choice(NAMES))
 def main(name: str) -> None:
     if not SHARED_DATA.is_dir():
         raise click.UsageError(
