@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint setup
+.PHONY: run test lint messages setup
 
 run: setup
 	$(BIN)/laymaker serve --demo $(if $(PORT),--port $(PORT))
@@ -15,6 +15,11 @@ lint: .venv/.dev-installed
 	LAYMAKER_HOME=.mypy_cache/home $(BIN)/mypy
 	LAYMAKER_HOME=.mypy_cache/home $(BIN)/python manage.py makemigrations --check --dry-run
 	$(BIN)/lint-imports --no-logo
+
+# Run it after changing what workers read, translate the new entries, and run it again. Needs gettext.
+messages: setup
+	$(BIN)/python manage.py makemessages -l es --no-location --no-obsolete --no-wrap -i .venv
+	$(BIN)/python manage.py compilemessages -i .venv
 
 setup: .venv/.installed
 

@@ -27,8 +27,12 @@ SIMPLIFIER_MODEL = env.str("LAYMAKER_MODEL", "")
 MORE_MODELS = [name.strip() for name in env.list("LAYMAKER_MODELS", default=[])]
 MTURK_ENDPOINT = _address("LAYMAKER_MTURK_ENDPOINT")
 # Only these keys are used: boto3's own search could find an unrelated account, and spend its money.
-MTURK_ACCESS_KEY = env.str("LAYMAKER_MTURK_ACCESS_KEY_ID", "")
-MTURK_SECRET_KEY = env.str("LAYMAKER_MTURK_SECRET_ACCESS_KEY", "")
+MTURK_ACCESS_KEY = env.str("LAYMAKER_MTURK_ACCESS_KEY_ID", "").strip()
+MTURK_SECRET_KEY = env.str("LAYMAKER_MTURK_SECRET_ACCESS_KEY", "").strip()
+PROLIFIC_ENDPOINT = _address("LAYMAKER_PROLIFIC_ENDPOINT") or "https://api.prolific.com"
+PROLIFIC_TOKEN = env.str("LAYMAKER_PROLIFIC_TOKEN", "").strip()
+PROLIFIC_WORKSPACE = env.str("LAYMAKER_PROLIFIC_WORKSPACE", "").strip()
+PROLIFIC_PROJECT = env.str("LAYMAKER_PROLIFIC_PROJECT", "").strip()
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "")
 
 SECRET_KEY = env.str("LAYMAKER_SECRET_KEY", "") or stored_secret_key()
@@ -50,7 +54,7 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 elif _database.get("ENGINE") != "django.db.backends.postgresql":
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
@@ -87,7 +91,11 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.contrib.humanize.templatetags.humanize", "annotations.web.filters"],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
+                "annotations.web.filters",
+            ],
         },
     }
 ]
@@ -96,6 +104,7 @@ WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "uploads"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20_000_000  # Pasted text.
 FILE_UPLOAD_PERMISSIONS = 0o600
+LOCALE_PATHS = [PACKAGE / "locale"]
 USE_TZ = True
 TIME_ZONE = "UTC"
 
@@ -120,8 +129,9 @@ REST_FRAMEWORK = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"redacting": {"()": "laymaker_eval.logs.Redacting"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django's warnings name the path, which for a worker holds their secret. A queue of requests is normal.
+    # A refused request and a queue of requests are both normal.
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

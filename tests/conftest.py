@@ -19,6 +19,7 @@ from annotations.queries.plan import plan_study
 from tests.support import SHARED_DATA
 from tests.support.browser import DESKTOP
 from tests.support.fake_mturk import FakeMTurk
+from tests.support.fake_prolific import FakeProlific
 from tests.support.installation import installation
 from tests.support.samples import as_csv, sample_rows
 
@@ -77,6 +78,14 @@ def laymaker(tmp_path):
 def mturk(settings):
     with FakeMTurk() as fake:
         settings.MTURK_ENDPOINT, settings.MTURK_ACCESS_KEY, settings.MTURK_SECRET_KEY = fake.env.values()
+        yield fake
+
+
+@pytest.fixture
+def prolific(settings):
+    with FakeProlific() as fake:
+        settings.PROLIFIC_ENDPOINT, settings.PROLIFIC_TOKEN, settings.PROLIFIC_WORKSPACE = fake.env.values()
+        settings.PUBLIC_URL = "http://testserver"
         yield fake
 
 

@@ -42,20 +42,22 @@ def test_the_main_job_through_the_api(owner, api_for, mturk):
     call("post", f"{study}/clear", digest=call("get", f"{study}/preview")["digest"])
     assert call("post", f"{study}/open")["pairs"] == 3
 
-    call("post", f"{study}/mturk", 202, confirmed_cents=call("get", f"{study}/mturk/quote")["total_cents"])
-    run_next_chunk("platform")
-    mturk.work(["A1", "A2"])
-    call("post", f"{study}/mturk/collect")
-    run_next_chunk("platform")
+    total = call("post", f"{study}/quote", platform="mturk")["total_cents"]
+    started = call("post", f"{study}/recruitments", 202, platform="mturk", confirmed_cents=total)
+    recruitment = f"recruitments/{started['id']}"
+    for wave in range(4):
+        run_next_chunk("platform")
+        mturk.work([f"A{wave}1", f"A{wave}2"])
+        call("post", f"{recruitment}/sync")
     call("post", f"{study}/close")
     results = call("get", f"{study}/results")
     assert (results["judgements"]["counted"], results["systems"]["REFERENCE"]["bleu"]) == (6, 100)
     assert call("get", f"{study}/pairs", system="llm")["results"][0]["candidate"] == f"{AWKWARD}."
-    assert [each["counted"] for each in call("get", f"{study}/workers")["results"]] == [3, 3]
-    assert [each["state"] for each in call("get", f"{study}/ledger")["results"]] == ["done"] * 3
+    assert [each["counted"] for each in call("get", f"{study}/workers")["results"]] == [1] * 6
+    assert sum(each["cents"] for each in call("get", f"{recruitment}/ledger")["results"]) == total
     export = [json.loads(line) for line in client.get(f"/api/{study}/export/jsonl/").streaming_content]
     assert len(export) == 6
-    assert not {"A1", "A2"} & {each["worker"] for each in export}
+    assert not {"A01", "A02"} & {each["worker"] for each in export}
 
 
 def test_a_bad_upload_names_its_cause_and_imports_nothing(project, owner, api_for, client):

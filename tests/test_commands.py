@@ -59,7 +59,7 @@ def test_32_unruly_workers_leave_every_pair_with_exactly_seven(laymaker):
     assert as_recounted(results) == recount(rows, ["REFERENCE", "twin", "mixed"], export)
     assert sum(len(worker.sent) for worker in workers) == len(export) + results["judgements"]["surplus"]
     assert any(worker.texts for worker in workers), "some walked away from a pair"
-    listed = laymaker.json("study", "workers", study["id"])
+    listed = laymaker.json("workers", "list", study["id"])
     names = {each["worker"]: w.name for each in listed for w in workers if each["completion_code"] in w.page}
     finishers = [each for each in export if each["worker"] in names]
     assert len(finishers) > len(export) / 2
@@ -78,12 +78,14 @@ def test_a_study_with_our_simplifier_goes_through_mechanical_turk(laymaker, mtur
     ]
     assert "must clear" in laymaker.run("study", "open", study, status=2).stderr
     laymaker.run("study", "open", study, "--cleared")
-    assert "total: $0.49" in laymaker.run("mturk", "quote", study).stdout
-    assert "cost is now $0.49" in laymaker.run("mturk", "post", study, "--confirm", "0.48", status=2).stderr
-    assert laymaker.json("mturk", "post", study, "--confirm", "0.49")["hits"]["done"] == len(mturk.hits) == 1
+    terms = (study, "--platform", "mturk", "--reward", "0.05")
+    assert "total: $0.49" in laymaker.run("crowd", "quote", *terms).stdout
+    assert "cost is now $0.49" in laymaker.run("crowd", "start", *terms, "--confirm", "0.48", status=2).stderr
+    started = laymaker.json("crowd", "start", *terms, "--confirm", "0.49")
+    assert started["hits"]["posted"] == len(mturk.hits) == 1
 
     mturk.work([f"A{n}" for n in range(7)])
-    laymaker.run("mturk", "collect", study)
+    assert "HITs collected" in laymaker.run("crowd", "sync", started["id"]).stderr
     laymaker.run("study", "close", study)
     assert "7 of 7 judgements" in laymaker.run("study", "results", study).stdout
 

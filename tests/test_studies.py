@@ -6,7 +6,8 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotations.actions import studies
-from annotations.actions.judging import WorkerIdTaken, advance, give_consent
+from annotations.actions.admission import WorkerIdTaken, give_consent
+from annotations.actions.judging import advance
 from annotations.models import Choice, Judgement, Route, Seat
 from annotations.queries.plan import plan_study, preview
 from annotations.queries.results import study_results

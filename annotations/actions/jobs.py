@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from annotations.actions.rows import lock
 from annotations.models import Chunk, Job
 from annotations.models.tokens import new_token
 from simplifier.errors import InputError
@@ -48,7 +49,7 @@ def _wake(lane: str) -> None:
 
 
 def cancel_job(job: Job) -> None:
-    if job.kind in (Job.Kind.SCORE, Job.Kind.MTURK):
+    if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD):
         raise InputError("Only a run of the simplifier can be cancelled.")
     Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
     job.refresh_from_db()
@@ -63,6 +64,17 @@ def resume_job(job: Job) -> None:
     job.chunks.filter(lease="").update(due_at=timezone.now())
     job.refresh_from_db()
     transaction.on_commit(lambda: _wake(job.lane))
+
+
+@transaction.atomic
+def run_again(job: Job) -> None:
+    """Have a Job of one Chunk run soon, even if it had finished."""
+    lock(job)
+    if job.state == Job.State.DONE:
+        job.state, job.done = Job.State.RUNNING, 0
+        enqueue(job)
+    else:
+        resume_job(job)
 
 
 def lease_chunk(*, lane: str, job: Job | None = None) -> Chunk | None:

@@ -1,127 +1,127 @@
-"""A Worker's steps on the judging link. Each is one short transaction."""
-
-from datetime import timedelta
+"""A Worker's steps on our own pages. Each is one short transaction."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from annotations.access import NotFound
-from annotations.actions.seats import enrol_worker, record_judgement, reopen_seats
-from annotations.models import Assignment, Choice, Judgement, Participation, Route, Seat, Study
-from annotations.models.tokens import digest, new_token
+from annotations.actions.admission import participations_with
+from annotations.actions.claims import claim_next, held_by, keeps_current
+from annotations.actions.exclusions import exclude_inattentive
+from annotations.actions.rows import lock
+from annotations.actions.seats import fill_own_seat, reopen_seats, seat_surplus
+from annotations.files.responses import as_report
+from annotations.models import Assignment, Choice, Exclusion, Judgement, Participation, Study, Submission
 from simplifier.errors import InputError
 
-
-class WorkerIdTaken(InputError):
-    pass
-
-
-@transaction.atomic
-def give_consent(*, study: Study, worker_id: str, secret: str, route: Route = Route.LINK) -> Participation:
-    """Safe to repeat with the same secret; with another, the ID is someone else's."""
-    worker = enrol_worker(study=study, route=route, external_id=worker_id)
-    participation, _ = Participation.objects.get_or_create(
-        project_id=study.project_id,
-        study=study,
-        worker=worker,
-        defaults={"secret_digest": digest(str(study.pk), secret)},
-    )
-    if participation.secret_digest != digest(str(study.pk), secret):
-        raise WorkerIdTaken(
-            "This worker ID has already joined the study. To go on, open the link in the browser where you started, "
-            "or open the last study page in that browser's history."
-        )
-    return participation
-
-
-def participations_with(study: Study, secret: str) -> QuerySet[Participation]:
-    return Participation.objects.filter(secret_digest=digest(str(study.pk), secret))
+_PLACE = ["answered", "extras", "current", "last", "cursor", "repeats_originals", "finished_at"]
 
 
 @transaction.atomic
 def advance(
-    *, study: Study, secret: str, answer: tuple[str, Choice] | None = None, stop: bool = False
+    *,
+    study: Study,
+    secret: str,
+    answer: tuple[str, Choice] | None = None,
+    ratings: tuple[int, int] | None = None,
+    skip: tuple[str, str] | None = None,
+    stop: bool = False,
 ) -> Participation:
-    """Store `answer`, an Assignment's key and the choice; then leave in `current` what the Worker sees next."""
+    """Store what the Worker did, then leave in `current` what they see next.
+
+    `answer` is an Assignment's key and the choice, `ratings` are of A and B, and `skip` is a key and a report or "".
+    """
+    exclusions = Exclusion.objects.filter(study=study, undone_at=None)
     # Locking this row puts one Worker's simultaneous requests in a line.
-    participation = next(iter(participations_with(study, secret).select_for_update(no_key=True)), None)
+    locked = participations_with(study, secret).select_for_update(no_key=True, of=["self"]).select_related("current")
+    participation = next(iter(locked.annotate(excluded=Exists(exclusions.filter(worker=OuterRef("worker"))))), None)
     if participation is None:
-        raise NotFound("This judging link is not valid.")
+        raise NotFound(gettext("This judging link is not valid."))
+    excluded = participation.excluded
     if answer:
-        _submit(study, participation, *answer)
-    if stop:
-        reopen_seats(_held_by(study, participation).select_for_update())
-        participation.current = None
-    elif not _keeps_seat(study, participation):
-        participation.current = _claim(study, participation)
-    participation.save(update_fields=["answered", "current", "cursor", "repeats_originals"])
+        assignment = _own(study, participation, answer[0])
+        _submit(study, participation, assignment, answer[1], ratings)
+        if assignment.kind == Assignment.Kind.CHECK:
+            excluded = exclusions.filter(worker=participation.worker_id).exists()
+    if skip:
+        _skip(study, participation, _own(study, participation, skip[0]), skip[1])
+    interrupted = participation.paid and study.state != Study.State.OPEN
+    if stop or excluded or interrupted or participation.finished_at:
+        _release(study, participation)
+    elif not keeps_current(study, participation):
+        participation.current = claim_next(study, participation)
+    if participation.paid and not (participation.current or participation.finished_at):
+        _complete(participation, earned=not stop)
+    participation.save(update_fields=_PLACE)
     return participation
 
 
-def _submit(study: Study, participation: Participation, key: str, choice: Choice) -> None:
+def _own(study: Study, participation: Participation, key: str) -> Assignment:
+    if participation.current and participation.current.key == key:
+        return participation.current
+    # Closing locks the Study and then its Seats. An answer from an old page touches two Seats, so it does too.
+    lock(Study(pk=study.pk))
     try:
-        assignment = Assignment.objects.get(key=key, worker=participation.worker_id, study=study)
+        return Assignment.objects.get(key=key, worker=participation.worker_id, study=study)
     except Assignment.DoesNotExist:
-        raise InputError("That answer belongs to no pair that you were given.") from None
-    if participation.current_id not in (None, assignment.pk):
-        # Closing locks the Study and then its Seats. An answer from an old page touches two Seats, so it does too.
-        Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-    participation.answered += record_judgement(assignment=assignment, choice=choice)
+        raise InputError(gettext("That answer belongs to no pair that you were given.")) from None
+
+
+def _submit(
+    study: Study, participation: Participation, assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None
+) -> None:
     if participation.current_id == assignment.pk:
-        participation.current = None
+        participation.current, participation.last = None, assignment
+    if assignment.kind == Assignment.Kind.PAIR:
+        participation.answered += _judge(assignment, choice, ratings)
+    elif not assignment.given or participation.last_id == assignment.pk:
+        assignment.given = choice
+        assignment.save(update_fields=["given"])
+        exclude_inattentive(study, [participation.worker_id])
 
 
-def _held_by(study: Study, participation: Participation) -> QuerySet[Seat]:
-    return study.seats.filter(state=Seat.State.HELD, worker=participation.worker_id)
+def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> bool:
+    """Store an answer, in a Seat if there is one for it. True unless the Worker had answered this Pair already."""
+    judgement = Judgement.of(assignment, choice, ratings)
+    answers = Judgement.objects.filter(study_pair=judgement.study_pair_id, worker=assignment.worker_id)
+    previous = next(iter(answers.filter(superseded=False)), None)
+    if previous is None:
+        judgement.save()
+        if not fill_own_seat(judgement):
+            seat_surplus([judgement.study_pair_id])
+    elif previous.assignment_id == assignment.pk and previous.content != judgement.content:
+        _supersede(previous, judgement)
+    return previous is None
 
 
-def _keeps_seat(study: Study, participation: Participation) -> bool:
-    if participation.current_id is None:
-        return False
-    return bool(_held_by(study, participation).update(deadline=timezone.now() + timedelta(seconds=study.hold_seconds)))
+def _supersede(previous: Judgement, judgement: Judgement) -> None:
+    # The lock keeps the Study from taking its closing snapshot between this check and the change.
+    lock(study := Study(pk=judgement.assignment.study_id))
+    if study.state != Study.State.CLOSED:
+        previous.superseded = True
+        previous.save(update_fields=["superseded"])
+        judgement.save()
+        previous.seats.update(judgement=judgement)
 
 
-def _claim(study: Study, participation: Participation) -> Assignment | None:
-    capped = study.pairs_per_worker is not None and participation.answered >= study.pairs_per_worker
-    if study.state != Study.State.OPEN or capped:
-        return None
-    now = timezone.now()
-    expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
-    participation.cursor = min([participation.cursor, *reopen_seats(expired)])
-    seat = _next_seat(study, participation)
-    if seat is None:
-        return None
-    participation.cursor = seat.position
-    seat.state, seat.worker_id = Seat.State.HELD, participation.worker_id
-    seat.deadline = now + timedelta(seconds=study.hold_seconds)
-    seat.save(update_fields=["state", "worker", "deadline"])
-    return Assignment.objects.create(
-        project_id=study.project_id,
-        study=study,
-        study_pair=seat.study_pair,
-        worker_id=participation.worker_id,
-        original_number=seat.study_pair.original_number,
-        original_at_a=seat.original_at_a,
-        key=new_token(),
-    )
+def _skip(study: Study, participation: Participation, assignment: Assignment, report: str) -> None:
+    if assignment.kind != Assignment.Kind.PAIR or assignment.judgements.exists():
+        return
+    assignment.skipped, assignment.report = True, as_report(report) or assignment.report
+    assignment.save(update_fields=["skipped", "report"])
+    if participation.current_id == assignment.pk:
+        _release(study, participation)
 
 
-def _next_seat(study: Study, participation: Participation) -> Seat | None:
-    """The first open Seat with an original new to the Worker; once none is left, the first with a new Pair."""
-    worker = participation.worker_id
-    on_pair = {"study_pair": OuterRef("study_pair"), "worker": worker}
-    seats = (
-        Seat.objects.filter(~Exists(Seat.objects.filter(**on_pair)), study=study, state=Seat.State.OPEN)
-        .select_related("study_pair")
-        .select_for_update(skip_locked=True, of=["self"])
-        .order_by("position")
-    )
-    if not participation.repeats_originals:
-        seen = study.assignments.filter(worker=worker, original_number=OuterRef("study_pair__original_number"))
-        if seat := seats.filter(~Exists(seen), position__gte=participation.cursor).first():
-            return seat
-        participation.repeats_originals, participation.cursor = True, 0
-    unanswered = seats.filter(~Exists(Judgement.objects.filter(**on_pair, superseded=False)))
-    # Seats can reopen behind the cursor.
-    return unanswered.filter(position__gte=participation.cursor).first() or unanswered.first()
+def _release(study: Study, participation: Participation) -> None:
+    if participation.current and participation.current.kind != Assignment.Kind.PAIR:
+        participation.extras -= 1  # Stopping and coming back must not dodge a check.
+    reopen_seats(held_by(study, participation.worker_id).select_for_update())
+    participation.current = None
+
+
+def _complete(participation: Participation, *, earned: bool) -> None:
+    participation.finished_at = timezone.now()
+    theirs = Submission.objects.filter(worker=participation.worker_id, recruitment__entrance=participation.entrance_id)
+    theirs.update(earned=earned)

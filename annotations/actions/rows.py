@@ -31,3 +31,8 @@ def insert(model: type[Row], rows: Iterable[Row]) -> None:
     remaining = iter(rows)
     while batch := list(islice(remaining, ROWS_PER_TRANSACTION)):
         model._base_manager.bulk_create(batch, ignore_conflicts=True)
+
+
+def lock(row: Model) -> None:
+    """Bring the row up to date, and keep it so until the transaction ends."""
+    row.refresh_from_db(from_queryset=type(row)._base_manager.select_for_update(no_key=True))

@@ -8,8 +8,8 @@ import random
 from collections.abc import Iterator
 
 from annotations.actions.rows import insert
-from annotations.models import Change, Pair, Seat, Study, StudyPair
-from annotations.queries.plan import Plan, reusable_judgements
+from annotations.models import Change, Exclusion, Pair, Seat, Study, StudyPair
+from annotations.queries.plan import Plan, inherited_exclusions, reusable_judgements
 
 
 def lay_out_seats(study: Study, plan: Plan) -> None:
@@ -38,7 +38,20 @@ def lay_out_seats(study: Study, plan: Plan) -> None:
             for system, sentence_id in pair.uses
         ),
     )
+    insert(Exclusion, _inherited_exclusions(study))
     insert(Seat, _seats(study, plan, study_pair_ids))
+
+
+def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:
+    for earlier in inherited_exclusions(study):
+        yield Exclusion(
+            project_id=study.project_id,
+            study=study,
+            worker_id=earlier.worker_id,
+            cause=earlier.cause,
+            reason=earlier.reason,
+            by_id=earlier.by_id,
+        )
 
 
 def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator[Seat]:

@@ -1,83 +1,78 @@
 """Judgements into Seats, on every route. Callers hold a transaction."""
 
-from collections.abc import Iterable
-from datetime import datetime
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
 
-from annotations.models import Assignment, Choice, Hit, Judgement, Route, Seat, Study, Worker
-from simplifier.errors import InputError
+from annotations.models import Exclusion, Judgement, Seat
 
-
-def enrol_worker(*, study: Study, route: Route, external_id: str) -> Worker:
-    if study.simulated != (route == Route.SIMULATED):
-        raise InputError("Simulated and real judgements can't mix in one study.")
-    return Worker.objects.get_or_create(
-        project_id=study.project_id, route=route, external_id=external_id, defaults={"verified": route == Route.MTURK}
-    )[0]
+ROWS_PER_QUERY = 500
 
 
-def record_judgement(
-    *, assignment: Assignment, choice: Choice, hit: Hit | None = None, at: datetime | None = None
-) -> bool:
-    """Store an answer, in a Seat if there is one for it. True unless the Worker had answered this Pair already."""
-    answers = Judgement.objects.filter(study_pair=assignment.study_pair_id, worker=assignment.worker_id)
-    previous = next(iter(answers.filter(superseded=False)), None)
-    if previous is None:
-        _seat(_store(assignment, choice, at), hit)
-    elif previous.assignment_id == assignment.pk and previous.choice != choice:
-        _supersede(previous, assignment, choice)
-    return previous is None
+class Claim(NamedTuple):
+    """A Judgement that wants a Seat of this StudyPair."""
+
+    study_pair_id: int
+    judgement_id: int
+    worker_id: int
+    original_at_a: bool
+    hit_id: int | None = None
 
 
-def _store(assignment: Assignment, choice: Choice, at: datetime | None = None) -> Judgement:
-    return Judgement.objects.create(
-        project_id=assignment.project_id,
-        assignment=assignment,
-        study_pair_id=assignment.study_pair_id,
-        worker_id=assignment.worker_id,
-        choice=choice,
-        created_at=at or timezone.now(),
-    )
+def fill_own_seat(judgement: Judgement) -> bool:
+    held = Seat.objects.filter(study_pair=judgement.study_pair_id, worker=judgement.worker_id, state=Seat.State.HELD)
+    return bool(held.update(state=Seat.State.FILLED, judgement=judgement, deadline=None))
 
 
-def _supersede(previous: Judgement, assignment: Assignment, choice: Choice) -> None:
-    # The lock keeps the Study from taking its closing snapshot between this check and the change.
-    if Study.objects.select_for_update(no_key=True).get(pk=assignment.study_id).state != Study.State.CLOSED:
-        previous.superseded = True
-        previous.save(update_fields=["superseded"])
-        previous.seats.update(judgement=_store(assignment, choice))
-
-
-def _seat(judgement: Judgement, hit: Hit | None = None) -> None:
-    """Its own held Seat, else one of its HIT's, else a free one. With none, it stays as surplus."""
-    filled = {"state": Seat.State.FILLED, "judgement": judgement, "worker": judgement.worker_id, "deadline": None}
-    seats = Seat.objects.filter(study_pair=judgement.study_pair_id)
-    own = seats.filter(worker=judgement.worker_id)
-    if own.filter(state=Seat.State.HELD).update(**filled) or own.exists():
-        return
-    free = seats.filter(Q(state=Seat.State.OPEN) | Q(state=Seat.State.RESERVED, hit=hit))
-    side = judgement.assignment.original_at_a
-    for seat in sorted(free, key=lambda seat: (seat.hit_id is None, seat.original_at_a != side, seat.position)):
-        if free.filter(pk=seat.pk).select_for_update(skip_locked=True).exists():
-            seats.filter(pk=seat.pk).update(**filled)
-            return
+def fill_seats(claims: Sequence[Claim]) -> int:
+    """Each takes a Seat of its HIT, else a free one; with none it stays as surplus. Returns how many were seated."""
+    seats = Seat.objects.filter(study_pair__in={claim.study_pair_id for claim in claims})
+    taken = set(seats.exclude(worker=None).values_list("study_pair", "worker"))
+    reserved = Q(state=Seat.State.RESERVED, hit__in={claim.hit_id for claim in claims if claim.hit_id})
+    free = defaultdict(list)
+    for seat in seats.filter(Q(state=Seat.State.OPEN) | reserved).select_for_update(skip_locked=True):
+        free[seat.study_pair_id].append(seat)
+    filled = []
+    for claim in claims:
+        fitting = [seat for seat in free[claim.study_pair_id] if seat.hit_id in (None, claim.hit_id)]
+        if not fitting or (claim.study_pair_id, claim.worker_id) in taken:
+            continue
+        seat = min(
+            fitting, key=lambda each: (not each.hit_id, each.original_at_a != claim.original_at_a, each.position)
+        )
+        free[claim.study_pair_id].remove(seat)
+        taken.add((claim.study_pair_id, claim.worker_id))
+        seat.state, seat.judgement_id, seat.worker_id = Seat.State.FILLED, claim.judgement_id, claim.worker_id
+        filled.append(seat)
+    # An upsert of existing rows is many times faster than bulk_update.
+    fields = ["state", "judgement", "worker"]
+    Seat.objects.bulk_create(filled, update_conflicts=True, unique_fields=["id"], update_fields=fields)
+    return len(filled)
 
 
 def reopen_seats(seats: QuerySet[Seat]) -> list[int]:
-    """Free held or reserved Seats, and return their positions. Surplus answers are first in line for them."""
+    """Free Seats, and return their positions. Surplus answers are first in line for them."""
     rows = list(seats.values_list("pk", "study_pair", "position"))
-    for start in range(0, len(rows), 500):
-        ids, study_pair_ids, _ = zip(*rows[start : start + 500], strict=True)
-        Seat.objects.filter(pk__in=ids).update(state=Seat.State.OPEN, worker=None, deadline=None, hit=None)
+    for start in range(0, len(rows), ROWS_PER_QUERY):
+        ids, study_pair_ids, _ = zip(*rows[start : start + ROWS_PER_QUERY], strict=True)
+        Seat.objects.filter(pk__in=ids).update(
+            state=Seat.State.OPEN, worker=None, deadline=None, hit=None, judgement=None
+        )
         seat_surplus(study_pair_ids)
     return [position for _, _, position in rows]
 
 
 def seat_surplus(study_pairs: Iterable[Any]) -> None:
     counted = Seat.objects.filter(study_pair=OuterRef("study_pair"), worker=OuterRef("worker"))
-    surplus = Judgement.objects.filter(~Exists(counted), study_pair__in=study_pairs, superseded=False)
-    for judgement in surplus.order_by("pk").select_for_update(skip_locked=True, no_key=True):
-        _seat(judgement)
+    excluded = Exclusion.objects.filter(study=OuterRef("assignment__study"), worker=OuterRef("worker"), undone_at=None)
+    surplus = (
+        Judgement.objects.filter(~Exists(counted), ~Exists(excluded), study_pair__in=study_pairs, superseded=False)
+        .order_by("pk")
+        .select_for_update(skip_locked=True, no_key=True, of=["self"])
+        .values_list("study_pair", "pk", "worker", "assignment__original_at_a")
+    )
+    claims = [Claim(*row) for row in surplus]
+    for start in range(0, len(claims), ROWS_PER_QUERY):
+        fill_seats(claims[start : start + ROWS_PER_QUERY])

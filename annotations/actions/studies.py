@@ -6,16 +6,17 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.actions.crowd.recruitments import stop_recruitment
 from annotations.actions.datasets import differing_part
-from annotations.actions.mturk import stop_batches
-from annotations.actions.rows import check
+from annotations.actions.rows import check, lock
 from annotations.actions.seating import lay_out_seats
 from annotations.actions.seats import seat_surplus
-from annotations.models import Dataset, Seat, Study, User
+from annotations.actions.snapshots import take_snapshot
+from annotations.models import Dataset, Hit, Seat, Study, User
+from annotations.models.studies import default_texts
 from annotations.models.tokens import new_token
 from annotations.queries.datasets import systems_named
 from annotations.queries.plan import plan_study
-from annotations.queries.results import live_results
 from simplifier.errors import InputError
 from simplifier.giveaways import CLEANUP_VERSION
 
@@ -25,6 +26,16 @@ SETTINGS = (
     "question",
     "instructions",
     "consent",
+    "warning",
+    "debrief",
+    "approval",
+    "contact",
+    "background",
+    "practice",
+    "checks",
+    "ratings",
+    "lay_only",
+    "once_per_original",
     "sides",
     "pairs_per_worker",
     "hold_seconds",
@@ -40,7 +51,7 @@ def create_study(
     """`systems` are names; None takes them all. `only_differing` leaves out the Sentences on which they all agree."""
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
     chosen = systems_named(dataset, systems)
-    _configure(study, settings)
+    _configure(study, default_texts(dataset.language) | settings)
     if only_differing:
         study.dataset = differing_part(dataset, chosen)
         chosen = systems_named(study.dataset, [system.name for system in chosen])
@@ -62,7 +73,7 @@ def update_draft(study: Study, *, systems: Sequence[str] | None = None, **settin
 
 @transaction.atomic
 def delete_draft(study: Study) -> None:
-    _lock(study)
+    lock(study)
     if study.state != Study.State.DRAFT:
         raise InputError("Only a draft can be deleted.")
     study.delete()
@@ -79,12 +90,8 @@ def _configure(study: Study, settings: dict[str, Any]) -> None:
     check(study)
 
 
-def _lock(study: Study) -> None:
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-
-
 def _lock_draft(study: Study) -> None:
-    _lock(study)
+    lock(study)
     if study.frozen_at:
         raise InputError("A study can't be changed once it has been opened.")
 
@@ -130,19 +137,20 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
     _move(study, Study.State.CLOSED, allowed=[Study.State.OPEN, Study.State.PAUSED])
     if study.closed_at:
         return
-    if study.batches.filter(hits__finished=False).exists() and not abandon_hits:
+    if Hit.objects.filter(recruitment__study=study, finished=False).exists() and not abandon_hits:
         raise InputError(
             "HITs are still out, and paid answers that are not yet collected would never count. Stop the HITs, let "
             "their answers come in, then close. If Mechanical Turk no longer answers, close and abandon them."
         )
-    stop_batches(study)
+    for recruitment in study.recruitments.all():
+        stop_recruitment(recruitment)
     study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
     seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))
     # Closing the rows, and not just the Study, shuts out an answer that is already on its way.
     study.seats.exclude(state=Seat.State.FILLED).update(state=Seat.State.CLOSED, worker=None, deadline=None)
     study.closed_at = timezone.now()
     study.save(update_fields=["closed_at"])
-    study.snapshots.create(project_id=study.project_id, number=1, results=live_results(study))
+    take_snapshot(study)
 
 
 def _move(study: Study, state: Study.State, *, allowed: list[Study.State]) -> None:

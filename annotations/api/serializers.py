@@ -2,8 +2,7 @@ from rest_framework import serializers
 
 from annotations.access import role_of
 from annotations.actions.studies import SETTINGS
-from annotations.models import Dataset, Job, LedgerEntry, Membership, Project, Role, Study, System
-from annotations.queries.mturk import DEFAULT_REWARD_CENTS
+from annotations.models import Dataset, Job, Membership, Project, Role, Study, System
 from simplifier.config import LANGUAGES
 
 
@@ -118,17 +117,3 @@ class StudySerializer(serializers.ModelSerializer):
 
 class ClearanceSerializer(serializers.Serializer):
     digest = serializers.CharField()
-
-
-class RewardSerializer(serializers.Serializer):
-    reward_cents = serializers.IntegerField(default=DEFAULT_REWARD_CENTS)
-
-
-class ConfirmCostSerializer(RewardSerializer):
-    confirmed_cents = serializers.IntegerField()
-
-
-class LedgerEntrySerializer(serializers.ModelSerializer):
-    class Meta:
-        model = LedgerEntry
-        fields = ["id", "kind", "key", "state", "cents", "remote_id", "error", "sent_at"]

@@ -17,7 +17,7 @@ from annotations.downloads import export_response
 from annotations.models import Dataset, Role, Study
 from annotations.queries.pairs import describe_pairs, study_pairs
 from annotations.queries.plan import plan_study, preview
-from annotations.queries.results import study_results, study_workers
+from annotations.queries.results import study_results
 
 
 class Studies(MemberEndpoint):
@@ -81,13 +81,6 @@ class Pairs(StudyEndpoint):
     def get(self, request: Request, pk: int) -> Response:
         pairs = study_pairs(self.row, request.query_params.get("system", ""))
         return self.paged(pairs, partial(describe_pairs, self.row))
-
-
-class Workers(StudyEndpoint):
-    roles = {"GET": Role.RESEARCHER}
-
-    def get(self, request: Request, pk: int) -> Response:
-        return self.paged(study_workers(self.row, request.query_params.get("id", "")))
 
 
 class Export(StudyEndpoint):

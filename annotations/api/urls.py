@@ -3,9 +3,9 @@ from functools import partial
 from django.urls import path, re_path
 
 from annotations.actions.jobs import cancel_job, resume_job
-from annotations.actions.mturk import collect_now, stop_batches
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
-from annotations.api import datasets, errors, mturk, projects, simplifier, studies
+from annotations.api import datasets, errors, projects, simplifier, studies
+from annotations.api.crowd import urls as crowd_urls
 
 urlpatterns = [
     path("projects/", projects.Projects.as_view()),
@@ -35,13 +35,7 @@ urlpatterns = [
     path("studies/<int:pk>/replace-link/", studies.Step.as_view(), {"action": replace_link}),
     path("studies/<int:pk>/results/", studies.Results.as_view()),
     path("studies/<int:pk>/pairs/", studies.Pairs.as_view()),
-    path("studies/<int:pk>/workers/", studies.Workers.as_view()),
     path("studies/<int:pk>/export/<slug:kind>/", studies.Export.as_view()),
-    path("studies/<int:pk>/mturk/", mturk.Hits.as_view()),
-    path("studies/<int:pk>/mturk/quote/", mturk.Quote.as_view()),
-    path("studies/<int:pk>/mturk/collect/", studies.Step.as_view(), {"action": collect_now}),
-    path("studies/<int:pk>/mturk/stop/", studies.Step.as_view(), {"action": stop_batches}),
-    path("studies/<int:pk>/ledger/", mturk.Ledger.as_view()),
-    path("ledger/<int:pk>/not-sent/", mturk.NotSent.as_view()),
+    *crowd_urls.urlpatterns,
     re_path("", errors.no_such_route),
 ]

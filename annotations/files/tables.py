@@ -1,6 +1,8 @@
 """Any supported file as one checked Table."""
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import PurePath
 
 from annotations.files.delimited import read_delimited, starts_with_header
@@ -14,10 +16,18 @@ MAX_HEADER_CHARACTERS = 200
 _ZIP = b"PK\x03\x04"
 
 
-def read_table(name: str, data: bytes, key_column: str) -> Table:
-    """The header is the row that has `key_column`, given in capitals. Plain text becomes a column named ORIGINAL."""
+def read_table(name: str, data: bytes, *key_columns: str, may_lack: Collection[str] = ()) -> Table:
+    """The header is the row that has one of `key_columns`, given in capitals.
+
+    Plain text becomes a column named ORIGINAL. A row may end before the last columns only if they are in `may_lack`.
+    """
+    for key_column in key_columns[:-1]:
+        with suppress(InputError):
+            table = read_table(name, data, key_column, may_lack=may_lack)
+            if key_column in map(str.upper, table.header):
+                return table
     check_size(name, data)
-    suffix = PurePath(name).suffix.lower()
+    key_column, suffix = key_columns[-1], PurePath(name).suffix.lower()
     if data.startswith(_ZIP):
         return _table(name, read_workbook(name, data, key_column), key_column)
     text = decode(name, data)
@@ -26,7 +36,7 @@ def read_table(name: str, data: bytes, key_column: str) -> Table:
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
         return _table(name, read_json_lines(name, text), None)
     if suffix in (".csv", ".tsv") or starts_with_header(text, key_column):
-        return _table(name, read_delimited(name, text, key_column), key_column)
+        return _table(name, read_delimited(name, text, key_column), key_column, may_lack)
     lines = [Row(number, [line.strip()]) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     return _table(name, [Row(0, ["ORIGINAL"]), *lines], None)
 
@@ -39,7 +49,7 @@ def read_rows(name: str, data: bytes, key_column: str) -> list[Row]:
     return read_delimited(name, decode(name, data), key_column)
 
 
-def _table(name: str, rows: list[Row], key_column: str | None) -> Table:
+def _table(name: str, rows: list[Row], key_column: str | None, may_lack: Collection[str] = ()) -> Table:
     if not rows:
         raise InputError(f"{name} is empty.")
     titles = find_header(rows, key_column) if key_column else 0
@@ -52,7 +62,7 @@ def _table(name: str, rows: list[Row], key_column: str | None) -> Table:
     _check_header(table)
     if not body:
         raise InputError(f"{name} is empty: it has a header but no rows.")
-    return Table(name, table.header, [_checked(table, row) for row in body], titles)
+    return Table(name, table.header, [_checked(table, row, may_lack) for row in body], titles)
 
 
 def _check_header(table: Table) -> None:
@@ -66,10 +76,10 @@ def _check_header(table: Table) -> None:
         seen.add(column.casefold())
 
 
-def _checked(table: Table, row: Row) -> Row:
+def _checked(table: Table, row: Row, may_lack: Collection[str]) -> Row:
     width = len(table.header)
     # Only empty cells past the header, or cells under its unnamed end, can be there or not without doubt.
-    if any(row.cells[width:]) or any(table.header[len(row.cells) :]):
+    if any(row.cells[width:]) or any(name and name.upper() not in may_lack for name in table.header[len(row.cells) :]):
         raise InputError(
             f"{table.name}, row {row.number} has {len(row.cells)} cells, but the header has {width} columns. "
             "Text with a separator or a line break in it needs quotation marks, and a blank cell needs its separator."

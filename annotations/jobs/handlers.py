@@ -6,14 +6,14 @@ from functools import partial
 from typing import cast
 
 from annotations.actions import trials
-from annotations.actions.hits import sync_batch
+from annotations.actions.crowd.sync import finish_sync, sync_recruitment
 from annotations.actions.jobs import Commit
 from annotations.actions.scores import score_dataset
 from annotations.actions.simplify import publish_system, simplify_sentences
-from annotations.models import Chunk, Dataset, HitBatch, Job, System
+from annotations.models import Chunk, Dataset, Job, Recruitment, System
 
 # Work that waits on the outside world. It is run again until it is finished, whatever goes wrong.
-POLLED: dict[str, timedelta] = {Job.Kind.MTURK: timedelta(seconds=20)}
+POLLED: dict[str, timedelta] = {Job.Kind.CROWD: timedelta(seconds=20)}
 
 
 def _nothing_more(job: Job) -> None:
@@ -40,8 +40,8 @@ def _tune(chunk: Chunk) -> Commit:
     return partial(trials.add_to_tuning, counts=trials.tune_sentences(chunk.job, chunk.start, chunk.stop))
 
 
-def _mturk(chunk: Chunk) -> Commit | None:
-    return _nothing_more if sync_batch(cast(HitBatch, chunk.job.batch)) else None
+def _crowd(chunk: Chunk) -> Commit | None:
+    return finish_sync if sync_recruitment(cast(Recruitment, chunk.job.recruitment)) else None
 
 
 HANDLERS: dict[str, Callable[[Chunk], Commit | None]] = {
@@ -49,6 +49,6 @@ HANDLERS: dict[str, Callable[[Chunk], Commit | None]] = {
     Job.Kind.SCORE: _score,
     Job.Kind.TRY: _try,
     Job.Kind.TUNE: _tune,
-    Job.Kind.MTURK: _mturk,
+    Job.Kind.CROWD: _crowd,
 }
 """Each does a Chunk's work, which may happen twice, and returns its Commit or, if it is not finished, None."""

@@ -13,6 +13,7 @@ from django_scopes import scope, scopes_disabled
 
 from annotations.actions import jobs
 from annotations.actions.datasets import discard_abandoned
+from annotations.actions.privacy import erase_due_ids, erase_withdrawn_submissions
 from annotations.jobs.handlers import HANDLERS, POLLED
 from annotations.models import Chunk, Job
 from simplifier.errors import LaymakerError
@@ -90,6 +91,8 @@ def _tidy(period: int) -> None:
     """Runs once for each period."""
     with scopes_disabled():
         discard_abandoned()
+        erase_due_ids()
+        erase_withdrawn_submissions()
 
 
 def work(lane: str) -> None:

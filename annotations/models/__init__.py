@@ -1,11 +1,12 @@
 from annotations.models.accounts import Credential, User
+from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
 from annotations.models.datasets import Dataset, Output, Sentence, System, Upload
 from annotations.models.jobs import Chunk, Job, Lane
-from annotations.models.judging import Assignment, Choice, Judgement, Participation, Route, Seat, Worker
-from annotations.models.ledger import Hit, HitBatch, LedgerEntry
+from annotations.models.judging import Assignment, Choice, Judgement, Seat
 from annotations.models.projects import Membership, Project, ProjectRow, Role
 from annotations.models.studies import Change, Pair, Protocol, Snapshot, Study, StudyPair
 from annotations.models.terms import Term
+from annotations.models.workers import Entrance, Exclusion, Participation, Route, Withdrawal, Worker
 
 __all__ = [
     "Assignment",
@@ -14,8 +15,9 @@ __all__ = [
     "Chunk",
     "Credential",
     "Dataset",
+    "Entrance",
+    "Exclusion",
     "Hit",
-    "HitBatch",
     "Job",
     "Judgement",
     "Lane",
@@ -27,6 +29,7 @@ __all__ = [
     "Project",
     "ProjectRow",
     "Protocol",
+    "Recruitment",
     "Role",
     "Route",
     "Seat",
@@ -34,9 +37,11 @@ __all__ = [
     "Snapshot",
     "Study",
     "StudyPair",
+    "Submission",
     "System",
     "Term",
     "Upload",
     "User",
+    "Withdrawal",
     "Worker",
 ]

@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from annotations.models.crowds import Recruitment
 from annotations.models.datasets import Dataset, System
-from annotations.models.ledger import HitBatch
 from annotations.models.projects import ProjectRow
 
 
@@ -19,7 +19,7 @@ class Job(ProjectRow):
         SCORE = "score", "Computing SARI and BLEU"
         TRY = "try", "Simplifying"
         TUNE = "tune", "Tuning"
-        MTURK = "mturk", "Mechanical Turk"
+        CROWD = "crowd", "Talking to the platform"
 
     class State(models.TextChoices):
         RUNNING = "running"
@@ -32,7 +32,7 @@ class Job(ProjectRow):
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
     dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="jobs")
     system = models.ForeignKey(System, models.CASCADE, null=True, related_name="jobs")
-    batch = models.OneToOneField(HitBatch, models.CASCADE, null=True, related_name="job")
+    recruitment = models.OneToOneField(Recruitment, models.CASCADE, null=True, related_name="job")
     params = models.JSONField(default=dict)
     result = models.JSONField(default=dict)
     total = models.PositiveIntegerField()

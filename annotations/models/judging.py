@@ -1,24 +1,20 @@
+from typing import cast
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from annotations.models.projects import ProjectRow
 from annotations.models.studies import Study, StudyPair
-from annotations.models.tokens import new_code, new_pseudonym
-
-
-class Route(models.TextChoices):
-    LINK = "link"
-    MTURK = "mturk", "Mechanical Turk"
-    SANDBOX = "mturk-sandbox", "Mechanical Turk's sandbox"
-    SIMULATED = "simulated"
+from annotations.models.workers import Worker
 
 
 class Choice(models.TextChoices):
-    A = "a", "A is easier"
-    B = "b", "B is easier"
-    SAME = "same", "Both are the same"
-    NEITHER = "neither", "I understand neither"
+    A = "a", _("A is easier")
+    B = "b", _("B is easier")
+    SAME = "same", _("Both are the same")
+    NEITHER = "neither", _("I understand neither")
 
     @staticmethod
     def verdict(choice: str, original_at_a: bool) -> str:
@@ -27,43 +23,26 @@ class Choice(models.TextChoices):
         return "E" if choice == "same" else "N"
 
 
-class Worker(ProjectRow):
-    route = models.CharField(max_length=20, choices=Route)
-    external_id = models.CharField(max_length=200)
-    pseudonym = models.CharField(max_length=20, default=new_pseudonym)
-    verified = models.BooleanField(default=False, help_text="A platform vouches for the ID; else it is self-declared.")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["external_id", "route", "project"], name="one_worker_per_id")]
-
-
-class Participation(ProjectRow):
-    """A Worker's consent to one Study on its judging link, and their place in it."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="participations", db_index=False)
-    worker = models.ForeignKey(Worker, models.CASCADE, related_name="+")
-    secret_digest = models.CharField(max_length=64, unique=True)
-    completion_code = models.CharField(max_length=20, default=new_code)
-    consented_at = models.DateTimeField(auto_now_add=True)
-    answered = models.PositiveIntegerField(default=0)
-    current = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+")
-    # Where the search for this Worker's next Seat resumes, so that it never rereads what they have done.
-    cursor = models.PositiveIntegerField(default=0)
-    repeats_originals = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "worker"], name="one_consent_per_worker")]
-
-
 class Assignment(ProjectRow):
+    class Kind(models.TextChoices):
+        PAIR = "pair"
+        PRACTICE = "practice"
+        CHECK = "check", "Attention check"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PAIR)
     study = models.ForeignKey(Study, models.CASCADE, related_name="assignments", db_index=False)
-    study_pair = models.ForeignKey(StudyPair, models.CASCADE, related_name="+", db_index=False)
+    study_pair = models.ForeignKey(StudyPair, models.CASCADE, null=True, related_name="+", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="+", db_index=False)
-    original_number = models.PositiveIntegerField()
-    original_at_a = models.BooleanField()
-    # The platform's ID for it. On the link it is random, since a counter would show the Study's progress.
+    original_number = models.PositiveIntegerField(null=True)
+    original_at_a = models.BooleanField(default=True)
+    # A digest of the platform's ID for it. On a link it is random, since a counter would show the Study's progress.
     key = models.CharField(max_length=64)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, null=True)
+    # Practice pairs and attention checks keep their answers here, where no result can find them.
+    wanted = models.CharField(max_length=10, choices=Choice, blank=True)
+    given = models.CharField(max_length=10, choices=Choice, blank=True)
+    skipped = models.BooleanField(default=False)
+    report = models.TextField(blank=True, help_text="What the Worker found wrong with the Pair.")
 
     class Meta:
         indexes = [
@@ -74,7 +53,7 @@ class Assignment(ProjectRow):
 
     @property
     def texts(self) -> tuple[str, str]:
-        pair = self.study_pair
+        pair = cast(StudyPair, self.study_pair)
         return (pair.original, pair.candidate) if self.original_at_a else (pair.candidate, pair.original)
 
 
@@ -85,6 +64,8 @@ class Judgement(ProjectRow):
     study_pair = models.ForeignKey(StudyPair, models.CASCADE, related_name="+")
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="+", db_index=False)
     choice = models.CharField(max_length=10, choices=Choice)
+    original_rating = models.PositiveSmallIntegerField(null=True)
+    candidate_rating = models.PositiveSmallIntegerField(null=True)
     superseded = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -94,6 +75,24 @@ class Judgement(ProjectRow):
                 fields=["study_pair", "worker"], condition=Q(superseded=False), name="worker_answers_a_pair_once"
             )
         ]
+
+    @classmethod
+    def of(cls, assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> "Judgement":
+        """`ratings` are of the texts at A and B."""
+        original, candidate = (ratings or (None, None))[:: 1 if assignment.original_at_a else -1]
+        return cls(
+            project_id=assignment.project_id,
+            assignment=assignment,
+            study_pair_id=cast(int, assignment.study_pair_id),
+            worker_id=assignment.worker_id,
+            choice=choice,
+            original_rating=original,
+            candidate_rating=candidate,
+        )
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        return self.choice, self.original_rating, self.candidate_rating
 
 
 class Seat(ProjectRow):
@@ -129,3 +128,7 @@ class Seat(ProjectRow):
     @staticmethod
     def expired() -> Q:
         return Q(state=Seat.State.HELD, deadline__lt=timezone.now())
+
+    @staticmethod
+    def wanted() -> Q:
+        return Q(state=Seat.State.OPEN) | Seat.expired()

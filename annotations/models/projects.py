@@ -4,6 +4,7 @@ from django.db import models
 from django_scopes import ScopedManager
 
 from annotations.models.accounts import User
+from annotations.models.tokens import new_token
 
 
 class Role(models.TextChoices):
@@ -19,6 +20,7 @@ class Role(models.TextChoices):
 
 class Project(models.Model):
     name = models.CharField(max_length=200)
+    salt = models.CharField(max_length=32, default=new_token)
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

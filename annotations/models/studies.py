@@ -1,22 +1,35 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.translation import gettext, gettext_noop, override
 
 from annotations.models.accounts import User
 from annotations.models.datasets import Dataset, Sentence, System
 from annotations.models.projects import ProjectRow
-from annotations.models.tokens import new_token
+from annotations.models.tokens import digest, new_token
 from simplifier.config import LANGUAGES
 
-QUESTION = "Which text is easier to understand?"
-INSTRUCTIONS = (
+QUESTION = gettext_noop("Which text is easier to understand?")
+INSTRUCTIONS = gettext_noop(
     "You will see two versions of a piece of medical text. Read both, then choose the one that is easier for you to "
     "understand. There are no right or wrong answers, and you need no medical knowledge. Please don't look anything up."
 )
-CONSENT = (
-    "This study compares ways of wording medical text. The texts may describe illness, injury or surgery; they are not "
-    "about you and are not medical advice. We store your answers, their times and your worker ID, and may publish the "
-    "answers under a pseudonym. Taking part is voluntary, and you can stop at any time."
+WARNING = gettext_noop(
+    "The texts may describe illness, injury, surgery or death. They are not about you and are not medical advice."
 )
+CONSENT = gettext_noop(
+    "This study compares ways of wording medical text. We store your answers, their times and your worker ID, and may "
+    "publish the answers under a pseudonym. Taking part is voluntary, and you can stop at any time."
+)
+DEBRIEF = gettext_noop(
+    "Each pair held two wordings of a medical text, and some were written by computer programs. Your answers show "
+    "which wordings help readers. The texts may contain errors, so don't rely on them for your health."
+)
+
+
+def default_texts(language: str) -> dict[str, str]:
+    texts = {"question": QUESTION, "instructions": INSTRUCTIONS, "warning": WARNING, "consent": CONSENT}
+    with override(language):
+        return {name: gettext(text) for name, text in (texts | {"debrief": DEBRIEF}).items()}
 
 
 class Protocol(models.Model):
@@ -31,6 +44,9 @@ class Protocol(models.Model):
     language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
     sides = models.CharField(max_length=20, choices=Sides, default=Sides.BALANCED)
     masters = models.BooleanField("Masters only on Mechanical Turk", default=True)
+    lay_only = models.BooleanField("Screen out paid workers with medical training", default=True)
+    once_per_original = models.BooleanField("A paid worker sees each original once", default=True)
+    ratings = models.BooleanField("Also ask for a 1-to-5 simplicity rating of each text", default=False)
     cleanup = models.PositiveSmallIntegerField(default=0, help_text="Version of the clean-up applied; 0 for none.")
     simulated = models.BooleanField(default=False)
 
@@ -48,6 +64,11 @@ class Study(ProjectRow, Protocol):
         PAUSED = "paused"
         CLOSED = "closed"
 
+    class Checks(models.TextChoices):
+        PAID = "paid", "For paid workers"
+        ALWAYS = "always", "For everyone"
+        NEVER = "never", "For no one"
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="studies")
     systems = models.ManyToManyField(System, related_name="studies")
     name = models.CharField(max_length=200)
@@ -56,8 +77,15 @@ class Study(ProjectRow, Protocol):
         "Judgements per pair", default=7, validators=[MinValueValidator(1), MaxValueValidator(99)]
     )
     consent = models.TextField("Consent text", max_length=10000, default=CONSENT)
+    warning = models.TextField("Content warning", max_length=2000, default=WARNING, blank=True)
+    debrief = models.TextField(max_length=5000, default=DEBRIEF, blank=True)
+    approval = models.CharField("Ethics approval", max_length=300, blank=True, help_text="The board and its reference.")
+    contact = models.CharField(max_length=300, blank=True, help_text="Whom workers can ask or complain to.")
+    background = models.BooleanField("Ask about medical training and first language", default=False)
+    practice = models.BooleanField("Start with two practice pairs", default=False)
+    checks = models.CharField("Attention checks", max_length=10, choices=Checks, default=Checks.PAID)
     pairs_per_worker = models.PositiveIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1)], help_text="On the judging link. Blank for no limit."
+        null=True, blank=True, validators=[MinValueValidator(1)], help_text="Blank for no limit."
     )
     hold_seconds = models.PositiveIntegerField(
         "Seconds to answer",
@@ -77,10 +105,19 @@ class Study(ProjectRow, Protocol):
     pair_count = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     closed_at = models.DateTimeField(null=True, blank=True)
+    erase_ids_on = models.DateField(null=True, blank=True)
+    imported_digest = models.CharField(max_length=64, blank=True, help_text="Names the answers that it was made from.")
 
     @property
     def judge_path(self) -> str:
         return f"/judge/{self.token}/"
+
+    @property
+    def consent_version(self) -> str:
+        return digest(self.instructions, self.warning, self.consent, self.approval, self.contact)[:12]
+
+    def checks_attention(self, *, paid: bool) -> bool:
+        return self.checks == Study.Checks.ALWAYS or (paid and self.checks == Study.Checks.PAID)
 
 
 class Pair(ProjectRow):

@@ -9,7 +9,7 @@ from django_scopes import scope
 
 from annotations.files.exports import csv_lines, json_lines
 from annotations.files.gains import UNJUDGED
-from annotations.models import Change, Choice, Seat, Study, StudyPair
+from annotations.models import Change, Choice, Seat, Study, StudyPair, Worker
 from annotations.queries.plan import PlannedPair, plan_study
 from annotations.queries.results import require_opened
 from simplifier.metrics.gain import VERDICTS
@@ -18,7 +18,7 @@ from simplifier.text import canonical
 PAIRS_PER_READ = 500
 JUDGEMENT_COLUMNS = (
     *("pair", "worker", "original", "candidate", "verdict", "systems", "sentences", "side", "choice", "route"),
-    *("verified", "simulated", "judged_at"),
+    *("verified", "simulated", "judged_at", "original_rating", "candidate_rating"),
 )
 GAIN_COLUMNS = ("SYSTEM", "SENTENCE", "WORKER", "VERDICT", "ORIGINAL", "JUDGES", "SIMULATED")
 
@@ -58,7 +58,7 @@ def describe_pairs(study: Study, pairs: Sequence[Any]) -> list[dict[str, Any]]:
 def _votes(study: Study, study_pair_ids: list[int]) -> dict[int, list[dict[str, Any]]]:
     votes = defaultdict(list)
     seats = Seat.objects.filter(study_pair__in=study_pair_ids, state=Seat.State.FILLED).order_by("judgement")
-    for pk, pseudonym, route, verified, choice, original_at_a, judged_at in seats.values_list(
+    for pk, pseudonym, route, verified, choice, original_at_a, judged_at, *ratings in seats.values_list(
         "study_pair",
         "worker__pseudonym",
         "worker__route",
@@ -66,6 +66,8 @@ def _votes(study: Study, study_pair_ids: list[int]) -> dict[int, list[dict[str, 
         "judgement__choice",
         "judgement__assignment__original_at_a",
         "judgement__created_at",
+        "judgement__original_rating",
+        "judgement__candidate_rating",
     ):
         votes[pk].append(
             {
@@ -77,18 +79,26 @@ def _votes(study: Study, study_pair_ids: list[int]) -> dict[int, list[dict[str, 
                 "verified": verified,
                 "simulated": study.simulated,
                 "judged_at": judged_at.isoformat(timespec="seconds"),
+                "original_rating": ratings[0],
+                "candidate_rating": ratings[1],
             }
         )
     return votes
 
 
-def export_judgements(study: Study, format: str) -> Iterator[bytes]:
-    """A stream in the format jsonl, csv or gain. It can be read after the caller's scope has ended."""
+def export_judgements(study: Study, format: str, *, with_ids: bool = False) -> Iterator[bytes]:
+    """A stream in the format jsonl, csv or gain. It can be read after the caller's scope has ended.
+
+    Only an owner may ask for it `with_ids`.
+    """
     require_opened(study)
     if format == "gain":
         return csv_lines(GAIN_COLUMNS, _gain_rows(study))
-    records = ({key: (pair | vote)[key] for key in JUDGEMENT_COLUMNS} for pair in _all(study) for vote in pair["votes"])
-    return json_lines(records) if format == "jsonl" else csv_lines(JUDGEMENT_COLUMNS, records)
+    columns = (*JUDGEMENT_COLUMNS, *(["worker_id"] if with_ids else []))
+    ids = dict(Worker.objects.values_list("pseudonym", "external_id")) if with_ids else {}
+    rows = (pair | vote | {"worker_id": ids.get(vote["worker"])} for pair in _all(study) for vote in pair["votes"])
+    records = ({key: row[key] for key in columns} for row in rows)
+    return json_lines(records) if format == "jsonl" else csv_lines(columns, records)
 
 
 def _all(study: Study) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from annotations.models import Choice, Route, Seat, Study, System
+from django.db.models import QuerySet
+from django.utils.translation import override
+
+from annotations.models import Choice, Exclusion, Route, Seat, Study, System
 from annotations.models.tokens import digest
 from simplifier import giveaways
 from simplifier.text import canonical
@@ -64,16 +67,23 @@ def plan_study(study: Study) -> Plan:
     return Plan(systems, list(pairs.values()), missing)
 
 
-def reusable_judgements(study: Study, plan: Plan) -> dict[str, list[Reusable]]:
-    """By Pair key, what closed Studies with the same Protocol can contribute: one from each Worker, oldest first."""
-    if not study.reuse:
-        return {}
+def _donors(study: Study) -> list[Study]:
     closed = Study.objects.filter(state=Study.State.CLOSED, **study.protocol())
     if study.frozen_at:
         closed = closed.filter(closed_at__lte=study.frozen_at)
+    return list(closed) if study.reuse else []
+
+
+def inherited_exclusions(study: Study) -> QuerySet[Exclusion]:
+    return Exclusion.objects.filter(study__in=_donors(study), undone_at=None).order_by("pk")
+
+
+def reusable_judgements(study: Study, plan: Plan) -> dict[str, list[Reusable]]:
+    """By Pair key, what closed Studies with the same Protocol can contribute: one from each Worker, oldest first."""
     found: dict[str, dict[int, Reusable]] = {pair.key: {} for pair in plan.pairs}
-    seats = Seat.objects.filter(study__in=list(closed), state=Seat.State.FILLED).order_by("judgement")
+    seats = Seat.objects.filter(study__in=_donors(study), state=Seat.State.FILLED).order_by("judgement")
     seats = seats.exclude(worker__route=Route.SANDBOX)  # Those were trials of the page.
+    seats = seats.exclude(worker__in=inherited_exclusions(study).values("worker"))
     for key, worker, judgement, original_at_a in seats.values_list(
         "study_pair__pair__key", "worker", "judgement", "judgement__assignment__original_at_a"
     ):
@@ -109,12 +119,14 @@ def preview(study: Study, plan: Plan) -> dict[str, Any]:
 def _worker_page(study: Study, plan: Plan) -> dict[str, Any] | None:
     if not plan.pairs:
         return None
+    with override(study.language):
+        answers = list(map(str, Choice.labels))
     return {
         "consent": study.consent,
         "instructions": study.instructions,
         "question": study.question,
         "texts": [plan.pairs[0].original, plan.pairs[0].candidate],
-        "answers": Choice.labels,
+        "answers": answers,
     }
 
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 
-from annotations.models import Choice, Judgement, Participation, Seat, Study, Worker
+from annotations.models import Choice, Judgement, Seat, Study
 from simplifier.errors import InputError
 from simplifier.metrics.gain import Item, Vote, system_gain
 from simplifier.text import canonical
@@ -59,6 +59,7 @@ def live_results(study: Study) -> dict[str, Any]:
         self_declared += not verified
         reused += source != study.pk
     answers = Judgement.objects.filter(study_pair__study=study, superseded=False, seats=None)
+    excluded = study.exclusions.filter(undone_at=None).values("worker")
     return {
         "judges": study.judges,
         "pairs": study.pair_count,
@@ -67,15 +68,16 @@ def live_results(study: Study) -> dict[str, Any]:
             "needed": study.pair_count * study.judges,
             "counted": counted,
             "reused": reused,
-            "surplus": answers.count(),
+            "surplus": answers.exclude(worker__in=excluded).count(),
+            "excluded": answers.filter(worker__in=excluded).count(),
             "self_declared": 0 if study.simulated else self_declared,
         },
         "workers": len({worker for each in votes.values() for worker, _ in each}),
-        "systems": _by_system(study, votes),
+        "systems": by_system(study, votes),
     }
 
 
-def _by_system(study: Study, votes: dict[int, list[Vote]]) -> dict[str, dict[str, Any]]:
+def by_system(study: Study, votes: dict[int, list[Vote]]) -> dict[str, dict[str, Any]]:
     originals = {pk: canonical(text) for pk, text in study.dataset.sentences.values_list("pk", "text")}
     changes: dict[int, dict[int, list[Vote]]] = defaultdict(dict)
     for system_id, sentence_id, study_pair in study.changes.values_list("system", "sentence", "study_pair"):
@@ -91,22 +93,3 @@ def _by_system(study: Study, votes: dict[int, list[Vote]]) -> dict[str, dict[str
             "coverage": sum(map(len, changed.values())) / (len(changed) * study.judges) if changed else 1.0,
         }
     return results
-
-
-def study_workers(study: Study, worker_id: str = "") -> list[dict[str, Any]]:
-    """Everyone who consented or is counted. IDs are never listed, but one can be looked up."""
-    counts = dict(counted_seats(study).values_list("worker").annotate(Count("pk")))
-    joined = {each.worker_id: each for each in Participation.objects.filter(study=study)}
-    taking_part = Q(pk__in=counted_seats(study).values("worker")) | Q(pk__in=study.participations.values("worker"))
-    return [
-        {
-            "worker": worker.pseudonym,
-            "route": worker.route,
-            "verified": worker.verified,
-            "counted": counts.get(worker.pk, 0),
-            "answered": joined[worker.pk].answered if worker.pk in joined else None,
-            "completion_code": joined[worker.pk].completion_code if worker.pk in joined else None,
-        }
-        for worker in Worker.objects.filter(taking_part).order_by("pk")
-        if worker_id.strip() in ("", worker.external_id)
-    ]

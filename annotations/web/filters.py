@@ -8,17 +8,15 @@ from django.template import Library
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from simplifier.metrics.display import format_gain, format_interval, format_score
+from annotations.platforms.base import major_units
+from simplifier.metrics.display import format_gain, format_interval, format_money, format_score
 
 register = Library()
 register.filter("gain", format_gain)
 register.filter("interval", format_interval)
 register.filter("score", format_score)
-
-
-@register.filter
-def dollars(cents: int) -> str:
-    return f"${cents / 100:,.2f}"
+register.filter("money", format_money)
+register.filter("major", major_units)
 
 
 @register.filter

@@ -5,8 +5,8 @@ from django import forms
 from annotations.actions.studies import SETTINGS
 from annotations.files.text import MAX_TEXT_CHARACTERS
 from annotations.models import Dataset, Role, Study
+from annotations.models.studies import default_texts
 from annotations.queries.catalogue import allowed_models, vocabulary_names
-from annotations.queries.mturk import MAX_REWARD_CENTS
 from simplifier.config import BUILTIN, DEFAULT_PROMPT, LANGUAGES, MAX_ROUNDS, METHODS, Config
 from simplifier.errors import InputError
 
@@ -83,15 +83,6 @@ class TermForm(forms.Form):
     language = forms.ChoiceField(choices=LANGUAGES)
 
 
-class RewardForm(forms.Form):
-    reward = forms.DecimalField(min_value=0, max_value=MAX_REWARD_CENTS // 100, decimal_places=2)
-
-
-class ConfirmCostForm(forms.Form):
-    reward_cents = forms.IntegerField()
-    confirmed_cents = forms.IntegerField()
-
-
 class StudyForm(forms.ModelForm):
     systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     only_differing = forms.BooleanField(label="Only the sentences on which these systems differ", required=False)
@@ -99,11 +90,11 @@ class StudyForm(forms.ModelForm):
     class Meta:
         model = Study
         fields = SETTINGS
-        widgets = {"instructions": forms.Textarea({"rows": 4}), "consent": forms.Textarea({"rows": 5})}
+        widgets = {name: forms.Textarea({"rows": 4}) for name in ("instructions", "warning", "consent", "debrief")}
 
     def __init__(self, data: Any, *, dataset: Dataset, instance: Study | None = None) -> None:
         names = list(dataset.systems.filter(ready=True).values_list("name", flat=True))
-        initial: dict[str, Any] = {"name": dataset.name, "systems": names}
+        initial: dict[str, Any] = {"name": dataset.name, "systems": names, **default_texts(dataset.language)}
         if instance:
             initial = {"systems": [system.name for system in instance.systems.all()]}
         super().__init__(data, instance=instance, initial=initial, label_suffix="")

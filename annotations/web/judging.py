@@ -1,105 +1,113 @@
-"""The judging link. A Worker's secret is in the path of their pages, so these need no session and no CSRF token."""
+"""A Worker's pages once they have agreed."""
 
-import re
-from collections.abc import Callable
-from datetime import timedelta
-from functools import wraps
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
-from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods
+from django.shortcuts import render
+from django.utils.translation import gettext
 
-from annotations.access import NotFound, access_by_link
-from annotations.actions.judging import WorkerIdTaken, advance, give_consent, participations_with
-from annotations.models import Choice, Participation, Seat, Study
-from annotations.models.tokens import digest, new_token
+from annotations.access import NotFound
+from annotations.actions.admission import participations_with
+from annotations.actions.judging import advance
+from annotations.actions.privacy import withdraw
+from annotations.files.responses import ratings_in
+from annotations.models import Assignment, Choice, Entrance, Participation, Route, Seat, Study
+from annotations.platforms.link.extras import PRACTICE, shown_texts
+from annotations.web.worker_pages import completion, filled_in, worker_page
 from simplifier.errors import InputError
 
-MAX_ID_CHARACTERS = 200
-REMEMBER_FOR = timedelta(days=90)
-
-
-def worker_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    @csrf_exempt
-    @never_cache
-    @require_http_methods(["GET", "HEAD", "POST"])
-    @wraps(view)
-    def guarded(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
-        try:
-            with access_by_link(token) as study:
-                return view(request, study, **kwargs)
-        except InputError as error:
-            status = 404 if isinstance(error, NotFound) else 409 if isinstance(error, WorkerIdTaken) else 400
-            return _notice(request, str(error), status=status)
-
-    return guarded
-
-
-def _notice(request: HttpRequest, message: str, status: int = 200) -> HttpResponse:
-    return render(request, "judge/notice.html", {"message": message, "can_retry": status == 400}, status=status)
-
 
 @worker_page
-def consent(request: HttpRequest, study: Study) -> HttpResponse:
-    worker_id = (request.GET.get("worker") or request.POST.get("worker", "")).strip()
-    if len(worker_id) > MAX_ID_CHARACTERS or not worker_id.isprintable():
-        raise InputError(f"A worker ID has at most {MAX_ID_CHARACTERS} characters, all of them printable.")
-    cookie = f"worker-{digest(str(study.pk), worker_id)[:16]}"
-    # The secret exists before consent is given, so a second click or a lost reply can't lock the Worker out.
-    offered = (request.COOKIES.get(cookie, ""), request.POST.get("secret", ""), new_token())
-    secret = next(each for each in offered if re.fullmatch(r"[0-9a-f]{32}", each))
-    response: HttpResponse = redirect("judge", study.token, secret)
-    if not participations_with(study, secret).exists():
-        if study.state != Study.State.OPEN:
-            return _notice(request, f"This study is {study.state} and is not taking new workers.")
-        if request.method == "POST":
-            give_consent(study=study, worker_id=worker_id or f"anonymous-{digest(secret)[:16]}", secret=secret)
-        else:
-            context = {"study": study, "secret": secret, "worker_id": worker_id, "total": _total(study)}
-            response = render(request, "judge/consent.html", context)
-    response.set_cookie(
-        cookie,
-        secret,
-        REMEMBER_FOR,
-        path="/judge/",
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
+def judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret: str) -> HttpResponse:
+    if "withdraw" in request.GET:
+        return _withdrawal(request, study, secret)
+    step = _step(request, study)
+    participation = advance(study=study, secret=secret, **step)
+    last = participation.last if "change" in request.GET or participation.extras else None
+    context = {
+        "study": study,
+        "answered": participation.answered,
+        "total": participation.limit,
+        "can_change": participation.last_id and study.state != Study.State.CLOSED,
+    }
+    if last and last.kind == Assignment.Kind.PRACTICE:
+        context |= {"feedback": PRACTICE[last.wanted].feedback, "can_change": False}
+    elif last and request.method == "GET" and "change" in request.GET and context["can_change"]:
+        return _pair(request, last, context | {"changing": True, "chosen": _chosen(last)})
+    if participation.current and study.state == Study.State.OPEN:
+        return _pair(request, participation.current, context)
+    outlook = _outlook(study, participation, stopped="stop" in step)
+    return render(request, "judge/finished.html", context | {"outlook": outlook} | _way_out(study, participation))
+
+
+def _step(request: HttpRequest, study: Study) -> dict[str, Any]:
+    form, key = request.POST, request.POST.get("assignment", "")
+    if request.method != "POST":
+        return {}
+    if form.get("choice") in Choice.values and key.isalnum():
+        return {"answer": (key, Choice(form["choice"])), "ratings": ratings_in(form.dict()) if study.ratings else None}
+    if "skip" in form and key.isalnum():
+        report = form.get("problem", "").strip()
+        return {"skip": (key, report or ("No reason given." if form["skip"] == "report" else ""))}
+    if "stop" in form:
+        return {"stop": True}
+    raise InputError(gettext("Choose one of the four answers."))
+
+
+def _pair(request: HttpRequest, assignment: Assignment, context: dict[str, Any]) -> HttpResponse:
+    shown = {
+        "texts": shown_texts(assignment),
+        "key": assignment.key,
+        "kind": assignment.kind,
+        "choices": Choice.choices,
+    }
+    number = min(context["answered"] + (not context.get("changing")), context["total"])
+    return render(request, "judge/pair.html", context | shown | {"number": number})
+
+
+def _chosen(assignment: Assignment) -> str:
+    return (
+        assignment.given
+        or assignment.judgements.filter(superseded=False).values_list("choice", flat=True).first()
+        or ""
     )
-    return response
 
 
-@worker_page
-def judge(request: HttpRequest, study: Study, secret: str) -> HttpResponse:
-    answer, stop = None, "stop" in request.POST
-    if request.method == "POST" and not stop:
-        choice, key = request.POST.get("choice", ""), request.POST.get("assignment", "")
-        if choice not in Choice.values or not key.isalnum():
-            raise InputError("Choose one of the four answers.")
-        answer = key, Choice(choice)
-    participation = advance(study=study, secret=secret, answer=answer, stop=stop)
-    context = {"study": study, "answered": participation.answered, "total": _total(study)}
-    if participation.current is None or study.state != Study.State.OPEN:
-        context |= {"code": participation.completion_code, "outlook": _outlook(study, participation, stop)}
-        return render(request, "judge/finished.html", context)
-    assignment = participation.current
-    context |= {"texts": assignment.texts, "key": assignment.key, "choices": Choice.choices}
-    return render(request, "judge/pair.html", context | {"number": participation.answered + 1})
-
-
-def _total(study: Study) -> int:
-    return min(study.pairs_per_worker or study.pair_count, study.pair_count)
-
-
-def _outlook(study: Study, participation: Participation, stopped: bool) -> str:
-    if study.state == Study.State.CLOSED or participation.answered >= _total(study):
+def _outlook(study: Study, participation: Participation, *, stopped: bool) -> str:
+    excluded = study.exclusions.filter(worker=participation.worker_id, undone_at=None).exists()
+    if (
+        study.state == Study.State.CLOSED
+        or participation.answered >= participation.limit
+        or participation.paid
+        or excluded
+    ):
         return "finished"
     if study.state == Study.State.PAUSED:
         return "paused"
     if stopped:
         return "stopped"
     return "waiting" if study.seats.filter(state=Seat.State.HELD).exists() else "finished"
+
+
+def _way_out(study: Study, participation: Participation) -> dict[str, str]:
+    entrance, worker_id = participation.entrance, participation.worker.external_id
+    if participation.paid and study.lay_only and participation.medical_training and entrance:
+        # A panel's completion address must never be used for a screen-out. Prolific's screen-outs have to be paid.
+        if entrance.route == Route.PANEL:
+            return {"outlook": "screened", "return_to": filled_in(entrance.screen_out_url, worker_id=worker_id)}
+        return {"outlook": "screened"} | completion(entrance)
+    if entrance and entrance.route == Route.INVITATION:
+        return {}
+    return completion(entrance, worker_id=worker_id, own_code=participation.completion_code)
+
+
+def _withdrawal(request: HttpRequest, study: Study, secret: str) -> HttpResponse:
+    participation = participations_with(study, secret).first()
+    if participation is None:
+        raise NotFound(gettext("This judging link is not valid."))
+    if request.method != "POST":
+        return render(request, "judge/withdraw.html", {"study": study, "paid": participation.paid})
+    participation = advance(study=study, secret=secret, stop=True)
+    way_out = _way_out(study, participation) if participation.paid else {}
+    withdraw(study=study, worker=participation.worker)
+    return render(request, "judge/finished.html", {"study": study} | way_out | {"outlook": "withdrawn"})

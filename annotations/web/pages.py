@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
@@ -22,6 +23,10 @@ ROWS_PER_PAGE = 50
 
 def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
+
+
+def public_address(request: HttpRequest) -> str:
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

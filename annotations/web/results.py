@@ -1,4 +1,4 @@
-"""Reading a Study: its dashboard, Pairs, Workers and exports."""
+"""Reading a Study: its dashboard, Pairs and exports."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from annotations.downloads import export_response
 from annotations.models import Role, Study
 from annotations.queries.pairs import describe_pairs, study_pairs
-from annotations.queries.results import study_results, study_workers
+from annotations.queries.results import study_results
 from annotations.web.chart import gain_chart
-from annotations.web.pages import member_page, page_of, show
+from annotations.web.pages import member_page, page_of, public_address, show
 
 
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
@@ -27,7 +27,7 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         beaten_by_copy=[
             name for name, row in ranked.items() if copy_bleu and row["bleu"] is not None and row["bleu"] < copy_bleu
         ],
-        link=(settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + study.judge_path,
+        link=public_address(request) + study.judge_path,
         link_is_local=not settings.PUBLIC_URL,
     )
 
@@ -38,17 +38,6 @@ def pairs(request: HttpRequest, study: Study) -> HttpResponse:
     page = page_of(request, study_pairs(study, system))
     rows = describe_pairs(study, list(page))
     return show(request, "study/pairs.html", study.project, study=study, page=page, pairs=rows, chosen=system)
-
-
-@member_page(Study, GET=Role.RESEARCHER)
-def workers(request: HttpRequest, study: Study) -> HttpResponse:
-    return show(
-        request,
-        "study/workers.html",
-        study.project,
-        study=study,
-        workers=study_workers(study, request.GET.get("id", "")),
-    )
 
 
 @member_page(Study, GET=Role.VIEWER)

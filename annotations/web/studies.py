@@ -5,10 +5,12 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.utils.translation import override
 
 from annotations.actions import studies
 from annotations.models import Choice, Dataset, Role, Study
 from annotations.queries.plan import plan_study, preview
+from annotations.web.consent import consent_context
 from annotations.web.forms import StudyForm
 from annotations.web.pages import View, member_page, posted, show, user_of
 from annotations.web.results import dashboard
@@ -39,9 +41,11 @@ def study(request: HttpRequest, study: Study) -> HttpResponse:
     summary = preview(study, plan_study(study))
     worker_pages = {}
     if sample := summary["worker_page"]:
-        context = {"study": study, "texts": sample["texts"], "choices": Choice.choices, "answered": 0, "number": 1}
-        context["total"] = min(study.pairs_per_worker or summary["pairs"], summary["pairs"])
-        worker_pages = {name: render_to_string(f"judge/{name}.html", context) for name in ("consent", "pair")}
+        study.pair_count = summary["pairs"]
+        context = consent_context(study, None) | {"texts": sample["texts"], "choices": Choice.choices, "kind": "pair"}
+        context |= {"answered": 0, "number": 1}
+        with override(study.language):
+            worker_pages = {name: render_to_string(f"judge/{name}.html", context) for name in ("consent", "pair")}
     return show(request, "study/draft.html", study.project, study=study, preview=summary, worker_pages=worker_pages)
 
 
@@ -67,12 +71,12 @@ def delete(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("project", study.project_id)
 
 
-def step(action: Callable[[Study], None], then: str = "study") -> View:
+def step(action: Callable[[Study], None]) -> View:
     """A button that runs one action on the Study."""
 
     @member_page(Study, POST=Role.RESEARCHER)
     def view(request: HttpRequest, study: Study) -> HttpResponse:
         action(study)
-        return redirect(then, study.pk)
+        return redirect("study", study.pk)
 
     return view

@@ -3,13 +3,24 @@ from functools import partial
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from annotations.actions.mturk import collect_now, stop_batches
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
-from annotations.web import accounts, datasets, health, judging, mturk, projects, results, simplifier, studies, uploads
+from annotations.web import (
+    accounts,
+    consent,
+    datasets,
+    health,
+    judging,
+    projects,
+    results,
+    simplifier,
+    studies,
+    uploads,
+)
+from annotations.web.crowd import urls as crowd_urls
 
 urlpatterns = [
     path("judge/<slug:token>/<slug:secret>/", judging.judge, name="judge"),
-    path("judge/<slug:token>/", judging.consent, name="consent"),
+    path("judge/<slug:token>/", consent.consent, name="consent"),
     path("healthz", health.health, name="health"),
     path("sign-in/", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
     path("sign-in/<slug:secret>/", accounts.sign_in_by_link, name="sign-in-link"),
@@ -40,10 +51,6 @@ urlpatterns = [
     path("studies/<int:pk>/abandon-hits/", studies.step(partial(close_study, abandon_hits=True)), name="abandon-hits"),
     path("studies/<int:pk>/replace-link/", studies.step(replace_link), name="replace-link"),
     path("studies/<int:pk>/pairs/", results.pairs, name="pairs"),
-    path("studies/<int:pk>/workers/", results.workers, name="workers"),
     path("studies/<int:pk>/export/<slug:format>/", results.export, name="export"),
-    path("studies/<int:pk>/mturk/", mturk.mturk, name="mturk"),
-    path("studies/<int:pk>/mturk/collect/", studies.step(collect_now, then="mturk"), name="mturk-collect"),
-    path("studies/<int:pk>/mturk/stop/", studies.step(stop_batches, then="mturk"), name="mturk-stop"),
-    path("ledger/<int:pk>/not-sent/", mturk.not_sent, name="not-sent"),
+    *crowd_urls.urlpatterns,
 ]

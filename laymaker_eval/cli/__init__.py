@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from laymaker_eval.cli import datasets, files, mturk, projects, serve, studies, train, vocabularies
+from laymaker_eval.cli import crowd, datasets, files, projects, routes, serve, studies, train, vocabularies, workers
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -30,7 +30,10 @@ for command in (
     datasets.dataset,
     datasets.job,
     studies.study,
-    mturk.mturk,
+    crowd.crowd,
+    routes.link,
+    routes.judgements,
+    workers.workers,
 ):
     laymaker.add_command(command)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from functools import reduce, wraps
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -19,6 +21,20 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 FILE = click.File("rb")
+
+
+class Money(click.ParamType):
+    """Typed in dollars or pounds, and given in cents."""
+
+    name = "amount"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if not (amount := re.fullmatch(r"[$£]?([0-9]{0,9}(?:\.[0-9]{1,2})?)", value)) or not amount[1]:
+            self.fail(f"{value} is not an amount, such as 1.50.", param, ctx)
+        return int(Decimal(amount[1]) * 100)
+
+
+MONEY = Money()
 
 
 def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -101,12 +117,18 @@ def takes(model: str, role: str) -> Callable[[Command], Command]:
 
 
 @contextmanager
-def target_project(pk: int | None, *, name: str, role: str = "researcher") -> Iterator[Project]:
-    """The Project `pk`, or a new one that is removed again if the command's input turns out bad."""
+def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse: bool = False) -> Iterator[Project]:
+    """The Project `pk`, or a new one that is removed again if the command's input turns out bad.
+
+    With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
+    """
     start()
+    from annotations.access import projects_of
     from annotations.actions.accounts import first_user
     from annotations.actions.projects import create_project
 
+    if reuse and pk is None:
+        pk = projects_of(first_user()).filter(name=name).values_list("pk", flat=True).first()
     is_new = pk is None
     with row_of("Project", create_project(owner=first_user(), name=name).pk if pk is None else pk, role) as project:
         try:

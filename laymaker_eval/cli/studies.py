@@ -36,7 +36,7 @@ _settings_options = with_options(
     click.option("--name"),
     click.option("--system", "systems", multiple=True, help="A system to evaluate; repeat for more. Default: all."),
     click.option("--judges", type=int, help="Judgements of each pair. Default: 7."),
-    click.option("--pairs-per-worker", type=int, help="A limit on the judging link. Default: none."),
+    click.option("--pairs-per-worker", type=int, help="A cap. Default: none."),
     click.option("--hold-seconds", type=int, help="How long a worker keeps an unanswered pair. Default: 600."),
     click.option("--sides", type=click.Choice(["balanced", "original-at-a"]), help="Default: balanced."),
     click.option("--cleanup/--no-cleanup", default=None, help="Remove giveaways from both sides. Default: no."),
@@ -45,6 +45,16 @@ _settings_options = with_options(
     click.option("--question", help="What workers are asked."),
     click.option("--instructions", help="What workers read first."),
     click.option("--consent", help="What workers agree to."),
+    click.option("--warning", help="The content warning."),
+    click.option("--debrief", help="What workers read at the end."),
+    click.option("--approval", help="The ethics board and its reference."),
+    click.option("--contact", help="Whom workers can ask or complain to."),
+    click.option("--checks", type=click.Choice(["paid", "always", "never"]), help="Attention checks. Default: paid."),
+    click.option("--practice/--no-practice", default=None, help="Start with two practice pairs. Default: no."),
+    click.option("--background/--no-background", default=None, help="Ask the background questions. Default: no."),
+    click.option("--ratings/--no-ratings", default=None, help="Also rate each text from 1 to 5. Default: no."),
+    click.option("--lay-only/--no-lay-only", default=None, help="Screen out trained paid workers. Default: yes."),
+    click.option("--once-per-original/--no-once-per-original", default=None, help="For paid workers. Default: yes."),
 )
 
 
@@ -195,7 +205,7 @@ def close(study: Study, abandon_hits: bool, format: str) -> None:
 
     close_study(study, abandon_hits=abandon_hits)
     if abandon_hits:
-        click.echo(f"Any HITs stay up until a server or `laymaker mturk stop {study.pk}` expires them.", err=True)
+        click.echo("Any HITs stay up until a server or `laymaker crowd sync` expires them.", err=True)
     output.print_record(_identity(study), format)
 
 
@@ -250,21 +260,12 @@ def results(study: Study, format: str) -> None:
 
 
 @study.command()
-@takes("Study", "researcher")
-@click.option("--id", "worker_id", default="", help="Only the worker with this ID.")
-@format_option()
-def workers(study: Study, worker_id: str, format: str) -> None:
-    """List the workers with their completion codes."""
-    from annotations.queries.results import study_workers
-
-    output.print_records(study_workers(study, worker_id), format)
-
-
-@study.command()
 @takes("Study", "viewer")
+@click.option("--with-ids", is_flag=True, help="As an owner, add the workers' platform IDs.")
 @format_option("jsonl", "csv", "gain")
-def export(study: Study, format: str) -> None:
+def export(study: Study, with_ids: bool, format: str) -> None:
     """Print every counted judgement. The format gain is for `laymaker gain`."""
     from annotations.queries.pairs import export_judgements
 
-    sys.stdout.buffer.writelines(export_judgements(study, format))
+    with row_of("Study", study.pk, "owner" if with_ids else "viewer"):
+        sys.stdout.buffer.writelines(export_judgements(study, format, with_ids=with_ids))

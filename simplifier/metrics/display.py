@@ -15,3 +15,7 @@ def format_interval(interval: Sequence[float] | None) -> str:
 
 def format_score(score: float | None) -> str:
     return UNKNOWN if score is None else f"{score:.2f}"
+
+
+def format_money(cents: int, currency: str = "USD") -> str:
+    return f"{ {'USD': '$', 'GBP': '£'}[currency] }{cents / 100:,.2f}"

@@ -363,6 +363,10 @@ class FakeMTurk(FakeService):
         self._book("qualify", WorkerId)
         return {}
 
+    def GetQualificationScore(self, QualificationTypeId, WorkerId):
+        value = self._find(self.qualifications[QualificationTypeId], WorkerId, "Qualification")
+        return {"Qualification": {"WorkerId": WorkerId, "IntegerValue": value, "Status": "Granted"}}
+
     # The rules behind both sides
 
     @staticmethod

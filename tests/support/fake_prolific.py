@@ -41,7 +41,7 @@ REJECTION_CATEGORIES = (
 )
 SELECT, RANGE = {"type": "select", "data_type": "ChoiceID"}, {"type": "range", "data_type": "integer"}
 FILTERS = {
-    "fluent-languages": SELECT | {"choices": {"0": "Rather not say", "9": "Burmese", "19": "English", "87": "Irish"}},
+    "fluent-languages": SELECT | {"choices": {"0": "Rather not say", "9": "Burmese", "19": "English", "58": "Spanish"}},
     "current-country-of-residence": SELECT | {"choices": {"0": "United Kingdom", "1": "United States"}},
     "approval_rate": RANGE | {"min": 0, "max": 100},
     "age": RANGE | {"min": 18, "max": 100},
@@ -370,7 +370,8 @@ class FakeProlific(FakeService):
         _require(study["project"] in self.projects, "project")
         _require(isinstance(study["metadata"], str | None), "metadata")
         _require(set(study.get("device_compatibility", ())) <= {"desktop", "tablet", "mobile"}, "device_compatibility")
-        _require(all(_valid_filter(each, self.filters) for each in study["filters"] or ()), "filters")
+        filters = self.filters | {"previous_studies_blocklist": SELECT | {"choices": self.studies}}
+        _require(all(_valid_filter(each, filters) for each in study["filters"] or ()), "filters")
         codes = study.get("completion_codes")
         _require(codes and all({"code", "code_type", "actions"} <= set(each) for each in codes), "completion_codes")
         _require(len({each["code"] for each in codes}) == len(codes), "completion_codes", "Codes must differ.")

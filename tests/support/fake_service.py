@@ -165,6 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         data = reply.body.encode()
         headers = [("Content-Type", reply.content_type), ("Content-Length", len(data)), *reply.headers]
+        headers.append(("Date", self.date_time_string(self.fake.now())))
         lines = [f"HTTP/1.1 {reply.status} {HTTPStatus(reply.status).phrase}", *(f"{k}: {v}" for k, v in headers)]
         self.wfile.write("\r\n".join([*lines, "", ""]).encode() + data)
 

@@ -1,0 +1,116 @@
+"""Letting a Worker in, by whichever link they came."""
+
+import re
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext
+
+from annotations.actions.exclusions import screen_out
+from annotations.actions.workers import enrol_worker
+from annotations.files.responses import as_language
+from annotations.models import Entrance, Participation, Route, Study, Submission
+from annotations.models.tokens import digest
+from annotations.platforms.base import Refused
+from annotations.platforms.prolific.client import Prolific
+from annotations.queries.crowd import study_id_on_prolific
+from simplifier.errors import InputError
+
+# A participant is waiting, and so is one of the server's few threads.
+CHECK_SECONDS = 5
+
+
+class WorkerIdTaken(InputError):
+    pass
+
+
+@transaction.atomic
+def give_consent(
+    *,
+    study: Study,
+    worker_id: str,
+    secret: str,
+    route: Route = Route.LINK,
+    entrance: Entrance | None = None,
+    medical_training: bool | None = None,
+    first_language: str = "",
+) -> Participation:
+    """Safe to repeat with the same secret; with another, the ID is someone else's."""
+    worker = enrol_worker(study=study, route=Route(entrance.route) if entrance else route, external_id=worker_id)
+    if study.withdrawals.filter(worker=worker).exists():
+        raise WorkerIdTaken(gettext("You have withdrawn from this study, and your answers have been erased."))
+    paid = bool(entrance and entrance.paid)
+    participation, is_new = Participation.objects.get_or_create(
+        project_id=study.project_id,
+        study=study,
+        worker=worker,
+        defaults={
+            "secret_digest": digest(str(study.pk), secret),
+            "entrance": entrance,
+            "paid": paid,
+            "limit": pair_limit(study, entrance),
+            "consent_version": study.consent_version,
+            "medical_training": medical_training,
+            "first_language": as_language(first_language),
+        },
+    )
+    if participation.secret_digest != digest(str(study.pk), secret):
+        raise WorkerIdTaken(
+            gettext(
+                "This worker ID has already joined the study. To go on, open the link in the browser where you "
+                "started, or open the last study page in that browser's history."
+            )
+        )
+    if is_new and paid and study.lay_only and medical_training:
+        screen_out(study, worker.pk)
+    return participation
+
+
+def pair_limit(study: Study, entrance: Entrance | None) -> int:
+    limits = (study.pairs_per_worker, entrance and entrance.block)
+    return min([study.pair_count, *(limit for limit in limits if limit)])
+
+
+def participations_with(study: Study, secret: str) -> QuerySet[Participation]:
+    return Participation.objects.filter(secret_digest=digest(str(study.pk), secret))
+
+
+def personal_secret(study: Study, entrance: Entrance, submission_id: str = "") -> str:
+    """For a link that only one person has, which then resumes in any browser."""
+    return digest(study.seed, entrance.token, submission_id)[:32]
+
+
+def check_prolific_arrival(entrance: Entrance, *, participant_id: str, submission_id: str) -> Submission:
+    """Anyone can type IDs into a link, so they count only if Prolific has that submission, by them, in this study."""
+    recruitment, study = entrance.recruitment, entrance.study
+    forged = InputError(gettext("Prolific doesn't know this link as yours. Please open the study again from Prolific."))
+    if not all(re.fullmatch(r"[0-9a-f]{24}", each) for each in (participant_id, submission_id)):
+        raise forged
+    theirs = recruitment.submissions.filter(
+        key=digest(submission_id), worker__key=digest(study.project.salt, participant_id)
+    )
+    if known := theirs.first():
+        return known
+    try:
+        remote = Prolific(CHECK_SECONDS).submission(submission_id)
+    except Refused as error:
+        raise forged from error
+    if (remote.participant, remote.study) != (participant_id, study_id_on_prolific(recruitment)):
+        raise forged
+    return recruitment.submissions.get_or_create(
+        project_id=study.project_id,
+        key=digest(submission_id),
+        worker=enrol_worker(study=study, route=Route.PROLIFIC, external_id=participant_id),
+        defaults={"remote_id": submission_id, "status": remote.status},
+    )[0]
+
+
+def has_nothing_to_do(study: Study, submission: Submission) -> bool:
+    """If so, they have earned their reward by coming: it was not their choice that the Study can't use them."""
+    joined = study.participations.filter(worker=submission.worker_id).first()
+    if study.withdrawals.filter(worker=submission.worker_id).exists():
+        return True
+    if joined.entrance_id == submission.recruitment.entrance_id if joined else study.state == Study.State.OPEN:
+        return False
+    Submission.objects.filter(pk=submission.pk, status=Submission.Status.ACTIVE).update(earned=True)
+    return True

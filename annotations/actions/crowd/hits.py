@@ -1,0 +1,113 @@
+"""Collecting the answers to HITs. Safe to repeat, and to cut short anywhere."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.actions.answers import Answer, store_answers
+from annotations.actions.crowd.ledger import State
+from annotations.actions.rows import lock
+from annotations.actions.seats import reopen_seats
+from annotations.actions.workers import enrol_workers
+from annotations.files.responses import hit_response
+from annotations.models import Hit, LedgerEntry, Recruitment, Seat, Submission, Worker
+from annotations.models.tokens import digest
+from annotations.platforms.mturk.client import MTurk
+from annotations.platforms.mturk.hits import answer_fields, route_of
+
+Remote = Mapping[str, Any]
+HITS_PER_TRANSACTION = 30
+
+
+class Reading(NamedTuple):
+    hit: Hit
+    submissions: Sequence[Remote]
+    is_final: bool
+
+
+def collect(recruitment: Recruitment, live: Sequence[tuple[Hit, Remote | None]], client: MTurk) -> None:
+    """Each HIT comes with its remote state, or None if it has been deleted."""
+    for start in range(0, len(live), HITS_PER_TRANSACTION):
+        readings = []
+        try:
+            for hit, remote in live[start : start + HITS_PER_TRANSACTION]:
+                readings.append(_read(hit, remote, client))
+        finally:  # On a failing service, what was read must be kept or nothing would ever be.
+            _store(recruitment, [each for each in readings if each.submissions or each.is_final])
+
+
+def _read(hit: Hit, remote: Remote | None, client: MTurk) -> Reading:
+    """`remote` was read before the assignments are, so a HIT that it shows as over has no answer still to come."""
+    if remote is None:
+        return Reading(hit, [], is_final=True)
+    over = remote["HITStatus"] in ("Reviewable", "Reviewing", "Disposed")
+    # Submitted work is in none of the platform's counters.
+    pending = remote["NumberOfAssignmentsPending"]
+    submitted = remote["MaxAssignments"] - remote["NumberOfAssignmentsAvailable"] - pending
+    has_news = over or submitted > hit.ingested
+    submissions = client.assignments(hit.entry.remote_id, remote["MaxAssignments"]) if has_news else []
+    # Before it expires a HIT is over only when full; fewer answers than that mean the list is lagging.
+    is_whole = len(submissions) >= submitted or remote["Expired"]
+    return Reading(hit, submissions, is_final=over and not pending and is_whole)
+
+
+@transaction.atomic
+def _store(recruitment: Recruitment, readings: Sequence[Reading]) -> None:
+    if not readings:
+        return
+    study = recruitment.study
+    lock(study)
+    rows = [(reading.hit, each) for reading in readings for each in reading.submissions]
+    workers = enrol_workers(
+        study=study, route=route_of(recruitment.endpoint), ids=(each["WorkerId"] for _, each in rows)
+    )
+    store_answers(study, [_answer(hit, each, workers[each["WorkerId"]]) for hit, each in rows])
+    Submission.objects.bulk_create(
+        (_submission(recruitment, each, workers[each["WorkerId"]]) for _, each in rows), ignore_conflicts=True
+    )
+    for hit, submissions, _ in readings:
+        hit.ingested = max(hit.ingested, len(submissions))
+    Hit.objects.bulk_update([reading.hit for reading in readings], ["ingested"])
+    finish([reading.hit for reading in readings if reading.is_final])
+
+
+def _answer(hit: Hit, submission: Remote, worker: Worker) -> Answer:
+    return Answer(
+        pair=hit.study_pair,
+        worker=worker,
+        source_id=submission["AssignmentId"],
+        original_first=hit.original_first,
+        response=hit_response(answer_fields(submission.get("Answer", ""))),
+        started_at=submission.get("AcceptTime"),
+        answered_at=submission.get("SubmitTime"),
+        hit_id=hit.pk,
+    )
+
+
+def _submission(recruitment: Recruitment, remote: Remote, worker: Worker) -> Submission:
+    started_at, submitted_at = remote.get("AcceptTime"), remote.get("SubmitTime")
+    return Submission(
+        project_id=recruitment.project_id,
+        recruitment_id=recruitment.pk,
+        worker_id=worker.pk,
+        key=digest(remote["AssignmentId"]),
+        remote_id=remote["AssignmentId"],
+        status=remote["AssignmentStatus"].lower(),
+        earned=True,
+        seconds=(submitted_at - started_at).total_seconds() if started_at and submitted_at else None,
+        submitted_at=submitted_at or timezone.now(),
+    )
+
+
+@transaction.atomic
+def finish(hits: Sequence[Hit]) -> None:
+    """Give back the Seats, and the money, that these HITs will never use."""
+    unused = Seat.objects.filter(study_pair__in=[hit.study_pair_id for hit in hits], state=Seat.State.RESERVED)
+    reopen_seats(unused.filter(hit__in=hits).select_for_update())
+    Hit.objects.filter(pk__in=[hit.pk for hit in hits]).update(finished=True)
+    for hit in hits:
+        if hit.entry.state == State.DONE and hit.ingested < hit.max_assignments:
+            refund = hit.entry.cents // hit.max_assignments * (hit.max_assignments - hit.ingested)
+            LedgerEntry.objects.filter(pk=hit.entry_id).update(refunded_cents=refund)

@@ -1,0 +1,148 @@
+"""One pass over a Recruitment on Mechanical Turk."""
+
+from datetime import timedelta
+from functools import cache, cached_property
+from typing import Any, cast
+
+from django.utils import timezone
+
+from annotations.actions.crowd import hits, ledger, waves
+from annotations.actions.crowd.decisions import decision_writes, submission_of
+from annotations.actions.crowd.ledger import Kind, State, Write, Writes
+from annotations.models import Hit, LedgerEntry, Recruitment, Submission, Worker
+from annotations.platforms.base import NotSent, Refused, Uncertain
+from annotations.platforms.mturk.client import MTurk
+from annotations.platforms.mturk.hits import AUTO_APPROVAL_DAYS, create_request, page_layout
+
+
+class MTurkPass:
+    def __init__(self, recruitment: Recruitment, client: MTurk) -> None:
+        self.recruitment, self.client = recruitment, client
+        self._listed = cache(client.hits_by_annotation)
+        self.writes: Writes = {
+            Kind.CREATE_QUALIFICATION: Write(self._create_qualification, self._find_qualification),
+            Kind.QUALIFY: Write(self._bar, self._is_barred),
+            Kind.CREATE_HIT: Write(self._create_hit, lambda entry: self._listed().get(entry.key, {}).get("HITId")),
+            Kind.EXPIRE_HIT: Write(self._expire, self._is_expired),
+            Kind.BONUS: Write(self._send_bonus, self._find_bonus),
+            **decision_writes(client),
+        }
+        self.steps = (self._collect, self._recruit, self._pay)
+
+    def is_over(self) -> bool:
+        return not self.recruitment.hits.filter(finished=False).exists()
+
+    def _send(self, *kinds: Kind, **options: Any) -> None:
+        ledger.send_planned(self.recruitment, {kind: self.writes[kind] for kind in kinds}, **options)
+
+    def _collect(self) -> None:
+        unfinished = self.recruitment.hits.filter(finished=False).select_related("entry", "study_pair").order_by("pk")
+        while failed := list(unfinished.filter(entry__state=State.FAILED)[: hits.HITS_PER_TRANSACTION]):
+            hits.finish(failed)
+        live = [
+            (hit, self._listed().get(hit.entry.key) or self.client.hit(hit.entry.remote_id))
+            for hit in unfinished.filter(entry__state=State.DONE)
+        ]
+        if self.recruitment.state == Recruitment.State.STOPPED:
+            self._plan_expiry([hit for hit, remote in live if remote and _is_up(remote)])
+        hits.collect(self.recruitment, live, self.client)
+
+    def _plan_expiry(self, up: list[Hit]) -> None:
+        # The platform has just shown that no earlier try took effect, and expiring costs nothing.
+        expiries = self.recruitment.ledger.filter(kind=Kind.EXPIRE_HIT)
+        tried, ids = dict(expiries.values_list("remote_id", "state")), [hit.entry.remote_id for hit in up]
+        for remote_id in (each for each in ids if tried.get(each) == State.FAILED):
+            expiries.filter(remote_id=remote_id).update(state=State.PLANNED)
+        new = [ledger.new_entry(self.recruitment, Kind.EXPIRE_HIT, remote_id=each) for each in ids if each not in tried]
+        ledger.plan(self.recruitment, new)
+
+    def _recruit(self) -> None:
+        recruitment = self.recruitment
+        self._send(Kind.EXPIRE_HIT)
+        if waves.is_recruiting(recruitment) and not ledger.standing(recruitment, Kind.CREATE_QUALIFICATION):
+            ledger.plan(recruitment, [ledger.new_entry(recruitment, Kind.CREATE_QUALIFICATION)])
+        self._send(Kind.CREATE_QUALIFICATION)
+        if recruitment.state == Recruitment.State.STOPPED or not self._barred_by:
+            ledger.cancel(recruitment.ledger.filter(kind=Kind.QUALIFY), "Stopped before it was sent.")
+            return
+        is_due = waves.is_recruiting(recruitment) and waves.is_between_waves(recruitment)
+        waves.plan_bars(recruitment, everyone=is_due)
+        self._send(Kind.QUALIFY)
+        if is_due:
+            waves.plan_wave(recruitment)
+        self._send(Kind.CREATE_HIT, while_=lambda: waves.is_recruiting(recruitment))
+
+    def _pay(self) -> None:
+        self._send(Kind.APPROVE, Kind.REJECT, Kind.BONUS)
+        self.recruitment.submissions.filter(
+            status=Submission.Status.SUBMITTED, submitted_at__lt=timezone.now() - timedelta(days=AUTO_APPROVAL_DAYS)
+        ).update(status=Submission.Status.APPROVED)
+
+    @cached_property
+    def _barred_by(self) -> str:
+        made = self.recruitment.ledger.filter(kind=Kind.CREATE_QUALIFICATION, state=State.DONE).first()
+        return made.remote_id if made else ""
+
+    @cached_property
+    def _layout(self) -> str:
+        return page_layout(self.recruitment.study, self.client.endpoint)
+
+    def _create_qualification(self, entry: LedgerEntry) -> str:
+        description = "Has taken part in one reading study. It says nothing about the quality of their work."
+        return self.client.create_qualification(f"Took part {entry.key}", description)
+
+    def _find_qualification(self, entry: LedgerEntry) -> str | None:
+        return self.client.find_qualification(f"Took part {entry.key}")
+
+    def _bar(self, entry: LedgerEntry) -> None:
+        self.client.qualify(self._barred_by, _worker_id(entry))
+
+    def _is_barred(self, entry: LedgerEntry) -> bool:
+        return bool(cast(Worker, entry.worker).external_id) and self.client.is_qualified(
+            self._barred_by, _worker_id(entry)
+        )
+
+    def _create_hit(self, entry: LedgerEntry) -> str:
+        hit = self.recruitment.hits.select_related("study_pair").get(entry=entry)
+        return self.client.create_hit(create_request(hit, layout=self._layout, barred_by=self._barred_by))
+
+    def _expire(self, entry: LedgerEntry) -> None:
+        self.client.expire_hit(entry.remote_id)
+
+    def _is_expired(self, entry: LedgerEntry) -> bool:
+        remote = self.client.hit(entry.remote_id)
+        return remote is None or remote["Expired"]
+
+    def _send_bonus(self, entry: LedgerEntry) -> str:
+        assignment_id = submission_of(entry).remote_id
+        try:  # The ID that we hold may have been erased.
+            worker_id = self.client.assignment(assignment_id)["WorkerId"]
+        except Uncertain as error:
+            raise NotSent(str(error)) from error
+        self.client.send_bonus(
+            assignment_id=assignment_id,
+            worker_id=worker_id,
+            cents=entry.params["cents"],
+            reason=_bonus_reason(entry),
+            token=entry.key,
+        )
+        return assignment_id
+
+    def _find_bonus(self, entry: LedgerEntry) -> str | None:
+        assignment_id = submission_of(entry).remote_id
+        return assignment_id if _bonus_reason(entry) in self.client.bonus_reasons(assignment_id) else None
+
+
+def _is_up(remote: hits.Remote) -> bool:
+    return not remote["Expired"] and remote["HITStatus"] in ("Assignable", "Unassignable")
+
+
+def _worker_id(entry: LedgerEntry) -> str:
+    if worker_id := cast(Worker, entry.worker).external_id:
+        return worker_id
+    raise Refused("The worker's ID has been erased.")
+
+
+def _bonus_reason(entry: LedgerEntry) -> str:
+    """The reference is what finds the bonus again after a lost reply."""
+    return f"{entry.params['reason']} (ref. {entry.key[:10]})"

@@ -1,0 +1,107 @@
+"""What an owner decides about a Worker's pay. Each decision is a ledger entry, which the Job sends."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotations.actions.crowd import ledger
+from annotations.actions.crowd.ledger import Kind
+from annotations.actions.crowd.recruitments import require_operator, sync_soon
+from annotations.actions.rows import lock
+from annotations.models import LedgerEntry, Recruitment, Study, Submission, User, Worker
+from annotations.platforms import PLATFORMS
+from annotations.platforms.prolific.client import REJECTION_GROUNDS
+from annotations.queries.pay import bonus_cost, top_up, undecided
+from simplifier.errors import InputError
+from simplifier.metrics.display import format_money
+
+MAX_BONUS_CENTS = 10_000
+MAX_MESSAGE_CHARACTERS = 1000
+
+
+@transaction.atomic
+def plan_decisions(recruitment: Recruitment, work: QuerySet[Submission], kind: Kind, **params: Any) -> int:
+    lock(recruitment)
+    entries = [
+        ledger.new_entry(recruitment, kind, submission=each, worker_id=each.worker_id, params=params)
+        for each in undecided(work)
+    ]
+    return len(ledger.plan(recruitment, entries))
+
+
+@transaction.atomic
+def approve_all(recruitment: Recruitment) -> None:
+    plan_decisions(recruitment, recruitment.submissions.all(), Kind.APPROVE)
+    sync_soon(recruitment)
+
+
+def approve_worker(*, study: Study, worker: Worker) -> None:
+    _decide(study, worker, Kind.APPROVE)
+
+
+def reject_worker(*, study: Study, worker: Worker, feedback: str, ground: str = "OTHER") -> None:
+    """Refuse to pay for their waiting work. Once the platform has that, their answers are excluded too."""
+    feedback = _message(feedback, "feedback", PLATFORMS.get(worker.route, PLATFORMS["mturk"]).min_feedback_characters)
+    if ground not in REJECTION_GROUNDS:
+        raise InputError(f"The ground must be one of {', '.join(REJECTION_GROUNDS)}.")
+    _decide(study, worker, Kind.REJECT, feedback=feedback, ground=ground)
+
+
+@transaction.atomic
+def _decide(study: Study, worker: Worker, kind: Kind, **params: Any) -> None:
+    planned = 0
+    for recruitment in study.recruitments.filter(submissions__worker=worker).distinct():
+        planned += plan_decisions(recruitment, recruitment.submissions.filter(worker=worker), kind, **params)
+        sync_soon(recruitment)
+    if not planned:
+        raise InputError("None of this worker's work is waiting for a decision.")
+
+
+def _message(text: str, name: str, least: int) -> str:
+    text = " ".join(text.split())
+    if not least <= len(text) <= MAX_MESSAGE_CHARACTERS or not text.isprintable() or max(text) > "\uffff":
+        raise InputError(f"The {name} needs {least} to {MAX_MESSAGE_CHARACTERS:,} characters of text, without emoji.")
+    return text
+
+
+def bonus_entry(submission: Submission, cents: int, reason: str, **params: Any) -> LedgerEntry:
+    return ledger.new_entry(
+        submission.recruitment,
+        Kind.BONUS,
+        submission=submission,
+        worker_id=submission.worker_id,
+        cents=bonus_cost(submission.recruitment, cents),
+        params={"cents": cents, "reason": reason, **params},
+    )
+
+
+@transaction.atomic
+def pay_bonus(*, study: Study, worker: Worker, owner: User, cents: int, reason: str) -> None:
+    require_operator(owner)
+    reason = _message(reason, "reason", 1)
+    submission = worker.submissions.filter(recruitment__study=study).exclude(remote_id="").order_by("pk").last()
+    if submission is None:
+        raise InputError("This worker has no submission on a platform, or its ID has been erased.")
+    recruitment = submission.recruitment
+    if not 0 < cents <= MAX_BONUS_CENTS:
+        raise InputError(f"A bonus is from 0.01 to {format_money(MAX_BONUS_CENTS, recruitment.currency)}.")
+    lock(recruitment)
+    if ledger.standing(recruitment, Kind.BONUS).filter(worker=worker, params__cents=cents, params__reason=reason):
+        raise InputError("That bonus is in the ledger already. To pay another, give another reason.")
+    ledger.plan(recruitment, [bonus_entry(submission, cents, reason)])
+    sync_soon(recruitment)
+
+
+@transaction.atomic
+def pay_top_up(recruitment: Recruitment, *, owner: User, confirmed_cents: int, hourly_cents: int | None = None) -> None:
+    require_operator(owner)
+    lock(recruitment)
+    offer, due = top_up(recruitment, hourly_cents)
+    if not due:
+        raise InputError("Nobody is owed a top-up at that rate.")
+    if offer["total_cents"] != confirmed_cents:
+        raise InputError(f"The top-up now costs {format_money(offer['total_cents'], recruitment.currency)}.")
+    reason = "The work took longer than we estimated. Thank you."
+    ledger.plan(recruitment, [bonus_entry(submission, cents, reason, top_up=True) for submission, cents in due])
+    sync_soon(recruitment)

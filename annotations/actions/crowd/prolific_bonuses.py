@@ -1,0 +1,65 @@
+"""A bonus on Prolific is two writes: one prepares it and costs nothing, the other pays each time that it is sent."""
+
+from contextlib import suppress
+from functools import partial
+from math import ceil
+from typing import Any
+
+from annotations.actions.crowd import ledger
+from annotations.actions.crowd.decisions import submission_of
+from annotations.actions.crowd.ledger import Kind, State, Write, Writes
+from annotations.models import LedgerEntry, Recruitment
+from annotations.platforms.base import NotSent, Refused
+from annotations.platforms.prolific.client import Prolific
+from annotations.queries.crowd import study_id_on_prolific
+
+
+def bonus_writes(client: Prolific) -> Writes:
+    return {Kind.BONUS: Write(lambda entry: client.pay_bonus(entry.remote_id), partial(_shows, client))}
+
+
+def pay_bonuses(recruitment: Recruitment, client: Prolific) -> None:
+    lost = recruitment.ledger.filter(kind=Kind.CREATE_BONUS, state=State.UNKNOWN)
+    lost.update(state=State.FAILED, error="The reply was lost, so this one can never be paid. Another is prepared.")
+    bonuses = recruitment.ledger.filter(kind=Kind.BONUS)
+    for entry in bonuses.filter(state=State.PLANNED).order_by("pk"):
+        # Prolific lists only amounts, so a second bonus would be taken for the one whose reply was lost.
+        if bonuses.filter(submission=entry.submission_id, state=State.UNKNOWN).exists():
+            continue
+        try:
+            if not entry.remote_id:
+                _prepare(entry, client)
+        except Refused as error:
+            ledger.move(entry, State.FAILED, only_from=[State.PLANNED], error=str(error))
+        else:
+            with suppress(Refused):  # The ledger shows it.
+                ledger.send(entry, bonus_writes(client)[Kind.BONUS])
+
+
+def _prepare(entry: LedgerEntry, client: Prolific) -> None:
+    recruitment, submission, cents = entry.recruitment, submission_of(entry), entry.params["cents"]
+    shown = client.submission(submission.remote_id).bonus_cents.count(cents)
+    ours = submission.entries.filter(kind=Kind.BONUS, state=State.DONE, params__cents=cents).count()
+    preparing = submission.entries.filter(kind=Kind.CREATE_BONUS, state=State.PLANNED).first()
+    if preparing is None:
+        fields = {"submission": submission, "worker_id": submission.worker_id}
+        (preparing,) = ledger.plan(recruitment, [ledger.new_entry(recruitment, Kind.CREATE_BONUS, **fields)])
+    made: dict[str, Any] = {}
+
+    def create(_: LedgerEntry) -> str:
+        made.update(client.create_bonus(study_id_on_prolific(recruitment), submission.remote_id, cents))
+        return made["id"]
+
+    ledger.send(preparing, Write(create, lambda _: None))
+    if not made:
+        raise NotSent("Another run is preparing this bonus.")
+    if made["amount"] != cents or made["total_amount"] > entry.cents:
+        raise Refused("Prolific would charge more for this bonus than was confirmed, so it was not paid.")
+    params = entry.params | {"earlier": max(shown, ours)}
+    fields = {"remote_id": made["id"], "cents": ceil(made["total_amount"]), "params": params}
+    ledger.move(entry, State.PLANNED, only_from=[State.PLANNED], **fields)
+
+
+def _shows(client: Prolific, entry: LedgerEntry) -> bool:
+    shown = client.submission(submission_of(entry).remote_id).bonus_cents
+    return shown.count(entry.params["cents"]) > entry.params["earlier"]

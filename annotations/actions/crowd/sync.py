@@ -1,0 +1,92 @@
+"""One pass of a Recruitment's Job, on whichever platform. Safe to repeat, and to cut short anywhere."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from django.utils import timezone
+
+from annotations.actions.crowd import ledger
+from annotations.actions.crowd.ledger import State, Writes
+from annotations.actions.crowd.mturk import MTurkPass
+from annotations.actions.crowd.prolific import ProlificPass
+from annotations.actions.crowd.recruitments import sync_soon
+from annotations.actions.jobs import run_again
+from annotations.models import Job, LedgerEntry, Recruitment, User
+from annotations.platforms import connect
+from annotations.platforms.base import Refused
+from simplifier.errors import InputError, UnavailableError
+
+
+class Pass(Protocol):
+    writes: Writes
+
+    @property
+    def steps(self) -> Sequence[Callable[[], None]]: ...
+
+    def is_over(self) -> bool:
+        """After the steps, whether any work is still out."""
+
+
+_PASSES: dict[str, Callable[[Recruitment, Any], Pass]] = {
+    Recruitment.Platform.PROLIFIC: ProlificPass,
+    Recruitment.Platform.MTURK: MTurkPass,
+}
+
+
+def _begin(recruitment: Recruitment) -> Pass:
+    return _PASSES[recruitment.platform](recruitment, connect(recruitment))
+
+
+def sync_recruitment(recruitment: Recruitment) -> bool:
+    """True once nothing more can happen to it unasked."""
+    run, was_stopped = _begin(recruitment), recruitment.state == Recruitment.State.STOPPED
+    if was_stopped:  # A write that was under way at the stop may have been put off since.
+        ledger.cancel(recruitment.ledger.filter(kind__in=ledger.RECRUITING), "Stopped before it was sent.")
+    setbacks, began = [], timezone.now()
+    steps: list[Callable[[], None]] = [partial(ledger.settle_unknown, recruitment, run.writes), *run.steps]
+    for step in steps:
+        try:
+            step()
+        except UnavailableError as error:
+            setbacks.append(error)  # Trouble in recruiting must not keep answers from being collected or paid.
+    if setbacks:
+        raise setbacks[0]
+    # A write can have effects that only the next reading shows: a rejection puts a full Prolific study up again.
+    wrote = recruitment.ledger.filter(sent_at__gte=began).exists()
+    return was_stopped and not wrote and run.is_over() and not _has_open_entries(recruitment)
+
+
+def _has_open_entries(recruitment: Recruitment) -> bool:
+    return recruitment.ledger.exclude(state__in=[State.DONE, State.FAILED]).exists()
+
+
+def finish_sync(job: Job) -> None:
+    """An owner may have planned a payment while the last pass was ending."""
+    if job.recruitment and _has_open_entries(job.recruitment):
+        job.save()
+        run_again(job)
+
+
+def settle(entry: LedgerEntry, *, owner: User, arrived: bool) -> None:
+    """An owner has looked on the platform, where reading it from here could not prove how an unknown write went."""
+    if entry.state != State.UNKNOWN:
+        raise InputError("Only an unknown ledger entry can be settled.")
+    if arrived and entry.kind != LedgerEntry.Kind.BONUS:
+        raise InputError("If it is on the platform it is found by itself. Only a bonus can be declared as paid.")
+    if not arrived and (wait := ledger.wait_for(entry)):
+        raise InputError(f"That request may still arrive. Wait {wait.seconds // 60 + 1} more minutes.")
+    if not arrived and _shows_after_all(entry):
+        sync_soon(entry.recruitment)
+        raise InputError("It is on the platform after all, and is now marked as done.")
+    note = f"{owner.username} declared that it {'arrived' if arrived else 'never arrived'}."
+    ledger.move(entry, State.DONE if arrived else State.FAILED, only_from=[State.UNKNOWN], error=note)
+    sync_soon(entry.recruitment)
+
+
+def _shows_after_all(entry: LedgerEntry) -> bool:
+    writes = _begin(entry.recruitment).writes
+    try:
+        return entry.kind in writes and ledger.has_arrived(entry, writes)
+    except Refused:
+        return False

@@ -1,0 +1,124 @@
+"""Which HITs to post next.
+
+Mechanical Turk can't keep a worker from one HIT because they did another. So HITs go up in waves: a wave has one Pair
+of each original, and before the next one all who have answered get a qualification that the HITs forbid. That also
+keeps a Pair's replacements from its earlier workers.
+"""
+
+import random
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Count, Max, OuterRef, Q, Subquery, Sum
+
+from annotations.actions.crowd import ledger
+from annotations.actions.crowd.ledger import Kind, State
+from annotations.actions.rows import lock
+from annotations.actions.seats import reopen_seats
+from annotations.models import Hit, Recruitment, Seat, Study
+from annotations.platforms.mturk.hits import route_of
+from annotations.queries.crowd import committed_cents
+from annotations.queries.quotes import PlannedHit, plan_hits
+from annotations.queries.workers import workers_in
+
+USED_UP = "The budget is used up, and seats are still open. An owner can raise it."
+
+
+def is_between_waves(recruitment: Recruitment) -> bool:
+    """An unknown HIT holds only its own original back."""
+    live = recruitment.hits.filter(finished=False).exclude(entry__state=State.UNKNOWN)
+    return not live.exists() and recruitment.study.seats.filter(Seat.wanted()).exists()
+
+
+def plan_bars(recruitment: Recruitment, *, everyone: bool) -> None:
+    """Bar those who are excluded or have reached the cap or, before a wave, everyone so far."""
+    study = recruitment.study
+    workers = workers_in(study).filter(route=route_of(recruitment.endpoint)).exclude(external_id="")
+    if not everyone:
+        capped = recruitment.submissions.values("worker").annotate(done=Count("pk"))
+        workers = workers.filter(
+            Q(pk__in=study.exclusions.filter(undone_at=None).values("worker"))
+            | Q(pk__in=capped.filter(done__gte=study.pairs_per_worker or study.pair_count + 1).values("worker"))
+        )
+    new = workers.exclude(pk__in=recruitment.ledger.filter(kind=Kind.QUALIFY).values("worker"))
+    ledger.plan(recruitment, [ledger.new_entry(recruitment, Kind.QUALIFY, worker=worker) for worker in new])
+
+
+@transaction.atomic
+def plan_wave(recruitment: Recruitment) -> None:
+    study = recruitment.study
+    lock(study)
+    lock(recruitment)
+    barring = ledger.standing(recruitment, Kind.QUALIFY).exclude(state=State.DONE)
+    if barring.exists() or not is_recruiting(recruitment) or not is_between_waves(recruitment):
+        return
+    last = recruitment.hits.aggregate(wave=Max("wave", default=0))["wave"]
+    if _went_unanswered(recruitment, last):
+        return
+    reopen_seats(study.seats.filter(Seat.expired()).select_for_update(skip_locked=True))
+    list(study.seats.filter(state=Seat.State.OPEN).select_for_update().values_list("pk"))
+    wave = _next_wave(recruitment, plan_hits(study, recruitment.reward_cents))
+    affordable = _within_budget(recruitment, wave)
+    ledger.notify(recruitment, USED_UP if len(affordable) < len(wave) else "")
+    _reserve(recruitment, affordable, last + 1)
+
+
+def is_recruiting(recruitment: Recruitment) -> bool:
+    wanted = {"state": Recruitment.State.RUNNING, "study__state": Study.State.OPEN}
+    return Recruitment.objects.filter(pk=recruitment.pk, **wanted).exists()
+
+
+def _went_unanswered(recruitment: Recruitment, wave: int) -> bool:
+    """Ask an owner, once, before posting again what nobody took."""
+    posted = recruitment.hits.filter(wave=wave, entry__state=State.DONE)
+    if posted.aggregate(answers=Sum("ingested"))["answers"] != 0 or recruitment.remote_status == f"wave {wave} lapsed":
+        return False
+    recruitment.remote_status = f"wave {wave} lapsed"
+    recruitment.save(update_fields=["remote_status"])
+    ledger.halt(recruitment, "Nobody answered the last HITs before they expired. Resume to post them again.")
+    return True
+
+
+def _next_wave(recruitment: Recruitment, hits: Iterable[PlannedHit]) -> list[PlannedHit]:
+    def group(pair_id: int, original_number: int) -> int:
+        return original_number if recruitment.study.once_per_original else pair_id
+
+    live = recruitment.hits.filter(finished=False).values_list("study_pair", "study_pair__original_number")
+    taken, wave = {group(*row) for row in live}, []
+    for hit in hits:
+        if (key := group(hit.pair.pk, hit.pair.original_number)) not in taken:
+            taken.add(key)
+            wave.append(hit)
+    return wave
+
+
+def _within_budget(recruitment: Recruitment, wave: list[PlannedHit]) -> list[PlannedHit]:
+    left, affordable = recruitment.budget_cents - committed_cents(recruitment), []
+    for hit in wave:
+        if hit.cents <= left:
+            left -= hit.cents
+            affordable.append(hit)
+    return affordable
+
+
+def _reserve(recruitment: Recruitment, planned: list[PlannedHit], wave: int) -> None:
+    study = recruitment.study
+    entries = ledger.plan(
+        recruitment, [ledger.new_entry(recruitment, Kind.CREATE_HIT, cents=hit.cents) for hit in planned]
+    )
+    Hit.objects.bulk_create(
+        Hit(
+            project_id=study.project_id,
+            recruitment=recruitment,
+            wave=wave,
+            study_pair=hit.pair,
+            entry=entry,
+            original_first=study.sides == Study.Sides.ORIGINAL_AT_A or random.random() < 0.5,
+            max_assignments=hit.assignments,
+        )
+        for hit, entry in zip(planned, entries, strict=True)
+    )
+    hits = recruitment.hits.filter(wave=wave)
+    study.seats.filter(state=Seat.State.OPEN, study_pair__in=hits.values("study_pair")).update(
+        state=Seat.State.RESERVED, hit=Subquery(hits.filter(study_pair=OuterRef("study_pair")).values("pk"))
+    )

@@ -1,0 +1,88 @@
+"""Leaving a Worker's answers out of a Study. Their pay is another matter."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Count, F, Q
+from django.utils import timezone
+
+from annotations.actions.rows import lock, save_checked
+from annotations.actions.seats import Claim, fill_seats, reopen_seats, seat_surplus
+from annotations.models import Assignment, Exclusion, Judgement, Seat, Study, User, Worker
+from simplifier.errors import InputError
+from simplifier.metrics.quality import is_inattentive
+
+Cause = Exclusion.Cause
+
+
+@transaction.atomic
+def exclude_worker(*, study: Study, worker: Worker, reason: str, by: User) -> None:
+    _lock_for_change(study, worker.pk)
+    if not study.exclusions.filter(worker=worker, undone_at=None).exists():
+        _exclude(study, worker.pk, Cause.MANUAL, reason.strip(), by)
+
+
+@transaction.atomic
+def exclude_by_rule(*, study: Study, worker_id: int, cause: Exclusion.Cause, reason: str) -> None:
+    """A rule never overrides a researcher who undid its exclusion, and never changes a closed Study."""
+    hold_still(study, worker_id)
+    earlier = study.exclusions.filter(Q(undone_at=None) | Q(cause=cause), worker=worker_id)
+    if study.state != Study.State.CLOSED and not earlier.exists():
+        _exclude(study, worker_id, cause, reason, None)
+
+
+def exclude_inattentive(study: Study, worker_ids: Iterable[int]) -> None:
+    checks = study.assignments.filter(worker__in=worker_ids, kind=Assignment.Kind.CHECK).exclude(given="")
+    for worker_id, given, failed in checks.values_list("worker").annotate(
+        Count("pk"), failed=Count("pk", filter=~Q(given=F("wanted")))
+    ):
+        if is_inattentive(checks=given, failed=failed):
+            reason = f"Failed {failed} of {given} attention checks."
+            exclude_by_rule(study=study, worker_id=worker_id, cause=Cause.ATTENTION, reason=reason)
+
+
+def screen_out(study: Study, worker_id: int) -> None:
+    exclude_by_rule(study=study, worker_id=worker_id, cause=Cause.TRAINING, reason="Reported medical training.")
+
+
+@transaction.atomic
+def restore_worker(*, study: Study, worker: Worker) -> None:
+    """Their answers take the Seats that are free, and the rest wait as surplus."""
+    _lock_for_change(study, worker.pk)
+    for exclusion in study.exclusions.filter(worker=worker, undone_at=None):
+        exclusion.undone_at = timezone.now()
+        exclusion.save(update_fields=["undone_at"])
+        seat_surplus(study.assignments.filter(worker=worker).values("study_pair"))
+        sides = dict(Judgement.objects.filter(worker=worker).values_list("pk", "assignment__original_at_a"))
+        fill_seats([Claim(pair, pk, worker.pk, sides[pk]) for pair, pk in exclusion.borrowed if pk in sides])
+
+
+def hold_still(study: Study, worker_id: int) -> None:
+    """Take the locks in the order that a Worker's own request does, so that no answer slips into a Seat meanwhile."""
+    list(study.participations.filter(worker=worker_id).select_for_update(no_key=True))
+    lock(study)
+    answers = Judgement.objects.filter(assignment__in=study.assignments.filter(worker=worker_id))
+    list(answers.select_for_update(no_key=True).values_list("pk"))
+
+
+def _lock_for_change(study: Study, worker_id: int) -> None:
+    hold_still(study, worker_id)
+    if study.state == Study.State.CLOSED:
+        raise InputError("The study is closed, so who counts in it can no longer change.")
+
+
+def _exclude(study: Study, worker_id: int, cause: Exclusion.Cause, reason: str, by: User | None) -> None:
+    seats = study.seats.filter(worker=worker_id)
+    borrowed = seats.filter(state=Seat.State.FILLED).exclude(judgement__study_pair=F("study_pair"))
+    save_checked(
+        Exclusion(
+            project_id=study.project_id,
+            study=study,
+            worker_id=worker_id,
+            cause=cause,
+            reason=reason,
+            by=by,
+            borrowed=list(borrowed.values_list("study_pair", "judgement")),
+        )
+    )
+    reopen_seats(seats.select_for_update())

@@ -1,0 +1,123 @@
+"""Importing judgements. A whole file is checked before any of it is stored, and importing it again changes nothing."""
+
+import html
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+from django.core.files.base import ContentFile
+
+from annotations.actions.answers import Answer, store_answers
+from annotations.actions.workers import enrol_workers
+from annotations.files.judgement_columns import read_judgement_table
+from annotations.files.judgements import JudgementFile, Record
+from annotations.models import Choice, Project, Route, Study, StudyPair, Upload, Withdrawal, Worker
+from simplifier.errors import InputError
+from simplifier.text import canonical
+
+ANSWERS_PER_TRANSACTION = 200
+OUTCOMES = ("counted", "surplus", "repeated", "unusable", "withdrawn", "left_out", "unmatched")
+Matched = tuple[Record, StudyPair, bool]
+"""With whether the original is the first of the Record's texts."""
+
+
+def store_judgement_upload(*, project: Project, filename: str, data: bytes) -> Upload:
+    """Keep a readable file until its columns and answers are mapped."""
+    read_judgement_table(filename, data)
+    return Upload.objects.create(project=project, filename=filename, file=ContentFile(data, name="upload"))
+
+
+def import_judgements(*, study: Study, file: JudgementFile, skip_unmatched: bool = False) -> dict[str, int]:
+    if study.state not in (Study.State.OPEN, Study.State.PAUSED):
+        raise InputError("Judgements can be imported only into a study that has been opened and is not closed.")
+    records = wanted_records(file)
+    matched = _match(study, records, skip_unmatched=skip_unmatched)
+    outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))
+    _refuse_contradictions(file, matched)
+    for start in range(0, len(matched), ANSWERS_PER_TRANSACTION):
+        part = matched[start : start + ANSWERS_PER_TRANSACTION]
+        workers = _workers(study, file, {record.worker for record, _, _ in part})
+        answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
+        outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
+    return {key: outcome[key] for key in OUTCOMES}
+
+
+def wanted_records(file: JudgementFile) -> list[Record]:
+    """Rejected work was not paid for, and two equal texts are no Pair."""
+    return [
+        record
+        for record in file.records
+        if (record.meaning != "skip" or record.page.consent_version)
+        and not record.rejected
+        and not (record.texts and canonical(record.texts[0]) == canonical(record.texts[1]))
+    ]
+
+
+def _match(study: Study, records: list[Record], *, skip_unmatched: bool) -> list[Matched]:
+    pairs = {pair.pk: pair for pair in study.pairs.all()}
+    by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs.values()}
+    changes = study.changes.values_list("system__name", "sentence__label", "study_pair")
+    by_name = {(system.casefold(), label): pairs[pk] for system, label, pk in changes}
+
+    @cache
+    def by_shown(texts: tuple[str, str], original_first: bool | None) -> list[tuple[StudyPair, bool]]:
+        for read in (str, html.unescape):  # A HIT's input is HTML.
+            shown = [canonical(read(text)) for text in texts]
+            orders = [(True, (shown[0], shown[1])), (False, (shown[1], shown[0]))]
+            if found := [
+                (by_texts[key], first) for first, key in orders if key in by_texts and original_first in (None, first)
+            ]:
+                return found
+        return []
+
+    matched = []
+    for record in records:
+        named = by_name.get((record.system.casefold(), record.sentence))
+        found = by_shown(record.texts, record.original_first) if record.texts else []
+        found = [(named, bool(record.original_first))] if named and not record.texts else found
+        if len(found) > 1:
+            raise InputError(f"{record.place}: either text could be the original here. Add a column with its side.")
+        if found:
+            matched.append((record, *found[0]))
+        elif not skip_unmatched:
+            raise InputError(f"{record.place}: the study has no such pair. Check the columns, or skip unmatched rows.")
+    return matched
+
+
+def _choice(record: Record, original_first: bool) -> str:
+    if record.meaning in ("original", "rewrite"):
+        return "a" if (record.meaning == "original") == (original_first != record.page.swapped) else "b"
+    return "" if record.meaning == "skip" else record.meaning
+
+
+def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
+    """In a batch a worker can meet a Pair in two HITs, and their first answer counts. A table has no first."""
+    verdicts: dict[tuple[str, int], str] = {}
+    for record, pair, original_first in [] if file.is_batch else matched:
+        verdict = Choice.verdict(_choice(record, original_first), original_first)
+        if verdicts.setdefault((record.worker, pair.pk), verdict) != verdict:
+            raise InputError(f"{record.place}: an earlier row has another answer by this worker to this pair.")
+
+
+def _workers(study: Study, file: JudgementFile, ids: set[str]) -> dict[str, Worker]:
+    """Without those who have withdrawn. Our own exports name a Worker by pseudonym, and they stay that Worker."""
+    known = {worker.pseudonym: worker for worker in Worker.objects.filter(pseudonym__in=ids)}
+    if any(worker.route == Route.SIMULATED for worker in known.values()):
+        raise InputError("Simulated and real judgements can't mix in one study.")
+    route = Route.MTURK if file.is_batch else Route.IMPORT
+    workers = known | enrol_workers(study=study, route=route, ids=ids - known.keys())
+    keys = [worker.key for worker in workers.values()]
+    gone = set(Withdrawal.objects.filter(worker__key__in=keys).values_list("worker__key", flat=True))
+    return {name: worker for name, worker in workers.items() if worker.key not in gone}
+
+
+def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worker) -> Answer:
+    return Answer(
+        pair=pair,
+        worker=worker,
+        source_id=record.assignment,
+        original_first=original_first,
+        response=replace(record.page, choice=_choice(record, original_first)),
+        started_at=record.started_at,
+        answered_at=record.answered_at,
+    )

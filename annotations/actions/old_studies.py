@@ -1,0 +1,90 @@
+"""A study that was run elsewhere, rebuilt from its file of judgements."""
+
+from collections import Counter
+
+from django.utils import timezone
+
+from annotations.actions.datasets import import_dataset, name_from
+from annotations.actions.imports import import_judgements, wanted_records
+from annotations.actions.seating import lay_out_seats
+from annotations.actions.studies import close_study, create_study
+from annotations.files.datasets import COPY_BASELINE, DatasetFile
+from annotations.files.judgements import JudgementFile, Record
+from annotations.models import Project, Study
+from annotations.models.tokens import digest
+from annotations.queries.plan import plan_study
+from simplifier.errors import InputError
+from simplifier.text import canonical
+
+MOST_JUDGES = 99
+
+
+def import_study(*, project: Project, file: JudgementFile, language: str = "en") -> tuple[Study, dict[str, int]]:
+    """The Study ends closed, having never been open to workers. The same answers again give the same Study."""
+    records = wanted_records(file)
+    if not records:
+        raise InputError(f"{file.name} has no judgement of two different texts.")
+    rows = [(*_original_and_rewrite(each), each.system, each.worker, each.meaning) for each in records]
+    identity = digest(*sorted(digest(*row) for row in rows))
+    study = Study.objects.filter(imported_digest=identity).first() or _create(project, file, rows, identity, language)
+    if study.state == Study.State.CLOSED:
+        return study, {"repeated": len(records)}
+    plan = plan_study(study)
+    lay_out_seats(study, plan)
+    study.state, study.pair_count, study.missing = Study.State.PAUSED, len(plan.pairs), plan.missing
+    study.save(update_fields=["state", "pair_count", "missing"])
+    try:
+        outcome = import_judgements(study=study, file=file)
+    except InputError:
+        study.dataset.delete()
+        raise
+    close_study(study)
+    return study, outcome
+
+
+def _original_and_rewrite(record: Record) -> tuple[str, ...]:
+    if record.texts is None or record.original_first is None:
+        raise InputError(
+            f"{record.place}: a new study needs both texts, and to know which is the original. Give the columns "
+            "the roles original and candidate, or add the side."
+        )
+    if not all(record.texts):
+        raise InputError(f"{record.place}: one of the texts is blank.")
+    return record.texts if record.original_first else record.texts[::-1]
+
+
+def _create(project: Project, file: JudgementFile, rows: list[tuple[str, ...]], identity: str, language: str) -> Study:
+    votes = Counter(pair for pair, _ in {((canonical(row[0]), canonical(row[1])), row[3]) for row in rows})
+    dataset = import_dataset(project=project, name=name_from(file.name), file=_dataset(rows), language=language)
+    return create_study(
+        dataset=dataset,
+        judges=min(max(votes.values()), MOST_JUDGES),
+        # Its own question keeps answers to one that we don't know out of later studies.
+        question=f"As asked in {file.name}"[:300],
+        reuse=False,
+        imported_digest=identity,
+        frozen_at=timezone.now(),
+    )
+
+
+def _dataset(rows: list[tuple[str, ...]]) -> DatasetFile:
+    """An original comes once for each rewrite that one System has of it."""
+    originals: dict[tuple[str, int], str] = {}
+    outputs: dict[str, dict[tuple[str, int], str]] = {}
+    names, seen, repeats = dict[str, str](), set(), Counter[tuple[str, str]]()
+    for original, rewrite, system, *_ in rows:
+        name = names.setdefault(system.casefold(), system or "imported")
+        name = f"{name} (imported)" if name.casefold() == COPY_BASELINE else name
+        if (pair := (name, canonical(original), canonical(rewrite))) not in seen:
+            seen.add(pair)
+            sentence = pair[1], repeats[pair[:2]]
+            repeats[pair[:2]] += 1
+            originals.setdefault(sentence, original)
+            outputs.setdefault(name, {})[sentence] = rewrite
+    return DatasetFile(
+        labels=[str(number) for number in range(1, len(originals) + 1)],
+        originals=list(originals.values()),
+        references={},
+        systems={name: [texts.get(each) for each in originals] for name, texts in outputs.items()},
+        notes={},
+    )

@@ -1,0 +1,1 @@
+"""Recruiting, paying and checking workers."""

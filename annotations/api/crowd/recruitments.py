@@ -1,0 +1,98 @@
+from collections.abc import Callable
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions.crowd import payments, recruitments
+from annotations.actions.crowd.sync import settle
+from annotations.api.base import MemberEndpoint
+from annotations.api.crowd import serializers
+from annotations.models import LedgerEntry, Recruitment, Role, Study
+from annotations.queries.crowd import recruitment_status
+from annotations.queries.pay import top_up
+from annotations.queries.quotes import quote
+
+
+class Quote(MemberEndpoint):
+    model, roles = Study, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        return Response(quote(self.row, **self.checked(serializers.TermsSerializer)))
+
+
+class Recruitments(MemberEndpoint):
+    model, roles = Study, {"GET": Role.RESEARCHER, "POST": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(self.row.recruitments.order_by("pk"), lambda page: list(map(recruitment_status, page)))
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(serializers.StartSerializer)
+        started = recruitments.start_recruitment(study=self.row, owner=self.user, **given)
+        return Response(recruitment_status(started), status=202)
+
+
+class RecruitmentEndpoint(MemberEndpoint):
+    model, roles = Recruitment, {"POST": Role.OWNER}
+
+    def status(self) -> Response:
+        return Response(recruitment_status(self.row))
+
+
+class OneRecruitment(RecruitmentEndpoint):
+    roles = {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.status()
+
+
+class Step(RecruitmentEndpoint):
+    roles = {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int, action: Callable[[Recruitment], None]) -> Response:
+        action(self.row)
+        return self.status()
+
+
+class Run(RecruitmentEndpoint):
+    def post(self, request: Request, pk: int) -> Response:
+        recruitments.run_recruitment(self.row, owner=self.user)
+        return self.status()
+
+
+class ApproveAll(RecruitmentEndpoint):
+    def post(self, request: Request, pk: int) -> Response:
+        payments.approve_all(self.row)
+        return self.status()
+
+
+class Budget(RecruitmentEndpoint):
+    def post(self, request: Request, pk: int) -> Response:
+        recruitments.set_budget(self.row, owner=self.user, **self.checked(serializers.BudgetSerializer))
+        return self.status()
+
+
+class TopUp(RecruitmentEndpoint):
+    roles = {"GET": Role.RESEARCHER, "POST": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(top_up(self.row, **self.checked(serializers.RateSerializer))[0])
+
+    def post(self, request: Request, pk: int) -> Response:
+        payments.pay_top_up(self.row, owner=self.user, **self.checked(serializers.TopUpSerializer))
+        return self.status()
+
+
+class Ledger(RecruitmentEndpoint):
+    roles = {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.listed(serializers.LedgerEntrySerializer, self.row.ledger.select_related("worker").order_by("pk"))
+
+
+class Settle(MemberEndpoint):
+    model, roles = LedgerEntry, {"POST": Role.OWNER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        settle(self.row, owner=self.user, **self.checked(serializers.SettleSerializer))
+        return self.shown(serializers.LedgerEntrySerializer, self.row)

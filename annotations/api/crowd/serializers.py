@@ -1,0 +1,103 @@
+from rest_framework import serializers
+
+from annotations.actions.entrances import MAX_INVITATIONS, PANEL_SETTINGS
+from annotations.models import Entrance, LedgerEntry, Recruitment
+from simplifier.config import LANGUAGES
+
+
+def _texts(most: int) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(max_length=1000), max_length=most, required=False)
+
+
+class TermsSerializer(serializers.Serializer):
+    platform = serializers.ChoiceField(Recruitment.Platform.choices)
+    reward_cents = serializers.IntegerField(required=False)
+    minutes = serializers.IntegerField(min_value=1, required=False)
+    filters = _texts(50)
+    approval_rate = serializers.IntegerField(required=False)
+    countries = _texts(50)
+    qualifications = _texts(50)
+
+
+class StartSerializer(TermsSerializer):
+    confirmed_cents = serializers.IntegerField()
+    budget_cents = serializers.IntegerField(required=False)
+    draft = serializers.BooleanField(required=False)
+
+
+class BudgetSerializer(serializers.Serializer):
+    budget_cents = serializers.IntegerField()
+
+
+class RateSerializer(serializers.Serializer):
+    hourly_cents = serializers.IntegerField(min_value=1, required=False)
+
+
+class TopUpSerializer(RateSerializer):
+    confirmed_cents = serializers.IntegerField()
+
+
+class SettleSerializer(serializers.Serializer):
+    arrived = serializers.BooleanField()
+
+
+class LedgerEntrySerializer(serializers.ModelSerializer):
+    worker = serializers.CharField(source="worker.pseudonym", default=None)
+
+    class Meta:
+        model = LedgerEntry
+        fields = ["id", "kind", "key", "state", "cents", "refunded_cents", "worker", "remote_id", "error", "sent_at"]
+
+
+class PanelSerializer(serializers.ModelSerializer):
+    paid = serializers.BooleanField(default=True)
+
+    class Meta:
+        model = Entrance
+        fields = PANEL_SETTINGS
+
+
+class InvitationsSerializer(serializers.Serializer):
+    names = serializers.ListField(child=serializers.CharField(), max_length=MAX_INVITATIONS)
+
+
+class EntranceSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Entrance
+        fields = ["id", "route", "path", "revoked", *PANEL_SETTINGS]
+
+
+class MappingSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+    columns = serializers.JSONField(binary=True, default=dict)
+    answers = serializers.JSONField(binary=True, default=dict)
+
+    def validate_columns(self, value: object) -> object:
+        return serializers.DictField(child=serializers.CharField(allow_blank=True)).run_validation(value)
+
+    validate_answers = validate_columns
+
+
+class ImportSerializer(MappingSerializer):
+    skip_unmatched = serializers.BooleanField(default=False)
+
+
+class OldStudySerializer(MappingSerializer):
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=1000)
+
+
+class RejectSerializer(serializers.Serializer):
+    feedback = serializers.CharField()
+    ground = serializers.CharField(required=False)
+
+
+class BonusSerializer(ReasonSerializer):
+    cents = serializers.IntegerField()
+
+
+class DateSerializer(serializers.Serializer):
+    on = serializers.DateField(allow_null=True)

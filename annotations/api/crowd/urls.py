@@ -1,0 +1,36 @@
+from django.urls import path
+
+from annotations.actions.crowd.recruitments import pause_recruitment, stop_recruitment, sync_soon
+from annotations.api.crowd import recruitments, routes, workers
+
+urlpatterns = [
+    path("studies/<int:pk>/quote/", recruitments.Quote.as_view()),
+    path("studies/<int:pk>/recruitments/", recruitments.Recruitments.as_view()),
+    path("recruitments/<int:pk>/", recruitments.OneRecruitment.as_view()),
+    path("recruitments/<int:pk>/run/", recruitments.Run.as_view()),
+    path("recruitments/<int:pk>/pause/", recruitments.Step.as_view(), {"action": pause_recruitment}),
+    path("recruitments/<int:pk>/stop/", recruitments.Step.as_view(), {"action": stop_recruitment}),
+    path("recruitments/<int:pk>/sync/", recruitments.Step.as_view(), {"action": sync_soon}),
+    path("recruitments/<int:pk>/approve/", recruitments.ApproveAll.as_view()),
+    path("recruitments/<int:pk>/budget/", recruitments.Budget.as_view()),
+    path("recruitments/<int:pk>/top-up/", recruitments.TopUp.as_view()),
+    path("recruitments/<int:pk>/ledger/", recruitments.Ledger.as_view()),
+    path("ledger/<int:pk>/settle/", recruitments.Settle.as_view()),
+    path("studies/<int:pk>/entrances/", routes.Entrances.as_view()),
+    path("studies/<int:pk>/invite/", routes.Invite.as_view()),
+    path("entrances/<int:pk>/revoke/", routes.Revoke.as_view()),
+    path("studies/<int:pk>/batch-files/", routes.BatchFiles.as_view()),
+    path("studies/<int:pk>/judgements/", routes.Import.as_view()),
+    path("projects/<int:pk>/judgements/", routes.OldStudy.as_view()),
+    path("projects/<int:pk>/judgements/preview/", routes.MappingPreview.as_view()),
+    path("studies/<int:pk>/reports/", workers.Reports.as_view()),
+    path("studies/<int:pk>/groups/", workers.Groups.as_view()),
+    path("studies/<int:pk>/identified/", workers.Identified.as_view()),
+    path("studies/<int:pk>/erase-ids/", workers.EraseIds.as_view()),
+    path("studies/<int:pk>/workers/", workers.Workers.as_view()),
+    path("studies/<int:pk>/workers/<slug:pseudonym>/", workers.OneWorker.as_view()),
+    *(
+        path(f"studies/<int:pk>/workers/<slug:pseudonym>/{view.__name__.lower()}/", view.as_view())
+        for view in workers.Decision.__subclasses__()
+    ),
+]

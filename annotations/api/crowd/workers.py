@@ -1,0 +1,102 @@
+from django.http import HttpResponseBase
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions import exclusions, privacy
+from annotations.actions.crowd import payments
+from annotations.api.base import MemberEndpoint
+from annotations.api.crowd import serializers
+from annotations.crowd_downloads import identified_response
+from annotations.models import Role, Study, Worker
+from annotations.queries.groups import group_results, mean_ratings
+from annotations.queries.workers import reported_pairs, study_workers, worker_evidence, worker_named
+
+
+class Workers(MemberEndpoint):
+    model, roles = Study, {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(study_workers(self.row, request.query_params.get("id", "")))
+
+
+class OneWorker(MemberEndpoint):
+    model, roles = Study, {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int, pseudonym: str) -> Response:
+        return Response(worker_evidence(self.row, worker_named(self.row, pseudonym)))
+
+
+class Decision(MemberEndpoint):
+    model, roles = Study, {"POST": Role.OWNER}
+
+    def post(self, request: Request, pk: int, pseudonym: str) -> Response:
+        self.decide(worker := worker_named(self.row, pseudonym))
+        return Response(worker_evidence(self.row, worker))
+
+    def decide(self, worker: Worker) -> None:
+        raise NotImplementedError
+
+
+class Exclude(Decision):
+    roles = {"POST": Role.RESEARCHER}
+
+    def decide(self, worker: Worker) -> None:
+        given = self.checked(serializers.ReasonSerializer)
+        exclusions.exclude_worker(study=self.row, worker=worker, by=self.user, **given)
+
+
+class Restore(Decision):
+    roles = {"POST": Role.RESEARCHER}
+
+    def decide(self, worker: Worker) -> None:
+        exclusions.restore_worker(study=self.row, worker=worker)
+
+
+class Approve(Decision):
+    def decide(self, worker: Worker) -> None:
+        payments.approve_worker(study=self.row, worker=worker)
+
+
+class Reject(Decision):
+    def decide(self, worker: Worker) -> None:
+        payments.reject_worker(study=self.row, worker=worker, **self.checked(serializers.RejectSerializer))
+
+
+class Bonus(Decision):
+    def decide(self, worker: Worker) -> None:
+        payments.pay_bonus(study=self.row, worker=worker, owner=self.user, **self.checked(serializers.BonusSerializer))
+
+
+class Withdraw(Decision):
+    def decide(self, worker: Worker) -> None:
+        privacy.withdraw(study=self.row, worker=worker)
+
+
+class Reports(MemberEndpoint):
+    model, roles = Study, {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(reported_pairs(self.row))
+
+
+class Groups(MemberEndpoint):
+    model, roles = Study, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        groups = group_results(self.row, request.query_params.get("by", "training"))
+        return Response({"simulated": self.row.simulated, "groups": groups, "ratings": mean_ratings(self.row)})
+
+
+class Identified(MemberEndpoint):
+    model, roles = Study, {"GET": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        return identified_response(self.row)
+
+
+class EraseIds(MemberEndpoint):
+    model, roles = Study, {"POST": Role.OWNER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        privacy.schedule_erasure(self.row, **self.checked(serializers.DateSerializer))
+        return Response({"on": self.row.erase_ids_on})

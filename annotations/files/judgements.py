@@ -1,0 +1,115 @@
+"""Judgements collected elsewhere: a plain table, or a results file from Mechanical Turk."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from annotations.files.batches import is_batch, read_time
+from annotations.files.exports import without_formula_guard
+from annotations.files.grid import Row, Table, shortened
+from annotations.files.judgement_columns import MEANINGS, answer_meanings, answer_value, column_numbers
+from annotations.files.responses import Response, hit_response
+from simplifier.errors import InputError
+
+MAX_NAME_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Record:
+    place: str
+    worker: str
+    meaning: str
+    texts: tuple[str, str] | None
+    """At A and B. Without them, `system` and `sentence` name the pair."""
+    original_first: bool | None
+    system: str
+    sentence: str
+    assignment: str
+    rejected: bool
+    page: Response
+    """All else that our own HIT page sent."""
+    started_at: datetime | None
+    answered_at: datetime | None
+
+
+@dataclass(frozen=True)
+class JudgementFile:
+    name: str
+    is_batch: bool
+    records: list[Record]
+
+
+def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> JudgementFile:
+    numbers = column_numbers(table, columns)
+    _check_columns(table, numbers)
+    meanings, batch = answer_meanings(table, numbers, answers), is_batch(table)
+    return JudgementFile(table.name, batch, [_record(table, row, numbers, meanings, batch) for row in table.rows])
+
+
+def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:
+    for role in ("worker", "answer"):
+        if role not in numbers:
+            raise InputError(f"{table.name}: say which column is the {role}.")
+    ways = ({"original", "candidate"}, {"text_a", "text_b"}, {"system", "sentence"})
+    if not any(way <= numbers.keys() for way in ways):
+        raise InputError(
+            f"{table.name}: say which columns name the pair: original and candidate, text_a and text_b, "
+            "or system and sentence."
+        )
+    if len(set(numbers.values())) < len(numbers):
+        raise InputError(f"{table.name}: one column has two roles.")
+
+
+def _record(
+    table: Table, row: Row, numbers: Mapping[str, int], meanings: Mapping[str, str | None], batch: bool
+) -> Record:
+    cells = {role: without_formula_guard(row.cells[number]) for role, number in numbers.items()}
+    named = {name.casefold(): cell for name, cell in zip(table.header, row.cells, strict=True)}
+
+    def error(role: str, cause: str) -> InputError:
+        return InputError(f"{table.place(row, numbers[role])}: {cause}.")
+
+    if named.get("simulated", "").casefold() in ("true", "yes", "1"):
+        raise InputError(f"{table.name}, row {row.number} is simulated, and can't be imported as a real judgement.")
+    meaning = meanings[answer_value(cells["answer"])]
+    if meaning is None:
+        raise error("answer", f"say what “{shortened(cells['answer'])}” means: {', '.join(MEANINGS)}")
+    if not cells["worker"] and (batch or meaning != "skip"):
+        raise error("worker", "it is blank")
+    for role in cells.keys() & {"worker", "system"}:
+        if len(cells[role]) > MAX_NAME_CHARACTERS:
+            raise error(role, f"it is longer than {MAX_NAME_CHARACTERS} characters")
+    side = cells.get("side", "").casefold()
+    if "side" in cells and side not in ("a", "b") and meaning != "skip":
+        raise error("side", f"“{shortened(side)}” is not A or B")
+    texts, original_first = _texts(cells, side)
+    is_ours = batch and "answer.swapped" in named
+    page = {
+        name.removeprefix("answer."): cell for name, cell in named.items() if is_ours and name.startswith("answer.")
+    }
+    if is_ours and page["swapped"] not in ("0", "1"):
+        meaning = "skip"
+    return Record(
+        place=f"{table.name}, row {row.number}",
+        worker=cells["worker"],
+        meaning=meaning,
+        texts=texts,
+        original_first=original_first,
+        system=cells.get("system", ""),
+        sentence=cells.get("sentence", ""),
+        assignment=named["assignmentid"] if batch else "",
+        rejected=batch and named.get("assignmentstatus", "").casefold() == "rejected",
+        page=hit_response(page),
+        started_at=read_time(named.get("accepttime", "")),
+        answered_at=read_time(named.get("submittime") or named.get("judged_at", "")),
+    )
+
+
+def _texts(cells: Mapping[str, str], side: str) -> tuple[tuple[str, str] | None, bool | None]:
+    if {"text_a", "text_b"} <= cells.keys():
+        first = side == "a" if side else cells["original"] == cells["text_a"] if "original" in cells else None
+        return (cells["text_a"], cells["text_b"]), first
+    if {"original", "candidate"} <= cells.keys():
+        texts = cells["original"], cells["candidate"]
+        return (texts[::-1] if side == "b" else texts), side != "b"
+    return None, side != "b"

@@ -1,0 +1,117 @@
+"""Paid work on a crowd platform, and every write to that platform."""
+
+from django.db import models
+
+from annotations.models.accounts import User
+from annotations.models.projects import ProjectRow
+from annotations.models.studies import Study, StudyPair
+from annotations.models.tokens import new_token
+from annotations.models.workers import Entrance, Worker
+
+
+class Recruitment(ProjectRow):
+    """What one confirmed quote allows a platform to be asked for."""
+
+    class Platform(models.TextChoices):
+        PROLIFIC = "prolific"
+        MTURK = "mturk", "Mechanical Turk"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        RUNNING = "running"
+        PAUSED = "paused"
+        STOPPED = "stopped"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="recruitments")
+    platform = models.CharField(max_length=20, choices=Platform)
+    endpoint = models.TextField()
+    state = models.CharField(max_length=10, choices=State)
+    currency = models.CharField(max_length=3)
+    reward_cents = models.PositiveIntegerField()
+    budget_cents = models.PositiveBigIntegerField()
+    quote = models.JSONField()
+    confirmed_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    entrance = models.OneToOneField(Entrance, models.PROTECT, null=True, related_name="recruitment")
+    token = models.CharField(max_length=32, default=new_token)
+    remote_status = models.CharField(max_length=40, blank=True)
+    notice = models.TextField(blank=True, help_text="Why it is not going on by itself.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Submission(ProjectRow):
+    """One piece of work that the platform pays for: a block on Prolific, an assignment on Mechanical Turk."""
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        SUBMITTED = "submitted"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+        RETURNED = "returned"
+        TIMED_OUT = "timed-out", "Timed out"
+
+    recruitment = models.ForeignKey(Recruitment, models.PROTECT, related_name="submissions", db_index=False)
+    worker = models.ForeignKey(Worker, models.PROTECT, related_name="submissions")
+    key = models.CharField(max_length=64, help_text="A digest of the remote ID, which can be erased.")
+    remote_id = models.CharField(max_length=64)
+    status = models.CharField(max_length=10, choices=Status)
+    earned = models.BooleanField(default=False, help_text="The Worker did all that was asked of them.")
+    seconds = models.FloatField(null=True)
+    submitted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["recruitment", "key", "worker"], name="one_submission_per_key")]
+
+
+class LedgerEntry(ProjectRow):
+    """One write to a crowd platform. Every entry but a failed one counts against the budget."""
+
+    class Kind(models.TextChoices):
+        CREATE_QUALIFICATION = "create-qualification"
+        QUALIFY = "qualify", "Bar from further HITs"
+        CREATE_HIT = "create-hit", "Post HIT"
+        EXPIRE_HIT = "expire-hit", "Expire HIT"
+        CREATE_STUDY = "create-study", "Create draft"
+        PUBLISH = "publish"
+        PAUSE = "pause"
+        START = "start", "Resume"
+        STOP = "stop"
+        ADD_PLACES = "add-places", "Add places"
+        APPROVE = "approve"
+        REJECT = "reject"
+        CREATE_BONUS = "create-bonus", "Prepare bonus"
+        BONUS = "bonus", "Pay bonus"
+
+    class State(models.TextChoices):
+        PLANNED = "planned"
+        SENDING = "sending"
+        DONE = "done"
+        FAILED = "failed"
+        UNKNOWN = "unknown"
+
+    recruitment = models.ForeignKey(Recruitment, models.PROTECT, related_name="ledger", db_index=False)
+    kind = models.CharField(max_length=20, choices=Kind)
+    key = models.CharField(max_length=64, unique=True, default=new_token)
+    state = models.CharField(max_length=10, choices=State, default=State.PLANNED)
+    cents = models.PositiveIntegerField(default=0)
+    refunded_cents = models.PositiveIntegerField(default=0, help_text="For a HIT's assignments that nobody took.")
+    worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="+")
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="entries")
+    params = models.JSONField(default=dict)
+    remote_id = models.CharField(max_length=64, blank=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["recruitment", "state"], name="ledger_by_state")]
+
+
+class Hit(ProjectRow):
+    recruitment = models.ForeignKey(Recruitment, models.PROTECT, related_name="hits")
+    wave = models.PositiveIntegerField()
+    study_pair = models.ForeignKey(StudyPair, models.PROTECT, related_name="+")
+    entry = models.OneToOneField(LedgerEntry, models.PROTECT, related_name="hit")
+    original_first = models.BooleanField(help_text="The order of the two texts in the page's source.")
+    max_assignments = models.PositiveSmallIntegerField()
+    ingested = models.PositiveSmallIntegerField(default=0)
+    finished = models.BooleanField(default=False)

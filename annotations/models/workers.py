@@ -1,0 +1,135 @@
+"""Who judges, how they came in, and whether their answers count."""
+
+from django.core.validators import MinValueValidator, RegexValidator, URLValidator
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotations.models.accounts import User
+from annotations.models.projects import ProjectRow
+from annotations.models.studies import Study
+from annotations.models.tokens import new_code, new_pseudonym, new_token
+
+MAX_ID_CHARACTERS = 200
+_web_address = URLValidator(["http", "https"])
+
+
+class Route(models.TextChoices):
+    LINK = "link"
+    INVITATION = "invitation"
+    PANEL = "panel"
+    PROLIFIC = "prolific"
+    MTURK = "mturk", "Mechanical Turk"
+    SANDBOX = "mturk-sandbox", "Mechanical Turk's sandbox"
+    IMPORT = "import"
+    SIMULATED = "simulated"
+
+
+class Worker(ProjectRow):
+    route = models.CharField(max_length=20, choices=Route)
+    key = models.CharField(max_length=64, help_text="A salted digest of the ID, which knows them after it is erased.")
+    external_id = models.CharField(max_length=MAX_ID_CHARACTERS, help_text="Blank once erased.")
+    pseudonym = models.CharField(max_length=20, default=new_pseudonym, db_index=True)
+    verified = models.BooleanField(default=False, help_text="A platform vouches for the ID; else it is self-declared.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "route", "project"], name="one_worker_per_id")]
+
+
+class Entrance(ProjectRow):
+    """A link to a Study beside its own. It has its own token, so that nobody can step round its rules."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="entrances")
+    route = models.CharField(max_length=20, choices=Route)
+    name = models.CharField(max_length=MAX_ID_CHARACTERS)
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    revoked = models.BooleanField(default=False)
+    paid = models.BooleanField("Its workers are paid", default=True)
+    block = models.PositiveIntegerField(
+        "Pairs for each worker", null=True, blank=True, validators=[MinValueValidator(1)]
+    )
+    id_parameter = models.CharField(
+        "Link parameter with the worker's ID",
+        max_length=50,
+        default="participantId",
+        validators=[RegexValidator(r"\A[\w.-]+\Z", "Use letters, digits, dots, hyphens and underscores.")],
+    )
+    completion_code = models.CharField(max_length=100, blank=True, help_text="Blank gives each worker their own.")
+    completion_url = models.CharField(
+        "Address to return to",
+        max_length=1000,
+        blank=True,
+        validators=[_web_address],
+        help_text="{id} and {code} stand for the worker's ID and completion code.",
+    )
+    screen_out_url = models.CharField(
+        "Address for those who decline or are screened out", max_length=1000, blank=True, validators=[_web_address]
+    )
+
+    @property
+    def path(self) -> str:
+        return f"/judge/{self.token}/"
+
+
+class Participation(ProjectRow):
+    """A Worker's consent to one Study, and their place in it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participations", db_index=False)
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="+")
+    entrance = models.ForeignKey(Entrance, models.RESTRICT, null=True, related_name="participations")
+    secret_digest = models.CharField(
+        max_length=64, unique=True, null=True, blank=True, help_text="None for a HIT's worker."
+    )
+    completion_code = models.CharField(max_length=20, default=new_code)
+    consented_at = models.DateTimeField(default=timezone.now)
+    consent_version = models.CharField(max_length=16)
+    medical_training = models.BooleanField(null=True)
+    first_language = models.CharField(max_length=50, blank=True)
+    paid = models.BooleanField(default=False)
+    limit = models.PositiveIntegerField(default=0, help_text="The most Pairs that they are given.")
+    answered = models.PositiveIntegerField(default=0)
+    extras = models.PositiveSmallIntegerField(default=0, help_text="Practice pairs and attention checks given so far.")
+    current = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+")
+    last = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+", db_index=False)
+    finished_at = models.DateTimeField(null=True, help_text="When a paid Worker got their completion.")
+    # Where the search for this Worker's next Seat resumes, so that it never rereads what they have done.
+    cursor = models.PositiveIntegerField(default=0)
+    repeats_originals = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "worker"], name="one_consent_per_worker")]
+
+
+class Exclusion(ProjectRow):
+    """While it is not undone, none of the Worker's answers counts in the Study."""
+
+    class Cause(models.TextChoices):
+        MANUAL = "manual"
+        ATTENTION = "attention"
+        TRAINING = "training"
+        PLATFORM = "platform"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="exclusions")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="+", db_index=False)
+    cause = models.CharField(max_length=10, choices=Cause)
+    reason = models.CharField(max_length=1000)
+    by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    borrowed = models.JSONField(default=list, blank=True, help_text="StudyPair and Judgement ids of reused answers.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "worker"], condition=Q(undone_at=None), name="excluded_once")
+        ]
+
+
+class Withdrawal(ProjectRow):
+    """All that is left of a Worker's part in a Study. It keeps their answers from being fetched or imported again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawals", db_index=False)
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "worker"], name="withdrawn_once")]

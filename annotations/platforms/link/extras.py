@@ -1,0 +1,66 @@
+"""Practice pairs and attention checks: what they say, and when a Worker meets them.
+
+A check gives its instruction in the question itself, and needs no memory or knowledge, as Prolific's policy requires.
+"""
+
+import random
+from typing import NamedTuple
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotations.models import Assignment, Choice, Participation, Study
+
+CHECKED_PAIRS = 40
+
+
+class Practice(NamedTuple):
+    texts: tuple[object, object]
+    feedback: object
+
+
+PRACTICE = {
+    Choice.B.value: Practice(
+        (_("The patient is pyrexial and emetic."), _("The patient has a fever and is throwing up.")),
+        _("Most readers choose B there, since it uses everyday words. Go by what you understand yourself."),
+    ),
+    Choice.SAME.value: Practice(
+        (_("Take one pill each morning."), _("Take one pill every morning.")),
+        _("Most readers choose “Both are the same” there. It is fine to say so when neither text is easier."),
+    ),
+}
+"""By the usual answer."""
+
+
+class Extra(NamedTuple):
+    after_pairs: int
+    kind: Assignment.Kind
+    wanted: str
+
+
+def check_count(pairs: int) -> int:
+    """It takes two failures to exclude, so with fewer than three someone who always presses one button could pass."""
+    return 3 if pairs < 20 else 4
+
+
+def schedule(study: Study, participation: Participation) -> list[Extra]:
+    extras = [Extra(0, Assignment.Kind.PRACTICE, wanted) for wanted in PRACTICE if study.practice]
+    if study.checks_attention(paid=participation.paid):
+        chance, count = random.Random(participation.secret_digest), check_count(participation.limit)
+        stretch = min(participation.limit, CHECKED_PAIRS) / count
+        # Each wants another answer, so that no one button passes two.
+        for number, wanted in enumerate(chance.sample(Choice.values, count)):
+            extras.append(Extra(int((number + chance.random()) * stretch), Assignment.Kind.CHECK, wanted))
+    return extras
+
+
+def check_text(wanted: str) -> str:
+    return gettext("This is an attention check. Please choose “%(answer)s”.") % {"answer": Choice(wanted).label}
+
+
+def shown_texts(assignment: Assignment) -> tuple[object, object]:
+    if assignment.kind == Assignment.Kind.PRACTICE:
+        return PRACTICE[assignment.wanted].texts
+    if assignment.kind == Assignment.Kind.CHECK:
+        return check_text(assignment.wanted), check_text(assignment.wanted)
+    return assignment.texts

@@ -1,0 +1,68 @@
+"""What workers have earned, and what a fair rate would still owe them."""
+
+from collections import Counter, defaultdict
+from math import ceil
+from statistics import median
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotations.models import LedgerEntry, Recruitment, Submission
+from annotations.platforms.mturk.hits import fee_cents
+from annotations.queries.quotes import FAIR_HOURLY_CENTS
+from simplifier.errors import InputError
+
+Kind, Status = LedgerEntry.Kind, Submission.Status
+MAX_HOURLY_CENTS = 20_000
+
+
+def undecided(work: QuerySet[Submission]) -> QuerySet[Submission]:
+    decided = LedgerEntry.objects.filter(kind__in=[Kind.APPROVE, Kind.REJECT], submission__in=work)
+    decided = decided.exclude(state=LedgerEntry.State.FAILED)
+    return work.filter(status=Status.SUBMITTED).exclude(pk__in=decided.values("submission")).exclude(remote_id="")
+
+
+def bonus_cost(recruitment: Recruitment, cents: int) -> int:
+    """The most that it can cost, with fees."""
+    if recruitment.platform == Recruitment.Platform.MTURK:
+        return cents + fee_cents(reward_cents=cents, assignments=1, masters=False)
+    # Fees and tax are the same share as of the rewards, each rounded on its own.
+    return ceil(cents * (recruitment.quote["total_cents"] + 2) / recruitment.quote["rewards_cents"]) + 2
+
+
+def top_up(
+    recruitment: Recruitment, hourly_cents: int | None = None
+) -> tuple[dict[str, Any], list[tuple[Submission, int]]]:
+    """The hourly rate earned at the median time, as Prolific judges it, and the bonuses that would raise it.
+
+    Everyone's piece of work gets the same, so that dawdling earns nothing.
+    """
+    hourly_cents = hourly_cents or FAIR_HOURLY_CENTS[recruitment.currency]
+    if not 0 < hourly_cents <= MAX_HOURLY_CENTS:
+        raise InputError(f"The hourly rate can be at most {MAX_HOURLY_CENTS // 100}.")
+    paid = recruitment.submissions.filter(earned=True, status__in=[Status.SUBMITTED, Status.APPROVED])
+    suspect = recruitment.study.exclusions.filter(undone_at=None, cause__in=["attention", "training"]).values("worker")
+    work = list(paid.exclude(worker__in=suspect).order_by("pk").values_list("pk", "worker", "seconds"))
+    times = [seconds for _, _, seconds in work if seconds]
+    seconds = median(times) if times else None
+    given: Counter[int] = Counter()
+    for entry in recruitment.ledger.filter(params__has_key="top_up").exclude(state=LedgerEntry.State.FAILED):
+        given[entry.worker_id or 0] += entry.params["cents"]
+    short = hourly_cents * (seconds or 0) / 3600 - recruitment.reward_cents
+    pieces = defaultdict(list)
+    for pk, worker, _ in work:
+        pieces[worker].append(pk)
+    owed = {pks[-1]: ceil(short * len(pks)) - given[worker] for worker, pks in pieces.items()}
+    owed = {pk: cents for pk, cents in owed.items() if cents > 0}
+    due = [(each, owed[pk]) for pk, each in recruitment.submissions.exclude(remote_id="").in_bulk(owed).items()]
+    each_earned = recruitment.reward_cents + sum(given[worker] for worker in pieces) / (len(work) or 1)
+    offer = {
+        "currency": recruitment.currency,
+        "median_seconds": seconds and round(seconds, 1),
+        "earned_hourly_cents": seconds and round(each_earned * 3600 / seconds),
+        "hourly_cents": hourly_cents,
+        "workers": len(due),
+        "bonuses_cents": sum(cents for _, cents in due),
+        "total_cents": sum(bonus_cost(recruitment, cents) for _, cents in due),
+    }
+    return offer, due

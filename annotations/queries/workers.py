@@ -1,0 +1,147 @@
+"""A Study's Workers, and the evidence of how each one worked."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from annotations.access import NotFound
+from annotations.models import Assignment, Choice, Judgement, LedgerEntry, Seat, Study, Submission, Worker
+from annotations.models.tokens import digest
+from annotations.queries.pay import undecided
+from simplifier.metrics.quality import Answer, is_inattentive, weigh
+
+_POINTS = {"S": 1, "F": -1}
+Record = dict[str, Any]
+
+
+def workers_in(study: Study) -> QuerySet[Worker]:
+    sources = (
+        study.participations.all(),
+        study.assignments.all(),
+        study.seats.filter(state=Seat.State.FILLED),
+        study.exclusions.all(),
+        Submission.objects.filter(recruitment__study=study),
+    )
+    return Worker.objects.filter(Q(*(Q(pk__in=rows.values("worker")) for rows in sources), _connector=Q.OR))
+
+
+def worker_named(study: Study, pseudonym: str) -> Worker:
+    if worker := workers_in(study).filter(pseudonym=pseudonym).first():
+        return worker
+    raise NotFound(f"The study has no worker {pseudonym}.")
+
+
+def _answers(study: Study, only: Q) -> dict[int, list[Record]]:
+    """By Worker, what they answered in this Study, counted or not."""
+    rows = Judgement.objects.filter(only, study_pair__study=study, superseded=False).order_by("pk")
+    seats = study.seats.filter(state=Seat.State.FILLED)
+    counted, points = set(), Counter[int]()
+    for pair, pk, choice, side in seats.values_list(
+        "study_pair", "judgement", "judgement__choice", "judgement__assignment__original_at_a"
+    ):
+        counted.add(pk)
+        points[pair] += _POINTS.get(Choice.verdict(choice, side), 0)
+    texts = {pk: both for pk, *both in study.pairs.values_list("pk", "original", "candidate")}
+    words = {pk: len(" ".join(both).split()) for pk, both in texts.items()}
+    found = defaultdict(list)
+    for pk, worker, pair, choice, side, started_at, at in rows.values_list(
+        "pk", "worker", "study_pair", "choice", "assignment__original_at_a", "assignment__created_at", "created_at"
+    ):
+        own = _POINTS.get(verdict := Choice.verdict(choice, side), 0)
+        seconds = round((at - started_at).total_seconds(), 1) if started_at else None
+        found[worker].append(
+            {
+                "answer": Answer(choice, own, points[pair] - own * (pk in counted), seconds, words[pair]),
+                "texts": texts[pair],
+                "verdict": verdict,
+                "counted": pk in counted,
+            }
+        )
+    return found
+
+
+def study_workers(study: Study, worker_id: str = "") -> list[Record]:
+    """IDs are never listed, but one can be looked up, as can a completion code."""
+    workers = workers_in(study)
+    if sought := worker_id.strip():
+        by_code = study.participations.filter(completion_code="".join(filter(str.isalnum, sought.upper())))
+        workers = workers.filter(Q(key=digest(study.project.salt, sought)) | Q(pk__in=by_code.values("worker")))
+    return _describe(study, list(workers.order_by("pk")), _answers(study, Q()))
+
+
+def _describe(study: Study, workers: list[Worker], answers: dict[int, list[Record]]) -> list[Record]:
+    counted = dict(study.seats.filter(state=Seat.State.FILLED).values_list("worker").annotate(Count("pk")))
+    joined = {each.worker_id: each for each in study.participations.all()}
+    excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
+    withdrawn = set(study.withdrawals.values_list("worker", flat=True))
+    waiting = Counter(undecided(Submission.objects.filter(recruitment__study=study)).values_list("worker", flat=True))
+    checks = defaultdict(list)
+    for pk, wanted, given in _checks(study).values_list("worker", "wanted", "given"):
+        checks[pk].append(wanted != given)
+
+    def describe(worker: Worker) -> Record:
+        theirs, failed, consent = answers.get(worker.pk, []), checks[worker.pk], joined.get(worker.pk)
+        evidence = weigh([each["answer"] for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
+        if is_inattentive(checks=len(failed), failed=sum(failed)):
+            evidence["flags"].insert(0, "attention")
+        return {
+            "worker": worker.pseudonym,
+            "route": worker.route,
+            "verified": worker.verified,
+            "answered": len(theirs),
+            "counted": counted.get(worker.pk, 0),
+            "checks": len(failed),
+            "checks_failed": sum(failed),
+            **evidence,
+            "excluded": excluded.get(worker.pk),
+            "withdrawn": worker.pk in withdrawn,
+            "awaiting_decision": waiting[worker.pk],
+            "completion_code": consent.completion_code if consent and consent.secret_digest else None,
+            "consented_at": consent and consent.consented_at.isoformat(timespec="seconds"),
+            "consent_version": consent and consent.consent_version,
+            "medical_training": consent and consent.medical_training,
+            "first_language": consent and consent.first_language,
+        }
+
+    return [describe(worker) for worker in workers]
+
+
+def _checks(study: Study) -> QuerySet[Assignment]:
+    return study.assignments.filter(kind=Assignment.Kind.CHECK).exclude(given="").order_by("pk")
+
+
+def worker_evidence(study: Study, worker: Worker) -> Record:
+    answers = _answers(study, Q(worker=worker))
+    submissions = worker.submissions.filter(recruitment__study=study)
+    entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
+    return _describe(study, [worker], answers)[0] | {
+        "check_answers": list(_checks(study).filter(worker=worker).values("wanted", "given")),
+        "skipped": study.assignments.filter(worker=worker, skipped=True).count(),
+        "exclusions": list(
+            study.exclusions.filter(worker=worker)
+            .order_by("pk")
+            .values("cause", "reason", "by__username", "created_at", "undone_at")
+        ),
+        "submissions": dict(submissions.values_list("status").annotate(Count("pk"))),
+        "payments": list(entries.values("kind", "state", "cents", "recruitment__currency", "error")),
+        "answers": [
+            {
+                "original": each["texts"][0],
+                "candidate": each["texts"][1],
+                "choice": each["answer"].choice,
+                "verdict": each["verdict"],
+                "others": each["answer"].others,
+                "seconds": each["answer"].seconds,
+                "counted": each["counted"],
+            }
+            for each in answers[worker.pk]
+        ],
+    }
+
+
+def reported_pairs(study: Study) -> list[Record]:
+    reports = study.assignments.exclude(report="").order_by("pk")
+    fields = ("study_pair__pair", "study_pair__original", "study_pair__candidate", "worker__pseudonym", "report")
+    names = ("pair", "original", "candidate", "worker", "report")
+    return [dict(zip(names, row, strict=True)) for row in reports.values_list(*fields)]

@@ -1,0 +1,56 @@
+"""The page with every route into a Study, and the links that it makes."""
+
+from django.conf import settings
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotations.actions import entrances
+from annotations.crowd_downloads import batch_response
+from annotations.models import Entrance, Role, Route, Study
+from annotations.platforms import PLATFORMS
+from annotations.platforms.mturk.client import CLOSURE_NOTICE
+from annotations.queries.results import require_opened
+from annotations.web.crowd.forms import PanelForm
+from annotations.web.pages import member_page, posted, public_address, show
+
+
+@member_page(Study, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def recruit(request: HttpRequest, study: Study) -> HttpResponse:
+    require_opened(study)
+    form = PanelForm(posted(request), label_suffix="")
+    if form.is_valid():
+        entrances.add_panel(study=study, **form.cleaned_data)
+        return redirect("recruit", study.pk)
+    links = study.entrances.filter(revoked=False).annotate(joined=Count("participations")).order_by("pk")
+    return show(
+        request,
+        "crowd/recruit.html",
+        study.project,
+        study=study,
+        recruitments=study.recruitments.order_by("-pk"),
+        setup={name: platform.missing_setup() for name, platform in PLATFORMS.items()},
+        closure=CLOSURE_NOTICE,
+        panels=links.filter(route=Route.PANEL),
+        invitations=links.filter(route=Route.INVITATION),
+        panel_form=form,
+        address=public_address(request),
+        link_is_local=not settings.PUBLIC_URL,
+    )
+
+
+@member_page(Study, POST=Role.RESEARCHER)
+def invite(request: HttpRequest, study: Study) -> HttpResponse:
+    entrances.invite(study=study, names=request.POST.get("names", "").splitlines())
+    return redirect("recruit", study.pk)
+
+
+@member_page(Entrance, POST=Role.RESEARCHER)
+def revoke(request: HttpRequest, entrance: Entrance) -> HttpResponse:
+    entrances.revoke_entrance(entrance)
+    return redirect("recruit", entrance.study_id)
+
+
+@member_page(Study, GET=Role.RESEARCHER)
+def batch_files(request: HttpRequest, study: Study) -> HttpResponse:
+    return batch_response(study)

@@ -1,0 +1,90 @@
+"""Uploading judgements, and the step that maps their columns and answers."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from annotations.access import NotFound
+from annotations.actions.datasets import discard_upload
+from annotations.actions.imports import import_judgements, store_judgement_upload
+from annotations.actions.old_studies import import_study
+from annotations.files.grid import Table
+from annotations.files.judgement_columns import MEANINGS, ROLES, mapping_preview, read_judgement_table
+from annotations.files.judgements import JudgementFile, to_judgements
+from annotations.files.text import read_limited
+from annotations.models import Project, Role, Study, Upload
+from annotations.web.pages import member_page, show
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError
+
+_OUTCOMES = {
+    "counted": "counted",
+    "surplus": "kept but not counted",
+    "repeated": "imported before",
+    "unusable": "skipped, or a worker’s second answer to a pair",
+    "withdrawn": "from workers who withdrew",
+    "left_out": "left out",
+    "unmatched": "without a pair in the study",
+}
+
+
+@member_page(Project, POST=Role.RESEARCHER)
+def upload(request: HttpRequest, project: Project) -> HttpResponse:
+    if not (file := request.FILES.get("file")):
+        raise InputError("Choose a file.")
+    stored = store_judgement_upload(project=project, filename=file.name or "upload", data=read_limited(file))
+    return redirect(
+        f"{reverse('map-judgements', args=[stored.pk])}?{urlencode({'study': request.POST.get('study', '')})}"
+    )
+
+
+@member_page(Upload, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
+    with upload.file.open() as file:
+        table = read_judgement_table(upload.filename, file.read())
+    study, form, error = _target(request.GET.get("study", "")), request.POST, None
+    columns = {role: form[f"column-{role}"] for role in ROLES if f"column-{role}" in form}
+    answers = dict(zip(form.getlist("value"), form.getlist("meaning"), strict=False))
+    try:
+        preview = mapping_preview(table, columns, answers)
+        if request.method == "POST" and "preview" not in form:
+            return _import(request, upload, study, to_judgements(table, columns, answers))
+    except InputError as refusal:
+        error = refusal  # Shown with the mapping as it was chosen.
+        preview = _preview_after(table, columns, answers)
+    roles = [
+        {"name": role, "label": label, "column": preview["columns"][role], "example": preview["first_row"].get(role)}
+        for role, label in ROLES.items()
+    ]
+    context = {"upload": upload, "study": study, "preview": preview, "roles": roles, "error": error}
+    return show(
+        request, "crowd/mapping.html", upload.project, meanings=MEANINGS.items(), languages=LANGUAGES.items(), **context
+    )
+
+
+def _preview_after(table: Table, columns: dict[str, str], answers: dict[str, str]) -> dict[str, Any]:
+    try:
+        return mapping_preview(table, columns, answers)
+    except InputError:
+        return mapping_preview(table, columns | {"answer": ""}, {})
+
+
+def _target(pk: str) -> Study | None:
+    study = Study.objects.filter(pk=pk).first() if pk.isascii() and pk.isdigit() else None
+    if pk and not study:
+        raise NotFound("There is no such study.")
+    return study
+
+
+def _import(request: HttpRequest, upload: Upload, study: Study | None, file: JudgementFile) -> HttpResponse:
+    if study:
+        outcome = import_judgements(study=study, file=file, skip_unmatched="skip_unmatched" in request.POST)
+    else:
+        study, outcome = import_study(project=upload.project, file=file, language=request.POST.get("language", "en"))
+    discard_upload(upload)
+    messages.success(request, f"Rows: {'; '.join(f'{n:,} {_OUTCOMES[key]}' for key, n in outcome.items() if n)}.")
+    return redirect("study", study.pk)

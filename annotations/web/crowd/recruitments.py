@@ -1,0 +1,93 @@
+"""Quotes, and steering the paid work that they allow."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotations.actions.crowd import payments, recruitments
+from annotations.actions.crowd.ledger import CREATING
+from annotations.actions.crowd.sync import settle
+from annotations.models import LedgerEntry, Recruitment, Role, Study
+from annotations.platforms.mturk.client import CLOSURE_NOTICE
+from annotations.platforms.prolific.studies import default_filters
+from annotations.queries import pay, quotes
+from annotations.queries.crowd import recruitment_status
+from annotations.queries.results import counted_seats
+from annotations.web.crowd.forms import BudgetForm, ConfirmForm, MTurkTermsForm, ProlificTermsForm, StartForm
+from annotations.web.forms import checked
+from annotations.web.pages import View, member_page, page_of, show, user_of
+from simplifier.errors import LaymakerError
+
+
+@member_page(Study, GET=Role.RESEARCHER, POST=Role.OWNER)
+def quote(request: HttpRequest, study: Study) -> HttpResponse:
+    platform = Recruitment.Platform.MTURK if request.GET.get("platform") == "mturk" else Recruitment.Platform.PROLIFIC
+    terms = {"filters": "\n".join(default_filters(study.language))} | request.GET.dict() | {"platform": platform}
+    form = (MTurkTermsForm if platform == "mturk" else ProlificTermsForm)(terms, label_suffix="")
+    if request.method == "POST":
+        given = checked(StartForm(request.POST))
+        given["budget_cents"] = given.pop("budget")
+        started = recruitments.start_recruitment(study=study, owner=user_of(request), **given, **checked(form))
+        return redirect("recruitment", started.pk)
+    context: dict[str, Any] = {"study": study, "platform": platform, "form": form, "closure": CLOSURE_NOTICE}
+    try:
+        context["quote"] = quotes.quote(study, **checked(form))
+    except LaymakerError as error:
+        context["error"] = error  # Shown beside the terms as they were typed.
+    return show(request, "crowd/quote.html", study.project, **context)
+
+
+@member_page(Recruitment, GET=Role.RESEARCHER)
+def recruitment(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    study, status = recruitment.study, recruitment_status(recruitment)
+    return show(
+        request,
+        "crowd/recruitment.html",
+        study.project,
+        study=study,
+        recruitment=recruitment,
+        status=status,
+        submissions=[(name, count) for name, count in status["submissions"].items() if count],
+        filled=counted_seats(study).count(),
+        seats=study.seats.count(),
+        waiting=pay.undecided(recruitment.submissions.all()).count(),
+        top_up=pay.top_up(recruitment)[0],
+        unknown=recruitment.ledger.filter(state=LedgerEntry.State.UNKNOWN, kind__in=CREATING),
+        page=page_of(request, recruitment.ledger.select_related("worker").order_by("-pk")),
+    )
+
+
+def step(action: Callable[[Recruitment], None], role: Role = Role.RESEARCHER) -> View:
+    @member_page(Recruitment, POST=role)
+    def view(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+        action(recruitment)
+        return redirect("recruitment", recruitment.pk)
+
+    return view
+
+
+@member_page(Recruitment, POST=Role.OWNER)
+def run(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    recruitments.run_recruitment(recruitment, owner=user_of(request))
+    return redirect("recruitment", recruitment.pk)
+
+
+@member_page(Recruitment, POST=Role.OWNER)
+def budget(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    cents = checked(BudgetForm(request.POST))["budget"]
+    recruitments.set_budget(recruitment, owner=user_of(request), budget_cents=cents)
+    return redirect("recruitment", recruitment.pk)
+
+
+@member_page(Recruitment, POST=Role.OWNER)
+def top_up(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    payments.pay_top_up(recruitment, owner=user_of(request), **checked(ConfirmForm(request.POST)))
+    return redirect("recruitment", recruitment.pk)
+
+
+@member_page(LedgerEntry, POST=Role.OWNER)
+def settle_entry(request: HttpRequest, entry: LedgerEntry) -> HttpResponse:
+    settle(entry, owner=user_of(request), arrived="arrived" in request.POST)
+    return redirect("recruitment", entry.recruitment_id)

@@ -1,0 +1,34 @@
+from django.urls import path
+
+from annotations.actions.crowd.payments import approve_all
+from annotations.actions.crowd.recruitments import pause_recruitment, stop_recruitment, sync_soon
+from annotations.models import Role
+from annotations.web.crowd import entrances, imports, recruitments, workers
+
+urlpatterns = [
+    path("studies/<int:pk>/recruit/", entrances.recruit, name="recruit"),
+    path("studies/<int:pk>/invite/", entrances.invite, name="invite"),
+    path("studies/<int:pk>/batch-files/", entrances.batch_files, name="batch-files"),
+    path("entrances/<int:pk>/revoke/", entrances.revoke, name="revoke-entrance"),
+    path("projects/<int:pk>/judgements/", imports.upload, name="upload-judgements"),
+    path("uploads/<int:pk>/judgements/", imports.mapping, name="map-judgements"),
+    path("studies/<int:pk>/quote/", recruitments.quote, name="quote"),
+    path("recruitments/<int:pk>/", recruitments.recruitment, name="recruitment"),
+    path("recruitments/<int:pk>/run/", recruitments.run, name="run-recruitment"),
+    path("recruitments/<int:pk>/pause/", recruitments.step(pause_recruitment), name="pause-recruitment"),
+    path("recruitments/<int:pk>/stop/", recruitments.step(stop_recruitment), name="stop-recruitment"),
+    path("recruitments/<int:pk>/sync/", recruitments.step(sync_soon), name="sync-recruitment"),
+    path("recruitments/<int:pk>/approve/", recruitments.step(approve_all, Role.OWNER), name="approve-all"),
+    path("recruitments/<int:pk>/budget/", recruitments.budget, name="budget"),
+    path("recruitments/<int:pk>/top-up/", recruitments.top_up, name="top-up"),
+    path("ledger/<int:pk>/settle/", recruitments.settle_entry, name="settle"),
+    path("studies/<int:pk>/groups/", workers.groups, name="groups"),
+    path("studies/<int:pk>/identified/", workers.identified, name="identified"),
+    path("studies/<int:pk>/erase-ids/", workers.erase_ids, name="erase-ids"),
+    path("studies/<int:pk>/workers/", workers.workers, name="workers"),
+    path("studies/<int:pk>/workers/<slug:pseudonym>/", workers.worker, name="worker"),
+    *(
+        path(f"studies/<int:pk>/workers/<slug:pseudonym>/{name}/", getattr(workers, name), name=name)
+        for name in ("exclude", "restore", "approve", "reject", "bonus", "withdraw")
+    ),
+]

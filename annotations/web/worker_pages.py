@@ -1,0 +1,79 @@
+"""What every Worker's page shares. Their secret is in its path, so it needs no session and no CSRF token."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+from urllib.parse import quote
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext, override
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+from django_scopes import scope, scopes_disabled
+
+from annotations.access import NotFound
+from annotations.actions.admission import WorkerIdTaken
+from annotations.models import Entrance, Study
+from simplifier.errors import InputError, UnavailableError
+
+View = Callable[..., HttpResponse]
+
+
+@contextmanager
+def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
+    """The Study that a judging link opens, and the Entrance if it is one. Drafts and simulated Studies have no link."""
+    with scopes_disabled():
+        study = Study.objects.filter(token=token).first()
+        entrance = (
+            None if study else Entrance.objects.filter(token=token, revoked=False).select_related("study").first()
+        )
+    study = entrance.study if entrance else study
+    if study is None or study.simulated or study.state == Study.State.DRAFT or study.imported_digest:
+        raise NotFound("This judging link is not valid.")
+    with scope(project=study.project_id):
+        yield study, entrance
+
+
+def worker_page(view: View) -> View:
+    @csrf_exempt
+    @never_cache
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def guarded(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
+        try:
+            with access_by_link(token) as (study, entrance), override(study.language):
+                return _answering_errors(view, request, study, entrance, **kwargs)
+        except NotFound as error:
+            return notice(request, None, str(error), status=404)
+
+    return guarded
+
+
+def _answering_errors(view: View, request: HttpRequest, study: Study, *args: Any, **kwargs: Any) -> HttpResponse:
+    try:
+        return view(request, study, *args, **kwargs)
+    except InputError as error:
+        status = 404 if isinstance(error, NotFound) else 409 if isinstance(error, WorkerIdTaken) else 400
+        return notice(request, study, str(error), status=status, retry=status == 400 and request.method == "POST")
+    except UnavailableError:
+        message = gettext("We can't check your link with Prolific just now. Please try again in a minute.")
+        return notice(request, study, message, status=503, retry=True)
+
+
+def notice(request: HttpRequest, study: Study | None, message: str, status: int = 200, **context: Any) -> HttpResponse:
+    return render(request, "judge/notice.html", {"study": study, "message": message, **context}, status=status)
+
+
+def filled_in(address: str, *, worker_id: str, code: str = "") -> str:
+    return address.replace("{id}", quote(worker_id, safe="")).replace("{code}", quote(code, safe=""))
+
+
+def completion(entrance: Entrance | None, *, worker_id: str = "", own_code: str = "") -> dict[str, str]:
+    code = (entrance and entrance.completion_code) or own_code
+    return {
+        "code": code,
+        "return_to": filled_in(entrance.completion_url, worker_id=worker_id, code=code) if entrance else "",
+    }

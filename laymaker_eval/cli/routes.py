@@ -1,0 +1,165 @@
+"""The routes into a study that need no platform's API: links and files."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from laymaker_eval.cli import output
+from laymaker_eval.cli.common import (
+    FILE,
+    format_option,
+    language_option,
+    project_option,
+    read_file,
+    row_of,
+    takes,
+    target_project,
+)
+from laymaker_eval.cli.settings import given
+from simplifier.errors import InputError
+
+if TYPE_CHECKING:
+    from annotations.models import Entrance, Study
+
+
+@click.group()
+def link() -> None:
+    """Links for other panels, and personal invitations."""
+
+
+def _print_links(entrances: Sequence[Entrance], format: str) -> None:
+    from django.conf import settings
+
+    rows = [
+        {"id": each.pk, "route": each.route, "name": each.name, "link": settings.PUBLIC_URL + each.path}
+        for each in entrances
+    ]
+    output.print_records(rows, format)
+
+
+@link.command()
+@takes("Study", "researcher")
+@click.argument("name")
+@click.option("--id-parameter", help="The parameter in which the panel sends a worker's ID. Default: participantId.")
+@click.option("--completion-code", help="Default: each worker gets their own.")
+@click.option("--completion-url", help="Where workers go at the end; {id} and {code} are filled in.")
+@click.option("--screen-out-url", help="Where those go who decline or are screened out.")
+@click.option("--block", type=int, help="Pairs for each worker.")
+@click.option("--paid/--unpaid", default=True, help="Paid workers get attention checks and see an original once.")
+@format_option()
+def panel(study: Study, format: str, **settings: Any) -> None:
+    """Make a link for a panel such as CloudResearch Connect."""
+    from annotations.actions.entrances import add_panel
+
+    _print_links([add_panel(study=study, **given(settings))], format)
+
+
+@link.command()
+@takes("Study", "researcher")
+@click.argument("names", nargs=-1, required=True)
+@format_option()
+def invite(study: Study, names: tuple[str, ...], format: str) -> None:
+    """Make a personal link for each name or code."""
+    from annotations.actions import entrances
+
+    _print_links(entrances.invite(study=study, names=names), format)
+
+
+@link.command("list")
+@takes("Study", "researcher")
+@format_option()
+def list_(study: Study, format: str) -> None:
+    """List the links that work."""
+    _print_links(list(study.entrances.filter(revoked=False).exclude(route="prolific").order_by("pk")), format)
+
+
+@link.command()
+@takes("Entrance", "researcher")
+def revoke(entrance: Entrance) -> None:
+    """Make a link stop working."""
+    from annotations.actions.entrances import revoke_entrance
+
+    revoke_entrance(entrance)
+
+
+@click.group()
+def judgements() -> None:
+    """Collect judgements through files."""
+
+
+@judgements.command("batch-files")
+@takes("Study", "researcher")
+@click.argument("zip_file", type=click.File("wb", lazy=True))
+def batch_files(study: Study, zip_file: IO[bytes]) -> None:
+    """Write the layout and input files for Mechanical Turk's website."""
+    from annotations.queries.batch_files import batch_archive
+
+    archive = batch_archive(study)
+    zip_file.write(archive)
+
+
+def _assignments(option: str, values: Sequence[str], *, last: bool) -> dict[str, str]:
+    """The side that the user's file names may itself hold an equals sign."""
+    if malformed := [each for each in values if "=" not in each]:
+        raise InputError(f"{option} needs an equals sign in {malformed[0]}.")
+    return dict(each.rsplit("=", 1) if last else each.split("=", 1) for each in values)
+
+
+@judgements.command("import")
+@click.argument("file", type=FILE)
+@click.option("--study", "study_id", type=int, help="The study to import into. Default: a new, closed one.")
+@project_option
+@language_option
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=NAME",
+    help="The column for worker, answer, original, candidate, text_a, text_b, side, system or sentence.",
+)
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="VALUE=MEANING",
+    help="What an answer means: a, b, original, rewrite, same, neither or skip.",
+)
+@click.option("--skip-unmatched", is_flag=True, help="Pass over rows whose pair is not in the study.")
+@click.option("--preview", is_flag=True, help="Only show how the columns and answers are read.")
+@format_option()
+def import_(
+    file: IO[bytes],
+    study_id: int | None,
+    project: int | None,
+    lang: str,
+    columns: tuple[str, ...],
+    answers: tuple[str, ...],
+    skip_unmatched: bool,
+    preview: bool,
+    format: str,
+) -> None:
+    """Import a Mechanical Turk results file, or a table of judgements."""
+    from annotations.files.judgement_columns import mapping_preview, read_judgement_table
+    from annotations.files.judgements import to_judgements
+
+    table = read_judgement_table(*read_file(file))
+    mapping = _assignments("--column", columns, last=False), _assignments("--answer", answers, last=True)
+    if preview:
+        output.print_record(mapping_preview(table, *mapping), format)
+    elif study_id is not None:
+        with row_of("Study", study_id, "researcher") as study:
+            from annotations.actions.imports import import_judgements
+
+            outcome = import_judgements(study=study, file=to_judgements(table, *mapping), skip_unmatched=skip_unmatched)
+            output.print_record({"study": study_id} | outcome, format)
+    else:
+        name = Path(table.name).stem[:200] or "Imported"
+        with target_project(project, name=name, reuse=True) as target:
+            from annotations.actions.old_studies import import_study
+
+            study, outcome = import_study(project=target, file=to_judgements(table, *mapping), language=lang)
+            output.print_record({"study": study.pk, "project": target.pk} | outcome, format)
