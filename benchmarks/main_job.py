@@ -8,6 +8,7 @@ from typing import Any
 
 import requests
 
+from benchmarks.crowd import fill_with_hits
 from benchmarks.report import Report
 from tests.support import SHARED_DATA
 from tests.support.crowd import as_recounted, finish_study, recount, workers_by_pair
@@ -43,12 +44,7 @@ def run(report: Report) -> None:
                 browser.get(dashboard).raise_for_status()
         _check(report, "link", laymaker, by_link, rows)
 
-        cost = laymaker.json("mturk", "quote", by_hits["id"])["total_cents"] / 100
-        with report.timed(f"Post {by_hits['pairs']} HITs to the fake"):
-            laymaker.run("mturk", "post", by_hits["id"], "--confirm", cost)
-        mturk.work([f"A{number}" for number in range(60)])
-        with report.timed("Collect their answers"):
-            laymaker.run("mturk", "collect", by_hits["id"])
+        fill_with_hits(laymaker, mturk, by_hits["id"])
         _check(report, "Mechanical Turk", laymaker, by_hits, rows)
 
 

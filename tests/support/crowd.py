@@ -11,6 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 import requests
 
 CHOICES = ("a", "b", "same", "neither")
+ANSWERS = {"A is easier": "a", "B is easier": "b", "Both are the same": "same", "I understand neither": "neither"}
+
+
+def asked_for(texts):
+    """The answer that an attention check wants, or None for any other page."""
+    found = re.search("Please choose “(.*)”", texts[0])
+    return found and ANSWERS[found[1]]
 
 
 def opinion(worker, text_a, text_b):

@@ -9,6 +9,7 @@ import sys
 import time
 import uuid
 from contextlib import closing, contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg2
@@ -99,3 +100,10 @@ class Installation:
             assert requests.get(f"{printed[1]}/healthz", timeout=30).status_code == 200
             yield printed[1]
         assert "Traceback" not in log.read_text(), log.read_text()
+
+
+def fault_runs(laymaker, first, count):
+    command = [sys.executable, "-m", "tests.support.fault_runs", str(first), str(count)]
+    done = subprocess.run(command, env=laymaker.env, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)

@@ -12,9 +12,7 @@ from annotations.actions.crowd.recruitments import start_recruitment, sync_soon
 from annotations.jobs.runner import run_next_chunk
 from annotations.queries.crowd import recruitment_status
 from annotations.queries.quotes import quote
-from tests.support.crowd import choose, hidden_fields, shown_texts
-
-ANSWERS = {"A is easier": "a", "B is easier": "b", "Both are the same": "same", "I understand neither": "neither"}
+from tests.support.crowd import asked_for, choose, hidden_fields, shown_texts
 
 
 def start(study, platform, *, spare=0, draft=False, **terms):
@@ -33,12 +31,6 @@ def sync(recruitment, times=1):
 
 def let_time_pass(recruitment):
     recruitment.ledger.update(sent_at=F("sent_at") - timedelta(hours=2))
-
-
-def asked_for(texts):
-    """The answer that an attention check wants, or None for any other page."""
-    found = re.search("Please choose “(.*)”", texts[0])
-    return found and ANSWERS[found[1]]
 
 
 class Participant:

@@ -1,0 +1,213 @@
+import csv
+import io
+import json
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.actions.imports import import_judgements
+from annotations.actions.old_studies import import_study
+from annotations.actions.privacy import withdraw
+from annotations.files.batches import read_time
+from annotations.files.judgement_columns import read_judgement_table
+from annotations.files.judgements import to_judgements
+from annotations.files.responses import CHOICES, hit_response
+from annotations.models import Dataset, Judgement, Study, Worker
+from annotations.queries.batch_files import batch_archive
+from annotations.queries.pairs import export_judgements
+from annotations.queries.results import study_results
+from simplifier.errors import InputError
+from tests.support import paid
+from tests.support.crowd import choose, expected_verdict, shown_texts
+from tests.support.samples import AWKWARD, as_csv, sample_rows
+from tests.test_studies import ONE_PAIR, judge_all
+
+TABLE = "WORKER,ORIGINAL,CANDIDATE,VERDICT\nw1,Edema.,Swelling.,S\nw2,Edema .,Swelling.,f\n"
+
+
+def read(text, columns=None, answers=None):
+    data = text if isinstance(text, bytes) else text.encode()
+    return to_judgements(read_judgement_table("j.csv", data), columns or {}, answers or {})
+
+
+def batch(*rows):
+    """As the website writes it: all quoted, and two columns that no row has."""
+    usual = {"HITId": "3H", "AssignmentStatus": "Submitted", "SubmitTime": "Sat Feb 22 05:50:29 PST 2020"}
+    header, _, body = as_csv([usual | row for row in rows], quoting=csv.QUOTE_ALL).partition("\r\n")
+    return f'{header},"Approve","Reject"\r\n{body}'
+
+
+def row(assignment, worker, answer, texts=("Edema.", "Swelling."), **more):
+    cells = {"AssignmentId": assignment, "WorkerId": worker, "Input.text1": texts[0], "Input.text2": texts[1]}
+    return cells | {"Answer.easier": answer} | more
+
+
+def verdicts(make, study):
+    return [each["verdict"] for each in make.export(study)]
+
+
+def test_the_batch_files_go_out_and_their_results_come_back(make):
+    study = make.study([*sample_rows(2), sample_rows()[0] | {"ID": "x", "ORIGINAL": f"=1+1\n{AWKWARD}"}], judges=2)
+    judge_all(study, "volunteer")
+    archive = zipfile.ZipFile(io.BytesIO(batch_archive(study)))
+    assert archive.namelist() == ["layout.html", "input-1-assignments.csv"]
+    layout, inputs = (archive.read(name).decode("ascii") for name in archive.namelist())
+
+    rows = []
+    for number, cells in enumerate(csv.DictReader(io.StringIO(inputs))):
+        assert not any(cell.startswith("=") or "<" in cell for cell in cells.values())
+        texts = shown_texts(layout.replace("${text_a}", cells["text_a"]).replace("${text_b}", cells["text_b"]))
+        answer = {"Answer.choice": choose("A1", *texts[:: -1 if number % 2 else 1]), "Answer.swapped": number % 2}
+        rows.append(
+            {"AssignmentId": f"3A{number}", "WorkerId": "A1"} | {f"Input.{k}": v for k, v in cells.items()} | answer
+        )
+    assert import_judgements(study=study, file=read(batch(*rows)))["counted"] == study.pair_count
+
+    export = make.export(study)
+    assert all(j["verdict"] == expected_verdict("A1", j["original"], j["candidate"]) for j in export if j["verified"])
+    assert import_judgements(study=study, file=read(batch(*rows)))["repeated"] == study.pair_count
+    assert make.export(study) == export
+
+
+def test_an_old_batch_is_mapped_and_keeps_workers_apart(make):
+    study = make.study(ONE_PAIR)
+    text = batch(
+        row("3A", "A1", "Second"),
+        row("3A", "A2", "second", ("Swelling.", "Edema.")),
+        row("3B", "A1", "First"),
+        row("3C", "A3", "First", AssignmentStatus="Rejected"),
+    )
+    with pytest.raises(InputError, match=r"row 2, column Answer.easier: say what “Second” means"):
+        read(text)
+    outcome = import_judgements(study=study, file=read(text, answers={"first": "a", "Second": "b"}))
+    assert (outcome["counted"], outcome["unusable"], outcome["left_out"]) == (2, 1, 1)
+    assert verdicts(make, study) == ["S", "F"]
+    assert make.export(study)[0]["judged_at"] == "2020-02-22T13:50:29+00:00"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"Answer.pick.a": "false", "Answer.pick.b": "true"},
+        {"Answer.taskAnswers": json.dumps([{"pick": {"a": False, "b": True}}])},
+    ],
+)
+def test_a_crowd_forms_answers_become_one_column(make, answer):
+    study = make.study(ONE_PAIR)
+    import_judgements(study=study, file=read(batch(row("3A", "A1", "") | answer), {"answer": "answer.pick"}))
+    assert verdicts(make, study) == ["S"]
+
+
+def test_a_batch_that_the_api_already_fetched_adds_nothing(make, mturk):
+    study = make.study(ONE_PAIR)
+    paid.sync(posted := paid.start(study, "mturk"))
+    assignment = mturk.submit(*mturk.hits, "A1", {"choice": "same", "swapped": "0"})
+    paid.sync(posted)
+    assert import_judgements(study=study, file=read(batch(row(assignment, "A1", "same"))))["repeated"] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE,
+        "Pilot, March\n\n" + TABLE.lower().replace("edema", "Edema").replace("swel", "Swel").replace(",", ";"),
+        TABLE.encode("utf-16"),
+        "Participant ID,Text A,Text B,Choice\nw1,Swelling.,Edema.,A is easier\nw2,Swelling.,Edema.,b\n",
+        "WORKER,ORIGINAL,CANDIDATE,SIDE,CHOICE\nw1,Edema.,Swelling.,B,a\nw2,Edema.,Swelling.,A,a\n",
+        "SYSTEM,SENTENCE,WORKER,VERDICT\nOUT,1,w1,S\nout,1,w2,F\nout,2,,U\n",
+    ],
+)
+def test_a_plain_table_in_any_usual_form_gives_the_same_judgements(make, text):
+    study = make.study(ONE_PAIR)
+    for _ in range(2):
+        import_judgements(study=study, file=read(text))
+    assert verdicts(make, study) == ["S", "F"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (TABLE + "w3,Edema.,Puffy.,S\n", "row 4: the study has no such pair"),
+        (TABLE + "w1,Edema.,Swelling.,F\n", "row 4: an earlier row has another answer"),
+        (TABLE + ",Edema.,Swelling.,F\n", "row 4, column WORKER: it is blank"),
+        (TABLE + "w3,Edema.,Swelling.,a\n", "row 4, column VERDICT: say what “a” means"),
+        ("WORKER,ORIGINAL,VERDICT\nw1,Edema.,S\n", "say which columns name the pair"),
+        ("WORKER,ORIGINAL,CANDIDATE,VERDICT,SIMULATED\nw1,Edema.,Swelling.,S,true\n", "row 2 is simulated"),
+    ],
+)
+def test_a_bad_file_names_its_cause_and_stores_nothing(make, text, cause):
+    study = make.study(ONE_PAIR)
+    with pytest.raises(InputError, match=cause):
+        import_judgements(study=study, file=read(text))
+    assert not Judgement.objects.exists()
+
+
+def test_routes_mix_up_to_the_number_of_seats_and_an_export_comes_back_as_the_same_workers(make):
+    study = make.study(ONE_PAIR, judges=2)
+    judge_all(study, "volunteer")
+    outcome = import_judgements(study=study, file=read(TABLE + "w3,Other.,Pair.,S\n"), skip_unmatched=True)
+    assert (outcome["counted"], outcome["surplus"], outcome["unmatched"]) == (1, 1, 1)
+
+    export = b"".join(export_judgements(study, "csv"))
+    import_judgements(study=study, file=read(export))
+    assert Judgement.objects.count() == 3
+    twin = make.study(ONE_PAIR, judges=2)
+    import_judgements(study=twin, file=read(export))
+    assert make.export(twin) == make.export(study)
+
+
+def test_a_worker_who_withdrew_cannot_be_imported_again(make):
+    study = make.study(ONE_PAIR)
+    import_judgements(study=study, file=read(TABLE))
+    withdraw(study=study, worker=Worker.objects.get(external_id="w1"))
+    for target in (study, make.study(ONE_PAIR)):
+        assert import_judgements(study=target, file=read(TABLE))["withdrawn"] == 1
+        assert verdicts(make, target) == ["F"]
+    assert not Worker.objects.filter(external_id="w1").exists()
+
+
+def test_an_old_study_is_rebuilt_once_and_never_opens_to_workers(project, client):
+    text = "WORKER,SYSTEM,ORIGINAL,CANDIDATE,VERDICT\n" + "".join(
+        f"{worker},{system},{original},{candidate},{verdict}\n"
+        for system, original, candidate, votes in (
+            ("x", "A.", "B.", "SS"),
+            ("x", "C.", "D.", "SE"),
+            ("y", "A.", "E.", "FF"),
+        )
+        for worker, verdict in zip("uv", votes, strict=True)
+    )
+    study, outcome = import_study(project=project, file=read(text))
+    gains = {name: each["sg"] for name, each in study_results(study)["systems"].items()}
+    assert (outcome["counted"], study.state, gains) == (6, "closed", {"x": 0.75, "y": -0.5})
+    assert import_study(project=project, file=read(text))[0] == Study.objects.get()
+    assert client.get(study.judge_path).status_code == 404
+
+    with pytest.raises(InputError, match="earlier row"):
+        import_study(project=project, file=read(text + "u,x,A.,B.,F\n"))
+    assert Dataset.objects.count() == 1
+
+
+def test_a_real_results_file(laymaker, shared_data):
+    path = next((shared_data / "mturk-batches").glob("*.csv"))
+    values = laymaker.json("judgements", "import", path, "--preview")["answers"]
+    mapping = ["--column", "original=Input.text1", "--column", "candidate=Input.text2"]
+    mapping += [part for value in values for part in ("--answer", f"{value}=same")]
+    first, second = (laymaker.json("judgements", "import", path, *mapping) for _ in range(2))
+    assert (first["counted"] + first["left_out"], first["study"]) == (60, second["study"])
+    assert len(laymaker.lines("study", "export", first["study"])) == first["counted"] == second["repeated"] > 50
+
+
+@pytest.mark.parametrize(
+    ("cell", "hour"), [("Sun May 17 09:38:08 PDT 2020", 16), ("2018-04-07 17:27:37 UTC", 17), ("01/02/2020 9:38", None)]
+)
+def test_times_are_read_only_where_they_are_certain(cell, hour):
+    assert ((moment := read_time(cell)) and moment.utctimetuple().tm_hour) == hour
+
+
+@given(st.dictionaries(st.sampled_from(["choice", "swapped", "check_wanted", "rating_a", "problem"]), st.text()))
+def test_whatever_a_hit_sends_is_read_without_an_error(fields):
+    response = hit_response(fields)
+    assert response.choice in ("", *CHOICES)
+    assert response.report.isprintable()
