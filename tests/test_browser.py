@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, inspect, press, texts
 from tests.support.crowd import choose, finish_study, recount
-from tests.support.installation import wait_for
 from tests.support.samples import AWKWARD, as_csv
 
 PARAGRAPH = "Your scan looked at the heart and the large blood vessels around it, and found no new problem. " * 8
@@ -119,36 +118,6 @@ def judge_on_a_phone_without_javascript(page, link):
         with page.expect_navigation():
             button.tap()
     expect(page.get_by_text("You judged 5 pairs")).to_be_visible()
-
-
-def test_a_hit_from_the_owners_confirmation_to_the_dashboard(laymaker, new_page, mturk):
-    laymaker.env |= mturk.env
-    table = laymaker.file("t.csv", as_csv([{"ORIGINAL": AWKWARD, "out": "Take a little."}]))
-    study = laymaker.json("study", "create", table, "--open", "--cleared", "--judges", 2)["id"]
-    with laymaker.serving() as address:
-        page, worker = new_page(), new_page()
-        page.goto(laymaker.sign_in_link)
-        page.goto(f"{address}/studies/{study}/mturk/")
-        expect(page.get_by_text("closes on 2026-09-30")).to_be_visible()
-        inspect(page, "quote")
-        press(page, "Confirm $0.14 and post")
-        frame = f"{mturk.url}/hit?hitId={next(iter(wait_for(lambda: mturk.hits)))}"
-
-        for refused in ("ASSIGNMENT_ID_NOT_AVAILABLE&turkSubmitTo=" + mturk.url, "3A&turkSubmitTo=http://127.0.0.1:1"):
-            worker.goto(f"{frame}&assignmentId={refused}")
-            expect(worker.get_by_role("button").first).to_be_disabled()
-        sides = []
-        for assignment in ("3A", "3B"):
-            worker.goto(f"{frame}&assignmentId={assignment}&workerId=A{assignment}&turkSubmitTo={mturk.url}/")
-            inspect(worker, "hit")
-            sides.append(texts(worker).index(AWKWARD))
-            with worker.expect_navigation():
-                worker.keyboard.press("21"[sides[-1]])
-        assert sorted(sides) == [0, 1]
-
-        expect(page.get_by_text("1 of 1 HITs finished, 2 answers")).to_be_visible()
-        inspect(page, "hits")
-    assert laymaker.json("study", "results", study)["systems"]["out"]["S"] == 2
 
 
 def test_trying_blocking_and_tuning(laymaker, new_page):

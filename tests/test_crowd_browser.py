@@ -1,0 +1,184 @@
+"""Paid studies in Chromium, as the researcher and the workers meet them."""
+
+import itertools
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, inspect, press, texts
+from tests.support.crowd import CHOICES, asked_for
+from tests.support.fake_prolific import FakeProlific
+from tests.support.installation import free_port, wait_for
+from tests.support.samples import AWKWARD, as_csv, sample_rows
+from tests.test_imports import batch, row
+
+
+def open_study(laymaker, rows, *options):
+    return laymaker.json("study", "create", laymaker.file("t.csv", as_csv(rows)), "--open", "--cleared", *options)["id"]
+
+
+def recruit_page(laymaker, new_page, address, study):
+    page = new_page()
+    page.goto(laymaker.sign_in_link)
+    page.goto(f"{address}/studies/{study}/")
+    page.get_by_role("navigation", name="Study").get_by_role("link", name="Recruit").click()
+    return page
+
+
+def key_for(page, choice):
+    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.keyboard.press(str(CHOICES.index(choice) + 1))
+
+
+def test_from_a_quote_through_prolifics_link_to_its_completion(laymaker, new_page):
+    ethics = ("--approval", "Example board, 27/001", "--contact", "ethics@example.org", "--background", "--practice")
+    study, port = open_study(laymaker, sample_rows(3), "--judges", 1, *ethics), free_port()
+    with FakeProlific() as prolific:
+        laymaker.env |= prolific.env | {"LAYMAKER_URL": f"http://127.0.0.1:{port}"}
+        with laymaker.serving("--port", str(port)) as address:
+            page = recruit_page(laymaker, new_page, address, study)
+            inspect(page, "recruit")
+            press(page, "Get a Prolific quote")
+            page.get_by_label("Reward").fill("0.10")
+            press(page, "Update the quote")
+            expect(page.get_by_role("alert")).to_contain_text("minimum is $8.00 an hour")
+            page.get_by_label("Reward").fill("0.50")
+            press(page, "Update the quote")
+            inspect(page, "quote")
+            page.get_by_label("Hard budget").fill("10")
+            press(page, "Confirm and start")
+            remote = wait_for(lambda: next((k for k, v in prolific.studies.items() if v["status"] == "ACTIVE"), None))
+
+            person = new_page(viewport=PHONE)
+            person.goto(f"{prolific.url}/studies/{remote}/start")
+            judge_a_block(person)
+            prolific.advance(600)
+            press(person, "Complete the study")
+            expect(person.get_by_text("Submitted")).to_be_visible()
+            (submission,) = prolific.submissions.values()
+            assert submission["entered_code"] == prolific.studies[remote]["completion_codes"][0]["code"]
+
+            press(page, "Check now")
+            expect(page.locator("#work")).to_contain_text("1 approved")
+            inspect(page, "recruitment")
+            page.get_by_role("button", name="Pay the top-up").click()
+            assert wait_for(lambda: submission["bonus_payments"])[0] >= 150
+            look_at_the_worker(page)
+
+
+def judge_a_block(page):
+    inspect(page, "paid-consent")
+    page.get_by_label("No", exact=True).check()
+    press(page, "I agree: start")
+    expect(page.locator("#progress")).to_contain_text("Practice")
+    key_for(page, "b")
+    expect(page.locator("#feedback")).to_contain_text("everyday words")
+    inspect(page, "practice")
+    key_for(page, "same")
+    for number in itertools.count():
+        if not page.locator("#text-a").count():
+            break
+        key_for(page, asked_for(texts(page)) or "same")
+        if number == 0:
+            press(page, "Change my last answer")
+            inspect(page, "change")
+            with page.expect_navigation():
+                press(page, "Keep my answer")
+    expect(page.get_by_text("You judged 2 pairs")).to_be_visible()
+    inspect(page, "paid-finished")
+
+
+def look_at_the_worker(page):
+    press(page, "Workers")
+    inspect(page, "paid-workers")
+    page.get_by_role("link", name=re.compile("worker-")).click()
+    page.get_by_label("Reason to exclude").fill("A <test>.")
+    press(page, "Exclude")
+    expect(page.get_by_text("A <test>.")).to_be_visible()
+    inspect(page, "worker")
+    press(page, "Undo the exclusion")
+    press(page, "Groups")
+    expect(page.get_by_text("2 judgements from 1 worker")).to_be_visible()
+    inspect(page, "groups")
+
+
+def test_a_hit_from_preview_to_submit(laymaker, new_page, mturk):
+    laymaker.env |= mturk.env
+    study = open_study(laymaker, [{"ORIGINAL": AWKWARD, "out": "Take a little."}], "--judges", 3, "--ratings")
+    with laymaker.serving() as address:
+        page, worker = recruit_page(laymaker, new_page, address, study), new_page()
+        expect(page.get_by_text("closes on 2026-09-30")).to_be_visible()
+        press(page, "Get a Mechanical Turk quote")
+        inspect(page, "hit-quote")
+        press(page, "Confirm and start")
+        frame = f"{mturk.url}/hit?hitId={next(iter(wait_for(lambda: mturk.hits)))}"
+
+        for refused in ("ASSIGNMENT_ID_NOT_AVAILABLE&turkSubmitTo=" + mturk.url, "3A&turkSubmitTo=http://127.0.0.1:1"):
+            worker.goto(f"{frame}&assignmentId={refused}")
+            expect(worker.get_by_role("button").first).to_be_disabled()
+        # The page draws the side, and whether there is a check, from the assignment's ID.
+        seen = [
+            do_hit(worker, f"{frame}&assignmentId={n}&workerId=A{n}&turkSubmitTo={mturk.url}/")
+            for n in ("3A", "3B", "3E")
+        ]
+        assert {side for side, _ in seen} == {0, 1}
+        assert any(checked for _, checked in seen)
+
+        press(page, "Check now")
+        expect(page.locator("#work")).to_contain_text("1 of 1 HITs finished, 3 answers")
+        press(page, "Approve all that is waiting")
+        expect(page.locator("#work")).to_contain_text("3 approved")
+        inspect(page, "hits")
+    assert laymaker.json("study", "results", study)["systems"]["out"]["S"] == 3
+    assert laymaker.json("workers", "groups", study)["ratings"]["out"] == {"sentences": 1, "original": 1, "rewrite": 4}
+    assert sum(each["checks"] for each in laymaker.json("workers", "list", study)) == sum(n for _, n in seen)
+
+
+def do_hit(page, address):
+    page.goto(address)
+    if wanted := asked_for(texts(page)):
+        page.keyboard.press(str(CHOICES.index(wanted) + 1))
+    side = texts(page).index(AWKWARD)
+    page.get_by_label("No", exact=True).check()
+    for group, rating in ((side, "1"), (1 - side, "4")):
+        page.locator(".rating").nth(group).get_by_label(rating).check()
+    inspect(page, "hit")
+    key_for(page, "ba"[side])
+    return side, bool(wanted)
+
+
+def test_links_and_an_imported_batch_fill_one_study(laymaker, new_page):
+    study = open_study(laymaker, [{"ORIGINAL": "Edema.", "out": "Swelling."}], "--ratings")
+    results = laymaker.file("Batch_1_batch_results.csv", batch(row("3A", "A1", "Second"), row("3B", "A2", "First")))
+    with laymaker.serving() as address:
+        page, guest = recruit_page(laymaker, new_page, address, study), new_page()
+        page.get_by_text("Add a panel link").click()
+        page.get_by_label("Name", exact=True).fill("Connect")
+        inspect(page, "panel")
+        press(page, "Make the link")
+        page.get_by_label("A code or name").fill("P-01")
+        press(page, "Make the invitations")
+        inspect(page, "links")
+
+        guest.goto(page.locator(".entrance").last.text_content())
+        press(guest, "I agree: start")
+        guest.get_by_text("Report this pair").click()
+        guest.get_by_label("What is wrong").press_sequentially("Typing 1 to 4 is no answer.")
+        inspect(guest, "ratings")
+        press(guest, "Report and skip")
+        press(guest, "Withdraw my answers")
+        inspect(guest, "withdraw")
+        press(guest, "No, go back")
+
+        page.get_by_label("Judgements collected elsewhere").set_input_files(laymaker.folder / results)
+        press(page, "Map its columns")
+        press(page, "Import")
+        expect(page.get_by_role("alert")).to_contain_text("say what “Second” means")
+        page.get_by_label("second", exact=True).select_option("b")
+        page.get_by_label("first", exact=True).select_option("a")
+        inspect(page, "mapping")
+        press(page, "Import")
+        expect(page.get_by_role("alert")).to_have_text("Rows: 2 counted.")
+        press(page, "Workers")
+        expect(page.get_by_text("Typing 1 to 4 is no answer.")).to_be_visible()
