@@ -79,6 +79,7 @@ def test_an_old_batch_is_mapped_and_keeps_workers_apart(make):
         row("3B", "A1", "First"),
         row("3C", "A3", "First", AssignmentStatus="Rejected"),
     )
+    assert read(text.replace("Assignment", "Assignment "), answers={"first": "a", "second": "b"}).records[3].rejected
     with pytest.raises(InputError, match=r"row 2, column Answer.easier: say what “Second” means"):
         read(text)
     outcome = import_judgements(study=study, file=read(text, answers={"first": "a", "Second": "b"}))

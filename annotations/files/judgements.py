@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from annotations.files.batches import is_batch, read_time
+from annotations.files.batches import is_batch, plain_name, read_time
 from annotations.files.exports import without_formula_guard
 from annotations.files.grid import Row, Table, shortened
 from annotations.files.judgement_columns import MEANINGS, answer_meanings, answer_value, column_numbers
@@ -64,7 +64,7 @@ def _record(
     table: Table, row: Row, numbers: Mapping[str, int], meanings: Mapping[str, str | None], batch: bool
 ) -> Record:
     cells = {role: without_formula_guard(row.cells[number]) for role, number in numbers.items()}
-    named = {name.casefold(): cell for name, cell in zip(table.header, row.cells, strict=True)}
+    named = {plain_name(name): cell for name, cell in zip(table.header, row.cells, strict=True)}
 
     def error(role: str, cause: str) -> InputError:
         return InputError(f"{table.place(row, numbers[role])}: {cause}.")
@@ -101,7 +101,7 @@ def _record(
         rejected=batch and named.get("assignmentstatus", "").casefold() == "rejected",
         page=hit_response(page),
         started_at=read_time(named.get("accepttime", "")),
-        answered_at=read_time(named.get("submittime") or named.get("judged_at", "")),
+        answered_at=read_time(named.get("submittime") or named.get("judgedat", "")),
     )
 
 
