@@ -119,8 +119,8 @@ def fill_with_hits(laymaker: Any, mturk: Any, study: int) -> tuple[float, dict[s
     """The seconds that the commands took, without the time that the fake's workers did."""
     terms = (study, "--platform", "mturk")
     quote = laymaker.json("crowd", "quote", *terms)
-    start = time.perf_counter()
-    status = laymaker.json("crowd", "start", *terms, "--confirm", f"{quote['total_cents'] / 100:.2f}")
+    total, start = f"{quote['total_cents'] / 100:.2f}", time.perf_counter()
+    status = laymaker.json("crowd", "start", *terms, "--confirm", total, "--budget", total)
     seconds = time.perf_counter() - start
     for wave in range(quote["waves"]):
         mturk.work([f"A{wave}W{number}" for number in range(40)])

@@ -43,7 +43,7 @@ def test_the_main_job_through_the_api(owner, api_for, mturk):
     assert call("post", f"{study}/open")["pairs"] == 3
 
     total = call("post", f"{study}/quote", platform="mturk")["total_cents"]
-    started = call("post", f"{study}/recruitments", 202, platform="mturk", confirmed_cents=total)
+    started = call("post", f"{study}/recruitments", 202, platform="mturk", confirmed_cents=total, budget_cents=total)
     recruitment = f"recruitments/{started['id']}"
     for wave in range(4):
         run_next_chunk("platform")

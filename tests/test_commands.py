@@ -80,8 +80,11 @@ def test_a_study_with_our_simplifier_goes_through_mechanical_turk(laymaker, mtur
     laymaker.run("study", "open", study, "--cleared")
     terms = (study, "--platform", "mturk", "--reward", "0.05")
     assert "total: $0.49" in laymaker.run("crowd", "quote", *terms).stdout
-    assert "cost is now $0.49" in laymaker.run("crowd", "start", *terms, "--confirm", "0.48", status=2).stderr
-    started = laymaker.json("crowd", "start", *terms, "--confirm", "0.49")
+    assert (
+        "cost is now $0.49"
+        in laymaker.run("crowd", "start", *terms, "--budget", 1, "--confirm", "0.48", status=2).stderr
+    )
+    started = laymaker.json("crowd", "start", *terms, "--budget", 1, "--confirm", "0.49")
     assert started["hits"]["posted"] == len(mturk.hits) == 1
 
     mturk.work([f"A{n}" for n in range(7)])

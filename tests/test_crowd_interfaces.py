@@ -33,9 +33,8 @@ def test_a_prolific_study_through_the_api(make, call, prolific):
     study = f"studies/{make.study(ONE_PAIR).pk}"
     terms = {"platform": "prolific", "filters": ["age = 18-99"]}
     total = call("post", f"{study}/quote", **terms)["total_cents"]
-    started = (
-        f"recruitments/{call('post', f'{study}/recruitments', 202, confirmed_cents=total, draft=True, **terms)['id']}"
-    )
+    terms |= {"confirmed_cents": total, "budget_cents": total, "draft": True}
+    started = f"recruitments/{call('post', f'{study}/recruitments', 202, **terms)['id']}"
     call("post", f"{started}/run")
     good, careless = take_part(prolific), take_part(prolific, style=lambda texts: "a")
     call("post", f"{started}/sync")

@@ -8,7 +8,6 @@ import pytest
 from django.conf import settings
 
 from annotations.actions import studies
-from annotations.actions.crowd.recruitments import stop_recruitment
 from annotations.actions.datasets import import_dataset
 from annotations.actions.entrances import add_panel, invite, revoke_entrance
 from annotations.actions.privacy import schedule_erasure
@@ -86,8 +85,7 @@ def test_ids_are_exported_only_on_request_and_erased_on_the_day(make, prolific, 
     schedule_erasure(study, date.today() + timedelta(days=2))
     assert ids[0] in download("identified")
 
-    stop_recruitment(started)
-    assert not sync(started, 3)["polling"]
+    sync(started)
     schedule_erasure(study, date.today() - timedelta(days=1))
     stored = str([list(rows.values()) for rows in (Worker.objects, started.submissions, started.ledger)])
     assert not any(each in stored + download("identified") for each in ids)
@@ -124,6 +122,19 @@ def test_an_invitation_resumes_on_any_device_until_it_is_revoked(make):
     assert Participant(first.path).texts == phone.texts != []
     revoke_entrance(first)
     assert (phone.open().status, Participant(second.path).status) == (404, 200)
+    assert "Pair 3 of" in Participant(invite(study=study, names=["P-01"])[0].path).page
+
+
+def test_a_panels_workers_can_finish_after_its_link_is_revoked_or_their_id_was_erased_elsewhere(make):
+    old, new = make.study(ONE_PAIR), make.study(ONE_PAIR)
+    panels = [add_panel(study=each, name="Panel", completion_url="https://panel.example/{id}") for each in (old, new)]
+    Participant(f"{panels[0].path}?participantId=p").agree().judge()
+    schedule_erasure(old, date(2020, 1, 1))
+    person = Participant(f"{panels[1].path}?participantId=p").agree()
+    schedule_erasure(old, date(2020, 1, 1))
+    revoke_entrance(panels[1])
+    assert person.judge().return_to == "https://panel.example/p"
+    assert "not taking new workers" in Participant(f"{panels[1].path}?participantId=q").page
 
 
 def test_a_spanish_study_speaks_spanish(project, owner):

@@ -151,7 +151,7 @@ def test_routes_mix_up_to_the_number_of_seats_and_an_export_comes_back_as_the_sa
     outcome = import_judgements(study=study, file=read(TABLE + "w3,Other.,Pair.,S\n"), skip_unmatched=True)
     assert (outcome["counted"], outcome["surplus"], outcome["unmatched"]) == (1, 1, 1)
 
-    export = b"".join(export_judgements(study, "csv"))
+    export = b"".join(export_judgements(study, "csv", with_ids=True))
     import_judgements(study=study, file=read(export))
     assert Judgement.objects.count() == 3
     twin = make.study(ONE_PAIR, judges=2)
@@ -212,3 +212,27 @@ def test_whatever_a_hit_sends_is_read_without_an_error(fields):
     response = hit_response(fields)
     assert response.choice in ("", *CHOICES)
     assert response.report.isprintable()
+
+
+def test_an_old_studys_unchanged_sentences_count_in_its_gain(project):
+    text = "WORKER,ORIGINAL,CANDIDATE,VERDICT\nw,A.,B.,S\n,C.,,U\n,D.,D.,U\nw,E.,E .,E\n"
+    study, _ = import_study(project=project, file=read(text))
+    assert study_results(study)["systems"]["imported"]["sg"] == 0.25
+
+
+def test_a_column_that_names_the_original_must_name_one_of_the_texts():
+    text = "WORKER,TEXT_A,TEXT_B,ORIGINAL,CHOICE\nw,X.,Y.,X .,a\nv,X.,Y.,B,a\n"
+    assert [each.original_first for each in read(text).records] == [True, False]
+    with pytest.raises(InputError, match="row 4, column ORIGINAL: it is neither"):
+        read(text + "u,X.,Y.,Z.,a\n")
+
+
+def test_a_wrong_mapping_is_corrected_only_on_request_and_a_later_rejection_is_heeded(make):
+    study, text = make.study(ONE_PAIR), batch(row("3A", "A1", "1"))
+    import_judgements(study=study, file=read(text, answers={"1": "a"}))
+    with pytest.raises(InputError, match="row 2 was imported before with another answer"):
+        import_judgements(study=study, file=read(text, answers={"1": "b"}))
+    assert import_judgements(study=study, file=read(text, answers={"1": "b"}), correct=True)["corrected"] == 1
+    assert verdicts(make, study) == ["S"]
+    import_judgements(study=study, file=read(text.replace("Submitted", "Rejected"), answers={"1": "b"}))
+    assert verdicts(make, study) == []

@@ -1,12 +1,15 @@
 from collections import Counter
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.utils import timezone
 
 from annotations.actions import accounts, studies
 from annotations.actions.crowd import payments, recruitments
 from annotations.actions.crowd.sync import settle
 from annotations.actions.exclusions import exclude_worker
+from annotations.actions.privacy import withdraw
 from annotations.models import Assignment, Judgement, Worker
 from annotations.queries.pay import top_up
 from annotations.queries.quotes import quote
@@ -86,7 +89,14 @@ def test_qualifications_reach_the_hit_and_a_low_reward_is_warned_of(make, post, 
 
 def test_nothing_is_planned_without_the_right_confirmation_and_never_twice(make, owner, post, mturk):
     study = make.study()
-    terms = {"study": study, "platform": "mturk", "reward_cents": 5, "confirmed_cents": 294, "owner": owner}
+    terms = {
+        "study": study,
+        "platform": "mturk",
+        "reward_cents": 5,
+        "confirmed_cents": 294,
+        "budget_cents": 294,
+        "owner": owner,
+    }
     for wrong, cause in (
         ({"reward_cents": 6}, "cost is now"),
         ({"owner": accounts.create_user(username="guest")}, "operator"),
@@ -164,7 +174,9 @@ def test_routes_mix_and_unused_assignments_return_to_the_budget(make, post, mtur
     mturk.work(WORKERS, each=3)
     mturk.submit(hit_id, "AGARBLED", {"choice": "z"})
     recruitments.stop_recruitment(posted)
-    status = sync(posted, 2)
+    assert sync(posted, 2)["polling"]
+    mturk.advance(200)
+    status = sync(posted)
     assert (status["committed_cents"], status["polling"]) == (4 * 7, False)
     assert len(judge_all(study, *"cdef")) == 2
     assert sorted(each["route"] for each in make.export(study)) == ["link"] * 4 + ["mturk"] * 3
@@ -300,7 +312,9 @@ def test_a_pause_holds_hits_back_and_closing_never_drops_them_unasked(make, post
     mturk.faults["UpdateExpirationForHIT"].extend(["lose request", "lose reply", Refusal("InvalidHITState")])
     sync(posted)
     let_time_pass(posted)
-    status = sync(posted, 2)
+    sync(posted)
+    mturk.advance(200)
+    status = sync(posted)
     assert all(hit["Expiration"] <= mturk.now() for hit in mturk.hits.values())
     assert (status["polling"], status["committed_cents"], status["problems"]) == (False, 0, [])
 
@@ -312,3 +326,30 @@ def test_awkward_text_reaches_the_hit_as_typed_and_an_oversized_pair_is_refused(
     assert "Costs &#36;{text_a} ]]&gt; &#128512;" in mturk.page(*mturk.hits)
     with pytest.raises(InputError, match="too long for a HIT"):
         post(make.study([{"ORIGINAL": "😀" * 9000, "out": "Happy."}]))
+
+
+def test_a_worker_who_withdrew_is_barred_although_their_id_is_erased(make, post, mturk):
+    study = make.study(ONE_PAIR, judges=1)
+    posted = post(study, spare=100)
+    sync(posted)
+    mturk.work(["A1"])
+    sync(posted)
+    withdraw(study=study, worker=worker("A1"))
+    sync(posted)
+    mturk.work(["A1"])
+    assert (sync(posted)["hits"]["answers"], len(mturk.hits)) == (1, 2)
+
+
+def test_work_rejected_on_the_website_does_not_count(make, post, mturk):
+    study = make.study(ONE_PAIR, judges=3)
+    posted = post(study)
+    sync(posted)
+    early, late, _ = (mturk.submit(*mturk.hits, name, SAME) for name in ("A1", "A2", "A3"))
+    mturk.RejectAssignment(early, "No.")
+    sync(posted)
+    assert len(make.export(study)) == 2
+    mturk.RejectAssignment(late, "No.")
+    mturk.advance(4 * DAY)
+    posted.submissions.update(submitted_at=timezone.now() - timedelta(days=4))
+    counts = sync(posted)["submissions"]
+    assert (counts["approved"], counts["rejected"], len(make.export(study))) == (1, 2, 1)

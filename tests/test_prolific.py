@@ -273,3 +273,38 @@ def test_the_token_reaches_no_page_ledger_or_log(make, publish, prolific, owner,
     page = client.get(f"/recruitments/{started.pk}/").text
     assert "may not publish" in page
     assert TOKEN not in page + caplog.text + str(list(started.ledger.values())) + str(started.quote)
+
+
+def test_a_reward_paid_as_a_bonus_is_not_approved_as_well_and_a_refused_one_is_tried_again(make, publish, prolific):
+    started = publish(make.study(ONE_PAIR), spare=1000)
+    person = arrive(prolific).agree().judge()
+    prolific.time_out(person.name)
+    prolific.faults["pay_bonus"].append(Refusal("Insufficient funds"))
+    assert sync(started, 2)["timed_out_unpaid"] == 1
+    started.ledger.update(created_at=timezone.now() - timedelta(hours=2))
+    sync(started)
+    prolific._move(person.submission, "AWAITING REVIEW")
+    sync(started)
+    assert (kinds(prolific).count("bonus"), "approve" in kinds(prolific)) == (1, False)
+
+
+def test_timing_out_before_starting_earns_nothing_and_is_not_held_against_them_later(make, publish, prolific):
+    study = make.study()
+    started, person = publish(study, spare=1000), arrive(prolific)
+    prolific.time_out(person.name)
+    sync(started)
+    assert not person.agree().texts
+    studies.close_study(study)
+    sync(started)
+    assert "bonus" not in kinds(prolific)
+    assert not make.study().exclusions.exists()
+
+
+def test_those_who_had_nothing_to_do_do_not_hide_a_low_rate(make, publish, prolific):
+    started = publish(make.study())
+    idle = [arrive(prolific).agree(training="no").send(skip="skip") for _ in range(2)]
+    studies.pause_study(started.study)
+    for person in idle:
+        prolific.complete(person.name, person.open().code)
+    sync(started)
+    assert top_up(started)[0]["earned_hourly_cents"] is None

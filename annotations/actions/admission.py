@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from annotations.actions.exclusions import screen_out
 from annotations.actions.workers import enrol_worker
 from annotations.files.responses import as_language
-from annotations.models import Entrance, Participation, Route, Study, Submission
+from annotations.models import Entrance, Participation, Route, Study, Submission, Worker
 from annotations.models.tokens import digest
 from annotations.platforms.base import Refused
 from annotations.platforms.prolific.client import Prolific
@@ -61,13 +61,17 @@ def give_consent(
                 "started, or open the last study page in that browser's history."
             )
         )
+    if is_new and not worker.external_id:  # Erased for an earlier Study, and now given again.
+        Worker.objects.filter(pk=worker.pk).update(external_id=worker_id)
     if is_new and paid and study.lay_only and medical_training:
         screen_out(study, worker.pk)
     return participation
 
 
 def pair_limit(study: Study, entrance: Entrance | None) -> int:
-    limits = (study.pairs_per_worker, entrance and entrance.block)
+    limits = [study.pairs_per_worker, entrance.block if entrance else None]
+    if entrance and entrance.paid and study.once_per_original:
+        limits.append(study.pairs.values("original_number").distinct().count())
     return min([study.pair_count, *(limit for limit in limits if limit)])
 
 

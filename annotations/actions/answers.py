@@ -7,7 +7,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from annotations.actions.exclusions import exclude_inattentive, screen_out
+from annotations.actions.exclusions import screen_out, weigh_checks
 from annotations.actions.rows import lock
 from annotations.actions.seats import Claim, fill_seats
 from annotations.files.responses import Response
@@ -57,8 +57,12 @@ def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
     return outcome + Counter(counted=counted, surplus=len(usable) - counted, unusable=len(fresh) - len(usable))
 
 
+def assignment_key(pair: StudyPair, source_id: str) -> str:
+    return digest(str(pair.pk), source_id)
+
+
 def _key(answer: Answer) -> str:
-    return digest(str(answer.pair.pk), answer.source_id)
+    return assignment_key(answer.pair, answer.source_id)
 
 
 def _fresh(study: Study, answers: Sequence[Answer], outcome: Counter[str]) -> list[Answer]:
@@ -123,6 +127,6 @@ def _note_checks_and_consent(study: Study, answers: Sequence[Answer]) -> None:
         ),
         ignore_conflicts=True,
     )
-    exclude_inattentive(study, {check.worker_id for check in checks if check.given != check.wanted})
+    weigh_checks(study, {check.worker_id for check in checks if check.given != check.wanted})
     for worker_id in {answer.worker.pk for answer in answers if study.lay_only and answer.response.medical_training}:
         screen_out(study, worker_id)

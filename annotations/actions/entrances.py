@@ -5,8 +5,10 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.actions.admission import personal_secret
 from annotations.actions.rows import lock, save_checked
 from annotations.models import Entrance, Route, Study
+from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
 MAX_INVITATIONS = 1000
@@ -28,7 +30,17 @@ def invite(*, study: Study, names: Sequence[str]) -> list[Entrance]:
         raise InputError(f"Give from 1 to {MAX_INVITATIONS:,} names or codes, one for each person.")
     links = {each.name: each for each in study.entrances.filter(route=Route.INVITATION, revoked=False)}
     owned = {"project_id": study.project_id, "study": study, "route": Route.INVITATION, "paid": False}
-    return [links.get(name) or save_checked(Entrance(**owned, name=name)) for name in wanted]
+    return [links.get(name) or _issue(Entrance(**owned, name=name)) for name in wanted]
+
+
+def _issue(invitation: Entrance) -> Entrance:
+    """Someone whose earlier link was revoked goes on from where they were."""
+    study = save_checked(invitation).study
+    theirs = study.participations.filter(
+        worker__route=Route.INVITATION, worker__key=digest(study.project.salt, invitation.name)
+    )
+    theirs.update(entrance=invitation, secret_digest=digest(str(study.pk), personal_secret(study, invitation)))
+    return invitation
 
 
 def revoke_entrance(entrance: Entrance) -> None:

@@ -13,6 +13,7 @@ from simplifier.errors import InputError
 from simplifier.metrics.quality import is_inattentive
 
 Cause = Exclusion.Cause
+REJECTED = "Their work was rejected."
 
 
 @transaction.atomic
@@ -31,7 +32,7 @@ def exclude_by_rule(*, study: Study, worker_id: int, cause: Exclusion.Cause, rea
         _exclude(study, worker_id, cause, reason, None)
 
 
-def exclude_inattentive(study: Study, worker_ids: Iterable[int]) -> None:
+def weigh_checks(study: Study, worker_ids: Iterable[int]) -> None:
     checks = study.assignments.filter(worker__in=worker_ids, kind=Assignment.Kind.CHECK).exclude(given="")
     for worker_id, given, failed in checks.values_list("worker").annotate(
         Count("pk"), failed=Count("pk", filter=~Q(given=F("wanted")))
@@ -39,6 +40,14 @@ def exclude_inattentive(study: Study, worker_ids: Iterable[int]) -> None:
         if is_inattentive(checks=given, failed=failed):
             reason = f"Failed {failed} of {given} attention checks."
             exclude_by_rule(study=study, worker_id=worker_id, cause=Cause.ATTENTION, reason=reason)
+
+
+def reweigh_checks(study: Study, worker_id: int) -> None:
+    """After a changed answer, start afresh. The row goes, so that the rule can apply again."""
+    for exclusion in study.exclusions.filter(worker=worker_id, cause=Cause.ATTENTION, undone_at=None):
+        restore_worker(study=study, worker=exclusion.worker)
+        exclusion.delete()
+    weigh_checks(study, [worker_id])
 
 
 def screen_out(study: Study, worker_id: int) -> None:
@@ -59,7 +68,7 @@ def restore_worker(*, study: Study, worker: Worker) -> None:
 
 def hold_still(study: Study, worker_id: int) -> None:
     """Take the locks in the order that a Worker's own request does, so that no answer slips into a Seat meanwhile."""
-    list(study.participations.filter(worker=worker_id).select_for_update(no_key=True))
+    list(study.participations.filter(worker=worker_id, secret_digest__isnull=False).select_for_update(no_key=True))
     lock(study)
     answers = Judgement.objects.filter(assignment__in=study.assignments.filter(worker=worker_id))
     list(answers.select_for_update(no_key=True).values_list("pk"))

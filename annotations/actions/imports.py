@@ -6,17 +6,32 @@ from dataclasses import replace
 from functools import cache
 
 from django.core.files.base import ContentFile
+from django.db import transaction
 
-from annotations.actions.answers import Answer, store_answers
+from annotations.actions.answers import Answer, assignment_key, store_answers
+from annotations.actions.exclusions import REJECTED, exclude_by_rule
+from annotations.actions.seats import supersede
 from annotations.actions.workers import enrol_workers
-from annotations.files.judgement_columns import read_judgement_table
+from annotations.files.judgement_columns import LEFT_OUT, read_judgement_table
 from annotations.files.judgements import JudgementFile, Record
-from annotations.models import Choice, Project, Route, Study, StudyPair, Upload, Withdrawal, Worker
+from annotations.models import (
+    Choice,
+    Exclusion,
+    Judgement,
+    Project,
+    Route,
+    Study,
+    StudyPair,
+    Upload,
+    Withdrawal,
+    Worker,
+)
+from annotations.models.tokens import digest
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
 ANSWERS_PER_TRANSACTION = 200
-OUTCOMES = ("counted", "surplus", "repeated", "unusable", "withdrawn", "left_out", "unmatched")
+OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
 Matched = tuple[Record, StudyPair, bool]
 """With whether the original is the first of the Record's texts."""
 
@@ -27,13 +42,17 @@ def store_judgement_upload(*, project: Project, filename: str, data: bytes) -> U
     return Upload.objects.create(project=project, filename=filename, file=ContentFile(data, name="upload"))
 
 
-def import_judgements(*, study: Study, file: JudgementFile, skip_unmatched: bool = False) -> dict[str, int]:
+def import_judgements(
+    *, study: Study, file: JudgementFile, skip_unmatched: bool = False, correct: bool = False
+) -> dict[str, int]:
+    """With `correct`, an answer that an earlier import read differently is superseded."""
     if study.state not in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Judgements can be imported only into a study that has been opened and is not closed.")
     records = wanted_records(file)
     matched = _match(study, records, skip_unmatched=skip_unmatched)
     outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))
     _refuse_contradictions(file, matched)
+    outcome["corrected"] = _revise(study, file, matched, correct=correct)
     for start in range(0, len(matched), ANSWERS_PER_TRANSACTION):
         part = matched[start : start + ANSWERS_PER_TRANSACTION]
         workers = _workers(study, file, {record.worker for record, _, _ in part})
@@ -47,7 +66,7 @@ def wanted_records(file: JudgementFile) -> list[Record]:
     return [
         record
         for record in file.records
-        if (record.meaning != "skip" or record.page.consent_version)
+        if (record.meaning not in LEFT_OUT or record.page.consent_version)
         and not record.rejected
         and not (record.texts and canonical(record.texts[0]) == canonical(record.texts[1]))
     ]
@@ -87,7 +106,7 @@ def _match(study: Study, records: list[Record], *, skip_unmatched: bool) -> list
 def _choice(record: Record, original_first: bool) -> str:
     if record.meaning in ("original", "rewrite"):
         return "a" if (record.meaning == "original") == (original_first != record.page.swapped) else "b"
-    return "" if record.meaning == "skip" else record.meaning
+    return "" if record.meaning in LEFT_OUT else record.meaning
 
 
 def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
@@ -97,6 +116,36 @@ def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
         verdict = Choice.verdict(_choice(record, original_first), original_first)
         if verdicts.setdefault((record.worker, pair.pk), verdict) != verdict:
             raise InputError(f"{record.place}: an earlier row has another answer by this worker to this pair.")
+
+
+def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correct: bool) -> int:
+    """Act on what the file says about answers that are already stored. Returns how many it corrected."""
+    stored = {}
+    for each in Judgement.objects.filter(assignment__study=study, superseded=False).select_related(
+        "assignment", "worker"
+    ):
+        stored |= {(each.assignment.key, name): each for name in (each.worker.key, each.worker.pseudonym)}
+
+    def earlier(record: Record, pair: StudyPair) -> Judgement | None:
+        key = assignment_key(pair, record.assignment)
+        return stored.get((key, digest(study.project.salt, record.worker))) or stored.get((key, record.worker))
+
+    changes = []
+    for record, pair, original_first in matched if stored else []:
+        previous, choice = earlier(record, pair), _choice(record, original_first)
+        if previous and choice:
+            if previous.assignment.original_at_a != (original_first != record.page.swapped):
+                choice = {"a": "b", "b": "a"}.get(choice, choice)
+            if choice != previous.choice and not correct:
+                raise InputError(f"{record.place} was imported before with another answer. Choose to correct it.")
+            changes += [(previous, choice)] * (choice != previous.choice)
+    for previous, choice in changes:
+        with transaction.atomic():
+            supersede(previous, previous.revised(Choice(choice)))
+    rejected = _match(study, [record for record in file.records if record.rejected], skip_unmatched=True)
+    for worker_id in {found.worker_id for record, pair, _ in rejected if (found := earlier(record, pair))}:
+        exclude_by_rule(study=study, worker_id=worker_id, cause=Exclusion.Cause.PLATFORM, reason=REJECTED)
+    return len(changes)
 
 
 def _workers(study: Study, file: JudgementFile, ids: set[str]) -> dict[str, Worker]:

@@ -8,9 +8,9 @@ from django.utils.translation import gettext
 from annotations.access import NotFound
 from annotations.actions.admission import participations_with
 from annotations.actions.claims import claim_next, held_by, keeps_current
-from annotations.actions.exclusions import exclude_inattentive
+from annotations.actions.exclusions import reweigh_checks, weigh_checks
 from annotations.actions.rows import lock
-from annotations.actions.seats import fill_own_seat, reopen_seats, seat_surplus
+from annotations.actions.seats import fill_own_seat, reopen_seats, seat_surplus, supersede
 from annotations.files.responses import as_report
 from annotations.models import Assignment, Choice, Exclusion, Judgement, Participation, Study, Submission
 from simplifier.errors import InputError
@@ -75,10 +75,14 @@ def _submit(
         participation.current, participation.last = None, assignment
     if assignment.kind == Assignment.Kind.PAIR:
         participation.answered += _judge(assignment, choice, ratings)
-    elif not assignment.given or participation.last_id == assignment.pk:
+    elif not assignment.given:
         assignment.given = choice
         assignment.save(update_fields=["given"])
-        exclude_inattentive(study, [participation.worker_id])
+        weigh_checks(study, [participation.worker_id])
+    elif participation.last_id == assignment.pk and choice != assignment.given and study.state != Study.State.CLOSED:
+        assignment.given = choice
+        assignment.save(update_fields=["given"])
+        reweigh_checks(study, participation.worker_id)
 
 
 def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> bool:
@@ -91,18 +95,8 @@ def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | No
         if not fill_own_seat(judgement):
             seat_surplus([judgement.study_pair_id])
     elif previous.assignment_id == assignment.pk and previous.content != judgement.content:
-        _supersede(previous, judgement)
+        supersede(previous, judgement)
     return previous is None
-
-
-def _supersede(previous: Judgement, judgement: Judgement) -> None:
-    # The lock keeps the Study from taking its closing snapshot between this check and the change.
-    lock(study := Study(pk=judgement.assignment.study_id))
-    if study.state != Study.State.CLOSED:
-        previous.superseded = True
-        previous.save(update_fields=["superseded"])
-        judgement.save()
-        previous.seats.update(judgement=judgement)
 
 
 def _skip(study: Study, participation: Participation, assignment: Assignment, report: str) -> None:
@@ -124,4 +118,5 @@ def _release(study: Study, participation: Participation) -> None:
 def _complete(participation: Participation, *, earned: bool) -> None:
     participation.finished_at = timezone.now()
     theirs = Submission.objects.filter(worker=participation.worker_id, recruitment__entrance=participation.entrance_id)
-    theirs.update(earned=earned)
+    # Someone whom the platform has already dropped did not reach the end of their block.
+    theirs.filter(status__in=[Submission.Status.ACTIVE, Submission.Status.SUBMITTED]).update(earned=earned)

@@ -9,6 +9,7 @@ from annotations.actions.imports import import_judgements, wanted_records
 from annotations.actions.seating import lay_out_seats
 from annotations.actions.studies import close_study, create_study
 from annotations.files.datasets import COPY_BASELINE, DatasetFile
+from annotations.files.judgement_columns import LEFT_OUT
 from annotations.files.judgements import JudgementFile, Record
 from annotations.models import Project, Study
 from annotations.models.tokens import digest
@@ -17,6 +18,7 @@ from simplifier.errors import InputError
 from simplifier.text import canonical
 
 MOST_JUDGES = 99
+Rows = list[tuple[str, ...]]
 
 
 def import_study(*, project: Project, file: JudgementFile, language: str = "en") -> tuple[Study, dict[str, int]]:
@@ -25,8 +27,12 @@ def import_study(*, project: Project, file: JudgementFile, language: str = "en")
     if not records:
         raise InputError(f"{file.name} has no judgement of two different texts.")
     rows = [(*_original_and_rewrite(each), each.system, each.worker, each.meaning) for each in records]
-    identity = digest(*sorted(digest(*row) for row in rows))
-    study = Study.objects.filter(imported_digest=identity).first() or _create(project, file, rows, identity, language)
+    # Unchanged sentences and unusable answers add no judgement, but gain is a share of all the sentences.
+    outputs = [(*_original_and_rewrite(each), each.system) for each in file.records if _names_an_output(each)]
+    identity = digest(*sorted(digest(*row) for row in (*rows, *outputs)))
+    study = Study.objects.filter(imported_digest=identity).first() or _create(
+        project, file, rows, outputs, identity, language
+    )
     if study.state == Study.State.CLOSED:
         return study, {"repeated": len(records)}
     plan = plan_study(study)
@@ -42,20 +48,25 @@ def import_study(*, project: Project, file: JudgementFile, language: str = "en")
     return study, outcome
 
 
+def _names_an_output(record: Record) -> bool:
+    return bool(record.texts and any(record.texts) and record.original_first is not None)
+
+
 def _original_and_rewrite(record: Record) -> tuple[str, ...]:
     if record.texts is None or record.original_first is None:
         raise InputError(
             f"{record.place}: a new study needs both texts, and to know which is the original. Give the columns "
             "the roles original and candidate, or add the side."
         )
-    if not all(record.texts):
+    original, rewrite = record.texts if record.original_first else record.texts[::-1]
+    if not original or not (rewrite or record.meaning in LEFT_OUT):
         raise InputError(f"{record.place}: one of the texts is blank.")
-    return record.texts if record.original_first else record.texts[::-1]
+    return original, rewrite if rewrite and record.meaning != "unchanged" else original
 
 
-def _create(project: Project, file: JudgementFile, rows: list[tuple[str, ...]], identity: str, language: str) -> Study:
+def _create(project: Project, file: JudgementFile, rows: Rows, outputs: Rows, identity: str, language: str) -> Study:
     votes = Counter(pair for pair, _ in {((canonical(row[0]), canonical(row[1])), row[3]) for row in rows})
-    dataset = import_dataset(project=project, name=name_from(file.name), file=_dataset(rows), language=language)
+    dataset = import_dataset(project=project, name=name_from(file.name), file=_dataset(outputs), language=language)
     return create_study(
         dataset=dataset,
         judges=min(max(votes.values()), MOST_JUDGES),
@@ -67,12 +78,12 @@ def _create(project: Project, file: JudgementFile, rows: list[tuple[str, ...]], 
     )
 
 
-def _dataset(rows: list[tuple[str, ...]]) -> DatasetFile:
+def _dataset(rows: Rows) -> DatasetFile:
     """An original comes once for each rewrite that one System has of it."""
     originals: dict[tuple[str, int], str] = {}
     outputs: dict[str, dict[tuple[str, int], str]] = {}
     names, seen, repeats = dict[str, str](), set(), Counter[tuple[str, str]]()
-    for original, rewrite, system, *_ in rows:
+    for original, rewrite, system in rows:
         name = names.setdefault(system.casefold(), system or "imported")
         name = f"{name} (imported)" if name.casefold() == COPY_BASELINE else name
         if (pair := (name, canonical(original), canonical(rewrite))) not in seen:

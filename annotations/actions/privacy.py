@@ -70,9 +70,13 @@ def schedule_erasure(study: Study, on: date | None) -> None:
 
 
 def erase_due_ids() -> None:
-    for study in Study.objects.filter(erase_ids_on__lte=timezone.localdate()):
+    today = timezone.localdate()
+    for study in Study.objects.filter(erase_ids_on__lte=today):
         with scope(project=study.project_id), transaction.atomic():
-            workers_in(study).exclude(external_id="").update(external_id="")
+            workers = workers_in(study).exclude(external_id="")
+            for live in Study.objects.exclude(state=Study.State.CLOSED).exclude(erase_ids_on__lte=today):
+                workers = workers.exclude(pk__in=workers_in(live))  # That Study has yet to pay them.
+            workers.update(external_id="")
             _forget_invitations(study)
             _forget_submissions(Q(recruitment__study=study))
 
@@ -83,7 +87,11 @@ def erase_withdrawn_submissions() -> None:
 
 
 def _forget_submissions(which: Q) -> None:
-    """A submission's ID leads to its worker on the platform, but paying needs it until the platform's Job has ended."""
-    settled = Submission.objects.filter(which, recruitment__job__state=Job.State.DONE).exclude(remote_id="")
+    """A submission's ID leads to its worker on the platform, but is needed until they have been paid."""
+    waiting = LedgerEntry.objects.exclude(state__in=["done", "failed"]).exclude(worker=None).values("worker")
+    rewarded = LedgerEntry.objects.filter(state="done", params__has_key="reward").values("submission")
+    over = Q(status__in=["approved", "rejected", "returned"]) | Q(status="timed-out", earned=False) | Q(pk__in=rewarded)
+    settled = Submission.objects.filter(which, over | Q(recruitment__job__state=Job.State.DONE))
+    settled = settled.exclude(worker__in=waiting).exclude(remote_id="")
     LedgerEntry.objects.filter(submission__in=settled).update(remote_id="")
     settled.update(remote_id="")

@@ -43,7 +43,8 @@ def lay_out_seats(study: Study, plan: Plan) -> None:
 
 
 def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:
-    for earlier in inherited_exclusions(study):
+    """Having returned one study says nothing about the next."""
+    for earlier in inherited_exclusions(study).exclude(cause=Exclusion.Cause.PLATFORM):
         yield Exclusion(
             project_id=study.project_id,
             study=study,

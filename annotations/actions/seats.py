@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotations.models import Exclusion, Judgement, Seat
+from annotations.actions.rows import lock
+from annotations.models import Exclusion, Judgement, Seat, Study
 
 ROWS_PER_QUERY = 500
 
@@ -76,3 +77,13 @@ def seat_surplus(study_pairs: Iterable[Any]) -> None:
     claims = [Claim(*row) for row in surplus]
     for start in range(0, len(claims), ROWS_PER_QUERY):
         fill_seats(claims[start : start + ROWS_PER_QUERY])
+
+
+def supersede(previous: Judgement, judgement: Judgement) -> None:
+    # The lock keeps the Study from taking its closing snapshot between this check and the change.
+    lock(study := Study(pk=judgement.assignment.study_id))
+    if study.state != Study.State.CLOSED:
+        previous.superseded = True
+        previous.save(update_fields=["superseded"])
+        judgement.save()
+        previous.seats.update(judgement=judgement)

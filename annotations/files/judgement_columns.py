@@ -29,11 +29,13 @@ MEANINGS = {
     "rewrite": "The rewrite was easier",
     "same": "Both the same",
     "neither": "Neither understood",
+    "unchanged": "The system left it unchanged",
     "skip": "Leave out",
 }
+LEFT_OUT = ("unchanged", "skip")
 MAX_DISTINCT_ANSWERS = 50
 _USUAL_NAMES = {
-    "worker": ("workerid", "worker", "participantid", "participant", "annotator", "judge", "rater"),
+    "worker": ("worker", "workerid", "participantid", "participant", "annotator", "judge", "rater"),
     "answer": ("verdict", "choice", "answer", "response"),
     "original": ("original",),
     "candidate": ("candidate", "rewrite", "simplified", "output"),
@@ -44,7 +46,7 @@ _USUAL_NAMES = {
     "sentence": ("sentence", "sentenceid"),
 }
 _USUAL_MEANINGS = {
-    **{"s": "rewrite", "f": "original", "e": "same", "n": "neither", "u": "skip", "pending": "skip", "": "skip"},
+    **{"s": "rewrite", "f": "original", "e": "same", "n": "neither", "u": "unchanged", "pending": "skip", "": "skip"},
     **{"a is easier": "a", "b is easier": "b", "both are the same": "same", "i understand neither": "neither"},
     **{meaning: meaning for meaning in MEANINGS},
 }

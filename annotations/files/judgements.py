@@ -7,9 +7,10 @@ from datetime import datetime
 from annotations.files.batches import is_batch, plain_name, read_time
 from annotations.files.exports import without_formula_guard
 from annotations.files.grid import Row, Table, shortened
-from annotations.files.judgement_columns import MEANINGS, answer_meanings, answer_value, column_numbers
+from annotations.files.judgement_columns import LEFT_OUT, MEANINGS, answer_meanings, answer_value, column_numbers
 from annotations.files.responses import Response, hit_response
 from simplifier.errors import InputError
+from simplifier.text import canonical
 
 MAX_NAME_CHARACTERS = 200
 
@@ -74,14 +75,19 @@ def _record(
     meaning = meanings[answer_value(cells["answer"])]
     if meaning is None:
         raise error("answer", f"say what “{shortened(cells['answer'])}” means: {', '.join(MEANINGS)}")
-    if not cells["worker"] and (batch or meaning != "skip"):
+    if not cells["worker"] and (batch or meaning not in LEFT_OUT):
         raise error("worker", "it is blank")
     for role in cells.keys() & {"worker", "system"}:
         if len(cells[role]) > MAX_NAME_CHARACTERS:
             raise error(role, f"it is longer than {MAX_NAME_CHARACTERS} characters")
     side = cells.get("side", "").casefold()
-    if "side" in cells and side not in ("a", "b") and meaning != "skip":
+    if "side" in cells and side not in ("a", "b") and meaning not in LEFT_OUT:
         raise error("side", f"“{shortened(side)}” is not A or B")
+    if not side and {"text_a", "text_b", "original"} <= cells.keys():
+        sides = {canonical(cells["text_a"]): "a", canonical(cells["text_b"]): "b"}
+        side = sides.get(canonical(cells["original"]), cells["original"].casefold())
+        if side not in ("a", "b"):
+            raise error("original", "it is neither of the two texts, nor A or B")
     texts, original_first = _texts(cells, side)
     is_ours = batch and "answer.swapped" in named
     page = {
@@ -107,8 +113,7 @@ def _record(
 
 def _texts(cells: Mapping[str, str], side: str) -> tuple[tuple[str, str] | None, bool | None]:
     if {"text_a", "text_b"} <= cells.keys():
-        first = side == "a" if side else cells["original"] == cells["text_a"] if "original" in cells else None
-        return (cells["text_a"], cells["text_b"]), first
+        return (cells["text_a"], cells["text_b"]), side == "a" if side else None
     if {"original", "candidate"} <= cells.keys():
         texts = cells["original"], cells["candidate"]
         return (texts[::-1] if side == "b" else texts), side != "b"

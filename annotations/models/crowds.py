@@ -51,6 +51,7 @@ class Submission(ProjectRow):
 
     recruitment = models.ForeignKey(Recruitment, models.PROTECT, related_name="submissions", db_index=False)
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="submissions")
+    hit = models.ForeignKey("Hit", models.PROTECT, null=True, related_name="submissions")
     key = models.CharField(max_length=64, help_text="A digest of the remote ID, which can be erased.")
     remote_id = models.CharField(max_length=64)
     status = models.CharField(max_length=10, choices=Status)

@@ -90,6 +90,12 @@ class Judgement(ProjectRow):
             candidate_rating=candidate,
         )
 
+    def revised(self, choice: Choice) -> "Judgement":
+        again = Judgement.of(self.assignment, choice, None)
+        again.original_rating, again.candidate_rating = self.original_rating, self.candidate_rating
+        again.created_at = self.created_at
+        return again
+
     @property
     def content(self) -> tuple[object, ...]:
         return self.choice, self.original_rating, self.candidate_rating

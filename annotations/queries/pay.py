@@ -40,7 +40,9 @@ def top_up(
     hourly_cents = hourly_cents or FAIR_HOURLY_CENTS[recruitment.currency]
     if not 0 < hourly_cents <= MAX_HOURLY_CENTS:
         raise InputError(f"The hourly rate can be at most {MAX_HOURLY_CENTS // 100}.")
-    paid = recruitment.submissions.filter(earned=True, status__in=[Status.SUBMITTED, Status.APPROVED])
+    paid = recruitment.submissions.filter(earned=True, status__in=[Status.SUBMITTED, Status.APPROVED, Status.TIMED_OUT])
+    # Those who came when there was nothing to do would make the work look quick.
+    paid = paid.filter(worker__in=recruitment.study.assignments.filter(judgements__isnull=False).values("worker"))
     suspect = recruitment.study.exclusions.filter(undone_at=None, cause__in=["attention", "training"]).values("worker")
     work = list(paid.exclude(worker__in=suspect).order_by("pk").values_list("pk", "worker", "seconds"))
     times = [seconds for _, _, seconds in work if seconds]

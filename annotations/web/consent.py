@@ -70,7 +70,7 @@ def _respond(request: HttpRequest, study: Study, entrance: Entrance | None, visi
         return render(request, "judge/declined.html", {"study": study, "entrance": entrance, "return_to": leave_to})
     if study.state == Study.State.PAUSED:
         return notice(request, study, gettext("This study is paused and is not taking new workers."))
-    if study.state == Study.State.CLOSED:
+    if study.state == Study.State.CLOSED or (entrance and entrance.revoked):
         return notice(request, study, gettext("This study is closed and is not taking new workers."))
     context = consent_context(study, entrance) | {"secret": visitor.secret, "worker_id": visitor.worker_id}
     if request.method != "POST":

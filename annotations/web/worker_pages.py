@@ -16,7 +16,7 @@ from django_scopes import scope, scopes_disabled
 
 from annotations.access import NotFound
 from annotations.actions.admission import WorkerIdTaken
-from annotations.models import Entrance, Study
+from annotations.models import Entrance, Route, Study
 from simplifier.errors import InputError, UnavailableError
 
 View = Callable[..., HttpResponse]
@@ -27,11 +27,11 @@ def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
     """The Study that a judging link opens, and the Entrance if it is one. Drafts and simulated Studies have no link."""
     with scopes_disabled():
         study = Study.objects.filter(token=token).first()
-        entrance = (
-            None if study else Entrance.objects.filter(token=token, revoked=False).select_related("study").first()
-        )
+        entrance = None if study else Entrance.objects.filter(token=token).select_related("study").first()
     study = entrance.study if entrance else study
-    if study is None or study.simulated or study.state == Study.State.DRAFT or study.imported_digest:
+    # A panel's workers who have already started must still be able to finish.
+    is_revoked = entrance and entrance.revoked and entrance.route != Route.PANEL
+    if is_revoked or study is None or study.simulated or study.state == Study.State.DRAFT or study.imported_digest:
         raise NotFound("This judging link is not valid.")
     with scope(project=study.project_id):
         yield study, entrance

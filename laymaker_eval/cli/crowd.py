@@ -55,7 +55,11 @@ def quote(study: Study, format: str, **terms: Any) -> None:
 @_terms
 @click.option("--confirm", "confirmed_cents", type=MONEY, required=True, help="The quote's total.")
 @click.option(
-    "--budget", "budget_cents", type=MONEY, help="With room for replacements and bonuses. Default: the total."
+    "--budget",
+    "budget_cents",
+    type=MONEY,
+    required=True,
+    help="The hard limit. Leave room for replacements and bonuses.",
 )
 @click.option("--draft", is_flag=True, help="Only create Prolific's draft; `laymaker crowd run` publishes it.")
 @format_option()

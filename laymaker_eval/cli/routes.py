@@ -126,9 +126,10 @@ def _assignments(option: str, values: Sequence[str], *, last: bool) -> dict[str,
     "answers",
     multiple=True,
     metavar="VALUE=MEANING",
-    help="What an answer means: a, b, original, rewrite, same, neither or skip.",
+    help="What an answer means: a, b, original, rewrite, same, neither, unchanged or skip.",
 )
 @click.option("--skip-unmatched", is_flag=True, help="Pass over rows whose pair is not in the study.")
+@click.option("--correct", is_flag=True, help="Replace answers that an earlier import read differently.")
 @click.option("--preview", is_flag=True, help="Only show how the columns and answers are read.")
 @format_option()
 def import_(
@@ -138,9 +139,9 @@ def import_(
     lang: str,
     columns: tuple[str, ...],
     answers: tuple[str, ...],
-    skip_unmatched: bool,
     preview: bool,
     format: str,
+    **options: bool,
 ) -> None:
     """Import a Mechanical Turk results file, or a table of judgements."""
     from annotations.files.judgement_columns import mapping_preview, read_judgement_table
@@ -154,7 +155,7 @@ def import_(
         with row_of("Study", study_id, "researcher") as study:
             from annotations.actions.imports import import_judgements
 
-            outcome = import_judgements(study=study, file=to_judgements(table, *mapping), skip_unmatched=skip_unmatched)
+            outcome = import_judgements(study=study, file=to_judgements(table, *mapping), **options)
             output.print_record({"study": study_id} | outcome, format)
     else:
         name = Path(table.name).stem[:200] or "Imported"

@@ -371,6 +371,7 @@ class FakeProlific(FakeService):
         _require(isinstance(study["metadata"], str | None), "metadata")
         _require(set(study.get("device_compatibility", ())) <= {"desktop", "tablet", "mobile"}, "device_compatibility")
         filters = self.filters | {"previous_studies_blocklist": SELECT | {"choices": self.studies}}
+        filters["custom_blocklist"] = SELECT | {"choices": {each["participant"] for each in self.submissions.values()}}
         _require(all(_valid_filter(each, filters) for each in study["filters"] or ()), "filters")
         codes = study.get("completion_codes")
         _require(codes and all({"code", "code_type", "actions"} <= set(each) for each in codes), "completion_codes")

@@ -8,14 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotations.actions.crowd.ledger import Kind, Write, Writes
-from annotations.actions.exclusions import exclude_by_rule
+from annotations.actions.exclusions import REJECTED, exclude_by_rule
 from annotations.models import Exclusion, LedgerEntry, Submission
 from annotations.platforms.base import NotSent, Platform, Refused
 
 Status = Submission.Status
 _OUTCOMES: dict[str, Submission.Status] = {Kind.APPROVE: Status.APPROVED, Kind.REJECT: Status.REJECTED}
 _UNUSED: dict[str, str] = {
-    Status.REJECTED: "Their work was rejected.",
+    Status.REJECTED: REJECTED,
     Status.RETURNED: "Returned their submission.",
     Status.TIMED_OUT: "Timed out before finishing.",
 }

@@ -1,12 +1,15 @@
 """Collecting the answers to HITs. Safe to repeat, and to cut short anywhere."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotations.actions.answers import Answer, store_answers
+from annotations.actions.crowd.decisions import record_status
 from annotations.actions.crowd.ledger import State
 from annotations.actions.rows import lock
 from annotations.actions.seats import reopen_seats
@@ -14,11 +17,16 @@ from annotations.actions.workers import enrol_workers
 from annotations.files.responses import hit_response
 from annotations.models import Hit, LedgerEntry, Recruitment, Seat, Submission, Worker
 from annotations.models.tokens import digest
+from annotations.platforms.base import Refused
 from annotations.platforms.mturk.client import MTurk
-from annotations.platforms.mturk.hits import answer_fields, route_of
+from annotations.platforms.mturk.hits import AUTO_APPROVAL_DAYS, answer_fields, route_of
 
 Remote = Mapping[str, Any]
+Status = Submission.Status
 HITS_PER_TRANSACTION = 30
+OUTCOMES_PER_PASS = 300
+# An expired HIT's counters no longer show how many answers it has, so its list is given this long to catch up.
+LIST_LAG = timedelta(minutes=2)
 
 
 class Reading(NamedTuple):
@@ -49,7 +57,7 @@ def _read(hit: Hit, remote: Remote | None, client: MTurk) -> Reading:
     has_news = over or submitted > hit.ingested
     submissions = client.assignments(hit.entry.remote_id, remote["MaxAssignments"]) if has_news else []
     # Before it expires a HIT is over only when full; fewer answers than that mean the list is lagging.
-    is_whole = len(submissions) >= submitted or remote["Expired"]
+    is_whole = len(submissions) >= submitted or remote["SinceExpiry"] > LIST_LAG
     return Reading(hit, submissions, is_final=over and not pending and is_whole)
 
 
@@ -65,8 +73,9 @@ def _store(recruitment: Recruitment, readings: Sequence[Reading]) -> None:
     )
     store_answers(study, [_answer(hit, each, workers[each["WorkerId"]]) for hit, each in rows])
     Submission.objects.bulk_create(
-        (_submission(recruitment, each, workers[each["WorkerId"]]) for _, each in rows), ignore_conflicts=True
+        (_submission(hit, each, workers[each["WorkerId"]]) for hit, each in rows), ignore_conflicts=True
     )
+    _note_decisions(recruitment, [each for _, each in rows])
     for hit, submissions, _ in readings:
         hit.ingested = max(hit.ingested, len(submissions))
     Hit.objects.bulk_update([reading.hit for reading in readings], ["ingested"])
@@ -86,19 +95,43 @@ def _answer(hit: Hit, submission: Remote, worker: Worker) -> Answer:
     )
 
 
-def _submission(recruitment: Recruitment, remote: Remote, worker: Worker) -> Submission:
+def _submission(hit: Hit, remote: Remote, worker: Worker) -> Submission:
     started_at, submitted_at = remote.get("AcceptTime"), remote.get("SubmitTime")
     return Submission(
-        project_id=recruitment.project_id,
-        recruitment_id=recruitment.pk,
+        project_id=hit.project_id,
+        recruitment_id=hit.recruitment_id,
+        hit_id=hit.pk,
         worker_id=worker.pk,
         key=digest(remote["AssignmentId"]),
         remote_id=remote["AssignmentId"],
-        status=remote["AssignmentStatus"].lower(),
+        status=Status.SUBMITTED,
         earned=True,
         seconds=(submitted_at - started_at).total_seconds() if started_at and submitted_at else None,
         submitted_at=submitted_at or timezone.now(),
     )
+
+
+def _note_decisions(recruitment: Recruitment, remotes: Sequence[Remote]) -> None:
+    """Those that were made on the requester website, or automatically."""
+
+    def waiting(status: str) -> QuerySet[Submission]:
+        keys = [digest(each["AssignmentId"]) for each in remotes if each["AssignmentStatus"] == status]
+        return recruitment.submissions.filter(key__in=keys, status=Status.SUBMITTED)
+
+    waiting("Approved").update(status=Status.APPROVED)
+    for submission in waiting("Rejected"):
+        record_status(submission, Status.REJECTED)
+
+
+def read_outcomes(recruitment: Recruitment, client: MTurk) -> None:
+    """Look again at work whose automatic approval is due."""
+    due = timezone.now() - timedelta(days=AUTO_APPROVAL_DAYS, hours=1)
+    overdue = recruitment.submissions.filter(status=Status.SUBMITTED, submitted_at__lt=due)
+    for hit in recruitment.hits.filter(pk__in=overdue.values("hit")).select_related("entry")[:OUTCOMES_PER_PASS]:
+        try:
+            _note_decisions(recruitment, client.assignments(hit.entry.remote_id, hit.max_assignments))
+        except Refused:  # Only a HIT whose work is all decided can be deleted.
+            overdue.filter(hit=hit).update(status=Status.APPROVED)
 
 
 @transaction.atomic

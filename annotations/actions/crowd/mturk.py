@@ -1,18 +1,15 @@
 """One pass over a Recruitment on Mechanical Turk."""
 
-from datetime import timedelta
 from functools import cache, cached_property
 from typing import Any, cast
-
-from django.utils import timezone
 
 from annotations.actions.crowd import hits, ledger, waves
 from annotations.actions.crowd.decisions import decision_writes, submission_of
 from annotations.actions.crowd.ledger import Kind, State, Write, Writes
-from annotations.models import Hit, LedgerEntry, Recruitment, Submission, Worker
+from annotations.models import Hit, LedgerEntry, Recruitment, Worker
 from annotations.platforms.base import NotSent, Refused, Uncertain
 from annotations.platforms.mturk.client import MTurk
-from annotations.platforms.mturk.hits import AUTO_APPROVAL_DAYS, create_request, page_layout
+from annotations.platforms.mturk.hits import create_request, page_layout
 
 
 class MTurkPass:
@@ -74,9 +71,7 @@ class MTurkPass:
 
     def _pay(self) -> None:
         self._send(Kind.APPROVE, Kind.REJECT, Kind.BONUS)
-        self.recruitment.submissions.filter(
-            status=Submission.Status.SUBMITTED, submitted_at__lt=timezone.now() - timedelta(days=AUTO_APPROVAL_DAYS)
-        ).update(status=Submission.Status.APPROVED)
+        hits.read_outcomes(self.recruitment, self.client)
 
     @cached_property
     def _barred_by(self) -> str:
@@ -95,12 +90,25 @@ class MTurkPass:
         return self.client.find_qualification(f"Took part {entry.key}")
 
     def _bar(self, entry: LedgerEntry) -> None:
-        self.client.qualify(self._barred_by, _worker_id(entry))
+        self.client.qualify(self._barred_by, self._worker_id(entry))
 
     def _is_barred(self, entry: LedgerEntry) -> bool:
-        return bool(cast(Worker, entry.worker).external_id) and self.client.is_qualified(
-            self._barred_by, _worker_id(entry)
-        )
+        try:
+            return self.client.is_qualified(self._barred_by, self._worker_id(entry))
+        except Refused:
+            return False
+
+    def _worker_id(self, entry: LedgerEntry) -> str:
+        """Ours or, if that has been erased, the one on their work."""
+        worker = cast(Worker, entry.worker)
+        if worker.external_id:
+            return worker.external_id
+        if not (work := worker.submissions.filter(recruitment=self.recruitment).exclude(remote_id="").last()):
+            raise Refused("The worker's ID has been erased.")
+        try:
+            return self.client.assignment(work.remote_id)["WorkerId"]
+        except Uncertain as error:  # It was only a reading.
+            raise NotSent(str(error)) from error
 
     def _create_hit(self, entry: LedgerEntry) -> str:
         hit = self.recruitment.hits.select_related("study_pair").get(entry=entry)
@@ -115,13 +123,9 @@ class MTurkPass:
 
     def _send_bonus(self, entry: LedgerEntry) -> str:
         assignment_id = submission_of(entry).remote_id
-        try:  # The ID that we hold may have been erased.
-            worker_id = self.client.assignment(assignment_id)["WorkerId"]
-        except Uncertain as error:
-            raise NotSent(str(error)) from error
         self.client.send_bonus(
             assignment_id=assignment_id,
-            worker_id=worker_id,
+            worker_id=self._worker_id(entry),
             cents=entry.params["cents"],
             reason=_bonus_reason(entry),
             token=entry.key,
@@ -135,12 +139,6 @@ class MTurkPass:
 
 def _is_up(remote: hits.Remote) -> bool:
     return not remote["Expired"] and remote["HITStatus"] in ("Assignable", "Unassignable")
-
-
-def _worker_id(entry: LedgerEntry) -> str:
-    if worker_id := cast(Worker, entry.worker).external_id:
-        return worker_id
-    raise Refused("The worker's ID has been erased.")
 
 
 def _bonus_reason(entry: LedgerEntry) -> str:

@@ -23,6 +23,7 @@ from annotations.queries.crowd import study_id_on_prolific
 Status = Submission.Status
 # How long work that failed the attention checks waits for an owner before it is paid.
 HOLD = timedelta(days=3)
+RETRY_REWARD_AFTER = timedelta(hours=1)
 
 
 class ProlificPass:
@@ -98,7 +99,10 @@ class ProlificPass:
         earned = recruitment.submissions.filter(earned=True).exclude(entries__kind__in=[Kind.APPROVE, Kind.REJECT])
         suspect = recruitment.study.exclusions.filter(cause=Exclusion.Cause.ATTENTION, undone_at=None).values("worker")
         due = earned.filter(~Q(worker__in=suspect) | Q(submitted_at__lt=timezone.now() - HOLD))
-        plan_decisions(recruitment, due, Kind.APPROVE)
+        rewards = recruitment.ledger.filter(kind=Kind.BONUS, params__has_key="reward")
+        ledger.cancel(rewards.exclude(submission__status=Status.TIMED_OUT), "It no longer shows as timed out.")
+        rewarded = rewards.exclude(state=ledger.State.FAILED).values("submission")
+        plan_decisions(recruitment, due.exclude(pk__in=rewarded), Kind.APPROVE)
         self._reward_the_timed_out(earned.filter(status=Status.TIMED_OUT).exclude(worker__in=suspect))
         ledger.send_planned(recruitment, decision_writes(self.client))
         pay_bonuses(recruitment, self.client)
@@ -108,8 +112,9 @@ class ProlificPass:
         """Whether Prolific approves work that timed out is not documented, but it does pay a bonus on it."""
         recruitment = self.recruitment
         lock(recruitment)
-        rewarded = recruitment.ledger.filter(kind=Kind.BONUS, params__has_key="reward").values("submission")
-        for submission in finished.exclude(pk__in=rewarded).exclude(remote_id=""):
+        rewarded = recruitment.ledger.filter(kind=Kind.BONUS, params__has_key="reward")
+        rewarded = rewarded.exclude(state=ledger.State.FAILED, created_at__lt=timezone.now() - RETRY_REWARD_AFTER)
+        for submission in finished.exclude(pk__in=rewarded.values("submission")).exclude(remote_id=""):
             reason = "The reward for a submission that timed out."
             with suppress(OverBudget):  # The status shows who is still owed.
                 ledger.plan(recruitment, [bonus_entry(submission, recruitment.reward_cents, reason, reward=True)])

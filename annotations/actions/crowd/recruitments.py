@@ -29,11 +29,11 @@ def start_recruitment(
     study: Study,
     owner: User,
     confirmed_cents: int,
-    budget_cents: int | None = None,
+    budget_cents: int,
     draft: bool = False,
     **terms: Any,
 ) -> Recruitment:
-    """Begin, if the quote for `terms` is exactly what the owner confirmed. Without a budget, that is the budget."""
+    """Begin, if the quote for `terms` is exactly what the owner confirmed."""
     require_operator(owner)
     offer = quote(study, **terms)
     total, currency = offer["total_cents"], offer["currency"]
@@ -43,7 +43,6 @@ def start_recruitment(
     if offer["balance_cents"] < total:
         balance, needed = format_money(offer["balance_cents"], currency), format_money(total, currency)
         raise InputError(f"The account holds {balance}, less than the {needed} needed.")
-    budget_cents = total if budget_cents is None else budget_cents
     _check_budget(budget_cents, least=total, currency=currency)
     on_prolific = offer["platform"] == Recruitment.Platform.PROLIFIC
     with transaction.atomic():

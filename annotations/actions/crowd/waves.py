@@ -31,13 +31,14 @@ def is_between_waves(recruitment: Recruitment) -> bool:
 
 
 def plan_bars(recruitment: Recruitment, *, everyone: bool) -> None:
-    """Bar those who are excluded or have reached the cap or, before a wave, everyone so far."""
+    """Bar those who are excluded, have withdrawn or have reached the cap or, before a wave, everyone so far."""
     study = recruitment.study
-    workers = workers_in(study).filter(route=route_of(recruitment.endpoint)).exclude(external_id="")
+    workers = workers_in(study).filter(route=route_of(recruitment.endpoint))
     if not everyone:
         capped = recruitment.submissions.values("worker").annotate(done=Count("pk"))
         workers = workers.filter(
             Q(pk__in=study.exclusions.filter(undone_at=None).values("worker"))
+            | Q(pk__in=study.withdrawals.values("worker"))
             | Q(pk__in=capped.filter(done__gte=study.pairs_per_worker or study.pair_count + 1).values("worker"))
         )
     new = workers.exclude(pk__in=recruitment.ledger.filter(kind=Kind.QUALIFY).values("worker"))

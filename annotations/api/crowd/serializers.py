@@ -21,7 +21,7 @@ class TermsSerializer(serializers.Serializer):
 
 class StartSerializer(TermsSerializer):
     confirmed_cents = serializers.IntegerField()
-    budget_cents = serializers.IntegerField(required=False)
+    budget_cents = serializers.IntegerField()
     draft = serializers.BooleanField(required=False)
 
 
@@ -80,6 +80,7 @@ class MappingSerializer(serializers.Serializer):
 
 class ImportSerializer(MappingSerializer):
     skip_unmatched = serializers.BooleanField(default=False)
+    correct = serializers.BooleanField(default=False)
 
 
 class OldStudySerializer(MappingSerializer):

@@ -127,7 +127,8 @@ class MTurk(Platform):
 
     def _summary(self, hit: dict[str, Any]) -> dict[str, Any]:
         """Without its long page, and with whether it had expired by the service's clock, which ours may not match."""
-        return hit | {"Question": "", "Expired": hit["Expiration"] < self._replied_at + timedelta(seconds=1)}
+        since = self._replied_at + timedelta(seconds=1) - hit["Expiration"]  # That clock shows whole seconds.
+        return hit | {"Question": "", "Expired": since > timedelta(0), "SinceExpiry": since}
 
     def assignment(self, assignment_id: str) -> dict[str, Any]:
         return self._call("get_assignment", "Assignment", AssignmentId=assignment_id)["Assignment"]

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils.html import format_html_join
 from django.utils.translation import gettext, override
 
-from annotations.models import Entrance, Recruitment
+from annotations.models import Entrance, Recruitment, Route
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -59,7 +59,12 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
         paragraphs = [study.instructions, study.warning]
         if study.lay_only:
             paragraphs.append(gettext("This study is for people without medical training."))
-    earlier = [{"filter_id": "previous_studies_blocklist", "selected_values": ids} for ids in [list(after)] if ids]
+    excluded = study.exclusions.filter(undone_at=None, worker__route=Route.PROLIFIC).exclude(worker__external_id="")
+    blocked = {
+        "previous_studies_blocklist": list(after),
+        "custom_blocklist": list(excluded.values_list("worker__external_id", flat=True)),
+    }
+    blocklists = [{"filter_id": name, "selected_values": ids} for name, ids in blocked.items() if ids]
     query = "&".join(f"{each}={{{{%{each}%}}}}" for each in (PARTICIPANT, "STUDY_ID", SUBMISSION))
     return {
         "name": name,
@@ -76,5 +81,5 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
         "completion_codes": [
             {"code": entrance.completion_code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
         ],
-        "filters": [*quote["resolved_filters"], *earlier],
+        "filters": [*quote["resolved_filters"], *blocklists],
     }

@@ -25,6 +25,7 @@ _OUTCOMES = {
     "counted": "counted",
     "surplus": "kept but not counted",
     "repeated": "imported before",
+    "corrected": "of them corrected",
     "unusable": "skipped, or a worker’s second answer to a pair",
     "withdrawn": "from workers who withdrew",
     "left_out": "left out",
@@ -82,7 +83,9 @@ def _target(pk: str) -> Study | None:
 
 def _import(request: HttpRequest, upload: Upload, study: Study | None, file: JudgementFile) -> HttpResponse:
     if study:
-        outcome = import_judgements(study=study, file=file, skip_unmatched="skip_unmatched" in request.POST)
+        outcome = import_judgements(
+            study=study, file=file, **{name: name in request.POST for name in ("skip_unmatched", "correct")}
+        )
     else:
         study, outcome = import_study(project=upload.project, file=file, language=request.POST.get("language", "en"))
     discard_upload(upload)
