@@ -120,7 +120,7 @@ def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
 
 def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correct: bool) -> int:
     """Act on what the file says about answers that are already stored. Returns how many it corrected."""
-    stored = {}
+    stored: dict[tuple[str, str], Judgement] = {}
     for each in Judgement.objects.filter(assignment__study=study, superseded=False).select_related(
         "assignment", "worker"
     ):
