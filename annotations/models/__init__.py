@@ -1,3 +1,4 @@
+from annotations.models import review
 from annotations.models.accounts import Credential, User
 from annotations.models.datasets import Dataset, Output, Sentence, System, Upload
 from annotations.models.jobs import Chunk, Job, Lane
@@ -39,4 +40,5 @@ __all__ = [
     "Upload",
     "User",
     "Worker",
+    "review",
 ]

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from laymaker_eval.cli import datasets, files, mturk, projects, serve, studies, train, vocabularies
+from laymaker_eval.cli import datasets, files, mturk, projects, review, serve, studies, train, vocabularies
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -29,6 +29,7 @@ for command in (
     projects.user,
     datasets.dataset,
     datasets.job,
+    review.review,
     studies.study,
     mturk.mturk,
 ):
