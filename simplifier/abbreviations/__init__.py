@@ -1,0 +1,89 @@
+"""Writing out the abbreviations in a note. The built-in lists are model-written and not clinically validated."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from simplifier.tokens import tokenize
+
+Senses = Mapping[str, Sequence[str]]
+"""Each abbreviation's expansions. One with several is ambiguous, and one with none is left as written."""
+
+MAX_SENSES = 6
+# A capital A inside a sentence is a name, as in "hepatitis A".
+_ARTICLE = re.compile(r"(?:\AAn?|(?<![\w-])an?)(?= \Z)")
+
+
+class Occurrence(TypedDict):
+    start: int
+    end: int
+    senses: list[str]
+
+
+def builtin_abbreviations(language: str) -> dict[str, list[str]]:
+    lines = Path(__file__).with_name(f"{language}.tsv").read_text("utf-8").splitlines()
+    rows = (line.partition("\t") for line in lines if not line.startswith("#"))
+    return {short: senses.split("|") if senses else [] for short, _, senses in rows}
+
+
+class Expander:
+    """Matches whole words in their exact case, except that an entry in lower case also matches with a capital."""
+
+    def __init__(self, senses: Senses, language: str) -> None:
+        capitalised = {short.capitalize(): each for short, each in senses.items() if short.islower()}
+        self._senses = {_key(short): list(each) for short, each in (capitalised | dict(senses)).items()}
+        self._longest = max(map(len, self._senses), default=0)
+        self._language = language
+
+    def expand(self, sentence: str) -> tuple[str, list[Occurrence]]:
+        """The sentence with what is certain written out, and where it still has an ambiguous abbreviation."""
+        certain = [each for each in self._find(sentence) if len(each["senses"]) == 1]
+        text = write_out(sentence, certain, [each["senses"][0] for each in certain], self._language)
+        return text, [each for each in self._find(text) if len(each["senses"]) > 1]
+
+    def _find(self, text: str) -> list[Occurrence]:
+        tokens, found, first = tokenize(text), [], 0
+        keys = tuple(token.text for token in tokens)
+        while first < len(tokens):
+            stops = range(min(first + self._longest, len(tokens)), first, -1)
+            stop = next((stop for stop in stops if keys[first:stop] in self._senses), None)
+            if stop:
+                senses = self._senses[keys[first:stop]]
+                found.append(Occurrence(start=tokens[first].start, end=tokens[stop - 1].end, senses=senses))
+            first = stop or first + 1
+        return [each for each in found if not _is_defined(text, each)]
+
+
+def _key(short: str) -> tuple[str, ...]:
+    return tuple(token.text for token in tokenize(short))
+
+
+def _is_defined(text: str, occurrence: Occurrence) -> bool:
+    """As in "mitral regurgitation (MR)"."""
+    before = text[: occurrence["start"]].casefold()
+    return any(before.endswith(f"{sense.casefold()} (") for sense in occurrence["senses"])
+
+
+def write_out(text: str, occurrences: Sequence[Occurrence], senses: Sequence[str], language: str) -> str:
+    """Put each sense in its occurrence's place. An empty one leaves the abbreviation."""
+    for occurrence, sense in reversed(list(zip(occurrences, senses, strict=True))):
+        if not sense:
+            continue
+        before, after = text[: occurrence["start"]], text[occurrence["end"] :]
+        if not before and sense.split()[0].islower():
+            sense = sense[0].upper() + sense[1:]
+        if not after and text.endswith("."):  # The last stop of "b.i.d." also ended the sentence.
+            after = "."
+        joint = " " if after[:1].isalnum() else ""  # As in "w/food".
+        text = (_with_article(before, sense) if language == "en" else before) + sense + joint + after
+    return text
+
+
+def _with_article(before: str, sense: str) -> str:
+    article = _ARTICLE.search(before)
+    if article is None:
+        return before
+    from simplifier.grammar.english.nouns import article_for  # It loads a dictionary, which few sentences need.
+
+    return f"{before[: article.start() + 1]}{article_for(sense)[1:]} "

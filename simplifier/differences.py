@@ -1,0 +1,41 @@
+"""The words in which two texts differ, whatever wrote them."""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from simplifier.tokens import Token, tokenize
+
+Span = tuple[int, int]
+
+
+class Difference(NamedTuple):
+    """One side is empty where words were only added or removed."""
+
+    before: str
+    after: str
+    before_span: Span
+    after_span: Span
+
+
+def differences(original: str, rewrite: str) -> list[Difference]:
+    old, new = tokenize(original), tokenize(rewrite)
+    found = []
+    for tag, i, j, k, m in SequenceMatcher(None, [t.text for t in old], [t.text for t in new]).get_opcodes():
+        if tag != "equal":
+            before, after = _span(old, i, j), _span(new, k, m)
+            found.append(Difference(original[slice(*before)], rewrite[slice(*after)], before, after))
+    return found
+
+
+def _span(tokens: list[Token], first: int, stop: int) -> Span:
+    if first < stop:
+        return tokens[first].start, tokens[stop - 1].end
+    place = tokens[first - 1].end if first else 0
+    return place, place
+
+
+def cut(text: str, spans: list[Span]) -> list[tuple[str, str]]:
+    """The whole text as pairs: what comes before a span, and the span. The last pair has only the rest."""
+    ends = [0, *(end for _, end in spans)]
+    pieces = [(text[after:start], text[start:end]) for after, (start, end) in zip(ends, spans, strict=False)]
+    return [*pieces, (text[ends[-1] :], "")]
