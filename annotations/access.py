@@ -8,6 +8,7 @@ from django.db.models import Model, QuerySet
 from django_scopes import scope, scopes_disabled
 
 from annotations.models import Dataset, Membership, Project, Role, Study, System, User
+from annotations.models.review import Queue, Reviewer, Sample
 from simplifier.errors import InputError
 
 Row = TypeVar("Row", bound=Model)
@@ -31,7 +32,7 @@ def access(user: User, model: type[Row], pk: int, role: Role) -> Iterator[Row]:
     """Fetch a Project or one of its rows for a member with at least `role`, and scope all queries to that Project."""
     with scopes_disabled():
         rows = model._default_manager.filter(pk=pk)
-        row = (rows.filter(ready=True) if model in (Dataset, System) else rows).first()
+        row = (rows.filter(ready=True) if model in (Dataset, System, Sample, Queue) else rows).first()
     held = role_of(user, project_id_of(row)) if row else None
     if row is None or held is None or not held.includes(role):
         raise NotFound(f"There is no {model._meta.verbose_name} {pk} that you may use as {role.value}.")
@@ -52,3 +53,14 @@ def access_by_link(token: str) -> Iterator[Study]:
         raise NotFound("This judging link is not valid.")
     with scope(project=study.project_id):
         yield study
+
+
+@contextmanager
+def access_by_invitation(token: str) -> Iterator[Reviewer]:
+    """The Reviewer whose link this is. A member's link ends when they leave the Project."""
+    with scopes_disabled():
+        reviewer = Reviewer.objects.filter(token=token).select_related("queue__dataset", "user").first()
+    if reviewer is None or not reviewer.has_link or (reviewer.user and not role_of(reviewer.user, reviewer.project_id)):
+        raise NotFound("This link has expired or been replaced. Ask whoever invited you for a new one.")
+    with scope(project=reviewer.project_id):
+        yield reviewer

@@ -1,25 +1,39 @@
 """Exports as HTTP responses, for pages and the API alike."""
 
+from collections.abc import Iterator
+
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from annotations.models import Study
+from annotations.models import Dataset, Study
+from annotations.models.review import Queue
 from annotations.queries.pairs import export_judgements
+from annotations.queries.review.export import export_dataset
+from annotations.queries.review.items import export_reviews
 
-_FILES = {
-    "jsonl": ("judgements.jsonl", "application/x-ndjson"),
-    "csv": ("judgements.csv", "text/csv; charset=utf-8"),
-    "gain": ("gain-table.csv", "text/csv; charset=utf-8"),
-}
+_CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8"}
+_STUDY_FILES = {"jsonl": "judgements.jsonl", "csv": "judgements.csv", "gain": "gain-table.csv"}
 
 
 def export_response(study: Study, format: str) -> StreamingHttpResponse:
-    if format not in _FILES:
+    if format not in _STUDY_FILES:
         raise Http404
-    ending, content_type = _FILES[format]
-    filename = f"study-{study.pk}-{'simulated-' if study.simulated else ''}{ending}"
-    return StreamingHttpResponse(
-        export_judgements(study, format),
-        content_type=content_type,
-        headers={"Content-Disposition": content_disposition_header(True, filename)},
-    )
+    filename = f"study-{study.pk}-{'simulated-' if study.simulated else ''}{_STUDY_FILES[format]}"
+    return _attachment(filename, export_judgements(study, format))
+
+
+def reviews_response(queue: Queue, format: str) -> StreamingHttpResponse:
+    filename = f"queue-{queue.pk}-{'simulated-' if queue.simulated else ''}{queue.rubric_name}.{format}"
+    return _attachment(filename, export_reviews(queue, format))
+
+
+def dataset_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
+    return _attachment(f"dataset-{dataset.pk}.{format}", export_dataset(dataset, format))
+
+
+def _attachment(filename: str, content: Iterator[bytes]) -> StreamingHttpResponse:
+    content_type = _CONTENT_TYPES.get(filename.rpartition(".")[2])
+    if content_type is None:
+        raise Http404
+    headers = {"Content-Disposition": content_disposition_header(True, filename)}
+    return StreamingHttpResponse(content, content_type=content_type, headers=headers)

@@ -10,6 +10,7 @@ from annotations.actions.rows import insert, save_checked
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import DatasetFile, read_dataset_table
 from annotations.models import Dataset, Job, Output, Project, Sentence, System, Upload
+from annotations.models.review import Queue, Sample
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
@@ -39,6 +40,8 @@ def discard_abandoned() -> None:
         discard_upload(upload)
     Job.objects.filter(kind=Job.Kind.TRY, created_at__lt=cutoff).delete()
     Dataset.objects.filter(ready=False, created_at__lt=cutoff).delete()
+    Sample.objects.filter(ready=False, created_at__lt=cutoff).delete()
+    Queue.objects.filter(ready=False, sample=None, dataset__created_at__lt=cutoff).delete()
 
 
 def import_dataset(*, project: Project, name: str, file: DatasetFile, language: str = "en") -> Dataset:

@@ -1,0 +1,90 @@
+"""Making a Queue, whatever its rubric, and letting people into it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.actions.rows import check, insert, save_checked
+from annotations.files.text import check_text
+from annotations.models import Membership
+from annotations.models.review import Item, Queue, Review, Reviewer
+from annotations.models.review.queues import link_expiry
+from annotations.models.tokens import new_token
+from simplifier.errors import InputError
+
+MAX_REVIEWERS = 50
+
+
+def fill_queue(queue: Queue, items: Iterable[dict[str, Any]]) -> Queue:
+    """Save the Queue with an Item for each set of fields, in order. It stays hidden until it is marked ready."""
+    check_text("The guidance", queue.guidance)
+    save_checked(queue)
+    insert(
+        Item,
+        (
+            Item(project_id=queue.project_id, queue=queue, number=i + 1, batch=i // queue.batch_size + 1, **fields)
+            for i, fields in enumerate(items)
+        ),
+    )
+    return queue
+
+
+def lock(queue: Queue) -> None:
+    """Experts are few and their writes take milliseconds, so within a Queue they simply take turns."""
+    queue.closed = Queue.objects.select_for_update(no_key=True).values_list("closed", flat=True).get(pk=queue.pk)
+
+
+def change_queue(queue: Queue, *, closed: bool | None = None, guidance: str | None = None) -> None:
+    changes = {name: value for name, value in (("closed", closed), ("guidance", guidance)) if value is not None}
+    if guidance is not None:
+        check_text("The guidance", guidance, Queue._meta.get_field("guidance").max_length or 0)
+    for name, value in changes.items():
+        setattr(queue, name, value)
+    queue.save(update_fields=changes)
+
+
+def require_unreviewed(queues: Iterable[Queue]) -> None:
+    """Call in the transaction that deletes them."""
+    for queue in queues:
+        lock(queue)
+        if Review.objects.filter(reviewer__queue=queue).exists():
+            raise InputError("It has reviews, which are never deleted. Close the queue instead.")
+
+
+@transaction.atomic
+def invite(queue: Queue, *, name: str, adjudicates: bool = False) -> Reviewer:
+    """If `name` is a member's username, the Queue also appears on their project page."""
+    lock(queue)
+    name = " ".join(name.split())
+    check_text("The name", name)
+    member = Membership.objects.filter(project=queue.project_id, user__username__iexact=name).first()
+    reviewer = Reviewer(
+        project_id=queue.project_id,
+        queue=queue,
+        name=name,
+        adjudicates=adjudicates,
+        user=member.user if member else None,
+    )
+    check(reviewer)
+    invited = [each.casefold() for each in queue.reviewers.values_list("name", flat=True)]
+    if name.casefold() in invited:
+        raise InputError(f"{name} is invited already. One person has one part in a queue, so that reviews stay apart.")
+    if len(invited) >= MAX_REVIEWERS:
+        raise InputError(f"A queue can have at most {MAX_REVIEWERS} people.")
+    if adjudicates and queue.reviews_per_item < 2 and not queue.items.filter(state=Item.State.DISPUTED).exists():
+        raise InputError("Each item gets one review here, so there is nothing to adjudicate.")
+    reviewer.save()
+    return reviewer
+
+
+def renew_link(reviewer: Reviewer) -> None:
+    reviewer.token, reviewer.expires_at = new_token(), link_expiry()
+    reviewer.save(update_fields=["token", "expires_at"])
+
+
+def revoke_link(reviewer: Reviewer) -> None:
+    """Their reviews stay."""
+    reviewer.expires_at = timezone.now()
+    reviewer.save(update_fields=["expires_at"])

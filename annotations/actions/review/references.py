@@ -1,0 +1,82 @@
+"""What comes of written references: development and test Datasets, and lay terms."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from annotations.actions.datasets import import_dataset
+from annotations.actions.rows import check
+from annotations.actions.terms import add_terms
+from annotations.files.datasets import DatasetFile
+from annotations.models import Dataset
+from annotations.models.review import Queue, Split
+from annotations.queries.review.references import Written, require_writing, suggested_terms, written_sentences
+from simplifier.errors import InputError
+from simplifier.sampling import split_groups
+
+
+def split_references(
+    queue: Queue, *, seed: int = 0, development_percent: int = 20, without_drafts: bool = False
+) -> Split:
+    """Sides are drawn for all the notes, written or not, so that a later split with the same settings moves none."""
+    require_writing(queue)
+    if not 0 < development_percent < 100:
+        raise InputError("The share for development must be from 1 to 99 percent.")
+    split = Split(project_id=queue.project_id, queue=queue, seed=seed, development_percent=development_percent)
+    check(split, exclude=["development", "test"])
+    sizes = Counter(origin["note"] for origin in queue.items.values_list("origin", flat=True))
+    if len(sizes) < 2:
+        raise InputError("A split keeps each note whole, so it needs at least two notes.")
+    for_development = split_groups(sizes, development_percent / 100, seed)
+    sides: dict[str, list[Written]] = {"development": [], "test": []}
+    for sentence in written_sentences(queue, without_drafts=without_drafts):
+        sides["development" if sentence.note in for_development else "test"].append(sentence)
+    for side, sentences in sides.items():
+        if not sentences:
+            raise InputError(f"No sentence of the notes that fall to the {side} set has been written yet.")
+    made: list[Dataset] = []
+    try:
+        for side, sentences in sides.items():
+            made.append(_dataset(queue, side, sentences))
+        split.development, split.test = made
+        split.save()
+    except BaseException:
+        for dataset in made:
+            dataset.delete()
+        raise
+    return split
+
+
+def _dataset(queue: Queue, side: str, sentences: Sequence[Written]) -> Dataset:
+    count = max(len(each.references) for each in sentences)
+    columns = {
+        f"REFERENCE {n + 1}" if n else "REFERENCE": [
+            each.references[n] if n < len(each.references) else None for each in sentences
+        ]
+        for n in range(count)
+    }
+    file = DatasetFile(
+        labels=[each.label for each in sentences],
+        originals=[each.original for each in sentences],
+        references={name: [each.text if each else None for each in column] for name, column in columns.items()},
+        systems={},
+        # Numbers, which an import of the exported Dataset takes for notes and not for a System.
+        notes={
+            "NOTE": [str(each.note_number) for each in sentences],
+            "FROM_DRAFT": [str(sum(reference.from_draft for reference in each.references)) for each in sentences],
+        },
+    )
+    earlier = queue.splits.count()
+    name = f"{queue.name}, {side}" + (f" {earlier + 1}" if earlier else "")
+    dataset = import_dataset(project=queue.project, name=name, file=file, language=queue.dataset.language)
+    for name, column in columns.items():
+        from_draft = sum(each.from_draft for each in column if each)
+        dataset.systems.filter(name=name).update(provenance={"queue": queue.pk, "from_draft": from_draft})
+    return dataset
+
+
+def accept_term(queue: Queue, *, term: str, replacement: str) -> None:
+    if not replacement or not any(
+        (each["term"], each["replacement"]) == (term, replacement) for each in suggested_terms(queue)
+    ):
+        raise InputError(f"Nobody has suggested “{replacement}” for “{term}” in this queue.")
+    add_terms(project=queue.project, language=queue.dataset.language, terms=[(term, replacement)])

@@ -1,0 +1,39 @@
+"""A user's table of abbreviations and what they stand for."""
+
+from annotations.files.columns import column_named, filled_cell
+from annotations.files.tables import read_table
+from annotations.files.terms import MAX_TERM_CHARACTERS
+from annotations.files.text import check_text
+from simplifier.abbreviations import MAX_SENSES
+from simplifier.errors import InputError
+
+MAX_ABBREVIATION_CHARACTERS = 30
+
+
+def _add_senses(listed: dict[str, list[str]], place: str, short: str, expansions: str) -> None:
+    """`expansions` has "|" between several. Blank, it lists the abbreviation as one to leave alone."""
+    short = " ".join(short.split())
+    if not short:
+        raise InputError(f"{place}: the abbreviation is blank.")
+    check_text(f"{place}: the abbreviation", short, MAX_ABBREVIATION_CHARACTERS)
+    senses = [" ".join(each.split()) for each in expansions.split("|") if each.strip()]
+    for sense in senses:
+        check_text(f"{place}: the expansion", sense, MAX_TERM_CHARACTERS)
+    listed[short] = list(dict.fromkeys([*listed.get(short, []), *senses]))
+    if len(listed[short]) > MAX_SENSES:
+        raise InputError(f"{place}: {short} has more than the limit of {MAX_SENSES} expansions.")
+
+
+def one_abbreviation(short: str, expansions: str) -> dict[str, list[str]]:
+    listed: dict[str, list[str]] = {}
+    _add_senses(listed, "The entry", short, expansions)
+    return listed
+
+
+def read_abbreviations(name: str, data: bytes) -> dict[str, list[str]]:
+    table = read_table(name, data, "ABBREVIATION")
+    short, expansion = column_named(table, "ABBREVIATION"), column_named(table, "EXPANSION")
+    listed: dict[str, list[str]] = {}
+    for row in table.rows:
+        _add_senses(listed, f"{name}, row {row.number}", filled_cell(table, row, short), row.cells[expansion])
+    return listed

@@ -1,0 +1,68 @@
+"""How far a Queue and each of its Reviewers have come."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, Max, QuerySet
+
+from annotations.models.review import Hold, Item, Queue, Review, Reviewer
+from annotations.queries.review.agreement import agreement
+from annotations.queries.review.outcomes import Outcome, outcomes
+from annotations.queries.review.reviewer import is_blind
+
+
+def project_queues() -> QuerySet[Queue]:
+    return Queue.objects.filter(ready=True)
+
+
+def describe_queue(queue: Queue) -> dict[str, Any]:
+    return {
+        "id": queue.pk,
+        "project": queue.project_id,
+        "name": queue.name,
+        "rubric": queue.rubric_name,
+        "sample": queue.sample_id,
+        "dataset": queue.dataset_id,
+        "size": queue.size,
+        "reviews_per_item": queue.reviews_per_item,
+        "closed": queue.closed,
+        "simulated": queue.simulated,
+    }
+
+
+def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> dict[str, Any]:
+    found = outcomes(queue) if found is None else found
+    states = Counter(each.state for each in found)
+    labels = Counter(label for outcome in found for label in {each.label for each in outcome.deciding})
+    return describe_queue(queue) | {
+        "guidance": queue.guidance,
+        "states": {state: states[state] for state in Item.State.values},
+        "labels": {label: labels[label] for label in queue.rubric.labels},
+        "reviewers": reviewer_progress(queue),
+        "agreement": agreement(queue, found),
+    }
+
+
+def describe_invitation(reviewer: Reviewer) -> dict[str, Any]:
+    return {
+        "id": reviewer.pk,
+        "name": reviewer.name,
+        "adjudicates": reviewer.adjudicates,
+        "blind": is_blind(reviewer),
+        "path": reviewer.path if reviewer.has_link else None,
+        "link_expires": reviewer.expires_at if reviewer.has_link else None,
+    }
+
+
+def reviewer_progress(queue: Queue, *, with_links: bool = False) -> list[dict[str, Any]]:
+    """Whoever has a link can answer under that name, so only an owner may be given them."""
+    standing = Review.objects.filter(reviewer__queue=queue, superseded=False).values_list("reviewer")
+    given = {pk: (count, last) for pk, count, last in standing.annotate(Count("pk"), Max("created_at"))}
+    skipped = Counter(Hold.objects.filter(reviewer__queue=queue, skipped=True).values_list("reviewer", flat=True))
+    rows = []
+    for reviewer in queue.reviewers.select_related("user"):
+        count, last = given.get(reviewer.pk, (0, None))
+        row = describe_invitation(reviewer) | {"reviewed": count, "skipped": skipped[reviewer.pk], "last_review": last}
+        rows.append(row if with_links else row | {"path": None})
+    return rows

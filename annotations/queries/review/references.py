@@ -1,0 +1,94 @@
+"""What the writers have made of a Queue's sentences."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from annotations.models import Term
+from annotations.models.review import Item, Queue, Split
+from annotations.models.review.rubrics import REFERENCE
+from annotations.models.review.rubrics.reference import EXCLUDED, REASONS
+from annotations.queries.review.items import marked_in
+from annotations.queries.review.outcomes import Outcome, outcomes
+from annotations.queries.review.progress import queue_progress
+from simplifier.errors import InputError
+from simplifier.tokens import term_key
+
+
+class Reference(NamedTuple):
+    text: str
+    from_draft: bool
+
+
+class Written(NamedTuple):
+    label: str
+    note: str
+    note_number: int
+    original: str
+    references: list[Reference]
+
+
+def require_writing(queue: Queue) -> None:
+    if queue.rubric != REFERENCE:
+        raise InputError(f"Queue {queue.pk} reviews {queue.rubric_name}. No references are written in it.")
+
+
+def written_sentences(queue: Queue, *, without_drafts: bool) -> list[Written]:
+    """The settled sentences that were not excluded."""
+    labels = dict(queue.items.values_list("number", "sentence__label"))
+    written = []
+    for outcome in outcomes(queue):
+        kept = [
+            each for each in outcome.deciding if each.label != EXCLUDED and not (without_drafts and each.from_draft)
+        ]
+        if kept and outcome.state == Item.State.SETTLED:
+            references = [Reference(each.details["text"], each.from_draft) for each in kept]
+            note = outcome.origin["note"], outcome.origin["note_number"]
+            written.append(Written(labels[outcome.number], *note, kept[0].details["original"], references))
+    return written
+
+
+def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> list[dict[str, Any]]:
+    """Marked words, the commonest first. `replacement` is blank where no lay term was given."""
+    require_writing(queue)
+    counts = Counter(each for outcome in found or outcomes(queue) for each in set(marked_in(outcome)))
+    own = Term.objects.filter(language=queue.dataset.language).values_list("term", "replacement")
+    listed = {(term_key(term), term_key(label)) for term, label in own}
+    return [
+        {
+            "term": term,
+            "replacement": lay,
+            "sentences": count,
+            "accepted": bool(lay) and (term_key(term), term_key(lay)) in listed,
+            "blocked": (term_key(term), "") in listed,
+        }
+        for (term, lay), count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))
+    ]
+
+
+def describe_split(split: Split) -> dict[str, Any]:
+    sides = {"development": split.development, "test": split.test}
+    return {
+        "seed": split.seed,
+        "development_percent": split.development_percent,
+        **{side: {"id": each.pk, "name": each.name, "sentences": each.size} for side, each in sides.items()},
+    }
+
+
+def queue_summary(queue: Queue) -> dict[str, Any]:
+    """Its progress and, if references are written in it, what has come of them."""
+    found = outcomes(queue)
+    progress = queue_progress(queue, found)
+    if queue.rubric != REFERENCE:
+        return progress
+    reasons = Counter(
+        reason for outcome in found for reason in {each.details.get("reason") for each in outcome.deciding}
+    )
+    return progress | {
+        "notes": len({each.origin["note"] for each in found}),
+        "repeated_sentences": sum(each.origin["occurrences"] - 1 for each in found),
+        "from_draft": sum(each.began_from_draft for each in found),
+        "reasons": {reason: reasons[reason] for reason in REASONS},
+        "terms": suggested_terms(queue, found),
+        "splits": [describe_split(each) for each in queue.splits.select_related("development", "test")],
+    }

@@ -1,0 +1,58 @@
+"""Which replacements the Reviewers hold responsible for a changed meaning."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from annotations.models import Term
+from annotations.models.review.rubrics.outputs import CHANGED
+from annotations.queries.review.outcomes import Given, Outcome
+from simplifier.tokens import term_key, words
+
+LISTED = 20
+Replacement = tuple[str, str]
+
+
+def replacements_in(outcome: Outcome) -> list[Replacement]:
+    return [(term, label) for term, label in outcome.origin.get("replacements", ())]
+
+
+def blamed(outcome: Outcome) -> set[Replacement]:
+    """Those that a Reviewer pointed to or, where one pointed to no words, all in the Item."""
+    changed = [each for each in outcome.deciding if each.label == CHANGED]
+    return {each for review in changed for each in replacements_in(outcome) if _points_to(review, *each)}
+
+
+def _points_to(review: Given, term: str, label: str) -> bool:
+    edits, typed = review.details["edits"], term_key(review.details["words"])
+    if not edits and not typed:
+        return True
+    # A ticked difference is often part of a recorded replacement, or spans two.
+    return any(_overlap(before, term) if before else _overlap(after, label) for before, after in edits) or any(
+        _within(typed, each) or _within(each, typed) for each in (term_key(term), term_key(label))
+    )
+
+
+def _overlap(first: str, second: str) -> bool:
+    return not set(words(first)).isdisjoint(words(second))
+
+
+def _within(part: str, whole: str) -> bool:
+    return bool(part) and f" {part} " in f" {whole} "
+
+
+def risky_replacements(found: Sequence[Outcome], language: str) -> list[dict[str, Any]]:
+    reviewed = [each for each in found if each.reviews]
+    seen = Counter(each for outcome in reviewed for each in replacements_in(outcome))
+    changed = Counter(each for outcome in reviewed for each in blamed(outcome))
+    blocked = set(map(term_key, Term.objects.filter(language=language, replacement="").values_list("term", flat=True)))
+    return [
+        {
+            "term": term,
+            "replacement": label,
+            "changed": changed[term, label],
+            "reviewed": seen[term, label],
+            "blocked": term_key(term) in blocked,
+        }
+        for term, label in sorted(changed, key=lambda each: (-changed[each], seen[each], each))[:LISTED]
+    ]
