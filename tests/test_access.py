@@ -9,21 +9,25 @@ from django_scopes import ScopeError, scope
 from annotations.actions import accounts
 from annotations.actions.datasets import store_upload
 from annotations.actions.projects import create_project, set_role
+from annotations.actions.review.queues import invite
+from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
 from annotations.models import Credential, Role, Study, Term
+from annotations.models.review import Abbreviation
 from simplifier.errors import InputError
 
 PUBLIC = {
     "api/",
     "judge/<slug:token>/",
     "judge/<slug:token>/<slug:secret>/",
+    "review/<slug:token>/",
     "healthz",
     "sign-in/",
     "sign-in/<slug:secret>/",
 }
 PERSONAL = {"", "account/", "sign-out/", "api/projects/", "api/catalogue/"}
-OWNER_ONLY = r"POST .*/(members|clear|mturk|not-sent)/"
-RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-study|edit|workers|mturk|ledger).*"
+OWNER_ONLY = r"POST .*/(members|clear|mturk|not-sent|invite|accept|renew|revoke)/"
+RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-study|new-sample|new-notes|edit|workers|mturk|ledger).*"
 
 
 def routes():
@@ -48,6 +52,7 @@ def least_role(request):
 @pytest.mark.parametrize("route", [route for route in routes() if route not in PUBLIC | PERSONAL])
 def test_only_members_with_the_role_get_in(route, make, project, api_for):
     study = make.study()
+    sample = draw_sample(dataset=study.dataset)
     rows = {
         "projects": project,
         "uploads": store_upload(project=project, filename="t.txt", data=b"Edema."),
@@ -56,6 +61,10 @@ def test_only_members_with_the_role_get_in(route, make, project, api_for):
         "terms": Term.objects.create(project=project, term="edema"),
         "studies": study,
         "ledger": study.ledger.create(project=project, kind="create-hit"),
+        "samples": sample,
+        "queues": sample.queues.first(),
+        "reviewers": invite(sample.queues.first(), name="Reviewer"),
+        "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
     }
     is_api = route.startswith("api/")
     pk = rows[route.removeprefix("api/").split("/")[0]].pk

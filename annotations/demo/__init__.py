@@ -13,6 +13,7 @@ from annotations.actions.projects import create_project
 from annotations.actions.scores import score_dataset
 from annotations.actions.simplify import DEFAULT_NAME, start_simplifier
 from annotations.actions.studies import clear_study, close_study, create_study, open_study
+from annotations.demo.review import add_reviews
 from annotations.demo.simulation import simulate_judgements
 from annotations.files.datasets import read_dataset
 from annotations.models import Dataset, Job, Study, User
@@ -61,6 +62,7 @@ def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
         simulate_judgements(finished)
         close_study(finished)
     _opened(dataset, owner, name=f"Try judging{suffix}", pairs_per_worker=20)
+    add_reviews(dataset, suffix=suffix)
 
 
 def _opened(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> Study:

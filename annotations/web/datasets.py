@@ -1,5 +1,6 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
+from annotations.downloads import dataset_response
 from annotations.models import Dataset, Job, Role
 from annotations.queries.datasets import sentences_of, with_outputs
 from annotations.web.forms import RunForm
@@ -24,4 +25,10 @@ def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         flagged_in=flagged_in,
         sentences=with_outputs(dataset, list(page)),
         form=RunForm(),
+        samples=dataset.samples.filter(ready=True).order_by("-pk"),
     )
+
+
+@member_page(Dataset, GET=Role.VIEWER)
+def export(request: HttpRequest, dataset: Dataset, format: str) -> StreamingHttpResponse:
+    return dataset_response(dataset, format)

@@ -5,6 +5,9 @@ from django.shortcuts import redirect, render
 from annotations.access import projects_of, role_of
 from annotations.actions.projects import create_project, set_role
 from annotations.models import Dataset, Project, Role, Study
+from annotations.queries.review.progress import project_queues
+from annotations.queries.review.results import project_samples
+from annotations.queries.review.reviewer import invitations_of
 from annotations.web.forms import MemberForm, ProjectForm, checked
 from annotations.web.pages import member_page, posted, show, user_of
 
@@ -25,6 +28,9 @@ def project(request: HttpRequest, project: Project) -> HttpResponse:
         project,
         datasets=Dataset.objects.filter(ready=True).order_by("-pk"),
         studies=Study.objects.order_by("-pk"),
+        samples=project_samples().reverse(),
+        writing=project_queues().filter(sample=None).reverse(),
+        invitations=invitations_of(user_of(request)),
         members=project.memberships.select_related("user").order_by("pk"),
         roles=Role.choices,
     )

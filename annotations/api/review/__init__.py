@@ -1,0 +1,1 @@
+"""Expert review: the API."""

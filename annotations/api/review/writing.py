@@ -1,0 +1,76 @@
+from django.http import StreamingHttpResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions.review.notes import import_notes, remove_abbreviation, set_abbreviations
+from annotations.actions.review.references import accept_term, split_references
+from annotations.api.base import MemberEndpoint
+from annotations.api.review import serializers
+from annotations.api.serializers import SimplifierSerializer
+from annotations.downloads import dataset_response
+from annotations.files.abbreviations import one_abbreviation, read_abbreviations
+from annotations.files.text import read_limited
+from annotations.models import Dataset, Project, Role
+from annotations.models.review import Abbreviation, Queue
+from annotations.queries.catalogue import project_config
+from annotations.queries.review.notes import abbreviation_list
+from annotations.queries.review.references import describe_split, queue_summary
+
+
+class Notes(MemberEndpoint):
+    model, roles = Project, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(serializers.NotesSerializer)
+        files = [(each.name, read_limited(each)) for each in given.pop("files")]
+        settings = {name: given.pop(name) for name in SimplifierSerializer().get_fields() if name in given}
+        drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
+        queue = import_notes(project=self.row, files=files, drafts=drafts, **given)
+        return Response(queue_summary(queue), status=201)
+
+
+class Splits(MemberEndpoint):
+    model, roles = Queue, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        split = split_references(self.row, **self.checked(serializers.SplitSerializer))
+        return Response(describe_split(split), status=201)
+
+
+class Accept(MemberEndpoint):
+    model, roles = Queue, {"POST": Role.OWNER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        accept_term(self.row, **self.checked(serializers.AcceptSerializer))
+        return Response(status=204)
+
+
+class DatasetExport(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
+        return dataset_response(self.row, kind)
+
+
+class Abbreviations(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(abbreviation_list(self.checked(serializers.AbbreviationQuerySerializer)["language"]))
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(serializers.AbbreviationSerializer)
+        if file := given.get("file"):
+            senses = read_abbreviations(file.name, read_limited(file))
+        else:
+            senses = one_abbreviation(given["short"], "|".join(given["senses"]))
+        set_abbreviations(project=self.row, language=given["language"], senses=senses)
+        return self.paged(abbreviation_list(given["language"]))
+
+
+class OneAbbreviation(MemberEndpoint):
+    model, roles = Abbreviation, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        remove_abbreviation(self.row)
+        return Response(status=204)

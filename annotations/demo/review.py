@@ -1,0 +1,58 @@
+"""Scripted reviewers for a Queue that is marked as simulated."""
+
+import random
+from collections.abc import Callable
+
+from django.db import transaction
+
+from annotations.actions.review.queues import invite
+from annotations.actions.review.reviewing import give_review
+from annotations.actions.review.samples import draw_sample
+from annotations.models import Dataset
+from annotations.models.review import Item, Queue
+from annotations.models.review.rubrics import GRAMMAR, Answer
+from annotations.models.review.rubrics.outputs import CHANGED, ERROR_KINDS, PRESERVED
+from simplifier.errors import InputError
+
+SLIP_CHANCE = 0.06
+ITEMS_PER_TRANSACTION = 20
+
+
+def add_reviews(dataset: Dataset, *, suffix: str) -> None:
+    """One Sample with scripted labels, and one that is left for the visitor."""
+    for name, simulated in (("A finished review with simulated labels", True), ("Try reviewing", False)):
+        sample = dataset.samples.filter(ready=True, name=name + suffix).first() or draw_sample(
+            dataset=dataset, name=name + suffix, size=80, reviews_per_item=2, batch_size=20, simulated=simulated
+        )
+        for queue in sample.queues.filter(simulated=True):
+            simulate_reviews(queue, _random_answer)
+
+
+def _random_answer(item: Item, chance: random.Random) -> Answer:
+    if item.queue.rubric == GRAMMAR:
+        return {"label": chance.choices(list(GRAMMAR.labels), weights=[7, 2, 1])[0]}
+    if chance.random() < 0.8:
+        return {"label": PRESERVED}
+    return {"label": CHANGED, "kinds": [chance.choice(list(ERROR_KINDS))], "harm": chance.random() < 0.2}
+
+
+def simulate_reviews(queue: Queue, truth: Callable[[Item, random.Random], Answer]) -> None:
+    """Each reviewer gives the true answer but for a few slips, and the adjudicator always. It can be resumed."""
+    if not queue.simulated:
+        raise InputError("Scripted labels go only into a queue that is marked as simulated.")
+    parts = {f"Script {n + 1}": False for n in range(queue.reviews_per_item)} | {"Adjudicating script": True}
+    *reviewers, adjudicator = (
+        queue.reviewers.filter(name=name).first() or invite(queue, name=name, adjudicates=adjudicates)
+        for name, adjudicates in parts.items()
+    )
+    unsettled = list(queue.items.exclude(state=Item.State.SETTLED).order_by("number"))
+    for start in range(0, len(unsettled), ITEMS_PER_TRANSACTION):
+        with transaction.atomic():
+            for item in unsettled[start : start + ITEMS_PER_TRANSACTION]:
+                chance = random.Random(f"{queue.rubric_name} {item.original} {item.rewrite}")
+                answer = truth(item, chance)
+                for reviewer in reviewers:
+                    slip = {"label": chance.choice(list(queue.rubric.labels))}
+                    give_review(reviewer, item.number, slip if chance.random() < SLIP_CHANCE else answer)
+                if queue.items.filter(pk=item.pk, state=Item.State.DISPUTED).exists():
+                    give_review(adjudicator, item.number, answer)

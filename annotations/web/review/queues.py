@@ -1,0 +1,85 @@
+"""Running a Queue: its people, progress, agreement and Items."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+
+from annotations.access import role_of
+from annotations.actions.review.queues import change_queue, invite
+from annotations.downloads import reviews_response
+from annotations.models import Role
+from annotations.models.review import Queue, Reviewer
+from annotations.models.review.rubrics.reference import REASONS
+from annotations.queries.review.items import FILTERS, describe_items, matching_items
+from annotations.queries.review.progress import reviewer_progress
+from annotations.queries.review.references import queue_summary
+from annotations.web.forms import checked
+from annotations.web.pages import View, member_page, page_of, show, user_of
+from annotations.web.review.answers import compared
+from annotations.web.review.forms import InviteForm, SplitForm
+from annotations.web.review.wording import filter_texts, label_text, worded
+
+
+def _show(request: HttpRequest, template: str, queue: Queue, **context: Any) -> HttpResponse:
+    queues = queue.sample.queues.all() if queue.sample else []
+    return show(request, template, queue.project, queue=queue, sample=queue.sample, queues=queues, **context)
+
+
+@member_page(Queue, GET=Role.VIEWER)
+def queue(request: HttpRequest, queue: Queue) -> HttpResponse:
+    summary = queue_summary(queue)
+    return _show(
+        request,
+        "review/queue.html" if queue.sample else "review/writing.html",
+        queue,
+        summary=summary,
+        labels=[(label, label_text(queue.rubric, label), count) for label, count in summary["labels"].items()],
+        reasons=[(reason, REASONS[reason], count) for reason, count in summary.get("reasons", {}).items() if count],
+        reviewers=reviewer_progress(queue, with_links=role_of(user_of(request), queue.project_id) == Role.OWNER),
+        address=settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+        link_is_local=not settings.PUBLIC_URL,
+        page=page_of(request, summary.get("terms", [])),
+        split_form=SplitForm(),
+    )
+
+
+@member_page(Queue, GET=Role.VIEWER)
+def items(request: HttpRequest, queue: Queue) -> HttpResponse:
+    filters = {name: request.GET[name] for name in FILTERS if name in request.GET}
+    page = page_of(request, matching_items(queue, filters))
+    rows = describe_items(queue, list(page))
+    for row in rows:
+        row["texts"] = compared(row["original"], row["rewrite"]) if "rewrite" in row else None
+        row["system_names"] = ", ".join(row.get("systems", ()))
+        for review in row["reviews"]:
+            review["answer"] = worded(queue.rubric, review["label"], review["details"])
+    return _show(request, "review/items.html", queue, page=page, rows=rows, filters=filter_texts(queue, filters))
+
+
+@member_page(Queue, GET=Role.VIEWER)
+def export(request: HttpRequest, queue: Queue, format: str) -> StreamingHttpResponse:
+    return reviews_response(queue, format)
+
+
+@member_page(Queue, POST=Role.RESEARCHER)
+def change(request: HttpRequest, queue: Queue, closed: bool | None = None) -> HttpResponse:
+    change_queue(queue, closed=closed, guidance=request.POST.get("guidance"))
+    return redirect("queue", queue.pk)
+
+
+@member_page(Queue, POST=Role.OWNER)
+def invite_person(request: HttpRequest, queue: Queue) -> HttpResponse:
+    invite(queue, **checked(InviteForm(request.POST)))
+    return redirect("queue", queue.pk)
+
+
+def link_step(action: Callable[[Reviewer], None]) -> View:
+    @member_page(Reviewer, POST=Role.OWNER)
+    def view(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
+        action(reviewer)
+        return redirect("queue", reviewer.queue_id)
+
+    return view

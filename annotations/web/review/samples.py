@@ -1,0 +1,65 @@
+"""Drawing a Sample, and its dashboard."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from annotations.actions.review.samples import delete_sample, draw_sample
+from annotations.actions.terms import add_terms
+from annotations.models import Dataset, Role
+from annotations.models.review import Sample
+from annotations.queries.review.results import comparable_studies, sample_results
+from annotations.web.forms import checked
+from annotations.web.pages import member_page, posted, show
+from annotations.web.review import figures
+from annotations.web.review.forms import SampleForm, TermChoiceForm
+from simplifier.errors import InputError
+
+
+@member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    form = SampleForm(posted(request), dataset=dataset)
+    if form.is_valid():
+        try:
+            return redirect("sample", draw_sample(dataset=dataset, **form.settings()).pk)
+        except InputError as refusal:
+            form.add_error(None, str(refusal))
+    return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form)
+
+
+@member_page(Sample, GET=Role.VIEWER)
+def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
+    studies = {str(each.pk): each for each in comparable_studies(sample)}
+    chosen = studies.get(request.GET.get("study", ""))
+    results = sample_results(sample, chosen.pk if chosen else None)
+    progress = list(results["progress"].values())
+    return show(
+        request,
+        "review/sample.html",
+        sample.project,
+        sample=sample,
+        queues=sample.queues.all(),
+        results=results,
+        progress=progress,
+        is_started=any(reviewer["reviewed"] for each in progress for reviewer in each["reviewers"]),
+        disputed=sum(each["states"]["disputed"] for each in progress),
+        studies=studies.values(),
+        table=figures.paper_table(results),
+        charts=figures.interval_charts(results),
+        scatter=figures.gain_against_meaning(results),
+        kinds=figures.error_kinds(results),
+        replacements=figures.linked_replacements(results),
+    )
+
+
+@member_page(Sample, POST=Role.RESEARCHER)
+def block(request: HttpRequest, sample: Sample) -> HttpResponse:
+    term = checked(TermChoiceForm(request.POST))["term"]
+    add_terms(project=sample.project, language=sample.dataset.language, terms=[(term, "")])
+    return redirect(reverse("sample", args=[sample.pk], fragment="replacements"))
+
+
+@member_page(Sample, POST=Role.RESEARCHER)
+def delete(request: HttpRequest, sample: Sample) -> HttpResponse:
+    delete_sample(sample)
+    return redirect("dataset", sample.dataset_id)

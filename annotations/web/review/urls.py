@@ -1,0 +1,29 @@
+from django.urls import path
+
+from annotations.actions.review.queues import renew_link, revoke_link
+from annotations.web import datasets
+from annotations.web.review import queues, reviewer, samples, writing
+
+urlpatterns = [
+    path("review/<slug:token>/", reviewer.review, name="review"),
+    path("datasets/<int:pk>/new-sample/", samples.new, name="new-sample"),
+    path("datasets/<int:pk>/export/<slug:format>/", datasets.export, name="export-dataset"),
+    path("samples/<int:pk>/", samples.sample, name="sample"),
+    path("samples/<int:pk>/block/", samples.block, name="block-replacement"),
+    path("samples/<int:pk>/delete/", samples.delete, name="delete-sample"),
+    path("queues/<int:pk>/", queues.queue, name="queue"),
+    path("queues/<int:pk>/items/", queues.items, name="queue-items"),
+    path("queues/<int:pk>/export/<slug:format>/", queues.export, name="export-reviews"),
+    path("queues/<int:pk>/guidance/", queues.change, name="queue-guidance"),
+    path("queues/<int:pk>/close/", queues.change, {"closed": True}, name="close-queue"),
+    path("queues/<int:pk>/reopen/", queues.change, {"closed": False}, name="reopen-queue"),
+    path("queues/<int:pk>/invite/", queues.invite_person, name="invite"),
+    path("queues/<int:pk>/split/", writing.split, name="split"),
+    path("queues/<int:pk>/accept/", writing.accept, name="accept-term"),
+    path("queues/<int:pk>/delete/", writing.delete, name="delete-notes"),
+    path("reviewers/<int:pk>/renew/", queues.link_step(renew_link), name="renew-invitation"),
+    path("reviewers/<int:pk>/revoke/", queues.link_step(revoke_link), name="revoke-invitation"),
+    path("projects/<int:pk>/new-notes/", writing.notes, name="new-notes"),
+    path("projects/<int:pk>/abbreviations/", writing.abbreviations, name="abbreviations"),
+    path("abbreviations/<int:pk>/delete/", writing.delete_abbreviation, name="delete-abbreviation"),
+]

@@ -1,0 +1,83 @@
+"""From notes to development and test Datasets."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from annotations.actions.review.notes import delete_notes, import_notes, remove_abbreviation, set_abbreviations
+from annotations.actions.review.references import accept_term, split_references
+from annotations.files.abbreviations import one_abbreviation, read_abbreviations
+from annotations.files.text import read_limited
+from annotations.models import Project, Role
+from annotations.models.review import Abbreviation, Queue
+from annotations.queries.catalogue import project_config
+from annotations.queries.review.notes import abbreviation_list
+from annotations.web.forms import SimplifierForm, checked
+from annotations.web.pages import member_page, page_of, posted, show
+from annotations.web.review.forms import AbbreviationForm, NotesForm, SplitForm, TermChoiceForm
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError
+
+
+@member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def notes(request: HttpRequest, project: Project) -> HttpResponse:
+    form, error = NotesForm(posted(request)), None
+    if request.method == "POST":
+        try:
+            return redirect("queue", _import(request, project, form).pk)
+        except InputError as refusal:
+            error = refusal
+    return show(request, "review/notes.html", project, form=form, error=error)
+
+
+def _import(request: HttpRequest, project: Project, form: NotesForm) -> Queue:
+    given = dict(checked(form))
+    settings = {name: given.pop(name) for name in SimplifierForm.base_fields}
+    drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
+    files = [(each.name or "", read_limited(each)) for each in request.FILES.getlist("files")]
+    return import_notes(project=project, files=files, drafts=drafts, **given)
+
+
+@member_page(Queue, POST=Role.RESEARCHER)
+def delete(request: HttpRequest, queue: Queue) -> HttpResponse:
+    delete_notes(queue)
+    return redirect("project", queue.project_id)
+
+
+@member_page(Queue, POST=Role.RESEARCHER)
+def split(request: HttpRequest, queue: Queue) -> HttpResponse:
+    split_references(queue, **checked(SplitForm(request.POST)))
+    return redirect(reverse("queue", args=[queue.pk], fragment="datasets"))
+
+
+@member_page(Queue, POST=Role.OWNER)
+def accept(request: HttpRequest, queue: Queue) -> HttpResponse:
+    accept_term(queue, **checked(TermChoiceForm(request.POST)))
+    return redirect(reverse("queue", args=[queue.pk], query={"page": request.POST.get("page", 1)}, fragment="terms"))
+
+
+@member_page(Project, GET=Role.VIEWER, POST=Role.RESEARCHER)
+def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
+    language = asked if (asked := request.GET.get("language", "")) in LANGUAGES else "en"
+    if request.method == "POST":
+        given = checked(AbbreviationForm(request.POST, request.FILES))
+        if file := given["file"]:
+            senses = read_abbreviations(file.name, read_limited(file))
+        else:
+            senses = one_abbreviation(given["abbreviation"], given["expansions"])
+        set_abbreviations(project=project, language=language, senses=senses)
+        return _to_abbreviations(project.pk, language)
+    search = request.GET.get("search", "").strip()
+    listed = [each for each in abbreviation_list(language) if search.casefold() in each["short"].casefold()]
+    context = {"language": language, "languages": LANGUAGES, "search": search, "form": AbbreviationForm()}
+    return show(request, "review/abbreviations.html", project, page=page_of(request, listed), **context)
+
+
+@member_page(Abbreviation, POST=Role.RESEARCHER)
+def delete_abbreviation(request: HttpRequest, abbreviation: Abbreviation) -> HttpResponse:
+    remove_abbreviation(abbreviation)
+    return _to_abbreviations(abbreviation.project_id, abbreviation.language)
+
+
+def _to_abbreviations(project_id: int, language: str) -> HttpResponse:
+    return redirect(reverse("abbreviations", args=[project_id], query={"language": language}))

@@ -1,0 +1,80 @@
+"""Expert review's results as readable tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from laymaker_eval.cli import output
+from simplifier.metrics.display import format_gain, format_score
+
+Record = Mapping[str, Any]
+
+
+def warn_if_simulated(simulated: bool) -> None:
+    if simulated:
+        click.echo("SIMULATED: a script gave these labels, not people.")
+
+
+def print_results(results: Record) -> None:
+    from annotations.queries.review.table import measures_of
+
+    warn_if_simulated(results["simulated"])
+    if not results["representative"]:
+        click.echo("FLAGGED OUTPUTS ONLY: these shares are not the systems' rates.")
+    measures = measures_of(results)
+    rows = (
+        [
+            name,
+            format_gain(system["gain"] and system["gain"]["sg"]),
+            *(
+                f"{each.text(each.of(system)['value'])} ({each.interval(system)})".removesuffix(" ()")
+                for each in measures
+            ),
+            *(system[rubric]["n"] for rubric in results["queues"]),
+        ]
+        for name, system in results["systems"].items()
+    )
+    sizes = [f"n {rubric}" for rubric in results["queues"]]
+    output.print_table(["System", "Gain", *(each.heading for each in measures), *sizes], rows)
+    click.echo("In brackets: 95% intervals.")
+    if disputed := sum(each["states"]["disputed"] for each in results["progress"].values()):
+        click.echo(f"Awaiting adjudication, and meanwhile counted in part for each answer: {disputed}.")
+    if "meaning" in results["queues"]:
+        meanings = {name: system["meaning"] for name, system in results["systems"].items()}
+        kinds = [{"system": name, **each["kinds"], "could harm": each["harm"]} for name, each in meanings.items()]
+        _section("Kinds of error", kinds)
+        _section("Replacements that change meaning (block one with `laymaker term block`)", results["replacements"])
+
+
+def _section(heading: str, records: list[dict[str, Any]]) -> None:
+    click.echo(f"\n{heading}")
+    output.print_records(records, "table")
+
+
+def print_progress(summary: Record) -> None:
+    warn_if_simulated(summary["simulated"])
+    names = ("id", "project", "name", "closed", "size", "notes", "repeated_sentences", "from_draft")
+    output.print_record({name: summary[name] for name in names if name in summary} | summary["states"], "table")
+    _section("Answers", [{"label": label, "items": count} for label, count in summary["labels"].items()])
+    columns = ("id", "name", "adjudicates", "blind", "reviewed", "skipped")
+    _section("People", [{name: each[name] for name in columns} for each in summary["reviewers"]])
+    agreement = summary["agreement"]
+    if agreement["items"]:
+        rows = [
+            each
+            | {"reviewers": ", ".join(reviewer["name"] for reviewer in each["reviewers"])}
+            | {name: format_score(each[name]) for name in ("raw", "kappa")}
+            for each in agreement["batches"]
+        ]
+        _section(f"Krippendorff's alpha ({agreement['level']}): {format_score(agreement['alpha'])}", rows)
+
+
+def print_item(item: Record) -> None:
+    click.echo(f"{item['item']}: {item['original']}")
+    if "rewrite" in item:
+        click.echo(f"    {', '.join(item['systems'])}: {item['rewrite']}")
+    for review in item["reviews"]:
+        said = (review["details"].get(name) for name in ("text", "reason", "words", "comment"))
+        part = " (adjudicator)" if review["adjudication"] else ""
+        click.echo(f"        {review['reviewer']}{part}: {'; '.join([review['label'], *filter(None, said)])}")

@@ -1,0 +1,47 @@
+"""A scripted reviewer who uses the page as a browser without JavaScript does."""
+
+from bs4 import BeautifulSoup
+from django.test import Client
+
+from annotations.actions.review.queues import invite
+
+
+class Person:
+    def __init__(self, queue, name, *, adjudicates=False):
+        self.reviewer = invite(queue, name=name, adjudicates=adjudicates)
+        self.client = Client(enforce_csrf_checks=True)
+        self.page = None
+
+    def _see(self, response, status):
+        self.html = response.text
+        self.page = BeautifulSoup(self.html, "html.parser")
+        assert response.status_code == status, self.text("#problem")
+        return self
+
+    def open(self, status=200):
+        return self._see(self.client.get(self.reviewer.path), status)
+
+    def send(self, status=200, **fields):
+        if self.page is None:
+            self.open()
+        hidden = {}
+        for field in self.page.select("input[type=hidden]"):
+            hidden.setdefault(field["name"], []).append(field.get("value", ""))
+        return self._see(self.client.post(self.reviewer.path, hidden | fields), status)
+
+    def answer(self, *labels):
+        for label in labels:
+            self.send(label=label)
+        return self
+
+    def undo(self, status=200):
+        return self.send(status, undo=self.page.select_one("[name=undo]")["value"])
+
+    def text(self, selector):
+        found = self.page.select_one(selector)
+        return found and found.text
+
+    @property
+    def item(self):
+        field = self.page.select_one("[name=item]")
+        return field and int(field["value"])

@@ -1,0 +1,252 @@
+"""Drawing a Sample, and its figures."""
+
+import csv
+import json
+from statistics import fmean
+
+import pytest
+from bs4 import BeautifulSoup
+
+from annotations.actions import studies
+from annotations.actions.review.queues import invite
+from annotations.actions.review.reviewing import give_review
+from annotations.actions.review.samples import draw_sample
+from annotations.actions.scores import score_dataset
+from annotations.actions.simplify import start_simplifier
+from annotations.demo.review import simulate_reviews
+from annotations.demo.simulation import simulate_judgements
+from annotations.jobs.runner import run_to_end
+from annotations.models.review import Item, Queue, Sample
+from annotations.queries.catalogue import project_config
+from annotations.queries.plan import plan_study
+from annotations.queries.results import study_results
+from annotations.queries.review.items import export_reviews
+from annotations.queries.review.results import sample_results
+from simplifier.errors import InputError
+from tests.support.agreement import nltk_alpha, nltk_task
+
+
+def rows(count=40):
+    """`twin` is `eager` but for spacing, and `shy` shares a quarter of it. Every fifth of `eager` loses its number."""
+    eager = [f"Bed {n if n % 5 else 'there'} has swelling." for n in range(count)]
+    return [
+        {
+            "ORIGINAL": f"Bed {n} has edema.",
+            "REFERENCE": f"Bed {n} is swollen.",
+            "eager": eager[n],
+            "twin": eager[n].replace(".", " ."),
+            "shy": [eager[n], f"Bed {n} has  edema .", "", f"Bed {n} has edema."][n % 4],
+        }
+        for n in range(count)
+    ]
+
+
+def label_all(queue, name, answer):
+    reviewer = invite(queue, name=name)
+    for item in queue.items.all():
+        give_review(reviewer, item.number, answer(item))
+
+
+def by_number(item):
+    return (
+        {"label": "changed", "kinds": ["number"], "harm": True} if "there" in item.rewrite else {"label": "preserved"}
+    )
+
+
+def test_a_shared_output_is_reviewed_once_and_counts_for_each_system(make):
+    sample = draw_sample(dataset=make.dataset([*rows(), rows()[0]]), rubrics=["meaning"])
+    assert (sample.size, sample.selection) == (40, "all")
+    label_all(sample.queues.get(), "One", by_number)
+    systems = sample_results(sample)["systems"]
+    assert {name: (each["outputs"], each["meaning"]["n"]) for name, each in systems.items()} == {
+        "eager": (41, 40),
+        "twin": (41, 40),
+        "shy": (11, 10),
+    }
+    shares = [each["meaning"]["labels"]["preserved"]["value"] for each in systems.values()]
+    assert shares == pytest.approx([32 / 41, 32 / 41, 8 / 11])
+
+
+def test_the_seed_decides_the_sample_and_every_rubric_gets_the_same(make):
+    def drawn(seed):
+        sample = draw_sample(dataset=make.dataset(rows()), size=12, seed=seed)
+        grammar, meaning = (list(each.items.order_by("number").values_list("original")) for each in sample.queues.all())
+        assert grammar == meaning
+        assert len(grammar) == 12
+        return grammar
+
+    assert drawn(1) == drawn(1) != drawn(2)
+
+
+def test_flagged_outputs_have_their_own_queue_and_leave_the_samples_estimate_alone(make, owner, client):
+    dataset = make.dataset(rows())
+    sample = draw_sample(dataset=dataset, size=20, rubrics=["meaning"])
+    label_all(sample.queues.get(), "One", by_number)
+    before = sample_results(sample)
+    with pytest.raises(InputError, match="still being checked"):
+        draw_sample(dataset=dataset, flagged=True)
+    score_dataset(dataset)
+    flagged = draw_sample(dataset=dataset, flagged=True, rubrics=["meaning"])
+    label_all(flagged.queues.get(), "One", by_number)
+
+    assert flagged.size == 8
+    assert sample_results(flagged)["systems"]["eager"]["meaning"]["labels"]["changed"]["value"] == 1
+    assert sample_results(sample) == before
+    client.force_login(owner)
+    assert "Flagged outputs only" in client.get(f"/samples/{flagged.pk}/").text
+
+
+def test_a_dispute_counts_half_each_way_until_it_is_adjudicated(make):
+    sample = draw_sample(dataset=make.dataset(rows(2)), systems=["eager"], rubrics=["grammar"], reviews_per_item=2)
+    queue = sample.queues.get()
+    label_all(queue, "First", lambda item: {"label": "G1"})
+    label_all(queue, "Second", lambda item: {"label": "G3" if item.number == 1 else "G1"})
+
+    def shares():
+        return [each["value"] for each in sample_results(sample)["systems"]["eager"]["grammar"]["labels"].values()]
+
+    assert shares() == [0.75, 0, 0.25]
+    give_review(invite(queue, name="Third", adjudicates=True), 1, {"label": "G2"})
+    assert shares() == [0.5, 0.5, 0]
+
+
+@pytest.fixture
+def simulated(make, owner):
+    study = make.draft(rows(), simulated=True, judges=2)
+    studies.clear_study(study, owner=owner, digest=plan_study(study).digest)
+    studies.open_study(study)
+    simulate_judgements(study)
+    rubrics = ["grammar", "meaning", "simplicity"]
+    sample = draw_sample(
+        dataset=study.dataset, size=25, rubrics=rubrics, reviews_per_item=2, batch_size=10, simulated=True
+    )
+    grammar, meaning, simplicity = sample.queues.all()
+    simulate_reviews(meaning, lambda item, chance: by_number(item))
+    for queue in (grammar, simplicity):
+        simulate_reviews(queue, lambda item, chance: {"label": chance.choice(list(item.queue.rubric.labels))})
+    return sample
+
+
+def test_the_figures_equal_a_count_of_the_export(simulated):
+    results = sample_results(simulated)
+    for queue in simulated.queues.all():
+        exported = list(csv.DictReader(b"".join(export_reviews(queue, "csv")).decode("utf-8-sig").splitlines()))
+        assert {each["simulated"] for each in exported} == {"true"}
+        final = {each["item"]: each for each in exported if each["deciding"] == "true"}.values()
+        for name, system in results["systems"].items():
+            own = [(each["label"], weights[name]) for each in final if name in (weights := json.loads(each["systems"]))]
+            for label, found in (
+                system[queue.rubric_name]["labels"].items() if queue.rubric_name != "simplicity" else ()
+            ):
+                assert found["value"] == pytest.approx(fmean([a == label for a, _ in own], [w for _, w in own]))
+
+        units = {}
+        for each in exported:
+            if each["adjudication"] == "false":
+                units.setdefault((each["batch"], each["item"]), []).append(each["label"])
+        agreement = results["progress"][queue.rubric_name]["agreement"]
+        assert agreement["alpha"] == pytest.approx(nltk_alpha(units.values(), queue.rubric.level))
+        first_batch = [unit for (batch, _), unit in units.items() if batch == "1"]
+        assert [each["items"] for each in agreement["batches"]] == [10, 10, 5]
+        assert agreement["batches"][0]["kappa"] == pytest.approx(nltk_task(first_batch).kappa())
+
+
+def test_every_count_on_the_dashboard_opens_just_its_items(simulated, owner, client):
+    client.force_login(owner)
+
+    def page(path):
+        return BeautifulSoup(client.get(path).text, "html.parser")
+
+    def listed(link):
+        return int(page(link["href"]).select_one("#count").text.split()[0])
+
+    dashboard = page(f"/samples/{simulated.pk}/")
+    assert "Simulated labels" in dashboard.text
+    counts = [each for each in dashboard.select("a[href*='/items/']") if each.text.isdigit()]
+    counts += page(f"/queues/{simulated.queues.first().pk}/").select(".list a[href*='/items/'], dd a[href*=state]")
+    assert len(counts) > 25
+    assert [listed(each) for each in counts] == [int(each.text) for each in counts]
+    shy = sample_results(simulated)["systems"]["shy"]["grammar"]["labels"]
+    assert [listed(each) for each in dashboard.select("#rates a[href*='shy&label=G']")] == [
+        each["items"] for each in shy.values()
+    ]
+    assert len(dashboard.select(".scatter circle")) == 3
+
+
+def test_simulated_and_real_never_meet(simulated, client):
+    study = simulated.dataset.studies.get()
+    gain = sample_results(simulated)["systems"]["eager"]["gain"]
+    assert gain["sg"] == study_results(study)["systems"]["eager"]["sg"]
+    assert client.get(simulated.queues.first().reviewers.first().path).status_code == 404
+
+    real = draw_sample(dataset=simulated.dataset)
+    assert sample_results(real)["systems"]["eager"]["gain"] is None
+    with pytest.raises(InputError, match="no gains"):
+        sample_results(real, study.pk)
+    with pytest.raises(InputError, match="marked as simulated"):
+        simulate_reviews(real.queues.first(), lambda item, chance: {"label": "G1"})
+
+
+def test_the_replacement_that_reviewers_point_to_is_blamed_and_can_be_blocked(make, project, owner, client):
+    def run():
+        job = start_simplifier(dataset=dataset, config=project_config(language="en", method="phrase-table"))
+        run_to_end(job, lambda _: None)
+        return job.system
+
+    dataset = make.dataset([{"ORIGINAL": f"Bed {n} has edema and then dyspnea."} for n in range(4)])
+    assert "edema" not in run().outputs.first().text
+    sample = draw_sample(dataset=dataset, rubrics=["meaning"])
+    answers = [{"differences": ["0"]}, {"words": "Edema"}, {}, {"label": "preserved"}]
+    label_all(sample.queues.get(), "One", lambda item: {"label": "changed"} | answers[item.number - 1])
+
+    def ranked():
+        return [(r["term"], r["changed"], r["reviewed"], r["blocked"]) for r in sample_results(sample)["replacements"]]
+
+    assert ranked() == [("edema", 3, 4, False), ("dyspnea", 1, 4, False)]
+    client.force_login(owner)
+    client.post(f"/samples/{sample.pk}/block/", {"term": "edema"})
+    assert ranked()[0] == ("edema", 3, 4, True)
+    assert "edema" in run().outputs.first().text
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"size": 2}, "at least 3"),
+        ({"size": -1}, "at least 3"),
+        ({"systems": ["absent"]}, "no finished system named absent"),
+        ({"systems": []}, "at least one system"),
+        ({"rubrics": ["reference"]}, "rubrics grammar, meaning, simplicity"),
+        ({"reviews_per_item": 6}, "reviews_per_item"),
+        ({"batch_size": 0}, "batch_size"),
+        ({"seed": -1}, "seed"),
+        ({"sise": 10}, "no such field"),
+    ],
+)
+def test_bad_settings_name_their_cause_and_leave_nothing(make, owner, api_for, settings, cause):
+    response = api_for(owner).post(f"/api/datasets/{make.dataset(rows()).pk}/samples/", settings, format="json")
+    assert response.status_code == 400
+    assert cause in response.text
+    assert not any(model.objects.exists() for model in (Sample, Queue, Item))
+
+
+def test_a_review_is_run_through_the_api(make, project, owner, api_for, client):
+    api, dataset = api_for(owner), make.dataset(rows())
+    sample, spare = (
+        api.post(f"/api/datasets/{dataset.pk}/samples/", {"size": 10}, format="json").json() for _ in range(2)
+    )
+    assert api.delete(f"/api/samples/{spare['id']}/").status_code == 204
+    assert api.get(f"/api/datasets/{dataset.pk}/samples/").json()["results"] == [sample]
+    assert api.get(f"/api/projects/{project.pk}/queues/").json()["count"] == 2
+
+    queue = f"/api/queues/{sample['queues']['meaning']}"
+    invited = api.post(f"{queue}/invite/", {"name": "=One"}).json()
+    path = api.post(f"/api/reviewers/{invited['id']}/renew/").json()["path"]
+    client.post(path, {"item": 1, "label": "changed", "comment": "=1+1"})
+    assert api.get(f"/api/samples/{sample['id']}/").json()["systems"]["eager"]["meaning"]["n"] == 1
+    assert [each["item"] for each in api.get(f"{queue}/items/?label=changed").json()["results"]] == [1]
+    assert api.get(f"{queue}/items/?lable=changed").status_code == 400
+    assert b"'=1+1" in b"".join(api.get(f"{queue}/export/csv/").streaming_content)
+    assert api.get(f"{queue}/export/xml/").status_code == 404
+    assert api.patch(f"{queue}/", {"closed": True}, format="json").json()["closed"]
+    assert api.post(f"/api/reviewers/{invited['id']}/revoke/").json()["path"] is None

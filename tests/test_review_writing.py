@@ -1,0 +1,229 @@
+"""From notes to development and test datasets."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.actions.review.notes import import_notes
+from annotations.actions.review.queues import invite
+from annotations.actions.review.references import split_references
+from annotations.actions.review.reviewing import give_review
+from annotations.actions.studies import create_study
+from annotations.files.abbreviations import read_abbreviations
+from annotations.files.datasets import read_dataset
+from annotations.jobs.runner import run_to_end
+from annotations.models import Dataset, Term
+from annotations.models.review import Abbreviation, Queue, Review
+from annotations.queries.catalogue import project_config
+from annotations.queries.plan import plan_study
+from annotations.queries.review.export import export_dataset
+from annotations.queries.review.references import queue_summary
+from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations, write_out
+from simplifier.errors import InputError
+from tests.support.review import Person
+from tests.support.samples import AWKWARD, as_csv
+
+ENGLISH = Expander(builtin_abbreviations("en"), "en")
+
+
+@pytest.fixture
+def notes(project):
+    def upload(*texts, **settings):
+        files = [(f"note{n}.txt", text.encode()) for n, text in enumerate(texts)]
+        return import_notes(project=project, files=files, **settings)
+
+    return upload
+
+
+def originals(queue):
+    return list(queue.items.order_by("number").values_list("original", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("written", "expanded", "asked"),
+    [
+        (
+            "Pt c/o N/V, w/o HTN/CHF.",
+            "Patient complains of nausea and vomiting, without hypertension/congestive heart failure.",
+            [],
+        ),
+        (
+            "She had an NSTEMI and a UTI.",
+            "She had a non-ST-elevation myocardial infarction and a urinary tract infection.",
+            [],
+        ),
+        ("Take 2.5 mg p.o. b.i.d.", "Take 2.5 mg by mouth twice a day.", []),
+        ("BP high; MS and RA stable.", "Blood pressure high; MS and RA stable.", ["MS", "RA"]),
+        ("CA 125 and PR interval in BPs of non-STEMI.", "CA 125 and PR interval in BPs of non-STEMI.", []),
+        ("Mitral regurgitation (MR) or hepatitis A hx.", "Mitral regurgitation (MR) or hepatitis A history.", []),
+        ("Take w/food.", "Take with food.", []),
+    ],
+)
+def test_certain_abbreviations_are_written_out_and_ambiguous_ones_asked(written, expanded, asked):
+    text, ambiguous = ENGLISH.expand(written)
+    assert (text, [text[each["start"] : each["end"]] for each in ambiguous]) == (expanded, asked)
+
+
+@given(st.lists(st.sampled_from(["MS", "PE", "5 mg", "<b>", ",", "😀", "left"]), min_size=1))
+def test_choosing_senses_changes_nothing_but_the_abbreviations(parts):
+    text, ambiguous = ENGLISH.expand("Has " + " ".join(parts))
+    chosen = write_out(text, ambiguous, [each["senses"][0] for each in ambiguous], "en")
+    assert chosen == text.replace("MS", "multiple sclerosis").replace("PE", "pulmonary embolism")
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_every_builtin_abbreviation_is_found_and_has_a_key_for_each_sense(language):
+    listed = builtin_abbreviations(language)
+    expander = Expander(listed, language)
+    for short, senses in listed.items():
+        text, ambiguous = expander.expand(f"x {short} x")
+        assert text == f"x {senses[0] if len(senses) == 1 else short} x"
+        assert [each["senses"] for each in ambiguous] == [senses] * (1 < len(senses) <= MAX_SENSES)
+
+
+def test_notes_become_sentences_without_bullets_wraps_or_repeats(notes):
+    wrapped = "The swelling of the left ankle has been there for some\nthree weeks. Gave 2.5 mg."
+    queue = notes(f"{wrapped}\n- No fever\n2. Rest\n---", "No fever\nSaw Dr. Example. " + AWKWARD)
+    assert originals(queue) == [
+        "The swelling of the left ankle has been there for some three weeks.",
+        *("Gave 2.5 mg.", "No fever", "Rest", "Saw Dr. Example.", AWKWARD),
+    ]
+    assert (queue_summary(queue)["notes"], queue_summary(queue)["repeated_sentences"]) == (2, 1)
+    assert queue_summary(notes("One.\n\nTwo.\n \nThree.", blank_lines=True))["notes"] == 3
+
+
+def test_the_projects_own_abbreviations_take_the_place_of_builtin_ones(notes, project, owner, api_for):
+    api, route = api_for(owner), f"/api/projects/{project.pk}/abbreviations/"
+    table = SimpleUploadedFile("own.csv", b"Abbreviation;Expansion\nMS;mitral stenosis\nHTN;\nXY;one\nXY;two|one\n")
+    assert api.post(route, {"file": table}).json()["results"][2]["senses"] == ["one", "two"]
+    api.post(route, {"short": "XY", "senses": ["three"]}, format="json")
+    assert originals(notes("Has MS, HTN, XY.")) == ["Has mitral stenosis, HTN, three."]
+    api.delete(f"/api/abbreviations/{Abbreviation.objects.get(short='HTN').pk}/")
+    assert originals(notes("Has HTN.")) == ["Has hypertension."]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("SHORT,LONG\na,b", "column ABBREVIATION is missing"),
+        ("ABBREVIATION,EXPANSION\na,b\n,c", "row 3, column ABBREVIATION is blank"),
+        ("ABBREVIATION,EXPANSION\na,1|2|3|4|5|6|7", "row 2: a has more than the limit of 6"),
+    ],
+)
+def test_a_bad_table_of_abbreviations_names_its_place(table, cause):
+    with pytest.raises(InputError, match=f"own.csv.*{cause}"):
+        read_abbreviations("own.csv", table.encode())
+
+
+@pytest.mark.parametrize(
+    ("files", "settings", "cause"),
+    [
+        ({"a.csv": "ID,TEXT\n1,Fine.\n2,"}, {}, "a.csv, row 3, column TEXT is blank"),
+        ({"a.csv": "ID,BODY\n1,Fine."}, {}, "a.csv: the column TEXT is missing. Its columns are: ID, BODY"),
+        ({"a.txt": "Fine.", "b.txt": " \n"}, {}, "b.txt is empty"),
+        ({"a.txt": "Fine.", "b.csv": "ID,TEXT\na,Other."}, {}, "an earlier file also has a note called a"),
+        ({"a.txt": "Fine. So " + "long " * 1100}, {}, "a.txt, sentence 2 is too long"),
+        ({"a.txt": "Fine.\0"}, {}, "a.txt is a binary file"),
+        ({"a.txt": "--- ..."}, {}, "no sentence"),
+        ({"a.txt": "Fine."}, {"reviews_per_item": 0}, "reviews_per_item"),
+    ],
+)
+def test_bad_notes_name_their_place_and_import_nothing(project, owner, api_for, files, settings, cause):
+    uploads = [SimpleUploadedFile(name, text.encode()) for name, text in files.items()]
+    response = api_for(owner).post(f"/api/projects/{project.pk}/notes/", {"files": uploads, **settings})
+    assert cause in response.json()["detail"]
+    assert not (Dataset.objects.exists() or Queue.objects.exists())
+
+
+def test_a_writer_must_settle_an_ambiguous_abbreviation_and_loses_no_text_by_forgetting(notes):
+    writer = Person(notes("Had an MI. Odd PE."), "One")
+    writer.send(400, label="rewritten", text=AWKWARD, term=["MI"], lay=["heart attack"])
+    assert (writer.text("#problem"), writer.text("#text")) == ("Choose what MI stands for.", AWKWARD)
+    sense = {"sense-0": "myocardial infarction"}
+    assert "not in the sentence" in writer.send(400, label="rewritten", text="x", term=["infarct"], **sense).html
+    writer.send(label="rewritten", text="Had a myocardial infarction .", **sense)
+    assert "reason" in writer.send(400, reason="other").text("#problem")
+    writer.send(reason="unclear")
+    assert [(each.label, each.details.get("original")) for each in Review.objects.order_by("pk")] == [
+        ("unchanged", "Had a myocardial infarction."),
+        ("excluded", None),
+    ]
+
+
+def test_writers_disagree_on_senses_and_exclusions_but_not_on_wording(notes):
+    queue = notes("Has edema. Has MS. Odd.", reviews_per_item=2)
+    first = Person(queue, "First").send(label="rewritten", text="Has swelling.")
+    first.send(label="unchanged", **{"sense-0": "mitral stenosis"}).send(reason="unclear")
+    second = Person(queue, "Second").answer("unchanged")
+    second.send(label="unchanged", **{"sense-0": "as written"}).answer("unchanged")
+    assert list(queue.items.order_by("number").values_list("state", flat=True)) == ["settled", "disputed", "disputed"]
+
+
+def test_a_draft_is_sent_only_on_request_and_its_use_outlasts_an_undo(notes, owner, client):
+    config = project_config(language="en", method="phrase-table")
+    queue = notes("Has edema. Has a rash.", "Has dyspnea. Has a cough.", drafts=config)
+    run_to_end(queue.drafts.jobs.get(), lambda _: None)
+    writer = Person(queue, "One").open()
+    assert "swelling" not in writer.html
+    assert writer.send(draft="").text("#text") == "Has swelling."
+    writer.send(label="rewritten", text="Has swelling.").undo().send(label="rewritten", text="Is swollen.")
+    writer.answer("unchanged", "unchanged", "unchanged")
+    assert queue_summary(queue)["from_draft"] == 1
+
+    split, clean = (split_references(queue, without_drafts=without) for without in (False, True))
+    assert [each.development.size + each.test.size for each in (split, clean)] == [4, 3]
+    client.force_login(owner)
+    pages = [client.get(f"/datasets/{each.pk}/").text for each in (split.development, split.test)]
+    assert sum("1 of the texts in REFERENCE began from our simplifier’s draft" in page for page in pages) == 1
+
+
+def test_only_a_suggested_term_is_accepted_into_the_vocabulary(notes, owner, api_for):
+    queue, api = notes("Has edema and pallor."), api_for(owner)
+    Person(queue, "One").send(label="rewritten", text="Puffy, pale.", term=["edema", "pallor", ""], lay=["puffiness"])
+    assert not Term.objects.exists()
+    route = f"/api/queues/{queue.pk}/"
+    assert api.post(f"{route}accept/", {"term": "pallor", "replacement": "paleness"}).status_code == 400
+    api.post(f"{route}accept/", {"term": "edema", "replacement": "puffiness"})
+    assert [(each["term"], each["accepted"]) for each in api.get(route).json()["terms"]] == [
+        ("edema", True),
+        ("pallor", False),
+    ]
+    assert project_config(language="en").terms == [["edema", "puffiness"]]
+    assert api.delete(route).status_code == 400
+
+
+def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for_export(project):
+    rows = [{"ID": f"n{n % 20}", "TEXT": f"Bed {n} has edema. Bed {n} is odd."} for n in range(40)]
+    queue = import_notes(project=project, files=[("ward.csv", as_csv(rows).encode())], reviews_per_item=2)
+    writers = [invite(queue, name=name) for name in ("One", "Two")]
+
+    def write(items):
+        for item in items:
+            for writer in writers:
+                lay = {"label": "rewritten", "text": f"{AWKWARD}, says {writer.name} of {item.number}."}
+                give_review(
+                    writer, item.number, {"label": "excluded", "reason": "unclear"} if "odd" in item.original else lay
+                )
+
+    def notes_of(split):
+        return [{each.label.split("/")[0] for each in side.sentences.all()} for side in (split.development, split.test)]
+
+    with pytest.raises(InputError, match="has been written yet"):
+        split_references(queue)
+    write(queue.items.filter(number__lte=30))
+    early = split_references(queue, seed=3)
+    write(queue.items.filter(number__gt=30))
+    split = split_references(queue, seed=3)
+
+    assert (split.development.size, split.test.size) == (8, 32)
+    assert set.isdisjoint(*notes_of(split))
+    assert all(before <= after for before, after in zip(notes_of(early), notes_of(split), strict=True))
+    assert notes_of(split) != notes_of(split_references(queue, seed=4))
+    assert len(plan_study(create_study(dataset=split.test, systems=None)).pairs) == 64
+    for format in ("csv", "jsonl"):
+        again = read_dataset(f"test.{format}", b"".join(export_dataset(split.test, format)))
+        assert (list(again.references), again.systems) == (["REFERENCE", "REFERENCE 2"], {})
+        assert again.references["REFERENCE 2"] == [
+            each.text for each in split.test.systems.get(name="REFERENCE 2").outputs.order_by("sentence")
+        ]
