@@ -118,7 +118,7 @@ def test_grammar_and_meaning(served, owner_page, new_page):
     assert "NTS" not in person.content()
     person.keyboard.press("2")
     look(person, "review-adjudication")
-    keys(person, "l", "4", "Enter")
+    keys(person, "Enter")
     look(person, "review-finished")
 
     page.reload()
@@ -129,7 +129,8 @@ def test_grammar_and_meaning(served, owner_page, new_page):
     look(page, "review-results")
     press(page, "Block left")
     expect(page.locator("#replacements tbody tr > *")).to_have_text(["left → right", "1", "1", "Blocked"])
-    page.locator("#kinds a").click()
+    expect(page.locator("#kinds a")).to_have_text(["1", "1"])
+    page.locator("#kinds a").first.click()
     expect(page.locator(".answer strong")).to_have_text(["Changed", "Preserved", "Changed"])
     look(page, "review-items")
 

@@ -10,7 +10,7 @@ from annotations.actions.rows import check, insert, save_checked
 from annotations.files.text import check_text
 from annotations.models import Membership
 from annotations.models.review import Item, Queue, Review, Reviewer
-from annotations.models.review.queues import link_expiry
+from annotations.models.review.queues import MAX_GUIDANCE_CHARACTERS, link_expiry
 from annotations.models.tokens import new_token
 from simplifier.errors import InputError
 
@@ -19,7 +19,7 @@ MAX_REVIEWERS = 50
 
 def fill_queue(queue: Queue, items: Iterable[dict[str, Any]]) -> Queue:
     """Save the Queue with an Item for each set of fields, in order. It stays hidden until it is marked ready."""
-    check_text("The guidance", queue.guidance)
+    check_text("The guidance", queue.guidance, MAX_GUIDANCE_CHARACTERS)
     save_checked(queue)
     insert(
         Item,
@@ -39,7 +39,7 @@ def lock(queue: Queue) -> None:
 def change_queue(queue: Queue, *, closed: bool | None = None, guidance: str | None = None) -> None:
     changes = {name: value for name, value in (("closed", closed), ("guidance", guidance)) if value is not None}
     if guidance is not None:
-        check_text("The guidance", guidance, Queue._meta.get_field("guidance").max_length or 0)
+        check_text("The guidance", guidance, MAX_GUIDANCE_CHARACTERS)
     for name, value in changes.items():
         setattr(queue, name, value)
     queue.save(update_fields=changes)

@@ -12,14 +12,15 @@ from annotations.actions.review.queues import lock
 from annotations.files.text import NOT_TEXT
 from annotations.models.review import Hold, Item, Review, Reviewer
 from annotations.models.review.rubrics import Answer
-from annotations.queries.review.reviewer import draft_of
+from annotations.queries.review.reviewer import draft_of, last_step
 from simplifier.errors import InputError
 
 HOLD_TIME = timedelta(minutes=30)
 MAX_TYPED_CHARACTERS = 60_000
 
 
-def _take_turn(reviewer: Reviewer) -> None:
+def take_turn(reviewer: Reviewer) -> None:
+    """Call first in a transaction: one that had touched a Hold before it waited here could deadlock."""
     lock(reviewer.queue)
     if reviewer.queue.closed:
         raise InputError("This queue is closed, and takes no more answers.")
@@ -39,7 +40,7 @@ def _standing(item: Item) -> QuerySet[Review]:
 @transaction.atomic
 def next_hold(reviewer: Reviewer) -> Hold | None:
     """The Item that the Reviewer had in hand, or else the first that needs them."""
-    _take_turn(reviewer)
+    take_turn(reviewer)
     holds = reviewer.holds.filter(skipped=False)
     # Others may have finished an Item meanwhile. It is then dropped, unless that would lose typed text.
     holds.filter(typed={}, saw_draft=False).exclude(item__state=_wanted_state(reviewer)).delete()
@@ -47,7 +48,8 @@ def next_hold(reviewer: Reviewer) -> Hold | None:
         hold.touched_at = timezone.now()
         hold.save(update_fields=["touched_at"])
         return hold
-    item = _first_wanting(reviewer)
+    # Looking on from their last Item spares a scan of all that they have done. Gaps behind them come at the end.
+    item = _first_wanting(reviewer, after=last_step(reviewer) or 0) or _first_wanting(reviewer, after=0)
     return reviewer.holds.create(project_id=reviewer.project_id, item=item) if item else None
 
 
@@ -55,7 +57,7 @@ def _wanted_state(reviewer: Reviewer) -> Item.State:
     return Item.State.DISPUTED if reviewer.adjudicates else Item.State.OPEN
 
 
-def _first_wanting(reviewer: Reviewer) -> Item | None:
+def _first_wanting(reviewer: Reviewer, *, after: int) -> Item | None:
     queue = reviewer.queue
     held = Counter(
         Hold.objects.filter(
@@ -69,6 +71,7 @@ def _first_wanting(reviewer: Reviewer) -> Item | None:
         ~Exists(reviewer.reviews.filter(item=OuterRef("pk"), superseded=False)),
         ~Exists(reviewer.holds.filter(item=OuterRef("pk"))),
         state=_wanted_state(reviewer),
+        number__gt=after,
     )
     for item in unseen.order_by("number")[: len(held) + 1]:
         places = 1 if reviewer.adjudicates else queue.reviews_per_item - item.review_count
@@ -94,7 +97,7 @@ def _check_typed(typed: Answer) -> None:
 @transaction.atomic
 def give_review(reviewer: Reviewer, number: int, answer: Answer) -> None:
     """A late answer is kept beside those that took its place, and a second one supersedes the Reviewer's first."""
-    _take_turn(reviewer)
+    take_turn(reviewer)
     item = _item(reviewer, number)
     label, details = reviewer.queue.rubric.read(item, answer)
     standing = list(_standing(item))
@@ -105,13 +108,15 @@ def give_review(reviewer: Reviewer, number: int, answer: Answer) -> None:
         _supersede(own)
     elif reviewer.adjudicates:
         _require_dispute(item, standing, hold)
+    # An adjudicator has read the others' texts, and through them any draft that those began from.
+    seen = [each for each in standing if reviewer.adjudicates or each is own]
     item.reviews.create(
         project_id=item.project_id,
         reviewer=reviewer,
         label=label,
         details=details,
         is_adjudication=reviewer.adjudicates,
-        from_draft=bool((hold and hold.saw_draft) or (own and own.from_draft)),
+        from_draft=bool(hold and hold.saw_draft) or any(each.from_draft for each in seen),
     )
     if hold:
         hold.delete()
@@ -147,13 +152,13 @@ def _settle(item: Item) -> None:
 
 @transaction.atomic
 def skip(reviewer: Reviewer, number: int) -> None:
-    _take_turn(reviewer)
+    take_turn(reviewer)
     reviewer.holds.filter(item__number=number).update(skipped=True, touched_at=timezone.now())
 
 
 @transaction.atomic
 def revisit_skipped(reviewer: Reviewer) -> None:
-    _take_turn(reviewer)
+    take_turn(reviewer)
     # Dated back, so that they hold no place from others until they are on the screen again.
     reviewer.holds.filter(skipped=True).update(skipped=False, touched_at=timezone.now() - HOLD_TIME)
 
@@ -161,7 +166,7 @@ def revisit_skipped(reviewer: Reviewer) -> None:
 @transaction.atomic
 def undo(reviewer: Reviewer, number: int) -> None:
     """Take back an answer or a skip, and put that Item in hand again with what had been filled in."""
-    _take_turn(reviewer)
+    take_turn(reviewer)
     item = _item(reviewer, number)
     if own := _standing(item).filter(reviewer=reviewer).first():
         _supersede(own)
@@ -175,7 +180,7 @@ def undo(reviewer: Reviewer, number: int) -> None:
 @transaction.atomic
 def take_draft(reviewer: Reviewer, number: int) -> None:
     """A draft is sent only on request, so that `from_draft` is true of everyone who has seen it."""
-    _take_turn(reviewer)
+    take_turn(reviewer)
     hold = reviewer.holds.filter(item__number=number).first()
     if hold is None or draft_of(hold.item) is None:
         raise InputError("There is no draft of this sentence.")

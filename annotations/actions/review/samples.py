@@ -57,7 +57,7 @@ def draw_sample(
             for system, keys in strata.items()
         ],
     )
-    sample.name = name.strip() or f"{sample.get_selection_display()} of {dataset.name}"[:200]
+    sample.name = name.strip() or f"{dataset.name[:170]}, {sample.get_selection_display().lower()}"
     # Served in a second random order, so that an unfinished review is a random part of the whole.
     order = sorted(chances, key=lambda key: uniform(f"order {seed}", key))
     items = [_item(candidates[key], chances[key]) for key in order]

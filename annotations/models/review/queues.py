@@ -14,6 +14,7 @@ from annotations.models.review.samples import Sample
 from annotations.models.tokens import new_token
 
 LINK_LIFETIME = timedelta(days=90)
+MAX_GUIDANCE_CHARACTERS = 5000
 MAX_ITEMS = 50_000
 MAX_REVIEWS_PER_ITEM = 5
 
@@ -28,7 +29,7 @@ class Queue(ProjectRow):
     drafts = models.ForeignKey(System, models.SET_NULL, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=250)
     rubric_name = models.CharField(max_length=20)
-    guidance = models.TextField(max_length=5000, blank=True, help_text="Shown under the rubric's own guideline.")
+    guidance = models.TextField(blank=True, help_text="Shown under the rubric's own guideline.")
     reviews_per_item = models.PositiveSmallIntegerField(
         default=1, validators=[MinValueValidator(1), MaxValueValidator(MAX_REVIEWS_PER_ITEM)]
     )

@@ -1,7 +1,7 @@
 """A Queue's Items with their standing Reviews. Every figure, and the list behind it, is made from these."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from annotations.models.review import Queue, Review
@@ -22,15 +22,15 @@ class Outcome:
     state: str
     origin: dict[str, Any]
     reviews: list[Given]
+    deciding: list[Given] = field(init=False)
+    """The adjudication, or until there is one, every review."""
+
+    def __post_init__(self) -> None:
+        self.deciding = [each for each in self.reviews if each.is_adjudication] or self.reviews
 
     @property
     def independent(self) -> list[Given]:
         return [each for each in self.reviews if not each.is_adjudication]
-
-    @property
-    def deciding(self) -> list[Given]:
-        """The adjudication, or until there is one, every review."""
-        return [each for each in self.reviews if each.is_adjudication] or self.reviews
 
     @property
     def weights(self) -> dict[str, float]:
@@ -39,11 +39,16 @@ class Outcome:
 
     def share(self, label: str) -> float:
         # A disputed Item counts in part for each answer. Leaving it out would favour the clear cases.
-        deciding = self.deciding
-        return sum(each.label == label for each in deciding) / len(deciding)
+        return [each.label for each in self.deciding].count(label) / len(self.deciding)
+
+    @property
+    def upheld(self) -> list[Given]:
+        """The reviews that an adjudicator did not overrule. Their details stand without being typed again."""
+        labels = {each.label for each in self.deciding}
+        return [each for each in self.reviews if each.label in labels]
 
     def has_kind(self, kind: str) -> bool:
-        return any(kind in each.details.get("kinds", ()) for each in self.deciding)
+        return any(kind in each.details.get("kinds", ()) for each in self.upheld)
 
     @property
     def began_from_draft(self) -> bool:
@@ -51,7 +56,7 @@ class Outcome:
 
     @property
     def could_harm(self) -> bool:
-        return any(each.details.get("harm") for each in self.deciding)
+        return any(each.details.get("harm") for each in self.upheld)
 
 
 def outcomes(queue: Queue) -> list[Outcome]:

@@ -18,15 +18,16 @@ def replacements_in(outcome: Outcome) -> list[Replacement]:
 
 
 def blamed(outcome: Outcome) -> set[Replacement]:
-    """Those that a Reviewer pointed to or, where one pointed to no words, all in the Item."""
-    changed = [each for each in outcome.deciding if each.label == CHANGED]
-    return {each for review in changed for each in replacements_in(outcome) if _points_to(review, *each)}
+    """Those that a Reviewer pointed to or, where none pointed to any words, all in the Item."""
+    changed = [each for each in outcome.upheld if each.label == CHANGED]
+    pointing = [each for each in changed if each.details["edits"] or each.details["words"]]
+    if changed and not pointing:
+        return set(replacements_in(outcome))
+    return {each for review in pointing for each in replacements_in(outcome) if _points_to(review, *each)}
 
 
 def _points_to(review: Given, term: str, label: str) -> bool:
     edits, typed = review.details["edits"], term_key(review.details["words"])
-    if not edits and not typed:
-        return True
     # A ticked difference is often part of a recorded replacement, or spans two.
     return any(_overlap(before, term) if before else _overlap(after, label) for before, after in edits) or any(
         _within(typed, each) or _within(each, typed) for each in (term_key(term), term_key(label))

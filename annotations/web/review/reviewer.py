@@ -36,6 +36,7 @@ def review(request: HttpRequest, token: str) -> HttpResponse:
 def _screen(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
     problem = None
     with transaction.atomic():  # One commit for the step and the next Item.
+        reviewing.take_turn(reviewer)
         try:
             _take_step(reviewer, request.POST)
         except InputError as refusal:
