@@ -178,6 +178,8 @@ def test_simulated_and_real_never_meet(simulated, client):
     gain = sample_results(simulated)["systems"]["eager"]["gain"]
     assert gain["sg"] == study_results(study)["systems"]["eager"]["sg"]
     assert client.get(simulated.queues.first().reviewers.first().path).status_code == 404
+    with pytest.raises(InputError, match="never mix"):
+        invite(simulated.queues.first(), name="A person")
 
     real = draw_sample(dataset=simulated.dataset)
     assert sample_results(real)["systems"]["eager"]["gain"] is None
@@ -207,6 +209,12 @@ def test_the_replacement_that_reviewers_point_to_is_blamed_and_can_be_blocked(ma
     client.post(f"/samples/{sample.pk}/block/", {"term": "edema"})
     assert ranked()[0] == ("edema", 3, 4, True)
     assert "edema" in run().outputs.first().text
+
+
+def test_a_replacement_is_listed_without_its_article_so_that_blocking_it_holds_everywhere(make):
+    rows = [{"ORIGINAL": "An infarct was seen.", "NTS": "A stroke was seen."}]
+    item = draw_sample(dataset=make.dataset(rows), rubrics=["meaning"]).queues.get().items.get()
+    assert item.origin["replacements"] == [["infarct", "stroke"]]
 
 
 @pytest.mark.parametrize(

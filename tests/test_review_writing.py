@@ -90,6 +90,9 @@ def test_notes_become_sentences_without_bullets_wraps_or_repeats(notes):
         *("Gave 2.5 mg.", "No fever", "Rest", "Saw Dr. Example.", AWKWARD),
     ]
     assert (queue_summary(queue)["notes"], queue_summary(queue)["repeated_sentences"]) == (2, 1)
+    assert originals(notes("Had a TIA. Takes it b.i.d. She is well. 3.")) == [
+        *("Had a transient ischemic attack.", "Takes it twice a day.", "She is well.")
+    ]
     assert queue_summary(notes("One.\n\nTwo.\n \nThree.", blank_lines=True))["notes"] == 3
 
 
@@ -194,8 +197,9 @@ def test_only_a_suggested_term_is_accepted_into_the_vocabulary(notes, owner, api
 
 
 def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for_export(project):
-    rows = [{"ID": f"n{n % 20}", "TEXT": f"Bed {n} has edema. Bed {n} is odd."} for n in range(40)]
-    queue = import_notes(project=project, files=[("ward.csv", as_csv(rows).encode())], reviews_per_item=2)
+    rows = [{"ID": f"n{n % 20}", "Body": f"Bed {n} has edema. Bed {n} is odd."} for n in range(40)]
+    files = [("ward.csv", as_csv(rows).encode())]
+    queue = import_notes(project=project, files=files, text_column="body", reviews_per_item=2)
     writers = [invite(queue, name=name) for name in ("One", "Two")]
 
     def write(items):

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from annotations.actions.review.queues import invite
 from annotations.actions.review.reviewing import give_review
 from annotations.actions.review.samples import draw_sample
 from annotations.models import Dataset
@@ -42,7 +41,7 @@ def simulate_reviews(queue: Queue, truth: Callable[[Item, random.Random], Answer
         raise InputError("Scripted labels go only into a queue that is marked as simulated.")
     parts = {f"Script {n + 1}": False for n in range(queue.reviews_per_item)} | {"Adjudicating script": True}
     *reviewers, adjudicator = (
-        queue.reviewers.filter(name=name).first() or invite(queue, name=name, adjudicates=adjudicates)
+        queue.reviewers.get_or_create(project_id=queue.project_id, name=name, adjudicates=adjudicates)[0]
         for name, adjudicates in parts.items()
     )
     unsettled = list(queue.items.exclude(state=Item.State.SETTLED).order_by("number"))

@@ -1,5 +1,7 @@
 """A user's table of abbreviations and what they stand for."""
 
+import unicodedata
+
 from annotations.files.columns import column_named, filled_cell
 from annotations.files.tables import read_table
 from annotations.files.terms import MAX_TERM_CHARACTERS
@@ -12,7 +14,7 @@ MAX_ABBREVIATION_CHARACTERS = 30
 
 def _add_senses(listed: dict[str, list[str]], place: str, short: str, expansions: str) -> None:
     """`expansions` has "|" between several. Blank, it lists the abbreviation as one to leave alone."""
-    short = " ".join(short.split())
+    short = " ".join(unicodedata.normalize("NFC", short).split())
     if not short:
         raise InputError(f"{place}: the abbreviation is blank.")
     check_text(f"{place}: the abbreviation", short, MAX_ABBREVIATION_CHARACTERS)

@@ -24,13 +24,14 @@ class Note(NamedTuple):
     """Where it stands, for messages."""
 
 
-def read_notes(files: Iterable[tuple[str, bytes]], *, blank_lines: bool = False) -> list[Note]:
+def read_notes(files: Iterable[tuple[str, bytes]], *, blank_lines: bool = False, text_column: str = "") -> list[Note]:
     """A text file is one note or, with `blank_lines`, one for each paragraph. Rows that share an ID are one note."""
     notes: list[Note] = []
     sources: dict[str, int] = {}
     for number, (name, data) in enumerate(files):
         is_table = PurePath(name).suffix.lower() in TABLE_SUFFIXES
-        for note in _from_table(name, data) if is_table else _from_text(name, data, blank_lines):
+        column = text_column.strip().upper() or TEXT_COLUMN
+        for note in _from_table(name, data, column) if is_table else _from_text(name, data, blank_lines):
             if sources.setdefault(note.label, number) != number:
                 raise InputError(f"{note.place}: an earlier file also has a note called {shortened(note.label)}.")
             notes.append(note)
@@ -51,9 +52,9 @@ def _from_text(name: str, data: bytes, blank_lines: bool) -> list[Note]:
     return notes
 
 
-def _from_table(name: str, data: bytes) -> list[Note]:
-    table = read_table(name, data, TEXT_COLUMN)
-    text = column_named(table, TEXT_COLUMN)
+def _from_table(name: str, data: bytes, text_column: str) -> list[Note]:
+    table = read_table(name, data, text_column)
+    text = column_named(table, text_column)
     label = column_named(table, ID_COLUMN) if ID_COLUMN in map(str.upper, table.header) else None
     return [
         Note(

@@ -28,6 +28,7 @@ queue_options = common.with_options(
 @project_option
 @language_option
 @click.option("--name", default="", help="Default: the first file's.")
+@click.option("--text-column", default="TEXT", help="In a table, the column with the notes.")
 @click.option("--blank-lines", is_flag=True, help="In a text file, a blank line starts a new note.")
 @queue_options
 @click.option("--drafts", is_flag=True, help="Offer the simplifier's draft of each sentence, with the settings below.")
@@ -36,10 +37,11 @@ queue_options = common.with_options(
 def notes(
     files: tuple[IO[bytes], ...], project: int | None, lang: str, drafts: bool, format: str, **settings: Any
 ) -> None:
-    """Queue the sentences of notes for rewriting. FILES are texts, or tables with the columns TEXT and ID."""
+    """Queue the sentences of notes for rewriting. FILES have one note each, or are tables with one a row."""
     contents = [common.read_file(each) for each in files]
     for_queue = {
-        each: settings.pop(each) for each in ("name", "blank_lines", "reviews_per_item", "batch_size", "guidance")
+        each: settings.pop(each)
+        for each in ("name", "text_column", "blank_lines", "reviews_per_item", "batch_size", "guidance")
     }
     if given(settings) and not drafts:
         raise InputError("The simplifier's settings need --drafts.")

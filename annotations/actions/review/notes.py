@@ -30,6 +30,7 @@ def import_notes(
     name: str = "",
     language: str = "en",
     blank_lines: bool = False,
+    text_column: str = "",
     drafts: Config | None = None,
     **queue_settings: Any,
 ) -> Queue:
@@ -38,7 +39,7 @@ def import_notes(
         raise InputError("Choose one or more files of notes.")
     name = name.strip() or name_from(files[0][0])[:MAX_NAME_CHARACTERS]
     check_text("The name", name, MAX_NAME_CHARACTERS)
-    sentences = sentences_to_write(read_notes(files, blank_lines=blank_lines), language)
+    sentences = sentences_to_write(read_notes(files, blank_lines=blank_lines, text_column=text_column), language)
     file = DatasetFile([each.label for each in sentences], [each.text for each in sentences], {}, {}, {})
     dataset = import_dataset(project=project, name=f"{name}, sentences to rewrite", file=file, language=language)
     queue = Queue(

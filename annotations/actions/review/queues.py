@@ -56,6 +56,8 @@ def require_unreviewed(queues: Iterable[Queue]) -> None:
 @transaction.atomic
 def invite(queue: Queue, *, name: str, adjudicates: bool = False) -> Reviewer:
     """If `name` is a member's username, the Queue also appears on their project page."""
+    if queue.simulated:
+        raise InputError("This queue has simulated labels, which never mix with people’s. Draw a new sample.")
     lock(queue)
     name = " ".join(name.split())
     check_text("The name", name)

@@ -42,6 +42,7 @@ class LanguageSerializer(serializers.Serializer):
 class NotesSerializer(QueueSettingsSerializer, LanguageSerializer, SimplifierSerializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
     name = serializers.CharField(required=False)
+    text_column = serializers.CharField(required=False)
     blank_lines = serializers.BooleanField(default=False)
     drafts = serializers.BooleanField(default=False)
 

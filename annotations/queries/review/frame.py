@@ -1,5 +1,6 @@
 """The Outputs that a Sample is drawn from."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from simplifier.errors import InputError
 from simplifier.text import canonical
 
 MAX_TERM_WORDS = 4
+_ARTICLES = re.compile(r"\A(?:(?:an?|the|de|del|al|el|la|los|las|una?) )+")
 
 
 @dataclass
@@ -32,8 +34,13 @@ class Candidate:
             for each in differences(self.original, self.rewrite)
             if _is_phrase(each.before) and each.after and len(each.after.split()) <= 2 * MAX_TERM_WORDS
         ]
-        lowered = ((" ".join(term.lower().split()), " ".join(label.lower().split())) for term, label in found)
-        return [(term, label) for term, label in dict.fromkeys(lowered) if term != label]
+        bare = dict.fromkeys((_bare(term), _bare(label)) for term, label in found)
+        return [(term, label) for term, label in bare if term != label]
+
+
+def _bare(phrase: str) -> str:
+    """Without the article that an edit took in: blocking "an infarct" would leave "the infarct" to be replaced."""
+    return _ARTICLES.sub("", " ".join(phrase.lower().split()))
 
 
 def _is_phrase(text: str) -> bool:

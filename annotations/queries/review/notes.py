@@ -1,6 +1,7 @@
 """Notes as sentences, with their abbreviations written out."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,8 +19,11 @@ MAX_SENTENCE_CHARACTERS = 5000
 _BULLET = re.compile(r"^[ \t]*(?:[-*•–]|\d{1,2}[.)])[ \t]+", re.M)
 # A line that was only wrapped ends in a word or a comma, and is too long to be an entry in a list.
 _WRAPPED = re.compile(r"(?<=[^\n]{50})(?<=[\w,])[ \t]*\n[ \t]*(?=[a-záéíóúñ(])")
-# The sentence splitter takes a closing "MI." or "ED." for an abbreviation with a stop, and would read on.
-_AFTER_ACRONYM = re.compile(r"(?<=[A-Z]{2}\.)(?<!\bDR\.)(?<!\bMRS\.) +(?=[A-Z])")
+# The sentence splitter reads on past a closing "MI." or "b.i.d.", whose stop it takes for the abbreviation's.
+_AFTER_ABBREVIATION = re.compile(
+    r"(?<=[A-Z]{2}\.)(?<!\bDR\.)(?<!\bMRS\.) +(?=[A-Z])"
+    r"|(?<=\.[a-z]\.) +(?=(?:He|She|They|We|It|His|Her|The|This|There|Patient|Pt)\b)"
+)
 
 
 @dataclass
@@ -72,9 +76,10 @@ def sentences_to_write(notes: Sequence[Note], language: str) -> list[NoteSentenc
 
 def _in_context(note: Note, language: str) -> Iterator[tuple[str, str, str]]:
     """Each sentence between its neighbours."""
-    text = _AFTER_ACRONYM.sub("\n", _BULLET.sub("", _WRAPPED.sub(" ", note.text)))
+    text = unicodedata.normalize("NFC", note.text).replace("\xa0", " ")
+    text = _AFTER_ABBREVIATION.sub("\n", _BULLET.sub("", _WRAPPED.sub(" ", text)))
     spans = (" ".join(text[start:end].split()) for start, end in sentence_spans(text, language))
-    sentences = [each for each in spans if any(map(str.isalnum, each))]
+    sentences = [each for each in spans if any(map(str.isalpha, each))]
     for number, sentence in enumerate(sentences, 1):
         check_text(f"{note.place}, sentence {number}", sentence, MAX_SENTENCE_CHARACTERS)
     return zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False)

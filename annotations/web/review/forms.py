@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from annotations.actions.review.samples import DEFAULT_RUBRICS
+from annotations.files.notes import TEXT_COLUMN
 from annotations.models import Dataset
 from annotations.models.review import Queue, Sample
 from annotations.models.review.queues import MAX_ITEMS, MAX_REVIEWS_PER_ITEM
@@ -73,6 +74,7 @@ class SampleForm(QueueSettingsForm):
 class NotesForm(QueueSettingsForm, SimplifierForm):
     name = forms.CharField(required=False, help_text="Blank for the first file’s name.")
     language = forms.ChoiceField(choices=LANGUAGES)
+    text_column = forms.CharField(label="In a table, the column with the notes", initial=TEXT_COLUMN, required=False)
     blank_lines = forms.BooleanField(label="In a text file, a blank line starts a new note", required=False)
     drafts = forms.BooleanField(label="Offer our simplifier’s draft of each sentence", required=False)
 
