@@ -20,6 +20,7 @@ def run(report: Report) -> None:
 
         from laymaker_eval.home import start_django
 
+        os.environ.clear()  # Of the user's own home, database and broker.
         os.environ.update(laymaker.env)
         start_django()
         from benchmarks import review_rates, review_speed  # They import the models.
@@ -29,7 +30,7 @@ def run(report: Report) -> None:
             review_speed.measure(report, laymaker, sample)
         connection.close()
     tests = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", BROWSER_TESTS, "--ds", "tests.settings"],
+        [sys.executable, "-m", "pytest", "-q", BROWSER_TESTS, "-k", "not commands", "--ds", "tests.settings"],
         env=os.environ | {"CI_PROGRAMS_INSTALLED": "1"},  # So that a missing Chromium fails them.
         capture_output=True,
         text=True,

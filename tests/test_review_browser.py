@@ -261,3 +261,21 @@ def test_the_commands_run_a_review_that_six_people_answer_at_once(served):
     assert "80.0 (62.7 to 90.5)" in printed
     assert "swelling" in printed
     assert "alpha (nominal): 1.00" in served.run("review", "progress", queue).stdout
+
+
+def test_the_commands_lead_from_notes_to_an_exported_dataset(served):
+    project = served.json("project", "create", "Commands")["id"]
+    served.run("review", "abbreviation", "set", project, "XY", "edema")
+    notes = served.file("two.txt", "Has XY.\n\nHas a rash.")
+    queue = served.json("review", "notes", notes, "--blank-lines", "--project", project)["id"]
+    link = served.address + served.json("review", "invite", queue, "One")["path"]
+    requests.post(link, {"item": 1, "label": "rewritten", "text": "Is puffy.", "term": "edema", "lay": "puffiness"})
+    requests.post(link, {"item": 2, "label": "unchanged"})
+    served.run("review", "accept", queue, "edema", "puffiness")
+    assert served.json("review", "terms", queue)[0]["accepted"]
+    split = served.json("review", "split", queue)
+    rows = [served.lines("review", "export-dataset", split[side]["id"])[0] for side in ("development", "test")]
+    assert {row["ORIGINAL"]: row["REFERENCE"] for row in rows} == {
+        "Has edema.": "Is puffy.",
+        "Has a rash.": "Has a rash.",
+    }

@@ -110,6 +110,13 @@ def test_a_dispute_counts_half_each_way_until_it_is_adjudicated(make):
     assert shares() == [0.5, 0.5, 0]
 
 
+def test_neighbouring_ratings_are_averaged(make):
+    sample = draw_sample(dataset=make.dataset(rows(2)), systems=["eager"], rubrics=["simplicity"], reviews_per_item=2)
+    label_all(sample.queues.get(), "First", lambda item: {"label": "4"})
+    label_all(sample.queues.get(), "Second", lambda item: {"label": str(3 + item.number)})
+    assert sample_results(sample)["systems"]["eager"]["simplicity"]["mean"]["value"] == 4.25
+
+
 @pytest.fixture
 def simulated(make, owner):
     study = make.draft(rows(), simulated=True, judges=2)

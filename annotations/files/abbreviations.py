@@ -10,6 +10,7 @@ from simplifier.abbreviations import MAX_SENSES
 from simplifier.errors import InputError
 
 MAX_ABBREVIATION_CHARACTERS = 30
+MAX_ABBREVIATION_ROWS = 20_000
 
 
 def _add_senses(listed: dict[str, list[str]], place: str, short: str, expansions: str) -> None:
@@ -34,6 +35,8 @@ def one_abbreviation(short: str, expansions: str) -> dict[str, list[str]]:
 
 def read_abbreviations(name: str, data: bytes) -> dict[str, list[str]]:
     table = read_table(name, data, "ABBREVIATION")
+    if len(table.rows) > MAX_ABBREVIATION_ROWS:
+        raise InputError(f"{name} has more than the limit of {MAX_ABBREVIATION_ROWS:,} rows of abbreviations.")
     short, expansion = column_named(table, "ABBREVIATION"), column_named(table, "EXPANSION")
     listed: dict[str, list[str]] = {}
     for row in table.rows:

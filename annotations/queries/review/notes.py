@@ -48,27 +48,21 @@ def abbreviation_list(language: str) -> list[dict[str, Any]]:
 def sentences_to_write(notes: Sequence[Note], language: str) -> list[NoteSentence]:
     """A sentence that recurs is kept once: it would cost the writer twice, and could land on both sides of a split."""
     expander = Expander({each["short"]: each["senses"] for each in abbreviation_list(language)}, language)
-    note_numbers = {label: number for number, label in enumerate(dict.fromkeys(each.label for each in notes), 1)}
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(each.label for each in notes), 1)}
     kept: dict[str, NoteSentence] = {}
     counts: Counter[str] = Counter()
     for note in notes:
         for before, written, after in _in_context(note, language):
             counts[note.label] += 1
             text, ambiguous = expander.expand(written)
-            sentence = kept.setdefault(
-                canonical(text),
-                NoteSentence(
-                    label=f"{note.label}/{counts[note.label]}",
-                    text=text,
-                    context={"language": language, "ambiguous": ambiguous, "before": before, "after": after},
-                    origin={"note": note.label, "note_number": note_numbers[note.label], "as_written": written},
-                ),
-            )
-            if text != written:
-                sentence.context.setdefault("as_written", sentence.origin["as_written"])
-            sentence.origin["occurrences"] = sentence.origin.get("occurrences", 0) + 1
-            if len(kept) > MAX_ITEMS:
-                raise InputError(f"{note.place}: the notes pass the limit of {MAX_ITEMS:,} sentences here.")
+            check_text(f"{note.place}: a sentence, with its abbreviations written out,", text)
+            context = {"language": language, "ambiguous": ambiguous, "before": before, "after": after}
+            context["as_written"] = written if written != text else ""
+            origin = {"note": note.label, "note_number": numbers[note.label], "as_written": written, "occurrences": 0}
+            sentence = NoteSentence(f"{note.label}/{counts[note.label]}", text, context, origin)
+            kept.setdefault(canonical(text), sentence).origin["occurrences"] += 1
+        if len(kept) > MAX_ITEMS:
+            raise InputError(f"{note.place}: the notes pass the limit of {MAX_ITEMS:,} sentences here.")
     if not kept:
         raise InputError("The notes have no sentence.")
     return list(kept.values())
