@@ -8,22 +8,32 @@ from django_scopes import ScopeError, scope
 
 from annotations.actions import accounts
 from annotations.actions.datasets import store_upload
+from annotations.actions.entrances import add_panel
 from annotations.actions.projects import create_project, set_role
+from annotations.actions.review.queues import invite
+from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
 from annotations.models import Credential, Role, Study, Term
+from annotations.models.review import Abbreviation
 from simplifier.errors import InputError
+from tests.support.paid import start
+from tests.test_studies import join
 
 PUBLIC = {
     "api/",
     "judge/<slug:token>/",
     "judge/<slug:token>/<slug:secret>/",
+    "review/<slug:token>/",
     "healthz",
     "sign-in/",
     "sign-in/<slug:secret>/",
 }
 PERSONAL = {"", "account/", "sign-out/", "api/projects/", "api/catalogue/"}
-OWNER_ONLY = r"POST .*/(members|clear|mturk|not-sent)/"
-RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-study|edit|workers|mturk|ledger).*"
+OWNER_ONLY = (
+    r"POST .*/(members|clear|accept|renew|recruitments|run|approve|reject|bonus|withdraw|budget|top-up|settle|erase-ids)/"
+    r"|POST (api/)?(queues|reviewers)/.*/(invite|revoke)/|POST studies/.*/quote/|GET .*/identified/"
+)
+RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-|edit|workers|recruit|quote|entrances|batch-files|reports).*"
 
 
 def routes():
@@ -46,8 +56,10 @@ def least_role(request):
 
 
 @pytest.mark.parametrize("route", [route for route in routes() if route not in PUBLIC | PERSONAL])
-def test_only_members_with_the_role_get_in(route, make, project, api_for):
+def test_only_members_with_the_role_get_in(route, make, project, api_for, mturk):
     study = make.study()
+    recruitment, worker = start(study, "mturk"), join(study, "w").worker
+    sample = draw_sample(dataset=study.dataset)
     rows = {
         "projects": project,
         "uploads": store_upload(project=project, filename="t.txt", data=b"Edema."),
@@ -55,11 +67,19 @@ def test_only_members_with_the_role_get_in(route, make, project, api_for):
         "jobs": start_simplifier(dataset=study.dataset),
         "terms": Term.objects.create(project=project, term="edema"),
         "studies": study,
-        "ledger": study.ledger.create(project=project, kind="create-hit"),
+        "ledger": recruitment.ledger.create(project=project, kind="create-hit"),
+        "recruitments": recruitment,
+        "entrances": add_panel(study=study, name="Panel"),
+        "samples": sample,
+        "queues": sample.queues.first(),
+        "reviewers": invite(sample.queues.first(), name="Reviewer"),
+        "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
     }
     is_api = route.startswith("api/")
     pk = rows[route.removeprefix("api/").split("/")[0]].pk
-    path = "/" + re.sub("<slug:.*?>", "csv", route.replace("<int:pk>", str(pk)))
+    path = "/" + re.sub(
+        "<slug:.*?>", "csv", route.replace("<int:pk>", str(pk)).replace("<slug:pseudonym>", worker.pseudonym)
+    )
     clients = {}
     for role in (None, *reversed(Role)):
         user = accounts.create_user(username=f"user-{role}")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -11,7 +11,7 @@ from annotations.actions.imports import import_judgements
 from annotations.actions.old_studies import import_study
 from annotations.api.base import MemberEndpoint
 from annotations.api.crowd import serializers
-from annotations.crowd_downloads import batch_response
+from annotations.downloads import batch_response
 from annotations.files.grid import Table
 from annotations.files.judgement_columns import mapping_preview, read_judgement_table
 from annotations.files.judgements import to_judgements
@@ -50,7 +50,7 @@ class Revoke(MemberEndpoint):
 class BatchFiles(MemberEndpoint):
     model, roles = Study, {"GET": Role.RESEARCHER}
 
-    def get(self, request: Request, pk: int) -> HttpResponse:
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
         return batch_response(self.row)
 
 

@@ -6,7 +6,7 @@ from annotations.actions import exclusions, privacy
 from annotations.actions.crowd import payments
 from annotations.api.base import MemberEndpoint
 from annotations.api.crowd import serializers
-from annotations.crowd_downloads import identified_response
+from annotations.downloads import identified_response
 from annotations.models import Role, Study, Worker
 from annotations.queries.groups import group_results, mean_ratings
 from annotations.queries.workers import reported_pairs, study_workers, worker_evidence, worker_named
