@@ -30,7 +30,8 @@ PUBLIC = {
 }
 PERSONAL = {"", "account/", "sign-out/", "api/projects/", "api/catalogue/"}
 OWNER_ONLY = (
-    r"POST .*/(members|clear|accept|renew|recruitments|run|approve|reject|bonus|withdraw|budget|top-up|settle|erase-ids)/"
+    r"POST .*/(members|clear|accept|renew|recruitments|run|approve|reject|bonus|withdraw)/"
+    r"|POST .*/(budget|top-up|settle|erase-ids)/"
     r"|POST (api/)?(queues|reviewers)/.*/(invite|revoke)/|POST studies/.*/quote/|GET .*/identified/"
 )
 RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-|edit|workers|recruit|quote|entrances|batch-files|reports).*"
