@@ -130,13 +130,14 @@ def test_bad_tables_are_refused_with_the_cause(name, data, cause):
 
 def test_a_sentence_that_only_other_systems_have_is_missing_and_counts_as_unchanged():
     gains = read_gains("t.csv", b"SYSTEM,SENTENCE,WORKER,VERDICT\na,1,w,S\na,2,,U\n'+b,1,w,S\n")
-    assert gains.systems["a"] == gains.systems["+b"]
-    assert (gains.systems["a"]["sg"], gains.systems["a"]["U"], gains.missing) == (0.5, 1, {"a": 0, "+b": 1})
+    systems = gains.results()["systems"]
+    assert systems["a"] == systems["+b"]
+    assert (systems["a"]["sg"], systems["a"]["U"], gains.missing) == (0.5, 1, {"a": 0, "+b": 1})
 
 
 def test_counts_may_have_thousands_separators():
     gains = read_gains("t.csv", b"system;s;f;e;n;u\nHuman;1.730;273;904;40;4 053\n", 7)
-    assert gains.systems["Human"]["sg"] == (1730 - 273) / 7000
+    assert gains.counts["Human"]["sg"] == (1730 - 273) / 7000
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def _line(cells: Sequence[str]) -> bytes:
 
 def _cell(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return "'" + text if text.startswith(_FORMULA_STARTS) else text
+    return "'" + text if isinstance(value, str) and text.startswith(_FORMULA_STARTS) else text
 
 
 def without_formula_guard(cell: str) -> str:

@@ -1,78 +1,98 @@
-"""Simplification Gain from a file of counts or of single judgements."""
+"""Human judgements from a file: counts, one judgement a row, or a study's archive."""
 
-import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from annotations.files.exports import without_formula_guard
-from annotations.files.grid import Row, Table, shortened
+import numpy as np
+
+from annotations.files.archive import is_archive, read_archive
+from annotations.files.columns import Columns
+from annotations.files.grid import shortened
+from annotations.files.scores import read_scores
 from annotations.files.tables import read_table
 from simplifier.errors import InputError
-from simplifier.metrics.gain import VERDICTS, Gain, Item, Vote, gain_from_counts, system_gain
+from simplifier.metrics.analysis import Evidence, analyse
+from simplifier.metrics.breakdowns import column_groups
+from simplifier.metrics.correlation import averaged_score
+from simplifier.metrics.evaluation import (
+    ABSENT,
+    MAX_JUDGES,
+    UNCHANGED,
+    VERDICTS,
+    Evaluation,
+    Votes,
+    numbered,
+    side_number,
+)
+from simplifier.metrics.gain import Gain, gain_from_counts
 
 COUNTS = (*VERDICTS, "U")
 UNJUDGED = "PENDING"
 PAPER_JUDGES = 7
-# Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
-_COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
+_HINT = "Counts need SYSTEM, S, F, E, N and U; judgements need SYSTEM, SENTENCE, WORKER and VERDICT."
 
 
 @dataclass(frozen=True)
 class GainFile:
-    systems: dict[str, Gain]
-    missing: dict[str, int]
-    """By system, the sentences that only other systems have. They count as unchanged."""
     simulated: bool
+    counts: dict[str, Gain] = field(default_factory=dict)
+    evidence: Evidence | None = None
+    """None in a file of counts."""
+    sentences: Sequence[str] = ()
+    missing: dict[str, int] = field(default_factory=dict)
+    """By system, the sentences that it has no output for. They count as unchanged."""
+
+    def with_scores(self, name: str, data: bytes) -> "GainFile":
+        if self.evidence is None:
+            raise InputError("Scores need single judgements to correlate with, and this file has counts.")
+        evaluation = self.evidence.evaluation
+        systems = [*evaluation.systems, *filter(None, [evaluation.baseline])]
+        scores = {
+            each: averaged_score(values) for each, values in read_scores(name, data, systems, self.sentences).items()
+        }
+        return replace(self, evidence=replace(self.evidence, scores={**self.evidence.scores, **scores}))
+
+    def results(self) -> dict[str, Any]:
+        figures = analyse(self.evidence) if self.evidence else {"systems": self.counts}
+        return {**figures, "missing": self.missing, "simulated": self.simulated}
 
 
-class _Columns:
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.index = {name.upper(): i for i, name in enumerate(table.header)}
-
-    def require(self, *names: str) -> None:
-        if missing := [name for name in names if name not in self.index]:
-            raise InputError(
-                f"{self.table.name}: the column {missing[0]} is missing. Counts need SYSTEM, S, F, E, N and U; "
-                "judgements need SYSTEM, SENTENCE, WORKER and VERDICT."
-            )
-
-    def optional(self, row: Row, name: str) -> str:
-        return without_formula_guard(row.cells[self.index[name]]) if name in self.index else ""
-
-    def value(self, row: Row, name: str) -> str:
-        if cell := self.optional(row, name):
-            return cell
-        raise self.error(row, name, "it is blank")
-
-    def count(self, row: Row, name: str) -> int:
-        cell = re.sub(r"[.,]00?$", "", self.value(row, name))
-        if not _COUNT.fullmatch(cell):
-            raise self.error(row, name, f"{shortened(cell)} is not a count")
-        return int(re.sub(r"\D", "", cell))
-
-    def error(self, row: Row, name: str, cause: str) -> InputError:
-        return InputError(f"{self.table.place(row, self.index[name])}: {cause}.")
+@dataclass
+class _Output:
+    pair: Hashable
+    votes: dict[str, tuple[int, int]] | None
+    """Each worker's verdict and side. None if it is unchanged."""
 
 
-def read_gains(name: str, data: bytes, judges: int | None = None) -> GainFile:
-    """An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have."""
-    columns = _Columns(read_table(name, data, "SYSTEM"))
-    rows = columns.table.rows
-    simulated = [columns.optional(row, "SIMULATED").lower() in ("true", "yes", "1") for row in rows]
+def read_gains(name: str, data: bytes, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:
+    """An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have.
+
+    `by` names columns that put the sentences into groups.
+    """
+    if is_archive(data):
+        if judges or by:
+            raise InputError(f"{name} is an archive, which brings its own number of judgements and its own groups.")
+        evidence, about = read_archive(name, data)
+        sentences = [str(number + 1) for number in range(len(evidence.evaluation.originals))]
+        return GainFile(about["simulated"], evidence=evidence, sentences=sentences, missing=about["missing"])
+    columns = Columns(read_table(name, data, "SYSTEM"))
+    simulated = [columns.is_true(row, "SIMULATED") for row in columns.rows]
     if len(set(simulated)) > 1:
-        raise columns.error(rows[simulated.index(not simulated[0])], "SIMULATED", "real and simulated rows can't mix")
+        odd = columns.rows[simulated.index(not simulated[0])]
+        raise columns.error(odd, "SIMULATED", "real and simulated rows can't mix")
     if columns.index.keys() & {"VERDICT", "WORKER"}:
-        if not judges and "JUDGES" in columns.index:
-            judges = columns.count(rows[0], "JUDGES")
-        return _from_judgements(columns, judges, simulated[0])
-    return GainFile(_from_counts(columns), {}, simulated[0])
+        return _from_judgements(columns, judges, by, simulated[0])
+    if by:
+        raise InputError(f"{name} has counts, which can't be split into groups.")
+    return GainFile(simulated[0], counts=_from_counts(columns))
 
 
-def _from_counts(columns: _Columns) -> dict[str, Gain]:
-    columns.require("SYSTEM", *COUNTS)
+def _from_counts(columns: Columns) -> dict[str, Gain]:
+    columns.require("SYSTEM", *COUNTS, hint=_HINT)
     gains = {}
-    for row in columns.table.rows:
+    for row in columns.rows:
         system = columns.value(row, "SYSTEM")
         if system in gains:
             raise columns.error(row, "SYSTEM", f"{shortened(system)} is repeated")
@@ -82,30 +102,82 @@ def _from_counts(columns: _Columns) -> dict[str, Gain]:
     return gains
 
 
-def _from_judgements(columns: _Columns, judges: int | None, simulated: bool) -> GainFile:
-    columns.require("SYSTEM", "SENTENCE", "WORKER", "VERDICT")
-    votes: dict[str, dict[str, list[Vote] | None]] = defaultdict(dict)
-    originals = {}
-    for row in columns.table.rows:
-        sentences, sentence = votes[columns.value(row, "SYSTEM")], columns.value(row, "SENTENCE")
-        originals[sentence] = columns.optional(row, "ORIGINAL") or sentence
-        verdict = columns.value(row, "VERDICT").upper()
-        if verdict not in (*COUNTS, UNJUDGED):
-            raise columns.error(row, "VERDICT", f"{shortened(verdict)} is not one of {', '.join(COUNTS)}")
-        so_far = sentences.setdefault(sentence, None if verdict == "U" else [])
-        if (so_far is None) != (verdict == "U"):
-            raise columns.error(row, "VERDICT", f"sentence {shortened(sentence)} is both unchanged and judged")
-        if so_far is not None and verdict != UNJUDGED:
-            worker = columns.value(row, "WORKER")
-            if any(worker == earlier for earlier, _ in so_far):
-                raise columns.error(row, "WORKER", f"{shortened(worker)} judges this output twice")
-            so_far.append((worker, verdict))
-    sizes = {len(cast) for sentences in votes.values() for cast in sentences.values() if cast}
-    judges = judges or (sizes.pop() if len(sizes) == 1 else PAPER_JUDGES)
+def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], simulated: bool) -> GainFile:
+    columns.require("SYSTEM", "SENTENCE", "WORKER", "VERDICT", hint=_HINT)
+    columns.require(*map(str.upper, by))
+    outputs = _outputs(columns)
+    originals = _of_sentences(columns, "ORIGINAL")
     # Where no two systems share a sentence, each numbers its own and none is missing.
-    shared = sum(map(len, votes.values())) > len(originals)
-    gains, missing = {}, {}
-    for system, sentences in votes.items():
-        items = [Item(originals[each], sentences.get(each)) for each in (originals if shared else sentences)]
-        gains[system], missing[system] = system_gain(items, judges), len(items) - len(sentences)
-    return GainFile(gains, missing, simulated)
+    is_shared = sum(map(len, outputs.values())) > len(originals)
+    pairs, votes = _pairs(outputs, list(originals), UNCHANGED if is_shared else ABSENT)
+    clusters = numbered(original or sentence for sentence, original in originals.items())
+    evaluation = Evaluation(pairs, clusters, votes)
+    evaluation = replace(evaluation, judges=judges or _judges(columns, evaluation), **_design(columns, len(outputs)))
+    groups = {name: column_groups(list(_of_sentences(columns, name.upper()).values())) for name in by}
+    return GainFile(
+        simulated,
+        evidence=Evidence(evaluation, sentence_groups=groups),
+        sentences=list(originals),
+        missing={system: (len(originals) - len(own)) * is_shared for system, own in outputs.items()},
+    )
+
+
+def _outputs(columns: Columns) -> dict[str, dict[str, _Output]]:
+    outputs: dict[str, dict[str, _Output]] = defaultdict(dict)
+    for row in columns.rows:
+        system, sentence = columns.value(row, "SYSTEM"), columns.value(row, "SENTENCE")
+        verdict = columns.one_of(row, "VERDICT", (*COUNTS, UNJUDGED))
+        pair = columns.optional(row, "PAIR") or (system, sentence)
+        output = outputs[system].setdefault(sentence, _Output(pair, None if verdict == "U" else {}))
+        if (output.votes is None) != (verdict == "U"):
+            raise columns.error(row, "VERDICT", f"sentence {shortened(sentence)} is both unchanged and judged")
+        if output.votes is not None and verdict != UNJUDGED:
+            worker = columns.value(row, "WORKER")
+            if worker in output.votes:
+                raise columns.error(row, "WORKER", f"{shortened(worker)} judges this output twice")
+            output.votes[worker] = VERDICTS.index(verdict), side_number(columns.optional(row, "SIDE"))
+    return outputs
+
+
+def _of_sentences(columns: Columns, name: str) -> dict[str, str]:
+    """A column that describes sentences. It may be blank in some of a sentence's rows."""
+    values: dict[str, str] = {}
+    for row in columns.rows:
+        sentence = columns.value(row, "SENTENCE")
+        values[sentence] = values.get(sentence) or columns.optional(row, name)
+    return values
+
+
+def _pairs(outputs: dict[str, dict[str, _Output]], sentences: list[str], lacking: int) -> tuple[dict[str, Any], Votes]:
+    """Outputs share a pair if they name the same one and have the same votes."""
+    numbers: dict[tuple[Hashable, tuple[Any, ...]], int] = {}
+
+    def number(output: _Output | None) -> int:
+        if output is None or output.votes is None:
+            return lacking if output is None else UNCHANGED
+        return numbers.setdefault((output.pair, tuple(sorted(output.votes.items()))), len(numbers))
+
+    pairs = {system: np.array([number(own.get(each)) for each in sentences]) for system, own in outputs.items()}
+    cast = [(pair, worker, *vote) for (_, votes), pair in numbers.items() for worker, vote in votes]
+    workers = numbered(worker for _, worker, _, _ in cast)
+    return pairs, Votes.of([(pair, worker, *vote) for (pair, _, *vote), worker in zip(cast, workers, strict=True)])
+
+
+def _judges(columns: Columns, evaluation: Evaluation) -> int:
+    if "JUDGES" in columns.index:
+        return columns.count(columns.rows[0], "JUDGES", 1, MAX_JUDGES)
+    sizes = set(evaluation.sizes.tolist()) - {0}
+    return sizes.pop() if len(sizes) == 1 else PAPER_JUDGES
+
+
+def _design(columns: Columns, systems: int) -> dict[str, Any]:
+    first = columns.rows[0]
+    baseline = columns.optional(first, "BASELINE") or None
+    if baseline and (systems > 1 or baseline == columns.value(first, "SYSTEM")):
+        raise columns.error(first, "BASELINE", "a head-to-head file has one system, and another as its baseline")
+    rounds = {
+        columns.value(row, "SYSTEM"): columns.count(row, "STOPPED", 0, MAX_JUDGES)
+        for row in columns.rows
+        if columns.optional(row, "STOPPED")
+    }
+    return {"baseline": baseline, "stopped": {name: last for name, last in rounds.items() if last} if rounds else None}

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import IO, Any
 
 import click
@@ -10,6 +11,7 @@ import click
 from laymaker_eval.cli import output
 from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, read_dataset_file, read_file
 from laymaker_eval.cli.settings import config_from, own_term_options, ranking_options, system_options
+from laymaker_eval.cli.tables import FOLDER, print_results, save_files, table_options
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
@@ -81,28 +83,41 @@ def tune(table: IO[bytes], columns: tuple[str, ...], format: str, **settings: An
 @click.command()
 @click.argument("table", type=FILE)
 @column_option
-@format_option()
-def score(table: IO[bytes], columns: tuple[str, ...], format: str) -> None:
-    """SARI and BLEU of each system in TABLE, beside the copy baseline."""
+@language_option
+@table_options
+def score(table: IO[bytes], columns: tuple[str, ...], lang: str, tables: tuple[str, ...], format: str) -> None:
+    """SARI, BLEU, readability and more for each system in TABLE, beside the copy baseline."""
     from annotations.files.datasets import COPY_BASELINE
-    from simplifier.metrics.automatic import score_system
+    from simplifier.metrics.automatic import Scorer
+    from simplifier.metrics.measurements import compare_measurements
 
     file = read_dataset_file(table, columns)
     references = file.references_by_sentence()
     if not any(references):
         raise InputError(_NO_REFERENCES)
+    scorer = Scorer(file.originals, references, lang)
     outputs: dict[str, Sequence[str | None]] = {COPY_BASELINE: file.originals, **file.references, **file.systems}
-    scores = {name: score_system(file.originals, texts, references) for name, texts in outputs.items()}
-    if format == "json":
-        output.print_json({"systems": scores})
-        return
+    measured = {name: scorer.measure(texts) for name, texts in outputs.items()}
+    scores = {name: scorer.summary(outputs[name], each) for name, each in measured.items()}
+    results = {"systems": scores, "automatic": compare_measurements(measured), "simulated": False}
+    if tables or format != "table":
+        print_results(results if format == "json" else results | {"systems": {}}, tables, format, ["metrics"])
+    else:
+        _print_scores(scores)
+
+
+def _print_scores(scores: dict[str, dict[str, Any]]) -> None:
+    from simplifier.metrics.measurements import METRICS
+
+    keys = [key for key in next(iter(scores.values()))["signatures"] if key != "unchanged_share"]
     output.print_table(
-        ("System", "SARI", "BLEU", "Unchanged", "Missing"),
+        ("System", *(METRICS[key].label for key in keys), "Unchanged", "Missing"),
         (
-            (name, format_score(each["sari"]), format_score(each["bleu"]), each["unchanged"], each["missing"])
+            (name, *(format_score(each[key]) for key in keys), each["unchanged"], each["missing"])
             for name, each in scores.items()
         ),
     )
+    click.echo("\nFor intervals, add --table metrics, --table metric-differences or --table all.", err=True)
 
 
 @click.command()
@@ -132,15 +147,26 @@ def check(table: IO[bytes], columns: tuple[str, ...], lang: str, format: str) ->
     type=click.IntRange(1),
     help="Judgements that an unchanged sentence stands for. Default: what all judged ones have, or else 7.",
 )
-@format_option()
-def gain(file: IO[bytes], judges: int | None, format: str) -> None:
-    """Simplification Gain from a FILE of counts or of single judgements."""
+@click.option("--by", multiple=True, metavar="COLUMN", help="Also give the gain within each value of this column.")
+@click.option("--scores", type=FILE, help="Scores of the outputs, to correlate with the gain.")
+@click.option("--out", type=FOLDER, help="A new folder for every table and figure.")
+@table_options
+def gain(
+    file: IO[bytes],
+    judges: int | None,
+    by: tuple[str, ...],
+    scores: IO[bytes] | None,
+    out: Path | None,
+    tables: tuple[str, ...],
+    format: str,
+) -> None:
+    """Simplification Gain and its analysis, from a FILE of counts, of single judgements, or a study's archive."""
     from annotations.files.gains import read_gains
+    from annotations.files.result_files import result_files
 
-    gains = read_gains(*read_file(file), judges)
-    if format == "json":
-        output.print_json(asdict(gains))
-        return
-    output.warn_if_simulated(gains.simulated)
-    rows = ([*output.gain_cells(name, each), gains.missing.get(name)] for name, each in gains.systems.items())
-    output.print_table((*output.GAIN_HEADER, "Missing"), rows)
+    gains = read_gains(*read_file(file), judges, by)
+    results = (gains.with_scores(*read_file(scores)) if scores else gains).results()
+    if out:
+        save_files(out, result_files(results))
+    usual = ["win-rates", "gain", *["by-sentences"] * bool(by), *["correlations"] * bool(scores)]
+    print_results(results, tables, format, usual)

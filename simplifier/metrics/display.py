@@ -1,6 +1,6 @@
 """Figures as pages and commands print them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 UNKNOWN = "–"
 
@@ -9,9 +9,25 @@ def format_gain(gain: float | None) -> str:
     return UNKNOWN if gain is None else f"{gain:z.3f}".replace("-", "−")
 
 
-def format_interval(interval: Sequence[float] | None) -> str:
-    return " to ".join(map(format_gain, interval)) if interval else UNKNOWN
+def format_interval(interval: Sequence[float] | None, format_end: Callable[[float], str] = format_gain) -> str:
+    return " to ".join(map(format_end, interval)) if interval else UNKNOWN
 
 
 def format_score(score: float | None) -> str:
-    return UNKNOWN if score is None else f"{score:.2f}"
+    return UNKNOWN if score is None else f"{score:z.2f}".replace("-", "−")
+
+
+def format_p(p: float | None) -> str:
+    return UNKNOWN if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def format_share(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{share:z.1%}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -3,19 +3,28 @@
     gain = share of sentences changed × mean over those judged so far of (S − F) / judgements
 
 With the same number of judgements everywhere this is the paper's (S − F) / (S + F + E + N + U).
-
-The interval clusters by original and by worker (Cameron, Gelbach and Miller, "Robust Inference with Multiway
-Clustering", 2011), since both are samples and each affects many judgements.
 """
 
 import math
-from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-VERDICTS = ("S", "F", "E", "N")
-_POINTS = {"S": 1, "F": -1, "E": 0, "N": 0}
+import numpy as np
+
+from simplifier.metrics.clustered import ALPHA, Influence
+from simplifier.metrics.evaluation import (
+    ABSENT,
+    POINTS,
+    UNCHANGED,
+    UNKNOWN_SIDE,
+    VERDICTS,
+    Array,
+    Evaluation,
+    Votes,
+    numbered,
+)
+from simplifier.metrics.looks import alpha_per_look
 
 Vote = tuple[Hashable, str]
 """A worker and their verdict."""
@@ -47,56 +56,65 @@ def gain_from_counts(counts: Mapping[str, int]) -> Gain:
 
 
 def system_gain(items: Sequence[Item], judges: int) -> Gain:
-    """An unchanged sentence counts as `judges` judgements of U."""
-    changed = sum(item.votes is not None for item in items)
-    judged = [item.votes for item in items if item.votes]
-    counts = Counter(verdict for votes in judged for _, verdict in votes)
-    counts["U"] = judges * (len(items) - changed)
-    gain = gain_from_counts(counts)
-    if judged:
-        share = changed / len(items)
-        mean = math.fsum(sum(_POINTS[verdict] for _, verdict in votes) / len(votes) for votes in judged) / len(judged)
-        gain["sg"] = share * mean
-        gain["ci"] = _interval(items, share, mean, len(judged))
-    elif changed:
-        gain["sg"] = None
-    elif items:
-        gain["ci"] = [0.0, 0.0]
+    """The gain of one system on its own. An unchanged sentence counts as `judges` judgements of U."""
+    cast = [(pair, *vote) for pair, item in enumerate(items) for vote in item.votes or ()]
+    workers = numbered(worker for _, worker, _ in cast)
+    rows = [
+        (pair, worker, VERDICTS.index(said), UNKNOWN_SIDE)
+        for (pair, _, said), worker in zip(cast, workers, strict=True)
+    ]
+    pairs = np.array([UNCHANGED if item.votes is None else pair for pair, item in enumerate(items)], dtype=int)
+    return gain_of(Evaluation({"": pairs}, numbered(item.original for item in items), Votes.of(rows), judges), "")
+
+
+def gains(evaluation: Evaluation) -> dict[str, Gain]:
+    return {system: gain_of(evaluation, system) for system in evaluation.systems}
+
+
+def gain_of(evaluation: Evaluation, system: str) -> Gain:
+    pairs = evaluation.systems[system]
+    changed = pairs[pairs >= 0]
+    counts = dict(zip(VERDICTS, evaluation.tallies[changed].sum(axis=0).tolist(), strict=True))
+    gain = gain_from_counts(counts | {"U": evaluation.judges * int((pairs == UNCHANGED).sum())})
+    found = influence(evaluation, system)
+    gain["sg"], gain["ci"] = found.value if found else None, interval(found, evaluation.looks)
     return gain
 
 
-def _interval(items: Sequence[Item], share: float, mean: float, judged: int) -> list[float] | None:
-    from scipy.special import stdtrit  # Deferred so that commands which compute no interval start quickly.
+def interval(found: Influence | None, looks: int = 1) -> list[float] | None:
+    """95%, at all of `looks` looks together."""
+    if found and found.is_empty:
+        return [0.0, 0.0]
+    estimate = found and found.estimate()
+    return estimate.interval(alpha_per_look(ALPHA, looks)) if estimate else None
 
-    # Each term is a first-order contribution to the error of share × mean.
-    by_original: dict[Hashable, float] = defaultdict(float)
-    by_worker: dict[Hashable, float] = defaultdict(float)
-    by_both: dict[Hashable, float] = defaultdict(float)
-    for item in items:
-        by_original[item.original] += ((item.votes is not None) - share) * mean / len(items)
-        votes = item.votes or ()
-        for worker, verdict in votes:
-            error = share * (_POINTS[verdict] - mean) / (judged * len(votes))
-            by_original[item.original] += error
-            by_worker[worker] += error
-            by_both[item.original, worker] += error
 
-    originals = len({item.original for item in items if item.votes})
-    clusters = min(originals, len(by_worker))
-    if clusters < 2:
+def influence(
+    evaluation: Evaluation, system: str, points: Sequence[int] = POINTS, only: Array | None = None
+) -> Influence | None:
+    """The mean over sentences of what the verdicts score, an unchanged one scoring 0. `only` masks the votes.
+
+    None until one of the system's changes is judged.
+    """
+    pairs, votes, cells = evaluation.systems[system], evaluation.votes, evaluation.cells
+    is_changed, is_present = pairs >= 0, pairs != ABSENT
+    counted = np.ones(len(votes)) if only is None else only
+    sizes = np.bincount(votes.pair, counted, evaluation.pair_count)
+    uses = np.bincount(pairs[is_changed], minlength=evaluation.pair_count) * (sizes > 0)
+    if not is_present.any() or (is_changed.any() and not uses.any()):
         return None
-    over_originals = _variance(by_original)
-    # The workers' part is estimated by a difference, which chance can make negative.
-    variance = over_originals + max(_variance(by_worker) - _variance(by_both), 0)
-    gain = share * mean
-    if variance < 1e-20:
-        # Identical votes show no spread, yet this share of originals could differ without having been drawn.
-        unseen = 1 - 0.025 ** (1 / originals)
-        return [gain - unseen * (gain + 1), gain + unseen * (1 - gain)]
-    margin = float(stdtrit(clusters - 1, 0.975)) * math.sqrt(variance)
-    return [max(gain - margin, -1.0), min(gain + margin, 1.0)]
-
-
-def _variance(cluster_sums: Mapping[Hashable, float]) -> float:
-    count = len(cluster_sums)
-    return count / (count - 1) * math.fsum(each * each for each in cluster_sums.values())
+    weights = counted * (uses / np.maximum(sizes, 1) / max(uses.sum(), 1))[votes.pair]
+    scored = np.take(points, votes.verdict)
+    # Pair by pair, so that the order of the votes can't move the last digit.
+    mean = math.fsum(uses * np.bincount(votes.pair, counted * scored, len(uses)) / np.maximum(sizes, 1)) / max(
+        uses.sum(), 1
+    )
+    share = is_changed.sum() / is_present.sum()
+    return Influence(
+        value=float(share * mean),
+        cells=cells,
+        weights=share * weights,
+        errors=np.bincount(cells.of_vote, share * weights * (scored - mean), len(cells.worker)),
+        mix_errors=np.bincount(evaluation.originals, is_present * (is_changed - share) * mean / is_present.sum()),
+        bounds=(float(min(points)), float(max(points))),
+    )

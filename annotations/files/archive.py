@@ -1,0 +1,251 @@
+"""A study's evidence as a zip of CSV files, from which every figure that rests on judgements can be computed again.
+
+Sentences, pairs and workers are numbered from 1, and rows keep their order, so even the last digits come out the same.
+"""
+
+import csv
+import io
+import json
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from annotations.files.columns import Columns
+from annotations.files.exports import csv_lines
+from annotations.files.grid import Row, Table
+from annotations.files.text import MAX_FILE_BYTES, check_size
+from simplifier.errors import InputError
+from simplifier.metrics.analysis import Evidence
+from simplifier.metrics.correlation import Score
+from simplifier.metrics.evaluation import (
+    MAX_JUDGES,
+    SIDES,
+    UNCHANGED,
+    UNKNOWN_SIDE,
+    VERDICTS,
+    Evaluation,
+    Votes,
+    side_number,
+)
+from simplifier.metrics.replacements import Replacement
+
+FORMAT = 1
+MANIFEST = "study.json"
+_MAX_NUMBER = 10_000_000
+_HEADERS = {
+    "sentences.csv": ("SENTENCE", "ORIGINAL"),
+    "outputs.csv": ("SYSTEM", "SENTENCE", "PAIR"),
+    "pairs.csv": ("PAIR", "ORIGINAL", "CANDIDATE"),
+    "judgements.csv": ("PAIR", "WORKER", "VERDICT", "SIDE", "EXCLUDED", "SIMULATED"),
+    "sentence-groups.csv": ("BY", "SENTENCE", "GROUP"),
+    "worker-groups.csv": ("BY", "WORKER", "GROUP"),
+    "replacements.csv": ("PAIR", "TERM", "REPLACEMENT"),
+    "scores.csv": ("SCORE", "SYSTEM", "SENTENCE", "VALUE"),
+}
+_README = """Judgements from laymaker-eval. `laymaker gain ARCHIVE.zip` computes results.json again from the other files.
+
+study.json           The design and the settings
+methods.txt          The methods, as a paragraph
+sentences.csv        Sentences with the same ORIGINAL have the same text
+outputs.csv          The pair that each system made of each sentence; blank if it left the sentence unchanged
+pairs.csv            The texts, as workers saw them
+judgements.csv       S: the candidate was easier. F: the original was. E: equal. N: neither.
+                     SIDE is where the original stood
+sentence-groups.csv  Groups of sentences, and worker-groups.csv of workers
+replacements.csv     The edits in each pair
+scores.csv           Automatic scores: of an output or, without a sentence, of a system
+
+Workers are numbered for this archive alone. It has no IDs, and no times of answers.
+"""
+
+
+def write_archive(
+    evidence: Evidence, texts: Sequence[Sequence[str]], about: Mapping[str, Any], extras: Mapping[str, str]
+) -> bytes:
+    """`texts` are each pair's two. `about` has `simulated` and `missing`; `extras` are more files."""
+    evaluation = evidence.evaluation
+    design = {"judges": evaluation.judges, "baseline": evaluation.baseline, "stopped": evaluation.stopped}
+    readme = "SIMULATED: a random number generator gave these judgements.\n\n" * about["simulated"] + _README
+    manifest = json.dumps({"format": FORMAT, **about, **design}, indent=1)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in {"README.txt": readme, MANIFEST: manifest, **extras}.items():
+            archive.writestr(name, text)
+        for name, rows in _tables(evidence, texts, about["simulated"]).items():
+            records = (dict(zip(_HEADERS[name], row, strict=True)) for row in rows)
+            archive.writestr(name, b"".join(csv_lines(_HEADERS[name], records)))
+    return packed.getvalue()
+
+
+def _tables(evidence: Evidence, texts: Sequence[Sequence[str]], simulated: bool) -> dict[str, Iterable[Sequence[Any]]]:
+    evaluation = evidence.evaluation
+    return {
+        "sentences.csv": enumerate((evaluation.originals + 1).tolist(), 1),
+        "outputs.csv": (
+            (system, sentence, "" if pair == UNCHANGED else pair + 1)
+            for system, pairs in evaluation.systems.items()
+            for sentence, pair in enumerate(pairs.tolist(), 1)
+        ),
+        "pairs.csv": ((pair, *each) for pair, each in enumerate(texts, 1)),
+        "judgements.csv": (
+            (pair + 1, worker + 1, VERDICTS[verdict], "" if side == UNKNOWN_SIDE else SIDES[side], excluded, simulated)
+            for excluded, votes in ((False, evaluation.votes), (True, evidence.excluded))
+            for pair, worker, verdict, side in votes.rows().tolist()
+        ),
+        "sentence-groups.csv": _group_rows(evidence.sentence_groups),
+        "worker-groups.csv": _group_rows(evidence.worker_groups),
+        "replacements.csv": ((pair, *each) for pair, edits in enumerate(evidence.replacements, 1) for each in edits),
+        "scores.csv": (row for name, score in evidence.scores.items() for row in _score_rows(name, score)),
+    }
+
+
+def _group_rows(groups: Mapping[str, Sequence[str]]) -> Iterator[Sequence[Any]]:
+    return ((by, number, label) for by, labels in groups.items() for number, label in enumerate(labels, 1))
+
+
+def _score_rows(name: str, score: Score) -> Iterator[Sequence[Any]]:
+    for system, values in score.outputs.items():
+        yield name, system, "", score.systems.get(system, "")
+        yield from ((name, system, i + 1, values[i].item()) for i in np.flatnonzero(~np.isnan(values)).tolist())
+
+
+def is_archive(data: bytes) -> bool:
+    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
+        return MANIFEST in zipfile.ZipFile(io.BytesIO(data)).namelist()
+    return False
+
+
+def read_archive(name: str, data: bytes) -> tuple[Evidence, dict[str, Any]]:
+    """The evidence, and the contents of study.json."""
+    check_size(name, data)
+    archive = _Archive(name, data)
+    about = archive.manifest()
+    sentences = archive.table("sentences.csv")
+    originals = np.array([_index(sentences, row, "ORIGINAL", len(sentences.rows)) for row in sentences.rows], dtype=int)
+    systems = _systems(archive.table("outputs.csv"), len(originals))
+    if not systems or (about["baseline"] is not None and len(systems) > 1):
+        raise InputError(f"{name}: outputs.csv must have at least one system, and only one if there is a baseline.")
+    evaluation = Evaluation(systems, originals, Votes.of(), about["judges"], about["baseline"], about["stopped"])
+    counted, excluded = _votes(archive.table("judgements.csv"), evaluation.pair_count)
+    workers = max(votes.worker.max(initial=-1) for votes in (counted, excluded)) + 1
+    evidence = Evidence(
+        evaluation.with_votes(counted),
+        excluded,
+        _groups(archive.table("sentence-groups.csv"), "SENTENCE", len(originals)),
+        _groups(archive.table("worker-groups.csv"), "WORKER", workers),
+        _replacements(archive.table("replacements.csv"), evaluation.pair_count),
+        _scores(archive.table("scores.csv"), len(originals)),
+    )
+    return evidence, about
+
+
+class _Archive:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name, self.zip = name, zipfile.ZipFile(io.BytesIO(data))
+
+    def text(self, member: str) -> str:
+        try:
+            with self.zip.open(member) as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+            check_size(f"{self.name}: {member}", data)
+            return data.decode("utf-8-sig")
+        except (KeyError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeError) as error:
+            raise InputError(f"{self.name}: {member} is missing or damaged.") from error
+
+    def table(self, member: str) -> Columns:
+        place = f"{self.name}: {member}"
+        header, *body = [Row(*each) for each in enumerate(csv.reader(io.StringIO(self.text(member), "")), 1)] or [
+            Row(1, [])
+        ]
+        columns = Columns(Table(place, header.cells, [row for row in body if row.cells]))
+        columns.require(*_HEADERS[member])
+        for row in columns.rows:
+            if len(row.cells) != len(header.cells):
+                raise InputError(f"{place}, row {row.number} has {len(row.cells)} cells, not {len(header.cells)}.")
+        return columns
+
+    def manifest(self) -> dict[str, Any]:
+        try:
+            about = json.loads(self.text(MANIFEST))
+        except (ValueError, RecursionError):
+            about = None
+        for key, is_valid in _MANIFEST_KEYS.items():
+            if not (isinstance(about, dict) and key in about and is_valid(about[key])):
+                raise InputError(f"{self.name}: {MANIFEST} has no {key} that this version can read.")
+        return about
+
+
+def _are_counts(value: Any) -> bool:
+    return isinstance(value, dict) and all(type(each) is int for each in value.values())
+
+
+_MANIFEST_KEYS: dict[str, Any] = {
+    "format": lambda value: value == FORMAT,
+    "judges": lambda value: type(value) is int and 1 <= value <= MAX_JUDGES,
+    "baseline": lambda value: value is None or isinstance(value, str),
+    "stopped": lambda value: value is None or _are_counts(value),
+    "simulated": lambda value: isinstance(value, bool),
+    "missing": _are_counts,
+}
+
+
+def _index(columns: Columns, row: Row, name: str, count: int) -> int:
+    return columns.count(row, name, 1, count) - 1
+
+
+def _systems(columns: Columns, sentences: int) -> dict[str, Any]:
+    systems: dict[str, Any] = defaultdict(lambda: np.full(sentences, UNCHANGED))
+    for row in columns.rows:
+        pair = _index(columns, row, "PAIR", len(columns.rows)) if columns.optional(row, "PAIR") else UNCHANGED
+        systems[columns.value(row, "SYSTEM")][_index(columns, row, "SENTENCE", sentences)] = pair
+    return dict(systems)
+
+
+def _votes(columns: Columns, pairs: int) -> tuple[Votes, Votes]:
+    """The counted ones and the excluded ones."""
+    votes: tuple[dict[Any, Any], dict[Any, Any]] = {}, {}
+    for row in columns.rows:
+        key = _index(columns, row, "PAIR", pairs), _index(columns, row, "WORKER", _MAX_NUMBER)
+        if any(key in each for each in votes):
+            raise columns.error(row, "WORKER", "the worker judges this pair twice")
+        verdict = VERDICTS.index(columns.one_of(row, "VERDICT", VERDICTS))
+        votes[columns.is_true(row, "EXCLUDED")][key] = (*key, verdict, side_number(columns.optional(row, "SIDE")))
+    return Votes.of(list(votes[0].values())), Votes.of(list(votes[1].values()))
+
+
+def _groups(columns: Columns, unit: str, count: int) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = defaultdict(list)
+    for row in columns.rows:
+        labels = groups[columns.value(row, "BY")]
+        if columns.count(row, unit) != len(labels) + 1:
+            raise columns.error(row, unit, f"{len(labels) + 1} should come next")
+        labels.append(columns.value(row, "GROUP"))
+    if any(len(labels) != count for labels in groups.values()):
+        raise InputError(f"{columns.table.name} must give a group to each of the {count:,} {unit.lower()}s.")
+    return dict(groups)
+
+
+def _replacements(columns: Columns, pairs: int) -> list[list[Replacement]]:
+    by_pair: list[list[Replacement]] = [[] for _ in range(pairs)]
+    for row in columns.rows:
+        edit = columns.optional(row, "TERM"), columns.optional(row, "REPLACEMENT")
+        by_pair[_index(columns, row, "PAIR", pairs)].append(edit)
+    return by_pair
+
+
+def _scores(columns: Columns, sentences: int) -> dict[str, Score]:
+    outputs: dict[str, dict[str, Any]] = defaultdict(lambda: defaultdict(lambda: np.full(sentences, np.nan)))
+    systems: dict[str, dict[str, float]] = defaultdict(dict)
+    for row in columns.rows:
+        name, system, value = columns.value(row, "SCORE"), columns.value(row, "SYSTEM"), columns.number(row, "VALUE")
+        values = outputs[name][system]
+        if columns.optional(row, "SENTENCE"):
+            values[_index(columns, row, "SENTENCE", sentences)] = value
+        elif value is not None:
+            systems[name][system] = value
+    return {name: Score(dict(each), systems[name]) for name, each in outputs.items()}

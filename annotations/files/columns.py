@@ -1,0 +1,61 @@
+"""A Table's cells by the name of their column, in any letter case."""
+
+import math
+import re
+from collections.abc import Collection
+
+from annotations.files.exports import without_formula_guard
+from annotations.files.grid import Row, Table, shortened
+from simplifier.errors import InputError
+
+# Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
+_COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
+_NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+
+
+class Columns:
+    def __init__(self, table: Table) -> None:
+        self.table, self.rows = table, table.rows
+        self.index = {name.upper(): i for i, name in enumerate(table.header)}
+
+    def require(self, *names: str, hint: str = "") -> None:
+        if missing := [name for name in names if name not in self.index]:
+            raise InputError(f"{self.table.name}: the column {shortened(missing[0])} is missing. {hint}".strip())
+
+    def optional(self, row: Row, name: str) -> str:
+        return without_formula_guard(row.cells[self.index[name]]) if name in self.index else ""
+
+    def value(self, row: Row, name: str) -> str:
+        if cell := self.optional(row, name):
+            return cell
+        self.require(name)
+        raise self.error(row, name, "it is blank")
+
+    def one_of(self, row: Row, name: str, allowed: Collection[str]) -> str:
+        if (cell := self.value(row, name).upper()) not in allowed:
+            raise self.error(row, name, f"{shortened(cell)} is not one of {', '.join(allowed)}")
+        return cell
+
+    def is_true(self, row: Row, name: str) -> bool:
+        return self.optional(row, name).lower() in ("true", "yes", "1")
+
+    def count(self, row: Row, name: str, least: int = 0, most: float = math.inf) -> int:
+        cell = re.sub(r"[.,]00?$", "", self.value(row, name))
+        if not _COUNT.fullmatch(cell):
+            raise self.error(row, name, f"{shortened(cell)} is not a count")
+        if not least <= (count := int(re.sub(r"\D", "", cell))) <= most:
+            raise self.error(row, name, f"{count} is not from {least} to {most}")
+        return count
+
+    def number(self, row: Row, name: str) -> float | None:
+        """With a decimal point or a decimal comma. None if the cell is blank."""
+        cell = self.optional(row, name).replace("−", "-")
+        if cell.lower() in _NO_NUMBER:
+            return None
+        if not _NUMBER.fullmatch(cell) or abs(number := float(cell.replace(",", "."))) > 1e100:
+            raise self.error(row, name, f"{shortened(cell)} is not a number")
+        return number
+
+    def error(self, row: Row, name: str, cause: str) -> InputError:
+        return InputError(f"{self.table.place(row, self.index[name])}: {cause}.")

@@ -1,0 +1,51 @@
+"""Scores that were computed elsewhere, such as BERTScore or a model's ratings: a row for each output."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from annotations.files.columns import Columns
+from annotations.files.grid import shortened
+from annotations.files.tables import read_table
+from simplifier.errors import InputError
+from simplifier.metrics.measurements import METRICS
+
+MAX_SCORES = 20
+_HINT = "A file of scores has the columns SYSTEM and ID, and a column of numbers for each score."
+
+OutputScores = dict[str, list[float | None]]
+"""For each system, a score of each sentence."""
+
+
+def read_scores(name: str, data: bytes, systems: Collection[str], sentences: Sequence[str]) -> dict[str, OutputScores]:
+    """By the name of the score. `sentences` are the IDs, in their order."""
+    columns = Columns(read_table(name, data, "SYSTEM"))
+    key = "SENTENCE" if "SENTENCE" in columns.index and "ID" not in columns.index else "ID"
+    columns.require("SYSTEM", key, hint=_HINT)
+    scores: dict[str, OutputScores] = {
+        each: defaultdict(lambda: [None] * len(sentences)) for each in _score_names(columns, key)
+    }
+    by_name = {each.casefold(): each for each in systems} | {each: each for each in systems}
+    places = {label: place for place, label in enumerate(sentences)}
+    first_rows: dict[tuple[str, str], int] = {}
+    for row in columns.rows:
+        written, label = columns.value(row, "SYSTEM"), columns.value(row, key)
+        if not (system := by_name.get(written) or by_name.get(written.casefold())):
+            raise columns.error(row, "SYSTEM", f"there is no system named {shortened(written)}")
+        if label not in places:
+            raise columns.error(row, key, f"no sentence has the ID {shortened(label)}")
+        if (first := first_rows.setdefault((system, label), row.number)) != row.number:
+            raise columns.error(row, key, f"this output is already scored in row {first}")
+        for score, values in scores.items():
+            values[system][places[label]] = columns.number(row, score.upper())
+    return {score: dict(values) for score, values in scores.items()}
+
+
+def _score_names(columns: Columns, key: str) -> list[str]:
+    names = [each for each in columns.table.header if each and each.upper() not in ("SYSTEM", key)]
+    if not 1 <= len(names) <= MAX_SCORES:
+        raise InputError(f"{columns.table.name} must have from 1 to {MAX_SCORES} columns of scores. {_HINT}")
+    if taken := [each for each in names if each.casefold() in (metric.label.casefold() for metric in METRICS.values())]:
+        raise InputError(
+            f"{columns.table.name}: the name {taken[0]} is kept for the built-in metric. Rename that column."
+        )
+    return names

@@ -1,0 +1,91 @@
+"""Agreement between raters, beyond chance.
+
+A unit is the labels that one thing was given, in any order and without the missing ones. Units with fewer than two
+labels are passed over. Each coefficient is None where it is undefined: without units, or with one label throughout.
+
+    krippendorff_alpha([["G1", "G1"], ["G1", "G2", "G2"], ["G3", "G3"]], "ordinal")
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import accumulate, product
+from typing import Any, Literal
+
+Unit = Iterable[Hashable]
+Level = Literal["nominal", "ordinal"]
+
+
+def raw_agreement(units: Iterable[Unit]) -> float | None:
+    """The chance that two raters of a unit agree, averaged over units."""
+    return _observed(_tallies(units))
+
+
+def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> float | None:
+    """For two raters (Cohen, 1960). Each pair has the first rater's label first."""
+    first: Counter[Hashable] = Counter()
+    second: Counter[Hashable] = Counter()
+    agreed = 0
+    for (a, b), count in Counter(pairs).items():
+        first[a] += count
+        second[b] += count
+        agreed += count * (a == b)
+    total = first.total()
+    by_chance = sum(count * second[label] for label, count in first.items())
+    return (agreed * total - by_chance) / (total**2 - by_chance) if by_chance != total**2 else None
+
+
+def fleiss_kappa(units: Iterable[Unit]) -> float | None:
+    """For any raters (Fleiss, 1971). He requires equally many for each unit; here units weigh the same regardless."""
+    tallies = _tallies(units)
+    shares: dict[Hashable, float] = defaultdict(float)
+    for tally, repeats in tallies:
+        for label, count in tally.items():
+            shares[label] += repeats * count / tally.total()
+    observed = _observed(tallies)
+    if observed is None or len(shares) < 2:
+        return None
+    by_chance = sum(share**2 for share in shares.values()) / sum(shares.values()) ** 2
+    return (observed - by_chance) / (1 - by_chance)
+
+
+def krippendorff_alpha(units: Iterable[Unit], level: Level = "nominal") -> float | None:
+    """1 − observed / expected disagreement (Krippendorff, 2004). Ordinal labels rank as they sort."""
+    tallies = _tallies(units)
+    totals: Counter[Hashable] = Counter()
+    for tally, repeats in tallies:
+        for label, count in tally.items():
+            totals[label] += repeats * count
+    if len(totals) < 2:
+        return None
+    spread = {"nominal": _nominal_spread, "ordinal": _ordinal_spread}[level](totals)
+    observed = sum(repeats * spread(tally) / (tally.total() - 1) for tally, repeats in tallies)
+    return 1 - observed * (totals.total() - 1) / spread(totals)
+
+
+_Spread = Callable[[Mapping[Any, int]], float]
+"""The summed squared distance between every two of some counted labels."""
+
+
+def _nominal_spread(totals: Mapping[Any, int]) -> _Spread:
+    return lambda tally: sum(tally.values()) ** 2 - sum(count**2 for count in tally.values())
+
+
+def _ordinal_spread(totals: Mapping[Any, int]) -> _Spread:
+    labels = sorted(totals)
+    ends = accumulate(totals[label] for label in labels)
+    midrank = {label: end - totals[label] / 2 for label, end in zip(labels, ends, strict=True)}
+    return lambda tally: sum(tally[a] * tally[b] * (midrank[a] - midrank[b]) ** 2 for a, b in product(tally, tally))
+
+
+def _tallies(units: Iterable[Unit]) -> list[tuple[Counter[Hashable], int]]:
+    # Few labels make few distinct units, so each is worked out once however often it repeats.
+    return [(Counter(unit), repeats) for unit, repeats in Counter(map(tuple, units)).items() if len(unit) > 1]
+
+
+def _observed(tallies: list[tuple[Counter[Hashable], int]]) -> float | None:
+    units = sum(repeats for _, repeats in tallies)
+    agreed = sum(
+        repeats * sum(count * (count - 1) for count in tally.values()) / (tally.total() * (tally.total() - 1))
+        for tally, repeats in tallies
+    )
+    return agreed / units if units else None

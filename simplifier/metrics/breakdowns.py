@@ -1,0 +1,81 @@
+"""Gain within groups of sentences or of workers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+
+from simplifier.metrics.evaluation import Array, Evaluation
+from simplifier.metrics.gain import gains
+
+BY_LENGTH = "Sentence length"
+BLANK, OTHER = "(blank)", "(other)"
+MAX_GROUPS = 20
+_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
+
+
+class Group(TypedDict):
+    by: str
+    group: str
+    size: int
+    """In sentences, or in workers."""
+    systems: list[dict[str, Any]]
+
+
+def length_groups(originals: Sequence[str]) -> list[str]:
+    # Words, and not the marks that tokenised text sets apart.
+    return _quarters([sum(any(map(str.isalnum, word)) for word in text.split()) for text in originals], " words")
+
+
+def column_groups(cells: Sequence[str | None], least: int = 2) -> list[str]:
+    """Each cell's group. Many different numbers are cut into quarters; values in under `least` cells are pooled."""
+    values = [" ".join((cell or "").split()) for cell in cells]
+    counts = Counter(filter(None, values))
+    if len(counts) > MAX_GROUPS and all(map(_NUMBER.fullmatch, counts)):
+        bands = iter(_quarters([float(value) for value in values if value]))
+        return [next(bands) if value else BLANK for value in values]
+    kept = {value for value, count in counts.most_common(MAX_GROUPS) if count >= least}
+    return [value if value in kept else OTHER if value else BLANK for value in values]
+
+
+def _quarters(numbers: Sequence[float], unit: str = "") -> list[str]:
+    values = np.array(numbers)
+    band = np.searchsorted(np.quantile(values, [0.25, 0.5, 0.75], method="lower"), values)
+    labels = {}
+    for each in np.unique(band):
+        ends = (f"{end:.12g}" for end in (values[band == each].min(), values[band == each].max()))
+        labels[each] = " to ".join(dict.fromkeys(ends)) + unit
+    return [labels[each] for each in band]
+
+
+def by_sentences(evaluation: Evaluation, by: str, labels: Sequence[str]) -> list[Group]:
+    return [_group(by, label, chosen, evaluation.on_sentences(chosen)) for label, chosen in _members(labels)]
+
+
+def by_workers(evaluation: Evaluation, by: str, labels: Sequence[str]) -> list[Group]:
+    votes = evaluation.votes
+    is_counted = np.bincount(votes.worker, minlength=len(labels)) > 0
+    return [
+        _group(by, label, chosen & is_counted, evaluation.with_votes(votes[chosen[votes.worker]]))
+        for label, chosen in _members(labels)
+        if (chosen & is_counted).any()
+    ]
+
+
+def _members(labels: Sequence[str]) -> Iterator[tuple[str, Array]]:
+    """Nothing where all are in one group, since that is the whole."""
+    distinct, each = sorted(set(labels), key=_reading_order), np.array(labels, dtype=object)
+    if len(distinct) > 1:
+        yield from ((label, each == label) for label in distinct)
+
+
+def _reading_order(label: str) -> tuple[bool, float, str, str]:
+    number = _NUMBER.match(label)
+    return label in (BLANK, OTHER), float(number[0]) if number else float("inf"), label.casefold(), label
+
+
+def _group(by: str, label: str, chosen: Array, part: Evaluation) -> Group:
+    systems = [{"system": name, "sg": gain["sg"], "ci": gain["ci"]} for name, gain in gains(part).items()]
+    return Group(by=by, group=label, size=int(chosen.sum()), systems=systems)

@@ -1,0 +1,78 @@
+"""Paired tests between systems and against zero, and the tiers that they establish."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import TypedDict
+
+from simplifier.metrics.clustered import ALPHA, Influence
+from simplifier.metrics.evaluation import Evaluation
+from simplifier.metrics.gain import influence, interval
+from simplifier.metrics.looks import p_over_looks
+
+
+class Comparison(TypedDict):
+    system: str
+    against: str | None
+    """None is the original, whose gain is zero."""
+    difference: float
+    ci: list[float] | None
+    p: float | None
+    adjusted_p: float | None
+    established: bool
+
+
+class Ranking(TypedDict):
+    tiers: list[list[str]]
+    """Best first. Every system is established to be ahead of all those in later tiers."""
+    unjudged: list[str]
+    against_zero: list[Comparison]
+    between: list[Comparison]
+    """`system` is the one with the higher gain."""
+
+
+def rank(evaluation: Evaluation) -> Ranking:
+    judged = {name: found for name in evaluation.systems if (found := influence(evaluation, name))}
+    order = sorted(judged, key=lambda name: -judged[name].value)
+    against_zero = [_compare(name, None, judged[name], evaluation.looks) for name in order]
+    between = [_compare(a, b, judged[a] - judged[b], evaluation.looks) for a, b in combinations(order, 2)]
+    for family in (against_zero, between):
+        for each, adjusted in zip(family, holm([each["p"] for each in family]), strict=True):
+            each["adjusted_p"], each["established"] = adjusted, adjusted is not None and adjusted <= ALPHA
+    return Ranking(
+        tiers=_tiers(order, {(each["system"], each["against"]): each["established"] for each in between}),
+        unjudged=[name for name in evaluation.systems if name not in judged],
+        against_zero=against_zero,
+        between=between,
+    )
+
+
+def _compare(system: str, against: str | None, difference: Influence, looks: int) -> Comparison:
+    estimate = difference.estimate()
+    return Comparison(
+        system=system,
+        against=against,
+        difference=difference.value,
+        ci=interval(difference, looks),
+        p=p_over_looks(estimate.p, looks) if estimate else None,
+        adjusted_p=None,
+        established=False,
+    )
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down correction. None is a test that could not be made, and is no part of the family."""
+    ascending = sorted((p, place) for place, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for step, (p, place) in enumerate(ascending):
+        adjusted[place] = highest = min(max(highest, p * (len(ascending) - step)), 1.0)
+    return adjusted
+
+
+def _tiers(order: Sequence[str], is_ahead: Mapping[tuple[str, str | None], bool]) -> list[list[str]]:
+    tiers: list[list[str]] = []
+    for place, name in enumerate(order):
+        if all(is_ahead[above, below] for above in order[:place] for below in order[place:]):
+            tiers.append([])
+        tiers[-1].append(name)
+    return tiers

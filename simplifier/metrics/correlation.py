@@ -1,0 +1,114 @@
+"""How well a score tracks the human gain."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+import numpy as np
+
+from simplifier.metrics.clustered import ALPHA, t_quantile
+from simplifier.metrics.evaluation import Array, Evaluation
+from simplifier.metrics.gain import influence
+from simplifier.metrics.measurements import METRICS, Measurements, metrics_in
+
+_LEAST_SYSTEMS = 3
+_LEAST_ORIGINALS = 10
+
+
+@dataclass(frozen=True)
+class Score:
+    outputs: Mapping[str, Array]
+    """For each system, the score of each sentence's output, or NaN."""
+    systems: Mapping[str, float] = field(default_factory=dict)
+
+
+class Correlation(TypedDict):
+    score: str
+    pairs: int
+    spearman: float | None
+    ci: list[float] | None
+    systems: int
+    pearson: float | None
+
+
+def measured_scores(
+    systems: Mapping[str, Measurements], copy: Measurements, references: Collection[str]
+) -> dict[str, Score]:
+    """A reference is left out of the metrics that compare it with itself."""
+    scores = {}
+    for key in metrics_in(systems):
+        metric = METRICS[key]
+        measured = {
+            name: each[key] for name, each in systems.items() if not (metric.needs_references and name in references)
+        }
+        start = np.array(copy[key]["sentences"], dtype=float) if metric.rates_the_text else 0
+        scores[metric.label] = Score(
+            {name: np.array(each["sentences"], dtype=float) - start for name, each in measured.items()},
+            {name: each["value"] for name, each in measured.items() if each["value"] is not None},
+        )
+    return scores
+
+
+def averaged_score(by_system: Mapping[str, Sequence[float | None]]) -> Score:
+    """A score that is known only for outputs: a system's is their mean."""
+    outputs = {name: np.array(each, dtype=float) for name, each in by_system.items()}
+    return Score(outputs, {name: float(np.nanmean(each)) for name, each in outputs.items() if not np.isnan(each).all()})
+
+
+def correlate(evaluation: Evaluation, name: str, score: Score) -> Correlation:
+    pairs, values = _by_pair(evaluation, score)
+    ranks = _standardised(_ranks(values)), _standardised(_ranks(evaluation.pair_gains[pairs]))
+    spearman = _pearson(*ranks)
+    gains = {
+        each: found.value
+        for each in evaluation.systems
+        if each in score.systems and (found := influence(evaluation, each))
+    }
+    by_system = (_standardised(np.array([table[each] for each in gains])) for table in (gains, score.systems))
+    return Correlation(
+        score=name,
+        pairs=len(pairs),
+        spearman=spearman,
+        ci=None if spearman is None else _interval(spearman, *ranks, evaluation.pair_originals[pairs]),
+        systems=len(gains),
+        pearson=_pearson(*by_system) if len(gains) >= _LEAST_SYSTEMS else None,
+    )
+
+
+def _by_pair(evaluation: Evaluation, score: Score) -> tuple[Array, Array]:
+    """The judged pairs that have a score, each once. Head to head, it is the lead of one output over the other."""
+    sums, counts = np.zeros((2, evaluation.pair_count))
+    baseline = 0 if evaluation.baseline is None else score.outputs.get(evaluation.baseline, np.nan)
+    for system, pairs in evaluation.systems.items():
+        values = score.outputs.get(system, np.full(len(pairs), np.nan)) - baseline
+        known = (pairs >= 0) & ~np.isnan(values)
+        np.add.at(sums, pairs[known], values[known])
+        np.add.at(counts, pairs[known], 1)
+    scored = np.flatnonzero(counts * evaluation.sizes)
+    return scored, sums[scored] / counts[scored]
+
+
+def _ranks(values: Array) -> Array:
+    _, place, ties = np.unique(values.round(9), return_inverse=True, return_counts=True)
+    return (np.cumsum(ties) - ties / 2)[place]
+
+
+def _standardised(values: Array) -> Array:
+    """Empty if they don't vary."""
+    return (values - values.mean()) / values.std() if len(set(values.round(12))) > 1 else np.empty(0)
+
+
+def _pearson(x: Array, y: Array) -> float | None:
+    return float(np.clip(np.mean(x * y), -1, 1)) if len(x) and len(y) else None
+
+
+def _interval(r: float, x: Array, y: Array, originals: Array) -> list[float] | None:
+    """On Fisher's scale, with the variance clustered by original."""
+    count = len(np.unique(originals))
+    if count < _LEAST_ORIGINALS or abs(r) > 1 - 1e-9:
+        return None
+    by_original = np.bincount(originals, x * y - r * (x * x + y * y) / 2) / len(x)
+    error = math.sqrt(count / (count - 1) * (by_original @ by_original)) / (1 - r * r)
+    margin = t_quantile(count - 1, 1 - ALPHA / 2) * error
+    return [math.tanh(math.atanh(r) + sign * margin) for sign in (-1, 1)]

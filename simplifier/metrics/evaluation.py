@@ -1,0 +1,141 @@
+"""A human evaluation as arrays. Sentences, originals, pairs and workers are each numbered from 0."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+VERDICTS = ("S", "F", "E", "N")
+POINTS = (1, -1, 0, 0)
+MAX_JUDGES = 99
+UNCHANGED = -1
+ABSENT = -2
+"""The system was not run on the sentence, which is then no part of its gain."""
+SIDES = ("a", "b")
+"""Where the original stood."""
+UNKNOWN_SIDE = -1
+
+
+def side_number(side: str) -> int:
+    return SIDES.index(side.lower()) if side.lower() in SIDES else UNKNOWN_SIDE
+
+
+def numbered(labels: Iterable[Hashable]) -> Array:
+    """A number for each label, equal for equal ones, in the order of their first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=int)
+
+
+@dataclass(frozen=True)
+class Votes:
+    """One entry for each judgement. `verdict` is an index into VERDICTS, and `side` into SIDES."""
+
+    pair: Array
+    worker: Array
+    verdict: Array
+    side: Array
+
+    @classmethod
+    def of(cls, rows: ArrayLike = ()) -> Self:
+        """From rows of pair, worker, verdict and side."""
+        return cls(*np.array(rows, dtype=int).reshape(-1, 4).T.copy())
+
+    def rows(self) -> Array:
+        return np.column_stack([self.pair, self.worker, self.verdict, self.side])
+
+    def __len__(self) -> int:
+        return len(self.pair)
+
+    def __getitem__(self, chosen: Array) -> "Votes":
+        return Votes(self.pair[chosen], self.worker[chosen], self.verdict[chosen], self.side[chosen])
+
+    def __add__(self, other: "Votes") -> "Votes":
+        return Votes.of(np.vstack([self.rows(), other.rows()]))
+
+    @cached_property
+    def points(self) -> Array:
+        return np.take(POINTS, self.verdict)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The distinct meetings of an original and a worker."""
+
+    of_vote: Array
+    original: Array
+    worker: Array
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    systems: Mapping[str, Array]
+    """For each system, the pair that it made of each sentence, or UNCHANGED or ABSENT."""
+    originals: Array
+    """For each sentence, a number that is equal for equal texts."""
+    votes: Votes
+    judges: int = 7
+    """How many judgements a finished pair has, and an unchanged sentence stands for."""
+    baseline: str | None = None
+    """Head to head, the system whose output stood in the original's place."""
+    stopped: Mapping[str, int] | None = None
+    """In a search for the best system, the round after which each dropped system stopped."""
+
+    @property
+    def looks(self) -> int:
+        """How often the results could have decided when to stop."""
+        return 1 if self.stopped is None else self.judges
+
+    @cached_property
+    def pair_count(self) -> int:
+        return 1 + max((int(pairs.max(initial=UNCHANGED)) for pairs in self.systems.values()), default=UNCHANGED)
+
+    @cached_property
+    def pair_originals(self) -> Array:
+        """The original of each pair; of the first, should several give the same pair."""
+        originals = np.full(self.pair_count, self.originals.max(initial=0))
+        for pairs in self.systems.values():
+            np.minimum.at(originals, pairs[pairs >= 0], self.originals[pairs >= 0])
+        return originals
+
+    @cached_property
+    def tallies(self) -> Array:
+        """A row for each pair, with its count of each verdict."""
+        slots = self.votes.pair * len(VERDICTS) + self.votes.verdict
+        return np.bincount(slots, minlength=self.pair_count * len(VERDICTS)).reshape(-1, len(VERDICTS))
+
+    @cached_property
+    def sizes(self) -> Array:
+        return self.tallies.sum(axis=1)
+
+    @cached_property
+    def pair_gains(self) -> Array:
+        """Zero for a pair that nobody has judged, so read it together with `sizes`."""
+        return self.tallies @ np.array(POINTS) / np.maximum(self.sizes, 1)
+
+    @cached_property
+    def cells(self) -> Cells:
+        workers = self.votes.worker.max(initial=0) + 1
+        keys = self.pair_originals[self.votes.pair] * workers + self.votes.worker
+        distinct, of_vote = np.unique(keys, return_inverse=True)
+        return Cells(of_vote, *np.divmod(distinct, workers))
+
+    def with_votes(self, votes: Votes) -> "Evaluation":
+        return replace(self, votes=votes)
+
+    def on_sentences(self, chosen: Array) -> "Evaluation":
+        return self._of({name: pairs[chosen] for name, pairs in self.systems.items()}, self.originals[chosen])
+
+    def as_one_system(self, name: str, pairs: Sequence[int] | Array) -> "Evaluation":
+        """These pairs as the outputs of a system that changed every sentence."""
+        return self._of({name: np.asarray(pairs, dtype=int)}, self.pair_originals[pairs])
+
+    def _of(self, systems: Mapping[str, Array], originals: Array) -> "Evaluation":
+        is_kept = np.zeros(self.pair_count, dtype=bool)
+        for pairs in systems.values():
+            is_kept[pairs[pairs >= 0]] = True
+        return replace(self, systems=systems, originals=originals, votes=self.votes[is_kept[self.votes.pair]])

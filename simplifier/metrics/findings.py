@@ -1,0 +1,105 @@
+"""What a study has and hasn't established, in plain words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from simplifier.metrics.comparisons import Ranking
+from simplifier.metrics.display import counted, listed
+from simplifier.metrics.evaluation import Evaluation
+from simplifier.metrics.gain import Gain
+from simplifier.metrics.search import remaining
+
+NEAR_CEILING = 0.6
+"""The gain on changed sentences at which about four in five decisive votes are for the rewrite."""
+_UNDECIDED = "That doesn’t show that they are equal: more sentences could separate them."
+
+
+def findings(evaluation: Evaluation, gains: Mapping[str, Gain], ranking: Ranking) -> list[str]:
+    if not evaluation.pair_count:
+        return ["No output differs from the text that it would be compared with, so there is nothing to judge."]
+    if not len(evaluation.votes):
+        return ["Nothing is judged yet, so nothing is established."]
+    if evaluation.baseline is not None:
+        return list(_head_to_head(evaluation.baseline, ranking))
+    return [*_between(ranking), *_against_zero(ranking, gains), *_search(evaluation), *_ceiling(evaluation, ranking)]
+
+
+def _is(names: Sequence[str]) -> str:
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
+
+
+def _between(ranking: Ranking) -> Iterator[str]:
+    tiers = ranking["tiers"]
+    if ranking["unjudged"]:
+        yield f"{_is(ranking['unjudged'])} not judged yet, and not ranked."
+    for number, tier in enumerate(tiers):
+        below = [name for later in tiers[number + 1 :] for name in later]
+        if below:
+            yield f"{_is(tier)} {'each ' * (len(tier) > 1)}better than {listed(below)}."
+        if len(tier) > 1:
+            yield from _within(tier, ranking)
+
+
+def _within(tier: Sequence[str], ranking: Ranking) -> Iterator[str]:
+    beaten = defaultdict(list)
+    for each in ranking["between"]:
+        if each["established"] and each["system"] in tier and each["against"] in tier:
+            beaten[each["system"]].append(str(each["against"]))
+    for name, others in beaten.items():
+        yield f"{name} is better than {listed(others)}."
+    yield f"No {'other ' * bool(beaten)}difference is established between {listed(tier)}. {_UNDECIDED}"
+
+
+def _against_zero(ranking: Ranking, gains: Mapping[str, Gain]) -> Iterator[str]:
+    groups = defaultdict(list)
+    for each in ranking["against_zero"]:
+        if each["established"]:
+            outcome = f"made the text {'easier' if each['difference'] > 0 else 'harder'} than the original"
+        elif gains[each["system"]]["ci"] == [0, 0]:
+            outcome = "changed nothing"
+        else:
+            outcome = ""
+        groups[outcome].append(each["system"])
+    unsettled = groups.pop("", [])
+    yield from (f"{listed(names)} {outcome}." for outcome, names in groups.items())
+    if unsettled:
+        yield f"{_is(unsettled)} not established to be easier or harder than the original."
+
+
+def _search(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.stopped is None:
+        return
+    for last in sorted(set(evaluation.stopped.values())):
+        names = [name for name in evaluation.systems if evaluation.stopped.get(name) == last]
+        early = f"stopped early, after {counted(last, 'round')} of {evaluation.judges}"
+        yield f"{listed(names)} {early if last < evaluation.judges else 'fell behind in the last round'}."
+    left = remaining(evaluation)
+    yield f"{_is(left)} left in the search for the best. Intervals and tests allow for the look after each round."
+
+
+def _ceiling(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
+    """Strong systems all beat the original, which leaves gain little room to tell them apart."""
+    strong = []
+    for each in ranking["against_zero"]:
+        changed = (evaluation.systems[each["system"]] >= 0).mean()
+        if (
+            each["established"]
+            and each["system"] in ranking["tiers"][0]
+            and each["difference"] >= NEAR_CEILING * changed
+        ):
+            strong.append(each["system"])
+    if len(strong) > 1:
+        yield (
+            f"{listed(strong)} are near the ceiling: nearly every rewrite of theirs beats the original. "
+            "A head-to-head study of two of them can tell them apart with fewer judgements."
+        )
+
+
+def _head_to_head(baseline: str, ranking: Ranking) -> Iterator[str]:
+    for each in ranking["against_zero"]:
+        names = [each["system"], baseline]
+        winner, loser = names if each["difference"] > 0 else reversed(names)
+        if each["established"]:
+            yield f"Workers found {winner} easier than {loser}."
+        else:
+            yield f"No difference is established between {listed(names)}. {_UNDECIDED}"

@@ -1,0 +1,173 @@
+"""How many sentences it takes to detect a difference in gain, and what they cost.
+
+variance of a difference = (sentence + noise / judges) / sentences + worker / workers
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from simplifier.errors import InputError
+from simplifier.metrics.clustered import ALPHA, Influence, pooled_freedom, t_quantile
+from simplifier.metrics.evaluation import MAX_JUDGES, VERDICTS, Evaluation
+from simplifier.metrics.gain import influence
+from simplifier.metrics.paper import PAPER_COUNTS
+
+MIN_SENTENCES, MAX_SENTENCES = 10, 500_000
+JUDGEMENTS_PER_WORKER = 100
+# The paper's counts don't show how the variance of a vote divides. These shares are assumptions.
+PAIR_SHARE, TASTE_SHARE = 0.2, 0.01
+_CURVE = (0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
+_LEAST_PILOT_ORIGINALS = 10
+
+
+@dataclass(frozen=True)
+class Rates:
+    """The parts of the variance of a difference, and how much there is to judge."""
+
+    sentence: float
+    noise: float
+    worker: float
+    pairs_per_sentence: float
+    tests: int
+
+
+@dataclass(frozen=True)
+class Goal:
+    difference: float = 0.05
+    power: float = 0.8
+    judges: int = 7
+    workers: int | None = None
+    """None recruits one for every JUDGEMENTS_PER_WORKER."""
+    seconds: float = 15
+    hourly_pay: float = 12
+    fee_percent: float = 33.3
+
+    def __post_init__(self) -> None:
+        _require("difference", self.difference, 0.001, 2)
+        _require("power", self.power, 0.5, 0.999)
+        _require("judges", self.judges, 1, MAX_JUDGES)
+        if self.workers is not None:
+            _require("workers", self.workers, max(self.judges, 2), 1_000_000)
+        _require("seconds", self.seconds, 1, 3600)
+        _require("hourly pay", self.hourly_pay, 0, 1_000_000)
+        _require("fee percent", self.fee_percent, 0, 1000)
+
+
+def _require(name: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise InputError(f"The {name} must be from {least:,} to {most:,}, not {value:g}.")
+
+
+def paper_rates(systems: int = 2, changed: float | None = None) -> Rates:
+    """For systems like the paper's average one, which share no outputs. One system is tested against the original."""
+    _require("number of systems", systems, 1, 100)
+    total = {key: sum(counts[key] for counts in PAPER_COUNTS.values()) for key in (*VERDICTS, "U")}
+    judged = sum(total[verdict] for verdict in VERDICTS)
+    changed = judged / sum(total.values()) if changed is None else changed
+    _require("share changed", changed, 0.01, 1)
+    of_a_vote = (total["S"] + total["F"]) / judged - ((total["S"] - total["F"]) / judged) ** 2
+    compared = min(systems, 2) * changed
+    return Rates(
+        sentence=compared * of_a_vote * PAIR_SHARE,
+        noise=compared * of_a_vote * (1 - PAIR_SHARE),
+        worker=compared * changed * of_a_vote * TASTE_SHARE,
+        pairs_per_sentence=systems * changed,
+        tests=max(math.comb(systems, 2), 1),
+    )
+
+
+def pilot_rates(pilot: Evaluation) -> Rates:
+    """For the pilot's own systems: the average over every two of them, or its one system against the original."""
+    judged = [found for name in pilot.systems if (found := influence(pilot, name))]
+    contrasts = [a - b for a, b in combinations(judged, 2)] or judged
+    within = _within_pairs(pilot)
+    parts = [part for each in contrasts if (part := _parts(each, len(pilot.originals), within))]
+    if not parts:
+        raise InputError(
+            f"The pilot is too small: it needs votes on about {_LEAST_PILOT_ORIGINALS} originals on which the systems "
+            "differ, from two or more workers, and not all alike. Plan from the paper's rates until then."
+        )
+    sentence, noise, worker = np.mean(parts, axis=0).tolist()
+    tests = max(math.comb(len(pilot.systems), 2), 1)
+    return Rates(sentence, noise, worker, pilot.pair_count / len(pilot.originals), tests)
+
+
+def _within_pairs(pilot: Evaluation) -> float:
+    """The variance of the votes on one pair."""
+    votes = pilot.votes
+    repeats = len(votes) - np.count_nonzero(pilot.sizes)
+    if repeats < _LEAST_PILOT_ORIGINALS:
+        return float(votes.points.var()) * (1 - PAIR_SHARE) if len(votes) else 0
+    return float(np.square(votes.points - pilot.pair_gains[votes.pair]).sum() / repeats)
+
+
+def _parts(contrast: Influence, sentences: int, within: float) -> tuple[float, float, float] | None:
+    spread = contrast.spread()
+    if not spread or round(spread.originals) < _LEAST_PILOT_ORIGINALS or spread.over_originals < 1e-12:
+        return None
+    weights = np.abs(contrast.weights)
+    return (
+        sentences * max(spread.over_originals - within * (weights @ weights), 0),
+        within * weights.sum(),
+        max(spread.over_workers - spread.noise, 0) * spread.workers,
+    )
+
+
+def plan(rates: Rates, goal: Goal) -> dict[str, Any]:
+    """`needed` is None if no number of sentences will do, as when too few workers differ too much."""
+    sizes = range(MIN_SENTENCES, MAX_SENTENCES + 1)
+    least = bisect_left(sizes, goal.power, key=lambda size: power(rates, goal, size)) + MIN_SENTENCES
+    centre = least if least in sizes else 2000
+    curve = sorted({min(max(round(centre * each), MIN_SENTENCES), MAX_SENTENCES) for each in _CURVE})
+    return {
+        "goal": asdict(goal),
+        "rates": asdict(rates),
+        "needed": _point(rates, goal, least) if least in sizes else None,
+        "curve": [_point(rates, goal, size) for size in curve],
+    }
+
+
+def power(rates: Rates, goal: Goal, sentences: int) -> float:
+    """Of the first and strictest of Holm's steps, so with more than two systems it is a lower bound."""
+    from scipy.special import nctdtr
+
+    error, freedom = _precision(rates, goal, sentences)
+    missed = nctdtr(freedom, goal.difference / error, t_quantile(freedom, 1 - ALPHA / 2 / rates.tests))
+    return 1.0 if math.isnan(missed) else 1 - float(missed)  # NaN is a chance too small to compute.
+
+
+def workers_for(rates: Rates, goal: Goal, sentences: int) -> int:
+    judgements = _judgements(rates, goal, sentences)
+    return min(goal.workers or max(math.ceil(judgements / JUDGEMENTS_PER_WORKER), goal.judges, 2), max(judgements, 2))
+
+
+def _judgements(rates: Rates, goal: Goal, sentences: int) -> int:
+    return math.ceil(sentences * rates.pairs_per_sentence) * goal.judges
+
+
+def _precision(rates: Rates, goal: Goal, sentences: int) -> tuple[float, float]:
+    """The standard error and the degrees of freedom that the analysis can be expected to find."""
+    workers = workers_for(rates, goal, sentences)
+    over_workers = rates.noise / goal.judges / sentences + rates.worker / workers
+    variance = over_workers + rates.sentence / sentences
+    return math.sqrt(variance), pooled_freedom(over_workers / variance, workers - 1, sentences)
+
+
+def _point(rates: Rates, goal: Goal, sentences: int) -> dict[str, Any]:
+    error, freedom = _precision(rates, goal, sentences)
+    judgements = _judgements(rates, goal, sentences)
+    hours = judgements * goal.seconds / 3600
+    return {
+        "sentences": sentences,
+        "judgements": judgements,
+        "workers": workers_for(rates, goal, sentences),
+        "hours": hours,
+        "cost": hours * goal.hourly_pay * (1 + goal.fee_percent / 100),
+        "power": power(rates, goal, sentences),
+        "detectable": error * (t_quantile(freedom, 1 - ALPHA / 2 / rates.tests) + t_quantile(freedom, goal.power)),
+    }

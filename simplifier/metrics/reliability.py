@@ -1,0 +1,78 @@
+"""How far the judgements can be trusted: agreement, split-half reliability and side bias."""
+
+from statistics import fmean
+from typing import TypedDict
+
+import numpy as np
+
+from simplifier.metrics.agreement import fleiss_kappa, krippendorff_alpha, raw_agreement
+from simplifier.metrics.evaluation import SIDES, VERDICTS, Array, Evaluation
+from simplifier.metrics.gain import influence, interval
+
+SPLITS = 25
+_LEAST_PAIRS = 5
+
+
+class Reliability(TypedDict):
+    raw_agreement: float | None
+    fleiss_kappa: float | None
+    krippendorff_alpha: float | None
+    ordinal_alpha: float | None
+    split_half: float | None
+    side_bias: float | None
+    side_bias_ci: list[float] | None
+
+
+def reliability(evaluation: Evaluation) -> Reliability:
+    tallies = evaluation.tallies.tolist()
+    verdicts = ["".join(verdict * count for verdict, count in zip(VERDICTS, each, strict=True)) for each in tallies]
+    points = [[1] * s + [0] * (e + n) + [-1] * f for s, f, e, n in tallies]
+    bias, ci = side_bias(evaluation)
+    return Reliability(
+        raw_agreement=raw_agreement(verdicts),
+        fleiss_kappa=fleiss_kappa(verdicts),
+        krippendorff_alpha=krippendorff_alpha(verdicts),
+        ordinal_alpha=krippendorff_alpha(points, "ordinal"),
+        split_half=split_half(evaluation),
+        side_bias=bias,
+        side_bias_ci=ci,
+    )
+
+
+def split_half(evaluation: Evaluation) -> float | None:
+    """The correlation of pairs' gains between two halves of their workers, stepped up to all by Spearman-Brown."""
+    votes = evaluation.votes[evaluation.sizes[evaluation.votes.pair] > 1]
+    _, pair, sizes = np.unique(votes.pair, return_inverse=True, return_counts=True)
+    if len(sizes) < _LEAST_PAIRS:
+        return None
+    workers, worker = np.unique(votes.worker, return_inverse=True)
+    half_sizes = sizes // 2
+    is_first_half = np.arange(len(votes)) < np.repeat(np.cumsum(sizes) - sizes + half_sizes, sizes)
+    chance = np.random.RandomState(0)  # The same numbers in every numpy, so that an archive gives the same figure.
+    correlations = []
+    for _ in range(SPLITS):
+        order = np.argsort(pair * len(workers) + chance.permutation(len(workers))[worker])
+        first, second = (
+            np.bincount(pair[order], votes.points[order] * half) for half in (is_first_half, ~is_first_half)
+        )
+        correlations.append(_correlation(first / half_sizes, second / (sizes - half_sizes)))
+    if not (defined := [each for each in correlations if each is not None]):
+        return None
+    r = max(fmean(defined), 0)  # Halves that contradict each other have no reliability, and the formula no meaning.
+    return 2 * r / (1 + r)
+
+
+def _correlation(x: Array, y: Array) -> float | None:
+    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else None
+
+
+def side_bias(evaluation: Evaluation) -> tuple[float | None, list[float] | None]:
+    """How much higher a pair's gain is with the candidate at A than at B, and the interval."""
+    everything = evaluation.as_one_system("", np.arange(evaluation.pair_count))
+    original_at_a, original_at_b = (
+        influence(everything, "", only=everything.votes.side == SIDES.index(each)) for each in SIDES
+    )
+    if not (original_at_a and original_at_b):
+        return None, None
+    difference = original_at_b - original_at_a
+    return difference.value, interval(difference)
