@@ -16,12 +16,15 @@ from tests.support.simulated_studies import Crowd, Layout, judge, published_layo
 
 STUDIES = 1000
 SENTENCES = 200
+ASSUMED_SPREAD = 1.15
+"""Gives pairs the fifth of a vote's variance that the planner assumes without a pilot."""
 CROWDS = [Crowd(*each) for each in product((7, 20, 200), (False, True), (False, True))]
 
 
 def run(report: Report) -> None:
     for number, (crowd, finished) in enumerate(product(CROWDS, (1, 1 / 3))):
-        found = error_rates(crowd, finished, STUDIES, seed=number)
+        # Among so many settings, the chance error of 1,000 studies alone would now and then cross a limit.
+        found = error_rates(crowd, finished, 3 * STUDIES, seed=number)
         name = f"{crowd}, {'finished' if finished == 1 else 'a third finished'}"
         for kind in ("gain", "difference"):
             report.figure(f"{name}: intervals cover the {kind}", f"{found[kind]:.1%}", 0.93 <= found[kind] <= 0.98)
@@ -32,6 +35,9 @@ def run(report: Report) -> None:
         report.figure(
             f"Power, {name}", f"stated {stated:.1%}, simulated {simulated:.1%}", abs(stated - simulated) <= 0.05
         )
+    for name, spread in (("half", 0.7), ("1.5 times", 1.8)):
+        figures = "stated {:.1%}, simulated {:.1%}".format(*paper_power(Goal(), spread, STUDIES))
+        report.figure(f"Power, from the paper's rates, where pairs differ {name} as much as assumed", figures)
     _searches(report)
 
 
@@ -59,16 +65,20 @@ def _covers(interval: list[float] | None, truth: float) -> bool:
 def powers(studies: int) -> Iterator[tuple[str, float, float]]:
     """What the planner states for the size that it advises, and how often such studies find the difference."""
     for goal in (Goal(0.05), Goal(0.1, power=0.5, judges=3), Goal(0.08, power=0.9)):
-        needed = plan(paper_rates(), goal)["needed"]
-        chance, crowd = np.random.default_rng(1), Crowd(needed["workers"])
-        found = fmean(_finds(chance, goal, needed["sentences"], crowd) for _ in range(studies))
-        yield f"from the paper's rates, {_named(goal, needed['sentences'])}", needed["power"], found
+        name = f"from the paper's rates, a difference of {goal.difference} with {goal.judges} judges"
+        yield name, *paper_power(goal, ASSUMED_SPREAD, studies)
     for goal, crowd, shared in (
         (Goal(0.08, workers=30), Crowd(30), 0.0),
         (Goal(0.05, workers=200, judges=3), Crowd(200, differing=False), 0.5),
         (Goal(0.15, workers=7, power=0.6), Crowd(7, pair_spread=1.5), 0.0),
     ):
         yield f"from pilots of {SENTENCES} sentences, {crowd}", *pilot_power(goal, crowd, shared, studies)
+
+
+def paper_power(goal: Goal, pair_spread: float, studies: int) -> tuple[float, float]:
+    needed = plan(paper_rates(), goal)["needed"]
+    chance, crowd = np.random.default_rng(1), Crowd(needed["workers"], pair_spread=pair_spread)
+    return needed["power"], fmean(_finds(chance, goal, needed["sentences"], crowd) for _ in range(studies))
 
 
 def pilot_power(goal: Goal, crowd: Crowd, shared: float, studies: int) -> tuple[float, float]:
@@ -80,10 +90,6 @@ def pilot_power(goal: Goal, crowd: Crowd, shared: float, studies: int) -> tuple[
         rows.append((power(rates, goal, size), _finds(chance, goal, size, crowd, shared)))
     stated, simulated = np.mean(rows, axis=0).tolist()
     return stated, simulated
-
-
-def _named(goal: Goal, sentences: int) -> str:
-    return f"a difference of {goal.difference} with {goal.judges} judges on {sentences} sentences"
 
 
 def _two_systems(chance: np.random.Generator, goal: Goal, sentences: int, shared: float) -> Layout:

@@ -47,7 +47,7 @@ _HEADERS = {
     "replacements.csv": ("PAIR", "TERM", "REPLACEMENT"),
     "scores.csv": ("SCORE", "SYSTEM", "SENTENCE", "VALUE"),
 }
-_README = """Judgements from laymaker-eval. `laymaker gain ARCHIVE.zip` computes results.json again from the other files.
+_README = """`laymaker gain ARCHIVE.zip`, of laymaker-eval, computes results.json again from the other files.
 
 study.json           The design and the settings
 methods.txt          The methods, as a paragraph

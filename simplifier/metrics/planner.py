@@ -63,18 +63,19 @@ def _require(name: str, value: float, least: float, most: float) -> None:
         raise InputError(f"The {name} must be from {least:,} to {most:,}, not {value:g}.")
 
 
-def paper_rates(systems: int = 2, changed: float | None = None) -> Rates:
+def paper_rates(systems: int = 2, changed: float | None = None, pair_share: float = PAIR_SHARE) -> Rates:
     """For systems like the paper's average one, which share no outputs. One system is tested against the original."""
     _require("number of systems", systems, 1, 100)
     total = {key: sum(counts[key] for counts in PAPER_COUNTS.values()) for key in (*VERDICTS, "U")}
     judged = sum(total[verdict] for verdict in VERDICTS)
     changed = judged / sum(total.values()) if changed is None else changed
     _require("share changed", changed, 0.01, 1)
+    _require("pair share", pair_share, 0, 1)
     of_a_vote = (total["S"] + total["F"]) / judged - ((total["S"] - total["F"]) / judged) ** 2
     compared = min(systems, 2) * changed
     return Rates(
-        sentence=compared * of_a_vote * PAIR_SHARE,
-        noise=compared * of_a_vote * (1 - PAIR_SHARE),
+        sentence=compared * of_a_vote * pair_share,
+        noise=compared * of_a_vote * (1 - pair_share),
         worker=compared * changed * of_a_vote * TASTE_SHARE,
         pairs_per_sentence=systems * changed,
         tests=max(math.comb(systems, 2), 1),

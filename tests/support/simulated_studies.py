@@ -54,8 +54,11 @@ class Layout:
         return {name: expected[pairs].mean() for name, pairs in self.outputs.systems.items()}
 
 
-def random_layout(chance, sentences, gains, changed=0.55, decisive=0.6, shared=0.0):
-    """Systems with these gains on the population of sentences. On `shared` of them all give one output, of gain 0."""
+def random_layout(chance, sentences, gains, changed=0.55, decisive=0.69, shared=0.0):
+    """Systems with these gains on the population of sentences. On `shared` of them all give one output, of gain 0.
+
+    The shares of changed sentences and of decisive votes are the paper's, over all its systems.
+    """
     is_shared = chance.random(sentences) < shared * changed
     is_own = ~is_shared & (chance.random((len(gains), sentences)) < changed * (1 - shared) / (1 - shared * changed))
     pairs = np.full(is_own.shape, UNCHANGED)

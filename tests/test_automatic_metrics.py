@@ -1,0 +1,63 @@
+import pytest
+import sacrebleu
+
+from annotations.files.datasets import read_dataset
+from simplifier.metrics.automatic import Scorer, score_system
+from simplifier.metrics.measurements import compare_measurements
+from simplifier.metrics.readability import syllables
+from simplifier.metrics.sari import sentence_sari
+
+
+def test_sentence_sari_of_a_worked_example():
+    # Add, keep and delete: unigrams 0, 1, 1; bigrams 0, 1, 1; trigrams 0, 0, 1; no 4-grams.
+    assert sentence_sari("a b c", "a b x", ["a b y"]) == pytest.approx(100 * 5 / 12)
+    # Of two references one keeps c, so deleting it is half right, and keeping a and b recalls two of three words.
+    assert sentence_sari("a b c", "a b", ["a b", "a b c"]) == pytest.approx(100 * (0.8 + 2 / 3 + 3 * 0.5) / 12)
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("en", "pain ta-ble swol-len treat-ed raised dos-es a-ne-mi-a in-fec-tion ra-di-o-log-y tongue see-ing"),
+        ("es", "y buey que dí-a pa-ís ciu-dad a-é-re-o dia-rre-a náu-se-as ci-ru-gí-a a-ho-ra pin-güi-no"),
+    ],
+)
+def test_syllables(language, words):
+    words = words.split()
+    assert [syllables(word.replace("-", ""), language) for word in words] == [word.count("-") + 1 for word in words]
+
+
+def test_readability_rare_words_and_length_of_worked_examples():
+    english = score_system(["x" * 20], ["The leg is red. He has dyspnea, 5 times."], [[]])
+    assert english["flesch_kincaid"] == pytest.approx(0.39 * 8 / 2 + 11.8 * 10 / 8 - 15.59)
+    assert (english["rare_words"], english["unchanged_share"], english["sari"]) == (100 / 8, 0, None)
+    assert english["length_ratio"] == 38 / 20
+    spanish = score_system(["Tiene dolor de cabeza."], [None], [[]], "es")
+    assert spanish["inflesz"] == pytest.approx(206.835 - 62.3 * 8 / 4 - 4)
+    assert "flesch_kincaid" not in spanish
+
+
+def test_a_text_without_words_has_no_readability():
+    scores = score_system(["120/80", "37.5"], [None, None], [[], []])
+    assert (scores["flesch_kincaid"], scores["intervals"]["flesch_kincaid"], scores["rare_words"]) == (None, None, None)
+
+
+def test_bleu_is_sacrebleus_with_a_varying_number_of_references():
+    outputs = ["He has swelling of the legs today.", "The heart beats too fast now."]
+    references = [["He has swelling in the legs today.", "His legs are swollen today."], ["The heart beats too fast."]]
+    scores = score_system(["a", "b"], outputs, references)
+    columns = [[references[0][0], references[1][0]], [references[0][1], None]]
+    assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(outputs, columns).score)
+    assert scores["signatures"]["bleu"].startswith("nrefs:var|")
+
+
+def test_intervals_are_paired_even_between_systems_scored_apart(shared_data):
+    file = read_dataset("dev.csv", (shared_data / "laymaker" / "dev.csv").read_bytes())
+    measured = {
+        name: Scorer(file.originals, file.references_by_sentence()).measure(file.systems[name])
+        for name in ("REDDIT-NGRAM", "REDDIT-GPT1")
+    }
+    compared = compare_measurements(measured)
+    own, difference = compared["scores"][0], compared["differences"][0]
+    assert own["ci"][0] < own["value"] < own["ci"][1]
+    assert difference["ci"][1] - difference["ci"][0] < 0.7 * (own["ci"][1] - own["ci"][0])
