@@ -36,7 +36,7 @@ def run(report: Report) -> None:
             f"Power, {name}", f"stated {stated:.1%}, simulated {simulated:.1%}", abs(stated - simulated) <= 0.05
         )
     for name, spread in (("half", 0.7), ("1.5 times", 1.8)):
-        figures = "stated {:.1%}, simulated {:.1%}".format(*paper_power(Goal(), spread, STUDIES))
+        figures = "stated {:.1%}, simulated {:.1%}".format(*paper_power(Goal.of(), spread, STUDIES))
         report.figure(f"Power, from the paper's rates, where pairs differ {name} as much as assumed", figures)
     _searches(report)
 
@@ -64,13 +64,17 @@ def _covers(interval: list[float] | None, truth: float) -> bool:
 
 def powers(studies: int) -> Iterator[tuple[str, float, float]]:
     """What the planner states for the size that it advises, and how often such studies find the difference."""
-    for goal in (Goal(0.05), Goal(0.1, power=0.5, judges=3), Goal(0.08, power=0.9)):
+    for goal in (
+        Goal.of(difference=0.05),
+        Goal.of(difference=0.1, power=0.5, judges=3),
+        Goal.of(difference=0.08, power=0.9),
+    ):
         name = f"from the paper's rates, a difference of {goal.difference} with {goal.judges} judges"
         yield name, *paper_power(goal, ASSUMED_SPREAD, studies)
     for goal, crowd, shared in (
-        (Goal(0.08, workers=30), Crowd(30), 0.0),
-        (Goal(0.05, workers=200, judges=3), Crowd(200, differing=False), 0.5),
-        (Goal(0.15, workers=7, power=0.6), Crowd(7, pair_spread=1.5), 0.0),
+        (Goal.of(difference=0.08, workers=30), Crowd(30), 0.0),
+        (Goal.of(difference=0.05, workers=200, judges=3), Crowd(200, differing=False), 0.5),
+        (Goal.of(difference=0.15, workers=7, power=0.6), Crowd(7, pair_spread=1.5), 0.0),
     ):
         yield f"from pilots of {SENTENCES} sentences, {crowd}", *pilot_power(goal, crowd, shared, studies)
 

@@ -166,30 +166,30 @@ def test_a_search_of_the_published_systems_keeps_the_best_for_half_the_judgement
 
 
 def test_the_planners_power_from_a_pilot_is_the_simulated_power():
-    stated, found = pilot_power(Goal(0.1, workers=30), Crowd(30), shared=0.2, studies=400)
+    stated, found = pilot_power(Goal.of(difference=0.1, workers=30), Crowd(30), shared=0.2, studies=400)
     assert found == pytest.approx(stated, abs=0.06)
 
 
 def test_a_plan_is_the_least_that_has_the_power_and_adds_up():
-    planned = plan(paper_rates(changed=0.5), Goal(seconds=18, hourly_pay=10, fee_percent=50))
+    planned = plan(paper_rates(changed=0.5), Goal.of(seconds=18, hourly_pay=10, fee_percent=50))
     needed, powers = planned["needed"], [point["power"] for point in planned["curve"]]
     assert needed["power"] == pytest.approx(0.8, abs=0.005)
     assert needed["detectable"] == pytest.approx(0.05, rel=0.01)
     assert needed["judgements"] == 7 * needed["sentences"]
     assert needed["cost"] == pytest.approx(needed["judgements"] * 0.075)
     assert powers == sorted(powers)
-    assert plan(paper_rates(systems=6, changed=0.5), Goal())["needed"]["sentences"] > 1.5 * needed["sentences"]
+    assert plan(paper_rates(systems=6, changed=0.5), Goal.of())["needed"]["sentences"] > 1.5 * needed["sentences"]
 
 
 def test_a_plan_says_when_too_few_workers_can_never_find_the_difference():
-    assert plan(paper_rates(), Goal(0.01, workers=7))["needed"] is None
+    assert plan(paper_rates(), Goal.of(difference=0.01, workers=7))["needed"] is None
 
 
 def test_the_planner_refuses_what_it_cannot_use():
     with pytest.raises(InputError, match="pilot is too small"):
         pilot_rates(evaluation_of(a=["SF", "SS"], b=["EE", None]))
-    with pytest.raises(InputError, match="difference must be from"):
-        Goal(difference=float("nan"))
+    with pytest.raises(InputError, match="detect must be from"):
+        Goal.of(difference=float("nan"))
 
 
 def test_reliability_is_high_where_pairs_differ_and_nil_where_votes_are_noise():

@@ -1,5 +1,6 @@
 """The tables of an analysis. Pages, the report, the commands and the downloads all show these."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,7 @@ from annotations.files.sheets import Column, Sheet
 from simplifier.metrics.breakdowns import BY_LENGTH
 from simplifier.metrics.display import counted, format_gain, format_p, format_score, format_share
 from simplifier.metrics.measurements import METRICS
+from simplifier.metrics.planner import MAX_SENTENCES
 
 Results = Mapping[str, Any]
 
@@ -179,15 +181,29 @@ def _replacements(results: Results) -> Sheet:
 
 
 def _metrics(results: Results) -> Sheet:
+    automatic, by_system = results["automatic"], defaultdict(list)
+    for each in automatic["scores"]:
+        by_system[each["system"]].append(each["value"])
+    directions = [METRICS[key].reading for key in automatic["signatures"] if METRICS[key].reading]
     return Sheet(
         "metrics",
         "Automatic metrics",
+        [_SYSTEM, *(Column(METRICS[key].label, format_score) for key in automatic["signatures"])],
+        [[name, *values] for name, values in by_system.items()],
+        " ".join(["The copy changes nothing.", *directions]),
+    )
+
+
+def _metric_intervals(results: Results) -> Sheet:
+    return Sheet(
+        "metric-intervals",
+        "Intervals of the automatic metrics",
         [Column("Metric"), _SYSTEM, Column("Score", format_score), _SCORE_INTERVAL],
         [
             [METRICS[each["metric"]].label, each["system"], each["value"], each["ci"]]
             for each in results["automatic"]["scores"]
         ],
-        "Bootstrap intervals over originals. The copy changes nothing, and a reference is scored against itself.",
+        "Bootstrap intervals over originals.",
     )
 
 
@@ -220,6 +236,7 @@ def _correlations(results: Results) -> Sheet:
         [
             [each[key] for key in ("score", "pairs", "spearman", "ci", "systems", "pearson")]
             for each in results["correlations"]
+            if each["spearman"] is not None or each["pearson"] is not None
         ],
         "ρ is over judged pairs, with readability and rare words as the change from the original. r is over systems, "
         "which are usually too few to rely on it.",
@@ -237,6 +254,7 @@ _SHEETS: list[tuple[str, Callable[[Results], Sheet]]] = [
     ("by_workers", _groups("workers")),
     ("replacements", _replacements),
     ("automatic", _metrics),
+    ("automatic", _metric_intervals),
     ("automatic", _metric_differences),
     ("correlations", _correlations),
     ("automatic", _signatures),
@@ -267,3 +285,23 @@ def plan_sheet(plan: Results) -> Sheet:
         "Hours are the workers’ paid time, and the cost is in the currency of the hourly pay, with fees.",
         plan["simulated"],
     )
+
+
+def plan_summary(plan: Results) -> str:
+    needed, rates = plan["needed"], plan["rates"]
+    if needed:
+        size = (
+            f"It takes {counted(needed['sentences'], 'sentence')}: {counted(needed['judgements'], 'judgement')} from "
+            f"{counted(needed['workers'], 'worker')}, {needed['hours']:,.1f} hours of their time, and about "
+            f"{needed['cost']:,.0f} with fees."
+        )
+    else:
+        size = (
+            f"No study of up to {MAX_SENTENCES:,} sentences has that power. Allow more workers or a larger difference."
+        )
+    source = {
+        "paper": "This rests on the paper’s rates and on assumed differences in pairs and workers. A pilot is surer.",
+        "pilot": "This holds for the pilot’s systems, on sentences and with workers like its own.",
+    }[plan["source"]]
+    tests = f" It allows for {rates['tests']} comparisons, and errs on the large side." * (rates["tests"] > 1)
+    return f"{size} {source}{tests}"

@@ -117,7 +117,7 @@ def _print_scores(scores: dict[str, dict[str, Any]]) -> None:
             for name, each in scores.items()
         ),
     )
-    click.echo("\nFor intervals, add --table metrics, --table metric-differences or --table all.", err=True)
+    click.echo("\nFor intervals, add --table metric-intervals, --table metric-differences or --table all.", err=True)
 
 
 @click.command()

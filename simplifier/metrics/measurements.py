@@ -17,14 +17,15 @@ class Metric(NamedTuple):
     needs_references: bool = False
     rates_the_text: bool = False
     """It rates one text on its own, so what a rewrite achieves is the change from the original."""
+    reading: str = ""
 
 
 METRICS = {
-    "sari": Metric("SARI", needs_references=True),
+    "sari": Metric("SARI", needs_references=True, reading="A reference is scored against itself."),
     "sentence_sari": Metric("Sentence SARI", needs_references=True),
     "bleu": Metric("BLEU", needs_references=True),
-    "flesch_kincaid": Metric("Flesch-Kincaid", rates_the_text=True),
-    "inflesz": Metric("Inflesz", rates_the_text=True),
+    "flesch_kincaid": Metric("Flesch-Kincaid", rates_the_text=True, reading="A lower Flesch-Kincaid grade is easier."),
+    "inflesz": Metric("Inflesz", rates_the_text=True, reading="A higher Inflesz score is easier."),
     "rare_words": Metric("Rare words %", rates_the_text=True),
     "length_ratio": Metric("Length ratio"),
     "unchanged_share": Metric("Unchanged %"),

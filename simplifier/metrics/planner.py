@@ -13,14 +13,14 @@ import numpy as np
 
 from simplifier.errors import InputError
 from simplifier.metrics.clustered import ALPHA, Influence, pooled_freedom, t_quantile
-from simplifier.metrics.evaluation import MAX_JUDGES, VERDICTS, Evaluation
+from simplifier.metrics.evaluation import VERDICTS, Evaluation
 from simplifier.metrics.gain import influence
 from simplifier.metrics.paper import PAPER_COUNTS
+from simplifier.metrics.planner_settings import GOAL, JUDGEMENTS_PER_WORKER, WITHOUT_PILOT, checked
 
 MIN_SENTENCES, MAX_SENTENCES = 10, 500_000
-JUDGEMENTS_PER_WORKER = 100
-# The paper's counts don't show how the variance of a vote divides. These shares are assumptions.
-PAIR_SHARE, TASTE_SHARE = 0.2, 0.01
+TASTE_SHARE = 0.01
+"""Of a vote's variance, the share that is assumed to come from the worker's liking for one system."""
 _CURVE = (0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
 _LEAST_PILOT_ORIGINALS = 10
 
@@ -38,39 +38,36 @@ class Rates:
 
 @dataclass(frozen=True)
 class Goal:
-    difference: float = 0.05
-    power: float = 0.8
-    judges: int = 7
-    workers: int | None = None
-    """None recruits one for every JUDGEMENTS_PER_WORKER."""
-    seconds: float = 15
-    hourly_pay: float = 12
-    fee_percent: float = 33.3
+    difference: float
+    power: float
+    judges: int
+    workers: int | None
+    seconds: float
+    hourly_pay: float
+    fee_percent: float
 
-    def __post_init__(self) -> None:
-        _require("difference", self.difference, 0.001, 2)
-        _require("power", self.power, 0.5, 0.999)
-        _require("judges", self.judges, 1, MAX_JUDGES)
-        if self.workers is not None:
-            _require("workers", self.workers, max(self.judges, 2), 1_000_000)
-        _require("seconds", self.seconds, 1, 3600)
-        _require("hourly pay", self.hourly_pay, 0, 1_000_000)
-        _require("fee percent", self.fee_percent, 0, 1000)
+    @classmethod
+    def of(cls, **given: float | None) -> "Goal":
+        goal = cls(**checked(given, GOAL))
+        if goal.workers and goal.workers < goal.judges:
+            raise InputError(f"{goal.judges} judgements per pair take at least as many workers.")
+        return goal
 
 
-def _require(name: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise InputError(f"The {name} must be from {least:,} to {most:,}, not {value:g}.")
+def plan_from(pilot: Evaluation | None, **given: float | None) -> dict[str, Any]:
+    """`given` are settings by name. One that is left out or None has its default."""
+    if pilot and (unused := [each.label for name, each in WITHOUT_PILOT.items() if given.get(name) is not None]):
+        raise InputError(f"A pilot brings its own systems and rates, so leave this out: {unused[0]}.")
+    rates = pilot_rates(pilot) if pilot else paper_rates(**given)
+    return plan(rates, Goal.of(**given)) | {"source": "pilot" if pilot else "paper"}
 
 
-def paper_rates(systems: int = 2, changed: float | None = None, pair_share: float = PAIR_SHARE) -> Rates:
+def paper_rates(**given: float | None) -> Rates:
     """For systems like the paper's average one, which share no outputs. One system is tested against the original."""
-    _require("number of systems", systems, 1, 100)
+    systems, changed, pair_share = checked(given, WITHOUT_PILOT).values()
     total = {key: sum(counts[key] for counts in PAPER_COUNTS.values()) for key in (*VERDICTS, "U")}
     judged = sum(total[verdict] for verdict in VERDICTS)
     changed = judged / sum(total.values()) if changed is None else changed
-    _require("share changed", changed, 0.01, 1)
-    _require("pair share", pair_share, 0, 1)
     of_a_vote = (total["S"] + total["F"]) / judged - ((total["S"] - total["F"]) / judged) ** 2
     compared = min(systems, 2) * changed
     return Rates(
@@ -103,7 +100,7 @@ def _within_pairs(pilot: Evaluation) -> float:
     votes = pilot.votes
     repeats = len(votes) - np.count_nonzero(pilot.sizes)
     if repeats < _LEAST_PILOT_ORIGINALS:
-        return float(votes.points.var()) * (1 - PAIR_SHARE) if len(votes) else 0
+        return float(votes.points.var()) * (1 - checked({}, WITHOUT_PILOT)["pair_share"]) if len(votes) else 0
     return float(np.square(votes.points - pilot.pair_gains[votes.pair]).sum() / repeats)
 
 

@@ -1,9 +1,9 @@
 """Which substitutions help and which hurt."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from simplifier.metrics.evaluation import Evaluation
 from simplifier.metrics.gain import gain_of
@@ -32,12 +32,21 @@ class Effect(TypedDict):
 
 def replacements_between(original: str, candidate: str) -> list[Replacement]:
     """The edits that turn one text into the other, in lower case and without marks."""
-    before, after = ([word for word in words(text) if any(map(str.isalnum, word))] for text in (original, candidate))
+    before, after = _plain(original), _plain(candidate)
     # Without its shortcut for common words, the matcher takes seconds on a whole note.
     matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _MAX_TEXT_WORDS)
     return [
         (" ".join(before[a:b]), " ".join(after[c:d])) for kind, a, b, c, d in matcher.get_opcodes() if kind != "equal"
     ]
+
+
+def recorded_replacements(edits: Sequence[Mapping[str, Any]]) -> list[Replacement]:
+    """The simplifier's own record of its edits, in the same form."""
+    return [(" ".join(_plain(each["term"])), " ".join(_plain(each["replacement"]))) for each in edits]
+
+
+def _plain(text: str) -> list[str]:
+    return [word for word in words(text) if any(map(str.isalnum, word))]
 
 
 def replacement_effects(evaluation: Evaluation, by_pair: Sequence[Sequence[Replacement]]) -> list[Effect]:
