@@ -145,14 +145,16 @@ def test_systems_that_number_their_own_sentences_miss_none():
 
 
 def test_scores_may_have_decimal_commas_gaps_and_another_letter_case():
-    scores = read_scores("s.csv", b"System;ID;BERTScore\ngpt;s2;0,5\nGPT;s1;NA\n", ["GPT"], ["s1", "s2", "s3"])
+    scores = read_scores(
+        "s.csv", b"System;ID;BERTScore;Remark\ngpt;s2;0,5;ok\nGPT;s1;NA;\n", ["GPT"], ["s1", "s2", "s3"]
+    )
     assert scores == {"BERTScore": {"GPT": [None, 0.5, None]}}
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("SYSTEM,ID,x\na,1,high", "s.csv, row 2, column x: high is not a number"),
+        ("SYSTEM,ID,x\na,2,1\na,1,high", "s.csv, row 3, column x: high is not a number"),
         ("SYSTEM,ID,x\na,1,1e999", "not a number"),
         ("SYSTEM,ID,x\nz,1,1", "column SYSTEM: there is no system named z"),
         ("SYSTEM,ID,x\na,7,1", "column ID: no sentence has the ID 7"),
@@ -164,7 +166,7 @@ def test_scores_may_have_decimal_commas_gaps_and_another_letter_case():
 )
 def test_bad_scores_are_refused_with_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
-        read_scores("s.csv", text.encode(), ["a"], ["1"])
+        read_scores("s.csv", text.encode(), ["a"], ["1", "2"])
 
 
 def test_the_gain_command_ranks_groups_correlates_and_writes_a_folder(laymaker):

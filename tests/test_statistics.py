@@ -72,6 +72,12 @@ def test_a_p_value_is_the_level_at_which_the_interval_reaches_zero():
         assert estimate.interval(estimate.p)[0] == pytest.approx(0, abs=1e-6)
 
 
+def test_few_workers_who_agree_by_luck_establish_no_more_than_the_sentences_do():
+    for seed in range(30):
+        study = simulated({"a": 0.1}, 30, Crowd(7, differing=False), seed, changed=1)
+        assert influence(study, "a").estimate().p >= stats.ttest_1samp(study.pair_gains, 0).pvalue - 1e-9
+
+
 def test_shared_outputs_make_a_difference_more_precise_than_either_gain():
     study = simulated({"a": 0.01, "b": 0}, shared=0.9)
     assert np.ptp(rank(study)["between"][0]["ci"]) < 0.6 * np.ptp(gains(study)["a"]["ci"])

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection
 
 from annotations.files.exports import without_formula_guard
@@ -12,6 +13,10 @@ from simplifier.errors import InputError
 _COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
 _NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+
+
+def plain_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 class Columns:
@@ -31,6 +36,10 @@ class Columns:
             return cell
         self.require(name)
         raise self.error(row, name, "it is blank")
+
+    def name(self, row: Row, name: str) -> str:
+        """A cell that names something, so that a kind of space or of accent must not make it another."""
+        return plain_name(self.value(row, name))
 
     def one_of(self, row: Row, name: str, allowed: Collection[str]) -> str:
         if (cell := self.value(row, name).upper()) not in allowed:
@@ -56,6 +65,9 @@ class Columns:
         if not _NUMBER.fullmatch(cell) or abs(number := float(cell.replace(",", "."))) > 1e100:
             raise self.error(row, name, f"{shortened(cell)} is not a number")
         return number
+
+    def has_numbers(self, name: str) -> bool:
+        return any(_NUMBER.fullmatch(self.optional(row, name).replace("−", "-")) for row in self.rows)
 
     def error(self, row: Row, name: str, cause: str) -> InputError:
         return InputError(f"{self.table.place(row, self.index[name])}: {cause}.")

@@ -93,7 +93,7 @@ def _from_counts(columns: Columns) -> dict[str, Gain]:
     columns.require("SYSTEM", *COUNTS, hint=_HINT)
     gains = {}
     for row in columns.rows:
-        system = columns.value(row, "SYSTEM")
+        system = columns.name(row, "SYSTEM")
         if system in gains:
             raise columns.error(row, "SYSTEM", f"{shortened(system)} is repeated")
         gain = gain_from_counts({key: columns.count(row, key) for key in COUNTS})
@@ -125,14 +125,14 @@ def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], si
 def _outputs(columns: Columns) -> dict[str, dict[str, _Output]]:
     outputs: dict[str, dict[str, _Output]] = defaultdict(dict)
     for row in columns.rows:
-        system, sentence = columns.value(row, "SYSTEM"), columns.value(row, "SENTENCE")
+        system, sentence = columns.name(row, "SYSTEM"), columns.name(row, "SENTENCE")
         verdict = columns.one_of(row, "VERDICT", (*COUNTS, UNJUDGED))
         pair = columns.optional(row, "PAIR") or (system, sentence)
         output = outputs[system].setdefault(sentence, _Output(pair, None if verdict == "U" else {}))
         if (output.votes is None) != (verdict == "U"):
             raise columns.error(row, "VERDICT", f"sentence {shortened(sentence)} is both unchanged and judged")
         if output.votes is not None and verdict != UNJUDGED:
-            worker = columns.value(row, "WORKER")
+            worker = columns.name(row, "WORKER")
             if worker in output.votes:
                 raise columns.error(row, "WORKER", f"{shortened(worker)} judges this output twice")
             output.votes[worker] = VERDICTS.index(verdict), side_number(columns.optional(row, "SIDE"))
@@ -143,7 +143,7 @@ def _of_sentences(columns: Columns, name: str) -> dict[str, str]:
     """A column that describes sentences. It may be blank in some of a sentence's rows."""
     values: dict[str, str] = {}
     for row in columns.rows:
-        sentence = columns.value(row, "SENTENCE")
+        sentence = columns.name(row, "SENTENCE")
         values[sentence] = values.get(sentence) or columns.optional(row, name)
     return values
 
@@ -176,7 +176,7 @@ def _design(columns: Columns, systems: int) -> dict[str, Any]:
     if baseline and (systems > 1 or baseline == columns.value(first, "SYSTEM")):
         raise columns.error(first, "BASELINE", "a head-to-head file has one system, and another as its baseline")
     rounds = {
-        columns.value(row, "SYSTEM"): columns.count(row, "STOPPED", 0, MAX_JUDGES)
+        columns.name(row, "SYSTEM"): columns.count(row, "STOPPED", 0, MAX_JUDGES)
         for row in columns.rows
         if columns.optional(row, "STOPPED")
     }

@@ -108,7 +108,7 @@ def _comparisons(results: Results) -> Sheet:
             for each in (*ranking["against_zero"], *ranking["between"])
         ],
         "Holm’s correction is over the tests against the original, and separately over those between systems. "
-        "The intervals are not corrected, so one can leave out zero without establishing a difference.",
+        "The tests are stricter than the intervals, which can leave out zero without establishing a difference.",
     )
 
 

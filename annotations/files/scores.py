@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from annotations.files.columns import Columns
+from annotations.files.columns import Columns, plain_name
 from annotations.files.grid import shortened
 from annotations.files.tables import read_table
 from simplifier.errors import InputError
@@ -24,11 +24,11 @@ def read_scores(name: str, data: bytes, systems: Collection[str], sentences: Seq
     scores: dict[str, OutputScores] = {
         each: defaultdict(lambda: [None] * len(sentences)) for each in _score_names(columns, key)
     }
-    by_name = {each.casefold(): each for each in systems} | {each: each for each in systems}
-    places = {label: place for place, label in enumerate(sentences)}
+    by_name = {spelt(plain_name(each)): each for spelt in (str.casefold, str) for each in systems}
+    places = {plain_name(label): place for place, label in enumerate(sentences)}
     first_rows: dict[tuple[str, str], int] = {}
     for row in columns.rows:
-        written, label = columns.value(row, "SYSTEM"), columns.value(row, key)
+        written, label = columns.name(row, "SYSTEM"), columns.name(row, key)
         if not (system := by_name.get(written) or by_name.get(written.casefold())):
             raise columns.error(row, "SYSTEM", f"there is no system named {shortened(written)}")
         if label not in places:
@@ -41,7 +41,9 @@ def read_scores(name: str, data: bytes, systems: Collection[str], sentences: Seq
 
 
 def _score_names(columns: Columns, key: str) -> list[str]:
-    names = [each for each in columns.table.header if each and each.upper() not in ("SYSTEM", key)]
+    """A column without any number in it, such as the outputs or remarks, is passed over."""
+    others = [each for each in columns.table.header if each and each.upper() not in ("SYSTEM", key)]
+    names = [each for each in others if columns.has_numbers(each.upper())]
     if not 1 <= len(names) <= MAX_SCORES:
         raise InputError(f"{columns.table.name} must have from 1 to {MAX_SCORES} columns of scores. {_HINT}")
     if taken := [each for each in names if each.casefold() in (metric.label.casefold() for metric in METRICS.values())]:

@@ -39,31 +39,6 @@ def pooled_freedom(workers_share: float, worker_freedom: float, originals: float
 
 
 @dataclass(frozen=True)
-class Estimate:
-    value: float
-    error: float
-    freedom: float
-    originals: float
-    bounds: tuple[float, float]
-
-    def interval(self, alpha: float = ALPHA) -> list[float]:
-        low, high = self.bounds
-        if self.error < _NO_SPREAD:
-            # Identical votes show no spread, yet this share of originals could differ without having been drawn.
-            unseen = 1 - (alpha / 2) ** (1 / self.originals)
-            return [self.value - unseen * (self.value - low), self.value + unseen * (high - self.value)]
-        margin = t_quantile(self.freedom, 1 - alpha / 2) * self.error
-        return [max(self.value - margin, low), min(self.value + margin, high)]
-
-    @property
-    def p(self) -> float:
-        """Two-sided, against zero: the `alpha` at which the interval just reaches it."""
-        if self.error < _NO_SPREAD:
-            return min(2 * (self.bounds[1] / (self.bounds[1] + abs(self.value))) ** self.originals, 1.0)
-        return 2 * t_tail(self.freedom, abs(self.value) / self.error)
-
-
-@dataclass(frozen=True)
 class Spread:
     """Parts of a variance. `noise` is in both of the others."""
 
@@ -87,6 +62,32 @@ class Spread:
     def freedom(self) -> float:
         share = self.over_workers / self.variance if self.variance else 1
         return pooled_freedom(share, self.worker_freedom, self.originals)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    spread: Spread
+    bounds: tuple[float, float]
+
+    def interval(self, alpha: float = ALPHA) -> list[float]:
+        (low, high), error = self.bounds, math.sqrt(self.spread.variance)
+        if error < _NO_SPREAD:
+            # Identical votes show no spread, yet this share of originals could differ without having been drawn.
+            unseen = 1 - (alpha / 2) ** (1 / self.spread.originals)
+            return [self.value - unseen * (self.value - low), self.value + unseen * (high - self.value)]
+        margin = t_quantile(self.spread.freedom, 1 - alpha / 2) * error
+        return [max(self.value - margin, low), min(self.value + margin, high)]
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against zero: the `alpha` at which the interval just reaches it, or more."""
+        spread, size = self.spread, abs(self.value)
+        if math.sqrt(spread.variance) < _NO_SPREAD:
+            return min(2 * (self.bounds[1] / (self.bounds[1] + size)) ** spread.originals, 1.0)
+        # A few workers can agree by luck. That must not establish what the test over originals alone would not.
+        tests = ((spread.variance, spread.freedom), (spread.over_originals, max(spread.originals - 1, 1)))
+        return max(2 * t_tail(freedom, size / math.sqrt(variance)) for variance, freedom in tests if variance)
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class Influence:
         """None with fewer than two originals or two workers."""
         if (spread := self.spread()) is None:
             return None
-        return Estimate(self.value, math.sqrt(spread.variance), spread.freedom, spread.originals, self.bounds)
+        return Estimate(self.value, spread, self.bounds)
 
     def spread(self) -> Spread | None:
         cells = self.cells
