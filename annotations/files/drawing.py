@@ -15,6 +15,7 @@ from matplotlib.ticker import PercentFormatter
 
 from annotations.files.result_sheets import Results, length_groups_in, ranked, tier_numbers
 from annotations.files.sheets import SIMULATED
+from simplifier.metrics.evaluation import VERDICTS
 
 _STYLE: Any = {
     "font.size": 9,
@@ -75,20 +76,23 @@ def _verdicts(figure: Figure, results: Results) -> None:
     names = ranked(results)
     for place, name in enumerate(names):
         left = 0.0
-        for verdict, share in _shares(results["systems"][name]).items():
+        for verdict, share in _shares(results, name).items():
             label, colour, hatch = _VERDICTS[verdict]
             style: Any = {"color": colour, "hatch": hatch, "edgecolor": "black", "linewidth": 0.6}
             axes.barh(place, share, 0.65, left, label=None if place else label, **style)
             left += share
     _rows(axes, names)
-    axes.set(xlim=(0, 1.002), xlabel="Share of the counts")
+    axes.set(xlim=(0, 1.002), xlabel="Share of the sentences, by their votes")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=len(_VERDICTS), frameon=False, columnspacing=1.2)
 
 
-def _shares(gain: Results) -> dict[str, float]:
-    total = sum(gain[verdict] for verdict in _VERDICTS)
-    return {verdict: gain[verdict] / (total or 1) for verdict in _VERDICTS}
+def _shares(results: Results, system: str) -> dict[str, float]:
+    """The votes so far stand for all the changed sentences, as they do in the gain."""
+    gain = results["systems"][system]
+    judged = sum(gain[verdict] for verdict in VERDICTS)
+    changed = results["changed_shares"][system] if "changed_shares" in results else judged / (judged + gain["U"] or 1)
+    return {each: 1 - changed if each == "U" else changed * gain[each] / (judged or 1) for each in _VERDICTS}
 
 
 def _by_length(figure: Figure, results: Results) -> None:

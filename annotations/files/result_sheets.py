@@ -8,6 +8,7 @@ from typing import Any
 from annotations.files.sheets import Column, Sheet
 from simplifier.metrics.breakdowns import BY_LENGTH
 from simplifier.metrics.display import counted, format_gain, format_p, format_score, format_share
+from simplifier.metrics.gain import gain_from_counts
 from simplifier.metrics.measurements import METRICS
 from simplifier.metrics.planner import MAX_SENTENCES
 
@@ -72,10 +73,22 @@ def _gain(results: Results) -> Sheet:
             ]
             for name in (ranked(results) if "ranking" in results else systems)
         ],
-        "S: this system’s output was easier. F: the other’s was. E: equal. N: neither understood. U: the same text."
-        if is_duel
-        else "S: the rewrite was easier. F: the original was. E: equal. N: neither understood. U: unchanged.",
+        _verdicts_note(results),
     )
+
+
+def _verdicts_note(results: Results) -> str:
+    if results.get("head_to_head"):
+        note = (
+            "S: this system’s output was easier. F: the other’s was. E: equal. N: neither understood. U: the same text."
+        )
+    else:
+        note = "S: the rewrite was easier. F: the original was. E: equal. N: neither understood. U: unchanged."
+    if any(abs((each["sg"] or 0) - (gain_from_counts(each)["sg"] or 0)) > 1e-9 for each in results["systems"].values()):
+        note += (
+            " Not every pair has all its judgements, so a gain is estimated from those it has, and not from the counts."
+        )
+    return note
 
 
 def _win_rates(results: Results) -> Sheet:

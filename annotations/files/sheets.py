@@ -9,6 +9,7 @@ from annotations.files.exports import csv_lines
 from simplifier.metrics.display import UNKNOWN, format_interval
 
 SIMULATED = "Simulated judgements"
+_ROWS_ON_A_PAGE = 40
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&$~#!^@]|:(?=/)|(?<=www)\.")
 _LATEX = str.maketrans(
     {mark: "\\" + mark for mark in "&%$#_{}"}
@@ -86,21 +87,16 @@ def as_latex(sheet: Sheet) -> bytes:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
 
-    lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table}",
-        r"\centering\small",
-        rf"\caption{{{f'{sheet.caption}. {sheet.note}'.strip().translate(_LATEX)}}}",
-        rf"\label{{tab:{sheet.key}}}",
-        rf"\begin{{tabular}}{{{''.join('r' if column.show else 'l' for column in sheet.columns)}}}",
-        r"\toprule",
-        line([column.name for column in sheet.columns]),
-        r"\midrule",
-        *map(line, sheet.shown_rows()),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
+    caption = rf"\caption{{{f'{sheet.caption}. {sheet.note}'.strip().translate(_LATEX)}}}\label{{tab:{sheet.key}}}"
+    alignment = "".join("r" if column.show else "l" for column in sheet.columns)
+    head = [r"\toprule", line([column.name for column in sheet.columns]), r"\midrule"]
+    body = [*map(line, sheet.shown_rows()), r"\bottomrule"]
+    if len(sheet.rows) > _ROWS_ON_A_PAGE:
+        start = [r"% Needs \usepackage{booktabs,longtable}", rf"\begin{{longtable}}{{{alignment}}}", caption + r" \\"]
+        lines = [*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
+    else:
+        start = [r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering\small", caption]
+        lines = [*start, rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}", r"\end{table}"]
     return ("\n".join(lines) + "\n").encode()
 
 

@@ -35,6 +35,7 @@ def headline(evaluation: Evaluation) -> dict[str, Any]:
     stopped = evaluation.stopped
     return {
         "systems": by_system,
+        "changed_shares": {name: evaluation.changed_share(_row_of(evaluation, name)) for name in by_system},
         "ranking": ranking,
         "findings": findings(evaluation, by_system, ranking),
         "head_to_head": head_to_head(evaluation),
@@ -60,6 +61,10 @@ def details(evidence: Evidence) -> dict[str, Any]:
 
 def analyse(evidence: Evidence) -> dict[str, Any]:
     return headline(evidence.evaluation) | details(evidence)
+
+
+def _row_of(evaluation: Evaluation, system: str) -> str:
+    return next(iter(evaluation.systems)) if system == evaluation.baseline else system
 
 
 def _gains(evaluation: Evaluation) -> dict[str, Gain]:

@@ -124,6 +124,10 @@ class Evaluation:
         distinct, of_vote = np.unique(keys, return_inverse=True)
         return Cells(of_vote, *np.divmod(distinct, workers))
 
+    def changed_share(self, system: str) -> float:
+        pairs = self.systems[system]
+        return int((pairs >= 0).sum()) / max(int((pairs != ABSENT).sum()), 1)
+
     def with_votes(self, votes: Votes) -> "Evaluation":
         return replace(self, votes=votes)
 

@@ -81,7 +81,7 @@ def _ceiling(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
     """Strong systems all beat the original, which leaves gain little room to tell them apart."""
     strong = []
     for each in ranking["against_zero"]:
-        changed = (evaluation.systems[each["system"]] >= 0).mean()
+        changed = evaluation.changed_share(each["system"])
         if (
             each["established"]
             and each["system"] in ranking["tiers"][0]

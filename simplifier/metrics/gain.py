@@ -109,7 +109,7 @@ def influence(
     mean = math.fsum(uses * np.bincount(votes.pair, counted * scored, len(uses)) / np.maximum(sizes, 1)) / max(
         uses.sum(), 1
     )
-    share = is_changed.sum() / is_present.sum()
+    share = evaluation.changed_share(system)
     return Influence(
         value=float(share * mean),
         cells=cells,
