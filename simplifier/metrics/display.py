@@ -31,3 +31,7 @@ def listed(names: Sequence[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def format_money(cents: int, currency: str = "USD") -> str:
+    return f"{ {'USD': '$', 'GBP': '£'}[currency] }{cents / 100:,.2f}"
