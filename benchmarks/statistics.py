@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
+from benchmarks.dashboard import time_dashboards
 from benchmarks.report import Report
 from simplifier.metrics.comparisons import rank
 from simplifier.metrics.gain import gains
@@ -39,6 +40,7 @@ def run(report: Report) -> None:
         figures = "stated {:.1%}, simulated {:.1%}".format(*paper_power(Goal.of(), spread, STUDIES))
         report.figure(f"Power, from the paper's rates, where pairs differ {name} as much as assumed", figures)
     _searches(report)
+    time_dashboards(report)
 
 
 def error_rates(crowd: Crowd, finished: float, studies: int, seed: int) -> dict[str, float]:

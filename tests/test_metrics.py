@@ -1,22 +1,21 @@
-import random
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from simplifier.metrics.automatic import score_system
-from simplifier.metrics.gain import Item, gain_from_counts, system_gain
+from simplifier.metrics.gain import gain_from_counts, gains
 from simplifier.metrics.sari import corpus_sari
 from simplifier.text import canonical
+from tests.support.simulated_studies import evaluation_of
 
 
-def votes(verdicts):
-    return list(enumerate(verdicts))
+def gain_of(*sentences):
+    return gains(evaluation_of(system=sentences))["system"]
 
 
 @given(st.lists(st.none() | st.text("SFEN", min_size=7, max_size=7), min_size=1))
 def test_a_finished_study_gives_the_papers_formula(sentences):
-    gain = system_gain([Item(n, each and votes(each)) for n, each in enumerate(sentences)], 7)
+    gain = gain_of(*sentences)
 
     assert sum(gain[key] for key in "SFENU") == 7 * len(sentences)
     assert gain["sg"] == pytest.approx(gain_from_counts(gain)["sg"])
@@ -24,34 +23,18 @@ def test_a_finished_study_gives_the_papers_formula(sentences):
 
 
 def test_unjudged_pairs_do_not_drag_the_gain_towards_zero():
-    assert system_gain([Item(0, votes("SS")), Item(1, []), Item(2, []), Item(3, None)], 7)["sg"] == 0.75
+    assert gain_of("SS", "", "", None)["sg"] == 0.75
 
 
 def test_gain_is_unknown_until_something_is_judged_but_zero_if_nothing_changed():
-    assert system_gain([Item(0, []), Item(1, None)], 7)["sg"] is None
-    assert system_gain([Item(0, None)], 7)["sg"] == 0
+    assert gain_of("", None)["sg"] is None
+    assert gain_of(None)["sg"] == 0
 
 
 def test_unanimous_votes_on_few_sentences_do_not_claim_certainty():
-    low, high = system_gain([Item(n, votes("S" * 7)) for n in range(5)], 7)["ci"]
+    low, high = gain_of(*["S" * 7] * 5)["ci"]
     assert low < 0.5
     assert high == 1
-
-
-@pytest.mark.parametrize("workers", [7, 40])
-def test_intervals_cover_the_truth_when_workers_differ(workers):
-    chance, covered = random.Random(workers), 0
-    for _ in range(300):
-        leanings = [chance.uniform(-0.25, 0.25) for _ in range(workers)]
-        items = []
-        for n in range(60):
-            helps = 0.6 + chance.uniform(-0.15, 0.15)
-            panel = chance.sample(range(workers), 7)
-            items.append(Item(n, [(w, "SF"[chance.random() > helps + leanings[w]]) for w in panel] if n % 2 else None))
-        chance.shuffle(items)
-        low, high = system_gain(items, 7)["ci"]
-        covered += low <= 0.1 <= high
-    assert 0.92 <= covered / 300 < 1
 
 
 def test_sari_of_a_worked_example():

@@ -15,25 +15,14 @@ from simplifier.metrics.analysis import Evidence, analyse, headline
 from simplifier.metrics.breakdowns import by_sentences, by_workers, column_groups, length_groups
 from simplifier.metrics.comparisons import holm, rank
 from simplifier.metrics.correlation import Score, correlate
-from simplifier.metrics.evaluation import UNCHANGED, VERDICTS, Evaluation, Votes
+from simplifier.metrics.evaluation import Evaluation, Votes
 from simplifier.metrics.gain import gains, influence
 from simplifier.metrics.looks import alpha_per_look, p_over_looks
 from simplifier.metrics.planner import Goal, paper_rates, pilot_rates, plan
 from simplifier.metrics.reliability import reliability
 from simplifier.metrics.replacements import replacement_effects, replacements_between
 from simplifier.metrics.search import clearly_behind
-from tests.support.simulated_studies import Crowd, judge, published_layout, random_layout
-
-
-def evaluation_of(**systems):
-    """For each system a list of sentences: None if unchanged, else the verdicts of workers 0, 1, 2…"""
-    rows, pairs, count = [], {name: [] for name in systems}, 0
-    for name, sentences in systems.items():
-        for verdicts in sentences:
-            pairs[name].append(UNCHANGED if verdicts is None else count)
-            rows += [(count, w, VERDICTS.index(each), (w + count) % 2) for w, each in enumerate(verdicts or "")]
-            count += verdicts is not None
-    return Evaluation({name: np.array(each) for name, each in pairs.items()}, np.arange(len(sentences)), Votes.of(rows))
+from tests.support.simulated_studies import Crowd, evaluation_of, judge, published_layout, random_layout
 
 
 def simulated(true_gains, sentences=300, crowd=None, seed=0, **layout):

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotations.actions.search import advance_search
 from annotations.actions.seats import reopen_seats
 from annotations.models import Assignment, Judgement, Participation, Seat, Study
 from annotations.models.tokens import new_token
@@ -37,6 +38,7 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
             return _assign(study, participation, kind=extra.kind, wanted=extra.wanted)
     expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
     participation.cursor = min([participation.cursor, *reopen_seats(expired)])
+    advance_search(study)
     seat = _next_seat(study, participation)
     if seat is None:
         return None

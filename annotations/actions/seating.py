@@ -72,5 +72,7 @@ def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator
             if round < len(reused):
                 seat.worker_id, seat.judgement_id, seat.original_at_a = reused[round]
                 seat.state = Seat.State.FILLED
+            elif round and study.design == Study.Design.BEST:
+                seat.state = Seat.State.WAITING
             lead_of_a += 1 if seat.original_at_a else -1
             yield seat

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotations.actions.crowd.recruitments import stop_recruitment
 from annotations.actions.datasets import differing_part
 from annotations.actions.rows import check, lock
+from annotations.actions.search import advance_search, start_search
 from annotations.actions.seating import lay_out_seats
 from annotations.actions.seats import seat_surplus
 from annotations.actions.snapshots import take_snapshot
@@ -22,6 +23,7 @@ from simplifier.giveaways import CLEANUP_VERSION
 
 SETTINGS = (
     "name",
+    "design",
     "judges",
     "question",
     "instructions",
@@ -52,6 +54,7 @@ def create_study(
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
     chosen = systems_named(dataset, systems)
     _configure(study, default_texts(dataset.language) | settings)
+    _check_design(study, len(set(chosen)))
     if only_differing:
         study.dataset = differing_part(dataset, chosen)
         chosen = systems_named(study.dataset, [system.name for system in chosen])
@@ -69,6 +72,7 @@ def update_draft(study: Study, *, systems: Sequence[str] | None = None, **settin
     study.save()
     if systems is not None:
         study.systems.set(systems_named(study.dataset, systems))
+    _check_design(study, study.systems.count())
 
 
 @transaction.atomic
@@ -88,6 +92,15 @@ def _configure(study: Study, settings: dict[str, Any]) -> None:
             value = value.replace("\r\n", "\n").strip()
         setattr(study, name, value)
     check(study)
+
+
+def _check_design(study: Study, systems: int) -> None:
+    if study.design == Study.Design.BEST and (systems < 2 or study.judges < 2):
+        raise InputError("Finding the best system takes at least two systems and two judgements per pair.")
+    if study.design == Study.Design.HEAD_TO_HEAD and systems != 2:
+        raise InputError(f"A head-to-head study compares exactly two systems, not {systems}.")
+    if study.design == Study.Design.HEAD_TO_HEAD and study.sides != Study.Sides.BALANCED:
+        raise InputError("Head to head there is no original, so the sides must be balanced.")
 
 
 def _lock_draft(study: Study) -> None:
@@ -123,8 +136,11 @@ def _open_draft(study: Study) -> None:
     if study.cleared_digest != plan.digest:
         raise InputError("An owner of the project must clear the study's texts before workers can see them.")
     lay_out_seats(study, plan)
-    drafts.update(state=Study.State.OPEN, pair_count=len(plan.pairs), missing=plan.missing)
+    with transaction.atomic():
+        if drafts.update(state=Study.State.OPEN, pair_count=len(plan.pairs), missing=plan.missing):
+            start_search(study)
     study.refresh_from_db()
+    advance_search(study)  # Reused judgements can have filled the first rounds already.
 
 
 def pause_study(study: Study) -> None:
@@ -146,6 +162,7 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
         stop_recruitment(recruitment)
     study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
     seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))
+    advance_search(study)
     # Closing the rows, and not just the Study, shuts out an answer that is already on its way.
     study.seats.exclude(state=Seat.State.FILLED).update(state=Seat.State.CLOSED, worker=None, deadline=None)
     study.closed_at = timezone.now()

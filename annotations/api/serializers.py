@@ -100,19 +100,26 @@ class StudySerializer(serializers.ModelSerializer):
     systems: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
     pairs = serializers.IntegerField(source="pair_count")
     judge_path = serializers.SerializerMethodField()
+    report_path = serializers.SerializerMethodField()
 
     class Meta:
         model = Study
         fields = [
-            *("id", "project", "dataset", "state", "systems", "pairs", "judge_path"),
+            *("id", "project", "dataset", "state", "systems", "pairs", "judge_path", "report_path"),
             *(*SETTINGS, "cleanup", "simulated", "cleared_at"),
         ]
         read_only_fields = fields
 
     def get_judge_path(self, study: Study) -> str | None:
         # Whoever has the link can add judgements, which is more than a viewer may do.
+        return study.judge_path if self._is_researcher(study) and not study.simulated else None
+
+    def get_report_path(self, study: Study) -> str | None:
+        return study.report_path if study.report_path and self._is_researcher(study) else None
+
+    def _is_researcher(self, study: Study) -> bool:
         role = role_of(self.context["request"].user, study.project_id)
-        return study.judge_path if role and role.includes(Role.RESEARCHER) and not study.simulated else None
+        return bool(role and role.includes(Role.RESEARCHER))
 
 
 class ClearanceSerializer(serializers.Serializer):

@@ -79,7 +79,7 @@ class Results(StudyEndpoint):
 
 class Pairs(StudyEndpoint):
     def get(self, request: Request, pk: int) -> Response:
-        pairs = study_pairs(self.row, request.query_params.get("system", ""))
+        pairs = study_pairs(self.row, *(request.query_params.get(key, "") for key in ("system", "search", "order")))
         return self.paged(pairs, partial(describe_pairs, self.row))
 
 

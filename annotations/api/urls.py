@@ -3,8 +3,9 @@ from functools import partial
 from django.urls import path, re_path
 
 from annotations.actions.jobs import cancel_job, resume_job
+from annotations.actions.sharing import revoke_report, share_report
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
-from annotations.api import datasets, errors, projects, simplifier, studies
+from annotations.api import analysis, datasets, errors, projects, simplifier, studies
 from annotations.api.crowd import urls as crowd_urls
 
 urlpatterns = [
@@ -36,6 +37,13 @@ urlpatterns = [
     path("studies/<int:pk>/results/", studies.Results.as_view()),
     path("studies/<int:pk>/pairs/", studies.Pairs.as_view()),
     path("studies/<int:pk>/export/<slug:kind>/", studies.Export.as_view()),
+    path("projects/<int:pk>/planner/", analysis.Planner.as_view()),
+    path("studies/<int:pk>/analysis/", analysis.Analysis.as_view()),
+    path("studies/<int:pk>/scores/", analysis.Scores.as_view()),
+    path("studies/<int:pk>/add-system/", analysis.AddSystem.as_view()),
+    path("studies/<int:pk>/files/<slug:name>.<slug:kind>", analysis.Download.as_view()),
+    path("studies/<int:pk>/share/", analysis.Share.as_view(), {"action": share_report}),
+    path("studies/<int:pk>/unshare/", studies.Step.as_view(), {"action": revoke_report}),
     *crowd_urls.urlpatterns,
     re_path("", errors.no_such_route),
 ]

@@ -9,11 +9,12 @@ from annotations.actions import trials
 from annotations.actions.crowd.sync import finish_sync, sync_recruitment
 from annotations.actions.jobs import Commit
 from annotations.actions.scores import score_dataset
+from annotations.actions.search import follow_search
 from annotations.actions.simplify import publish_system, simplify_sentences
 from annotations.models import Chunk, Dataset, Job, Recruitment, System
 
 # Work that waits on the outside world. It is run again until it is finished, whatever goes wrong.
-POLLED: dict[str, timedelta] = {Job.Kind.CROWD: timedelta(seconds=20)}
+POLLED: dict[str, timedelta] = {Job.Kind.CROWD: timedelta(seconds=20), Job.Kind.SEARCH: timedelta(seconds=5)}
 
 
 def _nothing_more(job: Job) -> None:
@@ -44,11 +45,16 @@ def _crowd(chunk: Chunk) -> Commit | None:
     return finish_sync if sync_recruitment(cast(Recruitment, chunk.job.recruitment)) else None
 
 
+def _search(chunk: Chunk) -> Commit | None:
+    return _nothing_more if follow_search(chunk.job) else None
+
+
 HANDLERS: dict[str, Callable[[Chunk], Commit | None]] = {
     Job.Kind.SIMPLIFY: _simplify,
     Job.Kind.SCORE: _score,
     Job.Kind.TRY: _try,
     Job.Kind.TUNE: _tune,
     Job.Kind.CROWD: _crowd,
+    Job.Kind.SEARCH: _search,
 }
 """Each does a Chunk's work, which may happen twice, and returns its Commit or, if it is not finished, None."""

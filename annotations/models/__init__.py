@@ -4,6 +4,7 @@ from annotations.models.datasets import Dataset, Output, Sentence, System, Uploa
 from annotations.models.jobs import Chunk, Job, Lane
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
 from annotations.models.projects import Membership, Project, ProjectRow, Role
+from annotations.models.scores import Measured, UploadedScore
 from annotations.models.studies import Change, Pair, Protocol, Snapshot, Study, StudyPair
 from annotations.models.terms import Term
 from annotations.models.workers import Entrance, Exclusion, Participation, Route, Withdrawal, Worker
@@ -22,6 +23,7 @@ __all__ = [
     "Judgement",
     "Lane",
     "LedgerEntry",
+    "Measured",
     "Membership",
     "Output",
     "Pair",
@@ -41,6 +43,7 @@ __all__ = [
     "System",
     "Term",
     "Upload",
+    "UploadedScore",
     "User",
     "Withdrawal",
     "Worker",

@@ -16,7 +16,8 @@ class Lane(models.TextChoices):
 class Job(ProjectRow):
     class Kind(models.TextChoices):
         SIMPLIFY = "simplify", "Simplifying"
-        SCORE = "score", "Computing SARI and BLEU"
+        SCORE = "score", "Computing the automatic metrics"
+        SEARCH = "search", "Finding the best system"
         TRY = "try", "Simplifying"
         TUNE = "tune", "Tuning"
         CROWD = "crowd", "Talking to the platform"

@@ -97,6 +97,7 @@ class Judgement(ProjectRow):
 
 class Seat(ProjectRow):
     class State(models.TextChoices):
+        WAITING = "waiting"
         OPEN = "open"
         HELD = "held"
         RESERVED = "reserved"

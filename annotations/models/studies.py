@@ -64,6 +64,11 @@ class Study(ProjectRow, Protocol):
         PAUSED = "paused"
         CLOSED = "closed"
 
+    class Design(models.TextChoices):
+        GAIN = "gain", "A gain for every system"
+        BEST = "best", "Find the best system"
+        HEAD_TO_HEAD = "head-to-head", "Two systems head to head"
+
     class Checks(models.TextChoices):
         PAID = "paid", "For paid workers"
         ALWAYS = "always", "For everyone"
@@ -73,6 +78,7 @@ class Study(ProjectRow, Protocol):
     systems = models.ManyToManyField(System, related_name="studies")
     name = models.CharField(max_length=200)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    design = models.CharField(max_length=20, choices=Design, default=Design.GAIN)
     judges = models.PositiveSmallIntegerField(
         "Judgements per pair", default=7, validators=[MinValueValidator(1), MaxValueValidator(99)]
     )
@@ -103,6 +109,10 @@ class Study(ProjectRow, Protocol):
     frozen_at = models.DateTimeField(null=True, blank=True)
     missing = models.JSONField(default=dict, blank=True)
     pair_count = models.PositiveIntegerField(default=0)
+    # How far a search for the best System has come. `stopped` is System id → the round after which it was dropped.
+    rounds_done = models.PositiveSmallIntegerField(default=0)
+    stopped = models.JSONField(default=dict, blank=True)
+    report_token = models.CharField(max_length=32, unique=True, null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     closed_at = models.DateTimeField(null=True, blank=True)
     erase_ids_on = models.DateField(null=True, blank=True)
@@ -111,6 +121,16 @@ class Study(ProjectRow, Protocol):
     @property
     def judge_path(self) -> str:
         return f"/judge/{self.token}/"
+
+    @property
+    def report_path(self) -> str | None:
+        return self.report_token and f"/report/{self.report_token}/"
+
+    @property
+    def is_searching(self) -> bool:
+        if self.design != Study.Design.BEST or self.rounds_done == self.judges:
+            return False
+        return self.systems.count() - len(self.stopped) > 1
 
     @property
     def consent_version(self) -> str:

@@ -1,13 +1,16 @@
 """A Study's gains split by who judged, and its simplicity ratings."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from annotations.models import Choice, Participation, Route, Study
-from annotations.queries.results import by_system, counted_seats, require_opened
+import numpy as np
+
+from annotations.models import Participation, Route, Study, Worker
+from annotations.queries.evaluation import counted_seats, evaluate
 from simplifier.errors import InputError
-from simplifier.metrics.gain import Vote
+from simplifier.metrics.analysis import both_sides
 
 GROUPINGS = {"training": "Medical training", "language": "First language", "route": "Route"}
 NOT_GIVEN, OTHER = "Not given", "Other"
@@ -17,29 +20,27 @@ SMALLEST_GROUP = 3
 
 def group_results(study: Study, by: str) -> list[dict[str, Any]]:
     """Each group's gains are estimates from the Pairs that it judged."""
-    require_opened(study)
     if by not in GROUPINGS:
         raise InputError(f"Results can be split by {', '.join(GROUPINGS)}.")
-    rows = list(
-        counted_seats(study).values_list(
-            "study_pair", "worker", "worker__route", "judgement__choice", "judgement__assignment__original_at_a"
-        )
-    )
-    groups = (
-        {worker: Route(route).label for _, worker, route, _, _ in rows} if by == "route" else _backgrounds(study, by)
-    )
-    votes: dict[str, dict[int, list[Vote]]] = defaultdict(lambda: defaultdict(list))
-    for pair, worker, _, choice, side in rows:
-        votes[groups.get(worker, NOT_GIVEN)][pair].append((worker, Choice.verdict(choice, side)))
+    found = evaluate(study)
+    labels, votes = np.array(worker_groups(study, by, found.worker_ids.tolist()), dtype=object), found.evaluation.votes
+    theirs = {name: votes[(labels == name)[votes.worker]] for name in sorted(set(labels))}
     return [
         {
             "group": name,
-            "workers": len({worker for each in theirs.values() for worker, _ in each}),
-            "judgements": sum(map(len, theirs.values())),
-            "systems": by_system(study, theirs),
+            "workers": int((labels == name).sum()),
+            "judgements": len(each),
+            "systems": both_sides(found.evaluation.with_votes(each)),
         }
-        for name, theirs in sorted(votes.items())
+        for name, each in theirs.items()
     ]
+
+
+def worker_groups(study: Study, by: str, worker_ids: Sequence[int]) -> list[str]:
+    """Each one's group. Only those who are counted have one."""
+    workers = Worker.objects.filter(pk__in=counted_seats(study).values("worker")).values_list("pk", "route")
+    groups = {pk: str(Route(route).label) for pk, route in workers} if by == "route" else _backgrounds(study, by)
+    return [groups.get(pk, NOT_GIVEN) for pk in worker_ids]
 
 
 def _backgrounds(study: Study, by: str) -> dict[int, str]:

@@ -1,18 +1,21 @@
 """A Study's Pairs with their votes, for reading and for export."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, Sum, When
 from django_scopes import scope
 
 from annotations.files.exports import csv_lines, json_lines
 from annotations.files.gains import UNJUDGED
 from annotations.models import Change, Choice, Seat, Study, StudyPair, Worker
+from annotations.queries.evaluation import require_opened
 from annotations.queries.plan import PlannedPair, plan_study
-from annotations.queries.results import require_opened
-from simplifier.metrics.gain import VERDICTS
+from simplifier.errors import InputError
+from simplifier.metrics.evaluation import POINTS, VERDICTS
 from simplifier.text import canonical
 
 PAIRS_PER_READ = 500
@@ -20,16 +23,49 @@ JUDGEMENT_COLUMNS = (
     *("pair", "worker", "original", "candidate", "verdict", "systems", "sentences", "side", "choice", "route"),
     *("verified", "simulated", "judged_at", "original_rating", "candidate_rating"),
 )
-GAIN_COLUMNS = ("SYSTEM", "SENTENCE", "WORKER", "VERDICT", "ORIGINAL", "JUDGES", "SIMULATED")
+GAIN_COLUMNS = ("SYSTEM", "SENTENCE", "WORKER", "VERDICT", "ORIGINAL", "JUDGES", "SIMULATED", "PAIR", "SIDE")
+ORDERS = {"dataset": "As in the dataset", "best": "Most helpful first", "worst": "Most harmful first"}
+MAX_SEARCH_WORDS = 20
 
 
-def study_pairs(study: Study, system: str = "") -> QuerySet[StudyPair] | list[PlannedPair]:
-    """All of a Study's Pairs or one System's, to be paged and given to `describe_pairs`."""
+def study_pairs(
+    study: Study, system: str = "", search: str = "", order: str = ""
+) -> QuerySet[StudyPair] | list[PlannedPair]:
+    """A Study's Pairs or one System's, with every word of `search`, to be paged and given to `describe_pairs`."""
+    if order and order not in ORDERS:
+        raise InputError(f"The order must be one of {', '.join(ORDERS)}.")
+    words = search.replace("\0", " ").split()[:MAX_SEARCH_WORDS]
+    systems = list(study.systems.all())
+    if study.design == Study.Design.HEAD_TO_HEAD and system == systems[0].name:
+        system = ""
     if study.state == Study.State.DRAFT:
-        return [pair for pair in plan_study(study).pairs if not system or system in pair.systems]
-    pairs = study.pairs.order_by("pk")
-    chosen = [each for each in study.systems.all() if each.name == system]
-    return pairs.filter(pk__in=study.changes.filter(system__in=chosen).values("study_pair")) if system else pairs
+        planned = [pair for pair in plan_study(study).pairs if not system or system in pair.systems]
+        return [
+            each for each in planned if all(w.lower() in f"{each.original} {each.candidate}".lower() for w in words)
+        ]
+    # A regular expression, since SQLite's LIKE knows the letter case of ASCII alone.
+    patterns = [re.escape(word) for word in words]
+    pairs = study.pairs.filter(*(Q(original__iregex=each) | Q(candidate__iregex=each) for each in patterns))
+    if system:
+        chosen = [each for each in systems if each.name == system]
+        pairs = pairs.filter(pk__in=study.changes.filter(system__in=chosen).values("study_pair"))
+    return _by_votes(pairs, order) if order in ("best", "worst") else pairs.order_by("pk")
+
+
+def _by_votes(pairs: QuerySet[StudyPair], order: str) -> QuerySet[StudyPair]:
+    points = (
+        When(seats__judgement__choice=choice, seats__judgement__assignment__original_at_a=at_a, then=points)
+        for choice, at_a in product(Choice.values, (True, False))
+        for points in [POINTS[VERDICTS.index(Choice.verdict(choice, at_a))]]
+    )
+    net = Sum(Case(*points), default=0)
+    return pairs.alias(net=net).order_by("-net" if order == "best" else "net", "pk")
+
+
+def each_pair(study: Study, **chosen: str) -> Iterator[dict[str, Any]]:
+    pairs = list(study_pairs(study, **chosen))
+    for start in range(0, len(pairs), PAIRS_PER_READ):
+        yield from describe_pairs(study, pairs[start : start + PAIRS_PER_READ])
 
 
 def describe_pairs(study: Study, pairs: Sequence[Any]) -> list[dict[str, Any]]:
@@ -93,7 +129,9 @@ def export_judgements(study: Study, format: str, *, with_ids: bool = False) -> I
     """
     require_opened(study)
     if format == "gain":
-        return csv_lines(GAIN_COLUMNS, _gain_rows(study))
+        design = _design_columns(study)
+        rows = (row | {key: each[str(row["SYSTEM"])] for key, each in design.items()} for row in _gain_rows(study))
+        return csv_lines((*GAIN_COLUMNS, *design), rows)
     columns = (*JUDGEMENT_COLUMNS, *(["worker_id"] if with_ids else []))
     ids = dict(Worker.objects.values_list("pseudonym", "external_id")) if with_ids else {}
     rows = (pair | vote | {"worker_id": ids.get(vote["worker"])} for pair in _all(study) for vote in pair["votes"])
@@ -113,23 +151,40 @@ def _all(study: Study) -> Iterator[dict[str, Any]]:
         after = pairs[-1].pk
 
 
+def _design_columns(study: Study) -> dict[str, dict[str, object]]:
+    """By column, each System's value."""
+    systems = list(study.systems.all())
+    if study.design == Study.Design.BEST:
+        return {"STOPPED": {each.name: study.stopped.get(str(each.pk), 0) for each in systems}}
+    return {"BASELINE": {systems[1].name: systems[0].name}} if study.design == Study.Design.HEAD_TO_HEAD else {}
+
+
 def _gain_rows(study: Study) -> Iterator[dict[str, object]]:
     """What `laymaker gain` needs to give the Study's figures again."""
     with scope(project=study.project_id):
         texts = dict(study.dataset.sentences.order_by("position").values_list("label", "text"))
-        unchanged = {system.name: dict.fromkeys(texts) for system in study.systems.all()}
+        systems = list(study.systems.all())[study.design == Study.Design.HEAD_TO_HEAD :]
+    unchanged = {system.name: dict.fromkeys(texts) for system in systems}
     numbers: dict[str, int] = {}
     originals = {label: numbers.setdefault(canonical(text), len(numbers) + 1) for label, text in texts.items()}
 
-    def row(system: str, label: str, worker: str, verdict: str) -> dict[str, object]:
-        values = (system, label, worker, verdict, originals[label], study.judges, study.simulated)
-        return dict(zip(GAIN_COLUMNS, values, strict=True))
+    def row(system: str, label: str, vote: dict[str, str], pair: object = "") -> dict[str, object]:
+        values = (
+            system,
+            label,
+            vote.get("worker", ""),
+            vote["verdict"],
+            originals[label],
+            study.judges,
+            study.simulated,
+        )
+        return dict(zip(GAIN_COLUMNS, (*values, pair, vote.get("side", "")), strict=True))
 
     for pair in _all(study):
         for system, labels in pair["sentences"].items():
             for label in labels:
                 del unchanged[system][label]
-                for vote in pair["votes"] or [{"worker": "", "verdict": UNJUDGED}]:
-                    yield row(system, label, vote["worker"], vote["verdict"])
+                for vote in pair["votes"] or [{"verdict": UNJUDGED}]:
+                    yield row(system, label, vote, pair["pair"])
     for system, labels in unchanged.items():
-        yield from (row(system, label, "", "U") for label in labels)
+        yield from (row(system, label, {"verdict": "U"}) for label in labels)

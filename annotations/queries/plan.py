@@ -57,17 +57,18 @@ def plan_study(study: Study) -> Plan:
     for sentence_id, text in study.dataset.sentences.order_by("position").values_list("pk", "text"):
         original = shown(text) or text
         number = original_numbers.setdefault(identity(original), len(original_numbers))
-        for system in systems:
-            candidate = shown(outputs[system.pk].get(sentence_id, ""))
-            if not candidate:
-                missing[system.pk] += 1
-            elif identity(candidate) != identity(original):
-                key = digest(identity(original), identity(candidate))
-                pairs.setdefault(key, PlannedPair(key, original, candidate, number)).uses.append((system, sentence_id))
+        texts = {system: shown(outputs[system.pk].get(sentence_id, "")) for system in systems}
+        missing.update(system.pk for system, text in texts.items() if not text)
+        # Head to head, the first System's Output stands in the original's place.
+        first = texts.pop(systems[0]) or original if study.design == Study.Design.HEAD_TO_HEAD else original
+        for system, output in texts.items():
+            if identity(candidate := output or original) != identity(first):
+                key = digest(identity(first), identity(candidate))
+                pairs.setdefault(key, PlannedPair(key, first, candidate, number)).uses.append((system, sentence_id))
     return Plan(systems, list(pairs.values()), missing)
 
 
-def _donors(study: Study) -> list[Study]:
+def donors(study: Study) -> list[Study]:
     closed = Study.objects.filter(state=Study.State.CLOSED, **study.protocol())
     if study.frozen_at:
         closed = closed.filter(closed_at__lte=study.frozen_at)
@@ -75,13 +76,13 @@ def _donors(study: Study) -> list[Study]:
 
 
 def inherited_exclusions(study: Study) -> QuerySet[Exclusion]:
-    return Exclusion.objects.filter(study__in=_donors(study), undone_at=None).order_by("pk")
+    return Exclusion.objects.filter(study__in=donors(study), undone_at=None).order_by("pk")
 
 
 def reusable_judgements(study: Study, plan: Plan) -> dict[str, list[Reusable]]:
     """By Pair key, what closed Studies with the same Protocol can contribute: one from each Worker, oldest first."""
     found: dict[str, dict[int, Reusable]] = {pair.key: {} for pair in plan.pairs}
-    seats = Seat.objects.filter(study__in=_donors(study), state=Seat.State.FILLED).order_by("judgement")
+    seats = Seat.objects.filter(study__in=donors(study), state=Seat.State.FILLED).order_by("judgement")
     seats = seats.exclude(worker__route=Route.SANDBOX)  # Those were trials of the page.
     seats = seats.exclude(worker__in=inherited_exclusions(study).values("worker"))
     for key, worker, judgement, original_at_a in seats.values_list(
@@ -94,12 +95,15 @@ def reusable_judgements(study: Study, plan: Plan) -> dict[str, list[Reusable]]:
 
 def preview(study: Study, plan: Plan) -> dict[str, Any]:
     changed = Counter(system.pk for pair in plan.pairs for system, _ in pair.uses)
+    differing = changed.total()
+    if study.design == Study.Design.HEAD_TO_HEAD:
+        changed[plan.systems[0].pk] = differing
     reused = sum(map(len, reusable_judgements(study, plan).values()))
     return {
         "pairs": len(plan.pairs),
-        "changed_outputs": changed.total(),
+        "changed_outputs": differing,
         "judgements_needed": len(plan.pairs) * study.judges - reused,
-        "judgements_saved": (changed.total() - len(plan.pairs)) * study.judges,
+        "judgements_saved": (differing - len(plan.pairs)) * study.judges,
         "judgements_reused": reused,
         "systems": [
             {

@@ -16,15 +16,13 @@ from annotations.platforms.prolific.client import Prolific
 from annotations.platforms.prolific.studies import default_filters, resolve_filters
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD, SECONDS_TO_CHOOSE
 
 MAX_REWARD_CENTS = 10_000
 MAX_BUDGET_CENTS = 100_000_000
 BLOCK_MINUTES, MAX_BLOCK_MINUTES = 10, 60
-# Prolific's rates. Mechanical Turk has none, and is held to the same recommendation.
-LEAST_HOURLY_CENTS = {"USD": 800, "GBP": 600}
-FAIR_HOURLY_CENTS = {"USD": 1200, "GBP": 900}
-SECONDS_A_WORD = 0.3  # 200 words a minute, which is slow for ordinary text.
-SECONDS_TO_CHOOSE, SECONDS_TO_RATE, SECONDS_AN_EXTRA, SECONDS_AROUND = 4, 6, 10, 30
+LEAST_HOURLY_CENTS = {"USD": 800, "GBP": 600}  # Prolific's minimum.
+SECONDS_TO_RATE, SECONDS_AN_EXTRA, SECONDS_AROUND = 6, 10, 30
 RESERVE = 0.2
 
 Work = list[tuple[StudyPair, int]]

@@ -1,95 +1,75 @@
 """A Study's figures."""
 
-from collections import defaultdict
 from typing import Any
 
-from django.db.models import QuerySet
+import numpy as np
 
-from annotations.models import Choice, Judgement, Seat, Study
-from simplifier.errors import InputError
-from simplifier.metrics.gain import Item, Vote, system_gain
-from simplifier.text import canonical
-
-
-def counted_seats(study: Study) -> QuerySet[Seat]:
-    return study.seats.filter(state=Seat.State.FILLED)
-
-
-def require_opened(study: Study) -> None:
-    if study.state == Study.State.DRAFT:
-        raise InputError("The study is a draft, so it has no results yet. Open it first.")
+from annotations.models import Judgement, Study, System, Worker
+from annotations.queries.evaluation import Numbered, counted_seats, evaluate, require_opened
+from simplifier.metrics.analysis import headline
+from simplifier.metrics.evaluation import VERDICTS
 
 
 def study_results(study: Study) -> dict[str, Any]:
     """Gain, live or from the closing snapshot, with the automatic scores as far as they are computed."""
     require_opened(study)
     snapshot = study.snapshots.order_by("number").last()
-    results = snapshot.results if snapshot else live_results(study)
-    systems = {}
-    for system in study.systems.all():  # PostgreSQL doesn't keep the order of a snapshot's keys.
-        scores = system.scores or {}
-        automatic = {key: scores.get(key) for key in ("sari", "bleu", "flagged", "signatures")}
-        systems[system.name] = results["systems"][system.name] | automatic | {"kind": system.kind}
+    results = described(study, snapshot.results if snapshot else live_results(study))
+    return results | {"snapshot": snapshot.number if snapshot else None}
+
+
+def described(study: Study, results: dict[str, Any]) -> dict[str, Any]:
     return {
         "id": study.pk,
-        "name": study.name,
-        "state": study.state,
-        "simulated": study.simulated,
-        "cleanup": study.cleanup,
-        "snapshot": snapshot.number if snapshot else None,
+        **{key: getattr(study, key) for key in ("name", "state", "design", "simulated", "cleanup")},
         **results,
-        "systems": systems,
+        # PostgreSQL doesn't keep the order of a snapshot's keys.
+        "systems": {each.name: results["systems"][each.name] | _automatic(each) for each in study.systems.all()},
         "copy": study.dataset.copy_scores,
     }
 
 
+def _automatic(system: System) -> dict[str, Any]:
+    scores = system.scores or {}
+    return {key: scores.get(key) for key in ("sari", "bleu", "flagged", "signatures")} | {"kind": system.kind}
+
+
 def live_results(study: Study) -> dict[str, Any]:
-    votes: dict[int, list[Vote]] = defaultdict(list)
-    counted = self_declared = reused = 0
-    for study_pair, worker, verified, choice, original_at_a, source in counted_seats(study).values_list(
-        "study_pair",
-        "worker",
-        "worker__verified",
-        "judgement__choice",
-        "judgement__assignment__original_at_a",
-        "judgement__assignment__study",
-    ):
-        votes[study_pair].append((worker, Choice.verdict(choice, original_at_a)))
-        counted += 1
-        self_declared += not verified
-        reused += source != study.pk
-    answers = Judgement.objects.filter(study_pair__study=study, superseded=False, seats=None)
-    excluded = study.exclusions.filter(undone_at=None).values("worker")
+    return results_of(study, evaluate(study))
+
+
+def results_of(study: Study, found: Numbered) -> dict[str, Any]:
+    evaluation, figures = found.evaluation, headline(found.evaluation)
+    missing = {each.name: study.missing.get(str(each.pk), 0) for each in found.systems}
+    for name, gain in figures["systems"].items():
+        changed = round(figures["changed_shares"][name] * len(evaluation.originals))
+        coverage = sum(gain[verdict] for verdict in VERDICTS) / (changed * study.judges) if changed else 1.0
+        gain |= {"changed": changed, "missing": missing[name], "coverage": coverage}
     return {
         "judges": study.judges,
         "pairs": study.pair_count,
-        "complete_pairs": sum(len(each) == study.judges for each in votes.values()),
-        "judgements": {
-            "needed": study.pair_count * study.judges,
-            "counted": counted,
-            "reused": reused,
-            "surplus": answers.exclude(worker__in=excluded).count(),
-            "excluded": answers.filter(worker__in=excluded).count(),
-            "self_declared": 0 if study.simulated else self_declared,
-        },
-        "workers": len({worker for each in votes.values() for worker, _ in each}),
-        "systems": by_system(study, votes),
+        "complete_pairs": int((evaluation.sizes == study.judges).sum()),
+        "judgements": _judgements(study, found),
+        "workers": len(found.worker_ids),
+        "rounds_done": study.rounds_done if study.design == Study.Design.BEST else None,
+        "missing": missing,
+        **figures,
     }
 
 
-def by_system(study: Study, votes: dict[int, list[Vote]]) -> dict[str, dict[str, Any]]:
-    originals = {pk: canonical(text) for pk, text in study.dataset.sentences.values_list("pk", "text")}
-    changes: dict[int, dict[int, list[Vote]]] = defaultdict(dict)
-    for system_id, sentence_id, study_pair in study.changes.values_list("system", "sentence", "study_pair"):
-        changes[system_id][sentence_id] = votes.get(study_pair, [])
-    results = {}
-    for system in study.systems.all():
-        changed = changes[system.pk]
-        items = [Item(original, changed.get(pk)) for pk, original in originals.items()]
-        results[system.name] = {
-            **system_gain(items, study.judges),
-            "changed": len(changed),
-            "missing": study.missing.get(str(system.pk), 0),
-            "coverage": sum(map(len, changed.values())) / (len(changed) * study.judges) if changed else 1.0,
-        }
-    return results
+def _judgements(study: Study, found: Numbered) -> dict[str, int]:
+    votes = found.evaluation.votes
+    unseated = Judgement.objects.filter(study_pair__study=study, superseded=False, seats=None)
+    excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
+    uncounted = [worker in excluded for worker in unseated.values_list("worker", flat=True)]
+    verified = Worker.objects.filter(verified=True, pk__in=counted_seats(study).values("worker"))
+    is_verified = np.isin(found.worker_ids, list(verified.values_list("pk", flat=True)))
+    return {
+        # A search gives up the Seats that only its dropped Systems need.
+        "needed": study.seats.count() if study.design == Study.Design.BEST else study.pair_count * study.judges,
+        "counted": len(votes),
+        "reused": found.reused,
+        "surplus": uncounted.count(False),
+        "excluded": uncounted.count(True),
+        "self_declared": 0 if study.simulated else int((~is_verified[votes.worker]).sum()),
+    }

@@ -1,33 +1,11 @@
-"""Where a chart's marks go, in percent of its size so that it fits any screen."""
+"""Where a curve's marks go, in percent of its size so that it fits any screen."""
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
-
-def gain_chart(systems: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    values = [0.0, *(value for row in systems.values() for value in row["ci"] or [row["sg"] or 0])]
-    step = next(step for step in (0.05, 0.1, 0.2, 0.5) if max(values) - min(values) <= 4 * step)
-    first, last = math.floor(min(values) / step), max(math.ceil(max(values) / step), 1)
-
-    def x(value: float) -> str:
-        return f"{7 + 86 * (value / step - first) / (last - first):.1f}%"
-
-    return {
-        "zero": x(0),
-        "ticks": [{"x": x(n * step), "label": f"{n * step:g}".replace("-", "−")} for n in range(first, last + 1)],
-        "rows": [
-            {
-                "name": name,
-                "sg": row["sg"],
-                "ci": row["ci"],
-                "x": None if row["sg"] is None else x(row["sg"]),
-                "ends": [x(end) for end in row["ci"] or ()],
-            }
-            for name, row in systems.items()
-        ],
-    }
+Ticks = Mapping[float, str]
 
 
 def tuning_chart(curve: Sequence[Mapping[str, Any]], best_alpha: float) -> dict[str, Any]:
@@ -35,16 +13,40 @@ def tuning_chart(curve: Sequence[Mapping[str, Any]], best_alpha: float) -> dict[
     step = next(step for step in (1, 2, 5, 10, 25) if max(scores) - min(scores) <= 4 * step)
     first, last = math.floor(min(scores) / step), math.floor(max(scores) / step) + 1
 
-    def x(alpha: float) -> str:
-        return f"{10 + 86 * alpha:.1f}%"
+    best = [point["alpha"] == best_alpha for point in curve]
+    x_ticks = {n / 5: f"{n / 5:g}" for n in range(6)}
+    y_ticks = {float(n * step): str(n * step) for n in range(first, last + 1)}
+    return _curve([point["alpha"] for point in curve], scores, best, x_ticks, y_ticks)
 
-    def y(sari: float) -> str:
-        return f"{88 - 82 * (sari / step - first) / (last - first):.1f}%"
 
-    points = [{"x": x(each["alpha"]), "y": y(each["sari"]), "best": each["alpha"] == best_alpha} for each in curve]
+def power_chart(plan: Mapping[str, Any]) -> dict[str, Any]:
+    sizes = [point["sentences"] for point in plan["curve"]]
+    step = next(each * 10**power for power in count() for each in (1, 2, 5) if sizes[-1] <= 4 * each * 10**power)
+    x_ticks = {float(n * step): f"{n * step:,}" for n in range(math.ceil(sizes[-1] / step) + 1)}
+    best = [point == plan["needed"] for point in plan["curve"]]
+    y_ticks = {n / 5: f"{n / 5:.0%}" for n in range(6)}
+    return _curve(sizes, [point["power"] for point in plan["curve"]], best, x_ticks, y_ticks)
+
+
+def _curve(
+    xs: Sequence[float], ys: Sequence[float], best: Sequence[bool], x_ticks: Ticks, y_ticks: Ticks
+) -> dict[str, Any]:
+    """Each axis runs from its first tick to its last."""
+
+    def x(value: float) -> str:
+        return f"{10 + 86 * _along(value, x_ticks):.1f}%"
+
+    def y(value: float) -> str:
+        return f"{88 - 82 * _along(value, y_ticks):.1f}%"
+
+    points = [{"x": x(a), "y": y(b), "best": is_best} for a, b, is_best in zip(xs, ys, best, strict=True)]
     return {
         "points": points,
         "segments": list(pairwise(points)),
-        "x_ticks": [{"x": x(n / 5), "label": f"{n / 5:g}"} for n in range(6)],
-        "y_ticks": [{"y": y(n * step), "label": n * step} for n in range(first, last + 1)],
+        "x_ticks": [{"x": x(value), "label": label} for value, label in x_ticks.items()],
+        "y_ticks": [{"y": y(value), "label": label} for value, label in y_ticks.items()],
     }
+
+
+def _along(value: float, ticks: Ticks) -> float:
+    return (value - min(ticks)) / (max(ticks) - min(ticks))

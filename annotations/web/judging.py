@@ -86,7 +86,8 @@ def _outlook(study: Study, participation: Participation, *, stopped: bool) -> st
         return "paused"
     if stopped:
         return "stopped"
-    return "waiting" if study.seats.filter(state=Seat.State.HELD).exists() else "finished"
+    may_open = study.seats.filter(state__in=[Seat.State.HELD, Seat.State.WAITING])
+    return "waiting" if may_open.exists() else "finished"
 
 
 def _way_out(study: Study, participation: Participation) -> dict[str, str]:

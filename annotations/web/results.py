@@ -4,16 +4,18 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
 from annotations.downloads import export_response
+from annotations.files.charts import results_chart
+from annotations.files.result_sheets import ranked, result_sheets
 from annotations.models import Role, Study
-from annotations.queries.pairs import describe_pairs, study_pairs
+from annotations.queries.pairs import ORDERS, describe_pairs, study_pairs
 from annotations.queries.results import study_results
-from annotations.web.chart import gain_chart
 from annotations.web.pages import member_page, page_of, public_address, show
 
 
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
     results = study_results(study)
-    ranked = dict(sorted(results["systems"].items(), key=lambda item: (item[1]["sg"] is None, -(item[1]["sg"] or 0))))
+    rows = {name: results["systems"][name] for name in ranked(results)}
+    is_duel = study.design == Study.Design.HEAD_TO_HEAD
     copy_bleu = (results["copy"] or {}).get("bleu")
     return show(
         request,
@@ -21,11 +23,14 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         study.project,
         study=study,
         results=results,
-        systems=list(ranked.items()),
-        chart=gain_chart(ranked),
-        scoring=any(row["signatures"] is None for row in ranked.values()),
+        systems=list(rows.items()),
+        chart=results_chart(results),
+        is_duel=is_duel,
+        win_rates=result_sheets(results).get("win-rates") if is_duel else None,
+        other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),
+        scoring=any(row["signatures"] is None for row in rows.values()),
         beaten_by_copy=[
-            name for name, row in ranked.items() if copy_bleu and row["bleu"] is not None and row["bleu"] < copy_bleu
+            name for name, row in rows.items() if copy_bleu and row["bleu"] is not None and row["bleu"] < copy_bleu
         ],
         link=public_address(request) + study.judge_path,
         link_is_local=not settings.PUBLIC_URL,
@@ -34,10 +39,11 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member_page(Study, GET=Role.VIEWER)
 def pairs(request: HttpRequest, study: Study) -> HttpResponse:
-    system = request.GET.get("system", "")
-    page = page_of(request, study_pairs(study, system))
-    rows = describe_pairs(study, list(page))
-    return show(request, "study/pairs.html", study.project, study=study, page=page, pairs=rows, chosen=system)
+    chosen = {key: request.GET.get(key, "") for key in ("system", "search", "order")}
+    page = page_of(request, study_pairs(study, **chosen))
+    context = {"page": page, "pairs": describe_pairs(study, list(page)), "chosen": chosen, "orders": ORDERS.items()}
+    baseline = study.systems.first() if study.design == Study.Design.HEAD_TO_HEAD else None
+    return show(request, "study/pairs.html", study.project, study=study, baseline=baseline, **context)
 
 
 @member_page(Study, GET=Role.VIEWER)

@@ -6,6 +6,7 @@ from django.urls import path
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
 from annotations.web import (
     accounts,
+    analysis,
     consent,
     datasets,
     health,
@@ -52,5 +53,14 @@ urlpatterns = [
     path("studies/<int:pk>/replace-link/", studies.step(replace_link), name="replace-link"),
     path("studies/<int:pk>/pairs/", results.pairs, name="pairs"),
     path("studies/<int:pk>/export/<slug:format>/", results.export, name="export"),
+    path("projects/<int:pk>/planner/", analysis.planner, name="planner"),
+    path("studies/<int:pk>/analysis/", analysis.analysis, name="analysis"),
+    path("studies/<int:pk>/scores/", analysis.scores, name="scores"),
+    path("studies/<int:pk>/add-system/", analysis.add_system, name="add-system"),
+    path("studies/<int:pk>/publish/", analysis.publish, name="publish"),
+    path("studies/<int:pk>/files/<slug:name>.<slug:format>", analysis.download, name="study-file"),
+    path("studies/<int:pk>/share/", analysis.share, name="share"),
+    path("studies/<int:pk>/unshare/", analysis.unshare, name="unshare"),
+    path("report/<slug:token>/", analysis.shared_report, name="shared-report"),
     *crowd_urls.urlpatterns,
 ]

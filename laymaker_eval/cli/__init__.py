@@ -4,7 +4,19 @@ import sys
 
 import click
 
-from laymaker_eval.cli import crowd, datasets, files, projects, routes, serve, studies, train, vocabularies, workers
+from laymaker_eval.cli import (
+    analysis,
+    crowd,
+    datasets,
+    files,
+    projects,
+    routes,
+    serve,
+    studies,
+    train,
+    vocabularies,
+    workers,
+)
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -20,6 +32,7 @@ for command in (
     files.simplify,
     files.score,
     files.gain,
+    analysis.plan,
     files.check,
     files.tune,
     train.train,

@@ -20,6 +20,7 @@ from laymaker_eval.cli.common import (
 )
 from laymaker_eval.cli.datasets import imported
 from laymaker_eval.cli.settings import given
+from laymaker_eval.cli.tables import print_findings, print_results
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
@@ -35,6 +36,11 @@ _cleared_option = click.option(
 _settings_options = with_options(
     click.option("--name"),
     click.option("--system", "systems", multiple=True, help="A system to evaluate; repeat for more. Default: all."),
+    click.option(
+        "--design",
+        type=click.Choice(["gain", "best", "head-to-head"]),
+        help="best drops systems that fall behind; head-to-head compares two. Default: gain.",
+    ),
     click.option("--judges", type=int, help="Judgements of each pair. Default: 7."),
     click.option("--pairs-per-worker", type=int, help="A cap. Default: none."),
     click.option("--hold-seconds", type=int, help="How long a worker keeps an unanswered pair. Default: 600."),
@@ -110,15 +116,15 @@ def create(
             if settings["systems"] and job.system:
                 settings["systems"] += (job.system.name,)
         created = create_study(dataset=dataset, **given(settings))
-        summary = _preview(created)
+        summary = study_preview(created)
         if cleared:
             _clear(created, summary["digest"])
         if open_now:
             open_study(created)
-        _print_preview(created, summary, format)
+        print_preview(created, summary, format)
 
 
-def _preview(study: Study) -> dict[str, Any]:
+def study_preview(study: Study) -> dict[str, Any]:
     from annotations.queries.plan import plan_study, preview
 
     return preview(study, plan_study(study))
@@ -142,7 +148,7 @@ def _identity(study: Study) -> dict[str, Any]:
     }
 
 
-def _print_preview(study: Study, summary: dict[str, Any], format: str) -> None:
+def print_preview(study: Study, summary: dict[str, Any], format: str) -> None:
     for each in summary["giveaways"]:
         systems = ", ".join(each["systems"])
         click.echo(
@@ -166,7 +172,7 @@ def _print_preview(study: Study, summary: dict[str, Any], format: str) -> None:
 @format_option()
 def preview(study: Study, format: str) -> None:
     """Show the pairs and judgements needed, giveaways and a worker's page."""
-    _print_preview(study, _preview(study), format)
+    print_preview(study, study_preview(study), format)
 
 
 @study.command()
@@ -178,7 +184,7 @@ def edit(study: Study, format: str, **settings: Any) -> None:
     from annotations.actions.studies import update_draft
 
     update_draft(study, **given(settings))
-    _print_preview(study, _preview(study), format)
+    print_preview(study, study_preview(study), format)
 
 
 @study.command("open")
@@ -190,7 +196,7 @@ def open_(study: Study, cleared: bool, format: str) -> None:
     from annotations.actions.studies import open_study
 
     if cleared:
-        _clear(study, _preview(study)["digest"])
+        _clear(study, study_preview(study)["digest"])
     open_study(study)
     output.print_record(_identity(study), format)
 
@@ -232,9 +238,11 @@ _add_step("delete", "delete_draft", "Delete a draft.")
 def results(study: Study, format: str) -> None:
     """Simplification Gain, SARI and BLEU of each system."""
     from annotations.actions.scores import score_dataset
+    from annotations.actions.search import advance_search
     from annotations.queries.results import study_results
 
     score_dataset(study.dataset)
+    advance_search(study)  # Without a server, nothing else ends a round whose answers were imported.
     figures = study_results(study)
     if format == "json":
         output.print_json(figures)
@@ -257,6 +265,10 @@ def results(study: Study, format: str) -> None:
         f"\n{counts['counted']:,} of {counts['needed']:,} judgements, from {figures['workers']:,} workers; "
         f"{counts['self_declared']:,} under self-declared IDs."
     )
+    if figures.get("head_to_head"):
+        click.echo()
+        print_results(figures | {"simulated": False}, ["win-rates"], format, ())
+    print_findings(figures)
 
 
 @study.command()

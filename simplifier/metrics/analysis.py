@@ -31,7 +31,7 @@ class Evidence:
 
 def headline(evaluation: Evaluation) -> dict[str, Any]:
     """The gains and what they establish, quickly enough for a page that refreshes itself."""
-    by_system, ranking = _gains(evaluation), rank(evaluation)
+    by_system, ranking = both_sides(evaluation), rank(evaluation)
     stopped = evaluation.stopped
     return {
         "systems": by_system,
@@ -67,7 +67,8 @@ def _row_of(evaluation: Evaluation, system: str) -> str:
     return next(iter(evaluation.systems)) if system == evaluation.baseline else system
 
 
-def _gains(evaluation: Evaluation) -> dict[str, Gain]:
+def both_sides(evaluation: Evaluation) -> dict[str, Gain]:
+    """Each system's gain and, head to head, the baseline's too."""
     found = gains(evaluation)
     if evaluation.baseline is None:
         return found
@@ -81,5 +82,5 @@ def _with_excluded(evidence: Evidence) -> dict[str, Any] | None:
     return {
         "workers": len(np.unique(excluded.worker)),
         "judgements": len(excluded),
-        "systems": _gains(evaluation.with_votes(evaluation.votes + excluded)),
+        "systems": both_sides(evaluation.with_votes(evaluation.votes + excluded)),
     }

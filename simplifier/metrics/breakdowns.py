@@ -57,18 +57,16 @@ def by_sentences(evaluation: Evaluation, by: str, labels: Sequence[str]) -> list
 def by_workers(evaluation: Evaluation, by: str, labels: Sequence[str]) -> list[Group]:
     votes = evaluation.votes
     is_counted = np.bincount(votes.worker, minlength=len(labels)) > 0
-    return [
-        _group(by, label, chosen & is_counted, evaluation.with_votes(votes[chosen[votes.worker]]))
-        for label, chosen in _members(labels)
-        if (chosen & is_counted).any()
-    ]
+    members = _members(labels, is_counted)
+    return [_group(by, label, chosen, evaluation.with_votes(votes[chosen[votes.worker]])) for label, chosen in members]
 
 
-def _members(labels: Sequence[str]) -> Iterator[tuple[str, Array]]:
+def _members(labels: Sequence[str], among: Array | None = None) -> Iterator[tuple[str, Array]]:
     """Nothing where all are in one group, since that is the whole."""
-    distinct, each = sorted(set(labels), key=_reading_order), np.array(labels, dtype=object)
-    if len(distinct) > 1:
-        yield from ((label, each == label) for label in distinct)
+    each = np.array(labels, dtype=object)
+    among = np.ones(len(each), dtype=bool) if among is None else among
+    if len(distinct := sorted(set(each[among]), key=_reading_order)) > 1:
+        yield from ((label, among & (each == label)) for label in distinct)
 
 
 def _reading_order(label: str) -> tuple[bool, float, str, str]:

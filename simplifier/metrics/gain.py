@@ -6,8 +6,7 @@ With the same number of judgements everywhere this is the paper's (S − F) / (S
 """
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -17,25 +16,11 @@ from simplifier.metrics.evaluation import (
     ABSENT,
     POINTS,
     UNCHANGED,
-    UNKNOWN_SIDE,
     VERDICTS,
     Array,
     Evaluation,
-    Votes,
-    numbered,
 )
 from simplifier.metrics.looks import alpha_per_look
-
-Vote = tuple[Hashable, str]
-"""A worker and their verdict."""
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    """One sentence under one system. `votes` is None where the system left it unchanged."""
-
-    original: Hashable
-    votes: Sequence[Vote] | None
 
 
 class Gain(TypedDict):
@@ -53,18 +38,6 @@ def gain_from_counts(counts: Mapping[str, int]) -> Gain:
     s, f, e, n, u = (counts[key] for key in (*VERDICTS, "U"))
     total = s + f + e + n + u
     return Gain(S=s, F=f, E=e, N=n, U=u, sg=(s - f) / total if total else None, ci=None)
-
-
-def system_gain(items: Sequence[Item], judges: int) -> Gain:
-    """The gain of one system on its own. An unchanged sentence counts as `judges` judgements of U."""
-    cast = [(pair, *vote) for pair, item in enumerate(items) for vote in item.votes or ()]
-    workers = numbered(worker for _, worker, _ in cast)
-    rows = [
-        (pair, worker, VERDICTS.index(said), UNKNOWN_SIDE)
-        for (pair, _, said), worker in zip(cast, workers, strict=True)
-    ]
-    pairs = np.array([UNCHANGED if item.votes is None else pair for pair, item in enumerate(items)], dtype=int)
-    return gain_of(Evaluation({"": pairs}, numbered(item.original for item in items), Votes.of(rows), judges), "")
 
 
 def gains(evaluation: Evaluation) -> dict[str, Gain]:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from simplifier.errors import InputError
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD, SECONDS_TO_CHOOSE
 
 JUDGEMENTS_PER_WORKER = 100
+_WORDS_A_PAIR = 36  # Two clinical sentences.
 
 
 class Setting(NamedTuple):
@@ -22,8 +24,10 @@ GOAL = {
     "power": Setting("Chance of detecting it", float, 0.5, 0.999, 0.8),
     "judges": Setting("Judgements per pair", int, 1, 99, 7),
     "workers": Setting("Workers", int, 2, 1_000_000, f"one per {JUDGEMENTS_PER_WORKER} judgements"),
-    "seconds": Setting("Seconds per judgement", float, 1, 3600, 15),
-    "hourly_pay": Setting("Hourly pay", float, 0, 1_000_000, 12),
+    "seconds": Setting(
+        "Seconds per judgement", float, 1, 3600, round(SECONDS_TO_CHOOSE + SECONDS_A_WORD * _WORDS_A_PAIR)
+    ),
+    "hourly_pay": Setting("Hourly pay", float, 0, 1_000_000, FAIR_HOURLY_CENTS["USD"] // 100),
     "fee_percent": Setting("Platform’s fee, in percent", float, 0, 1000, 33.3),
 }
 WITHOUT_PILOT = {

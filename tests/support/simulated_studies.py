@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from annotations.files.datasets import read_dataset
-from simplifier.metrics.evaluation import UNCHANGED, Evaluation, Votes, numbered
+from simplifier.metrics.evaluation import UNCHANGED, VERDICTS, Evaluation, Votes, numbered
 from simplifier.metrics.paper import PAPER_COUNTS
 from simplifier.metrics.search import clearly_behind, remaining
 from simplifier.text import canonical
@@ -52,6 +52,17 @@ class Layout:
         """On these very sentences."""
         expected = np.append(self.easier - self.harder, 0)
         return {name: expected[pairs].mean() for name, pairs in self.outputs.systems.items()}
+
+
+def evaluation_of(**systems):
+    """For each system a list of sentences: None if unchanged, else the verdicts of workers 0, 1, 2…"""
+    rows, pairs, count = [], {name: [] for name in systems}, 0
+    for name, sentences in systems.items():
+        for verdicts in sentences:
+            pairs[name].append(UNCHANGED if verdicts is None else count)
+            rows += [(count, w, VERDICTS.index(each), (w + count) % 2) for w, each in enumerate(verdicts or "")]
+            count += verdicts is not None
+    return Evaluation({name: np.array(each) for name, each in pairs.items()}, np.arange(len(sentences)), Votes.of(rows))
 
 
 def random_layout(chance, sentences, gains, changed=0.55, decisive=0.69, shared=0.0):

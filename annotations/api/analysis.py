@@ -1,0 +1,81 @@
+from typing import Any
+
+from django.http import HttpResponse
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions.follow_ups import add_systems
+from annotations.actions.scores import remove_score, upload_scores
+from annotations.api.base import MemberEndpoint
+from annotations.api.serializers import StudySerializer
+from annotations.api.studies import Step, StudyEndpoint
+from annotations.files.text import read_limited
+from annotations.models import Project, Role
+from annotations.publishing import file_response, filenames
+from annotations.queries.analysis import analyse_study, uploaded_score_names
+from annotations.queries.planner import plan_size
+from simplifier.errors import InputError
+from simplifier.metrics.planner_settings import SETTINGS
+
+
+class PlannerSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, Any]:
+        kinds = {"pilot": int} | {name: setting.kind for name, setting in SETTINGS.items()}
+        fields: dict[type, Any] = {int: serializers.IntegerField, float: serializers.FloatField}
+        return {name: fields[kind](required=False) for name, kind in kinds.items()}
+
+
+class ScoresSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True, required=False)
+    remove = serializers.CharField(required=False)
+
+
+class MoreSystemsSerializer(serializers.Serializer):
+    systems = serializers.ListField(child=serializers.CharField(), required=False)
+    file = serializers.FileField(allow_empty_file=True, required=False)
+
+
+class Planner(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(plan_size(**self.checked(PlannerSerializer)))
+
+
+class Analysis(StudyEndpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        results = analyse_study(self.row).results
+        return Response(results | {"files": filenames(results)})
+
+
+class Download(StudyEndpoint):
+    def get(self, request: Request, pk: int, name: str, kind: str) -> HttpResponse:
+        return file_response(self.row, f"{name}.{kind}")
+
+
+class Share(Step):
+    roles = {"POST": Role.OWNER}
+
+
+class Scores(StudyEndpoint):
+    roles = {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(ScoresSerializer)
+        if len(given) != 1:
+            raise InputError("Give either a file of scores, or the name of one to remove.")
+        if "remove" in given:
+            remove_score(self.row.dataset, given["remove"])
+        else:
+            upload_scores(self.row.dataset, given["file"].name, read_limited(given["file"]))
+        return Response({"scores": uploaded_score_names(self.row)})
+
+
+class AddSystem(StudyEndpoint):
+    roles = {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(MoreSystemsSerializer)
+        file = (given["file"].name, read_limited(given["file"])) if "file" in given else None
+        return self.shown(StudySerializer, add_systems(self.row, systems=given.get("systems", ()), file=file), 201)

@@ -1,0 +1,141 @@
+"""A study's methods as a paragraph for a paper. It says only what the study's records show."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from simplifier.config import LANGUAGES
+from simplifier.metrics.display import counted, format_gain, format_interval, format_money, format_share, listed
+
+Facts = Mapping[str, Any]
+
+_ROUTES = {
+    "link": "through a shared link",
+    "invitation": "by personal invitation",
+    "panel": "through an online panel",
+    "prolific": "on Prolific",
+    "mturk": "on Amazon Mechanical Turk",
+    "mturk-sandbox": "in Mechanical Turk’s sandbox, which is only for trials",
+    "import": "elsewhere, and imported",
+    "simulated": "by simulation",
+}
+_CAUSES = {
+    "attention": "for failing attention checks",
+    "training": "for reporting medical training",
+    "platform": "because the platform did not accept their work",
+    "manual": "by a researcher’s decision",
+}
+
+
+def methods_paragraph(facts: Facts, results: Facts) -> str:
+    parts = (_design, _task, _workers, _pay, _exclusions, _agreement, _analysis)
+    return " ".join(sentence for part in parts for sentence in part(facts, results))
+
+
+def _design(facts: Facts, results: Facts) -> Iterator[str]:
+    if results["simulated"]:
+        yield "SIMULATED: a random number generator gave these judgements, not people."
+    systems, texts = list(results["systems"]), counted(facts["sentences"], f"{LANGUAGES[facts['language']]} text")
+    if results["head_to_head"]:
+        yield f"We compared {listed(systems)} head to head on {texts}."
+        yield f"Identical outputs counted as ties, which left {counted(results['pairs'], 'distinct pair')} of outputs."
+    else:
+        yield f"We evaluated {listed(systems)} on {texts}."
+        yield (
+            "Outputs that were the same as their original counted as unchanged, and identical outputs shared their "
+            f"judgements, which left {counted(results['pairs'], 'distinct pair')} of an original and a rewrite."
+        )
+    if missing := sum(results["missing"].values()):
+        yield f"The original stood in for {counted(missing, 'missing output')}."
+    if facts["cleanup"]:
+        yield "Formatting that could give a system away was removed from both texts."
+
+
+def _task(facts: Facts, results: Facts) -> Iterator[str]:
+    if facts["is_imported"]:
+        return  # Its question and its sides are not on record.
+    if set(facts["routes"]) - {"import"}:
+        sides = "the original always as A" if facts["sides"] == "original-at-a" else "sides assigned at random"
+        yield (
+            f"Workers saw the two texts as A and B, with {sides} and no system named, and answered "
+            f"“{facts['question']}” with A, B, both the same, or neither understood."
+        )
+    workers = counted(results["judges"], "different worker")
+    if results["stopped"] is None:
+        yield f"Each pair was to be judged by {workers}."
+    else:
+        yield (
+            f"Pairs were judged in rounds, once a round and by up to {workers}. After each round, a system was dropped "
+            "if another beat it in a paired one-sided test, with Pocock’s boundary for the repeated looks and a 5% "
+            "error rate shared among its rivals."
+        )
+        if dropped := [f"{name} after round {last}" for name, last in results["stopped"].items() if last]:
+            yield f"This dropped {listed(dropped)}."
+
+
+def _workers(facts: Facts, results: Facts) -> Iterator[str]:
+    counts, routes = results["judgements"], facts["routes"]
+    places = [f"{f'{count:,} ' * (len(routes) > 1)}{_ROUTES[route]}" for route, count in routes.items()]
+    collected = f", collected {listed(places)}" if len(routes) == 1 else f": {listed(places)}" * bool(routes)
+    size = f"{counted(counts['counted'], 'judgement')} from {counted(results['workers'], 'worker')}"
+    yield f"The results rest on {size}{collected}."
+    if counts["counted"] < counts["needed"]:
+        ending = "closed with" if results["state"] == "closed" else "is still running, and has"
+        yield f"The study {ending} {format_share(counts['counted'] / counts['needed'])} of its planned judgements."
+    if counts["reused"]:
+        yield f"Earlier studies with the same protocol supplied {counts['reused']:,} of them."
+    if counts["self_declared"]:
+        share = format_share(counts["self_declared"] / counts["counted"])
+        yield f"No platform vouched for the worker’s ID in {share} of them."
+    if facts["approval"]:
+        yield f"Ethics approval: {facts['approval'].rstrip('.')}."
+
+
+def _pay(facts: Facts, results: Facts) -> Iterator[str]:
+    for each in facts["pay"]:
+        unit = f"a block of up to {counted(each['block'], 'pair')}" if each["block"] else "a judgement"
+        sentence = f"On {each['platform']}, we paid {format_money(each['reward_cents'], each['currency'])} for {unit}"
+        if each["hourly_cents"]:
+            sentence += f", or {format_money(each['hourly_cents'], each['currency'])} an hour at the median time"
+        yield f"{sentence}{', to Masters only' * each['masters']}."
+    if facts["pay"] and facts["lay_only"]:
+        yield "Paid workers who reported medical training were screened out."
+
+
+def _exclusions(facts: Facts, results: Facts) -> Iterator[str]:
+    if facts["checks"]:
+        yield f"Workers answered {counted(facts['checks'], 'attention check')}, which are no part of the results."
+    if facts["exclusions"]:
+        reasons = [f"{counted(count, 'worker')} {_CAUSES[cause]}" for cause, count in facts["exclusions"].items()]
+        left_out = counted((results["with_excluded"] or {}).get("judgements", 0), "judgement")
+        yield f"We excluded {listed(reasons)}, and with them {left_out}."
+    else:
+        yield "No worker was excluded."
+    if facts["withdrawals"]:
+        yield f"{counted(facts['withdrawals'], 'worker')} withdrew, and their answers were erased."
+
+
+def _agreement(facts: Facts, results: Facts) -> Iterator[str]:
+    figures = results["reliability"]
+    if figures["krippendorff_alpha"] is not None:
+        alpha, kappa = (format_gain(figures[key]) for key in ("krippendorff_alpha", "fleiss_kappa"))
+        yield f"Agreement on the four answers was Krippendorff’s α = {alpha} and Fleiss’ κ = {kappa}."
+    if figures["split_half"] is not None:
+        yield f"The split-half reliability of a pair’s mean was {format_gain(figures['split_half'])}."
+    if figures["side_bias_ci"]:
+        bias, interval = format_gain(figures["side_bias"]), format_interval(figures["side_bias_ci"])
+        yield f"Showing a text as A changed its gain by {bias} (95% interval {interval})."
+
+
+def _analysis(facts: Facts, results: Facts) -> Iterator[str]:
+    if results["head_to_head"]:
+        yield "We report win rates, with a tie as half a win."
+    else:
+        yield (
+            "We report Simplification Gain (Moramarco et al., 2021): the share of judgements for the rewrite less that "
+            "for the original, over all texts, the unchanged ones included."
+        )
+    looks = ", and allow for every look" if results["stopped"] is not None else ""
+    yield f"The 95% intervals and the paired t tests use a variance clustered by original and by worker{looks}."
+    if len(results["ranking"]["against_zero"]) > 1:
+        yield "Tests between systems, and separately those against the original, have Holm’s correction."
+    yield f"The analysis used laymaker-eval {facts['version']}."

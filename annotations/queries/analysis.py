@@ -1,0 +1,114 @@
+"""A Study's full analysis: the results, with all that takes too long for a page that refreshes itself."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annotations.files.datasets import COPY_BASELINE
+from annotations.files.methods import methods_paragraph
+from annotations.models import Judgement, Output, Study, System, UploadedScore
+from annotations.queries.evaluation import Numbered, answer_columns, as_votes, evaluate
+from annotations.queries.groups import GROUPINGS, worker_groups
+from annotations.queries.methods import study_facts
+from annotations.queries.plan import donors
+from annotations.queries.results import described, results_of
+from simplifier.metrics.analysis import Evidence, details
+from simplifier.metrics.breakdowns import BY_LENGTH, column_groups, length_groups
+from simplifier.metrics.correlation import Score, averaged_score, measured_scores
+from simplifier.metrics.evaluation import Votes
+from simplifier.metrics.measurements import Measurements, compare_measurements
+from simplifier.metrics.replacements import Replacement, recorded_replacements, replacements_between
+
+
+@dataclass(frozen=True)
+class Analysis:
+    results: dict[str, Any]
+    evidence: Evidence
+    texts: list[tuple[str, str]]
+    """Of each Pair."""
+
+
+def analyse_study(study: Study, *, quoting: bool = True) -> Analysis:
+    """Without `quoting`, nothing in it comes from the Dataset's texts or notes."""
+    found = evaluate(study)
+    excluded, excluded_ids = _excluded_votes(study, found)
+    worker_ids = [*found.worker_ids.tolist(), *excluded_ids]
+    measured = _measured(study, found.systems)
+    texts = list(study.pairs.order_by("pk").values_list("original", "candidate")) if quoting else []
+    evidence = Evidence(
+        found.evaluation,
+        excluded,
+        sentence_groups=_sentence_groups(study, quoting),
+        worker_groups={label: worker_groups(study, by, worker_ids) for by, label in GROUPINGS.items()},
+        replacements=_replacements(study, found, texts) if quoting else (),
+        scores=_scores(found.systems, measured),
+    )
+    results = described(study, results_of(study, found)) | details(evidence)
+    results |= {"automatic": compare_measurements(measured) if measured else None, "facts": study_facts(study)}
+    return Analysis(results | {"methods": methods_paragraph(results["facts"], results)}, evidence, texts)
+
+
+def _excluded_votes(study: Study, found: Numbered) -> tuple[Votes, list[int]]:
+    """With the ids of their Workers, who are numbered after the counted ones."""
+    workers = study.exclusions.filter(undone_at=None).values("worker")
+    answers = Judgement.objects.filter(
+        study_pair__study__in=[study, *donors(study)], worker__in=workers, superseded=False
+    )
+    rows = list(answers.order_by("pk").values_list("study_pair__pair", "worker", *answer_columns())) if workers else []
+    numbers = {pk: n for n, pk in enumerate(study.pairs.order_by("pk").values_list("pair", flat=True))} if rows else {}
+    latest = {(numbers[pair], worker): answer for pair, worker, *answer in rows if pair in numbers}
+    pair, worker, choice, side = (
+        np.array([(*key, *answer) for key, answer in latest.items()], dtype=int).reshape(-1, 4).T
+    )
+    ids, worker = np.unique(worker, return_inverse=True)
+    return as_votes(pair, worker + len(found.worker_ids), choice, side), ids.tolist()
+
+
+def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
+    texts, notes = zip(*study.dataset.sentences.order_by("position").values_list("text", "notes"), strict=True)
+    columns = {name: column_groups([each[name] for each in notes]) for name in sorted(notes[0]) if quoting}
+    if BY_LENGTH in columns:
+        columns[f"{BY_LENGTH} (uploaded)"] = columns.pop(BY_LENGTH)
+    return {BY_LENGTH: length_groups(texts), **columns}
+
+
+def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]]) -> list[list[Replacement]]:
+    """Those that the simplifier recorded where there are any, and otherwise the difference between the texts."""
+    recorded = {}
+    if found.evaluation.baseline is None:  # They are edits of the original, which head to head nobody sees.
+        outputs = Output.objects.filter(system__in=found.systems, replacements__isnull=False).order_by("-system")
+        names = {each.pk: each.name for each in found.systems}
+        for system, position, edits in outputs.values_list("system", "sentence__position", "replacements"):
+            if edits:
+                recorded[found.evaluation.systems[names[system]][position]] = recorded_replacements(edits)
+    return [recorded.get(pair) or replacements_between(*each) for pair, each in enumerate(texts)]
+
+
+def _measured(study: Study, systems: Sequence[System]) -> dict[str, Measurements]:
+    """With the copy first. Empty until all are computed."""
+    names = {None: COPY_BASELINE} | {each.pk: each.name for each in systems}
+    rows = study.dataset.measured.filter(system__in=systems) | study.dataset.measured.filter(system=None)
+    stored: dict[int | None, Measurements] = dict(rows.values_list("system", "measurements"))
+    return {name: stored[pk] for pk, name in names.items()} if len(stored) == len(names) else {}
+
+
+def _scores(systems: Sequence[System], measured: dict[str, Measurements]) -> dict[str, Score]:
+    scores = {}
+    if measured:
+        references = [each.name for each in systems if each.kind == System.Kind.REFERENCE]
+        scores = measured_scores(
+            {each.name: measured[each.name] for each in systems}, measured[COPY_BASELINE], references
+        )
+    uploaded: dict[str, dict[str, list[float | None]]] = defaultdict(dict)
+    for name, system, values in (
+        UploadedScore.objects.filter(system__in=systems).order_by("pk").values_list("name", "system__name", "values")
+    ):
+        uploaded[name][system] = values
+    return scores | {name: averaged_score(values) for name, values in uploaded.items()}
+
+
+def uploaded_score_names(study: Study) -> list[str]:
+    return sorted(set(UploadedScore.objects.filter(system__in=study.systems.all()).values_list("name", flat=True)))

@@ -1,0 +1,88 @@
+"""A Study's Pairs and counted judgements as the arrays that the statistics take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Case, QuerySet, Value, When
+
+from annotations.models import Choice, Seat, Study, System
+from simplifier.errors import InputError
+from simplifier.metrics.evaluation import UNCHANGED, VERDICTS, Array, Evaluation, Votes, numbered
+from simplifier.text import canonical
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """An Evaluation, and the ids behind its numbers."""
+
+    evaluation: Evaluation
+    systems: list[System]
+    pair_ids: Array
+    worker_ids: Array
+    reused: int
+
+
+def counted_seats(study: Study) -> QuerySet[Seat]:
+    return study.seats.filter(state=Seat.State.FILLED)
+
+
+def require_opened(study: Study) -> None:
+    if study.state == Study.State.DRAFT:
+        raise InputError("The study is a draft, so it has no results yet. Open it first.")
+
+
+def evaluate(study: Study) -> Numbered:
+    require_opened(study)
+    systems = list(study.systems.all())
+    sentences = list(study.dataset.sentences.order_by("position").values_list("pk", "text"))
+    pair_ids, pairs = _pairs(study, systems, [pk for pk, _ in sentences])
+    answers = _integers(
+        counted_seats(study).values_list(
+            "study_pair", "worker", *answer_columns("judgement__"), "judgement__assignment__study"
+        ),
+        columns=5,
+    )
+    worker_ids = np.unique(answers[:, 1])
+    is_duel = study.design == Study.Design.HEAD_TO_HEAD
+    stopped = {each.name: study.stopped[str(each.pk)] for each in systems if str(each.pk) in study.stopped}
+    evaluation = Evaluation(
+        systems={each.name: pairs[each.pk] for each in systems[is_duel:]},
+        originals=numbered(canonical(text) for _, text in sentences),
+        votes=as_votes(
+            np.searchsorted(pair_ids, answers[:, 0]), np.searchsorted(worker_ids, answers[:, 1]), *answers.T[2:4]
+        ),
+        judges=study.judges,
+        baseline=systems[0].name if is_duel else None,
+        stopped=stopped if study.design == Study.Design.BEST else None,
+    )
+    return Numbered(evaluation, systems, pair_ids, worker_ids, reused=int((answers[:, 4] != study.pk).sum()))
+
+
+def _integers(rows: QuerySet, columns: int) -> Array:
+    return np.array(list(rows), dtype=int).reshape(-1, columns)
+
+
+def _pairs(study: Study, systems: list[System], sentence_ids: list[int]) -> tuple[Array, dict[int, Array]]:
+    """The ids of the StudyPairs, and by System id the number of each Sentence's."""
+    system, sentence, pair = _integers(study.changes.values_list("system", "sentence", "study_pair"), columns=3).T
+    pair_ids, number = np.unique(pair, return_inverse=True)
+    by_id = np.argsort(sentence_ids)
+    position = by_id[np.searchsorted(sentence_ids, sentence, sorter=by_id)]
+    pairs = {each.pk: np.full(len(sentence_ids), UNCHANGED) for each in systems}
+    for pk, own in pairs.items():
+        own[position[system == pk]] = number[system == pk]
+    return pair_ids, pairs
+
+
+def answer_columns(judgement: str = "") -> tuple[Case, Case]:
+    """A Judgement's choice and the original's side, as numbers. `judgement` is the path to it."""
+    choice = Case(*(When(**{f"{judgement}choice": each}, then=Value(n)) for n, each in enumerate(Choice.values)))
+    return choice, Case(When(**{f"{judgement}assignment__original_at_a": True}, then=Value(0)), default=Value(1))
+
+
+def as_votes(pair: Array, worker: Array, choice: Array, side: Array) -> Votes:
+    """In an order of their own, since the database's could change the last digits."""
+    verdicts = np.array(
+        [[VERDICTS.index(Choice.verdict(each, at_a)) for at_a in (True, False)] for each in Choice.values]
+    )
+    return Votes(pair, worker, verdicts[choice, side], side)[np.lexsort((worker, pair))]

@@ -1,0 +1,132 @@
+"""From how many judgements a Study needs to the files for a paper."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotations.access import NotFound
+from annotations.actions.follow_ups import add_systems
+from annotations.actions.scores import remove_score, upload_scores
+from annotations.actions.sharing import revoke_report, share_report
+from annotations.files.figures import FIGURE_FORMATS, figure_titles
+from annotations.files.result_sheets import plan_sheet, plan_summary, result_sheets
+from annotations.files.text import read_limited
+from annotations.models import Project, Role, Study
+from annotations.publishing import access_by_report_link, file_response, report, shown_analysis
+from annotations.queries.analysis import analyse_study, uploaded_score_names
+from annotations.queries.planner import pilots, plan_size
+from annotations.web.chart import power_chart
+from annotations.web.pages import member_page, public_address, show
+from simplifier.errors import InputError
+from simplifier.metrics.planner_settings import SETTINGS
+
+# The report runs nothing and fetches nothing, whatever a name in it says.
+_REPORT_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+class PlannerForm(forms.Form):
+    pilot = forms.TypedChoiceField(label="Rates from", coerce=int, empty_value=None, required=False)
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data, label_suffix="")
+        self.fields["pilot"].choices = [("", "The paper"), *pilots().values_list("pk", "name")]  # type: ignore[attr-defined]
+        for name, setting in SETTINGS.items():
+            field = forms.IntegerField if setting.kind is int else forms.FloatField
+            self.fields[name] = field(label=setting.label, required=False)
+            self.fields[name].widget.attrs["placeholder"] = setting.default
+
+
+@member_page(Project, GET=Role.VIEWER)
+def planner(request: HttpRequest, project: Project) -> HttpResponse:
+    form, context = PlannerForm(request.GET), {}
+    if form.is_valid():
+        try:
+            plan = plan_size(**form.cleaned_data)
+            context = {
+                "plan": plan,
+                "summary": plan_summary(plan),
+                "sheet": plan_sheet(plan),
+                "chart": power_chart(plan),
+            }
+        except InputError as error:
+            context = {"error": error}
+    return show(request, "planner.html", project, form=form, **context)
+
+
+@member_page(Study, GET=Role.VIEWER)
+def analysis(request: HttpRequest, study: Study) -> HttpResponse:
+    context = shown_analysis(analyse_study(study).results)
+    return show(
+        request, "study/analysis.html", study.project, study=study, uploaded=uploaded_score_names(study), **context
+    )
+
+
+@member_page(Study, GET=Role.VIEWER)
+def publish(request: HttpRequest, study: Study) -> HttpResponse:
+    results = analyse_study(study).results
+    return show(
+        request,
+        "study/publish.html",
+        study.project,
+        study=study,
+        results=results,
+        sheets=result_sheets(results).values(),
+        figures=figure_titles(results).items(),
+        figure_formats=FIGURE_FORMATS,
+        link=study.report_path and public_address(request) + study.report_path,
+    )
+
+
+@member_page(Study, GET=Role.VIEWER)
+def download(request: HttpRequest, study: Study, name: str, format: str) -> HttpResponse:
+    return file_response(study, f"{name}.{format}")
+
+
+@member_page(Study, POST=Role.OWNER)
+def share(request: HttpRequest, study: Study) -> HttpResponse:
+    share_report(study)
+    return redirect("publish", study.pk)
+
+
+@member_page(Study, POST=Role.RESEARCHER)
+def unshare(request: HttpRequest, study: Study) -> HttpResponse:
+    revoke_report(study)
+    return redirect("publish", study.pk)
+
+
+@require_safe
+@never_cache
+def shared_report(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        with access_by_report_link(token) as study:
+            return HttpResponse(report(analyse_study(study, quoting=False)), headers=_REPORT_HEADERS)
+    except NotFound as error:
+        raise Http404 from error
+
+
+def _uploaded(request: HttpRequest) -> tuple[str, bytes] | None:
+    file = request.FILES.get("file")
+    return (file.name or "upload", read_limited(file)) if file else None
+
+
+@member_page(Study, POST=Role.RESEARCHER)
+def scores(request: HttpRequest, study: Study) -> HttpResponse:
+    if name := request.POST.get("remove"):
+        remove_score(study.dataset, name)
+    elif file := _uploaded(request):
+        upload_scores(study.dataset, *file)
+    else:
+        raise InputError("Choose a file of scores.")
+    return redirect(redirect("analysis", study.pk).url + "#correlations")
+
+
+@member_page(Study, POST=Role.RESEARCHER)
+def add_system(request: HttpRequest, study: Study) -> HttpResponse:
+    return redirect("study", add_systems(study, systems=request.POST.getlist("systems"), file=_uploaded(request)).pk)
