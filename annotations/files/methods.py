@@ -85,7 +85,7 @@ def _workers(facts: Facts, results: Facts) -> Iterator[str]:
         yield f"Earlier studies with the same protocol supplied {counts['reused']:,} of them."
     if counts["self_declared"]:
         share = format_share(counts["self_declared"] / counts["counted"])
-        yield f"No platform vouched for the worker’s ID in {share} of them."
+        yield f"In {share} of the judgements the worker’s ID was self-declared, with no platform to vouch for it."
     if facts["approval"]:
         yield f"Ethics approval: {facts['approval'].rstrip('.')}."
 

@@ -305,7 +305,7 @@ def plan_summary(plan: Results) -> str:
     if needed:
         size = (
             f"It takes {counted(needed['sentences'], 'sentence')}: {counted(needed['judgements'], 'judgement')} from "
-            f"{counted(needed['workers'], 'worker')}, {needed['hours']:,.1f} hours of their time, and about "
+            f"{counted(needed['workers'], 'worker')}, {needed['hours']:,.1f} hours of their time, and a cost of about "
             f"{needed['cost']:,.0f} with fees."
         )
     else:

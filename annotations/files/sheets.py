@@ -27,6 +27,10 @@ class Column(NamedTuple):
     """How a number is printed. None for a column of text."""
     is_interval: bool = False
 
+    @property
+    def is_words(self) -> bool:
+        return self.show is None
+
     def shown(self, value: Any) -> str:
         if value is None:
             return UNKNOWN
@@ -53,7 +57,7 @@ class Sheet:
 
     def marked_rows(self) -> list[list[tuple[str, bool]]]:
         """Each shown cell, with whether it is words and not a figure."""
-        are_words = [not column.show for column in self.columns]
+        are_words = [column.is_words for column in self.columns]
         return [list(zip(row, are_words, strict=True)) for row in self.shown_rows()]
 
 
@@ -88,7 +92,7 @@ def as_latex(sheet: Sheet) -> bytes:
         return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
 
     caption = rf"\caption{{{f'{sheet.caption}. {sheet.note}'.strip().translate(_LATEX)}}}\label{{tab:{sheet.key}}}"
-    alignment = "".join("r" if column.show else "l" for column in sheet.columns)
+    alignment = "".join("l" if column.is_words else "r" for column in sheet.columns)
     head = [r"\toprule", line([column.name for column in sheet.columns]), r"\midrule"]
     body = [*map(line, sheet.shown_rows()), r"\bottomrule"]
     if len(sheet.rows) > _ROWS_ON_A_PAGE:

@@ -17,6 +17,8 @@ import numpy as np
 from simplifier.metrics.evaluation import Array, Cells
 
 ALPHA = 0.05
+_LEAST_OF_PLAIN = 0.75
+"""How far workers who agree by luck may narrow an interval. At 1, those of few workers would cover 98% or more."""
 _NO_SPREAD = 1e-10
 _ROUNDING = 1e-14
 
@@ -71,12 +73,13 @@ class Estimate:
     bounds: tuple[float, float]
 
     def interval(self, alpha: float = ALPHA) -> list[float]:
-        (low, high), error = self.bounds, math.sqrt(self.spread.variance)
-        if error < _NO_SPREAD:
+        low, high = self.bounds
+        if math.sqrt(self.spread.variance) < _NO_SPREAD:
             # Identical votes show no spread, yet this share of originals could differ without having been drawn.
             unseen = 1 - (alpha / 2) ** (1 / self.spread.originals)
             return [self.value - unseen * (self.value - low), self.value + unseen * (high - self.value)]
-        margin = t_quantile(self.spread.freedom, 1 - alpha / 2) * error
+        both_ways, plain = (t_quantile(freedom, 1 - alpha / 2) * each for each, freedom in self._errors())
+        margin = max(both_ways, _LEAST_OF_PLAIN * plain)
         return [max(self.value - margin, low), min(self.value + margin, high)]
 
     @property
@@ -86,8 +89,13 @@ class Estimate:
         if math.sqrt(spread.variance) < _NO_SPREAD:
             return min(2 * (self.bounds[1] / (self.bounds[1] + size)) ** spread.originals, 1.0)
         # A few workers can agree by luck. That must not establish what the test over originals alone would not.
-        tests = ((spread.variance, spread.freedom), (spread.over_originals, max(spread.originals - 1, 1)))
-        return max(2 * t_tail(freedom, size / math.sqrt(variance)) for variance, freedom in tests if variance)
+        return max(2 * t_tail(freedom, size / error) for error, freedom in self._errors() if error)
+
+    def _errors(self) -> list[tuple[float, float]]:
+        """The standard error and its degrees of freedom: clustered both ways, and over originals alone."""
+        spread = self.spread
+        plain = math.sqrt(spread.over_originals), max(spread.originals - 1, 1)
+        return [(math.sqrt(spread.variance), spread.freedom), plain]
 
 
 @dataclass(frozen=True)
