@@ -29,7 +29,7 @@ def time_dashboards(report: Report) -> None:
 
 def _votes(rows: Rows) -> Iterator[dict[str, str]]:
     """Made-up answers for every seat but one."""
-    chance, seen = random.Random(0), set()
+    chance, seen = random.Random(0), set[tuple[str, str]]()
     for row in rows:
         for system in list(row)[2:]:
             pair = canonical(row["ORIGINAL"]), canonical(row[system])

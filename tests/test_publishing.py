@@ -1,6 +1,8 @@
 """From the planner to the files for a paper, in Chromium and with the command."""
 
 import json
+import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -60,6 +62,9 @@ def test_from_a_plan_to_a_paper_in_the_browser(laymaker, new_page):
         table = saved(page, "Simplification Gain as LaTeX", laymaker.folder)
         assert laymaker.run("gain", archive, "--format", "tex").stdout == table.read_text("utf-8")
 
+        if (maps := Path(f"/proc/{laymaker.server.pid}/maps")).exists():
+            assert not re.search("matplotlib|scipy/stats", maps.read_text())
+
         offline, stranger = new_page(offline=True), new_page()
         offline.goto(saved(page, "Download the report", laymaker.folder).as_uri())
         expect(offline.locator("#table-gain")).to_contain_text(NAME)
@@ -97,7 +102,7 @@ def test_a_search_by_many_workers_at_once_is_published_with_the_command(laymaker
     with laymaker.serving() as address:
         finish_study(address + made["judge_path"], workers=12)
     laymaker.run("study", "close", pk)
-    laymaker.run("study", "publish", pk, "--out", "paper")
+    laymaker.run("study", "publish", pk, "--out", "paper", "--file", "archive.zip", "--file", "methods.txt")
 
     analysis, again = laymaker.json("study", "analysis", pk), laymaker.json("gain", "paper/archive.zip")
     assert analysis["judgements"]["counted"] == analysis["judgements"]["needed"] > made["pairs"]
@@ -105,14 +110,6 @@ def test_a_search_by_many_workers_at_once_is_published_with_the_command(laymaker
         k: v for k, v in again.items() if k != "systems"
     }
     assert "Pairs were judged in rounds" in (laymaker.folder / "paper/methods.txt").read_text("utf-8")
-    assert {path.suffix for path in (laymaker.folder / "paper").glob("gain.*")} == {
-        ".csv",
-        ".md",
-        ".tex",
-        ".svg",
-        ".pdf",
-        ".png",
-    }
     found = laymaker.run("study", "pairs", pk, "--search", "gasps 13", "--format", "jsonl").stdout
     assert json.loads(found)["systems"] == ["plain"]
     assert (

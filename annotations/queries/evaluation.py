@@ -1,8 +1,10 @@
 """A Study's Pairs and counted judgements as the arrays that the statistics take."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+from django.db import connection
 from django.db.models import Case, QuerySet, Value, When
 
 from annotations.models import Choice, Seat, Study, System
@@ -59,7 +61,10 @@ def evaluate(study: Study) -> Numbered:
 
 
 def _integers(rows: QuerySet, columns: int) -> Array:
-    return np.array(list(rows), dtype=int).reshape(-1, columns)
+    # Straight from the cursor: Django would pass each of a million values through a converter.
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.query.sql_with_params())
+        return np.fromiter(chain.from_iterable(cursor.fetchall()), dtype=int).reshape(-1, columns)
 
 
 def _pairs(study: Study, systems: list[System], sentence_ids: list[int]) -> tuple[Array, dict[int, Array]]:

@@ -23,6 +23,11 @@ _NO_SPREAD = 1e-10
 _ROUNDING = 1e-14
 
 
+def dot(a: Array, b: Array) -> float:
+    # `@` would go to BLAS, whose last digits depend on the number of threads. An archive must give the same ones.
+    return float(np.sum(a * b))
+
+
 def t_quantile(freedom: float, probability: float) -> float:
     from scipy.special import stdtrit  # Deferred so that commands which compute no interval start quickly.
 
@@ -148,20 +153,20 @@ class Influence:
         loads = loads / loads.sum()
         by_original = np.bincount(cells.original, self.errors, len(self.mix_errors))
         by_worker = np.bincount(cells.worker, self.errors)
-        concentration = loads @ loads
-        for_workers = concentration / (loads**2 @ (1 - 2 * loads + concentration))
+        concentration = dot(loads, loads)
+        for_workers = concentration / dot(loads**2, 1 - 2 * loads + concentration)
         for_originals = originals / (originals - 1)
         # The sum over workers and originals of (the cell's error − the worker's load × the original's error)².
-        cross = (self.errors * loads[cells.worker]) @ by_original[cells.original]
-        noise = self.errors @ self.errors - 2 * cross + concentration * (by_original @ by_original)
+        cross = dot(self.errors * loads[cells.worker], by_original[cells.original])
+        noise = dot(self.errors, self.errors) - 2 * cross + concentration * dot(by_original, by_original)
         noise = max(for_originals * for_workers * noise, 0)
-        over_workers = for_workers * (by_worker @ by_worker)
+        over_workers = for_workers * dot(by_worker, by_worker)
         return Spread(
             over_originals=float(for_originals * np.square(by_original + self.mix_errors).sum()),
             # A few workers' totals can tie exactly, which doesn't show that they have no noise.
             over_workers=float(over_workers if over_workers > _NO_SPREAD**2 else noise),
             noise=float(noise),
-            originals=float(sizes.sum() ** 2 / (sizes @ sizes)),
+            originals=float(sizes.sum() ** 2 / dot(sizes, sizes)),
             workers=float(1 / concentration),
             worker_freedom=_worker_freedom(loads, noise, max(over_workers - noise, 0)),
         )
@@ -169,12 +174,12 @@ class Influence:
 
 def _worker_freedom(loads: Array, noise: float, leanings: float) -> float:
     """Satterthwaite's tr(C)² / tr(C²), for the covariance C of the workers' centred totals."""
-    concentration = loads @ loads
+    concentration = dot(loads, loads)
     variances = noise * loads + leanings * loads**2 / concentration
     variances = variances / variances.sum() if variances.any() else loads
     # C = diag(variances) − loads ⊗ shift − shift ⊗ loads
     shift = variances - loads / 2
-    trace = 1 - 2 * loads @ shift
-    squares = variances @ variances - 4 * variances @ (loads * shift)
-    squares += 2 * concentration * (shift @ shift) + 2 * (loads @ shift) ** 2
+    trace = 1 - 2 * dot(loads, shift)
+    squares = dot(variances, variances) - 4 * dot(variances, loads * shift)
+    squares += 2 * concentration * dot(shift, shift) + 2 * dot(loads, shift) ** 2
     return max(float(trace**2 / squares), 1.0) if squares > _ROUNDING else 1.0

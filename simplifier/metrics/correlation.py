@@ -7,7 +7,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from simplifier.metrics.clustered import ALPHA, t_quantile
+from simplifier.metrics.clustered import ALPHA, dot, t_quantile
 from simplifier.metrics.evaluation import Array, Evaluation
 from simplifier.metrics.gain import influence
 from simplifier.metrics.measurements import METRICS, Measurements, metrics_in
@@ -59,20 +59,20 @@ def averaged_score(by_system: Mapping[str, Sequence[float | None]]) -> Score:
 def correlate(evaluation: Evaluation, name: str, score: Score) -> Correlation:
     pairs, values = _by_pair(evaluation, score)
     ranks = _standardised(_ranks(values)), _standardised(_ranks(evaluation.pair_gains[pairs]))
-    spearman = _pearson(*ranks)
+    spearman = pearson(*ranks)
     gains = {
         each: found.value
         for each in evaluation.systems
         if each in score.systems and (found := influence(evaluation, each))
     }
-    by_system = (_standardised(np.array([table[each] for each in gains])) for table in (gains, score.systems))
+    by_system = (np.array([table[each] for each in gains]) for table in (gains, score.systems))
     return Correlation(
         score=name,
         pairs=len(pairs),
         spearman=spearman,
         ci=None if spearman is None else _interval(spearman, *ranks, evaluation.pair_originals[pairs]),
         systems=len(gains),
-        pearson=_pearson(*by_system) if len(gains) >= _LEAST_SYSTEMS else None,
+        pearson=pearson(*by_system) if len(gains) >= _LEAST_SYSTEMS else None,
     )
 
 
@@ -96,10 +96,11 @@ def _ranks(values: Array) -> Array:
 
 def _standardised(values: Array) -> Array:
     """Empty if they don't vary."""
-    return (values - values.mean()) / values.std() if len(set(values.round(12))) > 1 else np.empty(0)
+    return (values - values.mean()) / values.std() if len(values) and np.ptp(values) > 1e-12 else np.empty(0)
 
 
-def _pearson(x: Array, y: Array) -> float | None:
+def pearson(x: Array, y: Array) -> float | None:
+    x, y = _standardised(x), _standardised(y)
     return float(np.clip(np.mean(x * y), -1, 1)) if len(x) and len(y) else None
 
 
@@ -109,6 +110,6 @@ def _interval(r: float, x: Array, y: Array, originals: Array) -> list[float] | N
     if count < _LEAST_ORIGINALS or abs(r) > 1 - 1e-9:
         return None
     by_original = np.bincount(originals, x * y - r * (x * x + y * y) / 2) / len(x)
-    error = math.sqrt(count / (count - 1) * (by_original @ by_original)) / (1 - r * r)
+    error = math.sqrt(count / (count - 1) * dot(by_original, by_original)) / (1 - r * r)
     margin = t_quantile(count - 1, 1 - ALPHA / 2) * error
     return [math.tanh(math.atanh(r) + sign * margin) for sign in (-1, 1)]

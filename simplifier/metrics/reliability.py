@@ -6,7 +6,8 @@ from typing import TypedDict
 import numpy as np
 
 from simplifier.metrics.agreement import fleiss_kappa, krippendorff_alpha, raw_agreement
-from simplifier.metrics.evaluation import SIDES, VERDICTS, Array, Evaluation
+from simplifier.metrics.correlation import pearson
+from simplifier.metrics.evaluation import SIDES, VERDICTS, Evaluation
 from simplifier.metrics.gain import influence, interval
 
 SPLITS = 25
@@ -55,15 +56,11 @@ def split_half(evaluation: Evaluation) -> float | None:
         first, second = (
             np.bincount(pair[order], votes.points[order] * half) for half in (is_first_half, ~is_first_half)
         )
-        correlations.append(_correlation(first / half_sizes, second / (sizes - half_sizes)))
+        correlations.append(pearson(first / half_sizes, second / (sizes - half_sizes)))
     if not (defined := [each for each in correlations if each is not None]):
         return None
     r = max(fmean(defined), 0)  # Halves that contradict each other have no reliability, and the formula no meaning.
     return 2 * r / (1 + r)
-
-
-def _correlation(x: Array, y: Array) -> float | None:
-    return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else None
 
 
 def side_bias(evaluation: Evaluation) -> tuple[float | None, list[float] | None]:
