@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from django.db.models import Model, QuerySet
@@ -12,6 +13,7 @@ from annotations.models.review import Queue, Reviewer, Sample
 from simplifier.errors import InputError
 
 Row = TypeVar("Row", bound=Model)
+acting_user: ContextVar[User | None] = ContextVar("acting_user", default=None)
 
 
 class NotFound(InputError):
@@ -36,8 +38,12 @@ def access(user: User, model: type[Row], pk: int, role: Role) -> Iterator[Row]:
     held = role_of(user, project_id_of(row)) if row else None
     if row is None or held is None or not held.includes(role):
         raise NotFound(f"There is no {model._meta.verbose_name} {pk} that you may use as {role.value}.")
-    with scope(project=project_id_of(row)):
-        yield row
+    earlier = acting_user.set(user)
+    try:
+        with scope(project=project_id_of(row)):
+            yield row
+    finally:
+        acting_user.reset(earlier)
 
 
 def project_id_of(row: Model) -> int:
@@ -48,8 +54,12 @@ def project_id_of(row: Model) -> int:
 def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
     """The Study that a judging link opens, and the Entrance if it is one. Drafts and simulated Studies have no link."""
     with scopes_disabled():
-        study = Study.objects.filter(token=token).first()
-        entrance = None if study else Entrance.objects.filter(token=token).select_related("study").first()
+        study = Study.objects.filter(token=token, project__deleted=False).first()
+        entrance = (
+            None
+            if study
+            else Entrance.objects.filter(token=token, project__deleted=False).select_related("study").first()
+        )
     study = entrance.study if entrance else study
     # A panel's workers who have already started must still be able to finish.
     is_revoked = entrance and entrance.revoked and entrance.route != Route.PANEL
@@ -63,8 +73,22 @@ def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
 def access_by_invitation(token: str) -> Iterator[Reviewer]:
     """The Reviewer whose link this is. A member's link ends when they leave the Project."""
     with scopes_disabled():
-        reviewer = Reviewer.objects.filter(token=token).select_related("queue__dataset", "user").first()
+        reviewer = (
+            Reviewer.objects.filter(token=token, project__deleted=False)
+            .select_related("queue__dataset", "user")
+            .first()
+        )
     if reviewer is None or not reviewer.has_link or (reviewer.user and not role_of(reviewer.user, reviewer.project_id)):
         raise NotFound("This link has expired or been replaced. Ask whoever invited you for a new one.")
     with scope(project=reviewer.project_id):
         yield reviewer
+
+
+@contextmanager
+def access_by_report_link(token: str) -> Iterator[Study]:
+    with scopes_disabled():
+        study = Study.objects.filter(report_token=token, project__deleted=False).first()
+    if study is None:
+        raise NotFound("This link is not valid.")
+    with scope(project=study.project_id):
+        yield study

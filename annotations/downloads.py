@@ -1,10 +1,13 @@
 """Exports as HTTP responses, for pages and the API alike."""
 
+import re
 from collections.abc import Iterator
 
-from django.http import Http404, StreamingHttpResponse
+from django.db.models import Model
+from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from annotations.actions.audit import Event, audit
 from annotations.models import Dataset, Study
 from annotations.models.review import Queue
 from annotations.queries.batch_files import batch_archive
@@ -14,6 +17,13 @@ from annotations.queries.review.items import export_reviews
 
 _CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8", "zip": "application/zip"}
 _STUDY_FILES = {"jsonl": "judgements.jsonl", "csv": "judgements.csv", "gain": "gain-table.csv"}
+
+
+def audited(response: HttpResponseBase, row: Model) -> HttpResponseBase:
+    """Every member's download passes here, so none can be left out of the audit log."""
+    if found := re.search(r'^attachment; filename="(.*)"', response.get("Content-Disposition", "")):
+        audit(Event.EXPORT, row, f"downloaded {found[1]}")
+    return response
 
 
 def export_response(study: Study, format: str) -> StreamingHttpResponse:

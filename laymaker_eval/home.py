@@ -2,6 +2,10 @@
 
 import os
 import secrets
+import sqlite3
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock
@@ -39,4 +43,15 @@ def start_django() -> None:
                 database.touch(mode=0o600)
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if connection.vendor == "sqlite" and executor.loader.applied_migrations:
+                _copy_database(Path(connection.settings_dict["NAME"]))
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _copy_database(database: Path) -> None:
+    """So that an upgrade which goes wrong loses nothing."""
+    copy = database.with_name(f"{database.stem}-before-upgrade-{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite3")
+    copy.touch(mode=0o600)
+    with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+    print(f"Upgrading the database. A copy of it as it was is in {copy}.", file=sys.stderr)

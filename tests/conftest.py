@@ -116,6 +116,7 @@ def new_page(program):
             page = browser.new_context(**{"viewport": DESKTOP} | options).new_page()
             page.on("pageerror", lambda error: problems.append(error))
             page.on("dialog", lambda box: box.accept() if box.type == "confirm" else problems.append(box.message))
+            page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
             return page
 
         yield open_page

@@ -1,9 +1,11 @@
 from datetime import timedelta
 
 from django.contrib.auth.hashers import make_password
+from django.db import transaction
 from django.utils import timezone
 
 from annotations.actions.rows import save_checked
+from annotations.files.responses import as_report
 from annotations.models import Credential, User
 from annotations.models.tokens import digest, new_token
 from simplifier.errors import InputError
@@ -32,14 +34,23 @@ def find_user(username: str) -> User:
     return user
 
 
-def issue_credential(*, user: User, kind: Credential.Kind) -> str:
+def issue_credential(*, user: User, kind: Credential.Kind, name: str = "") -> str:
     secret = new_token()
-    Credential.objects.create(user=user, kind=kind, digest=digest(secret))
+    Credential.objects.create(user=user, kind=kind, name=as_report(name)[:100], digest=digest(secret))
     return secret
 
 
-def revoke_api_tokens(*, user: User) -> None:
-    user.credentials.filter(kind=Credential.Kind.API).delete()
+def revoke_api_token(*, user: User, pk: int) -> None:
+    user.credentials.filter(kind=Credential.Kind.API, pk=pk).delete()
+
+
+@transaction.atomic
+def reset_password(user: User) -> str:
+    """End their password, sessions, links and tokens, and return the secret of a link by which they set a new one."""
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    user.credentials.all().delete()
+    return issue_credential(user=user, kind=Credential.Kind.SIGN_IN)
 
 
 def redeem_sign_in(secret: str) -> User | None:

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer, ValidationError
 
 from annotations.access import access
+from annotations.downloads import audited
 from annotations.models import Role, User
 
 
@@ -42,12 +43,12 @@ class MemberEndpoint(Endpoint):
 
     model: type[Model]
     roles: dict[str, Role]
-    row: Any
+    row: Any = None
     http_method_names = ["get", "post", "patch", "delete"]
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with ExitStack() as self._scope:
-            return super().dispatch(request, *args, **kwargs)
+            return audited(super().dispatch(request, *args, **kwargs), self.row)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from annotations.files.columns import column_named, filled_cell
+from annotations.files.columns import Columns
 from annotations.files.tables import read_table
 from annotations.files.terms import MAX_TERM_CHARACTERS
 from annotations.files.text import check_text
@@ -37,8 +37,11 @@ def read_abbreviations(name: str, data: bytes) -> dict[str, list[str]]:
     table = read_table(name, data, "ABBREVIATION")
     if len(table.rows) > MAX_ABBREVIATION_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ABBREVIATION_ROWS:,} rows of abbreviations.")
-    short, expansion = column_named(table, "ABBREVIATION"), column_named(table, "EXPANSION")
+    columns = Columns(table)
+    columns.require("ABBREVIATION", "EXPANSION")
     listed: dict[str, list[str]] = {}
     for row in table.rows:
-        _add_senses(listed, f"{name}, row {row.number}", filled_cell(table, row, short), row.cells[expansion])
+        _add_senses(
+            listed, f"{name}, row {row.number}", columns.value(row, "ABBREVIATION"), columns.optional(row, "EXPANSION")
+        )
     return listed

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import NamedTuple
 
-from annotations.files.columns import column_named, filled_cell
+from annotations.files.columns import Columns
 from annotations.files.grid import shortened
 from annotations.files.tables import read_table
 from annotations.files.text import MAX_LINE_CHARACTERS, check_text, decode
@@ -53,14 +53,13 @@ def _from_text(name: str, data: bytes, blank_lines: bool) -> list[Note]:
 
 
 def _from_table(name: str, data: bytes, text_column: str) -> list[Note]:
-    table = read_table(name, data, text_column)
-    text = column_named(table, text_column)
-    label = column_named(table, ID_COLUMN) if ID_COLUMN in map(str.upper, table.header) else None
+    columns = Columns(table := read_table(name, data, text_column))
+    columns.require(text_column, hint=f"Its columns are: {', '.join(map(shortened, table.header[:10]))}.")
     return [
         Note(
-            f"{PurePath(name).stem}-{number}" if label is None else filled_cell(table, row, label),
-            filled_cell(table, row, text),
-            table.place(row, text),
+            columns.value(row, ID_COLUMN) if ID_COLUMN in columns.index else f"{PurePath(name).stem}-{number}",
+            columns.value(row, text_column),
+            table.place(row, columns.index[text_column]),
         )
         for number, row in enumerate(table.rows, 1)
     ]

@@ -15,5 +15,6 @@ class Credential(models.Model):
 
     user = models.ForeignKey(User, models.CASCADE, related_name="credentials")
     kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=100, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)

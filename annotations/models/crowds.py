@@ -35,6 +35,8 @@ class Recruitment(ProjectRow):
     token = models.CharField(max_length=32, default=new_token)
     remote_status = models.CharField(max_length=40, blank=True)
     notice = models.TextField(blank=True, help_text="Why it is not going on by itself.")
+    restored_at = models.DateTimeField(null=True, help_text="Set from a restore until the ledger is reconciled.")
+    may_reconcile = models.BooleanField(default=False, help_text="An owner has said that the old server is off.")
     created_at = models.DateTimeField(auto_now_add=True)
 
 

@@ -103,6 +103,7 @@ class Judgement(ProjectRow):
 
 class Seat(ProjectRow):
     class State(models.TextChoices):
+        WAITING = "waiting"
         OPEN = "open"
         HELD = "held"
         RESERVED = "reserved"

@@ -21,6 +21,7 @@ class Role(models.TextChoices):
 class Project(models.Model):
     name = models.CharField(max_length=200)
     salt = models.CharField(max_length=32, default=new_token)
+    deleted = models.BooleanField(default=False, help_text="Its rows are being erased.")
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -32,6 +33,14 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
+
+
+class Invitation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+    by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
 
 
 _Row = TypeVar("_Row", bound=models.Model, covariant=True)

@@ -1,10 +1,12 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.forms import UserCreationForm
 
+from annotations.actions.accounts import FIRST_USERNAME
 from annotations.actions.studies import SETTINGS
 from annotations.files.text import MAX_TEXT_CHARACTERS
-from annotations.models import Dataset, Role, Study
+from annotations.models import Dataset, Role, Study, User
 from annotations.models.studies import default_texts
 from annotations.queries.catalogue import allowed_models, vocabulary_names
 from simplifier.config import BUILTIN, DEFAULT_PROMPT, LANGUAGES, MAX_ROUNDS, METHODS, Config
@@ -25,6 +27,21 @@ class ProjectForm(forms.Form):
 class MemberForm(forms.Form):
     username = forms.CharField(max_length=150)
     role = forms.ChoiceField(choices=Role.choices, required=False)
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.RESEARCHER)
+
+
+class NewAccountForm(UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username"]
+
+    def clean_username(self) -> str:
+        if self.cleaned_data["username"].casefold() == FIRST_USERNAME:
+            raise forms.ValidationError("That name is taken.")
+        return super().clean_username()
 
 
 class DatasetForm(forms.ModelForm):

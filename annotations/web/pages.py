@@ -14,6 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotations.access import NotFound, access, role_of
+from annotations.downloads import audited
 from annotations.models import Project, Role, User
 from simplifier.errors import LaymakerError
 
@@ -44,7 +45,7 @@ def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
                 return HttpResponseNotAllowed(roles)
             try:
                 with access(user_of(request), model, pk, roles[request.method]) as row:
-                    return view(request, row, **kwargs)
+                    return audited(view(request, row, **kwargs), row)
             except NotFound as error:
                 raise Http404 from error
             except LaymakerError as error:

@@ -82,32 +82,23 @@ def list_(study: Study, format: str) -> None:
     output.print_records(list(rows), format)
 
 
-def _add_step(name: str, action: str, help: str) -> None:
+def _add_step(name: str, action: str, help: str, *, spends: bool = False) -> None:
     @crowd.command(name, help=help)
-    @takes("Recruitment", "researcher")
+    @takes("Recruitment", "owner" if spends else "researcher")
     @format_option()
     def step(recruitment: Recruitment, format: str) -> None:
+        from annotations.actions.accounts import first_user
         from annotations.actions.crowd import recruitments
 
-        getattr(recruitments, action)(recruitment)
+        getattr(recruitments, action)(recruitment, **({"owner": first_user()} if spends else {}))
         sync_here(recruitment, format)
 
 
 _add_step("sync", "sync_soon", "Fetch answers, pay, and show how it stands. A running server does this by itself.")
+_add_step("run", "run_recruitment", "Publish a draft, or go on after a pause.", spends=True)
+_add_step("reconcile", "allow_reconciling", "After a restore, once the old server is off, go on paying.", spends=True)
 _add_step("pause", "pause_recruitment", "Recruit no one new for now.")
 _add_step("stop", "stop_recruitment", "Recruit no more. Work under way is still collected and paid.")
-
-
-@crowd.command()
-@takes("Recruitment", "owner")
-@format_option()
-def run(recruitment: Recruitment, format: str) -> None:
-    """Publish a draft, or go on after a pause."""
-    from annotations.actions.accounts import first_user
-    from annotations.actions.crowd.recruitments import run_recruitment
-
-    run_recruitment(recruitment, owner=first_user())
-    sync_here(recruitment, format)
 
 
 @crowd.command()

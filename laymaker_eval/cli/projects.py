@@ -69,6 +69,41 @@ def member(project: Project, username: str, role: str) -> None:
 
 
 @project.command()
+@takes("Project", "owner")
+@click.argument("role", type=click.Choice(["owner", "researcher", "viewer", "reviewer"]))
+def invite(project: Project, role: str) -> None:
+    """Print a link by which one person joins a project, making an account if they have none."""
+    from django.conf import settings
+
+    from annotations.actions.accounts import first_user
+    from annotations.actions.invitations import invite_member
+
+    click.echo(settings.PUBLIC_URL + invite_member(project=project, role=role, by=first_user()))
+
+
+@project.command()
+@takes("Project", "owner")
+@click.option("--kind", default="", help="Only clearance, export, exclusion, payment, erasure or access.")
+@format_option()
+def audit(project: Project, kind: str, format: str) -> None:
+    """List who cleared, exported, excluded and paid, newest first."""
+    from annotations.queries.audit import audit_events
+
+    output.print_records(list(audit_events(kind)), format)
+
+
+@project.command()
+@takes("Project", "owner")
+@click.option("--confirm", prompt="Type the project's name", help="The project's name.")
+def delete(project: Project, confirm: str) -> None:
+    """Erase a project and all its data for good."""
+    from annotations.actions.deletion import delete_project, purge
+
+    delete_project(project, confirmation=confirm)
+    purge(project)
+
+
+@project.command()
 def demo() -> None:
     """Add the demo project, or finish it if that failed before."""
     start()
@@ -84,19 +119,17 @@ def user() -> None:
     start()
 
 
-def sign_in_path(account: User) -> str:
-    from django.urls import reverse
-
+def sign_in_secret(account: User) -> str:
     from annotations.actions.accounts import issue_credential
     from annotations.models import Credential
 
-    return reverse("sign-in-link", args=[issue_credential(user=account, kind=Credential.Kind.SIGN_IN)])
+    return issue_credential(user=account, kind=Credential.Kind.SIGN_IN)
 
 
-def _print_link(account: User, port: int) -> None:
+def _print_link(secret: str, port: int) -> None:
     from django.conf import settings
 
-    click.echo((settings.PUBLIC_URL or f"http://127.0.0.1:{port}") + sign_in_path(account))
+    click.echo(f"{settings.PUBLIC_URL or f'http://127.0.0.1:{port}'}/sign-in/{secret}/")
 
 
 def _account(username: str | None) -> User:
@@ -110,13 +143,13 @@ _port_option = click.option("--port", default=8000, help="The server's port, if 
 
 @user.command()
 @click.argument("username")
-@click.option("--operator", is_flag=True, help="Allow them to spend the server's Mechanical Turk balance.")
+@click.option("--operator", is_flag=True, help="Allow them to spend the server's balance on a crowd platform.")
 @_port_option
 def add(username: str, operator: bool, port: int) -> None:
     """Add a user and print their one-time sign-in link."""
     from annotations.actions.accounts import create_user
 
-    _print_link(create_user(username=username, is_operator=operator), port)
+    _print_link(sign_in_secret(create_user(username=username, is_operator=operator)), port)
 
 
 @user.command()
@@ -124,7 +157,17 @@ def add(username: str, operator: bool, port: int) -> None:
 @_port_option
 def link(username: str | None, port: int) -> None:
     """Print a one-time sign-in link, by default for the first account."""
-    _print_link(_account(username), port)
+    _print_link(sign_in_secret(_account(username)), port)
+
+
+@user.command()
+@click.argument("username")
+@_port_option
+def reset(username: str, port: int) -> None:
+    """End a user's password, sessions and tokens, and print a link by which they set a new password."""
+    from annotations.actions.accounts import find_user, reset_password
+
+    _print_link(reset_password(find_user(username)), port)
 
 
 @user.command()

@@ -87,7 +87,7 @@ def split(queue: Queue, format: str, **settings: Any) -> None:
 
 
 @click.command("export-dataset")
-@takes("Dataset", "viewer")
+@takes("Dataset", "viewer", exports=True)
 @format_option("csv", "jsonl")
 def export_dataset(dataset: Dataset, format: str) -> None:
     """Print a dataset with its references and outputs, as a table that imports again."""

@@ -92,7 +92,7 @@ def judgements() -> None:
 
 
 @judgements.command("batch-files")
-@takes("Study", "researcher")
+@takes("Study", "researcher", exports=True)
 @click.argument("zip_file", type=click.File("wb", lazy=True))
 def batch_files(study: Study, zip_file: IO[bytes]) -> None:
     """Write the layout and input files for Mechanical Turk's website."""

@@ -13,14 +13,14 @@ def serve(demo: bool, port: int) -> None:
     start()
     from annotations.actions.accounts import first_user
     from laymaker_eval import server
-    from laymaker_eval.cli.projects import sign_in_path
+    from laymaker_eval.cli.projects import sign_in_secret
 
     def prepare(address: str) -> None:
         if demo:
             # In a process of its own, which takes the language model's memory with it when it ends.
             subprocess.run([*server.LAYMAKER, "project", "demo"], check=False)
         click.echo(f"\nlaymaker-eval is running at {address}/ (Ctrl+C stops it)")
-        click.echo(f"Sign in with this one-time link: {address}{sign_in_path(first_user())}\n")
+        click.echo(f"Sign in with this one-time link: {address}/sign-in/{sign_in_secret(first_user())}/\n")
 
     server.serve(port, prepare=prepare)
 

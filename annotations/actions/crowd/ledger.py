@@ -55,6 +55,8 @@ def standing(recruitment: Recruitment, *kinds: LedgerEntry.Kind) -> QuerySet[Led
 def plan(recruitment: Recruitment, entries: Sequence[LedgerEntry]) -> list[LedgerEntry]:
     """The one way into the ledger, and so the one place that holds the budget."""
     lock(recruitment)
+    if recruitment.restored_at:
+        raise InputError("This recruitment was restored from a backup. Have its ledger reconciled first.")
     cents, left = sum(entry.cents for entry in entries), recruitment.budget_cents - committed_cents(recruitment)
     if cents and cents > left:
         cost, room = (format_money(each, recruitment.currency) for each in (cents, left))
@@ -136,7 +138,7 @@ def has_arrived(entry: LedgerEntry, writes: Writes) -> bool:
     found = writes[entry.kind].look(entry)
     if found:
         remote_id = found if isinstance(found, str) else entry.remote_id
-        move(entry, State.DONE, only_from=[State.UNKNOWN], remote_id=remote_id, error="")
+        move(entry, State.DONE, only_from=[State.PLANNED, State.UNKNOWN], remote_id=remote_id, error="")
     return bool(found)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotations.actions.audit import Event, audit
 from annotations.actions.crowd import ledger
 from annotations.actions.crowd.ledger import Kind
 from annotations.actions.crowd.recruitments import require_operator, sync_soon
@@ -32,7 +33,8 @@ def plan_decisions(recruitment: Recruitment, work: QuerySet[Submission], kind: K
 
 @transaction.atomic
 def approve_all(recruitment: Recruitment) -> None:
-    plan_decisions(recruitment, recruitment.submissions.all(), Kind.APPROVE)
+    count = plan_decisions(recruitment, recruitment.submissions.all(), Kind.APPROVE)
+    audit(Event.PAYMENT, recruitment, f"chose to approve {count} waiting")
     sync_soon(recruitment)
 
 
@@ -56,6 +58,7 @@ def _decide(study: Study, worker: Worker, kind: Kind, **params: Any) -> None:
         sync_soon(recruitment)
     if not planned:
         raise InputError("None of this worker's work is waiting for a decision.")
+    audit(Event.PAYMENT, study, f"chose to {kind.value} {planned} of the work of {worker.pseudonym}")
 
 
 def _message(text: str, name: str, least: int) -> str:
@@ -90,6 +93,7 @@ def pay_bonus(*, study: Study, worker: Worker, owner: User, cents: int, reason: 
     if ledger.standing(recruitment, Kind.BONUS).filter(worker=worker, params__cents=cents, params__reason=reason):
         raise InputError("That bonus is in the ledger already. To pay another, give another reason.")
     ledger.plan(recruitment, [bonus_entry(submission, cents, reason)])
+    audit(Event.PAYMENT, recruitment, f"gave {worker.pseudonym} a bonus of {format_money(cents, recruitment.currency)}")
     sync_soon(recruitment)
 
 
@@ -104,4 +108,5 @@ def pay_top_up(recruitment: Recruitment, *, owner: User, confirmed_cents: int, h
         raise InputError(f"The top-up now costs {format_money(offer['total_cents'], recruitment.currency)}.")
     reason = "The work took longer than we estimated. Thank you."
     ledger.plan(recruitment, [bonus_entry(submission, cents, reason, top_up=True) for submission, cents in due])
+    audit(Event.PAYMENT, recruitment, f"confirmed a top-up of {format_money(confirmed_cents, recruitment.currency)}")
     sync_soon(recruitment)

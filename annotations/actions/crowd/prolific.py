@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotations.actions.crowd import ledger, places
+from annotations.actions.crowd import ledger, places, reconciling
 from annotations.actions.crowd.decisions import decision_writes, record_status
 from annotations.actions.crowd.ledger import Kind, OverBudget, Write, Writes
 from annotations.actions.crowd.payments import bonus_entry, plan_decisions
@@ -44,6 +44,16 @@ class ProlificPass:
     def is_over(self) -> bool:
         waiting = self.recruitment.submissions.filter(status__in=[Status.ACTIVE, Status.SUBMITTED])
         return self._is_down and not waiting.exists()
+
+    def catch_up(self) -> None:
+        """Places are entered by the next step, like any that were added on Prolific's own site."""
+        recruitment = self.recruitment
+        reconciling.adopt(recruitment, Kind.CREATE_STUDY, self.client.find_study(_name_prefix(recruitment)))
+        if study_id := study_id_on_prolific(recruitment):
+            for remote in self.client.submissions(study_id):
+                self._note(remote, None)
+                submission = recruitment.submissions.get(key=digest(remote.id))
+                reconciling.adopt_bonuses(submission, self.client.submission(remote.id).bonus_cents)
 
     def _draft(self) -> None:
         recruitment = self.recruitment
@@ -120,5 +130,9 @@ class ProlificPass:
                 ledger.plan(recruitment, [bonus_entry(submission, recruitment.reward_cents, reason, reward=True)])
 
 
+def _name_prefix(recruitment: Recruitment) -> str:
+    return f"laymaker {recruitment.token[:16]}"
+
+
 def _internal_name(entry: LedgerEntry) -> str:
-    return f"laymaker {entry.key}"
+    return f"{_name_prefix(entry.recruitment)} {entry.key}"

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.actions.audit import Event, audit
 from annotations.actions.crowd import ledger
 from annotations.actions.jobs import enqueue, run_again
 from annotations.actions.rows import lock
@@ -60,6 +61,8 @@ def start_recruitment(
             confirmed_by=owner,
             entrance=_prolific_entrance(study, offer["block"]) if on_prolific else None,
         )
+        amounts = (format_money(cents, currency) for cents in (total, budget_cents))
+        audit(Event.PAYMENT, recruitment, "confirmed a quote of {}, with a budget of {}".format(*amounts))
         enqueue(
             Job(project_id=study.project_id, kind=Job.Kind.CROWD, lane=Lane.PLATFORM, recruitment=recruitment, total=1)
         )
@@ -78,6 +81,8 @@ def _require_free(study: Study, platform: str) -> None:
     earlier = study.recruitments.filter(platform=platform)
     if earlier.exclude(state=State.STOPPED).exists():
         raise InputError("The study is already recruiting there. Raise that budget, or stop it first.")
+    if earlier.exclude(restored_at=None).exists():
+        raise InputError("Reconcile the earlier recruitment first: it was restored from a backup.")
     if earlier.filter(hits__finished=False).exists():
         raise InputError("Answers to the stopped HITs are still being collected. Start again once that is done.")
 
@@ -101,6 +106,7 @@ def set_budget(recruitment: Recruitment, *, owner: User, budget_cents: int) -> N
     _check_budget(budget_cents, least=committed_cents(recruitment), currency=recruitment.currency)
     recruitment.budget_cents = budget_cents
     recruitment.save(update_fields=["budget_cents"])
+    audit(Event.PAYMENT, recruitment, f"set the budget to {format_money(budget_cents, recruitment.currency)}")
     sync_soon(recruitment)
 
 
@@ -130,8 +136,20 @@ def _move(recruitment: Recruitment, state: Recruitment.State, *, allowed: list[A
     lock(recruitment)
     if recruitment.state not in (*allowed, state):
         raise InputError(f"A {recruitment.state} recruitment can't become {state.value}.")
+    if recruitment.state != state:
+        audit(Event.PAYMENT, recruitment, f"changed from {recruitment.state} to {state.value}")
     recruitment.state, recruitment.notice = state, ""
     recruitment.save(update_fields=["state", "notice"])
+    sync_soon(recruitment)
+
+
+@transaction.atomic
+def allow_reconciling(recruitment: Recruitment, *, owner: User) -> None:
+    """An owner's word that the server which the backup came from is off, and will stay so."""
+    require_operator(owner)
+    if not Recruitment.objects.filter(pk=recruitment.pk).exclude(restored_at=None).update(may_reconcile=True):
+        raise InputError("This recruitment's ledger needs no reconciling.")
+    audit(Event.PAYMENT, recruitment, "allowed its ledger to be reconciled after a restore")
     sync_soon(recruitment)
 
 

@@ -1,20 +1,24 @@
 """One pass of a Recruitment's Job, on whichever platform. Safe to repeat, and to cut short anywhere."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from django.utils import timezone
 
+from annotations.actions.audit import Event, audit
 from annotations.actions.crowd import ledger
 from annotations.actions.crowd.ledger import State, Writes
 from annotations.actions.crowd.mturk import MTurkPass
 from annotations.actions.crowd.prolific import ProlificPass
+from annotations.actions.crowd.reconciling import RECONCILE_AFTER
 from annotations.actions.crowd.recruitments import sync_soon
 from annotations.actions.jobs import run_again
 from annotations.models import Job, LedgerEntry, Recruitment, User
 from annotations.platforms import connect
-from annotations.platforms.base import Refused
+from annotations.platforms.base import NotSent, Refused
 from simplifier.errors import InputError, UnavailableError
 
 
@@ -23,6 +27,9 @@ class Pass(Protocol):
 
     @property
     def steps(self) -> Sequence[Callable[[], None]]: ...
+
+    def catch_up(self) -> None:
+        """Enter what the platform has and the ledger lacks. It only reads."""
 
     def is_over(self) -> bool:
         """After the steps, whether any work is still out."""
@@ -41,6 +48,8 @@ def _begin(recruitment: Recruitment) -> Pass:
 def sync_recruitment(recruitment: Recruitment) -> bool:
     """True once nothing more can happen to it unasked."""
     run, was_stopped = _begin(recruitment), recruitment.state == Recruitment.State.STOPPED
+    if recruitment.restored_at:
+        _reconcile(recruitment, run)
     if was_stopped:  # A write that was under way at the stop may have been put off since.
         ledger.cancel(recruitment.ledger.filter(kind__in=ledger.RECRUITING), "Stopped before it was sent.")
     setbacks, began = [], timezone.now()
@@ -55,6 +64,23 @@ def sync_recruitment(recruitment: Recruitment) -> bool:
     # A write can have effects that only the next reading shows: a rejection puts a full Prolific study up again.
     wrote = recruitment.ledger.filter(sent_at__gte=began).exists()
     return was_stopped and not wrote and run.is_over() and not _has_open_entries(recruitment)
+
+
+def _reconcile(recruitment: Recruitment, run: Pass) -> None:
+    if not recruitment.may_reconcile:
+        raise NotSent("This was restored from a backup, so nothing is sent until an owner has it reconciled.")
+    if timezone.now() < cast(datetime, recruitment.restored_at) + RECONCILE_AFTER:
+        raise NotSent(
+            "The old server's last payments may not show yet. Reconciling starts ten minutes after the restore."
+        )
+    recruitment.ledger.filter(state=State.SENDING).update(state=State.UNKNOWN)
+    unsure = recruitment.ledger.filter(state__in=[State.PLANNED, State.UNKNOWN], kind__in=run.writes)
+    for entry in unsure.exclude(kind=LedgerEntry.Kind.BONUS):
+        with suppress(Refused):
+            ledger.has_arrived(entry, run.writes)
+    run.catch_up()
+    recruitment.restored_at = None
+    recruitment.save(update_fields=["restored_at"])
 
 
 def _has_open_entries(recruitment: Recruitment) -> bool:
@@ -81,6 +107,7 @@ def settle(entry: LedgerEntry, *, owner: User, arrived: bool) -> None:
         raise InputError("It is on the platform after all, and is now marked as done.")
     note = f"{owner.username} declared that it {'arrived' if arrived else 'never arrived'}."
     ledger.move(entry, State.DONE if arrived else State.FAILED, only_from=[State.UNKNOWN], error=note)
+    audit(Event.PAYMENT, entry, note)
     sync_soon(entry.recruitment)
 
 

@@ -6,6 +6,7 @@ keeps a Pair's replacements from its earlier workers.
 """
 
 import random
+import re
 from collections.abc import Iterable
 
 from django.db import transaction
@@ -16,6 +17,7 @@ from annotations.actions.crowd.ledger import Kind, State
 from annotations.actions.rows import lock
 from annotations.actions.seats import reopen_seats
 from annotations.models import Hit, Recruitment, Seat, Study
+from annotations.models.tokens import new_token
 from annotations.platforms.mturk.hits import route_of
 from annotations.queries.crowd import committed_cents
 from annotations.queries.quotes import PlannedHit, plan_hits
@@ -102,10 +104,27 @@ def _within_budget(recruitment: Recruitment, wave: list[PlannedHit]) -> list[Pla
     return affordable
 
 
+def _hit_key(recruitment: Recruitment, study_pair_id: int, original_first: bool) -> str:
+    """The platform keeps it, out of workers' sight, so a HIT can be read even by a ledger that has lost it."""
+    return f"{recruitment.token[:16]}-{study_pair_id}-{original_first:d}-{new_token()[:16]}"
+
+
+def read_hit_key(recruitment: Recruitment, key: str) -> tuple[int, bool] | None:
+    found = re.fullmatch(rf"{recruitment.token[:16]}-([0-9]+)-([01])-\w+", key)
+    return (int(found[1]), found[2] == "1") if found else None
+
+
 def _reserve(recruitment: Recruitment, planned: list[PlannedHit], wave: int) -> None:
     study = recruitment.study
+    sides = [study.sides == Study.Sides.ORIGINAL_AT_A or random.random() < 0.5 for _ in planned]
     entries = ledger.plan(
-        recruitment, [ledger.new_entry(recruitment, Kind.CREATE_HIT, cents=hit.cents) for hit in planned]
+        recruitment,
+        [
+            ledger.new_entry(
+                recruitment, Kind.CREATE_HIT, cents=hit.cents, key=_hit_key(recruitment, hit.pair.pk, first)
+            )
+            for hit, first in zip(planned, sides, strict=True)
+        ],
     )
     Hit.objects.bulk_create(
         Hit(
@@ -114,10 +133,10 @@ def _reserve(recruitment: Recruitment, planned: list[PlannedHit], wave: int) -> 
             wave=wave,
             study_pair=hit.pair,
             entry=entry,
-            original_first=study.sides == Study.Sides.ORIGINAL_AT_A or random.random() < 0.5,
+            original_first=first,
             max_assignments=hit.assignments,
         )
-        for hit, entry in zip(planned, entries, strict=True)
+        for hit, entry, first in zip(planned, entries, sides, strict=True)
     )
     hits = recruitment.hits.filter(wave=wave)
     study.seats.filter(state=Seat.State.OPEN, study_pair__in=hits.values("study_pair")).update(

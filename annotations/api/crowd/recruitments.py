@@ -54,9 +54,9 @@ class Step(RecruitmentEndpoint):
         return self.status()
 
 
-class Run(RecruitmentEndpoint):
-    def post(self, request: Request, pk: int) -> Response:
-        recruitments.run_recruitment(self.row, owner=self.user)
+class OwnersStep(RecruitmentEndpoint):
+    def post(self, request: Request, pk: int, action: Callable[..., None]) -> Response:
+        action(self.row, owner=self.user)
         return self.status()
 
 

@@ -68,10 +68,13 @@ def step(action: Callable[[Recruitment], None], role: Role = Role.RESEARCHER) ->
     return view
 
 
-@member_page(Recruitment, POST=Role.OWNER)
-def run(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
-    recruitments.run_recruitment(recruitment, owner=user_of(request))
-    return redirect("recruitment", recruitment.pk)
+def owners_step(action: Callable[..., None]) -> View:
+    @member_page(Recruitment, POST=Role.OWNER)
+    def view(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+        action(recruitment, owner=user_of(request))
+        return redirect("recruitment", recruitment.pk)
+
+    return view
 
 
 @member_page(Recruitment, POST=Role.OWNER)

@@ -1,7 +1,13 @@
 from django.urls import path
 
 from annotations.actions.crowd.payments import approve_all
-from annotations.actions.crowd.recruitments import pause_recruitment, stop_recruitment, sync_soon
+from annotations.actions.crowd.recruitments import (
+    allow_reconciling,
+    pause_recruitment,
+    run_recruitment,
+    stop_recruitment,
+    sync_soon,
+)
 from annotations.models import Role
 from annotations.web.crowd import entrances, imports, recruitments, workers
 
@@ -14,7 +20,8 @@ urlpatterns = [
     path("uploads/<int:pk>/judgements/", imports.mapping, name="map-judgements"),
     path("studies/<int:pk>/quote/", recruitments.quote, name="quote"),
     path("recruitments/<int:pk>/", recruitments.recruitment, name="recruitment"),
-    path("recruitments/<int:pk>/run/", recruitments.run, name="run-recruitment"),
+    path("recruitments/<int:pk>/run/", recruitments.owners_step(run_recruitment), name="run-recruitment"),
+    path("recruitments/<int:pk>/reconcile/", recruitments.owners_step(allow_reconciling), name="reconcile"),
     path("recruitments/<int:pk>/pause/", recruitments.step(pause_recruitment), name="pause-recruitment"),
     path("recruitments/<int:pk>/stop/", recruitments.step(stop_recruitment), name="stop-recruitment"),
     path("recruitments/<int:pk>/sync/", recruitments.step(sync_soon), name="sync-recruitment"),

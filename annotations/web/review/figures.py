@@ -6,10 +6,10 @@ from typing import Any
 
 from django.urls import reverse
 
+from annotations.files.charts import gain_chart
 from annotations.models.review.rubrics import MEANING, SIMPLICITY
 from annotations.queries.review.items import replacement_filter
 from annotations.queries.review.table import M, Measure, measures_of
-from annotations.web.chart import gain_chart
 from annotations.web.review.wording import KINDS_AND_HARM
 
 Results = Mapping[str, Any]

@@ -1,0 +1,79 @@
+"""Deleting a Project for good, without keeping other Projects' workers waiting."""
+
+import time
+from graphlib import TopologicalSorter
+
+from django.apps import apps
+from django.db import connection, transaction
+from django.db.models import Model
+
+from annotations.actions.datasets import discard_upload
+from annotations.actions.rows import lock
+from annotations.models import Job, Project, ProjectRow, Recruitment, Submission, Upload
+from simplifier.errors import InputError
+
+BATCH_SECONDS = 0.1
+
+
+@transaction.atomic
+def delete_project(project: Project, *, confirmation: str) -> None:
+    """From here on nobody reaches it. `purge` erases its rows."""
+    lock(project)
+    if " ".join(confirmation.split()) != " ".join(project.name.split()):
+        raise InputError("To delete the project, type its name exactly.")
+    if Recruitment.objects.filter(job__state=Job.State.RUNNING, restored_at=None).exists():
+        raise InputError("Workers may still be owed money. Stop the project's recruitments and let them finish first.")
+    project.memberships.all().delete()
+    project.deleted = True
+    project.save(update_fields=["deleted"])
+    Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
+
+
+def purge(project: Project) -> None:
+    """Safe to repeat, and to cut short."""
+    for upload in Upload.objects.filter(project=project):
+        discard_upload(upload)
+    Submission.objects.filter(project=project).update(hit=None)
+    for model in _dependants_first():
+        _delete_rows(model, project)
+    project.delete()
+    flush_deleted_pages()
+
+
+def _dependants_first() -> list[type[Model]]:
+    owned = [model for model in apps.get_models(include_auto_created=True) if _project_path(model)]
+    order: TopologicalSorter[type[Model]] = TopologicalSorter({model: [] for model in owned})
+    for model in owned:
+        for field in model._meta.concrete_fields:
+            if field.related_model in owned and field is not Submission._meta.get_field("hit"):
+                order.add(field.related_model, model)  # type: ignore[arg-type]
+    return list(order.static_order())
+
+
+def _project_path(model: type[Model]) -> str:
+    if issubclass(model, ProjectRow):
+        return "project"
+    owner = model._meta.auto_created
+    return f"{owner._meta.model_name}__project" if isinstance(owner, type) and issubclass(owner, ProjectRow) else ""
+
+
+def _delete_rows(model: type[Model], project: Project) -> None:
+    rows, size = model._base_manager.filter(**{_project_path(model): project}), 50
+    while ids := list(rows.order_by("-pk").values_list("pk", flat=True)[:size]):
+        start = time.monotonic()
+        # Nothing points to them any more, so Django's own search for that would only be slow.
+        model._base_manager.filter(pk__in=ids)._raw_delete(connection.alias)
+        took = time.monotonic() - start
+        size = min(2 * size, 5000) if took < BATCH_SECONDS else max(size // 2, 1)
+        time.sleep(took / 2)
+
+
+def flush_deleted_pages() -> None:
+    """SQLite overwrites deleted rows in its file, but its log keeps their old pages until it is emptied."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            # While it waits for a long reader such as a backup, it would hold every writer up.
+            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout=500")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cursor.execute(f"PRAGMA busy_timeout={patience}")
