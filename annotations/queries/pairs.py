@@ -25,7 +25,7 @@ JUDGEMENT_COLUMNS = (
 )
 GAIN_COLUMNS = ("SYSTEM", "SENTENCE", "WORKER", "VERDICT", "ORIGINAL", "JUDGES", "SIMULATED", "PAIR", "SIDE")
 ORDERS = {"dataset": "As in the dataset", "best": "Most helpful first", "worst": "Most harmful first"}
-MAX_SEARCH_WORDS = 20
+MAX_SEARCH_CHARACTERS = 200
 
 
 def study_pairs(
@@ -34,22 +34,26 @@ def study_pairs(
     """A Study's Pairs or one System's, with every word of `search`, to be paged and given to `describe_pairs`."""
     if order and order not in ORDERS:
         raise InputError(f"The order must be one of {', '.join(ORDERS)}.")
-    words = search.replace("\0", " ").split()[:MAX_SEARCH_WORDS]
+    patterns = [_in_any_case(word) for word in search[:MAX_SEARCH_CHARACTERS].replace("\0", " ").split()]
     systems = list(study.systems.all())
     if study.design == Study.Design.HEAD_TO_HEAD and system == systems[0].name:
         system = ""
     if study.state == Study.State.DRAFT:
         planned = [pair for pair in plan_study(study).pairs if not system or system in pair.systems]
-        return [
-            each for each in planned if all(w.lower() in f"{each.original} {each.candidate}".lower() for w in words)
-        ]
-    # A regular expression, since SQLite's LIKE knows the letter case of ASCII alone.
-    patterns = [re.escape(word) for word in words]
-    pairs = study.pairs.filter(*(Q(original__iregex=each) | Q(candidate__iregex=each) for each in patterns))
+        return [each for each in planned if all(re.search(p, f"{each.original} {each.candidate}") for p in patterns)]
+    pairs = study.pairs.filter(*(Q(original__regex=each) | Q(candidate__regex=each) for each in patterns))
     if system:
         chosen = [each for each in systems if each.name == system]
         pairs = pairs.filter(pk__in=study.changes.filter(system__in=chosen).values("study_pair"))
     return _by_votes(pairs, order) if order in ("best", "worst") else pairs.order_by("pk")
+
+
+def _in_any_case(word: str) -> str:
+    """A pattern. SQLite, and PostgreSQL in some locales, know the letter case of ASCII alone."""
+    return "".join(
+        f"[{each}{each.swapcase()}]" if each.isalpha() and len(each.swapcase()) == 1 else re.escape(each)
+        for each in word
+    )
 
 
 def _by_votes(pairs: QuerySet[StudyPair], order: str) -> QuerySet[StudyPair]:
