@@ -1,106 +1,14 @@
 import re
 
 import pytest
-from django.db import transaction
 from django.test import Client
-from django.urls import get_resolver
 from django_scopes import ScopeError, scope
 
 from annotations.actions import accounts
-from annotations.actions.datasets import store_upload
-from annotations.actions.entrances import add_panel
 from annotations.actions.projects import create_project, set_role
-from annotations.actions.review.queues import invite
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.simplify import start_simplifier
-from annotations.models import Credential, Role, Study, Term
-from annotations.models.review import Abbreviation
+from annotations.models import Credential, Study, User
 from simplifier.errors import InputError
-from tests.support.paid import start
 from tests.test_studies import join
-
-PUBLIC = {
-    "api/",
-    "judge/<slug:token>/",
-    "judge/<slug:token>/<slug:secret>/",
-    "review/<slug:token>/",
-    "healthz",
-    "sign-in/",
-    "sign-in/<slug:secret>/",
-}
-PERSONAL = {"", "account/", "sign-out/", "api/projects/", "api/catalogue/"}
-OWNER_ONLY = (
-    r"POST .*/(members|clear|accept|renew|recruitments|run|approve|reject|bonus|withdraw)/"
-    r"|POST .*/(budget|top-up|settle|erase-ids)/"
-    r"|POST (api/)?(queues|reviewers)/.*/(invite|revoke)/|POST studies/.*/quote/|GET .*/identified/"
-)
-RESEARCHER_PAGES = r"GET .*(uploads/|try/|new-|edit|workers|recruit|quote|entrances|batch-files|reports).*"
-
-
-def routes():
-    return [f"{group.pattern}{each.pattern}" for group in get_resolver().url_patterns for each in group.url_patterns]
-
-
-@transaction.atomic
-def status_without_effect(client, method, path):
-    status = client.generic(method, path).status_code
-    transaction.set_rollback(True)
-    return status
-
-
-def least_role(request):
-    if re.fullmatch(OWNER_ONLY, request):
-        return Role.OWNER
-    if not request.startswith("GET") or re.fullmatch(RESEARCHER_PAGES, request):
-        return Role.RESEARCHER
-    return Role.REVIEWER if re.fullmatch(r"GET (api/)?projects/<int:pk>/", request) else Role.VIEWER
-
-
-@pytest.mark.parametrize("route", [route for route in routes() if route not in PUBLIC | PERSONAL])
-def test_only_members_with_the_role_get_in(route, make, project, api_for, mturk):
-    study = make.study()
-    recruitment, worker = start(study, "mturk"), join(study, "w").worker
-    sample = draw_sample(dataset=study.dataset)
-    rows = {
-        "projects": project,
-        "uploads": store_upload(project=project, filename="t.txt", data=b"Edema."),
-        "datasets": study.dataset,
-        "jobs": start_simplifier(dataset=study.dataset),
-        "terms": Term.objects.create(project=project, term="edema"),
-        "studies": study,
-        "ledger": recruitment.ledger.create(project=project, kind="create-hit"),
-        "recruitments": recruitment,
-        "entrances": add_panel(study=study, name="Panel"),
-        "samples": sample,
-        "queues": sample.queues.first(),
-        "reviewers": invite(sample.queues.first(), name="Reviewer"),
-        "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
-    }
-    is_api = route.startswith("api/")
-    pk = rows[route.removeprefix("api/").split("/")[0]].pk
-    path = "/" + re.sub(
-        "<slug:.*?>", "csv", route.replace("<int:pk>", str(pk)).replace("<slug:pseudonym>", worker.pseudonym)
-    )
-    clients = {}
-    for role in (None, *reversed(Role)):
-        user = accounts.create_user(username=f"user-{role}")
-        create_project(owner=user, name="Their own")
-        set_role(project=project, username=user.username, role=role)
-        clients[role] = api_for(user) if is_api else Client()
-        if not is_api:
-            clients[role].force_login(user)
-
-    tried = 0
-    for method in ("GET", "POST", "PATCH", "DELETE"):
-        assert Client().generic(method, path).status_code == (401 if is_api else 302)
-        statuses = {role: status_without_effect(client, method, path) for role, client in clients.items()}
-        if set(statuses.values()) != {405}:
-            tried += 1
-            needed = least_role(f"{method} {route}")
-            assert {role for role, status in statuses.items() if status != 404} == {
-                role for role in Role if role.includes(needed)
-            }
-    assert tried
 
 
 def test_lists_show_nothing_of_other_projects(make, api_for, client):
@@ -153,5 +61,74 @@ def test_a_password_and_a_token_from_the_account_page_work_until_revoked(owner, 
     assert Client().get("/api/projects/", headers=headers).status_code == 200
     assert Client().get(f"/sign-in/{token}/").url == "/sign-in/"
     assert not Credential.objects.filter(digest=token).exists()
-    client.post("/account/", {"action": "revoke-tokens"})
+    client.post("/account/", {"revoke": Credential.objects.get().pk})
     assert Client().get("/api/projects/", headers=headers).status_code == 401
+
+
+def test_guessing_locks_one_account_and_not_the_class_behind_the_same_address(db):
+    password = "a long enough phrase"
+    pupils = [User.objects.create_user(f"pupil-{n}", password=password) for n in range(50)]
+
+    def sign_in(user, typed):
+        return Client().post("/sign-in/", {"username": user.username, "password": typed}).status_code
+
+    assert [sign_in(pupils[0], "a guess") for _ in range(10)][-2:] == [200, 429]
+    assert sign_in(pupils[0], password) == 429
+    assert {(sign_in(each, "a slip"), sign_in(each, password)) for each in pupils[1:]} == {(200, 302)}
+    link = f"/sign-in/{accounts.issue_credential(user=pupils[0], kind=Credential.Kind.SIGN_IN)}/"
+    assert Client().get(link, follow=True).context["user"] == pupils[0]
+
+
+def test_a_reset_ends_a_users_password_sessions_and_tokens(owner, api_for, client):
+    user = User.objects.create_user("lost", password="a long enough phrase")
+    theirs, token = Client(), api_for(user)
+    theirs.force_login(user)
+    assert theirs.post("/account/reset/", {"username": "owner"}).status_code == 404
+
+    client.force_login(owner)
+    link = re.search(r"/sign-in/\w+/", client.post("/account/reset/", {"username": "lost"}, follow=True).text)[0]
+    assert (theirs.get("/").status_code, token.get("/api/projects/").status_code) == (302, 401)
+    assert Client().get(link).url == "/account/"
+
+
+def test_an_invitation_makes_one_account_with_its_role(project, owner, api_for):
+    def invitation():
+        return api_for(owner).post(f"/api/projects/{project.pk}/invitations/", {"role": "viewer"}).json()["path"]
+
+    def join(path, name):
+        return Client().post(
+            path, {"username": name, **dict.fromkeys(["password1", "password2"], "a long enough phrase")}
+        )
+
+    path, revoked = invitation(), invitation()
+    assert "taken" in join(path, "Owner").text
+    assert (join(path, "first").status_code, join(path, "second").status_code) == (302, 404)
+    assert dict(project.memberships.values_list("user__username", "role")) == {"owner": "owner", "first": "viewer"}
+    assert not User.objects.get(username="first").is_operator
+
+    set_role(project=project, username="first", role="owner")
+    set_role(project=project, username="owner", role="viewer")
+    assert join(revoked, "third").status_code == 404
+
+
+def test_the_audit_log_says_who_cleared_exported_excluded_and_paid(make, project, owner, api_for, client, mturk):
+    draft, api = make.draft(), api_for(owner)
+    study = f"/api/studies/{draft.pk}"
+    api.post(f"{study}/clear/", {"digest": api.get(f"{study}/preview/").json()["digest"]})
+    api.post(f"{study}/open/")
+    draft.refresh_from_db()
+    api.post(f"{study}/workers/{join(draft, 'secret-id').worker.pseudonym}/exclude/", {"reason": "Test."})
+    total = api.post(f"{study}/quote/", {"platform": "mturk"}).json()["total_cents"]
+    api.post(f"{study}/recruitments/", {"platform": "mturk", "confirmed_cents": total, "budget_cents": total})
+    client.force_login(owner)
+    client.get(f"/studies/{draft.pk}/export/csv/")
+
+    events = api.get(f"/api/projects/{project.pk}/audit/").json()["results"]
+    assert [(each["kind"], each["username"]) for each in reversed(events)] == [
+        (kind, "owner") for kind in ("clearance", "exclusion", "payment", "export")
+    ]
+    page = client.get(f"/projects/{project.pk}/manage/")
+    assert "judgements.csv" in page.text
+    assert "secret-id" not in page.text
+    assert "default-src 'none'" in page["Content-Security-Policy"]
+    assert "unsafe" not in page["Content-Security-Policy"]

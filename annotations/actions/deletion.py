@@ -46,7 +46,7 @@ def _dependants_first() -> list[type[Model]]:
     for model in owned:
         for field in model._meta.concrete_fields:
             if field.related_model in owned and field is not Submission._meta.get_field("hit"):
-                order.add(field.related_model, model)  # type: ignore[arg-type]
+                order.add(field.related_model, model)
     return list(order.static_order())
 
 

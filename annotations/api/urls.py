@@ -5,12 +5,15 @@ from django.urls import path, re_path
 from annotations.actions.jobs import cancel_job, resume_job
 from annotations.actions.sharing import revoke_report, share_report
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
-from annotations.api import analysis, datasets, errors, projects, simplifier, studies
+from annotations.api import administration, analysis, datasets, errors, projects, simplifier, studies
 from annotations.api.crowd import urls as crowd_urls
 
 urlpatterns = [
     path("projects/", projects.Projects.as_view()),
     path("projects/<int:pk>/", projects.OneProject.as_view()),
+    path("projects/<int:pk>/invitations/", administration.Invitations.as_view()),
+    path("projects/<int:pk>/audit/", administration.Audit.as_view()),
+    path("projects/<int:pk>/delete/", administration.Delete.as_view()),
     path("projects/<int:pk>/members/", projects.Members.as_view()),
     path("projects/<int:pk>/datasets/", datasets.Datasets.as_view()),
     path("projects/<int:pk>/datasets/preview/", datasets.UploadPreview.as_view()),
