@@ -14,9 +14,15 @@ from simplifier.metrics.planner import MAX_SENTENCES
 
 Results = Mapping[str, Any]
 
+
+def _score(value: float) -> str:
+    """With the minus sign that gains have."""
+    return format_score(value).replace("-", "−")
+
+
 _SYSTEM, _AGAINST = Column("System"), Column("Against")
 _GAIN, _INTERVAL = Column("Gain", format_gain), Column("95% interval", format_gain, is_interval=True)
-_SCORE_INTERVAL = _INTERVAL._replace(show=format_score)
+_SCORE_INTERVAL = _INTERVAL._replace(show=_score)
 _TEST = (Column("p", format_p), Column("p (Holm)", format_p), Column("Established"))
 _RELIABILITY = {
     "raw_agreement": "Agreement of two workers",
@@ -201,7 +207,7 @@ def _metrics(results: Results) -> Sheet:
     return Sheet(
         "metrics",
         "Automatic metrics",
-        [_SYSTEM, *(Column(METRICS[key].label, format_score) for key in automatic["signatures"])],
+        [_SYSTEM, *(Column(METRICS[key].label, _score) for key in automatic["signatures"])],
         [[name, *values] for name, values in by_system.items()],
         " ".join(["The copy changes nothing.", *directions]),
     )
@@ -211,7 +217,7 @@ def _metric_intervals(results: Results) -> Sheet:
     return Sheet(
         "metric-intervals",
         "Intervals of the automatic metrics",
-        [Column("Metric"), _SYSTEM, Column("Score", format_score), _SCORE_INTERVAL],
+        [Column("Metric"), _SYSTEM, Column("Score", _score), _SCORE_INTERVAL],
         [
             [METRICS[each["metric"]].label, each["system"], each["value"], each["ci"]]
             for each in results["automatic"]["scores"]
@@ -224,7 +230,7 @@ def _metric_differences(results: Results) -> Sheet:
     return Sheet(
         "metric-differences",
         "Paired differences in automatic metrics",
-        [Column("Metric"), _SYSTEM, _AGAINST, Column("Difference", format_score), _SCORE_INTERVAL],
+        [Column("Metric"), _SYSTEM, _AGAINST, Column("Difference", _score), _SCORE_INTERVAL],
         [
             [METRICS[each["metric"]].label, each["system"], each["against"], each["difference"], each["ci"]]
             for each in results["automatic"]["differences"]

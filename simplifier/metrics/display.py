@@ -14,7 +14,7 @@ def format_interval(interval: Sequence[float] | None, format_end: Callable[[floa
 
 
 def format_score(score: float | None) -> str:
-    return UNKNOWN if score is None else f"{score:z.2f}".replace("-", "−")
+    return UNKNOWN if score is None else f"{score:z.2f}"
 
 
 def format_p(p: float | None) -> str:
