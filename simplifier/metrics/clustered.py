@@ -140,10 +140,11 @@ class Influence:
 
     def estimate(self) -> Estimate | None:
         """None with fewer than two originals or two workers."""
-        if (spread := self.spread()) is None:
+        if (spread := self.spread) is None:
             return None
         return Estimate(self.value, spread, self.bounds)
 
+    @cached_property
     def spread(self) -> Spread | None:
         cells = self.cells
         sizes, loads = (np.bincount(each, self._cell_weights) for each in (cells.original, cells.worker))

@@ -105,7 +105,7 @@ def _within_pairs(pilot: Evaluation) -> float:
 
 
 def _parts(contrast: Influence, sentences: int, within: float) -> tuple[float, float, float] | None:
-    spread = contrast.spread()
+    spread = contrast.spread
     if not spread or round(spread.originals) < _LEAST_PILOT_ORIGINALS or spread.over_originals < 1e-12:
         return None
     weights = np.abs(contrast.weights)
