@@ -47,7 +47,9 @@ def test_a_backup_from_a_running_server_restores_whole_into_either_database(laym
     rows = [*sample_rows(), sample_rows()[0] | {"ID": "007", "ORIGINAL": AWKWARD}]
     study = laymaker.json("study", "create", laymaker.file("t.csv", as_csv(rows)), "--open", "--cleared")
     with laymaker.serving() as address:
-        LinkWorker(address + study["judge_path"], "early").answer()
+        early = LinkWorker(address + study["judge_path"], "early")
+        early.answer()
+        early.post(early.url, {"stop": "1"})
         results = laymaker.json("study", "results", study["id"])
         laymaker.run("backup", "first.zip")
     first, second = laymaker.folder / "first.zip", other.folder / "second.zip"
@@ -63,7 +65,7 @@ def test_a_backup_from_a_running_server_restores_whole_into_either_database(laym
     assert tables(second) == tables(first)
     assert other.json("study", "results", study["id"]) == results
     with other.serving() as address:
-        finish_study(address + study["judge_path"], workers=7)
+        finish_study(address + study["judge_path"], workers=7, seconds=60)
     assert len(other.lines("study", "export", study["id"])) == 7 * study["pairs"]
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from annotations.actions.answers import Answer, assignment_key, store_answers
 from annotations.actions.exclusions import REJECTED, exclude_by_rule
+from annotations.actions.search import advance_search
 from annotations.actions.seats import supersede
 from annotations.actions.workers import enrol_workers
 from annotations.files.judgement_columns import LEFT_OUT, read_judgement_table
@@ -58,6 +59,7 @@ def import_judgements(
         workers = _workers(study, file, {record.worker for record, _, _ in part})
         answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
         outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
+    advance_search(study)
     return {key: outcome[key] for key in OUTCOMES}
 
 

@@ -95,8 +95,10 @@ def quote(
     else:
         offer = _hit_offer(study, work, reward_cents, client.endpoint)
         offer |= _requirements(approval_rate, countries, qualifications)
+    # A search opens one round at a time, and may need them all.
+    rounds = study.judges - study.rounds_done if study.is_searching else 1
     account = {"platform": platform, "endpoint": client.endpoint, "currency": currency, "balance_cents": balance}
-    return account | {"judgements": sum(seats for _, seats in work)} | offer | _totals(offer, currency)
+    return account | {"judgements": sum(seats for _, seats in work)} | offer | _totals(offer, currency, rounds)
 
 
 def _seconds_a_pair(study: Study, work: Work) -> float:
@@ -180,7 +182,7 @@ def _requirements(approval_rate: int | None, countries: Sequence[str], qualifica
     return {"approval_rate": approval_rate, "countries": countries, "qualifications": qualifications}
 
 
-def _totals(offer: dict[str, Any], currency: str) -> dict[str, Any]:
+def _totals(offer: dict[str, Any], currency: str, rounds: int) -> dict[str, Any]:
     rewards, fair = offer["units"] * offer["reward_cents"], FAIR_HOURLY_CENTS[currency]
     hourly = offer["reward_cents"] * 3600 // offer["seconds"]
     warning = f"That is {format_money(hourly, currency)} an hour, below the recommended {format_money(fair, currency)}."
@@ -189,6 +191,7 @@ def _totals(offer: dict[str, Any], currency: str) -> dict[str, Any]:
         "rewards_cents": rewards,
         "fees_cents": offer["total_cents"] - rewards,
         "hourly_cents": hourly,
-        "suggested_budget_cents": offer["total_cents"] + ceil(spare),
+        "suggested_budget_cents": rounds * offer["total_cents"] + ceil(spare),
+        "rounds": rounds,
         "warning": warning if hourly < fair else "",
     }

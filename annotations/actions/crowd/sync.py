@@ -16,6 +16,7 @@ from annotations.actions.crowd.prolific import ProlificPass
 from annotations.actions.crowd.reconciling import RECONCILE_AFTER
 from annotations.actions.crowd.recruitments import sync_soon
 from annotations.actions.jobs import run_again
+from annotations.actions.search import advance_search
 from annotations.models import Job, LedgerEntry, Recruitment, User
 from annotations.platforms import connect
 from annotations.platforms.base import NotSent, Refused
@@ -54,6 +55,7 @@ def sync_recruitment(recruitment: Recruitment) -> bool:
         ledger.cancel(recruitment.ledger.filter(kind__in=ledger.RECRUITING), "Stopped before it was sent.")
     setbacks, began = [], timezone.now()
     steps: list[Callable[[], None]] = [partial(ledger.settle_unknown, recruitment, run.writes), *run.steps]
+    advance_search(recruitment.study)
     for step in steps:
         try:
             step()
