@@ -9,11 +9,17 @@ from django.db.models import Model, QuerySet
 from django_scopes import scope, scopes_disabled
 
 from annotations.models import Dataset, Entrance, Membership, Project, Role, Route, Study, System, User
+from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.review import Queue, Reviewer, Sample
 from simplifier.errors import InputError
 
 Row = TypeVar("Row", bound=Model)
 acting_user: ContextVar[User | None] = ContextVar("acting_user", default=None)
+
+
+_study = by_key(Study)
+_study_by_token = Prepared(lambda: Study.objects.filter(token=Given("token"), project__deleted=False))
+_entrance_by_token = Prepared(lambda: Entrance.objects.filter(token=Given("token"), project__deleted=False))
 
 
 class NotFound(InputError):
@@ -53,14 +59,9 @@ def project_id_of(row: Model) -> int:
 @contextmanager
 def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
     """The Study that a judging link opens, and the Entrance if it is one. Drafts and simulated Studies have no link."""
-    with scopes_disabled():
-        study = Study.objects.filter(token=token, project__deleted=False).first()
-        entrance = (
-            None
-            if study
-            else Entrance.objects.filter(token=token, project__deleted=False).select_related("study").first()
-        )
-    study = entrance.study if entrance else study
+    study, entrance = _study_by_token(token=token), None
+    if study is None and (entrance := _entrance_by_token(token=token)):
+        study = _study(pk=entrance.study_id)
     # A panel's workers who have already started must still be able to finish.
     is_revoked = entrance and entrance.revoked and entrance.route != Route.PANEL
     if is_revoked or study is None or study.simulated or study.state == Study.State.DRAFT or study.imported_digest:

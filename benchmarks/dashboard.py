@@ -21,13 +21,17 @@ Rows = list[dict[str, str]]
 
 
 def time_dashboards(report: Report) -> None:
+    for times, limit in ((1, 0.3), (10, 2.0)):
+        _time(report, paper_sized(times), limit)
+
+
+def paper_sized(times: int) -> Rows:
+    """Numbered copies of the 500 published sentences, of which two are the paper's size."""
     published = list(csv.DictReader((SHARED_DATA / "laymaker" / "test-odd.csv").read_text("utf-8").splitlines()))
-    for copies, limit in ((2, 0.3), (20, 2.0)):
-        rows = [{key: f"{copy} {text}" for key, text in row.items()} for copy in range(copies) for row in published]
-        _time(report, rows, limit)
+    return [{key: f"{copy} {text}" for key, text in row.items()} for copy in range(2 * times) for row in published]
 
 
-def _votes(rows: Rows) -> Iterator[dict[str, str]]:
+def made_up_votes(rows: Rows) -> Iterator[dict[str, str]]:
     """Made-up answers for every seat but one."""
     chance, seen = random.Random(0), set[tuple[str, str]]()
     for row in rows:
@@ -47,7 +51,7 @@ def _votes(rows: Rows) -> Iterator[dict[str, str]]:
 def _time(report: Report, rows: Rows, limit: float) -> None:
     with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
         study = laymaker.json("study", "create", laymaker.file("outputs.csv", as_csv(rows)), "--open", "--cleared")
-        votes = list(_votes(rows))
+        votes = list(made_up_votes(rows))
         laymaker.run("judgements", "import", laymaker.file("votes.csv", as_csv(votes)), "--study", study["id"])
         laymaker.run("dataset", "systems", study["dataset"])
         size = f"{study['pairs']:,} pairs and {len(votes) + 1:,} judgements"

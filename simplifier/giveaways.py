@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 # Stored with each cleaned Study. Raise it whenever a rule changes what `clean` returns.
 CLEANUP_VERSION = 1
@@ -23,7 +24,10 @@ class Giveaway:
         return text
 
     def shows_in(self, text: str) -> bool:
-        return any(pattern.search(text) for pattern, _ in self.rules) or bool(self.hint and self.hint.search(text))
+        for pattern, _ in self.rules:
+            if pattern.search(text):
+                return True
+        return bool(self.hint and self.hint.search(text))
 
 
 _PLAINER = r"(?:simpl(?:e|er|ified)|plain(?:er)?|lay(?:man['’]?s)?|easier|rewritten|(?:patient|reader)-friendly)"
@@ -92,7 +96,16 @@ GIVEAWAYS = (
 
 def one_sided(original: str, candidate: str) -> list[str]:
     """Labels of the giveaways that only one of the two texts shows."""
-    return [each.label for each in GIVEAWAYS if each.shows_in(original) != each.shows_in(candidate)]
+    return [
+        each.label
+        for each, one, other in zip(GIVEAWAYS, _shown(original), _shown(candidate), strict=True)
+        if one != other
+    ]
+
+
+@lru_cache(maxsize=8)  # An original comes with each of its rewrites in turn.
+def _shown(text: str) -> tuple[bool, ...]:
+    return tuple(each.shows_in(text) for each in GIVEAWAYS)
 
 
 def clean(text: str) -> str:

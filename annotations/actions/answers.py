@@ -44,6 +44,8 @@ def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
             answered.add((answer.pair.pk, answer.worker.pk))
             judgement = Judgement.of(assignment, Choice(answer.response.choice), answer.response.ratings)
             judgement.created_at = answer.answered_at or judgement.created_at
+            if answer.started_at and answer.answered_at:
+                judgement.seconds = (answer.answered_at - answer.started_at).total_seconds()
             usable.append((judgement, answer.hit_id))
     Judgement.objects.bulk_create(judgement for judgement, _ in usable)
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
@@ -91,7 +93,6 @@ def _assignment(study: Study, answer: Answer) -> Assignment:
         original_number=answer.pair.original_number,
         original_at_a=answer.original_first != answer.response.swapped,
         key=_key(answer),
-        created_at=answer.started_at if answer.answered_at else None,
         report=answer.response.report,
     )
 

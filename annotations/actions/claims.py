@@ -1,14 +1,15 @@
 """Choosing what a Worker on our own pages sees next. The caller holds the lock on their Participation."""
 
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, cast
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotations.actions.search import advance_search
 from annotations.actions.seats import reopen_seats
-from annotations.models import Assignment, Judgement, Participation, Seat, Study
+from annotations.models import Assignment, Judgement, Participation, Seat, Study, StudyPair
+from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.tokens import new_token
 from annotations.platforms.link.extras import schedule
 
@@ -25,7 +26,7 @@ def keeps_current(study: Study, participation: Participation) -> bool:
     return bool(held_by(study, participation.worker_id).update(deadline=_deadline(study)))
 
 
-def _deadline(study: Study) -> Any:
+def _deadline(study: Study) -> datetime:
     return timezone.now() + timedelta(seconds=study.hold_seconds)
 
 
@@ -36,8 +37,9 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
         if extra.after_pairs <= participation.answered:
             participation.extras += 1
             return _assign(study, participation, kind=extra.kind, wanted=extra.wanted)
-    expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
-    participation.cursor = min([participation.cursor, *reopen_seats(expired)])
+    if _any_expired(study=study.pk, now=timezone.now()):
+        expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
+        participation.cursor = min([participation.cursor, *reopen_seats(expired)])
     advance_search(study)
     seat = _next_seat(study, participation)
     if seat is None:
@@ -45,7 +47,7 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
     participation.cursor = seat.position
     seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study)
     seat.save(update_fields=["state", "worker", "deadline"])
-    pair = seat.study_pair
+    pair = cast(StudyPair, _study_pair(pk=seat.study_pair_id))
     return _assign(
         study, participation, study_pair=pair, original_number=pair.original_number, original_at_a=seat.original_at_a
     )
@@ -57,29 +59,40 @@ def _assign(study: Study, participation: Participation, **what: Any) -> Assignme
     )
 
 
+def _open_seats() -> QuerySet[Seat]:
+    """In serving order from a position on, without the Pairs on which the Worker has a Seat."""
+    theirs = Seat.objects.filter(study_pair=OuterRef("study_pair"), worker=Given("worker"))
+    seats = Seat.objects.filter(
+        ~Exists(theirs), study=Given("study"), state=Seat.State.OPEN, position__gte=Given("start")
+    )
+    return seats.select_for_update(skip_locked=True, of=["self"]).order_by("position")
+
+
+def _met() -> QuerySet[Assignment]:
+    number = OuterRef("study_pair__original_number")
+    return Assignment.objects.filter(study=Given("study"), worker=Given("worker"), original_number=number)
+
+
+def _with_a_new_pair() -> QuerySet[Seat]:
+    on_pair = {"study_pair": OuterRef("study_pair"), "worker": Given("worker")}
+    answered = Judgement.objects.filter(**on_pair, superseded=False)
+    return _open_seats().filter(~Exists(answered), ~Exists(_met().filter(**on_pair, skipped=True)))
+
+
+_new_original = Prepared(lambda: _open_seats().filter(~Exists(_met())))
+_new_pair = Prepared(_with_a_new_pair)
+_any_expired = Prepared(lambda: Seat.objects.filter(Seat.expired(Given("now")), study=Given("study")).only("pk"))
+_study_pair = by_key(StudyPair)
+
+
 def _next_seat(study: Study, participation: Participation) -> Seat | None:
     """The first open Seat with an original new to the Worker; once none is left, the first with a new Pair."""
-    worker = participation.worker_id
-    on_pair = {"study_pair": OuterRef("study_pair"), "worker": worker}
-    on_original = {"study": study, "worker": worker, "original_number": OuterRef("study_pair__original_number")}
-    seats = (
-        Seat.objects.filter(~Exists(Seat.objects.filter(**on_pair)), study=study, state=Seat.State.OPEN)
-        .select_related("study_pair")
-        .select_for_update(skip_locked=True, of=["self"])
-        .order_by("position")
-    )
-    if not participation.repeats_originals:
-        new = seats.filter(~Exists(Assignment.objects.filter(**on_original)))
-        if participation.paid and study.once_per_original:
-            return _from_cursor(new, participation)
-        if seat := new.filter(position__gte=participation.cursor).first():
+    given = {"study": study.pk, "worker": participation.worker_id}
+    never_repeats = participation.paid and study.once_per_original
+    if not never_repeats and not participation.repeats_originals:
+        if seat := _new_original(**given, start=participation.cursor):
             return seat
         participation.repeats_originals, participation.cursor = True, 0
-    answered = Judgement.objects.filter(**on_pair, superseded=False)
-    skipped = Assignment.objects.filter(**on_original | on_pair, skipped=True)
-    return _from_cursor(seats.filter(~Exists(answered), ~Exists(skipped)), participation)
-
-
-def _from_cursor(seats: QuerySet[Seat], participation: Participation) -> Seat | None:
+    first = _new_original if never_repeats else _new_pair
     # Seats can reopen behind the cursor.
-    return seats.filter(position__gte=participation.cursor).first() or seats.first()
+    return first(**given, start=participation.cursor) or first(**given, start=0)

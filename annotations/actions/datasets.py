@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.actions.plain_rows import insert_plain
 from annotations.actions.rows import insert, save_checked
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import DatasetFile, read_dataset_table
@@ -77,14 +78,8 @@ def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
     for kind, columns in ((System.Kind.REFERENCE, file.references), (System.Kind.UPLOADED, file.systems)):
         for name, texts in columns.items():
             system = dataset.systems.create(project_id=dataset.project_id, name=name, kind=kind, ready=True)
-            insert(
-                Output,
-                (
-                    Output(project_id=dataset.project_id, system_id=system.pk, sentence_id=sentence_id, text=text)
-                    for sentence_id, text in zip(sentence_ids, texts, strict=True)
-                    if text
-                ),
-            )
+            outputs = (row for row in zip(sentence_ids, texts, strict=True) if row[1])
+            insert_plain(Output, ["sentence", "text"], outputs, project=dataset.project_id, system=system.pk)
 
 
 def differing_part(dataset: Dataset, systems: Sequence[System]) -> Dataset:

@@ -1,24 +1,48 @@
 """A Worker's steps on our own pages. Each is one short transaction."""
 
-from django.db import transaction
-from django.db.models import Exists, OuterRef
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext
 
 from annotations.access import NotFound
-from annotations.actions.admission import participations_with
 from annotations.actions.claims import claim_next, held_by, keeps_current
 from annotations.actions.exclusions import reweigh_checks, weigh_checks
 from annotations.actions.rows import lock
 from annotations.actions.seats import fill_own_seat, reopen_seats, seat_surplus, supersede
 from annotations.files.responses import as_report
 from annotations.models import Assignment, Choice, Exclusion, Judgement, Participation, Study, Submission
+from annotations.models.prepared import Given, Prepared, by_key
+from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
 _PLACE = ["answered", "extras", "current", "last", "cursor", "repeats_originals", "finished_at"]
 
+_locked_participation = Prepared(
+    lambda: Participation.objects.filter(secret_digest=Given("secret")).select_for_update(no_key=True)
+)
+_assignment = by_key(Assignment)
+_exclusion = Prepared(lambda: Exclusion.objects.filter(study=Given("study"), worker=Given("worker"), undone_at=None))
+_standing_answer = Prepared(
+    lambda: Judgement.objects.filter(study_pair=Given("pair"), worker=Given("worker"), superseded=False)
+)
 
-@transaction.atomic
+
+_turns = threading.Lock()
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """A transaction. SQLite has one writer, and its own waiting is by ever longer sleeps, so threads queue here."""
+    is_queued = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _turns if is_queued else nullcontext(), transaction.atomic():
+        yield
+
+
+@_in_turn()
 def advance(
     *,
     study: Study,
@@ -32,20 +56,16 @@ def advance(
 
     `answer` is an Assignment's key and the choice, `ratings` are of A and B, and `skip` is a key and a report or "".
     """
-    exclusions = Exclusion.objects.filter(study=study, undone_at=None)
     # Locking this row puts one Worker's simultaneous requests in a line.
-    locked = participations_with(study, secret).select_for_update(no_key=True, of=["self"]).select_related("current")
-    participation = next(iter(locked.annotate(excluded=Exists(exclusions.filter(worker=OuterRef("worker"))))), None)
+    participation = _locked_participation(secret=digest(str(study.pk), secret))
     if participation is None:
         raise NotFound(gettext("This judging link is not valid."))
-    excluded = participation.excluded
+    participation.current = _assignment(pk=participation.current_id) if participation.current_id else None
     if answer:
-        assignment = _own(study, participation, answer[0])
-        _submit(study, participation, assignment, answer[1], ratings)
-        if assignment.kind == Assignment.Kind.CHECK:
-            excluded = exclusions.filter(worker=participation.worker_id).exists()
+        _submit(study, participation, _own(study, participation, answer[0]), answer[1], ratings)
     if skip:
         _skip(study, participation, _own(study, participation, skip[0]), skip[1])
+    excluded = _exclusion(study=study.pk, worker=participation.worker_id)
     interrupted = participation.paid and study.state != Study.State.OPEN
     if stop or excluded or interrupted or participation.finished_at:
         _release(study, participation)
@@ -88,9 +108,9 @@ def _submit(
 def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> bool:
     """Store an answer, in a Seat if there is one for it. True unless the Worker had answered this Pair already."""
     judgement = Judgement.of(assignment, choice, ratings)
-    answers = Judgement.objects.filter(study_pair=judgement.study_pair_id, worker=assignment.worker_id)
-    previous = next(iter(answers.filter(superseded=False)), None)
+    previous = _standing_answer(pair=judgement.study_pair_id, worker=assignment.worker_id)
     if previous is None:
+        judgement.seconds = (judgement.created_at - assignment.created_at).total_seconds()
         judgement.save()
         if not fill_own_seat(judgement):
             seat_surplus([judgement.study_pair_id])

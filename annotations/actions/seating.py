@@ -7,39 +7,25 @@ sees them until the Study's state says open.
 import random
 from collections.abc import Iterator
 
+from annotations.actions.plain_rows import Plain, insert_plain
 from annotations.actions.rows import insert
 from annotations.models import Change, Exclusion, Pair, Seat, Study, StudyPair
 from annotations.queries.plan import Plan, inherited_exclusions, reusable_judgements
 
+_SEAT_FIELDS = ("study_pair", "position", "original_at_a", "state", "worker", "judgement")
+
 
 def lay_out_seats(study: Study, plan: Plan) -> None:
-    owned = {"project_id": study.project_id, "study_id": study.pk}
-    insert(Pair, (Pair(project_id=study.project_id, key=pair.key) for pair in plan.pairs))
+    owned = {"project": study.project_id, "study": study.pk}
+    insert_plain(Pair, ["key"], ([pair.key] for pair in plan.pairs), project=study.project_id)
     pair_ids = dict(Pair.objects.values_list("key", "pk"))
-    insert(
-        StudyPair,
-        (
-            StudyPair(
-                **owned,
-                pair_id=pair_ids[pair.key],
-                original=pair.original,
-                candidate=pair.candidate,
-                original_number=pair.original_number,
-            )
-            for pair in plan.pairs
-        ),
-    )
-    study_pair_ids = dict(study.pairs.values_list("pair__key", "pk"))
-    insert(
-        Change,
-        (
-            Change(**owned, system_id=system.pk, sentence_id=sentence_id, study_pair_id=study_pair_ids[pair.key])
-            for pair in plan.pairs
-            for system, sentence_id in pair.uses
-        ),
-    )
+    shown = ((pair_ids[pair.key], pair.original, pair.candidate, pair.original_number) for pair in plan.pairs)
+    insert_plain(StudyPair, ["pair", "original", "candidate", "original_number"], shown, **owned)
+    ids = dict(study.pairs.values_list("pair__key", "pk"))
+    changes = ((system.pk, sentence_id, ids[pair.key]) for pair in plan.pairs for system, sentence_id in pair.uses)
+    insert_plain(Change, ["system", "sentence", "study_pair"], changes, **owned)
     insert(Exclusion, _inherited_exclusions(study))
-    insert(Seat, _seats(study, plan, study_pair_ids))
+    insert_plain(Seat, _SEAT_FIELDS, _seats(study, plan, ids), **owned)
 
 
 def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:
@@ -55,25 +41,20 @@ def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:
         )
 
 
-def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator[Seat]:
+def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator[tuple[Plain, ...]]:
     chance = random.Random(study.seed)
     reusable = reusable_judgements(study, plan)
+    always_at_a = study.sides == Study.Sides.ORIGINAL_AT_A
+    later = (Seat.State.WAITING if study.design == Study.Design.BEST else Seat.State.OPEN).value
     for rank, pair in enumerate(chance.sample(plan.pairs, len(plan.pairs))):
         reused = reusable.get(pair.key, [])
         starts_at_a = chance.random() < 0.5
         lead_of_a = 0
         for round in range(study.judges):
-            seat = Seat(
-                project_id=study.project_id,
-                study_id=study.pk,
-                study_pair_id=study_pair_ids[pair.key],
-                position=round * len(plan.pairs) + rank,
-                original_at_a=study.sides == Study.Sides.ORIGINAL_AT_A or (lead_of_a < 0 if lead_of_a else starts_at_a),
-            )
             if round < len(reused):
-                seat.worker_id, seat.judgement_id, seat.original_at_a = reused[round]
-                seat.state = Seat.State.FILLED
-            elif round and study.design == Study.Design.BEST:
-                seat.state = Seat.State.WAITING
-            lead_of_a += 1 if seat.original_at_a else -1
-            yield seat
+                state, (worker, judgement, at_a) = Seat.State.FILLED.value, reused[round]
+            else:
+                state, worker, judgement = later if round else Seat.State.OPEN.value, None, None
+                at_a = always_at_a or (lead_of_a < 0 if lead_of_a else starts_at_a)
+            lead_of_a += 1 if at_a else -1
+            yield study_pair_ids[pair.key], round * len(plan.pairs) + rank, at_a, state, worker, judgement

@@ -85,5 +85,6 @@ def supersede(previous: Judgement, judgement: Judgement) -> None:
     if study.state != Study.State.CLOSED:
         previous.superseded = True
         previous.save(update_fields=["superseded"])
+        judgement.seconds = previous.seconds
         judgement.save()
         previous.seats.update(judgement=judgement)

@@ -37,7 +37,7 @@ class Assignment(ProjectRow):
     original_at_a = models.BooleanField(default=True)
     # A digest of the platform's ID for it. On a link it is random, since a counter would show the Study's progress.
     key = models.CharField(max_length=64)
-    created_at = models.DateTimeField(default=timezone.now, null=True)
+    created_at = models.DateTimeField(default=timezone.now)
     # Practice pairs and attention checks keep their answers here, where no result can find them.
     wanted = models.CharField(max_length=10, choices=Choice, blank=True)
     given = models.CharField(max_length=10, choices=Choice, blank=True)
@@ -66,6 +66,7 @@ class Judgement(ProjectRow):
     choice = models.CharField(max_length=10, choices=Choice)
     original_rating = models.PositiveSmallIntegerField(null=True)
     candidate_rating = models.PositiveSmallIntegerField(null=True)
+    seconds = models.FloatField(null=True, help_text="From being shown the Pair to first answering it, if known.")
     superseded = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -93,7 +94,6 @@ class Judgement(ProjectRow):
     def revised(self, choice: Choice) -> "Judgement":
         again = Judgement.of(self.assignment, choice, None)
         again.original_rating, again.candidate_rating = self.original_rating, self.candidate_rating
-        again.created_at = self.created_at
         return again
 
     @property
@@ -133,8 +133,8 @@ class Seat(ProjectRow):
         ]
 
     @staticmethod
-    def expired() -> Q:
-        return Q(state=Seat.State.HELD, deadline__lt=timezone.now())
+    def expired(now: object = None) -> Q:
+        return Q(state=Seat.State.HELD, deadline__lt=now or timezone.now())
 
     @staticmethod
     def wanted() -> Q:

@@ -31,7 +31,7 @@ class Analysis:
     """Of each Pair."""
 
 
-def analyse_study(study: Study, *, quoting: bool = True) -> Analysis:
+def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int | None = None) -> Analysis:
     """Without `quoting`, nothing in it comes from the Dataset's texts or notes."""
     found = evaluate(study)
     excluded, excluded_ids = _excluded_votes(study, found)
@@ -46,7 +46,7 @@ def analyse_study(study: Study, *, quoting: bool = True) -> Analysis:
         replacements=_replacements(study, found, texts) if quoting else (),
         scores=_scores(found.systems, measured),
     )
-    results = described(study, results_of(study, found)) | details(evidence)
+    results = described(study, results_of(study, found)) | details(evidence, replacement_ends)
     results |= {"automatic": compare_measurements(measured) if measured else None, "facts": study_facts(study)}
     return Analysis(results | {"methods": methods_paragraph(results["facts"], results)}, evidence, texts)
 

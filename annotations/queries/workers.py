@@ -1,7 +1,7 @@
 """A Study's Workers, and the evidence of how each one worked."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
@@ -11,7 +11,7 @@ from annotations.models.tokens import digest
 from annotations.queries.pay import undecided
 from simplifier.metrics.quality import Answer, is_inattentive, weigh
 
-_POINTS = {"S": 1, "F": -1}
+_POINTS = {"S": 1, "F": -1, "E": 0, "N": 0}
 Record = dict[str, Any]
 
 
@@ -32,32 +32,28 @@ def worker_named(study: Study, pseudonym: str) -> Worker:
     raise NotFound(f"The study has no worker {pseudonym}.")
 
 
-def _answers(study: Study, only: Q) -> dict[int, list[Record]]:
+class _Judged(NamedTuple):
+    answer: Answer
+    study_pair_id: int
+    verdict: str
+    counted: bool
+
+
+def _answers(study: Study) -> dict[int, list[_Judged]]:
     """By Worker, what they answered in this Study, counted or not."""
-    rows = Judgement.objects.filter(only, study_pair__study=study, superseded=False).order_by("pk")
-    seats = study.seats.filter(state=Seat.State.FILLED)
-    counted, points = set(), Counter[int]()
-    for pair, pk, choice, side in seats.values_list(
-        "study_pair", "judgement", "judgement__choice", "judgement__assignment__original_at_a"
-    ):
-        counted.add(pk)
-        points[pair] += _POINTS.get(Choice.verdict(choice, side), 0)
-    texts = {pk: both for pk, *both in study.pairs.values_list("pk", "original", "candidate")}
-    words = {pk: len(" ".join(both).split()) for pk, both in texts.items()}
+    judgements = Judgement.objects.filter(study_pair__study=study, superseded=False).order_by("pk")
+    rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", "assignment__original_at_a", "seconds"))
+    counted = set(study.seats.filter(state=Seat.State.FILLED).values_list("judgement", flat=True))
+    verdicts = {(choice, side): Choice.verdict(choice, side) for choice in Choice.values for side in (True, False)}
+    points = Counter[int]()
+    for pk, _, pair, choice, side, _ in rows:
+        points[pair] += _POINTS[verdicts[choice, side]] * (pk in counted)
+    words = {pk: len(f"{a} {b}".split()) for pk, a, b in study.pairs.values_list("pk", "original", "candidate")}
     found = defaultdict(list)
-    for pk, worker, pair, choice, side, started_at, at in rows.values_list(
-        "pk", "worker", "study_pair", "choice", "assignment__original_at_a", "assignment__created_at", "created_at"
-    ):
-        own = _POINTS.get(verdict := Choice.verdict(choice, side), 0)
-        seconds = round((at - started_at).total_seconds(), 1) if started_at else None
-        found[worker].append(
-            {
-                "answer": Answer(choice, own, points[pair] - own * (pk in counted), seconds, words[pair]),
-                "texts": texts[pair],
-                "verdict": verdict,
-                "counted": pk in counted,
-            }
-        )
+    for pk, worker, pair, choice, side, seconds in rows:
+        own = _POINTS[verdict := verdicts[choice, side]]
+        answer = Answer(choice, own, points[pair] - own * (pk in counted), seconds, words[pair])
+        found[worker].append(_Judged(answer, pair, verdict, pk in counted))
     return found
 
 
@@ -67,10 +63,10 @@ def study_workers(study: Study, worker_id: str = "") -> list[Record]:
     if sought := worker_id.strip():
         by_code = study.participations.filter(completion_code="".join(filter(str.isalnum, sought.upper())))
         workers = workers.filter(Q(key=digest(study.project.salt, sought)) | Q(pk__in=by_code.values("worker")))
-    return _describe(study, list(workers.order_by("pk")), _answers(study, Q()))
+    return _describe(study, list(workers.order_by("pk")), _answers(study))
 
 
-def _describe(study: Study, workers: list[Worker], answers: dict[int, list[Record]]) -> list[Record]:
+def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[Record]:
     counted = dict(study.seats.filter(state=Seat.State.FILLED).values_list("worker").annotate(Count("pk")))
     joined = {each.worker_id: each for each in study.participations.all()}
     excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
@@ -82,7 +78,7 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[Recor
 
     def describe(worker: Worker) -> Record:
         theirs, failed, consent = answers.get(worker.pk, []), checks[worker.pk], joined.get(worker.pk)
-        evidence = weigh([each["answer"] for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
+        evidence = weigh([each.answer for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
         if is_inattentive(checks=len(failed), failed=sum(failed)):
             evidence["flags"].insert(0, "attention")
         return {
@@ -112,7 +108,8 @@ def _checks(study: Study) -> QuerySet[Assignment]:
 
 
 def worker_evidence(study: Study, worker: Worker) -> Record:
-    answers = _answers(study, Q(worker=worker))
+    answers = _answers(study)
+    theirs = study.pairs.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair")).in_bulk()
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
     return _describe(study, [worker], answers)[0] | {
@@ -127,13 +124,13 @@ def worker_evidence(study: Study, worker: Worker) -> Record:
         "payments": list(entries.values("kind", "state", "cents", "recruitment__currency", "error")),
         "answers": [
             {
-                "original": each["texts"][0],
-                "candidate": each["texts"][1],
-                "choice": each["answer"].choice,
-                "verdict": each["verdict"],
-                "others": each["answer"].others,
-                "seconds": each["answer"].seconds,
-                "counted": each["counted"],
+                "original": theirs[each.study_pair_id].original,
+                "candidate": theirs[each.study_pair_id].candidate,
+                "choice": each.answer.choice,
+                "verdict": each.verdict,
+                "others": each.answer.others,
+                "seconds": each.answer.seconds and round(each.answer.seconds, 1),
+                "counted": each.counted,
             }
             for each in answers[worker.pk]
         ],

@@ -16,7 +16,7 @@ from annotations.files.figures import FIGURE_FORMATS, figure_titles
 from annotations.files.result_sheets import plan_sheet, plan_summary, result_sheets
 from annotations.files.text import read_limited
 from annotations.models import Project, Role, Study
-from annotations.publishing import file_response, report, shown_analysis
+from annotations.publishing import REPLACEMENTS_AT_EACH_END, file_response, report, shown_analysis
 from annotations.queries.analysis import analyse_study, uploaded_score_names
 from annotations.queries.planner import pilots, plan_size
 from annotations.web.chart import power_chart
@@ -62,7 +62,7 @@ def planner(request: HttpRequest, project: Project) -> HttpResponse:
 
 @member_page(Study, GET=Role.VIEWER)
 def analysis(request: HttpRequest, study: Study) -> HttpResponse:
-    context = shown_analysis(analyse_study(study).results)
+    context = shown_analysis(analyse_study(study, replacement_ends=REPLACEMENTS_AT_EACH_END).results)
     return show(
         request, "study/analysis.html", study.project, study=study, uploaded=uploaded_score_names(study), **context
     )
@@ -70,7 +70,7 @@ def analysis(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member_page(Study, GET=Role.VIEWER)
 def publish(request: HttpRequest, study: Study) -> HttpResponse:
-    results = analyse_study(study).results
+    results = analyse_study(study, replacement_ends=0).results
     return show(
         request,
         "study/publish.html",

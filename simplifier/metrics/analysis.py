@@ -43,7 +43,7 @@ def headline(evaluation: Evaluation) -> dict[str, Any]:
     }
 
 
-def details(evidence: Evidence) -> dict[str, Any]:
+def details(evidence: Evidence, replacement_ends: int | None = None) -> dict[str, Any]:
     evaluation = evidence.evaluation
     return {
         "reliability": reliability(evaluation),
@@ -54,7 +54,7 @@ def details(evidence: Evidence) -> dict[str, Any]:
         "by_workers": [
             group for by, labels in evidence.worker_groups.items() for group in by_workers(evaluation, by, labels)
         ],
-        "replacements": replacement_effects(evaluation, evidence.replacements),
+        "replacements": replacement_effects(evaluation, evidence.replacements, replacement_ends),
         "correlations": [correlate(evaluation, name, score) for name, score in evidence.scores.items()],
     }
 

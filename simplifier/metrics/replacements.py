@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from statistics import fmean
 from typing import Any, TypedDict
 
 from simplifier.metrics.evaluation import Evaluation
@@ -33,11 +34,22 @@ class Effect(TypedDict):
 def replacements_between(original: str, candidate: str) -> list[Replacement]:
     """The edits that turn one text into the other, in lower case and without marks."""
     before, after = _plain(original), _plain(candidate)
+    # Most rewrites leave both ends alone, and the matcher's time grows with the square of what it is given.
+    start = _alike(before, after)
+    end = _alike(before[start:][::-1], after[start:][::-1])
+    before, after = before[start : len(before) - end], after[start : len(after) - end]
+    if set(before).isdisjoint(after):
+        return [(" ".join(before), " ".join(after))] if before or after else []
     # Without its shortcut for common words, the matcher takes seconds on a whole note.
     matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _MAX_TEXT_WORDS)
     return [
         (" ".join(before[a:b]), " ".join(after[c:d])) for kind, a, b, c, d in matcher.get_opcodes() if kind != "equal"
     ]
+
+
+def _alike(a: Sequence[str], b: Sequence[str]) -> int:
+    """How many words at the start are the same."""
+    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
 def recorded_replacements(edits: Sequence[Mapping[str, Any]]) -> list[Replacement]:
@@ -46,33 +58,37 @@ def recorded_replacements(edits: Sequence[Mapping[str, Any]]) -> list[Replacemen
 
 
 def _plain(text: str) -> list[str]:
-    return [word for word in words(text) if any(map(str.isalnum, word))]
+    return [word for word in words(text) if word.isalnum() or any(map(str.isalnum, word))]
 
 
-def replacement_effects(evaluation: Evaluation, by_pair: Sequence[Sequence[Replacement]]) -> list[Effect]:
-    """The mean gain of the judged pairs that have each replacement, from the most net help to the most net harm."""
+def replacement_effects(
+    evaluation: Evaluation, by_pair: Sequence[Sequence[Replacement]], ends: int | None = None
+) -> list[Effect]:
+    """The mean gain of the judged pairs that have each replacement, from the most net help to the most net harm.
+
+    Intervals take most of the time, so with `ends` only that many at each end get one.
+    """
     pairs: dict[Replacement, list[int]] = defaultdict(list)
+    sizes, tallies, gains = evaluation.sizes.tolist(), evaluation.tallies.tolist(), evaluation.pair_gains.tolist()
     for pair, replacements in enumerate(by_pair):
-        for each in dict.fromkeys(replacements) if evaluation.sizes[pair] else ():
-            if all(len(side.split()) <= MAX_WORDS for side in each):
+        for each in dict.fromkeys(replacements) if sizes[pair] else ():
+            if max(each[0].count(" "), each[1].count(" ")) < MAX_WORDS:
                 pairs[each].append(pair)
     effects = [
-        _effect(evaluation, each, having, sum(len(set(by_pair[pair])) == 1 for pair in having))
-        for each, having in pairs.items()
+        Effect(
+            term=term,
+            replacement=replacement,
+            pairs=len(having),
+            alone=sum(len(set(by_pair[pair])) == 1 for pair in having),
+            S=sum(tallies[pair][0] for pair in having),
+            F=sum(tallies[pair][1] for pair in having),
+            sg=fmean(gains[pair] for pair in having),
+            ci=None,
+        )
+        for (term, replacement), having in pairs.items()
     ]
-    return sorted(effects, key=lambda each: (-round(each["sg"] * each["pairs"], 9), each["term"], each["replacement"]))
-
-
-def _effect(evaluation: Evaluation, replacement: Replacement, pairs: list[int], alone: int) -> Effect:
-    easier, harder, *_ = evaluation.tallies[pairs].sum(axis=0).tolist()
-    is_repeated = len(pairs) >= _LEAST_PAIRS_FOR_INTERVAL
-    return Effect(
-        term=replacement[0],
-        replacement=replacement[1],
-        pairs=len(pairs),
-        alone=alone,
-        S=easier,
-        F=harder,
-        sg=float(evaluation.pair_gains[pairs].mean()),
-        ci=gain_of(evaluation.as_one_system("", pairs), "")["ci"] if is_repeated else None,
-    )
+    effects.sort(key=lambda each: (-round(each["sg"] * each["pairs"], 9), each["term"], each["replacement"]))
+    for place, effect in enumerate(effects):
+        if effect["pairs"] >= _LEAST_PAIRS_FOR_INTERVAL and (ends is None or not ends <= place < len(effects) - ends):
+            effect["ci"] = gain_of(evaluation.as_one_system("", pairs[effect["term"], effect["replacement"]]), "")["ci"]
+    return effects
