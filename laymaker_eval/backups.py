@@ -33,16 +33,20 @@ ROWS_PER_WRITE = 2000
 
 def write_backup(path: Path) -> int:
     """Returns the number of rows. Until it is whole, nothing is at `path`."""
+    if path.exists():
+        raise InputError(f"{path} exists already, and a backup never overwrites another.")
     try:
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-                rows = _write_tables(archive)
-                _write_files(archive)
-            file.flush()
-            os.fsync(file.fileno())
-            os.link(file.name, path)
-    except FileExistsError:
-        raise InputError(f"{path} exists already, and a backup never overwrites another.") from None
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
+            (partial := Path(folder, path.name)).touch(mode=0o600)
+            with partial.open("wb") as file:
+                with zipfile.ZipFile(
+                    file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+                ) as archive:
+                    rows = _write_tables(archive)
+                    _write_files(archive)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.rename(path)
     except OSError as error:
         raise UnavailableError(f"The backup can't be written to {path}: {error.strerror}.") from error
     return rows
@@ -118,7 +122,7 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
             with archive.open(f"tables/{model._meta.model_name}.jsonl") as table:
                 _load(model, table)
         # The platform may have been paid since, by the server that this backup came from.
-        then.get_model(APP, "Recruitment")._base_manager.update(restored_at=timezone.now(), may_reconcile=False)
+        then.get_model(APP, "Recruitment")._base_manager.update(restored_at=timezone.now(), old_server_off_at=None)
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), models):
                 cursor.execute(statement)

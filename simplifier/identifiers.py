@@ -13,28 +13,32 @@ _MONTH = (
     r"|diciembre)"
 )
 _NAME = r"[A-ZÁÉÍÓÚÑ][a-záéíóúüñ'’]+(?:-?[A-Z][a-z]+)?"
+_AS_TYPED = rf"(?:[A-Z]\. ?){{0,2}}(?:{_NAME}|[A-Z]{{3,}})"
 _DOSE = r"(?!\s?(?:mg|mcg|ml|units?|mm|cm|kg|%|times|veces)\b)"
 _PATTERNS = {
     "E-mail address": r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
     "Record number": (
         r"(?i:\b(?:mrn|nhs|nhc|ssn|dni|nie|record|chart|account|patient id|hospital|historia(?: clínica)?)"
-        r"(?: (?:number|no\.?|n\.?º))?)[ :#]{1,4}[A-Z]{0,3}\d[\d -]{3,15}\d[A-Z]?"
+        r"(?: (?:number|no\.?|n\.?º))?)(?: is)?[ :#]{1,4}[A-Z]{0,3}\d[\d -]{3,15}\d[A-Z]?"
         r"|\b\d{3}-\d\d-\d{4}\b|(?<![\d.,])\b[A-Z]{0,3}\d{7,12}[A-Z]?\b" + _DOSE
     ),
     "Phone number": (
         r"(?<![\w.])(?:\+\d{1,3}(?:[ .-]?\d){8,11}|(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{3,4}"
-        r"|0\d{2,4} \d{3,4} ?\d{3,4})\b"
+        r"|0\d{2,4} \d{3,4} ?\d{3,4}|[6-9]\d\d(?: \d\d){3})\b"
     ),
     "Date": (
         r"(?<![\d/.-])(?:[0-3]?\d ?([/.-]) ?[0-3]?\d ?\1 ?(?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d"
-        r"|(?:19|20)\d\d-[01]\d-[0-3]\d)"
-        rf"(?![\d/])|(?i:\b[0-3]?\d(?:st|nd|rd|th)? (?:of |de )?{_MONTH}\b(?<!may)(?:,? (?:de )?\d{{4}})?"
+        r"|(?:19|20)\d\d[/-][01]\d[/-][0-3]\d|[0-3]\d([.-])[0-3]\d\2\d\d)"
+        rf"(?![\d/])|(?i:\b[0-3]?\d-{_MONTH}-\d{{2,4}}|\b[0-3]?\d(?:st|nd|rd|th)? (?:of |de )?{_MONTH}\b(?<!may)"
+        rf"(?:,? (?:de )?\d{{4}})?"
         rf"|\b[0-3]?\d may \d{{4}}|\b{_MONTH}\.? [0-3]?\d(?:st|nd|rd|th)?\b{_DOSE}(?: ?, \d{{4}})?)"
     ),
     "Name": (
-        rf"\b(?:Mr|Mrs|Ms|Miss|Mx|Dr|Dra|Prof|Sr|Sra|Srta|Don|Doña)(?: ?\.)? {_NAME}(?: {_NAME})?"
-        rf"|(?i:\b(?:name|nombre|patient|paciente|signed by):|\b(?:name is|named|se llama)) ?{_NAME},?(?: {_NAME})+"
-        rf"|\b(?!The|This|Our|Patient){_NAME} (?!Patient){_NAME},? (?:is an? |an? )\d{{1,3}}[- ](?:years?|yo\b)"
+        rf"\b(?:Mr|Mrs|Ms|Miss|Mx|Dr|Dra|Prof|Sr|Sra|Srta|Don|Doña)(?: ?\. ?| ){_AS_TYPED}(?: {_NAME})?"
+        rf"|(?i:\b(?:name|nombre|patient|paciente|signed by):|\b(?:name is|named|se llama))"
+        rf" ?{_AS_TYPED},?(?: {_AS_TYPED})+"
+        rf"|\b(?!The|This|Our|Patient){_NAME} (?!Patient){_NAME}"
+        r"(?=,? (?:is an? |an? )\d{1,3}[- ](?:years?|yo\b)| was (?:admitted|seen|born|discharged|referred))"
     ),
     "Address": (
         rf"\b\d{{1,5}} (?:{_NAME} ){{1,3}}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard)\b"
@@ -48,7 +52,7 @@ _HINTS = {
     "Record number": re.compile(r"\d[\d -]{3}\d"),
     "Phone number": re.compile(r"\d[\d ().-]{7}\d"),
     "Date": re.compile(r"\d"),
-    "Name": re.compile(r"[ :][A-ZÁÉÍÓÚÑ][a-záéíóúüñ'’]"),
+    "Name": re.compile(r"[ :.][A-ZÁÉÍÓÚÑ][A-Za-záéíóúüñ'’]"),
     "Address": re.compile(r" [A-Z][a-z]|\d[A-Z]{2}|://"),
 }
 

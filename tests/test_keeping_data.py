@@ -91,6 +91,13 @@ def as_restored(recruitment, after_the_backup):
     recruitment.save()
 
 
+def reconcile(recruitment, owner):
+    recruitments.allow_reconciling(recruitment, owner=owner)
+    assert "after ten minutes" in sync(recruitment)["error"]
+    recruitment.old_server_off_at -= timedelta(minutes=11)
+    recruitment.save()
+
+
 def test_after_a_restore_hits_and_bonuses_are_found_and_not_sent_again(make, mturk, owner):
     study, kept = make.study(judges=1), []
     posted = paid.start(study, "mturk", spare=100, reward_cents=1)
@@ -107,7 +114,7 @@ def test_after_a_restore_hits_and_bonuses_are_found_and_not_sent_again(make, mtu
     as_restored(posted, go_on)
     books = list(mturk.books)
     assert "nothing is sent" in sync(posted)["error"]
-    recruitments.allow_reconciling(posted, owner=owner)
+    reconcile(posted, owner)
     assert not sync(posted, 2)["error"]
     assert mturk.books == books
     assert committed_cents(posted) == sum(each["cents"] for each in books) + 6  # The quote rounds Masters' fee up.
@@ -128,9 +135,11 @@ def test_after_a_restore_a_planned_bonus_that_was_paid_is_not_paid_again(make, p
     as_restored(started, go_on)
     with pytest.raises(InputError, match="reconciled first"):
         payments.pay_bonus(**bonus, cents=45)
-    recruitments.allow_reconciling(started, owner=owner)
+    reconcile(started, owner)
     assert sync(started, 2)["committed_cents"] >= sum(each["cents"] for each in prolific.books)
     assert (person.submission["bonus_payments"], prolific.repeats["approve"]) == ([30, 45], 0)
+    with pytest.raises(InputError, match="found on the platform"):
+        payments.pay_bonus(**bonus, cents=45)
 
 
 def test_deleting_a_project_leaves_no_row_of_it_and_all_of_the_others(make, project, owner, mturk, client):

@@ -103,6 +103,8 @@ def differing_part(dataset: Dataset, systems: Sequence[System]) -> Dataset:
     )
     name = f"{dataset.name[:160]}, where the systems differ"
     part = import_dataset(project=dataset.project, name=name, file=file, language=dataset.language)
+    part.selected_from = dataset.size
+    part.save(update_fields=["selected_from"])
     for each in systems:
         part.systems.filter(name=each.name).update(kind=each.kind, config=each.config, provenance=each.provenance)
     return part

@@ -21,7 +21,7 @@ def delete_project(project: Project, *, confirmation: str) -> None:
     lock(project)
     if " ".join(confirmation.split()) != " ".join(project.name.split()):
         raise InputError("To delete the project, type its name exactly.")
-    if Recruitment.objects.filter(job__state=Job.State.RUNNING, restored_at=None).exists():
+    if Recruitment.objects.filter(job__state=Job.State.RUNNING).exists():
         raise InputError("Workers may still be owed money. Stop the project's recruitments and let them finish first.")
     project.memberships.all().delete()
     project.deleted = True

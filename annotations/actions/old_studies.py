@@ -23,6 +23,11 @@ Rows = list[tuple[str, ...]]
 
 def import_study(*, project: Project, file: JudgementFile, language: str = "en") -> tuple[Study, dict[str, int]]:
     """The Study ends closed, having never been open to workers. The same answers again give the same Study."""
+    if file.is_our_export:
+        raise InputError(
+            f"{file.name} lacks its study's unchanged sentences, so a study made from it would have other gains. "
+            "Import it into a study of the same dataset, or give the study's archive to `laymaker gain`."
+        )
     records = wanted_records(file)
     if not records:
         raise InputError(f"{file.name} has no judgement of two different texts.")

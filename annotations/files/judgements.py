@@ -38,13 +38,19 @@ class JudgementFile:
     name: str
     is_batch: bool
     records: list[Record]
+    is_our_export: bool
 
 
 def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> JudgementFile:
     numbers = column_numbers(table, columns)
     _check_columns(table, numbers)
     meanings, batch = answer_meanings(table, numbers, answers), is_batch(table)
-    return JudgementFile(table.name, batch, [_record(table, row, numbers, meanings, batch) for row in table.rows])
+    return JudgementFile(
+        table.name,
+        batch,
+        [_record(table, row, numbers, meanings, batch) for row in table.rows],
+        is_our_export={"systems", "sentences", "judged_at"} <= set(table.header),
+    )
 
 
 def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:

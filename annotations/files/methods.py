@@ -44,6 +44,10 @@ def _design(facts: Facts, results: Facts) -> Iterator[str]:
             "Outputs that were the same as their original counted as unchanged, and identical outputs shared their "
             f"judgements, which left {counted(results['pairs'], 'distinct pair')} of an original and a rewrite."
         )
+    if whole := facts["selected_from"]:
+        yield f"These were the texts, out of {whole:,}, on which the systems differed; all figures are of them."
+    if facts["is_imported"]:
+        yield "The study was rebuilt from a file of judgements, so its figures cover only the texts in that file."
     if missing := sum(results["missing"].values()):
         yield f"The original stood in for {counted(missing, 'missing output')}."
     if facts["cleanup"]:
@@ -78,8 +82,10 @@ def _workers(facts: Facts, results: Facts) -> Iterator[str]:
     collected = f", collected {listed(places)}" if len(routes) == 1 else f": {listed(places)}" * bool(routes)
     size = f"{counted(counts['counted'], 'judgement')} from {counted(results['workers'], 'worker')}"
     yield f"The results rest on {size}{collected}."
+    if facts["is_imported"]:
+        return  # Neither its plan nor how it checked IDs is on record.
     if counts["counted"] < counts["needed"]:
-        ending = "closed with" if results["state"] == "closed" else "is still running, and has"
+        ending = "is closed, and has" if results["state"] == "closed" else "is still running, and has"
         yield f"The study {ending} {format_share(counts['counted'] / counts['needed'])} of its planned judgements."
     if counts["reused"]:
         yield f"Earlier studies with the same protocol supplied {counts['reused']:,} of them."
@@ -108,7 +114,7 @@ def _exclusions(facts: Facts, results: Facts) -> Iterator[str]:
         reasons = [f"{counted(count, 'worker')} {_CAUSES[cause]}" for cause, count in facts["exclusions"].items()]
         left_out = counted((results["with_excluded"] or {}).get("judgements", 0), "judgement")
         yield f"We excluded {listed(reasons)}, and with them {left_out}."
-    else:
+    elif not facts["is_imported"]:
         yield "No worker was excluded."
     if facts["withdrawals"]:
         yield f"{counted(facts['withdrawals'], 'worker')} withdrew, and their answers were erased."

@@ -36,7 +36,7 @@ class Recruitment(ProjectRow):
     remote_status = models.CharField(max_length=40, blank=True)
     notice = models.TextField(blank=True, help_text="Why it is not going on by itself.")
     restored_at = models.DateTimeField(null=True, help_text="Set from a restore until the ledger is reconciled.")
-    may_reconcile = models.BooleanField(default=False, help_text="An owner has said that the old server is off.")
+    old_server_off_at = models.DateTimeField(null=True, help_text="When an owner said so, after a restore.")
     created_at = models.DateTimeField(auto_now_add=True)
 
 

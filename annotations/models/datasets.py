@@ -21,6 +21,9 @@ class Dataset(ProjectRow):
     name = models.CharField(max_length=200)
     language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
     size = models.PositiveIntegerField()
+    selected_from = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The size of the one that it is the differing part of."
+    )
     ready = models.BooleanField(default=False, help_text="False while its rows are being written.")
     copy_scores = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -1,6 +1,6 @@
 """A Study's full analysis: the results, with all that takes too long for a page that refreshes itself."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +11,11 @@ from annotations.files.datasets import COPY_BASELINE
 from annotations.files.methods import methods_paragraph
 from annotations.models import Judgement, Output, Study, System, UploadedScore
 from annotations.queries.evaluation import Numbered, answer_columns, as_votes, evaluate
-from annotations.queries.groups import GROUPINGS, worker_groups
+from annotations.queries.groups import GROUPINGS, NOT_GIVEN, OTHER, SMALLEST_GROUP, worker_groups
 from annotations.queries.methods import study_facts
 from annotations.queries.plan import donors
 from annotations.queries.results import described, results_of
+from simplifier.identifiers import find_identifiers
 from simplifier.metrics.analysis import Evidence, details
 from simplifier.metrics.breakdowns import BY_LENGTH, column_groups, length_groups
 from simplifier.metrics.correlation import Score, averaged_score, measured_scores
@@ -42,7 +43,7 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
         found.evaluation,
         excluded,
         sentence_groups=_sentence_groups(study, quoting),
-        worker_groups={label: worker_groups(study, by, worker_ids) for by, label in GROUPINGS.items()},
+        worker_groups=_worker_groups(study, worker_ids),
         replacements=_replacements(study, found, texts) if quoting else (),
         scores=_scores(found.systems, measured),
     )
@@ -69,10 +70,27 @@ def _excluded_votes(study: Study, found: Numbered) -> tuple[Votes, list[int]]:
 
 def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
     texts, notes = zip(*study.dataset.sentences.order_by("position").values_list("text", "notes"), strict=True)
-    columns = {name: column_groups([each[name] for each in notes]) for name in sorted(notes[0]) if quoting}
+    cells = {name: [each[name] for each in notes] for name in sorted(notes[0]) if quoting}
+    # No owner has cleared the notes, and their values become the names of groups in what is published.
+    columns = {name: column_groups(values) for name, values in cells.items() if not _identifies(name, values)}
     if BY_LENGTH in columns:
         columns[f"{BY_LENGTH} (uploaded)"] = columns.pop(BY_LENGTH)
     return {BY_LENGTH: length_groups(texts), **columns}
+
+
+def _identifies(name: str, values: Sequence[str | None]) -> bool:
+    return any(next(find_identifiers(f"{name}: {value}"), None) for value in list(dict.fromkeys(values))[:200])
+
+
+def _worker_groups(study: Study, worker_ids: Sequence[int]) -> dict[str, list[str]]:
+    """Without a background that so few gave that it would point to a person."""
+    groupings = {by: worker_groups(study, by, worker_ids) for by in GROUPINGS}
+    return {
+        GROUPINGS[by]: groups
+        for by, groups in groupings.items()
+        if by == "route"
+        or all(size >= SMALLEST_GROUP for name, size in Counter(groups).items() if name not in (NOT_GIVEN, OTHER))
+    }
 
 
 def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]]) -> list[list[Replacement]]:

@@ -32,7 +32,7 @@ def recruitment_status(recruitment: Recruitment) -> dict[str, Any]:
         "state": recruitment.state,
         "remote_id": study_id_on_prolific(recruitment),
         "remote_status": recruitment.remote_status,
-        "needs_reconciling": bool(recruitment.restored_at and not recruitment.may_reconcile),
+        "needs_reconciling": bool(recruitment.restored_at and not recruitment.old_server_off_at),
         "notice": recruitment.notice,
         "polling": recruitment.job.state == recruitment.job.State.RUNNING,
         "error": recruitment.job.error,

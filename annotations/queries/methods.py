@@ -3,27 +3,33 @@
 from importlib.metadata import version
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
-from annotations.models import Assignment, Recruitment, Study
+from annotations.models import Assignment, Judgement, Recruitment, Study, Withdrawal
 from annotations.queries.evaluation import counted_seats
 from annotations.queries.pay import top_up
 
 
 def study_facts(study: Study) -> dict[str, Any]:
-    seats, exclusions = counted_seats(study), study.exclusions.filter(undone_at=None)
+    seats = counted_seats(study)
+    # An inherited exclusion belongs here only if that Worker came to this Study or judged one of its Pairs.
+    on_its_pairs = Judgement.objects.filter(study_pair__pair__in=study.pairs.values("pair"), worker=OuterRef("worker"))
+    exclusions = study.exclusions.filter(
+        Q(worker__in=study.participations.values("worker")) | Exists(on_its_pairs), undone_at=None
+    )
     # Reused judgements were checked and paid for in the Study that collected them.
     sources = list(Study.objects.filter(Q(pk=study.pk) | Q(pk__in=seats.values("judgement__assignment__study"))))
     recruitments = Recruitment.objects.filter(study__in=sources, submissions__earned=True).distinct().order_by("pk")
     return {
         **{key: getattr(study, key) for key in ("language", "question", "sides", "cleanup", "lay_only", "approval")},
         "sentences": study.dataset.size,
+        "selected_from": study.dataset.selected_from,
         "is_imported": bool(study.imported_digest),
         "routes": dict(seats.values_list("worker__route").annotate(Count("pk")).order_by("worker__route")),
         "pay": [_pay(each) for each in recruitments],
         "checks": Assignment.objects.filter(study__in=sources, kind=Assignment.Kind.CHECK).exclude(given="").count(),
         "exclusions": dict(exclusions.values_list("cause").annotate(Count("pk")).order_by("cause")),
-        "withdrawals": study.withdrawals.count(),
+        "withdrawals": Withdrawal.objects.filter(study__in=sources).count(),
         "version": version("laymaker-eval"),
     }
 

@@ -101,7 +101,7 @@ def publish(study: Study, out: Path, names: tuple[str, ...]) -> None:
 
 
 @study.command()
-@takes("Study", "owner", exports=True)
+@takes("Study", "owner")
 @format_option()
 def share(study: Study, format: str) -> None:
     """Make a read-only link to the report. It quotes nothing from the dataset."""

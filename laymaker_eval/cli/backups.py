@@ -22,10 +22,10 @@ def restore(file: Path) -> None:
     start()
     from django_scopes import scopes_disabled
 
-    from annotations.models import Recruitment
+    from annotations.models import Job, Recruitment
     from laymaker_eval.backups import restore_backup
 
     click.echo(f"Restored {restore_backup(file):,} rows.")
     with scopes_disabled():
-        for pk in Recruitment.objects.exclude(state=Recruitment.State.STOPPED).values_list("pk", flat=True):
+        for pk in Recruitment.objects.filter(job__state=Job.State.RUNNING).values_list("pk", flat=True):
             click.echo(f"Once the old server is off, run `laymaker crowd reconcile {pk}` to go on paying.", err=True)

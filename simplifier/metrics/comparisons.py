@@ -35,6 +35,13 @@ def rank(evaluation: Evaluation) -> Ranking:
     order = sorted(judged, key=lambda name: -judged[name].value)
     against_zero = [_compare(name, None, judged[name], evaluation.looks) for name in order]
     between = [_compare(a, b, judged[a] - judged[b], evaluation.looks) for a, b in combinations(order, 2)]
+    for each in between:
+        # Systems that agree on all that is judged so far may differ on the rest.
+        if (
+            each["ci"] == [0, 0]
+            and (evaluation.systems[each["system"]] != evaluation.systems[each["against"] or ""]).any()
+        ):
+            each["ci"] = None
     for family in (against_zero, between):
         for each, adjusted in zip(family, holm([each["p"] for each in family]), strict=True):
             each["adjusted_p"], each["established"] = adjusted, adjusted is not None and adjusted <= ALPHA

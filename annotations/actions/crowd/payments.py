@@ -92,6 +92,10 @@ def pay_bonus(*, study: Study, worker: Worker, owner: User, cents: int, reason: 
     lock(recruitment)
     if ledger.standing(recruitment, Kind.BONUS).filter(worker=worker, params__cents=cents, params__reason=reason):
         raise InputError("That bonus is in the ledger already. To pay another, give another reason.")
+    if ledger.standing(recruitment, Kind.BONUS).filter(worker=worker, params__cents=cents, params__has_key="found"):
+        raise InputError(
+            "A bonus of that amount was found on the platform after a restore. Another must differ from it."
+        )
     ledger.plan(recruitment, [bonus_entry(submission, cents, reason)])
     audit(Event.PAYMENT, recruitment, f"gave {worker.pseudonym} a bonus of {format_money(cents, recruitment.currency)}")
     sync_soon(recruitment)

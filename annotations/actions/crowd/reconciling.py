@@ -69,6 +69,6 @@ def adopt_bonuses(submission: Submission, amounts: Iterable[int]) -> None:
             continue
         # Its purpose is lost, so it counts as the one that would otherwise be paid again.
         is_reward = submission.status == Submission.Status.TIMED_OUT and cents == submission.recruitment.reward_cents
-        entry = bonus_entry(submission, cents, FOUND, **{"reward" if is_reward else "top_up": True})
+        entry = bonus_entry(submission, cents, FOUND, found=True, **{"reward" if is_reward else "top_up": True})
         entry.state, entry.error = State.DONE, FOUND
         entry.save()

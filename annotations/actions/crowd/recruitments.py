@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.crowd import ledger
@@ -147,8 +148,10 @@ def _move(recruitment: Recruitment, state: Recruitment.State, *, allowed: list[A
 def allow_reconciling(recruitment: Recruitment, *, owner: User) -> None:
     """An owner's word that the server which the backup came from is off, and will stay so."""
     require_operator(owner)
-    if not Recruitment.objects.filter(pk=recruitment.pk).exclude(restored_at=None).update(may_reconcile=True):
+    restored = Recruitment.objects.filter(pk=recruitment.pk).exclude(restored_at=None)
+    if not restored.exists():
         raise InputError("This recruitment's ledger needs no reconciling.")
+    restored.filter(old_server_off_at=None).update(old_server_off_at=timezone.now())
     audit(Event.PAYMENT, recruitment, "allowed its ledger to be reconciled after a restore")
     sync_soon(recruitment)
 

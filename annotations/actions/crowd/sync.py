@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 from django.utils import timezone
 
@@ -69,12 +68,10 @@ def sync_recruitment(recruitment: Recruitment) -> bool:
 
 
 def _reconcile(recruitment: Recruitment, run: Pass) -> None:
-    if not recruitment.may_reconcile:
+    if not recruitment.old_server_off_at:
         raise NotSent("This was restored from a backup, so nothing is sent until an owner has it reconciled.")
-    if timezone.now() < cast(datetime, recruitment.restored_at) + RECONCILE_AFTER:
-        raise NotSent(
-            "The old server's last payments may not show yet. Reconciling starts ten minutes after the restore."
-        )
+    if timezone.now() < recruitment.old_server_off_at + RECONCILE_AFTER:
+        raise NotSent("The old server's last payments may not show yet. Reconciling starts after ten minutes.")
     recruitment.ledger.filter(state=State.SENDING).update(state=State.UNKNOWN)
     unsure = recruitment.ledger.filter(state__in=[State.PLANNED, State.UNKNOWN], kind__in=run.writes)
     for entry in unsure.exclude(kind=LedgerEntry.Kind.BONUS):
