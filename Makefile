@@ -7,7 +7,7 @@ run: setup
 	$(BIN)/laymaker serve --demo $(if $(PORT),--port $(PORT))
 
 test: .venv/.dev-installed
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -42,10 +43,25 @@ def start_django() -> None:
             if not database.exists():
                 database.touch(mode=0o600)
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            if connection.vendor == "sqlite" and executor.loader.applied_migrations:
+        plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        if plan and not executor.loader.applied_migrations:
+            _create_tables(executor, [migration for migration, _ in plan])
+        elif plan:
+            if connection.vendor == "sqlite":
                 _copy_database(Path(connection.settings_dict["NAME"]))
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _create_tables(executor: Any, migrations: list[Any]) -> None:
+    """In a new database, straight from the models. Replaying the migrations gives the same, but takes seconds."""
+    from django.apps import apps
+
+    executor.recorder.ensure_schema()
+    with executor.connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+        for migration in migrations:
+            executor.record_migration(migration)
 
 
 def _copy_database(database: Path) -> None:

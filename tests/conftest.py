@@ -121,3 +121,9 @@ def new_page(program):
 
         yield open_page
     assert not problems
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "laymaker"} & set(item.fixturenames) and "new_page" not in item.fixturenames:
+            item.add_marker("database")

@@ -2,9 +2,12 @@
 
 import json
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -183,3 +186,20 @@ def test_deleted_text_and_a_withdrawn_id_are_gone_from_the_files(laymaker):
         assert is_stored(b"Zygomatic")
         laymaker.run("project", "delete", study["project"], "--confirm", "t")
         wait_for(lambda: not is_stored(b"Zygomatic"), 10)
+
+
+def test_a_new_database_has_the_tables_that_the_migrations_make(laymaker, other):
+    def columns_and_indexes(installed):
+        with closing(sqlite3.connect(installed.folder / "home" / "laymaker.sqlite3")) as database:
+            tables = "FROM sqlite_master AS t JOIN {} AS p WHERE t.type = 'table' AND t.name LIKE 'annotations%'"
+            columns = f'SELECT t.name, p.name, p.type, p."notnull" {tables.format("pragma_table_info(t.name)")}'
+            indexes = (
+                f'SELECT t.name, count(*), sum(p."unique") {tables.format("pragma_index_list(t.name)")} GROUP BY 1'
+            )
+            return set(database.execute(columns)), set(database.execute(indexes))
+
+    laymaker.env["DATABASE_URL"] = other.env["DATABASE_URL"] = ""
+    laymaker.run("project", "list")
+    manage = Path(__file__).parents[1] / "manage.py"
+    subprocess.run([sys.executable, manage, "migrate", "-v0"], env=other.env, check=True)
+    assert columns_and_indexes(laymaker) == columns_and_indexes(other) != (set(), set())
