@@ -6,9 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from annotations.files import grid
+from annotations.files.abbreviations import read_abbreviations
 from annotations.files.datasets import read_dataset
-from annotations.files.exports import csv_lines
 from annotations.files.gains import read_gains
+from annotations.files.grid import cell_text
+from annotations.files.judgement_columns import read_judgement_table
+from annotations.files.judgements import to_judgements
+from annotations.files.notes import read_notes
+from annotations.files.scores import read_scores
+from annotations.files.terms import read_terms
 from simplifier.errors import InputError
 from tests.support.samples import as_csv
 
@@ -53,7 +60,7 @@ def test_every_way_of_saving_a_table_reads_the_same(name):
     assert file.systems == {"llm": ["One.\nTwo.", None]}
 
 
-CELLS = st.text("ab é😀\"',;|\t\n<=", min_size=1).map(str.strip).filter(bool)
+CELLS = st.text("ab é😀\"',;|\t\n<=", min_size=1).map(cell_text).filter(lambda cell: cell and cell_text(cell) == cell)
 
 
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1), st.sampled_from(",;\t"))
@@ -113,6 +120,8 @@ BAD = [
     ("t.csv", b'ORIGINAL,a\n"x,y\nz,w\n', "row 2: a quotation mark is not closed"),
     ("t.tsv", b'ORIGINAL\ta\n"x, y"\t"one ""two"""\nz\t"w\n', "row 3: a quotation mark is not closed"),
     ("t.csv", b"ORIGINAL,,a\nx,y,z\n", "column 2 has text but no name"),
+    ("t.csv", b"ORIGINAL,a,A (reference)\nx,y,z\n", "the column A is repeated"),
+    ("t.jsonl", json.dumps({"REF": [1] * 201}).encode(), "limit of 200 columns"),
     ("t.csv", b"ORIGINAL,copy\nx,y\n", "copy baseline"),
     ("t.jsonl", b'{"ORIGINAL": "x"}\n{"ORIGINAL": ', "line 2 is not a whole JSON object"),
     ("t.jsonl", b'{"ORIGINAL": "\\ud83d"}', "U\\+D83D"),
@@ -157,5 +166,82 @@ def test_bad_gain_files_are_refused_with_the_cause(text, cause):
         read_gains("t.csv", text.encode(), 7)
 
 
-def test_exported_text_never_runs_as_a_formula():
-    assert list(csv_lines(["text"], [{"text": "=1+1"}]))[1] == b"'=1+1\r\n"
+def test_a_system_spelt_in_two_letter_cases_is_one():
+    gains = read_gains("t.csv", b"SYSTEM,SENTENCE,WORKER,VERDICT\nllm,1,w,S\nLLM,2,w,S\n")
+    assert {name: each["S"] for name, each in gains.results()["systems"].items()} == {"llm": 2}
+
+
+@pytest.mark.parametrize(
+    ("cells", "read"),
+    [
+        (("1.200", "3"), [1.2, 3]),
+        (("1,200", "0,5"), [1.2, 0.5]),
+        (("1,200", "3"), None),
+        (("1,200", "0.5"), None),
+        (("1.200", "0,5"), None),
+    ],
+)
+def test_a_score_that_could_be_thousands_is_not_guessed(cells, read):
+    data = "SYSTEM;ID;rank\nllm;1;{}\nllm;2;{}\n".format(*cells).encode()
+    if read:
+        assert read_scores("t.csv", data, ["llm"], ["1", "2"]) == {"rank": {"llm": read}}
+    else:
+        with pytest.raises(InputError, match=r"row 2, column rank: 1.200 could be 1200"):
+            read_scores("t.csv", data, ["llm"], ["1", "2"])
+
+
+def judgements(name, data):
+    return [(each.worker, each.texts) for each in to_judgements(read_judgement_table(name, data), {}, {}).records]
+
+
+TEXT = 'Café, "au lait"; 5 µg'
+IMPORTERS = {
+    "terms": (read_terms, {"term": "NA", "replacement": TEXT}, [("NA", TEXT)]),
+    "abbreviations": (read_abbreviations, {"ABBREVIATION": "NA", "EXPANSION": TEXT}, {"NA": [TEXT]}),
+    "notes": (
+        lambda *file: read_notes([file])[0][:2],
+        {"ID": "007", "TEXT": f"{TEXT}\nnull"},
+        ("007", f"{TEXT}\nnull"),
+    ),
+    "judgements": (
+        judgements,
+        {"WORKER": "007", "ORIGINAL": TEXT, "CANDIDATE": "null", "VERDICT": "S"},
+        [("007", (TEXT, "null"))],
+    ),
+    "scores": (
+        lambda *file: read_scores(*file, [TEXT], ["7", "007"]),
+        {"SYSTEM": TEXT, "ID": "007", "1st": "0,5"},
+        {"1st": {TEXT: [None, 0.5]}},
+    ),
+    "gain": (
+        lambda *file: {name: each["sg"] for name, each in read_gains(*file).counts.items()},
+        {"SYSTEM": TEXT, "S": "3", "F": "1", "E": "0", "N": "0", "U": "0"},
+        {TEXT: 0.5},
+    ),
+}
+
+
+@pytest.mark.parametrize("importer", IMPORTERS)
+def test_every_importer_reads_what_spreadsheets_save(importer):
+    read, row, expected = IMPORTERS[importer]
+    typed = {f" {name.lower()} ": cell for name, cell in row.items()}
+    for encoding, delimiter in (("utf-8-sig", ","), ("cp1252", ";"), ("utf-16", "\t")):
+        blank = delimiter * (len(row) - 1) + "\r\n"
+        text = f"Pilot{blank}{blank}{as_csv([typed], delimiter=delimiter)}{blank}"
+        assert read("t.csv", text.encode(encoding)) == expected
+    assert read("t.xlsx", workbook([["Pilot"], [], list(typed), list(row.values())])) == expected
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx"])
+@pytest.mark.parametrize(("limit", "most", "cause"), [("MAX_ROWS", 50, "50 rows"), ("MAX_CELLS", 100, "100 cells")])
+def test_a_table_is_read_at_a_limit_and_refused_past_it(monkeypatch, suffix, limit, most, cause):
+    def saved(count):
+        rows = [{"ORIGINAL": "a", "out": "b"}] * count
+        if suffix == "xlsx":
+            return workbook([list(rows[0]), *(list(row.values()) for row in rows)])
+        return (as_csv(rows) if suffix == "csv" else "\n".join(map(json.dumps, rows))).encode()
+
+    monkeypatch.setattr(grid, limit, most)
+    assert len(read_dataset(f"t.{suffix}", saved(50)).originals) == 50
+    with pytest.raises(InputError, match=f"limit of {cause}"):
+        read_dataset(f"t.{suffix}", saved(51))

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from annotations.files.columns import Columns
-from annotations.files.exports import csv_lines
+from annotations.files.exports import csv_lines, without_formula_guard
 from annotations.files.grid import Row, Table
 from annotations.files.text import MAX_FILE_BYTES, check_size
 from simplifier.errors import InputError
@@ -159,7 +159,8 @@ class _Archive:
 
     def table(self, member: str) -> Columns:
         place = f"{self.name}: {member}"
-        header, *body = [Row(*each) for each in enumerate(csv.reader(io.StringIO(self.text(member), "")), 1)] or [
+        lines = enumerate(csv.reader(io.StringIO(self.text(member), "")), 1)
+        header, *body = [Row(number, list(map(without_formula_guard, cells))) for number, cells in lines] or [
             Row(1, [])
         ]
         columns = Columns(Table(place, header.cells, [row for row in body if row.cells]))

@@ -5,13 +5,13 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from annotations.files.exports import without_formula_guard
 from annotations.files.grid import Row, Table, shortened
 from simplifier.errors import InputError
 
 # Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
 _COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
+_GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 
 
@@ -23,13 +23,14 @@ class Columns:
     def __init__(self, table: Table) -> None:
         self.table, self.rows = table, table.rows
         self.index = {name.upper(): i for i, name in enumerate(table.header)}
+        self._spellings: dict[str, str] = {}
 
     def require(self, *names: str, hint: str = "") -> None:
         if missing := [name for name in names if name not in self.index]:
             raise InputError(f"{self.table.name}: the column {shortened(missing[0])} is missing. {hint}".strip())
 
     def optional(self, row: Row, name: str) -> str:
-        return without_formula_guard(row.cells[self.index[name]]) if name in self.index else ""
+        return row.cells[self.index[name]] if name in self.index else ""
 
     def value(self, row: Row, name: str) -> str:
         if cell := self.optional(row, name):
@@ -40,6 +41,11 @@ class Columns:
     def name(self, row: Row, name: str) -> str:
         """A cell that names something, so that a kind of space or of accent must not make it another."""
         return plain_name(self.value(row, name))
+
+    def system(self, row: Row, name: str = "SYSTEM") -> str:
+        """As the file first spells it: "LLM" in one row and "llm" in the next are one system, as in a dataset."""
+        written = self.name(row, name)
+        return self._spellings.setdefault(unicodedata.normalize("NFKC", written).casefold(), written)
 
     def one_of(self, row: Row, name: str, allowed: Collection[str]) -> str:
         if (cell := self.value(row, name).upper()) not in allowed:
@@ -65,6 +71,15 @@ class Columns:
         if not _NUMBER.fullmatch(cell) or abs(number := float(cell.replace(",", "."))) > 1e100:
             raise self.error(row, name, f"{shortened(cell)} is not a number")
         return number
+
+    def check_decimal_marks(self, names: Collection[str]) -> None:
+        """Refuse "1,200" unless the other numbers show that the comma is decimal, and "1.200" if they do."""
+        cells = [(row, name, self.optional(row, name)) for row in self.rows for name in names]
+        shown = {mark for *_, cell in cells if not _GROUPED.fullmatch(cell) for mark in ".," if mark in cell}
+        for row, name, cell in cells:
+            if (grouped := _GROUPED.fullmatch(cell)) and {grouped[1]} != (shown or {"."}):
+                whole = cell.replace(grouped[1], "")
+                raise self.error(row, name, f"{cell} could be {whole} or a decimal. Write {whole} or {cell}0")
 
     def has_numbers(self, name: str) -> bool:
         return any(_NUMBER.fullmatch(self.optional(row, name).replace("−", "-")) for row in self.rows)

@@ -1,7 +1,7 @@
 """A Table as sentences, references and systems' outputs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -13,6 +13,7 @@ from simplifier.errors import InputError
 COPY_BASELINE = "copy"
 SAMPLE_ROWS = 3
 _REFERENCE = re.compile(r"(?:references?|refs?)[ _.-]?\d*", re.I)
+_STATED_ROLE = re.compile(r"(.+) \((reference|system|note)\)", re.I)
 # A cell of these looks blank, and would reach workers as an empty sentence.
 _INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
 
@@ -52,7 +53,10 @@ def column_roles(table: Table, chosen: Mapping[str, str] | None = None) -> list[
         if name.casefold() not in map(str.casefold, table.header):
             raise InputError(f"{table.name} has no column {shortened(name)}.")
         by_name[name.casefold()] = parse_role(name, role)
-    return [by_name.get(name.casefold()) or _usual_role(table, i) for i, name in enumerate(table.header)]
+    return [
+        by_name.get(name.casefold()) or _usual_role(name, (row.cells[i] for row in table.rows))
+        for i, name in enumerate(table.header)
+    ]
 
 
 def parse_role(column: str, role: str) -> ColumnRole:
@@ -61,19 +65,30 @@ def parse_role(column: str, role: str) -> ColumnRole:
     return ColumnRole(role.lower())
 
 
-def _usual_role(table: Table, column: int) -> ColumnRole:
-    name = table.header[column].lower()
-    if name in (ColumnRole.ID, ColumnRole.ORIGINAL):
-        return ColumnRole(name)
+def header_for(name: str, role: ColumnRole, cells: Iterable[str] = ()) -> str:
+    """The header under which a column is read again with this name and role."""
+    is_plain = not _STATED_ROLE.fullmatch(name) and _usual_role(name, cells) == role
+    return name if is_plain else f"{name} ({role})"
+
+
+def _name_in(header: str) -> str:
+    return stated[1] if (stated := _STATED_ROLE.fullmatch(header)) else header
+
+
+def _usual_role(name: str, cells: Iterable[str]) -> ColumnRole:
+    if stated := _STATED_ROLE.fullmatch(name):
+        return ColumnRole(stated[2].lower())
+    if name.lower() in (ColumnRole.ID, ColumnRole.ORIGINAL):
+        return ColumnRole(name.lower())
     if _REFERENCE.fullmatch(name):
         return ColumnRole.REFERENCE
     # A column of row numbers or scores is no System: workers would be paid to compare a sentence with "17".
-    if all(re.fullmatch(r"[\d.,/:+-]*", row.cells[column]) for row in table.rows):
-        if not name:
-            return ColumnRole.IGNORE
-        if any(row.cells[column] for row in table.rows):
-            return ColumnRole.NOTE
-    return ColumnRole.SYSTEM
+    has_numbers = False
+    for cell in filter(None, cells):
+        if not re.fullmatch(r"[\d.,/:+-]+", cell):
+            return ColumnRole.SYSTEM
+        has_numbers = True
+    return ColumnRole.IGNORE if not name else ColumnRole.NOTE if has_numbers else ColumnRole.SYSTEM
 
 
 def table_preview(table: Table) -> dict[str, Any]:
@@ -98,7 +113,7 @@ def to_dataset(table: Table, roles: Sequence[ColumnRole]) -> DatasetFile:
 
     def columns(wanted: ColumnRole) -> dict[str, list[str | None]]:
         return {
-            table.header[i]: [row.cells[i] if row.cells[i].strip(_INVISIBLE) else None for row in table.rows]
+            _name_in(table.header[i]): [row.cells[i] if row.cells[i].strip(_INVISIBLE) else None for row in table.rows]
             for i, role in enumerate(roles)
             if role == wanted
         }
@@ -124,7 +139,13 @@ def _check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:
     for role in (ColumnRole.ID, ColumnRole.ORIGINAL):
         if roles.count(role) > 1:
             raise InputError(f"{table.name}: only one column can be the {role.name}.")
-    for number, (name, role) in enumerate(zip(table.header, roles, strict=True), 1):
+    named = set()
+    for number, (name, role) in enumerate(zip(map(_name_in, table.header), roles, strict=True), 1):
+        # Systems and references share one set of names, and notes have their own.
+        kind = ColumnRole.SYSTEM if role == ColumnRole.REFERENCE else role
+        if (kind, name.casefold()) in named and role != ColumnRole.IGNORE:
+            raise InputError(f"{table.name}: the column {shortened(name)} is repeated.")
+        named.add((kind, name.casefold()))
         if not name and role in (ColumnRole.REFERENCE, ColumnRole.SYSTEM, ColumnRole.NOTE):
             raise InputError(f"{table.name}: column {number} has text but no name in the header.")
         if name.casefold() == COPY_BASELINE and role in (ColumnRole.REFERENCE, ColumnRole.SYSTEM):

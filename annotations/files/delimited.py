@@ -1,12 +1,21 @@
 """CSV and TSV, whichever separator the program that saved them chose."""
 
 import csv
-import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-from annotations.files.grid import HEAD_ROWS, Row, find_header, named_header
+from annotations.files.grid import (
+    HEAD_ROWS,
+    MAX_CELLS,
+    Row,
+    cell_text,
+    check_shape,
+    collected,
+    find_header,
+    named_header,
+)
 from annotations.files.text import MAX_FILE_BYTES
 from simplifier.errors import InputError
 
@@ -16,13 +25,21 @@ DELIMITERS = ",\t;|"
 csv.field_size_limit(MAX_FILE_BYTES)
 
 
+def _lines(name: str, text: str, delimiter: str) -> Iterator[str]:
+    """One at a time: StringIO would copy the whole text, at four bytes a character."""
+    for found in re.finditer(r".*\n|.+", text):
+        if len(line := found[0]) > MAX_CELLS:
+            check_shape(name, cells=line.count(delimiter))
+        yield line
+
+
 def _rows(name: str, text: str, delimiter: str, *, quoted: bool = True) -> Iterator[Row]:
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    number = 0
+    number, lines = 0, _lines(name, text, delimiter)
     try:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
+        reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
         for number, cells in enumerate(reader, 1):
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(cells) and any(stripped := list(map(cell_text, cells))):
                 yield Row(number, stripped)
     except csv.Error as error:
         raise InputError(
@@ -56,11 +73,11 @@ def starts_with_header(text: str, key_column: str) -> bool:
 def read_delimited(name: str, text: str, key_column: str) -> list[Row]:
     delimiter = max(DELIMITERS, key=lambda each: _fitness(text, each, key_column))
     if delimiter != "\t" or '"' not in text or '""' in text:
-        return list(_rows(name, text, delimiter))
+        return collected(name, _rows(name, text, delimiter))
     # Spreadsheets quote the cells of a TSV file, but in one that a script wrote a quotation mark is just text.
-    literal = list(_rows(name, text, delimiter, quoted=False))
+    literal = collected(name, _rows(name, text, delimiter, quoted=False))
     try:
-        quoted = list(_rows(name, text, delimiter))
+        quoted = collected(name, _rows(name, text, delimiter))
     except InputError:
         return literal
     swallows_rows = len(quoted) < len(literal) and len({len(row.cells) for row in literal}) == 1

@@ -4,11 +4,12 @@ import codecs
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 Record = Mapping[str, object]
-# A spreadsheet runs a cell that starts with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# What a spreadsheet runs as a formula. Text that merely looks guarded is guarded too, or an import would change it.
+_NEEDS_GUARD = re.compile(r"'*[=+\-@\t\r]")
 
 
 def json_lines(records: Iterable[Record]) -> Iterator[bytes]:
@@ -18,7 +19,7 @@ def json_lines(records: Iterable[Record]) -> Iterator[bytes]:
 
 def csv_lines(columns: Sequence[str], records: Iterable[Record]) -> Iterator[bytes]:
     # Without the mark, Excel reads UTF-8 as the local code page.
-    yield codecs.BOM_UTF8 + _line(columns)
+    yield codecs.BOM_UTF8 + _line([_cell(column) for column in columns])
     for record in records:
         yield _line([_cell(record[column]) for column in columns])
 
@@ -30,9 +31,10 @@ def _line(cells: Sequence[str]) -> bytes:
 
 
 def _cell(value: object) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return "'" + text if isinstance(value, str) and text.startswith(_FORMULA_STARTS) else text
+    if isinstance(value, str):
+        return "'" + value if _NEEDS_GUARD.match(value) else value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def without_formula_guard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+    return cell[1:] if cell.startswith("'") and _NEEDS_GUARD.match(cell, 1) else cell

@@ -93,7 +93,7 @@ def _from_counts(columns: Columns) -> dict[str, Gain]:
     columns.require("SYSTEM", *COUNTS, hint=_HINT)
     gains = {}
     for row in columns.rows:
-        system = columns.name(row, "SYSTEM")
+        system = columns.system(row)
         if system in gains:
             raise columns.error(row, "SYSTEM", f"{shortened(system)} is repeated")
         gain = gain_from_counts({key: columns.count(row, key) for key in COUNTS})
@@ -125,7 +125,7 @@ def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], si
 def _outputs(columns: Columns) -> dict[str, dict[str, _Output]]:
     outputs: dict[str, dict[str, _Output]] = defaultdict(dict)
     for row in columns.rows:
-        system, sentence = columns.name(row, "SYSTEM"), columns.name(row, "SENTENCE")
+        system, sentence = columns.system(row), columns.name(row, "SENTENCE")
         verdict = columns.one_of(row, "VERDICT", (*COUNTS, UNJUDGED))
         pair = columns.optional(row, "PAIR") or (system, sentence)
         output = outputs[system].setdefault(sentence, _Output(pair, None if verdict == "U" else {}))
@@ -176,7 +176,7 @@ def _design(columns: Columns, systems: int) -> dict[str, Any]:
     if baseline and (systems > 1 or baseline == columns.value(first, "SYSTEM")):
         raise columns.error(first, "BASELINE", "a head-to-head file has one system, and another as its baseline")
     rounds = {
-        columns.name(row, "SYSTEM"): columns.count(row, "STOPPED", 0, MAX_JUDGES)
+        columns.system(row): columns.count(row, "STOPPED", 0, MAX_JUDGES)
         for row in columns.rows
         if columns.optional(row, "STOPPED")
     }

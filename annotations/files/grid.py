@@ -1,10 +1,15 @@
 """Rows of cells, before and after the header has been found among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotations.files.exports import without_formula_guard
+from annotations.files.text import MAX_ROWS
+from simplifier.errors import InputError
+
 MAX_COLUMNS = 200
+MAX_CELLS = 5_000_000
 # How far down a header may stand, under titles and notes.
 HEAD_ROWS = 30
 
@@ -29,6 +34,30 @@ class Table:
 def shortened(text: str) -> str:
     line = " ".join(text[:200].split())
     return line if len(line) <= 40 else line[:39] + "…"
+
+
+def cell_text(cell: str) -> str:
+    """A cell of a file that a spreadsheet can open, as it was before any export."""
+    cell = cell.strip()
+    return without_formula_guard(cell).lstrip() if cell.startswith("'") else cell
+
+
+def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    limits = ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (cells, MAX_CELLS, "cells"))
+    for count, limit, unit in limits:
+        if count > limit:
+            raise InputError(f"{name} has more than the limit of {limit:,} {unit}.")
+
+
+def collected(name: str, rows: Iterable[Row]) -> list[Row]:
+    """Refused as soon as they are too many, and before they fill the memory. Titles and a header get some room."""
+    kept, cells = [], 0
+    for row in rows:
+        kept.append(row)
+        if len(kept) > HEAD_ROWS:
+            cells += len(row.cells)
+            check_shape(name, rows=len(kept) - HEAD_ROWS, cells=cells)
+    return kept
 
 
 def _filled(row: Row) -> int:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotations.files.batches import UNWRITTEN_COLUMNS, is_batch, with_plain_answers
-from annotations.files.exports import without_formula_guard
 from annotations.files.grid import Table, shortened
 from annotations.files.tables import read_table
 from simplifier.errors import InputError
@@ -97,7 +96,7 @@ def answer_meanings(table: Table, columns: Mapping[str, int], chosen: Mapping[st
 
 
 def answer_value(cell: str) -> str:
-    return " ".join(without_formula_guard(cell).casefold().split())
+    return " ".join(cell.casefold().split())
 
 
 def mapping_preview(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from annotations.files.batches import is_batch, plain_name, read_time
-from annotations.files.exports import without_formula_guard
 from annotations.files.grid import Row, Table, shortened
 from annotations.files.judgement_columns import LEFT_OUT, MEANINGS, answer_meanings, answer_value, column_numbers
 from annotations.files.responses import Response, hit_response
@@ -64,7 +63,7 @@ def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:
 def _record(
     table: Table, row: Row, numbers: Mapping[str, int], meanings: Mapping[str, str | None], batch: bool
 ) -> Record:
-    cells = {role: without_formula_guard(row.cells[number]) for role, number in numbers.items()}
+    cells = {role: row.cells[number] for role, number in numbers.items()}
     named = {plain_name(name): cell for name, cell in zip(table.header, row.cells, strict=True)}
 
     def error(role: str, cause: str) -> InputError:

@@ -24,6 +24,7 @@ def read_scores(name: str, data: bytes, systems: Collection[str], sentences: Seq
     scores: dict[str, OutputScores] = {
         each: defaultdict(lambda: [None] * len(sentences)) for each in _score_names(columns, key)
     }
+    columns.check_decimal_marks([each.upper() for each in scores])
     by_name = {spelt(plain_name(each)): each for spelt in (str.casefold, str) for each in systems}
     places = {plain_name(label): place for place, label in enumerate(sentences)}
     first_rows: dict[tuple[str, str], int] = {}

@@ -3,11 +3,12 @@
 import io
 import warnings
 import zipfile
+from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
 
-from annotations.files.grid import MAX_COLUMNS, Row, named_header
-from annotations.files.text import MAX_FILE_BYTES, MAX_ROWS
+from annotations.files.grid import HEAD_ROWS, MAX_COLUMNS, Row, cell_text, check_shape, collected, named_header
+from annotations.files.text import MAX_FILE_BYTES, with_plain_breaks
 from simplifier.errors import InputError
 
 MAX_UNPACKED_BYTES = 3 * MAX_FILE_BYTES
@@ -36,16 +37,20 @@ def read_workbook(name: str, data: bytes, key_column: str) -> list[Row]:
 
 
 def _rows(name: str, sheet: Any) -> list[Row]:
+    rows = collected(name, _filled_rows(name, sheet))
+    width = max((len(row.cells) for row in rows), default=0)
+    check_shape(name, cells=(len(rows) - HEAD_ROWS) * width)
+    for row in rows:
+        row.cells.extend([""] * (width - len(row.cells)))
+    return rows
+
+
+def _filled_rows(name: str, sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # The size that a file declares is often wrong.
-    rows: list[Row] = []
     for number, cells in enumerate(sheet.iter_rows(max_col=MAX_COLUMNS + 1, max_row=LAST_EXCEL_ROW), 1):
         filled = {column: _text(name, cell) for column, cell in enumerate(cells) if cell.value is not None}
         if any(filled.values()):
-            rows.append(Row(number, [filled.get(column, "") for column in range(max(filled) + 1)]))
-        if len(rows) > MAX_ROWS + 1:
-            break
-    width = max((len(row.cells) for row in rows), default=0)
-    return [Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in rows]
+            yield Row(number, [filled.get(column, "") for column in range(max(filled) + 1)])
 
 
 def _text(name: str, cell: Any) -> str:
@@ -58,4 +63,4 @@ def _text(name: str, cell: Any) -> str:
         value = int(value)
     if isinstance(value, int) and set(cell.number_format) == {"0"}:
         return str(value).zfill(len(cell.number_format))
-    return str(value).replace("_x000D_", "").replace("\r\n", "\n").strip()
+    return cell_text(with_plain_breaks(str(value).replace("_x000D_", "")))

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from annotations.files.delimited import read_delimited, starts_with_header
-from annotations.files.grid import MAX_COLUMNS, Row, Table, find_header, shortened
+from annotations.files.grid import Row, Table, check_shape, find_header, shortened
 from annotations.files.jsonlines import read_json_lines
 from annotations.files.spreadsheet import read_workbook
-from annotations.files.text import MAX_ROWS, MAX_TEXT_CHARACTERS, NOT_TEXT, check_size, check_text, decode
+from annotations.files.text import MAX_TEXT_CHARACTERS, NOT_TEXT, check_size, check_text, decode
 from simplifier.errors import InputError
 
 MAX_HEADER_CHARACTERS = 200
@@ -54,10 +54,7 @@ def _table(name: str, rows: list[Row], key_column: str | None, may_lack: Collect
         raise InputError(f"{name} is empty.")
     titles = find_header(rows, key_column) if key_column else 0
     header, *body = rows[titles:]
-    if len(header.cells) > MAX_COLUMNS:
-        raise InputError(f"{name} has more than the limit of {MAX_COLUMNS} columns.")
-    if len(body) > MAX_ROWS:
-        raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows.")
+    check_shape(name, rows=len(body), columns=len(header.cells), cells=len(body) * len(header.cells))
     table = Table(name, [" ".join(cell.split()) for cell in header.cells], body)
     _check_header(table)
     if not body:
@@ -84,8 +81,9 @@ def _checked(table: Table, row: Row, may_lack: Collection[str]) -> Row:
             f"{table.name}, row {row.number} has {len(row.cells)} cells, but the header has {width} columns. "
             "Text with a separator or a line break in it needs quotation marks, and a blank cell needs its separator."
         )
-    cells = row.cells[:width] + [""] * (width - len(row.cells))
-    for column, cell in enumerate(cells):
+    if len(row.cells) != width:
+        row = Row(row.number, row.cells[:width] + [""] * (width - len(row.cells)))
+    for column, cell in enumerate(row.cells):
         if len(cell) > MAX_TEXT_CHARACTERS or NOT_TEXT.search(cell):
             check_text(f"{table.place(row, column)}: the cell", cell)
-    return Row(row.number, cells)
+    return row

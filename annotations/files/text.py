@@ -28,13 +28,17 @@ def check_size(name: str, data: bytes) -> None:
         raise InputError(f"{name} is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
 
 
+def with_plain_breaks(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def decode(name: str, data: bytes) -> str:
     """The text, with "\\n" for every line ending."""
     check_size(name, data)
     if not data:
         raise InputError(f"{name} is empty.")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_plain_breaks(text)
     if control := NOT_TEXT.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(

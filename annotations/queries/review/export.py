@@ -5,30 +5,35 @@ from typing import Any
 
 from django_scopes import scope
 
+from annotations.files.datasets import ColumnRole, header_for
 from annotations.files.exports import csv_lines, json_lines
-from annotations.models import Dataset
+from annotations.models import Dataset, System
 from annotations.queries.datasets import with_outputs
-from simplifier.errors import InputError
 
 SENTENCES_PER_READ = 500
 
 
 def export_dataset(dataset: Dataset, format: str) -> Iterator[bytes]:
     """A stream in the format jsonl or csv. It can be read after the caller's scope has ended."""
-    systems = list(dataset.systems.filter(ready=True).values_list("name", flat=True))
-    notes = sorted(dataset.sentences.get(position=0).notes)
-    columns = ["ID", "ORIGINAL", *systems, *notes]
-    if len({each.casefold() for each in columns}) < len(columns):
-        raise InputError("Two columns of this dataset would have the same name, so it can’t be exported as a table.")
-    records = ({column: record[column] or "" for column in columns} for record in _records(dataset))
-    return json_lines(records) if format == "jsonl" else csv_lines(columns, records)
+    systems = {_header(system): system.name for system in dataset.systems.filter(ready=True)}
+    notes = {header_for(name, ColumnRole.NOTE): name for name in sorted(dataset.sentences.get(position=0).notes)}
+    records = (
+        {"ID": each["id"], "ORIGINAL": each["original"]}
+        | {header: (each["outputs"].get(name) or {}).get("text", "") for header, name in systems.items()}
+        | {header: each["notes"][name] or "" for header, name in notes.items()}
+        for each in _sentences(dataset)
+    )
+    return json_lines(records) if format == "jsonl" else csv_lines(["ID", "ORIGINAL", *systems, *notes], records)
 
 
-def _records(dataset: Dataset) -> Iterator[dict[str, Any]]:
+def _header(system: System) -> str:
+    role = ColumnRole.REFERENCE if system.kind == System.Kind.REFERENCE else ColumnRole.SYSTEM
+    return header_for(system.name, role, system.outputs.values_list("text", flat=True).iterator(SENTENCES_PER_READ))
+
+
+def _sentences(dataset: Dataset) -> Iterator[dict[str, Any]]:
     for start in range(0, dataset.size, SENTENCES_PER_READ):
         with scope(project=dataset.project_id):
             batch = dataset.sentences.filter(position__gte=start).order_by("position")[:SENTENCES_PER_READ]
             sentences = with_outputs(dataset, list(batch))
-        for each in sentences:
-            outputs = {name: output and output["text"] for name, output in each["outputs"].items()}
-            yield {"ID": each["id"], "ORIGINAL": each["original"], **outputs, **each["notes"]}
+        yield from sentences
