@@ -5,8 +5,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.actions.deletion import delete_project
-from annotations.actions.invitations import invite_member, revoke_invitations
+from annotations.actions.invitations import invite_member, open_invitations, revoke_invitations
 from annotations.api.base import MemberEndpoint
+from annotations.api.filters import AuditFilter
 from annotations.models import Project, Role
 from annotations.queries.audit import audit_events
 
@@ -20,7 +21,10 @@ class ConfirmationSerializer(serializers.Serializer):
 
 
 class Invitations(MemberEndpoint):
-    model, roles = Project, {"POST": Role.OWNER, "DELETE": Role.OWNER}
+    model, roles = Project, {"GET": Role.OWNER, "POST": Role.OWNER, "DELETE": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response({"open": open_invitations().filter(project=self.row).count()})
 
     def post(self, request: Request, pk: int) -> Response:
         path = invite_member(project=self.row, by=self.user, **self.checked(InvitationSerializer))
@@ -35,7 +39,7 @@ class Audit(MemberEndpoint):
     model, roles = Project, {"GET": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(audit_events(request.query_params.get("kind", "")))
+        return self.paged(audit_events(**self.checked(AuditFilter)))
 
 
 class Delete(MemberEndpoint):

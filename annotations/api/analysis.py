@@ -59,7 +59,10 @@ class Share(Step):
 
 
 class Scores(StudyEndpoint):
-    roles = {"POST": Role.RESEARCHER}
+    roles = {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response({"scores": uploaded_score_names(self.row)})
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(ScoresSerializer)
@@ -69,7 +72,7 @@ class Scores(StudyEndpoint):
             remove_score(self.row.dataset, given["remove"])
         else:
             upload_scores(self.row.dataset, given["file"].name, read_limited(given["file"]))
-        return Response({"scores": uploaded_score_names(self.row)})
+        return self.get(request, pk)
 
 
 class AddSystem(StudyEndpoint):

@@ -10,31 +10,60 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer, ValidationError
 
 from annotations.access import access
+from annotations.api.input import refuse_faults
+from annotations.api.paging import PageSerializer
 from annotations.downloads import audited
 from annotations.models import Role, User
 
 
 class Endpoint(GenericAPIView):
+    """The schema is read from a handler's calls to these methods, so a call names its serializer directly."""
+
+    _has_checked = False
+
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A client that asks for text/csv from an export must not be refused because errors come as JSON.
+        return super().perform_content_negotiation(request, force=True)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self._valid(PageSerializer, self._query(paging=True))
+
     def checked(self, serializer: type[Serializer], **options: Any) -> dict[str, Any]:
         """The valid values of the body or, for a GET, of the query."""
-        data = self.request.query_params if self.request.method == "GET" else self.request.data
+        self._has_checked = True
+        data = self._query(paging=False) if self.request.method == "GET" else self.request.data
+        return self._valid(serializer, data, **options)
+
+    def _query(self, *, paging: bool) -> dict[str, str]:
+        """The parameters that choose a page, or the others. In a plain dict, a missing yes-or-no is not a no."""
+        query = self.request.query_params
+        if repeated := [name for name, values in query.lists() if len(values) > 1]:
+            raise ValidationError({name: ["Give it only once."] for name in repeated})
+        return {name: query[name] for name in query if (name in PageSerializer().fields) == paging}
+
+    def _valid(self, serializer: type[Serializer], data: Any, **options: Any) -> dict[str, Any]:
+        refuse_faults(data)
         instance = serializer(data=data, context=self.get_serializer_context(), **options)
         instance.is_valid(raise_exception=True)
         if unknown := sorted(set(data) - set(instance.fields)):  # A misspelt setting must not fall back to its default.
-            raise ValidationError(dict.fromkeys(unknown, "There is no such field."))
+            raise ValidationError({name: ["There is no such field."] for name in unknown})
+        refuse_faults(instance.validated_data)  # In a form or a query, numbers were still text.
         return dict(instance.validated_data)
 
-    def shown(self, serializer: type[BaseSerializer], instance: Any, status: int = 200) -> Response:
-        return Response(serializer(instance, context=self.get_serializer_context()).data, status=status)
+    def shown(self, serializer: type[BaseSerializer], instance: Any, status: int = 200, many: bool = False) -> Response:
+        return Response(serializer(instance, many=many, context=self.get_serializer_context()).data, status=status)
 
     def listed(self, serializer: type[BaseSerializer], rows: Any) -> Response:
         return self.paged(rows, lambda page: serializer(page, many=True, context=self.get_serializer_context()).data)
 
     def paged(self, rows: Any, describe: Callable[[list[Any]], Any] = list) -> Response:
+        if self.request.method == "GET" and not self._has_checked:
+            self.checked(Serializer)  # A list that has no filters refuses them all.
         return self.get_paginated_response(describe(list(self.paginate_queryset(rows) or [])))
 
 

@@ -5,7 +5,8 @@ from rest_framework.response import Response
 
 from annotations.actions.datasets import import_dataset, name_from
 from annotations.api.base import MemberEndpoint
-from annotations.api.serializers import DatasetSerializer, UploadSerializer
+from annotations.api.filters import DatasetFilter, SentenceFilter
+from annotations.api.serializers import DatasetSerializer, NewDatasetSerializer, UploadSerializer
 from annotations.files.datasets import read_dataset, read_dataset_table, table_preview
 from annotations.files.text import read_limited
 from annotations.models import Dataset, Project, Role
@@ -16,17 +17,17 @@ class Datasets(MemberEndpoint):
     model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.listed(
-            DatasetSerializer, Dataset.objects.filter(ready=True).prefetch_related("systems").order_by("pk")
-        )
+        datasets = Dataset.objects.filter(ready=True, **self.checked(DatasetFilter))
+        return self.listed(DatasetSerializer, datasets.prefetch_related("systems").order_by("pk"))
 
     def post(self, request: Request, pk: int) -> Response:
-        upload = self.checked(UploadSerializer)
-        filename = upload["file"].name
+        upload = self.checked(NewDatasetSerializer)
+        file = upload.get("file")
+        filename, data = (file.name, read_limited(file)) if file else ("Text.txt", upload["text"].encode())
         dataset = import_dataset(
             project=self.row,
             name=upload.get("name") or name_from(filename),
-            file=read_dataset(filename, read_limited(upload["file"]), upload.get("columns")),
+            file=read_dataset(filename, data, upload.get("columns")),
             language=upload["language"],
         )
         return self.shown(DatasetSerializer, dataset, 201)
@@ -51,4 +52,6 @@ class Sentences(MemberEndpoint):
     model, roles = Dataset, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(sentences_of(self.row, request.query_params.get("flagged")), partial(with_outputs, self.row))
+        chosen = self.checked(SentenceFilter)
+        sentences = sentences_of(self.row, chosen.pop("flagged", None)).filter(**chosen)
+        return self.paged(sentences, partial(with_outputs, self.row))

@@ -4,13 +4,14 @@ from rest_framework.response import Response
 from annotations.access import projects_of
 from annotations.actions.projects import create_project, set_role
 from annotations.api.base import Endpoint, MemberEndpoint
+from annotations.api.filters import MemberFilter, ProjectFilter
 from annotations.api.serializers import MemberSerializer, ProjectSerializer
 from annotations.models import Project, Role
 
 
 class Projects(Endpoint):
     def get(self, request: Request) -> Response:
-        return self.listed(ProjectSerializer, projects_of(self.user))
+        return self.listed(ProjectSerializer, projects_of(self.user).filter(**self.checked(ProjectFilter)))
 
     def post(self, request: Request) -> Response:
         return self.shown(ProjectSerializer, create_project(owner=self.user, **self.checked(ProjectSerializer)), 201)
@@ -27,9 +28,13 @@ class Members(MemberEndpoint):
     model, roles = Project, {"GET": Role.VIEWER, "POST": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.listed(MemberSerializer, self.row.memberships.select_related("user").order_by("pk"))
+        return self.members(**self.checked(MemberFilter))
 
     def post(self, request: Request, pk: int) -> Response:
         member = self.checked(MemberSerializer)
         set_role(project=self.row, username=member["user"]["username"], role=member["role"])
-        return self.get(request, pk)
+        return self.members()
+
+    def members(self, **chosen: str) -> Response:
+        members = self.row.memberships.filter(**chosen)
+        return self.listed(MemberSerializer, members.select_related("user").order_by("pk"))

@@ -1,9 +1,13 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from annotations.access import role_of
 from annotations.actions.studies import SETTINGS
-from annotations.models import Dataset, Job, Membership, Project, Role, Study, System
+from annotations.api.input import NamesField
+from annotations.models import Dataset, Job, Membership, Project, Role, Study, System, Term
 from simplifier.config import LANGUAGES
+from simplifier.errors import InputError
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -23,12 +27,25 @@ class MemberSerializer(serializers.ModelSerializer):
 
 class UploadSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
+
+
+class FileOrTextSerializer(serializers.Serializer):
+    typed: str
+    """The field that can stand in for the file."""
+    file = serializers.FileField(allow_empty_file=True, required=False)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if ("file" in given) == (self.typed in given):
+            raise InputError(f"Give either a file or the field {self.typed}.")
+        return given
+
+
+class NewDatasetSerializer(FileOrTextSerializer):
+    typed = "text"
+    text = serializers.CharField(required=False, help_text="In place of a file: one original on each line.")
     name = serializers.CharField(max_length=200, required=False)
     language = serializers.ChoiceField(list(LANGUAGES), default="en")
-    columns = serializers.JSONField(binary=True, required=False)
-
-    def validate_columns(self, columns: object) -> object:
-        return serializers.DictField(child=serializers.CharField()).run_validation(columns)
+    columns = NamesField(required=False, help_text='A JSON object of roles by column, such as {"text": "original"}.')
 
 
 class SystemSerializer(serializers.ModelSerializer):
@@ -58,7 +75,7 @@ class SimplifierSerializer(serializers.Serializer):
 
 class RunSerializer(SimplifierSerializer):
     name = serializers.CharField(max_length=190, required=False)
-    like = serializers.IntegerField(required=False)
+    like = serializers.IntegerField(required=False, help_text="The ID of a system whose settings to repeat.")
 
 
 class TrialSerializer(SimplifierSerializer):
@@ -66,11 +83,18 @@ class TrialSerializer(SimplifierSerializer):
     language = serializers.ChoiceField(list(LANGUAGES), default="en")
 
 
-class TermSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
+class TermSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Term
+        fields = ["id", "language", "term", "replacement"]
+        read_only_fields = fields
+
+
+class NewTermsSerializer(FileOrTextSerializer):
+    typed = "term"
+    term = serializers.CharField(required=False)
+    replacement = serializers.CharField(allow_blank=True, default="", help_text="Blank blocks the term.")
     language = serializers.ChoiceField(list(LANGUAGES), default="en")
-    term = serializers.CharField()
-    replacement = serializers.CharField(allow_blank=True, default="")
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -123,4 +147,4 @@ class StudySerializer(serializers.ModelSerializer):
 
 
 class ClearanceSerializer(serializers.Serializer):
-    digest = serializers.CharField()
+    digest = serializers.CharField(help_text="From the preview.")

@@ -9,13 +9,17 @@ from annotations.actions.simplify import recorded_config, start_simplifier
 from annotations.actions.terms import add_terms, remove_term
 from annotations.actions.trials import start_trial, start_tuning
 from annotations.api.base import Endpoint, MemberEndpoint
+from annotations.api.filters import JobFilter, TermFilter
 from annotations.api.serializers import (
     JobSerializer,
+    NewTermsSerializer,
     RunSerializer,
     SimplifierSerializer,
     TermSerializer,
     TrialSerializer,
 )
+from annotations.files.terms import read_terms
+from annotations.files.text import read_limited
 from annotations.models import Dataset, Job, Project, Role, Term
 from annotations.queries.catalogue import allowed_models, project_config, vocabulary_names
 from simplifier.config import METHODS
@@ -54,6 +58,13 @@ class Trial(MemberEndpoint):
         return self.shown(JobSerializer, start_trial(project=self.row, **self.checked(TrialSerializer)), 202)
 
 
+class Jobs(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.listed(JobSerializer, Job.objects.filter(**self.checked(JobFilter)).order_by("pk"))
+
+
 class OneJob(MemberEndpoint):
     model, roles = Job, {"GET": Role.VIEWER}
 
@@ -73,12 +84,14 @@ class Terms(MemberEndpoint):
     model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.listed(TermSerializer, Term.objects.all())
+        return self.listed(TermSerializer, Term.objects.filter(**self.checked(TermFilter)))
 
     def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(TermSerializer)
-        add_terms(project=self.row, language=given["language"], terms=[(given["term"], given["replacement"])])
-        return self.get(request, pk)
+        given = self.checked(NewTermsSerializer)
+        file = given.get("file")
+        terms = read_terms(file.name, read_limited(file)) if file else [(given["term"], given["replacement"])]
+        add_terms(project=self.row, language=given["language"], terms=terms)
+        return self.listed(TermSerializer, Term.objects.all())
 
 
 class OneTerm(MemberEndpoint):

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from annotations.actions import studies
 from annotations.api.base import MemberEndpoint
+from annotations.api.filters import PairFilter, StudyFilter
 from annotations.api.serializers import (
     ClearanceSerializer,
     NewStudySerializer,
@@ -14,17 +15,25 @@ from annotations.api.serializers import (
     StudySettingsSerializer,
 )
 from annotations.downloads import export_response
-from annotations.models import Dataset, Role, Study
+from annotations.models import Dataset, Project, Role, Study
 from annotations.queries.pairs import describe_pairs, study_pairs
 from annotations.queries.plan import plan_study, preview
 from annotations.queries.results import study_results
+from simplifier.errors import InputError
 
 
-class Studies(MemberEndpoint):
-    model, roles = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
-
+class StudyList(MemberEndpoint):
     def get(self, request: Request, pk: int) -> Response:
-        return self.listed(StudySerializer, self.row.studies.prefetch_related("systems").order_by("pk"))
+        chosen = Study.objects.filter(**{str(self.model._meta.model_name): pk}, **self.checked(StudyFilter))
+        return self.listed(StudySerializer, chosen.prefetch_related("systems").order_by("pk"))
+
+
+class ProjectStudies(StudyList):
+    model, roles = Project, {"GET": Role.VIEWER}
+
+
+class Studies(StudyList):
+    model, roles = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         # Without `partial`, a form post that leaves out a yes-or-no setting would switch it off.
@@ -79,8 +88,10 @@ class Results(StudyEndpoint):
 
 class Pairs(StudyEndpoint):
     def get(self, request: Request, pk: int) -> Response:
-        pairs = study_pairs(self.row, *(request.query_params.get(key, "") for key in ("system", "search", "order")))
-        return self.paged(pairs, partial(describe_pairs, self.row))
+        chosen = self.checked(PairFilter)
+        if "system" in chosen and not self.row.systems.filter(name=chosen["system"]).exists():
+            raise InputError(f"The study has no system named {chosen['system']}.")
+        return self.paged(study_pairs(self.row, **chosen), partial(describe_pairs, self.row))
 
 
 class Export(StudyEndpoint):

@@ -7,8 +7,11 @@ from annotations.actions.sharing import revoke_report, share_report
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
 from annotations.api import administration, analysis, datasets, errors, projects, simplifier, studies
 from annotations.api.crowd import urls as crowd_urls
+from annotations.api.schema import views as schema_views
 
 urlpatterns = [
+    path("schema/", schema_views.schema, name="api-schema"),
+    path("docs/", schema_views.docs),
     path("projects/", projects.Projects.as_view()),
     path("projects/<int:pk>/", projects.OneProject.as_view()),
     path("projects/<int:pk>/invitations/", administration.Invitations.as_view()),
@@ -19,6 +22,8 @@ urlpatterns = [
     path("projects/<int:pk>/datasets/preview/", datasets.UploadPreview.as_view()),
     path("projects/<int:pk>/try/", simplifier.Trial.as_view()),
     path("projects/<int:pk>/terms/", simplifier.Terms.as_view()),
+    path("projects/<int:pk>/jobs/", simplifier.Jobs.as_view()),
+    path("projects/<int:pk>/studies/", studies.ProjectStudies.as_view()),
     path("terms/<int:pk>/", simplifier.OneTerm.as_view()),
     path("catalogue/", simplifier.Catalogue.as_view()),
     path("datasets/<int:pk>/tune/", simplifier.Tune.as_view()),

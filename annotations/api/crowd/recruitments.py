@@ -7,6 +7,7 @@ from annotations.actions.crowd import payments, recruitments
 from annotations.actions.crowd.sync import settle
 from annotations.api.base import MemberEndpoint
 from annotations.api.crowd import serializers
+from annotations.api.filters import LedgerFilter, RecruitmentFilter
 from annotations.models import LedgerEntry, Recruitment, Role, Study
 from annotations.queries.crowd import recruitment_status
 from annotations.queries.pay import top_up
@@ -24,7 +25,8 @@ class Recruitments(MemberEndpoint):
     model, roles = Study, {"GET": Role.RESEARCHER, "POST": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(self.row.recruitments.order_by("pk"), lambda page: list(map(recruitment_status, page)))
+        chosen = self.row.recruitments.filter(**self.checked(RecruitmentFilter))
+        return self.paged(chosen.order_by("pk"), lambda page: list(map(recruitment_status, page)))
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(serializers.StartSerializer)
@@ -87,7 +89,8 @@ class Ledger(RecruitmentEndpoint):
     roles = {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.listed(serializers.LedgerEntrySerializer, self.row.ledger.select_related("worker").order_by("pk"))
+        entries = self.row.ledger.filter(**self.checked(LedgerFilter))
+        return self.listed(serializers.LedgerEntrySerializer, entries.select_related("worker").order_by("pk"))
 
 
 class Settle(MemberEndpoint):

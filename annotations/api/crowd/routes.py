@@ -11,6 +11,7 @@ from annotations.actions.imports import import_judgements
 from annotations.actions.old_studies import import_study
 from annotations.api.base import MemberEndpoint
 from annotations.api.crowd import serializers
+from annotations.api.filters import EntranceFilter
 from annotations.downloads import batch_response
 from annotations.files.grid import Table
 from annotations.files.judgement_columns import mapping_preview, read_judgement_table
@@ -23,8 +24,8 @@ class Entrances(MemberEndpoint):
     model, roles = Study, {"GET": Role.RESEARCHER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
-        links = self.row.entrances.exclude(route=Route.PROLIFIC).order_by("pk")
-        return self.listed(serializers.EntranceSerializer, links)
+        links = self.row.entrances.exclude(route=Route.PROLIFIC).filter(**self.checked(EntranceFilter))
+        return self.listed(serializers.EntranceSerializer, links.order_by("pk"))
 
     def post(self, request: Request, pk: int) -> Response:
         panel = entrances.add_panel(study=self.row, **self.checked(serializers.PanelSerializer))
@@ -36,7 +37,7 @@ class Invite(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         links = entrances.invite(study=self.row, **self.checked(serializers.InvitationsSerializer))
-        return Response(serializers.EntranceSerializer(links, many=True).data, status=201)
+        return self.shown(serializers.EntranceSerializer, links, 201, many=True)
 
 
 class Revoke(MemberEndpoint):
@@ -56,7 +57,7 @@ class BatchFiles(MemberEndpoint):
 
 def _mapped(given: dict[str, Any]) -> tuple[Table, dict[str, str], dict[str, str]]:
     file = given.pop("file")
-    return read_judgement_table(file.name, read_limited(file)), given.pop("columns"), given.pop("answers")
+    return read_judgement_table(file.name, read_limited(file)), given.pop("columns", {}), given.pop("answers", {})
 
 
 class MappingPreview(MemberEndpoint):

@@ -1,6 +1,8 @@
 from rest_framework import serializers
 
 from annotations.actions.entrances import MAX_INVITATIONS, PANEL_SETTINGS
+from annotations.api.input import NamesField
+from annotations.files.judgement_columns import MEANINGS, ROLES
 from annotations.models import Entrance, LedgerEntry, Recruitment
 from simplifier.config import LANGUAGES
 
@@ -20,7 +22,7 @@ class TermsSerializer(serializers.Serializer):
 
 
 class StartSerializer(TermsSerializer):
-    confirmed_cents = serializers.IntegerField()
+    confirmed_cents = serializers.IntegerField(help_text="The quote's total.")
     budget_cents = serializers.IntegerField()
     draft = serializers.BooleanField(required=False)
 
@@ -42,7 +44,7 @@ class SettleSerializer(serializers.Serializer):
 
 
 class LedgerEntrySerializer(serializers.ModelSerializer):
-    worker = serializers.CharField(source="worker.pseudonym", default=None)
+    worker = serializers.CharField(source="worker.pseudonym", allow_null=True)
 
     class Meta:
         model = LedgerEntry
@@ -69,13 +71,8 @@ class EntranceSerializer(serializers.ModelSerializer):
 
 class MappingSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
-    columns = serializers.JSONField(binary=True, default=dict)
-    answers = serializers.JSONField(binary=True, default=dict)
-
-    def validate_columns(self, value: object) -> object:
-        return serializers.DictField(child=serializers.CharField(allow_blank=True)).run_validation(value)
-
-    validate_answers = validate_columns
+    columns = NamesField(required=False, help_text=f"A JSON object of columns by role: {', '.join(ROLES)}.")
+    answers = NamesField(required=False, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
 
 
 class ImportSerializer(MappingSerializer):

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -6,6 +8,7 @@ from annotations.actions import exclusions, privacy
 from annotations.actions.crowd import payments
 from annotations.api.base import MemberEndpoint
 from annotations.api.crowd import serializers
+from annotations.api.filters import GroupFilter, WorkerFilter
 from annotations.downloads import identified_response
 from annotations.models import Role, Study, Worker
 from annotations.queries.groups import group_results, mean_ratings
@@ -16,7 +19,13 @@ class Workers(MemberEndpoint):
     model, roles = Study, {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(study_workers(self.row, request.query_params.get("id", "")))
+        chosen = self.checked(WorkerFilter)
+        workers = study_workers(self.row, chosen.pop("id", ""))
+        return self.paged([each for each in workers if chosen.items() <= _traits(each).items()])
+
+
+def _traits(worker: dict[str, Any]) -> dict[str, object]:
+    return {"route": worker["route"], "flagged": bool(worker["flags"]), "excluded": worker["excluded"] is not None}
 
 
 class OneWorker(MemberEndpoint):
@@ -83,7 +92,7 @@ class Groups(MemberEndpoint):
     model, roles = Study, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
-        groups = group_results(self.row, request.query_params.get("by", "training"))
+        groups = group_results(self.row, **self.checked(GroupFilter))
         return Response({"simulated": self.row.simulated, "groups": groups, "ratings": mean_ratings(self.row)})
 
 

@@ -1,0 +1,15 @@
+from rest_framework import serializers
+from rest_framework.pagination import PageNumberPagination
+
+PAGE_SIZE, MAX_PAGE_SIZE = 200, 1000
+
+
+class Paging(PageNumberPagination):
+    page_size, max_page_size, page_size_query_param = PAGE_SIZE, MAX_PAGE_SIZE, "page_size"
+
+
+class PageSerializer(serializers.Serializer):
+    """`Paging` alone would pass over a bad size in silence."""
+
+    page = serializers.IntegerField(min_value=1, default=1)
+    page_size = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=PAGE_SIZE)
