@@ -2,9 +2,14 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotations.actions.projects import create_project
+from annotations.actions.simplify import start_simplifier
+from annotations.api.schema.generation import generate
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Dataset
+from tests.support.paid import Participant
 from tests.support.samples import AWKWARD, as_csv
+from tests.test_routes import rows, table_of  # noqa: F401
 
 
 def upload(text, name="notes.csv"):
@@ -79,3 +84,51 @@ def test_settings_out_of_range_are_refused(make, owner, api_for):
         assert api_for(owner).post(path, bad, format="json").status_code == 400
     assert api_for(owner).post(path.rstrip("/")).status_code == 404
     assert api_for(owner).get(path).json()["count"] == 0
+
+
+def test_every_list_is_paged_and_refuses_what_it_does_not_know(rows, owner, api_for):  # noqa: F811
+    client = api_for(owner)
+    reads = {route: methods["get"] for route, methods in generate()["paths"].items() if "get" in methods}
+    lists = [route for route, read in reads.items() if "page" in [each["name"] for each in read.get("parameters", ())]]
+    assert len(lists) >= 20
+    for route in lists:
+        path = route.format(id=rows[table_of(route)].pk)
+        page = client.get(path, {"page_size": 1}).json()
+        assert (len(page["results"]), bool(page["next"])) == (min(page["count"], 1), page["count"] > 1), route
+        for bad in ("colour=red", "page_size=1001", "page_size=0", "page=first", "page=1&page=2"):
+            assert client.get(f"{path}?{bad}").status_code == 400, (route, bad)
+
+
+def test_filters_narrow_a_list_and_bad_ones_are_refused(make, project, owner, api_for):
+    client, study, draft = api_for(owner), make.study(name="Ménière (pilot)"), make.draft(name="Later")
+    job = start_simplifier(dataset=draft.dataset)
+    create_project(owner=owner, name="Other")
+    for name in ("one", "two"):
+        Participant(f"{study.judge_path}?worker={name}").agree().judge(pages=1)
+    here, there = f"projects/{project.pk}", f"studies/{study.pk}"
+
+    def found(path, key, **filters):
+        return [each[key] for each in client.get(f"/api/{path}/", filters).json()["results"]]
+
+    assert found("projects", "name", search="TRI") == ["Trial"]
+    assert found(f"{here}/studies", "id") == [study.pk, draft.pk]
+    assert found(f"{here}/studies", "id", search="MÉNIÈRE (") == [study.pk]
+    assert found(f"{here}/studies", "id", state="draft", simulated="false") == [draft.pk]
+    assert found(f"datasets/{draft.dataset_id}/studies", "id") == [draft.pk]
+    assert found(f"{here}/jobs", "id", kind="simplify", dataset=draft.dataset_id) == [job.pk]
+    assert found(f"datasets/{draft.dataset_id}/sentences", "id", search="patient 2") == ["s2"]
+    (one,), (two,) = (found(f"{there}/workers", "worker", id=name) for name in ("one", "two"))
+    client.post(f"/api/{there}/workers/{one}/exclude/", {"reason": "Test."})
+    assert [found(f"{there}/workers", "worker", excluded=each) for each in ("true", "false")] == [[one], [two]]
+    for bad in (f"{here}/audit/?kind=x", f"{there}/pairs/?system=nobody", f"{there}/workers/?flagged=maybe"):
+        assert client.get(f"/api/{bad}").status_code == 400
+
+
+def test_texts_and_terms_come_typed_or_as_a_file(project, owner, api_for):
+    client, here = api_for(owner), f"/api/projects/{project.pk}"
+    assert client.post(f"{here}/datasets/", {"text": "One.\nTwo, three."}, format="json").json()["size"] == 2
+    client.post(f"{here}/terms/", {"term": "MS"})
+    terms = client.post(f"{here}/terms/", {"file": upload("term;lay\nedema;swelling")}).json()["results"]
+    assert {each["term"]: each["replacement"] for each in terms} == {"MS": "", "edema": "swelling"}
+    assert client.post(f"{here}/terms/", {"term": "a", "file": upload("a,b")}).status_code == 400
+    assert client.post(f"{here}/datasets/", {"name": "Nothing"}).status_code == 400

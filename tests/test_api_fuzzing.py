@@ -5,13 +5,13 @@ import re
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
+import hypothesis
 import pytest
 import schemathesis
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, transaction
-from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
@@ -38,7 +38,7 @@ def undone():
 
 
 @pytest.fixture
-def real(rows, prolific):  # noqa: F811
+def real(rows):  # noqa: F811
     """Path parameters that hit, for an operation."""
     Participant(f"{rows['studies'].judge_path}?worker=one").agree().judge(pages=2)
     pseudonym = rows["studies"].participations.get().worker.pseudonym
@@ -62,7 +62,8 @@ def app():
         signal.connect(close_old_connections)
 
 
-def test_schemathesis_finds_no_server_error(real, app, owner, api_for):
+def test_schemathesis_finds_no_server_error(real, app, owner, api_for, settings):
+    settings.MTURK_ACCESS_KEY = settings.MTURK_SECRET_KEY = ""
     headers = {"Authorization": api_for(owner).defaults["HTTP_AUTHORIZATION"]}
     schema, succeeded = schemathesis.openapi.from_wsgi("/api/schema/", app), set()
 
@@ -71,12 +72,12 @@ def test_schemathesis_finds_no_server_error(real, app, owner, api_for):
         modes = schemathesis.GenerationMode if takes_input else [schemathesis.GenerationMode.POSITIVE]
         hitting = real(operation.method, operation.path)
 
-        @settings(max_examples=EXAMPLES if takes_input else 1, phases=[Phase.generate])
-        @given(st.one_of(operation.as_strategy(mode, path_parameters=hitting) for mode in modes))
+        @hypothesis.settings(max_examples=EXAMPLES if takes_input else 1, phases=[hypothesis.Phase.generate])
+        @hypothesis.given(st.one_of(operation.as_strategy(mode, path_parameters=hitting) for mode in modes))
         def check(case):
             with undone():
                 response = case.call(headers=headers)
-            assert response.status_code != 500, case.as_curl_command()
+            assert response.status_code < 500, case.as_curl_command()
             if response.status_code < 300:
                 succeeded.add(case.operation.label)
                 case.validate_response(response, checks=CHECKS)
@@ -114,7 +115,7 @@ def send(client, method, path, media_type, values):
     return client.generic(method, f"{path}?{urlencode(texts)}") if media_type == "query" else client.post(path, texts)
 
 
-def test_no_odd_value_in_any_field_gives_a_server_error(real, owner, api_for):
+def test_no_odd_value_in_any_field_gives_a_server_error(real, owner, api_for, prolific):
     client, errors = api_for(owner), []
     client.raise_request_exception = False
     for route, methods in SCHEMA["paths"].items():
@@ -137,3 +138,8 @@ def test_no_odd_value_in_any_field_gives_a_server_error(real, owner, api_for):
 )
 def test_a_body_that_is_no_plain_object_is_refused(body, owner, api_for):
     assert api_for(owner).generic("POST", "/api/projects/", body, "application/json").status_code == 400
+
+
+@pytest.mark.parametrize("method", ["OPTIONS", "PUT", "TRACE"])
+def test_other_methods_are_refused(method, owner, api_for):
+    assert api_for(owner).generic(method, "/api/projects/").status_code == 405

@@ -7,7 +7,7 @@ from drf_spectacular.validation import validate_schema
 from playwright.sync_api import expect
 
 from annotations.api.schema.generation import SUMMARIES, generate
-from tests.support.browser import inspect
+from tests.support.browser import PHONE, inspect
 from tests.test_routes import RULES
 
 
@@ -83,5 +83,6 @@ def test_the_docs_work_offline_and_can_try_a_route(laymaker, new_page):
         page.get_by_role("button", name="Try it out").click()
         page.get_by_role("button", name="Execute").click()
         expect(page.locator(".live-responses-table .response .response-col_status")).to_have_text("201")
-        inspect(page, "api-docs-tried")
+        page.set_viewport_size(PHONE)
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert {url for url in requested if not url.startswith((address, "data:"))} == set()

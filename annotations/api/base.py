@@ -19,6 +19,7 @@ from annotations.models import Role, User
 class Endpoint(GenericAPIView):
     """The schema is read from a handler's calls to these methods, so a call names its serializer directly."""
 
+    http_method_names = ["get", "post", "patch", "delete"]
     _has_checked = False
 
     @property
@@ -73,7 +74,6 @@ class MemberEndpoint(Endpoint):
     model: type[Model]
     roles: dict[str, Role]
     row: Any = None
-    http_method_names = ["get", "post", "patch", "delete"]
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with ExitStack() as self._scope:

@@ -3,7 +3,7 @@ const docs = document.getElementById("docs");
 SwaggerUIBundle({
   domNode: docs,
   url: docs.dataset.schema,
-  deepLinking: true,
+  defaultModelExpandDepth: 4,
   defaultModelsExpandDepth: -1,
   defaultModelRendering: "model",
   validatorUrl: null, // By default the schema's address is sent to a public validator.

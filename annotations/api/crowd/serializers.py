@@ -4,6 +4,7 @@ from annotations.actions.entrances import MAX_INVITATIONS, PANEL_SETTINGS
 from annotations.api.input import NamesField
 from annotations.files.judgement_columns import MEANINGS, ROLES
 from annotations.models import Entrance, LedgerEntry, Recruitment
+from annotations.platforms import PLATFORMS
 from simplifier.config import LANGUAGES
 
 
@@ -19,6 +20,12 @@ class TermsSerializer(serializers.Serializer):
     approval_rate = serializers.IntegerField(required=False)
     countries = _texts(50)
     qualifications = _texts(50)
+
+    def validate_platform(self, platform: str) -> str:
+        # Unlike a platform that can't be reached, this won't pass if the client tries again.
+        if missing := PLATFORMS[platform].missing_setup():
+            raise serializers.ValidationError(missing)
+        return platform
 
 
 class StartSerializer(TermsSerializer):
