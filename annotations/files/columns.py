@@ -36,7 +36,7 @@ class Columns:
         if cell := self.optional(row, name):
             return cell
         self.require(name)
-        raise self.error(row, name, "it is blank")
+        raise InputError(f"{self.table.place(row, self.index[name])} is blank.")
 
     def name(self, row: Row, name: str) -> str:
         """A cell that names something, so that a kind of space or of accent must not make it another."""

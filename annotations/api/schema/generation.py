@@ -50,7 +50,7 @@ class EndpointSchema(AutoSchema):
     def get_summary(self) -> str | None:
         return self.summary
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]  # drf-spectacular changed the signature.
         role = getattr(self.view, "roles", {}).get(self.method)
         return f"Needs at least the role **{role.value}** in the project." if role else "Any account may use it."
 
