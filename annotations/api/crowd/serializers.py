@@ -1,7 +1,10 @@
 from rest_framework import serializers
 
 from annotations.actions.entrances import MAX_INVITATIONS, PANEL_SETTINGS
+from annotations.api.input import NamesField
+from annotations.files.judgement_columns import MEANINGS, ROLES
 from annotations.models import Entrance, LedgerEntry, Recruitment
+from annotations.platforms import PLATFORMS
 from simplifier.config import LANGUAGES
 
 
@@ -18,9 +21,15 @@ class TermsSerializer(serializers.Serializer):
     countries = _texts(50)
     qualifications = _texts(50)
 
+    def validate_platform(self, platform: str) -> str:
+        # Unlike a platform that can't be reached, this won't pass if the client tries again.
+        if missing := PLATFORMS[platform].missing_setup():
+            raise serializers.ValidationError(missing)
+        return platform
+
 
 class StartSerializer(TermsSerializer):
-    confirmed_cents = serializers.IntegerField()
+    confirmed_cents = serializers.IntegerField(help_text="The quote's total.")
     budget_cents = serializers.IntegerField()
     draft = serializers.BooleanField(required=False)
 
@@ -42,7 +51,7 @@ class SettleSerializer(serializers.Serializer):
 
 
 class LedgerEntrySerializer(serializers.ModelSerializer):
-    worker = serializers.CharField(source="worker.pseudonym", default=None)
+    worker = serializers.CharField(source="worker.pseudonym", allow_null=True)
 
     class Meta:
         model = LedgerEntry
@@ -69,13 +78,8 @@ class EntranceSerializer(serializers.ModelSerializer):
 
 class MappingSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
-    columns = serializers.JSONField(binary=True, default=dict)
-    answers = serializers.JSONField(binary=True, default=dict)
-
-    def validate_columns(self, value: object) -> object:
-        return serializers.DictField(child=serializers.CharField(allow_blank=True)).run_validation(value)
-
-    validate_answers = validate_columns
+    columns = NamesField(required=False, help_text=f"A JSON object of columns by role: {', '.join(ROLES)}.")
+    answers = NamesField(required=False, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
 
 
 class ImportSerializer(MappingSerializer):
