@@ -9,6 +9,7 @@ from annotations.access import role_of
 from annotations.actions.review.notes import delete_notes
 from annotations.actions.review.queues import change_queue, invite
 from annotations.api.base import MemberEndpoint
+from annotations.api.filters import ItemFilter
 from annotations.api.review.serializers import InviteSerializer, QueueChangeSerializer
 from annotations.downloads import reviews_response
 from annotations.models import Project, Role
@@ -44,8 +45,7 @@ class Items(MemberEndpoint):
     model, roles = Queue, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
-        filters = {name: request.query_params[name] for name in request.query_params if name != "page"}
-        return self.paged(matching_items(self.row, filters), partial(describe_items, self.row))
+        return self.paged(matching_items(self.row, self.checked(ItemFilter)), partial(describe_items, self.row))
 
 
 class Export(MemberEndpoint):

@@ -58,10 +58,6 @@ class AcceptSerializer(serializers.Serializer):
     replacement = serializers.CharField()
 
 
-class AbbreviationQuerySerializer(LanguageSerializer):
-    page = serializers.IntegerField(required=False)
-
-
 class AbbreviationSerializer(LanguageSerializer):
     short = serializers.CharField(default="")
     senses = serializers.ListField(child=serializers.CharField(), default=list)

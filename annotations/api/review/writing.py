@@ -56,7 +56,7 @@ class Abbreviations(MemberEndpoint):
     model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(abbreviation_list(self.checked(serializers.AbbreviationQuerySerializer)["language"]))
+        return self.paged(abbreviation_list(self.checked(serializers.LanguageSerializer)["language"]))
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(serializers.AbbreviationSerializer)

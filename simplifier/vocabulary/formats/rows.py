@@ -28,7 +28,7 @@ def without_tag(name: str) -> str:
 def split_rows(path: Path, separator: str, width: int, kind: str) -> Iterator[list[str]]:
     """Rows of at least `width` fields. None of these formats quotes, so a quotation mark is just text."""
     for number, line in enumerate(stream_lines(path), 1):
-        if line.strip():
+        if line.replace(separator, "").strip():
             fields = line.split(separator)
             if len(fields) < width:
                 raise InputError(
