@@ -1,31 +1,50 @@
-"""`celery -A laymaker_eval.celery worker --beat -Q compute,platform` replaces the embedded worker."""
+"""Celery in place of the embedded worker. docker/start has the commands that run it."""
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
-from django.db import connections
 
-from laymaker_eval.home import start_django
+from laymaker_eval.service import start_service
 
-start_django()
-connections.close_all()  # Forked workers must not share the connection that checked the migrations.
+start_service()
 
-from annotations.actions.jobs import WAKE_TASK  # noqa: E402
-from annotations.jobs.runner import drain  # noqa: E402
+from annotations.actions.jobs import WAKE_TASK, wake  # noqa: E402
+from annotations.jobs.runner import take_turn  # noqa: E402
 from annotations.models import Lane  # noqa: E402
 
-SWEEP_SECONDS = 15
+SWEEP_SECONDS = 5
 
 app = Celery("laymaker_eval", broker=settings.CELERY_BROKER_URL)
-app.conf.task_ignore_result = True
-app.conf.beat_schedule_filename = str(settings.HOME / "celery-schedule")
-# A message only says "look at the table", so the sweep recovers from a lost one and from a killed worker.
-app.conf.beat_schedule = {
-    lane: {
-        "task": WAKE_TASK,
-        "schedule": SWEEP_SECONDS,
-        "args": [lane],
-        "options": {"queue": lane, "expires": SWEEP_SECONDS},
-    }
-    for lane in Lane.values
-}
-app.task(name=WAKE_TASK)(drain)
+app.conf.update(
+    task_ignore_result=True,
+    # Together these keep a busy worker from holding messages that an idle one could take.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # The schedule has nothing worth keeping, and a file of it can be left broken by a kill.
+    beat_scheduler="celery.beat:Scheduler",
+    # A message only says "look at the table", so the sweep recovers from a lost one and from a killed worker.
+    beat_schedule={
+        lane: {
+            "task": WAKE_TASK,
+            "schedule": SWEEP_SECONDS,
+            "args": [lane],
+            "options": {"queue": lane, "expires": SWEEP_SECONDS},
+        }
+        for lane in Lane.values
+    },
+)
+
+
+@app.task(name=WAKE_TASK)
+def run_chunk(lane: str) -> None:
+    """One Chunk for each message, so that a worker that is told to stop can do so soon."""
+    if take_turn(lane):
+        wake(lane)
+
+
+@signals.setup_logging.connect
+def keep_our_logging(**details: object) -> None:
+    """Celery sets up logging of its own unless this signal has a receiver."""

@@ -13,9 +13,9 @@ from waitress import create_server
 
 from annotations.files.text import MAX_FILE_BYTES
 from annotations.models import Lane
+from laymaker_eval.logs import capture_stray_output
 from simplifier.errors import InputError
 
-HOST = "127.0.0.1"
 # -P keeps a folder such as `annotations` in the user's working directory from shadowing ours.
 LAYMAKER = [sys.executable, "-P", "-m", "laymaker_eval"]
 RESTART_SECONDS = 2
@@ -39,22 +39,24 @@ def exit_with_supervisor() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def serve(port: int, *, prepare: Callable[[str], None]) -> None:
+def serve(host: str, port: int, *, prepare: Callable[[str], None]) -> None:
     """Take the port first, so that a clash shows at once; then call `prepare` with the address, and serve."""
     try:
         server = create_server(
             WSGIHandler(),
-            host=HOST,
+            host=host,
             port=port,
             connection_limit=1000,
             asyncore_use_poll=True,
             max_request_body_size=2 * MAX_FILE_BYTES,
+            clear_untrusted_proxy_headers=not settings.PRODUCTION,
         )
     except OSError as error:
-        raise InputError(f"Can't listen on port {port}: {error.strerror}. Choose another with --port.") from error
-    prepare(settings.PUBLIC_URL or f"http://{HOST}:{server.effective_port}")
+        raise InputError(f"Can't listen on {host}:{port}: {error.strerror}. Try another --port.") from error
+    prepare(settings.PUBLIC_URL or f"http://{host}:{server.effective_port}")
     if not settings.CELERY_BROKER_URL:
         for lane in Lane.values:
             threading.Thread(target=_supervise, args=[lane], daemon=True).start()
+    capture_stray_output()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.run()

@@ -1,4 +1,4 @@
-"""Settings, from the environment. docs/running.md lists the variables."""
+"""Settings, from the environment. docs/running.md and docs/production.md list the variables."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -24,6 +24,24 @@ def _address(variable: str) -> str:
     return address
 
 
+def _flag(variable: str) -> bool:
+    value = env.str(variable, "").lower()
+    if value not in ("", "0", "false", "1", "true"):
+        raise ImproperlyConfigured(f"{variable} must be true or false, not {value!r}.")
+    return value in ("1", "true")
+
+
+def _production_secret_key() -> str:
+    key = env.str("LAYMAKER_SECRET_KEY", "")
+    if len(key) < 50 or len(set(key)) < 10 or key.startswith("django-insecure-"):
+        raise ImproperlyConfigured(
+            "A public server needs LAYMAKER_SECRET_KEY, of 50 or more random characters. "
+            "`openssl rand -hex 32` makes one."
+        )
+    return key
+
+
+PRODUCTION = _flag("LAYMAKER_PRODUCTION")
 PUBLIC_URL = _address("LAYMAKER_URL")
 SIMPLIFIER_MODEL = env.str("LAYMAKER_MODEL", "")
 MORE_MODELS = [name.strip() for name in env.list("LAYMAKER_MODELS", default=[])]
@@ -37,7 +55,19 @@ PROLIFIC_WORKSPACE = env.str("LAYMAKER_PROLIFIC_WORKSPACE", "").strip()
 PROLIFIC_PROJECT = env.str("LAYMAKER_PROLIFIC_PROJECT", "").strip()
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "")
 
-SECRET_KEY = env.str("LAYMAKER_SECRET_KEY", "") or stored_secret_key()
+if PRODUCTION:
+    SECRET_KEY = _production_secret_key()
+    if not PUBLIC_URL.startswith("https:") or "*" in PUBLIC_URL:
+        raise ImproperlyConfigured(
+            "A public server needs LAYMAKER_URL, such as https://judge.example.org. It answers for that host alone."
+        )
+    # Only here is a proxy known to set this header. Behind a tunnel that doesn't, the redirect would never end.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_REDIRECT_EXEMPT = True, [r"^healthz$"]
+    SECURE_HSTS_SECONDS = int(timedelta(days=365).total_seconds())
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+else:
+    SECRET_KEY = env.str("LAYMAKER_SECRET_KEY", "") or stored_secret_key()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
@@ -74,6 +104,7 @@ INSTALLED_APPS = [
     "annotations",
 ]
 MIDDLEWARE = [
+    "laymaker_eval.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -83,6 +114,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotations.web.outages.OfferToResend",
     "axes.middleware.AxesMiddleware",
 ]
 CONTENT_SECURITY_POLICY = {
@@ -139,9 +171,12 @@ LOGIN_REDIRECT_URL = "projects"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"redacting": {"()": "laymaker_eval.logs.Redacting"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
+    "formatters": {"json": {"()": "laymaker_eval.logs.JsonLines"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A refused request and a queue of requests are both normal.
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        # A refused request and a queue of requests are both normal.
+        **{name: {"level": "ERROR"} for name in ("django.request", "waitress.queue")},
+        **{name: {"level": "INFO" if PRODUCTION else "WARNING"} for name in ("annotations", "laymaker_eval")},
+    },
 }

@@ -1,6 +1,11 @@
+"""For gunicorn. Where it listens can't be known here, so this always takes the production settings."""
+
+import os
+
 from django.core.handlers.wsgi import WSGIHandler
 
-from laymaker_eval.home import start_django
+from laymaker_eval.service import start_service
 
-start_django()
+os.environ["LAYMAKER_PRODUCTION"] = "true"
+start_service()
 application = WSGIHandler()

@@ -18,6 +18,9 @@ logger = logging.getLogger(__name__)
 
 WAKE_TASK = "laymaker.drain"
 LEASE = timedelta(seconds=30)
+# More workers than this join a Job one by one, as the sweep reaches them.
+MAX_WOKEN = 16
+BROKER_SECONDS = 2
 
 Commit = Callable[[Job], None]
 """What must happen exactly once for a Chunk. It sees the Job with the Chunk counted, and may set its result."""
@@ -27,15 +30,16 @@ Commit = Callable[[Job], None]
 def enqueue(job: Job, chunk_size: int | None = None) -> Job:
     job.save()
     size = chunk_size or job.total
-    Chunk.objects.bulk_create(
+    chunks = Chunk.objects.bulk_create(
         Chunk(project_id=job.project_id, job=job, start=start, stop=min(start + size, job.total))
         for start in range(0, job.total, size)
     )
-    transaction.on_commit(lambda: _wake(job.lane))
+    transaction.on_commit(lambda: wake(job.lane, len(chunks)))
     return job
 
 
-def _wake(lane: str) -> None:
+def wake(lane: str, chunks: int = 1) -> None:
+    """Tell Celery that Chunks are due, with a message for each worker that could take one."""
     if not settings.CELERY_BROKER_URL:
         return
     from celery import Celery
@@ -43,7 +47,14 @@ def _wake(lane: str) -> None:
 
     try:
         with Celery(broker=settings.CELERY_BROKER_URL, set_as_current=False) as app:
-            app.send_task(WAKE_TASK, [lane], queue=lane, retry=False)
+            # Someone may be waiting for a page, and the sweep makes up for a message that is not sent.
+            app.conf.broker_transport_options = {
+                "max_retries": 0,
+                "socket_connect_timeout": BROKER_SECONDS,
+                "socket_timeout": BROKER_SECONDS,
+            }
+            for _ in range(min(chunks, MAX_WOKEN)):
+                app.send_task(WAKE_TASK, [lane], queue=lane, retry=False)
     except OperationalError:
         logger.warning("The broker can't be reached. The job is stored and starts when it is back.")
 
@@ -61,9 +72,9 @@ def resume_job(job: Job) -> None:
     stopped = [Job.State.FAILED, Job.State.CANCELLED]
     Job.objects.filter(pk=job.pk, state__in=stopped).update(state=Job.State.RUNNING, error="")
     job.chunks.update(attempts=0)
-    job.chunks.filter(lease="").update(due_at=timezone.now())
+    due = job.chunks.filter(lease="").update(due_at=timezone.now())
     job.refresh_from_db()
-    transaction.on_commit(lambda: _wake(job.lane))
+    transaction.on_commit(lambda: wake(job.lane, due))
 
 
 @transaction.atomic

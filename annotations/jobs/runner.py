@@ -8,12 +8,13 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import lru_cache
 
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
 from django_scopes import scope, scopes_disabled
 
 from annotations.actions import jobs
 from annotations.actions.datasets import discard_abandoned
 from annotations.actions.deletion import purge
+from annotations.actions.heartbeats import beat
 from annotations.actions.privacy import erase_due_ids, erase_withdrawn_submissions
 from annotations.jobs.handlers import HANDLERS, POLLED
 from annotations.models import Chunk, Job, Lane, Project
@@ -32,6 +33,7 @@ def run_next_chunk(lane: str, job: Job | None = None) -> bool:
         chunk = jobs.lease_chunk(lane=lane, job=job)
     if chunk is None:
         return False
+    logger.info("Job %d: starting items %d to %d", chunk.job_id, chunk.start, chunk.stop)
     with scope(project=chunk.project_id):
         _run(chunk)
     return True
@@ -42,11 +44,13 @@ def _run(chunk: Chunk) -> None:
     commit, error = None, ""
     try:
         if chunk.attempts > MAX_ATTEMPTS and not poll_every:
-            raise LaymakerError("The worker process died repeatedly on this job. It may have run out of memory.")
+            raise LaymakerError("This job was interrupted repeatedly. The server may have run out of memory or disk.")
         with _keeping_lease(chunk):
             commit = HANDLERS[chunk.job.kind](chunk)
     except LaymakerError as known:
         error = str(known)
+    except (OperationalError, InterfaceError):
+        raise  # The database's trouble is not the Job's. As after a kill, the lease runs out and the Chunk runs again.
     except Exception as unexpected:
         logger.exception("Job %s failed", chunk.job_id)
         error = f"Unexpected {type(unexpected).__name__}. The server's log has the details."
@@ -68,7 +72,8 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
     def renew() -> None:
         with scope(project=chunk.project_id):
             while not ended.wait(jobs.LEASE.total_seconds() / 3):
-                with suppress(DatabaseError):  # The lease outlasts a missed renewal.
+                beat(chunk.job.lane)
+                with suppress(Error):  # The lease outlasts a missed renewal.
                     jobs.renew_lease(chunk)
                 connection.close()
 
@@ -79,16 +84,18 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
         ended.set()
 
 
-def drain(lane: str) -> None:
-    """Run a lane's Chunks until none is due."""
+def take_turn(lane: str) -> bool:
+    """Run a lane's next Chunk. If none is due, clean up and return False."""
     close_old_connections()
-    while run_next_chunk(lane):
-        pass
+    beat(lane)
+    if run_next_chunk(lane):
+        return True
     if lane == Lane.COMPUTE:
         with scopes_disabled():
             for project in Project.objects.filter(deleted=True):
                 purge(project)
     _tidy(int(time.time() // TIDY_SECONDS))
+    return False
 
 
 @lru_cache(maxsize=1)
@@ -103,11 +110,11 @@ def _tidy(period: int) -> None:
 def work(lane: str) -> None:
     while True:
         try:
-            drain(lane)
-        except DatabaseError:
+            if not take_turn(lane):
+                time.sleep(IDLE_SECONDS)
+        except Error:
             logger.exception("The database can't be used; trying again")
             time.sleep(5)
-        time.sleep(IDLE_SECONDS)
 
 
 def run_one_pass(job: Job) -> None:

@@ -1,8 +1,32 @@
-from django.db import connection
-from django.http import HttpRequest, HttpResponse
+"""`/healthz` says whether pages can be served. `/healthz?full` is for a monitor, and also covers the disk and the jobs."""
+
+import shutil
+
+from django.conf import settings
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import never_cache
+
+from annotations.actions.heartbeats import is_beating
+from annotations.models import Lane
+
+MIN_FREE_BYTES = 100_000_000
 
 
+@never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
-    return HttpResponse("ok", content_type="text/plain")
+    ready = _database_answers()
+    if "full" not in request.GET:
+        return HttpResponse("ok" if ready else "no database", content_type="text/plain", status=200 if ready else 503)
+    checks = {"database": ready, "disk": shutil.disk_usage(settings.HOME).free >= MIN_FREE_BYTES}
+    checks |= {lane: is_beating(lane) for lane in Lane.values}
+    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
+
+
+def _database_answers() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return False
+    return True

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
@@ -77,6 +78,14 @@ class Installation:
     def lines(self, *args, **options):
         return [json.loads(line) for line in self.run(*args, "--format", "jsonl", **options).stdout.splitlines()]
 
+    def query(self, sql):
+        """Rows as they are stored, read without the product."""
+        url, file = self.env["DATABASE_URL"], Path(self.env["LAYMAKER_HOME"], "laymaker.sqlite3")
+        with closing(psycopg2.connect(url) if url else sqlite3.connect(file, timeout=30)) as connection:
+            cursor = connection.cursor()
+            cursor.execute(sql)
+            return cursor.fetchall()
+
     @contextmanager
     def background(self, command, log):
         with (self.folder / log).open("w") as out:
@@ -99,7 +108,7 @@ class Installation:
             self.sign_in_link = printed[0]
             assert requests.get(f"{printed[1]}/healthz", timeout=30).status_code == 200
             yield printed[1]
-        assert "Traceback" not in log.read_text(), log.read_text()
+        assert not re.search('Traceback|"exception"', log.read_text()), log.read_text()
 
 
 def fault_runs(laymaker, first, count):
