@@ -2,11 +2,13 @@ import sys
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from annotations.actions import jobs
 from annotations.actions.simplify import start_simplifier
 from annotations.actions.studies import create_study
+from annotations.jobs.handlers import HANDLERS
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models import Chunk
 from simplifier.config import Config
@@ -45,6 +47,19 @@ def test_a_dead_workers_chunk_is_run_again_and_counted_once(job):
     jobs.complete_chunk(abandoned, lambda job: pytest.fail("committed twice"))
     job.refresh_from_db()
     assert (job.state, job.done, job.system.outputs.count()) == ("done", 60, 60)
+
+
+def test_losing_the_database_during_a_chunk_does_not_fail_its_job(job, monkeypatch):
+    def disconnected(chunk):
+        raise OperationalError
+
+    with monkeypatch.context() as patched, pytest.raises(OperationalError):
+        patched.setitem(HANDLERS, job.kind, disconnected)
+        run_next_chunk("compute", job)
+    Chunk.objects.update(due_at=timezone.now())
+    job.refresh_from_db()
+    run_to_end(job, lambda _: None)
+    assert (job.state, job.system.outputs.count()) == ("done", 60)
 
 
 def test_a_model_that_cannot_be_had_fails_the_job_with_advice_and_no_outputs(make, settings, tmp_path):

@@ -1,4 +1,4 @@
-"""`/healthz` says whether pages can be served. `/healthz?full` is for a monitor, and also covers the disk and the jobs."""
+"""`/healthz` says whether pages can be served. `/healthz?full`, for a monitor, also covers the disk and the jobs."""
 
 import shutil
 

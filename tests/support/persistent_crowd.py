@@ -23,6 +23,11 @@ class PersistentWorker(LinkWorker):
     def reopen(self):
         self._insist("GET", self.link)
 
+    def move(self, old_address, new_address):
+        """To a server that took over, where the address of the worker's own page still holds."""
+        self.link = self.url = self.url.replace(old_address, new_address)
+        self.reopen()
+
     def _insist(self, method, url, form=None):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while (response := self._attempt(method, url, form)) is None:

@@ -162,7 +162,19 @@ class Production(Stack):
         account = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
         if account:
             shutil.chown(cluster, "postgres")
-        create = [programs / "initdb", "-D", cluster, "-U", "laymaker", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
+        create = [
+            programs / "initdb",
+            "-D",
+            cluster,
+            "-U",
+            "laymaker",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "-N",
+        ]
         subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **account)
         program, *options = SERVICES["postgres"]["command"]
         place = ["-D", cluster, "-h", "127.0.0.1", "-p", port, "-k", ""]
