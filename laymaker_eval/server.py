@@ -19,6 +19,9 @@ from simplifier.errors import InputError
 # -P keeps a folder such as `annotations` in the user's working directory from shadowing ours.
 LAYMAKER = [sys.executable, "-P", "-m", "laymaker_eval"]
 RESTART_SECONDS = 2
+# After each step of a query, a worker's request waits this long for a thread that computes, such as an import's. With
+# Python's 5 ms it would hold SQLite's write lock for most of a second.
+SWITCH_SECONDS = 0.0005
 
 
 def _supervise(lane: str) -> None:
@@ -58,5 +61,6 @@ def serve(host: str, port: int, *, prepare: Callable[[str], None]) -> None:
         for lane in Lane.values:
             threading.Thread(target=_supervise, args=[lane], daemon=True).start()
     capture_stray_output()
+    sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     server.run()

@@ -1,16 +1,20 @@
 """Checking one row, and writing many without keeping other writers waiting."""
 
+import time
 from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import TypeVar
 
 from django.core.exceptions import ValidationError
+from django.db import connection
 from django.db.models import Model
 
 from simplifier.errors import InputError
 
 Row = TypeVar("Row", bound=Model)
-ROWS_PER_TRANSACTION = 2000
+ROWS_PER_TRANSACTION = 500
+# SQLite's writers don't queue. One that waits tries again every 100 ms, and gets in only if the lock is free just then.
+TURN_SECONDS, PAUSE_SECONDS = 0.3, 0.11
 
 
 def check(row: Model, exclude: Collection[str] = ()) -> None:
@@ -28,8 +32,12 @@ def save_checked(row: Row) -> Row:
 
 def insert(model: type[Row], rows: Iterable[Row]) -> None:
     """Rows that exist already are passed over, so an interrupted or doubled write can simply be repeated."""
-    remaining = iter(rows)
+    remaining, turn_began = iter(rows), time.monotonic()
+    takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
     while batch := list(islice(remaining, ROWS_PER_TRANSACTION)):
+        if takes_turns and time.monotonic() - turn_began > TURN_SECONDS:
+            time.sleep(PAUSE_SECONDS)
+            turn_began = time.monotonic()
         model._base_manager.bulk_create(batch, ignore_conflicts=True)
 
 

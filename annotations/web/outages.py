@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.log import log_response
 
 logger = logging.getLogger(__name__)
 
@@ -19,9 +20,11 @@ class OfferToResend(MiddlewareMixin):
         is_workers = request.resolver_match and request.resolver_match.url_name in WORKER_PAGES
         if not (is_workers and request.method == "POST" and isinstance(error, OperationalError | InterfaceError)):
             return None
-        logger.error("A worker's step was not confirmed", exc_info=error, extra={"request": request})
         # Without the request, whose context processors could need the database.
         page = render_to_string("judge/unsaved.html", {"fields": list(request.POST.items())})
         response = HttpResponse(page, status=503)
         add_never_cache_headers(response)
+        log_response(
+            "A worker's step was not saved", response=response, request=request, exception=error, logger=logger
+        )
         return response

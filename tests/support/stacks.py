@@ -95,6 +95,8 @@ class Stack:
     @contextmanager
     def running(cls, folder, disk=None, **options):
         stack = cls(folder, disk or folder)
+        # Its processes are in groups of their own, so they would outlive a run that is told to stop.
+        earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             stack.start(**options)
             stack.token = stack.laymaker.run("user", "token").stdout.strip()
@@ -103,6 +105,7 @@ class Stack:
         finally:
             for name, process in reversed(stack.processes.items()):
                 process.stop(signal.SIGQUIT if name == "postgres" else signal.SIGKILL)
+            signal.signal(signal.SIGTERM, earlier)
 
 
 class Laptop(Stack):
