@@ -3,7 +3,6 @@
 import random
 import tempfile
 import threading
-import time
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -92,11 +91,15 @@ class FaultRun:
     def _kill_job_worker(self) -> None:
         """Only once it is seen to be working, since killing one that is idle or starting would prove nothing."""
         before = self._work_done()
-        wait_for(lambda: self._work_done() > before, 120, pause=0.05)
-        time.sleep(self.chance.uniform(0, 0.05))
+        wait_for(lambda: self._work_done() > before, 120)
+        held = self._leases()
+        wait_for(lambda: self._leases() - held, 120, pause=0.005)
         self.stack.kill_job_worker()
         self.faults["job worker killed"] += 1
-        self.broken_leases |= set(self.laymaker.query("SELECT lease FROM annotations_chunk WHERE lease != ''"))
+        self.broken_leases |= self._leases() - held
+
+    def _leases(self) -> set[tuple[str]]:
+        return set(self.laymaker.query("SELECT lease FROM annotations_chunk WHERE lease != ''"))
 
     def _work_done(self) -> int:
         """Also keeps the worker supplied."""
@@ -115,7 +118,7 @@ class FaultRun:
         return [
             ("faults", ", ".join(f"{fault} {count} times" for fault, count in self.faults.items())),
             ("requests that failed and were sent again", resent, resent > 0),
-            ("chunks cut short", len(self.broken_leases), bool(self.broken_leases)),
+            ("job workers killed inside a chunk", len(self.broken_leases), bool(self.broken_leases)),
             ("acknowledged judgements stored once", f"{once} of {confirmed.total()}", once == confirmed.total()),
             ("stored judgements that nobody sent", (kept - confirmed).total(), kept <= confirmed),
             *self._study_figures(self.laymaker, ""),

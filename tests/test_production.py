@@ -226,8 +226,8 @@ def check_that_failures_are_shown_and_logged_without_private_data(stack, study, 
     down = worker.http.post(worker.url, {"choice": "a"}, headers={"Referer": worker.link})
     assert (down.status_code, "reload this page" in down.text) == (502, True)
 
+    wait_for(lambda: '"status":502' in stack.logs()["proxy"])
     logs = stack.logs()
-    assert "http.log.error" in logs["proxy"]
     assert '"route": "judge/<slug:token>/<slug:secret>/"' in logs["web"]
     tokens = re.findall(r"[0-9a-f]{32}", worker.url)
     for name, log in logs.items():
