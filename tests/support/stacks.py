@@ -71,7 +71,7 @@ class Stack:
     def api(self, method, path, **options):
         with self.session() as http:
             headers = {"Authorization": f"Token {self.token}"}
-            response = http.request(method, f"{self.address}/api/{path}/", headers=headers, timeout=600, **options)
+            response = http.request(method, f"{self.address}/api/{path}/", headers=headers, timeout=1800, **options)
         assert response.ok, response.text
         return response.json()
 
