@@ -1,4 +1,4 @@
-"""Language models: the only place that imports torch, and only once a neural model is asked for."""
+"""Language models and sentence encoders: the only place that imports torch, and only once a neural model is asked for."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from simplifier.home import model_folder, trained_models
 from simplifier.ranking import LanguageModel
 
 if TYPE_CHECKING:
+    from simplifier.backends.encoder import SentenceEncoder
     from simplifier.backends.generation import Generator
 
 TRIGRAM_FILE = "trigram.arpa.gz"
@@ -37,3 +38,10 @@ def load_generator(name: str) -> "Generator":
     from simplifier.backends.generation import Generator
 
     return Generator(locate(name))
+
+
+@lru_cache(maxsize=1)
+def load_encoder(name: str) -> "SentenceEncoder":
+    from simplifier.backends.encoder import SentenceEncoder
+
+    return SentenceEncoder(name)

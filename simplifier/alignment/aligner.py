@@ -1,0 +1,95 @@
+"""The aligner: CLARA-MeD's best match by cosine (Campillos-Llanos et al., 2022), or a classifier over more evidence."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from simplifier.alignment.classifier import Classifier, load_classifier
+from simplifier.alignment.documents import DocumentPair, listed
+from simplifier.alignment.features import describe
+from simplifier.alignment.links import Link, ScoredPair, grouped
+from simplifier.alignment.settings import Settings
+from simplifier.alignment.similarity import Space
+from simplifier.backends import load_encoder
+
+# Enough to fill batches of equal length. It bounds memory, however many documents there are.
+SENTENCES_AT_ONCE = 2000
+
+
+class Encoder(Protocol):
+    unrelated: float
+
+    def encode(self, sentences: Sequence[str]) -> np.ndarray: ...
+
+
+class Aligner:
+    def __init__(
+        self, settings: Settings | None = None, *, encoder: Encoder | None = None, classifier: Classifier | None = None
+    ) -> None:
+        self.settings, self._encoder = settings or Settings(), encoder
+        self.classifier = classifier or load_classifier()
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return self._encoder or load_encoder(self.settings.model)
+
+    def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
+        """Links between a professional document's sentences and a lay one's."""
+        return next(self.align_all([DocumentPair("", listed(source), listed(target))]))[1]
+
+    def align_all(self, documents: Iterable[DocumentPair]) -> Iterator[tuple[DocumentPair, list[Link]]]:
+        for group in _groups(documents):
+            texts = [text for each in group if not each.is_aligned for text in (each.source, each.target)]
+            sentences = list(dict.fromkeys(each for text in texts for each in text.sentences if each.strip()))
+            vectors = dict(zip(sentences, self.encoder.encode(sentences), strict=True)) if sentences else {}
+            for document in group:
+                yield document, self._links(document, vectors)
+
+    def _links(self, document: DocumentPair, vectors: dict[str, np.ndarray]) -> list[Link]:
+        source, target, unit = document.source, document.target, self.settings.unit
+        if document.is_aligned:
+            return [Link((number,), (number,), 1.0) for number in range(len(source.sentences))]
+        pairs = self._sentence_pairs(source.sentences, target.sentences, vectors)
+        if unit == "paragraph":
+            # An encoder reads only the start of a long text, so paragraphs are linked through their sentences.
+            by_score = sorted(pairs, key=lambda pair: pair[2])
+            best = {(source.paragraphs[i], target.paragraphs[j]): score for i, j, score in by_score}
+            pairs = [(i, j, score) for (i, j), score in best.items()]
+        elif self.settings.method == "paper":
+            return [Link((i,), (j,), score) for i, j, score in pairs]
+        return grouped(pairs, source.units(unit), target.units(unit))
+
+    def _sentence_pairs(
+        self, source: Sequence[str], target: Sequence[str], vectors: dict[str, np.ndarray]
+    ) -> list[ScoredPair]:
+        rows, columns = ([number for number, each in enumerate(side) if each.strip()] for side in (source, target))
+        if not rows or not columns:
+            return []
+        source, target = [source[i] for i in rows], [target[j] for j in columns]
+        score = _best_cosines if self.settings.method == "paper" else self._chances
+        scored = score(source, target, np.stack([vectors[each] for each in (*source, *target)]))
+        return [(rows[i], columns[j], min(float(value), 1.0)) for i, j, value in scored if value > self.settings.cutoff]
+
+    def _chances(self, source: Sequence[str], target: Sequence[str], vectors: np.ndarray) -> Iterable[ScoredPair]:
+        stretch = (1 - self.classifier.unrelated) / max(1 - self.encoder.unrelated, 0.01)
+        candidates, features = describe(source, target, vectors, self.settings.language, stretch)
+        return zip(candidates.source, candidates.target, self.classifier.chances(candidates, features), strict=True)
+
+
+def _best_cosines(source: Sequence[str], target: Sequence[str], vectors: np.ndarray) -> Iterable[ScoredPair]:
+    cosines = Space(vectors, len(source)).across
+    return zip(range(len(source)), cosines.argmax(1), cosines.max(1), strict=True)
+
+
+def _groups(documents: Iterable[DocumentPair]) -> Iterator[list[DocumentPair]]:
+    group: list[DocumentPair] = []
+    size = 0
+    for document in documents:
+        group.append(document)
+        size += len(document.source.sentences) + len(document.target.sentences)
+        if size >= SENTENCES_AT_ONCE:
+            yield group
+            group, size = [], 0
+    yield group

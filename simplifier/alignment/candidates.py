@@ -1,0 +1,85 @@
+"""The few pairs of sentences that are worth scoring, which keeps long documents quick and small."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+BEST_OF_EACH = 3
+_LINES_PER_BLOCK = 500
+
+
+@dataclass(frozen=True)
+class Side:
+    """The candidates as one document sees them: each has a sentence `own` here and a sentence `other` there."""
+
+    own: np.ndarray
+    other: np.ndarray
+    wording: np.ndarray
+    """The same number wherever `other` has the same text."""
+    size: int
+    other_size: int
+
+    def best(self, values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
+        """For each sentence, its candidate of the highest value, or -1."""
+        eligible = np.arange(len(values)) if among is None else np.flatnonzero(among)
+        ranked = eligible[np.lexsort((-values[eligible], self.own[eligible]))]
+        sentences, first = np.unique(self.own[ranked], return_index=True)
+        best = np.full(self.size, -1)
+        best[sentences] = ranked[first]
+        return best
+
+    def rivals(self, values: np.ndarray) -> np.ndarray:
+        """For each candidate, the best other one of its sentence, or -1. A copy of the same text is no rival."""
+        best = self.best(values)[self.own]
+        differs = self.wording != self.wording[best]
+        return np.where(differs, best, self.best(values, differs)[self.own])
+
+
+def value_at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Zero for the place -1."""
+    return np.append(values, 0)[places]
+
+
+class Candidates:
+    def __init__(self, similarities: Sequence[np.ndarray], sentences: Sequence[str]) -> None:
+        sources, targets = self.shape = similarities[0].shape
+        best_targets = np.concatenate(list(_best_columns(similarities)))
+        best_sources = np.concatenate(list(_best_columns([each.T for each in similarities])))
+        mutual = np.flatnonzero(best_sources[best_targets[:, 0], 0] == np.arange(sources))
+        found = [
+            self._keys(np.arange(sources)[:, None], best_targets),
+            self._keys(best_sources, np.arange(targets)[:, None]),
+            # A sentence that was split or freely reworded shares little with its partner, but lies beside a sure link.
+            *(self._keys(mutual + i, best_targets[mutual, 0] + j) for i, j in product((-1, 0, 1), repeat=2)),
+        ]
+        self.keys = np.setdiff1d(np.concatenate([each.ravel() for each in found]), [-1])
+        self.source, self.target = np.divmod(self.keys, targets)
+        numbers: dict[str, int] = {}
+        wording = np.array([numbers.setdefault(each, len(numbers)) for each in sentences])
+        self.sides = (
+            Side(self.source, self.target, wording[sources + self.target], sources, targets),
+            Side(self.target, self.source, wording[self.source], targets, sources),
+        )
+
+    def _keys(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        inside = (source >= 0) & (source < self.shape[0]) & (target >= 0) & (target < self.shape[1])
+        return np.where(inside, source * self.shape[1] + target, -1)
+
+    def moved(self, down: int, right: int) -> np.ndarray:
+        """For each candidate, the one that many sentences further on in each document, or -1."""
+        keys = self._keys(self.source + down, self.target + right)
+        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, places, -1)
+
+
+def _best_columns(similarities: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+    rows, columns = similarities[0].shape
+    kept = min(BEST_OF_EACH, columns)
+    for start in range(0, rows, _LINES_PER_BLOCK):
+        total = np.sum([each[start : start + _LINES_PER_BLOCK] for each in similarities], axis=0)
+        # Of a sentence's many copies, those at the same place in the document come first.
+        total -= 1e-3 * np.abs(np.arange(start, start + len(total))[:, None] / rows - np.arange(columns) / columns)
+        best = np.argpartition(-total, kept - 1)[:, :kept]
+        yield np.take_along_axis(best, np.argsort(-np.take_along_axis(total, best, 1)), 1)

@@ -1,0 +1,69 @@
+"""What the texts say about each candidate: how alike its sentences are, and whether either has a better partner."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from simplifier.alignment.candidates import Candidates, Side, value_at
+from simplifier.alignment.similarity import Space, Wording, paired_products, unit_rows
+
+# Openings that carry on from the sentence before, as the second half of a split sentence does.
+_CONTINUES = re.compile(
+    r"\W*(?:it|its|they|their|this|these|those|that|both|also|and|but|however|for example|then|so|"
+    r"est[aeo]s?|es[aeo]s?|ell[ao]s?|también|además|pero|y|sin embargo|por ejemplo|es decir)\b(?! (?:study|estudio))",
+    re.I,
+)
+
+
+def describe(
+    source: Sequence[str], target: Sequence[str], vectors: np.ndarray, language: str, stretch: float = 1
+) -> tuple[Candidates, np.ndarray]:
+    """The candidates, and a row of features for each. `vectors` are the source's embeddings and then the target's."""
+    sentences, sources = [*source, *target], len(source)
+    wording = Wording(sentences, language)
+    spaces = (
+        Space(vectors, sources, stretch),
+        Space(unit_rows(wording.letters), sources),
+        Space(unit_rows(wording.stems), sources),
+    )
+    candidates = Candidates([space.across for space in spaces], sentences)
+    ends = candidates.source, sources + candidates.target
+    lengths = np.log([len(each) + 5 for each in sentences])
+    continues = np.array([bool(_CONTINUES.match(each)) for each in sentences])
+    likeness = [space.across[candidates.source, candidates.target] for space in spaces]
+    columns = [
+        *likeness,
+        *(each[end] for each in (lengths, continues) for end in ends),
+        np.abs(lengths[ends[0]] - lengths[ends[1]]),
+        *_coverage(wording.stems, *ends),
+        *_coverage(wording.numbers, *ends),
+    ]
+    for side, offset in zip(candidates.sides, (sources, 0), strict=True):
+        rivals = side.rivals(np.sum(likeness, axis=0))
+        columns += [rivals < 0, value_at(lengths[offset + side.other], rivals)]
+        for space, values in zip(spaces, likeness, strict=True):
+            columns += _against_rivals(space, values, side, rivals, offset, lengths)
+    return candidates, np.column_stack(columns).astype(np.float32)
+
+
+def _coverage(weights: Any, source: np.ndarray, target: np.ndarray) -> Iterator[np.ndarray]:
+    """How much of each sentence the other one has: as a share, as an amount, and the amount that it lacks."""
+    totals, present = weights.sum(1), weights.sign()
+    for own, other in ((source, target), (target, source)):
+        shared = paired_products(weights, present, own, other)
+        yield from (shared / np.maximum(totals[own], 1e-9), np.log1p(shared), np.log1p(np.abs(totals[own] - shared)))
+
+
+def _against_rivals(
+    space: Space, values: np.ndarray, side: Side, rivals: np.ndarray, offset: int, lengths: np.ndarray
+) -> list[np.ndarray]:
+    """The margin to the best other partner, how alike the two partners are, and what this one adds to that one."""
+    partner, rival = offset + side.other, offset + side.other[rivals]
+    alike = np.where(rivals < 0, 0, space.between(partner, rival))
+    share = 1 / (1 + np.exp((lengths[rival] - lengths[partner]) / 2))
+    joint_length = np.sqrt(np.maximum(1 - 2 * share * (1 - share) * (1 - alike), 1e-6))
+    joint = (share * values + (1 - share) * value_at(values, rivals)) / joint_length
+    gain = joint - np.maximum(values, value_at(values, rivals))
+    return [values - value_at(values, side.rivals(values)), alike, np.where(rivals < 0, 0, gain)]

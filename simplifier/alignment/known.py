@@ -1,0 +1,111 @@
+"""Documents whose links are known, and rearrangements of them that show the classifier other kinds of text."""
+
+import json
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Known:
+    language: str
+    source: list[str]
+    target: list[str]
+    links: frozenset[Pair]
+
+    def arranged(self, source: Iterable[int] | None = None, target: Iterable[int] | None = None) -> "Known":
+        """With these sentences only, in this order."""
+        rows, columns = (
+            {old: new for new, old in enumerate(range(len(sentences)) if order is None else order)}
+            for order, sentences in ((source, self.source), (target, self.target))
+        )
+        links = frozenset((rows[i], columns[j]) for i, j in self.links if i in rows and j in columns)
+        return Known(self.language, [self.source[i] for i in rows], [self.target[j] for j in columns], links)
+
+
+def read_known(path: Path, language: str) -> list[Known]:
+    """One JSON object a line, with `source` and `target` sentences and `links` as pairs of their numbers."""
+    records = map(json.loads, path.read_bytes().splitlines())
+    return [Known(language, each["source"], each["target"], frozenset(map(tuple, each["links"]))) for each in records]
+
+
+def concatenated(documents: Sequence[Known]) -> Known:
+    source: list[str] = []
+    target: list[str] = []
+    links: set[Pair] = set()
+    for each in documents:
+        links |= {(len(source) + i, len(target) + j) for i, j in each.links}
+        source += each.source
+        target += each.target
+    return Known(documents[0].language, source, target, frozenset(links))
+
+
+def lengthened(documents: Sequence[Known], count: int) -> list[Known]:
+    return [concatenated(documents[start : start + count]) for start in range(0, len(documents), count)]
+
+
+def shuffled(document: Known, rng: random.Random) -> Known:
+    return document.arranged(target=rng.sample(range(len(document.target)), len(document.target)))
+
+
+def in_order(document: Known, rng: random.Random) -> Known:
+    partners = {j: i for i, j in sorted(document.links)}
+    places = [partners.get(j, rng.uniform(-1, len(document.source))) for j in range(len(document.target))]
+    return document.arranged(target=sorted(range(len(places)), key=places.__getitem__))
+
+
+def with_moved_section(document: Known, rng: random.Random) -> Known:
+    start, middle, stop = sorted(rng.randint(0, len(document.target)) for _ in range(3))
+    order = [*range(start), *range(middle, stop), *range(start, middle), *range(stop, len(document.target))]
+    return document.arranged(target=order)
+
+
+def fully_partnered(document: Known) -> Known:
+    return document.arranged(sorted({i for i, _ in document.links}), sorted({j for _, j in document.links}))
+
+
+def thinned(document: Known, rng: random.Random) -> Known:
+    """From a sentence or two a side to a long document with a short summary."""
+    sizes = len(document.source), len(document.target)
+    return document.arranged(*(sorted(rng.sample(range(size), rng.randint(1, size))) for size in sizes))
+
+
+def unpartnered(document: Known, rng: random.Random) -> Known:
+    """Two sides on one subject that say different things."""
+    dropped = {i for i, _ in sorted(document.links) if rng.random() < 0.5}
+    left_alone = {j for i, j in document.links if i not in dropped}
+    return document.arranged(
+        (i for i in range(len(document.source)) if i not in dropped),
+        (j for j in range(len(document.target)) if j not in left_alone),
+    )
+
+
+def mirrored(document: Known) -> Known:
+    """Its splits become merges, which the public data has almost none of."""
+    return Known(document.language, document.target, document.source, frozenset((j, i) for i, j in document.links))
+
+
+def with_merge(document: Known, rng: random.Random) -> Known:
+    """The lay versions of two neighbouring sentences become one sentence."""
+    partners = {i: j for i, j in sorted(document.links) if sum(k == i for k, _ in document.links) == 1}
+    if not (mergeable := [i for i in partners if partners.get(i + 1, partners[i]) != partners[i]]):
+        return document
+    i = rng.choice(mergeable)
+    first, second = partners[i], partners[i + 1]
+    target, tail = list(document.target), document.target[second]
+    target[first] = f"{target[first].rstrip('.')}, {tail[:1].lower()}{tail[1:]}"
+    merged = replace(document, target=target, links=document.links | {(i + 1, first)})
+    return merged.arranged(target=(j for j in range(len(target)) if j != second))
+
+
+def rearrangements(documents: Sequence[Known], rng: random.Random) -> Iterator[Known]:
+    """Of documents in one language. None shares a sentence with any document that is not given."""
+    for each in documents:
+        ordered = in_order(each, rng)
+        yield from (thinned(each, rng), with_merge(each, rng))
+        yield rng.choice([shuffled(each, rng), ordered, with_moved_section(ordered, rng)])
+        yield rng.choice([fully_partnered(each), unpartnered(each, rng), mirrored(each)])
+    yield from lengthened(documents, 40)

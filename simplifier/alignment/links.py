@@ -1,0 +1,33 @@
+"""From scored pairs to links of one to one, one to two and two to one."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+ScoredPair = tuple[int, int, float]
+
+
+class Link(NamedTuple):
+    source: tuple[int, ...]
+    target: tuple[int, ...]
+    score: float
+
+
+def joined(units: Sequence[str], numbers: Iterable[int]) -> str:
+    return " ".join(units[number] for number in numbers)
+
+
+def grouped(pairs: Iterable[ScoredPair], source: Sequence[str], target: Sequence[str]) -> list[Link]:
+    """The best pairs first, each text in one link at most. A link scores as its weakest pair."""
+    by_source: dict[int, Link] = {}
+    by_target: dict[int, Link] = {}
+    for i, j, score in sorted(pairs, key=lambda pair: (-pair[2], abs(pair[0] / len(source) - pair[1] / len(target)))):
+        if i in by_source and j in by_target:
+            continue
+        old = by_source.get(i) or by_target.get(j) or Link((), (), score)
+        link = Link(tuple(sorted({*old.source, i})), tuple(sorted({*old.target, j})), score)
+        size = len(link.source) + len(link.target)
+        # A second copy of a sentence adds nothing to a link.
+        if size <= 3 and size == len({source[k] for k in link.source}) + len({target[k] for k in link.target}):
+            by_source.update(dict.fromkeys(link.source, link))
+            by_target.update(dict.fromkeys(link.target, link))
+    return sorted(set(by_source.values()))

@@ -1,0 +1,33 @@
+"""All that is needed to align again. Reading it loads no model."""
+
+from dataclasses import dataclass
+
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+METHODS = {"learned": "Our aligner", "paper": "CLARA-MeD: the best cosine of each professional sentence"}
+UNITS = {"sentence": "Sentences", "paragraph": "Paragraphs"}
+THRESHOLDS = {"learned": 0.45, "paper": 0.6}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`model` is a sentence-transformers name or folder. `threshold` is the score that a link must exceed."""
+
+    language: str = "en"
+    method: str = "learned"
+    unit: str = "sentence"
+    model: str = DEFAULT_ENCODER
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("language", LANGUAGES), ("method", METHODS), ("unit", UNITS)):
+            if getattr(self, name) not in allowed:
+                raise InputError(f"The {name} must be one of {', '.join(allowed)}.")
+        if not 0 < self.cutoff < 1:
+            raise InputError("The threshold must be between 0 and 1.")
+
+    @property
+    def cutoff(self) -> float:
+        return THRESHOLDS[self.method] if self.threshold is None else self.threshold

@@ -1,0 +1,128 @@
+"""Sentence embeddings from any sentence-transformers model.
+
+Sentences are batched by their number of tokens, and a repeated one is encoded once. int8 or bfloat16 is used where the
+processor is fast at it and a probe shows that this model gives the same vectors with it.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from sentence_transformers import SentenceTransformer
+from transformers.utils import logging
+
+from simplifier.backends import pretrained
+from simplifier.backends.causal import has_fast_bfloat16
+from simplifier.backends.revision import revision_of
+from simplifier.errors import UnavailableError
+
+TOKENS_PER_BATCH = 1024
+REMEMBERED_SENTENCES = 20_000
+_LEAST_AGREEMENT = 0.99
+# Model-written. No two of them say the same.
+_PROBE = (
+    "The tumour was removed under general anaesthesia.",
+    "Keep the tablets away from children.",
+    "Half of the participants were older than 65 years.",
+    "A cough that lasts for weeks should be checked.",
+    "No conduzca si nota sueño o mareo.",
+    "La biopsia mostró una inflamación crónica del hígado.",
+)
+
+
+class Int8Linear(torch.nn.Module):
+    """A linear layer with a scale for each token and each output, since one for all loses to a few large values."""
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        weight, scales = _quantized(layer.weight.detach())
+        self.weight, self.scales = weight.T.contiguous(), scales.T
+        self.bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias.detach()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        tokens, scales = _quantized(inputs.reshape(-1, inputs.shape[-1]))
+        outputs = torch._int_mm(tokens, self.weight).float().mul_(scales)
+        return torch.addcmul(self.bias, outputs, self.scales, out=outputs).view(*inputs.shape[:-1], -1)
+
+
+def _quantized(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    scales = rows.abs().amax(1, keepdim=True).clamp_min_(1e-8).div_(127)
+    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
+
+
+def _to_int8(network: Any) -> None:
+    for parent in list(network.modules()):
+        for name, layer in parent.named_children():
+            if type(layer) is torch.nn.Linear:
+                setattr(parent, name, Int8Linear(layer))
+
+
+def _fastest_precision() -> tuple[str, Callable[[Any], object]] | None:
+    if not torch.cuda.is_available() and any(map(torch.cpu.get_capabilities().get, ("avx512_vnni", "avx_vnni"))):
+        return "int8", _to_int8
+    return ("bfloat16", lambda network: network.to(torch.bfloat16)) if has_fast_bfloat16() else None
+
+
+def open_network(name: str) -> Any:
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        # A model's own code is never run.
+        return SentenceTransformer(name, device=str(pretrained.device()), trust_remote_code=False).float()
+    except (OSError, ValueError, ImportError) as error:
+        raise UnavailableError(
+            f"The sentence encoder {name} could not be downloaded or opened. Check its name and the connection to "
+            "huggingface.co and run this again, or copy the model's folder to this machine and name that folder. "
+            f"({str(error).splitlines()[0]})"
+        ) from error
+
+
+class SentenceEncoder:
+    def __init__(self, name: str, *, exact: bool = False) -> None:
+        self.network, self.precision = open_network(name), "float32"
+        self.revision = revision_of(name)
+        self._remembered: OrderedDict[str, np.ndarray] = OrderedDict()
+        probe = self._embed(_PROBE)
+        self.unrelated = float((probe @ probe.T)[np.triu_indices(len(probe), 1)].mean())
+        """The cosine that this model gives to sentences with nothing in common but medicine."""
+        if not exact and (fastest := _fastest_precision()):
+            if self._agrees(fastest[1], probe):
+                self.precision = fastest[0]
+            else:
+                self.network = open_network(name)
+
+    def _agrees(self, convert: Callable[[Any], object], exact: np.ndarray) -> bool:
+        try:
+            convert(self.network)
+            return bool((self._embed(_PROBE) * exact).sum(1).min() > _LEAST_AGREEMENT)
+        except (RuntimeError, ValueError, TypeError, AttributeError):  # Some architectures read a layer's weights.
+            return False
+
+    def encode(self, sentences: Sequence[str]) -> np.ndarray:
+        """A unit vector for each of one or more sentences."""
+        new = [each for each in dict.fromkeys(sentences) if each not in self._remembered]
+        for batch in self._batches(new):
+            self._remembered.update(zip(batch, map(np.copy, self._embed(batch)), strict=True))
+        vectors = np.stack([self._remembered[each] for each in sentences])
+        for each in sentences:
+            self._remembered.move_to_end(each)
+        while len(self._remembered) > REMEMBERED_SENTENCES:
+            self._remembered.popitem(last=False)
+        return vectors
+
+    def _batches(self, sentences: list[str]) -> Iterator[list[str]]:
+        ordered = sorted(((self._tokens(each), each) for each in sentences), reverse=True)
+        start = 0
+        while start < len(ordered):
+            size = max(TOKENS_PER_BATCH // ordered[start][0], 1)
+            yield [sentence for _, sentence in ordered[start : start + size]]
+            start += size
+
+    def _tokens(self, sentence: str) -> int:
+        return max(min(len(self.network.tokenizer.encode(sentence)), self.network.max_seq_length or 512), 1)
+
+    def _embed(self, batch: Sequence[str]) -> np.ndarray:
+        vectors = self.network.encode(list(batch), batch_size=len(batch), convert_to_tensor=True, show_progress_bar=False)
+        return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
