@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -79,8 +80,8 @@ class Aligner:
 
 
 def _best_cosines(source: Sequence[str], target: Sequence[str], vectors: np.ndarray) -> Iterable[ScoredPair]:
-    cosines = Space(vectors, len(source)).across
-    return zip(range(len(source)), cosines.argmax(1), cosines.max(1), strict=True)
+    rows = chain.from_iterable(Space(vectors).across(range(len(source)), range(len(source), len(vectors))))
+    return ((i, int(cosines.argmax()), cosines.max()) for i, cosines in enumerate(rows))
 
 
 def _groups(documents: Iterable[DocumentPair]) -> Iterator[list[DocumentPair]]:

@@ -6,8 +6,9 @@ from itertools import product
 
 import numpy as np
 
-BEST_OF_EACH = 3
-_LINES_PER_BLOCK = 500
+from simplifier.alignment.similarity import ROWS_PER_BLOCK, Space
+
+BEST_OF_EACH = 4
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,13 @@ def value_at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 class Candidates:
-    def __init__(self, similarities: Sequence[np.ndarray], sentences: Sequence[str]) -> None:
-        sources, targets = self.shape = similarities[0].shape
-        best_targets = np.concatenate(list(_best_columns(similarities)))
-        best_sources = np.concatenate(list(_best_columns([each.T for each in similarities])))
+    def __init__(self, spaces: Sequence[Space], sentences: Sequence[str], sources: int) -> None:
+        """`sentences` are the source's and then the target's."""
+        targets = len(sentences) - sources
+        self.shape = sources, targets
+        rows, columns = range(sources), range(sources, len(sentences))
+        best_targets = np.concatenate(list(_best_columns(spaces, rows, columns)))
+        best_sources = np.concatenate(list(_best_columns(spaces, columns, rows)))
         mutual = np.flatnonzero(best_sources[best_targets[:, 0], 0] == np.arange(sources))
         found = [
             self._keys(np.arange(sources)[:, None], best_targets),
@@ -74,12 +78,12 @@ class Candidates:
         return np.where(self.keys[places] == keys, places, -1)
 
 
-def _best_columns(similarities: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    rows, columns = similarities[0].shape
-    kept = min(BEST_OF_EACH, columns)
-    for start in range(0, rows, _LINES_PER_BLOCK):
-        total = np.sum([each[start : start + _LINES_PER_BLOCK] for each in similarities], axis=0)
+def _best_columns(spaces: Sequence[Space], rows: range, columns: range) -> Iterator[np.ndarray]:
+    kept = min(BEST_OF_EACH, len(columns))
+    for number, blocks in enumerate(zip(*(space.across(rows, columns) for space in spaces), strict=True)):
+        total = np.sum(blocks, axis=0)
         # Of a sentence's many copies, those at the same place in the document come first.
-        total -= 1e-3 * np.abs(np.arange(start, start + len(total))[:, None] / rows - np.arange(columns) / columns)
+        places = (number * ROWS_PER_BLOCK + np.arange(len(total))) / len(rows)
+        total -= 1e-3 * np.abs(places[:, None] - np.arange(len(columns)) / len(columns))
         best = np.argpartition(-total, kept - 1)[:, :kept]
         yield np.take_along_axis(best, np.argsort(-np.take_along_axis(total, best, 1)), 1)

@@ -9,6 +9,7 @@ import numpy as np
 from simplifier.alignment.candidates import Candidates, Side, value_at
 from simplifier.alignment.similarity import Space, Wording, paired_products, unit_rows
 
+_USUAL_COSINE = 0.35
 # Openings that carry on from the sentence before, as the second half of a split sentence does.
 _CONTINUES = re.compile(
     r"\W*(?:it|its|they|their|this|these|those|that|both|also|and|but|however|for example|then|so|"
@@ -23,22 +24,22 @@ def describe(
     """The candidates, and a row of features for each. `vectors` are the source's embeddings and then the target's."""
     sentences, sources = [*source, *target], len(source)
     wording = Wording(sentences, language)
-    spaces = (
-        Space(vectors, sources, stretch),
-        Space(unit_rows(wording.letters), sources),
-        Space(unit_rows(wording.stems), sources),
-    )
-    candidates = Candidates([space.across for space in spaces], sentences)
+    spaces = [Space(vectors, stretch), *(Space(unit_rows(each)) for each in (wording.letters, wording.glossed))]
+    candidates = Candidates(spaces, sentences, sources)
     ends = candidates.source, sources + candidates.target
     lengths = np.log([len(each) + 5 for each in sentences])
     continues = np.array([bool(_CONTINUES.match(each)) for each in sentences])
-    likeness = [space.across[candidates.source, candidates.target] for space in spaces]
+    likeness = [space.between(*ends) for space in spaces]
     columns = [
         *likeness,
+        *(np.sqrt(each) for each in likeness[1:]),
+        *_background(spaces[0], likeness[0], ends, sources),
         *(each[end] for each in (lengths, continues) for end in ends),
         np.abs(lengths[ends[0]] - lengths[ends[1]]),
         *_coverage(wording.stems, *ends),
+        *_coverage(wording.glossed, *ends),
         *_coverage(wording.numbers, *ends),
+        np.full(len(ends[0]), language == "es"),
     ]
     for side, offset in zip(candidates.sides, (sources, 0), strict=True):
         rivals = side.rivals(np.sum(likeness, axis=0))
@@ -46,6 +47,13 @@ def describe(
         for space, values in zip(spaces, likeness, strict=True):
             columns += _against_rivals(space, values, side, rivals, offset, lengths)
     return candidates, np.column_stack(columns).astype(np.float32)
+
+
+def _background(space: Space, cosines: np.ndarray, ends: Sequence[np.ndarray], sources: int) -> Iterator[np.ndarray]:
+    """How near each sentence is to the rest of the other document. Short and rare terms are near to everything."""
+    for end, others in zip(ends, (range(sources, len(space.vectors)), range(sources)), strict=True):
+        yield (space.to_mean(others)[end] * len(others) - cosines + _USUAL_COSINE) / len(others)
+        yield np.full(len(end), np.log(min(len(others), 100)))
 
 
 def _coverage(weights: Any, source: np.ndarray, target: np.ndarray) -> Iterator[np.ndarray]:

@@ -6,35 +6,42 @@ is in the corpus.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from wordfreq import zipf_frequency
 
+from simplifier.vocabulary.lexicon import load_lexicon
+from simplifier.vocabulary.matching import Vocabulary
+
 STEM_LETTERS = 5
-_ROWS_PER_BLOCK = 500
+ROWS_PER_BLOCK = 250
+_PAIRS_PER_BLOCK = 5000
 _WORD = re.compile(r"\d+(?:[.,·]\d+)*|[^\W\d_]+")
 
 
 class Space:
-    """A unit vector for each sentence, the source's first. `stretch` scales each cosine's distance from 1."""
+    """A unit vector for each sentence. `stretch` scales each cosine's distance from 1."""
 
-    def __init__(self, vectors: Any, sources: int, stretch: float = 1) -> None:
+    def __init__(self, vectors: Any, stretch: float = 1) -> None:
         self.vectors, self.stretch = vectors, stretch
-        self.across = np.empty((sources, vectors.shape[0] - sources), dtype=np.float32)
-        """The cosine of each source with each target."""
-        targets = vectors[sources:].T
-        for start in range(0, sources, _ROWS_PER_BLOCK):
-            block = vectors[start : min(start + _ROWS_PER_BLOCK, sources)] @ targets
-            self.across[start : start + _ROWS_PER_BLOCK] = self._scaled(
-                block.toarray() if sparse.issparse(block) else block
-            )
+
+    def across(self, rows: range, columns: range) -> Iterator[np.ndarray]:
+        """The cosine of each of some sentences with each of others, a few rows at a time."""
+        others = self.vectors[columns.start : columns.stop].T
+        for start in rows[::ROWS_PER_BLOCK]:
+            block = self.vectors[start : min(start + ROWS_PER_BLOCK, rows.stop)] @ others
+            yield self._scaled(block.toarray() if sparse.issparse(block) else block)
 
     def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return self._scaled(paired_products(self.vectors, self.vectors, first, second))
+
+    def to_mean(self, others: range) -> np.ndarray:
+        """Each sentence's mean cosine with some sentences."""
+        return self._scaled(self.vectors @ self.vectors[others.start : others.stop].mean(0))
 
     def _scaled(self, cosines: np.ndarray) -> np.ndarray:
         return 1 - (1 - cosines) * self.stretch
@@ -42,19 +49,35 @@ class Space:
 
 def paired_products(left: Any, right: Any, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The dot product of row `first[k]` of `left` and row `second[k]` of `right`, for each k."""
-    parts = (slice(start, start + 10 * _ROWS_PER_BLOCK) for start in range(0, len(first), 10 * _ROWS_PER_BLOCK))
+    parts = (slice(start, start + _PAIRS_PER_BLOCK) for start in range(0, len(first), _PAIRS_PER_BLOCK))
     return np.concatenate([(left[first[part]] * right[second[part]]).sum(1) for part in parts])
 
 
 class Wording:
-    """Sentences as weighted stems, letter sequences and numbers."""
+    """Sentences as weighted letter sequences, stems and numbers. `glossed` has the stems of their terms' lay forms too."""
 
     def __init__(self, sentences: Sequence[str], language: str) -> None:
-        used, words = _incidence(_WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in sentences)
-        rarity = sparse.diags_array([_rarity(word, language) for word in words], shape=(len(words),) * 2, dtype=float)
-        self.stems = _by_specificity((used @ rarity @ _incidence([_stem(word)] for word in words)[0]).sqrt())
-        self.letters = _by_specificity((used @ rarity @ _incidence(map(_letter_sequences, words))[0]).sqrt())
-        self.numbers = used[:, [number for number, word in enumerate(words) if word[0].isdigit()]]
+        glosses = [_lay_words(each, language) for each in sentences]
+        used, words = _incidence(
+            _WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in (*sentences, *glosses)
+        )
+        weighted = (used * np.array([_rarity(word, language) for word in words])).tocsr()
+        own, lay = weighted[: len(sentences)], weighted[len(sentences) :]
+        stems = _incidence([_stem(word)] for word in words)[0]
+        self.letters = _by_specificity((own @ _incidence(map(_letter_sequences, words))[0]).sqrt())
+        self.stems = _by_specificity((own @ stems).sqrt())
+        self.glossed = _by_specificity((own.maximum(lay) @ stems).sqrt())
+        self.numbers = used[: len(sentences), [number for number, word in enumerate(words) if word[0].isdigit()]]
+
+
+@cache
+def _lexicon(language: str) -> Vocabulary:
+    return Vocabulary([load_lexicon(language)])
+
+
+def _lay_words(sentence: str, language: str) -> str:
+    labels = " ".join(label for match in _lexicon(language).find(sentence) for label in match.entry.labels)
+    return re.sub(r"\(.*?\)", "", labels)  # Brackets in a label hold its grammar.
 
 
 def unit_rows(weights: Any) -> Any:
