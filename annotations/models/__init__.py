@@ -1,3 +1,4 @@
+from annotations.models import review
 from annotations.models.accounts import Credential, User
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
 from annotations.models.datasets import Dataset, Output, Sentence, System, Upload
@@ -44,4 +45,5 @@ __all__ = [
     "User",
     "Withdrawal",
     "Worker",
+    "review",
 ]

@@ -1,7 +1,6 @@
 """What every Worker's page shares. Their secret is in its path, so it needs no session and no CSRF token."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 from urllib.parse import quote
@@ -12,29 +11,13 @@ from django.utils.translation import gettext, override
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
-from django_scopes import scope, scopes_disabled
 
-from annotations.access import NotFound
+from annotations.access import NotFound, access_by_link
 from annotations.actions.admission import WorkerIdTaken
 from annotations.models import Entrance, Study
 from simplifier.errors import InputError, UnavailableError
 
 View = Callable[..., HttpResponse]
-
-
-@contextmanager
-def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
-    """The Study that a judging link opens, and the Entrance if it is one. Drafts and simulated Studies have no link."""
-    with scopes_disabled():
-        study = Study.objects.filter(token=token).first()
-        entrance = (
-            None if study else Entrance.objects.filter(token=token, revoked=False).select_related("study").first()
-        )
-    study = entrance.study if entrance else study
-    if study is None or study.simulated or study.state == Study.State.DRAFT or study.imported_digest:
-        raise NotFound("This judging link is not valid.")
-    with scope(project=study.project_id):
-        yield study, entrance
 
 
 def worker_page(view: View) -> View:

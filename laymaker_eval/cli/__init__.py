@@ -4,7 +4,19 @@ import sys
 
 import click
 
-from laymaker_eval.cli import crowd, datasets, files, projects, routes, serve, studies, train, vocabularies, workers
+from laymaker_eval.cli import (
+    crowd,
+    datasets,
+    files,
+    projects,
+    review,
+    routes,
+    serve,
+    studies,
+    train,
+    vocabularies,
+    workers,
+)
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -29,6 +41,7 @@ for command in (
     projects.user,
     datasets.dataset,
     datasets.job,
+    review.review,
     studies.study,
     crowd.crowd,
     routes.link,

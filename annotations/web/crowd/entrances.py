@@ -2,11 +2,11 @@
 
 from django.conf import settings
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from annotations.actions import entrances
-from annotations.crowd_downloads import batch_response
+from annotations.downloads import batch_response
 from annotations.models import Entrance, Role, Route, Study
 from annotations.platforms import PLATFORMS
 from annotations.platforms.mturk.client import CLOSURE_NOTICE
@@ -52,5 +52,5 @@ def revoke(request: HttpRequest, entrance: Entrance) -> HttpResponse:
 
 
 @member_page(Study, GET=Role.RESEARCHER)
-def batch_files(request: HttpRequest, study: Study) -> HttpResponse:
+def batch_files(request: HttpRequest, study: Study) -> HttpResponseBase:
     return batch_response(study)
