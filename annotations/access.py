@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.db.models import Model, QuerySet
+from django.utils.translation import gettext_noop
 from django_scopes import scope, scopes_disabled
 
 from annotations.models import Dataset, Entrance, Membership, Project, Role, Route, Study, System, User
+from annotations.models.corpora import Corpus
 from annotations.models.review import Queue, Reviewer, Sample
 from simplifier.errors import InputError
 
@@ -32,7 +34,7 @@ def access(user: User, model: type[Row], pk: int, role: Role) -> Iterator[Row]:
     """Fetch a Project or one of its rows for a member with at least `role`, and scope all queries to that Project."""
     with scopes_disabled():
         rows = model._default_manager.filter(pk=pk)
-        row = (rows.filter(ready=True) if model in (Dataset, System, Sample, Queue) else rows).first()
+        row = (rows.filter(ready=True) if model in (Dataset, System, Sample, Queue, Corpus) else rows).first()
     held = role_of(user, project_id_of(row)) if row else None
     if row is None or held is None or not held.includes(role):
         raise NotFound(f"There is no {model._meta.verbose_name} {pk} that you may use as {role.value}.")
@@ -63,8 +65,8 @@ def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
 def access_by_invitation(token: str) -> Iterator[Reviewer]:
     """The Reviewer whose link this is. A member's link ends when they leave the Project."""
     with scopes_disabled():
-        reviewer = Reviewer.objects.filter(token=token).select_related("queue__dataset", "user").first()
+        reviewer = Reviewer.objects.filter(token=token).select_related("queue__dataset", "queue__corpus", "user").first()
     if reviewer is None or not reviewer.has_link or (reviewer.user and not role_of(reviewer.user, reviewer.project_id)):
-        raise NotFound("This link has expired or been replaced. Ask whoever invited you for a new one.")
+        raise NotFound(gettext_noop("This link has expired or been replaced. Ask whoever invited you for a new one."))
     with scope(project=reviewer.project_id):
         yield reviewer

@@ -6,13 +6,16 @@ from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from annotations.models import Dataset, Study
+from annotations.models.corpora import Corpus
 from annotations.models.review import Queue
 from annotations.queries.batch_files import batch_archive
+from annotations.queries.corpora.pairs import export_pairs
 from annotations.queries.pairs import export_judgements
 from annotations.queries.review.export import export_dataset
 from annotations.queries.review.items import export_reviews
 
 _CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8", "zip": "application/zip"}
+_CORPUS_TYPES = {"jsonl": _CONTENT_TYPES["jsonl"], "tsv": "text/tab-separated-values; charset=utf-8"}
 _STUDY_FILES = {"jsonl": "judgements.jsonl", "csv": "judgements.csv", "gain": "gain-table.csv"}
 
 
@@ -40,8 +43,13 @@ def dataset_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
     return _attachment(f"dataset-{dataset.pk}.{format}", export_dataset(dataset, format))
 
 
-def _attachment(filename: str, content: Iterator[bytes]) -> StreamingHttpResponse:
-    content_type = _CONTENT_TYPES.get(filename.rpartition(".")[2])
+def corpus_response(corpus: Corpus, format: str, *, unreviewed: bool = False) -> StreamingHttpResponse:
+    filename = f"{'unreviewed-links' if unreviewed else 'aligned'}.{format}"
+    return _attachment(filename, export_pairs(corpus, format, unreviewed=unreviewed), _CORPUS_TYPES)
+
+
+def _attachment(filename: str, content: Iterator[bytes], types: dict[str, str] = _CONTENT_TYPES) -> StreamingHttpResponse:
+    content_type = types.get(filename.rpartition(".")[2])
     if content_type is None:
         raise Http404
     headers = {"Content-Disposition": content_disposition_header(True, filename)}

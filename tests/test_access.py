@@ -7,23 +7,28 @@ from django.urls import get_resolver
 from django_scopes import ScopeError, scope
 
 from annotations.actions import accounts
+from annotations.actions.corpora.importing import import_corpus
 from annotations.actions.datasets import store_upload
 from annotations.actions.entrances import add_panel
 from annotations.actions.projects import create_project, set_role
 from annotations.actions.review.queues import invite
 from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
+from annotations.files.corpora import read_corpus_file
 from annotations.models import Credential, Role, Study, Term
 from annotations.models.review import Abbreviation
+from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError
 from tests.support.paid import start
 from tests.test_studies import join
 
+PAIR = b"SOURCE\tTARGET\nEdema.\tSwelling."
 PUBLIC = {
     "api/",
     "judge/<slug:token>/",
     "judge/<slug:token>/<slug:secret>/",
     "review/<slug:token>/",
+    "review/<slug:token>/discussion/",
     "healthz",
     "sign-in/",
     "sign-in/<slug:secret>/",
@@ -74,12 +79,14 @@ def test_only_members_with_the_role_get_in(route, make, project, api_for, mturk)
         "samples": sample,
         "queues": sample.queues.first(),
         "reviewers": invite(sample.queues.first(), name="Reviewer"),
+        "corpora": import_corpus(project=project, files=read_corpus_file("a.tsv", PAIR), settings=Settings()),
         "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
     }
     is_api = route.startswith("api/")
     pk = rows[route.removeprefix("api/").split("/")[0]].pk
+    kind = "jsonl" if "corpora/" in route else "csv"
     path = "/" + re.sub(
-        "<slug:.*?>", "csv", route.replace("<int:pk>", str(pk)).replace("<slug:pseudonym>", worker.pseudonym)
+        "<slug:.*?>", kind, route.replace("<int:pk>", str(pk)).replace("<slug:pseudonym>", worker.pseudonym)
     )
     clients = {}
     for role in (None, *reversed(Role)):

@@ -77,10 +77,10 @@ async function send(button) {
   // The form stays as it is, whatever went wrong.
   const refusal = one("#problem", page)?.textContent;
   if (refusal) {
-    say(status === 400 ? refusal : `${refusal} What you typed is kept in this browser.`);
+    say(status === 400 ? refusal : `${refusal} ${one("main").dataset.kept}`);
     return one("#question").focus({ preventScroll: true });
   }
-  say("Not saved yet: the server can’t be reached. What you typed is kept, and this page keeps trying.");
+  say(one("main").dataset.offline);
   retryTimer = setTimeout(send, RETRY_AFTER_MS, button);
 }
 
@@ -93,9 +93,11 @@ function show(page) {
     guideline.dataset.chosen = true;
   }
   document.title = page.title;
+  document.documentElement.lang = page.documentElement.lang;
   one("main").replaceWith(one("main", page));
   scrollTo(0, 0);
   setUp();
+  dispatchEvent(new Event("shown"));
 }
 
 function setUp() {

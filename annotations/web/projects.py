@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from annotations.access import projects_of, role_of
 from annotations.actions.projects import create_project, set_role
 from annotations.models import Dataset, Project, Role, Study
+from annotations.queries.corpora.overview import project_corpora
 from annotations.queries.review.progress import project_queues
 from annotations.queries.review.results import project_samples
 from annotations.queries.review.reviewer import invitations_of
@@ -29,7 +30,8 @@ def project(request: HttpRequest, project: Project) -> HttpResponse:
         datasets=Dataset.objects.filter(ready=True).order_by("-pk"),
         studies=Study.objects.order_by("-pk"),
         samples=project_samples().reverse(),
-        writing=project_queues().filter(sample=None).reverse(),
+        writing=project_queues().filter(sample=None, corpus=None).reverse(),
+        corpora=project_corpora().reverse(),
         invitations=invitations_of(user_of(request)),
         members=project.memberships.select_related("user").order_by("pk"),
         roles=Role.choices,

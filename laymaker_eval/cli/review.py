@@ -11,6 +11,7 @@ from laymaker_eval.cli import output, review_output, review_writing
 from laymaker_eval.cli.common import format_option, takes
 from laymaker_eval.cli.review_writing import queue_options
 from laymaker_eval.cli.settings import given
+from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
@@ -133,22 +134,27 @@ def _print_invitation(reviewer: Reviewer, port: int, format: str) -> None:
 
     from annotations.queries.review.progress import describe_invitation
 
-    invitation = describe_invitation(reviewer)
-    link = invitation["path"] and (settings.PUBLIC_URL or f"http://127.0.0.1:{port}") + invitation["path"]
-    output.print_record(invitation | {"link": link}, format)
+    address = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
+    invitation = describe_invitation(reviewer, address)
+    invitation["link"] = invitation["path"] and address + invitation["path"]
+    letter = invitation.pop("letter")
+    output.print_record(invitation | ({"letter": letter} if letter else {}), format)
 
 
 @review.command()
 @takes("Queue", "owner")
 @click.argument("name")
 @click.option("--adjudicator", is_flag=True, help="They settle disagreements, and review nothing else.")
+@click.option("--doctor", is_flag=True, help="They settle the medical questions about a corpus's links.")
+@click.option("--lang", type=click.Choice(list(LANGUAGES)), help="Of their pages, for a corpus. Default: its own.")
 @_port_option
 @format_option()
-def invite(queue: Queue, name: str, adjudicator: bool, port: int, format: str) -> None:
+def invite(queue: Queue, name: str, adjudicator: bool, doctor: bool, lang: str | None, port: int, format: str) -> None:
     """Print a personal link to the queue. Whoever has it can read the queue's texts."""
     from annotations.actions.review import queues
 
-    _print_invitation(queues.invite(queue, name=name, adjudicates=adjudicator), port, format)
+    reviewer = queues.invite(queue, name=name, adjudicates=adjudicator, doctor=doctor, language=lang or "")
+    _print_invitation(reviewer, port, format)
 
 
 @review.command()

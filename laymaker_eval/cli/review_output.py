@@ -68,13 +68,30 @@ def print_progress(summary: Record) -> None:
             for each in agreement["batches"]
         ]
         _section(f"Krippendorff's alpha ({agreement['level']}): {format_score(agreement['alpha'])}", rows)
+        mean, sd = (format_score(agreement[name]) for name in ("kappa_mean", "kappa_sd"))
+        click.echo(f"Cohen's kappa over batches: {mean} ± {sd}")
+    if "links" in summary:
+        _print_links(summary["links"])
+
+
+def _print_links(results: dict[str, Any]) -> None:
+    from annotations.queries.review.links import yield_rows
+
+    columns = ("drawn", "settled", "accepted", "extended", "relinked")
+    rows = [
+        {"links": name, **{column: row[column] for column in columns}, "yield": format_score(row["yield"])}
+        for name, row in yield_rows(results)
+    ]
+    _section("Yield", rows)
+    _section("Reasons for rejection", [{"reason": name, "items": count} for name, count in results["reasons"].items()])
+    output.print_record({name: results[name] for name in ("added", "for_doctor")}, "table")
 
 
 def print_item(item: Record) -> None:
     click.echo(f"{item['item']}: {item['original']}")
     if "rewrite" in item:
-        click.echo(f"    {', '.join(item['systems'])}: {item['rewrite']}")
+        click.echo(f"    {item.get('document') or ', '.join(item['systems'])}: {item['rewrite']}")
     for review in item["reviews"]:
-        said = (review["details"].get(name) for name in ("text", "reason", "words", "comment"))
+        said = (review["details"].get(name) for name in ("text", "reason", "words", "change", "question", "comment"))
         part = " (adjudicator)" if review["adjudication"] else ""
         click.echo(f"        {review['reviewer']}{part}: {'; '.join([review['label'], *filter(None, said)])}")

@@ -21,6 +21,8 @@ SENTENCES_AT_ONCE = 2000
 
 class Encoder(Protocol):
     unrelated: float
+    revision: str | None
+    precision: str
 
     def encode(self, sentences: Sequence[str]) -> np.ndarray: ...
 
@@ -35,6 +37,9 @@ class Aligner:
     @cached_property
     def encoder(self) -> Encoder:
         return self._encoder or load_encoder(self.settings.model)
+
+    def provenance(self) -> dict[str, str | None]:
+        return {"model_revision": self.encoder.revision, "precision": self.encoder.precision}
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
         """Links between a professional document's sentences and a lay one's."""

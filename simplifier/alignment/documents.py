@@ -4,8 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Literal
 
 from simplifier.alignment.splitting import split_line, unwrapped
+
+
+Form = Literal["documents", "row", "pairs"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,27 @@ class DocumentPair:
     """Where it comes from, such as drug leaflets."""
     is_aligned: bool = False
     """Whether sentence n of one side is known to go with sentence n of the other."""
+
+
+@dataclass(frozen=True)
+class RawPair:
+    """Two texts as they were imported. Of the form "pairs", line n of one goes with line n of the other."""
+
+    name: str
+    collection: str
+    source: str
+    target: str
+    form: Form = "documents"
+
+    def split(self, language: str, *, presplit: bool = False) -> DocumentPair:
+        sides = self.source, self.target
+        if self.form == "pairs":
+            source, target = (listed(each.split("\n")) for each in sides)
+        else:
+            source, target = (split_text(each, language, presplit=presplit) for each in sides)
+        # Whoever put two sentences in one row of a table has paired them. Two files are only on the same subject.
+        is_aligned = self.form == "pairs" or (self.form == "row" and len(source.sentences) == len(target.sentences) == 1)
+        return DocumentPair(self.name, source, target, self.collection, is_aligned)
 
 
 def listed(sentences: Sequence[str]) -> Text:

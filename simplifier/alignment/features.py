@@ -38,6 +38,7 @@ def describe(
         np.abs(lengths[ends[0]] - lengths[ends[1]]),
         *_coverage(wording.stems, *ends),
         *_coverage(wording.glossed, *ends),
+        *_coverage(wording.phrases, *ends),
         *_coverage(wording.numbers, *ends),
         np.full(len(ends[0]), language == "es"),
     ]

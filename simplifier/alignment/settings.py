@@ -8,18 +8,27 @@ from simplifier.errors import InputError
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 METHODS = {"learned": "Our aligner", "paper": "CLARA-MeD: the best cosine of each professional sentence"}
 UNITS = {"sentence": "Sentences", "paragraph": "Paragraphs"}
+ROWS = {
+    "auto": "Sentence pairs under FILE_ID, otherwise documents",
+    "documents": "Documents to align",
+    "pairs": "Sentence pairs",
+}
 THRESHOLDS = {"learned": 0.45, "paper": 0.6}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`model` is a sentence-transformers name or folder. `threshold` is the score that a link must exceed."""
+    """`model` is a sentence-transformers name or folder. `threshold` is the score that a link must exceed.
+
+    With `presplit`, each line of a document is one sentence.
+    """
 
     language: str = "en"
     method: str = "learned"
     unit: str = "sentence"
     model: str = DEFAULT_ENCODER
     threshold: float | None = None
+    presplit: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in (("language", LANGUAGES), ("method", METHODS), ("unit", UNITS)):

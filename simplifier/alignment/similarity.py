@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -58,9 +59,9 @@ class Wording:
 
     def __init__(self, sentences: Sequence[str], language: str) -> None:
         glosses = [_lay_words(each, language) for each in sentences]
-        used, words = _incidence(
-            _WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in (*sentences, *glosses)
-        )
+        split = [_WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in (*sentences, *glosses)]
+        used, words = _incidence(split)
+        self.phrases = _by_specificity(_incidence(map(_phrases, split[: len(sentences)]))[0])
         weighted = (used * np.array([_rarity(word, language) for word in words])).tocsr()
         own, lay = weighted[: len(sentences)], weighted[len(sentences) :]
         stems = _incidence([_stem(word)] for word in words)[0]
@@ -78,6 +79,10 @@ def _lexicon(language: str) -> Vocabulary:
 def _lay_words(sentence: str, language: str) -> str:
     labels = " ".join(label for match in _lexicon(language).find(sentence) for label in match.entry.labels)
     return re.sub(r"\(.*?\)", "", labels)  # Brackets in a label hold its grammar.
+
+
+def _phrases(words: Sequence[str]) -> Iterator[str]:
+    return map(" ".join, pairwise(["^", *map(_stem, words), "$"]))
 
 
 def unit_rows(weights: Any) -> Any:

@@ -67,8 +67,8 @@ def import_notes(
 @transaction.atomic
 def delete_notes(queue: Queue) -> None:
     """Take back an upload on which nobody has worked, with its sentences."""
-    if queue.rubric != REFERENCE:
-        raise InputError("This queue is part of a sample. Delete the sample instead.")
+    if queue.rubric != REFERENCE or queue.dataset is None:
+        raise InputError("This queue is part of a sample or a corpus. Delete that instead.")
     require_unreviewed([queue])
     if queue.dataset.studies.exists() or queue.dataset.samples.exists():
         raise InputError("A study or a sample uses these sentences, so they can’t be deleted.")

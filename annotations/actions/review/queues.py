@@ -12,6 +12,7 @@ from annotations.models import Membership
 from annotations.models.review import Item, Queue, Review, Reviewer
 from annotations.models.review.queues import MAX_GUIDANCE_CHARACTERS, link_expiry
 from annotations.models.tokens import new_token
+from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
 MAX_REVIEWERS = 50
@@ -54,8 +55,14 @@ def require_unreviewed(queues: Iterable[Queue]) -> None:
 
 
 @transaction.atomic
-def invite(queue: Queue, *, name: str, adjudicates: bool = False) -> Reviewer:
-    """If `name` is a member's username, the Queue also appears on their project page."""
+def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool = False, language: str = "") -> Reviewer:
+    """If `name` is a member's username, the Queue also appears on their project page.
+
+    Only a review of Links has a doctor, and pages in Spanish. They are in the texts' language unless another is given.
+    """
+    if not queue.corpus and (doctor or language not in ("", "en")):
+        raise InputError("Only the review of a corpus has a doctor, or pages in another language than English.")
+    adjudicates = adjudicates or doctor
     if queue.simulated:
         raise InputError("This queue has simulated labels, which never mix with people’s. Draw a new sample.")
     lock(queue)
@@ -67,6 +74,8 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False) -> Reviewer:
         queue=queue,
         name=name,
         adjudicates=adjudicates,
+        is_doctor=doctor,
+        language=language or (queue.corpus.language if queue.corpus else "en"),
         user=member.user if member else None,
     )
     check(reviewer)
@@ -79,6 +88,12 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False) -> Reviewer:
         raise InputError("Each item gets one review here, so there is nothing to adjudicate.")
     reviewer.save()
     return reviewer
+
+
+def set_language(reviewer: Reviewer, language: str) -> None:
+    if reviewer.queue.corpus_id and language in LANGUAGES:
+        reviewer.language = language
+        reviewer.save(update_fields=["language"])
 
 
 def renew_link(reviewer: Reviewer) -> None:

@@ -67,7 +67,7 @@ def _dataset(queue: Queue, side: str, sentences: Sequence[Written]) -> Dataset:
     )
     earlier = queue.splits.count()
     name = f"{queue.name}, {side}" + (f" {earlier + 1}" if earlier else "")
-    dataset = import_dataset(project=queue.project, name=name, file=file, language=queue.dataset.language)
+    dataset = import_dataset(project=queue.project, name=name, file=file, language=queue.texts.language)
     for name, column in columns.items():
         from_draft = sum(each.from_draft for each in column if each)
         dataset.systems.filter(name=name).update(provenance={"queue": queue.pk, "from_draft": from_draft})
@@ -79,4 +79,4 @@ def accept_term(queue: Queue, *, term: str, replacement: str) -> None:
         (each["term"], each["replacement"]) == (term, replacement) for each in suggested_terms(queue)
     ):
         raise InputError(f"Nobody has suggested “{replacement}” for “{term}” in this queue.")
-    add_terms(project=queue.project, language=queue.dataset.language, terms=[(term, replacement)])
+    add_terms(project=queue.project, language=queue.texts.language, terms=[(term, replacement)])

@@ -4,15 +4,17 @@ import json
 from collections import Counter
 from datetime import timedelta
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from annotations.actions.review.queues import lock
 from annotations.files.text import NOT_TEXT
 from annotations.models.review import Hold, Item, Review, Reviewer
 from annotations.models.review.rubrics import Answer
-from annotations.queries.review.reviewer import draft_of, last_step
+from annotations.queries.review.reviewer import draft_of, last_step, taken_batches
 from simplifier.errors import InputError
 
 HOLD_TIME = timedelta(minutes=30)
@@ -23,13 +25,13 @@ def take_turn(reviewer: Reviewer) -> None:
     """Call first in a transaction: one that had touched a Hold before it waited here could deadlock."""
     lock(reviewer.queue)
     if reviewer.queue.closed:
-        raise InputError("This queue is closed, and takes no more answers.")
+        raise InputError(gettext("This queue is closed, and takes no more answers."))
 
 
-def _item(reviewer: Reviewer, number: int) -> Item:
+def item_of(reviewer: Reviewer, number: int) -> Item:
     item = reviewer.queue.items.filter(number=number).first()
     if item is None:
-        raise InputError(f"This queue has no item {number}.")
+        raise InputError(gettext("This queue has no item %(number)s.") % {"number": number})
     return item
 
 
@@ -43,18 +45,19 @@ def next_hold(reviewer: Reviewer) -> Hold | None:
     take_turn(reviewer)
     holds = reviewer.holds.filter(skipped=False)
     # Others may have finished an Item meanwhile. It is then dropped, unless that would lose typed text.
-    holds.filter(typed={}, saw_draft=False).exclude(item__state=_wanted_state(reviewer)).delete()
+    wanted = {f"item__{field}": value for field, value in reviewer.wanted.items()}
+    holds.filter(typed={}, saw_draft=False).exclude(**wanted).delete()
     if hold := holds.select_related("item").order_by("-touched_at", "-pk").first():
         hold.touched_at = timezone.now()
         hold.save(update_fields=["touched_at"])
         return hold
     # Looking on from their last Item spares a scan of all that they have done. Gaps behind them come at the end.
     item = _first_wanting(reviewer, after=last_step(reviewer) or 0) or _first_wanting(reviewer, after=0)
-    return reviewer.holds.create(project_id=reviewer.project_id, item=item) if item else None
-
-
-def _wanted_state(reviewer: Reviewer) -> Item.State:
-    return Item.State.DISPUTED if reviewer.adjudicates else Item.State.OPEN
+    if item is None:
+        return None
+    if item.link_id and not reviewer.adjudicates:
+        reviewer.queue.batches.get(number=item.batch).reviewers.add(reviewer)
+    return reviewer.holds.create(project_id=reviewer.project_id, item=item)
 
 
 def _first_wanting(reviewer: Reviewer, *, after: int) -> Item | None:
@@ -70,9 +73,9 @@ def _first_wanting(reviewer: Reviewer, *, after: int) -> Item | None:
     unseen = queue.items.filter(
         ~Exists(reviewer.reviews.filter(item=OuterRef("pk"), superseded=False)),
         ~Exists(reviewer.holds.filter(item=OuterRef("pk"))),
-        state=_wanted_state(reviewer),
         number__gt=after,
-    )
+        **reviewer.wanted,
+    ).exclude(batch__in=taken_batches(reviewer))
     for item in unseen.order_by("number")[: len(held) + 1]:
         places = 1 if reviewer.adjudicates else queue.reviews_per_item - item.review_count
         if held[item.pk] < places:
@@ -89,27 +92,31 @@ def keep_typed(reviewer: Reviewer, number: int, typed: Answer) -> bool:
 def _check_typed(typed: Answer) -> None:
     text = json.dumps(typed, ensure_ascii=False)
     if len(text) > MAX_TYPED_CHARACTERS:
-        raise InputError(f"An answer can have at most {MAX_TYPED_CHARACTERS:,} characters.")
+        raise InputError(
+            gettext("An answer can have at most %(limit)s characters.") % {"limit": intcomma(MAX_TYPED_CHARACTERS)}
+        )
     if "\\u0000" in text.replace("\\\\", "") or NOT_TEXT.search(text):  # PostgreSQL can't store them.
-        raise InputError("The answer has a character that is not text.")
+        raise InputError(gettext("The answer has a character that is not text."))
 
 
 @transaction.atomic
 def give_review(reviewer: Reviewer, number: int, answer: Answer) -> None:
     """A late answer is kept beside those that took its place, and a second one supersedes the Reviewer's first."""
     take_turn(reviewer)
-    item = _item(reviewer, number)
+    item = item_of(reviewer, number)
     label, details = reviewer.queue.rubric.read(item, answer)
     standing = list(_standing(item))
     hold = reviewer.holds.filter(item=item).first()
-    if own := next((each for each in standing if each.reviewer_id == reviewer.pk), None):
+    if item.batch in taken_batches(reviewer) and hold is None:
+        raise InputError(gettext("This item’s batch has its two reviewers already."))
+    if own := reviewer.answers.filter(item=item).first():
         if (own.label, own.details) == (label, details):
             return
         _supersede(own)
     elif reviewer.adjudicates:
-        _require_dispute(item, standing, hold)
+        _require_dispute(reviewer, item, standing, hold)
     # An adjudicator has read the others' texts, and through them any draft that those began from.
-    seen = [each for each in standing if reviewer.adjudicates or each is own]
+    seen = [each for each in standing if reviewer.adjudicates or each == own]
     item.reviews.create(
         project_id=item.project_id,
         reviewer=reviewer,
@@ -120,34 +127,43 @@ def give_review(reviewer: Reviewer, number: int, answer: Answer) -> None:
     )
     if hold:
         hold.delete()
-    _settle(item)
+    settle(item)
 
 
-def _require_dispute(item: Item, standing: list[Review], hold: Hold | None) -> None:
+def _require_dispute(reviewer: Reviewer, item: Item, standing: list[Review], hold: Hold | None) -> None:
     if any(each.is_adjudication for each in standing):
-        raise InputError(f"Someone else has adjudicated item {item.number}. Skip it to go on.")
+        raise InputError(gettext("Someone else has adjudicated item %(number)s. Skip it to go on.") % vars(item))
     if item.state != Item.State.DISPUTED and hold is None:
-        raise InputError(f"The reviewers don’t disagree on item {item.number}. Skip it to go on.")
+        raise InputError(gettext("The reviewers don’t disagree on item %(number)s. Skip it to go on.") % vars(item))
+    if item.for_doctor != reviewer.is_doctor:
+        raise InputError(gettext("Item %(number)s is for someone else to settle. Skip it to go on.") % vars(item))
 
 
 def _supersede(review: Review) -> None:
-    if not review.is_adjudication and _standing(review.item).filter(is_adjudication=True).exists():
-        raise InputError(f"Item {review.item.number} has been adjudicated, so your earlier answer to it stands.")
+    item = review.item
+    if not review.is_adjudication and _standing(item).filter(is_adjudication=True).exists():
+        raise InputError(gettext("Item %(number)s has been adjudicated, so your earlier answer to it stands.") % vars(item))
+    if not review.is_adjudication and item.discussed:
+        raise InputError(gettext("Item %(number)s is in discussion, so your earlier answer to it stands.") % vars(item))
     review.superseded = True
     review.save(update_fields=["superseded"])
 
 
-def _settle(item: Item) -> None:
+def settle(item: Item) -> None:
     standing = list(_standing(item))
     answers = [{"label": each.label, **each.details} for each in standing if not each.is_adjudication]
     item.review_count = len(answers)
+    item.for_doctor = bool(item.link_id) and (
+        any(each["question"] for each in answers) or item.remarks.filter(for_doctor=True).exists()
+    )
     if len(answers) < len(standing):
         item.state = Item.State.SETTLED
     elif len(answers) < item.queue.reviews_per_item:
         item.state = Item.State.OPEN
     else:
-        item.state = Item.State.SETTLED if item.queue.rubric.agree(answers) else Item.State.DISPUTED
-    item.save(update_fields=["review_count", "state"])
+        is_clear = item.queue.rubric.agree(answers) and not item.for_doctor
+        item.state = Item.State.SETTLED if is_clear else Item.State.DISPUTED
+    item.save(update_fields=["review_count", "for_doctor", "state"])
 
 
 @transaction.atomic
@@ -167,10 +183,10 @@ def revisit_skipped(reviewer: Reviewer) -> None:
 def undo(reviewer: Reviewer, number: int) -> None:
     """Take back an answer or a skip, and put that Item in hand again with what had been filled in."""
     take_turn(reviewer)
-    item = _item(reviewer, number)
-    if own := _standing(item).filter(reviewer=reviewer).first():
+    item = item_of(reviewer, number)
+    if own := reviewer.answers.filter(item=item).first():
         _supersede(own)
-        _settle(item)
+        settle(item)
         typed = {"label": own.label, **own.details}
         reviewer.holds.create(project_id=item.project_id, item=item, typed=typed, saw_draft=own.from_draft)
     else:

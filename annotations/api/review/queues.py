@@ -13,6 +13,7 @@ from annotations.api.review.serializers import InviteSerializer, QueueChangeSeri
 from annotations.downloads import reviews_response
 from annotations.models import Project, Role
 from annotations.models.review import Queue, Reviewer
+from annotations.queries.review.invitation import public_address
 from annotations.queries.review.items import describe_items, matching_items
 from annotations.queries.review.progress import describe_invitation, describe_queue, project_queues, reviewer_progress
 from annotations.queries.review.references import queue_summary
@@ -59,14 +60,16 @@ class Reviewers(MemberEndpoint):
     model, roles = Queue, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return self.paged(reviewer_progress(self.row, with_links=role_of(self.user, self.row.project_id) == Role.OWNER))
+        is_owner = role_of(self.user, self.row.project_id) == Role.OWNER
+        return self.paged(reviewer_progress(self.row, address=public_address(request) if is_owner else None))
 
 
 class Invite(MemberEndpoint):
     model, roles = Queue, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
-        return Response(describe_invitation(invite(self.row, **self.checked(InviteSerializer))), status=201)
+        reviewer = invite(self.row, **self.checked(InviteSerializer))
+        return Response(describe_invitation(reviewer, public_address(request)), status=201)
 
 
 class LinkStep(MemberEndpoint):
@@ -74,4 +77,4 @@ class LinkStep(MemberEndpoint):
 
     def post(self, request: Request, pk: int, action: Callable[[Reviewer], None]) -> Response:
         action(self.row)
-        return Response(describe_invitation(self.row))
+        return Response(describe_invitation(self.row, public_address(request)))

@@ -33,6 +33,8 @@ class QueueChangeSerializer(serializers.Serializer):
 class InviteSerializer(serializers.Serializer):
     name = serializers.CharField()
     adjudicates = serializers.BooleanField(default=False)
+    doctor = serializers.BooleanField(default=False)
+    language = serializers.ChoiceField(list(LANGUAGES), required=False)
 
 
 class LanguageSerializer(serializers.Serializer):

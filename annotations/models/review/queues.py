@@ -1,17 +1,20 @@
 """The review mechanism. It knows nothing of what is asked: that is the Queue's rubric."""
 
 from datetime import datetime, timedelta
+from typing import Any, cast
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
 from annotations.models.accounts import User
+from annotations.models.corpora import Corpus, Link
 from annotations.models.datasets import Dataset, Sentence, System
 from annotations.models.projects import ProjectRow
 from annotations.models.review.rubrics import RUBRICS, Rubric
 from annotations.models.review.samples import Sample
 from annotations.models.tokens import new_token
+from simplifier.config import LANGUAGES
 
 LINK_LIFETIME = timedelta(days=90)
 MAX_GUIDANCE_CHARACTERS = 5000
@@ -24,7 +27,10 @@ def link_expiry() -> datetime:
 
 
 class Queue(ProjectRow):
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="queues")
+    """Its Items come from a Dataset or from a Corpus."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, blank=True, related_name="queues")
+    corpus = models.OneToOneField(Corpus, models.CASCADE, null=True, blank=True, related_name="+")
     sample = models.ForeignKey(Sample, models.CASCADE, null=True, blank=True, related_name="queues")
     drafts = models.ForeignKey(System, models.SET_NULL, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=250)
@@ -48,6 +54,10 @@ class Queue(ProjectRow):
     def rubric(self) -> Rubric:
         return RUBRICS[self.rubric_name]
 
+    @property
+    def texts(self) -> Dataset | Corpus:
+        return cast(Dataset | Corpus, self.dataset or self.corpus)
+
 
 class Item(ProjectRow):
     class State(models.TextChoices):
@@ -56,7 +66,8 @@ class Item(ProjectRow):
         SETTLED = "settled"
 
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="items", db_index=False)
-    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, null=True, related_name="+")
+    link = models.ForeignKey(Link, models.CASCADE, null=True, related_name="items")
     number = models.PositiveIntegerField(help_text="From 1, in the order in which Items are served.")
     batch = models.PositiveIntegerField()
     original = models.TextField()
@@ -65,6 +76,8 @@ class Item(ProjectRow):
     origin = models.JSONField(default=dict, help_text="Where it came from. Never shown to a Reviewer.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     review_count = models.PositiveSmallIntegerField(default=0)
+    for_doctor = models.BooleanField(default=False, help_text="Someone has a medical question about it.")
+    discussed = models.BooleanField(default=False, help_text="Its Reviewers may have seen each other's answers.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["queue", "number"], name="one_item_per_number")]
@@ -78,6 +91,8 @@ class Reviewer(ProjectRow):
     name = models.CharField(max_length=150)
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     adjudicates = models.BooleanField(default=False)
+    is_doctor = models.BooleanField(default=False, help_text="Adjudicates the Items with a medical question.")
+    language = models.CharField(max_length=10, choices=LANGUAGES, default="en", help_text="Of their pages.")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     expires_at = models.DateTimeField(default=link_expiry)
 
@@ -88,6 +103,18 @@ class Reviewer(ProjectRow):
     @property
     def path(self) -> str:
         return f"/review/{self.token}/"
+
+    @property
+    def wanted(self) -> dict[str, Any]:
+        """The filter for the Items that are theirs to answer."""
+        if not self.adjudicates:
+            return {"state": Item.State.OPEN}
+        return {"state": Item.State.DISPUTED, "for_doctor": self.is_doctor}
+
+    @property
+    def answers(self) -> "models.QuerySet[Review]":
+        """Their standing Reviews, without what they settled jointly in a discussion."""
+        return self.reviews.filter(superseded=False, is_adjudication=self.adjudicates)
 
     @property
     def has_link(self) -> bool:
@@ -123,7 +150,7 @@ class Review(ProjectRow):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["reviewer", "item"], condition=models.Q(superseded=False), name="one_review_per_reviewer"
+                fields=["reviewer", "item", "is_adjudication"], condition=models.Q(superseded=False), name="one_review_per_reviewer"
             ),
             models.UniqueConstraint(
                 fields=["item"], condition=models.Q(superseded=False, is_adjudication=True), name="one_adjudication"

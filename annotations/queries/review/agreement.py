@@ -12,6 +12,8 @@ from simplifier.metrics.agreement import cohen_kappa, krippendorff_alpha, raw_ag
 
 
 def agreement(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
+    # Whoever adds an Item has accepted it, so agreement on it would be biased.
+    found = [each for each in found if not each.is_added]
     units = [[each.label for each in outcome.independent] for outcome in found]
     batches = _by_batch(queue, found)
     kappas = [each["kappa"] for each in batches if each["kappa"] is not None]

@@ -7,7 +7,7 @@ from django_scopes import scope
 
 from annotations.files.exports import csv_lines, json_lines
 from annotations.models.review import Hold, Item, Queue
-from annotations.models.review.rubrics import MEANING, REFERENCE
+from annotations.models.review.rubrics import LINK, MEANING, REFERENCE
 from annotations.queries.review.outcomes import Outcome, outcomes
 from annotations.queries.review.replacements import blamed, replacements_in
 from simplifier.errors import InputError
@@ -22,6 +22,8 @@ _TESTS: dict[str, Callable[[Outcome, str], bool]] = {
     "reviewer": lambda outcome, pks: {str(each.reviewer) for each in outcome.reviews} >= set(pks.split(",")),
     "kind": lambda outcome, kind: outcome.could_harm if kind == "harm" else outcome.has_kind(kind),
     "reason": lambda outcome, reason: any(each.details.get("reason") == reason for each in outcome.deciding),
+    "change": lambda outcome, change: any(each.details.get("change") == change for each in outcome.deciding),
+    "added": lambda outcome, wanted: outcome.is_added == (wanted == "true"),
     "from_draft": lambda outcome, wanted: outcome.began_from_draft == (wanted == "true"),
     "marked": lambda outcome, word: any(word.lower() == term.lower() for term, _ in marked_in(outcome)),
     "replacement": lambda outcome, pair: pair in map(replacement_filter, replacements_in(outcome)),
@@ -32,7 +34,10 @@ _COLUMNS = ("item", "batch", "state", "original", "reviewer", "adjudication", "d
 _DETAILS = {
     MEANING.name: ("kinds", "harm", "edits", "words", "comment"),
     REFERENCE.name: ("text", "from_draft", "marked", "reason", "comment"),
+    LINK.name: ("reason", "change", "source_text", "target_text", "question", "comment", "agreed"),
 }
+_SOURCES = {REFERENCE.name: ("note", "as_written"), LINK.name: ("rewrite", "document", "collection", "score", "added")}
+_OUTPUT_SOURCE = ("rewrite", "systems")
 
 
 def replacement_filter(replacement: Sequence[str]) -> str:
@@ -62,14 +67,14 @@ def describe_items(queue: Queue, found: Sequence[Outcome]) -> list[dict[str, Any
 
 
 def _describe(queue: Queue, item: Item, outcome: Outcome, names: Mapping[int, str]) -> dict[str, Any]:
-    source = {"note": item.origin["note"], "as_written": item.origin["as_written"]} if "note" in item.origin else {}
+    known = item.origin | {"rewrite": item.rewrite, "systems": outcome.weights}
     return {
         "item": item.number,
         "batch": item.batch,
         "state": outcome.state,
         "simulated": queue.simulated,
         "original": item.original,
-        **(source or {"rewrite": item.rewrite, "systems": outcome.weights}),
+        **{name: known[name] for name in _SOURCES.get(queue.rubric_name, _OUTPUT_SOURCE)},
         "reviews": [
             {
                 "reviewer": names[each.reviewer],
@@ -94,7 +99,7 @@ def all_described(queue: Queue, found: Sequence[Outcome]) -> Iterator[dict[str, 
 
 def export_reviews(queue: Queue, format: str) -> Iterator[bytes]:
     """Every standing Review, as jsonl or csv."""
-    source = ("note", "as_written") if queue.rubric == REFERENCE else ("rewrite", "systems")
+    source = _SOURCES.get(queue.rubric_name, _OUTPUT_SOURCE)
     columns = [*_COLUMNS[:4], *source, *_COLUMNS[4:], *_DETAILS.get(queue.rubric_name, ())]
     records = (
         {column: (item | review | review["details"]).get(column, "") for column in columns}

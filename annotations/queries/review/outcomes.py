@@ -37,6 +37,11 @@ class Outcome:
         """For each System that has this Item, how many of its Outputs the Item stands for."""
         return self.origin.get("weights", {})
 
+    @property
+    def is_added(self) -> bool:
+        """Whether a Reviewer put it in the Queue."""
+        return self.origin.get("added", False)
+
     def share(self, label: str) -> float:
         # A disputed Item counts in part for each answer. Leaving it out would favour the clear cases.
         return [each.label for each in self.deciding].count(label) / len(self.deciding)

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
 from annotations.queries.review.agreement import agreement
+from annotations.queries.review.invitation import invitation_letter
 from annotations.queries.review.outcomes import Outcome, outcomes
 from annotations.queries.review.reviewer import is_blind
 
@@ -24,6 +25,7 @@ def describe_queue(queue: Queue) -> dict[str, Any]:
         "rubric": queue.rubric_name,
         "sample": queue.sample_id,
         "dataset": queue.dataset_id,
+        "corpus": queue.corpus_id,
         "size": queue.size,
         "reviews_per_item": queue.reviews_per_item,
         "closed": queue.closed,
@@ -44,25 +46,29 @@ def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> dict
     }
 
 
-def describe_invitation(reviewer: Reviewer) -> dict[str, Any]:
+def describe_invitation(reviewer: Reviewer, address: str) -> dict[str, Any]:
     return {
         "id": reviewer.pk,
         "name": reviewer.name,
         "adjudicates": reviewer.adjudicates,
+        "doctor": reviewer.is_doctor,
+        "language": reviewer.language,
         "blind": is_blind(reviewer),
         "path": reviewer.path if reviewer.has_link else None,
+        "letter": invitation_letter(reviewer, address),
         "link_expires": reviewer.expires_at if reviewer.has_link else None,
     }
 
 
-def reviewer_progress(queue: Queue, *, with_links: bool = False) -> list[dict[str, Any]]:
-    """Whoever has a link can answer under that name, so only an owner may be given them."""
-    standing = Review.objects.filter(reviewer__queue=queue, superseded=False).values_list("reviewer")
+def reviewer_progress(queue: Queue, *, address: str | None = None) -> list[dict[str, Any]]:
+    """Whoever has a link can answer under that name, so only an owner may be given them, by the server's `address`."""
+    own = Review.objects.filter(reviewer__queue=queue, superseded=False, is_adjudication=F("reviewer__adjudicates"))
+    standing = own.values_list("reviewer")
     given = {pk: (count, last) for pk, count, last in standing.annotate(Count("pk"), Max("created_at"))}
     skipped = Counter(Hold.objects.filter(reviewer__queue=queue, skipped=True).values_list("reviewer", flat=True))
     rows = []
     for reviewer in queue.reviewers.select_related("user"):
         count, last = given.get(reviewer.pk, (0, None))
-        row = describe_invitation(reviewer) | {"reviewed": count, "skipped": skipped[reviewer.pk], "last_review": last}
-        rows.append(row if with_links else row | {"path": None})
+        row = describe_invitation(reviewer, address or "") | ({} if address else {"path": None, "letter": None})
+        rows.append(row | {"reviewed": count, "skipped": skipped[reviewer.pk], "last_review": last})
     return rows

@@ -9,6 +9,7 @@ from annotations.models.review import Item, Queue, Split
 from annotations.models.review.rubrics import REFERENCE
 from annotations.models.review.rubrics.reference import EXCLUDED, REASONS
 from annotations.queries.review.items import marked_in
+from annotations.queries.review.links import link_results
 from annotations.queries.review.outcomes import Outcome, outcomes
 from annotations.queries.review.progress import queue_progress
 from simplifier.errors import InputError
@@ -52,7 +53,7 @@ def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> lis
     """Marked words, the commonest first. `replacement` is blank where no lay term was given."""
     require_writing(queue)
     counts = Counter(each for outcome in found or outcomes(queue) for each in set(marked_in(outcome)))
-    own = Term.objects.filter(language=queue.dataset.language).values_list("term", "replacement")
+    own = Term.objects.filter(language=queue.texts.language).values_list("term", "replacement")
     listed = {(term_key(term), term_key(label)) for term, label in own}
     return [
         {
@@ -76,9 +77,11 @@ def describe_split(split: Split) -> dict[str, Any]:
 
 
 def queue_summary(queue: Queue) -> dict[str, Any]:
-    """Its progress and, if references are written in it, what has come of them."""
+    """Its progress and, if references are written or Links reviewed in it, what has come of them."""
     found = outcomes(queue)
     progress = queue_progress(queue, found)
+    if queue.corpus_id:
+        return progress | {"links": link_results(queue, found)}
     if queue.rubric != REFERENCE:
         return progress
     reasons = Counter(

@@ -1,6 +1,9 @@
-"""What a Reviewer may know: their own work, and for an adjudicator the answers in dispute."""
+"""What a Reviewer may know: their own work, and for an adjudicator or in a discussion the answers in dispute."""
 
 from typing import Any
+
+from django.db.models import Count, Q
+from django.utils import timezone
 
 from annotations.access import role_of
 from annotations.models import Output, Role, User
@@ -8,30 +11,47 @@ from annotations.models.review import Item, Review, Reviewer
 
 
 def own_progress(reviewer: Reviewer) -> dict[str, int]:
-    queue, done = reviewer.queue, reviewer.reviews.filter(superseded=False).count()
+    queue, done = reviewer.queue, reviewer.answers.count()
     return {
         "done": done,
         "skipped": reviewer.holds.filter(skipped=True).count(),
-        "total": done + queue.items.filter(state=Item.State.DISPUTED).count() if reviewer.adjudicates else queue.size,
+        "total": done + queue.items.filter(**reviewer.wanted).count() if reviewer.adjudicates else _share(reviewer),
     }
+
+
+def _share(reviewer: Reviewer) -> int:
+    queue = reviewer.queue
+    if not queue.corpus_id:
+        return queue.size
+    return queue.items.exclude(batch__in=taken_batches(reviewer)).count()
+
+
+def taken_batches(reviewer: Reviewer) -> list[int]:
+    """The Batches that belong to others. Someone whose link has ended leaves their place free."""
+    queue = reviewer.queue
+    if reviewer.adjudicates or not queue.corpus_id:
+        return []
+    active = Count("reviewers", filter=Q(reviewers__expires_at__gt=timezone.now()))
+    others = queue.batches.exclude(reviewers=reviewer).annotate(active=active)
+    return list(others.filter(active__gte=queue.reviews_per_item).values_list("number", flat=True))
 
 
 def last_step(reviewer: Reviewer) -> int | None:
     """The number of the Item that they answered or skipped last."""
-    answered = reviewer.reviews.filter(superseded=False).order_by("-pk").values_list("created_at", "item__number")
+    answered = reviewer.answers.order_by("-pk").values_list("created_at", "item__number")
     skipped = reviewer.holds.filter(skipped=True).order_by("-touched_at").values_list("touched_at", "item__number")
     steps = [*answered[:1], *skipped[:1]]
     return max(steps)[1] if steps else None
 
 
 def disputed_answers(reviewer: Reviewer, item: Item) -> list[Review]:
-    if not reviewer.adjudicates:
+    if not reviewer.adjudicates and not item.discussed:
         return []
     return list(item.reviews.filter(superseded=False, is_adjudication=False).order_by("pk"))
 
 
 def draft_of(item: Item) -> str | None:
-    if item.queue.drafts_id is None:
+    if item.queue.drafts_id is None or item.sentence_id is None:
         return None
     drafts = Output.objects.filter(system=item.queue.drafts_id, sentence=item.sentence_id)
     return drafts.values_list("text", flat=True).first()

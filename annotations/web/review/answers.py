@@ -6,10 +6,12 @@ from typing import Any
 from django.http import QueryDict
 
 from annotations.models.review import Hold, Item
-from annotations.models.review.rubrics import MEANING, REFERENCE, Answer
+from annotations.models.review.rubrics import LINK, MEANING, REFERENCE, Answer
+from annotations.models.review.rubrics.link import REJECTED
 from annotations.models.review.rubrics.outputs import ERROR_KINDS
 from annotations.models.review.rubrics.reference import AS_WRITTEN, EXCLUDED, REASONS
 from annotations.queries.review.reviewer import draft_of
+from annotations.web.review.links import link_context
 from simplifier.differences import cut, differences
 from simplifier.tokens import tokenize
 
@@ -24,12 +26,14 @@ def posted_answer(form: QueryDict) -> Answer:
     senses = [form.get(f"sense-{n}", "") for n in range(len(form.getlist("ambiguous")))]
     rows = zip_longest(form.getlist("term"), form.getlist("lay"), fillvalue="")
     fields: dict[str, Any] = {
-        **{name: form.get(name) for name in ("reason", "harm", "words", "comment", "text")},
-        **{name: form.getlist(name) for name in ("kinds", "differences")},
+        **{name: form.get(name) for name in ("reason", "harm", "words", "comment", "text", "question")},
+        **{name: form.getlist(name) for name in ("kinds", "differences", "source", "target")},
         "label": EXCLUDED if "reason" in form else form.get("label"),
         "senses": senses if any(senses) else None,
         "marked": [list(row) for row in rows if any(row)],
     }
+    if "rejection" in form:
+        fields |= {"label": REJECTED, "reason": form["rejection"]}
     return {name: value for name, value in fields.items() if value}
 
 
@@ -42,9 +46,11 @@ def compared(original: str, rewrite: str) -> dict[str, Any]:
     }
 
 
-def form_context(hold: Hold) -> dict[str, Any]:
+def form_context(hold: Hold, *, whole: bool = False) -> dict[str, Any]:
     """All that a rubric's template is given. The Item itself is not, since it knows its Systems."""
     item, rubric = hold.item, hold.reviewer.queue.rubric
+    if rubric == LINK:
+        return link_context(hold.reviewer, item, hold.typed, whole=whole)
     context = {"number": item.number, "typed": hold.typed}
     if rubric == REFERENCE:
         return context | _writing_context(hold)

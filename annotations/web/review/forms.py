@@ -82,6 +82,8 @@ class NotesForm(QueueSettingsForm, SimplifierForm):
 class InviteForm(PlainForm):
     name = forms.CharField(max_length=150)
     adjudicates = forms.BooleanField(required=False)
+    doctor = forms.BooleanField(required=False)
+    language = forms.ChoiceField(choices=LANGUAGES, required=False)
 
 
 class SplitForm(PlainForm):

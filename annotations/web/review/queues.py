@@ -12,15 +12,16 @@ from annotations.actions.review.queues import change_queue, invite
 from annotations.downloads import reviews_response
 from annotations.models import Role
 from annotations.models.review import Queue, Reviewer
-from annotations.models.review.rubrics.reference import REASONS
 from annotations.queries.review.items import FILTERS, describe_items, matching_items
+from annotations.queries.review.links import yield_rows
 from annotations.queries.review.progress import reviewer_progress
 from annotations.queries.review.references import queue_summary
 from annotations.web.forms import checked
-from annotations.web.pages import View, member_page, page_of, show, user_of
+from annotations.web.pages import View, member_page, page_of, public_address, show, user_of
 from annotations.web.review.answers import compared
 from annotations.web.review.forms import InviteForm, SplitForm
-from annotations.web.review.wording import filter_texts, label_text, worded
+from annotations.web.review.wording import ALL_REASONS, filter_texts, label_text, worded
+from simplifier.config import LANGUAGES
 
 
 def _show(request: HttpRequest, template: str, queue: Queue, **context: Any) -> HttpResponse:
@@ -30,19 +31,23 @@ def _show(request: HttpRequest, template: str, queue: Queue, **context: Any) -> 
 
 @member_page(Queue, GET=Role.VIEWER)
 def queue(request: HttpRequest, queue: Queue) -> HttpResponse:
-    summary = queue_summary(queue)
+    summary, is_owner = queue_summary(queue), role_of(user_of(request), queue.project_id) == Role.OWNER
+    reasons = summary.get("links", summary).get("reasons", {})
     return _show(
         request,
-        "review/queue.html" if queue.sample else "review/writing.html",
+        "review/queue.html" if queue.sample else "review/links.html" if queue.corpus else "review/writing.html",
         queue,
         summary=summary,
         labels=[(label, label_text(queue.rubric, label), count) for label, count in summary["labels"].items()],
-        reasons=[(reason, REASONS[reason], count) for reason, count in summary.get("reasons", {}).items() if count],
-        reviewers=reviewer_progress(queue, with_links=role_of(user_of(request), queue.project_id) == Role.OWNER),
-        address=settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+        reasons=[(reason, ALL_REASONS[reason], count) for reason, count in reasons.items() if count],
+        reviewers=reviewer_progress(queue, address=public_address(request) if is_owner else None),
+        address=public_address(request),
         link_is_local=not settings.PUBLIC_URL,
         page=page_of(request, summary.get("terms", [])),
         split_form=SplitForm(),
+        languages=LANGUAGES,
+        yields=yield_rows(summary["links"]) if queue.corpus else [],
+        has_doctor=any(each["doctor"] and each["link_expires"] for each in summary["reviewers"]),
     )
 
 
@@ -53,7 +58,7 @@ def items(request: HttpRequest, queue: Queue) -> HttpResponse:
     rows = describe_items(queue, list(page))
     for row in rows:
         row["texts"] = compared(row["original"], row["rewrite"]) if "rewrite" in row else None
-        row["system_names"] = ", ".join(row.get("systems", ()))
+        row["system_names"] = row.get("document") or ", ".join(row.get("systems", ()))
         for review in row["reviews"]:
             review["answer"] = worded(queue.rubric, review["label"], review["details"])
     return _show(request, "review/items.html", queue, page=page, rows=rows, filters=filter_texts(queue, filters))

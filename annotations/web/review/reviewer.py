@@ -1,82 +1,126 @@
 """The Reviewer's one page. Their secret is in its path, so it needs no session and no CSRF token."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils.translation import get_language_info, gettext, override
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotations.access import NotFound, access_by_invitation
-from annotations.actions.review import reviewing
-from annotations.models.review import Reviewer
+from annotations.actions.review import links, reviewing
+from annotations.actions.review.queues import set_language
+from annotations.models.review import Item, Reviewer
 from annotations.queries.review.reviewer import disputed_answers, last_step, own_progress
+from annotations.web.pages import View
 from annotations.web.review.answers import form_context, posted_answer
 from annotations.web.review.wording import worded
+from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
 
-@csrf_exempt
-@never_cache
-@require_http_methods(["GET", "HEAD", "POST"])
-def review(request: HttpRequest, token: str) -> HttpResponse:
-    try:
-        with access_by_invitation(token) as reviewer:
-            if "keep" in request.POST:
-                kept = reviewing.keep_typed(reviewer, _number(request.POST, "item"), posted_answer(request.POST))
-                return HttpResponse(status=204 if kept else 409)
-            return _screen(request, reviewer)
-    except InputError as error:
-        status = 404 if isinstance(error, NotFound) else 409
-        return render(request, "review/notice.html", {"problem": error}, status=status)
+ReviewerView = Callable[[HttpRequest, Reviewer], HttpResponse]
 
 
-def _screen(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
-    problem = None
+def reviewer_page(view: ReviewerView) -> View:
+    """Give the view the Reviewer whose link it is, in their language."""
+
+    @csrf_exempt
+    @never_cache
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def guarded(request: HttpRequest, token: str) -> HttpResponse:
+        try:
+            with access_by_invitation(token) as reviewer:
+                set_language(reviewer, request.POST.get("language", ""))
+                with override(reviewer.language):
+                    try:
+                        return view(request, reviewer)
+                    except InputError as error:
+                        return _notice(request, str(error), [reviewer.language], 409)
+        except NotFound as error:
+            # Nobody is known behind such a link, so neither is their language.
+            return _notice(request, str(error), list(LANGUAGES), 404)
+
+    return guarded
+
+
+def _notice(request: HttpRequest, problem: str, languages: list[str], status: int) -> HttpResponse:
+    problems = [(code, override(code)(gettext)(problem)) for code in languages]
+    return render(request, "review/notice.html", {"problems": problems}, status=status)
+
+
+@reviewer_page
+def review(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
+    form, problem = request.POST, None
+    if "keep" in form:
+        kept = reviewing.keep_typed(reviewer, posted_number(form, "item"), posted_answer(form))
+        return HttpResponse(status=204 if kept else 409)
     with transaction.atomic():  # One commit for the step and the next Item.
         reviewing.take_turn(reviewer)
         try:
-            _take_step(reviewer, request.POST)
+            _take_step(reviewer, form)
         except InputError as refusal:
             problem = refusal
         hold = reviewing.next_hold(reviewer)
+    context = screen_context(reviewer, problem)
+    if "add" in form and not problem:
+        context["success"] = gettext("That link is in the review now. Go on with this pair.")
+    if hold:
+        context |= form_context(hold, whole="whole" in form) | {"answers": answers_shown(reviewer, hold.item)}
+    template = f"review/rubrics/{reviewer.queue.rubric_name}.html" if hold else "review/finished.html"
+    return render(request, template, context, status=400 if problem else 200)
+
+
+def screen_context(reviewer: Reviewer, problem: InputError | None) -> dict[str, Any]:
     queue = reviewer.queue
-    context: dict[str, Any] = {
+    return {
         "reviewer": reviewer,
         "rubric": queue.rubric,
-        "language": queue.dataset.language,
+        "of_links": bool(queue.corpus_id),
+        "text_language": queue.texts.language,
+        "other_language": get_language_info(next(code for code in LANGUAGES if code != reviewer.language)),
         "guidance": queue.guidance,
         "progress": own_progress(reviewer),
         "last": last_step(reviewer),
         "problem": problem,
     }
-    if hold:
-        answers = [worded(queue.rubric, each.label, each.details) for each in disputed_answers(reviewer, hold.item)]
-        context |= form_context(hold) | {"answers": answers}
-    template = f"review/rubrics/{queue.rubric_name}.html" if hold else "review/finished.html"
-    return render(request, template, context, status=400 if problem else 200)
+
+
+def answers_shown(reviewer: Reviewer, item: Item) -> list[dict[str, Any]]:
+    return [
+        worded(reviewer.queue.rubric, each.label, each.details) | {"is_own": each.reviewer_id == reviewer.pk}
+        for each in disputed_answers(reviewer, item)
+    ]
 
 
 def _take_step(reviewer: Reviewer, form: QueryDict) -> None:
     if "item" in form:
-        number, answer = _number(form, "item"), posted_answer(form)
+        number, answer = posted_number(form, "item"), posted_answer(form)
         reviewing.keep_typed(reviewer, number, answer)
         if "skip" in form:
             reviewing.skip(reviewer, number)
         elif "draft" in form:
             reviewing.take_draft(reviewer, number)
-        elif "undo" not in form:
+        elif "add" in form:
+            links.add_link(reviewer, number, answer)
+        elif "refer" in form:
+            links.refer_to_doctor(reviewer, number, answer.get("comment", ""))
+        elif form.keys().isdisjoint(("undo", "language", "whole")):
             reviewing.give_review(reviewer, number, answer)
     if "undo" in form:
-        reviewing.undo(reviewer, _number(form, "undo"))
+        reviewing.undo(reviewer, posted_number(form, "undo"))
     elif "revisit" in form:
         reviewing.revisit_skipped(reviewer)
 
 
-def _number(form: QueryDict, field: str) -> int:
+def posted_number(form: QueryDict, field: str) -> int:
     value = form.get(field, "")
     if not (value.isdecimal() and len(value) < 10):
-        raise InputError("The form names no item. Reload the page.")
+        raise InputError(gettext("The form names no item. Reload the page."))
     return int(value)

@@ -2,10 +2,11 @@ from django.urls import path
 
 from annotations.actions.review.queues import renew_link, revoke_link
 from annotations.web import datasets
-from annotations.web.review import queues, reviewer, samples, writing
+from annotations.web.review import discussion, queues, reviewer, samples, writing
 
 urlpatterns = [
     path("review/<slug:token>/", reviewer.review, name="review"),
+    path("review/<slug:token>/discussion/", discussion.discussion, name="discussion"),
     path("datasets/<int:pk>/new-sample/", samples.new, name="new-sample"),
     path("datasets/<int:pk>/export/<slug:format>/", datasets.export, name="export-dataset"),
     path("samples/<int:pk>/", samples.sample, name="sample"),

@@ -3,33 +3,50 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.utils.translation import gettext, gettext_noop
+
 from annotations.models.review import Queue
 from annotations.models.review.rubrics import Rubric
+from annotations.models.review.rubrics.link import EXTENDED, REJECTIONS, RELINKED
 from annotations.models.review.rubrics.outputs import ERROR_KINDS
 from annotations.models.review.rubrics.reference import REASONS, REWRITTEN
 
 KINDS_AND_HARM = ERROR_KINDS | {"harm": "Could harm"}
+ALL_REASONS = REASONS | REJECTIONS
+FLAG_TEXTS = {
+    "identical": gettext_noop("Identical"),
+    "nearly-identical": gettext_noop("Nearly identical"),
+    "acronym": gettext_noop("Unexplained acronym"),
+    "numbers": gettext_noop("Numbers differ"),
+    "negation": gettext_noop("Negation differs"),
+    "content-loss": gettext_noop("Much shorter"),
+}
+_CHANGES = {EXTENDED: gettext_noop("Extended"), RELINKED: gettext_noop("Relinked")}
 
 
 def label_text(rubric: Rubric, label: str) -> str:
     text = rubric.labels.get(label, label)
-    return text if text.lower() == label.lower() else f"{label}: {text.lower()}"
+    return gettext(text) if text.lower() == label.lower() else f"{label}: {text.lower()}"
 
 
 def worded(rubric: Rubric, label: str, details: Mapping[str, Any]) -> dict[str, Any]:
     tags = [*details.get("kinds", ()), *(["harm"] if details.get("harm") else ())]
+    change = details.get("change")
     lines = {
         "Abbreviations": ", ".join(details.get("senses", ())),
         "Lay version": details.get("text") if label == REWRITTEN else "",
         "Complex words": "; ".join(" → ".join(filter(None, row)) for row in details.get("marked", ())),
         "Differences": "; ".join(f"{before or '…'} → {after or '…'}" for before, after in details.get("edits", ())),
         "Words": details.get("words"),
-        "Reason": REASONS.get(details.get("reason", "")),
-        "Comment": details.get("comment"),
+        gettext("Professional text"): change and details["source_text"],
+        gettext("Lay text"): change and details["target_text"],
+        gettext("Reason"): "reason" in details and gettext(ALL_REASONS[details["reason"]]),
+        gettext("Question for the doctor"): details.get("question"),
+        gettext("Comment"): details.get("comment"),
     }
     return {
         "label": label_text(rubric, label),
-        "tags": [KINDS_AND_HARM[each] for each in tags],
+        "tags": [KINDS_AND_HARM[each] for each in tags] + ([gettext(_CHANGES[change])] if change else []),
         "lines": [(name, text) for name, text in lines.items() if text],
     }
 
@@ -47,7 +64,7 @@ def filter_texts(queue: Queue, filters: Mapping[str, str]) -> list[str]:
             "reviewer": f"Reviewed by {people(value)}",
             "skipped_by": f"Skipped by {people(value)}",
             "kind": KINDS_AND_HARM.get(value, value),
-            "reason": REASONS.get(value, value),
+            "reason": ALL_REASONS.get(value, value),
             "blamed": f"Meaning changed by {value}",
         }.get(name, f"{name.capitalize()}: {value}")
 

@@ -18,6 +18,7 @@ class Shown(Protocol):
     original: Any
     rewrite: Any
     context: Any
+    link: Any
 
 
 @dataclass(frozen=True)

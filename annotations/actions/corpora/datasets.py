@@ -1,0 +1,24 @@
+from annotations.actions.datasets import import_dataset
+from annotations.files.datasets import DatasetFile
+from annotations.models import Dataset
+from annotations.models.corpora import Corpus
+from annotations.queries.corpora.pairs import accepted_pairs
+from simplifier.errors import InputError
+
+
+def dataset_from_corpus(corpus: Corpus) -> Dataset:
+    """The pairs accepted so far: each professional text is an original, and its lay text the reference."""
+    pairs = list(accepted_pairs(corpus))
+    if not pairs:
+        raise InputError("No pair has been accepted yet.")
+    file = DatasetFile(
+        labels=[f"{each['document']}#{each['item']}" for each in pairs],
+        originals=[each["source_text"] for each in pairs],
+        references={"REFERENCE": [each["target_text"] for each in pairs]},
+        systems={},
+        notes={},
+    )
+    name = f"{corpus.name}, {len(pairs):,} accepted"
+    dataset = import_dataset(project=corpus.project, name=name, file=file, language=corpus.language)
+    dataset.systems.update(provenance={"corpus": corpus.pk})
+    return dataset

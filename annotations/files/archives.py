@@ -1,0 +1,82 @@
+"""The files in a folder or a zip. A zip is read in place: nothing of it is ever written to disk."""
+
+import io
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from annotations.files.grid import shortened
+from annotations.files.text import check_size, read_limited
+from simplifier.errors import InputError
+
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_ZIP_ENTRIES = 200_000
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+Files = dict[PurePosixPath, Callable[[], bytes]]
+"""Each file's path, and a way to read it."""
+
+
+def folder_files(folder: Path) -> Files:
+    paths = ((_normal(each.relative_to(folder).as_posix()), each) for each in folder.rglob("*") if each.is_file())
+    return {name: partial(_read_file, name, path) for name, path in paths if not _is_hidden(name)}
+
+
+def _read_file(name: PurePosixPath, path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return read_limited(file)
+    except OSError as error:
+        raise InputError(f"{name} can't be read: {error.strerror}.") from error
+
+
+def zip_files(name: str, data: bytes) -> Files:
+    check_size(name, data)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _ZIP_ERRORS as error:
+        raise InputError(f"{name} can't be read as a zip file.") from error
+    entries = archive.infolist()
+    if len(entries) > MAX_ZIP_ENTRIES:
+        raise InputError(f"{name} has more than the limit of {MAX_ZIP_ENTRIES:,} files.")
+    # zipfile never returns more than the size that an entry declares, so a false one can't get past this.
+    if sum(each.file_size for each in entries) > MAX_UNPACKED_BYTES:
+        raise InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 1_000_000} MB.")
+    files: Files = {}
+    for entry in entries:
+        path = _inside(name, entry)
+        if path in files:
+            raise InputError(f"{name} has the file {path} twice.")
+        if not entry.filename.endswith(("/", "\\")) and not _is_hidden(path):
+            files[path] = partial(_read_entry, name, archive, entry)
+    return files
+
+
+def _inside(name: str, entry: zipfile.ZipInfo) -> PurePosixPath:
+    path = PureWindowsPath(entry.filename)  # It knows both kinds of slash, and drives.
+    if path.anchor or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
+        raise InputError(f"{name} is refused: {shortened(entry.filename)} leads outside its folder.")
+    return _normal(path.as_posix())
+
+
+def _read_entry(name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    # The other methods unpack a whole block at once, however large it turns out to be.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError(f"{name} is compressed in an unusual way. Zip the folder again with the default method.")
+    try:
+        with archive.open(entry) as file:
+            return read_limited(file)
+    except _ZIP_ERRORS as error:
+        raise InputError(f"{entry.filename} in {name} is damaged or needs a password.") from error
+
+
+def _normal(path: str) -> PurePosixPath:
+    return PurePosixPath(unicodedata.normalize("NFC", path))
+
+
+def _is_hidden(path: PurePosixPath) -> bool:
+    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)

@@ -1,0 +1,177 @@
+"""Pairs of professional and lay texts, from a folder, a zip or a table, and aligned.tsv on the way out."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os.path import commonpath
+from pathlib import Path, PurePath, PurePosixPath
+
+from annotations.files.archives import Files, folder_files, zip_files
+from annotations.files.exports import without_formula_guard
+from annotations.files.grid import Row, Table, shortened
+from annotations.files.tables import read_table
+from annotations.files.text import check_text, decode
+from simplifier.alignment.documents import Form, RawPair
+from simplifier.alignment.settings import ROWS
+from simplifier.errors import InputError
+
+MAX_DOCUMENT_CHARACTERS = 2_000_000
+MAX_SENTENCES = 20_000
+MAX_NAME_CHARACTERS = 250
+ALIGNED_COLUMNS = ("FILE_ID", "SOURCE", "TARGET")
+_SUFFIXES = {"source": ".src", "target": ".trg"}
+_SIDES = (("SOURCE", "TARGET"), ("PROFESSIONAL", "LAY"), ("ORIGINAL", "REFERENCE"))
+_SENTENCE_END = re.compile(r"[.!?]? *\n|[.!?] ")
+
+
+@dataclass(frozen=True)
+class CorpusFiles:
+    """All of it has been checked. Documents are read again one at a time, so that their number takes no memory."""
+
+    name: str
+    pairs: Callable[[], Iterable[RawPair]]
+    size: int
+    characters: int
+    left_out: list[str]
+    """A line for each file that lacks a partner or is empty."""
+
+
+def read_corpus_folder(folder: Path) -> CorpusFiles:
+    return _from_files(folder.resolve().name, folder_files(folder))
+
+
+def read_corpus_file(name: str, data: bytes, rows: str = "auto") -> CorpusFiles:
+    """A zip or a table. `rows` says what a table's rows are."""
+    if rows not in ROWS:
+        raise InputError(f"The rows must be one of {', '.join(ROWS)}.")
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not name.lower().endswith(".xlsx"):
+        files = zip_files(name, data)
+        if PurePosixPath("xl/workbook.xml") not in files:
+            return _from_files(name, files)
+    pairs = _table_pairs(read_table(name, data, *(source for source, _ in reversed(_SIDES))), rows)
+    return CorpusFiles(_title(name), lambda: pairs, len(pairs), sum(map(_characters, pairs)), [])
+
+
+def _title(filename: str) -> str:
+    return PurePath(filename).stem.encode(errors="replace").decode()[:150].strip() or "Corpus"
+
+
+def _characters(pair: RawPair) -> int:
+    return len(pair.source) + len(pair.target)
+
+
+def _from_files(name: str, files: Files) -> CorpusFiles:
+    couples, left_out = _couples(files)
+    usable, characters = [], 0
+    for paths in couples:
+        texts = [_document(path, files[path]()) for path in paths]
+        if empty := [f"{path} is empty." for path, text in zip(paths, texts, strict=True) if not text.strip()]:
+            left_out += empty
+        else:
+            usable.append(paths)
+            characters += sum(map(len, texts))
+    if not usable:
+        cause = " ".join(left_out[:3]) or "They are named source/X.src and target/X.trg."
+        raise InputError(f"{name} has no pair of documents. {cause}")
+    collections = _collections({source.parents[1] for source, _ in usable}, _title(name))
+
+    def pairs() -> Iterator[RawPair]:
+        for source, target in usable:
+            texts = (_document(path, files[path]()) for path in (source, target))
+            yield RawPair(source.stem, collections[source.parents[1]], next(texts), next(texts))
+
+    return CorpusFiles(_title(name), pairs, len(usable), characters, left_out)
+
+
+def _couples(files: Files) -> tuple[list[tuple[PurePosixPath, PurePosixPath]], list[str]]:
+    sides: dict[tuple[PurePosixPath, str], dict[str, PurePosixPath]] = defaultdict(dict)
+    left_out = []
+    for path in sorted(files):
+        side = path.parent.name.lower()
+        if side in _SUFFIXES or path.suffix.lower() in _SUFFIXES.values():
+            check_text(f"The path {shortened(str(path))!r}", str(path), MAX_NAME_CHARACTERS)
+            if path.suffix.lower() != _SUFFIXES.get(side):
+                left_out.append(f"{path} is not named source/X.src or target/X.trg.")
+            elif (other := sides[path.parents[1], path.stem].setdefault(side, path)) != path:
+                raise InputError(f"{other} and {path} are the same side of one document. Remove one.")
+    left_out += [f"{path} has no partner." for found in sides.values() if len(found) == 1 for path in found.values()]
+    return [(found["source"], found["target"]) for found in sides.values() if len(found) == 2], left_out
+
+
+def _collections(folders: set[PurePosixPath], default: str) -> dict[PurePosixPath, str]:
+    """Each folder's name, without what they all have in common."""
+    shared = PurePosixPath(commonpath(list(folders)))
+    return {each: str(each.relative_to(shared)) if each != shared else each.name or default for each in folders}
+
+
+def _document(path: PurePosixPath, data: bytes) -> str:
+    return _within_limits(str(path), decode(str(path), data) if data else "")
+
+
+def _within_limits(place: str, text: str) -> str:
+    check_text(place, text, MAX_DOCUMENT_CHARACTERS)
+    if len(_SENTENCE_END.findall(text)) > MAX_SENTENCES:
+        raise InputError(f"{place} has more than the limit of {MAX_SENTENCES:,} sentences. Divide it.")
+    return text
+
+
+def _table_pairs(table: Table, rows: str) -> list[RawPair]:
+    columns = {name.upper().replace(" ", "_"): number for number, name in enumerate(table.header)}
+    sides = next(([columns[name] for name in names] for names in _SIDES if columns.keys() >= set(names)), None)
+    if sides is None:
+        found = ", ".join(map(shortened, table.header[:10]))
+        raise InputError(f"{table.name} needs the columns SOURCE and TARGET. Its columns are: {found}.")
+    form: Form = "pairs" if rows == "pairs" or (rows == "auto" and "FILE_ID" in columns) else "row"
+    name_column, collection_column = columns.get("FILE_ID", columns.get("ID")), columns.get("COLLECTION")
+    documents: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in table.rows:
+        name = str(row.number) if name_column is None else _name(table, row, name_column)
+        collection = _title(table.name) if collection_column is None else _name(table, row, collection_column)
+        if form == "row" and name_column is not None and (earlier := documents.get((name, collection))):
+            raise InputError(
+                f"{table.place(row, name_column)}: duplicate ID {shortened(name)}, first used in row "
+                f"{earlier[0].number}. If the rows are sentence pairs, say so or name the column FILE_ID."
+            )
+        documents[name, collection].append(row)
+    return [
+        RawPair(name, collection, _side(table, members, sides[0], form), _side(table, members, sides[1], form), form)
+        for (name, collection), members in documents.items()
+    ]
+
+
+def _cell(table: Table, row: Row, column: int) -> str:
+    if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", row.cells[column]):
+        raise InputError(f"{table.place(row, column)} is blank.")
+    return without_formula_guard(row.cells[column])
+
+
+def _name(table: Table, row: Row, column: int) -> str:
+    check_text(table.place(row, column), row.cells[column], MAX_NAME_CHARACTERS)
+    return _one_line(_cell(table, row, column))
+
+
+def _side(table: Table, rows: Sequence[Row], column: int, form: Form) -> str:
+    cells = (_cell(table, row, column) for row in rows)
+    text = "\n".join(map(_one_line, cells) if form == "pairs" else cells)
+    return _within_limits(f"The document that starts at {table.place(rows[0], column)}", text)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def aligned_tsv(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
+    """CLARA-MeD's table, with one pair on each line."""
+    yield "\t".join(ALIGNED_COLUMNS).encode() + b"\n"
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line, delimiter="\t", lineterminator="\n").writerow(_guarded(_one_line(cell)) for cell in row)
+        yield line.getvalue().encode()
+
+
+def _guarded(cell: str) -> str:
+    """With the mark that keeps a spreadsheet from running it, wherever an import would take that off again."""
+    return f"'{cell}" if without_formula_guard(f"'{cell}") == cell else cell

@@ -1,0 +1,136 @@
+"""From document pairs to a reviewed corpus."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from annotations.actions.corpora import batches
+from annotations.actions.corpora.datasets import dataset_from_corpus
+from annotations.actions.corpora.importing import delete_corpus, import_corpus
+from annotations.actions.jobs import cancel_job, resume_job
+from annotations.downloads import corpus_response
+from annotations.files.corpora import read_corpus_file
+from annotations.files.text import read_limited
+from annotations.models import Project, Role
+from annotations.models.corpora import Corpus
+from annotations.queries.corpora import overview
+from annotations.web.forms import checked
+from annotations.web.pages import member_page, page_of, posted, show
+from annotations.web.review.forms import PlainForm
+from annotations.web.review.wording import FLAG_TEXTS
+from simplifier.alignment.settings import METHODS, ROWS, THRESHOLDS, UNITS
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError
+
+
+class CorpusForm(PlainForm):
+    file = forms.FileField(
+        allow_empty_file=True,
+        help_text="A zip with source/X.src and target/X.trg, in one folder for each source if you have several. Or a "
+        "table with the columns SOURCE and TARGET, such as aligned.tsv. At most 100 MB, and 500 MB unpacked.",
+    )
+    name = forms.CharField(required=False, help_text="Blank for the file’s name.")
+    language = forms.ChoiceField(choices=LANGUAGES)
+    unit = forms.ChoiceField(label="Link", choices=UNITS)
+    method = forms.ChoiceField(choices=METHODS)
+    model = forms.ChoiceField(label="Sentence encoder", choices=lambda: [(m, m) for m in overview.allowed_encoders()])
+    threshold = forms.FloatField(
+        label="Score that a link must exceed",
+        required=False,
+        help_text=f"Blank for {THRESHOLDS['learned']} with our aligner, or {THRESHOLDS['paper']} with CLARA-MeD’s.",
+    )
+    rows = forms.ChoiceField(label="A table’s rows are", choices=ROWS)
+    presplit = forms.BooleanField(label="Each line of a document is one sentence", required=False)
+
+
+class BatchForm(PlainForm):
+    size = forms.IntegerField(label="Links", min_value=1, max_value=batches.MAX_SIZE, initial=batches.DEFAULT_SIZE)
+    seed = forms.IntegerField(initial=0)
+    min_score = forms.FloatField(label="Lowest score", min_value=0, max_value=1, initial=0)
+    max_score = forms.FloatField(label="Highest score", min_value=0, max_value=1, initial=1)
+    collections = forms.MultipleChoiceField(label="Sources, in equal shares", widget=forms.CheckboxSelectMultiple)
+    unflagged = forms.BooleanField(label="Leave out flagged links", required=False)
+
+    def __init__(self, data: Any, *, corpus: Corpus) -> None:
+        names = overview.collections_of(corpus)
+        super().__init__(data, initial={"collections": names})
+        self.fields["collections"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+
+@member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def new(request: HttpRequest, project: Project) -> HttpResponse:
+    form, error = CorpusForm(posted(request), request.FILES or None), None
+    if request.method == "POST":
+        try:
+            return redirect("corpus", _import(project, **checked(form)).pk)
+        except InputError as refusal:
+            error = refusal
+    return show(request, "corpus/new.html", project, form=form, error=error)
+
+
+def _import(project: Project, *, file: Any, name: str, rows: str, **settings: Any) -> Corpus:
+    chosen, files = overview.offered_settings(**settings), read_corpus_file(file.name, read_limited(file), rows)
+    return import_corpus(project=project, name=name, files=files, settings=chosen)
+
+
+@member_page(Corpus, GET=Role.VIEWER)
+def corpus(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    summary = overview.corpus_summary(corpus)
+    links = summary["review"] and summary["review"]["links"]
+    return show(
+        request,
+        "corpus/corpus.html",
+        corpus.project,
+        corpus=corpus,
+        summary=summary,
+        job=overview.job_of(corpus),
+        method=METHODS[corpus.settings.method],
+        rows=overview.statistics_rows(summary),
+        accepted=links and links["accepted"] + links["added_and_accepted"],
+        flags=[(FLAG_TEXTS[flag], count) for flag, count in summary["total"]["flags"].items()],
+        page=page_of(request, corpus.left_out),
+        form=BatchForm(None, corpus=corpus),
+    )
+
+
+@member_page(Corpus, POST=Role.RESEARCHER)
+def draw(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    return redirect("queue", batches.draw_batch(corpus, **checked(BatchForm(request.POST, corpus=corpus))).queue_id)
+
+
+@member_page(Corpus, POST=Role.RESEARCHER)
+def job_step(request: HttpRequest, corpus: Corpus, resume: bool) -> HttpResponse:
+    (resume_job if resume else cancel_job)(overview.job_of(corpus))
+    return redirect("corpus", corpus.pk)
+
+
+@member_page(Corpus, GET=Role.VIEWER)
+def export(request: HttpRequest, corpus: Corpus, format: str, unreviewed: bool = False) -> StreamingHttpResponse:
+    return corpus_response(corpus, format, unreviewed=unreviewed)
+
+
+@member_page(Corpus, POST=Role.RESEARCHER)
+def make_dataset(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    return redirect("dataset", dataset_from_corpus(corpus).pk)
+
+
+@member_page(Corpus, POST=Role.RESEARCHER)
+def delete(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    delete_corpus(corpus)
+    return redirect("project", corpus.project_id)
+
+
+urlpatterns = [
+    path("projects/<int:pk>/new-corpus/", new, name="new-corpus"),
+    path("corpora/<int:pk>/", corpus, name="corpus"),
+    path("corpora/<int:pk>/batches/", draw, name="draw-batch"),
+    path("corpora/<int:pk>/cancel/", job_step, {"resume": False}, name="cancel-aligning"),
+    path("corpora/<int:pk>/resume/", job_step, {"resume": True}, name="resume-aligning"),
+    path("corpora/<int:pk>/export/<slug:format>/", export, name="export-pairs"),
+    path("corpora/<int:pk>/links/<slug:format>/", export, {"unreviewed": True}, name="export-links"),
+    path("corpora/<int:pk>/dataset/", make_dataset, name="corpus-dataset"),
+    path("corpora/<int:pk>/delete/", delete, name="delete-corpus"),
+]
