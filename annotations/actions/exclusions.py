@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
+from annotations.actions.audit import Event, audit
 from annotations.actions.rows import lock, save_checked
 from annotations.actions.seats import Claim, fill_seats, reopen_seats, seat_surplus
 from annotations.models import Assignment, Exclusion, Judgement, Seat, Study, User, Worker
@@ -61,6 +62,7 @@ def restore_worker(*, study: Study, worker: Worker) -> None:
     for exclusion in study.exclusions.filter(worker=worker, undone_at=None):
         exclusion.undone_at = timezone.now()
         exclusion.save(update_fields=["undone_at"])
+        audit(Event.EXCLUSION, study, f"restored {worker.pseudonym}")
         seat_surplus(study.assignments.filter(worker=worker).values("study_pair"))
         sides = dict(Judgement.objects.filter(worker=worker).values_list("pk", "assignment__original_at_a"))
         fill_seats([Claim(pair, pk, worker.pk, sides[pk]) for pair, pk in exclusion.borrowed if pk in sides])
@@ -94,4 +96,5 @@ def _exclude(study: Study, worker_id: int, cause: Exclusion.Cause, reason: str, 
             borrowed=list(borrowed.values_list("study_pair", "judgement")),
         )
     )
+    audit(Event.EXCLUSION, study, f"excluded {Worker.objects.get(pk=worker_id).pseudonym} ({cause})")
     reopen_seats(seats.select_for_update())

@@ -7,6 +7,8 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django_scopes import scope
 
+from annotations.actions.audit import Event, audit
+from annotations.actions.deletion import flush_deleted_pages
 from annotations.actions.exclusions import hold_still
 from annotations.actions.rows import lock
 from annotations.actions.seats import reopen_seats
@@ -49,6 +51,8 @@ def withdraw(*, study: Study, worker: Worker) -> None:
         else:
             reopen_seats(freed.filter(study=each))
     _forget_invitations(study, [worker])
+    audit(Event.ERASURE, study, f"erased the answers of {worker.pseudonym}, who withdrew")
+    transaction.on_commit(flush_deleted_pages)
     # A self-declared ID may be someone else's in another Study, and is not this person's to erase.
     if not (Assignment.objects.filter(worker=worker).exists() or Participation.objects.filter(worker=worker).exists()):
         Worker.objects.filter(pk=worker.pk).update(external_id="")
@@ -66,6 +70,7 @@ def _forget_invitations(study: Study, workers: list[Worker] | None = None) -> No
 def schedule_erasure(study: Study, on: date | None) -> None:
     study.erase_ids_on = on
     study.save(update_fields=["erase_ids_on"])
+    audit(Event.ERASURE, study, f"set IDs to be erased on {on}" if on else "cancelled the erasure of IDs")
     erase_due_ids()
 
 

@@ -1,19 +1,73 @@
-"""The cells that an importer requires of a Table."""
+"""A Table's cells by the name of their column, in any letter case."""
 
+import math
+import re
+import unicodedata
+from collections.abc import Collection
+
+from annotations.files.exports import without_formula_guard
 from annotations.files.grid import Row, Table, shortened
 from simplifier.errors import InputError
 
-
-def column_named(table: Table, name: str) -> int:
-    """`name` is given in capitals, and found in any letter case."""
-    names = [each.upper() for each in table.header]
-    if name not in names:
-        found = ", ".join(map(shortened, table.header[:10]))
-        raise InputError(f"{table.name}: the column {name} is missing. Its columns are: {found}.")
-    return names.index(name)
+# Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
+_COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
+_NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 
 
-def filled_cell(table: Table, row: Row, column: int) -> str:
-    if not row.cells[column]:
-        raise InputError(f"{table.place(row, column)} is blank.")
-    return row.cells[column]
+def plain_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+class Columns:
+    def __init__(self, table: Table) -> None:
+        self.table, self.rows = table, table.rows
+        self.index = {name.upper(): i for i, name in enumerate(table.header)}
+
+    def require(self, *names: str, hint: str = "") -> None:
+        if missing := [name for name in names if name not in self.index]:
+            raise InputError(f"{self.table.name}: the column {shortened(missing[0])} is missing. {hint}".strip())
+
+    def optional(self, row: Row, name: str) -> str:
+        return without_formula_guard(row.cells[self.index[name]]) if name in self.index else ""
+
+    def value(self, row: Row, name: str) -> str:
+        if cell := self.optional(row, name):
+            return cell
+        self.require(name)
+        raise self.error(row, name, "it is blank")
+
+    def name(self, row: Row, name: str) -> str:
+        """A cell that names something, so that a kind of space or of accent must not make it another."""
+        return plain_name(self.value(row, name))
+
+    def one_of(self, row: Row, name: str, allowed: Collection[str]) -> str:
+        if (cell := self.value(row, name).upper()) not in allowed:
+            raise self.error(row, name, f"{shortened(cell)} is not one of {', '.join(allowed)}")
+        return cell
+
+    def is_true(self, row: Row, name: str) -> bool:
+        return self.optional(row, name).lower() in ("true", "yes", "1")
+
+    def count(self, row: Row, name: str, least: int = 0, most: float = math.inf) -> int:
+        cell = re.sub(r"[.,]00?$", "", self.value(row, name))
+        if not _COUNT.fullmatch(cell):
+            raise self.error(row, name, f"{shortened(cell)} is not a count")
+        if not least <= (count := int(re.sub(r"\D", "", cell))) <= most:
+            raise self.error(row, name, f"{count} is not from {least} to {most}")
+        return count
+
+    def number(self, row: Row, name: str) -> float | None:
+        """With a decimal point or a decimal comma. None if the cell is blank."""
+        cell = self.optional(row, name).replace("−", "-")
+        if cell.lower() in _NO_NUMBER:
+            return None
+        if not _NUMBER.fullmatch(cell) or abs(number := float(cell.replace(",", "."))) > 1e100:
+            raise self.error(row, name, f"{shortened(cell)} is not a number")
+        return number
+
+    def has_numbers(self, name: str) -> bool:
+        return any(_NUMBER.fullmatch(self.optional(row, name).replace("−", "-")) for row in self.rows)
+
+    def error(self, row: Row, name: str, cause: str) -> InputError:
+        return InputError(f"{self.table.place(row, self.index[name])}: {cause}.")

@@ -13,9 +13,10 @@ from django_scopes import scope, scopes_disabled
 
 from annotations.actions import jobs
 from annotations.actions.datasets import discard_abandoned
+from annotations.actions.deletion import purge
 from annotations.actions.privacy import erase_due_ids, erase_withdrawn_submissions
 from annotations.jobs.handlers import HANDLERS, POLLED
-from annotations.models import Chunk, Job
+from annotations.models import Chunk, Job, Lane, Project
 from simplifier.errors import LaymakerError
 
 logger = logging.getLogger(__name__)
@@ -83,6 +84,10 @@ def drain(lane: str) -> None:
     close_old_connections()
     while run_next_chunk(lane):
         pass
+    if lane == Lane.COMPUTE:
+        with scopes_disabled():
+            for project in Project.objects.filter(deleted=True):
+                purge(project)
     _tidy(int(time.time() // TIDY_SECONDS))
 
 

@@ -1,16 +1,19 @@
 from annotations.models import review
 from annotations.models.accounts import Credential, User
+from annotations.models.audit import AuditEvent
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
 from annotations.models.datasets import Dataset, Output, Sentence, System, Upload
 from annotations.models.jobs import Chunk, Job, Lane
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
-from annotations.models.projects import Membership, Project, ProjectRow, Role
+from annotations.models.projects import Invitation, Membership, Project, ProjectRow, Role
+from annotations.models.scores import Measured, UploadedScore
 from annotations.models.studies import Change, Pair, Protocol, Snapshot, Study, StudyPair
 from annotations.models.terms import Term
 from annotations.models.workers import Entrance, Exclusion, Participation, Route, Withdrawal, Worker
 
 __all__ = [
     "Assignment",
+    "AuditEvent",
     "Change",
     "Choice",
     "Chunk",
@@ -19,10 +22,12 @@ __all__ = [
     "Entrance",
     "Exclusion",
     "Hit",
+    "Invitation",
     "Job",
     "Judgement",
     "Lane",
     "LedgerEntry",
+    "Measured",
     "Membership",
     "Output",
     "Pair",
@@ -42,6 +47,7 @@ __all__ = [
     "System",
     "Term",
     "Upload",
+    "UploadedScore",
     "User",
     "Withdrawal",
     "Worker",

@@ -5,6 +5,8 @@ import sys
 import click
 
 from laymaker_eval.cli import (
+    analysis,
+    backups,
     crowd,
     datasets,
     files,
@@ -29,9 +31,12 @@ def laymaker() -> None:
 for command in (
     serve.serve,
     serve.worker,
+    backups.backup,
+    backups.restore,
     files.simplify,
     files.score,
     files.gain,
+    analysis.plan,
     files.check,
     files.tune,
     train.train,

@@ -101,14 +101,19 @@ def row_of(model: str, pk: int, role: str) -> Iterator[Any]:
         yield row
 
 
-def takes(model: str, role: str) -> Callable[[Command], Command]:
-    """Add an ID argument, and call the command with that row, inside its Project's scope."""
+def takes(model: str, role: str, *, exports: bool = False) -> Callable[[Command], Command]:
+    """Add an ID argument, and call the command with that row, inside its Project's scope. Exports are logged."""
 
     def decorate(command: Command) -> Command:
         @click.argument("pk", metavar=f"{model.upper()}_ID", type=int)
         @wraps(command)
         def run(pk: int, **options: Any) -> None:
             with row_of(model, pk, role) as row:
+                if exports:
+                    from annotations.actions.audit import Event, audit
+
+                    flags = [name for name, value in options.items() if value is True]
+                    audit(Event.EXPORT, row, " ".join(["ran", click.get_current_context().command_path, *flags]))
                 command(row, **options)
 
         return run

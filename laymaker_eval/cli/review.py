@@ -117,7 +117,7 @@ def items(queue: Queue, where: tuple[str, ...], format: str) -> None:
 
 
 @review.command()
-@takes("Queue", "viewer")
+@takes("Queue", "viewer", exports=True)
 @format_option("jsonl", "csv")
 def export(queue: Queue, format: str) -> None:
     """Print every review, with the adjudications."""

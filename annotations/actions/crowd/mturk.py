@@ -1,12 +1,14 @@
 """One pass over a Recruitment on Mechanical Turk."""
 
+from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any, cast
 
-from annotations.actions.crowd import hits, ledger, waves
+from annotations.actions.crowd import hits, ledger, reconciling, waves
 from annotations.actions.crowd.decisions import decision_writes, submission_of
 from annotations.actions.crowd.ledger import Kind, State, Write, Writes
 from annotations.models import Hit, LedgerEntry, Recruitment, Worker
+from annotations.models.tokens import digest
 from annotations.platforms.base import NotSent, Refused, Uncertain
 from annotations.platforms.mturk.client import MTurk
 from annotations.platforms.mturk.hits import create_request, page_layout
@@ -29,17 +31,37 @@ class MTurkPass:
     def is_over(self) -> bool:
         return not self.recruitment.hits.filter(finished=False).exists()
 
+    def catch_up(self) -> None:
+        recruitment = self.recruitment
+        reconciling.adopt(
+            recruitment, Kind.CREATE_QUALIFICATION, self.client.find_qualification(self._qualification_name())
+        )
+        reconciling.adopt_hits(recruitment, self._listed())
+        hits.collect(recruitment, self._live(), self.client)
+        for hit in recruitment.hits.filter(ingested__gt=0).select_related("entry"):
+            bonuses = self.client.bonuses(HITId=hit.entry.remote_id) if hit.entry.key in self._listed() else []
+            for submission in hit.submissions.all() if bonuses else ():
+                theirs = (each for each in bonuses if digest(each["AssignmentId"]) == submission.key)
+                reconciling.adopt_bonuses(submission, [int(Decimal(each["BonusAmount"]) * 100) for each in theirs])
+
+    def _live(self) -> list[tuple[Hit, hits.Remote | None]]:
+        posted = self.recruitment.hits.filter(finished=False, entry__state=State.DONE).order_by("pk")
+        return [
+            (hit, self._listed().get(hit.entry.key) or self.client.hit(hit.entry.remote_id))
+            for hit in posted.select_related("entry", "study_pair")
+        ]
+
+    def _qualification_name(self, key: str = "") -> str:
+        return f"Took part {self.recruitment.token[:16]} {key}".strip()
+
     def _send(self, *kinds: Kind, **options: Any) -> None:
         ledger.send_planned(self.recruitment, {kind: self.writes[kind] for kind in kinds}, **options)
 
     def _collect(self) -> None:
-        unfinished = self.recruitment.hits.filter(finished=False).select_related("entry", "study_pair").order_by("pk")
+        unfinished = self.recruitment.hits.filter(finished=False).select_related("entry")
         while failed := list(unfinished.filter(entry__state=State.FAILED)[: hits.HITS_PER_TRANSACTION]):
             hits.finish(failed)
-        live = [
-            (hit, self._listed().get(hit.entry.key) or self.client.hit(hit.entry.remote_id))
-            for hit in unfinished.filter(entry__state=State.DONE)
-        ]
+        live = self._live()
         if self.recruitment.state == Recruitment.State.STOPPED:
             self._plan_expiry([hit for hit, remote in live if remote and _is_up(remote)])
         hits.collect(self.recruitment, live, self.client)
@@ -84,10 +106,10 @@ class MTurkPass:
 
     def _create_qualification(self, entry: LedgerEntry) -> str:
         description = "Has taken part in one reading study. It says nothing about the quality of their work."
-        return self.client.create_qualification(f"Took part {entry.key}", description)
+        return self.client.create_qualification(self._qualification_name(entry.key), description)
 
     def _find_qualification(self, entry: LedgerEntry) -> str | None:
-        return self.client.find_qualification(f"Took part {entry.key}")
+        return self.client.find_qualification(self._qualification_name(entry.key))
 
     def _bar(self, entry: LedgerEntry) -> None:
         self.client.qualify(self._barred_by, self._worker_id(entry))
@@ -134,7 +156,8 @@ class MTurkPass:
 
     def _find_bonus(self, entry: LedgerEntry) -> str | None:
         assignment_id = submission_of(entry).remote_id
-        return assignment_id if _bonus_reason(entry) in self.client.bonus_reasons(assignment_id) else None
+        reasons = [each.get("Reason") for each in self.client.bonuses(AssignmentId=assignment_id)]
+        return assignment_id if _bonus_reason(entry) in reasons else None
 
 
 def _is_up(remote: hits.Remote) -> bool:

@@ -1,13 +1,20 @@
 from django.urls import path
 
-from annotations.actions.crowd.recruitments import pause_recruitment, stop_recruitment, sync_soon
+from annotations.actions.crowd.recruitments import (
+    allow_reconciling,
+    pause_recruitment,
+    run_recruitment,
+    stop_recruitment,
+    sync_soon,
+)
 from annotations.api.crowd import recruitments, routes, workers
 
 urlpatterns = [
     path("studies/<int:pk>/quote/", recruitments.Quote.as_view()),
     path("studies/<int:pk>/recruitments/", recruitments.Recruitments.as_view()),
     path("recruitments/<int:pk>/", recruitments.OneRecruitment.as_view()),
-    path("recruitments/<int:pk>/run/", recruitments.Run.as_view()),
+    path("recruitments/<int:pk>/run/", recruitments.OwnersStep.as_view(), {"action": run_recruitment}),
+    path("recruitments/<int:pk>/reconcile/", recruitments.OwnersStep.as_view(), {"action": allow_reconciling}),
     path("recruitments/<int:pk>/pause/", recruitments.Step.as_view(), {"action": pause_recruitment}),
     path("recruitments/<int:pk>/stop/", recruitments.Step.as_view(), {"action": stop_recruitment}),
     path("recruitments/<int:pk>/sync/", recruitments.Step.as_view(), {"action": sync_soon}),

@@ -79,9 +79,9 @@ class MTurk(Platform):
             UniqueRequestToken=token,
         )
 
-    def bonus_reasons(self, assignment_id: str) -> list[str]:
-        bonuses = self._pages("list_bonus_payments", "BonusPayments", AssignmentId=assignment_id)
-        return [bonus.get("Reason", "") for bonus in bonuses]
+    def bonuses(self, **of: str) -> list[dict[str, Any]]:
+        """`of` is a HITId or an AssignmentId."""
+        return list(self._pages("list_bonus_payments", "BonusPayments", **of))
 
     def create_qualification(self, name: str, description: str) -> str:
         request = {"Name": name, "Description": description, "QualificationTypeStatus": "Active"}
@@ -91,7 +91,7 @@ class MTurk(Platform):
     def find_qualification(self, name: str) -> str | None:
         request = {"Query": name, "MustBeRequestable": False, "MustBeOwnedByCaller": True}
         found = self._pages("list_qualification_types", "QualificationTypes", **request)
-        return next((each["QualificationTypeId"] for each in found if each["Name"] == name), None)
+        return next((each["QualificationTypeId"] for each in found if each["Name"].startswith(name)), None)
 
     def qualify(self, qualification_id: str, worker_id: str) -> None:
         request = {"QualificationTypeId": qualification_id, "WorkerId": worker_id}

@@ -100,7 +100,10 @@ class Prolific(Platform):
         return self._call("POST", "studies/", request)["id"]
 
     def find_study(self, internal_name: str) -> str | None:
-        return next((each["id"] for each in self._pages("studies/") if each["internal_name"] == internal_name), None)
+        return next(
+            (each["id"] for each in self._pages("studies/") if (each["internal_name"] or "").startswith(internal_name)),
+            None,
+        )
 
     def study(self, study_id: str) -> dict[str, Any]:
         return self._call("GET", f"studies/{study_id}/")

@@ -46,7 +46,7 @@ def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> dict
     }
 
 
-def describe_invitation(reviewer: Reviewer, address: str) -> dict[str, Any]:
+def describe_invitation(reviewer: Reviewer, address: str = "") -> dict[str, Any]:
     return {
         "id": reviewer.pk,
         "name": reviewer.name,
@@ -60,8 +60,8 @@ def describe_invitation(reviewer: Reviewer, address: str) -> dict[str, Any]:
     }
 
 
-def reviewer_progress(queue: Queue, *, address: str | None = None) -> list[dict[str, Any]]:
-    """Whoever has a link can answer under that name, so only an owner may be given them, by the server's `address`."""
+def reviewer_progress(queue: Queue, *, with_links: bool = False, address: str = "") -> list[dict[str, Any]]:
+    """Whoever has a link can answer under that name, so only an owner may be given them."""
     own = Review.objects.filter(reviewer__queue=queue, superseded=False, is_adjudication=F("reviewer__adjudicates"))
     standing = own.values_list("reviewer")
     given = {pk: (count, last) for pk, count, last in standing.annotate(Count("pk"), Max("created_at"))}
@@ -69,6 +69,6 @@ def reviewer_progress(queue: Queue, *, address: str | None = None) -> list[dict[
     rows = []
     for reviewer in queue.reviewers.select_related("user"):
         count, last = given.get(reviewer.pk, (0, None))
-        row = describe_invitation(reviewer, address or "") | ({} if address else {"path": None, "letter": None})
+        row = describe_invitation(reviewer, address) | ({} if with_links else {"path": None, "letter": None})
         rows.append(row | {"reviewed": count, "skipped": skipped[reviewer.pk], "last_review": last})
     return rows

@@ -40,7 +40,7 @@ def queue(request: HttpRequest, queue: Queue) -> HttpResponse:
         summary=summary,
         labels=[(label, label_text(queue.rubric, label), count) for label, count in summary["labels"].items()],
         reasons=[(reason, ALL_REASONS[reason], count) for reason, count in reasons.items() if count],
-        reviewers=reviewer_progress(queue, address=public_address(request) if is_owner else None),
+        reviewers=reviewer_progress(queue, with_links=is_owner, address=public_address(request)),
         address=public_address(request),
         link_is_local=not settings.PUBLIC_URL,
         page=page_of(request, summary.get("terms", [])),

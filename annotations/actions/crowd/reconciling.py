@@ -1,0 +1,74 @@
+"""After a restore, the platform may hold writes that the ledger lacks. Nothing is sent until those are in it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from annotations.actions.crowd import ledger
+from annotations.actions.crowd.ledger import Kind, State
+from annotations.actions.crowd.payments import bonus_entry
+from annotations.actions.crowd.waves import read_hit_key
+from annotations.models import Hit, Recruitment, Seat, Submission
+from annotations.platforms.mturk.hits import fee_cents
+
+# Prolific shows a bonus only minutes after it is paid.
+RECONCILE_AFTER = timedelta(minutes=10)
+FOUND = "Found on the platform after a restore."
+
+
+def adopt(recruitment: Recruitment, kind: Kind, remote_id: str | None) -> None:
+    """For a write that a Recruitment makes once."""
+    if remote_id and not ledger.standing(recruitment, kind).filter(state=State.DONE):
+        ledger.standing(recruitment, kind).update(state=State.FAILED, error="Another was found on the platform.")
+        ledger.new_entry(recruitment, kind, state=State.DONE, remote_id=remote_id, error=FOUND).save()
+
+
+def adopt_hits(recruitment: Recruitment, listed: dict[str, dict[str, Any]]) -> None:
+    known = set(recruitment.ledger.filter(kind=Kind.CREATE_HIT).values_list("key", flat=True))
+    wave = recruitment.hits.aggregate(last=Max("wave", default=0))["last"] + 1
+    for key, remote in listed.items():
+        if key not in known and (posted := read_hit_key(recruitment, key)):
+            _adopt_hit(recruitment, key, remote, wave, *posted)
+
+
+@transaction.atomic
+def _adopt_hit(
+    recruitment: Recruitment, key: str, remote: dict[str, Any], wave: int, pair_id: int, first: bool
+) -> None:
+    count, reward, study = remote["MaxAssignments"], int(Decimal(remote["Reward"]) * 100), recruitment.study
+    cents = count * (reward + fee_cents(reward_cents=reward, assignments=count, masters=study.masters))
+    fields = {"key": key, "state": State.DONE, "cents": cents, "remote_id": remote["HITId"], "error": FOUND}
+    entry = ledger.new_entry(recruitment, Kind.CREATE_HIT, **fields)
+    entry.save()
+    hit = Hit.objects.create(
+        project_id=recruitment.project_id,
+        recruitment=recruitment,
+        wave=wave,
+        study_pair_id=pair_id,
+        entry=entry,
+        original_first=first,
+        max_assignments=count,
+    )
+    free = Seat.objects.filter(study_pair=pair_id, state=Seat.State.OPEN)
+    free.filter(pk__in=list(free.values_list("pk", flat=True)[:count])).update(state=Seat.State.RESERVED, hit=hit)
+
+
+@transaction.atomic
+def adopt_bonuses(submission: Submission, amounts: Iterable[int]) -> None:
+    """`amounts` are all the bonuses that the platform shows on it."""
+    ours = submission.entries.filter(kind=Kind.BONUS)
+    unlisted = Counter(amounts) - Counter(entry.params["cents"] for entry in ours.filter(state=State.DONE))
+    for cents in unlisted.elements():
+        if waiting := ours.filter(state__in=[State.PLANNED, State.UNKNOWN], params__cents=cents).first():
+            ledger.move(waiting, State.DONE, only_from=[State.PLANNED, State.UNKNOWN], error=FOUND)
+            continue
+        # Its purpose is lost, so it counts as the one that would otherwise be paid again.
+        is_reward = submission.status == Submission.Status.TIMED_OUT and cents == submission.recruitment.reward_cents
+        entry = bonus_entry(submission, cents, FOUND, **{"reward" if is_reward else "top_up": True})
+        entry.state, entry.error = State.DONE, FOUND
+        entry.save()

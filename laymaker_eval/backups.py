@@ -1,0 +1,133 @@
+"""A backup is a zip of every table as JSON Lines, with the home folder's files. It loads into either database.
+
+It names the migrations that its tables follow, so a later version builds that schema, loads it, and migrates on.
+"""
+
+import json
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+from django.utils import timezone
+
+from simplifier.errors import InputError, UnavailableError
+
+FORMAT = 1
+APP = "annotations"
+FOLDERS = ("uploads", "vocabularies", "models")
+ROWS_PER_WRITE = 2000
+
+
+def write_backup(path: Path) -> int:
+    """Returns the number of rows. Until it is whole, nothing is at `path`."""
+    try:
+        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+                rows = _write_tables(archive)
+                _write_files(archive)
+            file.flush()
+            os.fsync(file.fileno())
+            os.link(file.name, path)
+    except FileExistsError:
+        raise InputError(f"{path} exists already, and a backup never overwrites another.") from None
+    except OSError as error:
+        raise UnavailableError(f"The backup can't be written to {path}: {error.strerror}.") from error
+    return rows
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """A reading transaction, which keeps no writer waiting. `atomic` would take SQLite's write lock."""
+    begin = "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    with connection.cursor() as cursor:
+        cursor.execute(begin)
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _write_tables(archive: zipfile.ZipFile) -> int:
+    counts = {}
+    with _one_moment():
+        for model in apps.get_app_config(APP).get_models(include_auto_created=True):
+            columns = [field.attname for field in model._meta.concrete_fields]
+            with archive.open(f"tables/{model._meta.model_name}.jsonl", "w", force_zip64=True) as table:
+                table.write(_line(columns))
+                counts[model._meta.model_name] = 0
+                for row in model._base_manager.order_by("pk").values_list(*columns).iterator(ROWS_PER_WRITE):
+                    table.write(_line(row))
+                    counts[model._meta.model_name] += 1
+    ((_, migration),) = MigrationExecutor(connection).loader.graph.leaf_nodes(APP)
+    manifest = {"format": FORMAT, "migration": migration, "made_at": timezone.now(), "rows": counts}
+    archive.writestr("manifest.json", _line(manifest))
+    return sum(counts.values())
+
+
+def _line(value: object) -> bytes:
+    return json.dumps(value, default=str).encode() + b"\n"
+
+
+def _write_files(archive: zipfile.ZipFile) -> None:
+    for folder in FOLDERS:
+        for path in sorted((settings.HOME / folder).rglob("*")):
+            with suppress(FileNotFoundError):  # An upload that was confirmed meanwhile.
+                archive.write(path, path.relative_to(settings.HOME))
+
+
+def restore_backup(path: Path) -> int:
+    """Returns the number of rows. The database must have no project, and gets all of the backup or none."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read("manifest.json"))
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(damaged)
+            _restore(archive, manifest)
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, IntegrityError) as error:
+        raise InputError(f"{path.name} is not a backup, or is damaged. Nothing was restored.") from error
+    finally:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    return sum(manifest["rows"].values())
+
+
+def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    executor, target = MigrationExecutor(connection), (APP, manifest["migration"])
+    if manifest["format"] != FORMAT or target not in executor.loader.graph.nodes:
+        raise InputError("That backup was made by a later version. Upgrade, then restore it.")
+    if apps.get_model(APP, "Project").objects.exists():
+        raise InputError("This installation has projects. Restore into a new LAYMAKER_HOME or an empty database.")
+    executor.migrate([target])
+    then = executor.loader.project_state(target).apps
+    models = list(then.get_app_config(APP).get_models(include_auto_created=True))
+    with transaction.atomic():
+        then.get_model(APP, "User")._base_manager.all().delete()
+        for model in models:
+            with archive.open(f"tables/{model._meta.model_name}.jsonl") as table:
+                _load(model, table)
+        # The platform may have been paid since, by the server that this backup came from.
+        then.get_model(APP, "Recruitment")._base_manager.update(restored_at=timezone.now(), may_reconcile=False)
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(no_style(), models):
+                cursor.execute(statement)
+        archive.extractall(settings.HOME, [name for name in archive.namelist() if name.split("/")[0] in FOLDERS])
+
+
+def _load(model: type[Model], table: IO[bytes]) -> None:
+    for field in model._meta.concrete_fields:
+        vars(field).update(auto_now_add=False, auto_now=False)  # These models are the migration's own copies.
+    columns = json.loads(next(table))
+    while lines := list(islice(table, ROWS_PER_WRITE)):
+        model._base_manager.bulk_create(model(**dict(zip(columns, json.loads(line), strict=True))) for line in lines)

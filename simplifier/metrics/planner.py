@@ -1,0 +1,171 @@
+"""How many sentences it takes to detect a difference in gain, and what they cost.
+
+variance of a difference = (sentence + noise / judges) / sentences + worker / workers
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from simplifier.errors import InputError
+from simplifier.metrics.clustered import ALPHA, Influence, pooled_freedom, t_quantile
+from simplifier.metrics.evaluation import VERDICTS, Evaluation
+from simplifier.metrics.gain import influence
+from simplifier.metrics.paper import PAPER_COUNTS
+from simplifier.metrics.planner_settings import GOAL, JUDGEMENTS_PER_WORKER, WITHOUT_PILOT, checked
+
+MIN_SENTENCES, MAX_SENTENCES = 10, 500_000
+TASTE_SHARE = 0.01
+"""Of a vote's variance, the share that is assumed to come from the worker's liking for one system."""
+_CURVE = (0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
+_LEAST_PILOT_ORIGINALS = 10
+
+
+@dataclass(frozen=True)
+class Rates:
+    """The parts of the variance of a difference, and how much there is to judge."""
+
+    sentence: float
+    noise: float
+    worker: float
+    pairs_per_sentence: float
+    tests: int
+
+
+@dataclass(frozen=True)
+class Goal:
+    difference: float
+    power: float
+    judges: int
+    workers: int | None
+    seconds: float
+    hourly_pay: float
+    fee_percent: float
+
+    @classmethod
+    def of(cls, **given: float | None) -> "Goal":
+        goal = cls(**checked(given, GOAL))
+        if goal.workers and goal.workers < goal.judges:
+            raise InputError(f"{goal.judges} judgements per pair take at least as many workers.")
+        return goal
+
+
+def plan_from(pilot: Evaluation | None, **given: float | None) -> dict[str, Any]:
+    """`given` are settings by name. One that is left out or None has its default."""
+    if pilot and (unused := [each.label for name, each in WITHOUT_PILOT.items() if given.get(name) is not None]):
+        raise InputError(f"A pilot brings its own systems and rates, so leave this out: {unused[0]}.")
+    rates = pilot_rates(pilot) if pilot else paper_rates(**given)
+    return plan(rates, Goal.of(**given)) | {"source": "pilot" if pilot else "paper"}
+
+
+def paper_rates(**given: float | None) -> Rates:
+    """For systems like the paper's average one, which share no outputs. One system is tested against the original."""
+    systems, changed, pair_share = checked(given, WITHOUT_PILOT).values()
+    total = {key: sum(counts[key] for counts in PAPER_COUNTS.values()) for key in (*VERDICTS, "U")}
+    judged = sum(total[verdict] for verdict in VERDICTS)
+    changed = judged / sum(total.values()) if changed is None else changed
+    of_a_vote = (total["S"] + total["F"]) / judged - ((total["S"] - total["F"]) / judged) ** 2
+    compared = min(systems, 2) * changed
+    return Rates(
+        sentence=compared * of_a_vote * pair_share,
+        noise=compared * of_a_vote * (1 - pair_share),
+        worker=compared * changed * of_a_vote * TASTE_SHARE,
+        pairs_per_sentence=systems * changed,
+        tests=max(math.comb(systems, 2), 1),
+    )
+
+
+def pilot_rates(pilot: Evaluation) -> Rates:
+    """For the pilot's own systems: the average over every two of them, or its one system against the original."""
+    judged = [found for name in pilot.systems if (found := influence(pilot, name))]
+    contrasts = [a - b for a, b in combinations(judged, 2)] or judged
+    within = _within_pairs(pilot)
+    parts = [part for each in contrasts if (part := _parts(each, len(pilot.originals), within))]
+    if not parts:
+        raise InputError(
+            f"The pilot is too small: it needs votes on about {_LEAST_PILOT_ORIGINALS} originals on which the systems "
+            "differ, from two or more workers, and not all alike. Plan from the paper's rates until then."
+        )
+    sentence, noise, worker = np.mean(parts, axis=0).tolist()
+    tests = max(math.comb(len(pilot.systems), 2), 1)
+    return Rates(sentence, noise, worker, pilot.pair_count / len(pilot.originals), tests)
+
+
+def _within_pairs(pilot: Evaluation) -> float:
+    """The variance of the votes on one pair."""
+    votes = pilot.votes
+    repeats = len(votes) - np.count_nonzero(pilot.sizes)
+    if repeats < _LEAST_PILOT_ORIGINALS:
+        return float(votes.points.var()) * (1 - checked({}, WITHOUT_PILOT)["pair_share"]) if len(votes) else 0
+    return float(np.square(votes.points - pilot.pair_gains[votes.pair]).sum() / repeats)
+
+
+def _parts(contrast: Influence, sentences: int, within: float) -> tuple[float, float, float] | None:
+    spread = contrast.spread()
+    if not spread or round(spread.originals) < _LEAST_PILOT_ORIGINALS or spread.over_originals < 1e-12:
+        return None
+    weights = np.abs(contrast.weights)
+    return (
+        sentences * max(spread.over_originals - within * (weights @ weights), 0),
+        within * weights.sum(),
+        max(spread.over_workers - spread.noise, 0) * spread.workers,
+    )
+
+
+def plan(rates: Rates, goal: Goal) -> dict[str, Any]:
+    """`needed` is None if no number of sentences will do, as when too few workers differ too much."""
+    sizes = range(MIN_SENTENCES, MAX_SENTENCES + 1)
+    least = bisect_left(sizes, goal.power, key=lambda size: power(rates, goal, size)) + MIN_SENTENCES
+    centre = least if least in sizes else 2000
+    curve = sorted({min(max(round(centre * each), MIN_SENTENCES), MAX_SENTENCES) for each in _CURVE})
+    return {
+        "goal": asdict(goal),
+        "rates": asdict(rates),
+        "needed": _point(rates, goal, least) if least in sizes else None,
+        "curve": [_point(rates, goal, size) for size in curve],
+    }
+
+
+def power(rates: Rates, goal: Goal, sentences: int) -> float:
+    """Of the first and strictest of Holm's steps, so with more than two systems it is a lower bound."""
+    from scipy.special import nctdtr
+
+    error, freedom = _precision(rates, goal, sentences)
+    missed = nctdtr(freedom, goal.difference / error, t_quantile(freedom, 1 - ALPHA / 2 / rates.tests))
+    return 1.0 if math.isnan(missed) else 1 - float(missed)  # NaN is a chance too small to compute.
+
+
+def workers_for(rates: Rates, goal: Goal, sentences: int) -> int:
+    judgements = _judgements(rates, goal, sentences)
+    return min(goal.workers or max(math.ceil(judgements / JUDGEMENTS_PER_WORKER), goal.judges, 2), max(judgements, 2))
+
+
+def _judgements(rates: Rates, goal: Goal, sentences: int) -> int:
+    return math.ceil(sentences * rates.pairs_per_sentence) * goal.judges
+
+
+def _precision(rates: Rates, goal: Goal, sentences: int) -> tuple[float, float]:
+    """The standard error and the degrees of freedom that the analysis can be expected to find."""
+    workers = workers_for(rates, goal, sentences)
+    over_workers = rates.noise / goal.judges / sentences + rates.worker / workers
+    variance = over_workers + rates.sentence / sentences
+    return math.sqrt(variance), pooled_freedom(over_workers / variance, workers - 1, sentences)
+
+
+def _point(rates: Rates, goal: Goal, sentences: int) -> dict[str, Any]:
+    error, freedom = _precision(rates, goal, sentences)
+    judgements = _judgements(rates, goal, sentences)
+    hours = judgements * goal.seconds / 3600
+    return {
+        "sentences": sentences,
+        "judgements": judgements,
+        "workers": workers_for(rates, goal, sentences),
+        "hours": hours,
+        "cost": hours * goal.hourly_pay * (1 + goal.fee_percent / 100),
+        "power": power(rates, goal, sentences),
+        "detectable": error * (t_quantile(freedom, 1 - ALPHA / 2 / rates.tests) + t_quantile(freedom, goal.power)),
+    }
