@@ -58,7 +58,9 @@ def corpus_response(corpus: Corpus, format: str, *, unreviewed: bool = False) ->
     return _attachment(filename, export_pairs(corpus, format, unreviewed=unreviewed), _CORPUS_TYPES)
 
 
-def _attachment(filename: str, content: Iterator[bytes], types: dict[str, str] = _CONTENT_TYPES) -> StreamingHttpResponse:
+def _attachment(
+    filename: str, content: Iterator[bytes], types: dict[str, str] = _CONTENT_TYPES
+) -> StreamingHttpResponse:
     content_type = types.get(filename.rpartition(".")[2])
     if content_type is None:
         raise Http404

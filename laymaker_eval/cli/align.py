@@ -55,7 +55,9 @@ def align(folder: Path, lang: str, rows: str, format: str, **chosen: Any) -> Non
     settings, files = Settings(language=lang, **chosen), read_corpus(folder, rows)
     documents = (each.split(lang, presplit=settings.presplit) for each in files.pairs())
     with output.progress_bar(transient=True) as progress:
-        for document, links in progress.track(Aligner(settings).align_all(documents), files.size, description="Aligning"):
+        for document, links in progress.track(
+            Aligner(settings).align_all(documents), files.size, description="Aligning"
+        ):
             records = list(link_records(document, links, settings))
             if format == "table":
                 _print_links(f"{document.name} ({document.collection})", records)

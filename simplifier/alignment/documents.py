@@ -8,7 +8,6 @@ from typing import Literal
 
 from simplifier.alignment.splitting import split_line, unwrapped
 
-
 Form = Literal["documents", "row", "pairs"]
 
 
@@ -54,7 +53,9 @@ class RawPair:
         else:
             source, target = (split_text(each, language, presplit=presplit) for each in sides)
         # Whoever put two sentences in one row of a table has paired them. Two files are only on the same subject.
-        is_aligned = self.form == "pairs" or (self.form == "row" and len(source.sentences) == len(target.sentences) == 1)
+        is_aligned = self.form == "pairs" or (
+            self.form == "row" and len(source.sentences) == len(target.sentences) == 1
+        )
         return DocumentPair(self.name, source, target, self.collection, is_aligned)
 
 

@@ -65,7 +65,12 @@ def _fit_network(features: np.ndarray, labels: np.ndarray, networks: int) -> Net
     with warnings.catch_warnings(action="ignore"):  # Stopping before convergence is meant.
         fitted = [
             MLPClassifier(
-                (HIDDEN_UNITS,), alpha=PENALTY, batch_size=512, learning_rate_init=0.003, max_iter=EPOCHS, random_state=n
+                (HIDDEN_UNITS,),
+                alpha=PENALTY,
+                batch_size=512,
+                learning_rate_init=0.003,
+                max_iter=EPOCHS,
+                random_state=n,
             ).fit(scaler.transform(features), labels)
             for n in range(networks)
         ]

@@ -1,4 +1,4 @@
-"""Rules for what CLARA-MeD's review criteria reject. They compare words, so they point a reviewer and decide nothing."""
+"""Rules for what CLARA-MeD's review criteria reject. They only compare words, so a person decides."""
 
 import re
 from difflib import SequenceMatcher
@@ -25,7 +25,9 @@ _FUNCTION_WORDS = {
     "en": word_set("a an the of to in on at for by that which this these those is are was were be been it its also"),
     "es": word_set("el la los las un una unos unas de del a al en por para que se su sus este esta estos estas es son"),
 }
-_EXPLAINS = re.compile(r"\s*(?:\(|:|=|,? (?:or|o|means|stands for|significa|es decir|is an?|es una?|an?|una?)\b(?! [A-Z]{2}))")
+_EXPLAINS = re.compile(
+    r"\s*(?:\(|:|=|,? (?:or|o|means|stands for|significa|es decir|is an?|es una?|an?|una?)\b(?! [A-Z]{2}))"
+)
 _COMMON_WORD = 4.6  # On the Zipf scale. "NOT" and "STOP" are emphasis.
 
 

@@ -55,7 +55,7 @@ def paired_products(left: Any, right: Any, first: np.ndarray, second: np.ndarray
 
 
 class Wording:
-    """Sentences as weighted letter sequences, stems and numbers. `glossed` has the stems of their terms' lay forms too."""
+    """Sentences as weighted letter sequences, stems and numbers. `glossed` adds the stems of terms' lay forms."""
 
     def __init__(self, sentences: Sequence[str], language: str) -> None:
         glosses = [_lay_words(each, language) for each in sentences]

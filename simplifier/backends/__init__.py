@@ -1,4 +1,4 @@
-"""Language models and sentence encoders: the only place that imports torch, and only once a neural model is asked for."""
+"""Language models and sentence encoders: the only place that imports torch, and only once one is asked for."""
 
 from functools import lru_cache
 from pathlib import Path

@@ -124,5 +124,7 @@ class SentenceEncoder:
         return max(min(len(self.network.tokenizer.encode(sentence)), self.network.max_seq_length or 512), 1)
 
     def _embed(self, batch: Sequence[str]) -> np.ndarray:
-        vectors = self.network.encode(list(batch), batch_size=len(batch), convert_to_tensor=True, show_progress_bar=False)
+        vectors = self.network.encode(
+            list(batch), batch_size=len(batch), convert_to_tensor=True, show_progress_bar=False
+        )
         return torch.nn.functional.normalize(vectors.float()).cpu().numpy()

@@ -33,7 +33,7 @@ def add_link(reviewer: Reviewer, number: int, ticked: Answer) -> None:
     chosen = chosen_pair(shown, ticked)
     texts = chosen["source_text"], chosen["target_text"]
     if (digest := pair_digest(*texts)) == shown.digest:
-        raise InputError(gettext("Tick the passages of the missing link first. These are the present one."))
+        raise InputError(gettext("First tick the passages of the missing link. These belong to the present one."))
     # That the pair is in review already is not said, since it would show what the other Reviewer has added.
     added = reviewer.queue.items.filter(link__digest=digest).first()
     if added is None:
@@ -78,7 +78,11 @@ def discuss(reviewer: Reviewer, number: int, answer: Answer, *, refer: bool = Fa
     if proposal and not item.for_doctor and len(latest) >= item.review_count and LINK.agree(list(latest.values())):
         details = {name: value for name, value in proposal.items() if name != "label"} | {"agreed": True}
         item.reviews.create(
-            project_id=item.project_id, reviewer=reviewer, label=proposal["label"], details=details, is_adjudication=True
+            project_id=item.project_id,
+            reviewer=reviewer,
+            label=proposal["label"],
+            details=details,
+            is_adjudication=True,
         )
     settle(item)
 

@@ -142,7 +142,9 @@ def _require_dispute(reviewer: Reviewer, item: Item, standing: list[Review], hol
 def _supersede(review: Review) -> None:
     item = review.item
     if not review.is_adjudication and _standing(item).filter(is_adjudication=True).exists():
-        raise InputError(gettext("Item %(number)s has been adjudicated, so your earlier answer to it stands.") % vars(item))
+        raise InputError(
+            gettext("Item %(number)s has been adjudicated, so your earlier answer to it stands.") % vars(item)
+        )
     if not review.is_adjudication and item.discussed:
         raise InputError(gettext("Item %(number)s is in discussion, so your earlier answer to it stands.") % vars(item))
     review.superseded = True

@@ -150,7 +150,9 @@ class Review(ProjectRow):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["reviewer", "item", "is_adjudication"], condition=models.Q(superseded=False), name="one_review_per_reviewer"
+                fields=["reviewer", "item", "is_adjudication"],
+                condition=models.Q(superseded=False),
+                name="one_review_per_reviewer",
             ),
             models.UniqueConstraint(
                 fields=["item"], condition=models.Q(superseded=False, is_adjudication=True), name="one_adjudication"

@@ -25,7 +25,9 @@ def offered_settings(**given: Any) -> Settings:
     """For a web user, whose own choice of model could make the server read any path or fetch anything."""
     chosen = Settings(**{name: value for name, value in given.items() if value not in (None, "")})
     if chosen.model not in allowed_encoders():
-        raise InputError(f"The model {chosen.model} is not one that this server offers: {', '.join(allowed_encoders())}.")
+        raise InputError(
+            f"The model {chosen.model} is not one that this server offers: {', '.join(allowed_encoders())}."
+        )
     return chosen
 
 

@@ -12,6 +12,10 @@ def invitation_letter(reviewer: Reviewer, address: str = "") -> str | None:
     """
     if not reviewer.queue.corpus_id or not reviewer.has_link:
         return None
-    context = {"name": reviewer.name, "link": (settings.PUBLIC_URL or address) + reviewer.path, "doctor": reviewer.is_doctor}
+    context = {
+        "name": reviewer.name,
+        "link": (settings.PUBLIC_URL or address) + reviewer.path,
+        "doctor": reviewer.is_doctor,
+    }
     with override(reviewer.language):
         return render_to_string("review/invitation.txt", context | {"adjudicates": reviewer.adjudicates}).strip()

@@ -19,7 +19,10 @@ def link_results(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
     added = [final for each in found if each.is_added and (final := verdict(each))]
     by_batch = _grouped(drawn, lambda each: each.batch)
     reasons = Counter(
-        reason for each in found if verdict(each) for reason in {review.details.get("reason") for review in each.deciding}
+        reason
+        for each in found
+        if verdict(each)
+        for reason in {review.details.get("reason") for review in each.deciding}
     )
     return _yield(drawn) | {
         "added": len(found) - len(drawn),

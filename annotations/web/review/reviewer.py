@@ -23,7 +23,6 @@ from annotations.web.review.wording import worded
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
-
 ReviewerView = Callable[[HttpRequest, Reviewer], HttpResponse]
 
 

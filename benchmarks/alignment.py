@@ -1,0 +1,177 @@
+"""The aligner's accuracy on documents that it was not fitted on, its speed, its memory and its recovery."""
+
+import random
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from benchmarks.report import Report
+from benchmarks.simplifier import _measured as measured
+from simplifier.alignment import known
+from simplifier.alignment.aligner import Aligner
+from simplifier.alignment.documents import DocumentPair, listed
+from simplifier.alignment.known import Known
+from simplifier.alignment.links import Link
+from simplifier.alignment.settings import DEFAULT_ENCODER, Settings
+from tests.support import SHARED_DATA
+from tests.support.corpora import files_of, write_folder
+from tests.support.installation import Installation, installation, wait_for
+
+if TYPE_CHECKING:
+    from simplifier.backends.encoder import SentenceEncoder
+
+FILES = {"en": "plaba-en.jsonl", "es": "clara-es.jsonl"}
+LEAST_F1 = {"en": 93, "es": 94}
+LONG_DOCUMENT, DOCUMENTS_PER_TURN = 5000, 130
+Results = list[tuple[Known, list[Link]]]
+
+
+def run(report: Report) -> None:
+    corpora = {
+        language: known.read_known(SHARED_DATA / "alignment" / name, language) for language, name in FILES.items()
+    }
+    # Before this process loads a model, since a child's peak memory starts from its parent's.
+    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
+        memory(report, laymaker, [each for documents in corpora.values() for each in documents])
+        recovery(report, laymaker, corpora["en"])
+    accuracy_and_speed(report, corpora)
+
+
+def _folder(laymaker: Installation, name: str, documents: Sequence[Known]) -> str:
+    for number, each in enumerate(documents):
+        write_folder(laymaker.folder / name, files_of(vars(each), f"{number:05}"))
+    return name
+
+
+def memory(report: Report, laymaker: Installation, documents: Sequence[Known]) -> None:
+    whole = known.concatenated([*documents, *map(known.mirrored, documents)])
+    long = _folder(laymaker, "long", [whole.arranged(range(LONG_DOCUMENT), range(LONG_DOCUMENT))])
+    seconds, peak = measured(laymaker, "align", long, "--presplit", "--format", "jsonl")
+    report.figure("Two documents of 5,000 sentences (2,000 MB)", f"{peak:.0f} MB, {seconds:.0f} s", peak < 2000)
+    few, many = (
+        measured(laymaker, "align", _folder(laymaker, f"copies-{n}", list(documents[:150]) * n), "--presplit")[1]
+        for n in (1, 15)
+    )
+    report.figure("150 and 2,250 documents (within 5%)", f"{few:.0f} and {many:.0f} MB", many < 1.05 * few)
+
+
+def recovery(report: Report, laymaker: Installation, documents: Sequence[Known]) -> None:
+    corpus = laymaker.json(
+        "corpus", "import", _folder(laymaker, "job", documents[:40] * 12), "--presplit", "--background"
+    )
+    with laymaker.background([*laymaker.command, "job", "resume", str(corpus["job"])], "job.log") as process:
+        wait_for(lambda: laymaker.json("job", "show", corpus["job"])["done"], 600)
+        process.kill()
+    done = laymaker.json("job", "show", corpus["job"])["done"]
+    laymaker.run("job", "resume", corpus["job"])
+    links = laymaker.lines("corpus", "export", corpus["id"], "--unreviewed")
+    total = laymaker.json("corpus", "show", corpus["id"])["total"]
+    doubled = len(links) - len({(each["document"], *each["source"]) for each in links})
+    is_whole = (total["links"], total["source"]["texts"]) == (len(links), corpus["documents"])
+    report.figure(
+        f"Killed after {done} of {corpus['documents']} documents, and resumed",
+        f"{len(links):,} links, {doubled} doubled",
+        done < corpus["documents"] and is_whole and not doubled,
+    )
+
+
+def _aligned(aligner: Aligner, documents: Sequence[Known]) -> Results:
+    pairs = (DocumentPair("", listed(each.source), listed(each.target)) for each in documents)
+    return [(each, links) for each, (_, links) in zip(documents, aligner.align_all(pairs), strict=True)]
+
+
+def _pairs(link: Link) -> set[known.Pair]:
+    return {(i, j) for i in link.source for j in link.target}
+
+
+def _scores(results: Results) -> tuple[float, float, float]:
+    """Precision, recall and F1, with a one-to-two link counted as two."""
+    right = 100 * sum(len(_pairs(link) & each.links) for each, links in results for link in links)
+    found = sum(len(_pairs(link)) for _, links in results for link in links)
+    true = sum(len(each.links) for each, _ in results)
+    return right / found, right / true, 2 * right / (found + true)
+
+
+def _text(results: Results) -> str:
+    return "precision {:.1f}, recall {:.1f}, F1 {:.1f}".format(*_scores(results))
+
+
+def accuracy_and_speed(report: Report, corpora: dict[str, list[Known]]) -> None:
+    from simplifier.alignment.fitting import cross_validation
+    from simplifier.backends.encoder import SentenceEncoder
+
+    fast, exact, rng = SentenceEncoder(DEFAULT_ENCODER), SentenceEncoder(DEFAULT_ENCODER, exact=True), random.Random(0)
+    _speed(report, corpora, fast, exact)
+    results: dict[tuple[str, str], Results] = defaultdict(list)
+    for classifier, held_out in cross_validation(list(corpora.values()), fast):
+        for language in corpora:
+            documents, settings = [each for each in held_out if each.language == language], Settings(language=language)
+            kinds = {
+                "as given": documents,
+                "joined by fifty": known.lengthened(documents, 50),
+                "lay side shuffled": [known.shuffled(each, rng) for each in documents],
+                "lay side in order": [known.in_order(each, rng) for each in documents],
+                "sides swapped": list(map(known.mirrored, documents)),
+                "unpartnered": [known.unpartnered(each, rng) for each in documents],
+            }
+            for kind, some in kinds.items():
+                results[language, kind] += _aligned(Aligner(settings, encoder=fast, classifier=classifier), some)
+            results[language, "float32"] += _aligned(Aligner(settings, encoder=exact, classifier=classifier), documents)
+    for language, documents in corpora.items():
+        paper = _aligned(Aligner(Settings(language=language, method="paper"), encoder=fast), documents)
+        report.figure(f"The paper's method, {language}", _text(paper))
+        _report_accuracy(report, language, {kind: each for (own, kind), each in results.items() if own == language})
+
+
+def _report_accuracy(report: Report, language: str, results: dict[str, Results]) -> None:
+    given, long, alone = (results.pop(kind) for kind in ("as given", "joined by fifty", "unpartnered"))
+    precision, _, f1 = _scores(given)
+    report.figure(f"Cross-validated, {language} (F1 {LEAST_F1[language]})", _text(given), f1 >= LEAST_F1[language])
+    report.figure("  joined by fifty (precision within 2)", _text(long), _scores(long)[0] > precision - 2)
+    lost = _scores(results.pop("float32"))[2] - f1
+    report.figure("  F1 lost against float32 (0.3)", f"{lost:.2f}", lost < 0.3)
+    for kind, each in results.items():
+        report.figure(f"  {kind}", _text(each))
+    wrong = sum(len(links) for _, links in alone) / sum(len(each.source) for each, _ in alone)
+    report.figure("  sentences linked where none has a partner", f"{wrong:.1%}")
+    bands: dict[int, list[tuple[float, bool]]] = defaultdict(list)
+    for each, links in given:
+        for link in links:
+            bands[min(int(10 * link.score), 9)].append((link.score, _pairs(link) <= each.links))
+    error = sum(abs(sum(score - right for score, right in band)) for band in bands.values()) / sum(
+        map(len, bands.values())
+    )
+    shown = ", ".join("{:.2f} → {:.2f}".format(*np.mean(bands[band], axis=0)) for band in sorted(bands))
+    report.figure("  calibration error, and mean score → share right", f"{error:.3f}; {shown}")
+
+
+def _speed(report: Report, corpora: dict[str, list[Known]], fast: "SentenceEncoder", exact: "SentenceEncoder") -> None:
+    """The two take turns on the same documents, so that a busy machine slows both. Nothing has been encoded before."""
+
+    def plain(documents: Sequence[Known]) -> None:
+        # One call for all the documents, which batches better than a call for each.
+        vectors = iter(exact.network.encode([text for each in documents for text in (*each.source, *each.target)]))
+        for each in documents:
+            source, target = (np.stack([next(vectors) for _ in side]) for side in (each.source, each.target))
+            exact.network.similarity(source, target).max(1)
+
+    seconds = {"plain": 0.0, "ours": 0.0}
+    for language, documents in corpora.items():
+        for first in range(0, len(documents), DOCUMENTS_PER_TURN):
+            part, start = documents[first : first + DOCUMENTS_PER_TURN], time.perf_counter()
+            plain(part)
+            middle = time.perf_counter()
+            _aligned(Aligner(Settings(language=language), encoder=fast), part)
+            seconds["plain"] += middle - start
+            seconds["ours"] += time.perf_counter() - middle
+    count = sum(len(each.source) + len(each.target) for documents in corpora.values() for each in documents)
+    ratio = seconds["plain"] / seconds["ours"]
+    rates = (
+        f"{count / seconds['ours']:.0f} ({fast.precision}) against {count / seconds['plain']:.0f}, {ratio:.2f} times"
+    )
+    report.figure("Sentences a second, against plain encode and cosine (2 times)", rates, ratio >= 2)
