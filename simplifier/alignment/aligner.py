@@ -8,8 +8,9 @@ from typing import Protocol
 import numpy as np
 
 from simplifier.alignment.classifier import Classifier, load_classifier
+from simplifier.alignment.copies import Places, places_of, spread_over_copies
 from simplifier.alignment.documents import DocumentPair, listed
-from simplifier.alignment.features import describe
+from simplifier.alignment.features import describe, texts_to_encode
 from simplifier.alignment.links import Link, ScoredPair, grouped
 from simplifier.alignment.settings import Settings
 from simplifier.alignment.similarity import Space
@@ -47,46 +48,54 @@ class Aligner:
 
     def align_all(self, documents: Iterable[DocumentPair]) -> Iterator[tuple[DocumentPair, list[Link]]]:
         for group in _groups(documents):
-            texts = [text for each in group if not each.is_aligned for text in (each.source, each.target)]
-            sentences = list(dict.fromkeys(each for text in texts for each in text.sentences if each.strip()))
-            vectors = dict(zip(sentences, self.encoder.encode(sentences), strict=True)) if sentences else {}
+            texts = list(dict.fromkeys(text for each in group if not each.is_aligned for text in self._texts(each)))
+            vectors = dict(zip(texts, self.encoder.encode(texts), strict=True)) if texts else {}
             for document in group:
                 yield document, self._links(document, vectors)
+
+    def _texts(self, document: DocumentPair) -> list[str]:
+        source, target = (list(places_of(side.sentences)) for side in (document.source, document.target))
+        return (
+            [*source, *target]
+            if self.settings.method == "paper"
+            else texts_to_encode(source, target, self.settings.language)
+        )
 
     def _links(self, document: DocumentPair, vectors: dict[str, np.ndarray]) -> list[Link]:
         source, target, unit = document.source, document.target, self.settings.unit
         if document.is_aligned:
             return [Link((number,), (number,), 1.0) for number in range(len(source.sentences))]
-        pairs = self._sentence_pairs(source.sentences, target.sentences, vectors)
+        rows, columns = places_of(source.sentences), places_of(target.sentences)
+        if not rows or not columns:
+            return []
+        score = self._best_cosines if self.settings.method == "paper" else self._chances
+        pairs = score(rows, columns, np.stack([vectors[each] for each in self._texts(document)]))
         if unit == "paragraph":
             # An encoder reads only the start of a long text, so paragraphs are linked through their sentences.
             by_score = sorted(pairs, key=lambda pair: pair[2])
             best = {(source.paragraphs[i], target.paragraphs[j]): score for i, j, score in by_score}
             pairs = [(i, j, score) for (i, j), score in best.items()]
         elif self.settings.method == "paper":
-            return [Link((i,), (j,), score) for i, j, score in pairs]
+            return [Link((i,), (j,), score) for i, j, score in sorted(pairs)]
         return grouped(pairs, source.units(unit), target.units(unit))
 
-    def _sentence_pairs(
-        self, source: Sequence[str], target: Sequence[str], vectors: dict[str, np.ndarray]
-    ) -> list[ScoredPair]:
-        rows, columns = ([number for number, each in enumerate(side) if each.strip()] for side in (source, target))
-        if not rows or not columns:
-            return []
-        source, target = [source[i] for i in rows], [target[j] for j in columns]
-        score = _best_cosines if self.settings.method == "paper" else self._chances
-        scored = score(source, target, np.stack([vectors[each] for each in (*source, *target)]))
-        return [(rows[i], columns[j], min(float(value), 1.0)) for i, j, value in scored if value > self.settings.cutoff]
-
-    def _chances(self, source: Sequence[str], target: Sequence[str], vectors: np.ndarray) -> Iterable[ScoredPair]:
+    def _chances(self, source: Places, target: Places, vectors: np.ndarray) -> list[ScoredPair]:
         stretch = (1 - self.classifier.unrelated) / max(1 - self.encoder.unrelated, 0.01)
-        candidates, features = describe(source, target, vectors, self.settings.language, stretch)
-        return zip(candidates.source, candidates.target, self.classifier.chances(candidates, features), strict=True)
+        candidates, features = describe(list(source), list(target), vectors, self.settings.language, stretch)
+        scored = zip(candidates.source, candidates.target, self.classifier.chances(candidates, features), strict=True)
+        rows, columns = list(source.values()), list(target.values())
+        likely = [(rows[i], columns[j], float(chance)) for i, j, chance in scored if chance > self.settings.cutoff]
+        return list(spread_over_copies(likely, max(map(max, rows)) + 1, max(map(max, columns)) + 1))
 
-
-def _best_cosines(source: Sequence[str], target: Sequence[str], vectors: np.ndarray) -> Iterable[ScoredPair]:
-    rows = chain.from_iterable(Space(vectors).across(range(len(source)), range(len(source), len(vectors))))
-    return ((i, int(cosines.argmax()), cosines.max()) for i, cosines in enumerate(rows))
+    def _best_cosines(self, source: Places, target: Places, vectors: np.ndarray) -> list[ScoredPair]:
+        rows = chain.from_iterable(Space(vectors).across(range(len(source)), range(len(source), len(vectors))))
+        columns = list(target.values())
+        return [
+            (i, columns[cosines.argmax()][0], min(float(cosines.max()), 1.0))
+            for copies, cosines in zip(source.values(), rows, strict=True)
+            if cosines.max() > self.settings.cutoff
+            for i in copies
+        ]
 
 
 def _groups(documents: Iterable[DocumentPair]) -> Iterator[list[DocumentPair]]:

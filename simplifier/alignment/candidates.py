@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from simplifier.alignment.similarity import ROWS_PER_BLOCK, Space
+from simplifier.alignment.similarity import Space
 
 BEST_OF_EACH = 4
 
@@ -17,8 +17,6 @@ class Side:
 
     own: np.ndarray
     other: np.ndarray
-    wording: np.ndarray
-    """The same number wherever `other` has the same text."""
     size: int
     other_size: int
 
@@ -32,10 +30,13 @@ class Side:
         return best
 
     def rivals(self, values: np.ndarray) -> np.ndarray:
-        """For each candidate, the best other one of its sentence, or -1. A copy of the same text is no rival."""
+        """For each candidate, the best other one of its sentence, or -1."""
         best = self.best(values)[self.own]
-        differs = self.wording != self.wording[best]
+        differs = np.arange(len(values)) != best
         return np.where(differs, best, self.best(values, differs)[self.own])
+
+    def margins(self, values: np.ndarray) -> np.ndarray:
+        return values - value_at(values, self.rivals(values))
 
 
 def value_at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -44,11 +45,9 @@ def value_at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 class Candidates:
-    def __init__(self, spaces: Sequence[Space], sentences: Sequence[str], sources: int) -> None:
-        """`sentences` are the source's and then the target's."""
-        targets = len(sentences) - sources
+    def __init__(self, spaces: Sequence[Space], sources: int, targets: int) -> None:
         self.shape = sources, targets
-        rows, columns = range(sources), range(sources, len(sentences))
+        rows, columns = range(sources), range(sources, sources + targets)
         best_targets = np.concatenate(list(_best_columns(spaces, rows, columns)))
         best_sources = np.concatenate(list(_best_columns(spaces, columns, rows)))
         mutual = np.flatnonzero(best_sources[best_targets[:, 0], 0] == np.arange(sources))
@@ -60,11 +59,9 @@ class Candidates:
         ]
         self.keys = np.setdiff1d(np.concatenate([each.ravel() for each in found]), [-1])
         self.source, self.target = np.divmod(self.keys, targets)
-        numbers: dict[str, int] = {}
-        wording = np.array([numbers.setdefault(each, len(numbers)) for each in sentences])
         self.sides = (
-            Side(self.source, self.target, wording[sources + self.target], sources, targets),
-            Side(self.target, self.source, wording[self.source], targets, sources),
+            Side(self.source, self.target, sources, targets),
+            Side(self.target, self.source, targets, sources),
         )
 
     def _keys(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -80,10 +77,7 @@ class Candidates:
 
 def _best_columns(spaces: Sequence[Space], rows: range, columns: range) -> Iterator[np.ndarray]:
     kept = min(BEST_OF_EACH, len(columns))
-    for number, blocks in enumerate(zip(*(space.across(rows, columns) for space in spaces), strict=True)):
+    for blocks in zip(*(space.across(rows, columns) for space in spaces), strict=True):
         total = np.sum(blocks, axis=0)
-        # Of a sentence's many copies, those at the same place in the document come first.
-        places = (number * ROWS_PER_BLOCK + np.arange(len(total))) / len(rows)
-        total -= 1e-3 * np.abs(places[:, None] - np.arange(len(columns)) / len(columns))
         best = np.argpartition(-total, kept - 1)[:, :kept]
         yield np.take_along_axis(best, np.argsort(-np.take_along_axis(total, best, 1)), 1)

@@ -1,4 +1,4 @@
-"""Each candidate's probability of being a link, from small networks whose weights are plain numbers."""
+"""Each candidate's probability of being a link, from two small models whose weights are plain numbers."""
 
 import json
 from dataclasses import dataclass
@@ -14,42 +14,62 @@ from simplifier.alignment.context import context_features
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # A candidate that the texts alone make this unlikely is not looked at again.
 HOPELESS = 0.003
+_ROWS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
-class Network:
-    """One hidden layer. The last row of each array is its bias."""
+class Model:
+    """A network with one hidden layer, and boosted trees. They err differently, so their log odds are averaged."""
 
     hidden: np.ndarray
     output: np.ndarray
+    """The network's layers. The last row of each is its bias."""
+    columns: np.ndarray
+    limits: np.ndarray
+    """For each full tree, in heap order: a row goes right where its value in that column is above that limit."""
+    leaves: np.ndarray
 
     def chances(self, features: np.ndarray) -> np.ndarray:
-        return expit(np.maximum(features @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output[:-1] + self.output[-1])
+        blocks = np.array_split(features, len(features) // _ROWS_AT_ONCE + 1)
+        return np.concatenate([expit((self.network_odds(each) + self.tree_odds(each)) / 2) for each in blocks])
+
+    def network_odds(self, features: np.ndarray) -> np.ndarray:
+        return np.maximum(features @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output[:-1] + self.output[-1]
+
+    def tree_odds(self, features: np.ndarray) -> np.ndarray:
+        trees, forks = np.arange(len(self.columns)), self.columns.shape[1]
+        nodes = np.zeros((len(features), len(trees)), dtype=int)
+        for _ in range(forks.bit_length()):
+            values = np.take_along_axis(features, self.columns[trees, nodes], 1)
+            nodes = 2 * nodes + 1 + (values > self.limits[trees, nodes])
+        return self.leaves[trees, nodes - forks].sum(1)
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """The first network reads the texts' features. The second also sees the links that the first one found."""
+    """The first model reads the texts' features. The second also sees the links that the first one found."""
 
-    first: Network
-    second: Network
+    first: Model
+    second: Model
     unrelated: float
     """The fitted encoder's cosine for unrelated sentences, which other encoders' are scaled to."""
 
     def chances(self, candidates: Candidates, features: np.ndarray) -> np.ndarray:
-        rough = self.first.chances(features)
-        return np.where(rough > HOPELESS, self.second.chances(context_features(candidates, features, rough)), rough)
+        chances = self.first.chances(features)
+        hopeful = chances > HOPELESS
+        chances[hopeful] = self.second.chances(context_features(candidates, features, chances)[hopeful])
+        return chances
 
     def save(self, path: Path) -> None:
-        networks = {
-            name: {part: values.astype(float).round(4).tolist() for part, values in vars(getattr(self, name)).items()}
+        models = {
+            name: {part: values.round(5).tolist() for part, values in vars(getattr(self, name)).items()}
             for name in ("first", "second")
         }
-        path.write_text(json.dumps({"unrelated": round(self.unrelated, 4), **networks}, separators=(",", ":")) + "\n")
+        path.write_text(json.dumps({"unrelated": round(self.unrelated, 4), **models}, separators=(",", ":")) + "\n")
 
 
 @cache
 def load_classifier(path: Path = WEIGHTS_FILE) -> Classifier:
     saved = json.loads(path.read_text())
-    first, second = (Network(np.array(saved[n]["hidden"]), np.array(saved[n]["output"])) for n in ("first", "second"))
+    first, second = (Model(**{part: np.array(each) for part, each in saved[n].items()}) for n in ("first", "second"))
     return Classifier(first, second, saved["unrelated"])

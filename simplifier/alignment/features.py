@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simplifier.alignment.candidates import Candidates, Side, value_at
+from simplifier.alignment.glosses import gloss
 from simplifier.alignment.similarity import Space, Wording, paired_products, unit_rows
 
 _USUAL_COSINE = 0.35
@@ -18,36 +19,52 @@ _CONTINUES = re.compile(
 )
 
 
+def texts_to_encode(source: Sequence[str], target: Sequence[str], language: str) -> list[str]:
+    return [*source, *target, *(gloss(each, language).reworded for each in source)]
+
+
 def describe(
     source: Sequence[str], target: Sequence[str], vectors: np.ndarray, language: str, stretch: float = 1
 ) -> tuple[Candidates, np.ndarray]:
-    """The candidates, and a row of features for each. `vectors` are the source's embeddings and then the target's."""
+    """The candidates, and a row of features for each. `vectors` are the embeddings of `texts_to_encode`."""
     sentences, sources = [*source, *target], len(source)
-    wording = Wording(sentences, language)
-    spaces = [Space(vectors, stretch), *(Space(unit_rows(each)) for each in (wording.letters, wording.glossed))]
-    candidates = Candidates(spaces, sentences, sources)
+    wording, written = Wording(sentences, language), vectors[: len(sentences)]
+    spaces = [Space(written, stretch), *(Space(unit_rows(each)) for each in (wording.letters, wording.glossed))]
+    reworded = Space(np.vstack([vectors[len(sentences) :], written[sources:]]), stretch)
+    candidates = Candidates([reworded, *spaces[1:]], sources, len(target))
     ends = candidates.source, sources + candidates.target
     lengths = np.log([len(each) + 5 for each in sentences])
-    continues = np.array([bool(_CONTINUES.match(each)) for each in sentences])
     likeness = [space.between(*ends) for space in spaces]
+    cosines = [space.between(*ends) for space in (reworded, _without_topic(written))]
     columns = [
         *likeness,
+        *cosines,
         *(np.sqrt(each) for each in likeness[1:]),
         *_background(spaces[0], likeness[0], ends, sources),
-        *(each[end] for each in (lengths, continues) for end in ends),
+        *(each[end] for each in (lengths, wording.jargon, *_style(sentences)) for end in ends),
         np.abs(lengths[ends[0]] - lengths[ends[1]]),
-        *_coverage(wording.stems, *ends),
-        *_coverage(wording.glossed, *ends),
-        *_coverage(wording.phrases, *ends),
-        *_coverage(wording.numbers, *ends),
+        *(column for each in (wording.stems, wording.glossed, wording.numbers) for column in _coverage(each, *ends)),
         np.full(len(ends[0]), language == "es"),
     ]
     for side, offset in zip(candidates.sides, (sources, 0), strict=True):
         rivals = side.rivals(np.sum(likeness, axis=0))
         columns += [rivals < 0, value_at(lengths[offset + side.other], rivals)]
+        columns += [side.margins(each) for each in (*likeness, *cosines)]
         for space, values in zip(spaces, likeness, strict=True):
-            columns += _against_rivals(space, values, side, rivals, offset, lengths)
+            columns += _beside_rival(space, values, side, rivals, offset, lengths)
     return candidates, np.column_stack(columns).astype(np.float32)
+
+
+def _without_topic(vectors: np.ndarray) -> Space:
+    """What the sentences don't all have in common. A few sentences say little about that, so less is taken off."""
+    rest = vectors - vectors.sum(0) / (len(vectors) + 4)
+    return Space(rest / np.linalg.norm(rest, axis=1, keepdims=True))
+
+
+def _style(sentences: Sequence[str]) -> np.ndarray:
+    return np.array(
+        [(bool(_CONTINUES.match(each)), each.endswith((".", "?", "!")), "(" in each) for each in sentences]
+    ).T
 
 
 def _background(space: Space, cosines: np.ndarray, ends: Sequence[np.ndarray], sources: int) -> Iterator[np.ndarray]:
@@ -65,14 +82,14 @@ def _coverage(weights: Any, source: np.ndarray, target: np.ndarray) -> Iterator[
         yield from (shared / np.maximum(totals[own], 1e-9), np.log1p(shared), np.log1p(np.abs(totals[own] - shared)))
 
 
-def _against_rivals(
+def _beside_rival(
     space: Space, values: np.ndarray, side: Side, rivals: np.ndarray, offset: int, lengths: np.ndarray
 ) -> list[np.ndarray]:
-    """The margin to the best other partner, how alike the two partners are, and what this one adds to that one."""
+    """How alike this partner and the best other one are, and what this one adds to that one."""
     partner, rival = offset + side.other, offset + side.other[rivals]
     alike = np.where(rivals < 0, 0, space.between(partner, rival))
     share = 1 / (1 + np.exp((lengths[rival] - lengths[partner]) / 2))
     joint_length = np.sqrt(np.maximum(1 - 2 * share * (1 - share) * (1 - alike), 1e-6))
     joint = (share * values + (1 - share) * value_at(values, rivals)) / joint_length
     gain = joint - np.maximum(values, value_at(values, rivals))
-    return [values - value_at(values, side.rivals(values)), alike, np.where(rivals < 0, 0, gain)]
+    return [alike, np.where(rivals < 0, 0, gain)]

@@ -8,19 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from simplifier.alignment.aligner import Encoder
 from simplifier.alignment.candidates import Candidates
-from simplifier.alignment.classifier import HOPELESS, WEIGHTS_FILE, Classifier, Network
+from simplifier.alignment.classifier import HOPELESS, WEIGHTS_FILE, Classifier, Model
 from simplifier.alignment.context import context_features
-from simplifier.alignment.features import describe
-from simplifier.alignment.known import Known, read_known, rearrangements
+from simplifier.alignment.features import describe, texts_to_encode
+from simplifier.alignment.known import Known, read_known, rearrangements, without_copies
 from simplifier.alignment.settings import DEFAULT_ENCODER
 from simplifier.backends import load_encoder
 
-HIDDEN_UNITS, PENALTY, EPOCHS, AVERAGED_NETWORKS = 24, 0.3, 25, 3
+NETWORK = {"hidden_layer_sizes": (24,), "alpha": 0.5, "batch_size": 512, "learning_rate_init": 0.003, "max_iter": 20}
+TREES = {"max_iter": 150, "learning_rate": 0.07, "min_samples_leaf": 100, "max_features": 0.2, "l2_regularization": 10}
+AVERAGED_NETWORKS, DEPTH = 2, 4
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,13 @@ def examples(documents: Sequence[Known], encoder: Encoder) -> list[Example]:
     rng, everything = random.Random(0), list(documents)
     for language in sorted({each.language for each in documents}):
         everything += rearrangements([each for each in documents if each.language == language], rng)
-    everything = [each for each in everything if each.source and each.target]
-    encoder.encode([sentence for each in everything for sentence in (*each.source, *each.target)])
+    everything = [without_copies(each) for each in everything if each.source and each.target]
+    encoder.encode([text for each in everything for text in texts_to_encode(each.source, each.target, each.language)])
     return [_example(each, encoder) for each in everything]
 
 
 def _example(document: Known, encoder: Encoder) -> Example:
-    vectors = encoder.encode([*document.source, *document.target])
+    vectors = encoder.encode(texts_to_encode(document.source, document.target, document.language))
     candidates, features = describe(document.source, document.target, vectors, document.language)
     pairs = zip(candidates.source.tolist(), candidates.target.tolist(), strict=True)
     return Example(candidates, features, np.array([pair in document.links for pair in pairs]))
@@ -49,35 +52,48 @@ def _example(document: Known, encoder: Encoder) -> Example:
 
 def fit(training: Sequence[Example], unrelated: float) -> Classifier:
     labels = np.concatenate([each.labels for each in training])
-    first = _fit_network(np.concatenate([each.features for each in training]), labels, networks=1)
+    first = _fit_model(np.concatenate([each.features for each in training]), labels)
     rough = [first.chances(each.features) for each in training]
     in_context = [
         context_features(each.candidates, each.features, chances)[chances > HOPELESS]
         for each, chances in zip(training, rough, strict=True)
     ]
-    second = _fit_network(np.concatenate(in_context), labels[np.concatenate(rough) > HOPELESS], AVERAGED_NETWORKS)
-    return Classifier(first, second, unrelated)
+    return Classifier(
+        first, _fit_model(np.concatenate(in_context), labels[np.concatenate(rough) > HOPELESS]), unrelated
+    )
 
 
-def _fit_network(features: np.ndarray, labels: np.ndarray, networks: int) -> Network:
+def _fit_model(features: np.ndarray, labels: np.ndarray) -> Model:
+    return Model(*_fit_network(features, labels), *_fit_trees(features, labels))
+
+
+def _fit_network(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean of several networks' log odds, with the scaling of their inputs, as one wider network."""
     scaler = StandardScaler().fit(features)
     with warnings.catch_warnings(action="ignore"):  # Stopping before convergence is meant.
         fitted = [
-            MLPClassifier(
-                (HIDDEN_UNITS,),
-                alpha=PENALTY,
-                batch_size=512,
-                learning_rate_init=0.003,
-                max_iter=EPOCHS,
-                random_state=n,
-            ).fit(scaler.transform(features), labels)
-            for n in range(networks)
+            MLPClassifier(**NETWORK, random_state=seed).fit(scaler.transform(features), labels)
+            for seed in range(AVERAGED_NETWORKS)
         ]
     hidden = np.hstack([each.coefs_[0] for each in fitted]) / scaler.scale_[:, None]
     bias = np.hstack([each.intercepts_[0] for each in fitted]) - scaler.mean_ @ hidden
     output = np.r_[*(each.coefs_[1][:, 0] for each in fitted), sum(each.intercepts_[1] for each in fitted)]
-    return Network(np.vstack([hidden, bias]), output / networks)
+    return np.vstack([hidden, bias]), output.astype(float) / AVERAGED_NETWORKS
+
+
+def _fit_trees(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each tree is filled out to its full depth, so that all can be walked at once."""
+    fitted = HistGradientBoostingClassifier(**TREES, max_depth=DEPTH, early_stopping=False, random_state=0)
+    fitted.fit(features, labels)
+    forks, trees = 2**DEPTH - 1, []
+    for [predictor] in fitted._predictors:
+        nodes = [predictor.nodes[0]]
+        for k in range(forks):
+            nodes += [nodes[k] if nodes[k]["is_leaf"] else predictor.nodes[nodes[k][way]] for way in ("left", "right")]
+        trees.append(nodes)
+    full = np.array(trees)
+    leaves = full["value"][:, forks:] + fitted._baseline_prediction.item() / len(trees)
+    return full["feature_idx"][:, :forks].astype(int), full["num_threshold"][:, :forks], leaves
 
 
 def cross_validation(

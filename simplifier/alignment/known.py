@@ -43,6 +43,13 @@ def concatenated(documents: Sequence[Known]) -> Known:
     return Known(documents[0].language, source, target, frozenset(links))
 
 
+def without_copies(document: Known) -> Known:
+    """As the aligner scores it: each sentence once, with the links of all its copies."""
+    source, target = list(dict.fromkeys(document.source)), list(dict.fromkeys(document.target))
+    links = frozenset((source.index(document.source[i]), target.index(document.target[j])) for i, j in document.links)
+    return Known(document.language, source, target, links)
+
+
 def lengthened(documents: Sequence[Known], count: int) -> list[Known]:
     return [concatenated(documents[start : start + count]) for start in range(0, len(documents), count)]
 

@@ -7,16 +7,14 @@ is in the corpus.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from wordfreq import zipf_frequency
 
-from simplifier.vocabulary.lexicon import load_lexicon
-from simplifier.vocabulary.matching import Vocabulary
+from simplifier.alignment.glosses import gloss
 
 STEM_LETTERS = 5
 ROWS_PER_BLOCK = 250
@@ -58,31 +56,18 @@ class Wording:
     """Sentences as weighted letter sequences, stems and numbers. `glossed` adds the stems of terms' lay forms."""
 
     def __init__(self, sentences: Sequence[str], language: str) -> None:
-        glosses = [_lay_words(each, language) for each in sentences]
+        glosses = [gloss(each, language).words for each in sentences]
         split = [_WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in (*sentences, *glosses)]
         used, words = _incidence(split)
-        self.phrases = _by_specificity(_incidence(map(_phrases, split[: len(sentences)]))[0])
         weighted = (used * np.array([_rarity(word, language) for word in words])).tocsr()
+        self.jargon = (weighted.sum(1) / np.maximum(used.sum(1), 1))[: len(sentences)]
+        """How rare each sentence's words are, on average."""
         own, lay = weighted[: len(sentences)], weighted[len(sentences) :]
         stems = _incidence([_stem(word)] for word in words)[0]
         self.letters = _by_specificity((own @ _incidence(map(_letter_sequences, words))[0]).sqrt())
         self.stems = _by_specificity((own @ stems).sqrt())
         self.glossed = _by_specificity((own.maximum(lay) @ stems).sqrt())
         self.numbers = used[: len(sentences), [number for number, word in enumerate(words) if word[0].isdigit()]]
-
-
-@cache
-def _lexicon(language: str) -> Vocabulary:
-    return Vocabulary([load_lexicon(language)])
-
-
-def _lay_words(sentence: str, language: str) -> str:
-    labels = " ".join(label for match in _lexicon(language).find(sentence) for label in match.entry.labels)
-    return re.sub(r"\(.*?\)", "", labels)  # Brackets in a label hold its grammar.
-
-
-def _phrases(words: Sequence[str]) -> Iterator[str]:
-    return map(" ".join, pairwise(["^", *map(_stem, words), "$"]))
 
 
 def unit_rows(weights: Any) -> Any:
