@@ -36,6 +36,7 @@ def describe(
     lengths = np.log([len(each) + 5 for each in sentences])
     likeness = [space.between(*ends) for space in spaces]
     cosines = [space.between(*ends) for space in (reworded, _without_topic(written))]
+    overlaps = wording.stems, wording.glossed, wording.phrases, wording.numbers
     columns = [
         *likeness,
         *cosines,
@@ -43,13 +44,14 @@ def describe(
         *_background(spaces[0], likeness[0], ends, sources),
         *(each[end] for each in (lengths, wording.jargon, *_style(sentences)) for end in ends),
         np.abs(lengths[ends[0]] - lengths[ends[1]]),
-        *(column for each in (wording.stems, wording.glossed, wording.numbers) for column in _coverage(each, *ends)),
+        *(column for each in overlaps for column in _coverage(each, *ends)),
         np.full(len(ends[0]), language == "es"),
     ]
-    for side, offset in zip(candidates.sides, (sources, 0), strict=True):
+    for side, own, offset in zip(candidates.sides, ends, (sources, 0), strict=True):
         rivals = side.rivals(np.sum(likeness, axis=0))
         columns += [rivals < 0, value_at(lengths[offset + side.other], rivals)]
         columns += [side.margins(each) for each in (*likeness, *cosines)]
+        columns += _completion(wording.glossed, own, offset + side.other, offset + side.other[rivals], rivals < 0)
         for space, values in zip(spaces, likeness, strict=True):
             columns += _beside_rival(space, values, side, rivals, offset, lengths)
     return candidates, np.column_stack(columns).astype(np.float32)
@@ -80,6 +82,16 @@ def _coverage(weights: Any, source: np.ndarray, target: np.ndarray) -> Iterator[
     for own, other in ((source, target), (target, source)):
         shared = paired_products(weights, present, own, other)
         yield from (shared / np.maximum(totals[own], 1e-9), np.log1p(shared), np.log1p(np.abs(totals[own] - shared)))
+
+
+def _completion(
+    weights: Any, own: np.ndarray, partner: np.ndarray, rival: np.ndarray, is_alone: np.ndarray
+) -> list[np.ndarray]:
+    """How much of a sentence its best other partner leaves unsaid, and how much of that this partner says."""
+    present, whole = weights.sign(), weights[own]
+    rest = whole - whole * present[rival] * ~is_alone[:, None]
+    total, unsaid, said = (each.sum(1) for each in (whole, rest, rest * present[partner]))
+    return [unsaid / (total + 0.1), said / (unsaid + 0.1), np.log1p(said)]
 
 
 def _beside_rival(

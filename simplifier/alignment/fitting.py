@@ -22,7 +22,7 @@ from simplifier.alignment.settings import DEFAULT_ENCODER
 from simplifier.backends import load_encoder
 
 NETWORK = {"hidden_layer_sizes": (24,), "alpha": 0.5, "batch_size": 512, "learning_rate_init": 0.003, "max_iter": 20}
-TREES = {"max_iter": 150, "learning_rate": 0.07, "min_samples_leaf": 100, "max_features": 0.2, "l2_regularization": 10}
+TREES = {"max_iter": 150, "learning_rate": 0.1, "min_samples_leaf": 100, "max_features": 0.2, "l2_regularization": 10}
 AVERAGED_NETWORKS, DEPTH = 2, 4
 
 

@@ -97,22 +97,34 @@ def mirrored(document: Known) -> Known:
 
 def with_merge(document: Known, rng: random.Random) -> Known:
     """The lay versions of two neighbouring sentences become one sentence."""
-    partners = {i: j for i, j in sorted(document.links) if sum(k == i for k, _ in document.links) == 1}
-    if not (mergeable := [i for i in partners if partners.get(i + 1, partners[i]) != partners[i]]):
+    partners = {i: j for i, j in sorted(document.links) if sum(k == i or n == j for k, n in document.links) == 1}
+    if not (mergeable := [i for i in partners if i + 1 in partners]):
         return document
     i = rng.choice(mergeable)
     first, second = partners[i], partners[i + 1]
     target, tail = list(document.target), document.target[second]
-    target[first] = f"{target[first].rstrip('.')}, {tail[:1].lower()}{tail[1:]}"
+    joint = rng.choice([", ", {"en": " and ", "es": " y "}[document.language]])
+    target[first] = target[first].rstrip(".") + joint + tail[:1].lower() + tail[1:]
     merged = replace(document, target=target, links=document.links | {(i + 1, first)})
     return merged.arranged(target=(j for j in range(len(target)) if j != second))
+
+
+def around_merge(document: Known, rng: random.Random) -> Known:
+    """Only a merge and a few sentences beside it, where there is little else to go by."""
+    merges = sorted(j for i, j in document.links if (i + 1, j) in document.links)
+    if not merges:
+        return thinned(document, rng)
+    i = min(i for i, j in document.links if j == merges[0])
+    spans = ((i, i + 2, len(document.source)), (merges[0], merges[0] + 1, len(document.target)))
+    return document.arranged(*(range(max(a - rng.randrange(3), 0), min(b + rng.randrange(3), n)) for a, b, n in spans))
 
 
 def rearrangements(documents: Sequence[Known], rng: random.Random) -> Iterator[Known]:
     """Of documents in one language. None shares a sentence with any document that is not given."""
     for each in documents:
         ordered = in_order(each, rng)
-        yield from (thinned(each, rng), with_merge(each, rng))
+        merged = with_merge(with_merge(rng.choice([each, ordered]), rng), rng)
+        yield from (thinned(each, rng), merged, around_merge(with_merge(ordered, rng), rng))
         yield rng.choice([shuffled(each, rng), ordered, with_moved_section(ordered, rng)])
         yield rng.choice([fully_partnered(each), unpartnered(each, rng), mirrored(each)])
     yield from lengthened(documents, 40)

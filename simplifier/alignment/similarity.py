@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ class Wording:
         glosses = [gloss(each, language).words for each in sentences]
         split = [_WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in (*sentences, *glosses)]
         used, words = _incidence(split)
+        self.phrases = _by_specificity(_incidence(map(_phrases, split[: len(sentences)]))[0])
         weighted = (used * np.array([_rarity(word, language) for word in words])).tocsr()
         self.jargon = (weighted.sum(1) / np.maximum(used.sum(1), 1))[: len(sentences)]
         """How rare each sentence's words are, on average."""
@@ -68,6 +70,10 @@ class Wording:
         self.stems = _by_specificity((own @ stems).sqrt())
         self.glossed = _by_specificity((own.maximum(lay) @ stems).sqrt())
         self.numbers = used[: len(sentences), [number for number, word in enumerate(words) if word[0].isdigit()]]
+
+
+def _phrases(words: Sequence[str]) -> Iterator[str]:
+    return map(" ".join, pairwise(["^", *map(_stem, words), "$"]))
 
 
 def unit_rows(weights: Any) -> Any:

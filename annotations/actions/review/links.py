@@ -57,9 +57,8 @@ def add_link(reviewer: Reviewer, number: int, ticked: Answer) -> None:
 def open_discussion(reviewer: Reviewer) -> list[Item]:
     """The disputed Items of the Batches that they have finished. Their own answers to these can no longer change."""
     take_turn(reviewer)
-    items = list(discussable(reviewer).order_by("number"))
     discussable(reviewer).update(discussed=True)
-    return items
+    return list(discussable(reviewer).order_by("number"))
 
 
 @transaction.atomic

@@ -104,11 +104,11 @@ def give_review(reviewer: Reviewer, number: int, answer: Answer) -> None:
     """A late answer is kept beside those that took its place, and a second one supersedes the Reviewer's first."""
     take_turn(reviewer)
     item = item_of(reviewer, number)
-    label, details = reviewer.queue.rubric.read(item, answer)
-    standing = list(_standing(item))
     hold = reviewer.holds.filter(item=item).first()
     if item.batch in taken_batches(reviewer) and hold is None:
         raise InputError(gettext("This item’s batch has its two reviewers already."))
+    label, details = reviewer.queue.rubric.read(item, answer)
+    standing = list(_standing(item))
     if own := reviewer.answers.filter(item=item).first():
         if (own.label, own.details) == (label, details):
             return
