@@ -9,17 +9,21 @@ from django.test import Client
 from django.urls import get_resolver
 
 from annotations.actions import accounts
+from annotations.actions.corpora.importing import import_corpus
 from annotations.actions.datasets import store_upload
 from annotations.actions.entrances import add_panel
 from annotations.actions.projects import create_project, set_role
 from annotations.actions.review.queues import invite
 from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
+from annotations.files.corpora import read_corpus_file
 from annotations.models import Role, Term, Worker
 from annotations.models.review import Abbreviation
+from simplifier.alignment.settings import Settings
 from tests.support.paid import start
 from tests.test_quality import on_link
 
+PAIR = b"SOURCE,TARGET\nEdema.,Swelling."
 METHODS = ("GET", "POST", "PATCH", "DELETE")
 _LINES = Path(__file__).with_name("route_rules.txt").read_text().splitlines()
 RULES = {route: rule for route, *rule in map(str.split, _LINES) if route != "#"}
@@ -54,6 +58,7 @@ def rows(make, project, mturk):
         "samples": sample,
         "queues": sample.queues.first(),
         "reviewers": invite(sample.queues.first(), name="Reviewer"),
+        "corpora": import_corpus(project=project, files=read_corpus_file("a.csv", PAIR), settings=Settings()),
         "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
     }
 
@@ -70,6 +75,8 @@ def test_every_route_has_a_stated_rule():
 def test_only_members_with_the_stated_role_get_in(table, rows, project, api_for):
     strangers = [Client(), on_link(rows["studies"], "worker").http]
     names = PLACEHOLDERS | {"ID": str(rows[table].pk), "PSEUDONYM": Worker.objects.get().pseudonym}
+    if table == "corpora":
+        names |= {"FORMAT": "tsv", "KIND": "tsv"}
     pages, tokens = {}, {}
     for role in (None, *Role):
         user = accounts.create_user(username=f"user-{role}")

@@ -6,12 +6,14 @@ from functools import partial
 from typing import cast
 
 from annotations.actions import trials
+from annotations.actions.corpora.aligning import add_tallies, align_documents
 from annotations.actions.crowd.sync import finish_sync, sync_recruitment
 from annotations.actions.jobs import Commit
 from annotations.actions.scores import score_dataset
 from annotations.actions.search import follow_search
 from annotations.actions.simplify import publish_system, simplify_sentences
 from annotations.models import Chunk, Dataset, Job, Recruitment, System
+from annotations.models.corpora import Corpus
 
 # Work that waits on the outside world. It is run again until it is finished, whatever goes wrong.
 POLLED: dict[str, timedelta] = {Job.Kind.CROWD: timedelta(seconds=20), Job.Kind.SEARCH: timedelta(seconds=5)}
@@ -41,6 +43,10 @@ def _tune(chunk: Chunk) -> Commit:
     return partial(trials.add_to_tuning, counts=trials.tune_sentences(chunk.job, chunk.start, chunk.stop))
 
 
+def _align(chunk: Chunk) -> Commit:
+    return partial(add_tallies, tallies=align_documents(cast(Corpus, chunk.job.corpus), chunk.start, chunk.stop))
+
+
 def _crowd(chunk: Chunk) -> Commit | None:
     return finish_sync if sync_recruitment(cast(Recruitment, chunk.job.recruitment)) else None
 
@@ -54,6 +60,7 @@ HANDLERS: dict[str, Callable[[Chunk], Commit | None]] = {
     Job.Kind.SCORE: _score,
     Job.Kind.TRY: _try,
     Job.Kind.TUNE: _tune,
+    Job.Kind.ALIGN: _align,
     Job.Kind.CROWD: _crowd,
     Job.Kind.SEARCH: _search,
 }

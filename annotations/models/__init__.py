@@ -1,4 +1,4 @@
-from annotations.models import review
+from annotations.models import corpora, review
 from annotations.models.accounts import Credential, User
 from annotations.models.audit import AuditEvent
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
@@ -51,5 +51,6 @@ __all__ = [
     "User",
     "Withdrawal",
     "Worker",
+    "corpora",
     "review",
 ]

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from annotations.models.corpora import Corpus
 from annotations.models.crowds import Recruitment
 from annotations.models.datasets import Dataset, System
 from annotations.models.projects import ProjectRow
@@ -20,6 +21,7 @@ class Job(ProjectRow):
         SEARCH = "search", "Finding the best system"
         TRY = "try", "Simplifying"
         TUNE = "tune", "Tuning"
+        ALIGN = "align", "Aligning"
         CROWD = "crowd", "Talking to the platform"
 
     class State(models.TextChoices):
@@ -34,6 +36,7 @@ class Job(ProjectRow):
     dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="jobs")
     system = models.ForeignKey(System, models.CASCADE, null=True, related_name="jobs")
     recruitment = models.OneToOneField(Recruitment, models.CASCADE, null=True, related_name="job")
+    corpus = models.OneToOneField(Corpus, models.CASCADE, null=True, related_name="+")
     params = models.JSONField(default=dict)
     result = models.JSONField(default=dict)
     total = models.PositiveIntegerField()

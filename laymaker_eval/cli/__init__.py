@@ -5,8 +5,10 @@ import sys
 import click
 
 from laymaker_eval.cli import (
+    align,
     analysis,
     backups,
+    corpora,
     crowd,
     datasets,
     files,
@@ -39,6 +41,7 @@ for command in (
     analysis.plan,
     files.check,
     files.tune,
+    align.align,
     train.train,
     vocabularies.vocabulary,
     vocabularies.term,
@@ -47,6 +50,7 @@ for command in (
     datasets.dataset,
     datasets.job,
     review.review,
+    corpora.corpus,
     studies.study,
     crowd.crowd,
     routes.link,
