@@ -54,7 +54,7 @@ def memory(report: Report, laymaker: Installation, documents: Sequence[Known]) -
     seconds, peak = measured(laymaker, "align", long, "--presplit", "--format", "jsonl")
     report.figure("Two documents of 5,000 sentences (2,000 MB)", f"{peak:.0f} MB, {seconds:.0f} s", peak < 2000)
     few, many = (
-        measured(laymaker, "align", _folder(laymaker, f"copies-{n}", list(documents[:150]) * n), "--presplit")[1]
+        measured(laymaker, "align", _folder(laymaker, f"copies-{n}", [*documents[:150]] * n), "--presplit")[1]
         for n in (1, 15)
     )
     report.figure("150 and 2,250 documents (within 5%)", f"{few:.0f} and {many:.0f} MB", many < 1.05 * few)
@@ -135,8 +135,8 @@ def _report_accuracy(report: Report, language: str, results: dict[str, Results])
     report.figure("  joined by fifty (precision within 2)", _text(long), _scores(long)[0] > precision - 2)
     lost = _scores(results.pop("float32"))[2] - f1
     report.figure("  F1 lost against float32 (0.3)", f"{lost:.2f}", lost < 0.3)
-    for kind, each in results.items():
-        report.figure(f"  {kind}", _text(each))
+    for kind, some in results.items():
+        report.figure(f"  {kind}", _text(some))
     wrong = sum(len(links) for _, links in alone) / sum(len(each.source) for each, _ in alone)
     report.figure("  sentences linked where none has a partner", f"{wrong:.1%}")
     bands: dict[int, list[tuple[float, bool]]] = defaultdict(list)
@@ -155,10 +155,13 @@ def _speed(report: Report, corpora: dict[str, list[Known]], fast: "SentenceEncod
 
     def plain(documents: Sequence[Known]) -> None:
         # One call for all the documents, which batches better than a call for each.
-        vectors = iter(exact.network.encode([text for each in documents for text in (*each.source, *each.target)]))
+        texts = [text for each in documents for text in (*each.source, *each.target)]
+        vectors = dict(zip(texts, exact.network.encode(texts), strict=True))
         for each in documents:
-            source, target = (np.stack([next(vectors) for _ in side]) for side in (each.source, each.target))
+            source, target = (np.stack([vectors[text] for text in side]) for side in (each.source, each.target))
             exact.network.similarity(source, target).max(1)
+        # The comparison of accuracy needs the same vectors, which are slow to make.
+        exact.remembered.update((text, vector / np.linalg.norm(vector)) for text, vector in vectors.items())
 
     seconds = {"plain": 0.0, "ours": 0.0}
     for language, documents in corpora.items():

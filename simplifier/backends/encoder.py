@@ -83,7 +83,7 @@ class SentenceEncoder:
     def __init__(self, name: str, *, exact: bool = False) -> None:
         self.network, self.precision = open_network(name), "float32"
         self.revision = revision_of(name)
-        self._remembered: OrderedDict[str, np.ndarray] = OrderedDict()
+        self.remembered: OrderedDict[str, np.ndarray] = OrderedDict()
         probe = self._embed(_PROBE)
         self.unrelated = float((probe @ probe.T)[np.triu_indices(len(probe), 1)].mean())
         """The cosine that this model gives to sentences with nothing in common but medicine."""
@@ -102,14 +102,14 @@ class SentenceEncoder:
 
     def encode(self, sentences: Sequence[str]) -> np.ndarray:
         """A unit vector for each of one or more sentences."""
-        new = [each for each in dict.fromkeys(sentences) if each not in self._remembered]
+        new = [each for each in dict.fromkeys(sentences) if each not in self.remembered]
         for batch in self._batches(new):
-            self._remembered.update(zip(batch, map(np.copy, self._embed(batch)), strict=True))
-        vectors = np.stack([self._remembered[each] for each in sentences])
+            self.remembered.update(zip(batch, map(np.copy, self._embed(batch)), strict=True))
+        vectors = np.stack([self.remembered[each] for each in sentences])
         for each in sentences:
-            self._remembered.move_to_end(each)
-        while len(self._remembered) > REMEMBERED_SENTENCES:
-            self._remembered.popitem(last=False)
+            self.remembered.move_to_end(each)
+        while len(self.remembered) > REMEMBERED_SENTENCES:
+            self.remembered.popitem(last=False)
         return vectors
 
     def _batches(self, sentences: list[str]) -> Iterator[list[str]]:

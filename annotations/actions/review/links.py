@@ -73,7 +73,7 @@ def discuss(reviewer: Reviewer, number: int, answer: Answer, *, refer: bool = Fa
         label, details = LINK.read(item, answer)
         proposal = {"label": label, **details, "question": "", "comment": ""}
     _remark(reviewer, item, answer.get("comment", ""), proposal, refer)
-    latest = dict(item.remarks.filter(proposal__isnull=False).values_list("reviewer", "proposal"))
+    latest = {each.reviewer_id: each.proposal for each in item.remarks.all() if each.proposal}
     if proposal and not item.for_doctor and len(latest) >= item.review_count and LINK.agree(list(latest.values())):
         details = {name: value for name, value in proposal.items() if name != "label"} | {"agreed": True}
         item.reviews.create(

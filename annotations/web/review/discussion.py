@@ -26,10 +26,10 @@ def discussion(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
         except InputError as refusal:
             problem = refusal
     items = open_discussion(reviewer)
-    rows = [{"item": each, "awaits": awaits(reviewer, each)} for each in items]
+    theirs = [each for each in items if awaits(reviewer, each)]
+    rows = [{"item": each, "awaits": each in theirs} for each in items]
     wanted = posted_number(form, "show") if "show" in form else number if problem or not is_step else 0
-    item = next((each for each in items if each.number == wanted), None)
-    item = item or next((row["item"] for row in rows if row["awaits"]), None)
+    item = next((each for each in items if each.number == wanted), theirs[0] if theirs else None)
     context = screen_context(reviewer, problem) | {"discussion": True, "rows": rows}
     if item:
         typed = posted_answer(form) if item.number == number and (problem or not is_step) else {}
