@@ -62,7 +62,7 @@ def memory(report: Report, laymaker: Installation, documents: Sequence[Known]) -
 
 def recovery(report: Report, laymaker: Installation, documents: Sequence[Known]) -> None:
     corpus = laymaker.json(
-        "corpus", "import", _folder(laymaker, "job", documents[:40] * 12), "--presplit", "--background"
+        "corpus", "import", _folder(laymaker, "job", [*documents[:40]] * 12), "--presplit", "--background"
     )
     with laymaker.background([*laymaker.command, "job", "resume", str(corpus["job"])], "job.log") as process:
         wait_for(lambda: laymaker.json("job", "show", corpus["job"])["done"], 600)
