@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import textwrap
 
 import numpy as np
 import pytest
@@ -49,6 +50,13 @@ def test_wrapped_lines_are_joined_but_a_list_is_not():
     split = split_text(text, "en")
     assert split.sentences[:3] == [text[: text.index(":") + 1].replace("\n", " "), "- gout", "asthma"]
     assert split.units("paragraph")[1:] == ["Rest. Drink."]
+
+
+def test_a_page_of_wrapped_text_is_joined_but_the_longest_item_of_a_list_is_not():
+    prose = ["Some people who take this medicine for several weeks notice swollen ankles and sore joints."] * 4
+    items = ["Efectos:", "somnolencia más intensa al principio del tratamiento", "mareo", "sed"]
+    assert split_text(textwrap.fill(" ".join(prose), 60), "en").sentences == prose
+    assert split_text("\n".join(items), "es").sentences == items
 
 
 @given(st.text("aB1.? \n•-)é", max_size=80), st.sampled_from(["en", "es"]))
@@ -154,6 +162,9 @@ def test_fitted_weights_are_saved_as_numbers_and_find_the_links_again(tmp_path):
     encoder = load_encoder(DEFAULT_ENCODER)
     training = fitting.examples([as_known("en", LEAFLET)] * 15 + [as_known("es", PROSPECTO)] * 15, encoder)
     fitting.fit(training, encoder.unrelated).save(tmp_path / "weights.json")
+    first = load_classifier(tmp_path / "weights.json").first
+    for odds in (first.network_odds, first.tree_odds):
+        assert np.array_equal(odds(training[0].features) > 0, training[0].labels)
     aligner = Aligner(Settings(language="es"), classifier=load_classifier(tmp_path / "weights.json"))
     assert ends(aligner.align(PROSPECTO["source"], PROSPECTO["target"])) == PROSPECTO["links"]
 

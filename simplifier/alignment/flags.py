@@ -3,8 +3,6 @@
 import re
 from difflib import SequenceMatcher
 
-from wordfreq import zipf_frequency
-
 from simplifier.facts import fact_changes
 from simplifier.text import canonical
 from simplifier.tokens import word_set
@@ -28,7 +26,7 @@ _FUNCTION_WORDS = {
 _EXPLAINS = re.compile(
     r"\s*(?:\(|:|=|,? (?:or|o|means|stands for|significa|es decir|is an?|es una?|an?|una?)\b(?! [A-Z]{2}))"
 )
-_COMMON_WORD = 4.6  # On the Zipf scale. "NOT" and "STOP" are emphasis.
+_EMPHASIS = word_set("NO NOT DO STOP NEVER ONLY ALWAYS MUST WARNING AND OR IMPORTANT NUNCA SIEMPRE IMPORTANTE")
 
 
 def link_flags(source: str, target: str, language: str) -> list[str]:
@@ -67,7 +65,5 @@ def unexplained_acronyms(text: str, language: str) -> list[str]:
     return [
         acronym
         for acronym in dict.fromkeys(match[0].removesuffix("s") for match in matches)
-        if acronym not in explained | _WIDELY_KNOWN[language]
-        and not re.fullmatch("[IVX]+", acronym)
-        and zipf_frequency(acronym, language) < _COMMON_WORD + (len(acronym) == 2) * 1.5
+        if acronym not in explained | _EMPHASIS | _WIDELY_KNOWN[language] and not re.fullmatch("[IVX]+", acronym)
     ]

@@ -18,6 +18,7 @@ _LEADS_TO_NUMBER = re.compile(
     re.I,
 )
 _OPENS_IN_LOWER_CASE = re.compile(r"[,;:)\]]|[a-záéíóúüñ]+\b(?![-\d)])")
+_DANGLES = re.compile(r" (?:the|an?|of|to|in|with|for|your|el|la|los|las|una?|del?|en|con|para|que|su)\Z")
 _WRAPPED_WIDTHS = range(40, 121)
 
 
@@ -49,9 +50,12 @@ def _carries_on(before: str, after: str) -> bool:
 def unwrapped(lines: Sequence[str]) -> list[str]:
     """Joins the lines that were only broken because the next word did not fit the page."""
     width = max(map(len, lines))
+    full = [width in _WRAPPED_WIDTHS and _is_wrapped(above, line, width) for above, line in pairwise(lines)]
+    # Every list has a longest item, so a full line or two prove nothing.
+    is_wrapped = sum(full) >= max(3, sum(map(bool, lines)) / 4)
     whole = list(lines[:1])
-    for above, line in pairwise(lines):
-        if width in _WRAPPED_WIDTHS and _is_wrapped(above, line, width):
+    for line, follows_full in zip(lines[1:], full, strict=True):
+        if follows_full and (is_wrapped or _DANGLES.search(whole[-1][-8:])):
             whole[-1] += f" {line}"
         else:
             whole.append(line)

@@ -36,7 +36,9 @@ def _align(corpus: Corpus, pks: list[int]) -> None:
     from simplifier.alignment.aligner import Aligner  # With scipy, which the web process has no use for.
 
     settings, aligner = corpus.settings, Aligner(corpus.settings)
-    columns: QuerySet[Document, Any] = Document.objects.values_list("name", "collection", "source_text", "target_text", "form")
+    columns: QuerySet[Document, Any] = Document.objects.values_list(
+        "name", "collection", "source_text", "target_text", "form"
+    )
     pairs = (RawPair(*columns.get(pk=pk)).split(settings.language, presplit=settings.presplit) for pk in pks)
     for pk, (pair, links) in zip(pks, aligner.align_all(pairs), strict=True):
         records = list(link_records(pair, links, settings))

@@ -44,8 +44,12 @@ def last_step(reviewer: Reviewer) -> int | None:
     return max(steps)[1] if steps else None
 
 
+def sees_others(reviewer: Reviewer, item: Item) -> bool:
+    return reviewer.adjudicates or (item.discussed and reviewer.answers.filter(item=item).exists())
+
+
 def disputed_answers(reviewer: Reviewer, item: Item) -> list[Review]:
-    if not reviewer.adjudicates and not item.discussed:
+    if not sees_others(reviewer, item):
         return []
     return list(item.reviews.filter(superseded=False, is_adjudication=False).order_by("pk"))
 

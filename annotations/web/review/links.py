@@ -10,6 +10,7 @@ from annotations.models.review import Item, Reviewer
 from annotations.models.review.rubrics import LINK, Answer
 from annotations.models.review.rubrics.link import REJECTIONS, SIDES
 from annotations.queries.review.discussion import thread
+from annotations.queries.review.reviewer import sees_others
 from annotations.web.review.wording import FLAG_TEXTS, worded
 
 # On either side of the Link. More would slow every screen of a long document, so the rest comes on request.
@@ -27,7 +28,7 @@ def link_context(reviewer: Reviewer, item: Item, typed: Answer, *, whole: bool =
         | _side(getattr(link.document, side), getattr(link, side), typed.get(side, ()), whole)
         for side in SIDES
     ]
-    remarks = thread(item) if reviewer.adjudicates or item.discussed else []
+    remarks = thread(item) if sees_others(reviewer, item) else []
     return {
         "number": item.number,
         "typed": typed,
