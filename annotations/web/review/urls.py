@@ -2,10 +2,11 @@ from django.urls import path
 
 from annotations.actions.review.queues import renew_link, revoke_link
 from annotations.web import datasets
-from annotations.web.review import queues, reviewer, samples, writing
+from annotations.web.review import discussion, queues, reviewer, samples, writing
 
 urlpatterns = [
     path("review/<slug:token>/", reviewer.review, name="review"),
+    path("review/<slug:token>/discussion/", discussion.discussion, name="discussion"),
     path("datasets/<int:pk>/new-sample/", samples.new, name="new-sample"),
     path("datasets/<int:pk>/export/<slug:format>/", datasets.export, name="export-dataset"),
     path("samples/<int:pk>/", samples.sample, name="sample"),
@@ -17,7 +18,7 @@ urlpatterns = [
     path("queues/<int:pk>/guidance/", queues.change, name="queue-guidance"),
     path("queues/<int:pk>/close/", queues.change, {"closed": True}, name="close-queue"),
     path("queues/<int:pk>/reopen/", queues.change, {"closed": False}, name="reopen-queue"),
-    path("queues/<int:pk>/invite/", queues.invite_person, name="invite"),
+    path("queues/<int:pk>/invite/", queues.invite_person, name="invite-reviewer"),
     path("queues/<int:pk>/split/", writing.split, name="split"),
     path("queues/<int:pk>/accept/", writing.accept, name="accept-term"),
     path("queues/<int:pk>/delete/", writing.delete, name="delete-notes"),

@@ -1,0 +1,110 @@
+"""The aligner: CLARA-MeD's best match by cosine (Campillos-Llanos et al., 2022), or a classifier over more evidence."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Protocol
+
+import numpy as np
+
+from simplifier.alignment.classifier import Classifier, load_classifier
+from simplifier.alignment.copies import Places, places_of, spread_over_copies
+from simplifier.alignment.documents import DocumentPair, listed
+from simplifier.alignment.features import describe, texts_to_encode
+from simplifier.alignment.links import Link, ScoredPair, grouped
+from simplifier.alignment.settings import Settings
+from simplifier.alignment.similarity import Space
+from simplifier.backends import load_encoder
+
+# Enough to fill batches of equal length. It bounds memory, however many documents there are.
+SENTENCES_AT_ONCE = 2000
+
+
+class Encoder(Protocol):
+    unrelated: float
+    revision: str | None
+    precision: str
+
+    def encode(self, sentences: Sequence[str]) -> np.ndarray: ...
+
+
+class Aligner:
+    def __init__(
+        self, settings: Settings | None = None, *, encoder: Encoder | None = None, classifier: Classifier | None = None
+    ) -> None:
+        self.settings, self._encoder = settings or Settings(), encoder
+        self.classifier = classifier or load_classifier()
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return self._encoder or load_encoder(self.settings.model)
+
+    def provenance(self) -> dict[str, str | None]:
+        return {"model_revision": self.encoder.revision, "precision": self.encoder.precision}
+
+    def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
+        """Links between a professional document's sentences and a lay one's."""
+        return next(self.align_all([DocumentPair("", listed(source), listed(target))]))[1]
+
+    def align_all(self, documents: Iterable[DocumentPair]) -> Iterator[tuple[DocumentPair, list[Link]]]:
+        for group in _groups(documents):
+            texts = list(dict.fromkeys(text for each in group if not each.is_aligned for text in self._texts(each)))
+            vectors = dict(zip(texts, self.encoder.encode(texts), strict=True)) if texts else {}
+            for document in group:
+                yield document, self._links(document, vectors)
+
+    def _texts(self, document: DocumentPair) -> list[str]:
+        source, target = (list(places_of(side.sentences)) for side in (document.source, document.target))
+        return (
+            [*source, *target]
+            if self.settings.method == "paper"
+            else texts_to_encode(source, target, self.settings.language)
+        )
+
+    def _links(self, document: DocumentPair, vectors: dict[str, np.ndarray]) -> list[Link]:
+        source, target, unit = document.source, document.target, self.settings.unit
+        if document.is_aligned:
+            return [Link((number,), (number,), 1.0) for number in range(len(source.sentences))]
+        rows, columns = places_of(source.sentences), places_of(target.sentences)
+        if not rows or not columns:
+            return []
+        score = self._best_cosines if self.settings.method == "paper" else self._chances
+        pairs = score(rows, columns, np.stack([vectors[each] for each in self._texts(document)]))
+        if unit == "paragraph":
+            # An encoder reads only the start of a long text, so paragraphs are linked through their sentences.
+            by_score = sorted(pairs, key=lambda pair: pair[2])
+            best = {(source.paragraphs[i], target.paragraphs[j]): score for i, j, score in by_score}
+            pairs = [(i, j, score) for (i, j), score in best.items()]
+        elif self.settings.method == "paper":
+            return [Link((i,), (j,), score) for i, j, score in sorted(pairs)]
+        return grouped(pairs, source.units(unit), target.units(unit))
+
+    def _chances(self, source: Places, target: Places, vectors: np.ndarray) -> list[ScoredPair]:
+        stretch = (1 - self.classifier.unrelated) / max(1 - self.encoder.unrelated, 0.01)
+        candidates, features = describe(list(source), list(target), vectors, self.settings.language, stretch)
+        scored = zip(candidates.source, candidates.target, self.classifier.chances(candidates, features), strict=True)
+        rows, columns = list(source.values()), list(target.values())
+        likely = [(rows[i], columns[j], float(chance)) for i, j, chance in scored if chance > self.settings.cutoff]
+        return list(spread_over_copies(likely, max(map(max, rows)) + 1, max(map(max, columns)) + 1))
+
+    def _best_cosines(self, source: Places, target: Places, vectors: np.ndarray) -> list[ScoredPair]:
+        rows = chain.from_iterable(Space(vectors).across(range(len(source)), range(len(source), len(vectors))))
+        columns = list(target.values())
+        return [
+            (i, columns[cosines.argmax()][0], min(float(cosines.max()), 1.0))
+            for copies, cosines in zip(source.values(), rows, strict=True)
+            if cosines.max() > self.settings.cutoff
+            for i in copies
+        ]
+
+
+def _groups(documents: Iterable[DocumentPair]) -> Iterator[list[DocumentPair]]:
+    group: list[DocumentPair] = []
+    size = 0
+    for document in documents:
+        group.append(document)
+        size += len(document.source.sentences) + len(document.target.sentences)
+        if size >= SENTENCES_AT_ONCE:
+            yield group
+            group, size = [], 0
+    yield group

@@ -1,0 +1,75 @@
+"""Each candidate's probability of being a link, from two small models whose weights are plain numbers."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from simplifier.alignment.candidates import Candidates
+from simplifier.alignment.context import context_features
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+# A candidate that the texts alone make this unlikely is not looked at again.
+HOPELESS = 0.003
+_ROWS_AT_ONCE = 5000
+
+
+@dataclass(frozen=True)
+class Model:
+    """A network with one hidden layer, and boosted trees. They err differently, so their log odds are averaged."""
+
+    hidden: np.ndarray
+    output: np.ndarray
+    """The network's layers. The last row of each is its bias."""
+    columns: np.ndarray
+    limits: np.ndarray
+    """For each full tree, in heap order: a row goes right where its value in that column is above that limit."""
+    leaves: np.ndarray
+
+    def chances(self, features: np.ndarray) -> np.ndarray:
+        blocks = np.array_split(features, len(features) // _ROWS_AT_ONCE + 1)
+        return np.concatenate([expit((self.network_odds(each) + self.tree_odds(each)) / 2) for each in blocks])
+
+    def network_odds(self, features: np.ndarray) -> np.ndarray:
+        return np.maximum(features @ self.hidden[:-1] + self.hidden[-1], 0) @ self.output[:-1] + self.output[-1]
+
+    def tree_odds(self, features: np.ndarray) -> np.ndarray:
+        trees, forks = np.arange(len(self.columns)), self.columns.shape[1]
+        nodes = np.zeros((len(features), len(trees)), dtype=int)
+        for _ in range(forks.bit_length()):
+            values = np.take_along_axis(features, self.columns[trees, nodes], 1)
+            nodes = 2 * nodes + 1 + (values > self.limits[trees, nodes])
+        return self.leaves[trees, nodes - forks].sum(1)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """The first model reads the texts' features. The second also sees the links that the first one found."""
+
+    first: Model
+    second: Model
+    unrelated: float
+    """The fitted encoder's cosine for unrelated sentences, which other encoders' are scaled to."""
+
+    def chances(self, candidates: Candidates, features: np.ndarray) -> np.ndarray:
+        chances = self.first.chances(features)
+        hopeful = chances > HOPELESS
+        chances[hopeful] = self.second.chances(context_features(candidates, features, chances)[hopeful])
+        return chances
+
+    def save(self, path: Path) -> None:
+        models = {
+            name: {part: values.round(5).tolist() for part, values in vars(getattr(self, name)).items()}
+            for name in ("first", "second")
+        }
+        path.write_text(json.dumps({"unrelated": round(self.unrelated, 4), **models}, separators=(",", ":")) + "\n")
+
+
+@cache
+def load_classifier(path: Path = WEIGHTS_FILE) -> Classifier:
+    saved = json.loads(path.read_text())
+    first, second = (Model(**{part: np.array(each) for part, each in saved[n].items()}) for n in ("first", "second"))
+    return Classifier(first, second, saved["unrelated"])

@@ -1,0 +1,119 @@
+"""How alike the sentences of two documents are: in meaning, in spelling and in the words that they share.
+
+Word weights come from the language and from the two documents alone, so that a pair's links never depend on what else
+is in the corpus.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from wordfreq import zipf_frequency
+
+from simplifier.alignment.glosses import gloss
+
+STEM_LETTERS = 5
+ROWS_PER_BLOCK = 250
+_PAIRS_PER_BLOCK = 5000
+_WORD = re.compile(r"\d+(?:[.,·]\d+)*|[^\W\d_]+")
+
+
+class Space:
+    """A unit vector for each sentence. `stretch` scales each cosine's distance from 1."""
+
+    def __init__(self, vectors: Any, stretch: float = 1) -> None:
+        self.vectors, self.stretch = vectors, stretch
+
+    def across(self, rows: range, columns: range) -> Iterator[np.ndarray]:
+        """The cosine of each of some sentences with each of others, a few rows at a time."""
+        others = self.vectors[columns.start : columns.stop].T
+        for start in rows[::ROWS_PER_BLOCK]:
+            block = self.vectors[start : min(start + ROWS_PER_BLOCK, rows.stop)] @ others
+            yield self._scaled(block.toarray() if sparse.issparse(block) else block)
+
+    def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return self._scaled(paired_products(self.vectors, self.vectors, first, second))
+
+    def to_mean(self, others: range) -> np.ndarray:
+        """Each sentence's mean cosine with some sentences."""
+        return self._scaled(self.vectors @ self.vectors[others.start : others.stop].mean(0))
+
+    def _scaled(self, cosines: np.ndarray) -> np.ndarray:
+        return 1 - (1 - cosines) * self.stretch
+
+
+def paired_products(left: Any, right: Any, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The dot product of row `first[k]` of `left` and row `second[k]` of `right`, for each k."""
+    parts = (slice(start, start + _PAIRS_PER_BLOCK) for start in range(0, len(first), _PAIRS_PER_BLOCK))
+    return np.concatenate([(left[first[part]] * right[second[part]]).sum(1) for part in parts])
+
+
+class Wording:
+    """Sentences as weighted letter sequences, stems and numbers. `glossed` adds the stems of terms' lay forms."""
+
+    def __init__(self, sentences: Sequence[str], language: str) -> None:
+        glosses = [gloss(each, language).words for each in sentences]
+        split = [_WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in (*sentences, *glosses)]
+        used, words = _incidence(split)
+        self.phrases = _by_specificity(_incidence(map(_phrases, split[: len(sentences)]))[0])
+        weighted = (used * np.array([_rarity(word, language) for word in words])).tocsr()
+        self.jargon = (weighted.sum(1) / np.maximum(used.sum(1), 1))[: len(sentences)]
+        """How rare each sentence's words are, on average."""
+        own, lay = weighted[: len(sentences)], weighted[len(sentences) :]
+        stems = _incidence([_stem(word)] for word in words)[0]
+        self.letters = _by_specificity((own @ _incidence(map(_letter_sequences, words))[0]).sqrt())
+        self.stems = _by_specificity((own @ stems).sqrt())
+        self.glossed = _by_specificity((own.maximum(lay) @ stems).sqrt())
+        self.numbers = used[: len(sentences), [number for number, word in enumerate(words) if word[0].isdigit()]]
+
+
+def _phrases(words: Sequence[str]) -> Iterator[str]:
+    return map(" ".join, pairwise(["^", *map(_stem, words), "$"]))
+
+
+def unit_rows(weights: Any) -> Any:
+    lengths = np.sqrt((weights * weights).sum(1))
+    return (sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ weights).astype(np.float32)
+
+
+def _incidence(rows: Iterable[Iterable[str]]) -> tuple[Any, list[str]]:
+    """Which row has which item, and the items."""
+    items: dict[str, int] = {}
+    columns: list[int] = []
+    ends = [0]
+    for row in rows:
+        columns += {items.setdefault(item, len(items)) for item in row}
+        ends.append(len(columns))
+    return sparse.csr_array((np.ones(len(columns)), columns, ends), shape=(len(ends) - 1, len(items))), list(items)
+
+
+def _by_specificity(weights: Any) -> Any:
+    """Inverse document frequency, levelling off so that a word weighs alike in a short document and a long one."""
+    sentences_with = np.bincount(weights.indices, minlength=weights.shape[1])
+    weights.data *= np.log1p(min(weights.shape[0] + 8, 100) / np.maximum(sentences_with[weights.indices], 2))
+    return weights
+
+
+@lru_cache(maxsize=100_000)
+def _rarity(word: str, language: str) -> float:
+    return 0.7 if word[0].isdigit() else min(max((7.5 - zipf_frequency(word, language)) / 4, 0.05), 1) ** 2
+
+
+def _unaccented(word: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFD", word) if not unicodedata.combining(each))
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    return re.sub("[,·]", ".", word) if word[0].isdigit() else _unaccented(word).removesuffix("s")[:STEM_LETTERS]
+
+
+@lru_cache(maxsize=20_000)
+def _letter_sequences(word: str) -> tuple[str, ...]:
+    padded = f" {_unaccented(word)} "
+    return tuple(padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1))
