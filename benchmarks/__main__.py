@@ -6,7 +6,7 @@ import click
 from benchmarks.report import Report
 from tests.support import SHARED_DATA
 
-NAMES = ["main-job", "simplifier", "crowd", "review", "statistics", "alignment"]
+NAMES = ["main-job", "simplifier", "crowd", "review", "statistics", "alignment", "faults", "waits", "speed", "peer"]
 
 
 @click.command()
