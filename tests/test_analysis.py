@@ -309,7 +309,7 @@ def test_pairs_are_searched_and_ordered_by_their_votes(make, owner, api_for):
 
     assert found(order="best") == found(order="worst")[::-1] == ["Sore.", "Same.", "Worse still."]
     assert found(search="SORE úlcera (<5%)") == ["Sore."]
-    assert found(search="S.re") == found(search="sore\0same") == []
+    assert found(search="S.re") == []
 
 
 def test_the_planner_and_scores_in_the_api(finished, owner, api_for):

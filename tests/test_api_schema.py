@@ -58,7 +58,7 @@ def test_the_schema_says_what_a_handler_takes_and_gives(schema):
 def test_a_web_process_loads_the_generator_only_for_the_schema(laymaker):
     laymaker.run("user", "token")
     script = (
-        "import sys, laymaker_eval.wsgi; from django.test import Client\n"
+        "import sys, laymaker_eval.home as home; home.start_django(); from django.test import Client\n"
         "for path in ('projects', 'docs', 'schema'):\n"
         "    print(Client(HTTP_HOST='localhost').get(f'/api/{path}/').status_code, 'drf_spectacular' in sys.modules)"
     )

@@ -34,7 +34,8 @@ class Prepared(Generic[Row]):
         if self._compiled is None:
             with scopes_disabled():
                 rows = self._build()[:1]
-            self._compiled = rows.model, *rows.query.get_compiler(connection=connection).as_sql()
+            sql, params = rows.query.get_compiler(connection=connection).as_sql()
+            self._compiled = rows.model, sql, tuple(params)
         model, sql, params = self._compiled
         values = [_adapted(given[each.name]) if isinstance(each, Given) else each for each in params]
         return next(iter(model._base_manager.raw(sql, values)), None)
