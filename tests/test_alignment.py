@@ -70,7 +70,7 @@ def test_splitting_loses_nothing_but_spaces(text, language):
 def test_it_links_what_belongs_together_and_leaves_the_rest(language, document):
     links = Aligner(Settings(language=language)).align(document["source"], document["target"])
     assert ends(links) == document["links"]
-    assert all(0.45 < link.score <= 1 for link in links)
+    assert all(0.55 < link.score <= 1 for link in links)
 
 
 def test_two_professional_sentences_can_share_one_lay_sentence():

@@ -13,7 +13,7 @@ ROWS = {
     "documents": "Documents to align",
     "pairs": "Sentence pairs",
 }
-THRESHOLDS = {"learned": 0.45, "paper": 0.6}
+THRESHOLDS = {"learned": 0.55, "paper": 0.6}
 
 
 @dataclass(frozen=True)
