@@ -144,7 +144,7 @@ def _table_pairs(table: Table, rows: str) -> list[RawPair]:
 
 def _cell(table: Table, row: Row, column: int) -> str:
     if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", row.cells[column]):
-        raise InputError(f"{table.place(row, column)} is blank.")
+        raise InputError(f"{table.place(row, column)}: it is blank.")
     return without_formula_guard(row.cells[column])
 
 
