@@ -62,7 +62,7 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused_even_if_it_lies(monkeypatc
         ("a.zip", zipped(GOOD | {"target/leaflet.trg": "a\0b"}), "target/leaflet.trg is a binary file"),
         ("a.zip", zipped(GOOD | {"target/leaflet.trg": "No. " * 20_001}), "leaflet.trg has more than the limit"),
         ("a.tsv", b"FILE_ID\tSOURCE\tTARGET\nd\tOne.\tUno.\nd\tTwo.\n", "a.tsv, row 3 has 2 cells"),
-        ("a.csv", b"SOURCE,TARGET\nOne.,\n", "a.csv, row 2, column TARGET: it is blank"),
+        ("a.csv", b"SOURCE,TARGET\nOne.,\n", "a.csv, row 2, column TARGET is blank"),
         ("a.csv", b"ID,SOURCE,TARGET\nd,One.,Uno.\nd,Two.,Dos.\n", "row 3, column ID: duplicate ID d"),
         ("a.csv", b"SOURCE,OTHER\nOne.,Uno.\n", "needs the columns SOURCE and TARGET"),
     ],
