@@ -1,5 +1,6 @@
 """Bringing the home folder up to date on first use."""
 
+import gc
 import os
 import secrets
 import sqlite3
@@ -35,7 +36,10 @@ def start_django() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "laymaker_eval.settings"
+    # Pages and imports make many short-lived rows and few cycles, and Python's default would search them all often.
+    gc.set_threshold(50_000)
     django.setup()
+    gc.freeze()
     with _setup_lock():
         if connection.vendor == "sqlite":
             # The folder may be one that others can read; SQLite gives its side files this file's mode.

@@ -195,7 +195,9 @@ def test_writing_references(served, owner_page, new_page):
             press(page, "CSV")
         exported += csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
         page.go_back()
-    assert sorted((row["ORIGINAL"], row["REFERENCE"], row["REFERENCE 2"], row["FROM_DRAFT (note)"]) for row in exported) == [
+    assert sorted(
+        (row["ORIGINAL"], row["REFERENCE"], row["REFERENCE 2"], row["FROM_DRAFT (note)"]) for row in exported
+    ) == [
         (sentence, "Swollen & <sore>.", sentence, "0"),
         ("She has dyspnea.", "She has shortness of breath.", "She gasps.", "1"),
         ("She walks daily.", "She walks daily.", "", "0"),

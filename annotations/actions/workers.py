@@ -14,14 +14,15 @@ def enrol_workers(*, study: Study, route: Route, ids: Iterable[str]) -> dict[str
     if study.simulated != (route == Route.SIMULATED):
         raise InputError("Simulated and real judgements can't mix in one study.")
     by_key = {digest(study.project.salt, each): each for each in ids}
-    Worker.objects.bulk_create(
-        (
-            Worker(project=study.project, route=route, key=key, external_id=each, verified=route in VERIFIED_ROUTES)
-            for key, each in sorted(by_key.items())  # One order for all, so that rival writers can't deadlock.
-        ),
-        ignore_conflicts=True,
-    )
-    return {by_key[worker.key]: worker for worker in Worker.objects.filter(key__in=by_key, route=route)}
+    theirs = Worker.objects.filter(key__in=by_key, route=route)
+    found = list(theirs)
+    if new := sorted(by_key.keys() - {worker.key for worker in found}):  # In one order, so that rivals can't deadlock.
+        shared = {"project": study.project, "route": route, "verified": route in VERIFIED_ROUTES}
+        Worker.objects.bulk_create(
+            (Worker(**shared, key=key, external_id=by_key[key]) for key in new), ignore_conflicts=True
+        )
+        found = list(theirs.all())
+    return {by_key[worker.key]: worker for worker in found}
 
 
 def enrol_worker(*, study: Study, route: Route, external_id: str) -> Worker:

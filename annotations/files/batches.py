@@ -25,6 +25,8 @@ def is_batch(table: Table) -> bool:
 
 def read_time(cell: str) -> datetime | None:
     """None if it has no zone or its spelling is ambiguous. Times only ever feed the speeding flag."""
+    if not cell:
+        return None
     cell = re.sub(r"\b(?:P[SD]T|UTC|GMT)\b", lambda zone: _OFFSETS[zone[0]], cell)
     for spelling in _TIME_FORMATS:
         with suppress(ValueError):
