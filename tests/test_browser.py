@@ -153,3 +153,28 @@ def test_trying_blocking_and_tuning(laymaker, new_page):
         expect(page.locator("#best")).to_contain_text("Best: α =")
         expect(page.locator("circle")).to_have_count(29)
         inspect(page, "tune")
+
+
+def test_inviting_a_colleague_and_deleting_the_project(laymaker, new_page):
+    table = laymaker.file("t.csv", as_csv([{"ORIGINAL": "Mr. Example has edema.", "out": "He has swelling."}]))
+    study = laymaker.json("study", "create", table, "--cleared")
+    with laymaker.serving() as address:
+        page, colleague = new_page(), new_page()
+        page.goto(laymaker.sign_in_link)
+        page.goto(f"{address}/projects/{study['project']}/")
+        press(page, "Manage")
+        press(page, "Make a link")
+        inspect(page, "manage")
+
+        colleague.goto(re.search(r"http\S+", page.get_by_role("alert").text_content())[0])
+        colleague.get_by_label("Username").fill("colleague")
+        for field in colleague.locator("[type=password]").all():
+            field.fill("a long enough phrase")
+        inspect(colleague, "join")
+        press(colleague, "Join")
+        expect(colleague.get_by_role("link", name="Try the simplifier")).to_be_visible()
+
+        page.get_by_label("to confirm").fill("t")
+        press(page, "Delete for good")
+        expect(page.get_by_role("alert")).to_contain_text("is deleted")
+        assert colleague.reload().status == 404

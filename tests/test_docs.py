@@ -43,3 +43,17 @@ def test_the_manual_lists_the_commands_that_there_are():
     table = (ROOT / "docs/interfaces.md").read_text("utf-8").partition("## API")[0]
     listed = re.findall(r"`([a-z-]+)`", " ".join(re.findall(r"^\|(.*?)\|", table, re.M)))
     assert sorted(listed) == sorted(cli.laymaker.commands)
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = [
+        (page.name, target, anchor)
+        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        if not (path := page.parent / (target or page.name)).exists() or (anchor and anchor not in anchors(path))
+    ]
+    assert broken == []
