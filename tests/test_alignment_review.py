@@ -9,10 +9,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
+from annotations.actions.accounts import create_user
 from annotations.actions.corpora import aligning, importing
 from annotations.actions.corpora.batches import draw_batch
 from annotations.actions.corpora.datasets import dataset_from_corpus
 from annotations.actions.deletion import purge
+from annotations.actions.projects import set_role
 from annotations.actions.review.queues import invite, revoke_link
 from annotations.files.corpora import read_corpus_file
 from annotations.jobs.runner import run_next_chunk, run_to_end
@@ -334,3 +336,25 @@ def test_the_commands_go_from_a_table_to_a_batch(laymaker):
     assert re.search(r"Inflesz.*aligned +lay +1 +4 +1\.0 +4\.0 .*Batch 1, seed 0", shown, re.S)
     assert laymaker.run("corpus", "export", corpus, "--unreviewed").stdout == (laymaker.folder / table).read_text()
     assert "No pair has been accepted" in laymaker.run("corpus", "dataset", corpus, status=2).stderr
+
+
+def test_adding_a_link_keeps_what_was_typed_and_holds_no_discussion_up(paired):
+    corpus = paired(6)
+    queue = draw_batch(corpus, size=2).queue
+    draw_batch(corpus, size=4)
+    first, second = Clinician(queue, "A"), Clinician(queue, "B")
+    first.open()
+    first.send(add="", source=["0"], target=["1"], question="Is this dose safe?")
+    assert first.page.select_one("[name=question]")["value"] == "Is this dose safe?"
+    first.answer("11"), second.answer("22")
+    assert second.discuss().text("#question") == first.discuss().text("#question")
+
+
+def test_once_people_are_invited_only_an_owner_adds_documents_and_a_leavers_link_ends(paired, project, api_for):
+    corpus, member = paired(6), create_user(username="member")
+    set_role(project=project, username="member", role="researcher")
+    queue = draw_batch(corpus, size=2).queue
+    Clinician(queue, "member")
+    assert "only an owner" in api_for(member).post(f"/api/corpora/{corpus.pk}/batches/", {"size": 2}).text
+    set_role(project=project, username="member", role=None)
+    assert not queue.reviewers.get().has_link

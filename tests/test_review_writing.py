@@ -12,12 +12,14 @@ from annotations.actions.review.reviewing import give_review
 from annotations.actions.studies import create_study
 from annotations.files.abbreviations import read_abbreviations
 from annotations.files.datasets import read_dataset
+from annotations.files.notes import Note
 from annotations.jobs.runner import run_to_end
 from annotations.models import Dataset, Term
 from annotations.models.review import Abbreviation, Queue, Review
 from annotations.queries.catalogue import project_config
 from annotations.queries.plan import plan_study
 from annotations.queries.review.export import export_dataset
+from annotations.queries.review.notes import sentences_to_write
 from annotations.queries.review.references import queue_summary
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations, write_out
 from simplifier.errors import InputError
@@ -91,7 +93,7 @@ def test_notes_become_sentences_without_bullets_wraps_or_repeats(notes):
     ]
     assert (queue_summary(queue)["notes"], queue_summary(queue)["repeated_sentences"]) == (2, 1)
     assert originals(notes("Had a TIA. Takes it b.i.d. She is well. 3.")) == [
-        *("Had a transient ischemic attack.", "Takes it twice a day.", "She is well.")
+        *("Had a transient ischemic attack.", "Takes it twice a day.", "She is well. 3.")
     ]
     assert queue_summary(notes("One.\n\nTwo.\n \nThree.", blank_lines=True))["notes"] == 3
 
@@ -231,3 +233,16 @@ def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for
         assert again.references["REFERENCE 2"] == [
             each.text for each in split.test.systems.get(name="REFERENCE 2").outputs.order_by("sentence")
         ]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Blood pressure today:\n180/110\nStart treatment.", "180/110"),
+        ("Potassium was high. 6.8. Repeat today.", "6.8"),
+        ("He rated the pain in his left knee this morning at about\n10. Morphine was started.", "10"),
+        ("39.5\nFeels hot.", "39.5"),
+    ],
+)
+def test_a_value_on_its_own_is_never_dropped_from_a_note(project, text, value):
+    assert value in " ".join(each.text for each in sentences_to_write([Note("n", text, "n")], "en"))

@@ -1,9 +1,11 @@
 from django.db import transaction
+from django.utils import timezone
 
 from annotations.actions.accounts import find_user
 from annotations.actions.audit import Event, audit
 from annotations.actions.rows import save_checked
 from annotations.models import Membership, Project, Role, User
+from annotations.models.review import Reviewer
 from simplifier.errors import InputError
 
 
@@ -23,6 +25,7 @@ def set_role(*, project: Project, username: str, role: str | None) -> None:
         Membership.objects.update_or_create(project=project, user=user, defaults={"role": Role(role)})
     else:
         project.memberships.filter(user=user).delete()
+        Reviewer._base_manager.filter(project=project, user=user).update(expires_at=timezone.now())
     audit(Event.ACCESS, project, f"made {user.username} {role}" if role else f"removed {user.username}")
     if not project.memberships.filter(role=Role.OWNER).exists():
         raise InputError("A project needs an owner. Make someone else an owner first.")

@@ -6,6 +6,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -57,7 +58,11 @@ def zip_files(name: str, data: bytes) -> Files:
 
 
 def _inside(name: str, entry: zipfile.ZipInfo) -> PurePosixPath:
-    path = PureWindowsPath(entry.filename)  # It knows both kinds of slash, and drives.
+    filename = entry.filename
+    if not entry.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so.
+        with suppress(UnicodeError):
+            filename = filename.encode("cp437").decode()
+    path = PureWindowsPath(filename)  # It knows both kinds of slash, and drives.
     if path.anchor or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
         raise InputError(f"{name} is refused: {shortened(entry.filename)} leads outside its folder.")
     return _normal(path.as_posix())

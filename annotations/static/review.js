@@ -73,7 +73,7 @@ async function send(button) {
   const { status, html } = await post(filledIn(button));
   const page = new DOMParser().parseFromString(html, "text/html");
   setSending(false);
-  if (status === 200 && one("main.reviewing", page)) return show(page);
+  if (status === 200 && one("main.reviewing", page)) return show(page, button);
   // The form stays as it is, whatever went wrong.
   const refusal = one("#problem", page)?.textContent;
   if (refusal) {
@@ -84,8 +84,8 @@ async function send(button) {
   retryTimer = setTimeout(send, RETRY_AFTER_MS, button);
 }
 
-function show(page) {
-  stored("removeItem");
+function show(page, button) {
+  if (button?.name !== "show") stored("removeItem");
   clearTimeout(keepTimer);
   const guideline = one("#guideline", page);
   if (guideline && one("#guideline")?.dataset.chosen) {

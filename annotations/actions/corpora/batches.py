@@ -8,11 +8,12 @@ from django.db import transaction
 from django.db.models import Min, Q, Value
 from django.db.models.functions import MD5, Concat
 
+from annotations.access import acting_user, role_of
 from annotations.actions.review import queues
 from annotations.actions.rows import lock
-from annotations.models import Job
+from annotations.models import Job, Role
 from annotations.models.corpora import Corpus, Link
-from annotations.models.review import Batch, Item, Queue
+from annotations.models.review import Batch, Item, Queue, Reviewer
 from annotations.models.review.queues import MAX_ITEMS
 from annotations.models.review.rubrics import LINK
 from annotations.queries.corpora.links import link_items
@@ -37,6 +38,7 @@ def draw_batch(
 ) -> Batch:
     """Up to `size` pairs of texts that are in no earlier Batch, shared equally between the collections."""
     _check(corpus, size, collections, min_score, max_score)
+    _require_owner_once_invited(corpus)
     wanted = Q(score__gte=min_score, score__lte=max_score) & (Q(flags="") if unflagged else ~Q(flags=IDENTICAL))
     names = sorted(set(collections or collections_of(corpus)))
     lowest = [_lowest(corpus, wanted & Q(document__collection=name), size, seed) for name in names]
@@ -49,6 +51,15 @@ def draw_batch(
     order = sorted(islice(drawn, size), key=lambda digest: uniform(f"order {seed}", digest))
     filters = {"collections": names, "min_score": min_score, "max_score": max_score, "unflagged": unflagged}
     return _write(corpus, link_items([drawn[digest] for digest in order]), order, {"seed": seed, **filters})
+
+
+def _require_owner_once_invited(corpus: Corpus) -> None:
+    """A new Batch shows more documents to whoever has a link, and only an owner lets texts out."""
+    user = acting_user.get()
+    if user and role_of(user, corpus.project_id) != Role.OWNER:
+        invited = Reviewer.objects.filter(queue__corpus=corpus).select_related("queue")
+        if any(each.has_link for each in invited):
+            raise InputError("People have links to this review, so only an owner can add a batch.")
 
 
 def _check(corpus: Corpus, size: int, collections: Sequence[str], min_score: float, max_score: float) -> None:

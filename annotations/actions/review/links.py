@@ -50,7 +50,8 @@ def add_link(reviewer: Reviewer, number: int, ticked: Answer) -> None:
     is_theirs_to_review = added.batch == item.batch and added.state == Item.State.OPEN and not reviewer.adjudicates
     if is_theirs_to_review and not added.reviews.filter(reviewer=reviewer, superseded=False).exists():
         give_review(reviewer, added.number, {"label": ACCEPTED, **added.context})
-    reviewer.holds.filter(item=item).update(typed={})
+    kept = {name: ticked[name] for name in ("comment", "question") if ticked.get(name)}
+    reviewer.holds.filter(item=item).update(typed=kept)
 
 
 @transaction.atomic

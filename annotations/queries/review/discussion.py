@@ -11,7 +11,9 @@ def discussable(reviewer: Reviewer) -> QuerySet[Item]:
     """Reading the other's answers before the end of a Batch would colour the rest of it."""
     answered = Exists(reviewer.reviews.filter(item=OuterRef("pk"), superseded=False, is_adjudication=False))
     skipped = Exists(reviewer.holds.filter(item=OuterRef("pk"), skipped=True))
-    unfinished = reviewer.queue.items.filter(~answered, ~skipped, state=Item.State.OPEN).values("batch")
+    # A link that was added comes last in the Queue, and must not hold its Batch up until then.
+    waiting = reviewer.queue.items.filter(~answered, ~skipped, state=Item.State.OPEN, origin__added=False)
+    unfinished = waiting.values("batch")
     return reviewer.queue.items.filter(answered, link__isnull=False, state=Item.State.DISPUTED).exclude(
         batch__in=unfinished
     )

@@ -16,7 +16,7 @@ from simplifier.errors import InputError
 from simplifier.text import canonical, sentence_spans
 
 MAX_SENTENCE_CHARACTERS = 5000
-_BULLET = re.compile(r"^[ \t]*(?:[-*•–]|\d{1,2}[.)])[ \t]+", re.M)
+_BULLET = re.compile(r"^[ \t]*(?:[-*•–]|(\d{1,2})[.)])[ \t]+", re.M)
 # A line that was only wrapped ends in a word or a comma, and is too long to be an entry in a list.
 _WRAPPED = re.compile(r"(?<=[^\n]{50})(?<=[\w,])[ \t]*\n[ \t]*(?=[a-záéíóúñ(])")
 # The sentence splitter reads on past a closing "MI." or "b.i.d.", whose stop it takes for the abbreviation's.
@@ -68,12 +68,35 @@ def sentences_to_write(notes: Sequence[Note], language: str) -> list[NoteSentenc
     return list(kept.values())
 
 
+def _without_bullets(text: str) -> str:
+    """A number at the start of a line is a list's only if it is 1 or follows the last one. Any other may be a value."""
+    last = 0
+
+    def replacement(bullet: re.Match[str]) -> str:
+        nonlocal last
+        if bullet[1] and int(bullet[1]) not in (1, last + 1):
+            return bullet[0]
+        last = int(bullet[1] or last + 1)
+        return ""
+
+    return _BULLET.sub(replacement, text)
+
+
 def _in_context(note: Note, language: str) -> Iterator[tuple[str, str, str]]:
     """Each sentence between its neighbours."""
     text = unicodedata.normalize("NFC", note.text).replace("\xa0", " ")
-    text = _AFTER_ABBREVIATION.sub("\n", _BULLET.sub("", _WRAPPED.sub(" ", text)))
+    text = _AFTER_ABBREVIATION.sub("\n", _without_bullets(_WRAPPED.sub(" ", text)))
     spans = (" ".join(text[start:end].split()) for start, end in sentence_spans(text, language))
-    sentences = [each for each in spans if any(map(str.isalpha, each))]
+    sentences, waiting = list[str](), ""
+    for each in spans:
+        if any(map(str.isalpha, each)):
+            sentences.append(waiting + each)
+            waiting = ""
+        elif any(map(str.isdigit, each)):  # A value on its own, such as "180/110", belongs with its neighbour.
+            if sentences:
+                sentences[-1] += f" {each}"
+            else:
+                waiting += f"{each} "
     for number, sentence in enumerate(sentences, 1):
         check_text(f"{note.place}, sentence {number}", sentence, MAX_SENTENCE_CHARACTERS)
     return zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False)
