@@ -125,5 +125,5 @@ def new_page(program):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"db", "laymaker"} & set(item.fixturenames) and "new_page" not in item.fixturenames:
+        if {"db", "laymaker", "production"} & set(item.fixturenames) and "new_page" not in item.fixturenames:
             item.add_marker("database")
