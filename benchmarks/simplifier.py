@@ -1,9 +1,7 @@
 """The simplifier's quality, safety, speed and memory, with its default settings."""
 
 import csv
-import os
 import random
-import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
@@ -13,6 +11,7 @@ from typing import Any
 from wordfreq import top_n_list
 
 from benchmarks.fact_checker import lost_facts
+from benchmarks.meter import seconds_and_megabytes
 from benchmarks.report import Report
 from benchmarks.usual_scoring import UsualRanker
 from simplifier import Simplifier
@@ -33,7 +32,6 @@ def run(report: Report) -> None:
         entries = sum(bool(entry.labels) for entry in written_entries(language))
         report.figure(f"Lexicon entries with a replacement, {language} (at least {least})", entries, entries >= least)
     notes = [row["section_text"] for row in _rows("clinical-notes/mts-dialog-train-sections.csv")]
-    # Before this process loads a model, since a child's peak memory starts from its parent's.
     with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
         _large_vocabulary(report, laymaker)
         _whole_notes(report, laymaker, notes)
@@ -108,19 +106,8 @@ def _speed(report: Report, simplifier: Simplifier, sentences: list[str]) -> None
             )
 
 
-def _measured(laymaker: Installation, *args: str) -> tuple[float, float]:
-    """A command's seconds and peak megabytes."""
-    start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen([*laymaker.command, *args], env=laymaker.env, cwd=laymaker.folder, stdout=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"laymaker {' '.join(args)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
 def _whole_notes(report: Report, laymaker: Installation, notes: list[str]) -> None:
-    seconds, megabytes = _measured(laymaker, "simplify", laymaker.file("notes.txt", "\n".join(notes)))
+    seconds, megabytes = seconds_and_megabytes(laymaker, "simplify", laymaker.file("notes.txt", "\n".join(notes)))
     report.figure(
         "`laymaker simplify` on all the notes (2 GB)", f"{seconds:.1f} s, {megabytes:.0f} MB", megabytes < 2000
     )
@@ -137,14 +124,19 @@ def _large_vocabulary(report: Report, laymaker: Installation) -> None:
             obo.write(f'[Term]\nid: X:{number}\nname: {first}\nsynonym: "{others[0]}" EXACT []\n\n')
             for label in (first, *others[1:]):
                 chv.write(f"C{number:07}\t{label}\t{first}\t\t\tno\tno\tno\n")
-    seconds, megabytes = _measured(laymaker, "vocabulary", "build", "big", "--chv", "chv.tsv", "--obo", "x.obo")
+    seconds, megabytes = seconds_and_megabytes(
+        laymaker, "vocabulary", "build", "big", "--chv", "chv.tsv", "--obo", "x.obo"
+    )
     terms = laymaker.json("vocabulary", "list")[0]["terms"]
     report.figure(
         f"Build a vocabulary of {terms:,} labels (60 s)", f"{seconds:.1f} s, {megabytes:.0f} MB", seconds < 60
     )
 
     simplify = ("simplify", laymaker.file("one.txt", f"She has {first}."), "--alpha", "0", "--vocabulary", "builtin")
-    without, with_it = _measured(laymaker, *simplify), _measured(laymaker, *simplify, "--vocabulary", "big")
+    without, with_it = (
+        seconds_and_megabytes(laymaker, *simplify),
+        seconds_and_megabytes(laymaker, *simplify, "--vocabulary", "big"),
+    )
     seconds, megabytes = (max(b - a, 0) for a, b in zip(without, with_it, strict=True))
     report.figure(
         "It adds to a run (2 s, 500 MB)", f"{seconds:.2f} s, {megabytes:.0f} MB", seconds < 2 and megabytes < 500

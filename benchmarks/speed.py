@@ -1,19 +1,18 @@
 """Every feature through the page, the API and the command, at the paper's size and at ten times that."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import requests
 
 from benchmarks import crowds_at_once, peer
 from benchmarks.dashboard import made_up_votes, paper_sized
+from benchmarks.meter import seconds_and_megabytes
 from benchmarks.report import Report
 from tests.support.installation import Installation, installation
 from tests.support.samples import as_csv
@@ -53,17 +52,6 @@ def run(report: Report) -> None:
     peer.run(report)
 
 
-def _timed_command(laymaker: Installation, line: str) -> tuple[float, str]:
-    start = time.perf_counter()
-    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([*laymaker.command, *line.split()], env=laymaker.env, cwd=laymaker.folder, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"laymaker {line} exited with {process.returncode}.")
-    return seconds, f"{seconds:.2f} s, {usage.ru_maxrss / 1024:.0f} MB"
-
-
 def _commands(report: Report, laymaker: Installation, times: int) -> None:
     rows = paper_sized(times)
     laymaker.file("outputs.csv", as_csv(rows))
@@ -71,7 +59,8 @@ def _commands(report: Report, laymaker: Installation, times: int) -> None:
     laymaker.run("project", "list")
     limits = {"--help": HELP_SECONDS, "study create outputs.csv --open --cleared": OPENING_SECONDS}
     for line in (*limits, *COMMANDS):
-        seconds, figure = _timed_command(laymaker, line)
+        seconds, megabytes = seconds_and_megabytes(laymaker, *line.split())
+        figure = f"{seconds:.2f} s, {megabytes:.0f} MB"
         report.figure(
             f"{times}× laymaker {line}", figure, seconds < limits[line] if line in limits and times == 1 else None
         )
