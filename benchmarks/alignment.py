@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from benchmarks.meter import seconds_and_megabytes as measured
 from benchmarks.report import Report
-from benchmarks.simplifier import _measured as measured
 from simplifier.alignment import known
 from simplifier.alignment.aligner import Aligner
 from simplifier.alignment.documents import DocumentPair, listed
