@@ -32,7 +32,7 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = invitations.find_invitation(secret)
-    form = None if request.user.is_authenticated else NewAccountForm(posted(request), label_suffix="")
+    form = None if request.user.is_authenticated else NewAccountForm(posted(request))
     if invitation and request.method == "POST" and (form is None or form.is_valid()):
         user = form.save(commit=False) if form else user_of(request)
         if invitations.accept_invitation(invitation, user):
@@ -46,7 +46,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
     user, action, token = user_of(request), request.POST.get("action"), None
-    form = SetPasswordForm(user, request.POST if action == "password" else None, label_suffix="")
+    form = SetPasswordForm(user, request.POST if action == "password" else None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is set.")

@@ -18,7 +18,7 @@ def administration(request: HttpRequest, project: Project) -> HttpResponse:
         request,
         "administration.html",
         project,
-        form=InvitationForm(label_suffix=""),
+        form=InvitationForm(),
         open_invitations=invitations.open_invitations().filter(project=project).count(),
         kinds=AuditEvent.Kind.choices,
         page=page_of(request, audit_events(request.GET.get("kind", ""))),

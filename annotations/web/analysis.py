@@ -35,7 +35,7 @@ class PlannerForm(forms.Form):
     pilot = forms.TypedChoiceField(label="Rates from", coerce=int, empty_value=None, required=False)
 
     def __init__(self, data: Any) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self.fields["pilot"].choices = [("", "The paper"), *pilots().values_list("pk", "name")]  # type: ignore[attr-defined]
         for name, setting in SETTINGS.items():
             field = forms.IntegerField if setting.kind is int else forms.FloatField

@@ -79,10 +79,6 @@ class SimplifierForm(forms.Form):
         help_text="For an instruction-tuned model. {text} stands for the original.",
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.label_suffix = ""
-
 
 class RunForm(SimplifierForm):
     name = forms.CharField(label="System name", max_length=190, required=False)
@@ -114,7 +110,7 @@ class StudyForm(forms.ModelForm):
         initial: dict[str, Any] = {"name": dataset.name, "systems": names, **default_texts(dataset.language)}
         if instance:
             initial = {"systems": [system.name for system in instance.systems.all()]}
-        super().__init__(data, instance=instance, initial=initial, label_suffix="")
+        super().__init__(data, instance=instance, initial=initial)
         if instance:
             del self.fields["only_differing"]
         self.fields["systems"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]

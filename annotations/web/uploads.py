@@ -35,7 +35,7 @@ def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
     with upload.file.open() as file:
         table = read_dataset_table(upload.filename, file.read())
     preview = table_preview(table)
-    form = DatasetForm(posted(request), initial={"name": name_from(upload.filename)}, label_suffix="")
+    form = DatasetForm(posted(request), initial={"name": name_from(upload.filename)})
     error = None
     if request.method == "POST":
         for number, column in enumerate(preview["columns"]):

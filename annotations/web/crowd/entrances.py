@@ -18,7 +18,7 @@ from annotations.web.pages import member_page, posted, public_address, show
 @member_page(Study, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def recruit(request: HttpRequest, study: Study) -> HttpResponse:
     require_opened(study)
-    form = PanelForm(posted(request), label_suffix="")
+    form = PanelForm(posted(request))
     if form.is_valid():
         entrances.add_panel(study=study, **form.cleaned_data)
         return redirect("recruit", study.pk)

@@ -25,7 +25,7 @@ from simplifier.errors import LaymakerError
 def quote(request: HttpRequest, study: Study) -> HttpResponse:
     platform = Recruitment.Platform.MTURK if request.GET.get("platform") == "mturk" else Recruitment.Platform.PROLIFIC
     terms = {"filters": "\n".join(default_filters(study.language))} | request.GET.dict() | {"platform": platform}
-    form = (MTurkTermsForm if platform == "mturk" else ProlificTermsForm)(terms, label_suffix="")
+    form = (MTurkTermsForm if platform == "mturk" else ProlificTermsForm)(terms)
     if request.method == "POST":
         given = checked(StartForm(request.POST))
         given["budget_cents"] = given.pop("budget")

@@ -30,7 +30,7 @@ def workers(request: HttpRequest, study: Study) -> HttpResponse:
 @member_page(Study, GET=Role.RESEARCHER)
 def worker(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
     evidence = worker_evidence(study, worker_named(study, pseudonym))
-    forms = {"reject_form": RejectForm(label_suffix=""), "bonus_form": BonusForm(label_suffix="", auto_id="bonus-%s")}
+    forms = {"reject_form": RejectForm(), "bonus_form": BonusForm(auto_id="bonus-%s")}
     page = page_of(request, evidence["answers"])
     return show(request, "crowd/worker.html", study.project, study=study, worker=evidence, page=page, **forms)
 
