@@ -230,6 +230,17 @@ def test_reviewers_stay_blind_until_they_finish_and_then_settle_by_agreeing(pair
     assert (summary["agreement"]["raw"], [each["reviewed"] for each in summary["reviewers"]]) == (0.5, [2, 2])
 
 
+@pytest.mark.parametrize("step", [{"undo": 1}, {"item": 1, "rejection": "criterion-3"}])
+def test_changing_an_answer_after_the_other_opened_the_discussion_shows_nothing_of_theirs(paired, step):
+    def page_when_the_other_presses(key):
+        queue = draw_batch(paired(3)).queue
+        person = Clinician(queue, "A").answer("1")
+        Clinician(queue, "B").answer(key + "11").discuss()
+        return person.send(400, **step).text("main")
+
+    assert page_when_the_other_presses("1") == page_when_the_other_presses("4")
+
+
 def test_medical_questions_go_to_the_doctor_and_nobody_else(paired):
     corpus = paired(3)
     queue = draw_batch(corpus).queue

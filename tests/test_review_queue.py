@@ -62,8 +62,24 @@ def test_a_disagreement_goes_to_the_adjudicator_and_all_three_answers_are_kept(q
         ("Second", "preserved", False),
         ("Third", "changed", True),
     ]
-    assert "adjudicated" in second.undo(400).text("#problem")
     assert queue_progress(queue)["agreement"]["raw"] == 0.5
+
+
+def test_going_back_shows_nothing_of_a_disagreement_or_its_adjudication(queue_of):
+    def pages_when_the_other_says(label):
+        queue = queue_of(items=2, reviews_per_item=2)
+        person = Person(queue, "First").answer("G1", "G1")
+        Person(queue, "Second").answer(label, label)
+        adjudicator = Person(queue, "Third", adjudicates=True).open()
+        while adjudicator.item:
+            adjudicator.answer("G2")
+        steps = ({"undo": 2}, {"undo": 1}, {"label": "G1"}, {"label": "G1"}, {"item": 1, "label": "G3"})
+        return queue, [person.send(**step).text("main") for step in steps]
+
+    (_, agreed), (queue, adjudicated) = map(pages_when_the_other_says, ("G1", "G3"))
+    assert agreed == adjudicated
+    assert states(queue) == ["settled", "settled"]
+    assert queue_progress(queue)["labels"] == {"G1": 0, "G2": 2, "G3": 0}
 
 
 def test_ratings_go_to_the_adjudicator_only_if_more_than_a_point_apart(queue_of):

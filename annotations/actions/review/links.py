@@ -11,7 +11,7 @@ from annotations.models.review.rubrics import LINK, Answer
 from annotations.models.review.rubrics.base import typed_text
 from annotations.models.review.rubrics.link import ACCEPTED, chosen_pair
 from annotations.queries.corpora.links import link_items, pair_digest
-from annotations.queries.review.discussion import discussable
+from annotations.queries.review.discussion import comparable, discussable
 from simplifier.alignment.flags import link_flags
 from simplifier.errors import InputError
 
@@ -56,9 +56,10 @@ def add_link(reviewer: Reviewer, number: int, ticked: Answer) -> None:
 
 @transaction.atomic
 def open_discussion(reviewer: Reviewer) -> list[Item]:
-    """The disputed Items of the Batches that they have finished. Their own answers to these can no longer change."""
+    """The disputed Items of the Batches that they have finished."""
     take_turn(reviewer)
-    discussable(reviewer).update(discussed=True)
+    # The agreed answers are fixed too: an Item's absence gives them away, and so would an undo that only they allow.
+    comparable(reviewer).filter(discussed=False).update(discussed=True)
     return list(discussable(reviewer).order_by("number"))
 
 

@@ -140,11 +140,8 @@ def _require_dispute(reviewer: Reviewer, item: Item, standing: list[Review], hol
 
 
 def _supersede(review: Review) -> None:
+    # Whether this is refused must not depend on what anyone else answered, or trying it would show that.
     item = review.item
-    if not review.is_adjudication and _standing(item).filter(is_adjudication=True).exists():
-        raise InputError(
-            gettext("Item %(number)s has been adjudicated, so your earlier answer to it stands.") % vars(item)
-        )
     if not review.is_adjudication and item.discussed:
         raise InputError(gettext("Item %(number)s is in discussion, so your earlier answer to it stands.") % vars(item))
     review.superseded = True
@@ -158,10 +155,11 @@ def settle(item: Item) -> None:
     item.for_doctor = bool(item.link_id) and (
         any(each["question"] for each in answers) or item.remarks.filter(for_doctor=True).exists()
     )
-    if len(answers) < len(standing):
-        item.state = Item.State.SETTLED
-    elif len(answers) < item.queue.reviews_per_item:
+    # An undone answer is wanted again even after an adjudication, just as it is where the Reviewers agreed.
+    if len(answers) < item.queue.reviews_per_item:
         item.state = Item.State.OPEN
+    elif len(answers) < len(standing):
+        item.state = Item.State.SETTLED
     else:
         is_clear = item.queue.rubric.agree(answers) and not item.for_doctor
         item.state = Item.State.SETTLED if is_clear else Item.State.DISPUTED

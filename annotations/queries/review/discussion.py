@@ -7,16 +7,18 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotations.models.review import Item, Reviewer
 
 
-def discussable(reviewer: Reviewer) -> QuerySet[Item]:
-    """Reading the other's answers before the end of a Batch would colour the rest of it."""
+def comparable(reviewer: Reviewer) -> QuerySet[Item]:
+    """What both have answered, in the Batches that this one has finished. Sooner, it would colour the rest."""
     answered = Exists(reviewer.reviews.filter(item=OuterRef("pk"), superseded=False, is_adjudication=False))
     skipped = Exists(reviewer.holds.filter(item=OuterRef("pk"), skipped=True))
     # A link that was added comes last in the Queue, and must not hold its Batch up until then.
     waiting = reviewer.queue.items.filter(~answered, ~skipped, state=Item.State.OPEN, origin__added=False)
-    unfinished = waiting.values("batch")
-    return reviewer.queue.items.filter(answered, link__isnull=False, state=Item.State.DISPUTED).exclude(
-        batch__in=unfinished
-    )
+    complete = reviewer.queue.items.filter(answered, link__isnull=False).exclude(state=Item.State.OPEN)
+    return complete.exclude(batch__in=waiting.values("batch"))
+
+
+def discussable(reviewer: Reviewer) -> QuerySet[Item]:
+    return comparable(reviewer).filter(state=Item.State.DISPUTED)
 
 
 def thread(item: Item) -> list[dict[str, Any]]:
