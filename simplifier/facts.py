@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from simplifier.tokens import words
 
@@ -18,6 +19,8 @@ Fact = tuple[str, str]
 NEGATION: Fact = ("negation", "*")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
 _NEGATING_PREFIX = re.compile(r"\b(?:non-?|un|in|im|ir|a(?=fe|sy|ty|tr))([a-z]{4,})")
+_NUMBER_PADDING = re.compile(r",(?=\d{3}\b)|\.0+$")
+_JOINTS = re.compile(r"(?<=\d)(?=[^\W\d])|(?<=q)(?=\d)|-")
 _SPELLINGS = ((r"\s?n['’]t\b", " not"), (r"\bw/o\b", "without"), (r"\b(?:sp?|c)?o2\b", "gas"), (r"febrile\b", "fever"))
 
 
@@ -46,33 +49,39 @@ def _lists(language: str) -> _Lists:
     return _Lists(stated, implied)
 
 
-def _plain(text: str) -> str:
-    text = text.lower()
-    for spelling, usual in _SPELLINGS:
-        text = re.sub(spelling, usual, text)
-    return text
+class _Reading(NamedTuple):
+    plain: str
+    facts: Counter[Fact]
 
 
 @lru_cache(maxsize=20_000)
-def _stated(text: str, language: str) -> Counter[Fact]:
-    lists, plain = _lists(language), _plain(text)
-    facts = Counter(("number", re.sub(r",(?=\d{3}\b)|\.0+$", "", number)) for number in _NUMBER.findall(plain))
+def _read(text: str, language: str) -> _Reading:
+    plain = text.lower()
+    for spelling, usual in _SPELLINGS:
+        plain = re.sub(spelling, usual, plain)
+    facts = [("number", _NUMBER_PADDING.sub("", number)) for number in _NUMBER.findall(plain)]
     follows_number = False
-    for word in words(re.sub(r"(?<=\d)(?=[^\W\d])|(?<=q)(?=\d)|-", " ", plain)):
-        found = lists.stated.get(word) or ([("drug", word)] if lists.implied["drug", ""].fullmatch(word) else [])
-        # "Day" and "L" are units only after a number.
-        facts.update(
-            ("unit" if kind == "measure" else kind, v) for kind, v in found if kind != "measure" or follows_number
-        )
-        follows_number = word.isdigit() or any(kind == "number" for kind, _ in found)
-    return facts
+    for word in words(_JOINTS.sub(" ", plain)):
+        found, follows_number = _facts_of(word, follows_number, language)
+        facts += found
+    return _Reading(plain, Counter(facts))
+
+
+@lru_cache(maxsize=100_000)
+def _facts_of(word: str, follows_number: bool, language: str) -> tuple[list[Fact], bool]:
+    """What a word states, and whether it is a number."""
+    lists = _lists(language)
+    found = lists.stated.get(word) or ([("drug", word)] if lists.implied["drug", ""].fullmatch(word) else [])
+    # "Day" and "L" are units only after a number.
+    facts = [("unit" if kind == "measure" else kind, v) for kind, v in found if kind != "measure" or follows_number]
+    return facts, word.isdigit() or any(kind == "number" for kind, _ in found)
 
 
 def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]:
     """Such as "loses number 5" or "adds negation". Empty if the two texts state the same facts."""
     if original == rewrite:
         return []
-    before, after = _stated(original, language), _stated(rewrite, language)
+    (old, before), (new, after) = _read(original, language), _read(rewrite, language)
     changes = [
         f"{verb} {kind}" + (f" {value}" if value != "*" else "")
         for verb, surplus, text, other in (
@@ -82,14 +91,14 @@ def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]
         for (kind, value), count in surplus.items()
         if not _is_said_otherwise((kind, value), count, text, other, language, is_lost=verb == "loses")
     ]
-    if after[NEGATION] == before[NEGATION] and _drops_a_prefix(_plain(original), _plain(rewrite), language):
+    if after[NEGATION] == before[NEGATION] and _drops_a_prefix(old, new, language):
         changes.append("loses negation")
     return changes
 
 
 def _is_said_otherwise(fact: Fact, count: int, text: str, other: str, language: str, *, is_lost: bool) -> bool:
     """Whether `other`, which states `fact` less often than `text` does, still says it."""
-    if _stated(other, language)[fact]:
+    if _read(other, language).facts[fact]:
         # Naming a side or a drug once is enough, and one "no" covers a list with "or".
         return (
             fact != NEGATION
@@ -110,11 +119,14 @@ def _implied(fact: Fact, text: str, other: str, language: str) -> int:
 
 def _drops_a_prefix(original: str, rewrite: str, language: str) -> bool:
     """ "unable" has become "able", and nothing else says no."""
+    prefixed = [match for match in _NEGATING_PREFIX.finditer(original) if match[1] in rewrite]
+    if not prefixed:
+        return False
     old, new = set(words(original)), set(words(rewrite))
-    dropped = any(match[0] not in new and match[1] in new - old for match in _NEGATING_PREFIX.finditer(original))
+    dropped = any(match[0] not in new and match[1] in new - old for match in prefixed)
     return dropped and not _implied(("negation", "plainly"), rewrite, original, language)
 
 
 def keeps_stated_facts(term: str, label: str, language: str) -> bool:
     """Stricter than `fact_changes`: what the term says in so many words, the label must too."""
-    return not _stated(term, language) - _stated(label, language) and not fact_changes(term, label, language)
+    return _read(term, language).facts <= _read(label, language).facts and not fact_changes(term, label, language)

@@ -16,14 +16,13 @@ NEAR_TIE = 0.1
 
 def grid_counts(simplifier: Simplifier, original: str, references: Sequence[str]) -> list[list[float]]:
     """For each α: whether the text changed, its number of edits and SARI's counts. Sum them over a corpus."""
-    counts: dict[str, list[float]] = {}
-    rows = []
-    for result in simplifier.simplify_at(original, ALPHAS):
-        if result.simplified not in counts:
-            counts[result.simplified] = sari_counts(original, result.simplified, references)
-        changed = canonical(result.simplified) != canonical(original)
-        rows.append([changed, len(result.replacements), *counts[result.simplified]])
-    return rows
+    results = list(simplifier.simplify_at(original, ALPHAS))
+    outputs = [each.simplified for each in results]
+    counts = sari_counts([original] * len(outputs), outputs, [references] * len(outputs)).corpus.tolist()
+    return [
+        [canonical(each.simplified) != canonical(original), len(each.replacements), *row]
+        for each, row in zip(results, counts, strict=True)
+    ]
 
 
 def total(grids: Iterable[list[list[float]]]) -> list[list[float]]:

@@ -1,11 +1,18 @@
+from itertools import zip_longest
+
 import pytest
 import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
 
 from annotations.files.datasets import read_dataset
+from benchmarks.plain_scoring import plain_sari
 from simplifier.metrics.automatic import Scorer, score_system
 from simplifier.metrics.measurements import compare_measurements
 from simplifier.metrics.readability import syllables
-from simplifier.metrics.sari import sentence_sari
+from simplifier.metrics.sari import sari_counts, sentence_sari
+
+TEXTS = st.lists(st.sampled_from([*"aaabbA   1.,-\n\t", " a", " b", "&amp;"]), max_size=16).map("".join)
 
 
 def test_sentence_sari_of_a_worked_example():
@@ -49,6 +56,29 @@ def test_bleu_is_sacrebleus_with_a_varying_number_of_references():
     columns = [[references[0][0], references[1][0]], [references[0][1], None]]
     assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(outputs, columns).score)
     assert scores["signatures"]["bleu"].startswith("nrefs:var|")
+
+
+@given(st.lists(st.tuples(TEXTS, st.lists(TEXTS, min_size=1, max_size=3)), min_size=1, max_size=4))
+def test_bleu_is_sacrebleus_for_any_text(rows):
+    outputs, references = zip(*rows, strict=True)
+    measured = Scorer(outputs, references).measure(outputs)["bleu"]
+    columns = list(zip_longest(*references))
+    assert measured["value"] == pytest.approx(sacrebleu.corpus_bleu(outputs, columns).score)
+    assert measured["sentences"] == pytest.approx([sacrebleu.sentence_bleu(*row).score for row in rows], abs=1e-6)
+
+
+@given(st.lists(st.tuples(TEXTS, TEXTS, st.lists(TEXTS, min_size=1, max_size=3)), min_size=1, max_size=4))
+def test_sari_is_that_of_a_plain_implementation(rows):
+    found = sari_counts(*zip(*rows, strict=True)).sentence
+    assert found.tolist() == pytest.approx([plain_sari(*row) for row in rows])
+
+
+def test_scores_do_not_depend_on_how_many_sentences_are_counted_at_once(monkeypatch):
+    originals, outputs = [f"He has edema {n} times." for n in range(5)], ["He has swelling.", None, "x", "Edema.", None]
+    references = [["He has swelling 0 times."], [], ["x y", "He has edema."], ["Edema."], ["He swells 4 times."]]
+    whole = Scorer(originals, references).measure(outputs)
+    monkeypatch.setattr("simplifier.metrics.automatic.SENTENCES_AT_ONCE", 2)
+    assert Scorer(originals, references).measure(outputs) == whole
 
 
 def test_intervals_are_paired_even_between_systems_scored_apart(shared_data):

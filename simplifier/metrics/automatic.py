@@ -1,33 +1,27 @@
 """A system's automatic scores. Each metric is a function of counts that add up over sentences."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
-from sacrebleu.metrics.bleu import BLEU
 
 from simplifier.frequency import zipf
-from simplifier.metrics import readability, sari
+from simplifier.metrics import bleu, readability, sari
 from simplifier.metrics.evaluation import Array, numbered
-from simplifier.metrics.measurements import METRICS, RESAMPLES, SEED, Measurement, Measurements, percentile_interval
+from simplifier.metrics.measurements import RESAMPLES, SEED, Measurement, Measurements, percentile_interval
 from simplifier.text import canonical
 
 RARE_BELOW_ZIPF = 3
+# Enough for numpy to pay off. It bounds the memory for n-grams, however many sentences there are.
+SENTENCES_AT_ONCE = 250
+
+Counts = Mapping[str, Array]
+"""By metric, a row for each sentence."""
 
 
-class _Texts(NamedTuple):
-    original: str
-    output: str
-    references: tuple[str, ...]
-    language: str
-
-
-@dataclass(frozen=True)
-class _Metric:
-    counts: Callable[[_Texts], Sequence[float]]
+class _Formula(NamedTuple):
     value: Callable[[Sequence[float]], float | None]
     signature: str
     sentence_value: Callable[[Sequence[float]], float | None] | None = None
@@ -38,51 +32,31 @@ def _ratio(counts: Sequence[float]) -> float | None:
     return counts[0] / counts[1] if counts[1] else None
 
 
-def _rare_words(texts: _Texts) -> Sequence[float]:
-    words = readability.words_of(texts.output)
-    return [100 * sum(zipf(word, texts.language) < RARE_BELOW_ZIPF for word in words), len(words)]
-
-
-def _bleu(references: Sequence[Sequence[str]]) -> _Metric:
-    by_sentence, by_corpus = BLEU(effective_order=True), BLEU()
-    sizes = {len(each) for each in references if each}
-    by_corpus.num_refs = sizes.pop() if len(sizes) == 1 else -1  # sacreBLEU's mark for a number that varies.
-
-    def counts(texts: _Texts) -> Sequence[float]:
-        found = by_sentence.sentence_score(texts.output, list(texts.references))
-        return [*found.counts, *found.totals, found.sys_len, found.ref_len]
-
-    def value(counts: Sequence[float], short: bool = False) -> float:
-        *grams, length, wanted = map(int, counts)
-        return min(BLEU.compute_bleu(grams[:4], grams[4:], length, wanted, "exp", effective_order=short).score, 100.0)
-
-    return _Metric(counts, value, str(by_corpus.get_signature()), lambda counts: value(counts, short=True))
-
-
-def _metrics(references: Sequence[Sequence[str]], language: str) -> dict[str, _Metric]:
-    formula = {"en": readability.flesch_kincaid, "es": readability.inflesz}[language]
-    metrics = {
-        "sari": _Metric(lambda texts: sari.sari_counts(*texts[:3]), sari.sari_from_counts, sari.SIGNATURE),
-        "sentence_sari": _Metric(lambda texts: [sari.sentence_sari(*texts[:3]), 1], _ratio, sari.SENTENCE_SIGNATURE),
-        "bleu": _bleu(references),
-        formula.__name__: _Metric(
-            lambda texts: readability.readability_counts(texts.output, language),
-            formula,
-            f"level:corpus|lang:{language}|syllables:rules|sentencex:{version('sentencex')}",
+def _formulas(references: Sequence[Sequence[str]], language: str) -> dict[str, _Formula]:
+    ease = readability.FORMULAS[language]
+    return {
+        "sari": _Formula(sari.sari_from_counts, sari.SIGNATURE),
+        "sentence_sari": _Formula(_ratio, sari.SENTENCE_SIGNATURE),
+        "bleu": _Formula(
+            bleu.bleu_from_counts, bleu.signature(references), partial(bleu.bleu_from_counts, one_sentence=True)
         ),
-        "rare_words": _Metric(
-            _rare_words, _ratio, f"lang:{language}|zipf:<{RARE_BELOW_ZIPF}|wordfreq:{version('wordfreq')}"
-        ),
-        "length_ratio": _Metric(
-            lambda texts: [len(canonical(texts.output)), len(canonical(texts.original))], _ratio, "unit:character"
-        ),
-        "unchanged_share": _Metric(
-            lambda texts: [100 * (canonical(texts.output) == canonical(texts.original)), 1],
-            _ratio,
-            "equal:nfc,spacing",
-        ),
+        ease.__name__: _Formula(ease, f"level:corpus|lang:{language}|syllables:rules|sentencex:{version('sentencex')}"),
+        "rare_words": _Formula(_ratio, f"lang:{language}|zipf:<{RARE_BELOW_ZIPF}|wordfreq:{version('wordfreq')}"),
+        "length_ratio": _Formula(_ratio, "unit:character"),
+        "unchanged_share": _Formula(_ratio, "equal:nfc,spacing"),
     }
-    return {key: metric for key, metric in metrics.items() if any(references) or not METRICS[key].needs_references}
+
+
+class _Wording(NamedTuple):
+    canonical: str
+    readability: Sequence[float]
+    rare_words: Sequence[float]
+
+
+def _wording(text: str, language: str) -> _Wording:
+    words = readability.words_of(text)
+    rare = sum(zipf(word, language) < RARE_BELOW_ZIPF for word in words)
+    return _Wording(canonical(text), readability.readability_counts(text, language), (100 * rare, len(words)))
 
 
 class Scorer:
@@ -90,18 +64,22 @@ class Scorer:
 
     def __init__(self, originals: Sequence[str], references: Sequence[Sequence[str]], language: str = "en") -> None:
         self.originals, self.references, self.language = originals, references, language
-        self._metrics = _metrics(references, language)
-        self._clusters = numbered(map(canonical, originals))
+        self._formulas = _formulas(references, language)
+        self._canonical = [canonical(each) for each in originals]
+        self._clusters = numbered(self._canonical)
         # Systems leave many sentences alone, and often agree.
-        self._counts = lru_cache(maxsize=200_000)(lambda key, texts: self._metrics[key].counts(texts))
+        self._wording = lru_cache(maxsize=100_000)(partial(_wording, language=language))
+        self._draws = cache(_draws)
 
     def measure(self, outputs: Sequence[str | None]) -> Measurements:
         """A missing output (None) leaves the original. SARI and BLEU cover the sentences that have a reference."""
-        rows = [
-            _Texts(original, output or original, tuple(references), self.language)
-            for original, output, references in zip(self.originals, outputs, self.references, strict=True)
-        ]
-        return {key: self._measure(key, rows) for key in self._metrics}
+        texts = [output or original for original, output in zip(self.originals, outputs, strict=True)]
+        referenced = [i for i, each in enumerate(self.references) if each]
+        return {
+            key: self._measure(self._formulas[key], counts, rows)
+            for count, rows in ((self._overlap_counts, referenced), (self._wording_counts, range(len(texts))))
+            for key, counts in _in_batches(partial(count, texts), rows)
+        }
 
     def summary(self, outputs: Sequence[str | None], measured: Measurements) -> dict[str, Any]:
         return {
@@ -114,34 +92,61 @@ class Scorer:
             "signatures": {key: each["signature"] for key, each in measured.items()},
         }
 
-    def _measure(self, key: str, rows: Sequence[_Texts]) -> Measurement:
-        metric = self._metrics[key]
-        scorable = [i for i, row in enumerate(rows) if row.references or not METRICS[key].needs_references]
-        counts = np.array([self._counts(key, rows[i]) for i in scorable], dtype=float)
-        values = dict(zip(scorable, map(metric.sentence_value or metric.value, counts.tolist()), strict=True))
-        resamples = [metric.value(each) for each in _resampled(counts, self._clusters[scorable])]
+    def _overlap_counts(self, texts: Sequence[str], rows: Sequence[int]) -> Counts:
+        outputs, references = [texts[i] for i in rows], [self.references[i] for i in rows]
+        found = sari.sari_counts([self.originals[i] for i in rows], outputs, references)
+        return {
+            "sari": found.corpus,
+            "sentence_sari": np.column_stack([found.sentence, np.ones(len(rows))]),
+            "bleu": bleu.bleu_counts(outputs, references),
+        }
+
+    def _wording_counts(self, texts: Sequence[str], rows: Sequence[int]) -> Counts:
+        found = [(self._wording(texts[i]), self._canonical[i]) for i in rows]
+        return {
+            readability.FORMULAS[self.language].__name__: np.array([each.readability for each, _ in found]),
+            "rare_words": np.array([each.rare_words for each, _ in found]),
+            "length_ratio": np.array([(len(each.canonical), len(original)) for each, original in found]),
+            "unchanged_share": np.array([(100 * (each.canonical == original), 1) for each, original in found]),
+        }
+
+    def _measure(self, formula: _Formula, counts: Array, rows: Sequence[int]) -> Measurement:
+        values = dict(zip(rows, map(formula.sentence_value or formula.value, counts.tolist()), strict=True))
         return Measurement(
-            value=metric.value(counts.sum(axis=0).tolist()),
-            signature=f"{metric.signature}|bs:{RESAMPLES}|seed:{SEED}",
-            sentences=[_rounded(values.get(i)) for i in range(len(rows))],
-            resamples=[_rounded(each) for each in resamples],
+            value=formula.value(counts.sum(axis=0).tolist()),
+            signature=f"{formula.signature}|bs:{RESAMPLES}|seed:{SEED}",
+            sentences=[_rounded(values.get(i)) for i in range(len(self.originals))],
+            resamples=[_rounded(formula.value(each)) for each in self._resampled(counts, rows)],
         )
+
+    def _resampled(self, counts: Array, rows: Sequence[int]) -> Iterator[list[float]]:
+        """The summed counts in each bootstrap sample of the distinct originals."""
+        distinct, cluster = np.unique(self._clusters[rows], return_inverse=True)
+        sums = np.zeros((len(distinct), counts.shape[1]))
+        np.add.at(sums, cluster, counts)
+        # Multiplying turns the draws into floats, eight times their size, so a few go at a time.
+        for draws in np.array_split(self._draws(len(distinct)), 20):
+            yield from (draws @ sums).tolist()
+
+
+def _in_batches(count: Callable[[Sequence[int]], Counts], rows: Sequence[int]) -> Iterator[tuple[str, Array]]:
+    batches = [count(rows[start : start + SENTENCES_AT_ONCE]) for start in range(0, len(rows), SENTENCES_AT_ONCE)]
+    for key in batches[0] if batches else ():
+        yield key, np.vstack([each[key] for each in batches], dtype=float)
 
 
 def _rounded(value: float | None) -> float | None:
     return value and round(value, 6)
 
 
-def _resampled(counts: Array, clusters: Array) -> list[list[float]]:
-    """The summed counts in each bootstrap sample of the distinct originals."""
-    distinct, cluster = np.unique(clusters, return_inverse=True)
-    size = len(distinct)
-    sums = np.zeros((size, counts.shape[1]))
-    np.add.at(sums, cluster, counts)
+def _draws(size: int) -> Array:
+    """For each bootstrap sample, how often it draws each original."""
     # This generator's numbers are the same in every numpy, so a system that is scored later still pairs with the rest.
     chance = np.random.RandomState(SEED)
-    draws = (np.bincount(chance.randint(size, size=size), minlength=size) for _ in range(RESAMPLES * (size > 1)))
-    return [(each @ sums).tolist() for each in draws]
+    draws = np.empty((RESAMPLES if size > 1 else 0, size), dtype=np.uint8)
+    for sample in draws:
+        sample[:] = np.bincount(chance.randint(size, size=size), minlength=size)
+    return draws
 
 
 def score_system(

@@ -59,3 +59,6 @@ def inflesz(counts: Sequence[float]) -> float | None:
     """The Flesch-Szigriszt index of a Spanish text, as the Inflesz scale reads it: higher is easier."""
     sentences, words, syllables = counts
     return 206.835 - 62.3 * syllables / words - words / sentences if sentences and words else None
+
+
+FORMULAS = {"en": flesch_kincaid, "es": inflesz}

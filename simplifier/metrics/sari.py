@@ -5,42 +5,57 @@ over the whole corpus, and corpus SARI is the mean of the twelve F1 scores. Xu e
 precision alone for deletions, which gives lower figures: that is `sentence_sari`.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+import numpy as np
+
+from simplifier.metrics.evaluation import Array
+from simplifier.metrics.ngrams import Ngrams, count_ngrams
 
 SIGNATURE = "level:corpus|case:lc|tok:13a|ngram:4|del:f1"
 SENTENCE_SIGNATURE = "level:sentence|case:lc|tok:13a|ngram:4|del:precision"
 
-_tokenize = Tokenizer13a()
-Ngrams = Counter[tuple[str, ...]]
+
+class SariCounts(NamedTuple):
+    corpus: Array
+    """For each sentence, the numerator and denominator of each F1 score in turn. They add up over sentences."""
+    sentence: Array
+    """Each sentence's own SARI."""
 
 
-def _ngrams(texts: Sequence[str], n: int) -> Ngrams:
-    split = [_tokenize(text.lower()).split() for text in texts]
-    return Counter(gram for tokens in split for gram in zip(*(tokens[i:] for i in range(n)), strict=False))
+def sari_counts(originals: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]) -> SariCounts:
+    rows = zip(originals, outputs, references, strict=True)
+    copies = np.array([len(each) for each in references])
+    pooled, scores = [], []
+    for grams in count_ngrams([[text.lower() for text in (old, new, *wanted)] for old, new, wanted in rows]):
+        for operation, made, wanted in _operations(grams, copies[grams.sentence]):
+            right, scale = np.minimum(made, wanted), 1 if operation == "add" else copies
+            pooled += [2 * grams.sums(right) / scale, grams.sums(made + wanted) / scale]
+            if operation == "delete":
+                # Xu et al. hold each reference's use of an n-gram against its deletion.
+                scores.append(_mean_share(grams, np.maximum(made - grams.counts[2:].sum(axis=0), 0), made))
+            else:
+                precision, recall = _mean_share(grams, right, made), _mean_share(grams, right, wanted)
+                scores.append(_share(2 * precision * recall, precision + recall))
+    return SariCounts(np.column_stack(pooled), 100 * np.mean(scores, axis=0))
 
 
-def _by_order(original: str, output: str, references: Sequence[str]) -> Iterator[tuple[Ngrams, Ngrams, Ngrams]]:
+def _operations(grams: Ngrams, copies: Array) -> Iterator[tuple[str, Array, Array]]:
+    """How often the output adds, keeps and deletes each n-gram, and how often the references do."""
     # Repeating the original and the output puts their counts on the scale of the pooled references.
-    copies = len(references)
-    for n in range(1, 5):
-        yield _ngrams([original] * copies, n), _ngrams([output] * copies, n), _ngrams(references, n)
+    source, made, wanted = grams.counts[0] * copies, grams.counts[1] * copies, grams.counts[2:].sum(axis=0)
+    yield "add", np.sign(made) * (source == 0), np.sign(wanted) * (source == 0)
+    yield "keep", np.minimum(source, made), np.minimum(source, wanted)
+    yield "delete", np.maximum(source - made, 0), np.maximum(source - wanted, 0)
 
 
-def sari_counts(original: str, output: str, references: Sequence[str]) -> list[float]:
-    """The numerator and denominator of each F1 score, in turn. They add up over sentences."""
-    copies = len(references)
-    counts: list[float] = []
-    for source, made, wanted in _by_order(original, output, references):
-        for ours, theirs, weight in (
-            (Counter(made.keys() - source.keys()), Counter(wanted.keys() - source.keys()), 1),
-            (source & made, source & wanted, 1 / copies),
-            (source - made, source - wanted, 1 / copies),
-        ):
-            counts += [2 * (ours & theirs).total() * weight, (ours.total() + theirs.total()) * weight]
-    return counts
+def _share(part: Array, whole: Array) -> Array:
+    return part / np.where(whole, whole, 1)
+
+
+def _mean_share(grams: Ngrams, right: Array, whole: Array) -> Array:
+    return _share(grams.sums(_share(right, whole)), grams.sums(whole > 0))
 
 
 def sari_from_counts(counts: Sequence[float]) -> float:
@@ -50,25 +65,9 @@ def sari_from_counts(counts: Sequence[float]) -> float:
 
 def corpus_sari(originals: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
     """`references` holds each sentence's references, at least one. The result is from 0 to 100."""
-    rows = (sari_counts(*row) for row in zip(originals, outputs, references, strict=True))
-    return sari_from_counts([sum(column) for column in zip(*rows, strict=True)])
+    return sari_from_counts(sari_counts(originals, outputs, references).corpus.sum(axis=0).tolist())
 
 
 def sentence_sari(original: str, output: str, references: Sequence[str]) -> float:
     """SARI as Xu et al. define it for one sentence, from 0 to 100."""
-    total = 0.0
-    for source, made, wanted in _by_order(original, output, references):
-        added, to_add = Counter(made.keys() - source.keys()), Counter(wanted.keys() - source.keys())
-        kept, to_keep, deleted = source & made, source & wanted, source - made
-        total += _f1(_mean_share(added & to_add, added), _mean_share(added & to_add, to_add))
-        total += _f1(_mean_share(kept & wanted, kept), _mean_share(kept & wanted, to_keep))
-        total += _mean_share(deleted - wanted, deleted)
-    return 100 * total / 12
-
-
-def _mean_share(good: Ngrams, whole: Ngrams) -> float:
-    return sum(count / whole[gram] for gram, count in good.items()) / len(whole) if whole else 0
-
-
-def _f1(precision: float, recall: float) -> float:
-    return 2 * precision * recall / (precision + recall) if precision + recall else 0
+    return float(sari_counts([original], [output], [references]).sentence[0])
