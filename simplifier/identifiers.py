@@ -46,22 +46,25 @@ _PATTERNS = {
     ),
 }
 _COMPILED = {kind: re.compile(pattern) for kind, pattern in _PATTERNS.items()}
-# Most texts have none of these, and skipping them keeps a large study's preview quick.
+# Something that every match has, in small letters. It is far quicker to look for, and most texts have none.
 _HINTS = {
     "E-mail address": re.compile("@"),
     "Record number": re.compile(r"\d[\d -]{3}\d"),
     "Phone number": re.compile(r"\d[\d ().-]{7}\d"),
-    "Date": re.compile(r"\d"),
-    "Name": re.compile(r"[ :.][A-ZÁÉÍÓÚÑ][A-Za-záéíóúüñ'’]"),
-    "Address": re.compile(r" [A-Z][a-z]|\d[A-Z]{2}|://"),
+    "Date": re.compile(rf"\d(?: ?[/.-] ?\d|(?:st|nd|rd|th)?[ -](?:of |de )?{_MONTH})| (?<=[a-z.] )\d"),
+    "Name": re.compile(
+        r"\b(?:m[rsx]s?|miss|[ds]ra?|prof|srta|don|doña)[. ]|:|name|llama|\d[- ]y| was (?:adm|seen|born|disch|refer)"
+    ),
+    "Address": re.compile(r" (?:st|street|road|rd|ave|avenue|lane|drive|boulevard|\d[a-z][a-z])\b|calle |avenida |://"),
 }
 
 
 def find_identifiers(text: str) -> Iterator[tuple[str, str]]:
     """Each kind with the words that look like it."""
     taken: list[tuple[int, int]] = []
+    small = text.lower()
     for kind, pattern in _COMPILED.items():
-        for match in pattern.finditer(text) if _HINTS[kind].search(text) else ():
+        for match in pattern.finditer(text) if _HINTS[kind].search(small) else ():
             if not any(start < match.end() and match.start() < end for start, end in taken[-50:]):
                 taken.append(match.span())
                 yield kind, match[0]

@@ -53,6 +53,7 @@ def test_a_csv_file_is_marked_as_utf8_and_its_numbers_and_blanks_stay_so():
 
 
 def test_a_dataset_is_read_as_its_export_is_sent(make, owner, api_for, monkeypatch):
+    monkeypatch.setattr("annotations.files.exports._ROWS_AT_ONCE", 1)
     monkeypatch.setattr(export, "SENTENCES_PER_READ", 1)
     dataset = make.dataset([{"ORIGINAL": "One."}, {"ORIGINAL": "Two."}])
     lines = api_for(owner).get(f"/api/datasets/{dataset.pk}/export/csv/", HTTP_ACCEPT="text/csv").streaming_content

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from annotations.queries.plan import plan_study, preview
+from simplifier import identifiers
 from simplifier.identifiers import find_identifiers
 
 
@@ -44,3 +47,10 @@ def test_the_owner_sees_them_before_clearing(make, client, owner):
     assert [each["kind"] for each in preview(draft, plan_study(draft))["identifiers"]] == ["Name"]
     client.force_login(owner)
     assert "…&lt;b&gt;Mr. Example&lt;/b&gt; has swelling.…" in client.get(f"/studies/{draft.pk}/").text
+
+
+@pytest.mark.parametrize("kind", identifiers._PATTERNS)
+@given(data=st.data())
+def test_the_quick_look_misses_nothing_that_the_full_pattern_finds(kind, data):
+    text = data.draw(st.from_regex(identifiers._COMPILED[kind], alphabet=st.characters(max_codepoint=0xFF)))
+    assert identifiers._HINTS[kind].search(text.lower())

@@ -25,5 +25,5 @@ def test_a_studys_pages(size, make, client, owner, django_assert_max_num_queries
 
 def test_an_answer(make, django_assert_num_queries):
     person = on_link(make.study(sample_rows(20)), "w").judge(10)
-    with django_assert_num_queries(15):
+    with django_assert_num_queries(16):
         person.judge(1)

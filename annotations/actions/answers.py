@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from django.db import transaction
 
+from annotations.actions.bulk import create
 from annotations.actions.exclusions import screen_out, weigh_checks
 from annotations.actions.rows import lock
 from annotations.actions.seats import Claim, fill_seats
@@ -27,6 +29,10 @@ class Answer:
     answered_at: datetime | None = None
     hit_id: int | None = None
 
+    @cached_property
+    def key(self) -> str:
+        return assignment_key(self.pair, self.source_id)
+
 
 @transaction.atomic
 def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
@@ -34,7 +40,8 @@ def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
     lock(study)
     outcome: Counter[str] = Counter()
     fresh = _fresh(study, answers, outcome)
-    assignments = Assignment.objects.bulk_create(_assignment(study, answer) for answer in fresh)
+    assignments = [_assignment(study, answer) for answer in fresh]
+    create(*assignments)
     _note_checks_and_consent(study, fresh)
     pairs = {answer.pair.pk for answer in fresh}
     answered = set(Judgement.objects.filter(study_pair__in=pairs, superseded=False).values_list("study_pair", "worker"))
@@ -47,7 +54,7 @@ def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
             if answer.started_at and answer.answered_at:
                 judgement.seconds = (answer.answered_at - answer.started_at).total_seconds()
             usable.append((judgement, answer.hit_id))
-    Judgement.objects.bulk_create(judgement for judgement, _ in usable)
+    create(*(judgement for judgement, _ in usable))
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
     counted = fill_seats(
         [
@@ -63,23 +70,18 @@ def assignment_key(pair: StudyPair, source_id: str) -> str:
     return digest(str(pair.pk), source_id)
 
 
-def _key(answer: Answer) -> str:
-    return assignment_key(answer.pair, answer.source_id)
-
-
 def _fresh(study: Study, answers: Sequence[Answer], outcome: Counter[str]) -> list[Answer]:
     # A platform hands an abandoned assignment's ID to the next worker, so an ID alone names no answer.
-    keys = [_key(answer) for answer in answers]
-    stored = set(Assignment.objects.filter(key__in=keys).values_list("key", "worker"))
+    stored = set(Assignment.objects.filter(key__in={answer.key for answer in answers}).values_list("key", "worker"))
     withdrawn = set(study.withdrawals.values_list("worker", flat=True))
     fresh = []
-    for key, answer in zip(keys, answers, strict=True):
+    for answer in answers:
         if answer.worker.pk in withdrawn:
             outcome["withdrawn"] += 1
-        elif (key, answer.worker.pk) in stored:
+        elif (answer.key, answer.worker.pk) in stored:
             outcome["repeated"] += 1
         else:
-            stored.add((key, answer.worker.pk))
+            stored.add((answer.key, answer.worker.pk))
             fresh.append(answer)
     return fresh
 
@@ -92,7 +94,7 @@ def _assignment(study: Study, answer: Answer) -> Assignment:
         worker_id=answer.worker.pk,
         original_number=answer.pair.original_number,
         original_at_a=answer.original_first != answer.response.swapped,
-        key=_key(answer),
+        key=answer.key,
         report=answer.response.report,
     )
 
@@ -105,7 +107,7 @@ def _note_checks_and_consent(study: Study, answers: Sequence[Answer]) -> None:
             **owned,
             worker_id=answer.worker.pk,
             kind=Assignment.Kind.CHECK,
-            key=digest(_key(answer), "check"),
+            key=digest(answer.key, "check"),
             wanted=answer.response.check[0],
             given=answer.response.check[1],
         )
@@ -128,6 +130,7 @@ def _note_checks_and_consent(study: Study, answers: Sequence[Answer]) -> None:
         ),
         ignore_conflicts=True,
     )
-    weigh_checks(study, {check.worker_id for check in checks if check.given != check.wanted})
+    if failed := {check.worker_id for check in checks if check.given != check.wanted}:
+        weigh_checks(study, failed)
     for worker_id in {answer.worker.pk for answer in answers if study.lay_only and answer.response.medical_training}:
         screen_out(study, worker_id)

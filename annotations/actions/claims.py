@@ -6,6 +6,7 @@ from typing import Any, cast
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotations.actions.bulk import create, save
 from annotations.actions.search import advance_search
 from annotations.actions.seats import reopen_seats
 from annotations.models import Assignment, Judgement, Participation, Seat, Study, StudyPair
@@ -46,7 +47,7 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
         return None
     participation.cursor = seat.position
     seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study)
-    seat.save(update_fields=["state", "worker", "deadline"])
+    save(seat, ("state", "worker_id", "deadline"))
     pair = cast(StudyPair, _study_pair(pk=seat.study_pair_id))
     return _assign(
         study, participation, study_pair=pair, original_number=pair.original_number, original_at_a=seat.original_at_a
@@ -54,9 +55,9 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
 
 
 def _assign(study: Study, participation: Participation, **what: Any) -> Assignment:
-    return Assignment.objects.create(
-        project_id=study.project_id, study=study, worker_id=participation.worker_id, key=new_token(), **what
-    )
+    owned = {"project_id": study.project_id, "study": study, "worker_id": participation.worker_id}
+    create(assignment := Assignment(**owned, key=new_token(), **what))
+    return assignment
 
 
 def _open_seats() -> QuerySet[Seat]:

@@ -6,7 +6,8 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.actions.rows import insert, insert_plain, save_checked
+from annotations.actions.bulk import insert, insert_plain
+from annotations.actions.rows import save_checked
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import DatasetFile, read_dataset_table
 from annotations.models import Dataset, Job, Output, Project, Sentence, System, Upload

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from annotations.actions.rows import insert
+from annotations.actions.bulk import insert
 from annotations.actions.scores import request_scores
 from annotations.actions.studies import SETTINGS, create_study
 from annotations.files.datasets import DatasetFile, read_dataset

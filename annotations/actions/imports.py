@@ -1,14 +1,16 @@
 """Importing judgements. A whole file is checked before any of it is stored, and importing it again changes nothing."""
 
 import html
+import sys
 from collections import Counter
-from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 from django.core.files.base import ContentFile
 from django.db import transaction
 
 from annotations.actions.answers import Answer, assignment_key, store_answers
+from annotations.actions.bulk import in_turns
 from annotations.actions.exclusions import REJECTED, exclude_by_rule
 from annotations.actions.search import advance_search
 from annotations.actions.seats import supersede
@@ -37,6 +39,13 @@ Matched = tuple[Record, StudyPair, bool]
 """With whether the original is the first of the Record's texts."""
 
 
+class _Stored(NamedTuple):
+    pk: int
+    worker_id: int
+    choice: str
+    original_at_a: bool
+
+
 def store_judgement_upload(*, project: Project, filename: str, data: bytes) -> Upload:
     """Keep a readable file until its columns and answers are mapped."""
     read_judgement_table(filename, data)
@@ -53,10 +62,12 @@ def import_judgements(
     matched = _match(study, records, skip_unmatched=skip_unmatched)
     outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))
     _refuse_contradictions(file, matched)
+    ids = {record.worker for record, _, _ in matched}
+    if not ids.isdisjoint(Worker.objects.filter(route=Route.SIMULATED).values_list("pseudonym", flat=True)):
+        raise InputError("Simulated and real judgements can't mix in one study.")
     outcome["corrected"] = _revise(study, file, matched, correct=correct)
-    for start in range(0, len(matched), ANSWERS_PER_TRANSACTION):
-        part = matched[start : start + ANSWERS_PER_TRANSACTION]
-        workers = _workers(study, file, {record.worker for record, _, _ in part})
+    workers = {name: worker for some in in_turns(ids) for name, worker in _workers(study, file, set(some)).items()}
+    for part in in_turns(matched, ANSWERS_PER_TRANSACTION):
         answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
         outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
     advance_search(study)
@@ -75,6 +86,8 @@ def wanted_records(file: JudgementFile) -> list[Record]:
 
 
 def _match(study: Study, records: list[Record], *, skip_unmatched: bool) -> list[Matched]:
+    if not records:
+        return []
     pairs = {pair.pk: pair for pair in study.pairs.all()}
     by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs.values()}
     changes = study.changes.values_list("system__name", "sentence__label", "study_pair")
@@ -122,13 +135,14 @@ def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
 
 def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correct: bool) -> int:
     """Act on what the file says about answers that are already stored. Returns how many it corrected."""
-    stored: dict[tuple[str, str], Judgement] = {}
-    for each in Judgement.objects.filter(assignment__study=study, superseded=False).select_related(
-        "assignment", "worker"
-    ):
-        stored |= {(each.assignment.key, name): each for name in (each.worker.key, each.worker.pseudonym)}
+    stored: dict[tuple[str, str], _Stored] = {}
+    standing = Judgement.objects.filter(assignment__study=study, superseded=False)
+    for key, worker_key, pseudonym, *answer in standing.values_list(
+        "assignment__key", "worker__key", "worker__pseudonym", "pk", "worker", "choice", "assignment__original_at_a"
+    ).iterator():
+        stored[key, sys.intern(worker_key)] = stored[key, sys.intern(pseudonym)] = _Stored(*answer)
 
-    def earlier(record: Record, pair: StudyPair) -> Judgement | None:
+    def earlier(record: Record, pair: StudyPair) -> _Stored | None:
         key = assignment_key(pair, record.assignment)
         return stored.get((key, digest(study.project.salt, record.worker))) or stored.get((key, record.worker))
 
@@ -136,14 +150,15 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
     for record, pair, original_first in matched if stored else []:
         previous, choice = earlier(record, pair), _choice(record, original_first)
         if previous and choice:
-            if previous.assignment.original_at_a != (original_first != record.page.swapped):
+            if previous.original_at_a != (original_first != record.page.swapped):
                 choice = {"a": "b", "b": "a"}.get(choice, choice)
             if choice != previous.choice and not correct:
                 raise InputError(f"{record.place} was imported before with another answer. Choose to correct it.")
-            changes += [(previous, choice)] * (choice != previous.choice)
-    for previous, choice in changes:
+            changes += [(previous.pk, choice)] * (choice != previous.choice)
+    for pk, choice in changes:
         with transaction.atomic():
-            supersede(previous, previous.revised(Choice(choice)))
+            judgement = Judgement.objects.get(pk=pk)
+            supersede(judgement, judgement.revised(Choice(choice)))
     rejected = _match(study, [record for record in file.records if record.rejected], skip_unmatched=True)
     for worker_id in {found.worker_id for record, pair, _ in rejected if (found := earlier(record, pair))}:
         exclude_by_rule(study=study, worker_id=worker_id, cause=Exclusion.Cause.PLATFORM, reason=REJECTED)
@@ -153,8 +168,6 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
 def _workers(study: Study, file: JudgementFile, ids: set[str]) -> dict[str, Worker]:
     """Without those who have withdrawn. Our own exports name a Worker by pseudonym, and they stay that Worker."""
     known = {worker.pseudonym: worker for worker in Worker.objects.filter(pseudonym__in=ids)}
-    if any(worker.route == Route.SIMULATED for worker in known.values()):
-        raise InputError("Simulated and real judgements can't mix in one study.")
     route = Route.MTURK if file.is_batch else Route.IMPORT
     workers = known | enrol_workers(study=study, route=route, ids=ids - known.keys())
     keys = [worker.key for worker in workers.values()]
@@ -168,7 +181,7 @@ def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worke
         worker=worker,
         source_id=record.assignment,
         original_first=original_first,
-        response=replace(record.page, choice=_choice(record, original_first)),
+        response=record.page._replace(choice=_choice(record, original_first)),
         started_at=record.started_at,
         answered_at=record.answered_at,
     )

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from annotations.access import NotFound
+from annotations.actions.bulk import create, save
 from annotations.actions.claims import claim_next, held_by, keeps_current
 from annotations.actions.exclusions import reweigh_checks, weigh_checks
 from annotations.actions.rows import lock
@@ -19,7 +20,7 @@ from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
-_PLACE = ["answered", "extras", "current", "last", "cursor", "repeats_originals", "finished_at"]
+_PLACE = ("answered", "extras", "current_id", "last_id", "cursor", "repeats_originals", "finished_at")
 
 _locked_participation = Prepared(
     lambda: Participation.objects.filter(secret_digest=Given("secret")).select_for_update(no_key=True)
@@ -73,7 +74,7 @@ def advance(
         participation.current = claim_next(study, participation)
     if participation.paid and not (participation.current or participation.finished_at):
         _complete(participation, earned=not stop)
-    participation.save(update_fields=_PLACE)
+    save(participation, _PLACE)
     return participation
 
 
@@ -111,7 +112,7 @@ def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | No
     previous = _standing_answer(pair=judgement.study_pair_id, worker=assignment.worker_id)
     if previous is None:
         judgement.seconds = (judgement.created_at - assignment.created_at).total_seconds()
-        judgement.save()
+        create(judgement)
         if not fill_own_seat(judgement):
             seat_surplus([judgement.study_pair_id])
     elif previous.assignment_id == assignment.pk and previous.content != judgement.content:

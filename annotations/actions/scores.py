@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
-from annotations.actions.rows import insert
 from annotations.files.scores import read_scores
 from annotations.models import Dataset, Job, Lane, Measured, Output, System, UploadedScore
 from simplifier.errors import InputError

@@ -7,7 +7,7 @@ sees them until the Study's state says open.
 import random
 from collections.abc import Iterator
 
-from annotations.actions.rows import Plain, insert, insert_plain
+from annotations.actions.bulk import Plain, insert, insert_plain
 from annotations.models import Change, Exclusion, Pair, Seat, Study, StudyPair
 from annotations.queries.plan import Plan, inherited_exclusions, reusable_judgements
 

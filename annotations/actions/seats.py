@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotations.actions.bulk import batches, update_plain
 from annotations.actions.rows import lock
 from annotations.models import Exclusion, Judgement, Seat, Study
-
-ROWS_PER_QUERY = 500
+from annotations.models.prepared import Given, Prepared
 
 
 class Claim(NamedTuple):
@@ -22,9 +22,23 @@ class Claim(NamedTuple):
     hit_id: int | None = None
 
 
+_held_seat = Prepared(
+    lambda: Seat.objects.filter(
+        study_pair=Given("pair"), worker=Given("worker"), state=Seat.State.HELD
+    ).select_for_update()
+)
+
+
 def fill_own_seat(judgement: Judgement) -> bool:
-    held = Seat.objects.filter(study_pair=judgement.study_pair_id, worker=judgement.worker_id, state=Seat.State.HELD)
-    return bool(held.update(state=Seat.State.FILLED, judgement=judgement, deadline=None))
+    if seat := _held_seat(pair=judgement.study_pair_id, worker=judgement.worker_id):
+        _fill([(judgement.pk, judgement.worker_id, seat.pk)])
+    return seat is not None
+
+
+def _fill(seats: Iterable[tuple[int, int, int]]) -> None:
+    """Each is the id of a Judgement, of its Worker and of a locked Seat."""
+    filled = ((Seat.State.FILLED.value, None, *each) for each in seats)
+    update_plain(Seat, ("state", "deadline", "judgement", "worker"), filled)
 
 
 def fill_seats(claims: Sequence[Claim]) -> int:
@@ -32,8 +46,9 @@ def fill_seats(claims: Sequence[Claim]) -> int:
     seats = Seat.objects.filter(study_pair__in={claim.study_pair_id for claim in claims})
     taken = set(seats.exclude(worker=None).values_list("study_pair", "worker"))
     reserved = Q(state=Seat.State.RESERVED, hit__in={claim.hit_id for claim in claims if claim.hit_id})
+    unfilled = seats.filter(Q(state=Seat.State.OPEN) | reserved).select_for_update(skip_locked=True)
     free = defaultdict(list)
-    for seat in seats.filter(Q(state=Seat.State.OPEN) | reserved).select_for_update(skip_locked=True):
+    for seat in unfilled.values_list("id", "study_pair_id", "hit_id", "original_at_a", "position", named=True):
         free[seat.study_pair_id].append(seat)
     filled = []
     for claim in claims:
@@ -45,19 +60,16 @@ def fill_seats(claims: Sequence[Claim]) -> int:
         )
         free[claim.study_pair_id].remove(seat)
         taken.add((claim.study_pair_id, claim.worker_id))
-        seat.state, seat.judgement_id, seat.worker_id = Seat.State.FILLED, claim.judgement_id, claim.worker_id
-        filled.append(seat)
-    # An upsert of existing rows is many times faster than bulk_update.
-    fields = ["state", "judgement", "worker"]
-    Seat.objects.bulk_create(filled, update_conflicts=True, unique_fields=["id"], update_fields=fields)
+        filled.append((claim.judgement_id, claim.worker_id, seat.id))
+    _fill(filled)
     return len(filled)
 
 
 def reopen_seats(seats: QuerySet[Seat]) -> list[int]:
     """Free Seats, and return their positions. Surplus answers are first in line for them."""
     rows = list(seats.values_list("pk", "study_pair", "position"))
-    for start in range(0, len(rows), ROWS_PER_QUERY):
-        ids, study_pair_ids, _ = zip(*rows[start : start + ROWS_PER_QUERY], strict=True)
+    for batch in batches(rows):
+        ids, study_pair_ids, _ = zip(*batch, strict=True)
         Seat.objects.filter(pk__in=ids).update(
             state=Seat.State.OPEN, worker=None, deadline=None, hit=None, judgement=None
         )
@@ -74,9 +86,8 @@ def seat_surplus(study_pairs: Iterable[Any]) -> None:
         .select_for_update(skip_locked=True, no_key=True, of=["self"])
         .values_list("study_pair", "pk", "worker", "assignment__original_at_a")
     )
-    claims = [Claim(*row) for row in surplus]
-    for start in range(0, len(claims), ROWS_PER_QUERY):
-        fill_seats(claims[start : start + ROWS_PER_QUERY])
+    for claims in batches([Claim(*row) for row in surplus]):
+        fill_seats(claims)
 
 
 def supersede(previous: Judgement, judgement: Judgement) -> None:

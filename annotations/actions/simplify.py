@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 from django.db import transaction
 
+from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
-from annotations.actions.rows import insert
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import COPY_BASELINE
 from annotations.models import Dataset, Job, Lane, Output, System

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
-from annotations.actions.rows import check, insert
+from annotations.actions.bulk import insert
+from annotations.actions.rows import check
 from annotations.models import Project, Term
 
 

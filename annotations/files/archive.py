@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from annotations.files.columns import Columns
-from annotations.files.exports import csv_lines, without_formula_guard
+from annotations.files.exports import csv_rows, without_formula_guard
 from annotations.files.grid import Row, Table
 from annotations.files.text import MAX_FILE_BYTES, check_size
 from simplifier.errors import InputError
@@ -77,8 +77,8 @@ def write_archive(
         for name, text in {"README.txt": readme, MANIFEST: manifest, **extras}.items():
             archive.writestr(name, text)
         for name, rows in _tables(evidence, texts, about["simulated"]).items():
-            records = (dict(zip(_HEADERS[name], row, strict=True)) for row in rows)
-            archive.writestr(name, b"".join(csv_lines(_HEADERS[name], records)))
+            with archive.open(name, "w") as member:
+                member.writelines(csv_rows(_HEADERS[name], rows))
     return packed.getvalue()
 
 

@@ -6,10 +6,13 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 Record = Mapping[str, object]
 # What a spreadsheet runs as a formula. Text that merely looks guarded is guarded too, or an import would change it.
 _NEEDS_GUARD = re.compile(r"'*[=+\-@\t\r]")
+_ROWS_AT_ONCE = 200
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def json_lines(records: Iterable[Record]) -> Iterator[bytes]:
@@ -18,22 +21,29 @@ def json_lines(records: Iterable[Record]) -> Iterator[bytes]:
 
 
 def csv_lines(columns: Sequence[str], records: Iterable[Record]) -> Iterator[bytes]:
+    return csv_rows(columns, ([record[column] for column in columns] for record in records))
+
+
+def csv_rows(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     # Without the mark, Excel reads UTF-8 as the local code page.
-    yield codecs.BOM_UTF8 + _line([_cell(column) for column in columns])
-    for record in records:
-        yield _line([_cell(record[column]) for column in columns])
+    yield codecs.BOM_UTF8 + _lines([columns])
+    remaining = iter(rows)
+    while lines := _lines(islice(remaining, _ROWS_AT_ONCE)):
+        yield lines
 
 
-def _line(cells: Sequence[str]) -> bytes:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue().encode()
+def _lines(rows: Iterable[Sequence[object]]) -> bytes:
+    lines = io.StringIO()
+    csv.writer(lines).writerows(map(_cell, row) for row in rows)
+    return lines.getvalue().encode()
 
 
-def _cell(value: object) -> str:
+def _cell(value: object) -> object:
     if isinstance(value, str):
         return "'" + value if _NEEDS_GUARD.match(value) else value
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value if value is None or isinstance(value, int) else _as_json(value)
 
 
 def without_formula_guard(cell: str) -> str:

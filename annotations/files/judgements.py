@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from annotations.files.batches import is_batch, plain_name, read_time
 from annotations.files.grid import Row, Table, shortened
@@ -12,10 +13,10 @@ from simplifier.errors import InputError
 from simplifier.text import canonical
 
 MAX_NAME_CHARACTERS = 200
+_NO_PAGE = Response()
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     place: str
     worker: str
     meaning: str
@@ -44,10 +45,11 @@ def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str
     numbers = column_numbers(table, columns)
     _check_columns(table, numbers)
     meanings, batch = answer_meanings(table, numbers, answers), is_batch(table)
+    names = list(map(plain_name, table.header))
     return JudgementFile(
         table.name,
         batch,
-        [_record(table, row, numbers, meanings, batch) for row in table.rows],
+        [_record(table, row, names, numbers, meanings, batch) for row in table.rows],
         is_our_export={"systems", "sentences", "judged_at"} <= set(table.header),
     )
 
@@ -67,10 +69,15 @@ def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:
 
 
 def _record(
-    table: Table, row: Row, numbers: Mapping[str, int], meanings: Mapping[str, str | None], batch: bool
+    table: Table,
+    row: Row,
+    names: list[str],
+    numbers: Mapping[str, int],
+    meanings: Mapping[str, str | None],
+    batch: bool,
 ) -> Record:
     cells = {role: row.cells[number] for role, number in numbers.items()}
-    named = {plain_name(name): cell for name, cell in zip(table.header, row.cells, strict=True)}
+    named = dict(zip(names, row.cells, strict=True))
 
     def error(role: str, cause: str) -> InputError:
         return InputError(f"{table.place(row, numbers[role])}: {cause}.")
@@ -95,10 +102,7 @@ def _record(
             raise error("original", "it is neither of the two texts, nor A or B")
     texts, original_first = _texts(cells, side)
     is_ours = batch and "answer.swapped" in named
-    page = {
-        name.removeprefix("answer."): cell for name, cell in named.items() if is_ours and name.startswith("answer.")
-    }
-    if is_ours and page["swapped"] not in ("0", "1"):
+    if is_ours and named["answer.swapped"] not in ("0", "1"):
         meaning = "skip"
     return Record(
         place=f"{table.name}, row {row.number}",
@@ -110,9 +114,15 @@ def _record(
         sentence=cells.get("sentence", ""),
         assignment=named["assignmentid"] if batch else "",
         rejected=batch and named.get("assignmentstatus", "").casefold() == "rejected",
-        page=hit_response(page),
+        page=_our_page(named) if is_ours else _NO_PAGE,
         started_at=read_time(named.get("accepttime", "")),
         answered_at=read_time(named.get("submittime") or named.get("judgedat", "")),
+    )
+
+
+def _our_page(named: Mapping[str, str]) -> Response:
+    return hit_response(
+        {name.removeprefix("answer."): cell for name, cell in named.items() if name.startswith("answer.")}
     )
 
 

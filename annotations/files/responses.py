@@ -1,7 +1,7 @@
 """One worker's answer to one pair, and the fields in which our HIT page sends it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 CHOICES = ("a", "b", "same", "neither")
 RATINGS = ("1", "2", "3", "4", "5")
@@ -9,8 +9,7 @@ MAX_REPORT_CHARACTERS = 1000
 TRAINING_ANSWERS = {"yes": True, "no": False}
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(NamedTuple):
     choice: str = ""
     """As shown. Blank if it was skipped or can't be read."""
     swapped: bool = False

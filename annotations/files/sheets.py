@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from annotations.files.exports import csv_lines
+from annotations.files.exports import csv_rows
 from simplifier.metrics.display import UNKNOWN, format_interval
 
 SIMULATED = "Simulated judgements"
@@ -67,14 +67,14 @@ def as_csv(sheet: Sheet) -> bytes:
     def cells(row: Sequence[Any]) -> Iterator[tuple[str, Any]]:
         for column, value in zip(sheet.columns, row, strict=True):
             if column.is_interval:
-                yield from zip((f"{column.name}, low", f"{column.name}, high"), value or ("", ""), strict=True)
+                yield from zip((f"{column.name}, low", f"{column.name}, high"), value or (None, None), strict=True)
             else:
-                yield column.name, "" if value is None else value
+                yield column.name, value
         if sheet.simulated:
             yield "Simulated", True
 
     header = [name for name, _ in cells([None] * len(sheet.columns))]
-    return b"".join(csv_lines(header, (dict(cells(row)) for row in sheet.rows)))
+    return b"".join(csv_rows(header, ([value for _, value in cells(row)] for row in sheet.rows)))
 
 
 def as_markdown(sheet: Sheet) -> bytes:

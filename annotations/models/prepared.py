@@ -1,8 +1,9 @@
 """Queries that are built once. On the judging page, building one costs ten times as much as running it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from functools import cached_property, partial
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.db import connection
 from django.db.models import Expression, Field, Model, QuerySet
@@ -22,23 +23,36 @@ class Given(Expression):
         return "%s", (self,)
 
 
+class _Compiled(NamedTuple):
+    model: Any
+    sql: str
+    params: tuple[Any, ...]
+    fields: list[str]
+    convert: Callable[[list[Any]], Iterator[Any]]
+
+
 class Prepared(Generic[Row]):
     """It is not scoped to a Project, so it must filter by a key that the caller has a right to."""
 
     def __init__(self, build: Callable[[], QuerySet[Row]]) -> None:
         self._build = build
-        self._compiled: tuple[type[Row], str, tuple[Any, ...]] | None = None
+
+    @cached_property
+    def _compiled(self) -> _Compiled:
+        with scopes_disabled():
+            rows = self._build()[:1]
+        compiler: Any = rows.query.get_compiler(connection=connection)
+        sql, params = compiler.as_sql()
+        columns = [column for column, *_ in compiler.select]
+        convert = partial(compiler.apply_converters, converters=compiler.get_converters(columns))
+        return _Compiled(rows.model, sql, tuple(params), [column.target.attname for column in columns], convert)
 
     def __call__(self, **given: Any) -> Row | None:
         """The first row."""
-        if self._compiled is None:
-            with scopes_disabled():
-                rows = self._build()[:1]
-            sql, params = rows.query.get_compiler(connection=connection).as_sql()
-            self._compiled = rows.model, sql, tuple(params)
-        model, sql, params = self._compiled
-        values = [_adapted(given[each.name]) if isinstance(each, Given) else each for each in params]
-        return next(iter(model._base_manager.raw(sql, values)), None)
+        model, sql, params, fields, convert = self._compiled
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [_adapted(given[each.name]) if isinstance(each, Given) else each for each in params])
+            return next((model.from_db(connection.alias, fields, row) for row in convert(cursor.fetchall())), None)
 
 
 def _adapted(value: Any) -> Any:

@@ -35,25 +35,24 @@ class Analysis:
 def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int | None = None) -> Analysis:
     """Without `quoting`, nothing in it comes from the Dataset's texts or notes."""
     found = evaluate(study)
-    excluded, excluded_ids = _excluded_votes(study, found)
-    worker_ids = [*found.worker_ids.tolist(), *excluded_ids]
+    excluded = _excluded_votes(study, found)
     measured = _measured(study, found.systems)
     texts = list(study.pairs.order_by("pk").values_list("original", "candidate")) if quoting else []
     evidence = Evidence(
         found.evaluation,
         excluded,
         sentence_groups=_sentence_groups(study, quoting),
-        worker_groups=_worker_groups(study, worker_ids),
+        worker_groups=_worker_groups(found, excluded=len(np.unique(excluded.worker))),
         replacements=_replacements(study, found, texts) if quoting else (),
         scores=_scores(found.systems, measured),
     )
     results = described(study, results_of(study, found)) | details(evidence, replacement_ends)
-    results |= {"automatic": compare_measurements(measured) if measured else None, "facts": study_facts(study)}
+    results |= {"automatic": compare_measurements(measured) if measured else None, "facts": study_facts(study, found)}
     return Analysis(results | {"methods": methods_paragraph(results["facts"], results)}, evidence, texts)
 
 
-def _excluded_votes(study: Study, found: Numbered) -> tuple[Votes, list[int]]:
-    """With the ids of their Workers, who are numbered after the counted ones."""
+def _excluded_votes(study: Study, found: Numbered) -> Votes:
+    """Their Workers are numbered after the counted ones."""
     workers = study.exclusions.filter(undone_at=None).values("worker")
     answers = Judgement.objects.filter(
         study_pair__study__in=[study, *donors(study)], worker__in=workers, superseded=False
@@ -64,8 +63,8 @@ def _excluded_votes(study: Study, found: Numbered) -> tuple[Votes, list[int]]:
     pair, worker, choice, side = (
         np.array([(*key, *answer) for key, answer in latest.items()], dtype=int).reshape(-1, 4).T
     )
-    ids, worker = np.unique(worker, return_inverse=True)
-    return as_votes(pair, worker + len(found.worker_ids), choice, side), ids.tolist()
+    _, worker = np.unique(worker, return_inverse=True)
+    return as_votes(pair, worker + len(found.worker_ids), choice, side)
 
 
 def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
@@ -82,9 +81,9 @@ def _identifies(name: str, values: Sequence[str | None]) -> bool:
     return any(next(find_identifiers(f"{name}: {value}"), None) for value in list(dict.fromkeys(values))[:200])
 
 
-def _worker_groups(study: Study, worker_ids: Sequence[int]) -> dict[str, list[str]]:
+def _worker_groups(found: Numbered, excluded: int) -> dict[str, list[str]]:
     """Without a background that so few gave that it would point to a person."""
-    groupings = {by: worker_groups(study, by, worker_ids) for by in GROUPINGS}
+    groupings = {by: worker_groups(found, by) + [NOT_GIVEN] * excluded for by in GROUPINGS}
     return {
         GROUPINGS[by]: groups
         for by, groups in groupings.items()

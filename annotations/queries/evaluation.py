@@ -1,13 +1,15 @@
 """A Study's Pairs and counted judgements as the arrays that the statistics take."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from django.db import connection
 from django.db.models import Case, QuerySet, Value, When
 
-from annotations.models import Choice, Seat, Study, System
+from annotations.models import Choice, Seat, Study, System, Worker
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import UNCHANGED, VERDICTS, Array, Evaluation, Votes, numbered
 from simplifier.text import canonical
@@ -21,7 +23,20 @@ class Numbered:
     systems: list[System]
     pair_ids: Array
     worker_ids: Array
-    reused: int
+    sources: dict[int, int]
+    """By the id of the Study that collected them, the number of counted judgements."""
+
+    @cached_property
+    def workers(self) -> list[Any]:
+        """Each one's `route` and whether they are `verified`."""
+        rows = Worker.objects.filter(pk__range=self.worker_span).values_list("id", "route", "verified", named=True)
+        by_id = {row.id: row for row in rows}
+        return [by_id[pk] for pk in self.worker_ids.tolist()]
+
+    @property
+    def worker_span(self) -> tuple[int, int]:
+        """To look them up by. There can be too many for a list, and a subquery would read every Seat again."""
+        return (int(self.worker_ids[0]), int(self.worker_ids[-1])) if len(self.worker_ids) else (0, 0)
 
 
 def counted_seats(study: Study) -> QuerySet[Seat]:
@@ -57,14 +72,17 @@ def evaluate(study: Study) -> Numbered:
         baseline=systems[0].name if is_duel else None,
         stopped=stopped if study.design == Study.Design.BEST else None,
     )
-    return Numbered(evaluation, systems, pair_ids, worker_ids, reused=int((answers[:, 4] != study.pk).sum()))
+    sources, counts = np.unique(answers[:, 4], return_counts=True)
+    return Numbered(
+        evaluation, systems, pair_ids, worker_ids, dict(zip(sources.tolist(), counts.tolist(), strict=True))
+    )
 
 
 def _integers(rows: QuerySet, columns: int) -> Array:
     # Straight from the cursor: Django would pass each of a million values through a converter.
     with connection.cursor() as cursor:
         cursor.execute(*rows.query.sql_with_params())
-        return np.fromiter(chain.from_iterable(cursor.fetchall()), dtype=int).reshape(-1, columns)
+        return np.fromiter(chain.from_iterable(cursor.cursor), dtype=int).reshape(-1, columns)
 
 
 def _pairs(study: Study, systems: list[System], sentence_ids: list[int]) -> tuple[Array, dict[int, Array]]:

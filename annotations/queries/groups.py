@@ -1,14 +1,13 @@
 """A Study's gains split by who judged, and its simplicity ratings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from annotations.models import Participation, Route, Study, Worker
-from annotations.queries.evaluation import counted_seats, evaluate
+from annotations.models import Participation, Route, Study
+from annotations.queries.evaluation import Numbered, counted_seats, evaluate
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import both_sides
 
@@ -23,7 +22,7 @@ def group_results(study: Study, by: str) -> list[dict[str, Any]]:
     if by not in GROUPINGS:
         raise InputError(f"Results can be split by {', '.join(GROUPINGS)}.")
     found = evaluate(study)
-    labels, votes = np.array(worker_groups(study, by, found.worker_ids.tolist()), dtype=object), found.evaluation.votes
+    labels, votes = np.array(worker_groups(found, by), dtype=object), found.evaluation.votes
     theirs = {name: votes[(labels == name)[votes.worker]] for name in sorted(set(labels))}
     return [
         {
@@ -36,21 +35,23 @@ def group_results(study: Study, by: str) -> list[dict[str, Any]]:
     ]
 
 
-def worker_groups(study: Study, by: str, worker_ids: Sequence[int]) -> list[str]:
-    """Each one's group. Only those who are counted have one."""
-    workers = Worker.objects.filter(pk__in=counted_seats(study).values("worker")).values_list("pk", "route")
-    groups = {pk: str(Route(route).label) for pk, route in workers} if by == "route" else _backgrounds(study, by)
-    return [groups.get(pk, NOT_GIVEN) for pk in worker_ids]
+def worker_groups(found: Numbered, by: str) -> list[str]:
+    """The group of each Worker who is counted."""
+    if by == "route":
+        labels = dict(Route.choices)
+        return [str(labels[each.route]) for each in found.workers]
+    groups = _backgrounds(found, by)
+    return [groups.get(pk, NOT_GIVEN) for pk in found.worker_ids.tolist()]
 
 
-def _backgrounds(study: Study, by: str) -> dict[int, str]:
+def _backgrounds(found: Numbered, by: str) -> dict[int, str]:
     # A reused answer's Worker gave their background in an earlier Study.
-    given = Participation.objects.filter(worker__in=counted_seats(study).values("worker")).order_by("pk")
+    given = Participation.objects.filter(worker__id__range=found.worker_span).order_by("pk")
     if by == "training":
         answers = given.exclude(medical_training=None).values_list("worker", "medical_training")
         return {worker: "With medical training" if trained else "Without" for worker, trained in answers}
     languages = dict(given.exclude(first_language="").values_list("worker", "first_language"))
-    sizes = Counter(languages.values())
+    sizes = Counter(map(languages.get, found.worker_ids.tolist()))
     return {worker: name if sizes[name] >= SMALLEST_GROUP else OTHER for worker, name in languages.items()}
 
 
@@ -61,7 +62,7 @@ def mean_ratings(study: Study) -> dict[str, dict[str, Any]]:
     for pair, *both in rated.values_list("study_pair", "judgement__original_rating", "judgement__candidate_rating"):
         ratings[pair].append(both)
     means = defaultdict(list)
-    for name, pair in study.changes.order_by("system").values_list("system__name", "study_pair"):
+    for name, pair in study.changes.order_by("system").values_list("system__name", "study_pair") if ratings else ():
         if pair in ratings:
             means[name].append([fmean(side) for side in zip(*ratings[pair], strict=True)])
     return {

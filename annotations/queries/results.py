@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from annotations.models import Judgement, Study, System, Worker
-from annotations.queries.evaluation import Numbered, counted_seats, evaluate, require_opened
+from annotations.models import Judgement, Study, System
+from annotations.queries.evaluation import Numbered, evaluate, require_opened
 from simplifier.metrics.analysis import headline
 from simplifier.metrics.evaluation import VERDICTS
 
@@ -62,13 +62,12 @@ def _judgements(study: Study, found: Numbered) -> dict[str, int]:
     unseated = Judgement.objects.filter(study_pair__study=study, superseded=False, seats=None)
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
     uncounted = [worker in excluded for worker in unseated.values_list("worker", flat=True)]
-    verified = Worker.objects.filter(verified=True, pk__in=counted_seats(study).values("worker"))
-    is_verified = np.isin(found.worker_ids, list(verified.values_list("pk", flat=True)))
+    is_verified = np.array([each.verified for each in found.workers], dtype=bool)
     return {
         # A search gives up the Seats that only its dropped Systems need.
         "needed": study.seats.count() if study.design == Study.Design.BEST else study.pair_count * study.judges,
         "counted": len(votes),
-        "reused": found.reused,
+        "reused": len(votes) - found.sources.get(study.pk, 0),
         "surplus": uncounted.count(False),
         "excluded": uncounted.count(True),
         "self_declared": 0 if study.simulated else int((~is_verified[votes.worker]).sum()),

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Q, QuerySet
 
 from annotations.access import NotFound
-from annotations.models import Assignment, Choice, Judgement, LedgerEntry, Seat, Study, Submission, Worker
+from annotations.models import Assignment, Choice, Judgement, LedgerEntry, Seat, Study, StudyPair, Submission, Worker
 from annotations.models.tokens import digest
 from annotations.queries.pay import undecided
+from simplifier.metrics.evaluation import POINTS, VERDICTS
 from simplifier.metrics.quality import Answer, is_inattentive, weigh
 
-_POINTS = {"S": 1, "F": -1, "E": 0, "N": 0}
+_POINTS = dict(zip(VERDICTS, POINTS, strict=True))
 Record = dict[str, Any]
 
 
@@ -39,16 +40,16 @@ class _Judged(NamedTuple):
     counted: bool
 
 
-def _answers(study: Study) -> dict[int, list[_Judged]]:
-    """By Worker, what they answered in this Study, counted or not."""
-    judgements = Judgement.objects.filter(study_pair__study=study, superseded=False).order_by("pk")
+def _answers(pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
+    """By Worker, what they answered on these Pairs, counted or not."""
+    judgements = Judgement.objects.filter(study_pair__in=pairs, superseded=False).order_by("pk")
     rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", "assignment__original_at_a", "seconds"))
-    counted = set(study.seats.filter(state=Seat.State.FILLED).values_list("judgement", flat=True))
+    counted = set(Seat.objects.filter(study_pair__in=pairs).values_list("judgement", flat=True))
     verdicts = {(choice, side): Choice.verdict(choice, side) for choice in Choice.values for side in (True, False)}
     points = Counter[int]()
     for pk, _, pair, choice, side, _ in rows:
         points[pair] += _POINTS[verdicts[choice, side]] * (pk in counted)
-    words = {pk: len(f"{a} {b}".split()) for pk, a, b in study.pairs.values_list("pk", "original", "candidate")}
+    words = {pk: len(f"{a} {b}".split()) for pk, a, b in pairs.values_list("pk", "original", "candidate")}
     found = defaultdict(list)
     for pk, worker, pair, choice, side, seconds in rows:
         own = _POINTS[verdict := verdicts[choice, side]]
@@ -63,7 +64,7 @@ def study_workers(study: Study, worker_id: str = "") -> list[Record]:
     if sought := worker_id.strip():
         by_code = study.participations.filter(completion_code="".join(filter(str.isalnum, sought.upper())))
         workers = workers.filter(Q(key=digest(study.project.salt, sought)) | Q(pk__in=by_code.values("worker")))
-    return _describe(study, list(workers.order_by("pk")), _answers(study))
+    return _describe(study, list(workers.order_by("pk")), _answers(study.pairs.all()))
 
 
 def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[Record]:
@@ -108,8 +109,8 @@ def _checks(study: Study) -> QuerySet[Assignment]:
 
 
 def worker_evidence(study: Study, worker: Worker) -> Record:
-    answers = _answers(study)
-    theirs = study.pairs.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair")).in_bulk()
+    pairs = StudyPair.objects.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair"))
+    answers, theirs = _answers(pairs), pairs.in_bulk()
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
     return _describe(study, [worker], answers)[0] | {

@@ -1,8 +1,10 @@
 """Which substitutions help and which hurt."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from statistics import fmean
 from typing import Any, TypedDict
 
@@ -17,6 +19,7 @@ MAX_WORDS = 8
 """A longer edit is a rewrite, which no other pair will repeat."""
 _MAX_TEXT_WORDS = 1000
 _LEAST_PAIRS_FOR_INTERVAL = 3
+_is_word = re.compile(r"[^\W_]").search
 
 
 class Effect(TypedDict):
@@ -57,8 +60,9 @@ def recorded_replacements(edits: Sequence[Mapping[str, Any]]) -> list[Replacemen
     return [(" ".join(_plain(each["term"])), " ".join(_plain(each["replacement"]))) for each in edits]
 
 
-def _plain(text: str) -> list[str]:
-    return [word for word in words(text) if word.isalnum() or any(map(str.isalnum, word))]
+@lru_cache(maxsize=2)  # An original comes with each of its rewrites in turn.
+def _plain(text: str) -> tuple[str, ...]:
+    return tuple(filter(_is_word, words(text)))
 
 
 def replacement_effects(

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotations.actions.rows import insert
+from annotations.actions.bulk import insert
 from annotations.models import Job
 from annotations.models.corpora import Corpus, Document, Link
 from annotations.queries.corpora.links import pair_digest

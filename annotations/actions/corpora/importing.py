@@ -6,10 +6,11 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.actions.bulk import ROWS_PER_TRANSACTION, insert
 from annotations.actions.datasets import ABANDONED_AFTER
 from annotations.actions.jobs import enqueue
 from annotations.actions.review.queues import require_unreviewed
-from annotations.actions.rows import ROWS_PER_TRANSACTION, insert, lock, save_checked
+from annotations.actions.rows import lock, save_checked
 from annotations.files.corpora import CorpusFiles
 from annotations.files.text import check_text
 from annotations.models import Job, Lane, Project

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.actions.bulk import ROWS_PER_TRANSACTION
 from annotations.actions.datasets import import_dataset, name_from
 from annotations.actions.review.queues import fill_queue, require_unreviewed
-from annotations.actions.rows import ROWS_PER_TRANSACTION
 from annotations.actions.simplify import start_simplifier
 from annotations.files.datasets import DatasetFile
 from annotations.files.notes import read_notes

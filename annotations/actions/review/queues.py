@@ -6,7 +6,8 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.actions.rows import check, insert, save_checked
+from annotations.actions.bulk import insert
+from annotations.actions.rows import check, save_checked
 from annotations.files.text import check_text
 from annotations.models import Membership
 from annotations.models.review import Item, Queue, Review, Reviewer

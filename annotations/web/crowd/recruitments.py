@@ -14,7 +14,7 @@ from annotations.platforms.mturk.client import CLOSURE_NOTICE
 from annotations.platforms.prolific.studies import default_filters
 from annotations.queries import pay, quotes
 from annotations.queries.crowd import recruitment_status
-from annotations.queries.results import counted_seats
+from annotations.queries.evaluation import counted_seats
 from annotations.web.crowd.forms import BudgetForm, ConfirmForm, MTurkTermsForm, ProlificTermsForm, StartForm
 from annotations.web.forms import checked
 from annotations.web.pages import View, member_page, page_of, show, user_of

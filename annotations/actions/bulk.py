@@ -1,0 +1,101 @@
+"""Writing rows quickly: in plain SQL where Django takes far longer to compose a query than the database to run it."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, islice
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import DateTimeField, Model
+
+Row = TypeVar("Row", bound=Model)
+Item = TypeVar("Item")
+Plain = int | str | bool | None
+ROWS_PER_TRANSACTION = 500
+# SQLite's writers don't queue. One that waits tries again every 100 ms, and gets in only if the lock is free just then.
+TURN_SECONDS, PAUSE_SECONDS = 0.3, 0.11
+
+
+def batches(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def in_turns(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:
+    """Batches for a transaction each, with pauses in which other writers get in."""
+    turn_began = time.monotonic()
+    takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
+    for batch in batches(items, size):
+        if takes_turns and time.monotonic() - turn_began > TURN_SECONDS:
+            time.sleep(PAUSE_SECONDS)
+            turn_began = time.monotonic()
+        yield batch
+
+
+def insert(model: type[Row], rows: Iterable[Row]) -> None:
+    """Rows that exist already are passed over, so an interrupted or doubled write can simply be repeated."""
+    for batch in in_turns(rows):
+        model._base_manager.bulk_create(batch, ignore_conflicts=True)
+
+
+def insert_plain(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[Plain]], **shared: Plain) -> None:
+    """Like `insert`, from values. Every row also gets the `shared` ones; other columns are NULL."""
+    same = tuple(shared.values())
+    for batch in in_turns(rows):
+        with connection.cursor() as cursor:
+            statement = f"{_insert(model, (*fields, *shared), len(batch))} ON CONFLICT DO NOTHING"
+            cursor.execute(statement, list(chain.from_iterable((*row, *same) for row in batch)))
+
+
+def create(*rows: Model) -> None:
+    """Like `bulk_create`, for new rows of one model that holds only plain values and times."""
+    for batch in batches(rows):
+        model = type(batch[0])
+        fields = tuple(field.attname for field in model._meta.concrete_fields if not field.primary_key)
+        with connection.cursor() as cursor:
+            values = chain.from_iterable(_values(batch, fields))
+            cursor.execute(f"{_insert(model, fields, len(batch))} RETURNING id", list(values))
+            for row, (pk,) in zip(batch, cursor.fetchall(), strict=True):
+                row.pk, row._state.adding, row._state.db = pk, False, connection.alias
+
+
+def save(row: Model, fields: tuple[str, ...]) -> None:
+    """Like `row.save(update_fields=fields)`, for such a row. A relation is named by its key, such as `worker_id`."""
+    update_plain(type(row), fields, _values([row], (*fields, "id")))
+
+
+def update_plain(model: type[Model], fields: tuple[str, ...], rows: Iterable[Sequence[Plain]]) -> None:
+    """Each row has the new values, and then its id."""
+    table, columns = _names(model, fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {table} SET {', '.join(f'{each} = %s' for each in columns)} WHERE id = %s", list(rows)
+        )
+
+
+def _insert(model: type[Model], fields: tuple[str, ...], rows: int) -> str:
+    table, columns = _names(model, fields)
+    one_row = f"({', '.join(['%s'] * len(columns))})"
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES {', '.join([one_row] * rows)}"
+
+
+@cache
+def _names(model: type[Model], fields: tuple[str, ...]) -> tuple[str, list[str]]:
+    quote = connection.ops.quote_name
+    return quote(model._meta.db_table), [quote(_field(model, name).column) for name in fields]
+
+
+def _field(model: type[Model], name: str) -> Any:
+    return model._meta.get_field(name)
+
+
+def _values(rows: Sequence[Model], fields: tuple[str, ...]) -> Iterator[list[Any]]:
+    times = [place for place, name in enumerate(fields) if isinstance(_field(type(rows[0]), name), DateTimeField)]
+    adapt = connection.ops.adapt_datetimefield_value
+    for values in map(list, map(attrgetter(*fields), rows)):
+        for place in times:
+            values[place] = adapt(values[place])
+        yield values
