@@ -14,7 +14,7 @@ from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, analyse, headline
 from simplifier.metrics.breakdowns import by_sentences, by_workers, column_groups, length_groups
 from simplifier.metrics.comparisons import holm, rank
-from simplifier.metrics.correlation import Score, correlate
+from simplifier.metrics.correlation import Score, correlations
 from simplifier.metrics.evaluation import Evaluation, Votes
 from simplifier.metrics.gain import gains, influence
 from simplifier.metrics.looks import alpha_per_look, p_over_looks
@@ -252,7 +252,8 @@ def test_correlations_agree_with_scipy():
     study, chance = simulated({"a": 0.2, "b": 0, "c": -0.1}), np.random.default_rng(1)
     by_pair = (study.pair_gains + chance.normal(size=study.pair_count)).round(1)
     by_system = {"a": 3.0, "b": 1.0, "c": 2.0}
-    found = correlate(study, "x", Score({name: by_pair[pairs] for name, pairs in study.systems.items()}, by_system))
+    score = Score({name: by_pair[pairs] for name, pairs in study.systems.items()}, by_system)
+    (found,) = correlations(study, {"x": score})
     assert found["spearman"] == pytest.approx(stats.spearmanr(by_pair, study.pair_gains).statistic)
     assert found["ci"] == pytest.approx(stats.pearsonr(by_pair, study.pair_gains).confidence_interval(), abs=0.04)
     human = [each["sg"] for each in gains(study).values()]

@@ -55,11 +55,6 @@ class Sheet:
     def shown_rows(self) -> list[list[str]]:
         return [[column.shown(value) for column, value in zip(self.columns, row, strict=True)] for row in self.rows]
 
-    def marked_rows(self) -> list[list[tuple[str, bool]]]:
-        """Each shown cell, with whether it is words and not a figure."""
-        are_words = [column.is_words for column in self.columns]
-        return [list(zip(row, are_words, strict=True)) for row in self.shown_rows()]
-
 
 def as_csv(sheet: Sheet) -> bytes:
     """Numbers are unrounded, and an interval is two columns."""

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q
 
-from annotations.models import Assignment, Judgement, Recruitment, Study, Withdrawal
+from annotations.models import Judgement, Recruitment, Study, Withdrawal
 from annotations.queries.evaluation import Numbered
 from annotations.queries.pay import top_up
+from annotations.queries.workers import answered_checks
 
 
 def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
@@ -28,7 +29,7 @@ def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
         "is_imported": bool(study.imported_digest),
         "routes": _routes(found),
         "pay": [_pay(each) for each in recruitments],
-        "checks": Assignment.objects.filter(study__in=sources, kind=Assignment.Kind.CHECK).exclude(given="").count(),
+        "checks": answered_checks(*sources).count(),
         "exclusions": dict(exclusions.values_list("cause").annotate(Count("pk")).order_by("cause")),
         "withdrawals": Withdrawal.objects.filter(study__in=sources).count(),
         "version": version("laymaker-eval"),

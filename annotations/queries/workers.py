@@ -74,7 +74,7 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     withdrawn = set(study.withdrawals.values_list("worker", flat=True))
     waiting = Counter(undecided(Submission.objects.filter(recruitment__study=study)).values_list("worker", flat=True))
     checks = defaultdict(list)
-    for pk, wanted, given in _checks(study).values_list("worker", "wanted", "given"):
+    for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
         checks[pk].append(wanted != given)
 
     def describe(worker: Worker) -> Record:
@@ -104,8 +104,8 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     return [describe(worker) for worker in workers]
 
 
-def _checks(study: Study) -> QuerySet[Assignment]:
-    return study.assignments.filter(kind=Assignment.Kind.CHECK).exclude(given="").order_by("pk")
+def answered_checks(*study_ids: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(study__in=study_ids, kind=Assignment.Kind.CHECK).exclude(given="").order_by("pk")
 
 
 def worker_evidence(study: Study, worker: Worker) -> Record:
@@ -114,7 +114,7 @@ def worker_evidence(study: Study, worker: Worker) -> Record:
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
     return _describe(study, [worker], answers)[0] | {
-        "check_answers": list(_checks(study).filter(worker=worker).values("wanted", "given")),
+        "check_answers": list(answered_checks(study.pk).filter(worker=worker).values("wanted", "given")),
         "skipped": study.assignments.filter(worker=worker, skipped=True).count(),
         "exclusions": list(
             study.exclusions.filter(worker=worker)

@@ -8,6 +8,7 @@ from django.template import Library
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
+from annotations.files.sheets import Sheet
 from annotations.platforms.base import major_units
 from simplifier.metrics.display import format_gain, format_interval, format_money, format_score
 
@@ -38,6 +39,13 @@ def highlighted(original: str, replacements: Sequence[Mapping[str, Any]]) -> Saf
         ),
     )
     return format_html_join("", "{}{}", [(edited, original[ends[-1] :])])
+
+
+@register.filter
+def table_rows(sheet: Sheet) -> SafeString:
+    """A template's loops would take longer over these cells than the analysis that fills them."""
+    cells = "".join('<td class="words">{}</td>' if column.is_words else "<td>{}</td>" for column in sheet.columns[1:])
+    return format_html_join("\n", f'<tr><th scope="row">{{}}</th>{cells}</tr>', sheet.shown_rows())
 
 
 @register.filter

@@ -8,7 +8,7 @@ import numpy as np
 
 from simplifier.metrics.breakdowns import by_sentences, by_workers
 from simplifier.metrics.comparisons import rank
-from simplifier.metrics.correlation import Score, correlate
+from simplifier.metrics.correlation import Score, correlations
 from simplifier.metrics.evaluation import Evaluation, Votes
 from simplifier.metrics.findings import findings
 from simplifier.metrics.gain import Gain, gains
@@ -55,7 +55,7 @@ def details(evidence: Evidence, replacement_ends: int | None = None) -> dict[str
             group for by, labels in evidence.worker_groups.items() for group in by_workers(evaluation, by, labels)
         ],
         "replacements": replacement_effects(evaluation, evidence.replacements, replacement_ends),
-        "correlations": [correlate(evaluation, name, score) for name, score in evidence.scores.items()],
+        "correlations": correlations(evaluation, evidence.scores),
     }
 
 

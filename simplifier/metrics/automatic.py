@@ -10,7 +10,7 @@ import numpy as np
 from simplifier.frequency import zipf
 from simplifier.metrics import bleu, readability, sari
 from simplifier.metrics.evaluation import Array, numbered
-from simplifier.metrics.measurements import RESAMPLES, SEED, Measurement, Measurements, percentile_interval
+from simplifier.metrics.measurements import RESAMPLES, SEED, Measurement, Measurements, percentile_intervals
 from simplifier.text import canonical
 
 RARE_BELOW_ZIPF = 3
@@ -88,7 +88,7 @@ class Scorer:
             "unchanged": sum(map(bool, measured["unchanged_share"]["sentences"])),
             "missing": sum(not output for output in outputs),
             "scored_sentences": sum(map(bool, self.references)),
-            "intervals": {key: percentile_interval(each["resamples"]) for key, each in measured.items()},
+            "intervals": {key: percentile_intervals([each["resamples"]])[0] for key, each in measured.items()},
             "signatures": {key: each["signature"] for key, each in measured.items()},
         }
 

@@ -56,15 +56,16 @@ def averaged_score(by_system: Mapping[str, Sequence[float | None]]) -> Score:
     return Score(outputs, {name: float(np.nanmean(each)) for name, each in outputs.items() if not np.isnan(each).all()})
 
 
-def correlate(evaluation: Evaluation, name: str, score: Score) -> Correlation:
+def correlations(evaluation: Evaluation, scores: Mapping[str, Score]) -> list[Correlation]:
+    gains = {each: found.value for each in evaluation.systems if scores and (found := influence(evaluation, each))}
+    return [_correlation(evaluation, gains, name, score) for name, score in scores.items()]
+
+
+def _correlation(evaluation: Evaluation, gains: Mapping[str, float], name: str, score: Score) -> Correlation:
     pairs, values = _by_pair(evaluation, score)
     ranks = _standardised(_ranks(values)), _standardised(_ranks(evaluation.pair_gains[pairs]))
     spearman = pearson(*ranks)
-    gains = {
-        each: found.value
-        for each in evaluation.systems
-        if each in score.systems and (found := influence(evaluation, each))
-    }
+    gains = {each: gain for each, gain in gains.items() if each in score.systems}
     by_system = (np.array([table[each] for each in gains]) for table in (gains, score.systems))
     return Correlation(
         score=name,

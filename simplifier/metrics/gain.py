@@ -79,9 +79,8 @@ def influence(
     weights = counted * (uses / np.maximum(sizes, 1) / max(uses.sum(), 1))[votes.pair]
     scored = np.take(points, votes.verdict)
     # Pair by pair, so that the order of the votes can't move the last digit.
-    mean = math.fsum(uses * np.bincount(votes.pair, counted * scored, len(uses)) / np.maximum(sizes, 1)) / max(
-        uses.sum(), 1
-    )
+    by_pair = uses * np.bincount(votes.pair, counted * scored, len(uses)) / np.maximum(sizes, 1)
+    mean = math.fsum(by_pair[uses > 0].tolist()) / max(uses.sum(), 1)
     share = evaluation.changed_share(system)
     return Influence(
         value=float(share * mean),

@@ -43,11 +43,13 @@ Measurements = dict[str, Measurement]
 """One system's, by metric."""
 
 
-def percentile_interval(resamples: Any) -> list[float] | None:
+def percentile_intervals(resamples: Sequence[Any]) -> list[list[float] | None]:
+    """One for each row of resampled values."""
     values = np.array(resamples, dtype=float)
-    if not len(values) or np.isnan(values).any():
-        return None
-    return np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2]).tolist()
+    if not values.size:
+        return [None] * len(resamples)
+    ends = np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2], axis=1).T
+    return [None if np.isnan(each).any() else each.tolist() for each in ends]
 
 
 def metrics_in(systems: Mapping[str, Measurements]) -> Sequence[str]:
@@ -63,13 +65,14 @@ def compare_measurements(systems: Mapping[str, Measurements]) -> dict[str, Any]:
         resamples = {name: np.array(each["resamples"], dtype=float) for name, each in measured.items()}
         values = {name: each["value"] for name, each in measured.items() if each["value"] is not None}
         scores += [
-            {"metric": key, "system": name, "value": each["value"], "ci": percentile_interval(resamples[name])}
-            for name, each in measured.items()
+            {"metric": key, "system": name, "value": measured[name]["value"], "ci": ci}
+            for name, ci in zip(measured, percentile_intervals(list(resamples.values())), strict=True)
         ]
+        both = list(combinations(values, 2))
+        paired = percentile_intervals([resamples[a] - resamples[b] for a, b in both])
         differences += [
-            {"metric": key, "system": a, "against": b, "difference": values[a] - values[b]}
-            | {"ci": percentile_interval(resamples[a] - resamples[b])}
-            for a, b in combinations(values, 2)
+            {"metric": key, "system": a, "against": b, "difference": values[a] - values[b], "ci": ci}
+            for (a, b), ci in zip(both, paired, strict=True)
         ]
     signatures = {key: next(iter(systems.values()))[key]["signature"] for key in keys}
     return {"scores": scores, "differences": differences, "signatures": signatures}

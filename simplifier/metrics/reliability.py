@@ -7,7 +7,7 @@ import numpy as np
 
 from simplifier.metrics.agreement import fleiss_kappa, krippendorff_alpha, raw_agreement
 from simplifier.metrics.correlation import pearson
-from simplifier.metrics.evaluation import SIDES, VERDICTS, Evaluation
+from simplifier.metrics.evaluation import POINTS, SIDES, VERDICTS, Evaluation
 from simplifier.metrics.gain import influence, interval
 
 SPLITS = 25
@@ -48,15 +48,16 @@ def split_half(evaluation: Evaluation) -> float | None:
         return None
     workers, worker = np.unique(votes.worker, return_inverse=True)
     half_sizes = sizes // 2
-    is_first_half = np.arange(len(votes)) < np.repeat(np.cumsum(sizes) - sizes + half_sizes, sizes)
+    starts, totals = np.cumsum(sizes) - sizes, np.bincount(pair, votes.points)
     chance = np.random.RandomState(0)  # The same numbers in every numpy, so that an archive gives the same figure.
     correlations = []
     for _ in range(SPLITS):
-        order = np.argsort(pair * len(workers) + chance.permutation(len(workers))[worker])
-        first, second = (
-            np.bincount(pair[order], votes.points[order] * half) for half in (is_first_half, ~is_first_half)
-        )
-        correlations.append(pearson(first / half_sizes, second / (sizes - half_sizes)))
+        # Sorting numbers that carry the verdict is several times as fast as sorting the votes by those numbers.
+        places = pair * len(workers) + chance.permutation(len(workers))[worker]
+        verdicts = np.sort(places * len(VERDICTS) + votes.verdict) % len(VERDICTS)
+        running = np.append(0, np.take(POINTS, verdicts).cumsum())
+        first = running[starts + half_sizes] - running[starts]
+        correlations.append(pearson(first / half_sizes, (totals - first) / (sizes - half_sizes)))
     if not (defined := [each for each in correlations if each is not None]):
         return None
     r = max(fmean(defined), 0)  # Halves that contradict each other have no reliability, and the formula no meaning.
