@@ -21,7 +21,7 @@ from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models.corpora import Corpus, Document, Link
 from annotations.queries.corpora.overview import corpus_summary, job_of
 from annotations.queries.corpora.pairs import accepted_pairs
-from annotations.queries.review.references import queue_summary
+from annotations.queries.review.summary import queue_summary
 from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, zipped

@@ -180,10 +180,27 @@ def test_every_count_on_the_dashboard_opens_just_its_items(simulated, owner, cli
     assert len(dashboard.select(".scatter circle")) == 3
 
 
+@pytest.mark.parametrize("size", [4, 16])
+def test_the_pages_make_as_many_queries_at_any_size(size, make, owner, client, django_assert_max_num_queries):
+    sample = draw_sample(dataset=make.study(rows(size)).dataset, reviews_per_item=2)
+    queue = sample.queues.get(rubric_name="meaning")
+    client.force_login(owner)
+    with django_assert_max_num_queries(25):
+        assert "No reviews yet" in client.get(f"/samples/{sample.pk}/").text
+    for name in "AB":
+        label_all(queue, name, by_number)
+    pages = {f"/samples/{sample.pk}/": 31, f"/queues/{queue.pk}/": 20, f"/queues/{queue.pk}/items/": 14}
+    for path, most in pages.items():
+        with django_assert_max_num_queries(most):
+            assert client.get(path).status_code == 200
+
+
 def test_simulated_and_real_never_meet(simulated, client):
     study = simulated.dataset.studies.get()
     gain = sample_results(simulated)["systems"]["eager"]["gain"]
-    assert gain["sg"] == study_results(study)["systems"]["eager"]["sg"]
+    assert gain == {name: study_results(study)["systems"]["eager"][name] for name in ("sg", "ci")}
+    studies.close_study(study)
+    assert sample_results(simulated)["systems"]["eager"]["gain"] == gain
     assert client.get(simulated.queues.first().reviewers.first().path).status_code == 404
     with pytest.raises(InputError, match="never mix"):
         invite(simulated.queues.first(), name="A person")

@@ -20,7 +20,7 @@ from annotations.queries.catalogue import project_config
 from annotations.queries.plan import plan_study
 from annotations.queries.review.export import export_dataset
 from annotations.queries.review.notes import sentences_to_write
-from annotations.queries.review.references import queue_summary
+from annotations.queries.review.summary import queue_summary
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations, write_out
 from simplifier.errors import InputError
 from tests.support.review import Person

@@ -83,7 +83,7 @@ def list_queues(project: Project, format: str) -> None:
 @format_option()
 def progress(queue: Queue, format: str) -> None:
     """Print a queue's progress and its reviewers' agreement."""
-    from annotations.queries.review.references import queue_summary
+    from annotations.queries.review.summary import queue_summary
 
     (output.print_json if format == "json" else review_output.print_progress)(queue_summary(queue))
 

@@ -49,7 +49,7 @@ def notes(
     from annotations.actions.datasets import name_from
     from annotations.actions.review.notes import import_notes
     from annotations.queries.catalogue import project_config
-    from annotations.queries.review.references import queue_summary
+    from annotations.queries.review.summary import queue_summary
 
     with common.target_project(project, name=name_from(contents[0][0])) as target:
         config = project_config(language=lang, any_model=True, **settings) if drafts else None

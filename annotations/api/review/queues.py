@@ -16,7 +16,7 @@ from annotations.models import Project, Role
 from annotations.models.review import Queue, Reviewer
 from annotations.queries.review.items import describe_items, matching_items
 from annotations.queries.review.progress import describe_invitation, describe_queue, project_queues, reviewer_progress
-from annotations.queries.review.references import queue_summary
+from annotations.queries.review.summary import queue_summary
 
 
 class Queues(MemberEndpoint):

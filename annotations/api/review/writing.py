@@ -14,7 +14,8 @@ from annotations.models import Dataset, Project, Role
 from annotations.models.review import Abbreviation, Queue
 from annotations.queries.catalogue import project_config
 from annotations.queries.review.notes import abbreviation_list
-from annotations.queries.review.references import describe_split, queue_summary
+from annotations.queries.review.references import describe_split
+from annotations.queries.review.summary import queue_summary
 
 
 class Notes(MemberEndpoint):

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from annotations.models import Job
 from annotations.models.corpora import Corpus
 from annotations.models.review import Batch, Queue
-from annotations.queries.review.references import queue_summary
+from annotations.queries.review.summary import queue_summary
 from simplifier.alignment.flags import FLAGS
 from simplifier.alignment.settings import DEFAULT_ENCODER, Settings
 from simplifier.alignment.statistics import READABILITY, format_spread, text_statistics

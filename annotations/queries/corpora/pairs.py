@@ -46,7 +46,8 @@ def accepted_pairs(corpus: Corpus) -> Iterator[dict[str, Any]]:
     with scope(project=corpus.project_id):
         if (queue := queue_of(corpus)) is None:
             return
-        accepted = [each for each in outcomes(queue) if (final := verdict(each)) and final.label == ACCEPTED]
+        reviewed = outcomes(queue, only_reviewed=True)
+    accepted = [each for each in reviewed if (final := verdict(each)) and final.label == ACCEPTED]
     seen = set()
     for start in range(0, len(accepted), ITEMS_PER_READ):
         with scope(project=corpus.project_id):

@@ -15,13 +15,13 @@ from simplifier.errors import InputError
 ITEMS_PER_READ = 500
 _TESTS: dict[str, Callable[[Outcome, str], bool]] = {
     "system": lambda outcome, name: name in outcome.weights,
-    "label": lambda outcome, label: any(each.label == label for each in outcome.deciding),
+    "label": lambda outcome, label: label in outcome.labels,
     "state": lambda outcome, state: outcome.state == state,
     "batch": lambda outcome, batch: str(outcome.batch) == batch,
     "reviews": lambda outcome, least: least.isdecimal() and len(outcome.independent) >= int(least[:9]),
     "reviewer": lambda outcome, pks: {str(each.reviewer) for each in outcome.reviews} >= set(pks.split(",")),
-    "kind": lambda outcome, kind: outcome.could_harm if kind == "harm" else outcome.has_kind(kind),
-    "reason": lambda outcome, reason: any(each.details.get("reason") == reason for each in outcome.deciding),
+    "kind": lambda outcome, kind: outcome.could_harm if kind == "harm" else kind in outcome.kinds,
+    "reason": lambda outcome, reason: reason in outcome.reasons,
     "change": lambda outcome, change: any(each.details.get("change") == change for each in outcome.deciding),
     "added": lambda outcome, wanted: outcome.is_added == (wanted == "true"),
     "from_draft": lambda outcome, wanted: outcome.began_from_draft == (wanted == "true"),
@@ -103,7 +103,7 @@ def export_reviews(queue: Queue, format: str) -> Iterator[bytes]:
     columns = [*_COLUMNS[:4], *source, *_COLUMNS[4:], *_DETAILS.get(queue.rubric_name, ())]
     records = (
         {column: (item | review | review["details"]).get(column, "") for column in columns}
-        for item in all_described(queue, [each for each in outcomes(queue) if each.reviews])
+        for item in all_described(queue, outcomes(queue, only_reviewed=True))
         for review in item["reviews"]
     )
     return json_lines(records) if format == "jsonl" else csv_lines(columns, records)

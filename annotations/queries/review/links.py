@@ -6,7 +6,7 @@ from typing import Any
 
 from annotations.models.review import Item, Queue
 from annotations.models.review.rubrics.link import ACCEPTED, EXTENDED, REJECTIONS, RELINKED
-from annotations.queries.review.outcomes import Given, Outcome
+from annotations.queries.review.outcomes import Given, Outcome, tally
 
 
 def verdict(outcome: Outcome) -> Given | None:
@@ -18,17 +18,11 @@ def link_results(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
     drawn = [each for each in found if not each.is_added]
     added = [final for each in found if each.is_added and (final := verdict(each))]
     by_batch = _grouped(drawn, lambda each: each.batch)
-    reasons = Counter(
-        reason
-        for each in found
-        if verdict(each)
-        for reason in {review.details.get("reason") for review in each.deciding}
-    )
     return _yield(drawn) | {
         "added": len(found) - len(drawn),
         "added_and_accepted": sum(each.label == ACCEPTED for each in added),
         "for_doctor": queue.items.filter(state=Item.State.DISPUTED, for_doctor=True).count(),
-        "reasons": {reason: reasons[reason] for reason in REJECTIONS},
+        "reasons": tally(REJECTIONS, (each.reasons for each in found if verdict(each))),
         "batches": [{"batch": each.number, **each.drawn_by, **by_batch[each.number]} for each in queue.batches.all()],
         "by_collection": _grouped(drawn, lambda each: each.origin["collection"]),
         "by_score": _grouped(drawn, lambda each: _score_band(each.origin["score"])),

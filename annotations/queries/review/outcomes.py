@@ -1,8 +1,14 @@
 """A Queue's Items with their standing Reviews. Every figure, and the list behind it, is made from these."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from annotations.models.review import Queue, Review
 
@@ -24,9 +30,12 @@ class Outcome:
     reviews: list[Given]
     deciding: list[Given] = field(init=False)
     """The adjudication, or until there is one, every review."""
+    labels: list[str] = field(init=False)
+    """Those of the deciding reviews."""
 
     def __post_init__(self) -> None:
         self.deciding = [each for each in self.reviews if each.is_adjudication] or self.reviews
+        self.labels = [each.label for each in self.deciding]
 
     @property
     def independent(self) -> list[Given]:
@@ -44,16 +53,20 @@ class Outcome:
 
     def share(self, label: str) -> float:
         # A disputed Item counts in part for each answer. Leaving it out would favour the clear cases.
-        return [each.label for each in self.deciding].count(label) / len(self.deciding)
+        return self.labels.count(label) / len(self.labels)
 
     @property
     def upheld(self) -> list[Given]:
         """The reviews that an adjudicator did not overrule. Their details stand without being typed again."""
-        labels = {each.label for each in self.deciding}
-        return [each for each in self.reviews if each.label in labels]
+        return [each for each in self.reviews if each.label in self.labels]
 
-    def has_kind(self, kind: str) -> bool:
-        return any(kind in each.details.get("kinds", ()) for each in self.upheld)
+    @property
+    def kinds(self) -> set[str]:
+        return {kind for each in self.upheld for kind in each.details.get("kinds", ())}
+
+    @property
+    def reasons(self) -> set[str]:
+        return {each.details["reason"] for each in self.deciding if "reason" in each.details}
 
     @property
     def began_from_draft(self) -> bool:
@@ -64,10 +77,24 @@ class Outcome:
         return any(each.details.get("harm") for each in self.upheld)
 
 
-def outcomes(queue: Queue) -> list[Outcome]:
-    reviews = defaultdict(list)
-    standing = Review.objects.filter(reviewer__queue=queue, superseded=False).order_by("reviewer")
-    for item, *fields in standing.values_list("item", *Given._fields):
-        reviews[item].append(Given(*fields))
-    items = queue.items.order_by("number").values_list("pk", "number", "batch", "state", "origin")
-    return [Outcome(number, batch, state, origin, reviews[pk]) for pk, number, batch, state, origin in items]
+def outcomes(queue: Queue, *, only_reviewed: bool = False) -> list[Outcome]:
+    standing = Review.objects.filter(reviewer__queue=queue, superseded=False)
+    # Most answers have the same few details, so each distinct text is decoded once.
+    columns = ("item", "reviewer", "label", Cast("details", TextField()), "is_adjudication", "from_draft")
+    reviews, decoded = defaultdict(list), cache(json.loads)
+    for item, reviewer, label, details, *marks in standing.order_by("reviewer").values_list(*columns):
+        reviews[item].append(Given(reviewer, label, decoded(details), *marks))
+    items = queue.items.filter(pk__in=standing.values("item")) if only_reviewed else queue.items.all()
+    return [
+        Outcome(number, batch, state, origin, reviews[pk])
+        for pk, number, batch, state, origin in items.order_by("number").values_list(
+            "pk", "number", "batch", "state", "origin"
+        )
+        if pk in reviews or not only_reviewed  # Its first review may have come between the two queries.
+    ]
+
+
+def tally(names: Iterable[str], sets: Iterable[Iterable[str]]) -> dict[str, int]:
+    """How many of the sets have each name."""
+    counts = Counter(name for each in sets for name in each)
+    return {name: counts[name] for name in names}

@@ -9,7 +9,7 @@ from django.db.models import Count, F, Max, QuerySet
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
 from annotations.queries.review.agreement import agreement
 from annotations.queries.review.invitation import invitation_letter
-from annotations.queries.review.outcomes import Outcome, outcomes
+from annotations.queries.review.outcomes import Outcome, outcomes, tally
 from annotations.queries.review.reviewer import is_blind
 
 
@@ -33,14 +33,18 @@ def describe_queue(queue: Queue) -> dict[str, Any]:
     }
 
 
+def _states(queue: Queue) -> dict[str, int]:
+    counts = dict(queue.items.values_list("state").annotate(Count("pk")))
+    return {state: counts.get(state, 0) for state in Item.State.values}
+
+
 def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> dict[str, Any]:
-    found = outcomes(queue) if found is None else found
-    states = Counter(each.state for each in found)
-    labels = Counter(label for outcome in found for label in {each.label for each in outcome.deciding})
+    """`found` needs only the reviewed Items."""
+    found = outcomes(queue, only_reviewed=True) if found is None else found
     return describe_queue(queue) | {
         "guidance": queue.guidance,
-        "states": {state: states[state] for state in Item.State.values},
-        "labels": {label: labels[label] for label in queue.rubric.labels},
+        "states": _states(queue),
+        "labels": tally(queue.rubric.labels, (set(each.labels) for each in found)),
         "reviewers": reviewer_progress(queue),
         "agreement": agreement(queue, found),
     }

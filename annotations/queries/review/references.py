@@ -9,9 +9,7 @@ from annotations.models.review import Item, Queue, Split
 from annotations.models.review.rubrics import REFERENCE
 from annotations.models.review.rubrics.reference import EXCLUDED, REASONS
 from annotations.queries.review.items import marked_in
-from annotations.queries.review.links import link_results
-from annotations.queries.review.outcomes import Outcome, outcomes
-from annotations.queries.review.progress import queue_progress
+from annotations.queries.review.outcomes import Outcome, outcomes, tally
 from simplifier.errors import InputError
 from simplifier.tokens import term_key
 
@@ -38,7 +36,7 @@ def written_sentences(queue: Queue, *, without_drafts: bool) -> list[Written]:
     """The settled sentences that were not excluded."""
     labels = dict(queue.items.values_list("number", "sentence__label"))
     written = []
-    for outcome in outcomes(queue):
+    for outcome in outcomes(queue, only_reviewed=True):
         kept = [
             each for each in outcome.deciding if each.label != EXCLUDED and not (without_drafts and each.from_draft)
         ]
@@ -52,7 +50,8 @@ def written_sentences(queue: Queue, *, without_drafts: bool) -> list[Written]:
 def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> list[dict[str, Any]]:
     """Marked words, the commonest first. `replacement` is blank where no lay term was given."""
     require_writing(queue)
-    counts = Counter(each for outcome in found or outcomes(queue) for each in set(marked_in(outcome)))
+    found = outcomes(queue, only_reviewed=True) if found is None else found
+    counts = Counter(each for outcome in found for each in set(marked_in(outcome)))
     own = Term.objects.filter(language=queue.texts.language).values_list("term", "replacement")
     listed = {(term_key(term), term_key(label)) for term, label in own}
     return [
@@ -76,22 +75,12 @@ def describe_split(split: Split) -> dict[str, Any]:
     }
 
 
-def queue_summary(queue: Queue) -> dict[str, Any]:
-    """Its progress and, if references are written or Links reviewed in it, what has come of them."""
-    found = outcomes(queue)
-    progress = queue_progress(queue, found)
-    if queue.corpus_id:
-        return progress | {"links": link_results(queue, found)}
-    if queue.rubric != REFERENCE:
-        return progress
-    reasons = Counter(
-        reason for outcome in found for reason in {each.details.get("reason") for each in outcome.deciding}
-    )
-    return progress | {
+def writing_results(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
+    return {
         "notes": len({each.origin["note"] for each in found}),
         "repeated_sentences": sum(each.origin["occurrences"] - 1 for each in found),
         "from_draft": sum(each.began_from_draft for each in found),
-        "reasons": {reason: reasons[reason] for reason in REASONS},
+        "reasons": tally(REASONS, (each.reasons for each in found)),
         "terms": suggested_terms(queue, found),
         "splits": [describe_split(each) for each in queue.splits.select_related("development", "test")],
     }

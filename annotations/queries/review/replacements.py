@@ -42,10 +42,9 @@ def _within(part: str, whole: str) -> bool:
     return bool(part) and f" {part} " in f" {whole} "
 
 
-def risky_replacements(found: Sequence[Outcome], language: str) -> list[dict[str, Any]]:
-    reviewed = [each for each in found if each.reviews]
+def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[dict[str, Any]]:
     seen = Counter(each for outcome in reviewed for each in replacements_in(outcome))
-    changed = Counter(each for outcome in reviewed for each in blamed(outcome))
+    changed = Counter(each for outcome in reviewed if CHANGED in outcome.labels for each in blamed(outcome))
     blocked = set(map(term_key, Term.objects.filter(language=language, replacement="").values_list("term", flat=True)))
     return [
         {

@@ -1,5 +1,6 @@
 """A Sample's figures for each System."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -7,14 +8,15 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotations.models import Study
-from annotations.models.review import Item, Queue, Sample
+from annotations.models.review import Item, Sample
 from annotations.models.review.rubrics import MEANING, SIMPLICITY, Rubric
 from annotations.models.review.rubrics.outputs import CHANGED, ERROR_KINDS
-from annotations.queries.results import study_results
-from annotations.queries.review.outcomes import Outcome, outcomes
+from annotations.queries.evaluation import evaluate
+from annotations.queries.review.outcomes import Outcome, outcomes, tally
 from annotations.queries.review.progress import queue_progress
 from annotations.queries.review.replacements import risky_replacements
 from simplifier.errors import InputError
+from simplifier.metrics.analysis import both_sides
 from simplifier.metrics.proportion import weighted_mean, weighted_share
 
 
@@ -46,28 +48,29 @@ def comparable_studies(sample: Sample) -> QuerySet[Study]:
 
 def sample_results(sample: Sample, study_id: int | None = None) -> dict[str, Any]:
     """Gains are those of the named Study, or of the latest that can be compared."""
-    study = _study(sample, study_id)
-    gains = study_results(study)["systems"] if study else {}
-    systems = {
-        each["system"]: {"outputs": each["outputs"], "items": each["items"], "gain": _gain(gains.get(each["system"]))}
-        for each in sample.strata
-    }
+    return with_gains(sample_rates(sample), _study(sample, study_id))
+
+
+def sample_rates(sample: Sample) -> dict[str, Any]:
+    systems = {each["system"]: {"outputs": each["outputs"], "items": each["items"]} for each in sample.strata}
     progress, replacements = {}, []
     for queue in sample.queues.all():
-        found = outcomes(queue)
-        progress[queue.rubric_name] = queue_progress(queue, found)
+        reviewed, by_system = outcomes(queue, only_reviewed=True), defaultdict(list)
+        progress[queue.rubric_name] = queue_progress(queue, reviewed)
+        for outcome in reviewed:
+            for name in outcome.weights:
+                by_system[name].append(outcome)
         for name, row in systems.items():
-            row[queue.rubric_name] = _rates(
-                queue, name, [each for each in found if each.reviews and name in each.weights]
-            )
+            row[queue.rubric_name] = _rates(queue.rubric, name, by_system[name])
         if queue.rubric == MEANING:
-            replacements = risky_replacements(found, sample.dataset.language)
-    return describe_sample(sample) | {
-        "study": study and study.pk,
-        "systems": systems,
-        "replacements": replacements,
-        "progress": progress,
-    }
+            replacements = risky_replacements(reviewed, sample.dataset.language)
+    return describe_sample(sample) | {"systems": systems, "replacements": replacements, "progress": progress}
+
+
+def with_gains(rates: dict[str, Any], study: Study | None) -> dict[str, Any]:
+    gains = _gains(study) if study else {}
+    systems = {name: row | {"gain": gains.get(name)} for name, row in rates["systems"].items()}
+    return rates | {"study": study and study.pk, "systems": systems}
 
 
 def _study(sample: Sample, study_id: int | None) -> Study | None:
@@ -79,18 +82,21 @@ def _study(sample: Sample, study_id: int | None) -> Study | None:
     return study
 
 
-def _gain(result: dict[str, Any] | None) -> dict[str, Any] | None:
-    return result and {"sg": result["sg"], "ci": result["ci"]}
+def _gains(study: Study) -> dict[str, dict[str, Any]]:
+    """Without the rest of the Study's results, which cost as much again."""
+    snapshot = study.snapshots.order_by("number").last()
+    gains = snapshot.results["systems"] if snapshot else both_sides(evaluate(study).evaluation)
+    return {name: {"sg": each["sg"], "ci": each["ci"]} for name, each in gains.items()}
 
 
-def _rates(queue: Queue, system: str, reviewed: Sequence[Outcome]) -> dict[str, Any]:
+def _rates(rubric: Rubric, system: str, reviewed: Sequence[Outcome]) -> dict[str, Any]:
     weights = [each.weights[system] for each in reviewed]
     rates: dict[str, Any] = {
         "n": len(reviewed),
         "disputed": sum(each.state == Item.State.DISPUTED for each in reviewed),
-        "labels": {label: _share(label, reviewed, weights) for label in queue.rubric.labels},
+        "labels": {label: _share(label, reviewed, weights) for label in rubric.labels},
     }
-    return rates | _extras(queue.rubric, reviewed, weights)
+    return rates | _extras(rubric, reviewed, weights)
 
 
 def _share(label: str, reviewed: Sequence[Outcome], weights: Sequence[float]) -> dict[str, Any]:
@@ -100,10 +106,10 @@ def _share(label: str, reviewed: Sequence[Outcome], weights: Sequence[float]) ->
 
 def _extras(rubric: Rubric, reviewed: Sequence[Outcome], weights: Sequence[float]) -> dict[str, Any]:
     if rubric == SIMPLICITY:
-        ratings = [fmean(int(each.label) for each in outcome.deciding) for outcome in reviewed]
+        ratings = [fmean(map(int, each.labels)) for each in reviewed]
         return {"mean": weighted_mean(ratings, weights, (1, len(rubric.labels)))}
     if rubric == MEANING:
-        changed = [each for each in reviewed if each.share(CHANGED)]
-        kinds = {kind: sum(each.has_kind(kind) for each in changed) for kind in ERROR_KINDS}
+        changed = [each for each in reviewed if CHANGED in each.labels]
+        kinds = tally(ERROR_KINDS, (each.kinds for each in changed))
         return {"kinds": kinds, "harm": sum(each.could_harm for each in changed)}
     return {}

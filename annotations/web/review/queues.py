@@ -15,7 +15,7 @@ from annotations.models.review import Queue, Reviewer
 from annotations.queries.review.items import FILTERS, describe_items, matching_items
 from annotations.queries.review.links import yield_rows
 from annotations.queries.review.progress import reviewer_progress
-from annotations.queries.review.references import queue_summary
+from annotations.queries.review.summary import queue_summary
 from annotations.web.forms import checked
 from annotations.web.pages import View, member_page, page_of, public_address, show, user_of
 from annotations.web.review.answers import compared

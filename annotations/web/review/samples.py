@@ -1,5 +1,7 @@
 """Drawing a Sample, and its dashboard."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -8,7 +10,7 @@ from annotations.actions.review.samples import delete_sample, draw_sample
 from annotations.actions.terms import add_terms
 from annotations.models import Dataset, Role
 from annotations.models.review import Sample
-from annotations.queries.review.results import comparable_studies, sample_results
+from annotations.queries.review.results import comparable_studies, sample_rates, with_gains
 from annotations.web.forms import checked
 from annotations.web.pages import member_page, posted, show
 from annotations.web.review import figures
@@ -29,27 +31,27 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 
 @member_page(Sample, GET=Role.VIEWER)
 def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
+    rates = sample_rates(sample)
+    progress = list(rates["progress"].values())
+    is_started = any(any(each["labels"].values()) for each in progress)
+    context = {"sample": sample, "queues": sample.queues.all(), "progress": progress, "is_started": is_started}
+    if is_started:
+        context |= _figures(request, sample, rates) | {"disputed": sum(each["states"]["disputed"] for each in progress)}
+    return show(request, "review/sample.html", sample.project, **context)
+
+
+def _figures(request: HttpRequest, sample: Sample, rates: dict[str, Any]) -> dict[str, Any]:
     studies = {str(each.pk): each for each in comparable_studies(sample)}
-    chosen = studies.get(request.GET.get("study", ""))
-    results = sample_results(sample, chosen.pk if chosen else None)
-    progress = list(results["progress"].values())
-    return show(
-        request,
-        "review/sample.html",
-        sample.project,
-        sample=sample,
-        queues=sample.queues.all(),
-        results=results,
-        progress=progress,
-        is_started=any(reviewer["reviewed"] for each in progress for reviewer in each["reviewers"]),
-        disputed=sum(each["states"]["disputed"] for each in progress),
-        studies=studies.values(),
-        table=figures.paper_table(results),
-        charts=figures.interval_charts(results),
-        scatter=figures.gain_against_meaning(results),
-        kinds=figures.error_kinds(results),
-        replacements=figures.linked_replacements(results),
-    )
+    results = with_gains(rates, studies.get(request.GET.get("study", ""), next(iter(studies.values()), None)))
+    return {
+        "results": results,
+        "studies": studies.values(),
+        "table": figures.paper_table(results),
+        "charts": figures.interval_charts(results),
+        "scatter": figures.gain_against_meaning(results),
+        "kinds": figures.error_kinds(results),
+        "replacements": figures.linked_replacements(results),
+    }
 
 
 @member_page(Sample, POST=Role.RESEARCHER)
