@@ -4,7 +4,6 @@ Needs Linux, for the peak memory. POTATO_PYTHON names the Python of an environme
 """
 
 import csv
-import re
 import tempfile
 import time
 from collections import Counter
@@ -18,6 +17,7 @@ from urllib.parse import urljoin, urlsplit
 from bs4 import BeautifulSoup
 
 from benchmarks import potato
+from benchmarks.meter import peak_megabytes
 from benchmarks.potato import Pair, PotatoWorker
 from benchmarks.report import Report
 from simplifier.text import canonical
@@ -117,16 +117,12 @@ def _compare_speed(report: Report, ours: Tool, peer: Tool) -> None:
 
 
 def _compare_size(report: Report, ours: Tool, peer: Tool) -> None:
-    our_peak, peer_peak = (_peak_bytes(tool.pid) / 1e6 for tool in (ours, peer))
+    our_peak, peer_peak = (peak_megabytes(tool.pid) for tool in (ours, peer))
     figure = f"{our_peak:.0f} MB; Potato {peer_peak:.0f} MB"
     report.figure("Peak memory of the web process (under 125 MB)", figure, our_peak < 125)
     our_page, peer_page = (_script_and_style_bytes(tool.alone) / 1e3 for tool in (ours, peer))
     figure = f"{our_page:,.1f} kB; Potato {peer_page:,.1f} kB"
     report.figure("Script and style on the judging page, uncompressed (under 30 kB)", figure, our_page < 30)
-
-
-def _peak_bytes(pid: int) -> int:
-    return int(re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[0]) * 1024
 
 
 def _script_and_style_bytes(worker: Worker) -> int:

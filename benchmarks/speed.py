@@ -12,7 +12,7 @@ import requests
 
 from benchmarks import crowds_at_once, peer
 from benchmarks.dashboard import made_up_votes, paper_sized
-from benchmarks.meter import seconds_and_megabytes
+from benchmarks.meter import peak_megabytes, seconds_and_megabytes
 from benchmarks.report import Report
 from tests.support.installation import Installation, installation
 from tests.support.samples import as_csv
@@ -83,8 +83,5 @@ def _requests(report: Report, laymaker: Installation, times: int) -> None:
             seconds = median(seconds_for(path) for _ in range(5 if times == 1 else 1))
             met = seconds < PAGE_SECONDS if path in PAGES and times == 1 else None
             report.figure(f"{times}× GET {path}", f"{seconds:.3f} s, {queries[path]} queries", met)
-        status = Path(f"/proc/{laymaker.server.pid}/status").read_text()
-        report.figure(
-            f"{times}× the web process's peak after all those",
-            f"{int(status.split('VmHWM:')[1].split()[0]) // 1024} MB",
-        )
+        peak = peak_megabytes(laymaker.server.pid)
+        report.figure(f"{times}× the web process's peak after all those", f"{peak:.0f} MB")

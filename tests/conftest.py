@@ -14,7 +14,7 @@ from annotations.actions.datasets import import_dataset
 from annotations.actions.projects import create_project
 from annotations.files.datasets import read_dataset
 from annotations.models import Credential
-from annotations.queries.pairs import export_judgements
+from annotations.queries.judgement_export import export_judgements
 from annotations.queries.plan import plan_study
 from tests.support import SHARED_DATA
 from tests.support.browser import DESKTOP

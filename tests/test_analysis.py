@@ -26,7 +26,7 @@ from annotations.jobs.runner import run_next_chunk
 from annotations.models import Choice, Job, Lane, Worker
 from annotations.publishing import study_files
 from annotations.queries.analysis import analyse_study
-from annotations.queries.pairs import export_judgements
+from annotations.queries.judgement_export import export_judgements
 from annotations.queries.plan import plan_study, preview
 from annotations.queries.results import study_results
 from simplifier.errors import InputError

@@ -7,7 +7,7 @@ from annotations.actions.exclusions import exclude_worker
 from annotations.actions.old_studies import import_study
 from annotations.models import Worker
 from annotations.queries.analysis import analyse_study
-from annotations.queries.pairs import export_judgements
+from annotations.queries.judgement_export import export_judgements
 from annotations.queries.results import study_results
 from simplifier.errors import InputError
 from tests.support.paid import Participant

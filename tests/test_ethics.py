@@ -13,7 +13,7 @@ from annotations.actions.entrances import add_panel, invite, revoke_entrance
 from annotations.actions.privacy import schedule_erasure
 from annotations.files.datasets import read_dataset
 from annotations.models import Assignment, Judgement, Participation, Worker
-from annotations.queries.pairs import export_judgements
+from annotations.queries.judgement_export import export_judgements
 from annotations.queries.plan import plan_study
 from annotations.queries.results import study_results
 from annotations.queries.workers import study_workers

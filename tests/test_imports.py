@@ -16,7 +16,7 @@ from annotations.files.judgements import to_judgements
 from annotations.files.responses import CHOICES, hit_response
 from annotations.models import Dataset, Judgement, Study, Worker
 from annotations.queries.batch_files import batch_archive
-from annotations.queries.pairs import export_judgements
+from annotations.queries.judgement_export import export_judgements
 from annotations.queries.results import study_results
 from simplifier.errors import InputError
 from tests.support import paid

@@ -78,8 +78,12 @@ def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
     for kind, columns in ((System.Kind.REFERENCE, file.references), (System.Kind.UPLOADED, file.systems)):
         for name, texts in columns.items():
             system = dataset.systems.create(project_id=dataset.project_id, name=name, kind=kind, ready=True)
-            outputs = (row for row in zip(sentence_ids, texts, strict=True) if row[1])
-            insert_plain(Output, ["sentence", "text"], outputs, project=dataset.project_id, system=system.pk)
+            write_outputs(system, sentence_ids, texts)
+
+
+def write_outputs(system: System, sentence_ids: Sequence[int], texts: Sequence[str | None]) -> None:
+    outputs = (row for row in zip(sentence_ids, texts, strict=True) if row[1])
+    insert_plain(Output, ["sentence", "text"], outputs, project=system.project_id, system=system.pk)
 
 
 def differing_part(dataset: Dataset, systems: Sequence[System]) -> Dataset:

@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db import transaction
 
-from annotations.actions.bulk import insert
+from annotations.actions.datasets import write_outputs
 from annotations.actions.scores import request_scores
 from annotations.actions.studies import SETTINGS, create_study
 from annotations.files.datasets import DatasetFile, read_dataset
 from annotations.files.grid import shortened
-from annotations.models import Dataset, Output, Study, System
+from annotations.models import Dataset, Study, System
 from annotations.queries.datasets import systems_named
 from simplifier.errors import InputError
 from simplifier.text import canonical
@@ -81,9 +81,7 @@ def _matching_rows(name: str, file: DatasetFile, sentences: Sequence[tuple[int, 
 def _add_system(dataset: Dataset, name: str, texts: Texts, sentence_ids: list[int]) -> None:
     system = dataset.systems.create(project_id=dataset.project_id, name=name, kind=System.Kind.UPLOADED)
     try:
-        owned = {"project_id": dataset.project_id, "system_id": system.pk}
-        cells = zip(sentence_ids, texts, strict=True)
-        insert(Output, (Output(**owned, sentence_id=pk, text=text) for pk, text in cells if text))
+        write_outputs(system, sentence_ids, texts)
     except BaseException:
         system.delete()
         raise

@@ -1,9 +1,7 @@
 """Importing judgements. A whole file is checked before any of it is stored, and importing it again changes nothing."""
 
-import html
 import sys
 from collections import Counter
-from functools import cache
 from typing import NamedTuple
 
 from django.core.files.base import ContentFile
@@ -14,7 +12,7 @@ from annotations.actions.bulk import in_turns
 from annotations.actions.exclusions import REJECTED, exclude_by_rule
 from annotations.actions.search import advance_search
 from annotations.actions.seats import supersede
-from annotations.actions.workers import enrol_workers
+from annotations.actions.workers import NO_MIXING, enrol_workers
 from annotations.files.judgement_columns import LEFT_OUT, read_judgement_table
 from annotations.files.judgements import JudgementFile, Record
 from annotations.models import (
@@ -30,13 +28,12 @@ from annotations.models import (
     Worker,
 )
 from annotations.models.tokens import digest
+from annotations.queries.matching import Matched, match_records
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
 ANSWERS_PER_TRANSACTION = 200
 OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
-Matched = tuple[Record, StudyPair, bool]
-"""With whether the original is the first of the Record's texts."""
 
 
 class _Stored(NamedTuple):
@@ -59,12 +56,12 @@ def import_judgements(
     if study.state not in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Judgements can be imported only into a study that has been opened and is not closed.")
     records = wanted_records(file)
-    matched = _match(study, records, skip_unmatched=skip_unmatched)
+    matched = match_records(study, records, skip_unmatched=skip_unmatched)
     outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))
     _refuse_contradictions(file, matched)
     ids = {record.worker for record, _, _ in matched}
     if not ids.isdisjoint(Worker.objects.filter(route=Route.SIMULATED).values_list("pseudonym", flat=True)):
-        raise InputError("Simulated and real judgements can't mix in one study.")
+        raise InputError(NO_MIXING)
     outcome["corrected"] = _revise(study, file, matched, correct=correct)
     workers = {name: worker for some in in_turns(ids) for name, worker in _workers(study, file, set(some)).items()}
     for part in in_turns(matched, ANSWERS_PER_TRANSACTION):
@@ -83,39 +80,6 @@ def wanted_records(file: JudgementFile) -> list[Record]:
         and not record.rejected
         and not (record.texts and canonical(record.texts[0]) == canonical(record.texts[1]))
     ]
-
-
-def _match(study: Study, records: list[Record], *, skip_unmatched: bool) -> list[Matched]:
-    if not records:
-        return []
-    pairs = {pair.pk: pair for pair in study.pairs.all()}
-    by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs.values()}
-    changes = study.changes.values_list("system__name", "sentence__label", "study_pair")
-    by_name = {(system.casefold(), label): pairs[pk] for system, label, pk in changes}
-
-    @cache
-    def by_shown(texts: tuple[str, str], original_first: bool | None) -> list[tuple[StudyPair, bool]]:
-        for read in (str, html.unescape):  # A HIT's input is HTML.
-            shown = [canonical(read(text)) for text in texts]
-            orders = [(True, (shown[0], shown[1])), (False, (shown[1], shown[0]))]
-            if found := [
-                (by_texts[key], first) for first, key in orders if key in by_texts and original_first in (None, first)
-            ]:
-                return found
-        return []
-
-    matched = []
-    for record in records:
-        named = by_name.get((record.system.casefold(), record.sentence))
-        found = by_shown(record.texts, record.original_first) if record.texts else []
-        found = [(named, bool(record.original_first))] if named and not record.texts else found
-        if len(found) > 1:
-            raise InputError(f"{record.place}: either text could be the original here. Add a column with its side.")
-        if found:
-            matched.append((record, *found[0]))
-        elif not skip_unmatched:
-            raise InputError(f"{record.place}: the study has no such pair. Check the columns, or skip unmatched rows.")
-    return matched
 
 
 def _choice(record: Record, original_first: bool) -> str:
@@ -140,7 +104,7 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
     for key, worker_key, pseudonym, *answer in standing.values_list(
         "assignment__key", "worker__key", "worker__pseudonym", "pk", "worker", "choice", "assignment__original_at_a"
     ).iterator():
-        stored[key, sys.intern(worker_key)] = stored[key, sys.intern(pseudonym)] = _Stored(*answer)
+        stored[key, sys.intern(worker_key)] = stored[key, sys.intern(pseudonym)] = _Stored._make(answer)
 
     def earlier(record: Record, pair: StudyPair) -> _Stored | None:
         key = assignment_key(pair, record.assignment)
@@ -159,7 +123,7 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
         with transaction.atomic():
             judgement = Judgement.objects.get(pk=pk)
             supersede(judgement, judgement.revised(Choice(choice)))
-    rejected = _match(study, [record for record in file.records if record.rejected], skip_unmatched=True)
+    rejected = match_records(study, [record for record in file.records if record.rejected], skip_unmatched=True)
     for worker_id in {found.worker_id for record, pair, _ in rejected if (found := earlier(record, pair))}:
         exclude_by_rule(study=study, worker_id=worker_id, cause=Exclusion.Cause.PLATFORM, reason=REJECTED)
     return len(changes)

@@ -61,7 +61,7 @@ def wake(lane: str, chunks: int = 1) -> None:
 
 def cancel_job(job: Job) -> None:
     if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD, Job.Kind.SEARCH):
-        raise InputError("Only a run of the simplifier can be cancelled.")
+        raise InputError("Only a run of the simplifier or the aligner can be cancelled.")
     Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
     job.refresh_from_db()
 

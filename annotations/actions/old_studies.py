@@ -15,9 +15,9 @@ from annotations.models import Project, Study
 from annotations.models.tokens import digest
 from annotations.queries.plan import plan_study
 from simplifier.errors import InputError
+from simplifier.metrics.evaluation import MAX_JUDGES
 from simplifier.text import canonical
 
-MOST_JUDGES = 99
 Rows = list[tuple[str, ...]]
 
 
@@ -74,7 +74,7 @@ def _create(project: Project, file: JudgementFile, rows: Rows, outputs: Rows, id
     dataset = import_dataset(project=project, name=name_from(file.name), file=_dataset(outputs), language=language)
     return create_study(
         dataset=dataset,
-        judges=min(max(votes.values()), MOST_JUDGES),
+        judges=min(max(votes.values()), MAX_JUDGES),
         # Its own question keeps answers to one that we don't know out of later studies.
         question=f"As asked in {file.name}"[:300],
         reuse=False,

@@ -7,12 +7,13 @@ from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
 VERIFIED_ROUTES = (Route.MTURK, Route.PROLIFIC, Route.INVITATION)
+NO_MIXING = "Simulated and real judgements can't mix in one study."
 
 
 def enrol_workers(*, study: Study, route: Route, ids: Iterable[str]) -> dict[str, Worker]:
     """An ID that was erased finds its Worker, and stays erased."""
     if study.simulated != (route == Route.SIMULATED):
-        raise InputError("Simulated and real judgements can't mix in one study.")
+        raise InputError(NO_MIXING)
     by_key = {digest(study.project.salt, each): each for each in ids}
     theirs = Worker.objects.filter(key__in=by_key, route=route)
     found = list(theirs)

@@ -1,6 +1,5 @@
 """What lists can be narrowed by. A field's `source` is its lookup, so most results go straight to `filter`."""
 
-import re
 from typing import Any
 
 from rest_framework import serializers
@@ -8,22 +7,21 @@ from rest_framework import serializers
 from annotations.models import AuditEvent, Job, LedgerEntry, Recruitment, Role, Route, Study
 from annotations.models.review import Item
 from annotations.queries.groups import GROUPINGS
-from annotations.queries.pairs import MAX_SEARCH_CHARACTERS, ORDERS
+from annotations.queries.pairs import ORDERS
 from annotations.queries.review.items import FILTERS
+from annotations.queries.search import MAX_SEARCH_CHARACTERS, in_any_case
 from simplifier.config import LANGUAGES
 
 
 class Search(serializers.CharField):
-    """As a pattern, since SQLite's LIKE knows the letter case of ASCII alone."""
-
     def __init__(self, column: str) -> None:
         help_text = f"Part of the {column}, in any letter case."
-        super().__init__(source=f"{column}__iregex", required=False, help_text=help_text)
+        super().__init__(source=f"{column}__regex", required=False, help_text=help_text)
 
     def to_internal_value(self, data: Any) -> str:
         if len(data) > MAX_SEARCH_CHARACTERS:
             self.fail("max_length", max_length=MAX_SEARCH_CHARACTERS)
-        return re.escape(super().to_internal_value(data))
+        return in_any_case(super().to_internal_value(data))
 
 
 def _one_of(choices: Any) -> serializers.ChoiceField:

@@ -14,13 +14,13 @@ _OFFSETS = {"PST": "-0800", "PDT": "-0700", "UTC": "+0000", "GMT": "+0000"}
 _TIME_FORMATS = ("%a %b %d %H:%M:%S %z %Y", "%Y-%m-%d %H:%M:%S %z")
 
 
-def plain_name(column: str) -> str:
+def folded_header(column: str) -> str:
     """Equal for "WorkerId", "Worker ID" and "worker_id". The fields of a form keep their own spelling."""
     return column.casefold() if column.casefold().startswith("answer.") else re.sub(r"[\W_]", "", column.casefold())
 
 
 def is_batch(table: Table) -> bool:
-    return {"workerid", "assignmentid"} <= set(map(plain_name, table.header))
+    return {"workerid", "assignmentid"} <= set(map(folded_header, table.header))
 
 
 def read_time(cell: str) -> datetime | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from annotations.files.batches import is_batch, plain_name, read_time
+from annotations.files.batches import folded_header, is_batch, read_time
 from annotations.files.grid import Row, Table, shortened
 from annotations.files.judgement_columns import LEFT_OUT, MEANINGS, answer_meanings, answer_value, column_numbers
 from annotations.files.responses import Response, hit_response
@@ -45,7 +45,7 @@ def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str
     numbers = column_numbers(table, columns)
     _check_columns(table, numbers)
     meanings, batch = answer_meanings(table, numbers, answers), is_batch(table)
-    names = list(map(plain_name, table.header))
+    names = list(map(folded_header, table.header))
     return JudgementFile(
         table.name,
         batch,

@@ -3,8 +3,6 @@
 import re
 from typing import IO
 
-from bs4 import UnicodeDammit
-
 from simplifier.errors import InputError
 
 MAX_FILE_BYTES = 100_000_000
@@ -34,6 +32,8 @@ def with_plain_breaks(text: str) -> str:
 
 def decode(name: str, data: bytes) -> str:
     """The text, with "\\n" for every line ending."""
+    from bs4 import UnicodeDammit  # Slow to import, and most commands and web processes read no file.
+
     check_size(name, data)
     if not data:
         raise InputError(f"{name} is empty.")

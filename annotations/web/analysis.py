@@ -13,7 +13,8 @@ from annotations.actions.follow_ups import add_systems
 from annotations.actions.scores import remove_score, upload_scores
 from annotations.actions.sharing import revoke_report, share_report
 from annotations.files.figures import FIGURE_FORMATS, figure_titles
-from annotations.files.result_sheets import plan_sheet, plan_summary, result_sheets
+from annotations.files.plan_sheet import plan_sheet, plan_summary
+from annotations.files.result_sheets import result_sheets
 from annotations.files.text import read_limited
 from annotations.models import Project, Role, Study
 from annotations.publishing import REPLACEMENTS_AT_EACH_END, file_response, report, shown_analysis

@@ -1,77 +1,84 @@
-"""Planning a study, and analysing and publishing its results."""
+"""Reading, analysing and publishing a study's results."""
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import FILE, format_option, read_file, row_of, takes, with_options
+from laymaker_eval.cli.common import FILE, format_option, read_file, row_of, takes
 from laymaker_eval.cli.studies import print_preview, study, study_preview
-from laymaker_eval.cli.tables import FOLDER, print_results, print_sheet, save_files, table_format_option, table_options
+from laymaker_eval.cli.tables import (
+    FOLDER,
+    print_findings,
+    print_results,
+    save_files,
+    table_options,
+)
 from simplifier.errors import InputError
-from simplifier.metrics.planner_settings import SETTINGS
+from simplifier.metrics.display import format_score
 
 if TYPE_CHECKING:
     from annotations.models import Study
-
-_planner_options = with_options(
-    *(
-        click.option(
-            f"--{name.replace('_', '-')}", type=setting.kind, help=f"{setting.label}. Default: {setting.default}."
-        )
-        for name, setting in SETTINGS.items()
-    )
-)
-
-
-@click.command()
-@click.option("--pilot", type=FILE, help="A pilot's judgements or archive, as for `laymaker gain`.")
-@click.option("--study", "study_id", type=int, help="A study to use as the pilot.")
-@_planner_options
-@table_format_option
-def plan(pilot: IO[bytes] | None, study_id: int | None, format: str, **settings: Any) -> None:
-    """The sentences, judgements, hours and money that it takes to detect a difference in gain.
-
-    Without a pilot, it uses the paper's rates.
-    """
-    from annotations.files.result_sheets import plan_sheet, plan_summary
-
-    if pilot and study_id is not None:
-        raise InputError("Give either --pilot or --study.")
-    planned = _from_file(pilot, settings) if study_id is None else _from_study(study_id, settings)
-    if format == "json":
-        output.print_json(planned)
-        return
-    print_sheet(plan_sheet(planned), format)
-    if format == "table":
-        click.echo(f"\n{plan_summary(planned)}")
-
-
-def _from_file(pilot: IO[bytes] | None, settings: dict[str, Any]) -> dict[str, Any]:
-    from annotations.files.gains import read_gains
-    from simplifier.metrics.planner import plan_from
-
-    file = read_gains(*read_file(pilot)) if pilot else None
-    if file and not file.evidence:
-        raise InputError("A pilot needs single judgements, and this file has counts.")
-    evaluation = file.evidence.evaluation if file and file.evidence else None
-    return plan_from(evaluation, **settings) | {"simulated": bool(file and file.simulated)}
-
-
-def _from_study(pk: int, settings: dict[str, Any]) -> dict[str, Any]:
-    with row_of("Study", pk, "viewer"):
-        from annotations.queries.planner import plan_size
-
-        return plan_size(pilot=pk, **settings)
 
 
 def _score(study: Study) -> None:
     from annotations.actions.scores import score_dataset
 
     score_dataset(study.dataset)
+
+
+@study.command()
+@takes("Study", "viewer")
+@format_option()
+def results(study: Study, format: str) -> None:
+    """Simplification Gain, SARI and BLEU of each system."""
+    from annotations.actions.search import advance_search
+    from annotations.queries.results import study_results
+
+    _score(study)
+    advance_search(study)  # Without a server, nothing else ends a round whose answers were imported.
+    figures = study_results(study)
+    if format == "json":
+        output.print_json(figures)
+        return
+    output.warn_if_simulated(study.simulated)
+    rows = [
+        [
+            *output.gain_cells(name, row),
+            row["missing"],
+            format_score(row["sari"]),
+            format_score(row["bleu"]),
+            row["flagged"],
+        ]
+        for name, row in figures["systems"].items()
+    ]
+    copy = ["copy", *[""] * len(output.GAIN_HEADER), *(format_score(figures["copy"][key]) for key in ("sari", "bleu"))]
+    output.print_table((*output.GAIN_HEADER, "Missing", "SARI", "BLEU", "Flagged"), [*rows, copy])
+    counts = figures["judgements"]
+    click.echo(
+        f"\n{counts['counted']:,} of {counts['needed']:,} judgements, from {figures['workers']:,} workers; "
+        f"{counts['self_declared']:,} under self-declared IDs."
+    )
+    if figures.get("head_to_head"):
+        click.echo()
+        print_results(figures | {"simulated": False}, ["win-rates"], format, ())
+    print_findings(figures)
+
+
+@study.command()
+@takes("Study", "viewer", exports=True)
+@click.option("--with-ids", is_flag=True, help="As an owner, add the workers' platform IDs.")
+@format_option("jsonl", "csv", "gain")
+def export(study: Study, with_ids: bool, format: str) -> None:
+    """Print every counted judgement. The format gain is for `laymaker gain`."""
+    from annotations.queries.judgement_export import export_judgements
+
+    with row_of("Study", study.pk, "owner" if with_ids else "viewer"):
+        sys.stdout.buffer.writelines(export_judgements(study, format, with_ids=with_ids))
 
 
 @study.command()

@@ -127,7 +127,7 @@ def sentences(dataset: Dataset, format: str) -> None:
 
 @click.group()
 def job() -> None:
-    """Follow, cancel and resume a simplifier run."""
+    """Follow, cancel and resume a run of the simplifier or the aligner."""
 
 
 def _print_job(job: Job, format: str) -> None:

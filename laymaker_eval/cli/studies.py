@@ -1,8 +1,7 @@
-"""Setting up, steering and reading a study."""
+"""Setting up and steering a study."""
 
 from __future__ import annotations
 
-import sys
 from typing import IO, TYPE_CHECKING, Any
 
 import click
@@ -20,9 +19,7 @@ from laymaker_eval.cli.common import (
 )
 from laymaker_eval.cli.datasets import imported
 from laymaker_eval.cli.settings import given
-from laymaker_eval.cli.tables import print_findings, print_results
 from simplifier.errors import InputError
-from simplifier.metrics.display import format_score
 
 if TYPE_CHECKING:
     from annotations.models import Study
@@ -233,54 +230,3 @@ def _add_step(name: str, action: str, help: str) -> None:
 _add_step("pause", "pause_study", "Stop giving out pairs for now.")
 _add_step("replace-link", "replace_link", "Revoke the judging link and make another.")
 _add_step("delete", "delete_draft", "Delete a draft.")
-
-
-@study.command()
-@takes("Study", "viewer")
-@format_option()
-def results(study: Study, format: str) -> None:
-    """Simplification Gain, SARI and BLEU of each system."""
-    from annotations.actions.scores import score_dataset
-    from annotations.actions.search import advance_search
-    from annotations.queries.results import study_results
-
-    score_dataset(study.dataset)
-    advance_search(study)  # Without a server, nothing else ends a round whose answers were imported.
-    figures = study_results(study)
-    if format == "json":
-        output.print_json(figures)
-        return
-    output.warn_if_simulated(study.simulated)
-    rows = [
-        [
-            *output.gain_cells(name, row),
-            row["missing"],
-            format_score(row["sari"]),
-            format_score(row["bleu"]),
-            row["flagged"],
-        ]
-        for name, row in figures["systems"].items()
-    ]
-    copy = ["copy", *[""] * len(output.GAIN_HEADER), *(format_score(figures["copy"][key]) for key in ("sari", "bleu"))]
-    output.print_table((*output.GAIN_HEADER, "Missing", "SARI", "BLEU", "Flagged"), [*rows, copy])
-    counts = figures["judgements"]
-    click.echo(
-        f"\n{counts['counted']:,} of {counts['needed']:,} judgements, from {figures['workers']:,} workers; "
-        f"{counts['self_declared']:,} under self-declared IDs."
-    )
-    if figures.get("head_to_head"):
-        click.echo()
-        print_results(figures | {"simulated": False}, ["win-rates"], format, ())
-    print_findings(figures)
-
-
-@study.command()
-@takes("Study", "viewer", exports=True)
-@click.option("--with-ids", is_flag=True, help="As an owner, add the workers' platform IDs.")
-@format_option("jsonl", "csv", "gain")
-def export(study: Study, with_ids: bool, format: str) -> None:
-    """Print every counted judgement. The format gain is for `laymaker gain`."""
-    from annotations.queries.pairs import export_judgements
-
-    with row_of("Study", study.pk, "owner" if with_ids else "viewer"):
-        sys.stdout.buffer.writelines(export_judgements(study, format, with_ids=with_ids))
