@@ -1,22 +1,30 @@
-"""Medical text simplification and its metrics, usable without Django.
+"""Medical text simplification, sentence alignment and their metrics, usable without Django.
 
 from simplifier import Simplifier
 
 Simplifier().simplify("She denies dyspnea.").simplified
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from simplifier.exports import on_first_use
 
 if TYPE_CHECKING:
+    from simplifier.alignment.aligner import Aligner
+    from simplifier.baselines import make_rewriter
     from simplifier.config import Config
+    from simplifier.errors import InputError, UnavailableError
     from simplifier.lexical import Simplifier
 
-__all__ = ["Config", "Simplifier"]
-
-
-def __getattr__(name: str) -> Any:
-    # On first use, so that importing a metric or an error class stays quick.
-    if name in __all__:
-        return getattr(import_module("simplifier.lexical"), name)
-    raise AttributeError(name)
+__all__ = ["Aligner", "Config", "InputError", "Simplifier", "UnavailableError", "make_rewriter"]
+__getattr__ = on_first_use(
+    __name__,
+    {
+        "Aligner": "alignment.aligner",
+        "Config": "config",
+        "InputError": "errors",
+        "Simplifier": "lexical",
+        "UnavailableError": "errors",
+        "make_rewriter": "baselines",
+    },
+)

@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 from simplifier import edits
 from simplifier.backends import load_generator
+from simplifier.checks import checked_text
 from simplifier.config import Config
 from simplifier.edits import Replacement, Simplification
 from simplifier.frequency import word_frequency_score
@@ -31,7 +32,7 @@ class PhraseTable:
 
     def simplify(self, text: str, *, explain: bool = False) -> Simplification:
         replacements = []
-        for match in self.vocabulary.find(text):
+        for match in self.vocabulary.find(checked_text("text", text)):
             entry = match.entry
             if entry.labels and not entry.form and "\n" not in match.term:
                 labels = [label.partition(" (")[0] for label in entry.labels]
@@ -58,6 +59,7 @@ class Generated:
         return provenance(self.table.vocabulary if self.table else None, self.model)
 
     def simplify(self, text: str, *, explain: bool = False) -> Simplification:
+        text = checked_text("text", text)
         whole = self._generate(text) if self.config.method == "prompt" and text.strip() else None
         if whole is None:
             whole, position = "", 0

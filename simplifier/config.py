@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
+from simplifier.checks import check_one_of, checked_list, checked_texts
 from simplifier.errors import InputError
 
 LANGUAGES = {"en": "English", "es": "Spanish"}
@@ -41,14 +41,13 @@ class Config:
     blocked: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        _one_of("language", self.language, LANGUAGES)
-        _one_of("method", self.method, METHODS)
-        if isinstance(self.terms, Mapping):
-            self.terms = list(self.terms.items())
-        if isinstance(self.blocked, str) or isinstance(self.vocabularies, str):
-            raise InputError("`blocked` and `vocabularies` are lists, even of one.")
-        if not 1 <= self.max_rounds <= MAX_ROUNDS:
-            raise InputError(f"The number of rounds must be from 1 to {MAX_ROUNDS}, not {self.max_rounds}.")
+        check_one_of("language", self.language, LANGUAGES)
+        check_one_of("method", self.method, METHODS)
+        self.model = str(self.model or "")
+        self.vocabularies = checked_texts("vocabularies", self.vocabularies)
+        self.terms, self.blocked = _checked_terms(self.terms), checked_texts("blocked", self.blocked)
+        if self.max_rounds not in range(1, MAX_ROUNDS + 1):
+            raise InputError(f"The number of rounds must be from 1 to {MAX_ROUNDS}, not {self.max_rounds!r}.")
         if self.method == "lexical":
             self._fill_ranking()
         elif self.generates and not self.model:
@@ -73,12 +72,15 @@ class Config:
             self.model = self.model or DEFAULT_MODEL
         if self.alpha is None:
             self.alpha = DEFAULT_ALPHA if self.model else 0.0
-        if not 0 <= self.alpha <= 1:
-            raise InputError(f"alpha must be between 0 and 1, not {self.alpha}.")
+        if not isinstance(self.alpha, int | float) or not 0 <= self.alpha <= 1:
+            raise InputError(f"alpha must be between 0 and 1, not {self.alpha!r}.")
         if self.alpha and not self.model:
             raise InputError(f"{LANGUAGES[self.language]} has no default language model: name one.")
 
 
-def _one_of(name: str, value: str, allowed: dict[str, Any]) -> None:
-    if value not in allowed:
-        raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value}.")
+def _checked_terms(terms: object) -> list[list[str]]:
+    rows = checked_list("terms", terms.items() if isinstance(terms, Mapping) else terms)
+    pairs = [checked_texts(f"terms[{place}]", row) for place, row in enumerate(rows)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError("Each of `terms` must be a term and its replacement. Repeat a term to give it several.")
+    return pairs

@@ -11,6 +11,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from simplifier.checks import check_one_of, checked_text
+from simplifier.config import LANGUAGES
 from simplifier.tokens import words
 
 Fact = tuple[str, str]
@@ -79,7 +81,8 @@ def _facts_of(word: str, follows_number: bool, language: str) -> tuple[list[Fact
 
 def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]:
     """Such as "loses number 5" or "adds negation". Empty if the two texts state the same facts."""
-    if original == rewrite:
+    check_one_of("language", language, LANGUAGES)
+    if checked_text("original", original) == checked_text("rewrite", rewrite):
         return []
     (old, before), (new, after) = _read(original, language), _read(rewrite, language)
     changes = [

@@ -10,8 +10,10 @@ from typing import Any
 
 from simplifier import edits, guards
 from simplifier.backends import load_language_model
+from simplifier.checks import checked_text, with_settings
 from simplifier.config import Config
 from simplifier.edits import Replacement, Simplification
+from simplifier.errors import InputError
 from simplifier.facts import keeps_stated_facts
 from simplifier.frequency import UNKNOWN_WORD, word_frequency_score
 from simplifier.grammar.english import fitting as english
@@ -33,7 +35,9 @@ class Simplifier:
     """`Simplifier()`, or with settings, such as `Simplifier(language="es", keep_term=True)`."""
 
     def __init__(self, config: Config | None = None, **settings: Any) -> None:
-        self.config = config or Config(**settings)
+        self.config = with_settings(config, Config, settings)
+        if self.config.method != "lexical":
+            raise InputError(f"{self.config.method} is a baseline, which `make_rewriter(Config(...))` makes.")
         self.alpha = self.config.alpha or 0.0
         self.vocabulary = open_vocabulary(self.config)
         self.model = load_language_model(self.config.model) if self.alpha else None
@@ -47,6 +51,7 @@ class Simplifier:
 
     def simplify_at(self, text: str, alphas: list[float], *, explain: bool = False) -> Iterator[Simplification]:
         """The result for each α. No sentence is scored twice."""
+        text = checked_text("text", text)
         sentences = [
             (start, text[start:end], self.ranker()) for start, end in sentence_spans(text, self.config.language)
         ]

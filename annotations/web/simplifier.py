@@ -61,7 +61,7 @@ def resume(request: HttpRequest, job: Job) -> HttpResponse:
 def terms(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "GET":
         page = page_of(request, Term.objects.all())
-        return show(request, "simplifier/terms.html", project, page=page, form=TermForm(label_suffix=""))
+        return show(request, "simplifier/terms.html", project, page=page, form=TermForm())
     given = checked(TermForm(request.POST, request.FILES))
     file = given["file"]
     rows = read_terms(file.name, read_limited(file)) if file else [(given["term"], given["replacement"])]

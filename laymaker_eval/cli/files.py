@@ -32,9 +32,11 @@ def simplify(file: IO[bytes], explain: bool, format: str, **settings: Any) -> No
 
     config = config_from(**settings)
     lines = read_lines(*read_file(file))
-    rewriter = make_rewriter(config)
-    with output.progress_bar() as progress:
-        for line in progress.track(lines, description="Simplifying"):
+    with output.progress_bar(transient=True) as progress:
+        task = progress.add_task("Loading", total=len(lines), start=False)
+        rewriter = make_rewriter(config)
+        progress.reset(task, description="Simplifying")
+        for line in progress.track(lines, task_id=task):
             result = rewriter.simplify(line, explain=explain)
             if format == "jsonl":
                 print(json.dumps(asdict(result) | {"flags": fact_changes(line, result.simplified, config.language)}))
@@ -57,9 +59,12 @@ def tune(table: IO[bytes], columns: tuple[str, ...], format: str, **settings: An
     rows = [row for row in zip(file.originals, file.references_by_sentence(), strict=True) if row[1]]
     if not rows:
         raise InputError(_NO_REFERENCES)
-    simplifier = Simplifier(config_from(**settings).for_tuning())
-    with output.progress_bar() as progress:
-        grids = (tuning.grid_counts(simplifier, *row) for row in progress.track(rows, description="Tuning"))
+    config = config_from(**settings).for_tuning()
+    with output.progress_bar(transient=True) as progress:
+        task = progress.add_task("Loading", total=len(rows), start=False)
+        simplifier = Simplifier(config)
+        progress.reset(task, description="Tuning")
+        grids = (tuning.grid_counts(simplifier, *row) for row in progress.track(rows, task_id=task))
         tuned = tuning.curve(tuning.total(grids))
     if format == "json":
         output.print_json(tuned)
@@ -97,7 +102,8 @@ def score(table: IO[bytes], columns: tuple[str, ...], lang: str, tables: tuple[s
         raise InputError(_NO_REFERENCES)
     scorer = Scorer(file.originals, references, lang)
     outputs: dict[str, Sequence[str | None]] = {COPY_BASELINE: file.originals, **file.references, **file.systems}
-    measured = {name: scorer.measure(texts) for name, texts in outputs.items()}
+    with output.progress_bar(transient=True) as progress:
+        measured = {name: scorer.measure(outputs[name]) for name in progress.track(outputs, description="Scoring")}
     scores = {name: scorer.summary(outputs[name], each) for name, each in measured.items()}
     results = {"systems": scores, "automatic": compare_measurements(measured), "simulated": False}
     if tables or format != "table":
@@ -109,15 +115,19 @@ def score(table: IO[bytes], columns: tuple[str, ...], lang: str, tables: tuple[s
 def _print_scores(scores: dict[str, dict[str, Any]]) -> None:
     from simplifier.metrics.measurements import METRICS
 
+    # Together they would not fit a terminal of 80 columns.
     keys = [key for key in next(iter(scores.values()))["signatures"] if key != "unchanged_share"]
-    output.print_table(
-        ("System", *(METRICS[key].label for key in keys), "Unchanged", "Missing"),
-        (
-            (name, *(format_score(each[key]) for key in keys), each["unchanged"], each["missing"])
-            for name, each in scores.items()
-        ),
-    )
-    click.echo("\nFor intervals, add --table metric-intervals, --table metric-differences or --table all.", err=True)
+    against_references = [key for key in keys if METRICS[key].needs_references]
+    for shown, counts in ((against_references, ("unchanged", "missing")), (keys[len(against_references) :], ())):
+        output.print_table(
+            ("System", *(METRICS[key].label for key in shown), *map(str.title, counts)),
+            (
+                (name, *(format_score(each[key]) for key in shown), *(each[key] for key in counts))
+                for name, each in scores.items()
+            ),
+        )
+        click.echo()
+    click.echo("For intervals, add --table metric-intervals, --table metric-differences or --table all.", err=True)
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """Links between the sentences of a professional document and those of its lay version.
 
-from simplifier.alignment.aligner import Aligner
+from simplifier import Aligner
 
 Aligner().align(["Dyspnea is common."], ["Keep it cold.", "Many people feel short of breath."])
 """

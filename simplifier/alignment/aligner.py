@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from simplifier.alignment.links import Link, ScoredPair, grouped
 from simplifier.alignment.settings import Settings
 from simplifier.alignment.similarity import Space
 from simplifier.backends import load_encoder
+from simplifier.checks import checked_texts, with_settings
 
 # Enough to fill batches of equal length. It bounds memory, however many documents there are.
 SENTENCES_AT_ONCE = 2000
@@ -29,10 +30,17 @@ class Encoder(Protocol):
 
 
 class Aligner:
+    """`Aligner()`, or with settings, such as `Aligner(language="es", threshold=0.8)`."""
+
     def __init__(
-        self, settings: Settings | None = None, *, encoder: Encoder | None = None, classifier: Classifier | None = None
+        self,
+        settings: Settings | None = None,
+        *,
+        encoder: Encoder | None = None,
+        classifier: Classifier | None = None,
+        **named: Any,
     ) -> None:
-        self.settings, self._encoder = settings or Settings(), encoder
+        self.settings, self._encoder = with_settings(settings, Settings, named), encoder
         self.classifier = classifier or load_classifier()
 
     @cached_property
@@ -44,7 +52,8 @@ class Aligner:
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
         """Links between a professional document's sentences and a lay one's."""
-        return next(self.align_all([DocumentPair("", listed(source), listed(target))]))[1]
+        document = DocumentPair("", listed(checked_texts("source", source)), listed(checked_texts("target", target)))
+        return next(self.align_all([document]))[1]
 
     def align_all(self, documents: Iterable[DocumentPair]) -> Iterator[tuple[DocumentPair, list[Link]]]:
         for group in _groups(documents):

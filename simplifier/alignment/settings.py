@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from simplifier.checks import check_one_of
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -32,8 +33,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, allowed in (("language", LANGUAGES), ("method", METHODS), ("unit", UNITS)):
-            if getattr(self, name) not in allowed:
-                raise InputError(f"The {name} must be one of {', '.join(allowed)}.")
+            check_one_of(name, getattr(self, name), allowed)
         if not 0 < self.cutoff < 1:
             raise InputError("The threshold must be between 0 and 1.")
 

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
-from transformers.utils import logging
 
 from simplifier.backends import pretrained
 from simplifier.backends.causal import has_fast_bfloat16
@@ -66,8 +65,7 @@ def _fastest_precision() -> tuple[str, Callable[[Any], object]] | None:
 
 
 def open_network(name: str) -> Any:
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    pretrained.quieten()
     try:
         # A model's own code is never run.
         return SentenceTransformer(name, device=str(pretrained.device()), trust_remote_code=False).float()

@@ -1,8 +1,11 @@
 """Open a Hugging Face model by name or folder."""
 
+import sys
 from typing import Any
 
 import torch
+from huggingface_hub import constants
+from huggingface_hub.utils import enable_progress_bars
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import logging
 
@@ -13,9 +16,17 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def quieten() -> None:
+    """Someone at a terminal sees how a download is going, and nothing else that the libraries say."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    if sys.stderr.isatty() and not constants.HF_HUB_DISABLE_PROGRESS_BARS:
+        enable_progress_bars()
+
+
 def load(name: str, *, encoder_decoder: bool | None = None) -> tuple[Any, Any]:
     """The tokenizer and the network, in float32. `encoder_decoder` is the kind needed, or None for either."""
-    logging.set_verbosity_error()
+    quieten()
     # A model's own code is never run.
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
@@ -30,8 +41,8 @@ def load(name: str, *, encoder_decoder: bool | None = None) -> tuple[Any, Any]:
     except (OSError, ValueError) as error:
         raise UnavailableError(
             f"The language model {name} could not be downloaded or opened. Check its name and the connection to "
-            "huggingface.co and run this again, or copy the model's folder to this machine and set LAYMAKER_MODEL to "
-            f"its path. ({str(error).splitlines()[0]})"
+            "huggingface.co and run this again, or copy the model's folder to this machine and give its path as the "
+            f"model or, for commands and the server, in LAYMAKER_MODEL. ({str(error).splitlines()[0]})"
         ) from error
     return tokenizer, network.to(device())
 

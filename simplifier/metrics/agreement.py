@@ -1,6 +1,6 @@
 """Agreement between raters, beyond chance.
 
-A unit is the labels that one thing was given, in any order and without the missing ones. Units with fewer than two
+A unit is the labels that one thing was given, in any order; None is a missing one. Units with fewer than two
 labels are passed over. Each coefficient is None where it is undefined: without units, or with one label throughout.
 
     krippendorff_alpha([["G1", "G1"], ["G1", "G2", "G2"], ["G3", "G3"]], "ordinal")
@@ -9,7 +9,10 @@ labels are passed over. Each coefficient is None where it is undefined: without 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import accumulate, product
-from typing import Any, Literal
+from typing import Any, Literal, get_args
+
+from simplifier.checks import check_one_of, checked_list
+from simplifier.errors import InputError
 
 Unit = Iterable[Hashable]
 Level = Literal["nominal", "ordinal"]
@@ -25,13 +28,20 @@ def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> float | None:
     first: Counter[Hashable] = Counter()
     second: Counter[Hashable] = Counter()
     agreed = 0
-    for (a, b), count in Counter(pairs).items():
+    for (a, b), count in _complete(pairs).items():
         first[a] += count
         second[b] += count
         agreed += count * (a == b)
     total = first.total()
     by_chance = sum(count * second[label] for label, count in first.items())
     return (agreed * total - by_chance) / (total**2 - by_chance) if by_chance != total**2 else None
+
+
+def _complete(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict[tuple[Hashable, ...], int]:
+    counts = Counter(tuple(checked_list("pairs[n]", pair)) for pair in pairs)
+    if any(len(pair) != 2 for pair in counts):
+        raise InputError("Cohen's κ takes a pair of labels for each thing, as `zip(first, second)` gives.")
+    return {pair: count for pair, count in counts.items() if None not in pair}
 
 
 def fleiss_kappa(units: Iterable[Unit]) -> float | None:
@@ -50,6 +60,7 @@ def fleiss_kappa(units: Iterable[Unit]) -> float | None:
 
 def krippendorff_alpha(units: Iterable[Unit], level: Level = "nominal") -> float | None:
     """1 − observed / expected disagreement (Krippendorff, 2004). Ordinal labels rank as they sort."""
+    check_one_of("level", level, get_args(Level))
     tallies = _tallies(units)
     totals: Counter[Hashable] = Counter()
     for tally, repeats in tallies:
@@ -79,7 +90,9 @@ def _ordinal_spread(totals: Mapping[Any, int]) -> _Spread:
 
 def _tallies(units: Iterable[Unit]) -> list[tuple[Counter[Hashable], int]]:
     # Few labels make few distinct units, so each is worked out once however often it repeats.
-    return [(Counter(unit), repeats) for unit, repeats in Counter(map(tuple, units)).items() if len(unit) > 1]
+    distinct = Counter(map(tuple, checked_list("units", units)))
+    tallies = [(Counter(each for each in unit if each is not None), repeats) for unit, repeats in distinct.items()]
+    return [(tally, repeats) for tally, repeats in tallies if tally.total() > 1]
 
 
 def _observed(tallies: list[tuple[Counter[Hashable], int]]) -> float | None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simplifier.checks import check_one_of, checked_corpus
 from simplifier.frequency import zipf
 from simplifier.metrics import bleu, readability, sari
 from simplifier.metrics.evaluation import Array, numbered
@@ -150,7 +151,13 @@ def _draws(size: int) -> Array:
 
 
 def score_system(
-    originals: Sequence[str], outputs: Sequence[str | None], references: Sequence[Sequence[str]], language: str = "en"
+    originals: Sequence[str],
+    outputs: Sequence[str | None],
+    references: Sequence[Sequence[str]] | None = None,
+    language: str = "en",
 ) -> dict[str, Any]:
+    """Every automatic metric, with its interval and signature. `references` holds each sentence's own, if any."""
+    check_one_of("language", language, readability.FORMULAS)
+    originals, outputs, references = checked_corpus(originals, outputs, references)
     scorer = Scorer(originals, references, language)
     return scorer.summary(outputs, scorer.measure(outputs))

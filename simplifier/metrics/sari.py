@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simplifier.checks import checked_corpus, checked_text, checked_texts
+from simplifier.errors import InputError
 from simplifier.metrics.evaluation import Array
 from simplifier.metrics.ngrams import Ngrams, count_ngrams
 
@@ -65,9 +67,19 @@ def sari_from_counts(counts: Sequence[float]) -> float:
 
 def corpus_sari(originals: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
     """`references` holds each sentence's references, at least one. The result is from 0 to 100."""
-    return sari_from_counts(sari_counts(originals, outputs, references).corpus.sum(axis=0).tolist())
+    return sari_from_counts(_checked_counts(originals, outputs, references).corpus.sum(axis=0).tolist())
 
 
 def sentence_sari(original: str, output: str, references: Sequence[str]) -> float:
     """SARI as Xu et al. define it for one sentence, from 0 to 100."""
-    return float(sari_counts([original], [output], [references]).sentence[0])
+    row = [checked_text("original", original)], [checked_text("output", output)], [references]
+    return float(_checked_counts(*row).sentence[0])
+
+
+def _checked_counts(
+    originals: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]
+) -> SariCounts:
+    originals, outputs, references = checked_corpus(originals, checked_texts("outputs", outputs), references)
+    if [] in references:
+        raise InputError(f"SARI needs a reference for each sentence, and number {references.index([])} has none.")
+    return sari_counts(originals, outputs, references)

@@ -69,10 +69,12 @@ class Merger:
                     yield Entry(text.lower(), others, concept.id, "+".join(concept.sources))
 
     def _merged(self) -> list[_Concept]:
+        if not (joins := self._joins()):
+            return list(self._concepts.values())
         from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and one file alone needs no merging.
 
         groups = DisjointSet(self._concepts)
-        for a, b in self._joins():
+        for a, b in joins:
             a, b = groups[a], groups[b]
             if self._concepts[a].schemes.isdisjoint(self._concepts[b].schemes):
                 groups.merge(a, b)

@@ -1,0 +1,61 @@
+"""What callers hand the library. Unchecked, a string would pass for a list of its characters."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
+
+from simplifier.errors import InputError
+
+Settings = TypeVar("Settings")
+
+
+def with_settings(whole: Settings | None, kind: type[Settings], named: Mapping[str, Any]) -> Settings:
+    """For a constructor that takes its settings as one object or by name."""
+    if whole is None:
+        return kind(**named)
+    if named or not isinstance(whole, kind):
+        raise InputError(f'Give the settings by name, as in language="es", or as one {kind.__name__}.')
+    return whole
+
+
+def check_one_of(name: str, value: object, allowed: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in allowed:
+        raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value}.")
+
+
+def checked_text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"`{name}` must be a string, not {type(value).__name__}.")
+    return value
+
+
+def checked_list(name: str, values: object) -> list[Any]:
+    """From any iterable, such as a generator or a column of a data frame."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"`{name}` must be a list, even of one, not {type(values).__name__}.")
+    return list(values)
+
+
+def checked_texts(name: str, values: object) -> list[str]:
+    return [checked_text(f"{name}[{place}]", each) for place, each in enumerate(checked_list(name, values))]
+
+
+def checked_corpus(
+    originals: object, outputs: object, references: object
+) -> tuple[list[str], list[str], list[list[str]]]:
+    """An output that is None is blank. A sentence has a list of references, or one, or None; blank ones go."""
+    sources = checked_texts("originals", originals)
+    made = checked_texts("outputs", ["" if each is None else each for each in checked_list("outputs", outputs)])
+    wanted = [None] * len(sources) if references is None else checked_list("references", references)
+    if not sources:
+        raise InputError("`originals` is empty, so there is nothing to score.")
+    for name, column in (("outputs", made), ("references", wanted)):
+        if len(column) != len(sources):
+            raise InputError(
+                f"`{name}` needs an entry for each of the {len(sources)} originals, and has {len(column)}."
+            )
+    return sources, made, [_references(f"references[{place}]", each) for place, each in enumerate(wanted)]
+
+
+def _references(name: str, given: object) -> list[str]:
+    texts = [] if given is None else [given] if isinstance(given, str) else checked_texts(name, given)
+    return [each for each in texts if each.strip()]

@@ -1,0 +1,30 @@
+"""One system's Simplification Gain from plain verdicts, for callers who have no study or file."""
+
+from collections.abc import Hashable, Iterable, Mapping
+
+import numpy as np
+
+from simplifier.checks import check_one_of, checked_list
+from simplifier.errors import InputError
+from simplifier.metrics.evaluation import UNCHANGED, UNKNOWN_SIDE, VERDICTS, Evaluation, Votes
+from simplifier.metrics.gain import Gain, gain_of
+
+
+def simplification_gain(sentences: Iterable[Mapping[Hashable, str] | None]) -> Gain:
+    """For each sentence, every worker's verdict, as in {"w1": "S", "w2": "E"}, or None if it is unchanged.
+
+    An unchanged sentence counts as many judgements as the most judged one has.
+    """
+    pairs, rows, judges = [], [], 1
+    workers: dict[Hashable, int] = {}
+    for place, verdicts in enumerate(checked_list("sentences", sentences)):
+        if not isinstance(verdicts, Mapping | None):
+            raise InputError(f"`sentences[{place}]` must be a dict of each worker's verdict, or None if unchanged.")
+        pairs.append(UNCHANGED if verdicts is None else place)
+        judges = max(judges, len(verdicts or ()))
+        for worker, verdict in (verdicts or {}).items():
+            check_one_of(f"verdict in `sentences[{place}]`", verdict, VERDICTS)
+            rows.append((place, workers.setdefault(worker, len(workers)), VERDICTS.index(verdict), UNKNOWN_SIDE))
+    if not pairs:
+        raise InputError("`sentences` is empty, so there is no gain.")
+    return gain_of(Evaluation({"": np.array(pairs)}, np.arange(len(pairs)), Votes.of(rows), judges), "")
