@@ -5,6 +5,7 @@ from annotations.actions.datasets import discard_upload, import_dataset, name_fr
 from annotations.files.datasets import ColumnRole, parse_role, read_dataset_table, table_preview, to_dataset
 from annotations.files.text import read_limited
 from annotations.models import Project, Role, Upload
+from annotations.web.column_guesses import guessed_roles
 from annotations.web.forms import DatasetForm, checked
 from annotations.web.pages import member_page, posted, show
 from simplifier.errors import InputError
@@ -37,9 +38,9 @@ def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
     preview = table_preview(table)
     form = DatasetForm(posted(request), initial={"name": name_from(upload.filename)})
     error = None
+    for number, (column, guess) in enumerate(zip(preview["columns"], guessed_roles(table), strict=True)):
+        column["role"] = request.POST.get(f"role-{number}", guess.value)
     if request.method == "POST":
-        for number, column in enumerate(preview["columns"]):
-            column["role"] = request.POST.get(f"role-{number}", column["role"])
         try:
             contents = to_dataset(table, [parse_role(each["name"], each["role"]) for each in preview["columns"]])
             settings = checked(form)
