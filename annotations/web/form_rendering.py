@@ -4,13 +4,21 @@ from typing import Any
 
 from django.forms import BoundField
 from django.forms.renderers import DjangoTemplates
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 
-class FieldWithoutColon(BoundField):
+class Field(BoundField):
     def label_tag(self, contents: Any = None, attrs: Any = None, label_suffix: Any = "", tag: Any = None) -> SafeString:
+        """Without Django's colon."""
         return super().label_tag(contents, attrs, label_suffix or "", tag)
+
+    def as_field_group(self) -> SafeString:
+        """A checkbox stands inside its label, not under it."""
+        if self.widget_type != "checkbox" or self.help_text:
+            return super().as_field_group()
+        return format_html('{}<label for="{}">{} {}</label>', self.errors, self.id_for_label, self, self.label)
 
 
 class Renderer(DjangoTemplates):
-    bound_field_class = FieldWithoutColon
+    bound_field_class = Field

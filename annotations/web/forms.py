@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -18,6 +20,15 @@ def checked(form: forms.BaseForm) -> dict[str, Any]:
     for name, errors in form.errors.items():
         raise InputError(f"{form[name].label}: {errors[0]}")
     return form.cleaned_data
+
+
+@contextmanager
+def refusal_shown_on(form: forms.BaseForm) -> Iterator[None]:
+    """For a long form, whose contents would be lost if an action's refusal led back to an empty one."""
+    try:
+        yield
+    except InputError as refusal:
+        form.add_error(None, str(refusal))
 
 
 class ProjectForm(forms.Form):

@@ -11,6 +11,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed, QueryDict
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotations.access import NotFound, access, role_of
@@ -42,7 +43,8 @@ def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
             if request.method not in roles:
-                return HttpResponseNotAllowed(roles)
+                # Where signing in leads, if the session had ended when a button was pressed.
+                return HttpResponseNotAllowed(roles, render_to_string("405.html", request=request))
             try:
                 with access(user_of(request), model, pk, roles[request.method]) as row:
                     return audited(view(request, row, **kwargs), row)

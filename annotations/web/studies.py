@@ -5,13 +5,14 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.translation import override
 
 from annotations.actions import studies
 from annotations.models import Choice, Dataset, Role, Study
 from annotations.queries.plan import plan_study, preview
 from annotations.web.consent import consent_context
-from annotations.web.forms import StudyForm
+from annotations.web.forms import StudyForm, refusal_shown_on
 from annotations.web.pages import View, member_page, posted, show, user_of
 from annotations.web.results import dashboard
 from simplifier.errors import InputError
@@ -21,7 +22,8 @@ from simplifier.errors import InputError
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = StudyForm(posted(request), dataset=dataset)
     if form.is_valid():
-        return redirect("study", studies.create_study(dataset=dataset, **form.cleaned_data).pk)
+        with refusal_shown_on(form):
+            return redirect("study", studies.create_study(dataset=dataset, **form.cleaned_data).pk)
     return show(request, "study/form.html", dataset.project, dataset=dataset, form=form)
 
 
@@ -29,8 +31,9 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
     form = StudyForm(posted(request), dataset=study.dataset, instance=study)
     if form.is_valid():
-        studies.update_draft(study, **form.cleaned_data)
-        return redirect("study", study.pk)
+        with refusal_shown_on(form):
+            studies.update_draft(study, **form.cleaned_data)
+            return redirect("study", study.pk)
     return show(request, "study/form.html", study.project, dataset=study.dataset, form=form, study=study)
 
 
@@ -52,7 +55,7 @@ def study(request: HttpRequest, study: Study) -> HttpResponse:
 @member_page(Study, POST=Role.RESEARCHER)
 def cleanup(request: HttpRequest, study: Study) -> HttpResponse:
     studies.update_draft(study, cleanup=request.POST.get("cleanup") == "on")
-    return redirect("study", study.pk)
+    return redirect(reverse("study", args=[study.pk], fragment="giveaways"))
 
 
 @member_page(Study, POST=Role.OWNER)

@@ -12,6 +12,7 @@ from annotations.platforms import PLATFORMS
 from annotations.platforms.mturk.client import CLOSURE_NOTICE
 from annotations.queries.results import require_opened
 from annotations.web.crowd.forms import PanelForm
+from annotations.web.forms import refusal_shown_on
 from annotations.web.pages import member_page, posted, public_address, show
 
 
@@ -20,8 +21,9 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
     require_opened(study)
     form = PanelForm(posted(request))
     if form.is_valid():
-        entrances.add_panel(study=study, **form.cleaned_data)
-        return redirect("recruit", study.pk)
+        with refusal_shown_on(form):
+            entrances.add_panel(study=study, **form.cleaned_data)
+            return redirect("recruit", study.pk)
     links = study.entrances.filter(revoked=False).annotate(joined=Count("participations")).order_by("pk")
     return show(
         request,

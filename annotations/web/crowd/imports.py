@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import urlencode
 
 from annotations.access import NotFound
 from annotations.actions.datasets import discard_upload
@@ -38,9 +37,7 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
     if not (file := request.FILES.get("file")):
         raise InputError("Choose a file.")
     stored = store_judgement_upload(project=project, filename=file.name or "upload", data=read_limited(file))
-    return redirect(
-        f"{reverse('map-judgements', args=[stored.pk])}?{urlencode({'study': request.POST.get('study', '')})}"
-    )
+    return redirect(reverse("map-judgements", args=[stored.pk], query={"study": request.POST.get("study", "")}))
 
 
 @member_page(Upload, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
