@@ -1,10 +1,44 @@
-// Forms with data-confirm ask first, and a double click sends a form once.
+const DOUBLE_CLICK_MS = 2000, SLOW_MS = 500, PACE_MS = 10 * 60_000;
+
+// Forms with data-confirm ask first, a double click sends a form once, and a slow one shows that it is working.
 const sentAt = new WeakMap();
 addEventListener("submit", (event) => {
   const form = event.target, question = form.dataset.confirm;
-  if (event.timeStamp - sentAt.get(form) < 2000 || (question && !confirm(question))) return event.preventDefault();
+  if (event.timeStamp - sentAt.get(form) < DOUBLE_CLICK_MS || (question && !confirm(question))) return event.preventDefault();
   sentAt.set(form, event.timeStamp);
+  setTimeout(() => event.submitter?.classList.add("working"), SLOW_MS);
 });
+addEventListener("pageshow", () => document.querySelector(".working")?.classList.remove("working"));
+
+// What was worked out from a form with data-outdates can't be confirmed once that form is edited.
+addEventListener("input", (event) => {
+  if (!event.target.form?.matches("[data-outdates]")) return;
+  for (const each of document.querySelectorAll("[data-until-outdated]")) each.hidden = true;
+  for (const each of document.querySelectorAll("[data-when-outdated]")) each.hidden = false;
+});
+
+// A <progress data-pace="NAME"> gets the time left. The clock starts at its first step, since loading a model or
+// waiting for the first worker says nothing about the pace.
+const paces = new Map();
+
+function secondsLeft(bar) {
+  const now = Date.now(), pace = paces.get(bar.dataset.pace);
+  if (!pace || bar.value < pace.value) return void paces.set(bar.dataset.pace, { value: bar.value, steps: [] });
+  if (bar.value > pace.value) pace.steps.push({ at: now, value: (pace.value = bar.value) });
+  pace.steps = pace.steps.filter((step) => now - step.at < PACE_MS);
+  if (pace.steps.length < 2) return;
+  return (bar.max - bar.value) * (now - pace.steps[0].at) / (bar.value - pace.steps[0].value) / 1000;
+}
+
+function showTimeLeft(page) {
+  for (const bar of page.querySelectorAll("progress[data-pace]")) {
+    const seconds = secondsLeft(bar);
+    if (!seconds) continue;
+    const [unit, size] = seconds < 90 ? ["second", 1] : seconds < 90 * 60 ? ["minute", 60] : ["hour", 3600];
+    const time = Math.ceil(seconds / size).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
+    bar.after(Object.assign(page.createElement("p"), { className: "helptext", textContent: `About ${time} left at this pace.` }));
+  }
+}
 
 // The element with data-live="SECONDS", and any with data-follows, keep up with the server until it drops data-live.
 let pressed = false;
@@ -22,12 +56,16 @@ function update(region, fresh) {
 }
 
 async function keepLive() {
+  showTimeLeft(document);
   for (let live; (live = document.querySelector("[data-live]")); ) {
     await new Promise((resolve) => setTimeout(resolve, live.dataset.live * 1000));
-    const response = document.hidden ? null : await fetch(location.href).catch(() => null);
-    if (!response?.ok) continue;
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (pressed) continue;
+    if (document.hidden) continue;
+    // A redirect leads to the sign-in page.
+    const html = await fetch(location.href, { redirect: "error" }).then((reply) => reply.ok && reply.text()).catch(() => null);
+    document.getElementById("stale").hidden = Boolean(html);
+    if (!html || pressed) continue;
+    const page = new DOMParser().parseFromString(html, "text/html");
+    showTimeLeft(page);
     for (const region of document.querySelectorAll("[data-live], [data-follows]")) {
       update(region, page.getElementById(region.id));
     }

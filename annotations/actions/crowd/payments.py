@@ -42,9 +42,13 @@ def approve_worker(*, study: Study, worker: Worker) -> None:
     _decide(study, worker, Kind.APPROVE)
 
 
+def least_feedback(route: str) -> int:
+    return PLATFORMS[route].min_feedback_characters if route in PLATFORMS else 1
+
+
 def reject_worker(*, study: Study, worker: Worker, feedback: str, ground: str = "OTHER") -> None:
     """Refuse to pay for their waiting work. Once the platform has that, their answers are excluded too."""
-    feedback = _message(feedback, "feedback", PLATFORMS.get(worker.route, PLATFORMS["mturk"]).min_feedback_characters)
+    feedback = _message(feedback, "feedback", least_feedback(worker.route))
     if ground not in REJECTION_GROUNDS:
         raise InputError(f"The ground must be one of {', '.join(REJECTION_GROUNDS)}.")
     _decide(study, worker, Kind.REJECT, feedback=feedback, ground=ground)

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 
 from annotations.actions import entrances
 from annotations.downloads import batch_response
-from annotations.models import Entrance, Role, Route, Study
+from annotations.models import Entrance, Recruitment, Role, Route, Study
 from annotations.platforms import PLATFORMS
 from annotations.platforms.mturk.client import CLOSURE_NOTICE
 from annotations.queries.results import require_opened
@@ -25,12 +25,14 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
             entrances.add_panel(study=study, **form.cleaned_data)
             return redirect("recruit", study.pk)
     links = study.entrances.filter(revoked=False).annotate(joined=Count("participations")).order_by("pk")
+    recruitments = study.recruitments.order_by("-pk")
     return show(
         request,
         "crowd/recruit.html",
         study.project,
         study=study,
-        recruitments=study.recruitments.order_by("-pk"),
+        recruitments=recruitments,
+        under_way={each.platform for each in recruitments if each.state != Recruitment.State.STOPPED},
         setup={name: platform.missing_setup() for name, platform in PLATFORMS.items()},
         closure=CLOSURE_NOTICE,
         panels=links.filter(route=Route.PANEL),

@@ -7,6 +7,8 @@ from annotations.models import Entrance, Recruitment
 from annotations.platforms.prolific.client import REJECTION_GROUNDS
 from annotations.queries.quotes import BLOCK_MINUTES
 
+_IN_MAJOR_UNITS = "In dollars or pounds, as the account is."
+
 
 class MoneyField(forms.DecimalField):
     """Typed in dollars or pounds, and cleaned to cents."""
@@ -31,7 +33,9 @@ class ListField(forms.CharField):
 
 class TermsForm(forms.Form):
     platform = forms.ChoiceField(choices=Recruitment.Platform.choices, widget=forms.HiddenInput)
-    reward_cents = MoneyField(label="Reward", required=False, help_text="Blank for the recommended hourly rate.")
+    reward_cents = MoneyField(
+        label="Reward", required=False, help_text=f"{_IN_MAJOR_UNITS} Blank pays the recommended hourly rate."
+    )
 
 
 class ProlificTermsForm(TermsForm):
@@ -84,7 +88,7 @@ class RejectForm(forms.Form):
 
 
 class BonusForm(ReasonForm):
-    cents = MoneyField(label="Amount")
+    cents = MoneyField(label="Amount", help_text=_IN_MAJOR_UNITS)
 
 
 class DateForm(forms.Form):

@@ -31,6 +31,8 @@ def workers(request: HttpRequest, study: Study) -> HttpResponse:
 def worker(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
     evidence = worker_evidence(study, worker_named(study, pseudonym))
     forms = {"reject_form": RejectForm(), "bonus_form": BonusForm(auto_id="bonus-%s")}
+    # The browser then stops feedback that is too short, before it is lost to a refusal.
+    forms["reject_form"].fields["feedback"].widget.attrs["minlength"] = payments.least_feedback(evidence["route"])
     page = page_of(request, evidence["answers"])
     return show(request, "crowd/worker.html", study.project, study=study, worker=evidence, page=page, **forms)
 
