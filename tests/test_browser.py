@@ -3,11 +3,12 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, inspect, press, texts
 from tests.support.crowd import choose, finish_study, recount
-from tests.support.samples import AWKWARD, as_csv
+from tests.support.samples import AWKWARD, as_csv, sample_rows
 
 PARAGRAPH = "Your scan looked at the heart and the large blood vessels around it, and found no new problem. " * 8
 ROWS = [
@@ -118,6 +119,69 @@ def judge_on_a_phone_without_javascript(page, link):
         with page.expect_navigation():
             button.tap()
     expect(page.get_by_text("You judged 5 pairs")).to_be_visible()
+
+
+def joined(laymaker, address, page):
+    study = laymaker.json("study", "create", laymaker.file("t.csv", as_csv(sample_rows(8))), "--open", "--cleared")
+    page.goto(address + study["judge_path"])
+    press(page, "I agree: start")
+    return page
+
+
+def stored_choices(laymaker):
+    return [choice for (choice,) in laymaker.query("SELECT choice FROM annotations_judgement ORDER BY id")]
+
+
+def test_an_answer_outlasts_a_dead_connection_a_lost_reply_and_a_portal_and_counts_once(laymaker, new_page):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    with laymaker.serving() as address:
+        page = joined(laymaker, address, new_page(viewport=PHONE))
+        page.context.set_offline(True)
+        press(page, "A is easier")
+        expect(page.get_by_role("alert")).to_contain_text("Not saved yet")
+        inspect(page, "unsent")
+        page.keyboard.press("2")
+        page.context.set_offline(False)
+        expect(page.locator("#progress")).to_contain_text("Pair 2 ")
+
+        setbacks = (lose_the_reply, lambda route: route.fulfill(body="<h1>Sign in to the Wi-Fi</h1>"))
+        for number, setback in enumerate(setbacks, 3):
+            page.route(page.url, setback, times=1)
+            press(page, "Both are the same")
+            expect(page.locator("#progress")).to_contain_text(f"Pair {number} ")
+        page.reload()
+        page.go_back()
+        expect(page.locator("#progress")).to_contain_text("Pair 4 ")
+        assert stored_choices(laymaker) == ["a", "same", "same"]
+
+
+@pytest.mark.parametrize("java_script_enabled", [True, False])
+def test_a_pair_that_has_just_appeared_takes_no_tap(laymaker, new_page, java_script_enabled):
+    with laymaker.serving() as address:
+        page = joined(laymaker, address, new_page(viewport=PHONE, java_script_enabled=java_script_enabled))
+        page.get_by_role("button", name="A is easier").hover()
+        # With the browser's animations stopped, the next pair stays as it is when it appears.
+        page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 0})
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(page.locator("#progress")).to_contain_text("Pair 2 ")
+        expect(page.get_by_role("button", name="A is easier")).to_have_css("pointer-events", "none")
+        assert stored_choices(laymaker) == ["a"]
+
+
+def test_a_dashboard_tells_the_time_left_and_when_it_has_lost_the_server(laymaker, new_page):
+    with laymaker.serving() as address:
+        worker, page = joined(laymaker, address, new_page()), new_page()
+        page.goto(laymaker.sign_in_link)
+        page.goto(f"{address}/studies/1/")
+        for number in (1, 2):
+            press(worker, "A is easier")
+            expect(page.locator("#coverage")).to_contain_text(re.compile(f"^{number} of"))
+        expect(page.get_by_text(re.compile(r"About \d+ (second|minute)s left"))).to_be_visible()
+    expect(page.get_by_text("has stopped updating")).to_be_visible()
 
 
 def test_trying_blocking_and_tuning(laymaker, new_page):

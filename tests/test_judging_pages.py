@@ -69,3 +69,10 @@ def test_a_paused_study_says_so(make, client):
     pause_study(study)
     for worker in ("w1", "new"):
         assert "paused" in client.get(f"{study.judge_path}?worker={worker}", follow=True).text
+
+
+def test_a_dead_link_says_what_to_do_in_the_browsers_language(db, client):
+    spanish, other = (client.get("/judge/gone/", headers={"Accept-Language": each}).text for each in ("es-MX", "fr"))
+    assert "Pida uno nuevo" in spanish
+    assert 'lang="en"' in other
+    assert "for a new one" in other

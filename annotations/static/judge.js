@@ -1,15 +1,55 @@
-// Shortcuts only: the page works without this file.
-const form = document.querySelector("form");
-let sentAt = -Infinity;
+// Keys, and sending an answer until it arrives. The page works without this file.
+const SLOW_MS = 1500, GIVE_UP_MS = 15000, FIRST_RETRY_MS = 1000, LAST_RETRY_MS = 10000;
+const byId = (id) => document.getElementById(id);
+let isSending = false;
 
 // Reloading or going back then asks for the current pair instead of sending the last answer again.
-history.replaceState(null, "", location.pathname);
+const forgetRequest = () => history.replaceState(null, "", location.pathname);
+forgetRequest();
 
-form.addEventListener("submit", (event) => {
-  // Ignore a double tap, but allow another try on a poor connection.
-  if (event.timeStamp - sentAt < 1000) return event.preventDefault();
-  sentAt = event.timeStamp;
-  event.submitter?.classList.add("primary");
+// Nothing if the answer may not have been stored. A page that is not ours comes from a proxy or a Wi-Fi portal.
+async function post(body) {
+  try {
+    const reply = await fetch(location.pathname, { method: "POST", body, signal: AbortSignal.timeout(GIVE_UP_MS) });
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (reply.status < 500 && page.querySelector("main.worker")) return page;
+  } catch {}
+}
+
+const pause = (ms) => new Promise((resolve) => {
+  setTimeout(resolve, ms);
+  addEventListener("online", resolve, { once: true });
+});
+
+// The server counts an answer once, however often it is sent.
+async function deliver(body) {
+  for (let wait = FIRST_RETRY_MS; ; wait = Math.min(2 * wait, LAST_RETRY_MS)) {
+    const page = await post(body);
+    if (page) return page;
+    byId("slow").hidden = true;
+    byId("unsent").hidden = false;
+    await pause(wait);
+  }
+}
+
+addEventListener("submit", async (event) => {
+  const button = event.submitter;
+  if (!button || !AbortSignal.timeout) return;  // An older browser sends the form itself.
+  event.preventDefault();
+  if (isSending) return;
+  isSending = true;
+  const body = new URLSearchParams([...new FormData(event.target), [button.name, button.value]]);
+  document.querySelector(".answers .primary")?.classList.remove("primary");
+  button.classList.add("primary");
+  const slow = setTimeout(() => { byId("slow").hidden = !byId("unsent").hidden; }, SLOW_MS);
+  const page = await deliver(body);
+  clearTimeout(slow);
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+  scrollTo(0, 0);
+  Object.assign(document.querySelector("h1"), { tabIndex: -1 }).focus({ preventScroll: true });
+  forgetRequest();
+  isSending = false;
 });
 
 addEventListener("keydown", (event) => {
@@ -17,5 +57,5 @@ addEventListener("keydown", (event) => {
   if (event.target.matches("textarea") || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   // By position too, since some keyboards have their digits on the shift level.
   const digit = /^[1-4]$/.test(event.key) ? event.key : /^Digit([1-4])$/.exec(event.code)?.[1];
-  if (digit) form.elements.choice[digit - 1].click();
+  if (digit) document.getElementsByName("choice")[digit - 1]?.click();
 });

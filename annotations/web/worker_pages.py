@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext, override
+from django.utils.translation import get_language_from_request, gettext, override
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 from annotations.access import NotFound, access_by_link
 from annotations.actions.admission import WorkerIdTaken
 from annotations.models import Entrance, Study
+from simplifier.config import LANGUAGES
 from simplifier.errors import InputError, UnavailableError
 
 View = Callable[..., HttpResponse]
@@ -29,10 +30,18 @@ def worker_page(view: View) -> View:
         try:
             with access_by_link(token) as (study, entrance), override(study.language):
                 return _answering_errors(view, request, study, entrance, **kwargs)
-        except NotFound as error:
-            return notice(request, None, str(error), status=404)
+        except NotFound:
+            return _unknown_link(request)
 
     return guarded
+
+
+def _unknown_link(request: HttpRequest) -> HttpResponse:
+    """In the browser's language, since there is no Study to take one from."""
+    asked = get_language_from_request(request)[:2]
+    with override(asked if asked in LANGUAGES else "en"):
+        message = gettext("This link has expired or been replaced. Ask whoever invited you for a new one.")
+        return notice(request, None, message, status=404)
 
 
 def _answering_errors(view: View, request: HttpRequest, study: Study, *args: Any, **kwargs: Any) -> HttpResponse:
