@@ -1,6 +1,7 @@
 """What every paying platform can do, with each failure sorted by what it proves about a write."""
 
 from abc import ABC, abstractmethod
+from decimal import Decimal
 from typing import ClassVar, NamedTuple
 
 from annotations.models import Submission
@@ -56,3 +57,7 @@ class Platform(ABC):
 
 def major_units(cents: int) -> str:
     return f"{cents // 100}.{cents % 100:02}"
+
+
+def in_cents(amount: str | Decimal) -> int:
+    return int(Decimal(amount) * 100)

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from annotations.models import Study
 from annotations.platforms.mturk.hits import as_html, page_layout
-from annotations.queries.quotes import open_work
+from annotations.queries.open_work import open_work
 from simplifier.errors import InputError
 
 

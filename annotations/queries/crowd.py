@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from django.db.models import Count, F, Max, Q, Sum
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
-from annotations.models import LedgerEntry, Recruitment, Submission
+from annotations.models import LedgerEntry, Recruitment, Study, Submission
 
 State = LedgerEntry.State
 
@@ -12,6 +12,26 @@ State = LedgerEntry.State
 def committed_cents(recruitment: Recruitment) -> int:
     standing = recruitment.ledger.exclude(state=State.FAILED)
     return standing.aggregate(cents=Sum(F("cents") - F("refunded_cents"), default=0))["cents"]
+
+
+def cents_left(recruitment: Recruitment) -> int:
+    return recruitment.budget_cents - committed_cents(recruitment)
+
+
+def is_recruiting(recruitment: Recruitment) -> bool:
+    """Read afresh, since an owner may pause it in the middle of a pass."""
+    wanted = {"state": Recruitment.State.RUNNING, "study__state": Study.State.OPEN}
+    return Recruitment.objects.filter(pk=recruitment.pk, **wanted).exists()
+
+
+def places_bought(recruitment: Recruitment) -> int:
+    bought = recruitment.ledger.filter(state=State.DONE, params__has_key="places")
+    return max((entry.params["places"] for entry in bought), default=0)
+
+
+def reward_bonuses(recruitment: Recruitment) -> QuerySet[LedgerEntry]:
+    """Those that stand for the reward of work that was finished here but timed out on Prolific."""
+    return recruitment.ledger.filter(kind=LedgerEntry.Kind.BONUS, params__has_key="reward")
 
 
 def study_id_on_prolific(recruitment: Recruitment) -> str:
@@ -22,9 +42,8 @@ def study_id_on_prolific(recruitment: Recruitment) -> str:
 def recruitment_status(recruitment: Recruitment) -> dict[str, Any]:
     ledger, submissions = recruitment.ledger, recruitment.submissions
     problems = ledger.exclude(error="").exclude(state=State.DONE).values("kind", "state", "error")
-    bought = ledger.filter(state=State.DONE, params__has_key="places")
     timed_out = submissions.filter(status=Submission.Status.TIMED_OUT, earned=True)
-    rewarded = ledger.filter(params__has_key="reward").exclude(state=State.FAILED).values("submission")
+    rewarded = reward_bonuses(recruitment).exclude(state=State.FAILED).values("submission")
     return {
         "id": recruitment.pk,
         "study": recruitment.study_id,
@@ -40,7 +59,7 @@ def recruitment_status(recruitment: Recruitment) -> dict[str, Any]:
         "reward_cents": recruitment.reward_cents,
         "budget_cents": recruitment.budget_cents,
         "committed_cents": committed_cents(recruitment),
-        "places": max((entry.params["places"] for entry in bought), default=0),
+        "places": places_bought(recruitment),
         "hits": hit_progress(recruitment),
         "submissions": _tally(Submission.Status.values, submissions.values_list("status")),
         "timed_out_unpaid": timed_out.exclude(pk__in=rewarded).count(),

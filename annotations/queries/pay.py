@@ -7,10 +7,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotations.models import LedgerEntry, Recruitment, Submission
+from annotations.models import Exclusion, LedgerEntry, Recruitment, Submission
 from annotations.platforms.mturk.hits import fee_cents
-from annotations.queries.quotes import FAIR_HOURLY_CENTS
 from simplifier.errors import InputError
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 
 Kind, Status = LedgerEntry.Kind, Submission.Status
 MAX_HOURLY_CENTS = 20_000
@@ -40,16 +40,10 @@ def top_up(
     hourly_cents = hourly_cents or FAIR_HOURLY_CENTS[recruitment.currency]
     if not 0 < hourly_cents <= MAX_HOURLY_CENTS:
         raise InputError(f"The hourly rate can be at most {MAX_HOURLY_CENTS // 100}.")
-    paid = recruitment.submissions.filter(earned=True, status__in=[Status.SUBMITTED, Status.APPROVED, Status.TIMED_OUT])
-    # Those who came when there was nothing to do would make the work look quick.
-    paid = paid.filter(worker__in=recruitment.study.assignments.filter(judgements__isnull=False).values("worker"))
-    suspect = recruitment.study.exclusions.filter(undone_at=None, cause__in=["attention", "training"]).values("worker")
-    work = list(paid.exclude(worker__in=suspect).order_by("pk").values_list("pk", "worker", "seconds"))
+    work = list(_honest_work(recruitment).order_by("pk").values_list("pk", "worker", "seconds"))
     times = [seconds for _, _, seconds in work if seconds]
     seconds = median(times) if times else None
-    given: Counter[int] = Counter()
-    for entry in recruitment.ledger.filter(params__has_key="top_up").exclude(state=LedgerEntry.State.FAILED):
-        given[entry.worker_id or 0] += entry.params["cents"]
+    given = _top_ups_given(recruitment)
     short = hourly_cents * (seconds or 0) / 3600 - recruitment.reward_cents
     pieces = defaultdict(list)
     for pk, worker, _ in work:
@@ -68,3 +62,20 @@ def top_up(
         "total_cents": sum(bonus_cost(recruitment, cents) for _, cents in due),
     }
     return offer, due
+
+
+def _honest_work(recruitment: Recruitment) -> QuerySet[Submission]:
+    study = recruitment.study
+    paid = recruitment.submissions.filter(earned=True, status__in=[Status.SUBMITTED, Status.APPROVED, Status.TIMED_OUT])
+    # Those who came when there was nothing to do would make the work look quick.
+    paid = paid.filter(worker__in=study.assignments.filter(judgements__isnull=False).values("worker"))
+    suspect = study.exclusions.filter(undone_at=None, cause__in=[Exclusion.Cause.ATTENTION, Exclusion.Cause.TRAINING])
+    return paid.exclude(worker__in=suspect.values("worker"))
+
+
+def _top_ups_given(recruitment: Recruitment) -> Counter[int | None]:
+    """Cents by Worker."""
+    given: Counter[int | None] = Counter()
+    for entry in recruitment.ledger.filter(params__has_key="top_up").exclude(state=LedgerEntry.State.FAILED):
+        given[entry.worker_id] += entry.params["cents"]
+    return given

@@ -4,16 +4,16 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
-from annotations.models import Seat, Study, StudyPair
+from annotations.models import Study
 from annotations.platforms import PLATFORMS
 from annotations.platforms.link.extras import PRACTICE, check_count
 from annotations.platforms.mturk import hits as mturk
 from annotations.platforms.prolific.client import Prolific
 from annotations.platforms.prolific.studies import default_filters, resolve_filters
+from annotations.queries.open_work import Work, open_work, places_needed, plan_hits
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
 from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD, SECONDS_TO_CHOOSE
@@ -24,41 +24,6 @@ BLOCK_MINUTES, MAX_BLOCK_MINUTES = 10, 60
 LEAST_HOURLY_CENTS = {"USD": 800, "GBP": 600}  # Prolific's minimum.
 SECONDS_TO_RATE, SECONDS_AN_EXTRA, SECONDS_AROUND = 6, 10, 30
 RESERVE = 0.2
-
-Work = list[tuple[StudyPair, int]]
-"""Each Pair with open Seats and their number, in the Study's random order."""
-
-
-@dataclass(frozen=True)
-class PlannedHit:
-    pair: StudyPair
-    assignments: int
-    cents: int
-
-
-def open_work(study: Study) -> Work:
-    counts = Counter(study.seats.filter(Seat.wanted()).order_by("position").values_list("study_pair", flat=True))
-    pairs = {pair.pk: pair for pair in study.pairs.all()}
-    return [(pairs[pk], count) for pk, count in counts.items()]
-
-
-def plan_hits(study: Study, reward_cents: int, work: Work | None = None) -> list[PlannedHit]:
-    return [
-        PlannedHit(
-            pair,
-            n,
-            n * (reward_cents + mturk.fee_cents(reward_cents=reward_cents, assignments=n, masters=study.masters)),
-        )
-        for pair, n in work or open_work(study)
-    ]
-
-
-def places_needed(study: Study, work: Work, block: int) -> int:
-    """At least this many different workers, if each judges at most `block` Pairs."""
-    by_group: Counter[int] = Counter()
-    for pair, seats in work:
-        by_group[pair.original_number if study.once_per_original else pair.pk] += seats
-    return max([ceil(by_group.total() / block), *by_group.values()])
 
 
 def quote(

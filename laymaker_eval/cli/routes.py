@@ -98,7 +98,7 @@ def batch_files(study: Study, zip_file: IO[bytes]) -> None:
     """Write the layout and input files for Mechanical Turk's website."""
     from annotations.queries.batch_files import batch_archive
 
-    archive = batch_archive(study)
+    archive = batch_archive(study)  # First, so that a refusal leaves no empty file.
     zip_file.write(archive)
 
 

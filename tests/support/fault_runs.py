@@ -58,6 +58,7 @@ class Run:
     def __init__(self, seed, fake, platform):
         self.chance, self.fake, self.platform = random.Random(seed), fake, platform
         self.tally, self.bonuses, self.people = Counter(), 0, []
+        self.opening, self.withheld = fake.balance, 0
 
     def play(self, project):
         chance, fake = self.chance, self.fake
@@ -151,6 +152,9 @@ class Run:
                 return
         self.tally["jobs that never ended"] += 1
 
+    def refill(self):
+        self.fake.balance, self.withheld = self.fake.balance + self.withheld, 0
+
     def booked(self, kind):
         return sorted((each["target"], each["cents"]) for each in self.fake.books if each["kind"] == kind)
 
@@ -188,7 +192,7 @@ class OnMTurk(Run):
         fake.page_size, fake.empty_pages = chance.choice([1, 2, 100]), chance.random() < 0.3
         fake.list_lag, fake.approval_lag = chance.choice([0, 0, 60]), chance.choice([0, 60])
         fake.replay_code = chance.choice(["HitAlreadyExists", "HITAlreadyExists"])
-        self.opening, self.withheld, self.garbled = fake.balance, 0, Counter()
+        self.garbled = Counter()
 
     def crowd_acts(self, rough):
         fake, chance = self.fake, self.chance
@@ -207,9 +211,6 @@ class OnMTurk(Run):
         taken = max(self.fake.balance - Decimal("0.15"), 0)
         self.fake.balance, self.withheld = self.fake.balance - taken, self.withheld + taken
 
-    def refill(self):
-        self.fake.balance, self.withheld = self.fake.balance + self.withheld, 0
-
     def spent(self):
         return (self.opening - self.fake.balance - self.withheld) * 100
 
@@ -223,7 +224,6 @@ class OnProlific(Run):
         fake, chance = self.fake, self.chance
         fake.page_size, fake.publishing_seconds = chance.choice([1, 2, 20]), chance.choice([0, 100])
         fake.bonus_delay, fake.rejection_frees_place = chance.choice([0, 300]), chance.random() < 0.7
-        self.opening, self.withheld = fake.balance, 0
 
     def crowd_acts(self, rough):
         fake, chance = self.fake, self.chance
@@ -250,9 +250,6 @@ class OnProlific(Run):
 
     def drain(self):
         self.fake.balance, self.withheld = 0, self.withheld + self.fake.balance
-
-    def refill(self):
-        self.fake.balance, self.withheld = self.fake.balance + self.withheld, 0
 
     def spent(self):
         return self.opening - self.fake.balance - self.withheld

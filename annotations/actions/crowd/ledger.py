@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotations.actions.rows import lock
 from annotations.models import LedgerEntry, Recruitment
 from annotations.platforms.base import TIMEOUT_SECONDS, NotSent, Refused, Uncertain
-from annotations.queries.crowd import committed_cents
+from annotations.queries.crowd import cents_left
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
 
@@ -27,6 +27,8 @@ UNCERTAIN_PER_PASS = 3
 CREATING = (Kind.CREATE_QUALIFICATION, Kind.CREATE_HIT, Kind.CREATE_STUDY, Kind.CREATE_BONUS, Kind.BONUS)
 # If one of these is refused, for lack of funds say, so would the next be.
 RECRUITING = (Kind.CREATE_QUALIFICATION, Kind.CREATE_HIT, Kind.CREATE_STUDY, Kind.PUBLISH, Kind.ADD_PLACES)
+USED_UP = "The budget is used up, and seats are still open. An owner can raise it."
+STOPPED = "Stopped before it was sent."
 
 
 class OverBudget(InputError):
@@ -57,7 +59,7 @@ def plan(recruitment: Recruitment, entries: Sequence[LedgerEntry]) -> list[Ledge
     lock(recruitment)
     if recruitment.restored_at:
         raise InputError("This recruitment was restored from a backup. Have its ledger reconciled first.")
-    cents, left = sum(entry.cents for entry in entries), recruitment.budget_cents - committed_cents(recruitment)
+    cents, left = sum(entry.cents for entry in entries), cents_left(recruitment)
     if cents and cents > left:
         cost, room = (format_money(each, recruitment.currency) for each in (cents, left))
         raise OverBudget(f"That costs {cost}, and {room} of the budget is left. An owner can raise the budget.")
@@ -73,6 +75,10 @@ def move(entry: LedgerEntry, state: LedgerEntry.State, *, only_from: list[State]
 
 def cancel(entries: QuerySet[LedgerEntry], why: str) -> None:
     entries.filter(state=State.PLANNED).update(state=State.FAILED, error=why)
+
+
+def cancel_recruiting(recruitment: Recruitment) -> None:
+    cancel(recruitment.ledger.filter(kind__in=RECRUITING), STOPPED)
 
 
 def send(entry: LedgerEntry, write: Write) -> None:

@@ -1,6 +1,5 @@
 """One pass over a Recruitment on Mechanical Turk."""
 
-from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any, cast
 
@@ -9,9 +8,10 @@ from annotations.actions.crowd.decisions import decision_writes, submission_of
 from annotations.actions.crowd.ledger import Kind, State, Write, Writes
 from annotations.models import Hit, LedgerEntry, Recruitment, Worker
 from annotations.models.tokens import digest
-from annotations.platforms.base import NotSent, Refused, Uncertain
+from annotations.platforms.base import NotSent, Refused, Uncertain, in_cents
 from annotations.platforms.mturk.client import MTurk
 from annotations.platforms.mturk.hits import create_request, page_layout
+from annotations.queries.crowd import is_recruiting
 
 
 class MTurkPass:
@@ -42,7 +42,7 @@ class MTurkPass:
             bonuses = self.client.bonuses(HITId=hit.entry.remote_id) if hit.entry.key in self._listed() else []
             for submission in hit.submissions.all() if bonuses else ():
                 theirs = (each for each in bonuses if digest(each["AssignmentId"]) == submission.key)
-                reconciling.adopt_bonuses(submission, [int(Decimal(each["BonusAmount"]) * 100) for each in theirs])
+                reconciling.adopt_bonuses(submission, [in_cents(each["BonusAmount"]) for each in theirs])
 
     def _live(self) -> list[tuple[Hit, hits.Remote | None]]:
         posted = self.recruitment.hits.filter(finished=False, entry__state=State.DONE).order_by("pk")
@@ -78,18 +78,18 @@ class MTurkPass:
     def _recruit(self) -> None:
         recruitment = self.recruitment
         self._send(Kind.EXPIRE_HIT)
-        if waves.is_recruiting(recruitment) and not ledger.standing(recruitment, Kind.CREATE_QUALIFICATION):
+        if is_recruiting(recruitment) and not ledger.standing(recruitment, Kind.CREATE_QUALIFICATION):
             ledger.plan(recruitment, [ledger.new_entry(recruitment, Kind.CREATE_QUALIFICATION)])
         self._send(Kind.CREATE_QUALIFICATION)
         if recruitment.state == Recruitment.State.STOPPED or not self._barred_by:
-            ledger.cancel(recruitment.ledger.filter(kind=Kind.QUALIFY), "Stopped before it was sent.")
+            ledger.cancel(recruitment.ledger.filter(kind=Kind.QUALIFY), ledger.STOPPED)
             return
-        is_due = waves.is_recruiting(recruitment) and waves.is_between_waves(recruitment)
+        is_due = is_recruiting(recruitment) and waves.is_between_waves(recruitment)
         waves.plan_bars(recruitment, everyone=is_due)
         self._send(Kind.QUALIFY)
         if is_due:
             waves.plan_wave(recruitment)
-        self._send(Kind.CREATE_HIT, while_=lambda: waves.is_recruiting(recruitment))
+        self._send(Kind.CREATE_HIT, while_=lambda: is_recruiting(recruitment))
 
     def _pay(self) -> None:
         self._send(Kind.APPROVE, Kind.REJECT, Kind.BONUS)

@@ -8,13 +8,12 @@ from typing import Any
 from django.db import transaction
 
 from annotations.actions.crowd import ledger
-from annotations.actions.crowd.ledger import Kind, OverBudget, State, Write, Writes
-from annotations.actions.crowd.waves import USED_UP, is_recruiting
+from annotations.actions.crowd.ledger import USED_UP, Kind, OverBudget, State, Write, Writes
 from annotations.actions.rows import lock
 from annotations.models import LedgerEntry, Recruitment, Seat, Submission
 from annotations.platforms.prolific.client import Prolific
-from annotations.queries.crowd import committed_cents
-from annotations.queries.quotes import open_work, places_needed
+from annotations.queries.crowd import cents_left, is_recruiting, places_bought
+from annotations.queries.open_work import open_work, places_needed
 
 Remote = Mapping[str, Any]
 Status = Submission.Status
@@ -61,14 +60,9 @@ def steer(recruitment: Recruitment, remote: Remote, client: Prolific) -> None:
     ledger.send_planned(recruitment, steering_writes(client))
 
 
-def _paid_places(recruitment: Recruitment) -> int:
-    bought = ledger.standing(recruitment, Kind.PUBLISH, Kind.ADD_PLACES).filter(state=State.DONE)
-    return max((entry.params["places"] for entry in bought), default=0)
-
-
 def _note_outside_spending(recruitment: Recruitment, remote: Remote, client: Prolific) -> None:
     """Publishing or adding places on Prolific's own site uses the budget up too, even past its end."""
-    paid, places = _paid_places(recruitment), remote["total_available_places"]
+    paid, places = places_bought(recruitment), remote["total_available_places"]
     if remote["status"] == "UNPUBLISHED" or places <= paid:
         return
     cents = _added_cost(recruitment, remote, places, client)
@@ -130,11 +124,10 @@ def _plan(recruitment: Recruitment, kind: Kind, remote: Remote, client: Prolific
 
 def _affordable_places(recruitment: Recruitment, client: Prolific) -> int:
     """At least one, which the ledger refuses if the budget can't bear it."""
-    left = recruitment.budget_cents - committed_cents(recruitment)
     needed = places_needed(recruitment.study, open_work(recruitment.study), recruitment.quote["block"])
-    return max(min(needed, left // (client.cost_cents(recruitment.reward_cents, 1) + 1)), 1)
+    return max(min(needed, cents_left(recruitment) // (client.cost_cents(recruitment.reward_cents, 1) + 1)), 1)
 
 
 def _added_cost(recruitment: Recruitment, remote: Remote, places: int, client: Prolific) -> int:
-    paid = _paid_places(recruitment)
+    paid = places_bought(recruitment)
     return client.cost_cents(remote["reward"], places) - (paid and client.cost_cents(remote["reward"], paid))

@@ -18,7 +18,7 @@ from annotations.models import Exclusion, LedgerEntry, Recruitment, Route, Submi
 from annotations.models.tokens import digest
 from annotations.platforms.prolific.client import Prolific, RemoteSubmission
 from annotations.platforms.prolific.studies import create_request
-from annotations.queries.crowd import study_id_on_prolific
+from annotations.queries.crowd import reward_bonuses, study_id_on_prolific
 
 Status = Submission.Status
 # How long work that failed the attention checks waits for an owner before it is paid.
@@ -109,7 +109,7 @@ class ProlificPass:
         earned = recruitment.submissions.filter(earned=True).exclude(entries__kind__in=[Kind.APPROVE, Kind.REJECT])
         suspect = recruitment.study.exclusions.filter(cause=Exclusion.Cause.ATTENTION, undone_at=None).values("worker")
         due = earned.filter(~Q(worker__in=suspect) | Q(submitted_at__lt=timezone.now() - HOLD))
-        rewards = recruitment.ledger.filter(kind=Kind.BONUS, params__has_key="reward")
+        rewards = reward_bonuses(recruitment)
         ledger.cancel(rewards.exclude(submission__status=Status.TIMED_OUT), "It no longer shows as timed out.")
         rewarded = rewards.exclude(state=ledger.State.FAILED).values("submission")
         plan_decisions(recruitment, due.exclude(pk__in=rewarded), Kind.APPROVE)
@@ -122,7 +122,7 @@ class ProlificPass:
         """Whether Prolific approves work that timed out is not documented, but it does pay a bonus on it."""
         recruitment = self.recruitment
         lock(recruitment)
-        rewarded = recruitment.ledger.filter(kind=Kind.BONUS, params__has_key="reward")
+        rewarded = reward_bonuses(recruitment)
         rewarded = rewarded.exclude(state=ledger.State.FAILED, created_at__lt=timezone.now() - RETRY_REWARD_AFTER)
         for submission in finished.exclude(pk__in=rewarded.values("submission")).exclude(remote_id=""):
             reason = "The reward for a submission that timed out."

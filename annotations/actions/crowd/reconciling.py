@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
-from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
@@ -14,7 +13,8 @@ from annotations.actions.crowd.ledger import Kind, State
 from annotations.actions.crowd.payments import bonus_entry
 from annotations.actions.crowd.waves import read_hit_key
 from annotations.models import Hit, Recruitment, Seat, Submission
-from annotations.platforms.mturk.hits import fee_cents
+from annotations.platforms.base import in_cents
+from annotations.platforms.mturk.hits import hit_cents
 
 # Prolific shows a bonus only minutes after it is paid.
 RECONCILE_AFTER = timedelta(minutes=10)
@@ -40,8 +40,8 @@ def adopt_hits(recruitment: Recruitment, listed: dict[str, dict[str, Any]]) -> N
 def _adopt_hit(
     recruitment: Recruitment, key: str, remote: dict[str, Any], wave: int, pair_id: int, first: bool
 ) -> None:
-    count, reward, study = remote["MaxAssignments"], int(Decimal(remote["Reward"]) * 100), recruitment.study
-    cents = count * (reward + fee_cents(reward_cents=reward, assignments=count, masters=study.masters))
+    count = remote["MaxAssignments"]
+    cents = hit_cents(reward_cents=in_cents(remote["Reward"]), assignments=count, masters=recruitment.study.masters)
     fields = {"key": key, "state": State.DONE, "cents": cents, "remote_id": remote["HITId"], "error": FOUND}
     entry = ledger.new_entry(recruitment, Kind.CREATE_HIT, **fields)
     entry.save()

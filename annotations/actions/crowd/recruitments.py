@@ -128,7 +128,7 @@ def stop_recruitment(recruitment: Recruitment) -> None:
     """Recruit no more, and give reserved Seats back. Work under way is still collected and paid."""
     lock(recruitment.study)
     _move(recruitment, State.STOPPED, allowed=State.values)
-    ledger.cancel(recruitment.ledger.filter(kind__in=ledger.RECRUITING), "Stopped before it was sent.")
+    ledger.cancel_recruiting(recruitment)
     reserved = recruitment.study.seats.filter(state=Seat.State.RESERVED, hit__in=recruitment.hits.all())
     reopen_seats(reserved.select_for_update())
 

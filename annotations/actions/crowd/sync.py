@@ -51,7 +51,7 @@ def sync_recruitment(recruitment: Recruitment) -> bool:
     if recruitment.restored_at:
         _reconcile(recruitment, run)
     if was_stopped:  # A write that was under way at the stop may have been put off since.
-        ledger.cancel(recruitment.ledger.filter(kind__in=ledger.RECRUITING), "Stopped before it was sent.")
+        ledger.cancel_recruiting(recruitment)
     setbacks, began = [], timezone.now()
     steps: list[Callable[[], None]] = [partial(ledger.settle_unknown, recruitment, run.writes), *run.steps]
     advance_search(recruitment.study)

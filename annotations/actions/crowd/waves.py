@@ -13,17 +13,15 @@ from django.db import transaction
 from django.db.models import Count, Max, OuterRef, Q, Subquery, Sum
 
 from annotations.actions.crowd import ledger
-from annotations.actions.crowd.ledger import Kind, State
+from annotations.actions.crowd.ledger import USED_UP, Kind, State
 from annotations.actions.rows import lock
 from annotations.actions.seats import reopen_seats
 from annotations.models import Hit, Recruitment, Seat, Study
 from annotations.models.tokens import new_token
 from annotations.platforms.mturk.hits import route_of
-from annotations.queries.crowd import committed_cents
-from annotations.queries.quotes import PlannedHit, plan_hits
+from annotations.queries.crowd import cents_left, is_recruiting
+from annotations.queries.open_work import PlannedHit, open_work, plan_hits
 from annotations.queries.workers import workers_in
-
-USED_UP = "The budget is used up, and seats are still open. An owner can raise it."
 
 
 def is_between_waves(recruitment: Recruitment) -> bool:
@@ -60,15 +58,10 @@ def plan_wave(recruitment: Recruitment) -> None:
         return
     reopen_seats(study.seats.filter(Seat.expired()).select_for_update(skip_locked=True))
     list(study.seats.filter(state=Seat.State.OPEN).select_for_update().values_list("pk"))
-    wave = _next_wave(recruitment, plan_hits(study, recruitment.reward_cents))
+    wave = _next_wave(recruitment, plan_hits(study, recruitment.reward_cents, open_work(study)))
     affordable = _within_budget(recruitment, wave)
     ledger.notify(recruitment, USED_UP if len(affordable) < len(wave) else "")
     _reserve(recruitment, affordable, last + 1)
-
-
-def is_recruiting(recruitment: Recruitment) -> bool:
-    wanted = {"state": Recruitment.State.RUNNING, "study__state": Study.State.OPEN}
-    return Recruitment.objects.filter(pk=recruitment.pk, **wanted).exists()
 
 
 def _went_unanswered(recruitment: Recruitment, wave: int) -> bool:
@@ -96,7 +89,7 @@ def _next_wave(recruitment: Recruitment, hits: Iterable[PlannedHit]) -> list[Pla
 
 
 def _within_budget(recruitment: Recruitment, wave: list[PlannedHit]) -> list[PlannedHit]:
-    left, affordable = recruitment.budget_cents - committed_cents(recruitment), []
+    left, affordable = cents_left(recruitment), []
     for hit in wave:
         if hit.cents <= left:
             left -= hit.cents

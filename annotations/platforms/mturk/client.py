@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
@@ -10,7 +9,16 @@ from typing import Any
 from django.conf import settings
 
 from annotations.models import Submission
-from annotations.platforms.base import TIMEOUT_SECONDS, Account, NotSent, Platform, Refused, Uncertain, major_units
+from annotations.platforms.base import (
+    TIMEOUT_SECONDS,
+    Account,
+    NotSent,
+    Platform,
+    Refused,
+    Uncertain,
+    in_cents,
+    major_units,
+)
 from simplifier.errors import UnavailableError
 
 CLOSURE_NOTICE = "AWS announced that Mechanical Turk closes on 2026-09-30, so the service may no longer answer."
@@ -58,7 +66,7 @@ class MTurk(Platform):
 
     def account(self) -> Account:
         balance = self._call("get_account_balance", "AvailableBalance")["AvailableBalance"]
-        return Account("USD", int(Decimal(balance) * 100))
+        return Account("USD", in_cents(balance))
 
     def status(self, submission_id: str) -> Submission.Status:
         return Submission.Status(self.assignment(submission_id)["AssignmentStatus"].lower())

@@ -35,6 +35,10 @@ def fee_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
     return max(fifth, 1) + (fifth if assignments >= 10 else 0) + (-(-reward_cents // 20) if masters else 0)
 
 
+def hit_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
+    return assignments * (reward_cents + fee_cents(reward_cents=reward_cents, assignments=assignments, masters=masters))
+
+
 def page_layout(study: Study, endpoint: str = "") -> str:
     """A HIT's page with ${text_a} and ${text_b} for its texts, as the requester website takes it."""
     submit_hosts = ["https://www.mturk.com", "https://workersandbox.mturk.com"]

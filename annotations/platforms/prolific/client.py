@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import count
+from math import ceil
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -54,10 +55,10 @@ class Prolific(Platform):
 
     @staticmethod
     def missing_setup() -> str:
+        token = settings.PROLIFIC_TOKEN
         needed = {
-            "LAYMAKER_PROLIFIC_TOKEN": settings.PROLIFIC_TOKEN.isascii()
-            and settings.PROLIFIC_TOKEN.isprintable()
-            and settings.PROLIFIC_TOKEN,
+            # The error for a header that can't be sent would quote the token.
+            "LAYMAKER_PROLIFIC_TOKEN": token and token.isascii() and token.isprintable(),
             "LAYMAKER_PROLIFIC_WORKSPACE": settings.PROLIFIC_WORKSPACE,
             "LAYMAKER_URL (the address at which participants reach this server)": settings.PUBLIC_URL,
         }
@@ -91,7 +92,7 @@ class Prolific(Platform):
 
     def cost_cents(self, reward_cents: int, places: int) -> int:
         request = {"reward": reward_cents, "total_available_places": places}
-        return -int(-self._call("POST", "study-cost-calculator/", request)["total_cost"] // 1)
+        return ceil(self._call("POST", "study-cost-calculator/", request)["total_cost"])
 
     def filters(self) -> list[dict[str, Any]]:
         return list(self._pages("filters/"))

@@ -4,6 +4,7 @@ from django import forms
 
 from annotations.actions.entrances import PANEL_SETTINGS
 from annotations.models import Entrance, Recruitment
+from annotations.platforms.base import in_cents
 from annotations.platforms.prolific.client import REJECTION_GROUNDS
 from annotations.queries.quotes import BLOCK_MINUTES
 
@@ -18,7 +19,7 @@ class MoneyField(forms.DecimalField):
 
     def clean(self, value: Any) -> int | None:
         amount = super().clean(value)
-        return None if amount is None else int(amount * 100)
+        return None if amount is None else in_cents(amount)
 
 
 class ListField(forms.CharField):
