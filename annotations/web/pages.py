@@ -16,6 +16,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotations.access import NotFound, access, role_of
 from annotations.downloads import audited
+from annotations.files.text import read_limited
 from annotations.models import Project, Role, User
 from simplifier.errors import LaymakerError
 
@@ -33,6 +34,12 @@ def public_address(request: HttpRequest) -> str:
 
 def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
+
+
+def uploaded(request: HttpRequest) -> tuple[str, bytes] | None:
+    """The name and contents of the form's `file`."""
+    file = request.FILES.get("file")
+    return (file.name or "upload", read_limited(file)) if file else None
 
 
 def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
@@ -57,6 +64,17 @@ def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
         return guarded
 
     return decorate
+
+
+def step(model: type[Model], action: Callable[[Any], None], role: Role = Role.RESEARCHER) -> View:
+    """A button that runs one action on a row, and leads to the page that is named after its model."""
+
+    @member_page(model, POST=role)
+    def view(request: HttpRequest, row: Model) -> HttpResponse:
+        action(row)
+        return redirect(model.__name__.lower(), row.pk)
+
+    return view
 
 
 def _back(request: HttpRequest) -> HttpResponse:

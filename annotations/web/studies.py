@@ -1,7 +1,5 @@
 """Setting a Study up and steering it."""
 
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -13,7 +11,7 @@ from annotations.models import Choice, Dataset, Role, Study
 from annotations.queries.plan import plan_study, preview
 from annotations.web.consent import consent_context
 from annotations.web.forms import StudyForm, refusal_shown_on
-from annotations.web.pages import View, member_page, posted, show, user_of
+from annotations.web.pages import member_page, posted, show, user_of
 from annotations.web.results import dashboard
 from simplifier.errors import InputError
 
@@ -72,14 +70,3 @@ def clear(request: HttpRequest, study: Study) -> HttpResponse:
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     studies.delete_draft(study)
     return redirect("project", study.project_id)
-
-
-def step(action: Callable[[Study], None]) -> View:
-    """A button that runs one action on the Study."""
-
-    @member_page(Study, POST=Role.RESEARCHER)
-    def view(request: HttpRequest, study: Study) -> HttpResponse:
-        action(study)
-        return redirect("study", study.pk)
-
-    return view

@@ -3,11 +3,10 @@ from django.shortcuts import redirect
 
 from annotations.actions.datasets import discard_upload, import_dataset, name_from, store_upload
 from annotations.files.datasets import ColumnRole, parse_role, read_dataset_table, table_preview, to_dataset
-from annotations.files.text import read_limited
 from annotations.models import Project, Role, Upload
 from annotations.web.column_guesses import guessed_roles
 from annotations.web.forms import DatasetForm, checked
-from annotations.web.pages import member_page, posted, show
+from annotations.web.pages import member_page, posted, show, uploaded
 from simplifier.errors import InputError
 
 ROLE_LABELS = {
@@ -22,8 +21,8 @@ ROLE_LABELS = {
 
 @member_page(Project, POST=Role.RESEARCHER)
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
-    if file := request.FILES.get("file"):
-        filename, data = file.name or "upload", read_limited(file)
+    if file := uploaded(request):
+        filename, data = file
     elif text := request.POST.get("text", "").strip():
         filename, data = "Pasted text.txt", text.encode()
     else:

@@ -4,6 +4,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from annotations.actions.studies import close_study, open_study, pause_study, replace_link
+from annotations.models import Study
 from annotations.web import (
     accounts,
     administration,
@@ -19,6 +20,7 @@ from annotations.web import (
     uploads,
 )
 from annotations.web.crowd import urls as crowd_urls
+from annotations.web.pages import step
 
 urlpatterns = [
     path("judge/<slug:token>/<slug:secret>/", judging.judge, name="judge"),
@@ -52,11 +54,11 @@ urlpatterns = [
     path("studies/<int:pk>/cleanup/", studies.cleanup, name="cleanup"),
     path("studies/<int:pk>/clear/", studies.clear, name="clear-study"),
     path("studies/<int:pk>/delete/", studies.delete, name="delete-study"),
-    path("studies/<int:pk>/open/", studies.step(open_study), name="open-study"),
-    path("studies/<int:pk>/pause/", studies.step(pause_study), name="pause-study"),
-    path("studies/<int:pk>/close/", studies.step(close_study), name="close-study"),
-    path("studies/<int:pk>/abandon-hits/", studies.step(partial(close_study, abandon_hits=True)), name="abandon-hits"),
-    path("studies/<int:pk>/replace-link/", studies.step(replace_link), name="replace-link"),
+    path("studies/<int:pk>/open/", step(Study, open_study), name="open-study"),
+    path("studies/<int:pk>/pause/", step(Study, pause_study), name="pause-study"),
+    path("studies/<int:pk>/close/", step(Study, close_study), name="close-study"),
+    path("studies/<int:pk>/abandon-hits/", step(Study, partial(close_study, abandon_hits=True)), name="abandon-hits"),
+    path("studies/<int:pk>/replace-link/", step(Study, replace_link), name="replace-link"),
     path("studies/<int:pk>/pairs/", results.pairs, name="pairs"),
     path("studies/<int:pk>/export/<slug:format>/", results.export, name="export"),
     path("projects/<int:pk>/planner/", analysis.planner, name="planner"),

@@ -14,9 +14,8 @@ from annotations.actions.old_studies import import_study
 from annotations.files.grid import Table
 from annotations.files.judgement_columns import MEANINGS, ROLES, mapping_preview, read_judgement_table
 from annotations.files.judgements import JudgementFile, to_judgements
-from annotations.files.text import read_limited
 from annotations.models import Project, Role, Study, Upload
-from annotations.web.pages import member_page, show
+from annotations.web.pages import member_page, show, uploaded
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -34,9 +33,10 @@ _OUTCOMES = {
 
 @member_page(Project, POST=Role.RESEARCHER)
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
-    if not (file := request.FILES.get("file")):
+    if not (file := uploaded(request)):
         raise InputError("Choose a file.")
-    stored = store_judgement_upload(project=project, filename=file.name or "upload", data=read_limited(file))
+    filename, data = file
+    stored = store_judgement_upload(project=project, filename=filename, data=data)
     return redirect(reverse("map-judgements", args=[stored.pk], query={"study": request.POST.get("study", "")}))
 
 

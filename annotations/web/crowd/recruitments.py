@@ -59,15 +59,6 @@ def recruitment(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
     )
 
 
-def step(action: Callable[[Recruitment], None], role: Role = Role.RESEARCHER) -> View:
-    @member_page(Recruitment, POST=role)
-    def view(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
-        action(recruitment)
-        return redirect("recruitment", recruitment.pk)
-
-    return view
-
-
 def owners_step(action: Callable[..., None]) -> View:
     @member_page(Recruitment, POST=Role.OWNER)
     def view(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:

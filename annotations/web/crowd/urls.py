@@ -8,8 +8,9 @@ from annotations.actions.crowd.recruitments import (
     stop_recruitment,
     sync_soon,
 )
-from annotations.models import Role
+from annotations.models import Recruitment, Role
 from annotations.web.crowd import entrances, imports, recruitments, workers
+from annotations.web.pages import step
 
 urlpatterns = [
     path("studies/<int:pk>/recruit/", entrances.recruit, name="recruit"),
@@ -22,10 +23,10 @@ urlpatterns = [
     path("recruitments/<int:pk>/", recruitments.recruitment, name="recruitment"),
     path("recruitments/<int:pk>/run/", recruitments.owners_step(run_recruitment), name="run-recruitment"),
     path("recruitments/<int:pk>/reconcile/", recruitments.owners_step(allow_reconciling), name="reconcile"),
-    path("recruitments/<int:pk>/pause/", recruitments.step(pause_recruitment), name="pause-recruitment"),
-    path("recruitments/<int:pk>/stop/", recruitments.step(stop_recruitment), name="stop-recruitment"),
-    path("recruitments/<int:pk>/sync/", recruitments.step(sync_soon), name="sync-recruitment"),
-    path("recruitments/<int:pk>/approve/", recruitments.step(approve_all, Role.OWNER), name="approve-all"),
+    path("recruitments/<int:pk>/pause/", step(Recruitment, pause_recruitment), name="pause-recruitment"),
+    path("recruitments/<int:pk>/stop/", step(Recruitment, stop_recruitment), name="stop-recruitment"),
+    path("recruitments/<int:pk>/sync/", step(Recruitment, sync_soon), name="sync-recruitment"),
+    path("recruitments/<int:pk>/approve/", step(Recruitment, approve_all, Role.OWNER), name="approve-all"),
     path("recruitments/<int:pk>/budget/", recruitments.budget, name="budget"),
     path("recruitments/<int:pk>/top-up/", recruitments.top_up, name="top-up"),
     path("ledger/<int:pk>/settle/", recruitments.settle_entry, name="settle"),
