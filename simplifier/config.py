@@ -51,7 +51,8 @@ class Config:
         if self.method == "lexical":
             self._fill_ranking()
         elif self.generates and not self.model:
-            raise InputError(f"The method {self.method} needs a model.")
+            kind = "that follows instructions" if self.method == "prompt" else "from `laymaker train seq2seq`"
+            raise InputError(f"The method {self.method} needs a model: choose one {kind}.")
         if self.method == "prompt":
             self.prompt = self.prompt or DEFAULT_PROMPT
             if "{text}" not in self.prompt:
@@ -83,4 +84,6 @@ def _checked_terms(terms: object) -> list[list[str]]:
     pairs = [checked_texts(f"terms[{place}]", row) for place, row in enumerate(rows)]
     if any(len(pair) != 2 for pair in pairs):
         raise InputError("Each of `terms` must be a term and its replacement. Repeat a term to give it several.")
+    if not all(text.strip() for pair in pairs for text in pair):
+        raise InputError("A term or its replacement is blank. To leave a term alone, put it in `blocked`.")
     return pairs

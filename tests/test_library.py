@@ -66,6 +66,7 @@ print(sorted({"django", "torch", "annotations"} & set(sys.modules)))
         (lambda: Simplifier(alpha="0.3"), "between 0 and 1"),
         (lambda: Simplifier(terms=("ab", "cd")), r"`terms\[0\]` must be a list"),
         (lambda: Simplifier(terms=[("a", "b", "c")]), "a term and its replacement"),
+        (lambda: Simplifier(language="es", terms={"edema": ""}), "put it in `blocked`"),
         (lambda: Simplifier(alpha=0, vocabularies=[]).simplify(["a"]), "`text` must be a string, not list"),
         (lambda: Aligner(language="fr"), "one of en, es"),
         (lambda: Aligner().align("One. Two.", ["One."]), "`source` must be a list"),

@@ -47,6 +47,13 @@ def test_a_system_keeps_the_terms_it_ran_with_and_can_be_run_again(make, project
     assert flagged["outputs"]["llm"]["flags"] == ["loses side left"]
 
 
+def test_a_refused_trial_keeps_its_text_and_says_what_to_do(client, owner, project):
+    client.force_login(owner)
+    page = client.post(f"/projects/{project.pk}/try/", {"text": "Mild dyspnea.", "language": "en", "method": "nts"})
+    assert "Mild dyspnea.</textarea>" in page.text
+    assert "needs a model: choose one from `laymaker train seq2seq`" in page.text
+
+
 def test_the_convergence_ablation_is_one_study_on_the_sentences_that_differ(make, project, call):
     for term, replacement in (("pretibial edema", "shin puffiness"), ("puffiness", "swelling")):
         call("post", f"projects/{project.pk}/terms", term=term, replacement=replacement)

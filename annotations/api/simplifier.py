@@ -18,8 +18,7 @@ from annotations.api.serializers import (
     TermSerializer,
     TrialSerializer,
 )
-from annotations.files.terms import read_terms
-from annotations.files.text import read_limited
+from annotations.files.terms import given_terms
 from annotations.models import Dataset, Job, Project, Role, Term
 from annotations.queries.catalogue import allowed_models, project_config, vocabulary_names
 from simplifier.config import METHODS
@@ -88,9 +87,7 @@ class Terms(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(NewTermsSerializer)
-        file = given.get("file")
-        terms = read_terms(file.name, read_limited(file)) if file else [(given["term"], given["replacement"])]
-        add_terms(project=self.row, language=given["language"], terms=terms)
+        add_terms(project=self.row, language=given["language"], terms=given_terms(given))
         return self.listed(TermSerializer, Term.objects.all())
 
 

@@ -1,10 +1,12 @@
 """A user's table of terms and replacements: two columns, with or without a header."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from annotations.files.grid import HEAD_ROWS, Row
 from annotations.files.tables import read_rows
-from annotations.files.text import MAX_ROWS, check_text
+from annotations.files.text import MAX_ROWS, check_text, read_limited
 from simplifier.errors import InputError
 
 MAX_TERM_CHARACTERS = 200
@@ -19,6 +21,15 @@ _LAY_HEADER = (
 
 def _is_header(cells: list[str]) -> bool:
     return bool(cells[0] and re.fullmatch(_TERM_HEADER, cells[0], re.I) and re.fullmatch(_LAY_HEADER, cells[1], re.I))
+
+
+def given_terms(form: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Those in a form's `file`, or else its one `term` and `replacement`."""
+    if file := form.get("file"):
+        return read_terms(file.name, read_limited(file))
+    if not form["term"]:
+        raise InputError("Type a term, or choose a table of them.")
+    return [(form["term"], form["replacement"])]
 
 
 def read_terms(name: str, data: bytes) -> list[tuple[str, str]]:

@@ -7,13 +7,12 @@ from annotations.actions.jobs import cancel_job, resume_job
 from annotations.actions.simplify import start_simplifier
 from annotations.actions.terms import add_terms, remove_term
 from annotations.actions.trials import start_trial, start_tuning
-from annotations.files.terms import read_terms
-from annotations.files.text import read_limited
+from annotations.files.terms import given_terms
 from annotations.models import Dataset, Job, Project, Role, Term
 from annotations.queries.catalogue import project_config
 from annotations.web.chart import tuning_chart
-from annotations.web.forms import RunForm, TermForm, TrialForm, checked
-from annotations.web.pages import member_page, page_of, show
+from annotations.web.forms import RunForm, TermForm, TrialForm, checked, refusal_shown_on
+from annotations.web.pages import member_page, page_of, posted, show, step
 
 
 @member_page(Dataset, POST=Role.RESEARCHER)
@@ -29,9 +28,11 @@ def run(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 
 @member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def trial(request: HttpRequest, project: Project) -> HttpResponse:
-    if request.method == "GET":
-        return show(request, "simplifier/try.html", project, form=TrialForm())
-    return redirect("job", start_trial(project=project, **checked(TrialForm(request.POST))).pk)
+    form = TrialForm(posted(request))
+    if form.is_valid():
+        with refusal_shown_on(form):
+            return redirect("job", start_trial(project=project, **form.cleaned_data).pk)
+    return show(request, "simplifier/try.html", project, form=form)
 
 
 @member_page(Job, GET=Role.VIEWER)
@@ -45,16 +46,7 @@ def job(request: HttpRequest, job: Job) -> HttpResponse:
     return redirect("dataset", job.dataset_id) if job.dataset_id else redirect("project", job.project_id)
 
 
-@member_page(Job, POST=Role.RESEARCHER)
-def cancel(request: HttpRequest, job: Job) -> HttpResponse:
-    cancel_job(job)
-    return redirect("job", job.pk)
-
-
-@member_page(Job, POST=Role.RESEARCHER)
-def resume(request: HttpRequest, job: Job) -> HttpResponse:
-    resume_job(job)
-    return redirect("job", job.pk)
+cancel, resume = step(Job, cancel_job), step(Job, resume_job)
 
 
 @member_page(Project, GET=Role.VIEWER, POST=Role.RESEARCHER)
@@ -63,9 +55,7 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
         page = page_of(request, Term.objects.all())
         return show(request, "simplifier/terms.html", project, page=page, form=TermForm())
     given = checked(TermForm(request.POST, request.FILES))
-    file = given["file"]
-    rows = read_terms(file.name, read_limited(file)) if file else [(given["term"], given["replacement"])]
-    add_terms(project=project, language=given["language"], terms=rows)
+    add_terms(project=project, language=given["language"], terms=given_terms(given))
     return redirect("terms", project.pk)
 
 

@@ -1,6 +1,5 @@
 """Whether an adjective's label can stand in its place, and in which form."""
 
-
 from simplifier.grammar.spanish.forms import PREPOSITIONS, adjective_form, feminine
 from simplifier.grammar.spanish.words import (
     CONJUNCTIONS,
