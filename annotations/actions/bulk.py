@@ -18,17 +18,17 @@ ROWS_PER_TRANSACTION = 500
 TURN_SECONDS, PAUSE_SECONDS = 0.3, 0.11
 
 
-def batches(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, size)):
+    while batch := list(islice(remaining, ROWS_PER_TRANSACTION)):
         yield batch
 
 
-def in_turns(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:
+def in_turns(items: Iterable[Item]) -> Iterator[list[Item]]:
     """Batches for a transaction each, with pauses in which other writers get in."""
     turn_began = time.monotonic()
     takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
-    for batch in batches(items, size):
+    for batch in batches(items):
         if takes_turns and time.monotonic() - turn_began > TURN_SECONDS:
             time.sleep(PAUSE_SECONDS)
             turn_began = time.monotonic()

@@ -32,7 +32,6 @@ from annotations.queries.matching import Matched, match_records
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
-ANSWERS_PER_TRANSACTION = 200
 OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
 
 
@@ -64,7 +63,7 @@ def import_judgements(
         raise InputError(NO_MIXING)
     outcome["corrected"] = _revise(study, file, matched, correct=correct)
     workers = {name: worker for some in in_turns(ids) for name, worker in _workers(study, file, set(some)).items()}
-    for part in in_turns(matched, ANSWERS_PER_TRANSACTION):
+    for part in in_turns(matched):
         answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
         outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
     advance_search(study)
