@@ -77,7 +77,8 @@ def filenames(results: Results) -> list[str]:
 
 def study_files(study: Study, names: list[str] | None = None) -> dict[str, bytes]:
     """None names them all. They are made anew each time, so that none outlives a worker's withdrawal."""
-    analysis = analyse_study(study)
+    lists_all = not names or any(name.startswith("replacements.") for name in names)
+    analysis = analyse_study(study, replacement_ends=None if lists_all else REPLACEMENTS_AT_EACH_END)
     names = names or filenames(analysis.results)
     others = result_files(analysis.results, [name for name in names if name not in _WHOLE])
     return {name: others[name] if name in others else _WHOLE[name](analysis) for name in names}

@@ -10,25 +10,27 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from django.apps import apps
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import IntegrityError, connection, transaction
+from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model
+from django.db.models import DateField, JSONField, Model
 from django.utils import timezone
 
+from annotations.actions.bulk import insert_plain
 from simplifier.errors import InputError, UnavailableError
 
 FORMAT = 1
 APP = "annotations"
 FOLDERS = ("uploads", "vocabularies", "models")
-ROWS_PER_WRITE = 2000
+ROWS_PER_READ = 2000
+_as_json = json.JSONEncoder(default=str).encode
 
 
 def write_backup(path: Path) -> int:
@@ -72,7 +74,7 @@ def _write_tables(archive: zipfile.ZipFile) -> int:
             with archive.open(f"tables/{model._meta.model_name}.jsonl", "w", force_zip64=True) as table:
                 table.write(_line(columns))
                 counts[model._meta.model_name] = 0
-                for row in model._base_manager.order_by("pk").values_list(*columns).iterator(ROWS_PER_WRITE):
+                for row in model._base_manager.order_by("pk").values_list(*columns).iterator(ROWS_PER_READ):
                     table.write(_line(row))
                     counts[model._meta.model_name] += 1
     ((_, migration),) = MigrationExecutor(connection).loader.graph.leaf_nodes(APP)
@@ -82,7 +84,7 @@ def _write_tables(archive: zipfile.ZipFile) -> int:
 
 
 def _line(value: object) -> bytes:
-    return json.dumps(value, default=str).encode() + b"\n"
+    return _as_json(value).encode() + b"\n"
 
 
 def _write_files(archive: zipfile.ZipFile) -> None:
@@ -100,7 +102,17 @@ def restore_backup(path: Path) -> int:
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
             _restore(archive, manifest)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, IntegrityError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        KeyError,
+        ValueError,
+        TypeError,
+        IndexError,
+        ValidationError,
+        DataError,
+        IntegrityError,
+    ) as error:
         raise InputError(f"{path.name} is not a backup, or is damaged. Nothing was restored.") from error
     finally:
         call_command("migrate", verbosity=0, skip_checks=True)
@@ -121,6 +133,8 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
         for model in models:
             with archive.open(f"tables/{model._meta.model_name}.jsonl") as table:
                 _load(model, table)
+            if model._base_manager.count() != manifest["rows"][model._meta.model_name]:
+                raise ValueError(model._meta.model_name)
         # The platform may have been paid since, by the server that this backup came from.
         then.get_model(APP, "Recruitment")._base_manager.update(restored_at=timezone.now(), old_server_off_at=None)
         with connection.cursor() as cursor:
@@ -130,8 +144,14 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
 
 
 def _load(model: type[Model], table: IO[bytes]) -> None:
-    for field in model._meta.concrete_fields:
-        vars(field).update(auto_now_add=False, auto_now=False)  # These models are the migration's own copies.
     columns = json.loads(next(table))
-    while lines := list(islice(table, ROWS_PER_WRITE)):
-        model._base_manager.bulk_create(model(**dict(zip(columns, json.loads(line), strict=True))) for line in lines)
+    fields: list[Any] = [{each.attname: each for each in model._meta.concrete_fields}[name] for name in columns]
+    encoded = [(place, each) for place, each in enumerate(fields) if isinstance(each, DateField | JSONField)]
+
+    def values(line: bytes) -> list[Any]:
+        row = json.loads(line)
+        for place, field in encoded:
+            row[place] = field.get_db_prep_save(row[place], connection)
+        return row
+
+    insert_plain(model, columns, map(values, table))

@@ -7,14 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotations.actions.bulk import ROWS_PER_TRANSACTION
 from annotations.actions.imports import import_judgements
 from annotations.actions.old_studies import import_study
 from annotations.actions.privacy import withdraw
+from annotations.actions.workers import enrol_worker
 from annotations.files.batches import read_time
 from annotations.files.judgement_columns import read_judgement_table
 from annotations.files.judgements import to_judgements
 from annotations.files.responses import CHOICES, hit_response
-from annotations.models import Dataset, Judgement, Study, Worker
+from annotations.models import Dataset, Judgement, Route, Study, Worker
 from annotations.queries.batch_files import batch_archive
 from annotations.queries.judgement_export import export_judgements
 from annotations.queries.results import study_results
@@ -236,3 +238,13 @@ def test_a_wrong_mapping_is_corrected_only_on_request_and_a_later_rejection_is_h
     assert verdicts(make, study) == ["S"]
     import_judgements(study=study, file=read(text.replace("Submitted", "Rejected"), answers={"1": "b"}))
     assert verdicts(make, study) == []
+
+
+def test_a_simulated_worker_far_down_a_file_keeps_all_of_it_out(make):
+    study = make.study(ONE_PAIR)
+    robot = enrol_worker(study=make.study(ONE_PAIR, simulated=True), route=Route.SIMULATED, external_id="r")
+    rows = "".join(f"{name},Edema.,Swelling.,S\n" for name in (*range(ROWS_PER_TRANSACTION), robot.pseudonym))
+    with pytest.raises(InputError, match="can't mix"):
+        import_judgements(study=study, file=read(TABLE + rows))
+    assert not Judgement.objects.exists()
+    assert list(Worker.objects.all()) == [robot]

@@ -62,6 +62,11 @@ def test_a_backup_from_a_running_server_restores_whole_into_either_database(laym
     damaged = other.folder / "damaged.zip"
     damaged.write_bytes(first.read_bytes()[:-300])
     assert "Nothing was restored" in other.run("restore", damaged, status=2).stderr
+    with zipfile.ZipFile(first) as whole, zipfile.ZipFile(damaged, "w") as short:
+        for name in whole.namelist():
+            lines = whole.read(name).splitlines(keepends=True)
+            short.writestr(name, b"".join(lines[:-1] if name == "tables/seat.jsonl" else lines))
+    assert "Nothing was restored" in other.run("restore", damaged, status=2).stderr
     other.run("restore", first)
     assert "has projects" in other.run("restore", first, status=2).stderr
     other.run("backup", second)
