@@ -1,0 +1,76 @@
+"""The manual's examples and commands, and the files that they name. All the texts here are model-written."""
+
+import re
+import shlex
+from pathlib import Path
+
+from tests.support.corpora import PROSPECTO, files_of, write_folder, zipped
+from tests.support.samples import as_csv, sample_rows
+
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    str(path.relative_to(ROOT)): path.read_text("utf-8")
+    for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+}
+_BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.S | re.M)
+
+
+def blocks(page, language):
+    return [text for kind, text in _BLOCK.findall(PAGES[page]) if kind == language]
+
+
+def _arguments(line):
+    words = shlex.split(line, comments=True)
+    return words[words.index("laymaker") + 1 :] if "laymaker" in words else None
+
+
+def commands(page):
+    """What follows `laymaker` in each line of the page's shell examples."""
+    lines = (line for block in blocks(page, "sh") for line in block.replace("\\\n", "").splitlines())
+    return list(filter(None, map(_arguments, lines)))
+
+
+def mentions(page):
+    """The words of each command or option within the page's sentences. Often they are only the start of one."""
+    quoted = re.findall(r"`([^`]+)`", _BLOCK.sub("", PAGES[page]))
+    return [
+        words for each in quoted if each.startswith(("laymaker ", "--")) and (words := re.split(r"[\s\[\]]+", each))
+    ]
+
+
+def _votes(rows):
+    return [
+        {"SYSTEM": system, "SENTENCE": row["ID"], "WORKER": f"w{worker}", "VERDICT": "SSFEN"[(n * worker + shift) % 5]}
+        | {"specialty": ("lungs", "heart")[n % 2]}
+        for shift, system in enumerate(("REFERENCE", "mixed"))
+        for n, row in enumerate(rows)
+        for worker in range(4)
+    ]
+
+
+def write_files(folder):
+    rows = sample_rows(12)
+    answers = [
+        {"HITId": "3H", "AssignmentId": f"3A{n}", "WorkerId": f"A{n}", "Answer.easier": f"Sentence {n}"}
+        | {"Input.text1": rows[0]["ORIGINAL"], "Input.text2": rows[0]["REFERENCE"]}
+        for n in (1, 2)
+    ]
+    release = "id\teffectiveTime\tactive"
+    files = {
+        "outputs.csv": as_csv(rows),
+        "dev.csv": as_csv(rows[:2]),
+        "judgements.csv": as_csv(_votes(rows)),
+        "scores.csv": as_csv([{"SYSTEM": "mixed", "ID": row["ID"], "Judge": n % 5} for n, row in enumerate(rows)]),
+        "Batch_1_batch_results.csv": as_csv(answers),
+        "notes.csv": as_csv([{"text": f"She has had dyspnea for {n} days."} for n in range(2, 7)]),
+        "notes.txt": "She has florbitis and dyspnea.\n",
+        "lay-texts/posts.txt": "I am short of breath. My legs are swollen.\n",
+        "SnomedCT_Release/sct2_Concept_Snapshot_INT.txt": f"{release}\n1\t20200131\t1\n",
+        "SnomedCT_Release/sct2_Description_Snapshot-en_INT.txt": (
+            f"{release}\tconceptId\tlanguageCode\ttypeId\tterm\n2\t20200131\t1\t1\ten\t3\tFlorbitis\n"
+        ),
+        "CHV_flatfile.tsv": "C0000001\tflorbitis\tflorbitis\tsore florb\t\tno\tno\tno\n",
+        "hp.obo": '[Term]\nid: HP:1\nname: Florbitis\nsynonym: "Sore arm" EXACT layperson []\n',
+    }
+    write_folder(folder, files)
+    (folder / "leaflets.zip").write_bytes(zipped(files_of(PROSPECTO)))
