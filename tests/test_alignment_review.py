@@ -280,6 +280,15 @@ def test_a_spanish_reviewer_reads_no_english(load):
     assert "has expired" in first.open(404).html and "ha caducado" in first.html
 
 
+def test_differences_are_marked_only_between_close_texts(paired):
+    rows = ["doc\tleaflets\tEmesis may occur.\tYou might be sick."]
+    person, marked = Clinician(draw_batch(paired(1, rows)).queue, "A").open(), {}
+    while person.item:
+        marked[person.text("#chosen-target")] = [each.text for each in person.page.select("del, ins")]
+        person.answer("1")
+    assert marked == {"Fever on day 0.": ["Pyrexia", "Fever"], "You might be sick.": []}
+
+
 def test_a_long_document_is_shown_around_the_link_until_all_is_asked_for(paired):
     person = Clinician(draw_batch(paired(300), size=1).queue, "A").open()
     assert 60 < len(person.page.select("[name=source]")) <= 121

@@ -1,9 +1,14 @@
 // Keys that extend and move a link, beside review.js. Without this file the same is done by ticking.
 const boxes = (side) => all("input", side);
 const ticked = (side) => all("input:checked", side);
+const chosen = (side) => one(`#chosen-${side.dataset.side}`);
+const tickedText = (side) => ticked(side).map((box) => box.nextElementSibling.textContent).join(" ");
 
-function showTicked(side) {
-  one(`#chosen-${side.dataset.side}`).textContent = ticked(side).map((box) => box.nextElementSibling.textContent).join(" ");
+// The marked differences are those of the pair that the server sent, so they go from both sides when either changes.
+function showTicked() {
+  const sides = all("[data-side]");
+  if (sides.every((side) => chosen(side).textContent === tickedText(side))) return;
+  for (const side of sides) chosen(side).textContent = tickedText(side);
 }
 
 function centre(side) {
@@ -12,9 +17,9 @@ function centre(side) {
 }
 
 function extend(side, step) {
-  const chosen = ticked(side), end = step < 0 ? chosen[0] : chosen.at(-1), row = boxes(side);
+  const linked = ticked(side), end = step < 0 ? linked[0] : linked.at(-1), row = boxes(side);
   // A link has two sentences a side at most, so on two the key takes that end off again.
-  if (chosen.length > 1) end.checked = false;
+  if (linked.length > 1) end.checked = false;
   else if (end && row[row.indexOf(end) + step]) row[row.indexOf(end) + step].checked = true;
 }
 
@@ -24,10 +29,8 @@ function move(side, step) {
 }
 
 function showSides() {
-  for (const side of all("[data-side]")) {
-    showTicked(side);
-    centre(side);
-  }
+  showTicked();
+  all("[data-side]").forEach(centre);
 }
 
 addEventListener("click", (event) => {
@@ -41,7 +44,7 @@ addEventListener("click", (event) => {
   button.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
-addEventListener("change", () => all("[data-side]").forEach(showTicked));
+addEventListener("change", showTicked);
 addEventListener("shown", showSides);
 document.documentElement.classList.add("keyed");
 showSides();

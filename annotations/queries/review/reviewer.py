@@ -1,5 +1,8 @@
 """What a Reviewer may know: their own work, and for an adjudicator or in a discussion the answers in dispute."""
 
+import math
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 from django.db.models import Count, Q
@@ -9,21 +12,28 @@ from annotations.access import role_of
 from annotations.models import Output, Role, User
 from annotations.models.review import Item, Review, Reviewer
 
+PACE_ANSWERS, LEAST_PACE_ANSWERS = 30, 5
+
 
 def own_progress(reviewer: Reviewer) -> dict[str, int]:
-    queue, done = reviewer.queue, reviewer.answers.count()
-    return {
-        "done": done,
-        "skipped": reviewer.holds.filter(skipped=True).count(),
-        "total": done + queue.items.filter(**reviewer.wanted).count() if reviewer.adjudicates else _share(reviewer),
-    }
+    """`left` is at most what they will get, since others may share the Queue."""
+    wanted = reviewer.queue.items.filter(**reviewer.wanted).exclude(batch__in=taken_batches(reviewer))
+    done, left = reviewer.answers.count(), wanted.exclude(pk__in=reviewer.answers.values("item")).count()
+    return {"done": done, "left": left, "total": done + left, "skipped": reviewer.holds.filter(skipped=True).count()}
 
 
-def _share(reviewer: Reviewer) -> int:
+def minutes_for(reviewer: Reviewer, items: int) -> int | None:
+    """At their recent pace. It is a median, so that a break doesn't count."""
+    times = list(reviewer.answers.order_by("-pk").values_list("created_at", flat=True)[:PACE_ANSWERS])
+    if len(times) < LEAST_PACE_ANSWERS:
+        return None
+    return math.ceil(items * median((later - earlier).total_seconds() for later, earlier in pairwise(times)) / 60)
+
+
+def more_may_come(reviewer: Reviewer) -> bool:
+    """Beyond what is left for them now: another Batch of a Corpus, or disputes from unfinished reviews."""
     queue = reviewer.queue
-    if not queue.corpus_id:
-        return queue.size
-    return queue.items.exclude(batch__in=taken_batches(reviewer)).count()
+    return bool(queue.corpus_id) or (reviewer.adjudicates and queue.items.filter(state=Item.State.OPEN).exists())
 
 
 def taken_batches(reviewer: Reviewer) -> list[int]:
@@ -64,7 +74,7 @@ def draft_of(item: Item) -> str | None:
 def invitations_of(user: User) -> list[dict[str, Any]]:
     """A member's own open Queues in the Project in scope."""
     reviewers = Reviewer.objects.filter(user=user, queue__closed=False).select_related("queue")
-    return [{"reviewer": each, **own_progress(each)} for each in reviewers if each.has_link]
+    return [{"reviewer": each, "done": each.answers.count()} for each in reviewers if each.has_link]
 
 
 def is_blind(reviewer: Reviewer) -> bool:

@@ -12,7 +12,8 @@ from annotations.models.review.rubrics.outputs import ERROR_KINDS
 from annotations.models.review.rubrics.reference import AS_WRITTEN, EXCLUDED, REASONS
 from annotations.queries.review.reviewer import draft_of
 from annotations.web.review.links import link_context
-from simplifier.differences import cut, differences
+from annotations.web.review.wording import compared
+from simplifier.differences import cut
 from simplifier.tokens import tokenize
 
 # Initials where they are free: U and S are undo and skip on every screen.
@@ -35,15 +36,6 @@ def posted_answer(form: QueryDict) -> Answer:
     if "rejection" in form:
         fields |= {"label": REJECTED, "reason": form["rejection"]}
     return {name: value for name, value in fields.items() if value}
-
-
-def compared(original: str, rewrite: str) -> dict[str, Any]:
-    found = differences(original, rewrite)
-    return {
-        "differences": found,
-        "original": cut(original, [each.before_span for each in found]),
-        "rewrite": cut(rewrite, [each.after_span for each in found]),
-    }
 
 
 def form_context(hold: Hold, *, whole: bool = False) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from annotations.models.review.rubrics import LINK, Answer
 from annotations.models.review.rubrics.link import REJECTIONS, SIDES
 from annotations.queries.review.discussion import thread
 from annotations.queries.review.reviewer import sees_others
-from annotations.web.review.wording import FLAG_TEXTS, worded
+from annotations.web.review.wording import FLAG_TEXTS, compared, worded
 
 # On either side of the Link. More would slow every screen of a long document, so the rest comes on request.
 SHOWN_AROUND = 60
@@ -28,6 +28,8 @@ def link_context(reviewer: Reviewer, item: Item, typed: Answer, *, whole: bool =
         | _side(getattr(link.document, side), getattr(link, side), typed.get(side, ()), whole)
         for side in SIDES
     ]
+    for side, tag, pieces in zip(sides, ("del", "ins"), _marked(*(side["text"] for side in sides)), strict=True):
+        side |= {"tag": tag, "pieces": pieces}
     remarks = thread(item) if sees_others(reviewer, item) else []
     return {
         "number": item.number,
@@ -58,3 +60,12 @@ def _side(units: Sequence[str], linked: Sequence[int], typed: Sequence[object], 
             if units[number]
         ],
     }
+
+
+def _marked(source: str, target: str) -> list[Sequence[tuple[str, str]]]:
+    """Differences help where the texts are close. Where most of the words differ, marks would only be noise."""
+    texts = compared(source, target)
+    changed = sum(len(each.before) + len(each.after) for each in texts["differences"])
+    if 2 * changed > len(source) + len(target):
+        return [[(source, "")], [(target, "")]]
+    return [texts["original"], texts["rewrite"]]

@@ -16,7 +16,7 @@ from annotations.access import NotFound, access_by_invitation
 from annotations.actions.review import links, reviewing
 from annotations.actions.review.queues import set_language
 from annotations.models.review import Item, Reviewer
-from annotations.queries.review.reviewer import disputed_answers, last_step, own_progress
+from annotations.queries.review.reviewer import disputed_answers, last_step, minutes_for, more_may_come, own_progress
 from annotations.web.pages import View
 from annotations.web.review.answers import form_context, posted_answer
 from annotations.web.review.wording import worded
@@ -72,6 +72,9 @@ def review(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
         context["success"] = gettext("That link is in the review now. Go on with this pair.")
     if hold:
         context |= form_context(hold, whole="whole" in form) | {"answers": answers_shown(reviewer, hold.item)}
+        context["minutes"] = minutes_for(reviewer, context["progress"]["left"])
+    else:
+        context["is_over"] = not context["progress"]["left"] and not more_may_come(reviewer)
     template = f"review/rubrics/{reviewer.queue.rubric_name}.html" if hold else "review/finished.html"
     return render(request, template, context, status=400 if problem else 200)
 

@@ -1,4 +1,4 @@
-"""Reviews and filters in the words of the screens."""
+"""Texts, Reviews and filters as the screens put them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,6 +10,7 @@ from annotations.models.review.rubrics import Rubric
 from annotations.models.review.rubrics.link import EXTENDED, REJECTIONS, RELINKED
 from annotations.models.review.rubrics.outputs import ERROR_KINDS
 from annotations.models.review.rubrics.reference import REASONS, REWRITTEN
+from simplifier.differences import cut, differences
 
 KINDS_AND_HARM = ERROR_KINDS | {"harm": "Could harm"}
 ALL_REASONS = REASONS | REJECTIONS
@@ -22,6 +23,15 @@ FLAG_TEXTS = {
     "content-loss": gettext_noop("Much shorter"),
 }
 _CHANGES = {EXTENDED: gettext_noop("Extended"), RELINKED: gettext_noop("Relinked")}
+
+
+def compared(original: str, rewrite: str) -> dict[str, Any]:
+    found = differences(original, rewrite)
+    return {
+        "differences": found,
+        "original": cut(original, [each.before_span for each in found]),
+        "rewrite": cut(rewrite, [each.after_span for each in found]),
+    }
 
 
 def label_text(rubric: Rubric, label: str) -> str:
@@ -65,6 +75,8 @@ def filter_texts(queue: Queue, filters: Mapping[str, str]) -> list[str]:
             "skipped_by": f"Skipped by {people(value)}",
             "kind": KINDS_AND_HARM.get(value, value),
             "reason": ALL_REASONS.get(value, value),
+            "added": "Added by a reviewer" if value == "true" else "Not added by a reviewer",
+            "from_draft": "Began from a draft" if value == "true" else "Not from a draft",
             "blamed": f"Meaning changed by {value}",
         }.get(name, f"{name.capitalize()}: {value}")
 
