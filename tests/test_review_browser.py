@@ -69,7 +69,7 @@ def work(page, link, keys_by_word):
     while page.locator("#rewrite").count():
         text = page.locator("#rewrite").text_content()
         keys(page, *next(pressed for word, pressed in keys_by_word.items() if word in text))
-    expect(page.get_by_role("heading")).to_have_text("Nothing more for you just now")
+    expect(page.get_by_role("heading")).to_have_text("All done")
 
 
 def test_grammar_and_meaning(served, owner_page, new_page):
@@ -128,7 +128,7 @@ def test_grammar_and_meaning(served, owner_page, new_page):
     assert figures == [["100.0", "0.0", "0.0", "2", "50.0", "2"], ["50.0", "50.0", "0.0", "2", "100.0", "2"]]
     look(page, "review-results")
     press(page, "Block left")
-    expect(page.locator("#replacements tbody tr > *")).to_have_text(["left → right", "1", "1", "Blocked"])
+    expect(page.locator("#replacements tbody tr > *")).to_have_text(["left → right", "1 of 1", "Blocked"])
     expect(page.locator("#kinds a")).to_have_text(["1", "1"])
     page.locator("#kinds a").first.click()
     expect(page.locator(".answer strong")).to_have_text(["Changed", "Preserved", "Changed"])
@@ -262,6 +262,7 @@ def test_the_commands_run_a_review_that_six_people_answer_at_once(served):
     printed = served.run("review", "results", sample["id"]).stdout
     assert "80.0 (62.7 to 90.5)" in printed
     assert "swelling" in printed
+    assert "NTS & 80.0 & 62.7 to 90.5 & 30" in served.run("review", "results", sample["id"], "--format", "tex").stdout
     assert "alpha (nominal): 1.00" in served.run("review", "progress", queue).stdout
 
 

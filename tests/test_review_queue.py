@@ -6,6 +6,7 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
+from bs4 import BeautifulSoup
 from django.db.models import F
 from django.utils import timezone
 
@@ -112,6 +113,49 @@ def test_people_share_a_queue_and_a_late_answer_is_kept(queue_of):
     busy.answer("G1")
     away.answer("G3")
     assert states(queue) == ["disputed", "settled", "settled"]
+
+
+def test_progress_counts_what_is_still_theirs_and_the_time_at_their_pace(queue_of):
+    queue = queue_of(items=12)
+    person = Person(queue, "One").answer(*["G1"] * 4)
+    assert person.text("#progress") == "4 of up to 12 done"
+    person.answer("G1")
+    for review, minutes in zip(Review.objects.order_by("-pk"), (0, 1, 2, 3, 600), strict=True):
+        Review.objects.filter(pk=review.pk).update(created_at=queue.sample.created_at - timedelta(minutes=minutes))
+    other = Person(queue, "Other").answer("G1", "G1")
+    assert person.open().text("#progress") == "5 of up to 10 done · about 5 min left"
+    assert "can return" in person.answer(*["G1"] * 4).html
+    other.answer("G1")
+    assert person.open().text("#question") == "All done"
+
+
+def test_the_queues_page_says_who_is_needed_next(queue_of, owner, client):
+    queue = queue_of(items=1, reviews_per_item=2)
+    client.force_login(owner)
+
+    def advice():
+        page = BeautifulSoup(client.get(f"/queues/{queue.pk}/").text, "html.parser")
+        return page.select_one("#next").text.strip()
+
+    assert advice().startswith("Invite 2 people to review")
+    first = Person(queue, "First").answer("G1")
+    revoke_link(first.reviewer)
+    assert advice().startswith("Invite 1 more person")
+    Person(queue, "Second").answer("G2")
+    assert "no adjudicator" in advice()
+    third = Person(queue, "Third", adjudicates=True)
+    assert advice().startswith("Only disagreements")
+    third.answer("G1")
+    assert advice().startswith("Every item is settled")
+
+
+def test_an_invitation_says_what_is_asked_and_names_no_system(queue_of, owner, client):
+    queue = queue_of("meaning")
+    client.force_login(owner)
+    page = client.post(f"/queues/{queue.pk}/invite/", {"name": "<b>A & B"}, follow=True).text
+    letter = BeautifulSoup(page, "html.parser").select_one("details[open] .link").text
+    assert letter.startswith("Hello <b>A & B,") and "judge their meaning" in letter
+    assert queue.reviewers.get().path in letter and "Secret" not in letter
 
 
 def test_undo_and_skip_go_back_step_by_step_and_keep_what_was_filled_in(queue_of):

@@ -158,6 +158,25 @@ def test_the_figures_equal_a_count_of_the_export(simulated):
         assert agreement["batches"][0]["kappa"] == pytest.approx(nltk_task(first_batch).kappa())
 
 
+def test_the_table_downloads_for_a_paper(simulated, owner, client):
+    client.force_login(owner)
+    results, files = sample_results(simulated), {}
+    for format in ("csv", "md", "tex"):
+        response = client.get(f"/samples/{simulated.pk}/table/{format}/")
+        assert "simulated" in response["Content-Disposition"]
+        files[format] = response.getvalue().decode("utf-8-sig")
+    row = next(each for each in csv.DictReader(files["csv"].splitlines()) if each["System"] == "shy")
+    shy = results["systems"]["shy"]
+    preserved = shy["meaning"]["labels"]["preserved"]
+    assert [float(row[name]) for name in ("Gain", "M %", "M %, 95% CI, low", "Simplicity")] == pytest.approx(
+        [shy["gain"]["sg"], 100 * preserved["value"], 100 * preserved["ci"][0], shy["simplicity"]["mean"]["value"]]
+    )
+    assert all(f"{100 * preserved['value']:.1f}" in files[format] for format in ("md", "tex"))
+    assert client.get(f"/samples/{simulated.pk}/table/xml/").status_code == 404
+    unreviewed = draw_sample(dataset=simulated.dataset)
+    assert "| shy | – |" in client.get(f"/samples/{unreviewed.pk}/table/md/").getvalue().decode()
+
+
 def test_every_count_on_the_dashboard_opens_just_its_items(simulated, owner, client):
     client.force_login(owner)
 

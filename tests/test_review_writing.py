@@ -1,6 +1,7 @@
 """From notes to development and test datasets."""
 
 import pytest
+from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given
 from hypothesis import strategies as st
@@ -246,3 +247,10 @@ def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for
 )
 def test_a_value_on_its_own_is_never_dropped_from_a_note(project, text, value):
     assert value in " ".join(each.text for each in sentences_to_write([Note("n", text, "n")], "en"))
+
+
+def test_a_search_stays_in_the_language_that_is_listed(project, owner, client):
+    client.force_login(owner)
+    page = BeautifulSoup(client.get(f"/projects/{project.pk}/abbreviations/?language=es").text, "html.parser")
+    assert page.select_one("[role=search] [name=language]")["value"] == "es"
+    assert page.select_one(".tabs [aria-current]").text == "Spanish"

@@ -19,22 +19,22 @@ from annotations.models.corpora import Corpus
 from annotations.queries.corpora import overview
 from annotations.web.forms import checked
 from annotations.web.pages import member_page, page_of, posted, show
-from annotations.web.review.forms import PlainForm
 from annotations.web.review.wording import FLAG_TEXTS
 from simplifier.alignment.settings import METHODS, ROWS, THRESHOLDS, UNITS
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
 
-class CorpusForm(PlainForm):
+class CorpusForm(forms.Form):
     file = forms.FileField(
         allow_empty_file=True,
-        help_text="A zip with source/X.src and target/X.trg, in one folder for each source if you have several. Or a "
-        "table with the columns SOURCE and TARGET, such as aligned.tsv. At most 100 MB, and 500 MB unpacked.",
+        help_text="A zip with each professional text as source/X.src and its lay version as target/X.trg, in one "
+        "folder for each source if you have several. Or a table with those texts in the columns SOURCE and TARGET. "
+        "At most 100 MB, and 500 MB unpacked.",
     )
     name = forms.CharField(required=False, help_text="Blank for the file’s name.")
     language = forms.ChoiceField(choices=LANGUAGES)
-    unit = forms.ChoiceField(label="Link", choices=UNITS)
+    unit = forms.ChoiceField(label="What to link", choices=UNITS)
     method = forms.ChoiceField(choices=METHODS)
     model = forms.ChoiceField(label="Sentence encoder", choices=lambda: [(m, m) for m in overview.allowed_encoders()])
     threshold = forms.FloatField(
@@ -46,7 +46,7 @@ class CorpusForm(PlainForm):
     presplit = forms.BooleanField(label="Each line of a document is one sentence", required=False)
 
 
-class BatchForm(PlainForm):
+class BatchForm(forms.Form):
     size = forms.IntegerField(label="Links", min_value=1, max_value=batches.MAX_SIZE, initial=batches.DEFAULT_SIZE)
     seed = forms.IntegerField(initial=0)
     min_score = forms.FloatField(label="Lowest score", min_value=0, max_value=1, initial=0)
@@ -90,6 +90,7 @@ def corpus(request: HttpRequest, corpus: Corpus) -> HttpResponse:
         method=METHODS[corpus.settings.method],
         rows=overview.statistics_rows(summary),
         accepted=links and links["accepted"] + links["added_and_accepted"],
+        is_reviewed=links and any(summary["review"]["labels"].values()),
         flags=[(FLAG_TEXTS[flag], count) for flag, count in summary["total"]["flags"].items()],
         page=page_of(request, corpus.left_out),
         form=BatchForm(None, corpus=corpus),

@@ -51,12 +51,18 @@ def sample(dataset: Dataset, format: str, **settings: Any) -> None:
 @review.command()
 @takes("Sample", "viewer")
 @click.option("--study", type=int, help="The study whose gains are shown. Default: the dataset's latest.")
-@format_option()
+@format_option("table", "json", "csv", "md", "tex")
 def results(sample: Sample, study: int | None, format: str) -> None:
     """Print each system's rates, the kinds of error and the replacements that change meaning."""
+    from annotations.files.sheets import TABLE_FORMATS
     from annotations.queries.review.results import sample_results
+    from annotations.queries.review.table import rates_sheet
 
-    (output.print_json if format == "json" else review_output.print_results)(sample_results(sample, study))
+    found = sample_results(sample, study)
+    if format in TABLE_FORMATS:
+        sys.stdout.buffer.write(TABLE_FORMATS[format](rates_sheet(found)))
+    else:
+        (output.print_json if format == "json" else review_output.print_results)(found)
 
 
 @review.command("delete-sample")

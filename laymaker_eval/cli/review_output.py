@@ -27,10 +27,7 @@ def print_results(results: Record) -> None:
         [
             name,
             format_gain(system["gain"] and system["gain"]["sg"]),
-            *(
-                f"{each.text(each.of(system)['value'])} ({each.interval(system)})".removesuffix(" ()")
-                for each in measures
-            ),
+            *(f"{each.text(system)} ({each.interval(system)})".removesuffix(" ()") for each in measures),
             *(system[rubric]["n"] for rubric in results["queues"]),
         ]
         for name, system in results["systems"].items()

@@ -32,7 +32,10 @@ def split_references(
         sides["development" if sentence.note in for_development else "test"].append(sentence)
     for side, sentences in sides.items():
         if not sentences:
-            raise InputError(f"No sentence of the notes that fall to the {side} set has been written yet.")
+            raise InputError(
+                f"No sentence of the notes that fall to the {side} set has been written yet. "
+                "Wait until more are settled, or try another share or seed."
+            )
     made: list[Dataset] = []
     try:
         for side, sentences in sides.items():

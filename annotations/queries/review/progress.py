@@ -1,7 +1,7 @@
 """How far a Queue and each of its Reviewers have come."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import Count, F, Max, QuerySet
@@ -50,7 +50,9 @@ def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> dict
     }
 
 
-def describe_invitation(reviewer: Reviewer, address: str = "") -> dict[str, Any]:
+def describe_invitation(reviewer: Reviewer, address: str = "", *, with_link: bool = True) -> dict[str, Any]:
+    """Whoever has a link can answer under that name, so only an owner may be given it."""
+    with_link = with_link and reviewer.has_link
     return {
         "id": reviewer.pk,
         "name": reviewer.name,
@@ -58,14 +60,13 @@ def describe_invitation(reviewer: Reviewer, address: str = "") -> dict[str, Any]
         "doctor": reviewer.is_doctor,
         "language": reviewer.language,
         "blind": is_blind(reviewer),
-        "path": reviewer.path if reviewer.has_link else None,
-        "letter": invitation_letter(reviewer, address),
+        "path": reviewer.path if with_link else None,
+        "letter": invitation_letter(reviewer, address) if with_link else None,
         "link_expires": reviewer.expires_at if reviewer.has_link else None,
     }
 
 
 def reviewer_progress(queue: Queue, *, with_links: bool = False, address: str = "") -> list[dict[str, Any]]:
-    """Whoever has a link can answer under that name, so only an owner may be given them."""
     own = Review.objects.filter(reviewer__queue=queue, superseded=False, is_adjudication=F("reviewer__adjudicates"))
     standing = own.values_list("reviewer")
     given = {pk: (count, last) for pk, count, last in standing.annotate(Count("pk"), Max("created_at"))}
@@ -73,6 +74,22 @@ def reviewer_progress(queue: Queue, *, with_links: bool = False, address: str = 
     rows = []
     for reviewer in queue.reviewers.select_related("user"):
         count, last = given.get(reviewer.pk, (0, None))
-        row = describe_invitation(reviewer, address) | ({} if with_links else {"path": None, "letter": None})
+        row = describe_invitation(reviewer, address, with_link=with_links)
         rows.append(row | {"reviewed": count, "skipped": skipped[reviewer.pk], "last_review": last})
     return rows
+
+
+def missing_people(progress: Mapping[str, Any]) -> dict[str, int]:
+    """For each part, how many more people need a working link before the Queue can be finished."""
+    states, for_doctor = progress["states"], progress.get("links", {}).get("for_doctor", 0)
+    parts = Counter(
+        "doctor" if each["doctor"] else "adjudicator" if each["adjudicates"] else "reviewer"
+        for each in progress["reviewers"]
+        if each["link_expires"] or (not each["adjudicates"] and each["reviewed"] == progress["size"])
+    )
+    needed = Counter(
+        reviewer=progress["reviews_per_item"] if states["open"] else 0,
+        adjudicator=int(states["disputed"] > for_doctor),
+        doctor=int(for_doctor > 0),
+    )
+    return dict(needed - parts)

@@ -24,7 +24,7 @@ def _cell(results: Results, name: str, measure: Measure) -> dict[str, Any]:
     system = results["systems"][name]
     return {
         "name": name,
-        "text": measure.text(measure.of(system)["value"]),
+        "text": measure.text(system),
         "interval": measure.interval(system),
         "n": system[measure.rubric]["n"],
         "link": _link(results, measure.rubric, system=name, label=measure.label, reviews=None if measure.label else 1),
@@ -61,9 +61,7 @@ def interval_charts(results: Results) -> list[dict[str, Any]]:
 
 
 def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
-    ticks = (
-        {n / 4: f"{25 * n}%" for n in range(5)} if measure.label else {int(each): each for each in SIMPLICITY.labels}
-    )
+    ticks = {0: "0", 0.5: "50%", 1: "100%"} if measure.label else {int(each): each for each in SIMPLICITY.labels}
 
     def x(value: float) -> str:
         return f"{7 + 84 * (value - min(ticks)) / (max(ticks) - min(ticks)):.1f}%"

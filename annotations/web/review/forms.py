@@ -9,19 +9,13 @@ from annotations.models.review import Queue, Sample
 from annotations.models.review.queues import MAX_ITEMS, MAX_REVIEWS_PER_ITEM
 from annotations.models.review.rubrics import OUTPUT_RUBRICS
 from annotations.queries.review.frame import systems_to_review
-from annotations.web.forms import SimplifierForm
+from annotations.web.forms import SimplifierForm, checked
 from simplifier.config import LANGUAGES
 
 PAPERS_SAMPLE_SIZE = 1250
 
 
-class PlainForm(forms.Form):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.label_suffix = ""
-
-
-class QueueSettingsForm(PlainForm):
+class QueueSettingsForm(forms.Form):
     reviews_per_item = forms.IntegerField(
         label="People for each item",
         min_value=1,
@@ -40,6 +34,7 @@ class SampleForm(QueueSettingsForm):
     name = forms.CharField(max_length=200, required=False, help_text="Reviewers don’t see it.")
     systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     rubrics = forms.MultipleChoiceField(
+        label="What to judge",
         choices=[(name, rubric.title) for name, rubric in OUTPUT_RUBRICS.items()],
         initial=DEFAULT_RUBRICS,
         widget=forms.CheckboxSelectMultiple,
@@ -47,17 +42,16 @@ class SampleForm(QueueSettingsForm):
     selection = forms.ChoiceField(
         label="Outputs",
         choices=Sample.Selection.choices,
-        help_text="Flagged outputs show what goes wrong, but give no estimate of a system’s rates.",
+        help_text="“All” takes no notice of the size. Flagged outputs show what goes wrong, but give no rates.",
     )
     size = forms.IntegerField(
         label="Items at most",
         min_value=1,
         max_value=MAX_ITEMS,
         initial=PAPERS_SAMPLE_SIZE,
-        help_text="Shared equally between the systems. It doesn’t apply if you take all changed outputs.",
+        help_text="Shared equally between the systems. About 100 for each system gives its rates to within 10 points.",
     )
     seed = forms.IntegerField(min_value=0, initial=0, help_text="The same seed draws the same sample.")
-    field_order = ["name", "systems", "rubrics", "selection", "size", "seed"]
 
     def __init__(self, data: Any, *, dataset: Dataset) -> None:
         super().__init__(data, initial={"systems": [each.name for each in systems_to_review(dataset, None)]})
@@ -65,7 +59,7 @@ class SampleForm(QueueSettingsForm):
         self.fields["systems"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
 
     def settings(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
+        given = dict(checked(self))
         selection = given.pop("selection")
         size = None if selection == Sample.Selection.ALL else given["size"]
         return given | {"size": size, "flagged": selection == Sample.Selection.FLAGGED}
@@ -79,14 +73,14 @@ class NotesForm(QueueSettingsForm, SimplifierForm):
     drafts = forms.BooleanField(label="Offer our simplifier’s draft of each sentence", required=False)
 
 
-class InviteForm(PlainForm):
+class InviteForm(forms.Form):
     name = forms.CharField(max_length=150)
     adjudicates = forms.BooleanField(required=False)
     doctor = forms.BooleanField(required=False)
     language = forms.ChoiceField(choices=LANGUAGES, required=False)
 
 
-class SplitForm(PlainForm):
+class SplitForm(forms.Form):
     development_percent = forms.IntegerField(label="Percent for development", min_value=1, max_value=99, initial=20)
     seed = forms.IntegerField(min_value=0, initial=0)
     without_drafts = forms.BooleanField(label="Leave out references that began from a draft", required=False)
@@ -97,7 +91,7 @@ class TermChoiceForm(forms.Form):
     replacement = forms.CharField(required=False)
 
 
-class AbbreviationForm(PlainForm):
+class AbbreviationForm(forms.Form):
     abbreviation = forms.CharField(required=False)
     expansions = forms.CharField(
         required=False,

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from annotations.access import role_of
 from annotations.actions.review.queues import change_queue, invite
@@ -14,13 +16,12 @@ from annotations.models import Role
 from annotations.models.review import Queue, Reviewer
 from annotations.queries.review.items import FILTERS, describe_items, matching_items
 from annotations.queries.review.links import yield_rows
-from annotations.queries.review.progress import reviewer_progress
+from annotations.queries.review.progress import missing_people, reviewer_progress
 from annotations.queries.review.summary import queue_summary
 from annotations.web.forms import checked
 from annotations.web.pages import View, member_page, page_of, public_address, show, user_of
-from annotations.web.review.answers import compared
 from annotations.web.review.forms import InviteForm, SplitForm
-from annotations.web.review.wording import ALL_REASONS, filter_texts, label_text, worded
+from annotations.web.review.wording import ALL_REASONS, compared, filter_texts, label_text, worded
 from simplifier.config import LANGUAGES
 
 
@@ -47,7 +48,8 @@ def queue(request: HttpRequest, queue: Queue) -> HttpResponse:
         split_form=SplitForm(),
         languages=LANGUAGES,
         yields=yield_rows(summary["links"]) if queue.corpus else [],
-        has_doctor=any(each["doctor"] and each["link_expires"] for each in summary["reviewers"]),
+        missing=missing_people(summary),
+        is_started=any(summary["labels"].values()),
     )
 
 
@@ -72,19 +74,25 @@ def export(request: HttpRequest, queue: Queue, format: str) -> StreamingHttpResp
 @member_page(Queue, POST=Role.RESEARCHER)
 def change(request: HttpRequest, queue: Queue, closed: bool | None = None) -> HttpResponse:
     change_queue(queue, closed=closed, guidance=request.POST.get("guidance"))
+    if "guidance" in request.POST:
+        messages.success(request, "The guidance is saved. Reviewers see it under the guideline from their next item.")
     return redirect("queue", queue.pk)
 
 
 @member_page(Queue, POST=Role.OWNER)
 def invite_person(request: HttpRequest, queue: Queue) -> HttpResponse:
-    invite(queue, **checked(InviteForm(request.POST)))
-    return redirect("queue", queue.pk)
+    return _to_person(invite(queue, **checked(InviteForm(request.POST))))
+
+
+def _to_person(reviewer: Reviewer) -> HttpResponse:
+    query, fragment = {"person": reviewer.pk}, f"person-{reviewer.pk}"
+    return redirect(reverse("queue", args=[reviewer.queue_id], query=query, fragment=fragment))
 
 
 def link_step(action: Callable[[Reviewer], None]) -> View:
     @member_page(Reviewer, POST=Role.OWNER)
     def view(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
         action(reviewer)
-        return redirect("queue", reviewer.queue_id)
+        return _to_person(reviewer)
 
     return view

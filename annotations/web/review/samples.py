@@ -1,16 +1,19 @@
 """Drawing a Sample, and its dashboard."""
 
+from io import BytesIO
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotations.actions.review.samples import delete_sample, draw_sample
 from annotations.actions.terms import add_terms
-from annotations.models import Dataset, Role
+from annotations.files.sheets import TABLE_FORMATS
+from annotations.models import Dataset, Role, Study
 from annotations.models.review import Sample
 from annotations.queries.review.results import comparable_studies, sample_rates, with_gains
+from annotations.queries.review.table import legend, rates_sheet
 from annotations.web.forms import checked
 from annotations.web.pages import member_page, posted, show
 from annotations.web.review import figures
@@ -20,13 +23,13 @@ from simplifier.errors import InputError
 
 @member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    form = SampleForm(posted(request), dataset=dataset)
-    if form.is_valid():
+    form, error = SampleForm(posted(request), dataset=dataset), None
+    if request.method == "POST":
         try:
             return redirect("sample", draw_sample(dataset=dataset, **form.settings()).pk)
         except InputError as refusal:
-            form.add_error(None, str(refusal))
-    return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form)
+            error = refusal
+    return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form, error=error)
 
 
 @member_page(Sample, GET=Role.VIEWER)
@@ -41,17 +44,32 @@ def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
 
 
 def _figures(request: HttpRequest, sample: Sample, rates: dict[str, Any]) -> dict[str, Any]:
-    studies = {str(each.pk): each for each in comparable_studies(sample)}
-    results = with_gains(rates, studies.get(request.GET.get("study", ""), next(iter(studies.values()), None)))
+    studies = list(comparable_studies(sample))
+    results = with_gains(rates, _chosen(request, studies))
     return {
         "results": results,
-        "studies": studies.values(),
+        "studies": studies,
+        "legend": legend(results),
+        "formats": {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}.items(),
         "table": figures.paper_table(results),
         "charts": figures.interval_charts(results),
         "scatter": figures.gain_against_meaning(results),
         "kinds": figures.error_kinds(results),
         "replacements": figures.linked_replacements(results),
     }
+
+
+def _chosen(request: HttpRequest, studies: list[Study]) -> Study | None:
+    return next((each for each in studies if str(each.pk) == request.GET.get("study")), studies[0] if studies else None)
+
+
+@member_page(Sample, GET=Role.VIEWER)
+def table(request: HttpRequest, sample: Sample, format: str) -> FileResponse:
+    if format not in TABLE_FORMATS:
+        raise Http404
+    results = with_gains(sample_rates(sample), _chosen(request, list(comparable_studies(sample))))
+    filename = f"sample-{sample.pk}-{'simulated-' * sample.simulated}rates.{format}"
+    return FileResponse(BytesIO(TABLE_FORMATS[format](rates_sheet(results))), as_attachment=True, filename=filename)
 
 
 @member_page(Sample, POST=Role.RESEARCHER)

@@ -10,6 +10,7 @@ urlpatterns = [
     path("datasets/<int:pk>/new-sample/", samples.new, name="new-sample"),
     path("datasets/<int:pk>/export/<slug:format>/", datasets.export, name="export-dataset"),
     path("samples/<int:pk>/", samples.sample, name="sample"),
+    path("samples/<int:pk>/table/<slug:format>/", samples.table, name="sample-table"),
     path("samples/<int:pk>/block/", samples.block, name="block-replacement"),
     path("samples/<int:pk>/delete/", samples.delete, name="delete-sample"),
     path("queues/<int:pk>/", queues.queue, name="queue"),

@@ -1,5 +1,6 @@
 """From notes to development and test Datasets."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -66,10 +67,11 @@ def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
         else:
             senses = one_abbreviation(given["abbreviation"], given["expansions"])
         set_abbreviations(project=project, language=language, senses=senses)
+        messages.success(request, "Saved. It applies to the notes that you upload from now on.")
         return _to_abbreviations(project.pk, language)
     search = request.GET.get("search", "").strip()
     listed = [each for each in abbreviation_list(language) if search.casefold() in each["short"].casefold()]
-    context = {"language": language, "languages": LANGUAGES, "search": search, "form": AbbreviationForm()}
+    context = {"listed_language": language, "languages": LANGUAGES, "search": search, "form": AbbreviationForm()}
     return show(request, "review/abbreviations.html", project, page=page_of(request, listed), **context)
 
 
