@@ -17,12 +17,11 @@ from annotations.files.text import read_limited
 from annotations.models import Project, Role
 from annotations.models.corpora import Corpus
 from annotations.queries.corpora import overview
-from annotations.web.forms import checked
-from annotations.web.pages import member_page, page_of, posted, show
+from annotations.web.forms import checked, refusal_shown_on
+from annotations.web.pages import member_page, page_of, posted, show, step
 from annotations.web.review.wording import FLAG_TEXTS
 from simplifier.alignment.settings import METHODS, ROWS, THRESHOLDS, UNITS
 from simplifier.config import LANGUAGES
-from simplifier.errors import InputError
 
 
 class CorpusForm(forms.Form):
@@ -62,13 +61,11 @@ class BatchForm(forms.Form):
 
 @member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def new(request: HttpRequest, project: Project) -> HttpResponse:
-    form, error = CorpusForm(posted(request), request.FILES or None), None
-    if request.method == "POST":
-        try:
-            return redirect("corpus", _import(project, **checked(form)).pk)
-        except InputError as refusal:
-            error = refusal
-    return show(request, "corpus/new.html", project, form=form, error=error)
+    form = CorpusForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with refusal_shown_on(form):
+            return redirect("corpus", _import(project, **form.cleaned_data).pk)
+    return show(request, "corpus/new.html", project, form=form)
 
 
 def _import(project: Project, *, file: Any, name: str, rows: str, **settings: Any) -> Corpus:
@@ -102,12 +99,6 @@ def draw(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     return redirect("queue", batches.draw_batch(corpus, **checked(BatchForm(request.POST, corpus=corpus))).queue_id)
 
 
-@member_page(Corpus, POST=Role.RESEARCHER)
-def job_step(request: HttpRequest, corpus: Corpus, resume: bool) -> HttpResponse:
-    (resume_job if resume else cancel_job)(overview.job_of(corpus))
-    return redirect("corpus", corpus.pk)
-
-
 @member_page(Corpus, GET=Role.VIEWER)
 def export(request: HttpRequest, corpus: Corpus, format: str, unreviewed: bool = False) -> StreamingHttpResponse:
     return corpus_response(corpus, format, unreviewed=unreviewed)
@@ -128,8 +119,12 @@ urlpatterns = [
     path("projects/<int:pk>/new-corpus/", new, name="new-corpus"),
     path("corpora/<int:pk>/", corpus, name="corpus"),
     path("corpora/<int:pk>/batches/", draw, name="draw-batch"),
-    path("corpora/<int:pk>/cancel/", job_step, {"resume": False}, name="cancel-aligning"),
-    path("corpora/<int:pk>/resume/", job_step, {"resume": True}, name="resume-aligning"),
+    path(
+        "corpora/<int:pk>/cancel/", step(Corpus, lambda row: cancel_job(overview.job_of(row))), name="cancel-aligning"
+    ),
+    path(
+        "corpora/<int:pk>/resume/", step(Corpus, lambda row: resume_job(overview.job_of(row))), name="resume-aligning"
+    ),
     path("corpora/<int:pk>/export/<slug:format>/", export, name="export-pairs"),
     path("corpora/<int:pk>/links/<slug:format>/", export, {"unreviewed": True}, name="export-links"),
     path("corpora/<int:pk>/dataset/", make_dataset, name="corpus-dataset"),

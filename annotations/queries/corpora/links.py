@@ -1,6 +1,5 @@
 """A Corpus's Links, with their texts."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,12 +7,13 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotations.models.corpora import Document, Link
+from annotations.models.tokens import digest
 from simplifier.alignment.links import joined
 from simplifier.text import canonical
 
 
 def pair_digest(source: str, target: str) -> str:
-    return hashlib.sha256(f"{canonical(source)}\0{canonical(target)}".encode()).hexdigest()[:32]
+    return digest(canonical(source), canonical(target))[:32]
 
 
 def described_links(links: QuerySet[Link]) -> Iterator[tuple[int, dict[str, Any]]]:

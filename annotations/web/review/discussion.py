@@ -8,7 +8,7 @@ from annotations.models.review import Reviewer
 from annotations.queries.review.discussion import awaits
 from annotations.web.review.answers import posted_answer
 from annotations.web.review.links import link_context
-from annotations.web.review.reviewer import answers_shown, posted_number, reviewer_page, screen_context
+from annotations.web.review.screen import answers_shown, posted_number, reviewer_page, screen_context
 from simplifier.errors import InputError
 
 

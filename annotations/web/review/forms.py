@@ -9,7 +9,7 @@ from annotations.models.review import Queue, Sample
 from annotations.models.review.queues import MAX_ITEMS, MAX_REVIEWS_PER_ITEM
 from annotations.models.review.rubrics import OUTPUT_RUBRICS
 from annotations.queries.review.frame import systems_to_review
-from annotations.web.forms import SimplifierForm, checked
+from annotations.web.forms import SimplifierForm
 from simplifier.config import LANGUAGES
 
 PAPERS_SAMPLE_SIZE = 1250
@@ -59,7 +59,7 @@ class SampleForm(QueueSettingsForm):
         self.fields["systems"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
 
     def settings(self) -> dict[str, Any]:
-        given = dict(checked(self))
+        given = dict(self.cleaned_data)
         selection = given.pop("selection")
         size = None if selection == Sample.Selection.ALL else given["size"]
         return given | {"size": size, "flagged": selection == Sample.Selection.FLAGGED}

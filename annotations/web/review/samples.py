@@ -14,22 +14,19 @@ from annotations.models import Dataset, Role, Study
 from annotations.models.review import Sample
 from annotations.queries.review.results import comparable_studies, sample_rates, with_gains
 from annotations.queries.review.table import legend, rates_sheet
-from annotations.web.forms import checked
+from annotations.web.forms import checked, refusal_shown_on
 from annotations.web.pages import member_page, posted, show
 from annotations.web.review import figures
 from annotations.web.review.forms import SampleForm, TermChoiceForm
-from simplifier.errors import InputError
 
 
 @member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    form, error = SampleForm(posted(request), dataset=dataset), None
-    if request.method == "POST":
-        try:
+    form = SampleForm(posted(request), dataset=dataset)
+    if form.is_valid():
+        with refusal_shown_on(form):
             return redirect("sample", draw_sample(dataset=dataset, **form.settings()).pk)
-        except InputError as refusal:
-            error = refusal
-    return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form, error=error)
+    return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form)
 
 
 @member_page(Sample, GET=Role.VIEWER)

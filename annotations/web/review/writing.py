@@ -13,26 +13,23 @@ from annotations.models import Project, Role
 from annotations.models.review import Abbreviation, Queue
 from annotations.queries.catalogue import project_config
 from annotations.queries.review.notes import abbreviation_list
-from annotations.web.forms import SimplifierForm, checked
-from annotations.web.pages import member_page, page_of, posted, show
+from annotations.web.forms import SimplifierForm, checked, refusal_shown_on
+from annotations.web.pages import member_page, page_of, posted, show, uploaded
 from annotations.web.review.forms import AbbreviationForm, NotesForm, SplitForm, TermChoiceForm
 from simplifier.config import LANGUAGES
-from simplifier.errors import InputError
 
 
 @member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def notes(request: HttpRequest, project: Project) -> HttpResponse:
-    form, error = NotesForm(posted(request)), None
-    if request.method == "POST":
-        try:
+    form = NotesForm(posted(request))
+    if form.is_valid():
+        with refusal_shown_on(form):
             return redirect("queue", _import(request, project, form).pk)
-        except InputError as refusal:
-            error = refusal
-    return show(request, "review/notes.html", project, form=form, error=error)
+    return show(request, "review/notes.html", project, form=form)
 
 
 def _import(request: HttpRequest, project: Project, form: NotesForm) -> Queue:
-    given = dict(checked(form))
+    given = dict(form.cleaned_data)
     settings = {name: given.pop(name) for name in SimplifierForm.base_fields}
     drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
     files = [(each.name or "", read_limited(each)) for each in request.FILES.getlist("files")]
@@ -62,10 +59,8 @@ def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
     language = asked if (asked := request.GET.get("language", "")) in LANGUAGES else "en"
     if request.method == "POST":
         given = checked(AbbreviationForm(request.POST, request.FILES))
-        if file := given["file"]:
-            senses = read_abbreviations(file.name, read_limited(file))
-        else:
-            senses = one_abbreviation(given["abbreviation"], given["expansions"])
+        file = uploaded(request)
+        senses = read_abbreviations(*file) if file else one_abbreviation(given["abbreviation"], given["expansions"])
         set_abbreviations(project=project, language=language, senses=senses)
         messages.success(request, "Saved. It applies to the notes that you upload from now on.")
         return _to_abbreviations(project.pk, language)

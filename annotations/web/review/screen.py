@@ -1,0 +1,80 @@
+"""What a Reviewer's pages share. Their secret is in the path, so they need no session and no CSRF token."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.translation import get_language_info, gettext, override
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from annotations.access import NotFound, access_by_invitation
+from annotations.actions.review.queues import set_language
+from annotations.models.review import Item, Reviewer
+from annotations.queries.review.reviewer import disputed_answers, last_step, own_progress
+from annotations.web.pages import View
+from annotations.web.review.wording import worded
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError
+
+ReviewerView = Callable[[HttpRequest, Reviewer], HttpResponse]
+
+
+def reviewer_page(view: ReviewerView) -> View:
+    """Give the view the Reviewer whose link it is, in their language."""
+
+    @csrf_exempt
+    @never_cache
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def guarded(request: HttpRequest, token: str) -> HttpResponse:
+        try:
+            with access_by_invitation(token) as reviewer:
+                set_language(reviewer, request.POST.get("language", ""))
+                with override(reviewer.language):
+                    try:
+                        return view(request, reviewer)
+                    except InputError as error:
+                        return _notice(request, str(error), [reviewer.language], 409)
+        except NotFound as error:
+            # Nobody is known behind such a link, so neither is their language.
+            return _notice(request, str(error), list(LANGUAGES), 404)
+
+    return guarded
+
+
+def _notice(request: HttpRequest, problem: str, languages: list[str], status: int) -> HttpResponse:
+    problems = [(code, override(code)(gettext)(problem)) for code in languages]
+    return render(request, "review/notice.html", {"problems": problems}, status=status)
+
+
+def screen_context(reviewer: Reviewer, problem: InputError | None) -> dict[str, Any]:
+    queue = reviewer.queue
+    return {
+        "reviewer": reviewer,
+        "rubric": queue.rubric,
+        "of_links": bool(queue.corpus_id),
+        "text_language": queue.texts.language,
+        "other_language": get_language_info(next(code for code in LANGUAGES if code != reviewer.language)),
+        "guidance": queue.guidance,
+        "progress": own_progress(reviewer),
+        "last": last_step(reviewer),
+        "problem": problem,
+    }
+
+
+def answers_shown(reviewer: Reviewer, item: Item) -> list[dict[str, Any]]:
+    return [
+        worded(reviewer.queue.rubric, each.label, each.details) | {"is_own": each.reviewer_id == reviewer.pk}
+        for each in disputed_answers(reviewer, item)
+    ]
+
+
+def posted_number(form: QueryDict, field: str) -> int:
+    value = form.get(field, "")
+    if not (value.isdecimal() and len(value) < 10):
+        raise InputError(gettext("The form names no item. Reload the page."))
+    return int(value)
