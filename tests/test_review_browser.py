@@ -237,6 +237,19 @@ def test_typed_text_outlasts_a_dropped_connection_an_ended_link_and_a_change_of_
     assert [each["text"] for each in served.lines("review", "export", queue)] == ["Swollen.", "Looks pale"]
 
 
+def test_an_older_browser_can_answer(served, new_page):
+    queue = served.json("review", "notes", served.file("old.txt", "Has edema. Has pallor."))["id"]
+    page = new_page()
+    page.add_init_script("""
+        delete AbortSignal.timeout;
+        delete Element.prototype.ariaKeyShortcuts;
+        FormData = class extends FormData { constructor(form) { super(form); } };
+    """)
+    page.goto(served.address + served.json("review", "invite", queue, "One")["path"])
+    keys(page, "2")
+    assert [each["label"] for each in served.lines("review", "export", queue)] == ["unchanged"]
+
+
 def test_the_commands_run_a_review_that_six_people_answer_at_once(served):
     rows = [{"ORIGINAL": f"Bed {n} has edema.", "NTS": f"Bed {n} has swelling."} for n in range(40)]
     dataset = served.json("dataset", "import", served.file("many.csv", as_csv(rows)))["id"]

@@ -14,13 +14,14 @@ function stored(action, ...values) {
 }
 
 function filledIn(button) {
-  const data = new URLSearchParams(new FormData(form, button));
+  const data = new URLSearchParams(new FormData(form));
+  if (button?.name) data.append(button.name, button.value);  // FormData does this itself only in browsers since 2023.
   if (button?.name !== "label" && data.get("text") === prefilled) data.delete("text");
   return data;
 }
 
 function post(body) {
-  const request = () => fetch(location.href, { method: "POST", body, signal: AbortSignal.timeout(GIVE_UP_AFTER_MS) })
+  const request = () => fetch(location.href, { method: "POST", body, signal: AbortSignal.timeout?.(GIVE_UP_AFTER_MS) })
     .then(async (response) => ({ status: response.status, html: await response.text() }))
     .catch(() => ({ status: 0, html: "" }));
   return (lastRequest = lastRequest.then(request));
@@ -61,7 +62,7 @@ function restore() {
 }
 
 function setSending(value) {
-  isSending = form.ariaBusy = value;
+  form.setAttribute("aria-busy", (isSending = value));
   // On a slow connection, a correction made after sending would vanish with the form.
   for (const field of all("textarea, input[type=text]", form)) field.readOnly = value;
 }
@@ -141,7 +142,7 @@ function addMarkedRow() {
 
 function controlFor(key) {
   const controls = all("[aria-keyshortcuts]").filter(
-    (each) => each.ariaKeyShortcuts.toLowerCase() === key && !each.closest(".panel:not([open])"),
+    (each) => each.getAttribute("aria-keyshortcuts").toLowerCase() === key && !each.closest(".panel:not([open])"),
   );
   // Ambiguous abbreviations share their keys, which go to the first that has no sense yet, or else to the last.
   const groups = all("[data-short]"), next = groups.find((group) => !one(":checked", group)) ?? groups.at(-1);
