@@ -35,7 +35,6 @@ def run(report: Report) -> None:
     corpora = {
         language: known.read_known(SHARED_DATA / "alignment" / name, language) for language, name in FILES.items()
     }
-    # Before this process loads a model, since a child's peak memory starts from its parent's.
     with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
         memory(report, laymaker, [each for documents in corpora.values() for each in documents])
         recovery(report, laymaker, corpora["en"])
