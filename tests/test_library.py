@@ -56,6 +56,7 @@ print(sorted({"django", "torch", "annotations"} & set(sys.modules)))
         (lambda: simplification_gain([None, {"w": "A"}]), r"`sentences\[1\]` must be one of S, F, E, N, not A"),
         (lambda: cohen_kappa([["G1", "G1", "G2"], ["G1", "G2", "G2"]]), "a pair of labels"),
         (lambda: cohen_kappa(["G1", "G2"]), "must be a list"),
+        (lambda: fleiss_kappa(["yes", "no"]), "`each unit` must be a list"),
         (lambda: fleiss_kappa(None), "`units` must be a list"),
         (lambda: krippendorff_alpha([[1, 2]], "interval"), "one of nominal, ordinal"),
         (lambda: fact_changes("a", None), "`rewrite` must be a string"),

@@ -7,7 +7,7 @@ labels are passed over. Each coefficient is None where it is undefined: without 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import accumulate, product
 from typing import Any, Literal, get_args
 
@@ -89,8 +89,11 @@ def _ordinal_spread(totals: Mapping[Any, int]) -> _Spread:
 
 
 def _tallies(units: Iterable[Unit]) -> list[tuple[Counter[Hashable], int]]:
+    units = checked_list("units", units)
+    for one_of_its_type in {type(unit): unit for unit in units if not isinstance(unit, Iterator)}.values():
+        checked_list("each unit", one_of_its_type)
     # Few labels make few distinct units, so each is worked out once however often it repeats.
-    distinct = Counter(map(tuple, checked_list("units", units)))
+    distinct = Counter(map(tuple, units))
     tallies = [(Counter(each for each in unit if each is not None), repeats) for unit, repeats in distinct.items()]
     return [(tally, repeats) for tally, repeats in tallies if tally.total() > 1]
 

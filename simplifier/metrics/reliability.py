@@ -26,8 +26,8 @@ class Reliability(TypedDict):
 
 def reliability(evaluation: Evaluation) -> Reliability:
     tallies = evaluation.tallies.tolist()
-    verdicts = ["".join(verdict * count for verdict, count in zip(VERDICTS, each, strict=True)) for each in tallies]
-    points = [[1] * s + [0] * (e + n) + [-1] * f for s, f, e, n in tallies]
+    verdicts = [("S",) * s + ("F",) * f + ("E",) * e + ("N",) * n for s, f, e, n in tallies]
+    points = [(1,) * s + (0,) * (e + n) + (-1,) * f for s, f, e, n in tallies]
     bias, ci = side_bias(evaluation)
     return Reliability(
         raw_agreement=raw_agreement(verdicts),
