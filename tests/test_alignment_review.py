@@ -217,7 +217,7 @@ def test_reviewers_stay_blind_until_they_finish_and_then_settle_by_agreeing(pair
         second.send(
             item=1, source=queue.items.get(number=1).link.source, target=[0, 1], label="accepted", comment="<b>Both"
         )
-    assert "in discussion" in first.send(400, undo=1).text("#problem")
+    assert "your answer stands" in first.send(400, undo=1).text("#problem")
     assert first.discuss().text("#remarks").count("<b>Both") == 1
     first.answer("1")
     assert len(list(accepted_pairs(corpus))) == 1

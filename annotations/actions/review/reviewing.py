@@ -143,7 +143,7 @@ def _supersede(review: Review) -> None:
     # Whether this is refused must not depend on what anyone else answered, or trying it would show that.
     item = review.item
     if not review.is_adjudication and item.discussed:
-        raise InputError(gettext("Item %(number)s is in discussion, so your earlier answer to it stands.") % vars(item))
+        raise InputError(gettext("The discussion of this batch has been opened, so your answer stands."))
     review.superseded = True
     review.save(update_fields=["superseded"])
 
