@@ -16,11 +16,12 @@ from django.utils import timezone
 from django_scopes import scope
 
 from annotations.actions.crowd import payments, recruitments
-from annotations.actions.deletion import delete_project, purge
+from annotations.actions.deletion import delete_dataset, delete_project, purge
+from annotations.actions.jobs import lease_chunk, postpone_chunk
 from annotations.actions.projects import create_project
 from annotations.actions.review.samples import draw_sample
 from annotations.actions.terms import add_terms
-from annotations.models import Project, ProjectRow, Term, Worker
+from annotations.models import Dataset, Project, ProjectRow, Study, Term, Worker
 from annotations.queries.crowd import committed_cents
 from simplifier.errors import InputError
 from tests.support import paid
@@ -172,6 +173,22 @@ def test_deleting_a_project_leaves_no_row_of_it_and_all_of_the_others(make, proj
     purge(project)
     left = {model for model in apps.get_models() if issubclass(model, ProjectRow) and model._base_manager.exists()}
     assert (left, Project.objects.get()) == ({Term}, kept)
+
+
+def test_a_dataset_can_be_deleted_until_people_have_worked_on_it(make, owner, client):
+    opened, reviewed, draft = make.study(ONE_PAIR), make.dataset(sample_rows()), make.draft(ONE_PAIR)
+    draw_sample(dataset=reviewed)
+    for dataset, cause in ((opened.dataset, "has been opened"), (reviewed, "expert review")):
+        with pytest.raises(InputError, match=cause):
+            delete_dataset(dataset)
+    chunk = lease_chunk(lane="compute", job=draft.dataset.jobs.get())
+    with pytest.raises(InputError, match="job is working"):
+        delete_dataset(draft.dataset)
+    postpone_chunk(chunk, delay=timedelta(0))
+    client.force_login(owner)
+    assert client.post(f"/datasets/{draft.dataset_id}/delete/").url == f"/projects/{draft.project_id}/"
+    assert set(Dataset.objects.all()) == {opened.dataset, reviewed}
+    assert list(Study.objects.all()) == [opened]
 
 
 def test_deleted_text_and_a_withdrawn_id_are_gone_from_the_files(laymaker):

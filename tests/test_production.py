@@ -126,6 +126,7 @@ def test_a_worker_sees_that_an_answer_was_not_saved_and_sends_it_again(tmp_path,
     with Laptop.running(tmp_path) as stack:
         study, web = stack.open_study(stack.upload(as_csv(sample_rows()))), stack.processes["web"]
         page = new_page()
+        page.route("**/judge.js", lambda route: route.abort())  # With its script, the page sends again by itself.
         page.goto(join(stack, study, 1)[0].url)
 
         def choices():

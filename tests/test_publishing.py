@@ -96,16 +96,17 @@ def test_from_a_plan_to_a_paper_in_the_browser(laymaker, new_page):
 
 def test_a_search_by_many_workers_at_once_is_published_with_the_command(laymaker):
     table = laymaker.file("t.csv", as_csv(ROWS))
-    pk = (made := laymaker.json("study", "create", table, "--design", "best", "--judges", 3, "--open", "--cleared"))[
-        "id"
-    ]
+    made = laymaker.json("study", "create", table, "--design", "best", "--judges", 3, "--open", "--cleared")
+    pk = made["id"]
     with laymaker.serving() as address:
         finish_study(address + made["judge_path"], workers=12)
     laymaker.run("study", "close", pk)
     laymaker.run("study", "publish", pk, "--out", "paper", "--file", "archive.zip", "--file", "methods.txt")
 
     analysis, again = laymaker.json("study", "analysis", pk), laymaker.json("gain", "paper/archive.zip")
-    assert analysis["judgements"]["counted"] == analysis["judgements"]["needed"] > made["pairs"]
+    assert analysis["judgements"]["counted"] == analysis["judgements"]["needed"]
+    # Who happens to get which pair decides whether one round settles it.
+    assert (analysis["judgements"]["counted"] > made["pairs"]) == (analysis["rounds_done"] > 1)
     assert {key: analysis[key] for key in again if key != "systems"} == {
         k: v for k, v in again.items() if k != "systems"
     }

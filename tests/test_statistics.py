@@ -1,7 +1,7 @@
 """The statistics, on simulated studies and on examples that can be worked by hand."""
 
 import json
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -163,6 +163,17 @@ def test_a_search_of_the_published_systems_keeps_the_best_for_half_the_judgement
 def test_the_planners_power_from_a_pilot_is_the_simulated_power():
     stated, found = pilot_power(Goal.of(difference=0.1, workers=30), Crowd(30), shared=0.2, studies=400)
     assert found == pytest.approx(stated, abs=0.06)
+
+
+def test_an_unfinished_pilot_gives_the_rates_of_a_finished_one_or_is_refused():
+    chance, crowd = np.random.default_rng(1), Crowd(200, differing=False, pair_spread=2)
+    layout = random_layout(chance, 20_000, {"a": 0.1, "b": 0}, shared=0.2)
+    whole = judge(chance, layout, crowd)
+    is_judged = chance.random(whole.pair_count)[whole.votes.pair]
+    rates = pilot_rates(whole.with_votes(whole.votes[is_judged < 0.55]))
+    assert (rates.sentence, rates.noise) == pytest.approx(astuple(pilot_rates(whole))[:2], rel=0.1)
+    with pytest.raises(InputError, match="needs half of them"):
+        pilot_rates(whole.with_votes(whole.votes[is_judged < 0.45]))
 
 
 def test_a_plan_is_the_least_that_has_the_power_and_adds_up():

@@ -231,3 +231,15 @@ def test_opening_again_after_a_crash_completes_the_same_seats(make):
 
     studies.open_study(study)
     assert set(study.seats.values_list(*columns)) == whole
+
+
+def test_a_random_sample_keeps_its_outputs_and_lies_within_a_larger_one(make):
+    dataset = make.dataset([{"ORIGINAL": f"Edema {n}.", "out": f"Swelling {n}."} for n in range(60)])
+    small, large = (plan_study(studies.create_study(dataset=dataset, sample=size)).pairs for size in (5, 20))
+    assert (len(small), len(large)) == (5, 20)
+    assert {pair.key for pair in small} < {pair.key for pair in large}
+    assert all(pair.candidate == pair.original.replace("Edema", "Swelling") for pair in large)
+    assert max(int(pair.original[6:-1]) for pair in large) >= 20
+    for size in (0, 61):
+        with pytest.raises(InputError, match="from 1 to the dataset's 60"):
+            studies.create_study(dataset=dataset, sample=size)

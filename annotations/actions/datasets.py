@@ -12,8 +12,6 @@ from annotations.actions.scores import request_scores
 from annotations.files.datasets import DatasetFile, read_dataset_table
 from annotations.models import Dataset, Job, Output, Project, Sentence, System, Upload
 from annotations.models.review import Queue, Sample
-from simplifier.errors import InputError
-from simplifier.text import canonical
 
 ABANDONED_AFTER = timedelta(days=1)
 
@@ -84,31 +82,3 @@ def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
 def write_outputs(system: System, sentence_ids: Sequence[int], texts: Sequence[str | None]) -> None:
     outputs = (row for row in zip(sentence_ids, texts, strict=True) if row[1])
     insert_plain(Output, ["sentence", "text"], outputs, project=system.project_id, system=system.pk)
-
-
-def differing_part(dataset: Dataset, systems: Sequence[System]) -> Dataset:
-    """A new Dataset of the Sentences on which `systems` don't all agree, with their Outputs and the references."""
-    kept = list(dict.fromkeys([*dataset.systems.filter(kind=System.Kind.REFERENCE), *systems]))
-    texts = {system: dict(system.outputs.values_list("sentence", "text")) for system in kept}
-    sentences = [
-        sentence
-        for sentence in dataset.sentences.order_by("position")
-        if len({canonical(texts[system].get(sentence.pk, sentence.text)) for system in systems}) > 1
-    ]
-    if not sentences:
-        raise InputError("The chosen systems differ on no sentence. Choose at least two that do.")
-    columns = {system: [texts[system].get(sentence.pk) for sentence in sentences] for system in kept}
-    file = DatasetFile(
-        labels=[sentence.label for sentence in sentences],
-        originals=[sentence.text for sentence in sentences],
-        references={each.name: columns[each] for each in kept if each.kind == System.Kind.REFERENCE},
-        systems={each.name: columns[each] for each in kept if each.kind != System.Kind.REFERENCE},
-        notes={name: [sentence.notes[name] for sentence in sentences] for name in sentences[0].notes},
-    )
-    name = f"{dataset.name[:160]}, where the systems differ"
-    part = import_dataset(project=dataset.project, name=name, file=file, language=dataset.language)
-    part.selected_from = dataset.size
-    part.save(update_fields=["selected_from"])
-    for each in systems:
-        part.systems.filter(name=each.name).update(kind=each.kind, config=each.config, provenance=each.provenance)
-    return part

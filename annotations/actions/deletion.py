@@ -1,15 +1,30 @@
-"""Deleting a Project for good, without keeping other Projects' workers waiting."""
+"""Deleting a Project or a Dataset for good, without keeping workers waiting."""
 
 import time
 from graphlib import TopologicalSorter
 
 from django.apps import apps
 from django.db import connection, transaction
-from django.db.models import Model
+from django.db.models import Model, Q
+from django.utils import timezone
 
+from annotations.actions.audit import Event, audit
+from annotations.actions.bulk import in_turns
 from annotations.actions.datasets import discard_upload
 from annotations.actions.rows import lock
-from annotations.models import Job, Project, ProjectRow, Recruitment, Submission, Upload
+from annotations.models import (
+    Chunk,
+    Dataset,
+    Job,
+    Project,
+    ProjectRow,
+    Recruitment,
+    Sentence,
+    Study,
+    Submission,
+    Upload,
+)
+from annotations.models.review import Split
 from simplifier.errors import InputError
 
 BATCH_SECONDS = 0.1
@@ -27,6 +42,31 @@ def delete_project(project: Project, *, confirmation: str) -> None:
     project.deleted = True
     project.save(update_fields=["deleted"])
     Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
+
+
+def delete_dataset(dataset: Dataset) -> None:
+    """With its drafts. Nothing that people have judged, reviewed or written is ever deleted this way."""
+    with transaction.atomic():
+        lock(dataset)
+        studies = list(dataset.studies.select_for_update())
+        if any(study.frozen_at or study.state != Study.State.DRAFT for study in studies):
+            raise InputError("A study of this dataset has been opened, so it goes only with its whole project.")
+        splits = Split.objects.filter(Q(development=dataset) | Q(test=dataset))
+        if dataset.samples.exists() or dataset.queues.exists() or splits.exists():
+            raise InputError("An expert review uses or made this dataset, so it stays for as long as that review.")
+        if Chunk.objects.filter(job__dataset=dataset, due_at__gt=timezone.now()).exclude(lease="").exists():
+            raise InputError("A job is working on this dataset. Cancel it or let it finish, then try again.")
+        dataset.jobs.all().delete()
+        dataset.studies.all().delete()
+        dataset.ready = False  # Should the rest be cut short, it is erased with the abandoned imports.
+        dataset.save(update_fields=["ready"])
+        audit(Event.ERASURE, dataset, "deleted it")
+    for system in dataset.systems.all():
+        system.delete()
+    for ids in in_turns(list(dataset.sentences.values_list("pk", flat=True))):
+        Sentence.objects.filter(pk__in=ids).delete()
+    dataset.delete()
+    flush_deleted_pages()
 
 
 def purge(project: Project) -> None:

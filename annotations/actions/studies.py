@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.crowd.recruitments import stop_recruitment
-from annotations.actions.datasets import differing_part
+from annotations.actions.parts import part_of
 from annotations.actions.rows import check, lock
 from annotations.actions.search import advance_search, start_search
 from annotations.actions.seating import lay_out_seats
@@ -49,15 +49,25 @@ SETTINGS = (
 
 
 def create_study(
-    *, dataset: Dataset, systems: Sequence[str] | None = None, only_differing: bool = False, **settings: Any
+    *,
+    dataset: Dataset,
+    systems: Sequence[str] | None = None,
+    sample: int | None = None,
+    only_differing: bool = False,
+    **settings: Any,
 ) -> Study:
-    """`systems` are names; None takes them all. `only_differing` leaves out the Sentences on which they all agree."""
+    """`systems` are names; None takes them all.
+
+    `sample` takes that many Sentences at random, and `only_differing` leaves out those on which the Systems all agree.
+    """
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
     chosen = systems_named(dataset, systems)
     _configure(study, default_texts(dataset.language) | settings)
     _check_design(study, len(set(chosen)))
-    if only_differing:
-        study.dataset = differing_part(dataset, chosen)
+    if sample is not None or only_differing:
+        study.dataset = part_of(dataset, chosen, sample=sample, only_differing=only_differing)
+        if study.name == dataset.name:
+            study.name = study.dataset.name
         chosen = systems_named(study.dataset, [system.name for system in chosen])
     with transaction.atomic():
         study.save()

@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.actions.datasets import import_dataset, name_from
+from annotations.actions.deletion import delete_dataset
 from annotations.api.base import MemberEndpoint
 from annotations.api.filters import DatasetFilter, SentenceFilter
 from annotations.api.serializers import DatasetSerializer, NewDatasetSerializer, UploadSerializer
@@ -42,10 +43,14 @@ class UploadPreview(MemberEndpoint):
 
 
 class OneDataset(MemberEndpoint):
-    model, roles = Dataset, {"GET": Role.VIEWER}
+    model, roles = Dataset, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.shown(DatasetSerializer, self.row)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_dataset(self.row)
+        return Response(status=204)
 
 
 class Sentences(MemberEndpoint):

@@ -114,10 +114,11 @@ class StudySettingsSerializer(serializers.ModelSerializer):
 
 
 class NewStudySerializer(StudySettingsSerializer):
+    sample = serializers.IntegerField(required=False, help_text="Only this many sentences, drawn at random.")
     only_differing = serializers.BooleanField(required=False)
 
     class Meta(StudySettingsSerializer.Meta):
-        fields = [*StudySettingsSerializer.Meta.fields, "only_differing"]
+        fields = [*StudySettingsSerializer.Meta.fields, "sample", "only_differing"]
 
 
 class StudySerializer(serializers.ModelSerializer):

@@ -15,13 +15,12 @@ from annotations.actions.sharing import revoke_report, share_report
 from annotations.files.figures import FIGURE_FORMATS, figure_titles
 from annotations.files.plan_sheet import plan_sheet, plan_summary
 from annotations.files.result_sheets import result_sheets
-from annotations.files.text import read_limited
 from annotations.models import Project, Role, Study
 from annotations.publishing import REPLACEMENTS_AT_EACH_END, file_response, report, shown_analysis
 from annotations.queries.analysis import analyse_study, uploaded_score_names
 from annotations.queries.planner import pilots, plan_size
 from annotations.web.chart import power_chart
-from annotations.web.pages import member_page, public_address, show
+from annotations.web.pages import member_page, public_address, show, uploaded
 from simplifier.errors import InputError
 from simplifier.metrics.planner_settings import SETTINGS
 
@@ -112,16 +111,11 @@ def shared_report(request: HttpRequest, token: str) -> HttpResponse:
         raise Http404 from error
 
 
-def _uploaded(request: HttpRequest) -> tuple[str, bytes] | None:
-    file = request.FILES.get("file")
-    return (file.name or "upload", read_limited(file)) if file else None
-
-
 @member_page(Study, POST=Role.RESEARCHER)
 def scores(request: HttpRequest, study: Study) -> HttpResponse:
     if name := request.POST.get("remove"):
         remove_score(study.dataset, name)
-    elif file := _uploaded(request):
+    elif file := uploaded(request):
         upload_scores(study.dataset, *file)
     else:
         raise InputError("Choose a file of scores.")
@@ -130,4 +124,4 @@ def scores(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member_page(Study, POST=Role.RESEARCHER)
 def add_system(request: HttpRequest, study: Study) -> HttpResponse:
-    return redirect("study", add_systems(study, systems=request.POST.getlist("systems"), file=_uploaded(request)).pk)
+    return redirect("study", add_systems(study, systems=request.POST.getlist("systems"), file=uploaded(request)).pk)

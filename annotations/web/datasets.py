@@ -1,5 +1,7 @@
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
 
+from annotations.actions.deletion import delete_dataset
 from annotations.downloads import dataset_response
 from annotations.models import Dataset, Job, Role
 from annotations.queries.datasets import sentences_of, with_outputs
@@ -32,3 +34,9 @@ def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 @member_page(Dataset, GET=Role.VIEWER)
 def export(request: HttpRequest, dataset: Dataset, format: str) -> StreamingHttpResponse:
     return dataset_response(dataset, format)
+
+
+@member_page(Dataset, POST=Role.RESEARCHER)
+def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    delete_dataset(dataset)
+    return redirect("project", dataset.project_id)

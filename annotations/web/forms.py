@@ -109,6 +109,12 @@ class TermForm(forms.Form):
 
 class StudyForm(forms.ModelForm):
     systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    sample = forms.IntegerField(
+        label="Sentences, drawn at random",
+        min_value=1,
+        required=False,
+        help_text="Blank for all. For a pilot, try 100. They become a dataset of their own.",
+    )
     only_differing = forms.BooleanField(label="Only the sentences on which these systems differ", required=False)
 
     class Meta:
@@ -123,5 +129,5 @@ class StudyForm(forms.ModelForm):
             initial = {"systems": [system.name for system in instance.systems.all()]}
         super().__init__(data, instance=instance, initial=initial)
         if instance:
-            del self.fields["only_differing"]
+            del self.fields["sample"], self.fields["only_differing"]
         self.fields["systems"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]

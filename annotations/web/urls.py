@@ -45,6 +45,7 @@ urlpatterns = [
     path("jobs/<int:pk>/", simplifier.job, name="job"),
     path("uploads/<int:pk>/", uploads.columns, name="columns"),
     path("datasets/<int:pk>/", datasets.dataset, name="dataset"),
+    path("datasets/<int:pk>/delete/", datasets.delete, name="delete-dataset"),
     path("datasets/<int:pk>/simplify/", simplifier.run, name="simplify"),
     path("datasets/<int:pk>/new-study/", studies.new, name="new-study"),
     path("jobs/<int:pk>/cancel/", simplifier.cancel, name="cancel-job"),

@@ -125,6 +125,15 @@ def sentences(dataset: Dataset, format: str) -> None:
                     click.echo(f"        {edit['term']} → {edit['replacement']}")
 
 
+@dataset.command()
+@takes("Dataset", "researcher")
+def delete(dataset: Dataset) -> None:
+    """Delete a dataset that no opened study or expert review uses, with its outputs and drafts."""
+    from annotations.actions.deletion import delete_dataset
+
+    delete_dataset(dataset)
+
+
 @click.group()
 def job() -> None:
     """Follow, cancel and resume a run of the simplifier or the aligner."""

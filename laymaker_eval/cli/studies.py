@@ -73,6 +73,7 @@ def study() -> None:
 @column_option
 @language_option
 @click.option("--simplify", is_flag=True, help="Run our simplifier first, and evaluate it too.")
+@click.option("--sample", type=int, metavar="N", help="Only N sentences, drawn at random, as for a pilot.")
 @click.option("--only-differing", is_flag=True, help="Only the sentences on which the systems differ.")
 @_settings_options
 @click.option("--open", "open_now", is_flag=True, help="Open the study at once. Needs --cleared.")

@@ -13,7 +13,7 @@ import numpy as np
 
 from simplifier.errors import InputError
 from simplifier.metrics.clustered import ALPHA, Influence, pooled_freedom, t_quantile
-from simplifier.metrics.evaluation import VERDICTS, Evaluation
+from simplifier.metrics.evaluation import VERDICTS, Array, Evaluation
 from simplifier.metrics.gain import influence
 from simplifier.metrics.paper import PAPER_COUNTS
 from simplifier.metrics.planner_settings import GOAL, JUDGEMENTS_PER_WORKER, WITHOUT_PILOT, checked
@@ -23,6 +23,7 @@ TASTE_SHARE = 0.01
 """Of a vote's variance, the share that is assumed to come from the worker's liking for one system."""
 _CURVE = (0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
 _LEAST_PILOT_ORIGINALS = 10
+_LEAST_JUDGED_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,18 @@ class Goal:
         return goal
 
 
+@dataclass(frozen=True)
+class _Contrast:
+    whole: Influence
+    by_pair: Array
+    """What each pair adds to the error."""
+
+    @classmethod
+    def of(cls, pilot: Evaluation, system: str, gain: Influence) -> "_Contrast":
+        mean = gain.value / (pilot.changed_share(system) or 1)
+        return cls(gain, np.bincount(pilot.votes.pair, gain.weights * (pilot.votes.points - mean), pilot.pair_count))
+
+
 def plan_from(pilot: Evaluation | None, **given: float | None) -> dict[str, Any]:
     """`given` are settings by name. One that is left out or None has its default."""
     if pilot and (unused := [each.label for name, each in WITHOUT_PILOT.items() if given.get(name) is not None]):
@@ -81,10 +94,16 @@ def paper_rates(**given: float | None) -> Rates:
 
 def pilot_rates(pilot: Evaluation) -> Rates:
     """For the pilot's own systems: the average over every two of them, or its one system against the original."""
-    judged = [found for name in pilot.systems if (found := influence(pilot, name))]
-    contrasts = [a - b for a, b in combinations(judged, 2)] or judged
+    judged_pairs = np.count_nonzero(pilot.sizes)
+    if judged_pairs < _LEAST_JUDGED_SHARE * pilot.pair_count:
+        raise InputError(
+            f"The pilot is too small: {judged_pairs:,} of its {pilot.pair_count:,} pairs are judged, and a plan needs "
+            "half of them. Plan from the paper's rates until then, or pilot a small random sample of the sentences."
+        )
+    judged = [_Contrast.of(pilot, name, found) for name in pilot.systems if (found := influence(pilot, name))]
+    contrasts = [_Contrast(a.whole - b.whole, a.by_pair - b.by_pair) for a, b in combinations(judged, 2)] or judged
     within = _within_pairs(pilot)
-    parts = [part for each in contrasts if (part := _parts(each, len(pilot.originals), within))]
+    parts = [part for each in contrasts if (part := _parts(pilot, each, within))]
     if not parts:
         raise InputError(
             f"The pilot is too small: it needs votes on about {_LEAST_PILOT_ORIGINALS} originals on which the systems "
@@ -104,13 +123,16 @@ def _within_pairs(pilot: Evaluation) -> float:
     return float(np.square(votes.points - pilot.pair_gains[votes.pair]).sum() / repeats)
 
 
-def _parts(contrast: Influence, sentences: int, within: float) -> tuple[float, float, float] | None:
-    spread = contrast.spread
+def _parts(pilot: Evaluation, contrast: _Contrast, within: float) -> tuple[float, float, float] | None:
+    spread = contrast.whole.spread
     if not spread or round(spread.originals) < _LEAST_PILOT_ORIGINALS or spread.over_originals < 1e-12:
         return None
-    weights = np.abs(contrast.weights)
+    weights = np.abs(contrast.whole.weights)
+    of_votes = within * (weights @ weights)
+    # Judged pairs stand in for the others, which adds a variance that a finished study doesn't have.
+    of_gaps = np.mean(pilot.sizes == 0) * (contrast.by_pair @ contrast.by_pair - of_votes)
     return (
-        sentences * max(spread.over_originals - within * (weights @ weights), 0),
+        len(pilot.originals) * max(spread.over_originals - of_votes - of_gaps, 0),
         within * weights.sum(),
         max(spread.over_workers - spread.noise, 0) * spread.workers,
     )
