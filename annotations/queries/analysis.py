@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,12 @@ def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]
         for system, position, edits in outputs.values_list("system", "sentence__position", "replacements"):
             if edits:
                 recorded[found.evaluation.systems[names[system]][position]] = recorded_replacements(edits)
-    return [recorded.get(pair) or replacements_between(*each) for pair, each in enumerate(texts)]
+    return [recorded.get(pair) or each for pair, each in enumerate(_differences(tuple(texts)))]
+
+
+@lru_cache(maxsize=1)  # A researcher goes from one of a Study's pages and files to the next, and its texts stay.
+def _differences(texts: tuple[tuple[str, str], ...]) -> list[list[Replacement]]:
+    return [replacements_between(*each) for each in texts]
 
 
 def _measured(study: Study, systems: Sequence[System]) -> dict[str, Measurements]:

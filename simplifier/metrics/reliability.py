@@ -7,7 +7,7 @@ import numpy as np
 
 from simplifier.metrics.agreement import fleiss_kappa, krippendorff_alpha, raw_agreement
 from simplifier.metrics.correlation import pearson
-from simplifier.metrics.evaluation import POINTS, SIDES, VERDICTS, Evaluation
+from simplifier.metrics.evaluation import SIDES, Evaluation
 from simplifier.metrics.gain import influence, interval
 
 SPLITS = 25
@@ -51,11 +51,11 @@ def split_half(evaluation: Evaluation) -> float | None:
     starts, totals = np.cumsum(sizes) - sizes, np.bincount(pair, votes.points)
     chance = np.random.RandomState(0)  # The same numbers in every numpy, so that an archive gives the same figure.
     correlations = []
+    # Sorting numbers that carry the points in their last two bits is several times as fast as sorting the votes.
+    marked = (pair * len(workers) << 2) + votes.points + 1
     for _ in range(SPLITS):
-        # Sorting numbers that carry the verdict is several times as fast as sorting the votes by those numbers.
-        places = pair * len(workers) + chance.permutation(len(workers))[worker]
-        verdicts = np.sort(places * len(VERDICTS) + votes.verdict) % len(VERDICTS)
-        running = np.append(0, np.take(POINTS, verdicts).cumsum())
+        shuffled = np.sort(marked + (chance.permutation(len(workers)) << 2)[worker])
+        running = np.append(0, ((shuffled & 3) - 1).cumsum())
         first = running[starts + half_sizes] - running[starts]
         correlations.append(pearson(first / half_sizes, (totals - first) / (sizes - half_sizes)))
     if not (defined := [each for each in correlations if each is not None]):

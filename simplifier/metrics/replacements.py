@@ -73,7 +73,9 @@ def replacement_effects(
     Intervals take most of the time, so with `ends` only that many at each end get one.
     """
     pairs: dict[Replacement, list[int]] = defaultdict(list)
-    sizes, tallies, gains = evaluation.sizes.tolist(), evaluation.tallies.tolist(), evaluation.pair_gains.tolist()
+    is_alone = [len(set(each)) == 1 for each in by_pair]
+    sizes, gains = evaluation.sizes.tolist(), evaluation.pair_gains.tolist()
+    easier, harder = evaluation.tallies.T[:2].tolist()
     for pair, replacements in enumerate(by_pair):
         for each in dict.fromkeys(replacements) if sizes[pair] else ():
             if max(each[0].count(" "), each[1].count(" ")) < MAX_WORDS:
@@ -83,10 +85,10 @@ def replacement_effects(
             term=term,
             replacement=replacement,
             pairs=len(having),
-            alone=sum(len(set(by_pair[pair])) == 1 for pair in having),
-            S=sum(tallies[pair][0] for pair in having),
-            F=sum(tallies[pair][1] for pair in having),
-            sg=fmean(gains[pair] for pair in having),
+            alone=sum([is_alone[pair] for pair in having]),
+            S=sum([easier[pair] for pair in having]),
+            F=sum([harder[pair] for pair in having]),
+            sg=fmean([gains[pair] for pair in having]),
             ci=None,
         )
         for (term, replacement), having in pairs.items()
