@@ -13,8 +13,8 @@ from annotations.models.corpora import Corpus
 from annotations.models.review import Queue
 from annotations.queries.batch_files import batch_archive
 from annotations.queries.corpora.pairs import export_pairs
+from annotations.queries.dataset_export import export_dataset
 from annotations.queries.judgement_export import export_judgements
-from annotations.queries.review.export import export_dataset
 from annotations.queries.review.items import export_reviews
 
 _CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8", "zip": "application/zip"}

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.files import archives
+from annotations.files import folders
 from annotations.files.corpora import aligned_tsv, read_corpus_file, read_corpus_folder
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, write_folder, zipped
@@ -45,7 +45,7 @@ def test_a_zip_with_a_path_that_escapes_is_refused(path):
 
 
 def test_a_zip_that_unpacks_past_the_limit_is_refused_even_if_it_lies(monkeypatch):
-    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr(folders, "MAX_UNPACKED_BYTES", 1_000_000)
     data = zipped(GOOD | {"source/leaflet.src": "a" * 1_000_001})
     with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB"):
         read_corpus_file("a.zip", data)

@@ -18,8 +18,8 @@ from annotations.jobs.runner import run_to_end
 from annotations.models import Dataset, Term
 from annotations.models.review import Abbreviation, Queue, Review
 from annotations.queries.catalogue import project_config
+from annotations.queries.dataset_export import export_dataset
 from annotations.queries.plan import plan_study
-from annotations.queries.review.export import export_dataset
 from annotations.queries.review.notes import sentences_to_write
 from annotations.queries.review.summary import queue_summary
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations, write_out

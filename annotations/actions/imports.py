@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from django.core.files.base import ContentFile
@@ -35,6 +36,10 @@ from simplifier.text import canonical
 OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
 
 
+Track = Callable[[list[Matched]], Iterable[Matched]]
+"""Hands the rows on as they are stored, as a progress bar does."""
+
+
 class _Stored(NamedTuple):
     pk: int
     worker_id: int
@@ -49,7 +54,7 @@ def store_judgement_upload(*, project: Project, filename: str, data: bytes) -> U
 
 
 def import_judgements(
-    *, study: Study, file: JudgementFile, skip_unmatched: bool = False, correct: bool = False
+    *, study: Study, file: JudgementFile, skip_unmatched: bool = False, correct: bool = False, track: Track = iter
 ) -> dict[str, int]:
     """With `correct`, an answer that an earlier import read differently is superseded."""
     if study.state not in (Study.State.OPEN, Study.State.PAUSED):
@@ -63,7 +68,7 @@ def import_judgements(
         raise InputError(NO_MIXING)
     outcome["corrected"] = _revise(study, file, matched, correct=correct)
     workers = {name: worker for some in in_turns(ids) for name, worker in _workers(study, file, set(some)).items()}
-    for part in in_turns(matched):
+    for part in in_turns(track(matched)):
         answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
         outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
     advance_search(study)

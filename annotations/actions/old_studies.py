@@ -5,7 +5,7 @@ from collections import Counter
 from django.utils import timezone
 
 from annotations.actions.datasets import import_dataset, name_from
-from annotations.actions.imports import import_judgements, wanted_records
+from annotations.actions.imports import Track, import_judgements, wanted_records
 from annotations.actions.seating import lay_out_seats
 from annotations.actions.studies import close_study, create_study
 from annotations.files.datasets import COPY_BASELINE, DatasetFile
@@ -21,7 +21,9 @@ from simplifier.text import canonical
 Rows = list[tuple[str, ...]]
 
 
-def import_study(*, project: Project, file: JudgementFile, language: str = "en") -> tuple[Study, dict[str, int]]:
+def import_study(
+    *, project: Project, file: JudgementFile, language: str = "en", track: Track = iter
+) -> tuple[Study, dict[str, int]]:
     """The Study ends closed, having never been open to workers. The same answers again give the same Study."""
     if file.is_our_export:
         raise InputError(
@@ -45,7 +47,7 @@ def import_study(*, project: Project, file: JudgementFile, language: str = "en")
     study.state, study.pair_count, study.missing = Study.State.PAUSED, len(plan.pairs), plan.missing
     study.save(update_fields=["state", "pair_count", "missing"])
     try:
-        outcome = import_judgements(study=study, file=file)
+        outcome = import_judgements(study=study, file=file, track=track)
     except InputError:
         study.dataset.delete()
         raise

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from os.path import commonpath
 from pathlib import Path, PurePath, PurePosixPath
 
-from annotations.files.archives import Files, folder_files, zip_files
 from annotations.files.exports import without_formula_guard
+from annotations.files.folders import Files, folder_files, zip_files
 from annotations.files.grid import Row, Table, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import check_text, decode

@@ -1,12 +1,15 @@
-"""Template filters, built into every template."""
+"""Template filters and tags, built into every template."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from django.template import Library
+from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 
 from annotations.files.sheets import Sheet
 from annotations.platforms.base import major_units
@@ -57,3 +60,14 @@ def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
 @register.filter
 def as_json(value: object) -> str:
     return json.dumps(value, indent=1, ensure_ascii=False)
+
+
+@register.simple_tag
+def include_cached(name: str, **values: Hashable) -> SafeString:
+    """For a part that depends only on the language and on a few `values`, none of them a user's text."""
+    return _rendered(name, get_language(), **values)
+
+
+@lru_cache(maxsize=256)
+def _rendered(name: str, language: str, **values: Hashable) -> SafeString:
+    return render_to_string(name, values)

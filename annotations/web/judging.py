@@ -28,7 +28,7 @@ def judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret:
         "study": study,
         "answered": participation.answered,
         "total": participation.limit,
-        "can_change": participation.last_id and study.state != Study.State.CLOSED,
+        "can_change": participation.last_id is not None and study.state != Study.State.CLOSED,
     }
     if last and last.kind == Assignment.Kind.PRACTICE:
         context |= {"feedback": PRACTICE[last.wanted].feedback, "can_change": False}
@@ -59,7 +59,7 @@ def _pair(request: HttpRequest, assignment: Assignment, context: dict[str, Any])
         "texts": shown_texts(assignment),
         "key": assignment.key,
         "kind": assignment.kind,
-        "choices": Choice.choices,
+        "choices": tuple(Choice),
     }
     number = min(context["answered"] + (not context.get("changing")), context["total"])
     return render(request, "judge/pair.html", context | shown | {"number": number})

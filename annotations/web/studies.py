@@ -43,7 +43,7 @@ def study(request: HttpRequest, study: Study) -> HttpResponse:
     worker_pages = {}
     if sample := summary["worker_page"]:
         study.pair_count = summary["pairs"]
-        context = consent_context(study, None) | {"texts": sample["texts"], "choices": Choice.choices, "kind": "pair"}
+        context = consent_context(study, None) | {"texts": sample["texts"], "choices": tuple(Choice), "kind": "pair"}
         context |= {"answered": 0, "number": 1}
         with override(study.language):
             worker_pages = {name: render_to_string(f"judge/{name}.html", context) for name in ("consent", "pair")}

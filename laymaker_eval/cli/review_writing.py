@@ -91,9 +91,9 @@ def split(queue: Queue, format: str, **settings: Any) -> None:
 @format_option("csv", "jsonl")
 def export_dataset(dataset: Dataset, format: str) -> None:
     """Print a dataset with its references and outputs, as a table that imports again."""
-    from annotations.queries.review import export
+    from annotations.queries import dataset_export
 
-    sys.stdout.buffer.writelines(export.export_dataset(dataset, format))
+    sys.stdout.buffer.writelines(dataset_export.export_dataset(dataset, format))
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -109,6 +109,11 @@ def _assignments(option: str, values: Sequence[str], *, last: bool) -> dict[str,
     return dict(each.rsplit("=", 1) if last else each.split("=", 1) for each in values)
 
 
+def _with_bar(rows: list[Any]) -> Iterator[Any]:
+    with output.progress_bar(transient=True) as progress:
+        yield from progress.track(rows, description="Importing")
+
+
 @judgements.command("import")
 @click.argument("file", type=FILE)
 @click.option("--study", "study_id", type=int, help="The study to import into. Default: a new, closed one.")
@@ -155,12 +160,14 @@ def import_(
         with row_of("Study", study_id, "researcher") as study:
             from annotations.actions.imports import import_judgements
 
-            outcome = import_judgements(study=study, file=to_judgements(table, *mapping), **options)
+            outcome = import_judgements(study=study, file=to_judgements(table, *mapping), track=_with_bar, **options)
             output.print_record({"study": study_id} | outcome, format)
     else:
         name = Path(table.name).stem[:200] or "Imported"
         with target_project(project, name=name, reuse=True) as target:
             from annotations.actions.old_studies import import_study
 
-            study, outcome = import_study(project=target, file=to_judgements(table, *mapping), language=lang)
+            study, outcome = import_study(
+                project=target, file=to_judgements(table, *mapping), language=lang, track=_with_bar
+            )
             output.print_record({"study": study.pk, "project": target.pk} | outcome, format)
