@@ -14,6 +14,7 @@ from waitress import create_server
 from annotations.files.text import MAX_FILE_BYTES
 from annotations.models import Lane
 from laymaker_eval.logs import capture_stray_output
+from laymaker_eval.memory import share_one_heap
 from simplifier.errors import InputError
 
 # -P keeps a folder such as `annotations` in the user's working directory from shadowing ours.
@@ -44,6 +45,7 @@ def exit_with_supervisor() -> None:
 
 def serve(host: str, port: int, *, prepare: Callable[[str], None]) -> None:
     """Take the port first, so that a clash shows at once; then call `prepare` with the address, and serve."""
+    share_one_heap()
     try:
         server = create_server(
             WSGIHandler(),

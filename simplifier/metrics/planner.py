@@ -101,7 +101,8 @@ def pilot_rates(pilot: Evaluation) -> Rates:
             "half of them. Plan from the paper's rates until then, or pilot a small random sample of the sentences."
         )
     judged = [_Contrast.of(pilot, name, found) for name in pilot.systems if (found := influence(pilot, name))]
-    contrasts = [_Contrast(a.whole - b.whole, a.by_pair - b.by_pair) for a, b in combinations(judged, 2)] or judged
+    differences = (_Contrast(a.whole - b.whole, a.by_pair - b.by_pair) for a, b in combinations(judged, 2))
+    contrasts = differences if len(judged) > 1 else judged
     within = _within_pairs(pilot)
     parts = [part for each in contrasts if (part := _parts(pilot, each, within))]
     if not parts:

@@ -80,8 +80,9 @@ def _target(pk: str) -> Study | None:
 
 def _import(request: HttpRequest, upload: Upload, study: Study | None, file: JudgementFile) -> HttpResponse:
     if study:
+        form = request.POST
         outcome = import_judgements(
-            study=study, file=file, **{name: name in request.POST for name in ("skip_unmatched", "correct")}
+            study=study, file=file, skip_unmatched="skip_unmatched" in form, correct="correct" in form
         )
     else:
         study, outcome = import_study(project=upload.project, file=file, language=request.POST.get("language", "en"))
