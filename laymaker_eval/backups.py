@@ -108,7 +108,6 @@ def restore_backup(path: Path) -> int:
         KeyError,
         ValueError,
         TypeError,
-        IndexError,
         ValidationError,
         DataError,
         IntegrityError,
@@ -150,6 +149,8 @@ def _load(model: type[Model], table: IO[bytes]) -> None:
 
     def values(line: bytes) -> list[Any]:
         row = json.loads(line)
+        if len(row) != len(columns):
+            raise ValueError(model._meta.model_name)
         for place, field in encoded:
             row[place] = field.get_db_prep_save(row[place], connection)
         return row

@@ -248,3 +248,10 @@ def test_a_simulated_worker_far_down_a_file_keeps_all_of_it_out(make):
         import_judgements(study=study, file=read(TABLE + rows))
     assert not Judgement.objects.exists()
     assert list(Worker.objects.all()) == [robot]
+
+
+def test_a_row_that_stands_twice_is_corrected_once(make):
+    study, text = make.study(ONE_PAIR), batch(row("3A", "A1", "1"), row("3A", "A1", "1"))
+    import_judgements(study=study, file=read(text, answers={"1": "a"}))
+    assert import_judgements(study=study, file=read(text, answers={"1": "b"}), correct=True)["corrected"] == 1
+    assert Judgement.objects.get(superseded=False).choice == "b"

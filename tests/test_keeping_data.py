@@ -20,6 +20,7 @@ from annotations.actions.deletion import delete_dataset, delete_project, purge
 from annotations.actions.jobs import lease_chunk, postpone_chunk
 from annotations.actions.projects import create_project
 from annotations.actions.review.samples import draw_sample
+from annotations.actions.studies import create_study
 from annotations.actions.terms import add_terms
 from annotations.models import Dataset, Project, ProjectRow, Study, Term, Worker
 from annotations.queries.crowd import committed_cents
@@ -181,6 +182,10 @@ def test_a_dataset_can_be_deleted_until_people_have_worked_on_it(make, owner, cl
     for dataset, cause in ((opened.dataset, "has been opened"), (reviewed, "expert review")):
         with pytest.raises(InputError, match=cause):
             delete_dataset(dataset)
+    part = create_study(dataset=draft.dataset, sample=1).dataset
+    with pytest.raises(InputError, match="holds copies"):
+        delete_dataset(draft.dataset)
+    delete_dataset(part)
     chunk = lease_chunk(lane="compute", job=draft.dataset.jobs.get())
     with pytest.raises(InputError, match="job is working"):
         delete_dataset(draft.dataset)

@@ -17,6 +17,7 @@ from annotations.actions.review.reviewing import HOLD_TIME
 from annotations.actions.review.samples import delete_sample, draw_sample
 from annotations.models.review import Hold, Review, Reviewer
 from annotations.queries.review.items import export_reviews
+from annotations.queries.review.outcomes import outcomes
 from annotations.queries.review.progress import queue_progress
 from simplifier.errors import InputError
 from tests.support.review import Person
@@ -276,3 +277,17 @@ def test_one_person_has_one_part_and_a_closed_queue_takes_nothing(queue_of):
     assert "Ignore <capitals>." in person.text("#guideline")
     with pytest.raises(InputError, match="never deleted"):
         delete_sample(queue.sample)
+
+
+def test_an_adjudication_keeps_the_details_that_it_upheld_whatever_changes_afterwards(queue_of):
+    queue = queue_of("meaning", items=1, reviews_per_item=2)
+    first = Person(queue, "A").send(label="changed", kinds=["negation"])
+    first.undo()
+    first.send(label="changed", kinds=["number"], harm="on")
+    Person(queue, "B").answer("preserved")
+    Person(queue, "C", adjudicates=True).answer("changed")
+    for step in (first.undo, lambda: first.answer("preserved")):
+        step()
+        (outcome,) = outcomes(queue)
+        assert (outcome.labels, outcome.kinds, outcome.could_harm) == (["changed"], {"number"}, True)
+        assert outcome.is_settled

@@ -25,6 +25,7 @@ from annotations.models import (
     Upload,
 )
 from annotations.models.review import Split
+from annotations.queries.analysis import forget_texts
 from simplifier.errors import InputError
 
 BATCH_SECONDS = 0.1
@@ -39,6 +40,7 @@ def delete_project(project: Project, *, confirmation: str) -> None:
     if Recruitment.objects.filter(job__state=Job.State.RUNNING).exists():
         raise InputError("Workers may still be owed money. Stop the project's recruitments and let them finish first.")
     project.memberships.all().delete()
+    forget_texts()
     project.deleted = True
     project.save(update_fields=["deleted"])
     Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
@@ -51,6 +53,8 @@ def delete_dataset(dataset: Dataset) -> None:
         studies = list(dataset.studies.select_for_update())
         if any(study.frozen_at or study.state != Study.State.DRAFT for study in studies):
             raise InputError("A study of this dataset has been opened, so it goes only with its whole project.")
+        if part := dataset.parts.first():
+            raise InputError(f"The dataset “{part.name}” holds copies of its texts. Delete that one first.")
         splits = Split.objects.filter(Q(development=dataset) | Q(test=dataset))
         if dataset.samples.exists() or dataset.queues.exists() or splits.exists():
             raise InputError("An expert review uses or made this dataset, so it stays for as long as that review.")
@@ -74,6 +78,7 @@ def purge(project: Project) -> None:
     for upload in Upload.objects.filter(project=project):
         discard_upload(upload)
     Submission.objects.filter(project=project).update(hit=None)
+    Dataset.objects.filter(project=project).update(parent=None)
     for model in _dependants_first():
         _delete_rows(model, project)
     project.delete()
@@ -83,9 +88,10 @@ def purge(project: Project) -> None:
 def _dependants_first() -> list[type[Model]]:
     owned = [model for model in apps.get_models(include_auto_created=True) if _project_path(model)]
     order: TopologicalSorter[type[Model]] = TopologicalSorter({model: [] for model in owned})
+    loops = Submission._meta.get_field("hit"), Dataset._meta.get_field("parent")  # `purge` empties them first.
     for model in owned:
         for field in model._meta.concrete_fields:
-            if field.related_model in owned and field is not Submission._meta.get_field("hit"):
+            if field.related_model in owned and field not in loops:
                 order.add(field.related_model, model)
     return list(order.static_order())
 

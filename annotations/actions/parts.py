@@ -37,8 +37,12 @@ def part_of(dataset: Dataset, systems: Sequence[System], *, sample: int | None, 
         notes={name: [sentence.notes[name] for sentence in sentences] for name in sentences[0].notes},
     )
     part = import_dataset(project=dataset.project, name=name, file=file, language=dataset.language)
-    part.selected_from = len(drawn) if only_differing else None
-    part.save(update_fields=["selected_from"])
+    # A part of a part is as selected as both steps made it.
+    whole = dataset.selected_from or dataset.sampled_from or dataset.size
+    part.selected_from = whole if only_differing or dataset.selected_from else None
+    part.sampled_from = whole if len(drawn) < dataset.size or dataset.sampled_from else None
+    part.parent = dataset
+    part.save(update_fields=["selected_from", "sampled_from", "parent"])
     for each in systems:
         part.systems.filter(name=each.name).update(kind=each.kind, config=each.config, provenance=each.provenance)
     return part

@@ -45,7 +45,10 @@ def _design(facts: Facts, results: Facts) -> Iterator[str]:
             f"judgements, which left {counted(results['pairs'], 'distinct pair')} of an original and a rewrite."
         )
     if whole := facts["selected_from"]:
-        yield f"These were the texts, out of {whole:,}, on which the systems differed; all figures are of them."
+        some = "a random sample of " if facts["sampled_from"] else ""
+        yield f"These were {some}the texts, out of {whole:,}, on which the systems differed; all figures are of them."
+    elif whole := facts["sampled_from"]:
+        yield f"These were drawn at random from {whole:,} texts."
     if facts["is_imported"]:
         yield "The study was rebuilt from a file of judgements, so its figures cover only the texts in that file."
     if missing := sum(results["missing"].values()):

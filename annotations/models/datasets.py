@@ -24,6 +24,10 @@ class Dataset(ProjectRow):
     selected_from = models.PositiveIntegerField(
         null=True, blank=True, help_text="The size of the one that it is the differing part of."
     )
+    sampled_from = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The size of the one that it is a random part of."
+    )
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="parts")
     ready = models.BooleanField(default=False, help_text="False while its rows are being written.")
     copy_scores = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

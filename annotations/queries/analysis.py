@@ -110,6 +110,10 @@ def _differences(texts: tuple[tuple[str, str], ...]) -> list[list[Replacement]]:
     return [replacements_between(*each) for each in texts]
 
 
+def forget_texts() -> None:
+    _differences.cache_clear()
+
+
 def _measured(study: Study, systems: Sequence[System]) -> dict[str, Measurements]:
     """With the copy first. Empty until all are computed."""
     names = {None: COPY_BASELINE} | {each.pk: each.name for each in systems}

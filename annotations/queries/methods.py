@@ -28,6 +28,7 @@ def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
         **{key: getattr(study, key) for key in ("language", "question", "sides", "cleanup", "lay_only", "approval")},
         "sentences": study.dataset.size,
         "selected_from": study.dataset.selected_from,
+        "sampled_from": study.dataset.sampled_from,
         "is_imported": bool(study.imported_digest),
         "routes": _routes(found),
         "pay": [_pay(each) for each in recruitments],

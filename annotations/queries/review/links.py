@@ -10,7 +10,7 @@ from annotations.queries.review.outcomes import Given, Outcome, tally
 
 
 def verdict(outcome: Outcome) -> Given | None:
-    return outcome.deciding[0] if outcome.state == Item.State.SETTLED else None
+    return outcome.deciding[0] if outcome.is_settled else None
 
 
 def link_results(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:

@@ -2,15 +2,15 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import TextField
+from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
 
-from annotations.models.review import Queue, Review
+from annotations.models.review import Item, Queue, Review
 
 
 class Given(NamedTuple):
@@ -28,6 +28,8 @@ class Outcome:
     state: str
     origin: dict[str, Any]
     reviews: list[Given]
+    retracted: Sequence[Given] = ()
+    """Reviews that an adjudicator went by, and that have been undone or changed since."""
     deciding: list[Given] = field(init=False)
     """The adjudication, or until there is one, every review."""
     labels: list[str] = field(init=False)
@@ -36,6 +38,11 @@ class Outcome:
     def __post_init__(self) -> None:
         self.deciding = [each for each in self.reviews if each.is_adjudication] or self.reviews
         self.labels = [each.label for each in self.deciding]
+
+    @property
+    def is_settled(self) -> bool:
+        """An adjudicated Item is open again while a Reviewer's answer is undone, but its adjudication stands."""
+        return self.state == Item.State.SETTLED or any(each.is_adjudication for each in self.reviews)
 
     @property
     def independent(self) -> list[Given]:
@@ -58,7 +65,7 @@ class Outcome:
     @property
     def upheld(self) -> list[Given]:
         """The reviews that an adjudicator did not overrule. Their details stand without being typed again."""
-        return [each for each in self.reviews if each.label in self.labels]
+        return [each for each in (*self.reviews, *self.retracted) if each.label in self.labels]
 
     @property
     def kinds(self) -> set[str]:
@@ -79,14 +86,23 @@ class Outcome:
 
 def outcomes(queue: Queue, *, only_reviewed: bool = False) -> list[Outcome]:
     standing = Review.objects.filter(reviewer__queue=queue, superseded=False)
+    before_adjudication = Review.objects.filter(
+        item=OuterRef("item"), pk__gt=OuterRef("pk"), superseded=False, is_adjudication=True
+    )
+    replaced_by_then = Review.objects.filter(
+        Exists(before_adjudication), item=OuterRef("item"), reviewer=OuterRef("reviewer"), pk__gt=OuterRef("pk")
+    )
+    went_by = Q(Exists(before_adjudication), ~Exists(replaced_by_then), is_adjudication=False)
+    relevant = Review.objects.filter(Q(superseded=False) | went_by, reviewer__queue=queue).order_by("reviewer")
     # Most answers have the same few details, so each distinct text is decoded once.
-    columns = ("item", "reviewer", "label", Cast("details", TextField()), "is_adjudication", "from_draft")
-    reviews, decoded = defaultdict(list), cache(json.loads)
-    for item, reviewer, label, details, *marks in standing.order_by("reviewer").values_list(*columns):
-        reviews[item].append(Given(reviewer, label, decoded(details), *marks))
+    columns = ("item", "superseded", "reviewer", "label", Cast("details", TextField()), "is_adjudication", "from_draft")
+    reviews, retracted = defaultdict[int, list[Given]](list), defaultdict[int, list[Given]](list)
+    decoded = cache(json.loads)
+    for item, superseded, reviewer, label, details, *marks in relevant.values_list(*columns):
+        (retracted if superseded else reviews)[item].append(Given(reviewer, label, decoded(details), *marks))
     items = queue.items.filter(pk__in=standing.values("item")) if only_reviewed else queue.items.all()
     return [
-        Outcome(number, batch, state, origin, reviews[pk])
+        Outcome(number, batch, state, origin, reviews[pk], retracted.get(pk, ()))
         for pk, number, batch, state, origin in items.order_by("number").values_list(
             "pk", "number", "batch", "state", "origin"
         )

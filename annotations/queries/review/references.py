@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from annotations.models import Term
-from annotations.models.review import Item, Queue, Split
+from annotations.models.review import Queue, Split
 from annotations.models.review.rubrics import REFERENCE
 from annotations.models.review.rubrics.reference import EXCLUDED, REASONS
 from annotations.queries.review.items import marked_in
@@ -40,7 +40,7 @@ def written_sentences(queue: Queue, *, without_drafts: bool) -> list[Written]:
         kept = [
             each for each in outcome.deciding if each.label != EXCLUDED and not (without_drafts and each.from_draft)
         ]
-        if kept and outcome.state == Item.State.SETTLED:
+        if kept and outcome.is_settled:
             references = [Reference(each.details["text"], each.from_draft) for each in kept]
             note = outcome.origin["note"], outcome.origin["note_number"]
             written.append(Written(labels[outcome.number], *note, kept[0].details["original"], references))
