@@ -21,7 +21,6 @@ from simplifier.backends import load_encoder
 from simplifier.backends.encoder import open_network
 from simplifier.errors import InputError, UnavailableError
 from tests.support.corpora import LEAFLET, PROSPECTO
-from tests.test_docs import example
 
 
 def ends(links):
@@ -200,8 +199,3 @@ def test_statistics_summed_over_documents_equal_those_of_the_whole(texts):
     for name, values in (("sentences_per_text", list(map(len, texts))), ("words_per_sentence", lengths)):
         assert found[name] == pytest.approx({"mean": statistics.mean(values), "sd": statistics.stdev(values)})
     assert found["readability"] == pytest.approx(0.39 * statistics.mean(lengths) + 11.8 - 15.59)
-
-
-def test_the_documented_example_prints_what_its_comment_says(capsys):
-    exec(example("docs/corpora.md"), {})
-    assert capsys.readouterr().out == example("docs/corpora.md").rpartition("# ")[2]

@@ -125,6 +125,8 @@ def joined(laymaker, address, page):
     study = laymaker.json("study", "create", laymaker.file("t.csv", as_csv(sample_rows(8))), "--open", "--cleared")
     page.goto(address + study["judge_path"])
     press(page, "I agree: start")
+    expect(page.locator("#progress")).to_be_visible()
+    page.wait_for_load_state()  # Until its script has come, the page is a plain form.
     return page
 
 
