@@ -144,7 +144,8 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
 
 def _load(model: type[Model], table: IO[bytes]) -> None:
     columns = json.loads(next(table))
-    fields: list[Any] = [{each.attname: each for each in model._meta.concrete_fields}[name] for name in columns]
+    by_column = {each.attname: each for each in model._meta.concrete_fields}
+    fields = [by_column[name] for name in columns]
     encoded = [(place, each) for place, each in enumerate(fields) if isinstance(each, DateField | JSONField)]
 
     def values(line: bytes) -> list[Any]:

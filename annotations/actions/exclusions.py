@@ -9,7 +9,8 @@ from django.utils import timezone
 from annotations.actions.audit import Event, audit
 from annotations.actions.rows import lock, save_checked
 from annotations.actions.seats import Claim, fill_seats, reopen_seats, seat_surplus
-from annotations.models import Assignment, Exclusion, Judgement, Seat, Study, User, Worker
+from annotations.models import Exclusion, Judgement, Seat, Study, User, Worker
+from annotations.queries.workers import answered_checks
 from simplifier.errors import InputError
 from simplifier.metrics.quality import is_inattentive
 
@@ -34,7 +35,7 @@ def exclude_by_rule(*, study: Study, worker_id: int, cause: Exclusion.Cause, rea
 
 
 def weigh_checks(study: Study, worker_ids: Iterable[int]) -> None:
-    checks = study.assignments.filter(worker__in=worker_ids, kind=Assignment.Kind.CHECK).exclude(given="")
+    checks = answered_checks(study.pk).filter(worker__in=worker_ids)
     for worker_id, given, failed in checks.values_list("worker").annotate(
         Count("pk"), failed=Count("pk", filter=~Q(given=F("wanted")))
     ):

@@ -114,17 +114,17 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
         key = assignment_key(pair, record.assignment)
         return stored.get((key, digest(study.project.salt, record.worker))) or stored.get((key, record.worker))
 
-    choices: dict[int, tuple[str, str]] = {}
+    choices: dict[_Stored, str] = {}
     for record, pair, original_first in matched if stored else []:
         previous, choice = earlier(record, pair), _choice(record, original_first)
         if previous and choice:
             if previous.original_at_a != (original_first != record.page.swapped):
                 choice = {"a": "b", "b": "a"}.get(choice, choice)
             # Of a row that stands twice, the first was stored.
-            choice = choices.setdefault(previous.pk, (previous.choice, choice))[1]
+            choice = choices.setdefault(previous, choice)
             if choice != previous.choice and not correct:
                 raise InputError(f"{record.place} was imported before with another answer. Choose to correct it.")
-    changes = [(pk, choice) for pk, (stored_choice, choice) in choices.items() if choice != stored_choice]
+    changes = [(previous.pk, choice) for previous, choice in choices.items() if choice != previous.choice]
     for pk, choice in changes:
         with transaction.atomic():
             judgement = Judgement.objects.get(pk=pk)

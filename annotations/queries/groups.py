@@ -61,8 +61,10 @@ def mean_ratings(study: Study) -> dict[str, dict[str, Any]]:
     rated = counted_seats(study).exclude(judgement__original_rating=None)
     for pair, *both in rated.values_list("study_pair", "judgement__original_rating", "judgement__candidate_rating"):
         ratings[pair].append(both)
+    if not ratings:
+        return {}
     means = defaultdict(list)
-    for name, pair in study.changes.order_by("system").values_list("system__name", "study_pair") if ratings else ():
+    for name, pair in study.changes.order_by("system").values_list("system__name", "study_pair"):
         if pair in ratings:
             means[name].append([fmean(side) for side in zip(*ratings[pair], strict=True)])
     return {

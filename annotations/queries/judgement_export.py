@@ -10,6 +10,7 @@ from annotations.files.gains import UNJUDGED
 from annotations.models import Study, Worker
 from annotations.queries.evaluation import require_opened
 from annotations.queries.pairs import PAIRS_PER_READ, describe_pairs
+from simplifier.metrics.evaluation import numbered
 from simplifier.text import canonical
 
 JUDGEMENT_COLUMNS = (
@@ -62,8 +63,7 @@ def _gain_rows(study: Study) -> Iterator[dict[str, object]]:
         texts = dict(study.dataset.sentences.order_by("position").values_list("label", "text"))
         systems = list(study.systems.all())[study.design == Study.Design.HEAD_TO_HEAD :]
     unchanged = {system.name: dict.fromkeys(texts) for system in systems}
-    numbers: dict[str, int] = {}
-    originals = {label: numbers.setdefault(canonical(text), len(numbers) + 1) for label, text in texts.items()}
+    originals = dict(zip(texts, (numbered(map(canonical, texts.values())) + 1).tolist(), strict=True))
 
     def row(system: str, label: str, vote: dict[str, str], pair: object = "") -> dict[str, object]:
         values = (

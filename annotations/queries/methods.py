@@ -12,8 +12,6 @@ from annotations.queries.evaluation import Numbered
 from annotations.queries.pay import top_up
 from annotations.queries.workers import answered_checks
 
-VERSION = version("laymaker-eval")
-
 
 def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
     # An inherited exclusion belongs here only if that Worker came to this Study or judged one of its Pairs.
@@ -35,7 +33,7 @@ def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
         "checks": answered_checks(*sources).count(),
         "exclusions": dict(exclusions.values_list("cause").annotate(Count("pk")).order_by("cause")),
         "withdrawals": Withdrawal.objects.filter(study__in=sources).count(),
-        "version": VERSION,
+        "version": version("laymaker-eval"),
     }
 
 

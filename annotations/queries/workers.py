@@ -105,7 +105,7 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
 
 
 def answered_checks(*study_ids: int) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(study__in=study_ids, kind=Assignment.Kind.CHECK).exclude(given="").order_by("pk")
+    return Assignment.objects.filter(study__in=study_ids, kind=Assignment.Kind.CHECK).exclude(given="")
 
 
 def worker_evidence(study: Study, worker: Worker) -> Record:
@@ -114,7 +114,7 @@ def worker_evidence(study: Study, worker: Worker) -> Record:
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
     return _describe(study, [worker], answers)[0] | {
-        "check_answers": list(answered_checks(study.pk).filter(worker=worker).values("wanted", "given")),
+        "check_answers": list(answered_checks(study.pk).filter(worker=worker).order_by("pk").values("wanted", "given")),
         "skipped": study.assignments.filter(worker=worker, skipped=True).count(),
         "exclusions": list(
             study.exclusions.filter(worker=worker)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import click
 
@@ -11,9 +11,6 @@ from laymaker_eval.cli.common import FILE, read_file, row_of, with_options
 from laymaker_eval.cli.tables import print_sheet, table_format_option
 from simplifier.errors import InputError
 from simplifier.metrics.planner_settings import SETTINGS
-
-if TYPE_CHECKING:
-    pass
 
 _planner_options = with_options(
     *(

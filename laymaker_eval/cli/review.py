@@ -11,6 +11,7 @@ from laymaker_eval.cli import output, review_output, review_writing
 from laymaker_eval.cli.common import format_option, takes
 from laymaker_eval.cli.review_writing import queue_options
 from laymaker_eval.cli.settings import given
+from laymaker_eval.cli.tables import print_sheet, table_format_option
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -51,18 +52,19 @@ def sample(dataset: Dataset, format: str, **settings: Any) -> None:
 @review.command()
 @takes("Sample", "viewer")
 @click.option("--study", type=int, help="The study whose gains are shown. Default: the dataset's latest.")
-@format_option("table", "json", "csv", "md", "tex")
+@table_format_option
 def results(sample: Sample, study: int | None, format: str) -> None:
     """Print each system's rates, the kinds of error and the replacements that change meaning."""
-    from annotations.files.sheets import TABLE_FORMATS
     from annotations.queries.review.results import sample_results
     from annotations.queries.review.table import rates_sheet
 
     found = sample_results(sample, study)
-    if format in TABLE_FORMATS:
-        sys.stdout.buffer.write(TABLE_FORMATS[format](rates_sheet(found)))
+    if format == "json":
+        output.print_json(found)
+    elif format == "table":
+        review_output.print_results(found)
     else:
-        (output.print_json if format == "json" else review_output.print_results)(found)
+        print_sheet(rates_sheet(found), format)
 
 
 @review.command("delete-sample")
