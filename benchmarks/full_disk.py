@@ -47,7 +47,7 @@ def fill_disk(stack: Any, dataset: int) -> list[tuple[Any, ...]]:
     """Workers judge on a full disk until each has been refused. With room again, they send those answers again."""
     if not stack.disk.is_mount():
         return [("full disk", "not tried, since a tmpfs can't be mounted; run this as root", False)]
-    study = stack.open_study(dataset, reuse=False)
+    study = stack.open_study(dataset)
     workers = join(stack, study, WORKERS)
     with ThreadPoolExecutor(WORKERS) as pool:
         with _filled(stack.disk):

@@ -56,6 +56,14 @@ def checked_corpus(
     return sources, made, [_references(f"references[{place}]", each) for place, each in enumerate(wanted)]
 
 
+def checked_documents(documents: object, sentences: int) -> list[str]:
+    """Return the name of each sentence's document, which is blank where it has none. A name may be a number."""
+    names = [None] * sentences if documents is None else checked_list("documents", documents)
+    if len(names) != sentences:
+        raise InputError(f"`documents` needs an entry for each of the {sentences} sentences, and has {len(names)}.")
+    return ["" if name is None else str(name) for name in names]
+
+
 def _references(name: str, given: object) -> list[str]:
     texts = [] if given is None else [given] if isinstance(given, str) else checked_texts(name, given)
     return [each for each in texts if each.strip()]

@@ -1,7 +1,8 @@
 """Seeded draws that give the same result on any machine and in any order of input."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
 
 
@@ -32,6 +33,23 @@ def draw_stratified(strata: Mapping[str, Collection[str]], size: int | None, see
         for key in drawn.keys() & strata[name]:
             drawn[key] = max(drawn[key], threshold)
     return drawn
+
+
+def draw_across_groups(groups: Sequence[str], size: int, seed: int) -> list[int]:
+    """Return the places of `size` things, in order. `groups` has each thing's group, or is blank where it has none.
+
+    Every group gives its share, and every thing has about the same chance. A larger draw holds every smaller one.
+    """
+    members: dict[str | int, list[int]] = defaultdict(list)
+    for place, group in enumerate(groups):
+        members[group or place].append(place)
+    turns = {}
+    for places in members.values():
+        # A group's things come up at even steps, in a random order and from a random start.
+        start = uniform(seed, f"start {places[0]}")
+        for step, place in enumerate(sorted(places, key=lambda place: uniform(seed, str(place)))):
+            turns[place] = (start + step) / len(places)
+    return sorted(sorted(turns, key=turns.__getitem__)[:size])
 
 
 def split_groups(sizes: Mapping[str, int], share: float, seed: int) -> set[str]:

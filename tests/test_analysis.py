@@ -81,7 +81,9 @@ def assert_files_give_the_same(study):
         assert gain.items() <= study_results(study)["systems"][name].items()
         assert (flat["systems"][name]["sg"], *flat["systems"][name]["ci"]) == pytest.approx((gain["sg"], *gain["ci"]))
     assert again.items() <= results.items()
-    assert flat["reliability"]["fleiss_kappa"] == pytest.approx(results["reliability"]["fleiss_kappa"])
+    for measure, value in results["reliability"].items():
+        assert flat["reliability"][measure] == pytest.approx(value), measure
+    assert flat["findings"] == results["findings"]
     return archive
 
 
@@ -100,7 +102,7 @@ def test_a_finished_study_is_analysed_described_and_reproduced(finished):
     scores = [
         {"SYSTEM": name, "ID": row["ID"], "Brevity": -len(row[name])} for row in rows() for name in ("plain", "wordy")
     ]
-    upload_scores(finished.dataset, "scores.csv", as_csv(scores).encode())
+    upload_scores(finished, "scores.csv", as_csv(scores).encode())
     results = analyse_study(finished).results
 
     assert results["ranking"]["tiers"][-1] == ["wordy"]
@@ -167,7 +169,7 @@ def test_adding_a_system_pays_only_for_its_new_pairs(finished, owner, api_for):
     before, after = study_results(finished)["systems"], analyse_study(draft).results
     assert [after["systems"][name]["sg"] for name in before] == [each["sg"] for each in before.values()]
     assert after["with_excluded"]["judgements"] == 68
-    assert "supplied 476 of them" in after["methods"]
+    assert f"study “{AWKWARD}”, with the same protocol, supplied 476 judgements from 7 workers" in after["methods"]
 
     for table, cause in (
         (new[1:], "no row has the ORIGINAL of sentence mrn-23"),
@@ -190,7 +192,7 @@ def test_a_search_buys_a_round_at_a_time_and_nothing_more_for_a_dropped_system(m
     assert results["stopped"] == {"plain": None, "twin": None, "wordy": 1}
     assert (results["rounds_done"], results["judgements"]["counted"], results["judgements"]["needed"]) == (3, 105, 105)
     assert (results["systems"]["wordy"]["F"], results["systems"]["plain"]["S"]) == (30, 75)
-    assert "wordy stopped early, after 1 round of 3." in results["findings"]
+    assert "wordy is behind plain and twin, and was dropped after 1 round of 3." in results["findings"]
     assert "This dropped wordy after round 1." in analyse_study(study).results["methods"]
     assert_files_give_the_same(study)
 
@@ -269,8 +271,6 @@ def test_a_design_that_does_not_fit_is_refused(make, settings, cause):
         ([{"ORIGINAL": "Edema.", "items": "Swelling."}], "gain", 0),
         ([{"ORIGINAL": "Edema.", "items": "Swelling."}], "gain", 1),
         ([{"ORIGINAL": "120/80", "a": "120/80!", "idle": "120 / 80"}], "best", 7),
-        ([{"ORIGINAL": "Edema.", "a": "Edema.", "b": ""}], "gain", 0),
-        ([{"ORIGINAL": "Edema.", "a": "Swelling.", "b": "Swelling."}], "head-to-head", 0),
         ([{"ORIGINAL": "Edema.", "a": "Swelling.", "b": "Fluid."}], "head-to-head", 0),
     ],
 )

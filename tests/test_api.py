@@ -39,7 +39,7 @@ def test_the_main_job_through_the_api(owner, api_for, mturk):
     )
 
     draft = call("post", f"{dataset}/studies", 201, "multipart", judges=2)
-    assert (draft["masters"], draft["reuse"]) == (True, True)
+    assert (draft["masters"], draft["reuse"]) == (True, [])
     study = f"studies/{draft['id']}"
     assert call("get", f"{study}/preview")["giveaways"][0]["label"] == "Markdown"
     call("patch", study, cleanup=True)

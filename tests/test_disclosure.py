@@ -37,12 +37,11 @@ def test_the_methods_leave_out_another_studys_exclusions_and_name_a_selection(ma
     exclude_worker(study=earlier, worker=Worker.objects.get(), reason="Random.", by=owner)
     studies.close_study(earlier)
     assert "We excluded 1 worker" in methods(earlier)
-    assert "No worker was excluded" in methods(make.study())
+    assert "No worker was excluded" in methods(make.study(reuse=[earlier.pk]))
     rows = [row | {"mixed": row["twin"]} if n else row for n, row in enumerate(sample_rows())]
     assert "out of 4, on which the systems differed" in methods(make.study(rows, only_differing=True))
     assert "drawn at random from 4 texts" in methods(make.study(rows, sample=2))
-    differing = make.draft(rows, only_differing=True).dataset
-    assert studies.create_study(dataset=differing, sample=1).dataset.selected_from == 4
+    assert "a random sample of the texts, out of 4" in methods(make.study(sample_rows(), only_differing=True, sample=2))
 
 
 def test_a_rebuilt_study_claims_only_what_its_file_shows(make, project):

@@ -43,7 +43,7 @@ def test_withdrawal_erases_answers_everywhere_and_makes_new_snapshots(make):
     person = on_link(study, "leaver").judge()
     judge_all(study, "stayer")
     studies.close_study(study)
-    later = make.study(ONE_PAIR, judges=2)
+    later = make.study(ONE_PAIR, judges=2, reuse=[study.pk])
 
     assert "erased" in person.withdraw().page
     results = study_results(study)

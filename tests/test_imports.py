@@ -17,9 +17,11 @@ from annotations.files.judgement_columns import read_judgement_table
 from annotations.files.judgements import to_judgements
 from annotations.files.responses import CHOICES, hit_response
 from annotations.models import Dataset, Judgement, Route, Study, Worker
+from annotations.queries.analysis import analyse_study
 from annotations.queries.batch_files import batch_archive
 from annotations.queries.judgement_export import export_judgements
 from annotations.queries.results import study_results
+from annotations.queries.workers import study_workers
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import choose, expected_verdict, shown_texts
@@ -255,3 +257,24 @@ def test_a_row_that_stands_twice_is_corrected_once(make):
     import_judgements(study=study, file=read(text, answers={"1": "a"}))
     assert import_judgements(study=study, file=read(text, answers={"1": "b"}), correct=True)["corrected"] == 1
     assert Judgement.objects.get(superseded=False).choice == "b"
+
+
+def test_an_import_without_sides_claims_no_side_no_bias_and_no_habit(make):
+    table = sample_rows(30)
+    study = make.study(table, systems=["REFERENCE"])
+    votes = [
+        {"SYSTEM": "REFERENCE", "SENTENCE": each["ID"], "WORKER": f"w{n}", "VERDICT": "S"}
+        for each in table
+        for n in range(3)
+    ]
+    import_judgements(study=study, file=read(as_csv(votes)))
+    assert {(each["side"], each["choice"], each["verdict"]) for each in make.export(study)} == {(None, None, "S")}
+    assert [each["flags"] for each in study_workers(study)] == [[]] * 3
+
+    for name in "xy":
+        paid.Participant(f"{study.judge_path}?worker={name}", style=lambda texts: "same").agree().judge()
+    assert analyse_study(study).results["reliability"]["side_bias"] == 0
+    for format in ("csv", "gain"):
+        again = make.study(table, systems=["REFERENCE"])
+        import_judgements(study=again, file=read(b"".join(export_judgements(study, format))))
+        assert sum(each["side"] is None for each in make.export(again)) == 90

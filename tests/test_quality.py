@@ -100,7 +100,7 @@ def test_a_later_study_inherits_exclusions_and_can_make_its_own_of_reused_answer
     with pytest.raises(InputError, match="closed"):
         restore_worker(study=earlier, worker=worker("bad"))
 
-    later = make.study(ONE_PAIR)
+    later = make.study(ONE_PAIR, reuse=[earlier.pk])
     assert (counted(later)["reused"], judge_all(later, "bad")) == (1, [])
     exclude_worker(study=later, worker=worker("good"), reason="Second thoughts.", by=owner)
     assert (len(make.export(later)), len(make.export(earlier))) == (0, 1)

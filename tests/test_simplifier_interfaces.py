@@ -2,6 +2,7 @@ import pytest
 
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Study
+from annotations.queries.selection import study_sentences
 from tests.support.samples import as_csv
 
 ROWS = [
@@ -63,7 +64,7 @@ def test_the_convergence_ablation_is_one_study_on_the_sentences_that_differ(make
     created = call("post", f"{dataset}/studies", systems=["one round", "converged"], only_differing=True)
 
     study = Study.objects.get(pk=created["id"])
-    assert [sentence.text for sentence in study.dataset.sentences.all()] == [ROWS[1]["ORIGINAL"]]
+    assert study_sentences(study, "text") == [(ROWS[1]["ORIGINAL"],)]
     assert [system.config["max_rounds"] for system in study.systems.all()] == [1, 5]
     assert call("get", f"studies/{study.pk}/preview")["pairs"] == 2
 

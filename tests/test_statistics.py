@@ -9,20 +9,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.statistics import error_rates, pilot_power, search_rates
+from benchmarks.statistics import (
+    FIRST_VOTES,
+    document_coverage,
+    document_power,
+    error_rates,
+    first_misses,
+    pilot_power,
+    search_rates,
+)
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, analyse, headline
 from simplifier.metrics.breakdowns import by_sentences, by_workers, column_groups, length_groups
 from simplifier.metrics.comparisons import holm, rank
-from simplifier.metrics.correlation import Score, correlations
-from simplifier.metrics.evaluation import Evaluation, Votes
-from simplifier.metrics.gain import gains, influence
+from simplifier.metrics.correlation import Score, averaged_score, correlations
+from simplifier.metrics.evaluation import Evaluation, Votes, document_numbers
+from simplifier.metrics.gain import gain_from_counts, gains, influence
 from simplifier.metrics.looks import alpha_per_look, p_over_looks
 from simplifier.metrics.planner import Goal, paper_rates, pilot_rates, plan
 from simplifier.metrics.reliability import reliability
 from simplifier.metrics.replacements import replacement_effects, replacements_between
 from simplifier.metrics.search import clearly_behind
 from tests.support.simulated_studies import Crowd, evaluation_of, judge, published_layout, random_layout
+
+THREE_VOTES = Votes.of([(pair, pair, 0, pair % 2) for pair in range(3)])
 
 
 def simulated(true_gains, sentences=300, crowd=None, seed=0, **layout):
@@ -45,6 +55,36 @@ def test_intervals_cover_the_truth_and_equal_systems_are_rarely_called_different
     assert 0.925 <= found["gain"] <= 0.98
     assert 0.925 <= found["difference"] <= 0.98
     assert found["false"] <= 0.07
+
+
+@pytest.mark.parametrize("setting", FIRST_VOTES, ids=lambda setting: setting.name)
+def test_the_first_few_votes_give_an_interval_that_rarely_misses(setting):
+    assert max(first_misses(setting, votes, studies=150) for votes in (3, 5, 12, 30)) <= 0.07
+
+
+def test_three_votes_for_a_rewrite_establish_nothing():
+    results = headline(evaluation_of(a=[""] * 55 + [None] * 45).with_votes(THREE_VOTES))
+    low, high = results["systems"]["a"]["ci"]
+    assert low < 0 < 0.55 < high
+    assert results["findings"] == ["a is not established to be easier or harder than the original."]
+
+
+@pytest.mark.parametrize("uneven", [False, True])
+def test_intervals_cover_the_truth_on_twenty_documents_only_if_they_allow_for_them(uneven):
+    found = document_coverage(20, uneven, studies=250)
+    assert min(found["gain"], found["difference"]) >= 0.925
+    assert found["ignored"] < 0.91
+
+
+def test_a_text_in_several_documents_joins_one_and_a_text_in_none_is_its_own():
+    assert document_numbers("xyxzw", ["b", "b", "a", "", ""]).tolist() == [0, 1, 0, 2, 3]
+    assert document_numbers("xy", ["", None]) is None
+
+
+def test_one_document_gives_no_interval_and_the_findings_say_why():
+    results = headline(replace(simulated({"a": 0.2}, 30), documents=np.zeros(30, dtype=int)))
+    assert results["systems"]["a"]["ci"] is None
+    assert "on two documents or more" in results["findings"][-1]
 
 
 def test_where_only_sentences_differ_the_interval_is_students():
@@ -155,6 +195,33 @@ def test_a_search_rarely_drops_one_of_equal_systems():
     assert search_rates(layout, Crowd(40), studies=120)["dropped"] <= 0.06
 
 
+def test_a_searchs_findings_and_counts_agree_with_its_drops():
+    true_gains = {"a": 0.25, "b": 0.05, "c": 0, "d": -0.05, "e": -0.1}
+    found = search_rates(random_layout(np.random.default_rng(0), 100, true_gains, shared=0.3), Crowd(8), studies=40)
+    assert found["contradicted"] == 0
+    assert found["left"] < 4
+
+
+def test_a_search_claims_its_drops_and_nothing_else():
+    study = simulated({"a": 0.3, "b": 0.25, "c": -0.2})
+    undecided, ended = (headline(replace(study, stopped=stopped)) for stopped in ({}, {"b": 7, "c": 1}))
+    assert undecided["ranking"]["tiers"] == [["a", "b", "c"]]
+    assert undecided["findings"][0].startswith("a, b and c are still tied for the best.")
+    assert ended["ranking"]["tiers"] == [["a"], ["b"], ["c"]]
+    assert ended["findings"][:3] == [
+        "a is the best: every other system is established to be behind.",
+        "b is behind a, and was dropped after 7 rounds of 7.",
+        "c is behind a and b, and was dropped after 1 round of 7.",
+    ]
+
+
+@given(st.lists(st.none() | st.text("SFEN", max_size=7), min_size=1))
+def test_a_searchs_counts_give_its_gain_however_unevenly_it_is_judged(sentences):
+    gain = gains(replace(evaluation_of(a=sentences), stopped={}))["a"]
+    assert sum(gain[verdict] for verdict in "SFEN") == pytest.approx(sum(len(each or "") for each in sentences))
+    assert gain["sg"] is None or gain_from_counts(gain)["sg"] == pytest.approx(gain["sg"])
+
+
 def test_a_search_of_the_published_systems_keeps_the_best_for_half_the_judgements(shared_data):
     found = search_rates(published_layout(shared_data / "laymaker" / "test-odd.csv"), Crowd(200), studies=40)
     assert (found["used"] <= 0.55, found["left"] <= 2.5, found["kept"] >= 0.97) == (True, True, True)
@@ -163,6 +230,11 @@ def test_a_search_of_the_published_systems_keeps_the_best_for_half_the_judgement
 def test_the_planners_power_from_a_pilot_is_the_simulated_power():
     stated, found = pilot_power(Goal.of(difference=0.1, workers=30), Crowd(30), shared=0.2, studies=400)
     assert found == pytest.approx(stated, abs=0.06)
+
+
+def test_the_planners_power_holds_for_sentences_in_documents():
+    stated, found = document_power(studies=150)
+    assert found == pytest.approx(stated, abs=0.1)
 
 
 def test_an_unfinished_pilot_gives_the_rates_of_a_finished_one_or_is_refused():
@@ -206,6 +278,16 @@ def test_reliability_is_high_where_pairs_differ_and_nil_where_votes_are_noise():
     assert clear["krippendorff_alpha"] > 0.5
     assert abs(noise["krippendorff_alpha"]) < 0.03
     assert noise["split_half"] < 0.15
+
+
+def test_split_half_reliability_is_the_mean_over_halvings_whatever_the_numbering():
+    study, chance = simulated({"a": 0.1}, 200), np.random.default_rng(0)
+    points = study.votes.points[np.argsort(study.votes.pair)].reshape(-1, 7)
+    halvings = (chance.permuted(points, axis=1) for _ in range(300))
+    r = np.mean([stats.pearsonr(each[:, :3].mean(1), each[:, 3:].mean(1)).statistic for each in halvings])
+    renumbered = study.with_votes(replace(study.votes, worker=chance.permutation(60)[study.votes.worker]))
+    assert reliability(study)["split_half"] == reliability(renumbered)["split_half"]
+    assert reliability(study)["split_half"] == pytest.approx(2 * r / (1 + r), abs=0.01)
 
 
 def test_side_bias_is_found_and_is_unknown_where_the_original_never_moves():
@@ -260,12 +342,24 @@ def test_replacements_are_found_and_ordered_from_help_to_harm():
 
 
 def test_correlations_agree_with_scipy():
-    study, chance = simulated({"a": 0.2, "b": 0, "c": -0.1}), np.random.default_rng(1)
+    study, chance = simulated({"a": 0.2, "b": 0, "c": -0.1, "d": 0.1, "e": -0.2}), np.random.default_rng(1)
     by_pair = (study.pair_gains + chance.normal(size=study.pair_count)).round(1)
-    by_system = {"a": 3.0, "b": 1.0, "c": 2.0}
+    by_system = {"a": 3.0, "b": 1.0, "c": 2.0, "d": 2.5, "e": 0.0}
     score = Score({name: by_pair[pairs] for name, pairs in study.systems.items()}, by_system)
     (found,) = correlations(study, {"x": score})
     assert found["spearman"] == pytest.approx(stats.spearmanr(by_pair, study.pair_gains).statistic)
     assert found["ci"] == pytest.approx(stats.pearsonr(by_pair, study.pair_gains).confidence_interval(), abs=0.04)
     human = [each["sg"] for each in gains(study).values()]
-    assert found["pearson"] == pytest.approx(stats.pearsonr(human, list(by_system.values())).statistic)
+    over_systems = stats.pearsonr(human, list(by_system.values()))
+    assert found["pearson"] == pytest.approx(over_systems.statistic)
+    assert found["pearson_ci"] == pytest.approx(over_systems.confidence_interval())
+
+
+def test_a_correlation_of_too_few_different_points_is_withheld():
+    study = simulated(dict.fromkeys("abcd", 0))
+    twins = replace(study, systems={**study.systems, "twin": study.systems["a"]})
+    score = averaged_score({name: np.random.default_rng(0).normal(size=300) + len(name) for name in twins.systems})
+    (found,) = correlations(twins, {"x": score})
+    assert (found["systems"], found["pearson"], found["spearman"] is None) == (4, None, False)
+    (found,) = correlations(evaluation_of(a=["SS", "SE", "FF"]), {"x": averaged_score({"a": [3, 2, 1]})})
+    assert found["spearman"] is None

@@ -180,19 +180,22 @@ def test_nothing_changes_a_closed_study_even_from_a_request_already_under_way(ma
         studies.open_study(study)
 
 
-def test_a_closed_study_fills_seats_of_a_later_one_with_the_same_protocol_only(make):
-    earlier = make.study(sample_rows(2), judges=3)
-    judge_all(earlier, *"abc")
-    assert counted(make.study(sample_rows(2)))["counted"] == 0
-    studies.close_study(earlier)
-
-    for other in ({"question": "Which is shorter?"}, {"cleanup": True}, {"simulated": True}, {"reuse": False}):
-        assert counted(make.study(sample_rows(2), **other))["counted"] == 0
-    later = make.study(sample_rows(3))
-    assert counted(later)["reused"] == 9
-    assert len(judge_all(later, "a")) == 1
-    judge_all(later, *"bcdefg")
-    assert [len(set(each)) for each in workers_by_pair(make.export(later)).values()] == [7] * 4
+@pytest.mark.parametrize(
+    ("table", "design"),
+    [
+        ([{"ORIGINAL": "Edema.", "a": "Edema.", "b": ""}], "gain"),
+        ([{"ORIGINAL": "Edema.", "a": "Swelling.", "b": "Swelling."}], "head-to-head"),
+    ],
+)
+def test_a_study_without_pairs_stays_a_draft_that_can_be_changed(make, owner, client, table, design):
+    draft = make.draft(table, design=design)
+    studies.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
+    with pytest.raises(InputError, match="No output differs"):
+        studies.open_study(draft)
+    client.force_login(owner)
+    assert "Clear and open" not in client.get(f"/studies/{draft.pk}/").text
+    studies.update_draft(draft, judges=3)
+    assert (draft.state, draft.judges) == ("draft", 3)
 
 
 def test_simulated_and_real_workers_never_share_a_study(make):
@@ -231,15 +234,3 @@ def test_opening_again_after_a_crash_completes_the_same_seats(make):
 
     studies.open_study(study)
     assert set(study.seats.values_list(*columns)) == whole
-
-
-def test_a_random_sample_keeps_its_outputs_and_lies_within_a_larger_one(make):
-    dataset = make.dataset([{"ORIGINAL": f"Edema {n}.", "out": f"Swelling {n}."} for n in range(60)])
-    small, large = (plan_study(studies.create_study(dataset=dataset, sample=size)).pairs for size in (5, 20))
-    assert (len(small), len(large)) == (5, 20)
-    assert {pair.key for pair in small} < {pair.key for pair in large}
-    assert all(pair.candidate == pair.original.replace("Edema", "Swelling") for pair in large)
-    assert max(int(pair.original[6:-1]) for pair in large) >= 20
-    for size in (0, 61):
-        with pytest.raises(InputError, match="from 1 to the dataset's 60"):
-            studies.create_study(dataset=dataset, sample=size)

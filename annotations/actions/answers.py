@@ -28,6 +28,7 @@ class Answer:
     started_at: datetime | None = None
     answered_at: datetime | None = None
     hit_id: int | None = None
+    side_known: bool = True
 
     @cached_property
     def key(self) -> str:
@@ -58,7 +59,7 @@ def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
     counted = fill_seats(
         [
-            Claim(each.study_pair_id, each.pk, each.worker_id, each.assignment.original_at_a, hit_id)
+            Claim(each.study_pair_id, each.pk, each.worker_id, each.assignment.known_side, hit_id)
             for each, hit_id in usable
             if each.worker_id not in excluded
         ]
@@ -94,6 +95,7 @@ def _assignment(study: Study, answer: Answer) -> Assignment:
         worker_id=answer.worker.pk,
         original_number=answer.pair.original_number,
         original_at_a=answer.original_first != answer.response.swapped,
+        side_known=answer.side_known,
         key=answer.key,
         report=answer.response.report,
     )

@@ -67,6 +67,7 @@ def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
                 position=i,
                 label=file.labels[i],
                 text=text,
+                document=file.documents[i] if file.documents else "",
                 notes={name: column[i] for name, column in file.notes.items()},
             )
             for i, text in enumerate(file.originals)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.rows import lock, save_checked
+from annotations.actions.search import advance_search, recheck_search
 from annotations.actions.seats import Claim, fill_seats, reopen_seats, seat_surplus
 from annotations.models import Exclusion, Judgement, Seat, Study, User, Worker
 from annotations.queries.workers import answered_checks
@@ -67,6 +68,8 @@ def restore_worker(*, study: Study, worker: Worker) -> None:
         seat_surplus(study.assignments.filter(worker=worker).values("study_pair"))
         sides = dict(Judgement.objects.filter(worker=worker).values_list("pk", "assignment__original_at_a"))
         fill_seats([Claim(pair, pk, worker.pk, sides[pk]) for pair, pk in exclusion.borrowed if pk in sides])
+        recheck_search(study)
+        advance_search(study)
 
 
 def hold_still(study: Study, worker_id: int) -> None:
@@ -98,4 +101,5 @@ def _exclude(study: Study, worker_id: int, cause: Exclusion.Cause, reason: str, 
         )
     )
     audit(Event.EXCLUSION, study, f"excluded {Worker.objects.get(pk=worker_id).pseudonym} ({cause})")
-    reopen_seats(seats.select_for_update())
+    if reopen_seats(seats.select_for_update()):
+        recheck_search(study)

@@ -11,7 +11,7 @@ from django.db import transaction
 from annotations.actions.answers import Answer, assignment_key, store_answers
 from annotations.actions.bulk import in_turns
 from annotations.actions.exclusions import REJECTED, exclude_by_rule
-from annotations.actions.search import advance_search
+from annotations.actions.search import advance_search, recheck_search
 from annotations.actions.seats import supersede
 from annotations.actions.workers import NO_MIXING, enrol_workers
 from annotations.files.judgement_columns import LEFT_OUT, read_judgement_table
@@ -71,6 +71,8 @@ def import_judgements(
     for part in in_turns(track(matched)):
         answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
         outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
+    if outcome["corrected"]:
+        recheck_search(study)
     advance_search(study)
     return {key: outcome[key] for key in OUTCOMES}
 
@@ -154,4 +156,5 @@ def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worke
         response=record.page._replace(choice=_choice(record, original_first)),
         started_at=record.started_at,
         answered_at=record.answered_at,
+        side_known=record.side_known,
     )

@@ -36,7 +36,7 @@ def import_study(
     rows = [(*_original_and_rewrite(each), each.system, each.worker, each.meaning) for each in records]
     # Unchanged sentences and unusable answers add no judgement, but gain is a share of all the sentences.
     outputs = [(*_original_and_rewrite(each), each.system) for each in file.records if _names_an_output(each)]
-    identity = digest(*sorted(digest(*row) for row in (*rows, *outputs)))
+    identity = digest(*sorted(digest(*row) for row in (*rows, *outputs, *_documents(file).items())))
     study = Study.objects.filter(imported_digest=identity).first() or _create(
         project, file, rows, outputs, identity, language
     )
@@ -53,6 +53,13 @@ def import_study(
         raise
     close_study(study)
     return study, outcome
+
+
+def _documents(file: JudgementFile) -> dict[str, str]:
+    """Return by canonical original the name of its Document, or the first by name if it stands in several."""
+    named = [each for each in file.records if each.document and _names_an_output(each)]
+    named.sort(key=lambda each: each.document, reverse=True)
+    return {canonical(_original_and_rewrite(each)[0]): each.document for each in named}
 
 
 def _names_an_output(record: Record) -> bool:
@@ -73,19 +80,19 @@ def _original_and_rewrite(record: Record) -> tuple[str, ...]:
 
 def _create(project: Project, file: JudgementFile, rows: Rows, outputs: Rows, identity: str, language: str) -> Study:
     votes = Counter(pair for pair, _ in {((canonical(row[0]), canonical(row[1])), row[3]) for row in rows})
-    dataset = import_dataset(project=project, name=name_from(file.name), file=_dataset(outputs), language=language)
+    table = _dataset(outputs, _documents(file))
+    dataset = import_dataset(project=project, name=name_from(file.name), file=table, language=language)
     return create_study(
         dataset=dataset,
         judges=min(max(votes.values()), MAX_JUDGES),
         # Its own question keeps answers to one that we don't know out of later studies.
         question=f"As asked in {file.name}"[:300],
-        reuse=False,
         imported_digest=identity,
         frozen_at=timezone.now(),
     )
 
 
-def _dataset(rows: Rows) -> DatasetFile:
+def _dataset(rows: Rows, documents: dict[str, str]) -> DatasetFile:
     """An original comes once for each rewrite that one System has of it."""
     originals: dict[tuple[str, int], str] = {}
     outputs: dict[str, dict[tuple[str, int], str]] = {}
@@ -105,4 +112,5 @@ def _dataset(rows: Rows) -> DatasetFile:
         references={},
         systems={name: [texts.get(each) for each in originals] for name, texts in outputs.items()},
         notes={},
+        documents=[documents.get(text, "") for text, _ in originals],
     )

@@ -1,5 +1,6 @@
 """The deletions: a Worker's withdrawal, and erasing platform IDs."""
 
+from collections.abc import Collection
 from datetime import date
 
 from django.db import transaction
@@ -11,6 +12,7 @@ from annotations.actions.audit import Event, audit
 from annotations.actions.deletion import flush_deleted_pages
 from annotations.actions.exclusions import hold_still
 from annotations.actions.rows import lock
+from annotations.actions.search import recheck_search
 from annotations.actions.seats import reopen_seats
 from annotations.actions.snapshots import take_snapshot
 from annotations.models import (
@@ -26,36 +28,63 @@ from annotations.models import (
     Worker,
 )
 from annotations.models.tokens import digest
+from annotations.queries.reuse import linked_studies
 from annotations.queries.workers import workers_in
 
 
 @transaction.atomic
-def withdraw(*, study: Study, worker: Worker) -> None:
-    """Erase their answers here, wherever those count. What the platform needs to pay them is kept."""
-    hold_still(study, worker.pk)
-    theirs = study.assignments.filter(worker=worker)
-    seats = Seat.objects.filter(Q(study=study) | Q(judgement__assignment__in=theirs), worker=worker)
+def withdraw(*, study: Study, worker: Worker, secrets: Collection[str] | None = None) -> bool:
+    """Erase a Worker's part in this Study, and in every Study that reuse has joined to it. Their pay is kept.
+
+    Anyone can type a self-declared ID, so a Worker who withdraws on their own page gives the `secrets` that their
+    browser holds, and another Study is erased only if one of those is theirs there. Returns whether all were erased.
+    """
+    linked = Study.objects.filter(pk__in=linked_studies([study.pk])).order_by("pk")
+    joined = [each for each in linked if each == study or workers_in(each).filter(pk=worker.pk).exists()]
+    for each in joined:
+        hold_still(each, worker.pk)
+    proven = [each for each in joined if each == study or _is_theirs(each, worker, secrets)]
+    answers = Assignment.objects.filter(study__in=proven, worker=worker)
+    seats = Seat.objects.filter(Q(study__in=proven) | Q(judgement__assignment__in=answers), worker=worker)
     seat_ids = list(seats.values_list("pk", flat=True))
-    affected = list(Study.objects.filter(pk__in=seats.values("study")).order_by("pk"))
+    had_them = Q(pk__in=seats.values("study")) | Q(pk__in=answers.values("study"))
+    affected = list(Study.objects.filter(had_them).order_by("pk"))
     for each in affected:
         lock(each)
     freed = Seat.objects.filter(pk__in=seat_ids)
     freed.update(state=Seat.State.CLOSED, worker=None, judgement=None, deadline=None)
-    study.participations.filter(worker=worker).delete()
-    study.exclusions.filter(worker=worker).delete()
-    theirs.delete()
-    study.withdrawals.get_or_create(project_id=study.project_id, worker=worker)
+    for each in proven:
+        _erase_part(each, worker)
     for each in affected:
+        if each.state != Study.State.CLOSED:
+            reopen_seats(freed.filter(study=each))
+        recheck_search(each)
         if each.state == Study.State.CLOSED:
             take_snapshot(each)
-        else:
-            reopen_seats(freed.filter(study=each))
-    _forget_invitations(study, [worker])
-    audit(Event.ERASURE, study, f"erased the answers of {worker.pseudonym}, who withdrew")
     transaction.on_commit(flush_deleted_pages)
     # A self-declared ID may be someone else's in another Study, and is not this person's to erase.
     if not (Assignment.objects.filter(worker=worker).exists() or Participation.objects.filter(worker=worker).exists()):
         Worker.objects.filter(pk=worker.pk).update(external_id="")
+    for each in joined:
+        if each not in proven:
+            kept = f"kept the answers of {worker.pseudonym}, who withdrew from study {study.pk} under an unproven ID"
+            audit(Event.ERASURE, each, kept)
+    return len(proven) == len(joined)
+
+
+def _is_theirs(study: Study, worker: Worker, secrets: Collection[str] | None) -> bool:
+    if secrets is None or worker.verified:
+        return True
+    joined = study.participations.filter(worker=worker).first()
+    return joined is None or joined.secret_digest in {digest(str(study.pk), secret) for secret in secrets}
+
+
+def _erase_part(study: Study, worker: Worker) -> None:
+    for rows in (study.participations, study.exclusions, study.assignments):
+        rows.filter(worker=worker).delete()
+    study.withdrawals.get_or_create(project_id=study.project_id, worker=worker)
+    _forget_invitations(study, [worker])
+    audit(Event.ERASURE, study, f"erased the answers that {worker.pseudonym} gave in it, after their withdrawal")
 
 
 def _forget_invitations(study: Study, workers: list[Worker] | None = None) -> None:

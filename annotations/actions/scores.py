@@ -1,43 +1,72 @@
 """Automatic scores and flags for changed facts, computed once for each System since its Outputs never change."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
 
 from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
+from annotations.files.datasets import COPY_BASELINE
 from annotations.files.scores import read_scores
-from annotations.models import Dataset, Job, Lane, Measured, Output, System, UploadedScore
+from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
+from annotations.queries.selection import selected_positions, sentences_at
 from simplifier.errors import InputError
 from simplifier.facts import fact_changes
+from simplifier.metrics.measurements import Measurements
 
 
 def request_scores(dataset: Dataset) -> Job:
     return enqueue(Job(project_id=dataset.project_id, kind=Job.Kind.SCORE, lane=Lane.COMPUTE, dataset=dataset, total=1))
 
 
+def forget_scores(dataset: Dataset) -> None:
+    """Have all of a Dataset's scores computed again, as they must be when its references change."""
+    dataset.measured.all().delete()
+    dataset.systems.update(scores=None)
+    dataset.copy_scores = None
+    dataset.save(update_fields=["copy_scores"])
+    request_scores(dataset)
+
+
 def score_dataset(dataset: Dataset) -> None:
-    unscored = list(dataset.systems.filter(ready=True, measured=None))
-    has_copy = dataset.measured.filter(system=None).exists()
-    if has_copy and not unscored:
+    """Compute the scores that the Dataset's Systems, and the Selections of its opened Studies, don't have yet."""
+    unscored: list[System | None] = list(dataset.systems.filter(ready=True, measured=None))
+    if not dataset.measured.filter(system=None).exists():
+        unscored.append(None)
+    for system, scores, measured in _scored(dataset, None, unscored):
+        _store(dataset, system, scores, measured)
+    opened = Selection.objects.filter(study__dataset=dataset).exclude(study__state=Study.State.DRAFT)
+    for selection in opened.filter(scores__isnull=True):
+        selection.scores, selection.measurements = {}, {}
+        for system, scores, measured in _scored(dataset, selection.positions, [*selection.study.systems.all(), None]):
+            name = system.name if system else COPY_BASELINE
+            selection.scores[name], selection.measurements[name] = scores, measured
+        selection.save(update_fields=["scores", "measurements"])
+
+
+def _scored(
+    dataset: Dataset, positions: Sequence[int] | None, systems: Sequence[System | None]
+) -> Iterator[tuple[System | None, dict[str, Any], Measurements]]:
+    """Yield each System with its summary and measurements, on the Sentences at `positions`. None is the copy."""
+    if not systems:
         return
     from simplifier.metrics.automatic import Scorer  # The web process never needs sacreBLEU.
 
-    sentences = dict(dataset.sentences.order_by("position").values_list("pk", "text"))
+    ids, originals, documents = zip(*sentences_at(dataset, positions, "pk", "text", "document"), strict=True)
 
     def texts_of(system: System) -> list[str | None]:
         outputs = dict(system.outputs.values_list("sentence", "text"))
-        return [outputs.get(pk) for pk in sentences]
+        return [outputs.get(pk) for pk in ids]
 
-    originals = list(sentences.values())
-    columns = [texts_of(system) for system in dataset.systems.filter(kind=System.Kind.REFERENCE)]
+    columns = [texts_of(system) for system in dataset.systems.filter(kind=System.Kind.REFERENCE, ready=True)]
     references = [[text for column in columns if (text := column[i])] for i in range(len(originals))]
-    scorer = Scorer(originals, references, dataset.language)
-    for system in [*unscored, *([] if has_copy else [None])]:
+    scorer = Scorer(originals, references, dataset.language, documents)
+    for system in systems:
         texts = texts_of(system) if system else originals
         measured = scorer.measure(texts)
-        flagged = _flag_outputs(system, sentences, dataset.language) if system else 0
-        _store(dataset, system, scorer.summary(texts, measured) | {"flagged": flagged}, measured)
+        flagged = _flag_outputs(system, dict(zip(ids, originals, strict=True)), dataset.language) if system else 0
+        yield system, scorer.summary(texts, measured) | {"flagged": flagged}, measured
 
 
 @transaction.atomic
@@ -55,15 +84,20 @@ def _flag_outputs(system: System, originals: dict[int, str], language: str) -> i
     flagged = [
         Output(pk=pk, flags=flags)
         for pk, sentence_id, text in system.outputs.values_list("pk", "sentence", "text")
-        if (flags := fact_changes(originals[sentence_id], text, language))
+        if sentence_id in originals and (flags := fact_changes(originals[sentence_id], text, language))
     ]
     for start in range(0, len(flagged), 200):
         Output.objects.bulk_update(flagged[start : start + 200], ["flags"])
     return len(flagged)
 
 
-def upload_scores(dataset: Dataset, name: str, data: bytes) -> None:
-    """A score that a System has already under the same name is replaced."""
+def upload_scores(study: Study, name: str, data: bytes) -> None:
+    """Store a file's scores with the Study's Dataset.
+
+    A score that a System has under the same name is replaced, except on Sentences that neither the Study nor the file
+    has: uploading a pilot's scores must not erase those of the rest.
+    """
+    dataset, positions = study.dataset, selected_positions(study)
     systems = {each.name: each for each in dataset.systems.filter(ready=True)}
     labels = list(dataset.sentences.order_by("position").values_list("label", flat=True))
     rows = [
@@ -72,6 +106,13 @@ def upload_scores(dataset: Dataset, name: str, data: bytes) -> None:
         for system, values in by_system.items()
         if any(each is not None for each in values)
     ]
+    if positions is not None:
+        outside = set(range(dataset.size)).difference(positions)
+        for row in rows:
+            for earlier in row.system.uploaded_scores.filter(name=row.name):
+                for position in outside:
+                    if row.values[position] is None:
+                        row.values[position] = earlier.values[position]
     UploadedScore.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["system", "name"], update_fields=["values"]
     )

@@ -1,13 +1,19 @@
 """The rounds of a Study that looks for the best System. Its later Seats wait until their round begins."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
+from annotations.actions.rows import lock
 from annotations.actions.seats import seat_surplus
 from annotations.models import Job, Lane, Seat, Study
 from annotations.queries.evaluation import evaluate
-from simplifier.metrics.search import clearly_behind
+from simplifier.metrics.search import clearly_behind, unsupported_drops
 
 STRAGGLERS = 0.05
 """The share of a round that may still be with workers when the next begins, so that the rest needn't wait for them."""
@@ -15,7 +21,8 @@ STRAGGLERS = 0.05
 
 def start_search(study: Study) -> None:
     """A Worker's own request ends a round at once. This Job does it for answers that come by any other way."""
-    if study.design == Study.Design.BEST:
+    following = Job.objects.filter(kind=Job.Kind.SEARCH, state=Job.State.RUNNING, params__study=study.pk)
+    if study.design == Study.Design.BEST and not following.exists():
         enqueue(
             Job(
                 project_id=study.project_id,
@@ -61,13 +68,76 @@ def _is_round_in(study: Study) -> bool:
 
 
 def _end_round(study: Study) -> None:
-    found = evaluate(study)
-    behind = clearly_behind(found.evaluation)
+    _drop_systems(study)
     study.rounds_done += 1
-    study.stopped |= {str(each.pk): study.rounds_done for each in found.systems if each.name in behind}
-    study.save(update_fields=["rounds_done", "stopped"])
-    left = [each for each in found.systems if str(each.pk) not in study.stopped]
-    wanted = study.changes.filter(system__in=left if study.is_searching else []).values("study_pair")
+    study.save(update_fields=["rounds_done"])
+    wanted = _wanted_pairs(study)
     study.seats.filter(state=Seat.State.WAITING).exclude(study_pair__in=wanted).delete()
     _round(study, study.rounds_done).filter(state=Seat.State.WAITING).update(state=Seat.State.OPEN)
     seat_surplus(wanted)
+
+
+def _drop_systems(study: Study) -> None:
+    """Drop the Systems that are clearly behind, in the round that is under way."""
+    found = evaluate(study)
+    behind = clearly_behind(found.evaluation)
+    study.stopped |= {str(each.pk): study.rounds_done + 1 for each in found.systems if each.name in behind}
+    study.save(update_fields=["stopped"])
+
+
+def _wanted_pairs(study: Study) -> QuerySet[Any, Any]:
+    """Return the ids of the StudyPairs that the search still has to judge."""
+    changes = study.changes.exclude(system__in=list(study.stopped)) if study.is_searching else study.changes.none()
+    return changes.values("study_pair")
+
+
+def end_search(study: Study) -> None:
+    """Take a closing Study's last look, so that the votes of its unfinished round can still drop a System."""
+    advance_search(study)
+    if study.is_searching:
+        _drop_systems(study)
+
+
+@transaction.atomic
+def recheck_search(study: Study) -> None:
+    """Bring back the Systems whose drop the counted votes no longer support. Call it when votes go or change.
+
+    An open search then returns to the round in which the first of them was dropped, and goes on from there.
+    """
+    if study.design != Study.Design.BEST:
+        return
+    lock(study)
+    if not study.stopped:
+        return
+    found = evaluate(study)
+    names = unsupported_drops(found.evaluation)
+    rounds = [study.stopped.pop(str(each.pk)) for each in found.systems if each.name in names]
+    if not rounds:
+        return
+    if not study.closed_at:
+        study.rounds_done = min(study.rounds_done, min(rounds) - 1)
+        insert(Seat, _missing_seats(study))
+        start_search(study)
+    study.save(update_fields=["rounds_done", "stopped"])
+
+
+def _missing_seats(study: Study) -> Iterator[Seat]:
+    """Yield again the waiting Seats that the search gave up, with sides that keep each Pair in balance."""
+    laid = defaultdict(list)
+    seats = study.seats.filter(study_pair__in=_wanted_pairs(study))
+    for pair, position, original_at_a in seats.values_list("study_pair", "position", "original_at_a"):
+        laid[pair].append((position, original_at_a))
+    for pair, own in laid.items():
+        positions, sides = map(list, zip(*sorted(own), strict=True))
+        every = range(positions[0] % study.pair_count, study.judges * study.pair_count, study.pair_count)
+        for position in sorted(set(every) - set(positions)):
+            lead_of_a = sides.count(True) - sides.count(False)
+            sides.append(study.sides == Study.Sides.ORIGINAL_AT_A or (lead_of_a < 0 if lead_of_a else sides[0]))
+            yield Seat(
+                project_id=study.project_id,
+                study=study,
+                study_pair_id=pair,
+                position=position,
+                original_at_a=sides[-1],
+                state=Seat.State.WAITING,
+            )

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from annotations.actions.bulk import Plain, insert, insert_plain
 from annotations.models import Change, Exclusion, Pair, Seat, Study, StudyPair
-from annotations.queries.plan import Plan, inherited_exclusions, reusable_judgements
+from annotations.queries.plan import Plan
+from annotations.queries.reuse import inherited_exclusions, reusable_judgements
 
 _SEAT_FIELDS = ("study_pair", "position", "original_at_a", "state", "worker", "judgement")
 
@@ -28,7 +29,7 @@ def lay_out_seats(study: Study, plan: Plan) -> None:
 
 
 def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:
-    """Having returned one study says nothing about the next."""
+    """Copy the reused Studies' exclusions, except those for work that was returned, timed out or rejected there."""
     for earlier in inherited_exclusions(study).exclude(cause=Exclusion.Cause.PLATFORM):
         yield Exclusion(
             project_id=study.project_id,
@@ -42,7 +43,7 @@ def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:
 
 def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator[tuple[Plain, ...]]:
     chance = random.Random(study.seed)
-    reusable = reusable_judgements(study, plan)
+    reusable = reusable_judgements(study, study_pair_ids)
     always_at_a = study.sides == Study.Sides.ORIGINAL_AT_A
     later = (Seat.State.WAITING if study.design == Study.Design.BEST else Seat.State.OPEN).value
     for rank, pair in enumerate(chance.sample(plan.pairs, len(plan.pairs))):

@@ -18,7 +18,8 @@ class Claim(NamedTuple):
     study_pair_id: int
     judgement_id: int
     worker_id: int
-    original_at_a: bool
+    original_at_a: bool | None
+    """None takes a Seat of either side, so that answers without one leave the other Seats in balance."""
     hit_id: int | None = None
 
 

@@ -8,17 +8,19 @@ from django.utils import timezone
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.crowd.recruitments import stop_recruitment
-from annotations.actions.parts import part_of
 from annotations.actions.rows import check, lock
-from annotations.actions.search import advance_search, start_search
+from annotations.actions.scores import request_scores
+from annotations.actions.search import advance_search, end_search, start_search
 from annotations.actions.seating import lay_out_seats
 from annotations.actions.seats import seat_surplus
 from annotations.actions.snapshots import take_snapshot
-from annotations.models import Dataset, Hit, Seat, Study, User
+from annotations.models import Dataset, Hit, Seat, Selection, Study, System, User
 from annotations.models.studies import default_texts
 from annotations.models.tokens import new_token
 from annotations.queries.datasets import systems_named
 from annotations.queries.plan import plan_study
+from annotations.queries.reuse import checked_donors
+from annotations.queries.selection import choose_positions
 from simplifier.errors import InputError
 from simplifier.giveaways import CLEANUP_VERSION
 
@@ -43,47 +45,46 @@ SETTINGS = (
     "pairs_per_worker",
     "hold_seconds",
     "masters",
-    "reuse",
+    "sample",
+    "only_differing",
 )
-"""The fields of a Study that a researcher sets."""
+"""The fields of a Study that a researcher sets, beside its Systems and the Studies that it reuses."""
+NO_PAIRS = "No output differs from the text that it would be compared with, so the study can't be opened."
 
 
 def create_study(
-    *,
-    dataset: Dataset,
-    systems: Sequence[str] | None = None,
-    sample: int | None = None,
-    only_differing: bool = False,
-    **settings: Any,
+    *, dataset: Dataset, systems: Sequence[str] | None = None, reuse: Sequence[int] = (), **settings: Any
 ) -> Study:
-    """`systems` are names; None takes them all.
-
-    `sample` takes that many Sentences at random, and `only_differing` leaves out those on which the Systems all agree.
-    """
+    """Make a draft. `systems` are names, and None takes them all. `reuse` has the ids of closed Studies."""
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
-    chosen = systems_named(dataset, systems)
     _configure(study, default_texts(dataset.language) | settings)
-    _check_design(study, len(set(chosen)))
-    if sample is not None or only_differing:
-        study.dataset = part_of(dataset, chosen, sample=sample, only_differing=only_differing)
-        if study.name == dataset.name:
-            study.name = study.dataset.name
-        chosen = systems_named(study.dataset, [system.name for system in chosen])
-    with transaction.atomic():
-        study.save()
-        study.systems.set(chosen)
+    _save_draft(study, systems_named(dataset, systems), reuse)
     return study
 
 
-@transaction.atomic
-def update_draft(study: Study, *, systems: Sequence[str] | None = None, **settings: Any) -> None:
-    _lock_draft(study)
-    study.cleared_by, study.cleared_at, study.cleared_digest = None, None, ""
-    _configure(study, settings)
-    study.save()
-    if systems is not None:
-        study.systems.set(systems_named(study.dataset, systems))
-    _check_design(study, study.systems.count())
+def update_draft(
+    study: Study, *, systems: Sequence[str] | None = None, reuse: Sequence[int] | None = None, **settings: Any
+) -> None:
+    """Change a draft, which withdraws its clearance. What is left out stays as it is."""
+    with transaction.atomic():
+        _lock_draft(study)
+        study.cleared_by, study.cleared_at, study.cleared_digest = None, None, ""
+        _configure(study, settings)
+        chosen = list(study.systems.all()) if systems is None else systems_named(study.dataset, systems)
+        _save_draft(study, chosen, list(study.reuse.values_list("pk", flat=True)) if reuse is None else reuse)
+
+
+def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int]) -> None:
+    _check_design(study, len(set(systems)))
+    donors = checked_donors(study, reuse)
+    positions = choose_positions(study, systems) if study.is_selective else None
+    with transaction.atomic():
+        study.save()
+        study.systems.set(systems)
+        study.reuse.set(donors)
+        Selection.objects.filter(study=study).delete()
+        if positions:
+            Selection.objects.create(project_id=study.project_id, study=study, positions=positions)
 
 
 @transaction.atomic
@@ -145,12 +146,17 @@ def _open_draft(study: Study) -> None:
     drafts.filter(frozen_at=None).exclude(cleared_digest="").update(frozen_at=timezone.now())
     study.refresh_from_db()
     plan = plan_study(study)
+    if not plan.pairs:
+        drafts.update(frozen_at=None)
+        raise InputError(NO_PAIRS)
     if study.cleared_digest != plan.digest:
         raise InputError("An owner of the project must clear the study's texts before workers can see them.")
     lay_out_seats(study, plan)
     with transaction.atomic():
         if drafts.update(state=Study.State.OPEN, pair_count=len(plan.pairs), missing=plan.missing):
             start_search(study)
+            if study.is_selective:
+                request_scores(study.dataset)
     study.refresh_from_db()
     advance_search(study)  # Reused judgements can have filled the first rounds already.
 
@@ -174,7 +180,7 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
         stop_recruitment(recruitment)
     study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
     seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))
-    advance_search(study)
+    end_search(study)
     # Closing the rows, and not just the Study, shuts out an answer that is already on its way.
     study.seats.exclude(state=Seat.State.FILLED).update(state=Seat.State.CLOSED, worker=None, deadline=None)
     study.closed_at = timezone.now()

@@ -21,7 +21,9 @@ from simplifier.metrics.planner_settings import SETTINGS
 
 class PlannerSerializer(serializers.Serializer):
     def get_fields(self) -> dict[str, Any]:
-        kinds = {"pilot": int} | {name: setting.kind for name, setting in SETTINGS.items()}
+        kinds = dict.fromkeys(("pilot", "draft", "dataset"), int) | {
+            name: setting.kind for name, setting in SETTINGS.items()
+        }
         fields: dict[type, Any] = {int: serializers.IntegerField, float: serializers.FloatField}
         return {name: fields[kind](required=False) for name, kind in kinds.items()}
 
@@ -71,7 +73,7 @@ class Scores(StudyEndpoint):
         if "remove" in given:
             remove_score(self.row.dataset, given["remove"])
         else:
-            upload_scores(self.row.dataset, given["file"].name, read_limited(given["file"]))
+            upload_scores(self.row, given["file"].name, read_limited(given["file"]))
         return self.get(request, pk)
 
 

@@ -5,12 +5,13 @@ from rest_framework.response import Response
 
 from annotations.actions.datasets import import_dataset, name_from
 from annotations.actions.deletion import delete_dataset
+from annotations.actions.systems import delete_system
 from annotations.api.base import MemberEndpoint
 from annotations.api.filters import DatasetFilter, SentenceFilter
 from annotations.api.serializers import DatasetSerializer, NewDatasetSerializer, UploadSerializer
 from annotations.files.datasets import read_dataset, read_dataset_table, table_preview
 from annotations.files.text import read_limited
-from annotations.models import Dataset, Project, Role
+from annotations.models import Dataset, Project, Role, System
 from annotations.queries.datasets import sentences_of, with_outputs
 
 
@@ -50,6 +51,14 @@ class OneDataset(MemberEndpoint):
 
     def delete(self, request: Request, pk: int) -> Response:
         delete_dataset(self.row)
+        return Response(status=204)
+
+
+class OneSystem(MemberEndpoint):
+    model, roles = System, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_system(self.row)
         return Response(status=204)
 
 

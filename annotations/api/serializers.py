@@ -104,21 +104,25 @@ class JobSerializer(serializers.ModelSerializer):
         read_only_fields = fields
 
 
+class ReuseField(serializers.ListField):
+    """The IDs of the closed studies to reuse. `false` is none, and `true` doesn't say whose answers are wanted."""
+
+    child = serializers.IntegerField()
+
+    def to_internal_value(self, data: Any) -> Any:
+        if data is True:
+            raise serializers.ValidationError("Give the IDs of the closed studies to reuse, such as [3].")
+        return super().to_internal_value([] if data in (False, ["false"], ["False"]) else data)
+
+
 class StudySettingsSerializer(serializers.ModelSerializer):
     systems = serializers.ListField(child=serializers.CharField(), required=False)
     cleanup = serializers.BooleanField(required=False)
+    reuse = ReuseField(required=False, max_length=100, help_text="The IDs of closed studies whose judgements to reuse.")
 
     class Meta:
         model = Study
-        fields = [*SETTINGS, "systems", "cleanup"]
-
-
-class NewStudySerializer(StudySettingsSerializer):
-    sample = serializers.IntegerField(required=False, help_text="Only this many sentences, drawn at random.")
-    only_differing = serializers.BooleanField(required=False)
-
-    class Meta(StudySettingsSerializer.Meta):
-        fields = [*StudySettingsSerializer.Meta.fields, "sample", "only_differing"]
+        fields = [*SETTINGS, "systems", "cleanup", "reuse"]
 
 
 class StudySerializer(serializers.ModelSerializer):
@@ -131,7 +135,7 @@ class StudySerializer(serializers.ModelSerializer):
         model = Study
         fields = [
             *("id", "project", "dataset", "state", "systems", "pairs", "judge_path", "report_path"),
-            *(*SETTINGS, "cleanup", "simulated", "cleared_at"),
+            *(*SETTINGS, "cleanup", "reuse", "simulated", "cleared_at"),
         ]
         read_only_fields = fields
 

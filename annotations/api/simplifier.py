@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.actions.simplify import recorded_config, start_simplifier
+from annotations.actions.systems import delete_run
 from annotations.actions.terms import add_terms, remove_term
 from annotations.actions.trials import start_trial, start_tuning
 from annotations.api.base import Endpoint, MemberEndpoint
@@ -65,10 +66,14 @@ class Jobs(MemberEndpoint):
 
 
 class OneJob(MemberEndpoint):
-    model, roles = Job, {"GET": Role.VIEWER}
+    model, roles = Job, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.shown(JobSerializer, self.row)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_run(self.row)
+        return Response(status=204)
 
 
 class JobStep(MemberEndpoint):

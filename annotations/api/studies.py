@@ -10,7 +10,6 @@ from annotations.api.base import MemberEndpoint
 from annotations.api.filters import PairFilter, StudyFilter
 from annotations.api.serializers import (
     ClearanceSerializer,
-    NewStudySerializer,
     StudySerializer,
     StudySettingsSerializer,
 )
@@ -25,7 +24,7 @@ from simplifier.errors import InputError
 class StudyList(MemberEndpoint):
     def get(self, request: Request, pk: int) -> Response:
         chosen = Study.objects.filter(**{str(self.model._meta.model_name): pk}, **self.checked(StudyFilter))
-        return self.listed(StudySerializer, chosen.prefetch_related("systems").order_by("pk"))
+        return self.listed(StudySerializer, chosen.prefetch_related("systems", "reuse").order_by("pk"))
 
 
 class ProjectStudies(StudyList):
@@ -37,7 +36,7 @@ class Studies(StudyList):
 
     def post(self, request: Request, pk: int) -> Response:
         # Without `partial`, a form post that leaves out a yes-or-no setting would switch it off.
-        settings = self.checked(NewStudySerializer, partial=True)
+        settings = self.checked(StudySettingsSerializer, partial=True)
         return self.shown(StudySerializer, studies.create_study(dataset=self.row, **settings), 201)
 
 

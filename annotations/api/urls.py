@@ -31,6 +31,7 @@ urlpatterns = [
     path("datasets/<int:pk>/sentences/", datasets.Sentences.as_view()),
     path("datasets/<int:pk>/simplify/", simplifier.Run.as_view()),
     path("datasets/<int:pk>/studies/", studies.Studies.as_view()),
+    path("systems/<int:pk>/", datasets.OneSystem.as_view()),
     path("jobs/<int:pk>/", simplifier.OneJob.as_view()),
     path("jobs/<int:pk>/cancel/", simplifier.JobStep.as_view(), {"action": cancel_job}),
     path("jobs/<int:pk>/resume/", simplifier.JobStep.as_view(), {"action": resume_job}),

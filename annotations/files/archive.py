@@ -28,6 +28,7 @@ from simplifier.metrics.evaluation import (
     UNCHANGED,
     UNKNOWN_SIDE,
     VERDICTS,
+    Array,
     Evaluation,
     Votes,
     side_number,
@@ -38,7 +39,7 @@ FORMAT = 1
 MANIFEST = "study.json"
 _MAX_NUMBER = 10_000_000
 _HEADERS = {
-    "sentences.csv": ("SENTENCE", "ORIGINAL"),
+    "sentences.csv": ("SENTENCE", "ORIGINAL", "DOCUMENT"),
     "outputs.csv": ("SYSTEM", "SENTENCE", "PAIR"),
     "pairs.csv": ("PAIR", "ORIGINAL", "CANDIDATE"),
     "judgements.csv": ("PAIR", "WORKER", "VERDICT", "SIDE", "EXCLUDED", "SIMULATED"),
@@ -47,11 +48,13 @@ _HEADERS = {
     "replacements.csv": ("PAIR", "TERM", "REPLACEMENT"),
     "scores.csv": ("SCORE", "SYSTEM", "SENTENCE", "VALUE"),
 }
+_OPTIONAL_COLUMNS = ("DOCUMENT",)
 _README = """`laymaker gain ARCHIVE.zip`, of laymaker-eval, computes results.json again from the other files.
 
 study.json           The design and the settings
 methods.txt          The methods, as a paragraph
-sentences.csv        Sentences with the same ORIGINAL have the same text
+sentences.csv        Sentences with the same ORIGINAL have the same text; with the same DOCUMENT, they come from one
+                     note or article. DOCUMENT is blank if the study has none
 outputs.csv          The pair that each system made of each sentence; blank if it left the sentence unchanged
 pairs.csv            The texts, as workers saw them
 judgements.csv       S: the candidate was easier. F: the original was. E: equal. N: neither.
@@ -84,8 +87,10 @@ def write_archive(
 
 def _tables(evidence: Evidence, texts: Sequence[Sequence[str]], simulated: bool) -> dict[str, Iterable[Sequence[Any]]]:
     evaluation = evidence.evaluation
+    originals = (evaluation.originals + 1).tolist()
+    documents = [""] * len(originals) if evaluation.documents is None else (evaluation.documents + 1).tolist()
     return {
-        "sentences.csv": enumerate((evaluation.originals + 1).tolist(), 1),
+        "sentences.csv": zip(range(1, len(originals) + 1), originals, documents, strict=True),
         "outputs.csv": (
             (system, sentence, "" if pair == UNCHANGED else pair + 1)
             for system, pairs in evaluation.systems.items()
@@ -120,17 +125,21 @@ def is_archive(data: bytes) -> bool:
     return False
 
 
-def read_archive(name: str, data: bytes) -> tuple[Evidence, dict[str, Any]]:
-    """The evidence, and the contents of study.json."""
+def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]], dict[str, Any]]:
+    """Return the evidence, each pair's two texts, and the contents of study.json."""
     check_size(name, data)
     archive = _Archive(name, data)
     about = archive.manifest()
     sentences = archive.table("sentences.csv")
-    originals = np.array([_index(sentences, row, "ORIGINAL", len(sentences.rows)) for row in sentences.rows], dtype=int)
+    originals = _sentence_numbers(sentences, "ORIGINAL")
+    has_documents = any(sentences.optional(row, "DOCUMENT") for row in sentences.rows)
+    documents = _sentence_numbers(sentences, "DOCUMENT") if has_documents else None
     systems = _systems(archive.table("outputs.csv"), len(originals))
     if not systems or (about["baseline"] is not None and len(systems) > 1):
         raise InputError(f"{name}: outputs.csv must have at least one system, and only one if there is a baseline.")
-    evaluation = Evaluation(systems, originals, Votes.of(), about["judges"], about["baseline"], about["stopped"])
+    evaluation = Evaluation(
+        systems, originals, Votes.of(), about["judges"], about["baseline"], about["stopped"], documents
+    )
     counted, excluded = _votes(archive.table("judgements.csv"), evaluation.pair_count)
     workers = max(votes.worker.max(initial=-1) for votes in (counted, excluded)) + 1
     evidence = Evidence(
@@ -141,7 +150,8 @@ def read_archive(name: str, data: bytes) -> tuple[Evidence, dict[str, Any]]:
         _replacements(archive.table("replacements.csv"), evaluation.pair_count),
         _scores(archive.table("scores.csv"), len(originals)),
     )
-    return evidence, about
+    pairs = archive.table("pairs.csv")
+    return evidence, [(pairs.optional(row, "ORIGINAL"), pairs.optional(row, "CANDIDATE")) for row in pairs.rows], about
 
 
 class _Archive:
@@ -164,7 +174,7 @@ class _Archive:
             Row(1, [])
         ]
         columns = Columns(Table(place, header.cells, [row for row in body if row.cells]))
-        columns.require(*_HEADERS[member])
+        columns.require(*(name for name in _HEADERS[member] if name not in _OPTIONAL_COLUMNS))
         for row in columns.rows:
             if len(row.cells) != len(header.cells):
                 raise InputError(f"{place}, row {row.number} has {len(row.cells)} cells, not {len(header.cells)}.")
@@ -197,6 +207,10 @@ _MANIFEST_KEYS: dict[str, Any] = {
 
 def _index(columns: Columns, row: Row, name: str, count: int) -> int:
     return columns.count(row, name, 1, count) - 1
+
+
+def _sentence_numbers(columns: Columns, name: str) -> Array:
+    return np.array([_index(columns, row, name, len(columns.rows)) for row in columns.rows], dtype=int)
 
 
 def _systems(columns: Columns, sentences: int) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from annotations.files.columns import plain_name
 from annotations.files.grid import Table, shortened
 from annotations.files.tables import read_table
 from simplifier.errors import InputError
@@ -13,13 +14,15 @@ from simplifier.errors import InputError
 COPY_BASELINE = "copy"
 SAMPLE_ROWS = 3
 _REFERENCE = re.compile(r"(?:references?|refs?)[ _.-]?\d*", re.I)
-_STATED_ROLE = re.compile(r"(.+) \((reference|system|note)\)", re.I)
+DOCUMENT_HEADER = re.compile(r"documento?|(?:documento?|doc)[ _.-]?(?:id|name|no|number)|note[ _.-]?id", re.I)
+_STATED_ROLE = re.compile(r"(.+) \((reference|system|note|document)\)", re.I)
 # A cell of these looks blank, and would reach workers as an empty sentence.
 _INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
 
 
 class ColumnRole(StrEnum):
     ID = "id"
+    DOCUMENT = "document"
     ORIGINAL = "original"
     REFERENCE = "reference"
     SYSTEM = "system"
@@ -36,6 +39,8 @@ class DatasetFile:
     references: dict[str, list[str | None]]
     systems: dict[str, list[str | None]]
     notes: dict[str, list[str | None]]
+    documents: list[str] = field(default_factory=list)
+    """The name of each row's Document, which may be blank. Empty if the file names none."""
 
     def references_by_sentence(self) -> list[list[str]]:
         columns = self.references.values()
@@ -53,10 +58,18 @@ def column_roles(table: Table, chosen: Mapping[str, str] | None = None) -> list[
         if name.casefold() not in map(str.casefold, table.header):
             raise InputError(f"{table.name} has no column {shortened(name)}.")
         by_name[name.casefold()] = parse_role(name, role)
-    return [
+    roles = [
         by_name.get(name.casefold()) or _usual_role(name, (row.cells[i] for row in table.rows))
         for i, name in enumerate(table.header)
     ]
+    # A table may have both a document's ID and its name. One that the user chose comes first; the rest are notes.
+    guessed = [
+        i for i, name in enumerate(table.header) if DOCUMENT_HEADER.fullmatch(name) and name.casefold() not in by_name
+    ]
+    for i in reversed(guessed):
+        if roles.count(ColumnRole.DOCUMENT) > 1:
+            roles[i] = ColumnRole.NOTE
+    return roles
 
 
 def parse_role(column: str, role: str) -> ColumnRole:
@@ -80,6 +93,8 @@ def _usual_role(name: str, cells: Iterable[str]) -> ColumnRole:
         return ColumnRole(stated[2].lower())
     if name.lower() in (ColumnRole.ID, ColumnRole.ORIGINAL):
         return ColumnRole(name.lower())
+    if DOCUMENT_HEADER.fullmatch(name):
+        return ColumnRole.DOCUMENT
     if _REFERENCE.fullmatch(name):
         return ColumnRole.REFERENCE
     # A column of row numbers or scores is no System: workers would be paid to compare a sentence with "17".
@@ -122,9 +137,9 @@ def to_dataset(table: Table, roles: Sequence[ColumnRole]) -> DatasetFile:
     labels = [str(number) for number in range(1, len(originals) + 1)]
     if ColumnRole.ID in roles:
         labels = _unique(table, roles.index(ColumnRole.ID))
-    return DatasetFile(
-        labels, originals, columns(ColumnRole.REFERENCE), columns(ColumnRole.SYSTEM), columns(ColumnRole.NOTE)
-    )
+    documents = [plain_name(name or "") for column in columns(ColumnRole.DOCUMENT).values() for name in column]
+    references, systems, notes = map(columns, (ColumnRole.REFERENCE, ColumnRole.SYSTEM, ColumnRole.NOTE))
+    return DatasetFile(labels, originals, references, systems, notes, documents)
 
 
 def read_dataset(name: str, data: bytes, chosen: Mapping[str, str] | None = None) -> DatasetFile:
@@ -136,7 +151,7 @@ def _check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:
     if ColumnRole.ORIGINAL not in roles:
         found = ", ".join(map(shortened, table.header[:10]))
         raise InputError(f"{table.name}: the column ORIGINAL is missing. Its columns are: {found}.")
-    for role in (ColumnRole.ID, ColumnRole.ORIGINAL):
+    for role in (ColumnRole.ID, ColumnRole.DOCUMENT, ColumnRole.ORIGINAL):
         if roles.count(role) > 1:
             raise InputError(f"{table.name}: only one column can be the {role.name}.")
     named = set()

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from annotations.files.archive import is_archive, read_archive
-from annotations.files.columns import Columns
+from annotations.files.columns import Columns, plain_name
+from annotations.files.datasets import DOCUMENT_HEADER
 from annotations.files.grid import shortened
 from annotations.files.scores import read_scores
 from annotations.files.tables import read_table
@@ -23,10 +24,12 @@ from simplifier.metrics.evaluation import (
     VERDICTS,
     Evaluation,
     Votes,
+    document_numbers,
     numbered,
     side_number,
 )
 from simplifier.metrics.gain import Gain, gain_from_counts
+from simplifier.metrics.pace import mean_words
 
 COUNTS = (*VERDICTS, "U")
 UNJUDGED = "PENDING"
@@ -43,6 +46,8 @@ class GainFile:
     sentences: Sequence[str] = ()
     missing: dict[str, int] = field(default_factory=dict)
     """By system, the sentences that it has no output for. They count as unchanged."""
+    words_a_pair: float | None = None
+    """The mean length of a pair's two texts together, which only an archive gives."""
 
     def with_scores(self, name: str, data: bytes) -> "GainFile":
         if self.evidence is None:
@@ -74,9 +79,9 @@ def read_gains(name: str, data: bytes, judges: int | None = None, by: Sequence[s
     if is_archive(data):
         if judges or by:
             raise InputError(f"{name} is an archive, which brings its own number of judgements and its own groups.")
-        evidence, about = read_archive(name, data)
+        evidence, texts, about = read_archive(name, data)
         sentences = [str(number + 1) for number in range(len(evidence.evaluation.originals))]
-        return GainFile(about["simulated"], evidence=evidence, sentences=sentences, missing=about["missing"])
+        return GainFile(about["simulated"], {}, evidence, sentences, about["missing"], mean_words(texts))
     columns = Columns(read_table(name, data, "SYSTEM"))
     simulated = [columns.is_true(row, "SIMULATED") for row in columns.rows]
     if len(set(simulated)) > 1:
@@ -110,8 +115,8 @@ def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], si
     # Where no two systems share a sentence, each numbers its own and none is missing.
     is_shared = sum(map(len, outputs.values())) > len(originals)
     pairs, votes = _pairs(outputs, list(originals), UNCHANGED if is_shared else ABSENT)
-    clusters = numbered(original or sentence for sentence, original in originals.items())
-    evaluation = Evaluation(pairs, clusters, votes)
+    texts = numbered(original or sentence for sentence, original in originals.items())
+    evaluation = Evaluation(pairs, texts, votes, documents=document_numbers(texts.tolist(), _documents(columns)))
     evaluation = replace(evaluation, judges=judges or _judges(columns, evaluation), **_design(columns, len(outputs)))
     groups = {name: column_groups(list(_of_sentences(columns, name.upper()).values())) for name in by}
     return GainFile(
@@ -146,6 +151,21 @@ def _of_sentences(columns: Columns, name: str) -> dict[str, str]:
         sentence = columns.name(row, "SENTENCE")
         values[sentence] = values.get(sentence) or columns.optional(row, name)
     return values
+
+
+def _documents(columns: Columns) -> list[str]:
+    """Return the name of each sentence's Document. It may be blank in some of a sentence's rows, but may not differ."""
+    header = next(filter(DOCUMENT_HEADER.fullmatch, columns.index), None)
+    if header is None:
+        return []
+    documents: dict[str, str] = {}
+    for row in columns.rows:
+        sentence, document = columns.name(row, "SENTENCE"), plain_name(columns.optional(row, header))
+        documents[sentence] = documents.get(sentence) or document
+        if document and document != documents[sentence]:
+            cause = f"sentence {shortened(sentence)} is already in the document {shortened(documents[sentence])}"
+            raise columns.error(row, header, f"{cause}. Give each sentence an ID of its own")
+    return list(documents.values())
 
 
 def _pairs(outputs: dict[str, dict[str, _Output]], sentences: list[str], lacking: int) -> tuple[dict[str, Any], Votes]:

@@ -20,6 +20,7 @@ ROLES = {
     "side": "Side of the original (A or B)",
     "system": "System",
     "sentence": "Sentence’s ID",
+    "document": "Document that the sentence is from",
 }
 MEANINGS = {
     "a": "A was easier",
@@ -43,6 +44,7 @@ _USUAL_NAMES = {
     "side": ("side", "originalside"),
     "system": ("system",),
     "sentence": ("sentence", "sentenceid"),
+    "document": ("document", "documentid", "docid", "noteid"),
 }
 _USUAL_MEANINGS = {
     **{"s": "rewrite", "f": "original", "e": "same", "n": "neither", "u": "unchanged", "pending": "skip", "": "skip"},

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from annotations.files.batches import folded_header, is_batch, read_time
+from annotations.files.columns import plain_name
 from annotations.files.grid import Row, Table, shortened
 from annotations.files.judgement_columns import LEFT_OUT, MEANINGS, answer_meanings, answer_value, column_numbers
 from annotations.files.responses import Response, hit_response
@@ -23,8 +24,11 @@ class Record(NamedTuple):
     texts: tuple[str, str] | None
     """At A and B. Without them, `system` and `sentence` name the pair."""
     original_first: bool | None
+    side_known: bool
+    """Whether the file says which text stood at A. If not, the original is read as if it had."""
     system: str
     sentence: str
+    document: str
     assignment: str
     rejected: bool
     page: Response
@@ -93,7 +97,8 @@ def _record(
         if len(cells[role]) > MAX_NAME_CHARACTERS:
             raise error(role, f"it is longer than {MAX_NAME_CHARACTERS} characters")
     side = cells.get("side", "").casefold()
-    if "side" in cells and side not in ("a", "b") and meaning not in LEFT_OUT:
+    needs_side = "side" in cells and meaning in ("a", "b")
+    if side not in ("a", "b") and (needs_side or (side and meaning not in LEFT_OUT)):
         raise error("side", f"“{shortened(side)}” is not A or B")
     if not side and {"text_a", "text_b", "original"} <= cells.keys():
         sides = {canonical(cells["text_a"]): "a", canonical(cells["text_b"]): "b"}
@@ -110,14 +115,21 @@ def _record(
         meaning=meaning,
         texts=texts,
         original_first=original_first,
+        side_known=bool(side) or _shows_sides(numbers, meanings),
         system=cells.get("system", ""),
         sentence=cells.get("sentence", ""),
+        document=plain_name(cells.get("document", "")),
         assignment=named["assignmentid"] if batch else "",
         rejected=batch and named.get("assignmentstatus", "").casefold() == "rejected",
         page=_our_page(named) if is_ours else _NO_PAGE,
         started_at=read_time(named.get("accepttime", "")),
         answered_at=read_time(named.get("submittime") or named.get("judgedat", "")),
     )
+
+
+def _shows_sides(numbers: Mapping[str, int], meanings: Mapping[str, str | None]) -> bool:
+    """Without a column for the side, the texts may be given as shown, or the answers as A and B."""
+    return {"text_a", "text_b"} <= numbers.keys() or ("side" not in numbers and bool({"a", "b"} & {*meanings.values()}))
 
 
 def _our_page(named: Mapping[str, str]) -> Response:

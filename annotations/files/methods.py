@@ -1,7 +1,7 @@
 """A study's methods as a paragraph for a paper. It says only what the study's records show."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypedDict
 
 from simplifier.config import LANGUAGES
 from simplifier.metrics.display import counted, format_gain, format_interval, format_money, format_share, listed
@@ -24,6 +24,34 @@ _CAUSES = {
     "platform": "because the platform did not accept their work",
     "manual": "by a researcher’s decision",
 }
+
+
+class Readers(TypedDict):
+    """Who gave some judgements."""
+
+    judgements: int
+    workers: int
+    routes: list[str]
+    trained: int
+    untrained: int
+    """How many said that they have medical training, and how many that they don't. The rest didn't say."""
+    requirements: list[str]
+
+
+def describe_readers(readers: Readers) -> str:
+    if not readers["workers"]:
+        return "no judgements"
+    routes = listed([_ROUTES[route] for route in readers["routes"]])
+    size = f"{counted(readers['judgements'], 'judgement')} from {counted(readers['workers'], 'worker')}"
+    answers = {
+        "reported medical training": readers["trained"],
+        "reported no medical training": readers["untrained"],
+        "didn’t say whether they have medical training": readers["workers"] - readers["trained"] - readers["untrained"],
+    }
+    parts = [f"{size}, collected {routes}", listed([f"{count:,} {what}" for what, count in answers.items() if count])]
+    if readers["requirements"]:
+        parts.append(f"the platform required {listed(readers['requirements'])}")
+    return "; ".join(parts)
 
 
 def methods_paragraph(facts: Facts, results: Facts) -> str:
@@ -49,6 +77,8 @@ def _design(facts: Facts, results: Facts) -> Iterator[str]:
         yield f"These were {some}the texts, out of {whole:,}, on which the systems differed; all figures are of them."
     elif whole := facts["sampled_from"]:
         yield f"These were drawn at random from {whole:,} texts."
+    if results["documents"]:
+        yield f"They came from {counted(results['documents'], 'document')}."
     if facts["is_imported"]:
         yield "The study was rebuilt from a file of judgements, so its figures cover only the texts in that file."
     if missing := sum(results["missing"].values()):
@@ -72,8 +102,8 @@ def _task(facts: Facts, results: Facts) -> Iterator[str]:
     else:
         yield (
             f"Pairs were judged in rounds, once a round and by up to {workers}. After each round, a system was dropped "
-            "if another beat it in a paired one-sided test, with Pocock’s boundary for the repeated looks and a 5% "
-            "error rate shared among its rivals."
+            "if another beat it in a paired test, with Pocock’s boundary for the repeated looks and a 5% error rate "
+            "shared among every two remaining systems."
         )
         if dropped := [f"{name} after round {last}" for name, last in results["stopped"].items() if last]:
             yield f"This dropped {listed(dropped)}."
@@ -90,8 +120,8 @@ def _workers(facts: Facts, results: Facts) -> Iterator[str]:
     if counts["counted"] < counts["needed"]:
         ending = "is closed, and has" if results["state"] == "closed" else "is still running, and has"
         yield f"The study {ending} {format_share(counts['counted'] / counts['needed'])} of its planned judgements."
-    if counts["reused"]:
-        yield f"Earlier studies with the same protocol supplied {counts['reused']:,} of them."
+    for each in facts["reused"]:
+        yield f"The earlier study “{each['name']}”, with the same protocol, supplied {describe_readers(each)}."
     if counts["self_declared"]:
         share = format_share(counts["self_declared"] / counts["counted"])
         yield f"In {share} of the judgements the worker’s ID was self-declared, with no platform to vouch for it."
@@ -119,8 +149,13 @@ def _exclusions(facts: Facts, results: Facts) -> Iterator[str]:
         yield f"We excluded {listed(reasons)}, and with them {left_out}."
     elif not facts["is_imported"]:
         yield "No worker was excluded."
-    if facts["withdrawals"]:
-        yield f"{counted(facts['withdrawals'], 'worker')} withdrew, and their answers were erased."
+    if erased := facts["withdrawals"] - facts["not_erased"]:
+        yield f"{counted(erased, 'worker')} withdrew, and their answers were erased."
+    if facts["not_erased"]:
+        yield (
+            f"{counted(facts['not_erased'], 'worker')} withdrew from one of these studies only, and the answers given "
+            "there were erased."
+        )
 
 
 def _agreement(facts: Facts, results: Facts) -> Iterator[str]:
@@ -144,7 +179,10 @@ def _analysis(facts: Facts, results: Facts) -> Iterator[str]:
             "for the original, over all texts, the unchanged ones included."
         )
     looks = ", and allow for every look" if results["stopped"] is not None else ""
-    yield f"The 95% intervals and the paired t tests use a variance clustered by original and by worker{looks}."
-    if len(results["ranking"]["against_zero"]) > 1:
+    unit = "document" if results["documents"] else "original"
+    yield f"The 95% intervals and the paired t tests use a variance clustered by {unit} and by worker{looks}."
+    if results["stopped"] is not None:
+        yield "Tests against the original have Holm’s correction."
+    elif len(results["ranking"]["against_zero"]) > 1:
         yield "Tests between systems, and separately those against the original, have Holm’s correction."
     yield f"The analysis used laymaker-eval {facts['version']}."

@@ -7,7 +7,8 @@ from typing import Any
 
 from annotations.files.sheets import Column, Sheet
 from simplifier.metrics.breakdowns import BY_LENGTH
-from simplifier.metrics.display import counted, format_gain, format_p, format_score, format_share
+from simplifier.metrics.correlation import LEAST_SYSTEMS
+from simplifier.metrics.display import counted, format_count, format_gain, format_p, format_score, format_share
 from simplifier.metrics.gain import gain_from_counts
 from simplifier.metrics.measurements import METRICS
 
@@ -19,6 +20,9 @@ def _score(value: float) -> str:
     return format_score(value).replace("-", "−")
 
 
+SEARCH_COUNTS = (
+    "In a search, each sentence counts for the system’s mean number of judgements a pair, so a count need not be whole."
+)
 _SYSTEM, _AGAINST = Column("System"), Column("Against")
 _GAIN, _INTERVAL = Column("Gain", format_gain), Column("95% interval", format_gain, is_interval=True)
 _SCORE_INTERVAL = _INTERVAL._replace(show=_score)
@@ -34,7 +38,7 @@ _RELIABILITY = {
 
 
 def count_column(name: str) -> Column:
-    return Column(name, "{:,}".format)
+    return Column(name, format_count)
 
 
 def ranked(results: Results) -> list[str]:
@@ -93,6 +97,8 @@ def _verdicts_note(results: Results) -> str:
         note += (
             " Not every pair has all its judgements, so a gain is estimated from those it has, and not from the counts."
         )
+    if results.get("stopped") is not None:
+        note += f" {SEARCH_COUNTS}"
     return note
 
 
@@ -114,6 +120,12 @@ def _win_rates(results: Results) -> Sheet:
 def _comparisons(results: Results) -> Sheet:
     ranking, duel = results["ranking"], results["head_to_head"]
     zero = duel["win_rates"][0]["system"] if duel else "(the original)"
+    correction = "Holm’s correction is over the tests against the original, and separately over those between systems."
+    if results["stopped"] is not None:
+        correction = (
+            "Holm’s correction is over the tests against the original. Between systems, a difference is established "
+            "only by the search, when it drops the one that is behind. All figures allow for the look after each round."
+        )
     return Sheet(
         "comparisons",
         "Paired tests",
@@ -125,8 +137,8 @@ def _comparisons(results: Results) -> Sheet:
             ]
             for each in (*ranking["against_zero"], *ranking["between"])
         ],
-        "Holm’s correction is over the tests against the original, and separately over those between systems. "
-        "The tests are stricter than the intervals, which can leave out zero without establishing a difference.",
+        f"{correction} The tests are stricter than the intervals, which can leave out zero without establishing a "
+        "difference.",
     )
 
 
@@ -221,7 +233,7 @@ def _metric_intervals(results: Results) -> Sheet:
             [METRICS[each["metric"]].label, each["system"], each["value"], each["ci"]]
             for each in results["automatic"]["scores"]
         ],
-        "Bootstrap intervals over originals.",
+        "Bootstrap intervals over documents or, without any, over originals.",
     )
 
 
@@ -249,15 +261,15 @@ def _correlations(results: Results) -> Sheet:
         "Correlation with the human gain",
         [
             *(Column("Score"), count_column("Pairs"), Column("Spearman’s ρ", format_gain), _INTERVAL),
-            *(count_column("Systems"), Column("Pearson’s r", format_gain)),
+            *(count_column("Systems"), Column("Pearson’s r", format_gain), _INTERVAL._replace(name="Its 95% interval")),
         ],
         [
-            [each[key] for key in ("score", "pairs", "spearman", "ci", "systems", "pearson")]
+            [each[key] for key in ("score", "pairs", "spearman", "ci", "systems", "pearson", "pearson_ci")]
             for each in results["correlations"]
             if each["spearman"] is not None or each["pearson"] is not None
         ],
         "ρ is over judged pairs, with readability and rare words as the change from the original. r is over systems, "
-        "which are usually too few to rely on it.",
+        f"and needs {LEAST_SYSTEMS} different ones.",
     )
 
 

@@ -6,19 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from annotations.files.exports import csv_rows
+from annotations.files.latex import LatexColumn, latex_table
 from simplifier.metrics.display import UNKNOWN, format_interval
 
 SIMULATED = "Simulated judgements"
-_ROWS_ON_A_PAGE = 40
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&$~#!^@]|:(?=/)|(?<=www)\.")
-_LATEX = str.maketrans(
-    {mark: "\\" + mark for mark in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    # After a line break, LaTeX would read a bracket or a star as an argument of that break.
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "`": r"\textasciigrave{}"}
-    | {"−": "$-$", "–": "--", "’": "'", "α": r"$\alpha$", "κ": r"$\kappa$", "ρ": r"$\rho$", "β": r"$\beta$"}
-    | {"≤": r"$\leq$", "≥": r"$\geq$", "μ": r"$\mu$", "→": r"$\rightarrow$"}
-)
 
 
 class Column(NamedTuple):
@@ -83,20 +75,12 @@ def as_markdown(sheet: Sheet) -> bytes:
 
 
 def as_latex(sheet: Sheet) -> bytes:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
-
-    caption = rf"\caption{{{f'{sheet.caption}. {sheet.note}'.strip().translate(_LATEX)}}}\label{{tab:{sheet.key}}}"
-    alignment = "".join("l" if column.is_words else "r" for column in sheet.columns)
-    head = [r"\toprule", line([column.name for column in sheet.columns]), r"\midrule"]
-    body = [*map(line, sheet.shown_rows()), r"\bottomrule"]
-    if len(sheet.rows) > _ROWS_ON_A_PAGE:
-        start = [r"% Needs \usepackage{booktabs,longtable}", rf"\begin{{longtable}}{{{alignment}}}", caption + r" \\"]
-        lines = [*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
-    else:
-        start = [r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering\small", caption]
-        lines = [*start, rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}", r"\end{table}"]
-    return ("\n".join(lines) + "\n").encode()
+    rows = sheet.shown_rows()
+    columns = [
+        LatexColumn(column.name, [row[place] for row in rows], column.is_words)
+        for place, column in enumerate(sheet.columns)
+    ]
+    return latex_table(sheet.key, f"{sheet.caption}. {sheet.note}".strip(), columns).encode()
 
 
 TABLE_FORMATS: Mapping[str, Callable[[Sheet], bytes]] = {"csv": as_csv, "md": as_markdown, "tex": as_latex}

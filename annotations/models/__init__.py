@@ -7,7 +7,7 @@ from annotations.models.jobs import Chunk, Job, Lane
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
 from annotations.models.projects import Invitation, Membership, Project, ProjectRow, Role
 from annotations.models.scores import Measured, UploadedScore
-from annotations.models.studies import Change, Pair, Protocol, Snapshot, Study, StudyPair
+from annotations.models.studies import Change, Pair, Protocol, Selection, Snapshot, Study, StudyPair
 from annotations.models.terms import Term
 from annotations.models.workers import Entrance, Exclusion, Participation, Route, Withdrawal, Worker
 
@@ -39,6 +39,7 @@ __all__ = [
     "Role",
     "Route",
     "Seat",
+    "Selection",
     "Sentence",
     "Snapshot",
     "Study",

@@ -21,6 +21,7 @@ class Dataset(ProjectRow):
     name = models.CharField(max_length=200)
     language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
     size = models.PositiveIntegerField()
+    # These three describe a stored Dataset that is a copy of a part of another. Nothing makes such copies any more.
     selected_from = models.PositiveIntegerField(
         null=True, blank=True, help_text="The size of the one that it is the differing part of."
     )
@@ -38,6 +39,7 @@ class Sentence(ProjectRow):
     position = models.PositiveIntegerField()
     label = models.TextField(help_text="The ID column, or else the sentence's number.")
     text = models.TextField()
+    document = models.TextField(blank=True, help_text="The name of the note or article that it comes from, if any.")
     notes = models.JSONField(default=dict)
 
     class Meta:

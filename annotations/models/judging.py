@@ -22,6 +22,11 @@ class Choice(models.TextChoices):
             return "F" if (choice == "a") == original_at_a else "S"
         return "E" if choice == "same" else "N"
 
+    @staticmethod
+    def as_given(choice: str, side_known: bool) -> str | None:
+        """Return the stored choice, or None if it is an A or a B that only stands for an imported verdict."""
+        return choice if side_known or choice not in ("a", "b") else None
+
 
 class Assignment(ProjectRow):
     class Kind(models.TextChoices):
@@ -35,6 +40,9 @@ class Assignment(ProjectRow):
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="+", db_index=False)
     original_number = models.PositiveIntegerField(null=True)
     original_at_a = models.BooleanField(default=True)
+    side_known = models.BooleanField(
+        default=True, help_text="False for an import that gave no side. `original_at_a` then only says how to read it."
+    )
     # A digest of the platform's ID for it. On a link it is random, since a counter would show the Study's progress.
     key = models.CharField(max_length=64)
     created_at = models.DateTimeField(default=timezone.now)
@@ -52,6 +60,11 @@ class Assignment(ProjectRow):
             models.Index(fields=["study"], condition=~Q(report=""), name="reported_pairs"),
         ]
         constraints = [models.UniqueConstraint(fields=["key", "worker"], name="one_assignment_per_key")]
+
+    @property
+    def known_side(self) -> bool | None:
+        """Whether the original stood at A, or None if that is not known."""
+        return self.original_at_a if self.side_known else None
 
     @property
     def texts(self) -> tuple[str, str]:

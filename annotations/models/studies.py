@@ -99,7 +99,13 @@ class Study(ProjectRow, Protocol):
         validators=[MinValueValidator(1), MaxValueValidator(86400)],
         help_text="After this, an unanswered pair can go to another worker.",
     )
-    reuse = models.BooleanField("Reuse judgements from closed studies with the same protocol", default=True)
+    sample = models.PositiveIntegerField(
+        "Sentences, drawn at random", null=True, blank=True, help_text="Blank for all. For a pilot, try 100."
+    )
+    only_differing = models.BooleanField("Only the sentences on which these systems differ", default=False)
+    reuse = models.ManyToManyField(
+        "self", symmetrical=False, blank=True, related_name="reused_by", help_text="Closed Studies that fill its Seats."
+    )
     token = models.CharField(max_length=32, unique=True, default=new_token)
     seed = models.CharField(max_length=32, default=new_token)
     cleared_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
@@ -127,6 +133,11 @@ class Study(ProjectRow, Protocol):
         return self.report_token and f"/report/{self.report_token}/"
 
     @property
+    def is_selective(self) -> bool:
+        """Whether it has a Selection, and so may leave out some of its Dataset's Sentences."""
+        return self.sample is not None or self.only_differing
+
+    @property
     def is_searching(self) -> bool:
         if self.design != Study.Design.BEST or self.rounds_done == self.judges:
             return False
@@ -138,6 +149,18 @@ class Study(ProjectRow, Protocol):
 
     def checks_attention(self, *, paid: bool) -> bool:
         return self.checks == Study.Checks.ALWAYS or (paid and self.checks == Study.Checks.PAID)
+
+
+class Selection(ProjectRow):
+    """The Sentences of a Study that doesn't take all of its Dataset's, and the automatic scores on those alone.
+
+    It is a row of its own because the Study's row is read for every answer.
+    """
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="selection")
+    positions = models.JSONField(help_text="Of the Sentences, ascending.")
+    scores = models.JSONField(null=True, help_text="By System name, with the copy. None until they are computed.")
+    measurements = models.JSONField(null=True, help_text="What `Measured` holds, by the same names.")
 
 
 class Pair(ProjectRow):

@@ -10,12 +10,13 @@ import numpy as np
 
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.methods import methods_paragraph
-from annotations.models import Judgement, Output, Study, System, UploadedScore
+from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
 from annotations.queries.evaluation import Numbered, answer_columns, as_votes, evaluate
 from annotations.queries.groups import GROUPINGS, NOT_GIVEN, OTHER, SMALLEST_GROUP, worker_groups
 from annotations.queries.methods import study_facts
-from annotations.queries.plan import donors
 from annotations.queries.results import described, results_of
+from annotations.queries.reuse import with_earlier_studies
+from annotations.queries.selection import study_sentences
 from simplifier.identifiers import find_identifiers
 from simplifier.metrics.analysis import Evidence, details
 from simplifier.metrics.breakdowns import BY_LENGTH, column_groups, length_groups
@@ -45,7 +46,7 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
         sentence_groups=_sentence_groups(study, quoting),
         worker_groups=_worker_groups(found, excluded=len(np.unique(excluded.worker))),
         replacements=_replacements(study, found, texts) if quoting else (),
-        scores=_scores(found.systems, measured),
+        scores=_scores(found, measured),
     )
     results = described(study, results_of(study, found)) | details(evidence, replacement_ends)
     results |= {"automatic": compare_measurements(measured) if measured else None, "facts": study_facts(study, found)}
@@ -55,21 +56,23 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
 def _excluded_votes(study: Study, found: Numbered) -> Votes:
     """Their Workers are numbered after the counted ones."""
     workers = study.exclusions.filter(undone_at=None).values("worker")
+    if not workers:
+        return Votes.of()
     answers = Judgement.objects.filter(
-        study_pair__study__in=[study, *donors(study)], worker__in=workers, superseded=False
+        study_pair__study__in=with_earlier_studies(study), worker__in=workers, superseded=False
     )
-    rows = list(answers.order_by("pk").values_list("study_pair__pair", "worker", *answer_columns())) if workers else []
-    numbers = {pk: n for n, pk in enumerate(study.pairs.order_by("pk").values_list("pair", flat=True))} if rows else {}
+    rows = answers.order_by("pk").values_list("study_pair__pair", "worker", *answer_columns())
+    numbers = {pk: n for n, pk in enumerate(study.pairs.order_by("pk").values_list("pair", flat=True))}
     latest = {(numbers[pair], worker): answer for pair, worker, *answer in rows if pair in numbers}
-    pair, worker, choice, side = (
+    pair, worker, verdict, side = (
         np.array([(*key, *answer) for key, answer in latest.items()], dtype=int).reshape(-1, 4).T
     )
     _, worker = np.unique(worker, return_inverse=True)
-    return as_votes(pair, worker + len(found.worker_ids), choice, side)
+    return as_votes(pair, worker + len(found.worker_ids), verdict, side)
 
 
 def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
-    texts, notes = zip(*study.dataset.sentences.order_by("position").values_list("text", "notes"), strict=True)
+    texts, notes = zip(*study_sentences(study, "text", "notes"), strict=True)
     cells = {name: [each[name] for each in notes] for name in sorted(notes[0]) if quoting}
     # No owner has cleared the notes, and their values become the names of groups in what is published.
     columns = {name: column_groups(values) for name, values in cells.items() if not _identifies(name, values)}
@@ -99,9 +102,10 @@ def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]
     if found.evaluation.baseline is None:  # They are edits of the original, which head to head nobody sees.
         outputs = Output.objects.filter(system__in=found.systems, replacements__isnull=False).order_by("-system")
         names = {each.pk: each.name for each in found.systems}
+        numbers = {position: number for number, position in enumerate(found.positions)}
         for system, position, edits in outputs.values_list("system", "sentence__position", "replacements"):
-            if edits:
-                recorded[found.evaluation.systems[names[system]][position]] = recorded_replacements(edits)
+            if edits and position in numbers:
+                recorded[found.evaluation.systems[names[system]][numbers[position]]] = recorded_replacements(edits)
     return [recorded.get(pair) or each for pair, each in enumerate(_differences(tuple(texts)))]
 
 
@@ -117,13 +121,16 @@ def forget_texts() -> None:
 def _measured(study: Study, systems: Sequence[System]) -> dict[str, Measurements]:
     """With the copy first. Empty until all are computed."""
     names = {None: COPY_BASELINE} | {each.pk: each.name for each in systems}
+    if study.is_selective:
+        own = Selection.objects.values_list("measurements", flat=True).get(study=study)
+        return {name: own[name] for name in names.values()} if own else {}
     rows = study.dataset.measured.filter(system__in=systems) | study.dataset.measured.filter(system=None)
     stored: dict[int | None, Measurements] = dict(rows.values_list("system", "measurements"))
     return {name: stored[pk] for pk, name in names.items()} if len(stored) == len(names) else {}
 
 
-def _scores(systems: Sequence[System], measured: dict[str, Measurements]) -> dict[str, Score]:
-    scores = {}
+def _scores(found: Numbered, measured: dict[str, Measurements]) -> dict[str, Score]:
+    systems, scores = found.systems, {}
     if measured:
         references = [each.name for each in systems if each.kind == System.Kind.REFERENCE]
         scores = measured_scores(
@@ -133,7 +140,7 @@ def _scores(systems: Sequence[System], measured: dict[str, Measurements]) -> dic
     for name, system, values in (
         UploadedScore.objects.filter(system__in=systems).order_by("pk").values_list("name", "system__name", "values")
     ):
-        uploaded[name][system] = values
+        uploaded[name][system] = [values[position] for position in found.positions]
     return scores | {name: averaged_score(values) for name, values in uploaded.items()}
 
 

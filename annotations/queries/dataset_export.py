@@ -8,7 +8,7 @@ from django_scopes import scope
 from annotations.files.datasets import ColumnRole, header_for
 from annotations.files.exports import csv_lines, json_lines
 from annotations.models import Dataset, System
-from annotations.queries.datasets import with_outputs
+from annotations.queries.datasets import document_count, with_outputs
 
 SENTENCES_PER_READ = 500
 
@@ -17,13 +17,14 @@ def export_dataset(dataset: Dataset, format: str) -> Iterator[bytes]:
     """A stream in the format jsonl or csv. It can be read after the caller's scope has ended."""
     systems = {_header(system): system.name for system in dataset.systems.filter(ready=True)}
     notes = {header_for(name, ColumnRole.NOTE): name for name in sorted(dataset.sentences.get(position=0).notes)}
+    own = {"ID": "id", **({"DOCUMENT": "document"} if document_count(dataset) else {}), "ORIGINAL": "original"}
     records = (
-        {"ID": each["id"], "ORIGINAL": each["original"]}
+        {header: each[key] or "" for header, key in own.items()}
         | {header: (each["outputs"].get(name) or {}).get("text", "") for header, name in systems.items()}
         | {header: each["notes"][name] or "" for header, name in notes.items()}
         for each in _sentences(dataset)
     )
-    return json_lines(records) if format == "jsonl" else csv_lines(["ID", "ORIGINAL", *systems, *notes], records)
+    return json_lines(records) if format == "jsonl" else csv_lines([*own, *systems, *notes], records)
 
 
 def _header(system: System) -> str:

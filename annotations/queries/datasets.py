@@ -19,6 +19,10 @@ def systems_named(dataset: Dataset, names: Sequence[str] | None) -> list[System]
     return chosen
 
 
+def document_count(dataset: Dataset) -> int:
+    return dataset.sentences.exclude(document="").values("document").distinct().count()
+
+
 def sentences_of(dataset: Dataset, flagged_in: str | None = None) -> QuerySet[Sentence]:
     """All of them, or those whose Output from the named System is flagged."""
     sentences = dataset.sentences.order_by("position")
@@ -41,6 +45,7 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[dict[s
     return [
         {
             "id": sentence.label,
+            "document": sentence.document or None,
             "original": sentence.text,
             "notes": sentence.notes,
             "outputs": {system.name: outputs.get((sentence.pk, system.pk)) for system in systems},

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,18 @@ from django.db import connection
 from django.db.models import Case, QuerySet, Value, When
 
 from annotations.models import Choice, Seat, Study, System, Worker
+from annotations.queries.selection import study_sentences
 from simplifier.errors import InputError
-from simplifier.metrics.evaluation import UNCHANGED, VERDICTS, Array, Evaluation, Votes, numbered
+from simplifier.metrics.evaluation import (
+    UNCHANGED,
+    UNKNOWN_SIDE,
+    VERDICTS,
+    Array,
+    Evaluation,
+    Votes,
+    document_numbers,
+    numbered,
+)
 from simplifier.text import canonical
 
 
@@ -21,6 +31,8 @@ class Numbered:
 
     evaluation: Evaluation
     systems: list[System]
+    positions: list[int]
+    """Of the Sentences in their Dataset."""
     pair_ids: Array
     worker_ids: Array
     sources: dict[int, int]
@@ -51,8 +63,9 @@ def require_opened(study: Study) -> None:
 def evaluate(study: Study) -> Numbered:
     require_opened(study)
     systems = list(study.systems.all())
-    sentences = list(study.dataset.sentences.order_by("position").values_list("pk", "text"))
-    pair_ids, pairs = _pairs(study, systems, [pk for pk, _ in sentences])
+    ids, positions, texts, documents = zip(*study_sentences(study, "pk", "position", "text", "document"), strict=True)
+    originals = numbered(map(canonical, texts))
+    pair_ids, pairs = _pairs(study, systems, list(ids))
     answers = _integers(
         counted_seats(study).values_list(
             "study_pair", "worker", *answer_columns("judgement__"), "judgement__assignment__study"
@@ -64,17 +77,23 @@ def evaluate(study: Study) -> Numbered:
     stopped = {each.name: study.stopped[str(each.pk)] for each in systems if str(each.pk) in study.stopped}
     evaluation = Evaluation(
         systems={each.name: pairs[each.pk] for each in systems[is_duel:]},
-        originals=numbered(canonical(text) for _, text in sentences),
+        originals=originals,
         votes=as_votes(
             np.searchsorted(pair_ids, answers[:, 0]), np.searchsorted(worker_ids, answers[:, 1]), *answers.T[2:4]
         ),
         judges=study.judges,
         baseline=systems[0].name if is_duel else None,
         stopped=stopped if study.design == Study.Design.BEST else None,
+        documents=document_numbers(originals.tolist(), documents),
     )
     sources, counts = np.unique(answers[:, 4], return_counts=True)
     return Numbered(
-        evaluation, systems, pair_ids, worker_ids, dict(zip(sources.tolist(), counts.tolist(), strict=True))
+        evaluation,
+        systems,
+        list(positions),
+        pair_ids,
+        worker_ids,
+        dict(zip(sources.tolist(), counts.tolist(), strict=True)),
     )
 
 
@@ -98,14 +117,19 @@ def _pairs(study: Study, systems: list[System], sentence_ids: list[int]) -> tupl
 
 
 def answer_columns(judgement: str = "") -> tuple[Case, Case]:
-    """A Judgement's choice and the original's side, as numbers. `judgement` is the path to it."""
-    choice = Case(*(When(**{f"{judgement}choice": each}, then=Value(n)) for n, each in enumerate(Choice.values)))
-    return choice, Case(When(**{f"{judgement}assignment__original_at_a": True}, then=Value(0)), default=Value(1))
+    """Return a Judgement's verdict and the original's side, as numbers. `judgement` is the path to it."""
 
+    def when(number: int, **conditions: object) -> When:
+        return When(**{f"{judgement}{name}": value for name, value in conditions.items()}, then=Value(number))
 
-def as_votes(pair: Array, worker: Array, choice: Array, side: Array) -> Votes:
-    """In an order of their own, since the database's could change the last digits."""
-    verdicts = np.array(
-        [[VERDICTS.index(Choice.verdict(each, at_a)) for at_a in (True, False)] for each in Choice.values]
+    verdicts = (
+        when(VERDICTS.index(Choice.verdict(choice, at_a)), choice=choice, assignment__original_at_a=at_a)
+        for choice, at_a in product(Choice.values, (True, False))
     )
-    return Votes(pair, worker, verdicts[choice, side], side)[np.lexsort((worker, pair))]
+    sides = when(UNKNOWN_SIDE, assignment__side_known=False), when(0, assignment__original_at_a=True)
+    return Case(*verdicts), Case(*sides, default=Value(1))
+
+
+def as_votes(pair: Array, worker: Array, verdict: Array, side: Array) -> Votes:
+    """In an order of their own, since the database's could change the last digits."""
+    return Votes(pair, worker, verdict, side)[np.lexsort((worker, pair))]

@@ -10,6 +10,7 @@ from annotations.files.gains import UNJUDGED
 from annotations.models import Study, Worker
 from annotations.queries.evaluation import require_opened
 from annotations.queries.pairs import PAIRS_PER_READ, describe_pairs
+from annotations.queries.selection import study_sentences
 from simplifier.metrics.evaluation import numbered
 from simplifier.text import canonical
 
@@ -17,7 +18,18 @@ JUDGEMENT_COLUMNS = (
     *("pair", "worker", "original", "candidate", "verdict", "systems", "sentences", "side", "choice", "route"),
     *("verified", "simulated", "judged_at", "original_rating", "candidate_rating"),
 )
-GAIN_COLUMNS = ("SYSTEM", "SENTENCE", "WORKER", "VERDICT", "ORIGINAL", "JUDGES", "SIMULATED", "PAIR", "SIDE")
+GAIN_COLUMNS = (
+    "SYSTEM",
+    "SENTENCE",
+    "WORKER",
+    "VERDICT",
+    "ORIGINAL",
+    "JUDGES",
+    "SIMULATED",
+    "PAIR",
+    "SIDE",
+    "DOCUMENT",
+)
 
 
 def export_judgements(study: Study, format: str, *, with_ids: bool = False) -> Iterator[bytes]:
@@ -60,8 +72,10 @@ def _design_columns(study: Study) -> dict[str, dict[str, object]]:
 def _gain_rows(study: Study) -> Iterator[dict[str, object]]:
     """What `laymaker gain` needs to give the Study's figures again."""
     with scope(project=study.project_id):
-        texts = dict(study.dataset.sentences.order_by("position").values_list("label", "text"))
+        sentences = study_sentences(study, "label", "text", "document")
         systems = list(study.systems.all())[study.design == Study.Design.HEAD_TO_HEAD :]
+    texts = {label: text for label, text, _ in sentences}
+    documents = {label: document for label, _, document in sentences}
     unchanged = {system.name: dict.fromkeys(texts) for system in systems}
     originals = dict(zip(texts, (numbered(map(canonical, texts.values())) + 1).tolist(), strict=True))
 
@@ -75,7 +89,7 @@ def _gain_rows(study: Study) -> Iterator[dict[str, object]]:
             study.judges,
             study.simulated,
         )
-        return dict(zip(GAIN_COLUMNS, (*values, pair, vote.get("side", "")), strict=True))
+        return dict(zip(GAIN_COLUMNS, (*values, pair, vote.get("side") or "", documents[label]), strict=True))
 
     for pair in _all(study):
         for system, labels in pair["sentences"].items():

@@ -80,13 +80,14 @@ def describe_pairs(study: Study, pairs: Sequence[Any]) -> list[dict[str, Any]]:
 def _votes(study: Study, study_pair_ids: list[int]) -> dict[int, list[dict[str, Any]]]:
     votes = defaultdict(list)
     seats = Seat.objects.filter(study_pair__in=study_pair_ids, state=Seat.State.FILLED).order_by("judgement")
-    for pk, pseudonym, route, verified, choice, original_at_a, judged_at, *ratings in seats.values_list(
+    for pk, pseudonym, route, verified, choice, original_at_a, side_known, judged_at, *ratings in seats.values_list(
         "study_pair",
         "worker__pseudonym",
         "worker__route",
         "worker__verified",
         "judgement__choice",
         "judgement__assignment__original_at_a",
+        "judgement__assignment__side_known",
         "judgement__created_at",
         "judgement__original_rating",
         "judgement__candidate_rating",
@@ -95,8 +96,8 @@ def _votes(study: Study, study_pair_ids: list[int]) -> dict[int, list[dict[str, 
             {
                 "worker": pseudonym,
                 "verdict": Choice.verdict(choice, original_at_a),
-                "side": "a" if original_at_a else "b",
-                "choice": choice,
+                "side": ("a" if original_at_a else "b") if side_known else None,
+                "choice": Choice.as_given(choice, side_known),
                 "route": route,
                 "verified": verified,
                 "simulated": study.simulated,

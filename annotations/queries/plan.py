@@ -1,15 +1,17 @@
 """What a draft Study would put before workers."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db.models import QuerySet
 from django.utils.translation import override
 
-from annotations.models import Choice, Exclusion, Route, Seat, Study, System
+from annotations.models import Choice, Study, System
 from annotations.models.tokens import digest
+from annotations.queries.reuse import describe_donor, reusable_judgements
+from annotations.queries.selection import study_sentences
 from simplifier import giveaways
 from simplifier.identifiers import summarise_identifiers
 from simplifier.text import canonical
@@ -34,6 +36,8 @@ class Plan:
     systems: list[System]
     pairs: list[PlannedPair]
     missing: Counter[int]
+    size: int
+    """The number of Sentences."""
 
     @property
     def digest(self) -> str:
@@ -41,21 +45,19 @@ class Plan:
         return digest(*(text for pair in self.pairs for text in (pair.original, pair.candidate)))
 
 
-class Reusable(NamedTuple):
-    worker_id: int
-    judgement_id: int
-    original_at_a: bool
-
-
 def plan_study(study: Study) -> Plan:
-    systems = list(study.systems.all())
+    return plan_pairs(study, list(study.systems.all()), study_sentences(study, "pk", "text"))
+
+
+def plan_pairs(study: Study, systems: list[System], sentences: Sequence[tuple[int, str]]) -> Plan:
+    """Return the Pairs that the Study's design and clean-up make of these Sentences, each given as its id and text."""
     outputs = {system.pk: dict(system.outputs.values_list("sentence", "text")) for system in systems}
     shown = cache(giveaways.clean if study.cleanup else str)
     identity = cache(canonical)
     pairs: dict[str, PlannedPair] = {}
     original_numbers: dict[str, int] = {}
     missing: Counter[int] = Counter()
-    for sentence_id, text in study.dataset.sentences.order_by("position").values_list("pk", "text"):
+    for sentence_id, text in sentences:
         original = shown(text) or text
         number = original_numbers.setdefault(identity(original), len(original_numbers))
         texts = {system: shown(outputs[system.pk].get(sentence_id, "")) for system in systems}
@@ -66,32 +68,7 @@ def plan_study(study: Study) -> Plan:
             if identity(candidate := output or original) != identity(first):
                 key = digest(identity(first), identity(candidate))
                 pairs.setdefault(key, PlannedPair(key, first, candidate, number)).uses.append((system, sentence_id))
-    return Plan(systems, list(pairs.values()), missing)
-
-
-def donors(study: Study) -> list[Study]:
-    closed = Study.objects.filter(state=Study.State.CLOSED, **study.protocol())
-    if study.frozen_at:
-        closed = closed.filter(closed_at__lte=study.frozen_at)
-    return list(closed) if study.reuse else []
-
-
-def inherited_exclusions(study: Study) -> QuerySet[Exclusion]:
-    return Exclusion.objects.filter(study__in=donors(study), undone_at=None).order_by("pk")
-
-
-def reusable_judgements(study: Study, plan: Plan) -> dict[str, list[Reusable]]:
-    """By Pair key, what closed Studies with the same Protocol can contribute: one from each Worker, oldest first."""
-    found: dict[str, dict[int, Reusable]] = {pair.key: {} for pair in plan.pairs}
-    seats = Seat.objects.filter(study__in=donors(study), state=Seat.State.FILLED).order_by("judgement")
-    seats = seats.exclude(worker__route=Route.SANDBOX)  # Those were trials of the page.
-    seats = seats.exclude(worker__in=inherited_exclusions(study).values("worker"))
-    for key, worker, judgement, original_at_a in seats.values_list(
-        "study_pair__pair__key", "worker", "judgement", "judgement__assignment__original_at_a"
-    ):
-        if key in found and len(found[key]) < study.judges:
-            found[key].setdefault(worker, Reusable(worker, judgement, original_at_a))
-    return {key: list(by_worker.values()) for key, by_worker in found.items()}
+    return Plan(systems, list(pairs.values()), missing, len(sentences))
 
 
 def preview(study: Study, plan: Plan) -> dict[str, Any]:
@@ -99,18 +76,20 @@ def preview(study: Study, plan: Plan) -> dict[str, Any]:
     differing = changed.total()
     if study.design == Study.Design.HEAD_TO_HEAD:
         changed[plan.systems[0].pk] = differing
-    reused = sum(map(len, reusable_judgements(study, plan).values()))
+    reused = sum(map(len, reusable_judgements(study, (pair.key for pair in plan.pairs)).values()))
     return {
+        "sentences": plan.size,
         "pairs": len(plan.pairs),
         "changed_outputs": differing,
         "judgements_needed": len(plan.pairs) * study.judges - reused,
         "judgements_saved": (differing - len(plan.pairs)) * study.judges,
         "judgements_reused": reused,
+        "reuse": [{"id": each.pk, "name": each.name, "readers": describe_donor(each)} for each in study.reuse.all()],
         "systems": [
             {
                 "name": system.name,
                 "changed": changed[system.pk],
-                "unchanged": study.dataset.size - changed[system.pk],
+                "unchanged": plan.size - changed[system.pk],
                 "missing": plan.missing[system.pk],
             }
             for system in plan.systems

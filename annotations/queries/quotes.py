@@ -16,13 +16,13 @@ from annotations.platforms.prolific.studies import default_filters, resolve_filt
 from annotations.queries.open_work import Work, open_work, places_needed, plan_hits
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
-from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD, SECONDS_TO_CHOOSE
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD, seconds_a_pair
 
 MAX_REWARD_CENTS = 10_000
 MAX_BUDGET_CENTS = 100_000_000
 BLOCK_MINUTES, MAX_BLOCK_MINUTES = 10, 60
 LEAST_HOURLY_CENTS = {"USD": 800, "GBP": 600}  # Prolific's minimum.
-SECONDS_TO_RATE, SECONDS_AN_EXTRA, SECONDS_AROUND = 6, 10, 30
+SECONDS_AN_EXTRA, SECONDS_AROUND = 10, 30
 RESERVE = 0.2
 
 
@@ -68,8 +68,7 @@ def quote(
 
 def _seconds_a_pair(study: Study, work: Work) -> float:
     words = sum(seats * len(f"{pair.original} {pair.candidate}".split()) for pair, seats in work)
-    reading = SECONDS_A_WORD * words / sum(seats for _, seats in work)
-    return reading + SECONDS_TO_CHOOSE + SECONDS_TO_RATE * study.ratings
+    return seconds_a_pair(words / sum(seats for _, seats in work), ratings=study.ratings)
 
 
 def _block_offer(study: Study, work: Work, minutes: int, reward_cents: int | None, currency: str) -> dict[str, Any]:

@@ -4,34 +4,41 @@ from typing import Any
 
 import numpy as np
 
-from annotations.models import Judgement, Study, System
+from annotations.files.datasets import COPY_BASELINE
+from annotations.models import Judgement, Selection, Study, System
 from annotations.queries.evaluation import Numbered, evaluate, require_opened
 from simplifier.metrics.analysis import headline
 from simplifier.metrics.evaluation import VERDICTS
 
 
 def study_results(study: Study) -> dict[str, Any]:
-    """Gain, live or from the closing snapshot, with the automatic scores as far as they are computed."""
+    """Gain, live or from the latest snapshot, with the automatic scores as far as they are computed."""
     require_opened(study)
     snapshot = study.snapshots.order_by("number").last()
     results = described(study, snapshot.results if snapshot else live_results(study))
-    return results | {"snapshot": snapshot.number if snapshot else None}
+    return results | {"snapshot": snapshot and snapshot.number, "snapshot_at": snapshot and snapshot.created_at}
 
 
 def described(study: Study, results: dict[str, Any]) -> dict[str, Any]:
+    systems = list(study.systems.all())
+    if study.is_selective:
+        scores = Selection.objects.values_list("scores", flat=True).get(study=study) or {}
+    else:
+        scores = {COPY_BASELINE: study.dataset.copy_scores} | {each.name: each.scores for each in systems}
     return {
         "id": study.pk,
         **{key: getattr(study, key) for key in ("name", "state", "design", "simulated", "cleanup")},
         **results,
         # PostgreSQL doesn't keep the order of a snapshot's keys.
-        "systems": {each.name: results["systems"][each.name] | _automatic(each) for each in study.systems.all()},
-        "copy": study.dataset.copy_scores,
+        "systems": {
+            each.name: results["systems"][each.name] | _automatic(each, scores.get(each.name)) for each in systems
+        },
+        "copy": scores.get(COPY_BASELINE),
     }
 
 
-def _automatic(system: System) -> dict[str, Any]:
-    scores = system.scores or {}
-    return {key: scores.get(key) for key in ("sari", "bleu", "flagged", "signatures")} | {"kind": system.kind}
+def _automatic(system: System, scores: dict[str, Any] | None) -> dict[str, Any]:
+    return {key: (scores or {}).get(key) for key in ("sari", "bleu", "flagged", "signatures")} | {"kind": system.kind}
 
 
 def live_results(study: Study) -> dict[str, Any]:
@@ -47,6 +54,8 @@ def results_of(study: Study, found: Numbered) -> dict[str, Any]:
         gain |= {"changed": changed, "missing": missing[name], "coverage": coverage}
     return {
         "judges": study.judges,
+        "sentences": len(evaluation.originals),
+        "documents": None if evaluation.documents is None else len(np.unique(evaluation.documents)),
         "pairs": study.pair_count,
         "complete_pairs": int((evaluation.sizes == study.judges).sum()),
         "judgements": _judgements(study, found),

@@ -43,17 +43,19 @@ class _Judged(NamedTuple):
 def _answers(pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
     """By Worker, what they answered on these Pairs, counted or not."""
     judgements = Judgement.objects.filter(study_pair__in=pairs, superseded=False).order_by("pk")
-    rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", "assignment__original_at_a", "seconds"))
+    sides = "assignment__original_at_a", "assignment__side_known"
+    rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", *sides, "seconds"))
     counted = set(Seat.objects.filter(study_pair__in=pairs).values_list("judgement", flat=True))
     verdicts = {(choice, side): Choice.verdict(choice, side) for choice in Choice.values for side in (True, False)}
     points = Counter[int]()
-    for pk, _, pair, choice, side, _ in rows:
+    for pk, _, pair, choice, side, _, _ in rows:
         points[pair] += _POINTS[verdicts[choice, side]] * (pk in counted)
     words = {pk: len(f"{a} {b}".split()) for pk, a, b in pairs.values_list("pk", "original", "candidate")}
     found = defaultdict(list)
-    for pk, worker, pair, choice, side, seconds in rows:
+    for pk, worker, pair, choice, side, side_known, seconds in rows:
         own = _POINTS[verdict := verdicts[choice, side]]
-        answer = Answer(choice, own, points[pair] - own * (pk in counted), seconds, words[pair])
+        others = points[pair] - own * (pk in counted)
+        answer = Answer(Choice.as_given(choice, side_known), own, others, seconds, words[pair])
         found[worker].append(_Judged(answer, pair, verdict, pk in counted))
     return found
 

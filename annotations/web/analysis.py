@@ -18,7 +18,7 @@ from annotations.files.result_sheets import result_sheets
 from annotations.models import Project, Role, Study
 from annotations.publishing import REPLACEMENTS_AT_EACH_END, file_response, report, shown_analysis
 from annotations.queries.analysis import analyse_study, uploaded_score_names
-from annotations.queries.planner import pilots, plan_size
+from annotations.queries.planner import datasets, drafts, pilots, plan_size
 from annotations.web.chart import power_chart
 from annotations.web.pages import member_page, public_address, show, uploaded
 from simplifier.errors import InputError
@@ -32,15 +32,28 @@ _REPORT_HEADERS = {
 
 
 class PlannerForm(forms.Form):
+    texts = forms.ChoiceField(label="Texts from", required=False)
     pilot = forms.TypedChoiceField(label="Rates from", coerce=int, empty_value=None, required=False)
 
     def __init__(self, data: Any) -> None:
-        super().__init__(data)
+        texts = [
+            *((f"dataset-{pk}", name) for pk, name in datasets().values_list("pk", "name")),
+            *((f"draft-{pk}", f"Draft: {name}") for pk, name in drafts().values_list("pk", "name")),
+        ]
+        # Someone who has just come to the page most likely wants a plan for their latest dataset.
+        super().__init__(data or {"texts": texts[0][0] if texts else ""})
+        self.fields["texts"].choices = [("", "The pilot, or none"), *texts]  # type: ignore[attr-defined]
         self.fields["pilot"].choices = [("", "The paper"), *pilots().values_list("pk", "name")]  # type: ignore[attr-defined]
         for name, setting in SETTINGS.items():
             field = forms.IntegerField if setting.kind is int else forms.FloatField
             self.fields[name] = field(label=setting.label, required=False)
             self.fields[name].widget.attrs["placeholder"] = setting.default
+
+    def settings(self) -> dict[str, Any]:
+        """Return the valid values, with the chosen texts as a `dataset` or a `draft`."""
+        values = dict(self.cleaned_data)
+        kind, _, pk = values.pop("texts").partition("-")
+        return values | ({kind: int(pk)} if kind else {})
 
 
 @member_page(Project, GET=Role.VIEWER)
@@ -48,7 +61,7 @@ def planner(request: HttpRequest, project: Project) -> HttpResponse:
     form, context = PlannerForm(request.GET), {}
     if form.is_valid():
         try:
-            plan = plan_size(**form.cleaned_data)
+            plan = plan_size(**form.settings())
             context = {
                 "plan": plan,
                 "summary": plan_summary(plan),
@@ -116,7 +129,7 @@ def scores(request: HttpRequest, study: Study) -> HttpResponse:
     if name := request.POST.get("remove"):
         remove_score(study.dataset, name)
     elif file := uploaded(request):
-        upload_scores(study.dataset, *file)
+        upload_scores(study, *file)
     else:
         raise InputError("Choose a file of scores.")
     return redirect(redirect("analysis", study.pk).url + "#correlations")

@@ -14,10 +14,14 @@ _REMARKS = re.compile(r"(comment|note|remark|comentario|nota)s?", re.I)
 
 def guessed_roles(table: Table) -> list[ColumnRole]:
     roles = column_roles(table)
+    lengths = [_mean_length(table, i) for i in range(len(roles))]
+    if ColumnRole.ORIGINAL not in roles and ColumnRole.DOCUMENT in roles:
+        column = roles.index(ColumnRole.DOCUMENT)
+        if lengths[column] > max(lengths) / 2 > LABEL_CHARACTERS:  # It holds the documents themselves, not their names.
+            roles[column] = ColumnRole.ORIGINAL
     unnamed = [
         i for i, name in enumerate(table.header) if roles[i] == ColumnRole.SYSTEM and not name.endswith("(system)")
     ]
-    lengths = [_mean_length(table, i) for i in range(len(roles))]
     # A specialty or a ward taken for a System would have workers paid to compare a sentence with "Cardiology".
     label_length = min(LABEL_CHARACTERS, max(lengths) / 4)
     for i in unnamed:

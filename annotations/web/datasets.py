@@ -2,9 +2,10 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 
 from annotations.actions.deletion import delete_dataset
+from annotations.actions.systems import delete_system
 from annotations.downloads import dataset_response
-from annotations.models import Dataset, Job, Role
-from annotations.queries.datasets import sentences_of, with_outputs
+from annotations.models import Dataset, Job, Role, System
+from annotations.queries.datasets import document_count, sentences_of, with_outputs
 from annotations.web.forms import RunForm
 from annotations.web.pages import member_page, page_of, show
 
@@ -20,6 +21,8 @@ def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         dataset.project,
         dataset=dataset,
         systems=dataset.systems.filter(ready=True),
+        removable=dataset.systems.exclude(pk__in=[job.system_id for job in jobs if job.system_id]),
+        documents=document_count(dataset),
         jobs=jobs,
         tunings=dataset.jobs.filter(kind=Job.Kind.TUNE, state=Job.State.DONE).order_by("pk"),
         busy=any(job.state == Job.State.RUNNING for job in jobs),
@@ -40,3 +43,9 @@ def export(request: HttpRequest, dataset: Dataset, format: str) -> StreamingHttp
 def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     delete_dataset(dataset)
     return redirect("project", dataset.project_id)
+
+
+@member_page(System, POST=Role.RESEARCHER)
+def remove_system(request: HttpRequest, system: System) -> HttpResponse:
+    delete_system(system)
+    return redirect("dataset", system.dataset_id)

@@ -13,9 +13,10 @@ from django.utils.translation import get_language
 
 from annotations.files.sheets import Sheet
 from annotations.platforms.base import major_units
-from simplifier.metrics.display import format_gain, format_interval, format_money, format_score
+from simplifier.metrics.display import format_count, format_gain, format_interval, format_money, format_score
 
 register = Library()
+register.filter("count", format_count)
 register.filter("gain", format_gain)
 register.filter("interval", format_interval)
 register.filter("score", format_score)

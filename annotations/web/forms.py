@@ -11,6 +11,7 @@ from annotations.files.text import MAX_TEXT_CHARACTERS
 from annotations.models import Dataset, Role, Study, User
 from annotations.models.studies import default_texts
 from annotations.queries.catalogue import allowed_models, vocabulary_names
+from annotations.queries.reuse import describe_donor, possible_donors
 from simplifier.config import BUILTIN, DEFAULT_PROMPT, LANGUAGES, MAX_ROUNDS, METHODS, Config
 from simplifier.errors import InputError
 
@@ -109,13 +110,13 @@ class TermForm(forms.Form):
 
 class StudyForm(forms.ModelForm):
     systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
-    sample = forms.IntegerField(
-        label="Sentences, drawn at random",
-        min_value=1,
+    reuse = forms.TypedMultipleChoiceField(
+        label="Reuse the judgements of",
+        coerce=int,
         required=False,
-        help_text="Blank for all. For a pilot, try 100. They become a dataset of their own.",
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Their answers then count here in place of new ones, so tick a study only if you want its readers.",
     )
-    only_differing = forms.BooleanField(label="Only the sentences on which these systems differ", required=False)
 
     class Meta:
         model = Study
@@ -126,8 +127,13 @@ class StudyForm(forms.ModelForm):
         names = list(dataset.systems.filter(ready=True).values_list("name", flat=True))
         initial: dict[str, Any] = {"name": dataset.name, "systems": names, **default_texts(dataset.language)}
         if instance:
-            initial = {"systems": [system.name for system in instance.systems.all()]}
+            initial = {
+                "systems": [system.name for system in instance.systems.all()],
+                "reuse": [each.pk for each in instance.reuse.all()],
+            }
         super().__init__(data, instance=instance, initial=initial)
-        if instance:
-            del self.fields["sample"], self.fields["only_differing"]
+        donors = possible_donors().filter(language=dataset.language, simulated=bool(instance and instance.simulated))
+        self.fields["reuse"].choices = [  # type: ignore[attr-defined]
+            (each.pk, f"{each.name}, closed on {each.closed_at:%Y-%m-%d}: {describe_donor(each)}") for each in donors
+        ]
         self.fields["systems"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]

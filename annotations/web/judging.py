@@ -13,6 +13,7 @@ from annotations.actions.privacy import withdraw
 from annotations.files.responses import ratings_in
 from annotations.models import Assignment, Choice, Entrance, Participation, Route, Seat, Study
 from annotations.platforms.link.extras import PRACTICE, shown_texts
+from annotations.queries.reuse import linked_studies
 from annotations.web.worker_pages import completion, filled_in, worker_page
 from simplifier.errors import InputError
 
@@ -107,8 +108,10 @@ def _withdrawal(request: HttpRequest, study: Study, secret: str) -> HttpResponse
     if participation is None:
         raise NotFound(gettext("This judging link is not valid."))
     if request.method != "POST":
-        return render(request, "judge/withdraw.html", {"study": study, "paid": participation.paid})
+        about = {"study": study, "paid": participation.paid, "is_linked": len(linked_studies([study.pk])) > 1}
+        return render(request, "judge/withdraw.html", about)
     participation = advance(study=study, secret=secret, stop=True)
     way_out = _way_out(study, participation) if participation.paid else {}
-    withdraw(study=study, worker=participation.worker)
-    return render(request, "judge/finished.html", {"study": study} | way_out | {"outlook": "withdrawn"})
+    is_whole = withdraw(study=study, worker=participation.worker, secrets=[secret, *request.COOKIES.values()])
+    context = {"study": study, "earlier_answers_kept": not is_whole}
+    return render(request, "judge/finished.html", context | way_out | {"outlook": "withdrawn"})

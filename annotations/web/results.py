@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
 from annotations.downloads import export_response
 from annotations.files.charts import results_chart
-from annotations.files.result_sheets import ranked, result_sheets
+from annotations.files.result_sheets import SEARCH_COUNTS, ranked, result_sheets
 from annotations.models import Role, Study
 from annotations.queries.pairs import ORDERS, describe_pairs, study_pairs
 from annotations.queries.results import study_results
@@ -26,6 +26,7 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         systems=list(rows.items()),
         chart=results_chart(results),
         is_duel=is_duel,
+        search_counts=SEARCH_COUNTS,
         win_rates=result_sheets(results).get("win-rates") if is_duel else None,
         other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),
         scoring=any(row["signatures"] is None for row in rows.values()),

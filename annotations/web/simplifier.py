@@ -5,6 +5,7 @@ from django.shortcuts import redirect
 
 from annotations.actions.jobs import cancel_job, resume_job
 from annotations.actions.simplify import start_simplifier
+from annotations.actions.systems import delete_run
 from annotations.actions.terms import add_terms, remove_term
 from annotations.actions.trials import start_trial, start_tuning
 from annotations.files.terms import given_terms
@@ -47,6 +48,12 @@ def job(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 cancel, resume = step(Job, cancel_job), step(Job, resume_job)
+
+
+@member_page(Job, POST=Role.RESEARCHER)
+def remove_run(request: HttpRequest, job: Job) -> HttpResponse:
+    delete_run(job)
+    return redirect("dataset", job.dataset_id)
 
 
 @member_page(Project, GET=Role.VIEWER, POST=Role.RESEARCHER)

@@ -142,7 +142,7 @@ def scores(study: Study, file: IO[bytes] | None, remove: str | None, format: str
     if file and remove:
         raise InputError("Give either FILE or --remove.")
     if file:
-        upload_scores(study.dataset, *read_file(file))
+        upload_scores(study, *read_file(file))
     elif remove:
         remove_score(study.dataset, remove)
     output.print_record({"scores": uploaded_score_names(study)}, format)

@@ -11,10 +11,10 @@ import click
 from laymaker_eval.cli import common, output
 from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, project_option, takes
 from laymaker_eval.cli.settings import given, system_options
-from simplifier.errors import InputError
+from simplifier.errors import InputError, LaymakerError
 
 if TYPE_CHECKING:
-    from annotations.models import Dataset, Job
+    from annotations.models import Dataset, Job, System
 
 
 @click.group()
@@ -26,7 +26,7 @@ def dataset() -> None:
 def imported(
     table: IO[bytes], *, project: int | None, columns: tuple[str, ...], lang: str, role: str = "researcher"
 ) -> Iterator[Dataset]:
-    """TABLE as a Dataset, which is removed again if the rest of the command's input turns out bad."""
+    """TABLE as a Dataset, which is removed again if the rest of the command fails."""
     file = common.read_dataset_file(table, columns)
     common.start()
     from annotations.actions.datasets import import_dataset, name_from
@@ -36,7 +36,7 @@ def imported(
         created = import_dataset(project=target, name=name, file=file, language=lang)
         try:
             yield created
-        except InputError:
+        except LaymakerError:
             created.delete()
             raise
 
@@ -134,9 +134,18 @@ def delete(dataset: Dataset) -> None:
     delete_dataset(dataset)
 
 
+@dataset.command("delete-system")
+@takes("System", "researcher")
+def delete_system(system: System) -> None:
+    """Delete a system that no study or expert review uses. `laymaker dataset systems` lists the IDs."""
+    from annotations.actions import systems
+
+    systems.delete_system(system)
+
+
 @click.group()
 def job() -> None:
-    """Follow, cancel and resume a run of the simplifier or the aligner."""
+    """Follow, cancel, resume and remove a run of the simplifier or the aligner."""
 
 
 def _print_job(job: Job, format: str) -> None:
@@ -173,3 +182,12 @@ def resume(job: Job, format: str) -> None:
     resume_job(job)
     output.run_job(job)
     _print_job(job, format)
+
+
+@job.command("delete")
+@takes("Job", "researcher")
+def delete_job(job: Job) -> None:
+    """Remove a failed or cancelled run of the simplifier, with what it has made so far."""
+    from annotations.actions.systems import delete_run
+
+    delete_run(job)

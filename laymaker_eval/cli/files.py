@@ -100,7 +100,7 @@ def score(table: IO[bytes], columns: tuple[str, ...], lang: str, tables: tuple[s
     references = file.references_by_sentence()
     if not any(references):
         raise InputError(_NO_REFERENCES)
-    scorer = Scorer(file.originals, references, lang)
+    scorer = Scorer(file.originals, references, lang, file.documents)
     outputs: dict[str, Sequence[str | None]] = {COPY_BASELINE: file.originals, **file.references, **file.systems}
     with output.progress_bar(transient=True) as progress:
         measured = {name: scorer.measure(outputs[name]) for name in progress.track(outputs, description="Scoring")}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from simplifier.metrics.display import UNKNOWN, format_gain, format_interval
+from simplifier.metrics.display import UNKNOWN, format_count, format_gain, format_interval
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -55,7 +55,7 @@ def print_records(records: Sequence[Mapping[str, Any]], format: str) -> None:
 
 
 def gain_cells(name: str, gain: Mapping[str, Any]) -> list[object]:
-    return [name, format_gain(gain["sg"]), format_interval(gain["ci"]), *(gain[key] for key in "SFENU")]
+    return [name, format_gain(gain["sg"]), format_interval(gain["ci"]), *(format_count(gain[key]) for key in "SFENU")]
 
 
 def warn_if_simulated(simulated: bool) -> None:

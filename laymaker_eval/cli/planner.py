@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import click
 
@@ -10,7 +10,7 @@ from laymaker_eval.cli import output
 from laymaker_eval.cli.common import FILE, read_file, row_of, with_options
 from laymaker_eval.cli.tables import print_sheet, table_format_option
 from simplifier.errors import InputError
-from simplifier.metrics.planner_settings import SETTINGS
+from simplifier.metrics.planner_settings import SETTINGS, Known
 
 _planner_options = with_options(
     *(
@@ -24,19 +24,23 @@ _planner_options = with_options(
 
 @click.command()
 @click.option("--pilot", type=FILE, help="A pilot's judgements or archive, as for `laymaker gain`.")
-@click.option("--study", "study_id", type=int, help="A study to use as the pilot.")
+@click.option("--study", "study_id", type=int, help="An opened study to use as the pilot, or a draft to plan for.")
+@click.option("--dataset", type=int, help="A dataset to plan for: its size, documents and the length of its texts.")
 @_planner_options
 @table_format_option
-def plan(pilot: IO[bytes] | None, study_id: int | None, format: str, **settings: Any) -> None:
+def plan(pilot: IO[bytes] | None, study_id: int | None, dataset: int | None, format: str, **settings: Any) -> None:
     """The sentences, judgements, hours and money that it takes to detect a difference in gain.
 
     Without a pilot, it uses the paper's rates.
     """
     from annotations.files.plan_sheet import plan_sheet, plan_summary
 
-    if pilot and study_id is not None:
-        raise InputError("Give either --pilot or --study.")
-    planned = _from_file(pilot, settings) if study_id is None else _from_study(study_id, settings)
+    if study_id is None and dataset is None:
+        planned = _from_file(pilot, settings)
+    elif pilot:
+        raise InputError("Give either --pilot, or --study and --dataset.")
+    else:
+        planned = _from_project(study_id, dataset, settings)
     if format == "json":
         output.print_json(planned)
         return
@@ -47,17 +51,23 @@ def plan(pilot: IO[bytes] | None, study_id: int | None, format: str, **settings:
 
 def _from_file(pilot: IO[bytes] | None, settings: dict[str, Any]) -> dict[str, Any]:
     from annotations.files.gains import read_gains
-    from simplifier.metrics.planner import plan_from
+    from simplifier.metrics.pace import seconds_a_pair
+    from simplifier.metrics.planner import plan_from, sentences_per_document
 
-    file = read_gains(*read_file(pilot)) if pilot else None
-    if file and not file.evidence:
+    if pilot is None:
+        return plan_from(None, **settings) | {"simulated": False}
+    file = read_gains(*read_file(pilot))
+    if not file.evidence:
         raise InputError("A pilot needs single judgements, and this file has counts.")
-    evaluation = file.evidence.evaluation if file and file.evidence else None
-    return plan_from(evaluation, **settings) | {"simulated": bool(file and file.simulated)}
+    evaluation, words = file.evidence.evaluation, file.words_a_pair
+    known = Known(per_document=sentences_per_document(evaluation.documents), seconds=words and seconds_a_pair(words))
+    return plan_from(evaluation, known, **settings) | {"simulated": file.simulated}
 
 
-def _from_study(pk: int, settings: dict[str, Any]) -> dict[str, Any]:
-    with row_of("Study", pk, "viewer"):
+def _from_project(study_id: int | None, dataset: int | None, settings: dict[str, Any]) -> dict[str, Any]:
+    model, pk = ("Dataset", dataset) if study_id is None else ("Study", study_id)
+    with row_of(model, cast(int, pk), "viewer") as row:
         from annotations.queries.planner import plan_size
 
-        return plan_size(pilot=pk, **settings)
+        role = "draft" if study_id is not None and row.state == row.State.DRAFT else "pilot"
+        return plan_size(dataset=dataset, **{role: study_id}, **settings)

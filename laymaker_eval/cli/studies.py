@@ -43,7 +43,15 @@ _settings_options = with_options(
     click.option("--hold-seconds", type=int, help="How long a worker keeps an unanswered pair. Default: 600."),
     click.option("--sides", type=click.Choice(["balanced", "original-at-a"]), help="Default: balanced."),
     click.option("--cleanup/--no-cleanup", default=None, help="Remove giveaways from both sides. Default: no."),
-    click.option("--reuse/--no-reuse", default=None, help="Use the project's closed studies. Default: yes."),
+    click.option("--sample", type=int, metavar="N", help="Only N sentences, drawn at random, as for a pilot."),
+    click.option("--no-sample", is_flag=True, help="All the sentences, which is the default."),
+    click.option(
+        "--only-differing/--no-only-differing", default=None, help="Only where the systems differ. Default: no."
+    ),
+    click.option(
+        "--reuse", type=int, multiple=True, metavar="STUDY_ID", help="A closed study whose judgements count here too."
+    ),
+    click.option("--no-reuse", is_flag=True, help="Reuse no study, which is the default."),
     click.option("--masters/--no-masters", default=None, help="On Mechanical Turk. Default: Masters only."),
     click.option("--question", help="What workers are asked."),
     click.option("--instructions", help="What workers read first."),
@@ -61,6 +69,15 @@ _settings_options = with_options(
 )
 
 
+def _chosen(*, no_sample: bool, no_reuse: bool, **options: Any) -> dict[str, Any]:
+    """Return the settings that the options give, by the names that the actions take."""
+    settings = given(options)
+    unset: dict[str, Any] = ({"sample": None} if no_sample else {}) | ({"reuse": ()} if no_reuse else {})
+    for name in unset.keys() & settings.keys():
+        raise InputError(f"Give either --{name} or --no-{name}.")
+    return settings | unset
+
+
 @click.group()
 def study() -> None:
     """Have people judge systems, and read the results."""
@@ -73,8 +90,6 @@ def study() -> None:
 @column_option
 @language_option
 @click.option("--simplify", is_flag=True, help="Run our simplifier first, and evaluate it too.")
-@click.option("--sample", type=int, metavar="N", help="Only N sentences, drawn at random, as for a pilot.")
-@click.option("--only-differing", is_flag=True, help="Only the sentences on which the systems differ.")
 @_settings_options
 @click.option("--open", "open_now", is_flag=True, help="Open the study at once. Needs --cleared.")
 @_cleared_option
@@ -103,7 +118,7 @@ def create(
         raise InputError("Give either TABLE, or --dataset without --project and --column.")
     with source as dataset:
         from annotations.actions.simplify import start_simplifier
-        from annotations.actions.studies import create_study, open_study
+        from annotations.actions.studies import NO_PAIRS, create_study, delete_draft, open_study
         from annotations.queries.datasets import systems_named
 
         if simplify:
@@ -113,8 +128,11 @@ def create(
             output.run_job(job)
             if settings["systems"] and job.system:
                 settings["systems"] += (job.system.name,)
-        created = create_study(dataset=dataset, **given(settings))
+        created = create_study(dataset=dataset, **_chosen(**settings))
         summary = study_preview(created)
+        if open_now and not summary["pairs"]:
+            delete_draft(created)
+            raise InputError(NO_PAIRS)
         if cleared:
             _clear(created, summary["digest"])
         if open_now:
@@ -155,6 +173,8 @@ def print_preview(study: Study, summary: dict[str, Any], format: str) -> None:
     for each in summary["identifiers"]:
         examples = "; ".join(example["match"] for example in each["examples"][:3])
         click.echo(f"Possible identifier: {each['kind']}, in {each['texts']} texts ({examples})", err=True)
+    for each in summary["reuse"]:
+        click.echo(f"Reusing study {each['id']}, {each['name']}: {each['readers']}.", err=True)
     if format == "json":
         output.print_json(_identity(study) | summary)
         return
@@ -184,7 +204,7 @@ def edit(study: Study, format: str, **settings: Any) -> None:
     """Change a draft."""
     from annotations.actions.studies import update_draft
 
-    update_draft(study, **given(settings))
+    update_draft(study, **_chosen(**settings))
     print_preview(study, study_preview(study), format)
 
 

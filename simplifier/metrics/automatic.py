@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simplifier.checks import check_one_of, checked_corpus
+from simplifier.checks import check_one_of, checked_corpus, checked_documents
 from simplifier.frequency import zipf
 from simplifier.metrics import bleu, readability, sari
-from simplifier.metrics.evaluation import Array, numbered
+from simplifier.metrics.evaluation import Array, document_numbers, numbered
 from simplifier.metrics.measurements import RESAMPLES, SEED, Measurement, Measurements, percentile_intervals
 from simplifier.text import canonical
 
@@ -63,11 +63,19 @@ def _wording(text: str, language: str) -> _Wording:
 class Scorer:
     """Scores systems on the same sentences and the same resamples of them, so that their intervals are paired."""
 
-    def __init__(self, originals: Sequence[str], references: Sequence[Sequence[str]], language: str = "en") -> None:
+    def __init__(
+        self,
+        originals: Sequence[str],
+        references: Sequence[Sequence[str]],
+        language: str = "en",
+        documents: Sequence[str | None] = (),
+    ) -> None:
         self.originals, self.references, self.language = originals, references, language
         self._formulas = _formulas(references, language)
         self._canonical = [canonical(each) for each in originals]
-        self._clusters = numbered(self._canonical)
+        by_document = document_numbers(self._canonical, documents)
+        self._clusters = numbered(self._canonical) if by_document is None else by_document
+        self._bootstrap = f"bs:{RESAMPLES}|seed:{SEED}" + ("" if by_document is None else "|resampled:documents")
         # Systems leave many sentences alone, and often agree.
         self._wording = lru_cache(maxsize=100_000)(partial(_wording, language=language))
         self._draws = cache(_draws)
@@ -115,13 +123,13 @@ class Scorer:
         values = dict(zip(rows, map(formula.sentence_value or formula.value, counts.tolist()), strict=True))
         return Measurement(
             value=formula.value(counts.sum(axis=0).tolist()),
-            signature=f"{formula.signature}|bs:{RESAMPLES}|seed:{SEED}",
+            signature=f"{formula.signature}|{self._bootstrap}",
             sentences=[_rounded(values.get(i)) for i in range(len(self.originals))],
             resamples=[_rounded(formula.value(each)) for each in self._resampled(counts, rows)],
         )
 
     def _resampled(self, counts: Array, rows: Sequence[int]) -> Iterator[list[float]]:
-        """The summed counts in each bootstrap sample of the distinct originals."""
+        """The summed counts in each bootstrap sample of the documents or, without any, of the distinct originals."""
         distinct, cluster = np.unique(self._clusters[rows], return_inverse=True)
         sums = np.zeros((len(distinct), counts.shape[1]))
         np.add.at(sums, cluster, counts)
@@ -141,7 +149,7 @@ def _rounded(value: float | None) -> float | None:
 
 
 def _draws(size: int) -> Array:
-    """For each bootstrap sample, how often it draws each original."""
+    """For each bootstrap sample, how often it draws each document or original."""
     # This generator's numbers are the same in every numpy, so a system that is scored later still pairs with the rest.
     chance = np.random.RandomState(SEED)
     draws = np.empty((RESAMPLES if size > 1 else 0, size), dtype=np.uint8)
@@ -155,9 +163,13 @@ def score_system(
     outputs: Sequence[str | None],
     references: Sequence[Sequence[str]] | None = None,
     language: str = "en",
+    documents: Sequence[str | None] | None = None,
 ) -> dict[str, Any]:
-    """Every automatic metric, with its interval and signature. `references` holds each sentence's own, if any."""
+    """Every automatic metric, with its interval and signature. `references` holds each sentence's own, if any.
+
+    `documents` names the note or article that each sentence comes from, and the intervals then resample those whole.
+    """
     check_one_of("language", language, readability.FORMULAS)
     originals, outputs, references = checked_corpus(originals, outputs, references)
-    scorer = Scorer(originals, references, language)
+    scorer = Scorer(originals, references, language, checked_documents(documents, len(originals)))
     return scorer.summary(outputs, scorer.measure(outputs))

@@ -1,24 +1,31 @@
-"""The uncertainty of a mean of votes, when both the originals and the workers are samples.
+"""The uncertainty of a mean of votes, when both the texts and the workers are samples.
 
-The variance is clustered two ways: that over workers, plus that over originals, less the noise that both contain.
-Three things keep it honest with few or unequally busy workers:
+A cluster is a document or, where there is none, an original. The variance is clustered two ways: that over workers,
+plus that over clusters, less the noise that both contain. Four things keep it honest in small or uneven studies:
 
-- A worker's total is measured against a mean that includes it, so the totals are scaled up by what that takes away.
+- A worker's or a cluster's total is measured against a mean that includes it, so the totals are scaled up by what that
+  takes away.
 - The noise that is subtracted is measured against the same mean.
 - Each part has its own degrees of freedom, and counts towards the whole by its share of the variance.
+- A few votes can look alike by luck. So the variance gets two made-up votes at each end of the scale, and an interval
+  always leaves room for originals that differ but were not drawn. Neither matters in a large study.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from simplifier.metrics.evaluation import Array, Cells
+from simplifier.metrics.evaluation import Array, Evaluation
 
 ALPHA = 0.05
 _LEAST_OF_PLAIN = 0.75
 """How far workers who agree by luck may narrow an interval. At 1, those of few workers would cover 98% or more."""
+_FEW_CLUSTERS = 15
+"""With fewer, the clusters can agree by luck too, so the interval over them alone is never narrowed."""
+_VOTES_AT_EACH_END = 2
+"""As in Agresti and Coull's interval for a proportion. With one, intervals of lopsided votes miss 8% of the time."""
 _NO_SPREAD = 1e-10
 _ROUNDING = 1e-14
 
@@ -26,6 +33,11 @@ _ROUNDING = 1e-14
 def dot(a: Array, b: Array) -> float:
     # `@` would go to BLAS, whose last digits depend on the number of threads. An archive must give the same ones.
     return float(np.sum(a * b))
+
+
+def effective_count(weights: Array) -> float:
+    """Return how many equally weighted things these are worth (Kish, 1965)."""
+    return float(weights.sum()) ** 2 / dot(weights, weights)
 
 
 def t_quantile(freedom: float, probability: float) -> float:
@@ -40,26 +52,26 @@ def t_tail(freedom: float, t: float) -> float:
     return float(stdtr(freedom, -t))
 
 
-def pooled_freedom(workers_share: float, worker_freedom: float, originals: float) -> float:
+def pooled_freedom(workers_share: float, worker_freedom: float, clusters: float) -> float:
     # Satterthwaite would square the shares. That grants most freedom just when few workers happen to look alike.
-    return 1 / (workers_share / worker_freedom + (1 - workers_share) / max(originals - 1, 1))
+    return 1 / (workers_share / worker_freedom + (1 - workers_share) / max(clusters - 1, 1))
 
 
 @dataclass(frozen=True)
 class Spread:
     """Parts of a variance. `noise` is in both of the others."""
 
-    over_originals: float
+    over_clusters: float
     over_workers: float
     noise: float
-    originals: float
+    clusters: float
     workers: float
     """Both counts are effective ones: unequal weights make them smaller."""
     worker_freedom: float
 
     @property
     def _beyond_noise(self) -> float:
-        return max(self.over_originals - self.noise, 0)
+        return max(self.over_clusters - self.noise, 0)
 
     @property
     def variance(self) -> float:
@@ -68,7 +80,7 @@ class Spread:
     @property
     def freedom(self) -> float:
         share = self.over_workers / self.variance if self.variance else 1
-        return pooled_freedom(share, self.worker_freedom, self.originals)
+        return pooled_freedom(share, self.worker_freedom, self.clusters)
 
 
 @dataclass(frozen=True)
@@ -76,31 +88,38 @@ class Estimate:
     value: float
     spread: Spread
     bounds: tuple[float, float]
+    """The ends of the scale."""
+    extremes: tuple[float, float]
+    """The lowest and the highest value that other votes on the same pairs could give."""
+    votes: float
+    originals: float
+    """Both counts are effective ones, of the votes that bear on the value and of the originals that they are on."""
 
     def interval(self, alpha: float = ALPHA) -> list[float]:
-        low, high = self.bounds
-        if math.sqrt(self.spread.variance) < _NO_SPREAD:
-            # Identical votes show no spread, yet this share of originals could differ without having been drawn.
-            unseen = 1 - (alpha / 2) ** (1 / self.spread.originals)
-            return [self.value - unseen * (self.value - low), self.value + unseen * (high - self.value)]
         both_ways, plain = (t_quantile(freedom, 1 - alpha / 2) * each for each, freedom in self._errors())
-        margin = max(both_ways, _LEAST_OF_PLAIN * plain)
-        return [max(self.value - margin, low), min(self.value + margin, high)]
+        margin = max(both_ways, plain if self.spread.clusters < _FEW_CLUSTERS else _LEAST_OF_PLAIN * plain)
+        # This share of the originals could lie at either extreme without one of them having been drawn.
+        unseen = 1 - (alpha / 2) ** (1 / self.originals)
+        below, above = (max(margin, unseen * abs(end - self.value)) for end in self.extremes)
+        return [max(self.value - below, self.bounds[0]), min(self.value + above, self.bounds[1])]
 
     @property
     def p(self) -> float:
         """Two-sided, against zero: the `alpha` at which the interval just reaches it, or more."""
-        spread, size = self.spread, abs(self.value)
-        if math.sqrt(spread.variance) < _NO_SPREAD:
-            return min(2 * (self.bounds[1] / (self.bounds[1] + size)) ** spread.originals, 1.0)
-        # A few workers can agree by luck. That must not establish what the test over originals alone would not.
-        return max(2 * t_tail(freedom, size / error) for error, freedom in self._errors() if error)
+        size = abs(self.value)
+        if size < _NO_SPREAD:
+            return 1.0
+        opposite = abs(self.extremes[0] if self.value > 0 else self.extremes[1])
+        of_unseen = min(2 * (opposite / (opposite + size)) ** self.originals, 1.0)
+        # A few workers can agree by luck. That must not establish what the test over clusters alone would not.
+        return max([of_unseen, *(2 * t_tail(freedom, size / error) for error, freedom in self._errors())])
 
     def _errors(self) -> list[tuple[float, float]]:
-        """The standard error and its degrees of freedom: clustered both ways, and over originals alone."""
+        """The standard error and its degrees of freedom: clustered both ways, and over clusters alone."""
         spread = self.spread
-        plain = math.sqrt(spread.over_originals), max(spread.originals - 1, 1)
-        return [(math.sqrt(spread.variance), spread.freedom), plain]
+        made_up = _VOTES_AT_EACH_END * sum(((end - self.value) / self.votes) ** 2 for end in self.extremes)
+        plain = math.sqrt(spread.over_clusters + made_up), max(spread.clusters - 1, 1)
+        return [(math.sqrt(spread.variance + made_up), spread.freedom), plain]
 
 
 @dataclass(frozen=True)
@@ -108,69 +127,82 @@ class Influence:
     """A weighted mean of votes, and to first order what each part of the data adds to its error."""
 
     value: float
-    cells: Cells
+    evaluation: Evaluation
     weights: Array
     """Of each vote."""
     errors: Array
     """Of each cell."""
     mix_errors: Array
-    """Of each original, by being changed or not."""
+    """Of each cluster, by how many of its sentences are changed."""
+    points: tuple[float, float]
+    """The least and the most that one vote scores."""
     bounds: tuple[float, float]
 
     def __sub__(self, other: "Influence") -> "Influence":
-        return Influence(
-            self.value - other.value,
-            self.cells,
-            self.weights - other.weights,
-            self.errors - other.errors,
-            self.mix_errors - other.mix_errors,
-            (self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]),
+        return replace(
+            self,
+            value=self.value - other.value,
+            weights=self.weights - other.weights,
+            errors=self.errors - other.errors,
+            mix_errors=self.mix_errors - other.mix_errors,
+            bounds=(self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]),
         )
 
     @cached_property
-    def _cell_weights(self) -> Array:
+    def _sizes(self) -> Array:
+        """How much each vote bears on the value, in either direction."""
         weights = np.abs(self.weights)
         # The votes on a pair that two systems share cancel, but for rounding.
-        return np.bincount(self.cells.of_vote, weights * (weights > _ROUNDING), len(self.errors))
+        return weights * (weights > _ROUNDING)
 
     @property
     def is_empty(self) -> bool:
         """No vote bears on it: the system changed nothing, or the two systems never differ."""
-        return not self._cell_weights.any()
+        return not self._sizes.any()
 
     def estimate(self) -> Estimate | None:
-        """None with fewer than two originals or two workers."""
+        """None with fewer than two clusters or two workers."""
         if (spread := self.spread) is None:
             return None
-        return Estimate(self.value, spread, self.bounds)
+        added, subtracted = float(self.weights.clip(min=0).sum()), -float(self.weights.clip(max=0).sum())
+        least, most = self.points
+        extremes = added * least - subtracted * most, added * most - subtracted * least
+        by_original = np.bincount(self.evaluation.vote_originals, self._sizes)
+        counts = effective_count(self._sizes), effective_count(by_original)
+        return Estimate(self.value, spread, self.bounds, extremes, *counts)
 
     @cached_property
     def spread(self) -> Spread | None:
-        cells = self.cells
-        sizes, loads = (np.bincount(each, self._cell_weights) for each in (cells.original, cells.worker))
-        originals = np.count_nonzero(sizes)
-        if min(originals, np.count_nonzero(loads)) < 2:
+        cells = self.evaluation.cells
+        by_cell = np.bincount(cells.of_vote, self._sizes, len(self.errors))
+        sizes, loads = (np.bincount(each, by_cell) for each in (cells.cluster, cells.worker))
+        if min(np.count_nonzero(sizes), np.count_nonzero(loads)) < 2:
             return None
-        loads = loads / loads.sum()
-        by_original = np.bincount(cells.original, self.errors, len(self.mix_errors))
+        sizes, loads = sizes / sizes.sum(), loads / loads.sum()
+        by_cluster = np.bincount(cells.cluster, self.errors, len(self.mix_errors))
         by_worker = np.bincount(cells.worker, self.errors)
         concentration = dot(loads, loads)
-        for_workers = concentration / dot(loads**2, 1 - 2 * loads + concentration)
-        for_originals = originals / (originals - 1)
-        # The sum over workers and originals of (the cell's error − the worker's load × the original's error)².
-        cross = dot(self.errors * loads[cells.worker], by_original[cells.original])
-        noise = dot(self.errors, self.errors) - 2 * cross + concentration * dot(by_original, by_original)
-        noise = max(for_originals * for_workers * noise, 0)
+        for_clusters, for_workers = _scale_for_centring(sizes), _scale_for_centring(loads)
+        # The sum over workers and clusters of (the cell's error − the worker's load × the cluster's error)².
+        cross = dot(self.errors * loads[cells.worker], by_cluster[cells.cluster])
+        noise = dot(self.errors, self.errors) - 2 * cross + concentration * dot(by_cluster, by_cluster)
+        noise = max(for_clusters * for_workers * noise, 0)
         over_workers = for_workers * dot(by_worker, by_worker)
         return Spread(
-            over_originals=float(for_originals * np.square(by_original + self.mix_errors).sum()),
+            over_clusters=float(for_clusters * np.square(by_cluster + self.mix_errors).sum()),
             # A few workers' totals can tie exactly, which doesn't show that they have no noise.
             over_workers=float(over_workers if over_workers > _NO_SPREAD**2 else noise),
             noise=float(noise),
-            originals=float(sizes.sum() ** 2 / dot(sizes, sizes)),
-            workers=float(1 / concentration),
+            clusters=effective_count(sizes),
+            workers=effective_count(loads),
             worker_freedom=_worker_freedom(loads, noise, max(over_workers - noise, 0)),
         )
+
+
+def _scale_for_centring(shares: Array) -> float:
+    """Return the factor that makes up for measuring totals against their own mean: n / (n − 1) for n equal shares."""
+    concentration = dot(shares, shares)
+    return concentration / dot(shares**2, 1 - 2 * shares + concentration)
 
 
 def _worker_freedom(loads: Array, noise: float, leanings: float) -> float:

@@ -8,6 +8,7 @@ from simplifier.metrics.clustered import ALPHA, Influence
 from simplifier.metrics.evaluation import Evaluation
 from simplifier.metrics.gain import influence, interval
 from simplifier.metrics.looks import p_over_looks
+from simplifier.metrics.search import remaining
 
 
 class Comparison(TypedDict):
@@ -18,12 +19,16 @@ class Comparison(TypedDict):
     ci: list[float] | None
     p: float | None
     adjusted_p: float | None
+    """None between the systems of a search, whose drops decide what is established."""
     established: bool
 
 
 class Ranking(TypedDict):
     tiers: list[list[str]]
-    """Best first. Every system is established to be ahead of all those in later tiers."""
+    """Best first. Every system is established to be ahead of all those in later tiers.
+
+    In a search, the first tier is the systems that remain. Each other one is established to be behind some system.
+    """
     unjudged: list[str]
     against_zero: list[Comparison]
     between: list[Comparison]
@@ -45,8 +50,15 @@ def rank(evaluation: Evaluation) -> Ranking:
     for family in (against_zero, between):
         for each, adjusted in zip(family, holm([each["p"] for each in family]), strict=True):
             each["adjusted_p"], each["established"] = adjusted, adjusted is not None and adjusted <= ALPHA
+    if evaluation.stopped is None:
+        tiers = _tiers(order, between)
+    else:
+        _follow_drops(between, evaluation.stopped)
+        left = [name for name in order if name in remaining(evaluation)]
+        tiers = [left] if left else []
+        tiers += _tiers([name for name in order if name not in left], between)
     return Ranking(
-        tiers=_tiers(order, {(each["system"], each["against"]): each["established"] for each in between}),
+        tiers=tiers,
         unjudged=[name for name in evaluation.systems if name not in judged],
         against_zero=against_zero,
         between=between,
@@ -66,6 +78,20 @@ def _compare(system: str, against: str | None, difference: Influence, looks: int
     )
 
 
+def _follow_drops(between: Sequence[Comparison], stopped: Mapping[str, int]) -> None:
+    """Make the comparisons say what the search did, since testing again on later votes could contradict it.
+
+    A remaining system is behind none. A dropped one is behind the rival that leads it most surely among those of its
+    last round, and behind any other that passes Holm's stricter test.
+    """
+    for each in between:
+        each["adjusted_p"], each["established"] = None, each["established"] and each["against"] in stopped
+    for name, last in stopped.items():
+        leads = [each for each in between if each["against"] == name and stopped.get(each["system"], last) >= last]
+        if tested := [each for each in leads if each["p"] is not None]:
+            min(tested, key=lambda each: each["p"] or 0)["established"] = True
+
+
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Holm's step-down correction. None is a test that could not be made, and is no part of the family."""
     ascending = sorted((p, place) for place, p in enumerate(p_values) if p is not None)
@@ -76,7 +102,8 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def _tiers(order: Sequence[str], is_ahead: Mapping[tuple[str, str | None], bool]) -> list[list[str]]:
+def _tiers(order: Sequence[str], between: Sequence[Comparison]) -> list[list[str]]:
+    is_ahead = {(each["system"], each["against"]): each["established"] for each in between}
     tiers: list[list[str]] = []
     for place, name in enumerate(order):
         if all(is_ahead[above, below] for above in order[:place] for below in order[place:]):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import TypedDict
 
 import numpy as np
@@ -12,8 +13,10 @@ from simplifier.metrics.evaluation import Array, Evaluation
 from simplifier.metrics.gain import influence
 from simplifier.metrics.measurements import METRICS, Measurements, metrics_in
 
-_LEAST_SYSTEMS = 3
+LEAST_SYSTEMS = 5
+"""Three unrelated points give an r beyond ±0.9 three times in ten, and five do so one time in 27."""
 _LEAST_ORIGINALS = 10
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,9 @@ class Correlation(TypedDict):
     spearman: float | None
     ci: list[float] | None
     systems: int
+    """Those that are different: systems with all the same outputs count once."""
     pearson: float | None
+    pearson_ci: list[float] | None
 
 
 def measured_scores(
@@ -64,16 +69,18 @@ def correlations(evaluation: Evaluation, scores: Mapping[str, Score]) -> list[Co
 def _correlation(evaluation: Evaluation, gains: Mapping[str, float], name: str, score: Score) -> Correlation:
     pairs, values = _by_pair(evaluation, score)
     ranks = _standardised(_ranks(values)), _standardised(_ranks(evaluation.pair_gains[pairs]))
-    spearman = pearson(*ranks)
-    gains = {each: gain for each, gain in gains.items() if each in score.systems}
-    by_system = (np.array([table[each] for each in gains]) for table in (gains, score.systems))
+    spearman = pearson(*ranks) if len(np.unique(evaluation.pair_originals[pairs])) >= _LEAST_ORIGINALS else None
+    different = {evaluation.systems[each].tobytes(): each for each in gains if each in score.systems}.values()
+    by_system = (np.array([table[each] for each in different]) for table in (gains, score.systems))
+    r = pearson(*by_system) if len(different) >= LEAST_SYSTEMS else None
     return Correlation(
         score=name,
         pairs=len(pairs),
         spearman=spearman,
-        ci=None if spearman is None else _interval(spearman, *ranks, evaluation.pair_originals[pairs]),
-        systems=len(gains),
-        pearson=pearson(*by_system) if len(gains) >= _LEAST_SYSTEMS else None,
+        ci=None if spearman is None else _interval(spearman, *ranks, evaluation.pair_clusters[pairs]),
+        systems=len(different),
+        pearson=r,
+        pearson_ci=None if r is None else _around(r, _Z / math.sqrt(len(different) - 3)),
     )
 
 
@@ -105,12 +112,20 @@ def pearson(x: Array, y: Array) -> float | None:
     return float(np.clip(np.mean(x * y), -1, 1)) if len(x) and len(y) else None
 
 
-def _interval(r: float, x: Array, y: Array, originals: Array) -> list[float] | None:
-    """On Fisher's scale, with the variance clustered by original."""
-    count = len(np.unique(originals))
-    if count < _LEAST_ORIGINALS or abs(r) > 1 - 1e-9:
+def _interval(r: float, x: Array, y: Array, clusters: Array) -> list[float] | None:
+    """Return the interval of a correlation over pairs, whose variance is clustered by document or by original."""
+    count = len(np.unique(clusters))
+    if count < _LEAST_ORIGINALS or _is_perfect(r):
         return None
-    by_original = np.bincount(originals, x * y - r * (x * x + y * y) / 2) / len(x)
-    error = math.sqrt(count / (count - 1) * dot(by_original, by_original)) / (1 - r * r)
-    margin = t_quantile(count - 1, 1 - ALPHA / 2) * error
-    return [math.tanh(math.atanh(r) + sign * margin) for sign in (-1, 1)]
+    by_cluster = np.bincount(clusters, x * y - r * (x * x + y * y) / 2) / len(x)
+    error = math.sqrt(count / (count - 1) * dot(by_cluster, by_cluster)) / (1 - r * r)
+    return _around(r, t_quantile(count - 1, 1 - ALPHA / 2) * error)
+
+
+def _around(r: float, margin: float) -> list[float] | None:
+    """Return the interval that has this margin on Fisher's scale."""
+    return None if _is_perfect(r) else [math.tanh(math.atanh(r) + sign * margin) for sign in (-1, 1)]
+
+
+def _is_perfect(r: float) -> bool:
+    return abs(r) > 1 - 1e-9

@@ -17,6 +17,10 @@ def format_score(score: float | None) -> str:
     return UNKNOWN if score is None else f"{score:z.2f}"
 
 
+def format_count(count: float) -> str:
+    return f"{count:,}" if isinstance(count, int) else f"{count:,.1f}"
+
+
 def format_p(p: float | None) -> str:
     return UNKNOWN if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 

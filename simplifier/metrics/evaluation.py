@@ -31,6 +31,22 @@ def numbered(labels: Iterable[Hashable]) -> Array:
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=int)
 
 
+def document_numbers(originals: Iterable[Hashable], documents: Sequence[str | None]) -> Array | None:
+    """Return the number of each sentence's document, or None if no sentence names one.
+
+    A text without a document is a document of its own. A text that stands in several is judged only once, so it
+    belongs to just one of them: the first by name, which doesn't depend on the order of the rows.
+    """
+    if not any(documents):
+        return None
+    texts = list(originals)
+    homes: dict[Hashable, str] = {}
+    for text, document in zip(texts, documents, strict=True):
+        if document:
+            homes[text] = min(homes.get(text, document), document)
+    return numbered(("document", homes[text]) if text in homes else ("text", text) for text in texts)
+
+
 @dataclass(frozen=True)
 class Votes:
     """One entry for each judgement. `verdict` is an index into VERDICTS, and `side` into SIDES."""
@@ -64,10 +80,10 @@ class Votes:
 
 @dataclass(frozen=True)
 class Cells:
-    """The distinct meetings of an original and a worker."""
+    """The distinct meetings of a cluster and a worker."""
 
     of_vote: Array
-    original: Array
+    cluster: Array
     worker: Array
 
 
@@ -84,6 +100,13 @@ class Evaluation:
     """Head to head, the system whose output stood in the original's place."""
     stopped: Mapping[str, int] | None = None
     """In a search for the best system, the round after which each dropped system stopped."""
+    documents: Array | None = None
+    """For each sentence, the number that `document_numbers` gives it."""
+
+    @property
+    def clusters(self) -> Array:
+        """For each sentence, the unit that intervals take to be independent: its document, or else its original."""
+        return self.originals if self.documents is None else self.documents
 
     @property
     def looks(self) -> int:
@@ -96,11 +119,22 @@ class Evaluation:
 
     @cached_property
     def pair_originals(self) -> Array:
-        """The original of each pair; of the first, should several give the same pair."""
-        originals = np.full(self.pair_count, self.originals.max(initial=0))
+        return self._by_pair(self.originals)
+
+    @cached_property
+    def pair_clusters(self) -> Array:
+        return self.pair_originals if self.documents is None else self._by_pair(self.documents)
+
+    def _by_pair(self, numbers: Array) -> Array:
+        """Give each pair the number of its sentence, or the lowest if several sentences give the same pair."""
+        lowest = np.full(self.pair_count, numbers.max(initial=0))
         for pairs in self.systems.values():
-            np.minimum.at(originals, pairs[pairs >= 0], self.originals[pairs >= 0])
-        return originals
+            np.minimum.at(lowest, pairs[pairs >= 0], numbers[pairs >= 0])
+        return lowest
+
+    @cached_property
+    def vote_originals(self) -> Array:
+        return self.pair_originals[self.votes.pair]
 
     @cached_property
     def tallies(self) -> Array:
@@ -120,7 +154,7 @@ class Evaluation:
     @cached_property
     def cells(self) -> Cells:
         workers = self.votes.worker.max(initial=0) + 1
-        keys = self.pair_originals[self.votes.pair] * workers + self.votes.worker
+        keys = self.pair_clusters[self.votes.pair] * workers + self.votes.worker
         distinct, of_vote = np.unique(keys, return_inverse=True)
         return Cells(of_vote, *np.divmod(distinct, workers))
 
@@ -132,14 +166,16 @@ class Evaluation:
         return replace(self, votes=votes)
 
     def on_sentences(self, chosen: Array) -> "Evaluation":
-        return self._of({name: pairs[chosen] for name, pairs in self.systems.items()}, self.originals[chosen])
+        systems = {name: pairs[chosen] for name, pairs in self.systems.items()}
+        return self._of(systems, self.originals[chosen], self.clusters[chosen])
 
     def as_one_system(self, name: str, pairs: Sequence[int] | Array) -> "Evaluation":
         """These pairs as the outputs of a system that changed every sentence."""
-        return self._of({name: np.asarray(pairs, dtype=int)}, self.pair_originals[pairs])
+        return self._of({name: np.asarray(pairs, dtype=int)}, self.pair_originals[pairs], self.pair_clusters[pairs])
 
-    def _of(self, systems: Mapping[str, Array], originals: Array) -> "Evaluation":
+    def _of(self, systems: Mapping[str, Array], originals: Array, clusters: Array) -> "Evaluation":
         is_kept = np.zeros(self.pair_count, dtype=bool)
         for pairs in systems.values():
             is_kept[pairs[pairs >= 0]] = True
-        return replace(self, systems=systems, originals=originals, votes=self.votes[is_kept[self.votes.pair]])
+        votes, documents = self.votes[is_kept[self.votes.pair]], None if self.documents is None else clusters
+        return replace(self, systems=systems, originals=originals, documents=documents, votes=votes)

@@ -20,18 +20,28 @@ def findings(evaluation: Evaluation, gains: Mapping[str, Gain], ranking: Ranking
     if not len(evaluation.votes):
         return ["Nothing is judged yet, so nothing is established."]
     if evaluation.baseline is not None:
-        return list(_head_to_head(evaluation.baseline, ranking))
-    return [*_between(ranking), *_against_zero(ranking, gains), *_search(evaluation), *_ceiling(evaluation, ranking)]
+        return [*_head_to_head(evaluation.baseline, ranking), *_without_interval(evaluation, gains)]
+    between = _between(ranking) if evaluation.stopped is None else _search(evaluation, ranking)
+    return [
+        *_unranked(ranking),
+        *between,
+        *_against_zero(ranking, gains),
+        *_without_interval(evaluation, gains),
+        *_ceiling(evaluation, ranking),
+    ]
 
 
 def _is(names: Sequence[str]) -> str:
     return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
 
 
-def _between(ranking: Ranking) -> Iterator[str]:
-    tiers = ranking["tiers"]
+def _unranked(ranking: Ranking) -> Iterator[str]:
     if ranking["unjudged"]:
         yield f"{_is(ranking['unjudged'])} not judged yet, and not ranked."
+
+
+def _between(ranking: Ranking) -> Iterator[str]:
+    tiers = ranking["tiers"]
     for number, tier in enumerate(tiers):
         below = [name for later in tiers[number + 1 :] for name in later]
         if below:
@@ -66,15 +76,22 @@ def _against_zero(ranking: Ranking, gains: Mapping[str, Gain]) -> Iterator[str]:
         yield f"{_is(unsettled)} not established to be easier or harder than the original."
 
 
-def _search(evaluation: Evaluation) -> Iterator[str]:
-    if evaluation.stopped is None:
-        return
-    for last in sorted(set(evaluation.stopped.values())):
-        names = [name for name in evaluation.systems if evaluation.stopped.get(name) == last]
-        early = f"stopped early, after {counted(last, 'round')} of {evaluation.judges}"
-        yield f"{listed(names)} {early if last < evaluation.judges else 'fell behind in the last round'}."
-    left = remaining(evaluation)
-    yield f"{_is(left)} left in the search for the best. Intervals and tests allow for the look after each round."
+def _without_interval(evaluation: Evaluation, gains: Mapping[str, Gain]) -> Iterator[str]:
+    if names := [name for name, gain in gains.items() if gain["sg"] is not None and gain["ci"] is None]:
+        unit = "originals" if evaluation.documents is None else "documents"
+        yield f"There is no interval for {listed(names)}: that takes votes from two workers, on two {unit} or more."
+
+
+def _search(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
+    stopped, left = evaluation.stopped or {}, remaining(evaluation)
+    if len(left) == 1:
+        yield f"{left[0]} is the best: every other system is established to be behind."
+    elif left:
+        yield f"{listed(left)} are still tied for the best. {_UNDECIDED}"
+    for name in sorted((name for name in evaluation.systems if name in stopped), key=lambda name: -stopped[name]):
+        ahead = [each["system"] for each in ranking["between"] if each["established"] and each["against"] == name]
+        when = f"dropped after {counted(stopped[name], 'round')} of {evaluation.judges}"
+        yield f"{name} is behind {listed(ahead)}, and was {when}." if ahead else f"{name} was {when}."
 
 
 def _ceiling(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:

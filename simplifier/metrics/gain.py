@@ -24,16 +24,17 @@ from simplifier.metrics.looks import alpha_per_look
 
 
 class Gain(TypedDict):
-    S: int
-    F: int
-    E: int
-    N: int
-    U: int
+    S: float
+    F: float
+    E: float
+    N: float
+    U: float
+    """The five counts are whole numbers, except in a search whose pairs have unequally many judgements."""
     sg: float | None
     ci: list[float] | None
 
 
-def gain_from_counts(counts: Mapping[str, int]) -> Gain:
+def gain_from_counts(counts: Mapping[str, float]) -> Gain:
     """Counts don't say who judged what, so they give no interval."""
     s, f, e, n, u = (counts[key] for key in (*VERDICTS, "U"))
     total = s + f + e + n + u
@@ -45,13 +46,27 @@ def gains(evaluation: Evaluation) -> dict[str, Gain]:
 
 
 def gain_of(evaluation: Evaluation, system: str) -> Gain:
-    pairs = evaluation.systems[system]
-    changed = pairs[pairs >= 0]
-    counts = dict(zip(VERDICTS, evaluation.tallies[changed].sum(axis=0).tolist(), strict=True))
-    gain = gain_from_counts(counts | {"U": evaluation.judges * int((pairs == UNCHANGED).sum())})
+    gain = gain_from_counts(dict(zip((*VERDICTS, "U"), _counts(evaluation, system), strict=True)))
     found = influence(evaluation, system)
     gain["sg"], gain["ci"] = found.value if found else None, interval(found, evaluation.looks)
     return gain
+
+
+def _counts(evaluation: Evaluation, system: str) -> list[float]:
+    """Return S, F, E, N and U.
+
+    A search stops judging a system's own pairs early, but goes on with those that it shares. There every sentence
+    counts for the system's mean number of judgements, so that the paper's formula on the counts still gives its gain.
+    """
+    pairs = evaluation.systems[system]
+    changed, unchanged = pairs[pairs >= 0], int((pairs == UNCHANGED).sum())
+    judged = changed[evaluation.sizes[changed] > 0]
+    tallies, sizes = evaluation.tallies[judged], evaluation.sizes[judged]
+    if evaluation.stopped is None or not len(judged):
+        return [*tallies.sum(axis=0).tolist(), evaluation.judges * unchanged]
+    evened = [math.fsum(shares) * sizes.mean() for shares in (tallies / sizes[:, None]).T.tolist()]
+    counts = [float(each) for each in (*evened, unchanged * sizes.sum() / len(changed))]
+    return [round(each) if math.isclose(each, round(each)) else each for each in counts]
 
 
 def interval(found: Influence | None, looks: int = 1) -> list[float] | None:
@@ -81,12 +96,13 @@ def influence(
     # Pair by pair, so that the order of the votes can't move the last digit.
     by_pair = uses * np.bincount(votes.pair, counted * scored, len(uses)) / np.maximum(sizes, 1)
     mean = math.fsum(by_pair[uses > 0].tolist()) / max(uses.sum(), 1)
-    share = evaluation.changed_share(system)
+    share, scale = evaluation.changed_share(system), (float(min(points)), float(max(points)))
     return Influence(
         value=float(share * mean),
-        cells=cells,
+        evaluation=evaluation,
         weights=share * weights,
         errors=np.bincount(cells.of_vote, share * weights * (scored - mean), len(cells.worker)),
-        mix_errors=np.bincount(evaluation.originals, is_present * (is_changed - share) * mean / is_present.sum()),
-        bounds=(float(min(points)), float(max(points))),
+        mix_errors=np.bincount(evaluation.clusters, is_present * (is_changed - share) * mean / is_present.sum()),
+        points=scale,
+        bounds=scale,
     )

@@ -1,28 +1,46 @@
 """How many sentences it takes to detect a difference in gain, and what they cost.
 
-variance of a difference = (sentence + noise / judges) / sentences + worker / workers
+variance of a difference = (sentence + noise / judges + document × (mates − 1)) / sentences + worker / workers
+
+`mates` is how many of the study's sentences share a sentence's document, itself included.
 """
 
 import math
 from bisect import bisect_left
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from simplifier.errors import InputError
-from simplifier.metrics.clustered import ALPHA, Influence, pooled_freedom, t_quantile
+from simplifier.metrics.clustered import ALPHA, Influence, effective_count, pooled_freedom, t_quantile
 from simplifier.metrics.evaluation import VERDICTS, Array, Evaluation
 from simplifier.metrics.gain import influence
+from simplifier.metrics.pace import seconds_a_pair
 from simplifier.metrics.paper import PAPER_COUNTS
-from simplifier.metrics.planner_settings import GOAL, JUDGEMENTS_PER_WORKER, WITHOUT_PILOT, checked
+from simplifier.metrics.planner_settings import (
+    GOAL,
+    JUDGEMENTS_PER_WORKER,
+    MAX_SENTENCES,
+    NOTHING_KNOWN,
+    WITHOUT_PILOT,
+    Known,
+    checked,
+)
 
-MIN_SENTENCES, MAX_SENTENCES = 10, 500_000
+MIN_SENTENCES = 10
+USUAL_WORDS = 36
+"""The length that is assumed for a pair where no texts are known: two clinical sentences."""
+DOCUMENT_SHARE = 0.15
+"""Of the variance between sentences, the share that is assumed to come from their document."""
 TASTE_SHARE = 0.01
 """Of a vote's variance, the share that is assumed to come from the worker's liking for one system."""
 _CURVE = (0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
 _LEAST_PILOT_ORIGINALS = 10
+_LEAST_PILOT_DOCUMENTS = 10
 _LEAST_JUDGED_SHARE = 0.5
 
 
@@ -33,6 +51,8 @@ class Rates:
     sentence: float
     noise: float
     worker: float
+    document: float
+    """The part of `sentence` that the sentences of one document share."""
     pairs_per_sentence: float
     tests: int
 
@@ -41,18 +61,31 @@ class Rates:
 class Goal:
     difference: float
     power: float
+    sentences: int | None
+    per_document: float | None
     judges: int
     workers: int | None
     seconds: float
     hourly_pay: float
     fee_percent: float
+    available: int | None
 
     @classmethod
-    def of(cls, **given: float | None) -> "Goal":
-        goal = cls(**checked(given, GOAL))
+    def of(cls, known: Known = NOTHING_KNOWN, /, **given: float | None) -> "Goal":
+        values = checked(given, GOAL, known)
+        values["seconds"] = values["seconds"] or round(seconds_a_pair(USUAL_WORDS))
+        goal = cls(**values, available=known.available or values["sentences"])
         if goal.workers and goal.workers < goal.judges:
             raise InputError(f"{goal.judges} judgements per pair take at least as many workers.")
         return goal
+
+    def mates(self, sentences: int) -> float:
+        """Return how many sentences of a study of this size share a sentence's document, itself included.
+
+        A sample is spread over all the available documents, and a larger study adds documents like them.
+        """
+        share = min(sentences / self.available, 1) if self.available else 1
+        return min(max((self.per_document or 1) * share, 1), sentences)
 
 
 @dataclass(frozen=True)
@@ -67,17 +100,24 @@ class _Contrast:
         return cls(gain, np.bincount(pilot.votes.pair, gain.weights * (pilot.votes.points - mean), pilot.pair_count))
 
 
-def plan_from(pilot: Evaluation | None, **given: float | None) -> dict[str, Any]:
-    """`given` are settings by name. One that is left out or None has its default."""
+def plan_from(pilot: Evaluation | None, known: Known = NOTHING_KNOWN, /, **given: float | None) -> dict[str, Any]:
+    """Plan a study from a pilot's rates or the paper's. `given` are settings by name, and None leaves the default."""
     if pilot and (unused := [each.label for name, each in WITHOUT_PILOT.items() if given.get(name) is not None]):
         raise InputError(f"A pilot brings its own systems and rates, so leave this out: {unused[0]}.")
-    rates = pilot_rates(pilot) if pilot else paper_rates(**given)
-    return plan(rates, Goal.of(**given)) | {"source": "pilot" if pilot else "paper"}
+    rates = pilot_rates(pilot) if pilot else paper_rates(known, **given)
+    sources = {"source": "pilot" if pilot else "paper", "knows_length": bool(known.seconds or given.get("seconds"))}
+    return plan(rates, Goal.of(known, **given)) | sources
 
 
-def paper_rates(**given: float | None) -> Rates:
+def sentences_per_document(documents: Array | None) -> float:
+    """Return the size of a sentence's document, averaged over the sentences."""
+    return 1 if documents is None else len(documents) / effective_count(np.bincount(documents))
+
+
+def paper_rates(known: Known = NOTHING_KNOWN, /, **given: float | None) -> Rates:
     """For systems like the paper's average one, which share no outputs. One system is tested against the original."""
-    systems, changed, pair_share = checked(given, WITHOUT_PILOT).values()
+    systems, changed, pair_share = checked(given, WITHOUT_PILOT, known).values()
+    has_known_systems = (systems, changed) == (known.systems, known.changed)
     total = {key: sum(counts[key] for counts in PAPER_COUNTS.values()) for key in (*VERDICTS, "U")}
     judged = sum(total[verdict] for verdict in VERDICTS)
     changed = judged / sum(total.values()) if changed is None else changed
@@ -87,7 +127,8 @@ def paper_rates(**given: float | None) -> Rates:
         sentence=compared * of_a_vote * pair_share,
         noise=compared * of_a_vote * (1 - pair_share),
         worker=compared * changed * of_a_vote * TASTE_SHARE,
-        pairs_per_sentence=systems * changed,
+        document=compared * of_a_vote * pair_share * DOCUMENT_SHARE,
+        pairs_per_sentence=(known.pairs_per_sentence if has_known_systems else None) or systems * changed,
         tests=max(math.comb(systems, 2), 1),
     )
 
@@ -100,11 +141,8 @@ def pilot_rates(pilot: Evaluation) -> Rates:
             f"The pilot is too small: {judged_pairs:,} of its {pilot.pair_count:,} pairs are judged, and a plan needs "
             "half of them. Plan from the paper's rates until then, or pilot a small random sample of the sentences."
         )
-    judged = [_Contrast.of(pilot, name, found) for name in pilot.systems if (found := influence(pilot, name))]
-    differences = (_Contrast(a.whole - b.whole, a.by_pair - b.by_pair) for a, b in combinations(judged, 2))
-    contrasts = differences if len(judged) > 1 else judged
-    within = _within_pairs(pilot)
-    parts = [part for each in contrasts if (part := _parts(pilot, each, within))]
+    by_original, within = replace(pilot, documents=None), _within_pairs(pilot)
+    parts = [part for each in _contrasts(by_original) if (part := _parts(by_original, each, within))]
     if not parts:
         raise InputError(
             f"The pilot is too small: it needs votes on about {_LEAST_PILOT_ORIGINALS} originals on which the systems "
@@ -112,7 +150,30 @@ def pilot_rates(pilot: Evaluation) -> Rates:
         )
     sentence, noise, worker = np.mean(parts, axis=0).tolist()
     tests = max(math.comb(len(pilot.systems), 2), 1)
-    return Rates(sentence, noise, worker, pilot.pair_count / len(pilot.originals), tests)
+    document = _document_part(pilot, by_original, sentence)
+    return Rates(sentence, noise, worker, document, pilot.pair_count / len(pilot.originals), tests)
+
+
+def _contrasts(pilot: Evaluation) -> Iterable[_Contrast]:
+    """Return the difference between every two systems, or the gain of the only one."""
+    judged = [_Contrast.of(pilot, name, found) for name in pilot.systems if (found := influence(pilot, name))]
+    differences = (_Contrast(a.whole - b.whole, a.by_pair - b.by_pair) for a, b in combinations(judged, 2))
+    return differences if len(judged) > 1 else judged
+
+
+def _document_part(pilot: Evaluation, by_original: Evaluation, sentence: float) -> float:
+    """Return what clustering by document adds to the variance, for each further sentence of a document.
+
+    A pilot with few documents, or few sentences in each, says too little of that, so the usual share is assumed.
+    """
+    mates, size = sentences_per_document(pilot.documents), len(pilot.originals)
+    added = []
+    if mates >= 2 and round(size / mates) >= _LEAST_PILOT_DOCUMENTS:
+        for each in zip(_contrasts(pilot), _contrasts(by_original), strict=True):
+            over_documents, over_originals = (contrast.whole.spread for contrast in each)
+            if over_documents and over_originals:
+                added.append(over_documents.over_clusters - over_originals.over_clusters)
+    return min(max(fmean(added) * size / (mates - 1), 0), sentence) if added else DOCUMENT_SHARE * sentence
 
 
 def _within_pairs(pilot: Evaluation) -> float:
@@ -126,30 +187,36 @@ def _within_pairs(pilot: Evaluation) -> float:
 
 def _parts(pilot: Evaluation, contrast: _Contrast, within: float) -> tuple[float, float, float] | None:
     spread = contrast.whole.spread
-    if not spread or round(spread.originals) < _LEAST_PILOT_ORIGINALS or spread.over_originals < 1e-12:
+    if not spread or round(spread.clusters) < _LEAST_PILOT_ORIGINALS or spread.over_clusters < 1e-12:
         return None
     weights = np.abs(contrast.whole.weights)
     of_votes = within * (weights @ weights)
     # Judged pairs stand in for the others, which adds a variance that a finished study doesn't have.
     of_gaps = np.mean(pilot.sizes == 0) * (contrast.by_pair @ contrast.by_pair - of_votes)
     return (
-        len(pilot.originals) * max(spread.over_originals - of_votes - of_gaps, 0),
+        len(pilot.originals) * max(spread.over_clusters - of_votes - of_gaps, 0),
         within * weights.sum(),
         max(spread.over_workers - spread.noise, 0) * spread.workers,
     )
 
 
 def plan(rates: Rates, goal: Goal) -> dict[str, Any]:
-    """`needed` is None if no number of sentences will do, as when too few workers differ too much."""
+    """`needed` is None if no number of sentences will do, as when too few workers differ too much.
+
+    `yours` is what the goal's own number of sentences can detect, and `too_small` says that there are not enough.
+    """
     sizes = range(MIN_SENTENCES, MAX_SENTENCES + 1)
     least = bisect_left(sizes, goal.power, key=lambda size: power(rates, goal, size)) + MIN_SENTENCES
     centre = least if least in sizes else 2000
-    curve = sorted({min(max(round(centre * each), MIN_SENTENCES), MAX_SENTENCES) for each in _CURVE})
+    curve = {min(max(round(centre * each), MIN_SENTENCES), MAX_SENTENCES) for each in _CURVE}
+    curve |= {goal.sentences} if goal.sentences else set()
     return {
         "goal": asdict(goal),
         "rates": asdict(rates),
         "needed": _point(rates, goal, least) if least in sizes else None,
-        "curve": [_point(rates, goal, size) for size in curve],
+        "yours": _point(rates, goal, goal.sentences) if goal.sentences else None,
+        "too_small": bool(goal.available and least > goal.available),
+        "curve": [_point(rates, goal, size) for size in sorted(curve)],
     }
 
 
@@ -175,8 +242,9 @@ def _precision(rates: Rates, goal: Goal, sentences: int) -> tuple[float, float]:
     """The standard error and the degrees of freedom that the analysis can be expected to find."""
     workers = workers_for(rates, goal, sentences)
     over_workers = rates.noise / goal.judges / sentences + rates.worker / workers
-    variance = over_workers + rates.sentence / sentences
-    return math.sqrt(variance), pooled_freedom(over_workers / variance, workers - 1, sentences)
+    mates = goal.mates(sentences)
+    variance = over_workers + (rates.sentence + rates.document * (mates - 1)) / sentences
+    return math.sqrt(variance), pooled_freedom(over_workers / variance, workers - 1, sentences / mates)
 
 
 def _point(rates: Rates, goal: Goal, sentences: int) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """What a researcher can tell the planner. The page, the command and the API all make their inputs from this."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from simplifier.errors import InputError
-from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD, SECONDS_TO_CHOOSE
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 
 JUDGEMENTS_PER_WORKER = 100
-_WORDS_A_PAIR = 36  # Two clinical sentences.
+MAX_SENTENCES = 500_000
 
 
 class Setting(NamedTuple):
@@ -22,29 +23,52 @@ class Setting(NamedTuple):
 GOAL = {
     "difference": Setting("Difference in gain to detect", float, 0.001, 2, 0.05),
     "power": Setting("Chance of detecting it", float, 0.5, 0.999, 0.8),
+    "sentences": Setting("Sentences that you have", int, 2, MAX_SENTENCES, "the dataset’s"),
+    "per_document": Setting("Sentences in a document", float, 1, MAX_SENTENCES, "the dataset’s"),
     "judges": Setting("Judgements per pair", int, 1, 99, 7),
     "workers": Setting("Workers", int, 2, 1_000_000, f"one per {JUDGEMENTS_PER_WORKER} judgements"),
-    "seconds": Setting(
-        "Seconds per judgement", float, 1, 3600, round(SECONDS_TO_CHOOSE + SECONDS_A_WORD * _WORDS_A_PAIR)
-    ),
+    "seconds": Setting("Seconds per judgement", float, 1, 3600, "from the texts’ length"),
     "hourly_pay": Setting("Hourly pay", float, 0, 1_000_000, FAIR_HOURLY_CENTS["USD"] // 100),
     "fee_percent": Setting("Platform’s fee, in percent", float, 0, 1000, 33.3),
 }
 WITHOUT_PILOT = {
     "systems": Setting("Systems", int, 1, 100, 2),
-    "changed": Setting("Share of sentences that each changes", float, 0.01, 1, "the paper’s"),
+    "changed": Setting("Share of sentences that each changes", float, 0.01, 1, "the dataset’s or the paper’s"),
     # The paper's counts don't show how the variance of a vote divides, so this default is an assumption.
     "pair_share": Setting("Share of a vote’s variance that is due to the pair", float, 0, 1, 0.2),
 }
 SETTINGS = GOAL | WITHOUT_PILOT
 
 
-def checked(given: Mapping[str, float | None], settings: Mapping[str, Setting]) -> dict[str, Any]:
-    """A value for each of `settings`. None stands for a default that is worked out."""
+@dataclass(frozen=True)
+class Known:
+    """What a dataset, a draft or a pilot tells the planner. A setting of the same name takes it for its default."""
+
+    available: int | None = None
+    """How many sentences there are to draw from."""
+    sentences: int | None = None
+    per_document: float | None = None
+    """The size of the document that a sentence is in, averaged over all the available sentences."""
+    judges: int | None = None
+    seconds: float | None = None
+    systems: int | None = None
+    changed: float | None = None
+    pairs_per_sentence: float | None = None
+
+
+NOTHING_KNOWN = Known()
+
+
+def checked(
+    given: Mapping[str, float | None], settings: Mapping[str, Setting], known: Known = NOTHING_KNOWN
+) -> dict[str, Any]:
+    """Return a value for each of `settings`: the given one, the known one, or the default if that is a number."""
     values: dict[str, Any] = {}
     for name, (label, _, least, most, default) in settings.items():
         value = given.get(name)
-        if value is not None and not least <= value <= most:
+        if value is None:
+            value = getattr(known, name, None) or (None if isinstance(default, str) else default)
+        elif not least <= value <= most:
             raise InputError(f"{label} must be from {least:,} to {most:,}, not {value}.")
-        values[name] = default if value is None and not isinstance(default, str) else value
+        values[name] = value
     return values

@@ -13,7 +13,8 @@ DISAGREEING_SHARE = 2 / 3
 
 
 class Answer(NamedTuple):
-    choice: str
+    choice: str | None
+    """None if the answer was imported without its side."""
     points: int
     """1 if the rewrite was easier, −1 if the original was, else 0."""
     others: int

@@ -1,17 +1,17 @@
 """How far the judgements can be trusted: agreement, split-half reliability and side bias."""
 
+import math
 from statistics import fmean
 from typing import TypedDict
 
 import numpy as np
 
 from simplifier.metrics.agreement import fleiss_kappa, krippendorff_alpha, raw_agreement
-from simplifier.metrics.correlation import pearson
-from simplifier.metrics.evaluation import SIDES, Evaluation
+from simplifier.metrics.evaluation import POINTS, SIDES, Evaluation
 from simplifier.metrics.gain import influence, interval
 
-SPLITS = 25
-_LEAST_PAIRS = 5
+_LEAST_PAIRS = 10
+_NO_VARIANCE = 1e-12
 
 
 class Reliability(TypedDict):
@@ -41,36 +41,39 @@ def reliability(evaluation: Evaluation) -> Reliability:
 
 
 def split_half(evaluation: Evaluation) -> float | None:
-    """The correlation of pairs' gains between two halves of their workers, stepped up to all by Spearman-Brown."""
-    votes = evaluation.votes[evaluation.sizes[evaluation.votes.pair] > 1]
-    _, pair, sizes = np.unique(votes.pair, return_inverse=True, return_counts=True)
-    if len(sizes) < _LEAST_PAIRS:
+    """Return the correlation of pairs' gains between two halves of their votes, stepped up by Spearman-Brown.
+
+    The covariance and the variances are their exact means over every way to halve each pair's votes. Drawing some
+    halvings at random would make the figure depend on how the pairs and workers happen to be numbered.
+    """
+    is_split = evaluation.sizes > 1
+    if is_split.sum() < _LEAST_PAIRS:
         return None
-    workers, worker = np.unique(votes.worker, return_inverse=True)
-    half_sizes = sizes // 2
-    starts, totals = np.cumsum(sizes) - sizes, np.bincount(pair, votes.points)
-    chance = np.random.RandomState(0)  # The same numbers in every numpy, so that an archive gives the same figure.
-    correlations = []
-    # Sorting numbers that carry the points in their last two bits is several times as fast as sorting the votes.
-    marked = (pair * len(workers) << 2) + votes.points + 1
-    for _ in range(SPLITS):
-        shuffled = np.sort(marked + (chance.permutation(len(workers)) << 2)[worker])
-        running = np.append(0, ((shuffled & 3) - 1).cumsum())
-        first = running[starts + half_sizes] - running[starts]
-        correlations.append(pearson(first / half_sizes, (totals - first) / (sizes - half_sizes)))
-    if not (defined := [each for each in correlations if each is not None]):
+    sizes, gains = evaluation.sizes[is_split], evaluation.pair_gains[is_split]
+    within = (evaluation.tallies[is_split] @ np.square(POINTS) - sizes * gains**2) / (sizes - 1)
+    between = float(gains.var(ddof=1))
+    # The mean of a part of a pair's votes strays from the pair's gain, and the mean of the rest strays the other way.
+    covariance = between - fmean(within / sizes)
+    first, second = (between + fmean(within * (1 / half - 1 / sizes)) for half in (sizes // 2, sizes - sizes // 2))
+    if min(first, second) < _NO_VARIANCE:
         return None
-    r = max(fmean(defined), 0)  # Halves that contradict each other have no reliability, and the formula no meaning.
+    # Halves that contradict each other have no reliability, and the formula no meaning.
+    r = max(covariance / math.sqrt(first * second), 0)
     return 2 * r / (1 + r)
 
 
 def side_bias(evaluation: Evaluation) -> tuple[float | None, list[float] | None]:
-    """How much higher a pair's gain is with the candidate at A than at B, and the interval."""
+    """Return how much higher a pair's gain is with the candidate at A than at B, and the interval.
+
+    Only workers who saw the original on both sides count. With any others, the figure could compare different people.
+    """
     everything = evaluation.as_one_system("", np.arange(evaluation.pair_count))
-    original_at_a, original_at_b = (
-        influence(everything, "", only=everything.votes.side == SIDES.index(each)) for each in SIDES
-    )
+    votes = everything.votes
+    sides = [votes.side == SIDES.index(each) for each in SIDES]
+    saw_both = np.isin(votes.worker, np.intersect1d(*(votes.worker[side] for side in sides)))
+    original_at_a, original_at_b = (influence(everything, "", only=side & saw_both) for side in sides)
     if not (original_at_a and original_at_b):
         return None, None
     difference = original_at_b - original_at_a
-    return difference.value, interval(difference)
+    ci = interval(difference)
+    return (difference.value, ci) if ci else (None, None)

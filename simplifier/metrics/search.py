@@ -1,11 +1,16 @@
-"""Find the best system: after each round, drop those that are clearly behind."""
+"""Find the best system: after each round, drop those that are established to be behind.
 
+Dropping is the search's one test. What a search claims is read from its drops, in `comparisons.rank`.
+"""
+
+import math
+from dataclasses import replace
 from itertools import combinations
 
 from simplifier.metrics.clustered import ALPHA
 from simplifier.metrics.evaluation import Evaluation
 from simplifier.metrics.gain import influence
-from simplifier.metrics.looks import alpha_per_look
+from simplifier.metrics.looks import p_over_looks
 
 
 def remaining(evaluation: Evaluation) -> list[str]:
@@ -13,17 +18,26 @@ def remaining(evaluation: Evaluation) -> list[str]:
 
 
 def clearly_behind(evaluation: Evaluation) -> list[str]:
-    """The remaining systems that another of them beats in a paired one-sided test.
+    """Return the remaining systems that another of them beats in a paired test.
 
-    A system that is as good as any may be dropped with a chance of ALPHA, shared among its rivals and the rounds.
+    The error rate ALPHA is spread over the rounds and shared among every two remaining systems. A drop leaves fewer to
+    share it, so the rest are then tested again, as in Holm's method.
     """
     judged = {name: found for name in remaining(evaluation) if (found := influence(evaluation, name))}
-    # With one rival, the whole of ALPHA would drop a system on less than it takes to call the two different.
-    one_sided = ALPHA / max(len(judged) - 1, 2)
-    threshold = alpha_per_look(2 * one_sided, evaluation.judges)
-    behind = set()
+    tests = []
     for a, b in combinations(judged, 2):
-        estimate = (judged[a] - judged[b]).estimate()
-        if estimate and estimate.p <= threshold:
-            behind.add(b if estimate.value > 0 else a)
-    return [name for name in judged if name in behind]
+        if estimate := (judged[a] - judged[b]).estimate():
+            ahead, behind = (a, b) if estimate.value > 0 else (b, a)
+            tests.append((ahead, behind, p_over_looks(estimate.p, evaluation.judges)))
+    left = set(judged)
+    while beaten := {
+        behind for ahead, behind, p in tests if {ahead, behind} <= left and p <= ALPHA / math.comb(len(left), 2)
+    }:
+        left -= beaten
+    return [name for name in judged if name not in left]
+
+
+def unsupported_drops(evaluation: Evaluation) -> list[str]:
+    """Return the dropped systems that the votes, as they now stand, would not drop."""
+    behind = clearly_behind(replace(evaluation, stopped={}))
+    return [name for name in evaluation.stopped or {} if name not in behind]

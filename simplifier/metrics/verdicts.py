@@ -4,16 +4,19 @@ from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
-from simplifier.checks import check_one_of, checked_list
+from simplifier.checks import check_one_of, checked_documents, checked_list
 from simplifier.errors import InputError
-from simplifier.metrics.evaluation import UNCHANGED, UNKNOWN_SIDE, VERDICTS, Evaluation, Votes
+from simplifier.metrics.evaluation import UNCHANGED, UNKNOWN_SIDE, VERDICTS, Evaluation, Votes, document_numbers
 from simplifier.metrics.gain import Gain, gain_of
 
 
-def simplification_gain(sentences: Iterable[Mapping[Hashable, str] | None]) -> Gain:
+def simplification_gain(
+    sentences: Iterable[Mapping[Hashable, str] | None], documents: Iterable[Hashable] | None = None
+) -> Gain:
     """For each sentence, every worker's verdict, as in {"w1": "S", "w2": "E"}, or None if it is unchanged.
 
-    An unchanged sentence counts as many judgements as the most judged one has.
+    An unchanged sentence counts as many judgements as the most judged one has. `documents` names the note or
+    article that each sentence comes from, where several share one.
     """
     pairs, rows, judges = [], [], 1
     workers: dict[Hashable, int] = {}
@@ -27,4 +30,6 @@ def simplification_gain(sentences: Iterable[Mapping[Hashable, str] | None]) -> G
             rows.append((place, workers.setdefault(worker, len(workers)), VERDICTS.index(verdict), UNKNOWN_SIDE))
     if not pairs:
         raise InputError("`sentences` is empty, so there is no gain.")
-    return gain_of(Evaluation({"": np.array(pairs)}, np.arange(len(pairs)), Votes.of(rows), judges), "")
+    originals = np.arange(len(pairs))
+    numbers = document_numbers(originals, checked_documents(documents, len(pairs)))
+    return gain_of(Evaluation({"": np.array(pairs)}, originals, Votes.of(rows), judges, documents=numbers), "")

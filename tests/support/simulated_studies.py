@@ -25,6 +25,8 @@ class Crowd:
     differing: bool = True
     skewed: bool = False
     pair_spread: float = 0.8
+    document_spread: float = 0.5
+    """How much a system's outputs differ from one document to the next, where the sentences have documents."""
 
     def __str__(self):
         kind, loads = "differing" if self.differing else "alike", "skewed" if self.skewed else "even"
@@ -81,6 +83,14 @@ def random_layout(chance, sentences, gains, changed=0.55, decisive=0.69, shared=
     return Layout(outputs, (decisive + means) / 2, (decisive - means) / 2)
 
 
+def in_documents(chance, layout, count, uneven=False):
+    """The same outputs in so many documents. Uneven, a tenth are over three times the median length."""
+    lengths = chance.lognormal(size=count) if uneven else np.ones(count)
+    sentences = len(layout.outputs.originals)
+    documents = np.searchsorted(np.cumsum(lengths) / lengths.sum(), (np.arange(sentences) + 0.5) / sentences)
+    return replace(layout, outputs=replace(layout.outputs, documents=numbered(documents)))
+
+
 def published_layout(table, fitted=True):
     """The real outputs of the paper's six systems, in its order, with its rates of S and F for their changes.
 
@@ -119,10 +129,13 @@ def judge(chance, layout, crowd, finished=1.0, judges=JUDGES):
     for number, pairs in enumerate(outputs.systems.values()):
         maker[pairs] = number
     decisive = layout.easier + layout.harder
-    effects = crowd.effects()
+    effects = [*crowd.effects()]
+    units = [outputs.pair_originals[pair], pair, worker, worker * len(outputs.systems) + maker[pair]]
+    if outputs.documents is not None:
+        effects.append(crowd.document_spread)
+        units.append(outputs.pair_clusters[pair] * len(outputs.systems) + maker[pair])
     level = ndtri(layout.easier / decisive) * np.sqrt(1 + np.square(effects).sum())
     score = level[pair] + chance.normal(size=len(pair))
-    units = (outputs.pair_originals[pair], pair, worker, worker * len(outputs.systems) + maker[pair])
     for spread, unit in zip(effects, units, strict=True):
         score += spread * chance.normal(size=unit.max(initial=0) + 1)[unit]
     verdict = np.where(chance.random(len(pair)) < decisive[pair], score < 0, 2)

@@ -1,0 +1,63 @@
+"""Which of its Dataset's Sentences a Study takes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotations.models import Dataset, Selection, Study, System
+from simplifier.errors import InputError
+from simplifier.sampling import draw_across_groups
+from simplifier.text import canonical
+
+POSITIONS_PER_READ = 500
+
+
+def drawn_positions(dataset: Dataset, sample: int | None) -> list[int]:
+    """Return the positions of a random sample, or of all Sentences. A larger sample holds every smaller one.
+
+    The sample is spread over the Documents, because a few whole ones would give far wider intervals for the same money.
+    """
+    if sample is None:
+        return list(range(dataset.size))
+    if not 1 <= sample <= dataset.size:
+        raise InputError(f"A sample must have from 1 to the dataset's {dataset.size:,} sentences, not {sample:,}.")
+    documents = list(dataset.sentences.order_by("position").values_list("document", flat=True))
+    return draw_across_groups(documents, sample, seed=dataset.pk)
+
+
+def choose_positions(study: Study, systems: Sequence[System]) -> list[int]:
+    """Return the positions that a draft's `sample` and `only_differing` select."""
+    positions = drawn_positions(study.dataset, study.sample)
+    if not study.only_differing:
+        return positions
+    outputs = [dict(system.outputs.values_list("sentence", "text")) for system in systems]
+    differing = [
+        position
+        for position, pk, original in sentences_at(study.dataset, positions, "position", "pk", "text")
+        if len({canonical(texts.get(pk, original)) for texts in outputs}) > 1
+    ]
+    if not differing:
+        raise InputError("The chosen systems differ on no sentence. Choose at least two that do.")
+    return differing
+
+
+def selected_positions(study: Study) -> list[int] | None:
+    """Return the positions of the Study's Sentences, or None if it takes them all."""
+    return Selection.objects.values_list("positions", flat=True).get(study=study) if study.is_selective else None
+
+
+def study_size(study: Study) -> int:
+    return study.dataset.size if (positions := selected_positions(study)) is None else len(positions)
+
+
+def study_sentences(study: Study, *fields: str) -> list[Any]:
+    """Return these fields of each of the Study's Sentences, in the Dataset's order."""
+    return sentences_at(study.dataset, selected_positions(study), *fields)
+
+
+def sentences_at(dataset: Dataset, positions: Sequence[int] | None, *fields: str) -> list[Any]:
+    """Return these fields of the Sentences at the ascending `positions`, or of all if that is None."""
+    rows = dataset.sentences.order_by("position").values_list(*fields)
+    if positions is None:
+        return list(rows)
+    parts = (positions[start : start + POSITIONS_PER_READ] for start in range(0, len(positions), POSITIONS_PER_READ))
+    return [row for part in parts for row in rows.filter(position__in=part)]
