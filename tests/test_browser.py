@@ -244,3 +244,74 @@ def test_inviting_a_colleague_and_deleting_the_project(laymaker, new_page):
         press(page, "Delete for good")
         expect(page.get_by_role("alert")).to_contain_text("is deleted")
         assert colleague.reload().status == 404
+
+
+def test_a_sample_of_documents_reuses_a_pilot_and_a_withdrawal_leaves_both(laymaker, new_page):
+    rows = [
+        row | {"Document": f"letter {n // 2}", "spare": f"Other words {n}."} for n, row in enumerate(sample_rows(12))
+    ]
+    with laymaker.serving():
+        page, worker = new_page(), new_page(viewport=PHONE)
+        page.goto(laymaker.sign_in_link)
+        page.get_by_label("Name").fill("Letters")
+        press(page, "Create project")
+        page.get_by_label("File").set_input_files(laymaker.folder / laymaker.file("letters.csv", as_csv(rows)))
+        press(page, "Preview columns")
+        expect(page.get_by_label("Document", exact=True)).to_have_value("document")
+        inspect(page, "document-column")
+        press(page, "Import")
+        expect(page.get_by_text("from 6 documents")).to_be_visible()
+        dataset = page.url
+        page.get_by_text("Remove a system").click()
+        inspect(page, "remove-system")
+        press(page, "Remove spare")
+        expect(page.get_by_role("row", name="spare")).to_have_count(0)
+
+        def open_study():
+            page.get_by_label("identify no patient").check()
+            press(page, "Clear and open")
+            return page.locator("#judge-link").text_content()
+
+        press(page, "New study")
+        page.get_by_label("Name").fill("Pilot")
+        page.locator("[name=sample]").fill("2")
+        press(page, "Save and preview")
+        press(page, "Edit settings")
+        page.locator("[name=sample]").fill("4")
+        press(page, "Save and preview")
+        expect(page.locator("#sentences")).to_have_text("4")
+        pilot, link = page.url, open_study()
+        worker.goto(link)
+        press(worker, "I agree: start")
+        while worker.locator("#progress").count():
+            shown = worker.locator("#progress").text_content()
+            press(worker, "A is easier")
+            expect(worker.get_by_text(shown)).to_have_count(0)
+        finish_study(link, workers=6)
+        press(page, "Close the study")
+
+        page.goto(dataset)
+        press(page, "New study")
+        page.get_by_text("Judgements from earlier studies").click()
+        page.get_by_label(re.compile("Pilot.* from 7 workers")).check()
+        inspect(page, "reuse-picker")
+        press(page, "Save and preview")
+        expect(page.get_by_text("This study reuses")).to_contain_text("from 7 workers")
+        inspect(page, "reusing-draft")
+        draft = page.url
+        press(page, "planner")
+        expect(page.get_by_text("You have only 12 sentences")).to_be_visible()
+        inspect(page, "planner-for-a-draft")
+        page.goto(draft)
+        open_study()
+        inspect(page, "reusing-dashboard")
+
+        worker.reload()
+        worker.get_by_role("link", name=re.compile("withdraw", re.I)).click()
+        expect(worker.get_by_text("This study shares its answers")).to_be_visible()
+        inspect(worker, "withdraw-from-both")
+        press(worker, "Erase my answers")
+        inspect(worker, "withdrawn-from-both")
+        assert laymaker.query("SELECT COUNT(DISTINCT worker_id) FROM annotations_judgement") == [(6,)]
+        page.goto(pilot)
+        inspect(page, "pilot-after-a-withdrawal")

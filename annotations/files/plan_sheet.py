@@ -51,7 +51,7 @@ def _yours(plan: Results) -> Iterator[str]:
         yield f"A study of {size} is too small to detect any difference."
     else:
         yield (
-            f"A study of {size} can detect a difference of {format_gain(yours['detectable'])}, for about "
+            f"A study of {size} can detect a difference of {format_gain(yours['detectable'])}, at a cost of about "
             f"{yours['cost']:,.0f}."
         )
         yield f"Its chance of finding one of {plan['goal']['difference']:g} is {yours['power']:.0%}."

@@ -46,7 +46,11 @@ addEventListener("pointerdown", () => { pressed = true; });
 for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => { pressed = false; });
 
 function update(region, fresh) {
-  if (!fresh || region.isEqualNode(fresh)) return;
+  if (!fresh) return;
+  const title = (details) => details.querySelector("summary").textContent;
+  const unfolded = [...region.querySelectorAll("details[open]")].map(title);
+  for (const details of fresh.querySelectorAll("details")) details.open ||= unfolded.includes(title(details));
+  if (region.isEqualNode(fresh)) return;
   const controls = (element) => [...element.querySelectorAll("a, button, [tabindex]")];
   const focused = controls(region).indexOf(document.activeElement);
   const scrolled = [...region.querySelectorAll(".scroll")].map((each) => each.scrollLeft);

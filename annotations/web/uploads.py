@@ -14,7 +14,7 @@ ROLE_LABELS = {
     ColumnRole.REFERENCE: "Reference",
     ColumnRole.SYSTEM: "A system’s output",
     ColumnRole.ID: "ID",
-    ColumnRole.DOCUMENT: "Document (the note or article that the row is from)",
+    ColumnRole.DOCUMENT: "Its note or article",
     ColumnRole.NOTE: "Note (kept, never judged)",
     ColumnRole.IGNORE: "Leave out",
 }
