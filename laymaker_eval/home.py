@@ -3,10 +3,7 @@
 import gc
 import os
 import secrets
-import sqlite3
 import sys
-from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +49,7 @@ def start_django() -> None:
             _create_tables(executor, [migration for migration, _ in plan])
         elif plan:
             if connection.vendor == "sqlite":
-                _copy_database(Path(connection.settings_dict["NAME"]))
+                _copy_database()
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
@@ -68,10 +65,8 @@ def _create_tables(executor: Any, migrations: list[Any]) -> None:
             executor.record_migration(migration)
 
 
-def _copy_database(database: Path) -> None:
-    """So that an upgrade which goes wrong loses nothing."""
-    copy = database.with_name(f"{database.stem}-before-upgrade-{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite3")
-    copy.touch(mode=0o600)
-    with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(copy)) as target:
-        source.backup(target)
-    print(f"Upgrading the database. A copy of it as it was is in {copy}.", file=sys.stderr)
+def _copy_database() -> None:
+    from annotations.actions.flushing import make_upgrade_copy
+
+    copy = make_upgrade_copy()
+    print(f"Upgrading the database. Until something is erased, a copy of it as it was is in {copy}.", file=sys.stderr)

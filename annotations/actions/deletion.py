@@ -1,16 +1,19 @@
 """Deleting a Project or a Dataset for good, without keeping workers waiting."""
 
 import time
+from datetime import timedelta
 from graphlib import TopologicalSorter
 
 from django.apps import apps
 from django.db import connection, transaction
 from django.db.models import Model, Q
 from django.utils import timezone
+from django_scopes import scopes_disabled
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.bulk import in_turns
 from annotations.actions.datasets import discard_upload
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.rows import lock
 from annotations.models import (
     Chunk,
@@ -24,16 +27,18 @@ from annotations.models import (
     Submission,
     Upload,
 )
+from annotations.models.corpora import Corpus
 from annotations.models.review import Split
 from annotations.queries.analysis import forget_texts
 from simplifier.errors import InputError
 
 BATCH_SECONDS = 0.1
+ABANDONED_AFTER = timedelta(days=1)
 
 
 @transaction.atomic
 def delete_project(project: Project, *, confirmation: str) -> None:
-    """From here on nobody reaches it. `purge` erases its rows."""
+    """Shut everyone out of the Project, whose rows `purge` then erases. Safe to repeat."""
     lock(project)
     if " ".join(confirmation.split()) != " ".join(project.name.split()):
         raise InputError("To delete the project, type its name exactly.")
@@ -62,15 +67,31 @@ def delete_dataset(dataset: Dataset) -> None:
             raise InputError("A job is working on this dataset. Cancel it or let it finish, then try again.")
         dataset.jobs.all().delete()
         dataset.studies.all().delete()
-        dataset.ready = False  # Should the rest be cut short, it is erased with the abandoned imports.
-        dataset.save(update_fields=["ready"])
+        abandon(dataset)
         audit(Event.ERASURE, dataset, "deleted it")
+    erase_dataset(dataset)
+    flush_deleted_pages()
+
+
+def abandon(row: Dataset | Corpus) -> None:
+    """Hide a row that is being deleted, and date it back so that `erase_expired` finishes an interrupted deletion."""
+    row.ready, row.created_at = False, timezone.now() - ABANDONED_AFTER
+    row.save(update_fields=["ready", "created_at"])
+
+
+def erase_dataset(dataset: Dataset) -> None:
+    """Delete a hidden Dataset's rows in short transactions."""
     for system in dataset.systems.all():
         system.delete()
     for ids in in_turns(list(dataset.sentences.values_list("pk", flat=True))):
         Sentence.objects.filter(pk__in=ids).delete()
     dataset.delete()
-    flush_deleted_pages()
+
+
+def purge_deleted_projects() -> None:
+    with scopes_disabled():
+        for project in Project.objects.filter(deleted=True):
+            purge(project)
 
 
 def purge(project: Project) -> None:
@@ -81,8 +102,9 @@ def purge(project: Project) -> None:
     Dataset.objects.filter(project=project).update(parent=None)
     for model in _dependants_first():
         _delete_rows(model, project)
-    project.delete()
-    flush_deleted_pages()
+    with transaction.atomic():
+        project.delete()
+        flush_deleted_pages()
 
 
 def _dependants_first() -> list[type[Model]]:
@@ -112,14 +134,3 @@ def _delete_rows(model: type[Model], project: Project) -> None:
         took = time.monotonic() - start
         size = min(2 * size, 5000) if took < BATCH_SECONDS else max(size // 2, 1)
         time.sleep(took / 2)
-
-
-def flush_deleted_pages() -> None:
-    """SQLite overwrites deleted rows in its file, but its log keeps their old pages until it is emptied."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            # While it waits for a long reader such as a backup, it would hold every writer up.
-            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
-            cursor.execute("PRAGMA busy_timeout=500")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            cursor.execute(f"PRAGMA busy_timeout={patience}")

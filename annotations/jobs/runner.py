@@ -12,18 +12,19 @@ from django.db import Error, InterfaceError, OperationalError, close_old_connect
 from django_scopes import scope, scopes_disabled
 
 from annotations.actions import jobs
-from annotations.actions.datasets import discard_abandoned
-from annotations.actions.deletion import purge
+from annotations.actions.deletion import purge_deleted_projects
+from annotations.actions.expiry import erase_expired
+from annotations.actions.flushing import empty_log, finish_flushing
 from annotations.actions.heartbeats import beat
-from annotations.actions.privacy import erase_due_ids, erase_withdrawn_submissions
 from annotations.jobs.handlers import HANDLERS, POLLED
-from annotations.models import Chunk, Job, Lane, Project
+from annotations.models import Chunk, Job, Lane
 from simplifier.errors import LaymakerError
 
 logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 0.2
-TIDY_SECONDS = 3600
+FLUSH_SECONDS = 2
+TIDY_SECONDS = 60
 MAX_ATTEMPTS = 4
 
 
@@ -85,26 +86,28 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
 
 
 def take_turn(lane: str) -> bool:
-    """Run a lane's next Chunk. If none is due, clean up and return False."""
+    """Run a lane's next Chunk, and then the erasures that are waiting. False if no Chunk was due."""
     close_old_connections()
     beat(lane)
-    if run_next_chunk(lane):
-        return True
+    has_run = run_next_chunk(lane)
     if lane == Lane.COMPUTE:
-        with scopes_disabled():
-            for project in Project.objects.filter(deleted=True):
-                purge(project)
+        purge_deleted_projects()
     _tidy(int(time.time() // TIDY_SECONDS))
-    return False
+    _flush(int(time.time() // FLUSH_SECONDS))
+    return has_run
 
 
 @lru_cache(maxsize=1)
 def _tidy(period: int) -> None:
-    """Runs once for each period."""
-    with scopes_disabled():
-        discard_abandoned()
-        erase_due_ids()
-        erase_withdrawn_submissions()
+    """Runs once for each period. Emptying the log also removes what no flush was asked for, such as a failed import."""
+    erase_expired()
+    empty_log()
+
+
+@lru_cache(maxsize=1)
+def _flush(period: int) -> None:
+    """Runs once for each period, because each try beside a long reader holds the writers up for a moment."""
+    finish_flushing()
 
 
 def work(lane: str) -> None:

@@ -5,7 +5,7 @@ from annotations.models.projects import ProjectRow
 
 
 class AuditEvent(ProjectRow):
-    """Who did something that matters to others. Nothing edits or deletes one, short of deleting its Project."""
+    """Who did something that matters to others. The record of what was done stays until its Project is deleted."""
 
     class Kind(models.TextChoices):
         CLEARANCE = "clearance"

@@ -8,6 +8,7 @@ from laymaker_eval.cli import (
     align,
     analysis,
     backups,
+    common,
     corpora,
     crowd,
     datasets,
@@ -28,6 +29,11 @@ from simplifier.errors import InputError, LaymakerError
 @click.version_option(package_name="laymaker-eval")
 def laymaker() -> None:
     """Simplify medical text, have people judge it, and report Simplification Gain."""
+
+
+@laymaker.result_callback()
+def _after_command(result: None) -> None:
+    common.finish()
 
 
 for command in (

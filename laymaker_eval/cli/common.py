@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from decimal import Decimal
 from functools import reduce, wraps
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from simplifier.config import LANGUAGES
-from simplifier.errors import InputError
+from simplifier.errors import InputError, LaymakerError
 
 if TYPE_CHECKING:
     from annotations.files.datasets import DatasetFile
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 FILE = click.File("rb")
+FILE_FORMATS = ("csv", "md", "tex")
+_HAS_STARTED = "laymaker.has_started"
 
 
 class Money(click.ParamType):
@@ -73,6 +75,7 @@ def read_dataset_file(file: IO[bytes], columns: tuple[str, ...]) -> DatasetFile:
 
 
 def start() -> None:
+    """Open the data and, once for each command, erase what is due: no server may have been running to do it."""
     from django.core.exceptions import ImproperlyConfigured
     from django.db import OperationalError
 
@@ -85,6 +88,56 @@ def start() -> None:
         raise InputError(str(error)) from error
     except (OperationalError, OSError) as error:
         raise UnavailableError(f"The data can't be opened; check LAYMAKER_HOME and DATABASE_URL. {error}") from error
+    context = click.get_current_context(silent=True)
+    if context and _HAS_STARTED not in context.meta:
+        from annotations.actions.expiry import erase_expired
+
+        context.meta[_HAS_STARTED] = True
+        # Even if the command fails, when the log can hold the texts of an import that was taken back.
+        context.find_root().call_on_close(_empty_log)
+        with _erasing():
+            erase_expired()
+
+
+def finish() -> None:
+    """After a command that opened the data, complete its own erasures and any that were interrupted."""
+    if _HAS_STARTED not in click.get_current_context().meta:
+        return
+    from annotations.actions.flushing import finish_flushing
+
+    finish_deleting()
+    with _erasing():
+        if not finish_flushing():
+            click.echo(
+                "Erased text may still be readable in the database's files, because they are in use or the disk is too "
+                "full to rewrite them. A running server, or the next command, removes it as soon as it can.",
+                err=True,
+            )
+
+
+def finish_deleting() -> None:
+    from annotations.actions.deletion import purge_deleted_projects
+
+    with _erasing():
+        purge_deleted_projects()
+
+
+def _empty_log() -> None:
+    from annotations.actions.flushing import empty_log
+
+    with _erasing():
+        empty_log()
+
+
+@contextmanager
+def _erasing() -> Iterator[None]:
+    """An erasure that must wait, as on a full disk, is no reason to refuse a command such as `backup`."""
+    from django.db import OperationalError
+
+    try:
+        yield
+    except (OperationalError, OSError) as error:
+        click.echo(f"An erasure that is due has to wait for the next command: {error}", err=True)
 
 
 @contextmanager
@@ -101,19 +154,18 @@ def row_of(model: str, pk: int, role: str) -> Iterator[Any]:
         yield row
 
 
-def takes(model: str, role: str, *, exports: bool = False) -> Callable[[Command], Command]:
-    """Add an ID argument, and call the command with that row, inside its Project's scope. Exports are logged."""
+def takes(model: str, role: str, *, exports: bool | tuple[str, ...] = False) -> Callable[[Command], Command]:
+    """Add an ID argument, and call the command with that row, inside its Project's scope.
+
+    A command that `exports`, always or in the given formats, is entered in the audit log.
+    """
 
     def decorate(command: Command) -> Command:
         @click.argument("pk", metavar=f"{model.upper()}_ID", type=int)
         @wraps(command)
         def run(pk: int, **options: Any) -> None:
-            with row_of(model, pk, role) as row:
-                if exports:
-                    from annotations.actions.audit import Event, audit
-
-                    flags = [name for name, value in options.items() if value is True]
-                    audit(Event.EXPORT, row, " ".join(["ran", click.get_current_context().command_path, *flags]))
+            is_export = exports if isinstance(exports, bool) else options["format"] in exports
+            with row_of(model, pk, role) as row, _logged_export(row, options) if is_export else nullcontext():
                 command(row, **options)
 
         return run
@@ -122,8 +174,22 @@ def takes(model: str, role: str, *, exports: bool = False) -> Callable[[Command]
 
 
 @contextmanager
+def _logged_export(row: Any, options: dict[str, Any]) -> Iterator[None]:
+    """Log an export before it begins, so that one which is cut short is logged too. One that is refused is not."""
+    from annotations.actions.audit import Event, audit
+
+    flags = [name for name, value in options.items() if value is True]
+    event = audit(Event.EXPORT, row, " ".join(["ran", click.get_current_context().command_path, *flags]))
+    try:
+        yield
+    except InputError:
+        event.delete()
+        raise
+
+
+@contextmanager
 def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse: bool = False) -> Iterator[Project]:
-    """The Project `pk`, or a new one that is removed again if the command's input turns out bad.
+    """The Project `pk`, or a new one that is removed again if the command fails and leaves nothing worth resuming.
 
     With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
     """
@@ -138,7 +204,16 @@ def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse
     with row_of("Project", create_project(owner=first_user(), name=name).pk if pk is None else pk, role) as project:
         try:
             yield project
-        except InputError:
-            if is_new:
+        except LaymakerError as error:
+            if is_new and (isinstance(error, InputError) or not _has_work_to_resume()):
                 project.delete()
             raise
+
+
+def _has_work_to_resume() -> bool:
+    """A run that someone cancelled, or that failed part of the way through, goes on with `laymaker job resume`."""
+    from django.db.models import Q
+
+    from annotations.models import Job
+
+    return Job.objects.filter(Q(state=Job.State.CANCELLED) | Q(state=Job.State.FAILED, done__gt=0)).exists()

@@ -16,6 +16,8 @@ from urllib.parse import urlsplit
 import psycopg2
 import requests
 
+from tests.support.crowd import hidden_fields
+
 
 def free_port():
     with socket.socket() as probe:
@@ -109,6 +111,16 @@ class Installation:
             assert requests.get(f"{printed[1]}/healthz", timeout=30).status_code == 200
             yield printed[1]
         assert not re.search('Traceback|"exception"', log.read_text()), log.read_text()
+
+    def sign_in(self, page, link=None):
+        """Sign in a browser's page, by default with the link that the server printed."""
+        page.goto(link or self.sign_in_link)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Sign in").click()
+
+    def sign_in_session(self, session):
+        """Sign in a session of the requests library with the link that the server printed."""
+        session.post(self.sign_in_link, hidden_fields(session.get(self.sign_in_link).text)).raise_for_status()
 
 
 def fault_runs(laymaker, first, count):
