@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
-from django_scopes import scope
 
+from annotations.access import role_of
 from annotations.actions.audit import Event, audit
 from annotations.models import Invitation, Membership, Project, Role, User
 from annotations.models.tokens import digest, new_token
@@ -39,18 +39,22 @@ def revoke_invitations(project: Project) -> None:
     audit(Event.ACCESS, project, "revoked the open invitations")
 
 
+def has_role_already(user: User, invitation: Invitation) -> bool:
+    held = role_of(user, invitation.project_id) if user.pk else None
+    return held is not None and held.includes(Role(invitation.role))
+
+
 @transaction.atomic
 def accept_invitation(invitation: Invitation, user: User) -> bool:
-    """`user` may be new. False if someone else was quicker. A member never loses a higher role by it."""
+    """Give `user`, who may be new, the invitation's role. Returns False if someone else was quicker.
+
+    A member who has that role or a higher one keeps it, and leaves the invitation for the person whom it was meant for.
+    """
+    if has_role_already(user, invitation):
+        return True
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         return False
     user.save()
-    member, _ = Membership.objects.get_or_create(
-        project=invitation.project, user=user, defaults={"role": invitation.role}
-    )
-    if not Role(member.role).includes(Role(invitation.role)):
-        member.role = invitation.role
-        member.save(update_fields=["role"])
-    with scope(project=invitation.project_id):
-        audit(Event.ACCESS, invitation.project, f"{user.username} joined as {member.role} by invitation")
+    Membership.objects.update_or_create(project=invitation.project, user=user, defaults={"role": invitation.role})
+    audit(Event.ACCESS, invitation.project, f"{user.username} joined as {invitation.role} by invitation", by=user)
     return True

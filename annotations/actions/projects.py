@@ -26,6 +26,8 @@ def set_role(*, project: Project, username: str, role: str | None) -> None:
     else:
         project.memberships.filter(user=user).delete()
         Reviewer._base_manager.filter(project=project, user=user).update(expires_at=timezone.now())
+    if role != Role.OWNER:  # Their invitations must not work again should they become an owner once more.
+        project.invitations.filter(by=user).delete()
     audit(Event.ACCESS, project, f"made {user.username} {role}" if role else f"removed {user.username}")
     if not project.memberships.filter(role=Role.OWNER).exists():
         raise InputError("A project needs an owner. Make someone else an owner first.")

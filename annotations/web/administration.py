@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from annotations.actions import invitations
 from annotations.actions.deletion import delete_project
@@ -10,11 +11,12 @@ from annotations.models import AuditEvent, Project, Role
 from annotations.queries.audit import audit_events
 from annotations.web.forms import InvitationForm, checked
 from annotations.web.pages import member_page, page_of, public_address, show, user_of
+from annotations.web.shown_once import forget_secret, make_secret, secret_context
 
 
 @member_page(Project, GET=Role.OWNER)
 def administration(request: HttpRequest, project: Project) -> HttpResponse:
-    return show(
+    response = show(
         request,
         "administration.html",
         project,
@@ -22,16 +24,22 @@ def administration(request: HttpRequest, project: Project) -> HttpResponse:
         open_invitations=invitations.open_invitations().filter(project=project).count(),
         kinds=AuditEvent.Kind.choices,
         page=page_of(request, audit_events(request.GET.get("kind", ""))),
+        **secret_context(request),
     )
+    return forget_secret(request, response)
 
 
 @member_page(Project, POST=Role.OWNER)
 def invite(request: HttpRequest, project: Project) -> HttpResponse:
-    if "revoke" in request.POST:
-        invitations.revoke_invitations(project)
-    else:
-        path = invitations.invite_member(project=project, by=user_of(request), **checked(InvitationForm(request.POST)))
-        messages.success(request, f"Send this link, which works once within a week: {public_address(request)}{path}")
+    def new_invitation(request: HttpRequest) -> tuple[str, str]:
+        role = checked(InvitationForm(request.POST))["role"]
+        path = invitations.invite_member(project=project, role=role, by=user_of(request))
+        caption = f"Send this link to one person. It lets them join as {role}, once and within a week."
+        return caption, public_address(request) + path
+
+    if "revoke" not in request.POST:
+        return make_secret(request, reverse("administration", args=[project.pk]), new_invitation)
+    invitations.revoke_invitations(project)
     return redirect("administration", project.pk)
 
 
