@@ -10,8 +10,9 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from django.apps import apps
 from django.conf import settings
@@ -23,7 +24,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import DateField, JSONField, Model
 from django.utils import timezone
 
+from annotations.actions.accounts import FIRST_USERNAME
 from annotations.actions.bulk import insert_plain
+from annotations.models import Credential, Project, User
 from simplifier.errors import InputError, UnavailableError
 
 FORMAT = 1
@@ -94,14 +97,19 @@ def _write_files(archive: zipfile.ZipFile) -> None:
                 archive.write(path, path.relative_to(settings.HOME))
 
 
-def restore_backup(path: Path) -> int:
-    """Returns the number of rows. The database must have no project, and gets all of the backup or none."""
+class Restored(NamedTuple):
+    rows: int
+    made_at: datetime
+
+
+def restore_backup(path: Path) -> Restored:
+    """Load all of the backup or none of it, into an installation that has nothing to lose."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read("manifest.json"))
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
-            _restore(archive, manifest)
+            return _restore(archive, manifest)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -109,21 +117,20 @@ def restore_backup(path: Path) -> int:
         ValueError,
         TypeError,
         ValidationError,
-        DataError,
         IntegrityError,
     ) as error:
         raise InputError(f"{path.name} is not a backup, or is damaged. Nothing was restored.") from error
     finally:
         call_command("migrate", verbosity=0, skip_checks=True)
-    return sum(manifest["rows"].values())
 
 
-def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Restored:
     executor, target = MigrationExecutor(connection), (APP, manifest["migration"])
     if manifest["format"] != FORMAT or target not in executor.loader.graph.nodes:
         raise InputError("That backup was made by a later version. Upgrade, then restore it.")
-    if apps.get_model(APP, "Project").objects.exists():
-        raise InputError("This installation has projects. Restore into a new LAYMAKER_HOME or an empty database.")
+    made_at = datetime.fromisoformat(manifest["made_at"])
+    files = [each for each in archive.infolist() if each.filename.split("/")[0] in FOLDERS]
+    _require_nothing_to_lose(files)
     executor.migrate([target])
     then = executor.loader.project_state(target).apps
     models = list(then.get_app_config(APP).get_models(include_auto_created=True))
@@ -134,12 +141,41 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
                 _load(model, table)
             if model._base_manager.count() != manifest["rows"][model._meta.model_name]:
                 raise ValueError(model._meta.model_name)
+        # Nothing here knows which of these secrets were revoked or spent after the backup.
+        for name in ("Credential", "Invitation"):
+            then.get_model(APP, name)._base_manager.all().delete()
         # The platform may have been paid since, by the server that this backup came from.
         then.get_model(APP, "Recruitment")._base_manager.update(restored_at=timezone.now(), old_server_off_at=None)
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), models):
                 cursor.execute(statement)
-        archive.extractall(settings.HOME, [name for name in archive.namelist() if name.split("/")[0] in FOLDERS])
+        archive.extractall(settings.HOME, files)
+    return Restored(sum(manifest["rows"].values()), made_at)
+
+
+def _require_nothing_to_lose(files: list[zipfile.ZipInfo]) -> None:
+    advice = "Restore into a new LAYMAKER_HOME or an empty database."
+    if Project.objects.exists():
+        raise InputError(f"This installation has projects. {advice}")
+    if used := [user.username for user in User.objects.order_by("pk") if not _is_unused_first_account(user)]:
+        raise InputError(f"This installation has accounts that a restore would delete: {', '.join(used)}. {advice}")
+    for file in files:
+        if (path := settings.HOME / file.filename).is_file() and _checksum(path) != file.CRC:
+            raise InputError(f"A restore would overwrite {path} with another file. Restore into a new LAYMAKER_HOME.")
+
+
+def _is_unused_first_account(user: User) -> bool:
+    """Commands and each start of the server make the first account, so it alone shows no use."""
+    has_token = user.credentials.filter(kind=Credential.Kind.API).exists()
+    return user.username == FIRST_USERNAME and not (user.last_login or user.has_usable_password() or has_token)
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def _load(model: type[Model], table: IO[bytes]) -> None:
@@ -156,4 +192,10 @@ def _load(model: type[Model], table: IO[bytes]) -> None:
             row[place] = field.get_db_prep_save(row[place], connection)
         return row
 
-    insert_plain(model, columns, map(values, table))
+    try:
+        insert_plain(model, columns, map(values, table))
+    except DataError as error:
+        raise InputError(
+            f"The backup's table {model._meta.model_name} has a value that this database can't hold "
+            f"({str(error).splitlines()[0]}). Nothing was restored."
+        ) from error

@@ -1,4 +1,4 @@
-"""Backups, upgrades and deletion."""
+"""Backups, upgrades and deletion. test_erasure.py checks what is left in the files."""
 
 import json
 import sqlite3
@@ -8,8 +8,10 @@ import zipfile
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
+import requests
 from django.apps import apps
 from django.db import transaction
 from django.utils import timezone
@@ -27,7 +29,7 @@ from annotations.queries.crowd import committed_cents
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import LinkWorker, finish_study
-from tests.support.installation import installation, wait_for
+from tests.support.installation import installation
 from tests.support.paid import sync
 from tests.support.samples import AWKWARD, as_csv, sample_rows
 from tests.test_studies import ONE_PAIR
@@ -72,11 +74,82 @@ def test_a_backup_from_a_running_server_restores_whole_into_either_database(laym
     other.run("restore", first)
     assert "has projects" in other.run("restore", first, status=2).stderr
     other.run("backup", second)
-    assert tables(second) == tables(first)
+    without_secrets = {"tables/credential.jsonl": tables(first)["tables/credential.jsonl"][:1]}
+    assert tables(second) == tables(first) | without_secrets
     assert other.json("study", "results", study["id"]) == results
     with other.serving() as address:
         finish_study(address + study["judge_path"], workers=7, seconds=60)
     assert len(other.lines("study", "export", study["id"])) == 7 * study["pairs"]
+
+
+def test_a_restore_ends_tokens_and_one_time_links_and_names_who_came_back(laymaker, other):
+    study = laymaker.json("study", "create", laymaker.file("t.csv", as_csv(sample_rows())), "--open", "--cleared")
+    queue = laymaker.json("review", "sample", study["dataset"])["queues"]["grammar"]
+    reviewer = laymaker.json("review", "invite", queue, "Dr Ana")["path"]
+    sign_in = urlsplit(laymaker.run("user", "add", "colleague").stdout.strip()).path
+    laymaker.run("project", "member", study["project"], "colleague", "viewer")
+    invitation = laymaker.run("project", "invite", study["project"], "owner").stdout.strip()
+    headers = {"Authorization": f"Token {laymaker.run('user', 'token').stdout.strip()}"}
+    with laymaker.serving() as address:
+        worker = LinkWorker(address + study["judge_path"], "reader")
+        worker.answer()
+    laymaker.run("backup", "b.zip")
+    made_at = json.loads(zipfile.Path(laymaker.folder / "b.zip", "manifest.json").read_text())["made_at"]
+
+    printed = other.run("restore", laymaker.folder / "b.zip").stdout
+    (pseudonym,) = [each["worker"] for each in other.json("workers", "list", study["id"])]
+    for named in (made_at[:16], "owner (owner), colleague (viewer)", "Dr Ana", pseudonym):
+        assert named in printed
+    with other.serving() as address:
+        paths = ("/api/projects/", sign_in, invitation, reviewer, urlsplit(worker.url).path)
+        replies = [requests.get(address + path, headers=headers, allow_redirects=False) for path in paths]
+    assert [each.status_code for each in replies] == [401, 302, 404, 200, 200]
+
+
+@pytest.mark.parametrize("use", ["user add colleague", "user token", "signing in", "a vocabulary"])
+def test_a_restore_refuses_an_installation_that_has_something_to_lose(laymaker, other, use):
+    def build(installed, lay_term):
+        table = installed.file("terms.csv", f"term,replacement\nedema,{lay_term}\n")
+        installed.run("vocabulary", "build", "ours", "--table", table)
+
+    build(laymaker, "swelling")
+    laymaker.run("project", "create", "Kept")
+    laymaker.run("backup", "b.zip")
+    if use == "signing in":
+        with other.serving(), requests.Session() as session:
+            other.sign_in_session(session)
+    elif use == "a vocabulary":
+        build(other, "puffiness")
+    else:
+        other.run(*use.split())
+    refusal = other.run("restore", laymaker.folder / "b.zip", status=2).stderr
+    assert ("would overwrite" if use == "a vocabulary" else "would delete") in refusal
+    assert other.json("project", "list") == []
+
+
+def test_a_restore_takes_the_place_of_an_unused_first_account(laymaker, other):
+    laymaker.run("project", "create", "Kept")
+    laymaker.run("backup", "b.zip")
+    other.run("user", "link")
+    assert [each["name"] for each in other.json("restore", laymaker.folder / "b.zip")["projects"]] == ["Kept"]
+
+
+def test_numbers_beyond_32_bits_in_an_older_backup_load_into_either_database(laymaker):
+    large, first_release = 2**40, Path(__file__).parent / "stored" / "0.1.0" / "backup.zip"
+    columns = {"sample": "seed", "study": "pairs_per_worker"}
+    with zipfile.ZipFile(first_release) as old, zipfile.ZipFile(laymaker.folder / "b.zip", "w") as changed:
+        for name in old.namelist():
+            data = old.read(name)
+            if column := columns.get(Path(name).stem):
+                header, *rows = map(json.loads, data.splitlines())
+                for row in rows:
+                    row[header.index(column)] = large
+                data = "".join(json.dumps(row) + "\n" for row in (header, *rows))
+            changed.writestr(name, data)
+    laymaker.run("restore", "b.zip")
+    for table, column in columns.items():
+        assert laymaker.query(f"SELECT DISTINCT {column} FROM annotations_{table}") == [(large,)]
+    laymaker.run("review", "sample", 1, "--seed", large + 1)
 
 
 def test_an_upgrade_first_copies_a_sqlite_database(laymaker):
@@ -196,25 +269,6 @@ def test_a_dataset_can_be_deleted_until_people_have_worked_on_it(make, owner, cl
     assert list(Study.objects.all()) == [opened]
 
 
-def test_deleted_text_and_a_withdrawn_id_are_gone_from_the_files(laymaker):
-    laymaker.env["DATABASE_URL"] = ""
-    table = laymaker.file("t.csv", as_csv([{"ORIGINAL": "Zygomatic edema.", "out": "Swelling."}]))
-    study = laymaker.json("study", "create", table, "--open", "--cleared")
-
-    def is_stored(text):
-        return any(text in path.read_bytes() for path in (laymaker.folder / "home").rglob("*") if path.is_file())
-
-    with laymaker.serving() as address:
-        worker = LinkWorker(address + study["judge_path"], "Quixotic")
-        worker.answer()
-        assert is_stored(b"Quixotic")
-        worker.post(f"{worker.url}?withdraw", {})
-        wait_for(lambda: not is_stored(b"Quixotic"), 10)
-        assert is_stored(b"Zygomatic")
-        laymaker.run("project", "delete", study["project"], "--confirm", "t")
-        wait_for(lambda: not is_stored(b"Zygomatic"), 10)
-
-
 def test_a_new_database_has_the_tables_that_the_migrations_make(laymaker, other):
     def columns_and_indexes(installed):
         with closing(sqlite3.connect(installed.folder / "home" / "laymaker.sqlite3")) as database:
@@ -230,3 +284,9 @@ def test_a_new_database_has_the_tables_that_the_migrations_make(laymaker, other)
     manage = Path(__file__).parents[1] / "manage.py"
     subprocess.run([sys.executable, manage, "migrate", "-v0"], env=other.env, check=True)
     assert columns_and_indexes(laymaker) == columns_and_indexes(other) != (set(), set())
+
+
+def test_a_command_whose_first_job_fails_leaves_no_project(laymaker):
+    laymaker.env["LAYMAKER_MODEL"] = str(laymaker.folder)
+    laymaker.run("study", "create", laymaker.file("t.csv", as_csv(sample_rows())), "--simplify", status=1)
+    assert laymaker.json("project", "list") == []

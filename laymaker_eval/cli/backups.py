@@ -1,8 +1,12 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from laymaker_eval.cli.common import start
+from laymaker_eval.cli import output
+from laymaker_eval.cli.common import finish_deleting, format_option, start
+
+WORKERS_NAMED = 50
 
 
 @click.command()
@@ -12,20 +16,65 @@ def backup(file: Path) -> None:
     start()
     from laymaker_eval.backups import write_backup
 
+    finish_deleting()  # A project that is half erased must not live on in the backup.
     click.echo(f"Wrote {write_backup(file):,} rows to {click.format_filename(file)}.")
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def restore(file: Path) -> None:
-    """Load a backup into an installation that has no projects, on SQLite or PostgreSQL."""
+@format_option()
+def restore(file: Path, format: str) -> None:
+    """Load a backup into a new installation, on SQLite or PostgreSQL, and list the people who came back."""
     start()
+    from annotations.actions.expiry import erase_expired
+    from annotations.queries.people import everyone
+    from laymaker_eval.backups import restore_backup
+
+    restored = restore_backup(file)
+    erase_expired()
+    people = everyone()
+    if format == "json":
+        output.print_json(restored._asdict() | people)
+    else:
+        click.echo(f"Restored {restored.rows:,} rows from the backup of {restored.made_at:%Y-%m-%d %H:%M} UTC.")
+        click.echo(f"Accounts, with the passwords that they had then: {', '.join(people['accounts']) or 'none'}")
+        for project in people["projects"]:
+            _print_people(project)
+    _print_next_steps()
+
+
+def _print_people(project: dict[str, Any]) -> None:
+    click.echo(f"\nProject {project['id']}: {project['name']}")
+    click.echo(f"  Members: {', '.join(f'{name} ({role})' for name, role in project['members'].items())}")
+    if reviewers := [f"{each['name']} (reviewer {each['id']})" for each in project["reviewers"]]:
+        click.echo(f"  Reviewers whose links work: {', '.join(reviewers)}")
+    for study in project["studies"]:
+        if workers := study["workers"]:
+            named = ", ".join(workers[:WORKERS_NAMED])
+            if len(workers) > WORKERS_NAMED:
+                named += f", and more that `laymaker workers list {study['id']}` names"
+            click.echo(f"  Workers in study {study['id']} ({len(workers):,}): {named}")
+        if study["has_public_report"]:
+            click.echo(f"  The public link to the report of study {study['id']} works.")
+
+
+def _print_next_steps() -> None:
+    from django.conf import settings
+    from django.db import connection
     from django_scopes import scopes_disabled
 
     from annotations.models import Job, Recruitment
-    from laymaker_eval.backups import restore_backup
 
-    click.echo(f"Restored {restore_backup(file):,} rows.")
+    steps = [
+        "Repeat every withdrawal, deletion, removal of a member, revoked link and password reset since that date.",
+        "API tokens, sign-in links and unused invitations have ended. `laymaker user link` and `laymaker user token` "
+        "make new ones.",
+    ]
+    if connection.vendor != "sqlite" and any(settings.HOME.glob("laymaker*.sqlite3")):
+        steps.append(
+            f"Delete the SQLite files in {settings.HOME}: they are no longer used, so no erasure reaches them."
+        )
     with scopes_disabled():
         for pk in Recruitment.objects.filter(job__state=Job.State.RUNNING).values_list("pk", flat=True):
-            click.echo(f"Once the old server is off, run `laymaker crowd reconcile {pk}` to go on paying.", err=True)
+            steps.append(f"Once the old server is off, run `laymaker crowd reconcile {pk}` to go on paying.")
+    click.echo("\n" + "\n".join(steps), err=True)
