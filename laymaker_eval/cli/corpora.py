@@ -99,7 +99,7 @@ def batch(corpus: Corpus, format: str, **settings: Any) -> None:
 
 
 @corpus.command()
-@takes("Corpus", "viewer")
+@takes("Corpus", "viewer", exports=True)
 @click.option("--unreviewed", is_flag=True, help="Every link that the aligner made, whatever the reviewers said.")
 @format_option("tsv", "jsonl")
 def export(corpus: Corpus, unreviewed: bool, format: str) -> None:

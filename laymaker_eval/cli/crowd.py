@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import MONEY, format_option, takes, with_options
+from laymaker_eval.cli.common import MONEY, format_option, row_of, takes, with_options
 from laymaker_eval.cli.polling import print_money, sync_here
 from laymaker_eval.cli.settings import given
 
@@ -126,9 +126,9 @@ def approve(recruitment: Recruitment, format: str) -> None:
 
 
 @crowd.command("top-up")
-@takes("Recruitment", "owner")
+@takes("Recruitment", "researcher")
 @click.option("--hourly", type=MONEY, help="The rate to reach. Default: the recommended one.")
-@click.option("--confirm", type=MONEY, help="The top-up's total. Without it nothing is paid.")
+@click.option("--confirm", type=MONEY, help="As an owner, the top-up's total. Without it nothing is paid.")
 @format_option()
 def top_up(recruitment: Recruitment, hourly: int | None, confirm: int | None, format: str) -> None:
     """Show the hourly rate earned, and raise it with bonuses."""
@@ -139,7 +139,8 @@ def top_up(recruitment: Recruitment, hourly: int | None, confirm: int | None, fo
     if confirm is None:
         print_money(pay.top_up(recruitment, hourly)[0], format)
         return
-    pay_top_up(recruitment, owner=first_user(), confirmed_cents=confirm, hourly_cents=hourly)
+    with row_of("Recruitment", recruitment.pk, "owner"):
+        pay_top_up(recruitment, owner=first_user(), confirmed_cents=confirm, hourly_cents=hourly)
     sync_here(recruitment, format)
 
 

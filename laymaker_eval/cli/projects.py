@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @click.group()
 def project() -> None:
-    """Create and list projects, and set their members."""
+    """Create, list and delete projects, and set their members."""
 
 
 @project.command()
@@ -28,14 +28,17 @@ def create(name: str, format: str) -> None:
 
 
 @project.command("list")
+@click.option("--all/--mine", "everyones", default=True, help="Every project, or those in which you have a role.")
 @format_option()
-def list_projects(format: str) -> None:
-    """List your projects."""
+def list_projects(everyones: bool, format: str) -> None:
+    """List the server's projects, with their owners and your role."""
     start()
-    from annotations.access import projects_of
     from annotations.actions.accounts import first_user
+    from annotations.queries.people import server_projects
 
-    output.print_records(list(projects_of(first_user()).values("id", "name")), format)
+    found = [each for each in server_projects(first_user()) if everyones or each["role"]]
+    readable = [each | {"owners": ", ".join(each["owners"]), "role": each["role"] or "none"} for each in found]
+    output.print_records(found if format == "json" else readable, format)
 
 
 @project.command()
@@ -83,24 +86,31 @@ def invite(project: Project, role: str) -> None:
 
 @project.command()
 @takes("Project", "owner")
-@click.option("--kind", default="", help="Only clearance, export, exclusion, payment, erasure or access.")
+@click.option(
+    "--kind",
+    type=click.Choice(["clearance", "export", "exclusion", "payment", "erasure", "access"]),
+    help="Only entries of this kind.",
+)
 @format_option()
-def audit(project: Project, kind: str, format: str) -> None:
-    """List who cleared, exported, excluded and paid, newest first."""
+def audit(project: Project, kind: str | None, format: str) -> None:
+    """List who cleared, exported, excluded, paid, erased and gave access, newest first."""
     from annotations.queries.audit import audit_events
 
-    output.print_records(list(audit_events(kind)), format)
+    output.print_records(list(audit_events(kind or "")), format)
 
 
 @project.command()
-@takes("Project", "owner")
+@click.argument("pk", metavar="PROJECT_ID", type=int)
 @click.option("--confirm", prompt="Type the project's name", help="The project's name.")
-def delete(project: Project, confirm: str) -> None:
-    """Erase a project and all its data for good."""
+def delete(pk: int, confirm: str) -> None:
+    """Erase any project of this server, and all its data, for good. If it is interrupted, repeat it."""
+    start()
+    from annotations.access import access_from_server
     from annotations.actions.deletion import delete_project, purge
 
-    delete_project(project, confirmation=confirm)
-    purge(project)
+    with access_from_server(pk) as doomed:
+        delete_project(doomed, confirmation=confirm)
+        purge(doomed)
 
 
 @project.command()
@@ -120,15 +130,16 @@ def user() -> None:
 
 
 def sign_in_secret(account: User) -> str:
-    from annotations.actions.accounts import issue_credential
+    from annotations.actions.accounts import issue_from_server
     from annotations.models import Credential
 
-    return issue_credential(user=account, kind=Credential.Kind.SIGN_IN)
+    return issue_from_server(user=account, kind=Credential.Kind.SIGN_IN)
 
 
-def _print_link(secret: str, port: int) -> None:
+def _print_link(account: User, secret: str, port: int) -> None:
     from django.conf import settings
 
+    click.echo(f"This link signs in as {account.username}, once and within a day. It ends any earlier one.", err=True)
     click.echo(f"{settings.PUBLIC_URL or f'http://127.0.0.1:{port}'}/sign-in/{secret}/")
 
 
@@ -149,7 +160,8 @@ def add(username: str, operator: bool, port: int) -> None:
     """Add a user and print their one-time sign-in link."""
     from annotations.actions.accounts import create_user
 
-    _print_link(sign_in_secret(create_user(username=username, is_operator=operator)), port)
+    account = create_user(username=username, is_operator=operator)
+    _print_link(account, sign_in_secret(account), port)
 
 
 @user.command()
@@ -157,7 +169,8 @@ def add(username: str, operator: bool, port: int) -> None:
 @_port_option
 def link(username: str | None, port: int) -> None:
     """Print a one-time sign-in link, by default for the first account."""
-    _print_link(sign_in_secret(_account(username)), port)
+    account = _account(username)
+    _print_link(account, sign_in_secret(account), port)
 
 
 @user.command()
@@ -167,14 +180,15 @@ def reset(username: str, port: int) -> None:
     """End a user's password, sessions and tokens, and print a link by which they set a new password."""
     from annotations.actions.accounts import find_user, reset_password
 
-    _print_link(reset_password(find_user(username)), port)
+    account = find_user(username)
+    _print_link(account, reset_password(account), port)
 
 
 @user.command()
 @click.argument("username", required=False)
 def token(username: str | None) -> None:
     """Print a new API token, by default for the first account."""
-    from annotations.actions.accounts import issue_credential
+    from annotations.actions.accounts import issue_from_server
     from annotations.models import Credential
 
-    click.echo(issue_credential(user=_account(username), kind=Credential.Kind.API))
+    click.echo(issue_from_server(user=_account(username), kind=Credential.Kind.API))
