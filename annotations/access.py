@@ -54,6 +54,16 @@ def access(user: User, model: type[Row], pk: int, role: Role) -> Iterator[Row]:
         acting_user.reset(earlier)
 
 
+@contextmanager
+def access_from_server(pk: int) -> Iterator[Project]:
+    """Fetch any Project, even one that is half erased, for a command that deletes it. No page or API route may."""
+    project = Project.objects.filter(pk=pk).first()
+    if project is None:
+        raise NotFound(f"There is no project {pk}. If it was deleted, its erasure is complete.")
+    with scope(project=pk):
+        yield project
+
+
 def project_id_of(row: Model) -> int:
     return getattr(row, "project_id", row.pk)
 

@@ -56,7 +56,7 @@ def _time(report: Report, rows: Rows, limit: float) -> None:
         laymaker.run("dataset", "systems", study["dataset"])
         size = f"{study['pairs']:,} pairs and {len(votes) + 1:,} judgements"
         with laymaker.serving() as address, requests.Session() as browser:
-            browser.get(laymaker.sign_in_link)
+            laymaker.sign_in_session(browser)
 
             def opened(page: str = "") -> tuple[float, str]:
                 start = time.perf_counter()

@@ -37,7 +37,7 @@ def run(report: Report) -> None:
             start = time.perf_counter()
             answers = sum(len(worker.sent) for worker in finish_study(address + by_link["judge_path"], workers=32))
             report.figure("Judgements a second, 32 workers on the link", round(answers / (time.perf_counter() - start)))
-            browser.get(laymaker.sign_in_link)
+            laymaker.sign_in_session(browser)
             dashboard = f"{address}/studies/{by_link['id']}/"
             browser.get(dashboard)
             with report.timed("Open the finished dashboard"):

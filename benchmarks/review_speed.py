@@ -26,7 +26,7 @@ TIME_NEXT_ITEM = """() => { window.nextItem = new Promise((resolve) => {
 
 def measure(report: Report, laymaker: Installation, finished: Sample) -> None:
     with laymaker.serving() as address, requests.Session() as browser:
-        browser.get(laymaker.sign_in_link)
+        laymaker.sign_in_session(browser)
         for size in (finished.size, 10 * finished.size):
             with report.timed(f"Draw {size:,}"):
                 sample = draw_sample(dataset=finished.dataset, size=size, reviews_per_item=2)

@@ -79,7 +79,7 @@ def time_features(report: Report, times: int) -> None:
         queries = json.loads(subprocess.check_output(counter, env=laymaker.env))
         with laymaker.serving() as address, requests.Session() as http:
             http.headers["Authorization"] = f"Token {token}"
-            http.get(laymaker.sign_in_link)
+            laymaker.sign_in_session(http)
             for paths, kind, limit in ((PAGES, "pages", PAGE_SECONDS), (API, "API routes", None)):
                 for path in paths:
                     seconds = median(_seconds_for(http, address + path) for _ in range(5 if times == 1 else 3))

@@ -29,7 +29,7 @@ def test_from_upload_to_export(laymaker, new_page):
     files = files_of({"source": SOURCE, "target": TARGET}) | {"source/alone.src": "Text."}
     with laymaker.serving():
         owner, first, second = new_page(), new_page(), new_page()
-        owner.goto(laymaker.sign_in_link)
+        laymaker.sign_in(owner)
         owner.get_by_label("Name").fill("Leaflets")
         owner.keyboard.press("Enter")
         press(owner, "Upload documents")

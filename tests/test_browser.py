@@ -25,7 +25,7 @@ ROWS = [
 def test_from_an_upload_to_simplification_gain(laymaker, new_page):
     with laymaker.serving():
         page = new_page()
-        page.goto(laymaker.sign_in_link)
+        laymaker.sign_in(page)
         inspect(page, "projects")
         page.get_by_label("Name").fill("Pilot <b>")
         press(page, "Create project")
@@ -177,7 +177,7 @@ def test_a_pair_that_has_just_appeared_takes_no_tap(laymaker, new_page, java_scr
 def test_a_dashboard_tells_the_time_left_and_when_it_has_lost_the_server(laymaker, new_page):
     with laymaker.serving() as address:
         worker, page = joined(laymaker, address, new_page()), new_page()
-        page.goto(laymaker.sign_in_link)
+        laymaker.sign_in(page)
         page.goto(f"{address}/studies/1/")
         for number in (1, 2):
             press(worker, "A is easier")
@@ -191,7 +191,7 @@ def test_trying_blocking_and_tuning(laymaker, new_page):
     dataset = laymaker.json("dataset", "import", laymaker.file("dev.csv", as_csv(rows)))
     with laymaker.serving() as address:
         page = new_page()
-        page.goto(laymaker.sign_in_link)
+        laymaker.sign_in(page)
         page.goto(f"{address}/projects/{dataset['project']}/try/")
         page.get_by_label("Clinical text").fill(
             f"HISTORY:\n- She denies dyspnea.\n- Old myocardial infarction. {AWKWARD}"
@@ -226,7 +226,7 @@ def test_inviting_a_colleague_and_deleting_the_project(laymaker, new_page):
     study = laymaker.json("study", "create", table, "--cleared")
     with laymaker.serving() as address:
         page, colleague = new_page(), new_page()
-        page.goto(laymaker.sign_in_link)
+        laymaker.sign_in(page)
         page.goto(f"{address}/projects/{study['project']}/")
         press(page, "Manage")
         press(page, "Make a link")
@@ -252,7 +252,7 @@ def test_a_sample_of_documents_reuses_a_pilot_and_a_withdrawal_leaves_both(layma
     ]
     with laymaker.serving():
         page, worker = new_page(), new_page(viewport=PHONE)
-        page.goto(laymaker.sign_in_link)
+        laymaker.sign_in(page)
         page.get_by_label("Name").fill("Letters")
         press(page, "Create project")
         page.get_by_label("File").set_input_files(laymaker.folder / laymaker.file("letters.csv", as_csv(rows)))

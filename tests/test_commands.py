@@ -152,7 +152,7 @@ def test_the_web_process_stays_light_and_its_workers_end_with_it(laymaker):
     study = laymaker.json("study", "create", laymaker.file("t.csv", as_csv(sample_rows())), "--open", "--cleared")
     with laymaker.serving() as address, requests.Session() as browser:
         finish_study(address + study["judge_path"], workers=2)
-        browser.get(laymaker.sign_in_link)
+        laymaker.sign_in_session(browser)
         assert "12 of 42 judgements" in browser.get(f"{address}/studies/{study['id']}/").text
         process = Path("/proc", str(laymaker.server.pid))
         loaded = (process / "maps").read_text()

@@ -19,7 +19,7 @@ def open_study(laymaker, rows, *options):
 
 def recruit_page(laymaker, new_page, address, study):
     page = new_page()
-    page.goto(laymaker.sign_in_link)
+    laymaker.sign_in(page)
     page.goto(f"{address}/studies/{study}/")
     page.get_by_role("navigation", name="Study").get_by_role("link", name="Recruit").click()
     return page

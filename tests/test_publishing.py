@@ -27,7 +27,7 @@ def test_from_a_plan_to_a_paper_in_the_browser(laymaker, new_page):
     with laymaker.serving() as address:
         finish_study(address + made["judge_path"], workers=6)
         page = new_page()
-        page.goto(laymaker.sign_in_link)
+        laymaker.sign_in(page)
         page.goto(f"{address}/studies/{made['id']}/")
         expect(page.locator("[data-live]")).to_contain_text("Copying the original")
         press(page, "Close the study")

@@ -35,7 +35,7 @@ def served(tmp_path_factory):
 @pytest.fixture
 def owner_page(served, new_page):
     page = new_page()
-    page.goto(served.address + "/sign-in/" + served.run("user", "link").stdout.split("/sign-in/")[1].strip())
+    served.sign_in(page, served.run("user", "link", "--port", served.address.rpartition(":")[2]).stdout.strip())
     return page
 
 

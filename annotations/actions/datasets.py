@@ -1,19 +1,14 @@
 from collections.abc import Sequence
-from datetime import timedelta
 from pathlib import PurePath
 
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.utils import timezone
 
 from annotations.actions.bulk import insert, insert_plain
 from annotations.actions.rows import save_checked
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import DatasetFile, read_dataset_table
-from annotations.models import Dataset, Job, Output, Project, Sentence, System, Upload
-from annotations.models.review import Queue, Sample
-
-ABANDONED_AFTER = timedelta(days=1)
+from annotations.models import Dataset, Output, Project, Sentence, System, Upload
 
 
 def name_from(filename: str) -> str:
@@ -30,17 +25,6 @@ def discard_upload(upload: Upload) -> bool:
     """True for the one caller who removed it."""
     upload.file.delete(save=False)
     return bool(Upload.objects.filter(pk=upload.pk).delete()[0])
-
-
-def discard_abandoned() -> None:
-    """Erase uploads that were never confirmed, imports that a crash cut short and texts that were only tried."""
-    cutoff = timezone.now() - ABANDONED_AFTER
-    for upload in Upload.objects.filter(created_at__lt=cutoff):
-        discard_upload(upload)
-    Job.objects.filter(kind=Job.Kind.TRY, created_at__lt=cutoff).delete()
-    Dataset.objects.filter(ready=False, created_at__lt=cutoff).delete()
-    Sample.objects.filter(ready=False, created_at__lt=cutoff).delete()
-    Queue.objects.filter(ready=False, sample=None, dataset__created_at__lt=cutoff).delete()
 
 
 def import_dataset(*, project: Project, name: str, file: DatasetFile, language: str = "en") -> Dataset:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from annotations.actions.admission import personal_secret
+from annotations.actions.audit import Event, audit
 from annotations.actions.rows import lock, save_checked
 from annotations.models import Entrance, Route, Study
 from annotations.models.tokens import digest
@@ -17,7 +18,9 @@ PANEL_SETTINGS = ("name", "id_parameter", "completion_code", "completion_url", "
 
 def add_panel(*, study: Study, **settings: Any) -> Entrance:
     _require_live(study)
-    return save_checked(Entrance(project_id=study.project_id, study=study, route=Route.PANEL, **settings))
+    panel = save_checked(Entrance(project_id=study.project_id, study=study, route=Route.PANEL, **settings))
+    audit(Event.ACCESS, study, f"made link {panel.pk}, for a panel")
+    return panel
 
 
 @transaction.atomic
@@ -30,6 +33,8 @@ def invite(*, study: Study, names: Sequence[str]) -> list[Entrance]:
         raise InputError(f"Give from 1 to {MAX_INVITATIONS:,} names or codes, one for each person.")
     links = {each.name: each for each in study.entrances.filter(route=Route.INVITATION, revoked=False)}
     owned = {"project_id": study.project_id, "study": study, "route": Route.INVITATION, "paid": False}
+    if new := len(set(wanted) - links.keys()):
+        audit(Event.ACCESS, study, f"made personal links for {new:,} of its workers")
     return [links.get(name) or _issue(Entrance(**owned, name=name)) for name in wanted]
 
 
@@ -48,6 +53,7 @@ def revoke_entrance(entrance: Entrance) -> None:
         raise InputError("Stop the Prolific study instead: those who have started it must be able to finish.")
     entrance.revoked = True
     entrance.save(update_fields=["revoked"])
+    audit(Event.ACCESS, entrance.study, f"revoked link {entrance.pk}")
 
 
 def _require_live(study: Study) -> None:

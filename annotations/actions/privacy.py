@@ -9,8 +9,8 @@ from django.utils import timezone
 from django_scopes import scope
 
 from annotations.actions.audit import Event, audit
-from annotations.actions.deletion import flush_deleted_pages
 from annotations.actions.exclusions import hold_still
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.rows import lock
 from annotations.actions.search import recheck_search
 from annotations.actions.seats import reopen_seats
@@ -61,7 +61,7 @@ def withdraw(*, study: Study, worker: Worker, secrets: Collection[str] | None = 
         recheck_search(each)
         if each.state == Study.State.CLOSED:
             take_snapshot(each)
-    transaction.on_commit(flush_deleted_pages)
+    flush_deleted_pages()
     # A self-declared ID may be someone else's in another Study, and is not this person's to erase.
     if not (Assignment.objects.filter(worker=worker).exists() or Participation.objects.filter(worker=worker).exists()):
         Worker.objects.filter(pk=worker.pk).update(external_id="")
@@ -106,12 +106,16 @@ def schedule_erasure(study: Study, on: date | None) -> None:
 def erase_due_ids() -> None:
     today = timezone.localdate()
     for study in Study.objects.filter(erase_ids_on__lte=today):
-        with scope(project=study.project_id), transaction.atomic():
+        with scope(project=study.project_id):
             workers = workers_in(study).exclude(external_id="")
             for live in Study.objects.exclude(state=Study.State.CLOSED).exclude(erase_ids_on__lte=today):
                 workers = workers.exclude(pk__in=workers_in(live))  # That Study has yet to pay them.
-            workers.update(external_id="")
-            _forget_invitations(study)
+            if workers.exists() or study.entrances.filter(route=Route.INVITATION).exclude(name="").exists():
+                with transaction.atomic():
+                    erased = workers.update(external_id="")
+                    _forget_invitations(study)
+                    audit(Event.ERASURE, study, f"erased the IDs of {erased:,} of its workers")
+                    flush_deleted_pages()
             _forget_submissions(Q(recruitment__study=study))
 
 
@@ -127,5 +131,8 @@ def _forget_submissions(which: Q) -> None:
     over = Q(status__in=["approved", "rejected", "returned"]) | Q(status="timed-out", earned=False) | Q(pk__in=rewarded)
     settled = Submission.objects.filter(which, over | Q(recruitment__job__state=Job.State.DONE))
     settled = settled.exclude(worker__in=waiting).exclude(remote_id="")
-    LedgerEntry.objects.filter(submission__in=settled).update(remote_id="")
-    settled.update(remote_id="")
+    if settled.exists():
+        with transaction.atomic():
+            LedgerEntry.objects.filter(submission__in=settled).update(remote_id="")
+            settled.update(remote_id="")
+            flush_deleted_pages()

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.crowd.recruitments import stop_recruitment
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.rows import check, lock
 from annotations.actions.scores import request_scores
 from annotations.actions.search import advance_search, end_search, start_search
@@ -92,7 +93,9 @@ def delete_draft(study: Study) -> None:
     lock(study)
     if study.state != Study.State.DRAFT:
         raise InputError("Only a draft can be deleted.")
+    audit(Event.ERASURE, study, "deleted the draft")
     study.delete()
+    flush_deleted_pages()
 
 
 def _configure(study: Study, settings: dict[str, Any]) -> None:
@@ -199,3 +202,4 @@ def replace_link(study: Study) -> None:
     """Revoke the judging link and make another."""
     study.token = new_token()
     study.save(update_fields=["token"])
+    audit(Event.ACCESS, study, "replaced its judging link")

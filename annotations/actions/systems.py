@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.bulk import in_turns
-from annotations.actions.deletion import flush_deleted_pages
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.rows import lock
 from annotations.actions.scores import forget_scores
 from annotations.models import Chunk, Job, Output, Study, System

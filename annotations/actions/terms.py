@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from annotations.actions.bulk import insert
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.rows import check
 from annotations.models import Project, Term
 
@@ -18,3 +19,4 @@ def add_terms(*, project: Project, language: str, terms: Sequence[tuple[str, str
 
 def remove_term(term: Term) -> None:
     term.delete()
+    flush_deleted_pages()

@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="study",
             name="sample",
-            field=models.PositiveIntegerField(
+            field=models.PositiveBigIntegerField(
                 blank=True,
                 help_text="Blank for all. For a pilot, try 100.",
                 null=True,

@@ -3,6 +3,7 @@ from annotations.models.accounts import Credential, User
 from annotations.models.audit import AuditEvent
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
 from annotations.models.datasets import Dataset, Output, Sentence, System, Upload
+from annotations.models.flushes import PendingFlush
 from annotations.models.jobs import Chunk, Job, Lane
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
 from annotations.models.projects import Invitation, Membership, Project, ProjectRow, Role
@@ -32,6 +33,7 @@ __all__ = [
     "Output",
     "Pair",
     "Participation",
+    "PendingFlush",
     "Project",
     "ProjectRow",
     "Protocol",

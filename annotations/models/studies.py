@@ -90,7 +90,7 @@ class Study(ProjectRow, Protocol):
     background = models.BooleanField("Ask about medical training and first language", default=False)
     practice = models.BooleanField("Start with two practice pairs", default=False)
     checks = models.CharField("Attention checks", max_length=10, choices=Checks, default=Checks.PAID)
-    pairs_per_worker = models.PositiveIntegerField(
+    pairs_per_worker = models.PositiveBigIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1)], help_text="Blank for no limit."
     )
     hold_seconds = models.PositiveIntegerField(
@@ -99,7 +99,7 @@ class Study(ProjectRow, Protocol):
         validators=[MinValueValidator(1), MaxValueValidator(86400)],
         help_text="After this, an unanswered pair can go to another worker.",
     )
-    sample = models.PositiveIntegerField(
+    sample = models.PositiveBigIntegerField(
         "Sentences, drawn at random", null=True, blank=True, help_text="Blank for all. For a pilot, try 100."
     )
     only_differing = models.BooleanField("Only the sentences on which these systems differ", default=False)

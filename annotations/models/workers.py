@@ -45,7 +45,7 @@ class Entrance(ProjectRow):
     token = models.CharField(max_length=32, unique=True, default=new_token)
     revoked = models.BooleanField(default=False)
     paid = models.BooleanField("Its workers are paid", default=True)
-    block = models.PositiveIntegerField(
+    block = models.PositiveBigIntegerField(
         "Pairs for each worker", null=True, blank=True, validators=[MinValueValidator(1)]
     )
     id_parameter = models.CharField(

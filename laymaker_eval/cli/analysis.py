@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import FILE, format_option, read_file, row_of, takes
+from laymaker_eval.cli.common import FILE, FILE_FORMATS, format_option, read_file, row_of, takes
 from laymaker_eval.cli.studies import print_preview, study, study_preview
 from laymaker_eval.cli.tables import (
     FOLDER,
@@ -82,7 +82,7 @@ def export(study: Study, with_ids: bool, format: str) -> None:
 
 
 @study.command()
-@takes("Study", "viewer")
+@takes("Study", "viewer", exports=FILE_FORMATS)
 @table_options
 def analysis(study: Study, tables: tuple[str, ...], format: str) -> None:
     """Tests, tiers, agreement, breakdowns, automatic metrics and their correlation with the gain."""
@@ -165,7 +165,7 @@ def add_system(study: Study, table: IO[bytes] | None, systems: tuple[str, ...], 
 
 
 @study.command()
-@takes("Study", "viewer")
+@takes("Study", "viewer", exports=True)
 @click.option("--search", default="", help="Words that must all be in the texts.")
 @click.option("--system", default="", help="Only this system's pairs.")
 @click.option("--order", type=click.Choice(["dataset", "best", "worst"]), default="dataset")

@@ -26,7 +26,7 @@ def dataset() -> None:
 def imported(
     table: IO[bytes], *, project: int | None, columns: tuple[str, ...], lang: str, role: str = "researcher"
 ) -> Iterator[Dataset]:
-    """TABLE as a Dataset, which is removed again if the rest of the command fails."""
+    """TABLE as a Dataset, which is removed again if the rest of the command fails with nothing to resume."""
     file = common.read_dataset_file(table, columns)
     common.start()
     from annotations.actions.datasets import import_dataset, name_from
@@ -36,8 +36,9 @@ def imported(
         created = import_dataset(project=target, name=name, file=file, language=lang)
         try:
             yield created
-        except LaymakerError:
-            created.delete()
+        except LaymakerError as error:
+            if not common.can_be_resumed(error, created.jobs.all()):
+                created.delete()
             raise
 
 
@@ -106,7 +107,7 @@ def systems(dataset: Dataset, format: str) -> None:
 
 
 @dataset.command()
-@takes("Dataset", "viewer")
+@takes("Dataset", "viewer", exports=True)
 @format_option("text", "jsonl")
 def sentences(dataset: Dataset, format: str) -> None:
     """Print each sentence with its outputs and their replacements."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from laymaker_eval.cli import output, review_output, review_writing
-from laymaker_eval.cli.common import format_option, takes
+from laymaker_eval.cli.common import FILE_FORMATS, format_option, takes
 from laymaker_eval.cli.review_writing import queue_options
 from laymaker_eval.cli.settings import given
 from laymaker_eval.cli.tables import print_sheet, table_format_option
@@ -50,7 +50,7 @@ def sample(dataset: Dataset, format: str, **settings: Any) -> None:
 
 
 @review.command()
-@takes("Sample", "viewer")
+@takes("Sample", "viewer", exports=FILE_FORMATS)
 @click.option("--study", type=int, help="The study whose gains are shown. Default: the dataset's latest.")
 @table_format_option
 def results(sample: Sample, study: int | None, format: str) -> None:
@@ -108,7 +108,7 @@ def edit(queue: Queue, closed: bool | None, guidance: str | None) -> None:
 
 
 @review.command()
-@takes("Queue", "viewer")
+@takes("Queue", "viewer", exports=True)
 @click.option("--where", multiple=True, metavar="FILTER=VALUE", help="Such as system=NTS or label=G3. Repeat for more.")
 @format_option("text", "jsonl")
 def items(queue: Queue, where: tuple[str, ...], format: str) -> None:

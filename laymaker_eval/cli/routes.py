@@ -124,7 +124,7 @@ def _with_bar(rows: list[Any]) -> Iterator[Any]:
     "columns",
     multiple=True,
     metavar="ROLE=NAME",
-    help="The column for worker, answer, original, candidate, text_a, text_b, side, system or sentence.",
+    help="The column for worker, answer, original, candidate, text_a, text_b, side, system, sentence or document.",
 )
 @click.option(
     "--answer",

@@ -9,6 +9,7 @@ from django.db.models import Min, Q, Value
 from django.db.models.functions import MD5, Concat
 
 from annotations.access import acting_user, role_of
+from annotations.actions.audit import Event, audit
 from annotations.actions.review import queues
 from annotations.actions.rows import lock
 from annotations.models import Job, Role
@@ -90,6 +91,8 @@ def _write(corpus: Corpus, items: list[dict[str, Any]], digests: list[str], draw
         raise InputError("Another batch was drawn at the same moment. Draw again if you want one more.")
     number = queue.batches.count() + 1
     append_items(queue, number, items)
+    if any(each.has_link for each in queue.reviewers.all()):
+        audit(Event.ACCESS, queue, f"added batch {number}, which its reviewers can now read")
     return queue.batches.create(project_id=queue.project_id, number=number, size=len(items), drawn_by=drawn_by)
 
 

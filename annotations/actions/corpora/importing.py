@@ -6,8 +6,10 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.actions.audit import Event, audit
 from annotations.actions.bulk import ROWS_PER_TRANSACTION, insert
-from annotations.actions.datasets import ABANDONED_AFTER
+from annotations.actions.deletion import abandon
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.jobs import enqueue
 from annotations.actions.review.queues import require_unreviewed
 from annotations.actions.rows import lock, save_checked
@@ -29,8 +31,6 @@ _DOCUMENTS_PER_DELETION = 20
 def import_corpus(*, project: Project, files: CorpusFiles, settings: Settings, name: str = "") -> Corpus:
     """Store the documents, and start the job that aligns them."""
     check_text("The name", name)
-    for abandoned in Corpus.objects.filter(ready=False, created_at__lt=timezone.now() - ABANDONED_AFTER):
-        _erase(abandoned)
     corpus = Corpus(
         project=project,
         name=name.strip() or files.name,
@@ -44,7 +44,7 @@ def import_corpus(*, project: Project, files: CorpusFiles, settings: Settings, n
         for documents in _in_parts(corpus, files.pairs()):
             insert(Document, documents)
     except BaseException:
-        _erase(corpus)
+        erase_corpus(corpus)
         raise
     with transaction.atomic():
         corpus.ready = True
@@ -78,11 +78,13 @@ def delete_corpus(corpus: Corpus) -> None:
         require_unreviewed(Queue.objects.filter(corpus=corpus))
         Queue.objects.filter(corpus=corpus).delete()
         job.delete()
-        Corpus.objects.filter(pk=corpus.pk).update(ready=False)
-    _erase(corpus)
+        abandon(corpus)
+        audit(Event.ERASURE, corpus, "deleted it")
+    erase_corpus(corpus)
+    flush_deleted_pages()
 
 
-def _erase(corpus: Corpus) -> None:
+def erase_corpus(corpus: Corpus) -> None:
     while some := list(corpus.documents.values_list("pk", flat=True)[:_DOCUMENTS_PER_DELETION]):
         Document.objects.filter(pk__in=some).only("pk").delete()
     corpus.delete()

@@ -5,8 +5,10 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.actions.audit import Event, audit
 from annotations.actions.bulk import ROWS_PER_TRANSACTION
 from annotations.actions.datasets import import_dataset, name_from
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.review.queues import fill_queue, require_unreviewed
 from annotations.actions.simplify import start_simplifier
 from annotations.files.datasets import DatasetFile
@@ -72,7 +74,9 @@ def delete_notes(queue: Queue) -> None:
     require_unreviewed([queue])
     if queue.dataset.studies.exists() or queue.dataset.samples.exists():
         raise InputError("A study or a sample uses these sentences, so they can’t be deleted.")
+    audit(Event.ERASURE, queue, "deleted it, with its notes")
     queue.dataset.delete()
+    flush_deleted_pages()
 
 
 @transaction.atomic
@@ -89,3 +93,4 @@ def set_abbreviations(*, project: Project, language: str, senses: Mapping[str, l
 
 def remove_abbreviation(abbreviation: Abbreviation) -> None:
     abbreviation.delete()
+    flush_deleted_pages()

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.actions.audit import Event, audit
 from annotations.actions.bulk import insert
 from annotations.actions.rows import check, save_checked
 from annotations.files.text import check_text
@@ -88,6 +89,7 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool =
     if adjudicates and queue.reviews_per_item < 2 and not queue.items.filter(state=Item.State.DISPUTED).exists():
         raise InputError("Each item gets one review here, so there is nothing to adjudicate.")
     reviewer.save()
+    audit(Event.ACCESS, queue, f"invited {name} to {'adjudicate' if adjudicates else 'review'}")
     return reviewer
 
 
@@ -100,9 +102,11 @@ def set_language(reviewer: Reviewer, language: str) -> None:
 def renew_link(reviewer: Reviewer) -> None:
     reviewer.token, reviewer.expires_at = new_token(), link_expiry()
     reviewer.save(update_fields=["token", "expires_at"])
+    audit(Event.ACCESS, reviewer.queue, f"made a new link for {reviewer.name}")
 
 
 def revoke_link(reviewer: Reviewer) -> None:
     """Their reviews stay."""
     reviewer.expires_at = timezone.now()
     reviewer.save(update_fields=["expires_at"])
+    audit(Event.ACCESS, reviewer.queue, f"revoked the link of {reviewer.name}")

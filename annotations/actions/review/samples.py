@@ -5,6 +5,8 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.actions.audit import Event, audit
+from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.review.queues import fill_queue, require_unreviewed
 from annotations.actions.rows import save_checked
 from annotations.files.text import check_text
@@ -106,4 +108,6 @@ def _write(sample: Sample, rubrics: list[str], items: list[dict[str, Any]], sett
 @transaction.atomic
 def delete_sample(sample: Sample) -> None:
     require_unreviewed(sample.queues.all())
+    audit(Event.ERASURE, sample, "deleted it")
     sample.delete()
+    flush_deleted_pages()

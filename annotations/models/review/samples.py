@@ -15,7 +15,7 @@ class Sample(ProjectRow):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="samples")
     name = models.CharField(max_length=200)
     selection = models.CharField(max_length=10, choices=Selection)
-    seed = models.PositiveIntegerField()
+    seed = models.PositiveBigIntegerField()
     size = models.PositiveIntegerField()
     strata = models.JSONField(help_text="Each System's name, the Outputs it had to draw from, and its Items.")
     simulated = models.BooleanField(default=False)

@@ -22,7 +22,7 @@ class Split(ProjectRow):
     """The two Datasets that were made from a Queue's written references."""
 
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="splits")
-    seed = models.PositiveIntegerField()
+    seed = models.PositiveBigIntegerField()
     development_percent = models.PositiveSmallIntegerField()
     development = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     test = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
