@@ -153,9 +153,23 @@ def test_kappa_yield_and_reasons_come_from_the_independent_answers(paired):
     summary = queue_summary(queue)
     agreement, links = summary["agreement"], summary["links"]
     assert [each["kappa"] for each in agreement["batches"]] == pytest.approx([2 / 3, 1])
-    assert (agreement["raw"], agreement["kappa_mean"], agreement["kappa_sd"]) == pytest.approx((0.9, 5 / 6, 18**-0.5))
+    assert (agreement["raw"], agreement["kappa"]) == pytest.approx((0.9, 0.8))
+    assert (agreement["kappa_mean"], agreement["kappa_sd"]) == pytest.approx((0.8, (4 / 75) ** 0.5))
     assert [each["yield"] for each in links["batches"]] == [0.5, 0.5]
     assert list(links["reasons"].values()) == [0, 1, 2, 3, 0]
+
+
+def test_a_stand_in_and_a_batch_that_has_just_begun_hardly_move_kappa(paired):
+    corpus = paired(24)
+    draw_batch(corpus, size=22)
+    queue = draw_batch(corpus, size=2).queue
+    Clinician(queue, "A").answer("14" * 12)
+    revoke_link(Clinician(queue, "B").answer("14" * 10).reviewer)
+    Clinician(queue, "C").answer("11" + "11")
+
+    agreement = queue_summary(queue)["agreement"]
+    assert [(each["items"], each["kappa"]) for each in agreement["batches"]] == [(20, 1), (2, 0), (2, 0)]
+    assert (agreement["raw"], agreement["kappa"], agreement["kappa_mean"]) == pytest.approx((22 / 24, 5 / 6, 5 / 6))
 
 
 def test_a_batch_belongs_to_two_reviewers_until_a_link_ends(paired):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, ttest_1samp
 
 from simplifier.differences import cut, differences
-from simplifier.metrics.agreement import cohen_kappa, fleiss_kappa, krippendorff_alpha, raw_agreement
+from simplifier.metrics.agreement import cohen_kappa, conger_kappa, fleiss_kappa, krippendorff_alpha, raw_agreement
 from simplifier.metrics.proportion import weighted_mean, weighted_share
 from simplifier.sampling import draw_stratified, split_groups
 from simplifier.tokens import words
@@ -32,6 +32,19 @@ def test_cohens_kappa_and_raw_agreement_are_nltks(pairs):
 def test_fleiss_kappa_is_nltks_pi_for_many_raters(units):
     assume(varied(units))
     assert fleiss_kappa(units) == pytest.approx(nltk_task(units).pi())
+
+
+@given(st.integers(2, 5).flatmap(lambda n: st.lists(st.lists(LABELS, min_size=n, max_size=n), min_size=1)))
+def test_congers_kappa_is_nltks_kappa_for_many_raters(units):
+    assume(varied(units))
+    assert conger_kappa(dict(enumerate(unit)) for unit in units) == pytest.approx(nltk_task(units).multi_kappa())
+
+
+def test_congers_kappa_passes_over_lone_labels_and_is_unknown_without_variation():
+    pairs = [(1, 1), (1, 2), (2, 2), (2, 2)]
+    units = [{"A": a, "B": b} for a, b in pairs] + [{"A": 1}, {"B": 1, "C": None}]
+    assert conger_kappa(units) == pytest.approx(cohen_kappa(pairs))
+    assert conger_kappa([]) is conger_kappa([{"A": 1, "B": 1}, {"A": 1, "B": 1, "C": 1}]) is None
 
 
 @pytest.mark.parametrize("level", ["nominal", "ordinal"])

@@ -110,6 +110,25 @@ def test_a_dispute_counts_half_each_way_until_it_is_adjudicated(make):
     assert shares() == [0.5, 0.5, 0]
 
 
+def test_a_third_person_who_rates_two_items_hardly_moves_the_headline_kappa(make, owner, client):
+    sample = draw_sample(dataset=make.dataset(rows()), systems=["eager"], rubrics=["grammar"], reviews_per_item=2)
+    queue = sample.queues.get()
+    label_all(queue, "First", lambda item: {"label": "G1" if item.number % 2 else "G2"})
+    label_all(queue, "Second", lambda item: {"label": "G1" if item.number % 2 or item.number > 36 else "G2"})
+    client.force_login(owner)
+
+    def headline():
+        return BeautifulSoup(client.get(f"/queues/{queue.pk}/").text, "html.parser").select_one("#kappa").text
+
+    assert float(headline()) == 0.9
+    third = invite(queue, name="Third")
+    for number in (1, 2):
+        give_review(third, number, {"label": "G1"})
+    agreement = sample_results(sample)["progress"]["grammar"]["agreement"]
+    assert [each["kappa"] for each in agreement["batches"]] == pytest.approx([0.9, 0, 0])
+    assert [float(headline()), agreement["kappa_mean"]] == pytest.approx([agreement["alpha"]] * 2, abs=0.01)
+
+
 def test_neighbouring_ratings_are_averaged(make):
     sample = draw_sample(dataset=make.dataset(rows(2)), systems=["eager"], rubrics=["simplicity"], reviews_per_item=2)
     label_all(sample.queues.get(), "First", lambda item: {"label": "4"})

@@ -65,8 +65,10 @@ def print_progress(summary: Record) -> None:
             for each in agreement["batches"]
         ]
         _section(f"Krippendorff's alpha ({agreement['level']}): {format_score(agreement['alpha'])}", rows)
-        mean, sd = (format_score(agreement[name]) for name in ("kappa_mean", "kappa_sd"))
-        click.echo(f"Cohen's kappa over batches: {mean} ± {sd}")
+        kappa, mean, sd = (format_score(agreement[name]) for name in ("kappa", "kappa_mean", "kappa_sd"))
+        click.echo(f"Cohen's kappa over all items: {kappa}")
+        if agreement["kappa_sd"] is not None:
+            click.echo(f"Its mean and SD over batches, weighted by their items: {mean} ± {sd}")
     if "links" in summary:
         _print_links(summary["links"])
 

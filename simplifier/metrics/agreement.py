@@ -8,7 +8,8 @@ labels are passed over. Each coefficient is None where it is undefined: without 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from itertools import accumulate, product
+from itertools import accumulate, combinations, product
+from statistics import fmean
 from typing import Any, Literal, get_args
 
 from simplifier.checks import check_one_of, checked_list
@@ -42,6 +43,33 @@ def _complete(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict[tuple[Hashable
     if any(len(pair) != 2 for pair in counts):
         raise InputError("Cohen's κ takes a pair of labels for each thing, as `zip(first, second)` gives.")
     return {pair: count for pair, count in counts.items() if None not in pair}
+
+
+def conger_kappa(units: Iterable[Mapping[Any, Hashable]]) -> float | None:
+    """Cohen's κ for any number of raters (Conger, 1980). Each unit maps its raters to their labels.
+
+    Chance agreement comes from each rater's own shares of the labels, so for two raters this is `cohen_kappa`. Conger
+    has every rater label every unit. Here a unit's chance agreement is that of its own raters, and units weigh the
+    same, so someone who labels few units has little effect.
+    """
+    given = ({rater: label for rater, label in unit.items() if label is not None} for unit in units)
+    compared = [unit for unit in given if len(unit) > 1]
+    observed = raw_agreement([list(unit.values()) for unit in compared])
+    counts: dict[Hashable, Counter[Hashable]] = defaultdict(Counter)
+    for unit in compared:
+        for rater, label in unit.items():
+            counts[rater][label] += 1
+    by_chance = 0.0
+    for raters, repeats in Counter(map(tuple, compared)).items():
+        by_chance += repeats * fmean(_chance_of_a_match(counts[a], counts[b]) for a, b in combinations(raters, 2))
+    if observed is None or by_chance == len(compared):
+        return None
+    by_chance /= len(compared)
+    return (observed - by_chance) / (1 - by_chance)
+
+
+def _chance_of_a_match(first: Counter[Hashable], second: Counter[Hashable]) -> float:
+    return sum(count * second[label] for label, count in first.items()) / (first.total() * second.total())
 
 
 def fleiss_kappa(units: Iterable[Unit]) -> float | None:

@@ -3,29 +3,50 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
-from statistics import fmean, stdev
+from math import sqrt
+from statistics import fmean
 from typing import Any
 
 from annotations.models.review import Queue
 from annotations.queries.review.outcomes import Outcome
-from simplifier.metrics.agreement import cohen_kappa, krippendorff_alpha, raw_agreement
+from simplifier.metrics.agreement import cohen_kappa, conger_kappa, krippendorff_alpha, raw_agreement
 
 
 def agreement(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
     # Whoever adds an Item has accepted it, so agreement on it would be biased.
     found = [each for each in found if not each.is_added]
     units = [[each.label for each in outcome.independent] for outcome in found]
-    batches = _by_batch(queue, found)
-    kappas = [each["kappa"] for each in batches if each["kappa"] is not None]
+    mean, sd = _over_batches(found)
     return {
         "items": sum(len(unit) > 1 for unit in units),
         "raw": raw_agreement(units),
         "alpha": krippendorff_alpha(units, queue.rubric.level),
         "level": queue.rubric.level,
-        "kappa_mean": fmean(kappas) if kappas else None,
-        "kappa_sd": stdev(kappas) if len(kappas) > 1 else None,
-        "batches": batches,
+        "kappa": _kappa(found),
+        "kappa_mean": mean,
+        "kappa_sd": sd,
+        "batches": _by_batch(queue, found),
     }
+
+
+def _kappa(found: Sequence[Outcome]) -> float | None:
+    return conger_kappa({each.reviewer: each.label for each in outcome.independent} for outcome in found)
+
+
+def _over_batches(found: Sequence[Outcome]) -> tuple[float | None, float | None]:
+    """The mean and SD of the batches' κ. Each weighs as its Items, so that one that has just begun can't swing them."""
+    batches = defaultdict(list)
+    for outcome in found:
+        if len(outcome.independent) > 1:
+            batches[outcome.batch].append(outcome)
+    defined = [(kappa, len(each)) for each in batches.values() if (kappa := _kappa(each)) is not None]
+    if not defined:
+        return None, None
+    kappas, sizes = zip(*defined, strict=True)
+    mean, count = fmean(kappas, sizes), len(kappas)
+    if count == 1:
+        return mean, None
+    return mean, sqrt(fmean([(each - mean) ** 2 for each in kappas], sizes) * count / (count - 1))
 
 
 def _by_batch(queue: Queue, found: Sequence[Outcome]) -> list[dict[str, Any]]:
