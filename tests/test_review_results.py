@@ -273,6 +273,24 @@ def test_the_replacement_that_reviewers_point_to_is_blamed_and_can_be_blocked(ma
     assert "edema" in run().outputs.first().text
 
 
+def test_every_faulty_replacement_can_be_seen_and_blocked(make, owner, client, api_for):
+    terms = [f"{first}{second}itis" for first in "abcdefgh" for second in "abcdefg"]
+    dataset = make.dataset([{"ORIGINAL": f"Has {term}.", "NTS": "Has pain."} for term in terms])
+    sample = draw_sample(dataset=dataset, rubrics=["meaning"])
+    label_all(sample.queues.get(), "One", lambda item: {"label": "changed"})
+    assert [each["term"] for each in api_for(owner).get(f"/api/samples/{sample.pk}/").json()["replacements"]] == terms
+
+    def table(response):
+        return BeautifulSoup(response.text, "html.parser").select_one("#replacements")
+
+    client.force_login(owner)
+    first = table(client.get(f"/samples/{sample.pk}/"))
+    second = table(client.get(f"/samples/{sample.pk}/" + first.select_one("nav a")["href"]))
+    assert [each["value"] for each in (*first.select("button"), *second.select("button"))] == terms
+    blocked = table(client.post(second.select("form")[-1]["action"], {"term": terms[-1]}, follow=True))
+    assert blocked.select("tr")[-1].text.split() == [terms[-1], "→", "pain1", "of", "1", "Blocked"]
+
+
 def test_a_replacement_is_listed_without_its_article_so_that_blocking_it_holds_everywhere(make):
     rows = [{"ORIGINAL": "An infarct was seen.", "NTS": "A stroke was seen."}]
     item = draw_sample(dataset=make.dataset(rows), rubrics=["meaning"]).queues.get().items.get()

@@ -9,7 +9,6 @@ from annotations.models.review.rubrics.outputs import CHANGED
 from annotations.queries.review.outcomes import Given, Outcome
 from simplifier.tokens import term_key, words
 
-LISTED = 20
 Replacement = tuple[str, str]
 
 
@@ -43,6 +42,7 @@ def _within(part: str, whole: str) -> bool:
 
 
 def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[dict[str, Any]]:
+    """Every replacement that is blamed for a changed meaning, the most often blamed first."""
     seen = Counter(each for outcome in reviewed for each in replacements_in(outcome))
     changed = Counter(each for outcome in reviewed if CHANGED in outcome.labels for each in blamed(outcome))
     blocked = set(map(term_key, Term.objects.filter(language=language, replacement="").values_list("term", flat=True)))
@@ -54,5 +54,5 @@ def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[dict[
             "reviewed": seen[term, label],
             "blocked": term_key(term) in blocked,
         }
-        for term, label in sorted(changed, key=lambda each: (-changed[each], seen[each], each))[:LISTED]
+        for term, label in sorted(changed, key=lambda each: (-changed[each], seen[each], each))
     ]

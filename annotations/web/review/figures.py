@@ -1,7 +1,7 @@
 """A Sample's tables and charts, in which every figure links to the Items behind it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.urls import reverse
@@ -118,12 +118,12 @@ def error_kinds(results: Results) -> dict[str, Any] | None:
     return {"headings": KINDS_AND_HARM.values(), "rows": rows}
 
 
-def linked_replacements(results: Results) -> list[dict[str, Any]]:
+def linked_replacements(results: Results, rows: Iterable[Results]) -> list[dict[str, Any]]:
     def link(row: Results, filter: str, **more: object) -> str:
         pair = replacement_filter((row["term"], row["replacement"]))
         return _link(results, MEANING.name, **{filter: pair}, **more)
 
     return [
         row | {"changed_link": link(row, "blamed"), "reviewed_link": link(row, "replacement", reviews=1)}
-        for row in results["replacements"]
+        for row in rows
     ]

@@ -15,7 +15,7 @@ from annotations.models.review import Sample
 from annotations.queries.review.results import comparable_studies, sample_rates, with_gains
 from annotations.queries.review.table import legend, rates_sheet
 from annotations.web.forms import checked, refusal_shown_on
-from annotations.web.pages import member_page, posted, show
+from annotations.web.pages import member_page, page_of, posted, show
 from annotations.web.review import figures
 from annotations.web.review.forms import SampleForm, TermChoiceForm
 
@@ -43,6 +43,7 @@ def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
 def _figures(request: HttpRequest, sample: Sample, rates: dict[str, Any]) -> dict[str, Any]:
     studies = list(comparable_studies(sample))
     results = with_gains(rates, _chosen(request, studies))
+    page = page_of(request, results["replacements"])
     return {
         "results": results,
         "studies": studies,
@@ -52,7 +53,8 @@ def _figures(request: HttpRequest, sample: Sample, rates: dict[str, Any]) -> dic
         "charts": figures.interval_charts(results),
         "scatter": figures.gain_against_meaning(results),
         "kinds": figures.error_kinds(results),
-        "replacements": figures.linked_replacements(results),
+        "replacements": figures.linked_replacements(results, page.object_list),
+        "page": page,
     }
 
 
@@ -73,7 +75,7 @@ def table(request: HttpRequest, sample: Sample, format: str) -> FileResponse:
 def block(request: HttpRequest, sample: Sample) -> HttpResponse:
     term = checked(TermChoiceForm(request.POST))["term"]
     add_terms(project=sample.project, language=sample.dataset.language, terms=[(term, "")])
-    return redirect(reverse("sample", args=[sample.pk], fragment="replacements"))
+    return redirect(reverse("sample", args=[sample.pk], query=request.GET, fragment="replacements"))
 
 
 @member_page(Sample, POST=Role.RESEARCHER)
