@@ -25,7 +25,7 @@ from annotations.queries.review.summary import queue_summary
 from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, zipped
-from tests.support.review import Person
+from tests.support.review import Person, let_holds_lapse
 
 
 class Clinician(Person):
@@ -165,6 +165,7 @@ def test_a_stand_in_and_a_batch_that_has_just_begun_hardly_move_kappa(paired):
     queue = draw_batch(corpus, size=2).queue
     Clinician(queue, "A").answer("14" * 12)
     revoke_link(Clinician(queue, "B").answer("14" * 10).reviewer)
+    let_holds_lapse()
     Clinician(queue, "C").answer("11" + "11")
 
     agreement = queue_summary(queue)["agreement"]

@@ -295,3 +295,6 @@ def test_the_commands_lead_from_notes_to_an_exported_dataset(served):
         "Has edema.": "Is puffy.",
         "Has a rash.": "Has a rash.",
     }
+    assert served.run("review", "progress", queue).stdout.split()[-1] == str(split["id"])
+    served.run("review", "delete-split", split["id"])
+    assert "no dataset" in served.run("review", "export-dataset", split["test"]["id"], status=2).stderr

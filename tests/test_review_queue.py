@@ -7,20 +7,18 @@ from datetime import timedelta
 
 import pytest
 from bs4 import BeautifulSoup
-from django.db.models import F
 from django.utils import timezone
 
 from annotations.actions import accounts
 from annotations.actions.projects import set_role
 from annotations.actions.review.queues import change_queue, invite, renew_link, revoke_link
-from annotations.actions.review.reviewing import HOLD_TIME
 from annotations.actions.review.samples import delete_sample, draw_sample
-from annotations.models.review import Hold, Review, Reviewer
+from annotations.models.review import Review, Reviewer
 from annotations.queries.review.items import export_reviews
 from annotations.queries.review.outcomes import outcomes
 from annotations.queries.review.progress import queue_progress
 from simplifier.errors import InputError
-from tests.support.review import Person
+from tests.support.review import Person, let_holds_lapse
 from tests.support.samples import AWKWARD
 
 
@@ -35,10 +33,6 @@ def queue_of(make):
 
 def states(queue):
     return list(queue.items.order_by("number").values_list("state", flat=True))
-
-
-def let_holds_lapse():
-    Hold.objects.update(touched_at=F("touched_at") - HOLD_TIME)
 
 
 def test_a_disagreement_goes_to_the_adjudicator_and_all_three_answers_are_kept(queue_of):

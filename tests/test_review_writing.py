@@ -10,7 +10,8 @@ from annotations.actions.review.notes import import_notes
 from annotations.actions.review.queues import invite
 from annotations.actions.review.references import split_references
 from annotations.actions.review.reviewing import give_review
-from annotations.actions.studies import create_study
+from annotations.actions.review.samples import draw_sample
+from annotations.actions.studies import clear_study, create_study, open_study
 from annotations.files.abbreviations import read_abbreviations
 from annotations.files.datasets import read_dataset
 from annotations.files.notes import Note
@@ -234,6 +235,45 @@ def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for
         assert again.references["REFERENCE 2"] == [
             each.text for each in split.test.systems.get(name="REFERENCE 2").outputs.order_by("sentence")
         ]
+
+
+@pytest.fixture
+def written(notes):
+    queue = notes("Has edema.", "Has pallor.")
+    Person(queue, "One").send(label="rewritten", text="Is swollen.").send(label="rewritten", text="Is pale.")
+    return queue
+
+
+def test_a_split_is_deleted_with_its_datasets_and_drafts_and_the_writing_stays(written, owner, client, api_for):
+    first, second = split_references(written), split_references(written, seed=1)
+    create_study(dataset=first.test, systems=None)
+    assert "Delete the split" in api_for(owner).delete(f"/api/datasets/{first.test_id}/").text
+    client.force_login(owner)
+    page = BeautifulSoup(client.get(f"/queues/{written.pk}/").text, "html.parser")
+    client.post(page.select_one("#datasets form[data-confirm]")["action"])
+    assert set(Dataset.objects.all()) == {written.dataset, second.development, second.test}
+
+    assert split_references(written).test.name != second.test.name
+    for split in queue_summary(written)["splits"]:
+        assert api_for(owner).delete(f"/api/splits/{split['id']}/").status_code == 204
+    assert (Dataset.objects.get(), Review.objects.count()) == (written.dataset, 2)
+
+
+@pytest.mark.parametrize("side", ["development", "test"])
+@pytest.mark.parametrize("use", ["study", "expert review"])
+def test_a_split_stays_whole_once_either_dataset_is_judged_or_reviewed(written, owner, api_for, side, use):
+    split = split_references(written)
+    dataset = getattr(split, side)
+    if use == "study":
+        study = create_study(dataset=dataset, systems=None)
+        clear_study(study, owner=owner, digest=plan_study(study).digest)
+        open_study(study)
+    else:
+        Person(draw_sample(dataset=dataset).queues.first(), "Two").answer("G1")
+    refusal = api_for(owner).delete(f"/api/splits/{split.pk}/").json()["detail"]
+    assert dataset.name in refusal and use in refusal
+    assert written.splits.get() == split
+    assert [each.sentences.count() for each in Dataset.objects.filter(ready=True).order_by("pk")] == [2, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Expert review's results as readable tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
@@ -71,6 +71,12 @@ def print_progress(summary: Record) -> None:
             click.echo(f"Its mean and SD over batches, weighted by their items: {mean} ± {sd}")
     if "links" in summary:
         _print_links(summary["links"])
+    if summary.get("splits"):
+        _section("Datasets that were split off", split_rows(summary["splits"]))
+
+
+def split_rows(splits: Iterable[Record]) -> list[dict[str, Any]]:
+    return [each[side] | {"split": each["id"]} for each in splits for side in ("development", "test")]
 
 
 def _print_links(results: dict[str, Any]) -> None:

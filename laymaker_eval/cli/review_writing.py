@@ -14,7 +14,7 @@ from simplifier.errors import InputError
 
 if TYPE_CHECKING:
     from annotations.models import Dataset, Project
-    from annotations.models.review import Abbreviation, Queue
+    from annotations.models.review import Abbreviation, Queue, Split
 
 queue_options = common.with_options(
     click.option("--reviews", "reviews_per_item", default=1, help="How many people answer each item."),
@@ -83,7 +83,16 @@ def split(queue: Queue, format: str, **settings: Any) -> None:
     if format == "json":
         output.print_json(described)
     else:
-        output.print_records([described["development"], described["test"]], format)
+        output.print_records(review_output.split_rows([described]), format)
+
+
+@click.command("delete-split")
+@takes("Split", "researcher")
+def delete_split(split: Split) -> None:
+    """Delete a split's two datasets, unless people have judged or reviewed them. The written references stay."""
+    from annotations.actions.review import references
+
+    references.delete_split(split)
 
 
 @click.command("export-dataset")
@@ -173,4 +182,4 @@ def remove(abbreviation: Abbreviation) -> None:
     remove_abbreviation(abbreviation)
 
 
-COMMANDS: list[click.Command] = [notes, delete_notes, split, export_dataset, terms, accept, abbreviation]
+COMMANDS: list[click.Command] = [notes, delete_notes, split, delete_split, export_dataset, terms, accept, abbreviation]

@@ -1,9 +1,16 @@
 """A scripted reviewer who uses the page as a browser without JavaScript does."""
 
 from bs4 import BeautifulSoup
+from django.db.models import F
 from django.test import Client
 
 from annotations.actions.review.queues import invite
+from annotations.actions.review.reviewing import HOLD_TIME
+from annotations.models.review import Hold
+
+
+def let_holds_lapse():
+    Hold.objects.update(touched_at=F("touched_at") - HOLD_TIME)
 
 
 class Person:

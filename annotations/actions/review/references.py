@@ -3,7 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from django.db import transaction
+
 from annotations.actions.datasets import import_dataset
+from annotations.actions.deletion import delete_dataset, flush_deleted_pages
+from annotations.actions.review.queues import lock
 from annotations.actions.rows import check
 from annotations.actions.terms import add_terms
 from annotations.files.datasets import DatasetFile
@@ -68,13 +72,31 @@ def _dataset(queue: Queue, side: str, sentences: Sequence[Written]) -> Dataset:
             "FROM_DRAFT": [str(sum(reference.from_draft for reference in each.references)) for each in sentences],
         },
     )
-    earlier = queue.splits.count()
-    name = f"{queue.name}, {side}" + (f" {earlier + 1}" if earlier else "")
-    dataset = import_dataset(project=queue.project, name=name, file=file, language=queue.texts.language)
+    dataset = import_dataset(project=queue.project, name=_free_name(queue, side), file=file, language=queue.texts.language)
     for name, column in columns.items():
         from_draft = sum(each.from_draft for each in column if each)
         dataset.systems.filter(name=name).update(provenance={"queue": queue.pk, "from_draft": from_draft})
     return dataset
+
+
+def _free_name(queue: Queue, side: str) -> str:
+    taken = set(queue.splits.values_list(f"{side}__name", flat=True))
+    names = [f"{queue.name}, {side}", *(f"{queue.name}, {side} {number}" for number in range(2, len(taken) + 2))]
+    return next(name for name in names if name not in taken)
+
+
+def delete_split(split: Split) -> None:
+    """Delete a Split with both its Datasets or, if either must stay, nothing. The writers' Reviews are not touched."""
+    with transaction.atomic():
+        lock(split.queue)
+        if not Split.objects.filter(pk=split.pk).delete()[0]:
+            return  # The same request, sent twice.
+        for dataset in (split.development, split.test):
+            try:
+                delete_dataset(dataset)
+            except InputError as refusal:
+                raise InputError(f"The split can’t be deleted because of “{dataset.name}”. {refusal}") from refusal
+    flush_deleted_pages()
 
 
 def accept_term(queue: Queue, *, term: str, replacement: str) -> None:

@@ -18,6 +18,7 @@ urlpatterns = [
     path("queues/<int:pk>/invite/", queues.Invite.as_view()),
     path("queues/<int:pk>/split/", writing.Splits.as_view()),
     path("queues/<int:pk>/accept/", writing.Accept.as_view()),
+    path("splits/<int:pk>/", writing.OneSplit.as_view()),
     path("reviewers/<int:pk>/renew/", queues.LinkStep.as_view(), {"action": renew_link}),
     path("reviewers/<int:pk>/revoke/", queues.LinkStep.as_view(), {"action": revoke_link}),
 ]

@@ -3,7 +3,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.actions.review.notes import import_notes, remove_abbreviation, set_abbreviations
-from annotations.actions.review.references import accept_term, split_references
+from annotations.actions.review.references import accept_term, delete_split, split_references
 from annotations.api.base import MemberEndpoint
 from annotations.api.review import serializers
 from annotations.api.serializers import SimplifierSerializer
@@ -11,7 +11,7 @@ from annotations.downloads import dataset_response
 from annotations.files.abbreviations import one_abbreviation, read_abbreviations
 from annotations.files.text import read_limited
 from annotations.models import Dataset, Project, Role
-from annotations.models.review import Abbreviation, Queue
+from annotations.models.review import Abbreviation, Queue, Split
 from annotations.queries.catalogue import project_config
 from annotations.queries.review.notes import abbreviation_list
 from annotations.queries.review.references import describe_split
@@ -36,6 +36,14 @@ class Splits(MemberEndpoint):
     def post(self, request: Request, pk: int) -> Response:
         split = split_references(self.row, **self.checked(serializers.SplitSerializer))
         return Response(describe_split(split), status=201)
+
+
+class OneSplit(MemberEndpoint):
+    model, roles = Split, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_split(self.row)
+        return Response(status=204)
 
 
 class Accept(MemberEndpoint):

@@ -69,6 +69,7 @@ def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> lis
 def describe_split(split: Split) -> dict[str, Any]:
     sides = {"development": split.development, "test": split.test}
     return {
+        "id": split.pk,
         "seed": split.seed,
         "development_percent": split.development_percent,
         **{side: {"id": each.pk, "name": each.name, "sentences": each.size} for side, each in sides.items()},

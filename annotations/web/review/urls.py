@@ -23,6 +23,7 @@ urlpatterns = [
     path("queues/<int:pk>/split/", writing.split, name="split"),
     path("queues/<int:pk>/accept/", writing.accept, name="accept-term"),
     path("queues/<int:pk>/delete/", writing.delete, name="delete-notes"),
+    path("splits/<int:pk>/delete/", writing.remove_split, name="delete-split"),
     path("reviewers/<int:pk>/renew/", queues.link_step(renew_link), name="renew-invitation"),
     path("reviewers/<int:pk>/revoke/", queues.link_step(revoke_link), name="revoke-invitation"),
     path("projects/<int:pk>/new-notes/", writing.notes, name="new-notes"),

@@ -6,11 +6,11 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotations.actions.review.notes import delete_notes, import_notes, remove_abbreviation, set_abbreviations
-from annotations.actions.review.references import accept_term, split_references
+from annotations.actions.review.references import accept_term, delete_split, split_references
 from annotations.files.abbreviations import one_abbreviation, read_abbreviations
 from annotations.files.text import read_limited
 from annotations.models import Project, Role
-from annotations.models.review import Abbreviation, Queue
+from annotations.models.review import Abbreviation, Queue, Split
 from annotations.queries.catalogue import project_config
 from annotations.queries.review.notes import abbreviation_list
 from annotations.web.forms import SimplifierForm, checked, refusal_shown_on
@@ -46,6 +46,12 @@ def delete(request: HttpRequest, queue: Queue) -> HttpResponse:
 def split(request: HttpRequest, queue: Queue) -> HttpResponse:
     split_references(queue, **checked(SplitForm(request.POST)))
     return redirect(reverse("queue", args=[queue.pk], fragment="datasets"))
+
+
+@member_page(Split, POST=Role.RESEARCHER)
+def remove_split(request: HttpRequest, split: Split) -> HttpResponse:
+    delete_split(split)
+    return redirect(reverse("queue", args=[split.queue_id], fragment="datasets"))
 
 
 @member_page(Queue, POST=Role.OWNER)
