@@ -27,6 +27,8 @@ from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, zipped
 from tests.support.review import Person, let_holds_lapse
 
+MESSAGES = ("data-kept", "data-offline", "data-stale")
+
 
 class Clinician(Person):
     """Sends the ticks as the page has them, unless others are given."""
@@ -35,18 +37,16 @@ class Clinician(Person):
         super().__init__(queue, name)
         vars(self.reviewer).update(part)
         self.reviewer.save()
-        self.path = self.reviewer.path
 
-    def open(self, status=200):
-        return self._see(self.client.get(self.path), status)
+    @property
+    def ticks(self):
+        boxes = {side: self.page.select(f"[name={side}][checked]") for side in ("source", "target")}
+        return {side: [int(box["value"]) for box in each] for side, each in boxes.items()}
 
     def send(self, status=200, **fields):
         if self.page is None:
             self.open()
-        shown = {"item": self.item} if self.item else {}
-        for side in ("source", "target"):
-            shown[side] = [box["value"] for box in self.page.select(f"[name={side}][checked]")]
-        return self._see(self.client.post(self.path, shown | fields), status)
+        return super().send(status, **self.ticks | fields)
 
     def answer(self, keys):
         for key in keys:
@@ -54,7 +54,7 @@ class Clinician(Person):
         return self
 
     def discuss(self):
-        self.path = self.reviewer.path + "discussion/"
+        self.in_discussion = True
         return self.open()
 
 
@@ -224,7 +224,7 @@ def test_reviewers_stay_blind_until_they_finish_and_then_settle_by_agreeing(pair
     first.send(rejection="criterion-4", comment="SECRET").answer("1")
     assert "SECRET" not in second.open().html + second.answer("1").html + second.discuss().html
     assert "not open for discussion" in second.send(400, item=1, label="accepted").text("#problem")
-    second.path = second.reviewer.path
+    second.in_discussion = False
     second.open().answer("1")
 
     assert "SECRET" in second.discuss().html
@@ -232,9 +232,9 @@ def test_reviewers_stay_blind_until_they_finish_and_then_settle_by_agreeing(pair
         second.send(
             item=1, source=queue.items.get(number=1).link.source, target=[0, 1], label="accepted", comment="<b>Both"
         )
-    assert "your answer stands" in first.send(400, undo=1).text("#problem")
+    assert "your answer stands" in first.undo(400).text("#problem")
     assert first.discuss().text("#remarks").count("<b>Both") == 1
-    first.answer("1")
+    first.send(label="accepted", target=queue.items.get(number=1).link.target)
     assert len(list(accepted_pairs(corpus))) == 1
     first.send(show=1).send(label="accepted", target=[0, 1])
 
@@ -245,15 +245,119 @@ def test_reviewers_stay_blind_until_they_finish_and_then_settle_by_agreeing(pair
     assert (summary["agreement"]["raw"], [each["reviewed"] for each in summary["reviewers"]]) == (0.5, [2, 2])
 
 
-@pytest.mark.parametrize("step", [{"undo": 1}, {"item": 1, "rejection": "criterion-3"}])
-def test_changing_an_answer_after_the_other_opened_the_discussion_shows_nothing_of_theirs(paired, step):
+@pytest.mark.parametrize(("step", "status"), [({"undo": 1}, 400), ({"item": 1, "rejection": "criterion-3"}, 409)])
+def test_changing_an_answer_after_the_other_opened_the_discussion_shows_nothing_of_theirs(paired, step, status):
     def page_when_the_other_presses(key):
         queue = draw_batch(paired(3)).queue
         person = Clinician(queue, "A").answer("1")
         Clinician(queue, "B").answer(key + "11").discuss()
-        return person.send(400, **step).text("main")
+        return person.send(status, **step).text("main")
 
-    assert page_when_the_other_presses("1") == page_when_the_other_presses("4")
+    agreed, disputed = map(page_when_the_other_presses, "14")
+    assert agreed == disputed and "your answer stands" in agreed
+
+
+@pytest.fixture
+def relinked(paired):
+    """One link, which A relinked to the sentence `moved` and B rejected."""
+    queue = draw_batch(paired(4), size=1).queue
+    moved = [(queue.items.get().link.target[0] + 1) % 4]
+    first, second = Clinician(queue, "A").send(label="accepted", target=moved), Clinician(queue, "B").answer("4")
+    return queue, first, second, moved
+
+
+def exported_targets(queue):
+    return [each["target"] for each in accepted_pairs(queue.corpus)]
+
+
+def test_accepting_in_a_discussion_takes_the_relinked_pair_and_not_the_aligners(relinked):
+    queue, first, second, moved = relinked
+    for person in (second, first):
+        assert person.discuss().text("#chosen-target") == f"Fever on day {moved[0]}."
+        assert queue.items.get().rewrite in person.page.select(".answer")[1].text
+        person.answer("1")
+    assert exported_targets(queue) == [moved]
+
+
+def test_an_adjudicator_accepts_the_relinked_pair_too(relinked):
+    queue, _, _, moved = relinked
+    Clinician(queue, "C", adjudicates=True).answer("1")
+    assert exported_targets(queue) == [moved]
+
+
+@pytest.mark.parametrize("chosen", [0, 1])
+def test_each_reviewers_version_is_offered(paired, chosen):
+    queue = draw_batch(paired(4), size=1).queue
+    versions = [[(queue.items.get().link.target[0] + step) % 4] for step in (1, 2)]
+    people = [Clinician(queue, f"{each}").send(label="accepted", target=each) for each in versions]
+    assert [each.discuss().ticks["target"] for each in people] == versions
+    for person in people:
+        person.send(accept=person.page.select("[name=accept]")[chosen]["value"])
+    assert exported_targets(queue) == [versions[chosen]]
+
+
+def test_a_proposal_from_a_stale_page_replaces_a_later_one_only_once_that_is_seen(relinked):
+    queue, first, second, moved = relinked
+    first.discuss().answer("1")
+    tablet = second.discuss().on_another_device()
+    second.answer("5")
+    tablet.send(409, label="accepted", comment="Fine")
+    assert "Contradictory" in tablet.text("#remarks") and tablet.page.select_one("#comment")["value"] == "Fine"
+    assert exported_targets(queue) == []
+    tablet.answer("1")
+    assert exported_targets(queue) == [moved]
+
+
+def test_an_unsent_comment_follows_its_writer_and_is_not_shown_to_the_other(relinked):
+    _, first, second, _ = relinked
+    stale = first.discuss().on_another_device()
+    first.send(later="", comment="Half a thought")
+    assert first.on_another_device().page.select_one("#comment")["value"] == "Half a thought"
+    assert "Half a thought" not in second.discuss().html
+
+    stale.send(409, remark="", comment="Another")
+    assert "Half a thought" in stale.text("#current") and "Another" in stale.text("#other")
+    assert stale.choose("other").page.select_one("#comment")["value"] == "Another"
+    stale.send(remark="", comment="Another")
+    assert "Another" in second.open().text("#remarks")
+    assert "Not sent yet" not in stale.html
+
+
+def test_a_skipped_link_keeps_the_discussion_shut(paired):
+    queue = draw_batch(paired(2)).queue
+    Clinician(queue, "A").send(rejection="criterion-4", comment="SECRET").answer("1")
+    second = Clinician(queue, "B").answer("1").send(skip="")
+    assert "SECRET" not in second.discuss().html and "skipped" in second.text("form")
+    assert not queue.items.filter(discussed=True).exists()
+    second.in_discussion = False
+    assert "SECRET" in second.open().send(revisit="").answer("1").discuss().html
+
+
+@pytest.mark.parametrize("batches", [[2], [1, 1]])
+def test_adding_a_link_that_both_rejected_puts_it_to_review_again(paired, batches):
+    corpus = paired(2)
+    queue = [draw_batch(corpus, size=size).queue for size in batches][-1]
+    first, second = Clinician(queue, "A").open(), Clinician(queue, "B").answer("41")
+    rejected = first.ticks
+    assert "in the review now" in first.answer("4").send(add="", **rejected).text("[role=status]")
+    assert "accepted that link already" in first.send(add="", **rejected).text("[role=status]")
+    first.answer("1")
+    assert second.open().ticks == rejected
+    assert second.answer("1").item is None
+    assert [each["added"] for each in accepted_pairs(corpus) if each["target"] == rejected["target"]] == [True]
+    assert queue_summary(queue)["agreement"]["kappa"] == 1
+
+
+def test_adding_a_link_again_does_not_get_around_the_doctor(paired):
+    queue = draw_batch(paired(2)).queue
+    first, second = Clinician(queue, "A").open(), Clinician(queue, "B").answer("41")
+    rejected = first.ticks
+    first.send(rejection="criterion-5", question="Is it safe?")
+    doctor = Clinician(queue, "D", adjudicates=True, is_doctor=True).answer("5")
+    first.send(add="", **rejected)
+    second.open().answer("1")
+    assert exported_targets(queue) == []
+    assert doctor.open().ticks == rejected
 
 
 def test_medical_questions_go_to_the_doctor_and_nobody_else(paired):
@@ -280,12 +384,15 @@ def test_medical_questions_go_to_the_doctor_and_nobody_else(paired):
 def test_a_spanish_reviewer_reads_no_english(load):
     queue = draw_batch(load("a.zip", zipped(files_of(PROSPECTO, "x")), language="es")).queue
     first, second = Clinician(queue, "A"), Clinician(queue, "B")
+    stale = first.on_another_device()
     pages = [first.open().page, first.send(400, label="accepted", source=[]).page, first.answer("111").page]
     pages += [second.answer("345").discuss().page, second.send(400, remark="").page, second.answer("345").page]
     pages.append(Clinician(queue, "C", adjudicates=True).open().page)
+    pages.append(stale.send(409, rejection="criterion-2").page)
+    stale.choose("current")
 
     for page in pages:
-        shown = page.get_text(" ") + " ".join(page.main.attrs[name] for name in ("data-kept", "data-offline"))
+        shown = page.get_text(" ") + " ".join(page.main.attrs[name] for name in MESSAGES)
         assert page.html["lang"] == "es"
         assert not re.findall(
             r"\b(?:the|you|your|is|and|of|to|done|reviewer|accept\w*|reject\w*|reason)\b", shown, re.I

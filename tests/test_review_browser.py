@@ -237,6 +237,23 @@ def test_typed_text_outlasts_a_dropped_connection_an_ended_link_and_a_change_of_
     assert [each["text"] for each in served.lines("review", "export", queue)] == ["Swollen.", "Looks pale"]
 
 
+def test_guidance_saved_in_two_browsers_is_shown_side_by_side(served, owner_page, new_page):
+    queue = served.json("review", "notes", served.file("guided.txt", "Has edema."))["id"]
+    first, second = owner_page, new_page(storage_state=owner_page.context.storage_state())
+    for page, text in ((first, "Ignore capitals."), (second, "Keep doses exact.")):
+        page.goto(f"{served.address}/queues/{queue}/")
+        page.get_by_text("Add to the guideline").click()
+        page.get_by_label("Your own guidance").fill(text)
+    for page in (first, second):
+        press(page, "Save guidance")
+    expect(second.locator("#current")).to_contain_text("Ignore capitals.")
+    inspect(second, "review-guidance-conflict")
+    version = served.json("review", "progress", queue)["guidance_version"]
+    press(second, "Save this one instead")
+    served.run("review", "edit", queue, "--guidance", "Late.", "--guidance-version", version, status=2)
+    assert served.json("review", "progress", queue)["guidance"] == "Keep doses exact."
+
+
 def test_an_older_browser_can_answer(served, new_page):
     queue = served.json("review", "notes", served.file("old.txt", "Has edema. Has pallor."))["id"]
     page = new_page()

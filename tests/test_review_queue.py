@@ -69,7 +69,14 @@ def test_going_back_shows_nothing_of_a_disagreement_or_its_adjudication(queue_of
         adjudicator = Person(queue, "Third", adjudicates=True).open()
         while adjudicator.item:
             adjudicator.answer("G2")
-        steps = ({"undo": 2}, {"undo": 1}, {"label": "G1"}, {"label": "G1"}, {"item": 1, "label": "G3"})
+        steps = (
+            {"undo": 2},
+            {"undo": 1},
+            {"label": "G1"},
+            {"label": "G1"},
+            {"status": 409, "item": 1, "label": "G3"},
+            {"choose": "other"},
+        )
         return queue, [person.send(**step).text("main") for step in steps]
 
     (_, agreed), (queue, adjudicated) = map(pages_when_the_other_says, ("G1", "G3"))
@@ -173,13 +180,11 @@ def test_undo_and_skip_go_back_step_by_step_and_keep_what_was_filled_in(queue_of
     ]
 
 
-def test_a_repeated_request_changes_nothing_and_a_corrected_one_supersedes(queue_of):
+def test_a_repeated_request_changes_nothing(queue_of):
     person = Person(queue_of(), "One")
     assert [person.send(item=1, label="G1").item for _ in range(2)] == [2, 2]
     assert Review.objects.count() == 1
-    person.send(item=1, label="G2")
-    assert Review.objects.get(superseded=False).label == "G2"
-    assert [person.send(undo=1).item for _ in range(2)] == [1, 1]
+    assert [each.undo().item for each in (person.on_another_device(), person)] == [1, 1]
 
 
 @pytest.mark.parametrize("seed", range(3))

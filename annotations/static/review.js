@@ -1,31 +1,48 @@
 // Keys, saving without a reload, and keeping what was typed. The page works without this file.
 const KEEP_AFTER_MS = 700, RETRY_AFTER_MS = 3000, GIVE_UP_AFTER_MS = 15000, DOUBLE_TAP_MS = 350;
+// Browsers finish a request after its page has closed only up to 64 kB in all, and two can be under way.
+const MAX_KEEPALIVE_BYTES = 30000;
+const KEPT = 204, KEPT_APART = 202, REFUSED = 400, OUT_OF_DATE = 409;
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const isTyping = (element) => element.matches("textarea, input[type=text]");
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
 let form, shownAt, prefilled, isSending = false, keepTimer, retryTimer;
-// Requests go one at a time, so that an older text never overwrites a newer one.
+// Each form names itself and numbers its saves, so that the server can put them in order.
+let pageName, edit;
+// `isUnsent`: no request has the form's last change. `isStale`: the work went on elsewhere.
+let isUnsent, isStale;
 let lastRequest = Promise.resolve();
 
 // Typed text stays in this browser only until the server has it. A browser may refuse to store anything.
-function stored(action, ...values) {
-  try { return form.dataset.store && localStorage[action](form.dataset.store, ...values); } catch { return null; }
+function withStorage(action) {
+  try { return action(localStorage); } catch { return null; }
 }
+
+const storeKey = () => [form.dataset.place, one("main").dataset.store, form.dataset.item, pageName].join("-");
+const forget = (key) => withStorage((storage) => storage.removeItem(key));
 
 function filledIn(button) {
   const data = new URLSearchParams(new FormData(form));
   if (button?.name) data.append(button.name, button.value);  // FormData does this itself only in browsers since 2023.
   if (button?.name !== "label" && data.get("text") === prefilled) data.delete("text");
+  data.set("page", pageName);
+  data.set("edit", ++edit);
   return data;
 }
 
-function post(body) {
-  const request = () => fetch(location.href, { method: "POST", body, signal: AbortSignal.timeout?.(GIVE_UP_AFTER_MS) })
-    .then(async (response) => ({ status: response.status, html: await response.text() }))
+// Without a body it fetches the page. The status is 0 if the server can't be reached.
+function request(body, address = location.href) {
+  const sent = body ? { method: "POST", body, keepalive: String(body).length < MAX_KEEPALIVE_BYTES } : {};
+  return fetch(address, { ...sent, signal: AbortSignal.timeout?.(GIVE_UP_AFTER_MS) })
+    .then(async (reply) => ({ status: reply.status, version: reply.headers.get("Version"), html: await reply.text() }))
     .catch(() => ({ status: 0, html: "" }));
-  return (lastRequest = lastRequest.then(request));
 }
+
+// Requests go one at a time, so that typed text never arrives after the answer that it was part of.
+const inTurn = (step) => (lastRequest = lastRequest.then(step, step));
+const keeping = (typed) => new URLSearchParams(`${typed}&keep=`);
 
 function say(problem) {
   Object.assign(one("#problem"), { textContent: problem, hidden: !problem });
@@ -33,32 +50,54 @@ function say(problem) {
 }
 
 async function keep() {
-  const keptForm = form, typed = String(filledIn());
-  const { status } = await post(new URLSearchParams(`${typed}&keep=`));
-  if (form !== keptForm || typed !== String(filledIn())) return;
-  if (status === 204) stored("removeItem");
-  else if (!status || status >= 500) keepTimer = setTimeout(keep, RETRY_AFTER_MS);
+  if (!isUnsent) return;
+  isUnsent = false;
+  const keptForm = form, body = keeping(filledIn()), keptEdit = edit;
+  const { status, version, html } = await request(body);
+  if (form !== keptForm || edit !== keptEdit) return;
+  if (status === KEPT || status === KEPT_APART) {
+    forget(storeKey());
+    if (status === KEPT) one("[name=version]").value = version;
+    if (isStale !== (status === KEPT_APART)) say((isStale = !isStale) ? one("main").dataset.stale : "");
+    return;
+  }
+  isUnsent = true;
+  const refusal = one("#problem", parsed(html))?.textContent;
+  if (refusal) say(`${refusal} ${one("main").dataset.kept}`);
+  else keepTimer = setTimeout(inTurn, RETRY_AFTER_MS, keep);
 }
 
 function remember() {
-  stored("setItem", String(filledIn()));
+  isUnsent = true;
+  withStorage((storage) => storage.setItem(storeKey(), filledIn()));
   clearTimeout(keepTimer);
-  keepTimer = setTimeout(keep, KEEP_AFTER_MS);
+  keepTimer = setTimeout(inTurn, KEEP_AFTER_MS, keep);
 }
 
-function restore() {
-  const typed = stored("getItem");
-  if (!typed) return;
-  const data = new URLSearchParams(typed);
-  while (all("[name=term]").length < data.getAll("term").length) addMarkedRow();
-  for (const field of all("input:not([type=hidden]), textarea", form)) {
-    const values = data.getAll(field.name);
-    if (isTyping(field)) field.value = values[all(`[name=${field.name}]`).indexOf(field)] ?? "";
-    else field.checked = values.includes(field.value);
+// The forms that this person's earlier pages could not deliver, each with its key and its address.
+function leftBehind() {
+  const { dataset } = one("main"), entries = withStorage(Object.entries) ?? [];
+  return ["review", "discuss"].flatMap((place) => entries
+    .filter(([key]) => key.startsWith(`${place}-${dataset.store}-`) && key !== storeKey())
+    .map(([key, typed]) => ({ key, typed, address: dataset[place] })));
+}
+
+// Each names the version that it replaces, so the server decides whether it is the newer text or one to choose from.
+async function deliverLeftBehind() {
+  for (const { key, typed, address } of leftBehind()) {
+    const { status } = await request(keeping(typed), address);
+    if (status === KEPT || status === KEPT_APART) forget(key);
+    else if (!status || status >= 500) return setTimeout(inTurn, RETRY_AFTER_MS, deliverLeftBehind);
   }
-  const panel = all(".panel").find((each) => all("input, textarea", each).some((f) => (isTyping(f) ? f.value : f.checked)));
-  if (panel) showPanel(panel);
-  remember();
+}
+
+async function recover() {
+  if (!leftBehind().length) return;
+  setSending(true);
+  await inTurn(deliverLeftBehind);
+  const page = parsed((await request()).html);
+  setSending(false);
+  if (!edit && one("main.reviewing", page)) show(page);
 }
 
 function setSending(value) {
@@ -71,22 +110,27 @@ async function send(button) {
   if (isSending) return;
   setSending(true);
   for (const timer of [keepTimer, retryTimer]) clearTimeout(timer);
-  const { status, html } = await post(filledIn(button));
-  const page = new DOMParser().parseFromString(html, "text/html");
+  const { status, html } = await inTurn(() => {
+    isUnsent = false;
+    return request(filledIn(button));
+  });
+  const page = parsed(html);
   setSending(false);
-  if (status === 200 && one("main.reviewing", page)) return show(page, button);
-  // The form stays as it is, whatever went wrong.
+  const movesOn = status === 200 || status === OUT_OF_DATE || !form.dataset.item;
+  if (movesOn && one("main.reviewing", page)) return show(page);
+  // A form that can have typed text stays as it is, whatever went wrong.
+  isUnsent = Boolean(form.dataset.item);
   const refusal = one("#problem", page)?.textContent;
   if (refusal) {
-    say(status === 400 ? refusal : `${refusal} ${one("main").dataset.kept}`);
+    say(status === REFUSED ? refusal : `${refusal} ${one("main").dataset.kept}`);
     return one("#question").focus({ preventScroll: true });
   }
   say(one("main").dataset.offline);
   retryTimer = setTimeout(send, RETRY_AFTER_MS, button);
 }
 
-function show(page, button) {
-  if (button?.name !== "show") stored("removeItem");
+function show(page) {
+  forget(storeKey());
   clearTimeout(keepTimer);
   const guideline = one("#guideline", page);
   if (guideline && one("#guideline")?.dataset.chosen) {
@@ -105,9 +149,11 @@ function setUp() {
   form = one("form");
   shownAt = performance.now();
   prefilled = undefined;
+  pageName = Math.random().toString(36).slice(2);
+  edit = 0;
+  isUnsent = isStale = false;
   for (const opener of all("button[aria-controls]")) opener.hidden = false;
   for (const panel of all(".panel")) panel.classList.add("scripted");
-  restore();
   showSenses();
   showPanel(one(".panel[open]"));
 }
@@ -126,12 +172,29 @@ function showPanel(panel) {
   panel?.scrollIntoView({ block: "nearest" });
 }
 
+const senseOf = (group) => one(":checked:not([data-as-written])", group)?.value ?? group.dataset.short;
+
 function showSenses() {
-  all("[data-short]").forEach((group, i) => {
-    all("#original mark")[i].textContent = one(":checked:not([data-as-written])", group)?.value ?? group.dataset.short;
-  });
+  all("[data-short]").forEach((group, i) => { all("#original mark")[i].textContent = senseOf(group); });
   const text = one("#text");
   if (text && text.value === prefilled) text.value = prefilled = one("#original").textContent;
+}
+
+// The writer's own text follows a change of sense, as long as it is clear which of its words are the old sense.
+function changeSense(group) {
+  const earlier = one("[name=ambiguous]", group), text = one("#text"), marks = all("#original mark");
+  const mark = marks[all("[data-short]").indexOf(group)], old = mark.textContent;
+  const isWritten = earlier.value && text.value && text.value !== prefilled;
+  earlier.value = one(":checked", group).value;
+  if (!isWritten) return;
+  one("#sense-changed").hidden = false;
+  const words = new RegExp(`(^|[^\\p{L}\\d])(${old.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")})(?![\\p{L}\\d])`, "giu");
+  const alike = marks.filter((each) => each.textContent === old), found = [...text.value.matchAll(words)];
+  if (found.length !== alike.length) return;
+  const { index, 1: before, 2: written } = found[alike.indexOf(mark)], start = index + before.length;
+  let sense = senseOf(group);
+  if (written[0] !== old[0]) sense = sense[0].toUpperCase() + sense.slice(1);
+  text.value = text.value.slice(0, start) + sense + text.value.slice(start + written.length);
 }
 
 function addMarkedRow() {
@@ -176,10 +239,11 @@ addEventListener("click", (event) => {
 
 addEventListener("input", (event) => {
   if (event.target === all("[name=term]").at(-1)) addMarkedRow();
+  if (event.target.matches("[data-short] input")) changeSense(event.target.closest("[data-short]"));
   showSenses();
   // Someone who goes on editing has not finished: the answer that was waiting to be sent is theirs to give again.
   clearTimeout(retryTimer);
-  say("");
+  if (!isStale) say("");
   remember();
 });
 
@@ -188,4 +252,9 @@ addEventListener("submit", (event) => {
   send(event.submitter);
 });
 
+// A page that is closed or put away may never run again, so its last change can't wait for its turn.
+addEventListener("pagehide", keep);
+document.addEventListener("visibilitychange", () => document.hidden && keep());
+
 setUp();
+recover();

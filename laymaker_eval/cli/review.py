@@ -100,11 +100,12 @@ def progress(queue: Queue, format: str) -> None:
 @takes("Queue", "researcher")
 @click.option("--close/--reopen", "closed", default=None, help="A closed queue takes no answers.")
 @click.option("--guidance", help="Your own notes under the guideline.")
-def edit(queue: Queue, closed: bool | None, guidance: str | None) -> None:
+@click.option("--guidance-version", help="Replace only this version, which `progress --format json` prints.")
+def edit(queue: Queue, **changes: Any) -> None:
     """Close or reopen a queue, or change its guidance."""
     from annotations.actions.review.queues import change_queue
 
-    change_queue(queue, closed=closed, guidance=guidance)
+    change_queue(queue, **changes)
 
 
 @review.command()

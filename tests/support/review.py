@@ -1,5 +1,7 @@
 """A scripted reviewer who uses the page as a browser without JavaScript does."""
 
+from copy import copy
+
 from bs4 import BeautifulSoup
 from django.db.models import F
 from django.test import Client
@@ -18,6 +20,14 @@ class Person:
         self.reviewer = invite(queue, name=name, adjudicates=adjudicates)
         self.client = Client(enforce_csrf_checks=True)
         self.page = None
+        self.in_discussion = False
+
+    @property
+    def path(self):
+        return self.reviewer.path + ("discussion/" if self.in_discussion else "")
+
+    def on_another_device(self):
+        return copy(self).open()
 
     def _see(self, response, status):
         self.html = response.text
@@ -26,7 +36,7 @@ class Person:
         return self
 
     def open(self, status=200):
-        return self._see(self.client.get(self.reviewer.path), status)
+        return self._see(self.client.get(self.path), status)
 
     def send(self, status=200, **fields):
         if self.page is None:
@@ -34,7 +44,7 @@ class Person:
         hidden = {}
         for field in self.page.select("input[type=hidden]"):
             hidden.setdefault(field["name"], []).append(field.get("value", ""))
-        return self._see(self.client.post(self.reviewer.path, hidden | fields), status)
+        return self._see(self.client.post(self.path, hidden | fields), status)
 
     def answer(self, *labels):
         for label in labels:
@@ -43,6 +53,9 @@ class Person:
 
     def undo(self, status=200):
         return self.send(status, undo=self.page.select_one("[name=undo]")["value"])
+
+    def choose(self, side, status=200):
+        return self.send(status, choose=self.page.select_one(f"#{side} [name=choose]")["value"])
 
     def text(self, selector):
         found = self.page.select_one(selector)

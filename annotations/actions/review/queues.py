@@ -6,17 +6,23 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.actions import rows
 from annotations.actions.bulk import insert
 from annotations.actions.rows import check, save_checked
-from annotations.files.text import check_text
+from annotations.files.text import check_text, with_plain_breaks
 from annotations.models import Membership
 from annotations.models.review import Item, Queue, Review, Reviewer
 from annotations.models.review.queues import MAX_GUIDANCE_CHARACTERS, link_expiry
 from annotations.models.tokens import new_token
+from annotations.queries.review.versions import version_of
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
 MAX_REVIEWERS = 50
+
+
+class OutOfDate(InputError):
+    """The request names a version that is no longer current, so it has replaced nothing."""
 
 
 def fill_queue(queue: Queue, items: Iterable[dict[str, Any]]) -> Queue:
@@ -38,13 +44,21 @@ def lock(queue: Queue) -> None:
     queue.closed = Queue.objects.select_for_update(no_key=True).values_list("closed", flat=True).get(pk=queue.pk)
 
 
-def change_queue(queue: Queue, *, closed: bool | None = None, guidance: str | None = None) -> None:
-    changes = {name: value for name, value in (("closed", closed), ("guidance", guidance)) if value is not None}
+@transaction.atomic
+def change_queue(
+    queue: Queue, *, closed: bool | None = None, guidance: str | None = None, guidance_version: str | None = None
+) -> None:
+    """Close or reopen a Queue, or set its guidance. With `guidance_version`, only that version is replaced."""
+    rows.lock(queue)
     if guidance is not None:
+        guidance, current = with_plain_breaks(guidance), with_plain_breaks(queue.guidance)
         check_text("The guidance", guidance, MAX_GUIDANCE_CHARACTERS)
-    for name, value in changes.items():
-        setattr(queue, name, value)
-    queue.save(update_fields=changes)
+        if guidance != current and guidance_version not in (None, version_of(queue.guidance)):
+            raise OutOfDate("The guidance has been changed since the version that you named, so yours was not saved.")
+        queue.guidance = guidance
+    if closed is not None:
+        queue.closed = closed
+    queue.save(update_fields=["closed", "guidance"])
 
 
 def require_unreviewed(queues: Iterable[Queue]) -> None:

@@ -72,7 +72,9 @@ def _dataset(queue: Queue, side: str, sentences: Sequence[Written]) -> Dataset:
             "FROM_DRAFT": [str(sum(reference.from_draft for reference in each.references)) for each in sentences],
         },
     )
-    dataset = import_dataset(project=queue.project, name=_free_name(queue, side), file=file, language=queue.texts.language)
+    dataset = import_dataset(
+        project=queue.project, name=_free_name(queue, side), file=file, language=queue.texts.language
+    )
     for name, column in columns.items():
         from_draft = sum(each.from_draft for each in column if each)
         dataset.systems.filter(name=name).update(provenance={"queue": queue.pk, "from_draft": from_draft})

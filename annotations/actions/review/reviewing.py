@@ -1,30 +1,32 @@
 """What a Reviewer does. Every step names its Item and is safe to repeat."""
 
-import json
 from collections import Counter
 from datetime import timedelta
 
-from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from annotations.actions.review.queues import lock
-from annotations.files.text import NOT_TEXT
-from annotations.models.review import Hold, Item, Review, Reviewer
+from annotations.actions.review.queues import OutOfDate, lock
+from annotations.models.review import Hold, Item, Queue, Review, Reviewer
 from annotations.models.review.rubrics import Answer
+from annotations.queries.corpora.links import items_with_pair
 from annotations.queries.review.reviewer import draft_of, last_step, taken_batches
+from annotations.queries.review.versions import answer_version, dispute_version
 from simplifier.errors import InputError
 
 HOLD_TIME = timedelta(minutes=30)
-MAX_TYPED_CHARACTERS = 60_000
 
 
 def take_turn(reviewer: Reviewer) -> None:
     """Call first in a transaction: one that had touched a Hold before it waited here could deadlock."""
     lock(reviewer.queue)
-    if reviewer.queue.closed:
+    require_open(reviewer.queue)
+
+
+def require_open(queue: Queue) -> None:
+    if queue.closed:
         raise InputError(gettext("This queue is closed, and takes no more answers."))
 
 
@@ -46,7 +48,8 @@ def next_hold(reviewer: Reviewer) -> Hold | None:
     holds = reviewer.holds.filter(skipped=False)
     # Others may have finished an Item meanwhile. It is then dropped, unless that would lose typed text.
     wanted = {f"item__{field}": value for field, value in reviewer.wanted.items()}
-    holds.filter(typed={}, saw_draft=False).exclude(**wanted).delete()
+    typed = Exists(reviewer.copies.filter(item=OuterRef("item"), in_discussion=False))
+    holds.filter(~typed, saw_draft=False).exclude(**wanted).delete()
     if hold := holds.select_related("item").order_by("-touched_at", "-pk").first():
         hold.touched_at = timezone.now()
         hold.save(update_fields=["touched_at"])
@@ -83,57 +86,55 @@ def _first_wanting(reviewer: Reviewer, *, after: int) -> Item | None:
     return None
 
 
-def keep_typed(reviewer: Reviewer, number: int, typed: Answer) -> bool:
-    """Store an unfinished answer, unchecked. False if the Item is no longer in their hands."""
-    _check_typed(typed)
-    return bool(reviewer.holds.filter(item__number=number).update(typed=dict(typed), touched_at=timezone.now()))
-
-
-def _check_typed(typed: Answer) -> None:
-    text = json.dumps(typed, ensure_ascii=False)
-    if len(text) > MAX_TYPED_CHARACTERS:
-        raise InputError(
-            gettext("An answer can have at most %(limit)s characters.") % {"limit": intcomma(MAX_TYPED_CHARACTERS)}
-        )
-    if "\\u0000" in text.replace("\\\\", "") or NOT_TEXT.search(text):  # PostgreSQL can't store them.
-        raise InputError(gettext("The answer has a character that is not text."))
-
-
 @transaction.atomic
-def give_review(reviewer: Reviewer, number: int, answer: Answer) -> None:
-    """A late answer is kept beside those that took its place, and a second one supersedes the Reviewer's first."""
+def give_review(reviewer: Reviewer, number: int, answer: Answer, *, seen: str | None = None) -> None:
+    """Store a Reviewer's answer. A late one is kept beside those that took its place; a second supersedes their first.
+
+    A page calls `saving.keep` first, which holds back a save that is out of date. `seen` is the version of the
+    answers that an adjudicator's page showed.
+    """
     take_turn(reviewer)
     item = item_of(reviewer, number)
-    hold = reviewer.holds.filter(item=item).first()
-    if item.batch in taken_batches(reviewer) and hold is None:
-        raise InputError(gettext("This item’s batch has its two reviewers already."))
+    hold, own = reviewer.holds.filter(item=item).first(), reviewer.answers.filter(item=item).first()
+    if own is None:
+        require_theirs(reviewer, item, is_held=hold is not None)
     label, details = reviewer.queue.rubric.read(item, answer)
+    if own and (own.label, own.details) == (label, details):
+        return
+    if reviewer.adjudicates and seen is not None and seen != dispute_version(reviewer, item):
+        raise OutOfDate(gettext("A reviewer changed their answer while this page was open. Read it, and answer again."))
     standing = list(_standing(item))
-    if own := reviewer.answers.filter(item=item).first():
-        if (own.label, own.details) == (label, details):
-            return
+    if own:
         _supersede(own)
-    elif reviewer.adjudicates:
-        _require_dispute(reviewer, item, standing, hold)
     # An adjudicator has read the others' texts, and through them any draft that those began from.
-    seen = [each for each in standing if reviewer.adjudicates or each == own]
+    known = [each for each in standing if reviewer.adjudicates or each == own]
     item.reviews.create(
         project_id=item.project_id,
         reviewer=reviewer,
         label=label,
         details=details,
         is_adjudication=reviewer.adjudicates,
-        from_draft=bool(hold and hold.saw_draft) or any(each.from_draft for each in seen),
+        from_draft=bool(hold and hold.saw_draft) or any(each.from_draft for each in known),
     )
-    if hold:
-        hold.delete()
+    put_down(reviewer, item)
     settle(item)
 
 
-def _require_dispute(reviewer: Reviewer, item: Item, standing: list[Review], hold: Hold | None) -> None:
-    if any(each.is_adjudication for each in standing):
+def put_down(reviewer: Reviewer, item: Item) -> None:
+    """Take a finished Item out of the Reviewer's hands. A save that is in conflict still awaits their choice."""
+    reviewer.holds.filter(item=item).delete()
+    reviewer.copies.filter(item=item, in_discussion=False, in_conflict=False).delete()
+
+
+def require_theirs(reviewer: Reviewer, item: Item, *, is_held: bool) -> None:
+    """Refuse an Item that the Reviewer has not answered and may not answer."""
+    if not reviewer.adjudicates:
+        if not is_held and item.batch in taken_batches(reviewer):
+            raise InputError(gettext("This item’s batch has its two reviewers already."))
+        return
+    if _standing(item).filter(is_adjudication=True).exists():
         raise InputError(gettext("Someone else has adjudicated item %(number)s. Skip it to go on.") % vars(item))
-    if item.state != Item.State.DISPUTED and hold is None:
+    if item.state != Item.State.DISPUTED and not is_held:
         raise InputError(gettext("The reviewers don’t disagree on item %(number)s. Skip it to go on.") % vars(item))
     if item.for_doctor != reviewer.is_doctor:
         raise InputError(gettext("Item %(number)s is for someone else to settle. Skip it to go on.") % vars(item))
@@ -153,7 +154,9 @@ def settle(item: Item) -> None:
     answers = [{"label": each.label, **each.details} for each in standing if not each.is_adjudication]
     item.review_count = len(answers)
     item.for_doctor = bool(item.link_id) and (
-        any(each["question"] for each in answers) or item.remarks.filter(for_doctor=True).exists()
+        any(each["question"] for each in answers)
+        or item.remarks.filter(for_doctor=True).exists()
+        or _was_for_doctor(item)
     )
     # An undone answer is wanted again even after an adjudication, just as it is where the Reviewers agreed.
     if len(answers) < item.queue.reviews_per_item:
@@ -164,6 +167,13 @@ def settle(item: Item) -> None:
         is_clear = item.queue.rubric.agree(answers) and not item.for_doctor
         item.state = Item.State.SETTLED if is_clear else Item.State.DISPUTED
     item.save(update_fields=["review_count", "for_doctor", "state"])
+
+
+def _was_for_doctor(item: Item) -> bool:
+    """Return whether an added pair had a medical question in an earlier review, which adding it must not get around."""
+    if item.link is None or not item.origin["added"]:
+        return False
+    return items_with_pair(item.queue, item.link.digest).filter(number__lt=item.number, for_doctor=True).exists()
 
 
 @transaction.atomic
@@ -180,15 +190,23 @@ def revisit_skipped(reviewer: Reviewer) -> None:
 
 
 @transaction.atomic
-def undo(reviewer: Reviewer, number: int) -> None:
-    """Take back an answer or a skip, and put that Item in hand again with what had been filled in."""
+def undo(reviewer: Reviewer, number: int, version: str) -> None:
+    """Take back the Reviewer's last answer or a skip. `version` is that of the answer as their page knew it."""
     take_turn(reviewer)
-    item = item_of(reviewer, number)
+    item, current = item_of(reviewer, number), answer_version(reviewer, number)
+    if current and (current != version or last_step(reviewer) != number):
+        raise OutOfDate(gettext("You have since worked on another device or tab, so nothing was undone."))
+    reopen(reviewer, item)
+
+
+def reopen(reviewer: Reviewer, item: Item) -> None:
+    """Put an answered or skipped Item in the Reviewer's hands again, with what they had filled in."""
     if own := reviewer.answers.filter(item=item).first():
         _supersede(own)
         settle(item)
-        typed = {"label": own.label, **own.details}
-        reviewer.holds.create(project_id=item.project_id, item=item, typed=typed, saw_draft=own.from_draft)
+        typed = reviewer.queue.rubric.as_typed(own.label, own.details)
+        reviewer.holds.create(project_id=item.project_id, item=item, saw_draft=own.from_draft)
+        reviewer.copies.create(project_id=item.project_id, item=item, typed=typed)
     else:
         reviewer.holds.filter(item=item).update(skipped=False, touched_at=timezone.now())
 

@@ -28,6 +28,9 @@ class StudyChoiceSerializer(serializers.Serializer):
 class QueueChangeSerializer(serializers.Serializer):
     closed = serializers.BooleanField()
     guidance = serializers.CharField(allow_blank=True)
+    guidance_version = serializers.CharField(
+        allow_blank=True, help_text="The version that `guidance` replaces. If another is current, nothing is saved."
+    )
 
 
 class InviteSerializer(serializers.Serializer):

@@ -122,11 +122,10 @@ class Reviewer(ProjectRow):
 
 
 class Hold(ProjectRow):
-    """An Item that a Reviewer has been shown and has not answered, with what they have typed so far."""
+    """An Item that a Reviewer has been shown and has not answered."""
 
     reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="holds", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="holds")
-    typed = models.JSONField(default=dict)
     skipped = models.BooleanField(default=False)
     saw_draft = models.BooleanField(default=False)
     touched_at = models.DateTimeField(default=timezone.now)

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotations.models.corpora import Document, Link
+from annotations.models.review import Item, Queue
 from annotations.models.tokens import digest
 from simplifier.alignment.links import joined
 from simplifier.text import canonical
@@ -14,6 +15,12 @@ from simplifier.text import canonical
 
 def pair_digest(source: str, target: str) -> str:
     return digest(canonical(source), canonical(target))[:32]
+
+
+def items_with_pair(queue: Queue, digest: str) -> QuerySet[Item]:
+    """Return the Items that put this pair of texts to review. A pair that was rejected can be added again."""
+    links = Link.objects.filter(corpus=queue.corpus_id, digest=digest)
+    return Item.objects.filter(link__in=links)
 
 
 def described_links(links: QuerySet[Link]) -> Iterator[tuple[int, dict[str, Any]]]:

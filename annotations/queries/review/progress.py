@@ -11,6 +11,7 @@ from annotations.queries.review.agreement import agreement
 from annotations.queries.review.invitation import invitation_letter
 from annotations.queries.review.outcomes import Outcome, outcomes, tally
 from annotations.queries.review.reviewer import is_blind
+from annotations.queries.review.versions import version_of
 
 
 def project_queues() -> QuerySet[Queue]:
@@ -43,6 +44,7 @@ def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> dict
     found = outcomes(queue, only_reviewed=True) if found is None else found
     return describe_queue(queue) | {
         "guidance": queue.guidance,
+        "guidance_version": version_of(queue.guidance),
         "states": _states(queue),
         "labels": tally(queue.rubric.labels, (set(each.labels) for each in found)),
         "reviewers": reviewer_progress(queue),

@@ -5,15 +5,17 @@ from typing import Any
 
 from django.http import QueryDict
 
+from annotations.files.text import with_plain_breaks
 from annotations.models.review import Hold, Item
 from annotations.models.review.rubrics import LINK, MEANING, REFERENCE, Answer
-from annotations.models.review.rubrics.link import REJECTED
 from annotations.models.review.rubrics.outputs import ERROR_KINDS
-from annotations.models.review.rubrics.reference import AS_WRITTEN, EXCLUDED, REASONS
-from annotations.queries.review.reviewer import draft_of
-from annotations.web.review.links import link_context
-from annotations.web.review.wording import compared
+from annotations.models.review.rubrics.reference import AS_WRITTEN, EXCLUDED, REASONS, REWRITTEN
+from annotations.queries.review.reviewer import disputed_answers, draft_of
+from annotations.queries.review.versions import current_work, dispute_version
+from annotations.web.review.links import link_context, posted_link
+from annotations.web.review.wording import compared, worded
 from simplifier.differences import cut
+from simplifier.errors import InputError
 from simplifier.tokens import tokenize
 
 # Initials where they are free: U and S are undo and skip on every screen.
@@ -23,43 +25,60 @@ _FIRST_SENSE_KEY = 4
 
 
 def posted_answer(form: QueryDict) -> Answer:
-    """Without its blank fields, so that an untouched form gives an empty Answer."""
+    """Return the Answer in a form, without its blank fields, so that an untouched form gives an empty one."""
     senses = [form.get(f"sense-{n}", "") for n in range(len(form.getlist("ambiguous")))]
     rows = zip_longest(form.getlist("term"), form.getlist("lay"), fillvalue="")
     fields: dict[str, Any] = {
-        **{name: form.get(name) for name in ("reason", "harm", "words", "comment", "text", "question")},
-        **{name: form.getlist(name) for name in ("kinds", "differences", "source", "target")},
+        **{name: with_plain_breaks(form.get(name, "")) for name in ("reason", "words", "comment", "text", "question")},
+        **{name: form.getlist(name) for name in ("kinds", "differences")},
         "label": EXCLUDED if "reason" in form else form.get("label"),
+        "harm": bool(form.get("harm")),
         "senses": senses if any(senses) else None,
         "marked": [list(row) for row in rows if any(row)],
     }
-    if "rejection" in form:
-        fields |= {"label": REJECTED, "reason": form["rejection"]}
-    return {name: value for name, value in fields.items() if value}
+    return {name: value for name, value in (fields | posted_link(form)).items() if value}
+
+
+def require_new_senses(form: QueryDict) -> None:
+    """Refuse, once, a lay version that still has a sense which the writer has just changed.
+
+    Each field `ambiguous` has the sense that the page came with. The script changes the text itself, and that field.
+    """
+    for number, old in enumerate(form.getlist("ambiguous")):
+        new = form.get(f"sense-{number}", old)
+        if form.get("label") == REWRITTEN and old and old != new and old.lower() in form.get("text", "").lower():
+            raise InputError(f"You changed a sense, but the lay version still says “{old}”. Check it, and save again.")
 
 
 def form_context(hold: Hold, *, whole: bool = False) -> dict[str, Any]:
     """All that a rubric's template is given. The Item itself is not, since it knows its Systems."""
-    item, rubric = hold.item, hold.reviewer.queue.rubric
+    reviewer, item, rubric = hold.reviewer, hold.item, hold.reviewer.queue.rubric
+    work = current_work(reviewer, item)
+    context = {
+        "number": item.number,
+        "typed": work.typed,
+        "version": work.version,
+        "seen": dispute_version(reviewer, item),
+    }
     if rubric == LINK:
-        return link_context(hold.reviewer, item, hold.typed, whole=whole)
-    context = {"number": item.number, "typed": hold.typed}
+        return context | link_context(reviewer, item, work.typed, whole=whole)
+    context["answers"] = [worded(rubric, each.label, each.details) for each in disputed_answers(reviewer, item)]
     if rubric == REFERENCE:
-        return context | _writing_context(hold)
+        return context | _writing_context(hold, work.typed)
     kinds = list(zip(_KIND_KEYS, ERROR_KINDS, ERROR_KINDS.values(), strict=True)) if rubric == MEANING else []
     return context | {"texts": compared(item.original, item.rewrite), "kinds": kinds}
 
 
-def _writing_context(hold: Hold) -> dict[str, Any]:
+def _writing_context(hold: Hold, typed: Answer) -> dict[str, Any]:
     item, draft = hold.item, draft_of(hold.item)
     return {
         "sentence": cut(item.original, [(each["start"], each["end"]) for each in item.context["ambiguous"]]),
         "sentence_words": list(dict.fromkeys(each.text for each in tokenize(item.original) if each.is_word)),
         "around": item.context,
-        "ambiguous": _ambiguous(item, hold.typed.get("senses", [])),
+        "ambiguous": _ambiguous(item, typed.get("senses", [])),
         "has_draft": draft is not None,
         "draft": draft if hold.saw_draft else None,
-        "marked": [*hold.typed.get("marked", []), ["", ""]],
+        "marked": [*typed.get("marked", []), ["", ""]],
         "reasons": list(zip(_REASON_KEYS, REASONS, REASONS.values(), strict=True)),
     }
 

@@ -118,7 +118,7 @@ def error_kinds(results: Results) -> dict[str, Any] | None:
     return {"headings": KINDS_AND_HARM.values(), "rows": rows}
 
 
-def linked_replacements(results: Results, rows: Iterable[Results]) -> list[dict[str, Any]]:
+def linked_replacements(results: Results, rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     def link(row: Results, filter: str, **more: object) -> str:
         pair = replacement_filter((row["term"], row["replacement"]))
         return _link(results, MEANING.name, **{filter: pair}, **more)

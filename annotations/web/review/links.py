@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from django.http import QueryDict
 from django.utils.translation import gettext
 
 from annotations.models.corpora import Link
 from annotations.models.review import Item, Reviewer
 from annotations.models.review.rubrics import LINK, Answer
-from annotations.models.review.rubrics.link import REJECTIONS, SIDES
-from annotations.queries.review.discussion import thread
-from annotations.queries.review.reviewer import sees_others
+from annotations.models.review.rubrics.link import ACCEPTED, REJECTED, REJECTIONS, SIDES, ticked_pair
+from annotations.queries.review.discussion import thread, version_to_show
+from annotations.queries.review.reviewer import disputed_answers, sees_others
 from annotations.web.review.wording import FLAG_TEXTS, compared, worded
+from simplifier.alignment.flags import link_flags
 
 # On either side of the Link. More would slow every screen of a long document, so the rest comes on request.
 SHOWN_AROUND = 60
@@ -20,27 +22,69 @@ _REJECTION_KEYS = "2345n"
 _SIDE_KEYS = {"source": "qwer", "target": "iopl"}
 
 
+def posted_link(form: QueryDict) -> dict[str, Any]:
+    """Return the verdict and the ticks in a form.
+
+    Ticks that are still as the page started with them are nobody's work, so they are left out unless they are accepted.
+    """
+    if "accept" in form:
+        ticked = dict(zip(SIDES, map(str.split, form.get("accept", "").split("/")), strict=False))
+        return {"label": ACCEPTED, **ticked}
+    ticked = {side: form.getlist(side) for side in SIDES}
+    if _pair_name(ticked) == form.get("start") and form.get("label") != ACCEPTED:
+        ticked = {}
+    return {"label": REJECTED, "reason": form["rejection"], **ticked} if "rejection" in form else ticked
+
+
+def _pair_name(pair: Answer) -> str:
+    """Return a pair's sentence numbers as one value for a form, such as "2/1 2"."""
+    return "/".join(" ".join(map(str, pair[side])) for side in SIDES)
+
+
 def link_context(reviewer: Reviewer, item: Item, typed: Answer, *, whole: bool = False) -> dict[str, Any]:
-    link = cast(Link, item.link)
+    link, is_compared = cast(Link, item.link), sees_others(reviewer, item)
+    proposed = ticked_pair(link, {side: getattr(link, side) for side in SIDES})
+    start = (version_to_show(reviewer, item) if is_compared else None) or proposed
     titles = {"source": gettext("Professional text"), "target": gettext("Lay text")}
     sides = [
         {"name": side, "title": titles[side], "keys": _SIDE_KEYS[side]}
-        | _side(getattr(link.document, side), getattr(link, side), typed.get(side, ()), whole)
+        | _side(getattr(link.document, side), start[side], typed.get(side, ()), whole)
         for side in SIDES
     ]
     for side, tag, pieces in zip(sides, ("del", "ins"), _marked(*(side["text"] for side in sides)), strict=True):
         side |= {"tag": tag, "pieces": pieces}
-    remarks = thread(item) if sees_others(reviewer, item) else []
+    flags = link.flags.split()
+    if start.get("change"):
+        flags = list(link_flags(start["source_text"], start["target_text"], link.corpus.language))
     return {
-        "number": item.number,
-        "typed": typed,
         "document": link.document.name,
         "sides": sides,
+        "start": _pair_name(start),
         "is_partial": any(side["is_partial"] for side in sides),
-        "flags": [gettext(FLAG_TEXTS[flag]) for flag in link.flags.split()],
+        "flags": [gettext(FLAG_TEXTS[flag]) for flag in flags],
         "rejections": list(zip(_REJECTION_KEYS, REJECTIONS, map(gettext, REJECTIONS.values()), strict=True)),
+    } | (_dispute(reviewer, item, proposed) if is_compared else {})
+
+
+def _dispute(reviewer: Reviewer, item: Item, proposed: Answer) -> dict[str, Any]:
+    """Return the answers and the remarks. If anyone changed the link, each shows its own pair and offers it."""
+    reviews, remarks = disputed_answers(reviewer, item), thread(item)
+    said = [*(each.details for each in reviews), *(each["proposal"] for each in remarks if each["proposal"])]
+    has_versions = any(each.get("change") for each in said)
+
+    def shown(label: str, details: Answer) -> dict[str, Any]:
+        offer = _pair_name(details) if has_versions and label == ACCEPTED else None
+        return worded(LINK, label, details, with_pair=has_versions) | {"offer": offer}
+
+    # A first answer that rejects is about the aligner's pair.
+    return {
+        "has_versions": has_versions,
+        "answers": [
+            shown(each.label, {**proposed, **each.details}) | {"is_own": each.reviewer_id == reviewer.pk}
+            for each in reviews
+        ],
         "remarks": [
-            each | {"answer": each["proposal"] and worded(LINK, each["proposal"]["label"], each["proposal"])}
+            each | {"answer": each["proposal"] and shown(each["proposal"]["label"], each["proposal"])}
             for each in remarks
         ],
     }

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotations.access import role_of
-from annotations.actions.review.queues import change_queue, invite
+from annotations.actions.review.queues import OutOfDate, change_queue, invite
 from annotations.downloads import reviews_response
 from annotations.models import Role
 from annotations.models.review import Queue, Reviewer
@@ -72,10 +72,21 @@ def export(request: HttpRequest, queue: Queue, format: str) -> StreamingHttpResp
 
 
 @member_page(Queue, POST=Role.RESEARCHER)
-def change(request: HttpRequest, queue: Queue, closed: bool | None = None) -> HttpResponse:
-    change_queue(queue, closed=closed, guidance=request.POST.get("guidance"))
-    if "guidance" in request.POST:
-        messages.success(request, "The guidance is saved. Reviewers see it under the guideline from their next item.")
+def change(request: HttpRequest, queue: Queue, closed: bool) -> HttpResponse:
+    change_queue(queue, closed=closed)
+    return redirect("queue", queue.pk)
+
+
+@member_page(Queue, POST=Role.RESEARCHER)
+def guidance(request: HttpRequest, queue: Queue) -> HttpResponse:
+    typed = request.POST.get("guidance")
+    try:
+        change_queue(queue, guidance=typed, guidance_version=request.POST.get("guidance_version", ""))
+    except OutOfDate:
+        response = _show(request, "review/guidance.html", queue, typed=typed, summary=queue_summary(queue))
+        response.status_code = 409
+        return response
+    messages.success(request, "The guidance is saved. Reviewers see it under the guideline from their next item.")
     return redirect("queue", queue.pk)
 
 

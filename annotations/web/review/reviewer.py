@@ -2,57 +2,76 @@
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
 from django.utils.translation import gettext
 
 from annotations.actions.review import links, reviewing
+from annotations.actions.review.queues import lock
 from annotations.models.review import Reviewer
 from annotations.queries.review.reviewer import minutes_for, more_may_come
-from annotations.web.review.answers import form_context, posted_answer
-from annotations.web.review.screen import answers_shown, posted_number, reviewer_page, screen_context
+from annotations.queries.review.versions import next_conflict
+from annotations.web.review.answers import form_context, require_new_senses
+from annotations.web.review.saving import conflict_screen, keep_for_step, keep_in_background, take_choice
+from annotations.web.review.screen import posted_number, reviewer_page, screen, screen_context
 from simplifier.errors import InputError
+
+# The buttons that send the form without giving it as the answer.
+_OTHER_STEPS = ("skip", "draft", "add", "refer", "undo", "language", "whole", "later")
 
 
 @reviewer_page
 def review(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
-    form, problem = request.POST, None
+    form, problem, success = request.POST, None, None
     if "keep" in form:
-        kept = reviewing.keep_typed(reviewer, posted_number(form, "item"), posted_answer(form))
-        return HttpResponse(status=204 if kept else 409)
+        return keep_in_background(reviewer, form)
     with transaction.atomic():  # One commit for the step and the next Item.
-        reviewing.take_turn(reviewer)
+        lock(reviewer.queue)
         try:
-            _take_step(reviewer, form)
+            success = _take_step(reviewer, form)
         except InputError as refusal:
             problem = refusal
-        hold = reviewing.next_hold(reviewer)
+        conflict = next_conflict(reviewer)
+        hold = None if conflict or reviewer.queue.closed else reviewing.next_hold(reviewer)
+    reviewing.require_open(reviewer.queue)  # After the commit, so that what was typed is kept.
     context = screen_context(reviewer, problem)
-    if "add" in form and not problem:
-        context["success"] = gettext("That link is in the review now. Go on with this pair.")
-    if hold:
-        context |= form_context(hold, whole="whole" in form) | {"answers": answers_shown(reviewer, hold.item)}
-        context["minutes"] = minutes_for(reviewer, context["progress"]["left"])
-    else:
+    context["success"] = success
+    if conflict:
+        return conflict_screen(request, conflict, context)
+    if hold is None:
         context["is_over"] = not context["progress"]["left"] and not more_may_come(reviewer)
-    template = f"review/rubrics/{reviewer.queue.rubric_name}.html" if hold else "review/finished.html"
-    return render(request, template, context, status=400 if problem else 200)
+        return screen(request, "review/finished.html", context)
+    context |= form_context(hold, whole="whole" in form)
+    context["minutes"] = minutes_for(reviewer, context["progress"]["left"])
+    return screen(request, f"review/rubrics/{reviewer.queue.rubric_name}.html", context)
 
 
-def _take_step(reviewer: Reviewer, form: QueryDict) -> None:
-    if "item" in form:
-        number, answer = posted_number(form, "item"), posted_answer(form)
-        reviewing.keep_typed(reviewer, number, answer)
-        if "skip" in form:
-            reviewing.skip(reviewer, number)
-        elif "draft" in form:
-            reviewing.take_draft(reviewer, number)
-        elif "add" in form:
-            links.add_link(reviewer, number, answer)
-        elif "refer" in form:
-            links.refer_to_doctor(reviewer, number, answer.get("comment", ""))
-        elif form.keys().isdisjoint(("undo", "language", "whole")):
-            reviewing.give_review(reviewer, number, answer)
+def _take_step(reviewer: Reviewer, form: QueryDict) -> str | None:
+    """Do what the pressed button asks, and return the message that confirms it, if it has one."""
+    success = _step_on_item(reviewer, form) if "item" in form else None
     if "undo" in form:
-        reviewing.undo(reviewer, posted_number(form, "undo"))
+        reviewing.undo(reviewer, posted_number(form, "undo"), form.get("last_version", ""))
     elif "revisit" in form:
         reviewing.revisit_skipped(reviewer)
+    elif "choose" in form:
+        take_choice(reviewer, form)
+    return success
+
+
+def _step_on_item(reviewer: Reviewer, form: QueryDict) -> str | None:
+    number, is_answer = posted_number(form, "item"), form.keys().isdisjoint(_OTHER_STEPS)
+    answer = keep_for_step(reviewer, form, is_answer=is_answer)
+    if is_answer:
+        require_new_senses(form)
+        reviewing.give_review(reviewer, number, answer, seen=form.get("seen"))
+    elif "skip" in form:
+        reviewing.skip(reviewer, number)
+    elif "draft" in form:
+        reviewing.take_draft(reviewer, number)
+    elif "refer" in form:
+        links.refer_to_doctor(reviewer, number, answer.get("comment", ""))
+    elif "add" in form:
+        if links.add_link(reviewer, number, answer):
+            return gettext("That link is in the review now. Go on with this pair.")
+        return gettext("You or the reviewers of its batch have accepted that link already. Go on with this pair.")
+    elif "later" in form:
+        return gettext("What you typed is kept. Your link shows it on any device.")
+    return None

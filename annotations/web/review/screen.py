@@ -12,11 +12,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotations.access import NotFound, access_by_invitation
-from annotations.actions.review.queues import set_language
-from annotations.models.review import Item, Reviewer
-from annotations.queries.review.reviewer import disputed_answers, last_step, own_progress
+from annotations.actions.review.queues import OutOfDate, set_language
+from annotations.models.review import Reviewer
+from annotations.queries.review.reviewer import last_step, own_progress
+from annotations.queries.review.versions import answer_version
 from annotations.web.pages import View
-from annotations.web.review.wording import worded
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -52,7 +52,7 @@ def _notice(request: HttpRequest, problem: str, languages: list[str], status: in
 
 
 def screen_context(reviewer: Reviewer, problem: InputError | None) -> dict[str, Any]:
-    queue = reviewer.queue
+    queue, last = reviewer.queue, last_step(reviewer)
     return {
         "reviewer": reviewer,
         "rubric": queue.rubric,
@@ -61,16 +61,17 @@ def screen_context(reviewer: Reviewer, problem: InputError | None) -> dict[str, 
         "other_language": get_language_info(next(code for code in LANGUAGES if code != reviewer.language)),
         "guidance": queue.guidance,
         "progress": own_progress(reviewer),
-        "last": last_step(reviewer),
+        "last": last,
+        "last_version": answer_version(reviewer, last) if last else "",
         "problem": problem,
     }
 
 
-def answers_shown(reviewer: Reviewer, item: Item) -> list[dict[str, Any]]:
-    return [
-        worded(reviewer.queue.rubric, each.label, each.details) | {"is_own": each.reviewer_id == reviewer.pk}
-        for each in disputed_answers(reviewer, item)
-    ]
+def screen(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    """Render a screen. The script stays on an Item's form after a 400, and shows the new screen after a 409."""
+    problem = context["problem"]
+    status = 409 if isinstance(problem, OutOfDate) else 400 if problem else 200
+    return render(request, template, context, status=status)
 
 
 def posted_number(form: QueryDict, field: str) -> int:

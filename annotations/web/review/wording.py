@@ -5,11 +5,11 @@ from typing import Any
 
 from django.utils.translation import gettext, gettext_noop
 
-from annotations.models.review import Queue
-from annotations.models.review.rubrics import Rubric
-from annotations.models.review.rubrics.link import EXTENDED, REJECTIONS, RELINKED
+from annotations.models.review import Item, Queue
+from annotations.models.review.rubrics import Answer, Rubric
+from annotations.models.review.rubrics.link import EXTENDED, REJECTIONS, RELINKED, ticked_pair
 from annotations.models.review.rubrics.outputs import ERROR_KINDS
-from annotations.models.review.rubrics.reference import REASONS, REWRITTEN
+from annotations.models.review.rubrics.reference import REASONS, UNCHANGED
 from simplifier.differences import cut, differences
 
 KINDS_AND_HARM = ERROR_KINDS | {"harm": "Could harm"}
@@ -39,26 +39,40 @@ def label_text(rubric: Rubric, label: str) -> str:
     return gettext(text) if text.lower() == label.lower() else f"{label}: {text.lower()}"
 
 
-def worded(rubric: Rubric, label: str, details: Mapping[str, Any]) -> dict[str, Any]:
+def worded(rubric: Rubric, label: str, details: Mapping[str, Any], *, with_pair: bool = False) -> dict[str, Any]:
+    """Return an answer as review/answer.html shows it. A link's texts appear if it was changed, or `with_pair`."""
     tags = [*details.get("kinds", ()), *(["harm"] if details.get("harm") else ())]
     change = details.get("change")
     lines = {
-        "Abbreviations": ", ".join(details.get("senses", ())),
-        "Lay version": details.get("text") if label == REWRITTEN else "",
+        "Abbreviations": ", ".join(filter(None, details.get("senses", ()))),
+        "Lay version": details.get("text") if label != UNCHANGED else "",
         "Complex words": "; ".join(" → ".join(filter(None, row)) for row in details.get("marked", ())),
         "Differences": "; ".join(f"{before or '…'} → {after or '…'}" for before, after in details.get("edits", ())),
         "Words": details.get("words"),
-        gettext("Professional text"): change and details["source_text"],
-        gettext("Lay text"): change and details["target_text"],
+        gettext("Professional text"): (change or with_pair) and details.get("source_text"),
+        gettext("Lay text"): (change or with_pair) and details.get("target_text"),
         gettext("Reason"): "reason" in details and gettext(ALL_REASONS[details["reason"]]),
         gettext("Question for the doctor"): details.get("question"),
         gettext("Comment"): details.get("comment"),
     }
     return {
-        "label": label_text(rubric, label),
+        "label": label and label_text(rubric, label),
         "tags": [KINDS_AND_HARM[each] for each in tags] + ([gettext(_CHANGES[change])] if change else []),
         "lines": [(name, text) for name, text in lines.items() if text],
     }
+
+
+def worded_form(rubric: Rubric, item: Item, typed: Answer) -> dict[str, Any]:
+    """Return `worded` for what is in a form, which may be unfinished and has not been checked."""
+    details = {**typed, "kinds": [each for each in typed.get("kinds", ()) if each in ERROR_KINDS]}
+    if details.get("reason") not in ALL_REASONS:
+        details.pop("reason", None)
+    if ticked := typed.get("differences"):
+        found = enumerate(differences(item.original, item.rewrite))
+        details["edits"] = [(each.before, each.after) for number, each in found if str(number) in ticked]
+    if item.link:
+        details |= ticked_pair(item.link, typed)
+    return worded(rubric, typed.get("label", ""), details, with_pair=True)
 
 
 def filter_texts(queue: Queue, filters: Mapping[str, str]) -> list[str]:

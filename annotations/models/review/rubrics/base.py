@@ -1,6 +1,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from annotations.files.text import check_text
 from simplifier.errors import InputError
@@ -28,10 +28,16 @@ class Rubric:
     question: str
     labels: dict[str, str]
     level: Level = "nominal"
+    derived: ClassVar[tuple[str, ...]] = ()
+    """The details that `read` works out, which nobody fills in."""
 
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         """The checked label and details. Together they are an Answer again."""
         return one_of(self.labels, answer.get("label"), "Choose one of the answers."), {}
+
+    def as_typed(self, label: str, details: Answer) -> dict[str, Any]:
+        """Return a checked Answer as its form would send it, without blank fields or what `read` worked out."""
+        return {"label": label} | {name: value for name, value in details.items() if value and name not in self.derived}
 
     def agree(self, answers: Sequence[Answer]) -> bool:
         """Whether these checked Answers need no adjudicator."""

@@ -23,6 +23,8 @@ SIDES = ("source", "target")
 
 
 class LinkRubric(Rubric):
+    derived = ("source_text", "target_text", "change")
+
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         label = one_of(self.labels, answer.get("label"), gettext("Accept the pair, or choose a reason to reject it."))
         notes = {
@@ -41,18 +43,28 @@ class LinkRubric(Rubric):
             raise InputError(gettext("That is another pair altogether. Add it as a new link, or put the ticks back."))
         return label, {**chosen, "change": "" if new == old else EXTENDED if new > old else RELINKED, **notes}
 
+    def as_typed(self, label: str, details: Answer) -> dict[str, Any]:
+        ticks = {side: list(map(str, details[side])) for side in SIDES if side in details}
+        return super().as_typed(label, details) | ticks
+
     def agree(self, answers: Sequence[Answer]) -> bool:
         # Two reasons for rejecting are no disagreement, but two ways of linking are.
         return len({(each["label"], each.get("source_text"), each.get("target_text")) for each in answers}) == 1
 
 
-def chosen_pair(link: Any, answer: Answer) -> dict[str, Any]:
-    """The ticked sentences of `link`'s document, and their texts."""
+def ticked_pair(link: Any, answer: Answer) -> dict[str, Any]:
+    """Return the numbers and the texts of the sentences of `link`'s document that are ticked in `answer`."""
     chosen: dict[str, Any] = {}
     for side in SIDES:
         units, ticked = getattr(link.document, side), set(map(str, answer.get(side, ())))
         chosen[side] = [number for number, text in enumerate(units) if text and str(number) in ticked]
         chosen[f"{side}_text"] = joined(units, chosen[side])
+    return chosen
+
+
+def chosen_pair(link: Any, answer: Answer) -> dict[str, Any]:
+    """Return `ticked_pair`, after checking that the ticked sentences can be a pair."""
+    chosen = ticked_pair(link, answer)
     if sorted(len(chosen[side]) for side in SIDES) not in ([1, 1], [1, 2]):
         raise InputError(gettext("Tick one passage on each side, or one on one side and two on the other."))
     if IDENTICAL in link_flags(chosen["source_text"], chosen["target_text"], link.corpus.language):

@@ -18,6 +18,8 @@ ERROR_KINDS = {
 
 
 class Meaning(Rubric):
+    derived = ("edits",)
+
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         label, _ = super().read(item, answer)
         if label == PRESERVED:

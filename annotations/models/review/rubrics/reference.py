@@ -25,6 +25,8 @@ REASONS = {
 
 
 class Reference(Rubric):
+    derived = ("original",)
+
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         label, _ = super().read(item, answer)
         if label == EXCLUDED:
@@ -39,6 +41,12 @@ class Reference(Rubric):
             label, text = UNCHANGED, original
         marked = _marked(f"{original} {item.original}", answer.get("marked", ()))
         return label, {"senses": senses, "original": original, "text": text, "marked": marked}
+
+    def as_typed(self, label: str, details: Answer) -> dict[str, Any]:
+        typed = super().as_typed(label, details)
+        if label == UNCHANGED:
+            del typed["text"]  # Nobody wrote it, and it would keep the old senses when others are chosen.
+        return typed
 
     def agree(self, answers: Sequence[Answer]) -> bool:
         # Different wordings are all references, as long as they are of the same sentence.

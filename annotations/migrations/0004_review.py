@@ -1,0 +1,51 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+def move_typed_to_copies(apps, schema_editor):
+    Hold, WorkingCopy = (apps.get_model('annotations', name) for name in ('Hold', 'WorkingCopy'))
+    WorkingCopy._base_manager.bulk_create(
+        WorkingCopy(project_id=hold.project_id, reviewer_id=hold.reviewer_id, item_id=hold.item_id, typed=hold.typed)
+        for hold in Hold._base_manager.all()
+        if hold.typed
+    )
+
+
+def move_typed_to_holds(apps, schema_editor):
+    Hold, WorkingCopy = (apps.get_model('annotations', name) for name in ('Hold', 'WorkingCopy'))
+    for copy in WorkingCopy._base_manager.filter(in_discussion=False, in_conflict=False):
+        Hold._base_manager.filter(reviewer=copy.reviewer_id, item=copy.item_id).update(typed=copy.typed)
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('annotations', '0003_parts_of_datasets'),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='WorkingCopy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('in_discussion', models.BooleanField(default=False)),
+                ('typed', models.JSONField()),
+                ('page', models.CharField(blank=True, help_text='The open page that saved it.', max_length=32)),
+                ('edit', models.PositiveIntegerField(default=0, help_text="Its number among that page's saves.")),
+                ('in_conflict', models.BooleanField(default=False)),
+                ('is_answer', models.BooleanField(default=False, help_text='In a conflict: whether it was sent as their answer.')),
+                ('saved_at', models.DateTimeField(auto_now=True)),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='copies', to='annotations.item')),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotations.project')),
+                ('reviewer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='copies', to='annotations.reviewer')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(condition=models.Q(('in_conflict', False)), fields=('reviewer', 'item', 'in_discussion'), name='one_current_copy')],
+            },
+        ),
+        migrations.RunPython(move_typed_to_copies, move_typed_to_holds),
+        migrations.RemoveField(
+            model_name='hold',
+            name='typed',
+        ),
+    ]
