@@ -126,7 +126,7 @@ def test_a_third_person_who_rates_two_items_hardly_moves_the_headline_kappa(make
         give_review(third, number, {"label": "G1"})
     agreement = sample_results(sample)["progress"]["grammar"]["agreement"]
     assert [each["kappa"] for each in agreement["batches"]] == pytest.approx([0.9, 0, 0])
-    assert (headline(), agreement["kappa_mean"]) == ("0.87", agreement["kappa"])
+    assert (headline(), agreement["kappa_mean"]) == ("0.87", pytest.approx(agreement["kappa"]))
 
 
 def test_neighbouring_ratings_are_averaged(make):

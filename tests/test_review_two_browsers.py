@@ -92,14 +92,15 @@ def test_could_harm_becomes_preserved_only_by_choice(served, new_page):
 def test_an_old_draft_in_the_browser_is_offered_beside_the_newer_one(writing, new_page):
     _, link = writing()
     tablet = opened(new_page, link)
-    tablet.context.set_offline(True)
+    # Chromium's emulated offline mode lets the request of a closing page through.
+    tablet.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
     write(tablet, "Typed offline")
     tablet.goto("about:blank")
     laptop = opened(new_page, link)
+    assert laptop.locator("#text").input_value() == ""
     with laptop.expect_response(lambda response: response.status == 204):
         write(laptop, WHOLE)
 
-    tablet.context.set_offline(False)
     tablet.goto(link)
     expect(tablet.locator(".answer .text")).to_have_text([f"Lay version: {WHOLE}", "Lay version: Typed offline"])
     assert tablet.evaluate("localStorage.length") == 0
@@ -121,6 +122,21 @@ def test_text_typed_just_before_leaving_reaches_the_other_device(writing, new_pa
     write(tablet, WHOLE)
     leave(tablet)
     wait_for(lambda: laptop.goto(link) and laptop.locator("#text").input_value() == WHOLE, seconds=15)
+
+
+def test_text_that_arrived_on_leaving_does_not_come_back_once_it_is_finished_elsewhere(writing, new_page):
+    _, link = writing()
+    tablet, laptop = opened(new_page, link), new_page()
+    tablet.evaluate("window.setTimeout = Storage.prototype.removeItem = () => {}")  # It never hears the reply.
+    write(tablet, "Has swol")
+    tablet.goto("about:blank")
+    wait_for(lambda: laptop.goto(link) and laptop.locator("#text").input_value(), seconds=15)
+    write(laptop, WHOLE)
+    keys(laptop, "Enter")
+    with tablet.expect_response(lambda response: response.status == 202):
+        tablet.goto(link)
+    tablet.reload()
+    expect(tablet.locator("#original")).to_have_text("Has pallor.")
 
 
 def test_a_lost_reply_or_a_reload_is_no_conflict(served, writing, new_page):

@@ -8,8 +8,10 @@ from django.db.migrations.executor import MigrationExecutor
 from annotations.actions.review.notes import import_notes
 from annotations.actions.review.queues import change_queue
 from annotations.actions.review.samples import draw_sample
+from annotations.actions.review.saving import MAX_CONFLICTS_PER_ITEM
 from annotations.models.review import Review, WorkingCopy
 from tests.support.review import Person
+from tests.support.samples import AWKWARD
 
 HALF, WHOLE = {"label": "rewritten", "text": "Has swol"}, {"label": "rewritten", "text": "Has swollen legs."}
 # For each rubric: the laptop's answer, the stale tablet's, and words that show each.
@@ -134,6 +136,15 @@ def test_a_page_replaces_its_own_saves_in_order_even_if_no_reply_reached_it(queu
     assert [keep(person, page="phone", edit=edit, text=text) for edit, text in ((2, "Is pale"), (1, "Is"))] == [202] * 2
     assert "Is pale" in person.open().text("#other")
     assert person.choose("current").text("#text") == "Has swol"
+
+
+def test_odd_fields_from_a_stale_page_can_be_shown_and_conflicts_are_limited(queue_of):
+    laptop, tablet = two_devices(queue_of("meaning"))
+    laptop.answer("preserved")
+    odd = {"kinds": ["<b>"], "reason": "<b>", "differences": ["x"], "source": ["y"], "comment": AWKWARD}
+    assert AWKWARD in tablet.send(409, **odd).text("#other")
+    assert [keep(tablet, comment=n) for n in range(MAX_CONFLICTS_PER_ITEM)][-2:] == [202, 409]
+    assert keep(tablet, page="x" * 33, edit=1) == keep(tablet, page="x", edit="-1") == 409
 
 
 def test_an_adjudicator_is_shown_an_answer_that_changed_while_their_page_was_open(queue_of):

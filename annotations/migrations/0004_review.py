@@ -25,13 +25,25 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Receipt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('page', models.CharField(max_length=32)),
+                ('edit', models.PositiveIntegerField(help_text="The save's number, which the page counts up.")),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotations.project')),
+                ('reviewer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='receipts', to='annotations.reviewer')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('reviewer', 'page'), name='one_receipt_per_page')],
+            },
+        ),
+        migrations.CreateModel(
             name='WorkingCopy',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('in_discussion', models.BooleanField(default=False)),
                 ('typed', models.JSONField()),
                 ('page', models.CharField(blank=True, help_text='The open page that saved it.', max_length=32)),
-                ('edit', models.PositiveIntegerField(default=0, help_text="Its number among that page's saves.")),
                 ('in_conflict', models.BooleanField(default=False)),
                 ('is_answer', models.BooleanField(default=False, help_text='In a conflict: whether it was sent as their answer.')),
                 ('saved_at', models.DateTimeField(auto_now=True)),

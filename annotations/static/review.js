@@ -58,7 +58,9 @@ async function keep() {
   if (status === KEPT || status === KEPT_APART) {
     forget(storeKey());
     if (status === KEPT) one("[name=version]").value = version;
-    if (isStale !== (status === KEPT_APART)) say((isStale = !isStale) ? one("main").dataset.stale : "");
+    const wasStale = isStale;
+    isStale = status === KEPT_APART;
+    if (isStale !== wasStale) say(isStale ? one("main").dataset.stale : "");
     return;
   }
   isUnsent = true;

@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 from annotations.actions.review.queues import OutOfDate, lock
 from annotations.actions.review.reviewing import give_review, item_of, reopen, require_theirs, take_turn
 from annotations.files.text import NOT_TEXT
-from annotations.models.review import Item, Reviewer, WorkingCopy
+from annotations.models.review import Item, Receipt, Reviewer, WorkingCopy
 from annotations.models.review.rubrics import Answer
 from annotations.queries.review.versions import Work, conflict_version, current_work, version_of
 from simplifier.errors import InputError
@@ -39,13 +39,8 @@ class Save:
     edit: int = 0
 
     def follows(self, copy: WorkingCopy | None) -> bool:
-        return copy is not None and self._is_from_page_of(copy) and self.edit > copy.edit
-
-    def precedes(self, copy: WorkingCopy | None) -> bool:
-        return copy is not None and self._is_from_page_of(copy) and self.edit <= copy.edit
-
-    def _is_from_page_of(self, copy: WorkingCopy) -> bool:
-        return bool(self.page) and self.page == copy.page
+        """Return whether `copy` is an earlier state of the same form."""
+        return copy is not None and bool(self.page) and self.page == copy.page
 
 
 @transaction.atomic
@@ -59,9 +54,9 @@ def keep(reviewer: Reviewer, save: Save) -> bool:
     _check_length(save.typed)
     save = replace(save, typed=storable(save.typed))
     item = item_of(reviewer, save.number)
-    work = current_work(reviewer, item, in_discussion=save.in_discussion)
-    if save.precedes(work.copy):
+    if save.page and not _receive(reviewer, save):
         return False
+    work = current_work(reviewer, item, in_discussion=save.in_discussion)
     if work.is_answer and _repeats_answer(reviewer, item, save, work):
         return True
     if not work.is_answer and _may_replace(save, work):
@@ -89,6 +84,17 @@ def _check_length(typed: Answer) -> None:
         raise InputError(
             gettext("An answer can have at most %(limit)s characters.") % {"limit": intcomma(MAX_TYPED_CHARACTERS)}
         )
+
+
+def _receive(reviewer: Reviewer, save: Save) -> bool:
+    """Note that a save has arrived. False if it, or a later one from its page, had arrived already."""
+    receipt = reviewer.receipts.filter(page=save.page).first()
+    if receipt and receipt.edit >= save.edit:
+        return False
+    receipt = receipt or Receipt(project_id=reviewer.project_id, reviewer=reviewer, page=save.page)
+    receipt.edit = save.edit
+    receipt.save()
+    return True
 
 
 def _repeats_answer(reviewer: Reviewer, item: Item, save: Save, work: Work) -> bool:
@@ -121,7 +127,7 @@ def _make_current(reviewer: Reviewer, item: Item, save: Save) -> None:
     copies = reviewer.copies.filter(item=item, in_discussion=save.in_discussion)
     copies.filter(in_conflict=False).delete()
     if save.page:  # What this page had in conflict was an earlier state of the same form.
-        copies.filter(page=save.page, edit__lte=save.edit).delete()
+        copies.filter(page=save.page).delete()
     if not save.typed:
         return
     if _is_discussed(reviewer, item) if save.in_discussion else _take_in_hand(reviewer, item):
@@ -146,8 +152,6 @@ def _take_in_hand(reviewer: Reviewer, item: Item) -> bool:
 
 def _keep_in_conflict(reviewer: Reviewer, item: Item, save: Save) -> None:
     conflicts = list(reviewer.copies.filter(item=item, in_discussion=save.in_discussion, in_conflict=True))
-    if any(map(save.precedes, conflicts)):
-        return
     replaced = [each.pk for each in conflicts if save.follows(each) or each.typed == save.typed]
     if len(conflicts) - len(replaced) >= MAX_CONFLICTS_PER_ITEM:
         raise InputError(gettext("Too many versions of this item await your choice. Open your link in a new tab."))
@@ -162,7 +166,6 @@ def _store(reviewer: Reviewer, item: Item, save: Save, *, in_conflict: bool = Fa
         in_discussion=save.in_discussion,
         typed=dict(save.typed),
         page=save.page,
-        edit=save.edit,
         in_conflict=in_conflict,
         is_answer=in_conflict and save.is_answer and not save.in_discussion,
     )
@@ -191,6 +194,6 @@ def _end_conflict(reviewer: Reviewer, conflict_id: int, version: str, keep_curre
         return None
     if not in_discussion:
         reopen(reviewer, item)
-    save = Save(item.number, conflict.typed, "", conflict.is_answer, in_discussion, conflict.page, conflict.edit)
+    save = Save(item.number, conflict.typed, "", conflict.is_answer, in_discussion, conflict.page)
     _make_current(reviewer, item, save)
     return save if save.is_answer else None

@@ -1,6 +1,6 @@
 """Expert review: queues, items and reviews."""
 
-from annotations.models.review.copies import WorkingCopy
+from annotations.models.review.copies import Receipt, WorkingCopy
 from annotations.models.review.links import Batch, Remark
 from annotations.models.review.queues import Hold, Item, Queue, Review, Reviewer
 from annotations.models.review.samples import Sample
@@ -12,6 +12,7 @@ __all__ = [
     "Hold",
     "Item",
     "Queue",
+    "Receipt",
     "Remark",
     "Review",
     "Reviewer",

@@ -18,7 +18,6 @@ class WorkingCopy(ProjectRow):
     in_discussion = models.BooleanField(default=False)
     typed = models.JSONField()
     page = models.CharField(max_length=MAX_PAGE_CHARACTERS, blank=True, help_text="The open page that saved it.")
-    edit = models.PositiveIntegerField(default=0, help_text="Its number among that page's saves.")
     in_conflict = models.BooleanField(default=False)
     is_answer = models.BooleanField(default=False, help_text="In a conflict: whether it was sent as their answer.")
     saved_at = models.DateTimeField(auto_now=True)
@@ -31,3 +30,18 @@ class WorkingCopy(ProjectRow):
                 name="one_current_copy",
             )
         ]
+
+
+class Receipt(ProjectRow):
+    """The last save that arrived from one open page.
+
+    A page that is being closed never learns that its text arrived, so the browser sends it again on the next visit.
+    By then the Reviewer may have finished that text elsewhere, and it must not come back as a rival.
+    """
+
+    reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="receipts", db_index=False)
+    page = models.CharField(max_length=MAX_PAGE_CHARACTERS)
+    edit = models.PositiveIntegerField(help_text="The save's number, which the page counts up.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["reviewer", "page"], name="one_receipt_per_page")]
