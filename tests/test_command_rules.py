@@ -20,6 +20,7 @@ from annotations.actions.jobs import cancel_job
 from annotations.actions.projects import set_role
 from annotations.actions.review.notes import import_notes
 from annotations.actions.review.queues import invite
+from annotations.actions.review.references import split_references
 from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
 from annotations.files.corpora import read_corpus_file
@@ -180,6 +181,10 @@ class Rows:
         while writer.item:
             writer.send(label="rewritten", text="Puffy.", term=["edema"], lay=["puffiness"])
         return self.notes
+
+    @cached_property
+    def split(self):
+        return split_references(self.written_notes)
 
     @cached_property
     def corpus(self):

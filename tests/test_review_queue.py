@@ -7,20 +7,18 @@ from datetime import timedelta
 
 import pytest
 from bs4 import BeautifulSoup
-from django.db.models import F
 from django.utils import timezone
 
 from annotations.actions import accounts
 from annotations.actions.projects import set_role
 from annotations.actions.review.queues import change_queue, invite, renew_link, revoke_link
-from annotations.actions.review.reviewing import HOLD_TIME
 from annotations.actions.review.samples import delete_sample, draw_sample
-from annotations.models.review import Hold, Review, Reviewer
+from annotations.models.review import Review, Reviewer
 from annotations.queries.review.items import export_reviews
 from annotations.queries.review.outcomes import outcomes
 from annotations.queries.review.progress import queue_progress
 from simplifier.errors import InputError
-from tests.support.review import Person
+from tests.support.review import Person, let_holds_lapse
 from tests.support.samples import AWKWARD
 
 
@@ -35,10 +33,6 @@ def queue_of(make):
 
 def states(queue):
     return list(queue.items.order_by("number").values_list("state", flat=True))
-
-
-def let_holds_lapse():
-    Hold.objects.update(touched_at=F("touched_at") - HOLD_TIME)
 
 
 def test_a_disagreement_goes_to_the_adjudicator_and_all_three_answers_are_kept(queue_of):
@@ -75,7 +69,14 @@ def test_going_back_shows_nothing_of_a_disagreement_or_its_adjudication(queue_of
         adjudicator = Person(queue, "Third", adjudicates=True).open()
         while adjudicator.item:
             adjudicator.answer("G2")
-        steps = ({"undo": 2}, {"undo": 1}, {"label": "G1"}, {"label": "G1"}, {"item": 1, "label": "G3"})
+        steps = (
+            {"undo": 2},
+            {"undo": 1},
+            {"label": "G1"},
+            {"label": "G1"},
+            {"status": 409, "item": 1, "label": "G3"},
+            {"choose": "other"},
+        )
         return queue, [person.send(**step).text("main") for step in steps]
 
     (_, agreed), (queue, adjudicated) = map(pages_when_the_other_says, ("G1", "G3"))
@@ -179,13 +180,11 @@ def test_undo_and_skip_go_back_step_by_step_and_keep_what_was_filled_in(queue_of
     ]
 
 
-def test_a_repeated_request_changes_nothing_and_a_corrected_one_supersedes(queue_of):
+def test_a_repeated_request_changes_nothing(queue_of):
     person = Person(queue_of(), "One")
     assert [person.send(item=1, label="G1").item for _ in range(2)] == [2, 2]
     assert Review.objects.count() == 1
-    person.send(item=1, label="G2")
-    assert Review.objects.get(superseded=False).label == "G2"
-    assert [person.send(undo=1).item for _ in range(2)] == [1, 1]
+    assert [each.undo().item for each in (person.on_another_device(), person)] == [1, 1]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -110,6 +110,25 @@ def test_a_dispute_counts_half_each_way_until_it_is_adjudicated(make):
     assert shares() == [0.5, 0.5, 0]
 
 
+def test_a_third_person_who_rates_two_items_hardly_moves_the_headline_kappa(make, owner, client):
+    sample = draw_sample(dataset=make.dataset(rows()), systems=["eager"], rubrics=["grammar"], reviews_per_item=2)
+    queue = sample.queues.get()
+    label_all(queue, "First", lambda item: {"label": "G1" if item.number % 2 else "G2"})
+    label_all(queue, "Second", lambda item: {"label": "G1" if item.number % 2 or item.number > 36 else "G2"})
+    client.force_login(owner)
+
+    def headline():
+        return BeautifulSoup(client.get(f"/queues/{queue.pk}/").text, "html.parser").select_one("#kappa").text
+
+    assert float(headline()) == 0.9
+    third = invite(queue, name="Third")
+    for number in (1, 2):
+        give_review(third, number, {"label": "G1"})
+    agreement = sample_results(sample)["progress"]["grammar"]["agreement"]
+    assert [each["kappa"] for each in agreement["batches"]] == pytest.approx([0.9, 0, 0])
+    assert (headline(), agreement["kappa_mean"]) == ("0.87", pytest.approx(agreement["kappa"]))
+
+
 def test_neighbouring_ratings_are_averaged(make):
     sample = draw_sample(dataset=make.dataset(rows(2)), systems=["eager"], rubrics=["simplicity"], reviews_per_item=2)
     label_all(sample.queues.get(), "First", lambda item: {"label": "4"})
@@ -254,6 +273,24 @@ def test_the_replacement_that_reviewers_point_to_is_blamed_and_can_be_blocked(ma
     assert "edema" in run().outputs.first().text
 
 
+def test_every_faulty_replacement_can_be_seen_and_blocked(make, owner, client, api_for):
+    terms = [f"{first}{second}itis" for first in "abcdefgh" for second in "abcdefg"]
+    dataset = make.dataset([{"ORIGINAL": f"Has {term}.", "NTS": "Has pain."} for term in terms])
+    sample = draw_sample(dataset=dataset, rubrics=["meaning"])
+    label_all(sample.queues.get(), "One", lambda item: {"label": "changed"})
+    assert [each["term"] for each in api_for(owner).get(f"/api/samples/{sample.pk}/").json()["replacements"]] == terms
+
+    def table(response):
+        return BeautifulSoup(response.text, "html.parser").select_one("#replacements")
+
+    client.force_login(owner)
+    first = table(client.get(f"/samples/{sample.pk}/"))
+    second = table(client.get(f"/samples/{sample.pk}/" + first.select_one("nav a")["href"]))
+    assert [each["value"] for each in (*first.select("button"), *second.select("button"))] == terms
+    blocked = table(client.post(second.select("form")[-1]["action"], {"term": terms[-1]}, follow=True))
+    assert blocked.select("tr")[-1].text.split() == [terms[-1], "→", "pain1", "of", "1", "Blocked"]
+
+
 def test_a_replacement_is_listed_without_its_article_so_that_blocking_it_holds_everywhere(make):
     rows = [{"ORIGINAL": "An infarct was seen.", "NTS": "A stroke was seen."}]
     item = draw_sample(dataset=make.dataset(rows), rubrics=["meaning"]).queues.get().items.get()
@@ -301,3 +338,13 @@ def test_a_review_is_run_through_the_api(make, project, owner, api_for, client):
     assert api.get(f"{queue}/export/xml/").status_code == 404
     assert api.patch(f"{queue}/", {"closed": True}, format="json").json()["closed"]
     assert api.post(f"/api/reviewers/{invited['id']}/revoke/").json()["path"] is None
+
+
+def test_errors_that_come_by_whole_documents_widen_the_interval(make):
+    def width(table):
+        sample = draw_sample(dataset=make.dataset(table), systems=["eager"], rubrics=["meaning"])
+        label_all(sample.queues.get(), "One", by_number)
+        low, high = sample_results(sample)["systems"]["eager"]["meaning"]["labels"]["preserved"]["ci"]
+        return high - low
+
+    assert width([row | {"DOCUMENT": f"note {n % 10}"} for n, row in enumerate(rows())]) > 1.8 * width(rows())

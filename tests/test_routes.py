@@ -18,7 +18,7 @@ from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
 from annotations.files.corpora import read_corpus_file
 from annotations.models import Role, Term, Worker
-from annotations.models.review import Abbreviation
+from annotations.models.review import Abbreviation, Split
 from simplifier.alignment.settings import Settings
 from tests.support.paid import start
 from tests.test_quality import on_link
@@ -57,6 +57,14 @@ def rows(make, project, mturk):
         "entrances": add_panel(study=study, name="Panel"),
         "samples": sample,
         "queues": sample.queues.first(),
+        "splits": Split.objects.create(
+            project=project,
+            queue=sample.queues.first(),
+            seed=0,
+            development_percent=20,
+            development=study.dataset,
+            test=study.dataset,
+        ),
         "reviewers": invite(sample.queues.first(), name="Reviewer"),
         "corpora": import_corpus(project=project, files=read_corpus_file("a.csv", PAIR), settings=Settings()),
         "abbreviations": Abbreviation.objects.create(project=project, short="MS"),

@@ -60,8 +60,9 @@ def delete_dataset(dataset: Dataset) -> None:
             raise InputError("A study of this dataset has been opened, so it goes only with its whole project.")
         if part := dataset.parts.first():
             raise InputError(f"The dataset “{part.name}” holds copies of its texts. Delete that one first.")
-        splits = Split.objects.filter(Q(development=dataset) | Q(test=dataset))
-        if dataset.samples.exists() or dataset.queues.exists() or splits.exists():
+        if Split.objects.filter(Q(development=dataset) | Q(test=dataset)).exists():
+            raise InputError("This dataset is one side of a split. Delete the split, on the page of its writing queue.")
+        if dataset.samples.exists() or dataset.queues.exists():
             raise InputError("An expert review uses or made this dataset, so it stays for as long as that review.")
         if Chunk.objects.filter(job__dataset=dataset, due_at__gt=timezone.now()).exclude(lease="").exists():
             raise InputError("A job is working on this dataset. Cancel it or let it finish, then try again.")

@@ -1,11 +1,14 @@
 """Shares and means of a weighted sample, with 95% intervals."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import NormalDist, fmean
 from typing import TypedDict
 
 _Z = NormalDist().inv_cdf(0.975)
+_NO_SPREAD = 1e-10
 
 
 class Estimate(TypedDict):
@@ -27,21 +30,40 @@ def effective_size(weights: Sequence[float]) -> float:
     return math.fsum(weights) ** 2 / math.fsum(weight**2 for weight in weights)
 
 
-def weighted_share(values: Sequence[float], weights: Sequence[float]) -> Estimate:
-    """Each value is from 0 to 1."""
+def weighted_share(values: Sequence[float], weights: Sequence[float], documents: Sequence[str] = ()) -> Estimate:
+    """Return the share, where each value is from 0 to 1.
+
+    Values from one of the `documents` tend to agree, so the size is then cut to what the documents' own spread shows,
+    as by Korn and Graubard (1998). With only one document, the interval describes that document.
+    """
     if not values:
         return Estimate(value=None, ci=None)
-    share = fmean(values, weights)
-    return Estimate(value=share, ci=wilson_interval(share, effective_size(weights)))
+    share, size = fmean(values, weights), effective_size(weights)
+    if any(documents) and (margin := _margin(values, weights, documents)) > _NO_SPREAD:
+        size = min(size, share * (1 - share) * (_Z / margin) ** 2)
+    return Estimate(value=share, ci=wilson_interval(share, size))
 
 
-def weighted_mean(values: Sequence[float], weights: Sequence[float], bounds: tuple[float, float]) -> Estimate:
+def weighted_mean(
+    values: Sequence[float], weights: Sequence[float], bounds: tuple[float, float], documents: Sequence[str] = ()
+) -> Estimate:
     """With a t interval, cut at the scale's `bounds`. Equal values show no spread, and so give no interval."""
     if len(set(values)) < 2:
         return Estimate(value=values[0] if values else None, ci=None)
+    mean = fmean(values, weights)
+    # A few documents can agree by luck, which must not make the interval narrower than that of unrelated values.
+    margin = max(_margin(values, weights, documents), _margin(values, weights, ()))
+    return Estimate(value=mean, ci=[max(mean - margin, bounds[0]), min(mean + margin, bounds[1])])
+
+
+def _margin(values: Sequence[float], weights: Sequence[float], documents: Sequence[str]) -> float:
+    """Return half the width of a t interval clustered by document. A value with no document is a cluster of its own."""
     from scipy.special import stdtrit  # Deferred so that commands which compute no interval start quickly.
 
-    mean, n = fmean(values, weights), len(values)
-    errors = math.fsum((weight * (value - mean)) ** 2 for value, weight in zip(values, weights, strict=True))
-    margin = float(stdtrit(n - 1, 0.975)) * math.sqrt(errors * n / (n - 1)) / math.fsum(weights)
-    return Estimate(value=mean, ci=[max(mean - margin, bounds[0]), min(mean + margin, bounds[1])])
+    mean, errors = fmean(values, weights), defaultdict[str | int, float](float)
+    for number, (value, weight, document) in enumerate(zip_longest(values, weights, documents)):
+        errors[document or number] += weight * (value - mean)
+    if (n := len(errors)) < 2:
+        return 0
+    squares = math.fsum(error**2 for error in errors.values())
+    return float(stdtrit(n - 1, 0.975)) * math.sqrt(squares * n / (n - 1)) / math.fsum(weights)

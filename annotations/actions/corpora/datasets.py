@@ -17,6 +17,7 @@ def dataset_from_corpus(corpus: Corpus) -> Dataset:
         references={"REFERENCE": [each["target_text"] for each in pairs]},
         systems={},
         notes={},
+        documents=["/".join(filter(None, (each["collection"], each["document"]))) for each in pairs],
     )
     name = f"{corpus.name}, {len(pairs):,} accepted"
     dataset = import_dataset(project=corpus.project, name=name, file=file, language=corpus.language)

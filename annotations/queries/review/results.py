@@ -1,7 +1,7 @@
 """A Sample's figures for each System."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -40,8 +40,12 @@ def describe_sample(sample: Sample) -> dict[str, Any]:
 
 
 def comparable_studies(sample: Sample) -> QuerySet[Study]:
-    """Simulated gains never stand beside real reviews, nor real ones beside simulated, nor any beside flagged ones."""
-    studies = sample.dataset.studies.filter(simulated=sample.simulated).exclude(state=Study.State.DRAFT)
+    """Simulated gains never stand beside real reviews, nor real ones beside simulated, nor any beside flagged ones.
+
+    Nor do the gains of a Study of only the sentences on which its Systems differ, which are not those of the Dataset.
+    """
+    studies = sample.dataset.studies.filter(simulated=sample.simulated, only_differing=False)
+    studies = studies.exclude(state=Study.State.DRAFT)
     shared = studies.filter(systems__name__in=[each["system"] for each in sample.strata])
     return shared.distinct().order_by("-pk") if sample.is_representative else studies.none()
 
@@ -60,8 +64,9 @@ def sample_rates(sample: Sample) -> dict[str, Any]:
         for outcome in reviewed:
             for name in outcome.weights:
                 by_system[name].append(outcome)
+        in_document = dict(queue.items.exclude(sentence__document="").values_list("number", "sentence__document"))
         for name, row in systems.items():
-            row[queue.rubric_name] = _rates(queue.rubric, name, by_system[name])
+            row[queue.rubric_name] = _rates(queue.rubric, name, by_system[name], in_document)
         if queue.rubric == MEANING:
             replacements = risky_replacements(reviewed, sample.dataset.language)
     return describe_sample(sample) | {"systems": systems, "replacements": replacements, "progress": progress}
@@ -89,25 +94,28 @@ def _gains(study: Study) -> dict[str, dict[str, Any]]:
     return {name: {"sg": each["sg"], "ci": each["ci"]} for name, each in gains.items()}
 
 
-def _rates(rubric: Rubric, system: str, reviewed: Sequence[Outcome]) -> dict[str, Any]:
+def _rates(rubric: Rubric, system: str, reviewed: Sequence[Outcome], in_document: Mapping[int, str]) -> dict[str, Any]:
     weights = [each.weights[system] for each in reviewed]
+    documents = [in_document.get(each.number, "") for each in reviewed]
     rates: dict[str, Any] = {
         "n": len(reviewed),
         "disputed": sum(each.state == Item.State.DISPUTED for each in reviewed),
-        "labels": {label: _share(label, reviewed, weights) for label in rubric.labels},
+        "labels": {label: _share(label, reviewed, weights, documents) for label in rubric.labels},
     }
-    return rates | _extras(rubric, reviewed, weights)
+    return rates | _extras(rubric, reviewed, weights, documents)
 
 
-def _share(label: str, reviewed: Sequence[Outcome], weights: Sequence[float]) -> dict[str, Any]:
+def _share(label: str, reviewed: Sequence[Outcome], weights: Sequence[float], documents: list[str]) -> dict[str, Any]:
     shares = [each.share(label) for each in reviewed]
-    return {"items": sum(map(bool, shares)), **weighted_share(shares, weights)}
+    return {"items": sum(map(bool, shares)), **weighted_share(shares, weights, documents)}
 
 
-def _extras(rubric: Rubric, reviewed: Sequence[Outcome], weights: Sequence[float]) -> dict[str, Any]:
+def _extras(
+    rubric: Rubric, reviewed: Sequence[Outcome], weights: Sequence[float], documents: list[str]
+) -> dict[str, Any]:
     if rubric == SIMPLICITY:
         ratings = [fmean(map(int, each.labels)) for each in reviewed]
-        return {"mean": weighted_mean(ratings, weights, (1, len(rubric.labels)))}
+        return {"mean": weighted_mean(ratings, weights, (1, len(rubric.labels)), documents)}
     if rubric == MEANING:
         changed = [each for each in reviewed if CHANGED in each.labels]
         kinds = tally(ERROR_KINDS, (each.kinds for each in changed))
