@@ -161,7 +161,7 @@ def test_links_and_tokens_in_a_browser(laymaker, new_page):
     laymaker.run("user", "add", "colleague")
     with laymaker.serving():
         page = new_page()
-        laymaker.sign_in(page)
+        page.goto(laymaker.sign_in_link)
         inspect(page, "sign-in-link")
         laymaker.sign_in(page)
         press(page, "Account")

@@ -225,7 +225,7 @@ def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for
     split = split_references(queue, seed=3)
     for dataset in (queue.dataset, split.development, split.test):
         named = {(each.label.split("/")[0], each.document) for each in dataset.sentences.all()}
-        assert named and all(document == f"note {int(note[1:]) + 1}" for note, document in named)
+        assert named and all(document == note for note, document in named)
 
     assert (split.development.size, split.test.size) == (8, 32)
     assert set.isdisjoint(*notes_of(split))

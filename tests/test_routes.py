@@ -49,6 +49,7 @@ def rows(make, project, mturk):
         "projects": project,
         "uploads": store_upload(project=project, filename="t.txt", data=b"Edema."),
         "datasets": study.dataset,
+        "systems": study.dataset.systems.first(),
         "jobs": start_simplifier(dataset=study.dataset),
         "terms": Term.objects.create(project=project, term="edema"),
         "studies": study,

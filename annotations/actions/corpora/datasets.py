@@ -11,13 +11,16 @@ def dataset_from_corpus(corpus: Corpus) -> Dataset:
     pairs = list(accepted_pairs(corpus))
     if not pairs:
         raise InputError("No pair has been accepted yet.")
+    has_collections = len({each["collection"] for each in pairs}) > 1  # Two of them may use one name.
     file = DatasetFile(
         labels=[f"{each['document']}#{each['item']}" for each in pairs],
         originals=[each["source_text"] for each in pairs],
         references={"REFERENCE": [each["target_text"] for each in pairs]},
         systems={},
         notes={},
-        documents=["/".join(filter(None, (each["collection"], each["document"]))) for each in pairs],
+        documents=[
+            f"{each['collection']}/{each['document']}" if has_collections else each["document"] for each in pairs
+        ],
     )
     name = f"{corpus.name}, {len(pairs):,} accepted"
     dataset = import_dataset(project=corpus.project, name=name, file=file, language=corpus.language)

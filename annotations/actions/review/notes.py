@@ -17,7 +17,7 @@ from annotations.files.text import check_text
 from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue
 from annotations.models.review.rubrics import REFERENCE
-from annotations.queries.review.notes import document_name, sentences_to_write
+from annotations.queries.review.notes import sentences_to_write
 from simplifier.config import Config
 from simplifier.errors import InputError
 
@@ -42,7 +42,7 @@ def import_notes(
     name = name.strip() or name_from(files[0][0])[:MAX_NAME_CHARACTERS]
     check_text("The name", name, MAX_NAME_CHARACTERS)
     sentences = sentences_to_write(read_notes(files, blank_lines=blank_lines, text_column=text_column), language)
-    documents = [document_name(each.origin["note_number"]) for each in sentences]
+    documents = [each.origin["note"] for each in sentences]
     file = DatasetFile([each.label for each in sentences], [each.text for each in sentences], {}, {}, {}, documents)
     dataset = import_dataset(project=project, name=f"{name}, sentences to rewrite", file=file, language=language)
     queue = Queue(

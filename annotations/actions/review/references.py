@@ -13,7 +13,6 @@ from annotations.actions.terms import add_terms
 from annotations.files.datasets import DatasetFile
 from annotations.models import Dataset
 from annotations.models.review import Queue, Split
-from annotations.queries.review.notes import document_name
 from annotations.queries.review.references import Written, require_writing, suggested_terms, written_sentences
 from simplifier.errors import InputError
 from simplifier.sampling import split_groups
@@ -72,7 +71,7 @@ def _dataset(queue: Queue, side: str, sentences: Sequence[Written]) -> Dataset:
             "NOTE": [str(each.note_number) for each in sentences],
             "FROM_DRAFT": [str(sum(reference.from_draft for reference in each.references)) for each in sentences],
         },
-        documents=[document_name(each.note_number) for each in sentences],
+        documents=[each.note for each in sentences],
     )
     dataset = import_dataset(
         project=queue.project, name=_free_name(queue, side), file=file, language=queue.texts.language

@@ -34,11 +34,6 @@ class NoteSentence:
     origin: dict[str, Any]
 
 
-def document_name(note_number: int) -> str:
-    """Return the name of a note's Document. The note's own label is not used, since it may be a record number."""
-    return f"note {note_number}"
-
-
 def abbreviation_list(language: str) -> list[dict[str, Any]]:
     """The Project's own entries, which have an `id`, then the built-in ones that they don't replace."""
     own = list(Abbreviation.objects.filter(language=language).order_by("short").values("id", "short", "senses"))
