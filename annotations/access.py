@@ -9,12 +9,25 @@ from django.db.models import Model, QuerySet
 from django.utils.translation import gettext_noop
 from django_scopes import scope, scopes_disabled
 
-from annotations.models import Dataset, Entrance, Membership, Project, Role, Route, Study, User
+from annotations.models import (
+    Dataset,
+    Entrance,
+    Membership,
+    Participation,
+    Project,
+    Role,
+    Route,
+    Study,
+    User,
+    Withdrawal,
+)
 from annotations.models.corpora import Corpus
 from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.review import Queue, Reviewer, Sample
+from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
+STUDIES_PER_QUERY = 1000
 Row = TypeVar("Row", bound=Model)
 acting_user: ContextVar[User | None] = ContextVar("acting_user", default=None)
 
@@ -80,6 +93,29 @@ def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
         raise NotFound("This judging link is not valid.")
     with scope(project=study.project_id):
         yield study, entrance
+
+
+@contextmanager
+def access_by_kept_address(token: str, secret: str) -> Iterator[tuple[Study, Entrance | None]]:
+    """The Study of a Worker's address whose link was revoked or replaced. The caller must still check the secret."""
+    entrance = _entrance_by_token(token=token)
+    study_id = entrance.study_id if entrance else _study_that_knows(secret)
+    if study_id is None or (study := _study(pk=study_id)) is None:
+        raise NotFound("This judging link is not valid.")
+    with scope(project=study.project_id):
+        yield study, entrance
+
+
+@scopes_disabled()
+def _study_that_knows(secret: str) -> int | None:
+    """A replaced link's token is not kept, and a secret's digest includes its Study's ID, so each Study is tried."""
+    ids = list(Study.objects.filter(project__deleted=False).exclude(frozen_at=None).values_list("pk", flat=True))
+    for start in range(0, len(ids), STUDIES_PER_QUERY):
+        digests = [digest(str(pk), secret) for pk in ids[start : start + STUDIES_PER_QUERY]]
+        for rows in (Participation.objects, Withdrawal.objects):
+            if found := rows.filter(secret_digest__in=digests).first():
+                return found.study_id
+    return None
 
 
 @contextmanager

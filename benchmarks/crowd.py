@@ -15,11 +15,12 @@ from tests.support.crowd import CHOICES, asked_for, hidden_fields, shown_texts, 
 from tests.support.fake_mturk import FakeMTurk
 from tests.support.installation import fault_runs, installation
 from tests.support.samples import as_csv
+from tests.test_fault_runs import PROMISES
 
 RUNS, PROCESSES = 200, 2
-PROMISES = (
-    *("duplicates", "times over budget", "judgements lost", "ledgers unequal to the books"),
-    *("crashes", "jobs that never ended"),
+EVENTS = (
+    *("kills", "unknown writes seen", "writes", "judgements", "cents refunded"),
+    *("rewards confirmed as bonuses", "returns after a bonus", "studies filled", "studies waiting for an owner"),
 )
 WORKERS, BLOCK = 500, 30
 # How often a careful reader still misses a check.
@@ -50,7 +51,7 @@ def _faults(report: Report) -> None:
             seed: each for part in pool.map(share, range(0, RUNS, RUNS // PROCESSES)) for seed, each in part.items()
         }
     total = sum(map(Counter, runs.values()), Counter[str]())
-    for name in ("kills", "unknown writes seen", "writes", "judgements"):
+    for name in EVENTS:
         report.figure(f"Over {len(runs)} faulty runs, {name}", total[name])
     for name in PROMISES:
         seeds = [seed for seed, tally in runs.items() if tally.get(name)]

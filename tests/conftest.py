@@ -16,7 +16,7 @@ from annotations.files.datasets import read_dataset
 from annotations.models import Credential
 from annotations.queries.judgement_export import export_judgements
 from annotations.queries.plan import plan_study
-from tests.support import SHARED_DATA
+from tests.support import SHARED_DATA, paid
 from tests.support.browser import DESKTOP
 from tests.support.fake_mturk import FakeMTurk
 from tests.support.fake_prolific import FakeProlific
@@ -87,6 +87,16 @@ def prolific(settings):
         settings.PROLIFIC_ENDPOINT, settings.PROLIFIC_TOKEN, settings.PROLIFIC_WORKSPACE = fake.env.values()
         settings.PUBLIC_URL = "http://testserver"
         yield fake
+
+
+@pytest.fixture
+def publish(prolific):
+    def start(study, **terms):
+        started = paid.start(study, "prolific", **terms)
+        paid.sync(started)
+        return started
+
+    return start
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, inspect, press, texts
+from tests.support.browser import PHONE, inspect, key_for, press, texts
 from tests.support.crowd import choose, finish_study, recount
 from tests.support.samples import AWKWARD, as_csv, sample_rows
 
@@ -104,8 +104,7 @@ def judge_by_keyboard(page, link):
             page.goto(f"{link}?worker=keys")
             assert texts(page) == shown
         inspect(page, "long-pair" if len(max(shown, key=len)) > 500 else "pair")
-        with page.expect_navigation():
-            page.keyboard.press(str(["a", "b", "same", "neither"].index(choose("keys", *shown)) + 1))
+        key_for(page, choose("keys", *shown))
     expect(page.locator("#completion-code")).to_have_text(re.compile(r"\w{10}"))
     inspect(page, "finished")
 
@@ -172,6 +171,26 @@ def test_a_pair_that_has_just_appeared_takes_no_tap(laymaker, new_page, java_scr
         expect(page.locator("#progress")).to_contain_text("Pair 2 ")
         expect(page.get_by_role("button", name="A is easier")).to_have_css("pointer-events", "none")
         assert stored_choices(laymaker) == ["a"]
+
+
+def test_a_key_pressed_twice_answers_one_pair_and_a_link_waits_for_an_answer_on_its_way(laymaker, new_page):
+    with laymaker.serving() as address:
+        page = joined(laymaker, address, new_page())
+        # The second press comes the moment that the next pair is there, however slow this machine is.
+        page.evaluate("""new MutationObserver((_, observer) => {
+            observer.disconnect();
+            document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "1", bubbles: true}));
+        }).observe(document.documentElement, {childList: true})""")
+        page.keyboard.press("1")
+        expect(page.locator("#progress")).to_contain_text("Pair 2 ")
+        second = texts(page)
+
+        page.context.set_offline(True)
+        press(page, "B is easier")
+        press(page, "Change my last answer")
+        page.context.set_offline(False)
+        expect(page.locator("#progress")).to_have_text("Change my last answer")
+        assert (stored_choices(laymaker), texts(page)) == (["a", "b"], second)
 
 
 def test_a_dashboard_tells_the_time_left_and_when_it_has_lost_the_server(laymaker, new_page):

@@ -1,11 +1,10 @@
 """Paid studies in Chromium, as the researcher and the workers meet them."""
 
-import itertools
 import re
 
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, inspect, press, texts
+from tests.support.browser import PHONE, inspect, key_for, press, texts
 from tests.support.crowd import CHOICES, asked_for
 from tests.support.fake_prolific import FakeProlific
 from tests.support.installation import free_port, wait_for
@@ -23,12 +22,6 @@ def recruit_page(laymaker, new_page, address, study):
     page.goto(f"{address}/studies/{study}/")
     page.get_by_role("navigation", name="Study").get_by_role("link", name="Recruit").click()
     return page
-
-
-def key_for(page, choice):
-    page.wait_for_load_state()
-    with page.expect_navigation():
-        page.keyboard.press(str(CHOICES.index(choice) + 1))
 
 
 def test_from_a_quote_through_prolifics_link_to_its_completion(laymaker, new_page):
@@ -51,7 +44,11 @@ def test_from_a_quote_through_prolifics_link_to_its_completion(laymaker, new_pag
             expect(page.get_by_text("Only participants with age = 18-65")).to_be_visible()
             inspect(page, "quote")
             page.get_by_label("Hard budget").fill("10")
-            press(page, "Confirm and start")
+            press(page, "Confirm, but only create a draft")
+            expect(page.get_by_text("Prolific will charge")).to_be_visible()
+            inspect(page, "draft-recruitment")
+            try_the_preview(new_page(viewport=PHONE), prolific.preview(*prolific.studies))
+            page.get_by_role("button", name="Publish").click()
             remote = wait_for(lambda: next((k for k, v in prolific.studies.items() if v["status"] == "ACTIVE"), None))
 
             person = new_page(viewport=PHONE)
@@ -71,6 +68,68 @@ def test_from_a_quote_through_prolifics_link_to_its_completion(laymaker, new_pag
             look_at_the_worker(page)
 
 
+def try_the_preview(page, address):
+    page.goto(address)
+    inspect(page, "preview-consent")
+    page.get_by_label("No", exact=True).check()
+    press(page, "I agree: start")
+    expect(page.locator("#preview")).to_be_visible()
+    inspect(page, "preview-pair")
+    press(page, "A is easier")
+    expect(page.get_by_text("gets their completion code here")).to_be_visible()
+
+
+def test_a_late_finisher_and_a_panel_worker_who_stops_early_wait_for_the_owner(laymaker, new_page):
+    study, port = open_study(laymaker, sample_rows(3), "--judges", 2, "--checks", "never"), free_port()
+    laymaker.run("link", "panel", study, "Connect")
+    with FakeProlific() as prolific:
+        laymaker.env |= prolific.env | {"LAYMAKER_URL": f"http://127.0.0.1:{port}"}
+        with laymaker.serving("--port", str(port)) as address:
+            page, late, early = recruit_page(laymaker, new_page, address, study), new_page(), new_page(viewport=PHONE)
+            link = page.locator(".entrance").text_content()
+            inspect(page, "panel-link")
+            press(page, "Get a Prolific quote")
+            press(page, "Confirm and start")
+            remote = wait_for(lambda: next((k for k, v in prolific.studies.items() if v["status"] == "ACTIVE"), None))
+            for person, start in ((late, f"{prolific.url}/studies/{remote}/start"), (early, f"{link}w1")):
+                person.goto(start)
+                person.get_by_label("No", exact=True).check()
+                press(person, "I agree: start")
+                expect(person.locator("#progress")).to_be_visible()
+
+            while late.locator("#text-a").count():
+                key_for(late, "a")
+            (submission,) = prolific.submissions.values()
+            prolific.time_out(submission["id"])
+            press(page, "Check now")
+            expect(page.get_by_text("Prolific refused")).to_be_visible()
+            inspect(page, "late-finisher")
+            page.get_by_role("button", name="as a bonus").click()
+            expect(page.get_by_text("with fees): ")).to_be_visible()
+            page.go_back()
+            expect(page.locator("#spent")).not_to_have_text("$0.00")
+            late.reload()
+            expect(late.locator("#pay")).to_contain_text("paid as a bonus")
+
+            early.get_by_text("Stop or withdraw").click()
+            inspect(early, "stopping-early")
+            press(early, "Finish now")
+            expect(early.locator("#pay")).to_contain_text("the researchers decide")
+            inspect(early, "held")
+            press(page, "Workers")
+            inspect(page, "held-workers")
+            page.get_by_role("row", name="stopped early").get_by_role("link").click()
+            inspect(page, "held-worker")
+            press(page, "Approve, and give them the code")
+            expect(page.get_by_text("Their pay", exact=True)).to_have_count(0)
+            early.reload()
+            code = early.locator("#completion-code").text_content()
+            press(early, "Withdraw my answers")
+            early.get_by_role("button", name="Erase my answers").dblclick()
+            expect(early.locator("#completion-code")).to_have_text(code)
+            inspect(early, "withdrawn-with-code")
+
+
 def judge_a_block(page):
     inspect(page, "paid-consent")
     page.get_by_label("No", exact=True).check()
@@ -80,11 +139,10 @@ def judge_a_block(page):
     expect(page.locator("#feedback")).to_contain_text("everyday words")
     inspect(page, "practice")
     key_for(page, "same")
-    for number in itertools.count():
-        if not page.locator("#text-a").count():
-            break
-        key_for(page, asked_for(texts(page)) or "same")
-        if number == 0:
+    while page.locator("#text-a").count():
+        wanted = asked_for(texts(page))
+        key_for(page, wanted or "same")
+        if not wanted:
             press(page, "Change my last answer")
             inspect(page, "change")
             with page.expect_navigation():
@@ -142,7 +200,8 @@ def test_a_hit_from_preview_to_submit(laymaker, new_page, mturk):
 def do_hit(page, address):
     page.goto(address)
     if wanted := asked_for(texts(page)):
-        page.keyboard.press(str(CHOICES.index(wanted) + 1))
+        page.get_by_label("No", exact=True).check()
+        page.keyboard.type(str(CHOICES.index(wanted) + 1) * 2)
     side = texts(page).index(AWKWARD)
     page.get_by_label("No", exact=True).check()
     for group, rating in ((side, "1"), (1 - side, "4")):

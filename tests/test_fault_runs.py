@@ -2,10 +2,14 @@ from collections import Counter
 
 from tests.support.installation import fault_runs
 
-PROMISES = ("duplicates", "times over budget", "judgements lost", "ledgers unequal to the books", "crashes")
+PROMISES = (
+    *("duplicates", "workers paid twice", "workers paid for nothing", "times over budget", "overdrafts unexplained"),
+    *("stalls", "judgements lost", "ledgers unequal to the books", "books unequal to the balance"),
+    *("crashes", "jobs that never ended"),
+)
 
 
 def test_money_and_judgements_survive_a_failing_platform_and_a_killed_job(laymaker):
     total = sum(map(Counter, fault_runs(laymaker, 0, 6).values()), Counter())
-    assert [name for name in (*PROMISES, "jobs that never ended") if total[name]] == []
+    assert [name for name in PROMISES if total[name]] == []
     assert min(total["kills"], total["unknown writes seen"], total["judgements"]) > 0

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -197,9 +198,9 @@ def test_an_old_study_is_rebuilt_once_and_never_opens_to_workers(project, client
 def test_a_real_results_file(laymaker, shared_data):
     path = next((shared_data / "mturk-batches").glob("*.csv"))
     values = laymaker.json("judgements", "import", path, "--preview")["answers"]
-    mapping = ["--column", "original=Input.text1", "--column", "candidate=Input.text2"]
-    mapping += [part for value in values for part in ("--answer", f"{value}=same")]
-    first, second = (laymaker.json("judgements", "import", path, *mapping) for _ in range(2))
+    mapping = [part for value in values for part in ("--answer", f"{value}=same")]
+    named = ["--column", "original=Input.text1", "--column", "candidate=Input.text2"]
+    first, second = (laymaker.json("judgements", "import", path, *mapping, *columns) for columns in ([], named))
     assert (first["counted"] + first["left_out"], first["study"]) == (60, second["study"])
     assert len(laymaker.lines("study", "export", first["study"])) == first["counted"] == second["repeated"] > 50
 
@@ -278,3 +279,35 @@ def test_an_import_without_sides_claims_no_side_no_bias_and_no_habit(make):
         again = make.study(table, systems=["REFERENCE"])
         import_judgements(study=again, file=read(b"".join(export_judgements(study, format))))
         assert sum(each["side"] is None for each in make.export(again)) == 90
+
+
+SIDED = batch(row("3A", "A1", "First"), row("3B", "A2", "Second"), row("3C", "A3", "Second"))
+
+
+def test_a_new_study_asks_which_column_is_the_original_only_if_the_gain_rests_on_it(project):
+    by_side = {"first": "a", "second": "b"}
+    with pytest.raises(InputError, match=r"Give Input\.text1 or Input\.text2 the role original"):
+        import_study(project=project, file=read(SIDED, answers=by_side))
+    with pytest.raises(InputError, match=r"Input\.text1 has two roles, original and candidate"):
+        read(SIDED, {"original": "Input.text1", "candidate": "Input.text1"}, by_side)
+    for columns, gain in (({"original": "Input.text1"}, 1 / 3), ({"candidate": "Input.text1"}, -1 / 3)):
+        study, _ = import_study(project=project, file=read(SIDED, columns, by_side))
+        assert study_results(study)["systems"]["imported"]["sg"] == pytest.approx(gain)
+
+
+def test_the_same_answers_under_other_labels_are_the_same_study(project):
+    spellings = (
+        ({"original": "Input.text1"}, {"first": "a", "second": "b"}),
+        ({"original": "Input.text1", "text_a": "Input.text1"}, {"first": "original", "second": "b"}),
+        ({}, {"first": "original", "second": "rewrite"}),
+    )
+    assert len({import_study(project=project, file=read(SIDED, *each))[0] for each in spellings}) == 1
+
+
+def test_one_file_imported_twice_at_once_makes_one_study(laymaker):
+    rows = [f"w{n % 7},Bed {n // 7} has edema.,Bed {n // 7} is swollen.,S\n" for n in range(2100)]
+    path = laymaker.file("answers.csv", "".join(["WORKER,ORIGINAL,CANDIDATE,VERDICT\n", *rows]))
+    laymaker.run("project", "list")
+    with ThreadPoolExecutor(2) as pool:
+        outcomes = list(pool.map(lambda _: laymaker.json("judgements", "import", path), range(2)))
+    assert sorted((each["study"], each["project"], each["repeated"]) for each in outcomes) == [(1, 1, 0), (1, 1, 2100)]

@@ -25,7 +25,7 @@ from annotations.actions.review.samples import draw_sample
 from annotations.actions.studies import close_study
 from annotations.actions.terms import add_terms
 from annotations.models import Dataset, Project, ProjectRow, Study, Term, Worker
-from annotations.queries.crowd import committed_cents
+from annotations.queries.books import committed_cents
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import LinkWorker, finish_study

@@ -7,10 +7,12 @@ from django.utils import timezone
 
 from annotations.actions import accounts, studies
 from annotations.actions.crowd import payments, recruitments
-from annotations.actions.crowd.sync import settle
+from annotations.actions.crowd.sync import settle, wake_for_outcomes
 from annotations.actions.exclusions import exclude_worker
 from annotations.actions.privacy import withdraw
+from annotations.jobs.runner import run_next_chunk
 from annotations.models import Assignment, Judgement, Worker
+from annotations.queries.crowd import recruitment_status
 from annotations.queries.pay import top_up
 from annotations.queries.quotes import quote
 from annotations.queries.results import study_results
@@ -255,9 +257,9 @@ def test_approving_rejecting_and_a_bonus_each_happen_once(make, post, mturk, own
     status = sync(posted, 3)
     assert (status["submissions"]["approved"], status["submissions"]["rejected"], status["problems"]) == (1, 1, [])
     assert [(each["kind"], each["cents"]) for each in mturk.books[2:5]] == [
+        ("bonus", 60),
         ("reject", 0),
         ("approve", 0),
-        ("bonus", 60),
     ]
     assert mturk.calls["SendBonus"] == 1
     assert [each["worker"] for each in make.export(study)] == [worker("A2").pseudonym]
@@ -350,6 +352,34 @@ def test_work_rejected_on_the_website_does_not_count(make, post, mturk):
     assert len(make.export(study)) == 2
     mturk.RejectAssignment(late, "No.")
     mturk.advance(4 * DAY)
-    posted.submissions.update(submitted_at=timezone.now() - timedelta(days=4))
     counts = sync(posted)["submissions"]
     assert (counts["approved"], counts["rejected"], len(make.export(study))) == (1, 2, 1)
+
+    mturk.ApproveAssignment(late, OverrideRejection=True)
+    assert (sync(posted)["submissions"]["approved"], len(make.export(study))) == (2, 2)
+
+
+@pytest.mark.parametrize("reward", [5, 12, 20, 33])
+def test_spent_ends_equal_to_the_fall_in_the_balance_although_the_job_ended_first(make, post, mturk, reward):
+    study, before = make.study(ONE_PAIR), mturk.balance
+    posted = post(study, reward_cents=reward)
+    sync(posted)
+    mturk.work(["A1", "A2", "A3"])
+    sync(posted)
+    payments.reject_worker(study=study, worker=worker("A1"), feedback="No answer was read.")
+    payments.approve_worker(study=study, worker=worker("A2"))
+    recruitments.stop_recruitment(posted)
+    sync(posted)
+    mturk.advance(200)
+    status = sync(posted, 2)
+    assert status["held_cents"] >= status["spent_cents"] == (before - mturk.balance - mturk.on_hold) * 100
+    assert not status["polling"]
+
+    mturk.advance(4 * DAY)
+    posted.submissions.update(submitted_at=timezone.now() - timedelta(days=4))
+    wake_for_outcomes()
+    run_next_chunk("platform", posted.job)
+    posted.refresh_from_db()
+    status = recruitment_status(posted)
+    assert (status["spent_cents"], status["held_cents"]) == ((before - mturk.balance) * 100, 0)
+    assert status["submissions"]["approved"] == 2

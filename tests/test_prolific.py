@@ -12,23 +12,12 @@ from annotations.models import Participation, Worker
 from annotations.queries.pay import top_up
 from annotations.queries.quotes import quote
 from simplifier.errors import InputError
-from tests.support import paid
 from tests.support.crowd import workers_by_pair
 from tests.support.fake_prolific import TOKEN
 from tests.support.fake_service import Refusal
-from tests.support.paid import Participant, arrive, let_time_pass, sync, take_part
+from tests.support.paid import Participant, arrive, inattentive, let_time_pass, sync, take_part
 from tests.support.samples import sample_rows
 from tests.test_studies import ONE_PAIR, judge_all
-
-
-@pytest.fixture
-def publish(prolific):
-    def start(study, **terms):
-        started = paid.start(study, "prolific", **terms)
-        sync(started)
-        return started
-
-    return start
 
 
 def remote(prolific):
@@ -121,7 +110,7 @@ def test_what_is_done_on_prolifics_site_is_not_undone(make, publish, prolific, a
     started = publish(make.study(), spare=100_000)
     take_part(prolific)
     prolific.transition_study({"action": action}, remote(prolific)["id"])
-    sync(started, 2)
+    assert "on Prolific's own site, so nobody can join" in sync(started, 2)["notice"]
     assert kinds(prolific) == ["create-study", "publish", action.lower(), "approve"]
 
 
@@ -203,17 +192,6 @@ def test_work_that_was_given_up_waits_for_an_owner_who_alone_can_reject(make, pu
     assert sync(started)["submissions"]["rejected"] == 1
 
 
-def test_someone_who_finished_but_timed_out_counts_and_is_paid_once(make, publish, prolific, owner):
-    study = make.study(ONE_PAIR)
-    started = publish(study)
-    person = arrive(prolific).agree().judge()
-    prolific.time_out(person.name)
-    assert (sync(started)["timed_out_unpaid"], len(make.export(study))) == (1, 1)
-    recruitments.set_budget(started, owner=owner, budget_cents=2 * started.budget_cents)
-    assert sync(started, 3)["timed_out_unpaid"] == 0
-    assert person.submission["bonus_payments"] == [started.reward_cents]
-
-
 def test_a_lost_draft_is_found_by_its_name(make, publish, prolific):
     prolific.faults["create_study"].append("lose reply")
     prolific.faults["transition_study"].append("500 after")
@@ -275,19 +253,6 @@ def test_the_token_reaches_no_page_ledger_or_log(make, publish, prolific, owner,
     assert TOKEN not in page + caplog.text + str(list(started.ledger.values())) + str(started.quote)
 
 
-def test_a_reward_paid_as_a_bonus_is_not_approved_as_well_and_a_refused_one_is_tried_again(make, publish, prolific):
-    started = publish(make.study(ONE_PAIR), spare=1000)
-    person = arrive(prolific).agree().judge()
-    prolific.time_out(person.name)
-    prolific.faults["pay_bonus"].append(Refusal("Insufficient funds"))
-    assert sync(started, 2)["timed_out_unpaid"] == 1
-    started.ledger.update(created_at=timezone.now() - timedelta(hours=2))
-    sync(started)
-    prolific._move(person.submission, "AWAITING REVIEW")
-    sync(started)
-    assert (kinds(prolific).count("bonus"), "approve" in kinds(prolific)) == (1, False)
-
-
 def test_timing_out_before_starting_earns_nothing_and_is_not_held_against_them_later(make, publish, prolific):
     study = make.study()
     started, person = publish(study, spare=1000), arrive(prolific)
@@ -308,3 +273,158 @@ def test_those_who_had_nothing_to_do_do_not_hide_a_low_rate(make, publish, proli
         prolific.complete(person.name, person.open().code)
     sync(started)
     assert top_up(started)[0]["earned_hourly_cents"] is None
+
+
+@pytest.mark.parametrize("start_reopens", [True, False])
+@pytest.mark.parametrize("leaves_by", ["return", "rejection"])
+@pytest.mark.parametrize("other_is_approved", [False, True])
+def test_a_full_study_is_reopened_when_work_is_given_back(
+    make, publish, prolific, start_reopens, leaves_by, other_is_approved
+):
+    study, prolific.start_reopens = make.study(ONE_PAIR, judges=2), start_reopens
+    started = publish(study, spare=100)
+    take_part(prolific)
+    sync(started, int(other_is_approved))
+    last = take_part(prolific)
+    if leaves_by == "return":
+        prolific.return_(last.name)
+    else:
+        reason = {"action": "REJECT", "message": "x" * 100, "rejection_category": "OTHER"}
+        prolific.transition_submission(reason, last.name)
+    assert not arrive(prolific)
+
+    assert not sync(started)["notice"]
+    assert take_part(prolific)
+    assert len(make.export(study)) == 2
+    assert ("add-places" in kinds(prolific)) == (other_is_approved or not start_reopens)
+
+
+def test_a_study_that_was_reopened_and_then_stopped_on_the_site_stays_stopped(make, publish, prolific):
+    started = publish(make.study(ONE_PAIR, judges=2), spare=100)
+    take_part(prolific)
+    prolific.return_(take_part(prolific).name)
+    sync(started)
+    prolific.transition_study({"action": "STOP"}, remote(prolific)["id"])
+    assert "was stopped on Prolific" in sync(started, 2)["notice"]
+    assert remote(prolific)["status"] == "COMPLETED"
+
+
+def test_a_recruitment_that_can_admit_nobody_says_why(make, publish, prolific, owner):
+    study, prolific.start_reopens = make.study(ONE_PAIR, judges=2), False
+    started = publish(study)
+    studies.pause_study(study)
+    assert "The study is paused" in sync(started)["notice"]
+    studies.open_study(study)
+    prolific.faults["transition_study"].append("lose request")
+    assert "(resume), whose reply was lost" in sync(started)["notice"]
+    let_time_pass(started)
+    assert not sync(started)["notice"]
+
+    take_part(prolific)
+    prolific.return_(take_part(prolific).name)
+    assert "budget is used up" in sync(started, 2)["notice"]
+    recruitments.set_budget(started, owner=owner, budget_cents=2 * started.budget_cents)
+    assert not sync(started)["notice"]
+    assert take_part(prolific)
+
+
+@pytest.mark.parametrize("draft", [True, False])
+def test_prolifics_preview_button_shows_the_pages_and_stores_nothing(make, publish, prolific, draft):
+    started = publish(make.study(ONE_PAIR), draft=draft)
+    researcher = Participant(prolific.preview(remote(prolific)["id"]))
+    assert (researcher.status, "This is a preview" in researcher.page) == (200, True)
+    assert (ONE_PAIR[0]["ORIGINAL"] in researcher.send().texts) == draft
+    assert "This is a preview" in researcher.send(choice="a").page
+    assert started.entrance.completion_code not in researcher.page
+    assert not (Worker.objects.exists() or started.study.assignments.exists() or started.submissions.exists())
+
+
+def test_a_refused_rejection_holds_up_no_approval_and_is_not_blamed_on_the_token(make, publish, prolific):
+    study, prolific.rejection_limit = make.study(ONE_PAIR), 0
+    started, careless = publish(study), take_part(prolific, style=inattentive)
+    sync(started)
+    payments.reject_worker(study=study, worker=worker(careless), feedback="x" * 100)
+    careful = take_part(prolific)
+    status = sync(started)
+    assert (careful.submission["status"], status["error"]) == ("APPROVED", "")
+    assert [(each["state"], "limit of rejections" in each["error"]) for each in status["problems"]] == [
+        ("failed", True)
+    ]
+
+    for operation in ("get_study", "get_balance"):
+        prolific.faults[operation].append(Refusal("Forbidden", 403))
+    assert "refused the API token" in sync(started)["error"]
+
+
+def test_an_approval_that_is_refused_holds_up_no_other(make, publish, prolific):
+    started, people = publish(make.study(ONE_PAIR)), [take_part(prolific) for _ in range(2)]
+    prolific.faults["transition_submission"].append(Refusal("Not now"))
+    assert sync(started)["submissions"]["approved"] == 1
+    sync(started)
+    assert [each.submission["status"] for each in people] == ["APPROVED"] * 2
+
+
+@pytest.mark.parametrize("status", ["APPROVED", "AWAITING REVIEW"])
+def test_work_counts_again_when_its_rejection_or_return_is_undone(make, publish, prolific, status):
+    study = make.study(ONE_PAIR)
+    started, (rejected, returned) = publish(study), (take_part(prolific) for _ in range(2))
+    prolific.return_(returned.name)
+    prolific.faults["transition_submission"].append("throttle")
+    sync(started)
+    started.ledger.filter(kind="approve").update(state="failed")
+    payments.reject_worker(study=study, worker=worker(rejected), feedback="x" * 100)
+    sync(started)
+    assert not make.export(study)
+
+    for person in (rejected, returned):
+        prolific.undo(person.name, status)
+    sync(started)
+    assert len(make.export(study)) == 2
+    payments.approve_all(started)
+    assert sync(started)["submissions"]["approved"] == 2
+
+
+def test_allowlists_groups_and_open_ranges_are_filters(make, publish, prolific):
+    one, two, group = (prolific.new_id() for _ in range(3))
+    prolific.groups[group] = "Our panel"
+    lines = [f"custom_allowlist = {one}, {two.upper()}", "participant_group_allowlist = our panel", "age >= 40"]
+    started = publish(make.study(), filters=[*lines, "approval_rate = -99", "joined_between = 2020-01-31-"])
+    assert [list(each.values())[1] for each in remote(prolific)["filters"]] == [
+        [one, two],
+        [group],
+        {"lower": 40},
+        {"upper": 99},
+        {"lower": "2020-01-31"},
+    ]
+    assert one not in str(started.quote)
+    for line, cause in (("age = 65-18", "range of whole"), ("age = -", "range"), ("custom_allowlist = x", "not “x”")):
+        with pytest.raises(InputError, match=cause):
+            quote(make.study(), platform="prolific", filters=[line])
+
+
+def test_a_reservation_that_vanishes_keeps_nothing_waiting(make, publish, prolific):
+    study = make.study(ONE_PAIR, judges=1)
+    started = publish(study)
+    submission_id, _ = prolific.reserve(remote(prolific)["id"])
+    participant = prolific.submissions[submission_id]["participant"]
+    assert sync(started)["submissions"]["active"] == 1
+    prolific.advance(601)
+    assert sync(started)["submissions"]["active"] == 0
+
+    submission_id, link = prolific.start(remote(prolific)["id"], participant)
+    prolific.complete(submission_id, Participant(link).agree().judge().code)
+    studies.close_study(study)
+    assert (sync(started, 3)["polling"], len(make.export(study))) == (False, 1)
+
+
+def test_lists_that_ignore_page_and_replies_that_lack_optional_fields_are_read(make, publish, prolific, owner):
+    prolific.paging, prolific.page_size, prolific.omitted = "offset", 2, ("internal_name", "amount")
+    prolific.faults["create_study"].append("lose reply")
+    started = publish(study := make.study(ONE_PAIR), spare=100)
+    sync(started)
+    people = [take_part(prolific) for _ in range(5)]
+    payments.pay_bonus(study=study, worker=worker(people[0]), owner=owner, cents=10, reason="Thanks")
+    assert (sync(started)["submissions"]["approved"], people[0].submission["bonus_payments"]) == (5, [10])
+
+    prolific.paging = "never"
+    assert not sync(started)["error"]

@@ -172,16 +172,6 @@ def test_results_split_by_background_and_ratings_follow_the_texts(make):
     assert mean_ratings(study) == {"out": {"sentences": 1, "original": 2, "rewrite": 5}}
 
 
-def test_correcting_a_slip_on_a_check_lifts_the_exclusion(make):
-    study = make.study(checks="always")
-    person = on_link(study, "w", style=lambda texts: "ab"[asked_for(texts) == "a"]).judge()
-    assert study_workers(study)[0]["excluded"]
-    person.open(f"{person.url}?change")
-    person.send(choice=asked_for(person.texts))
-    assert not study.exclusions.exists()
-    assert person.texts
-
-
 def test_checks_come_within_the_pairs_that_a_paid_worker_can_get(make):
     study = make.study([{"ORIGINAL": f"{n}."} | {f"s{k}": f"{n} {k}." for k in range(6)} for n in range(5)])
     person = Participant(f"{add_panel(study=study, name='Panel').path}?participantId=p").agree().judge()

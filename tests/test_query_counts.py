@@ -7,7 +7,7 @@ from tests.support.samples import sample_rows
 from tests.test_quality import on_link
 from tests.test_studies import judge_all
 
-PAGES = {"": 16, "pairs/": 13, "analysis/": 29, "publish/": 28, "groups/": 13, "workers/": 18, "recruit/": 10}
+PAGES = {"": 16, "pairs/": 13, "analysis/": 29, "publish/": 28, "groups/": 13, "workers/": 19, "recruit/": 10}
 
 
 @pytest.mark.parametrize("size", [3, 12])

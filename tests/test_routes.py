@@ -28,6 +28,7 @@ METHODS = ("GET", "POST", "PATCH", "DELETE")
 _LINES = Path(__file__).with_name("route_rules.txt").read_text().splitlines()
 RULES = {route: rule for route, *rule in map(str.split, _LINES) if route != "#"}
 PLACEHOLDERS = {"FORMAT": "csv", "KIND": "csv", "NAME": "systems", "TOKEN": "0" * 32, "SECRET": "0" * 32}
+PLACEHOLDERS["REST"] = ")"
 
 
 def table_of(route):
@@ -115,7 +116,7 @@ def test_the_other_routes_need_an_account_or_a_secret(route, db):
     sent_to_sign_in = response.status_code == 401 or response.get("Location", "").startswith("/sign-in/")
     if RULES[route] == ["signed-in"]:
         assert sent_to_sign_in or response.status_code == 405
-    elif re.search("TOKEN|SECRET", route):
+    elif re.search("TOKEN|SECRET|REST", route):
         assert sent_to_sign_in or response.status_code == 404
     else:
         assert (RULES[route], sent_to_sign_in) == (["public"], False)

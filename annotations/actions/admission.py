@@ -1,7 +1,5 @@
 """Letting a Worker in, by whichever link they came."""
 
-import re
-
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext
@@ -13,6 +11,7 @@ from annotations.models import Entrance, Participation, Route, Study, Submission
 from annotations.models.tokens import digest
 from annotations.platforms.base import Refused
 from annotations.platforms.prolific.client import Prolific
+from annotations.platforms.prolific.filters import PROLIFIC_ID
 from annotations.queries.crowd import study_id_on_prolific
 from simplifier.errors import InputError
 
@@ -63,7 +62,7 @@ def give_consent(
         )
     if is_new and not worker.external_id:  # Erased for an earlier Study, and now given again.
         Worker.objects.filter(pk=worker.pk).update(external_id=worker_id)
-    if is_new and paid and study.lay_only and medical_training:
+    if is_new and participation.is_screened_out(study):
         screen_out(study, worker.pk)
     return participation
 
@@ -84,11 +83,28 @@ def personal_secret(study: Study, entrance: Entrance, submission_id: str = "") -
     return digest(study.seed, entrance.token, submission_id)[:32]
 
 
+def current_secret(study: Study, entrance: Entrance | None, secret: str) -> str:
+    """Return the secret itself or, for an invitation that has since been made again, that of the new one."""
+    if entrance and entrance.route == Route.INVITATION and entrance.name and secret == personal_secret(study, entrance):
+        return personal_secret(study, study.entrances.filter(route=Route.INVITATION, name=entrance.name).latest("pk"))
+    return secret
+
+
+def is_unpublished(entrance: Entrance) -> bool:
+    return entrance.recruitment.remote_status in ("", "UNPUBLISHED", "SCHEDULED")
+
+
+def is_preview(entrance: Entrance, *, study_id: str, submission_id: str) -> bool:
+    """Return whether an arrival that Prolific doesn't vouch for comes from its Preview button, which makes up IDs."""
+    is_made_up = submission_id.isalnum() and not PROLIFIC_ID.fullmatch(submission_id)
+    return is_unpublished(entrance) or (is_made_up and study_id == study_id_on_prolific(entrance.recruitment))
+
+
 def check_prolific_arrival(entrance: Entrance, *, participant_id: str, submission_id: str) -> Submission:
     """Anyone can type IDs into a link, so they count only if Prolific has that submission, by them, in this study."""
     recruitment, study = entrance.recruitment, entrance.study
     forged = InputError(gettext("Prolific doesn't know this link as yours. Please open the study again from Prolific."))
-    if not all(re.fullmatch(r"[0-9a-f]{24}", each) for each in (participant_id, submission_id)):
+    if not all(PROLIFIC_ID.fullmatch(each) for each in (participant_id, submission_id)):
         raise forged
     theirs = recruitment.submissions.filter(
         key=digest(submission_id), worker__key=digest(study.project.salt, participant_id)
@@ -110,9 +126,14 @@ def check_prolific_arrival(entrance: Entrance, *, participant_id: str, submissio
 
 
 def has_nothing_to_do(study: Study, submission: Submission) -> bool:
-    """If so, they have earned their reward by coming: it was not their choice that the Study can't use them."""
+    """Return whether the Study can't use a participant.
+
+    That was not their choice, so one who has not withdrawn and whose submission is active has earned their reward.
+    """
     joined = study.participations.filter(worker=submission.worker_id).first()
     if study.withdrawals.filter(worker=submission.worker_id).exists():
+        return True
+    if submission.is_dropped and not joined:
         return True
     if joined.entrance_id == submission.recruitment.entrance_id if joined else study.state == Study.State.OPEN:
         return False

@@ -97,6 +97,7 @@ def _assignment(study: Study, answer: Answer) -> Assignment:
         original_at_a=answer.original_first != answer.response.swapped,
         side_known=answer.side_known,
         key=answer.key,
+        skipped=not answer.response.choice,
         report=answer.response.report,
     )
 

@@ -34,8 +34,10 @@ def _deadline(study: Study) -> datetime:
 def claim_next(study: Study, participation: Participation) -> Assignment | None:
     if study.state != Study.State.OPEN or participation.answered >= participation.limit:
         return None
+    if participation.paid and participation.skipped >= participation.limit:
+        return None
     for extra in schedule(study, participation)[participation.extras :][:1]:
-        if extra.after_pairs <= participation.answered:
+        if extra.after_pairs <= participation.answered + participation.skipped:
             participation.extras += 1
             return _assign(study, participation, kind=extra.kind, wanted=extra.wanted)
     if _any_expired(study=study.pk, now=timezone.now()):

@@ -45,12 +45,21 @@ def weigh_checks(study: Study, worker_ids: Iterable[int]) -> None:
             exclude_by_rule(study=study, worker_id=worker_id, cause=Cause.ATTENTION, reason=reason)
 
 
-def reweigh_checks(study: Study, worker_id: int) -> None:
-    """After a changed answer, start afresh. The row goes, so that the rule can apply again."""
-    for exclusion in study.exclusions.filter(worker=worker_id, cause=Cause.ATTENTION, undone_at=None):
-        restore_worker(study=study, worker=exclusion.worker)
-        exclusion.delete()
+@transaction.atomic
+def lift_platform_exclusion(study: Study, worker_id: int) -> None:
+    """Count a Worker again whose work is no longer rejected, returned or timed out, unless another rule excludes them.
+
+    The row is deleted, since an undone one stands for a researcher's decision and would keep the rule from applying.
+    """
+    hold_still(study, worker_id)
+    exclusion = study.exclusions.filter(worker=worker_id, cause=Cause.PLATFORM, undone_at=None).first()
+    if exclusion is None or study.state == Study.State.CLOSED:
+        return
+    restore_worker(study=study, worker=exclusion.worker)
+    exclusion.delete()
     weigh_checks(study, [worker_id])
+    if any(each.is_screened_out(study) for each in study.participations.filter(worker=worker_id)):
+        screen_out(study, worker_id)
 
 
 def screen_out(study: Study, worker_id: int) -> None:

@@ -88,7 +88,8 @@ def wanted_records(file: JudgementFile) -> list[Record]:
     ]
 
 
-def _choice(record: Record, original_first: bool) -> str:
+def choice_in(record: Record, original_first: bool) -> str:
+    """Return the record's answer as a choice on the page, or "" if it is left out."""
     if record.meaning in ("original", "rewrite"):
         return "a" if (record.meaning == "original") == (original_first != record.page.swapped) else "b"
     return "" if record.meaning in LEFT_OUT else record.meaning
@@ -98,7 +99,7 @@ def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
     """In a batch a worker can meet a Pair in two HITs, and their first answer counts. A table has no first."""
     verdicts: dict[tuple[str, int], str] = {}
     for record, pair, original_first in [] if file.is_batch else matched:
-        verdict = Choice.verdict(_choice(record, original_first), original_first)
+        verdict = Choice.verdict(choice_in(record, original_first), original_first)
         if verdicts.setdefault((record.worker, pair.pk), verdict) != verdict:
             raise InputError(f"{record.place}: an earlier row has another answer by this worker to this pair.")
 
@@ -118,7 +119,7 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
 
     choices: dict[_Stored, str] = {}
     for record, pair, original_first in matched if stored else []:
-        previous, choice = earlier(record, pair), _choice(record, original_first)
+        previous, choice = earlier(record, pair), choice_in(record, original_first)
         if previous and choice:
             if previous.original_at_a != (original_first != record.page.swapped):
                 choice = {"a": "b", "b": "a"}.get(choice, choice)
@@ -153,7 +154,7 @@ def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worke
         worker=worker,
         source_id=record.assignment,
         original_first=original_first,
-        response=record.page._replace(choice=_choice(record, original_first)),
+        response=record.page._replace(choice=choice_in(record, original_first)),
         started_at=record.started_at,
         answered_at=record.answered_at,
         side_known=record.side_known,

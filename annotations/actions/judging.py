@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from annotations.access import NotFound
 from annotations.actions.bulk import create, save
 from annotations.actions.claims import claim_next, held_by, keeps_current
-from annotations.actions.exclusions import reweigh_checks, weigh_checks
+from annotations.actions.exclusions import lift_platform_exclusion, weigh_checks
 from annotations.actions.rows import lock
 from annotations.actions.seats import fill_own_seat, reopen_seats, seat_surplus, supersede
 from annotations.files.responses import as_report
@@ -20,7 +20,17 @@ from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
-_PLACE = ("answered", "extras", "current_id", "last_id", "cursor", "repeats_originals", "finished_at")
+_PLACE = (
+    "answered",
+    "skipped",
+    "held",
+    "extras",
+    "current_id",
+    "last_id",
+    "cursor",
+    "repeats_originals",
+    "finished_at",
+)
 
 _locked_participation = Prepared(
     lambda: Participation.objects.filter(secret_digest=Given("secret")).select_for_update(no_key=True)
@@ -50,22 +60,26 @@ def advance(
     secret: str,
     answer: tuple[str, Choice] | None = None,
     ratings: tuple[int, int] | None = None,
-    skip: tuple[str, str] | None = None,
+    skip: str = "",
+    report: tuple[str, str] | None = None,
     stop: bool = False,
 ) -> Participation:
     """Store what the Worker did, then leave in `current` what they see next.
 
-    `answer` is an Assignment's key and the choice, `ratings` are of A and B, and `skip` is a key and a report or "".
+    `answer` is an Assignment's key and the choice, and `ratings` are of A and B. `skip` is a key, and `report` is a
+    key and what is wrong with that Pair.
     """
     # Locking this row puts one Worker's simultaneous requests in a line.
     participation = _locked_participation(secret=digest(str(study.pk), secret))
     if participation is None:
         raise NotFound(gettext("This judging link is not valid."))
     participation.current = _assignment(pk=participation.current_id) if participation.current_id else None
+    if report:
+        _report(_own(study, participation, report[0]), report[1])
     if answer:
         _submit(study, participation, _own(study, participation, answer[0]), answer[1], ratings)
     if skip:
-        _skip(study, participation, _own(study, participation, skip[0]), skip[1])
+        _skip(study, participation, _own(study, participation, skip))
     excluded = _exclusion(study=study.pk, worker=participation.worker_id)
     interrupted = participation.paid and study.state != Study.State.OPEN
     if stop or excluded or interrupted or participation.finished_at:
@@ -73,7 +87,7 @@ def advance(
     elif not keeps_current(study, participation):
         participation.current = claim_next(study, participation)
     if participation.paid and not (participation.current or participation.finished_at):
-        _complete(participation, earned=not stop)
+        _complete(study, participation, by_choice=stop and not (excluded or interrupted))
     save(participation, _PLACE)
     return participation
 
@@ -96,14 +110,10 @@ def _submit(
         participation.current, participation.last = None, assignment
     if assignment.kind == Assignment.Kind.PAIR:
         participation.answered += _judge(assignment, choice, ratings)
-    elif not assignment.given:
+    elif not assignment.given:  # The first answer to a check stands, or failing it would only ask for another try.
         assignment.given = choice
         assignment.save(update_fields=["given"])
         weigh_checks(study, [participation.worker_id])
-    elif participation.last_id == assignment.pk and choice != assignment.given and study.state != Study.State.CLOSED:
-        assignment.given = choice
-        assignment.save(update_fields=["given"])
-        reweigh_checks(study, participation.worker_id)
 
 
 def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> bool:
@@ -120,11 +130,18 @@ def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | No
     return previous is None
 
 
-def _skip(study: Study, participation: Participation, assignment: Assignment, report: str) -> None:
-    if assignment.kind != Assignment.Kind.PAIR or assignment.judgements.exists():
+def _report(assignment: Assignment, text: str) -> None:
+    if assignment.kind == Assignment.Kind.PAIR:
+        assignment.report = as_report(text) or assignment.report
+        assignment.save(update_fields=["report"])
+
+
+def _skip(study: Study, participation: Participation, assignment: Assignment) -> None:
+    if assignment.kind != Assignment.Kind.PAIR or assignment.skipped or assignment.judgements.exists():
         return
-    assignment.skipped, assignment.report = True, as_report(report) or assignment.report
-    assignment.save(update_fields=["skipped", "report"])
+    assignment.skipped = True
+    assignment.save(update_fields=["skipped"])
+    participation.skipped += 1
     if participation.current_id == assignment.pk:
         _release(study, participation)
 
@@ -136,8 +153,15 @@ def _release(study: Study, participation: Participation) -> None:
     participation.current = None
 
 
-def _complete(participation: Participation, *, earned: bool) -> None:
-    participation.finished_at = timezone.now()
+def _complete(study: Study, participation: Participation, *, by_choice: bool) -> None:
+    """End a paid Worker's visit, and settle whether they are paid without an owner's decision."""
     theirs = Submission.objects.filter(worker=participation.worker_id, recruitment__entrance=participation.entrance_id)
-    # Someone whom the platform has already dropped did not reach the end of their block.
-    theirs.filter(status__in=[Submission.Status.ACTIVE, Submission.Status.SUBMITTED]).update(earned=earned)
+    submission = theirs.order_by("pk").last()
+    is_late = submission and submission.status == Submission.Status.TIMED_OUT
+    if submission and submission.is_dropped and not (is_late and participation.answered >= participation.limit):
+        return  # They can go on if the platform takes them back.
+    participation.finished_at, participation.held = timezone.now(), participation.did_too_little(stops=by_choice)
+    if submission and not participation.held:
+        theirs.filter(pk=submission.pk).update(earned=True)
+        if is_late:
+            lift_platform_exclusion(study, participation.worker_id)

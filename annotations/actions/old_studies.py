@@ -1,17 +1,20 @@
 """A study that was run elsewhere, rebuilt from its file of judgements."""
 
 from collections import Counter
+from dataclasses import replace
 
+from django.conf import settings
 from django.utils import timezone
+from filelock import FileLock
 
 from annotations.actions.datasets import import_dataset, name_from
-from annotations.actions.imports import Track, import_judgements, wanted_records
+from annotations.actions.imports import Track, choice_in, import_judgements, wanted_records
 from annotations.actions.seating import lay_out_seats
 from annotations.actions.studies import close_study, create_study
 from annotations.files.datasets import COPY_BASELINE, DatasetFile
 from annotations.files.judgement_columns import LEFT_OUT
 from annotations.files.judgements import JudgementFile, Record
-from annotations.models import Project, Study
+from annotations.models import Choice, Project, Study
 from annotations.models.tokens import digest
 from annotations.queries.plan import plan_study
 from simplifier.errors import InputError
@@ -30,15 +33,59 @@ def import_study(
             f"{file.name} lacks its study's unchanged sentences, so a study made from it would have other gains. "
             "Import it into a study of the same dataset, or give the study's archive to `laymaker gain`."
         )
+    file = _with_originals(file)
+    # Of two imports at once, the second waits and then finds the first one's Study.
+    with FileLock(settings.HOME / "import.lock"):
+        return _import(project, file, language, track)
+
+
+def _with_originals(file: JudgementFile) -> JudgementFile:
+    """Take text A for the original where the file doesn't say, unless the gain's sign would rest on that guess."""
+    unsure = [each for each in file.records if each.texts and each.original_first is None]
+    if any(each.meaning in ("a", "b") for each in unsure):
+        a, b = file.columns["text_a"], file.columns["text_b"]
+        raise InputError(
+            f"{file.name}: the answers choose between the columns {a} and {b}, so a new study must know which of them "
+            f"is the original. Give {a} or {b} the role original too or, if that changes from row to row, give the "
+            "role side to the column that says where it stood."
+        )
+    records = [each._replace(original_first=True) if each.original_first is None else each for each in file.records]
+    return replace(file, records=records) if unsure else file
+
+
+def _identities(file: JudgementFile, records: list[Record], outputs: Rows) -> list[str]:
+    """Return the digests that a Study of these answers may be stored under. A new Study gets the first.
+
+    An answer is the same whether its label names the easier text or that text's side. The first digest spells each by
+    its text, and the second by its side, as the stored Studies have it that were imported with such labels.
+    """
+
+    def by_text(record: Record) -> str:
+        verdict = Choice.verdict(record.meaning, record.original_first != record.page.swapped)
+        return "rewrite" if verdict == "S" else "original"
+
+    texts = [digest(*row) for row in (*outputs, *_documents(file).items())]
+    spellings = (
+        [by_text(each) if each.meaning in ("a", "b") else each.meaning for each in records],
+        [choice_in(each, bool(each.original_first)) or each.meaning for each in records],
+    )
+    return [digest(*sorted([*texts, *map(_row_digest, records, meanings)])) for meanings in spellings]
+
+
+def _row_digest(record: Record, meaning: str) -> str:
+    return digest(*_original_and_rewrite(record), record.system, record.worker, meaning)
+
+
+def _import(project: Project, file: JudgementFile, language: str, track: Track) -> tuple[Study, dict[str, int]]:
     records = wanted_records(file)
     if not records:
         raise InputError(f"{file.name} has no judgement of two different texts.")
-    rows = [(*_original_and_rewrite(each), each.system, each.worker, each.meaning) for each in records]
+    rows = [(*_original_and_rewrite(each), each.worker) for each in records]
     # Unchanged sentences and unusable answers add no judgement, but gain is a share of all the sentences.
     outputs = [(*_original_and_rewrite(each), each.system) for each in file.records if _names_an_output(each)]
-    identity = digest(*sorted(digest(*row) for row in (*rows, *outputs, *_documents(file).items())))
-    study = Study.objects.filter(imported_digest=identity).first() or _create(
-        project, file, rows, outputs, identity, language
+    identities = _identities(file, records, outputs)
+    study = Study.objects.filter(imported_digest__in=identities).order_by("pk").first() or _create(
+        project, file, rows, outputs, identities[0], language
     )
     if study.state == Study.State.CLOSED:
         return study, {"repeated": len(records)}
@@ -69,8 +116,7 @@ def _names_an_output(record: Record) -> bool:
 def _original_and_rewrite(record: Record) -> tuple[str, ...]:
     if record.texts is None or record.original_first is None:
         raise InputError(
-            f"{record.place}: a new study needs both texts, and to know which is the original. Give the columns "
-            "the roles original and candidate, or add the side."
+            f"{record.place}: a new study needs both texts. Give their columns the roles original and candidate."
         )
     original, rewrite = record.texts if record.original_first else record.texts[::-1]
     if not original or not (rewrite or record.meaning in LEFT_OUT):
@@ -79,7 +125,7 @@ def _original_and_rewrite(record: Record) -> tuple[str, ...]:
 
 
 def _create(project: Project, file: JudgementFile, rows: Rows, outputs: Rows, identity: str, language: str) -> Study:
-    votes = Counter(pair for pair, _ in {((canonical(row[0]), canonical(row[1])), row[3]) for row in rows})
+    votes = Counter(pair for pair, _ in {((canonical(row[0]), canonical(row[1])), row[2]) for row in rows})
     table = _dataset(outputs, _documents(file))
     dataset = import_dataset(project=project, name=name_from(file.name), file=table, language=language)
     return create_study(

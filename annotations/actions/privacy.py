@@ -1,7 +1,7 @@
 """The deletions: a Worker's withdrawal, and erasing platform IDs."""
 
 from collections.abc import Collection
-from datetime import date
+from datetime import date, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -30,6 +30,8 @@ from annotations.models import (
 from annotations.models.tokens import digest
 from annotations.queries.reuse import linked_studies
 from annotations.queries.workers import workers_in
+
+LONGEST_VISIT = timedelta(hours=6)
 
 
 @transaction.atomic
@@ -80,9 +82,17 @@ def _is_theirs(study: Study, worker: Worker, secrets: Collection[str] | None) ->
 
 
 def _erase_part(study: Study, worker: Worker) -> None:
+    kept = {}
+    if joined := study.participations.filter(worker=worker).first():
+        has_earned = joined.finished_at and not joined.held and not joined.is_screened_out(study)
+        kept = {
+            "secret_digest": joined.secret_digest or "",
+            "completion_code": joined.completion_code if has_earned else "",
+        }
     for rows in (study.participations, study.exclusions, study.assignments):
         rows.filter(worker=worker).delete()
-    study.withdrawals.get_or_create(project_id=study.project_id, worker=worker)
+    if not study.withdrawals.get_or_create(project_id=study.project_id, worker=worker, defaults=kept)[1]:
+        return
     _forget_invitations(study, [worker])
     audit(Event.ERASURE, study, f"erased the answers that {worker.pseudonym} gave in it, after their withdrawal")
 
@@ -107,7 +117,10 @@ def erase_due_ids() -> None:
     today = timezone.localdate()
     for study in Study.objects.filter(erase_ids_on__lte=today):
         with scope(project=study.project_id):
-            workers = workers_in(study).exclude(external_id="")
+            # A panel may want a Worker's ID back when they finish.
+            at_work = study.participations.filter(entrance__route=Route.PANEL, paid=True, finished_at=None)
+            at_work = at_work.filter(consented_at__gt=timezone.now() - LONGEST_VISIT)
+            workers = workers_in(study).exclude(external_id="").exclude(pk__in=at_work.values("worker"))
             for live in Study.objects.exclude(state=Study.State.CLOSED).exclude(erase_ids_on__lte=today):
                 workers = workers.exclude(pk__in=workers_in(live))  # That Study has yet to pay them.
             if workers.exists() or study.entrances.filter(route=Route.INVITATION).exclude(name="").exists():
@@ -127,8 +140,7 @@ def erase_withdrawn_submissions() -> None:
 def _forget_submissions(which: Q) -> None:
     """A submission's ID leads to its worker on the platform, but is needed until they have been paid."""
     waiting = LedgerEntry.objects.exclude(state__in=["done", "failed"]).exclude(worker=None).values("worker")
-    rewarded = LedgerEntry.objects.filter(state="done", params__has_key="reward").values("submission")
-    over = Q(status__in=["approved", "rejected", "returned"]) | Q(status="timed-out", earned=False) | Q(pk__in=rewarded)
+    over = Q(status__in=["approved", "rejected", "returned"]) | Q(status="timed-out", earned=False)
     settled = Submission.objects.filter(which, over | Q(recruitment__job__state=Job.State.DONE))
     settled = settled.exclude(worker__in=waiting).exclude(remote_id="")
     if settled.exists():

@@ -67,8 +67,17 @@ def column_numbers(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
         if name and name.strip().casefold() not in numbers:
             raise InputError(f"{table.name} has no column {shortened(name)}.")
     given = {role: numbers[name.strip().casefold()] for role, name in chosen.items() if name}
-    guessed = {role: n for role, n in _guesses(table).items() if role not in chosen and n not in given.values()}
+    guessed = {
+        role: number
+        for role, number in _guesses(table).items()
+        if role not in chosen and all(can_share(role, other) for other in given if given[other] == number)
+    }
     return guessed | given
+
+
+def can_share(role: str, other: str) -> bool:
+    """Return whether one column can have both roles, as when the text shown as A is always the original."""
+    return bool({role, other} & {"text_a", "text_b"} and {role, other} & {"original", "candidate"})
 
 
 def _guesses(table: Table) -> dict[str, int]:

@@ -3,12 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import combinations
 from typing import NamedTuple
 
 from annotations.files.batches import folded_header, is_batch, read_time
 from annotations.files.columns import plain_name
 from annotations.files.grid import Row, Table, shortened
-from annotations.files.judgement_columns import LEFT_OUT, MEANINGS, answer_meanings, answer_value, column_numbers
+from annotations.files.judgement_columns import (
+    LEFT_OUT,
+    MEANINGS,
+    answer_meanings,
+    answer_value,
+    can_share,
+    column_numbers,
+)
 from annotations.files.responses import Response, hit_response
 from simplifier.errors import InputError
 from simplifier.text import canonical
@@ -43,6 +51,8 @@ class JudgementFile:
     is_batch: bool
     records: list[Record]
     is_our_export: bool
+    columns: dict[str, str]
+    """The header of each role's column."""
 
 
 def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> JudgementFile:
@@ -55,21 +65,30 @@ def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str
         batch,
         [_record(table, row, names, numbers, meanings, batch) for row in table.rows],
         is_our_export={"systems", "sentences", "judged_at"} <= set(table.header),
+        columns={role: table.header[number] for role, number in numbers.items()},
     )
 
 
 def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:
+    unused = [name for number, name in enumerate(table.header) if name and number not in numbers.values()]
+    # A batch's own columns come last, after some thirty of the platform's.
+    likely = [name for name in unused if name.casefold().startswith(("input.", "answer."))] or unused
+    choice = f" These have no role yet: {', '.join(map(shortened, likely[:12]))}." if likely else ""
     for role in ("worker", "answer"):
         if role not in numbers:
-            raise InputError(f"{table.name}: say which column is the {role}.")
+            raise InputError(f"{table.name}: say which column is the {role}.{choice}")
     ways = ({"original", "candidate"}, {"text_a", "text_b"}, {"system", "sentence"})
     if not any(way <= numbers.keys() for way in ways):
         raise InputError(
             f"{table.name}: say which columns name the pair: original and candidate, text_a and text_b, "
-            "or system and sentence."
+            f"or system and sentence.{choice}"
         )
-    if len(set(numbers.values())) < len(numbers):
-        raise InputError(f"{table.name}: one column has two roles.")
+    for role, other in combinations(numbers, 2):
+        if numbers[role] == numbers[other] and not can_share(role, other):
+            raise InputError(
+                f"{table.name}: the column {shortened(table.header[numbers[role]])} has two roles, {role} and {other}. "
+                "Give one of them another column, or none."
+            )
 
 
 def _record(
@@ -105,6 +124,9 @@ def _record(
         side = sides.get(canonical(cells["original"]), cells["original"].casefold())
         if side not in ("a", "b"):
             raise error("original", "it is neither of the two texts, nor A or B")
+    if not side and {"text_a", "text_b", "candidate"} <= cells.keys():
+        sides = {canonical(cells["text_a"]): "b", canonical(cells["text_b"]): "a"}
+        side = sides.get(canonical(cells["candidate"]), "")
     texts, original_first = _texts(cells, side)
     is_ours = batch and "answer.swapped" in named
     if is_ours and named["answer.swapped"] not in ("0", "1"):

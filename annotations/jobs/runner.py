@@ -12,6 +12,7 @@ from django.db import Error, InterfaceError, OperationalError, close_old_connect
 from django_scopes import scope, scopes_disabled
 
 from annotations.actions import jobs
+from annotations.actions.crowd.sync import wake_for_outcomes
 from annotations.actions.deletion import purge_deleted_projects
 from annotations.actions.expiry import erase_expired
 from annotations.actions.flushing import empty_log, finish_flushing
@@ -101,6 +102,7 @@ def take_turn(lane: str) -> bool:
 def _tidy(period: int) -> None:
     """Runs once for each period. Emptying the log also removes what no flush was asked for, such as a failed import."""
     erase_expired()
+    wake_for_outcomes()
     empty_log()
 
 

@@ -34,6 +34,10 @@ class Recruitment(ProjectRow):
     entrance = models.OneToOneField(Entrance, models.PROTECT, null=True, related_name="recruitment")
     token = models.CharField(max_length=32, default=new_token)
     remote_status = models.CharField(max_length=40, blank=True)
+    statement = models.JSONField(default=dict, help_text="What Prolific last said it costs: see `queries.books`.")
+    returns_seen = models.PositiveIntegerField(
+        default=0, help_text="How much finished work had been returned when the study was last seen up."
+    )
     notice = models.TextField(blank=True, help_text="Why it is not going on by itself.")
     restored_at = models.DateTimeField(null=True, help_text="Set from a restore until the ledger is reconciled.")
     old_server_off_at = models.DateTimeField(null=True, help_text="When an owner said so, after a restore.")
@@ -57,16 +61,21 @@ class Submission(ProjectRow):
     key = models.CharField(max_length=64, help_text="A digest of the remote ID, which can be erased.")
     remote_id = models.CharField(max_length=64)
     status = models.CharField(max_length=10, choices=Status)
-    earned = models.BooleanField(default=False, help_text="The Worker did all that was asked of them.")
+    earned = models.BooleanField(default=False, help_text="The Worker did enough to be paid without a decision.")
     seconds = models.FloatField(null=True)
     submitted_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["recruitment", "key", "worker"], name="one_submission_per_key")]
 
+    @property
+    def is_dropped(self) -> bool:
+        """Whether it timed out or was returned before the Worker had finished."""
+        return self.status in (self.Status.TIMED_OUT, self.Status.RETURNED) and not self.earned
+
 
 class LedgerEntry(ProjectRow):
-    """One write to a crowd platform. Every entry but a failed one counts against the budget."""
+    """One write to a crowd platform. Unless it failed, its cost less its refund counts against the budget."""
 
     class Kind(models.TextChoices):
         CREATE_QUALIFICATION = "create-qualification"
@@ -81,8 +90,10 @@ class LedgerEntry(ProjectRow):
         ADD_PLACES = "add-places", "Add places"
         APPROVE = "approve"
         REJECT = "reject"
+        REQUEST_RETURN = "request-return", "Ask for a return"
         CREATE_BONUS = "create-bonus", "Prepare bonus"
         BONUS = "bonus", "Pay bonus"
+        OTHER_CHARGES = "other-charges", "Other charges"
 
     class State(models.TextChoices):
         PLANNED = "planned"
@@ -96,7 +107,7 @@ class LedgerEntry(ProjectRow):
     key = models.CharField(max_length=64, unique=True, default=new_token)
     state = models.CharField(max_length=10, choices=State, default=State.PLANNED)
     cents = models.PositiveIntegerField(default=0)
-    refunded_cents = models.PositiveIntegerField(default=0, help_text="For a HIT's assignments that nobody took.")
+    refunded_cents = models.PositiveIntegerField(default=0, help_text="The part that the platform did not charge.")
     worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="+")
     submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="entries")
     params = models.JSONField(default=dict)

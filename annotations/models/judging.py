@@ -57,6 +57,7 @@ class Assignment(ProjectRow):
             models.Index(fields=["study", "worker", "original_number"], name="originals_seen"),
             models.Index(fields=["study_pair"], name="assignments_of_pair"),
             models.Index(fields=["study"], condition=Q(kind="check"), name="attention_checks"),
+            models.Index(fields=["study"], condition=Q(skipped=True), name="skipped_pairs"),
             models.Index(fields=["study"], condition=~Q(report=""), name="reported_pairs"),
         ]
         constraints = [models.UniqueConstraint(fields=["key", "worker"], name="one_assignment_per_key")]

@@ -70,6 +70,11 @@ class Entrance(ProjectRow):
     def path(self) -> str:
         return f"/judge/{self.token}/"
 
+    @property
+    def path_with_id(self) -> str:
+        """The path and, for a panel, the parameter after which the panel must put each worker's ID."""
+        return f"{self.path}?{self.id_parameter}=" if self.route == Route.PANEL else self.path
+
 
 class Participation(ProjectRow):
     """A Worker's consent to one Study, and their place in it."""
@@ -88,6 +93,8 @@ class Participation(ProjectRow):
     paid = models.BooleanField(default=False)
     limit = models.PositiveIntegerField(default=0, help_text="The most Pairs that they are given.")
     answered = models.PositiveIntegerField(default=0)
+    skipped = models.PositiveIntegerField(default=0)
+    held = models.BooleanField(default=False, help_text="A paid Worker left over half undone, so an owner decides.")
     extras = models.PositiveSmallIntegerField(default=0, help_text="Practice pairs and attention checks given so far.")
     current = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+")
     last = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+", db_index=False)
@@ -98,6 +105,22 @@ class Participation(ProjectRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "worker"], name="one_consent_per_worker")]
+
+    def did_too_little(self, *, stops: bool) -> bool:
+        """Return whether over half of their pairs are skipped or, if the Worker `stops` by choice, not reached."""
+        undone = max(self.skipped, self.limit - self.answered) if stops else self.skipped
+        return undone > self.answered
+
+    @property
+    def pay_if_stopping(self) -> str:
+        """Whether leaving now would mean "full" pay or "held" work. Blank for a Worker who is not paid."""
+        if not self.paid:
+            return ""
+        is_held = self.held if self.finished_at else self.did_too_little(stops=True)
+        return "held" if is_held else "full"
+
+    def is_screened_out(self, study: Study) -> bool:
+        return bool(self.paid and study.lay_only and self.medical_training)
 
 
 class Exclusion(ProjectRow):
@@ -129,6 +152,10 @@ class Withdrawal(ProjectRow):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="withdrawals", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="+")
+    secret_digest = models.CharField(
+        max_length=64, blank=True, db_index=True, help_text="Lets their own address show that they have withdrawn."
+    )
+    completion_code = models.CharField(max_length=20, blank=True, help_text="A paid Worker's, if they had earned it.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

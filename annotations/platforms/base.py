@@ -14,6 +14,10 @@ class NotSent(UnavailableError):
     """The platform did nothing, and may accept the same call later."""
 
 
+class NotYet(NotSent):
+    """The platform refused this one call for now. Other calls can go on."""
+
+
 class Refused(UnavailableError):
     """The platform did nothing, and would refuse the same call again."""
 
@@ -36,6 +40,8 @@ class Platform(ABC):
 
     endpoint: str
     min_feedback_characters: ClassVar[int]
+    refuses_fresh_work: ClassVar[bool] = False
+    """Whether the platform can refuse any decision for some minutes after the work came in."""
 
     @staticmethod
     @abstractmethod

@@ -1,21 +1,19 @@
 """How a Recruitment stands."""
 
+from collections import Counter
 from typing import Any
 
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, Max, Q, QuerySet, Sum
 
-from annotations.models import LedgerEntry, Recruitment, Study, Submission
+from annotations.models import Exclusion, LedgerEntry, Recruitment, Seat, Study, Submission
+from annotations.queries.books import committed_cents, spent_cents
+from simplifier.metrics.display import format_money
 
-State = LedgerEntry.State
-
-
-def committed_cents(recruitment: Recruitment) -> int:
-    standing = recruitment.ledger.exclude(state=State.FAILED)
-    return standing.aggregate(cents=Sum(F("cents") - F("refunded_cents"), default=0))["cents"]
-
-
-def cents_left(recruitment: Recruitment) -> int:
-    return recruitment.budget_cents - committed_cents(recruitment)
+Kind, State, Status = LedgerEntry.Kind, LedgerEntry.State, Submission.Status
+_ADMITTING = (
+    *(Kind.CREATE_QUALIFICATION, Kind.QUALIFY, Kind.CREATE_HIT),
+    *(Kind.CREATE_STUDY, Kind.PUBLISH, Kind.START, Kind.ADD_PLACES, Kind.PAUSE),
+)
 
 
 def is_recruiting(recruitment: Recruitment) -> bool:
@@ -29,9 +27,30 @@ def places_bought(recruitment: Recruitment) -> int:
     return max((entry.params["places"] for entry in bought), default=0)
 
 
+def submission_counts(recruitment: Recruitment) -> Counter[str]:
+    return Counter(dict(recruitment.submissions.values_list("status").annotate(Count("pk"))))
+
+
 def reward_bonuses(recruitment: Recruitment) -> QuerySet[LedgerEntry]:
-    """Those that stand for the reward of work that was finished here but timed out on Prolific."""
-    return recruitment.ledger.filter(kind=LedgerEntry.Kind.BONUS, params__has_key="reward")
+    """Return the bonuses, paid or on their way, that stand for the reward of work which timed out on Prolific."""
+    return recruitment.ledger.filter(kind=Kind.BONUS, params__has_key="reward").exclude(state=State.FAILED)
+
+
+def inattentive_workers(recruitment: Recruitment) -> QuerySet[Exclusion, Any]:
+    return recruitment.study.exclusions.filter(cause=Exclusion.Cause.ATTENTION, undone_at=None).values("worker")
+
+
+def unpaid_late_finishers(recruitment: Recruitment) -> QuerySet[Submission]:
+    """Return the work that was finished here in good faith but timed out on Prolific, and is still to be paid."""
+    late = recruitment.submissions.filter(status=Status.TIMED_OUT, earned=True).exclude(remote_id="")
+    unpaid = late.exclude(pk__in=reward_bonuses(recruitment).values("submission"))
+    return unpaid.exclude(worker__in=inattentive_workers(recruitment))
+
+
+def paid_by_bonus_and_submitted(recruitment: Recruitment) -> QuerySet[Submission]:
+    """Return the work that Prolific would pay for a second time if it were left to be approved."""
+    rewarded = reward_bonuses(recruitment).exclude(state=State.PLANNED).values("submission")
+    return recruitment.submissions.filter(status=Status.SUBMITTED, pk__in=rewarded).exclude(remote_id="")
 
 
 def study_id_on_prolific(recruitment: Recruitment) -> str:
@@ -39,11 +58,35 @@ def study_id_on_prolific(recruitment: Recruitment) -> str:
     return made.remote_id if made else ""
 
 
+def _notice(recruitment: Recruitment, committed: int) -> str:
+    """Return what keeps the recruitment from going on by itself, as far as its state and its Job's error don't say."""
+    if (over := committed - recruitment.budget_cents) > 0:
+        return (
+            f"The platform has paid or may yet pay {format_money(over, recruitment.currency)} more than the budget, "
+            "for a late finisher or a change made on its own site. Nothing more is bought, and work beyond the places "
+            "bought is not approved, until an owner raises the budget."
+        )
+    if recruitment.state != Recruitment.State.RUNNING:
+        return recruitment.notice
+    if not recruitment.study.seats.filter(Seat.wanted() | Q(state=Seat.State.RESERVED)).exists():
+        return ""
+    if recruitment.study.state == Study.State.PAUSED:
+        return "The study is paused, so nobody new is recruited. Resume it on its results page."
+    lost = recruitment.ledger.filter(kind__in=_ADMITTING, state=State.UNKNOWN).first()
+    if lost and not recruitment.notice:
+        return f"Recruiting waits for entry {lost.pk} ({lost.get_kind_display().lower()}), whose reply was lost."
+    return recruitment.notice
+
+
+def _pseudonyms(work: QuerySet[Submission]) -> list[str]:
+    return list(work.order_by("pk").values_list("worker__pseudonym", flat=True))
+
+
 def recruitment_status(recruitment: Recruitment) -> dict[str, Any]:
     ledger, submissions = recruitment.ledger, recruitment.submissions
     problems = ledger.exclude(error="").exclude(state=State.DONE).values("kind", "state", "error")
-    timed_out = submissions.filter(status=Submission.Status.TIMED_OUT, earned=True)
-    rewarded = reward_bonuses(recruitment).exclude(state=State.FAILED).values("submission")
+    committed, spent = committed_cents(recruitment), spent_cents(recruitment)
+    late = _pseudonyms(unpaid_late_finishers(recruitment))
     return {
         "id": recruitment.pk,
         "study": recruitment.study_id,
@@ -52,17 +95,21 @@ def recruitment_status(recruitment: Recruitment) -> dict[str, Any]:
         "remote_id": study_id_on_prolific(recruitment),
         "remote_status": recruitment.remote_status,
         "needs_reconciling": bool(recruitment.restored_at and not recruitment.old_server_off_at),
-        "notice": recruitment.notice,
+        "notice": _notice(recruitment, committed),
         "polling": recruitment.job.state == recruitment.job.State.RUNNING,
         "error": recruitment.job.error,
         "currency": recruitment.currency,
         "reward_cents": recruitment.reward_cents,
         "budget_cents": recruitment.budget_cents,
-        "committed_cents": committed_cents(recruitment),
+        "committed_cents": committed,
+        "spent_cents": spent,
+        "held_cents": max(committed - spent, 0),
         "places": places_bought(recruitment),
         "hits": hit_progress(recruitment),
         "submissions": _tally(Submission.Status.values, submissions.values_list("status")),
-        "timed_out_unpaid": timed_out.exclude(pk__in=rewarded).count(),
+        "timed_out_unpaid": len(late),
+        "late_finishers": late,
+        "submitted_after_bonus": _pseudonyms(paid_by_bonus_and_submitted(recruitment)),
         "ledger": _tally(State.values, ledger.values_list("state")),
         "problems": list(problems.annotate(entries=Count("pk")).order_by("-entries")[:10]),
     }

@@ -5,10 +5,11 @@ from math import ceil
 from statistics import median
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from annotations.models import Exclusion, LedgerEntry, Recruitment, Submission
-from annotations.platforms.mturk.hits import fee_cents
+from annotations.models import Exclusion, LedgerEntry, Participation, Recruitment, Route, Study, Submission
+from annotations.queries.books import Statement, bonus_cost
+from annotations.queries.crowd import reward_bonuses
 from simplifier.errors import InputError
 from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 
@@ -17,17 +18,15 @@ MAX_HOURLY_CENTS = 20_000
 
 
 def undecided(work: QuerySet[Submission]) -> QuerySet[Submission]:
+    """Return the work that waits for a decision, which includes work whose rejection was reversed on the platform."""
     decided = LedgerEntry.objects.filter(kind__in=[Kind.APPROVE, Kind.REJECT], submission__in=work)
-    decided = decided.exclude(state=LedgerEntry.State.FAILED)
+    decided = decided.exclude(state=LedgerEntry.State.FAILED).exclude(kind=Kind.REJECT, state=LedgerEntry.State.DONE)
     return work.filter(status=Status.SUBMITTED).exclude(pk__in=decided.values("submission")).exclude(remote_id="")
 
 
-def bonus_cost(recruitment: Recruitment, cents: int) -> int:
-    """The most that it can cost, with fees."""
-    if recruitment.platform == Recruitment.Platform.MTURK:
-        return cents + fee_cents(reward_cents=cents, assignments=1, masters=False)
-    # Fees and tax are the same share as of the rewards, each rounded on its own.
-    return ceil(cents * (recruitment.quote["total_cents"] + 2) / recruitment.quote["rewards_cents"]) + 2
+def held_on_panels(study: Study) -> QuerySet[Participation]:
+    """Return the work on paid panels that gets its completion code only if an owner approves it."""
+    return study.participations.filter(held=True, entrance__route=Route.PANEL)
 
 
 def top_up(
@@ -42,16 +41,17 @@ def top_up(
         raise InputError(f"The hourly rate can be at most {MAX_HOURLY_CENTS // 100}.")
     work = list(_honest_work(recruitment).order_by("pk").values_list("pk", "worker", "seconds"))
     times = [seconds for _, _, seconds in work if seconds]
+    reward = recruitment.reward_cents + Statement.of(recruitment).adjustment_cents
     seconds = median(times) if times else None
     given = _top_ups_given(recruitment)
-    short = hourly_cents * (seconds or 0) / 3600 - recruitment.reward_cents
+    short = hourly_cents * (seconds or 0) / 3600 - reward
     pieces = defaultdict(list)
     for pk, worker, _ in work:
         pieces[worker].append(pk)
     owed = {pks[-1]: ceil(short * len(pks)) - given[worker] for worker, pks in pieces.items()}
     owed = {pk: cents for pk, cents in owed.items() if cents > 0}
     due = [(each, owed[pk]) for pk, each in recruitment.submissions.exclude(remote_id="").in_bulk(owed).items()]
-    each_earned = recruitment.reward_cents + sum(given[worker] for worker in pieces) / (len(work) or 1)
+    each_earned = reward + sum(given[worker] for worker in pieces) / (len(work) or 1)
     offer = {
         "currency": recruitment.currency,
         "median_seconds": seconds and round(seconds, 1),
@@ -66,7 +66,8 @@ def top_up(
 
 def _honest_work(recruitment: Recruitment) -> QuerySet[Submission]:
     study = recruitment.study
-    paid = recruitment.submissions.filter(earned=True, status__in=[Status.SUBMITTED, Status.APPROVED, Status.TIMED_OUT])
+    rewarded = Q(pk__in=reward_bonuses(recruitment).values("submission"))
+    paid = recruitment.submissions.filter(Q(status__in=[Status.SUBMITTED, Status.APPROVED]) | rewarded, earned=True)
     # Those who came when there was nothing to do would make the work look quick.
     paid = paid.filter(worker__in=study.assignments.filter(judgements__isnull=False).values("worker"))
     suspect = study.exclusions.filter(undone_at=None, cause__in=[Exclusion.Cause.ATTENTION, Exclusion.Cause.TRAINING])

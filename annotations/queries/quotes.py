@@ -12,7 +12,7 @@ from annotations.platforms import PLATFORMS
 from annotations.platforms.link.extras import PRACTICE, check_count
 from annotations.platforms.mturk import hits as mturk
 from annotations.platforms.prolific.client import Prolific
-from annotations.platforms.prolific.studies import default_filters, resolve_filters
+from annotations.platforms.prolific.filters import default_filters, resolve_filters
 from annotations.queries.open_work import Work, open_work, places_needed, plan_hits
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money

@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Q, QuerySet
 
 from annotations.access import NotFound
-from annotations.models import Assignment, Choice, Judgement, LedgerEntry, Seat, Study, StudyPair, Submission, Worker
+from annotations.models import (
+    Assignment,
+    Choice,
+    Judgement,
+    LedgerEntry,
+    Route,
+    Seat,
+    Study,
+    StudyPair,
+    Submission,
+    Worker,
+)
 from annotations.models.tokens import digest
 from annotations.queries.pay import undecided
 from simplifier.metrics.evaluation import POINTS, VERDICTS
@@ -22,6 +33,7 @@ def workers_in(study: Study) -> QuerySet[Worker]:
         study.assignments.all(),
         study.seats.filter(state=Seat.State.FILLED),
         study.exclusions.all(),
+        study.withdrawals.exclude(completion_code=""),
         Submission.objects.filter(recruitment__study=study),
     )
     return Worker.objects.filter(Q(*(Q(pk__in=rows.values("worker")) for rows in sources), _connector=Q.OR))
@@ -64,8 +76,10 @@ def study_workers(study: Study, worker_id: str = "") -> list[Record]:
     """IDs are never listed, but one can be looked up, as can a completion code."""
     workers = workers_in(study)
     if sought := worker_id.strip():
-        by_code = study.participations.filter(completion_code="".join(filter(str.isalnum, sought.upper())))
-        workers = workers.filter(Q(key=digest(study.project.salt, sought)) | Q(pk__in=by_code.values("worker")))
+        code, matches = "".join(filter(str.isalnum, sought.upper())), Q(key=digest(study.project.salt, sought))
+        for rows in (study.participations, study.withdrawals.exclude(completion_code="")):
+            matches |= Q(pk__in=rows.filter(completion_code=code).values("worker"))
+        workers = workers.filter(matches)
     return _describe(study, list(workers.order_by("pk")), _answers(study.pairs.all()))
 
 
@@ -73,7 +87,8 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     counted = dict(study.seats.filter(state=Seat.State.FILLED).values_list("worker").annotate(Count("pk")))
     joined = {each.worker_id: each for each in study.participations.all()}
     excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
-    withdrawn = set(study.withdrawals.values_list("worker", flat=True))
+    withdrawn = dict(study.withdrawals.values_list("worker", "completion_code"))
+    skips = dict(study.assignments.filter(skipped=True).values_list("worker").annotate(Count("pk")))
     waiting = Counter(undecided(Submission.objects.filter(recruitment__study=study)).values_list("worker", flat=True))
     checks = defaultdict(list)
     for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
@@ -84,19 +99,26 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
         evidence = weigh([each.answer for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
         if is_inattentive(checks=len(failed), failed=sum(failed)):
             evidence["flags"].insert(0, "attention")
+        if skips.get(worker.pk, 0) > len(theirs):
+            evidence["flags"].append("skipping")
+        elif consent and consent.held:
+            evidence["flags"].append("stopped early")
+        is_held_on_panel = bool(consent and consent.held and worker.route == Route.PANEL)
+        code = consent.completion_code if consent and consent.secret_digest else withdrawn.get(worker.pk)
         return {
             "worker": worker.pseudonym,
             "route": worker.route,
             "verified": worker.verified,
             "answered": len(theirs),
+            "skipped": skips.get(worker.pk, 0),
             "counted": counted.get(worker.pk, 0),
             "checks": len(failed),
             "checks_failed": sum(failed),
             **evidence,
             "excluded": excluded.get(worker.pk),
             "withdrawn": worker.pk in withdrawn,
-            "awaiting_decision": waiting[worker.pk],
-            "completion_code": consent.completion_code if consent and consent.secret_digest else None,
+            "awaiting_decision": waiting[worker.pk] + is_held_on_panel,
+            "completion_code": code if code and not is_held_on_panel else None,
             "consented_at": consent and consent.consented_at.isoformat(timespec="seconds"),
             "consent_version": consent and consent.consent_version,
             "medical_training": consent and consent.medical_training,
@@ -117,7 +139,6 @@ def worker_evidence(study: Study, worker: Worker) -> Record:
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
     return _describe(study, [worker], answers)[0] | {
         "check_answers": list(answered_checks(study.pk).filter(worker=worker).order_by("pk").values("wanted", "given")),
-        "skipped": study.assignments.filter(worker=worker, skipped=True).count(),
         "exclusions": list(
             study.exclusions.filter(worker=worker)
             .order_by("pk")

@@ -1,7 +1,7 @@
 // Keys, and sending an answer until it arrives. The page works without this file.
-const SLOW_MS = 1500, GIVE_UP_MS = 15000, FIRST_RETRY_MS = 1000, LAST_RETRY_MS = 10000;
+const SLOW_MS = 1500, GIVE_UP_MS = 15000, FIRST_RETRY_MS = 1000, LAST_RETRY_MS = 10000, UNREAD_MS = 400;
 const byId = (id) => document.getElementById(id);
-let isSending = false;
+let isSending = false, linkToFollow = null, turnedAt = -Infinity;
 
 // Reloading or going back then asks for the current pair instead of sending the last answer again.
 const forgetRequest = () => history.replaceState(null, "", location.pathname);
@@ -50,11 +50,24 @@ addEventListener("submit", async (event) => {
   Object.assign(document.querySelector("h1"), { tabIndex: -1 }).focus({ preventScroll: true });
   forgetRequest();
   isSending = false;
+  turnedAt = performance.now();
+  if (linkToFollow) location.assign(linkToFollow);
 });
+
+// Leaving would drop an answer that is still on its way, so a link waits for it.
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (!link || !isSending) return;
+  event.preventDefault();
+  linkToFollow = link.href;
+});
+addEventListener("pageshow", () => { linkToFollow = null; });
+addEventListener("beforeunload", (event) => { if (isSending) event.preventDefault(); });
 
 addEventListener("keydown", (event) => {
   if (event.target.matches("input") && event.key === "Enter") event.preventDefault();  // It would answer A.
   if (event.target.matches("textarea") || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (performance.now() - turnedAt < UNREAD_MS) return;  // A key pressed twice must not answer a pair that has only just appeared.
   // By position too, since some keyboards have their digits on the shift level.
   const digit = /^[1-4]$/.test(event.key) ? event.key : /^Digit([1-4])$/.exec(event.code)?.[1];
   if (digit) document.getElementsByName("choice")[digit - 1]?.click();

@@ -14,8 +14,8 @@ from annotations.files.responses import TRAINING_ANSWERS
 from annotations.models import Entrance, Route, Study
 from annotations.models.tokens import digest, new_token
 from annotations.models.workers import MAX_ID_CHARACTERS
-from annotations.platforms.prolific.studies import PARTICIPANT, SUBMISSION
-from annotations.web.worker_pages import completion, filled_in, notice, worker_page
+from annotations.platforms.prolific.studies import PARTICIPANT, STUDY, SUBMISSION
+from annotations.web.worker_pages import filled_in, notice, prolific_way_out, worker_page
 from simplifier.errors import InputError
 
 REMEMBER_FOR = timedelta(days=90)
@@ -31,10 +31,16 @@ class Visitor(NamedTuple):
 def consent(request: HttpRequest, study: Study, entrance: Entrance | None) -> HttpResponse:
     if entrance and entrance.route == Route.PROLIFIC:
         ids = {"participant_id": request.GET.get(PARTICIPANT, ""), "submission_id": request.GET.get(SUBMISSION, "")}
-        if admission.has_nothing_to_do(study, admission.check_prolific_arrival(entrance, **ids)):
-            return render(
-                request, "judge/finished.html", {"study": study, "outlook": "unneeded"} | completion(entrance)
-            )
+        try:
+            submission = admission.check_prolific_arrival(entrance, **ids)
+        except InputError:
+            if admission.is_preview(entrance, study_id=request.GET.get(STUDY, ""), submission_id=ids["submission_id"]):
+                return redirect("prolific-preview", entrance.token)
+            raise
+        if admission.has_nothing_to_do(study, submission):
+            outlook = "withdrawn" if study.withdrawals.filter(worker=submission.worker_id) else "unneeded"
+            context = {"study": study, "outlook": outlook} | prolific_way_out(entrance, submission.worker_id)
+            return render(request, "judge/finished.html", context)
         visitor = Visitor(ids["participant_id"], admission.personal_secret(study, entrance, ids["submission_id"]))
     elif entrance and entrance.route == Route.INVITATION:
         visitor = Visitor(entrance.name, admission.personal_secret(study, entrance))
@@ -94,6 +100,7 @@ def consent_context(study: Study, entrance: Entrance | None) -> dict[str, Any]:
     return {
         "study": study,
         "total": admission.pair_limit(study, entrance),
+        "paid": paid,
         "screens": paid and study.lay_only,
         "checked": study.checks_attention(paid=paid),
     }

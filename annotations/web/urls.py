@@ -13,18 +13,23 @@ from annotations.web import (
     datasets,
     health,
     judging,
+    previewing,
     projects,
     results,
     simplifier,
     studies,
     uploads,
+    worker_pages,
 )
 from annotations.web.crowd import urls as crowd_urls
 from annotations.web.pages import step
 
 urlpatterns = [
+    path("judge/<slug:token>/preview/", previewing.preview, name="prolific-preview"),
     path("judge/<slug:token>/<slug:secret>/", judging.judge, name="judge"),
     path("judge/<slug:token>/", consent.consent, name="consent"),
+    path("judge/<path:rest>", worker_pages.mistyped_link),
+    path("review/<path:rest>", worker_pages.mistyped_link),
     path("healthz", health.health, name="health"),
     path("sign-in/", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
     path("sign-in/<slug:secret>/", accounts.sign_in_by_link, name="sign-in-link"),

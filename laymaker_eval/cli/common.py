@@ -196,15 +196,21 @@ def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse
     With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
     """
     start()
+    from django.db import transaction
+
     from annotations.access import projects_of
     from annotations.actions.accounts import first_user
     from annotations.actions.projects import create_project
+    from annotations.actions.rows import lock
     from annotations.models import Job
 
-    if reuse and pk is None:
-        pk = projects_of(first_user()).filter(name=name).values_list("pk", flat=True).first()
-    is_new = pk is None
-    with row_of("Project", create_project(owner=first_user(), name=name).pk if pk is None else pk, role) as project:
+    is_new = False
+    if pk is None:
+        with transaction.atomic():
+            lock(owner := first_user())  # The same command twice at once must not make two.
+            earlier = projects_of(owner).filter(name=name).first() if reuse else None
+            is_new, pk = earlier is None, (earlier or create_project(owner=owner, name=name)).pk
+    with row_of("Project", pk, role) as project:
         try:
             yield project
         except LaymakerError as error:

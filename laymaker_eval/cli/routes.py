@@ -36,8 +36,11 @@ def _print_links(entrances: Sequence[Entrance], format: str) -> None:
 
     rows = [
         {"id": each.pk, "route": each.route, "name": each.name, "link": settings.PUBLIC_URL + each.path}
+        | {"link_with_id": settings.PUBLIC_URL + each.path_with_id}
         for each in entrances
     ]
+    if format == "table":
+        rows = [{key: row[key] for key in ("id", "route", "name")} | {"link": row["link_with_id"]} for row in rows]
     output.print_records(rows, format)
 
 

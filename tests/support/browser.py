@@ -6,6 +6,8 @@ from pathlib import Path
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.crowd import CHOICES
+
 DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 375, "height": 700}
 expect.set_options(timeout=60_000)
 
@@ -25,6 +27,14 @@ def inspect(page, name):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
+
+
+def key_for(page, choice):
+    """Answer by its key, once the pair has been on show for long enough to be read."""
+    page.wait_for_load_state()
+    page.wait_for_timeout(450)
+    with page.expect_navigation():
+        page.keyboard.press(str(CHOICES.index(choice) + 1))
 
 
 def texts(page):

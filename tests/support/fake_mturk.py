@@ -236,6 +236,8 @@ class FakeMTurk(FakeService):
         except ElementTree.ParseError:
             raise Refusal("XMLParseError") from None
         _require(page, "Question")
+        markup = re.sub(r"<script.*?</script>", "", page, flags=re.S)
+        _require(re.search(r'<form\b.*name="assignmentId".*</form>', markup, re.S), "Question, which has no form,")
         for each in hit["QualificationRequirements"]:
             compares = each["Comparator"] not in ("Exists", "DoesNotExist")
             _require(compares == bool(each.get("IntegerValues") or each.get("LocaleValues")), "Comparator")

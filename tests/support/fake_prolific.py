@@ -1,6 +1,7 @@
 """A local stand-in for Prolific's researcher API and for what its participants do.
 
-Replies hold the documented fields only, so a client that leans on more fails here.
+Replies hold the documented fields only, so a client that leans on more fails here. Where Prolific's pages disagree or
+are silent, READINGS lists what they allow, and an attribute of that name chooses.
 """
 
 import json
@@ -16,6 +17,20 @@ from tests.support.fake_service import DAY, FakeService, Refusal, Reply
 
 TOKEN = "dummy-token"
 MINIMUM_HOURLY = {"USD": 800, "GBP": 600}
+READINGS = {
+    # The submissions guide says to START a full study again. The spec's table of transitions lacks that.
+    "start_reopens": (True, False),
+    "reopens_itself": (False, True),
+    "rejection_frees_place": (True, False),
+    # The researchers' help lets someone complete after timing out. The participants' help does not.
+    "late_completion": (True, False),
+    "timed_out_approvable": (False, True),
+    "adjustment_shows_as": ("bonus", "reward", "cost"),
+    "cost_counts": (("APPROVED",), ("APPROVED", "AWAITING REVIEW")),
+    "rounds_each_fee": (False, True),
+    "paging": ("page", "offset"),
+    "omitted": ((), ("internal_name", "amount")),
+}
 ROUTES = {
     "GET workspaces/{}/balance/": "get_balance",
     "GET workspaces/{}/projects/": "list_projects",
@@ -25,11 +40,13 @@ ROUTES = {
     "GET studies/": "list_studies",
     "GET projects/{}/studies/": "list_studies",
     "GET studies/{}/": "get_study",
+    "GET studies/{}/cost/": "get_study_cost",
     "PATCH studies/{}/": "patch_study",
     "POST studies/{}/transition/": "transition_study",
     "GET submissions/": "list_submissions",
     "GET submissions/{}/": "get_submission",
     "POST submissions/{}/transition/": "transition_submission",
+    "POST submissions/{}/request-return/": "request_return",
     "POST submissions/bonus-payments/": "create_bonus",
     "POST bulk-bonus-payments/{}/pay/": "pay_bonus",
 }
@@ -45,7 +62,12 @@ FILTERS = {
     "current-country-of-residence": SELECT | {"choices": {"0": "United Kingdom", "1": "United States"}},
     "approval_rate": RANGE | {"min": 0, "max": 100},
     "age": RANGE | {"min": 18, "max": 100},
+    "joined_between": {"type": "range", "data_type": "date", "min": "2014-01-01", "max": "2030-01-01"},
+    "custom_allowlist": {"type": "select", "data_type": "ParticipantID", "choices": {}},
+    "custom_blocklist": {"type": "select", "data_type": "ParticipantID", "choices": {}},
 }
+HOLDING = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED")
+FULL = ("AWAITING REVIEW", "COMPLETED")
 
 
 def _require(condition, field, problem="Missing or not valid."):
@@ -75,14 +97,19 @@ def _valid_filter(chosen, filters):
         return False
     if known["type"] == "select":
         values = chosen.get("selected_values")
-        return isinstance(values, list) and values and all(value in known["choices"] for value in values)
+        is_valid = re.compile("[0-9a-f]{24}").fullmatch if known["data_type"] == "ParticipantID" else None
+        return isinstance(values, list) and values and all(map(is_valid or known["choices"].__contains__, values))
     given = chosen.get("selected_range") or {}
     ends = [given[end] for end in ("lower", "upper") if given.get(end) is not None]
-    return ends and all(type(n) is int and known["min"] <= n <= known["max"] for n in ends) and ends == sorted(ends)
+    in_range = (type(end) is type(known["min"]) and known["min"] <= end <= known["max"] for end in ends)
+    return ends and all(in_range) and ends == sorted(ends)
 
 
 class FakeProlific(FakeService):
-    """`balance` is the available cents. A study holds the cost of its places, and gives unused ones back on STOP."""
+    """`balance` is the available cents. A study holds the cost of its places, and gives unused ones back at its end.
+
+    `vat_rate` is the workspace's, which pays. The calculator uses `account_vat_rate`.
+    """
 
     refusals = {
         "throttle": Refusal("Too many requests", 429),
@@ -102,7 +129,9 @@ class FakeProlific(FakeService):
         self.projects = {self.project_id: {"id": self.project_id, "title": "First project", "type": "PRIVATE"}}
         self.studies, self.submissions, self.bonuses, self.filters = {}, {}, {}, dict(FILTERS)
         self.page_size, self.studies_page_size, self.publishing_seconds, self.bonus_delay = 1000, None, 0, 0
-        self.timed_out_approvable, self.rejection_frees_place = False, True
+        self.account_vat_rate, self.rejection_limit, self.groups = 0, math.inf, {}
+        vars(self).update({name: readings[0] for name, readings in READINGS.items()})
+        self._adjusted = Counter()
         self._rows, self._counts, self._entries = defaultdict(list), defaultdict(Counter), defaultdict(list)
         self._committed, self._stopped, self._dates = Counter(), set(), {}
 
@@ -156,6 +185,18 @@ class FakeProlific(FakeService):
     def new_id(self):
         return self._chance.randbytes(12).hex()
 
+    def preview(self, study_id):
+        """The address that the Preview button opens, with mock IDs."""
+        return self._link({"study_id": study_id, "participant": self.new_id(), "id": self.new_id()[:12]})
+
+    def reserve(self, study_id, participant_id=None):
+        """Take a place without starting. Ten minutes later no trace of the submission is left."""
+        with self._up_to_date():
+            if started := self.start(study_id, participant_id):
+                self._move(self.submissions[started[0]], "RESERVED")
+                self._at(self.now() + 600, self._vanish, self.submissions[started[0]])
+            return started
+
     def start(self, study_id, participant_id=None):
         """(submission id, the study's link filled in), or None if this participant can't have a place."""
         with self._up_to_date():
@@ -179,10 +220,10 @@ class FakeProlific(FakeService):
             return submission["id"], self._link(submission)
 
     def complete(self, submission_id, code):
-        """Any code, or none, leads to review. Someone who has already timed out stays so."""
+        """Any code, or none, leads to review. After a time-out, that depends on `late_completion`."""
         with self._up_to_date():
             submission = self.submissions[submission_id]
-            if submission["status"] != "ACTIVE":
+            if submission["status"] not in (("ACTIVE", "TIMED-OUT") if self.late_completion else ("ACTIVE",)):
                 return
             submission |= {"entered_code": code, "completed_at": self._stamp()}
             self._move(submission, "AWAITING REVIEW")
@@ -196,11 +237,31 @@ class FakeProlific(FakeService):
     def time_out(self, submission_id):
         self._leave(submission_id, "TIMED-OUT", ("ACTIVE", "TIMED-OUT"))
 
+    # What a researcher does on Prolific's own site
+
+    def undo(self, submission_id, status):
+        """UNREJECT or UNRETURN. The spec does not say which status they lead to."""
+        self._leave(submission_id, status, ("REJECTED", "RETURNED"))
+        self._at(self.now() + 21 * DAY, self._auto_approve, self.submissions[submission_id])
+
+    def adjust(self, study_id, cents):
+        """Pay each approved submission more, as an underpaying study must."""
+        with self._up_to_date():
+            approved = [each for each in self._rows[study_id] if each["status"] == "APPROVED"]
+            if self.adjustment_shows_as == "bonus":
+                for each in approved:
+                    self._land_bonus(each["id"], cents)
+            elif self.adjustment_shows_as == "reward":
+                self.studies[study_id]["reward"] += cents
+            else:
+                self._adjusted[study_id] += cents * len(approved)
+            self._refresh(self.studies[study_id])
+
     # The researcher's operations
 
     def get_balance(self, _, workspace_id):
         _find({self.workspace_id: None}, workspace_id)
-        paid = sum(self._cost(each["reward"] * self._counts[id]["APPROVED"]) for id, each in self.studies.items())
+        paid = sum(self._price(each, self._counts[id]["APPROVED"]) for id, each in self.studies.items())
         total = self.balance + self._committed.total() - paid
         return {"currency_code": self.currency, "total_balance": total, "available_balance": self.balance}
 
@@ -210,10 +271,23 @@ class FakeProlific(FakeService):
     def get_cost(self, fields):
         for key in ("reward", "total_available_places"):
             _require(_positive(fields.get(key)), key)
-        return {"total_cost": float(self._cost(fields["reward"] * fields["total_available_places"]))}
+        reward, places, vat = fields["reward"], fields["total_available_places"], self.account_vat_rate
+        total = self._cost(reward, vat) * places if self.rounds_each_fee else self._cost(reward * places, vat)
+        return {"total_cost": float(total)}
 
-    def list_filters(self, _):
-        rows = [{"filter_id": id, "title": re.sub("[-_]", " ", id).title()} | each for id, each in self.filters.items()]
+    def get_study_cost(self, query, study_id):
+        study, counts = _find(self.studies, study_id), self._counts[study_id]
+        count = sum(counts[status] for status in self.cost_counts)
+        count = study["total_available_places"] if query.get("is_projected") == "true" else count
+        bonuses = [cents for each in self._rows[study_id] for cents in each["bonus_payments"]]
+        return {
+            "rewards": self._breakdown(study["reward"] * count + self._adjusted[study_id], self._price(study, count)),
+            "bonuses": self._breakdown(sum(bonuses), sum(map(self._cost, bonuses))) if bonuses else None,
+        }
+
+    def list_filters(self, query):
+        filters = self.filters | (self._workspace_filters() if query.get("workspace_id") == self.workspace_id else {})
+        rows = [{"filter_id": id, "title": re.sub("[-_]", " ", id).title()} | each for id, each in filters.items()]
         return {"results": rows, "_links": {"next": {"href": None}}, "meta": {"count": len(rows)}}
 
     def create_study(self, fields):
@@ -232,9 +306,9 @@ class FakeProlific(FakeService):
             _find(self.projects, project_id)
         states = re.findall(r"[A-Z][A-Z ]*", query.get("state", "").upper())
         rows = [
-            _pick(study, "id name internal_name status reward total_available_places estimated_completion_time")
+            self._sparse(_pick(study, "id name internal_name status reward total_available_places"))
             | {"places_taken": self._taken(id), "number_of_submissions": len(self._rows[id])}
-            | {"total_cost": float(self._cost(study["reward"] * study["total_available_places"]))}
+            | {"total_cost": float(self._price(study, study["total_available_places"]))}
             | self._dates[id]
             for id, study in reversed(self.studies.items())
             if project_id in (None, study["project"]) and (not states or study["status"] in states)
@@ -262,8 +336,9 @@ class FakeProlific(FakeService):
             )
         if places := changes.get("total_available_places"):
             _require(places > study["total_available_places"], "total_available_places", "Places can only be raised.")
-            self._afford(cost := self._cost(study["reward"] * places) - self._committed[study_id])
+            self._afford(cost := self._price(study, places) - self._committed[study_id])
             self._stopped.discard(study_id)
+            study["status"] = "ACTIVE" if study["status"] in FULL else study["status"]
             self._book("add-places", study_id, cost)
         elif "total_available_places" in fields:
             self.repeats["add-places"] += 1
@@ -274,11 +349,12 @@ class FakeProlific(FakeService):
     def transition_study(self, fields, study_id):
         study, action, cost = _find(self.studies, study_id), fields.get("action"), 0
         _require(action in TRANSITIONS, "action")
-        if study["status"] not in TRANSITIONS[action]:
+        reopens = self.start_reopens and (action, study["status"]) == ("START", "AWAITING REVIEW")
+        if study["status"] not in TRANSITIONS[action] and not reopens:
             self.repeats[action.lower()] += 1
             raise Refusal("Illegal transition", message=f"No {action} for a study that is {study['status']}.")
         if action == "PUBLISH":
-            self._afford(cost := self._cost(study["reward"] * study["total_available_places"]))
+            self._afford(cost := self._price(study, study["total_available_places"]))
             self._dates[study_id]["published_at"] = self._stamp()
         if action == "STOP":
             self._stopped.add(study_id)
@@ -315,6 +391,8 @@ class FakeProlific(FakeService):
         if action == "REJECT":
             _require(len(fields.get("message") or "") >= 100, "message", "Write 100 characters or more.")
             _require(fields.get("rejection_category") in REJECTION_CATEGORIES, "rejection_category")
+            if self._counts[submission["study_id"]]["REJECTED"] >= self.rejection_limit:
+                raise Refusal("Forbidden", 403, message="This study has reached its limit of rejections.")
         before, after = submission["status"], "APPROVED" if action == "APPROVE" else "REJECTED"
         if before == "AWAITING REVIEW" or (self.timed_out_approvable and (before, after) == ("TIMED-OUT", "APPROVED")):
             self._move(submission, after)
@@ -324,6 +402,13 @@ class FakeProlific(FakeService):
         if submission["status"] != after:
             raise Refusal("Illegal transition", message=f"No {action} for a submission that is {before}.")
         return _pick(submission, "id status study_id participant started_at completed_at entered_code")
+
+    def request_return(self, fields, submission_id):
+        submission = _find(self.submissions, submission_id)
+        _require(fields.get("request_return_reasons"), "request_return_reasons")
+        submission["return_requested"] = self._stamp()
+        self._book("request-return", submission_id)
+        return _pick(submission, "id status participant return_requested")
 
     def create_bonus(self, fields):
         study_id, lines = fields.get("study_id"), []
@@ -339,7 +424,7 @@ class FakeProlific(FakeService):
         amount, total = sum(cents for _, cents in lines), sum(self._cost(cents) for _, cents in lines)
         fees = round((total - amount) / (1 + self.vat_rate))
         money = {"amount": amount, "fees": fees, "vat": total - amount - fees, "total_amount": total}
-        return {"id": bonus_id, "study": study_id} | {key: float(cents) for key, cents in money.items()}
+        return {"id": bonus_id, "study": study_id} | self._sparse({key: float(cents) for key, cents in money.items()})
 
     def pay_bonus(self, _, bonus_id):
         """Booked at once, though the balance and the submission show it only after `bonus_delay`."""
@@ -370,15 +455,26 @@ class FakeProlific(FakeService):
         _require(study["project"] in self.projects, "project")
         _require(isinstance(study["metadata"], str | None), "metadata")
         _require(set(study.get("device_compatibility", ())) <= {"desktop", "tablet", "mobile"}, "device_compatibility")
-        filters = self.filters | {"previous_studies_blocklist": SELECT | {"choices": self.studies}}
-        filters["custom_blocklist"] = SELECT | {"choices": {each["participant"] for each in self.submissions.values()}}
-        _require(all(_valid_filter(each, filters) for each in study["filters"] or ()), "filters")
+        filters, chosen = self.filters | self._workspace_filters(), study["filters"] or ()
+        _require(all(_valid_filter(each, filters) for each in chosen), "filters")
+        _require(len({each["filter_id"] for each in chosen}) == len(chosen), "filters", "Give each filter once.")
         codes = study.get("completion_codes")
         _require(codes and all({"code", "code_type", "actions"} <= set(each) for each in codes), "completion_codes")
         _require(len({each["code"] for each in codes}) == len(codes), "completion_codes", "Codes must differ.")
         _require(
             all(isinstance(a, dict) and "action" in a for each in codes for a in each["actions"]), "completion_codes"
         )
+
+    def _workspace_filters(self):
+        studies = {id: study["name"] for id, study in self.studies.items()}
+        return {
+            "previous_studies_blocklist": {"type": "select", "data_type": "StudyID", "choices": studies},
+            "participant_group_allowlist": SELECT | {"data_type": "ParticipantGroupID", "choices": self.groups},
+        }
+
+    def _sparse(self, reply):
+        """The spec requires few of a reply's fields."""
+        return {key: value for key, value in reply.items() if key not in self.omitted}
 
     def _stamp(self):
         return datetime.fromtimestamp(self.now(), UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
@@ -389,9 +485,18 @@ class FakeProlific(FakeService):
             link = link.replace("{{%" + name + "%}}", submission[key])
         return link
 
-    def _cost(self, cents):
-        exact = cents * (1 + float(self.fee_rate) * (1 + self.vat_rate))
+    def _cost(self, cents, vat_rate=None):
+        exact = cents * (1 + float(self.fee_rate) * (1 + (self.vat_rate if vat_rate is None else vat_rate)))
         return int(Decimal(f"{exact:.6f}").quantize(1, ROUND_HALF_UP))
+
+    def _price(self, study, places):
+        reward, adjusted = study["reward"], self._cost(self._adjusted[study["id"]])
+        return adjusted + (self._cost(reward) * places if self.rounds_each_fee else self._cost(reward * places))
+
+    def _breakdown(self, rewards, total):
+        fees = round((total - rewards) / (1 + self.vat_rate))
+        parts = {"rewards": rewards, "fees": fees, "tax": total - rewards - fees}
+        return {name: {"amount": float(cents), "currency": self.currency} for name, cents in parts.items()}
 
     def _afford(self, cents):
         if cents > self.balance:
@@ -400,19 +505,22 @@ class FakeProlific(FakeService):
     def _taken(self, study_id):
         counts = self._counts[study_id]
         kept = 0 if self.rejection_frees_place else counts["REJECTED"]
-        return counts["ACTIVE"] + counts["AWAITING REVIEW"] + counts["APPROVED"] + kept
+        return sum(counts[status] for status in HOLDING) + kept
 
     def _refresh(self, study):
         """Bring a published study's status and held money into line with its submissions."""
         id, places = study["id"], study["total_available_places"]
         counts, taken = self._counts[id], self._taken(id)
         if id in self._stopped:
-            study["status"], places = "COMPLETED", 0
+            study["status"] = "COMPLETED"
         elif study["status"] not in ("PUBLISHING", "PAUSED"):
-            full = taken - counts["ACTIVE"] >= places
-            study["status"] = "ACTIVE" if not full else "AWAITING REVIEW" if counts["AWAITING REVIEW"] else "COMPLETED"
-        payable = counts["ACTIVE"] + counts["AWAITING REVIEW"] + counts["APPROVED"] + max(places - taken, 0)
-        change = self._cost(study["reward"] * payable) - self._committed[id]
+            is_full = taken - counts["ACTIVE"] - counts["RESERVED"] >= places
+            if is_full or (study["status"] in FULL and not self.reopens_itself):
+                study["status"] = "AWAITING REVIEW" if counts["AWAITING REVIEW"] else "COMPLETED"
+            else:
+                study["status"] = "ACTIVE"
+        unused = 0 if study["status"] == "COMPLETED" else max(places - taken, 0)
+        change = self._price(study, sum(counts[status] for status in HOLDING) + unused) - self._committed[id]
         self._committed[id] += change
         self.balance -= change
 
@@ -432,6 +540,12 @@ class FakeProlific(FakeService):
         if submission["status"] == "ACTIVE":
             self._move(submission, "TIMED-OUT")
 
+    def _vanish(self, submission):
+        if submission["status"] == "RESERVED":
+            self._move(submission, "GONE")
+            self._rows[submission["study_id"]].remove(self.submissions.pop(submission["id"]))
+            self._entries[submission["study_id"], submission["participant"]].remove(submission)
+
     def _auto_approve(self, submission):
         if submission["status"] == "AWAITING REVIEW":
             self._move(submission, "APPROVED")
@@ -444,9 +558,10 @@ class FakeProlific(FakeService):
     def _paged(self, path, rows, query, most):
         page, size = query.get("page", "1"), query.get("page_size", "20")
         _require(page.isdecimal() and size.isdecimal() and int(page) and int(size), "page")
-        page, size = int(page), min(int(size), most)
-        if page > 1 and (page - 1) * size >= len(rows):
+        size = min(int(size), most)
+        start = (int(page) - 1) * size if self.paging == "page" else int(query.get("offset", 0))
+        if start and start >= len(rows):
             raise Refusal("Not found", 404)
-        href = f"{self.url}/api/v1/{path}?{urlencode(query | {'page': page + 1})}" if page * size < len(rows) else None
-        results = rows[(page - 1) * size : page * size]
-        return {"results": results, "_links": {"next": {"href": href}}, "meta": {"count": len(rows)}}
+        onward = {"offset": start + size} if self.paging == "offset" else {"page": int(page) + 1}
+        href = f"{self.url}/api/v1/{path}?{urlencode(query | onward)}" if start + size < len(rows) else None
+        return {"results": rows[start : start + size], "_links": {"next": {"href": href}}, "meta": {"count": len(rows)}}

@@ -36,17 +36,17 @@ from annotations.jobs.runner import run_next_chunk
 from annotations.models import Judgement, Worker
 from annotations.platforms.mturk import client as mturk_client
 from annotations.platforms.prolific import client as prolific_client
-from annotations.queries.crowd import committed_cents
+from annotations.queries.crowd import recruitment_status
 from annotations.queries.pay import top_up
 from annotations.queries.plan import plan_study
 from simplifier.errors import LaymakerError
 from tests.support.fake_mturk import FakeMTurk
-from tests.support.fake_prolific import FakeProlific
+from tests.support.fake_prolific import READINGS, FakeProlific
 from tests.support.fake_service import DAY
 from tests.support.paid import arrive, let_time_pass, start
 from tests.support.samples import as_csv, sample_rows
 
-ROUGH_ROUNDS, CALM_ROUNDS = 9, 14
+ROUGH_ROUNDS, FILLING_ROUNDS, ENDING_ROUNDS = 9, 30, 14
 KINDS = ("create-hit", "create-study", "create-qualification", "publish", "add-places", "approve", "reject", "bonus")
 # Short, so that a stalled reply really outlasts the client's patience.
 mturk_client.TIMEOUT_SECONDS = prolific_client.TIMEOUT_SECONDS = 0.25
@@ -57,14 +57,17 @@ warnings.simplefilter("ignore", DeprecationWarning)
 class Run:
     def __init__(self, seed, fake, platform):
         self.chance, self.fake, self.platform = random.Random(seed), fake, platform
-        self.tally, self.bonuses, self.people = Counter(), 0, []
+        self.tally, self.bonuses, self.people, self.approved_on_the_site = Counter(), 0, [], []
         self.opening, self.withheld = fake.balance, 0
+        # What the platform or its website may spend without asking us, such as a late finisher's second place.
+        self.outside_cents, self.has_approved_all = 0, False
 
     def play(self, project):
         chance, fake = self.chance, self.fake
         file = read_dataset("t.csv", as_csv(sample_rows(chance.randint(2, 3))).encode())
         dataset = import_dataset(project=project, name="t", file=file)
-        self.study = study = studies.create_study(dataset=dataset, judges=chance.choice([2, 3]), masters=False)
+        settings = {"judges": chance.choice([2, 3]), "masters": chance.random() < 0.5}
+        self.study = study = studies.create_study(dataset=dataset, **settings)
         studies.clear_study(study, owner=first_user(), digest=plan_study(study).digest)
         studies.open_study(study)
         self.recruitment = start(study, self.platform, spare=chance.choice([0, 30, 300, 3000]))
@@ -75,7 +78,8 @@ class Run:
             self.crowd_acts(rough=True)
             with suppress(LaymakerError):
                 self.owner_acts()
-        self.calm_down()
+        self.fill()
+        self.end()
         return self.violations()
 
     def one_pass(self, kill_at=None):
@@ -101,7 +105,7 @@ class Run:
         self.recruitment.refresh_from_db()
         self.tally["unknown writes seen"] += self.recruitment.ledger.filter(state__in=["unknown", "sending"]).count()
         self.tally["crashes"] += self.recruitment.job.error.startswith("Unexpected")
-        self.tally["times over budget"] += self.spent() > self.recruitment.budget_cents
+        self.tally["times over budget"] += self.fall() - self.outside_cents > self.recruitment.budget_cents
 
     def owner_acts(self):
         chance, recruitment, owner = self.chance, self.recruitment, first_user()
@@ -109,6 +113,8 @@ class Run:
         about, roll = {"study": self.study, "worker": chance.choice(workers or [None])}, chance.random()
         if chance.random() < 0.4:
             let_time_pass(recruitment)
+        if chance.random() < 0.3:
+            self.pay_late_finishers()
         if recruitment.state == "paused":
             self.refill()
             recruitments.run_recruitment(recruitment, owner=owner)
@@ -121,6 +127,7 @@ class Run:
         elif roll < 0.35:
             exclusions.exclude_worker(**about, reason="Chosen at random.", by=owner)
         elif roll < 0.5:
+            self.has_approved_all = True
             payments.approve_all(recruitment)
         elif roll < 0.6:
             payments.reject_worker(**about, feedback="This work was chosen at random by a test. " * 3)
@@ -131,24 +138,62 @@ class Run:
             for _ in range(2):  # A double click.
                 payments.pay_bonus(**about, owner=owner, cents=chance.choice([5, 10]), reason=f"No. {self.bonuses}")
 
-    def calm_down(self):
-        """The platform recovers, and an owner settles what reading it could not."""
-        recruitment, self.fake.chaos = self.recruitment, None
+    def status(self):
+        self.recruitment.refresh_from_db()
+        return recruitment_status(self.recruitment)
+
+    def calm_pass(self):
+        """The platform has recovered, and an owner settles what reading it could not."""
+        self.fake.advance(400)
+        let_time_pass(self.recruitment)
+        self.one_pass()
+        for entry in self.recruitment.ledger.filter(state="unknown", kind__in=CREATING):
+            with suppress(LaymakerError):
+                settle(entry, owner=first_user(), arrived=False)
+
+    def fill(self):
+        """Workers keep coming. Some owners act on what the page says, and the others leave it."""
+        self.fake.chaos, is_attentive = None, self.chance.random() < 0.7
         self.refill()
-        for number in range(CALM_ROUNDS):
-            self.fake.advance(400)
-            if number == 2:
-                self.crowd_acts(rough=False)
-                recruitments.stop_recruitment(recruitment)
-            if number == 6:
+        for _ in range(FILLING_ROUNDS):
+            self.calm_pass()
+            if not self.study.seats.exclude(state="filled").exists():
+                self.tally["studies filled"] += 1
+                return
+            status = self.status()
+            self.tally["overdrafts unexplained"] += self.fall() > status["budget_cents"] and not status["notice"]
+            if status["state"] == "paused" or "budget" in status["notice"]:
+                if not is_attentive:
+                    self.tally["studies waiting for an owner"] += 1
+                    return
+                self.raise_budget()
+                recruitments.run_recruitment(self.recruitment, owner=first_user())
+            self.crowd_acts(rough=False)
+        self.tally["stalls"] += 1
+
+    def raise_budget(self):
+        status = self.status()
+        cents = max(status["committed_cents"], status["budget_cents"]) + 100
+        recruitments.set_budget(self.recruitment, owner=first_user(), budget_cents=cents)
+
+    def pay_late_finishers(self):
+        """Nobody on Mechanical Turk is one."""
+
+    def end(self):
+        recruitment = self.recruitment
+        recruitments.stop_recruitment(recruitment)
+        for number in range(ENDING_ROUNDS):
+            if number == 5:
                 self.fake.advance(22 * DAY)
-            let_time_pass(recruitment)
-            self.one_pass()
-            for entry in recruitment.ledger.filter(state="unknown", kind__in=CREATING):
-                with suppress(LaymakerError):
-                    settle(entry, owner=first_user(), arrived=False)
+                recruitments.sync_soon(recruitment)
+            let_time_pass(recruitment, hours=25)
+            self.calm_pass()
+            if self.status()["late_finishers"]:
+                self.raise_budget()
+            with suppress(LaymakerError):
+                self.pay_late_finishers()
             recruitment.job.refresh_from_db()
-            if recruitment.job.state == "done":
+            if recruitment.job.state == "done" and number >= 5:
                 return
         self.tally["jobs that never ended"] += 1
 
@@ -156,18 +201,16 @@ class Run:
         self.fake.balance, self.withheld = self.fake.balance + self.withheld, 0
 
     def booked(self, kind):
-        return sorted((each["target"], each["cents"]) for each in self.fake.books if each["kind"] == kind)
+        return sorted(each["target"] for each in self.fake.books if each["kind"] == kind)
 
     def violations(self):
         ledger = self.recruitment.ledger.select_related("submission")
-        automatic = {target for target, _ in self.booked("auto-approve")}
+        automatic = {*self.booked("auto-approve"), *self.approved_on_the_site}
         for kind in KINDS:
-            done = ledger.filter(kind=kind, state="done")
-            ours = sorted(
-                (each.submission.remote_id if each.submission else each.remote_id, each.cents) for each in done
-            )
+            done = ledger.filter(kind=kind, state="done").exclude(params__has_key="found")
+            ours = sorted(each.submission.remote_id if each.submission else each.remote_id for each in done)
             # An approval whose reply was lost can't be told from the platform's own.
-            ours = [each for each in ours if kind != "approve" or each[0] not in automatic]
+            ours = [each for each in ours if kind != "approve" or each not in automatic]
             self.tally["ledgers unequal to the books"] += ours != self.booked(kind)
             self.tally["writes"] += len(ours)
         tags = [hit["RequesterAnnotation"] for hit in getattr(self.fake, "hits", {}).values()]
@@ -179,7 +222,11 @@ class Run:
             + self.fake.repeats["approve"] * (not automatic)
             + max(len(self.booked("bonus")) - bonuses, 0)
         )  # fmt: skip
-        self.tally["times over budget"] += committed_cents(self.recruitment) > self.recruitment.budget_cents
+        status = self.status()
+        self.tally["books unequal to the balance"] += (status["spent_cents"], status["held_cents"]) != (self.fall(), 0)
+        self.tally["books unequal to the balance"] += status["committed_cents"] != self.fall()
+        self.tally["cents refunded"] += sum(ledger.values_list("refunded_cents", flat=True))
+        self.check_pay()
         stored = Counter(Judgement.objects.filter(superseded=False).values_list("worker__external_id", flat=True))
         self.tally["judgements lost"] += (self.submitted() - stored).total()
         self.tally["judgements"] += stored.total()
@@ -211,8 +258,11 @@ class OnMTurk(Run):
         taken = max(self.fake.balance - Decimal("0.15"), 0)
         self.fake.balance, self.withheld = self.fake.balance - taken, self.withheld + taken
 
-    def spent(self):
+    def fall(self):
         return (self.opening - self.fake.balance - self.withheld) * 100
+
+    def check_pay(self):
+        """The fake refuses a second approval, and `violations` counts the tries."""
 
     def submitted(self):
         everything = Counter(each["WorkerId"] for rows in self.fake.assignments.values() for each in rows)
@@ -223,36 +273,90 @@ class OnProlific(Run):
     def prepare(self):
         fake, chance = self.fake, self.chance
         fake.page_size, fake.publishing_seconds = chance.choice([1, 2, 20]), chance.choice([0, 100])
-        fake.bonus_delay, fake.rejection_frees_place = chance.choice([0, 300]), chance.random() < 0.7
+        fake.bonus_delay, fake.rejection_limit = chance.choice([0, 300]), chance.choice([0, 1, 100])
+        fake.vat_rate = chance.choice([0, 0, 0.2])
+        self.idlers, self.rewarded = set(), set()
 
     def crowd_acts(self, rough):
         fake, chance = self.fake, self.chance
+        if rough and fake.studies and chance.random() < 0.2:
+            fake.reserve(*fake.studies)
         for _ in range(chance.randint(1, 4) if fake.studies else 0):
-            careless = {"style": lambda texts: "a"} if chance.random() < 0.2 else {}
+            careless = {"style": lambda texts: "a"} if rough and chance.random() < 0.2 else {}
             if not (person := arrive(fake, **careless)):
                 break
             self.people.append(person)
-            while person.status == 503:
-                person.open()
-            roll = chance.random() if rough else 1
-            if "I agree" in person.page:
-                person.agree().judge(2 if roll < 0.2 else 100)
-            if roll < 0.1:
-                fake.return_(person.name)
-            elif roll < 0.3:
-                fake.time_out(person.name)
-            elif roll > 0.4:  # The others stay active for now, though they have finished here.
-                fake.complete(person.name, chance.choice([person.code, person.code, "WRONG", None]))
+            self.take_part(person, chance.random() if rough else 1)
         for person in self.people:
-            if chance.random() < 0.3:
-                fake.complete(person.name, person.code)
-        fake.advance(chance.choice([60] * 15 + [22 * DAY]))
+            if chance.random() < 0.3 or (not rough and person.submission["status"] == "ACTIVE"):
+                self.complete(person, person.code)
+            if rough and chance.random() < 0.05 and person.submission["status"] == "AWAITING REVIEW":
+                fake.return_(person.name)
+        if rough:
+            self.researcher_uses_the_site()
+        # Nothing can prevent a second payment if the server is off for all of Prolific's 21 days.
+        is_at_risk = any(fake.submissions[each]["status"] == "AWAITING REVIEW" for each in self.rewarded)
+        fake.advance(chance.choice([60] * 15 + [60 if is_at_risk or not rough else 22 * DAY]))
+
+    def take_part(self, person, roll):
+        fake, chance = self.fake, self.chance
+        while person.status == 503:
+            person.open()
+        if "I agree" in person.page and person.agree().texts:
+            if chance.random() < 0.1 and roll < 1:
+                if "decide whether you are paid" in chance.choice([person.skip, lambda: person.send(stop="1")])().page:
+                    self.idlers.add(person.name)
+            else:
+                person.judge(2 if roll < 0.2 else 100)
+        if roll < 0.1:
+            fake.return_(person.name)
+        elif roll < 0.35:
+            fake.time_out(person.name)
+        elif roll > 0.45:  # The others stay active for now, though they have finished here.
+            self.complete(person, chance.choice([person.code, person.code, "WRONG", None]))
+
+    def complete(self, person, code):
+        before = self.fall()
+        self.fake.complete(person.name, code)
+        self.outside_cents += max(self.fall() - before, 0)
+
+    def researcher_uses_the_site(self):
+        fake, chance, before = self.fake, self.chance, self.fall()
+        if self.booked("publish") and chance.random() < 0.05:
+            fake.adjust(*fake.studies, 7)
+        for submission in fake.submissions.values():
+            if submission["status"] == "REJECTED" and submission["id"] not in self.rewarded and chance.random() < 0.2:
+                fake.undo(submission["id"], "APPROVED")
+                self.approved_on_the_site.append(submission["id"])
+        self.outside_cents += max(self.fall() - before, 0)
+
+    def pay_late_finishers(self):
+        for pseudonym in self.status()["late_finishers"]:
+            worker, cents = Worker.objects.get(pseudonym=pseudonym), self.recruitment.reward_cents
+            payments.pay_bonus(study=self.study, worker=worker, owner=first_user(), cents=cents, reason="The reward.")
+            self.rewarded.add(worker.submissions.get().remote_id)
+            self.tally["rewards confirmed as bonuses"] += 1
+
+    def calm_pass(self):
+        super().calm_pass()
+        for submission in self.fake.submissions.values():
+            if submission["return_requested"] and submission["status"] == "AWAITING REVIEW":
+                self.fake.return_(submission["id"])
+                self.tally["returns after a bonus"] += 1
 
     def drain(self):
         self.fake.balance, self.withheld = 0, self.withheld + self.fake.balance
 
-    def spent(self):
+    def fall(self):
         return self.opening - self.fake.balance - self.withheld
+
+    def check_pay(self):
+        for submission in self.fake.submissions.values():
+            rewards = sum(cents >= self.recruitment.reward_cents for cents in submission["bonus_payments"])
+            rewards *= submission["id"] in self.rewarded
+            self.tally["workers paid twice"] += rewards + (submission["status"] == "APPROVED") > 1
+        if not self.has_approved_all:
+            self.tally["workers paid for nothing"] += len(self.idlers & {*self.booked("approve")})
 
     def submitted(self):
         return Counter(
@@ -265,6 +369,8 @@ def run(seed):
     if platform == "mturk":
         settings.MTURK_ENDPOINT, settings.MTURK_ACCESS_KEY, settings.MTURK_SECRET_KEY = fake.env.values()
     else:
+        chance = random.Random(-seed)
+        vars(fake).update({name: chance.choice(readings) for name, readings in READINGS.items()})
         settings.PROLIFIC_ENDPOINT, settings.PROLIFIC_TOKEN, settings.PROLIFIC_WORKSPACE = fake.env.values()
     project = create_project(owner=first_user(), name=f"Seed {seed}")
     with fake, scope(project=project.pk):

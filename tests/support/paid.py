@@ -29,8 +29,8 @@ def sync(recruitment, times=1):
     return recruitment_status(recruitment)
 
 
-def let_time_pass(recruitment):
-    recruitment.ledger.update(sent_at=F("sent_at") - timedelta(hours=2))
+def let_time_pass(recruitment, hours=2):
+    recruitment.ledger.update(sent_at=F("sent_at") - timedelta(hours=hours))
 
 
 class Participant:
@@ -68,8 +68,18 @@ class Participant:
             pages -= 1
         return self
 
-    def withdraw(self):
-        return self._see(self.http.post(f"{self.url}?withdraw", follow=True))
+    def skip(self, pairs=10_000):
+        """Skip so many pairs, and answer the attention checks that come between them."""
+        while self.texts and pairs:
+            if wanted := asked_for(self.texts):
+                self.send(choice=wanted)
+            else:
+                self.send(skip="skip")
+                pairs -= 1
+        return self
+
+    def withdraw(self, **fields):
+        return self._see(self.http.post(f"{self.url}?withdraw", fields, follow=True))
 
     @property
     def code(self):
@@ -80,6 +90,11 @@ class Participant:
     def return_to(self):
         found = re.search(r'id="return" href="(.*?)"', self.page)
         return found and html.unescape(found[1])
+
+
+def inattentive(texts):
+    """A style that fails every attention check."""
+    return "b" if asked_for(texts) == "a" else "a"
 
 
 def arrive(prolific, study_id=None, **options):

@@ -5,12 +5,14 @@ from functools import partial
 from typing import cast
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from annotations.actions.crowd.ledger import Kind, Write, Writes
-from annotations.actions.exclusions import REJECTED, exclude_by_rule
+from annotations.actions.exclusions import REJECTED, exclude_by_rule, hold_still, lift_platform_exclusion
 from annotations.models import Exclusion, LedgerEntry, Submission
-from annotations.platforms.base import NotSent, Platform, Refused
+from annotations.platforms.base import NotYet, Platform, Refused
+from annotations.queries.crowd import reward_bonuses
 
 Status = Submission.Status
 _OUTCOMES: dict[str, Submission.Status] = {Kind.APPROVE: Status.APPROVED, Kind.REJECT: Status.REJECTED}
@@ -19,7 +21,6 @@ _UNUSED: dict[str, str] = {
     Status.RETURNED: "Returned their submission.",
     Status.TIMED_OUT: "Timed out before finishing.",
 }
-# Mechanical Turk can refuse a decision for some minutes after the work came in.
 RETRY_FOR = timedelta(hours=1)
 
 
@@ -29,13 +30,22 @@ def submission_of(entry: LedgerEntry) -> Submission:
 
 @transaction.atomic
 def record_status(submission: Submission, status: Submission.Status) -> None:
-    """Work that goes unpaid is not used, and its Seats go to others."""
-    if status in _UNUSED and not (status == Status.TIMED_OUT and submission.earned):
-        study, cause = submission.recruitment.study, Exclusion.Cause.PLATFORM
-        if not study.withdrawals.filter(worker=submission.worker_id).exists():
-            exclude_by_rule(study=study, worker_id=submission.worker_id, cause=cause, reason=_UNUSED[status])
-    submission.status = status
+    """Store a submission's status. Work that goes unpaid is not used, and counts again if the platform relents."""
+    study, worker_id = submission.recruitment.study, submission.worker_id
+    if status in _UNUSED or submission.status in _UNUSED:
+        hold_still(study, worker_id)  # The Worker may be finishing just now.
+    was_unused, submission.status = submission.status in _UNUSED, status
     submission.save(update_fields=["status"])
+    if status not in _UNUSED and not was_unused:
+        return
+    rewarded = reward_bonuses(submission.recruitment).filter(state=LedgerEntry.State.DONE).values("submission")
+    unused = Q(status__in=_UNUSED) & ~Q(status=Status.TIMED_OUT, earned=True) & ~Q(earned=True, pk__in=rewarded)
+    theirs = Submission.objects.filter(unused, recruitment=submission.recruitment_id, worker=worker_id)
+    if theirs.filter(pk=submission.pk).exists():
+        if not study.withdrawals.filter(worker=worker_id).exists():
+            exclude_by_rule(study=study, worker_id=worker_id, cause=Exclusion.Cause.PLATFORM, reason=_UNUSED[status])
+    elif was_unused and not theirs.exists():
+        lift_platform_exclusion(study, worker_id)
 
 
 def decision_writes(platform: Platform) -> Writes:
@@ -52,7 +62,8 @@ def _send(platform: Platform, entry: LedgerEntry) -> str:
     submission = submission_of(entry)
     if submission.status == _OUTCOMES[entry.kind]:
         return submission.remote_id
-    if submission.status != Status.SUBMITTED:
+    is_late_approval = submission.status == Status.TIMED_OUT and entry.kind == Kind.APPROVE
+    if submission.status != Status.SUBMITTED and not is_late_approval:
         raise Refused(f"The work was {submission.status} before this was sent.")
     try:
         if entry.kind == Kind.APPROVE:
@@ -62,8 +73,9 @@ def _send(platform: Platform, entry: LedgerEntry) -> str:
     except Refused as refusal:
         if _look(platform, entry):
             return submission.remote_id
-        if submission.status == Status.SUBMITTED and timezone.now() < entry.created_at + RETRY_FOR:
-            raise NotSent(str(refusal)) from refusal
+        may_pass = entry.kind == Kind.APPROVE or platform.refuses_fresh_work
+        if may_pass and submission.status == Status.SUBMITTED and timezone.now() < entry.created_at + RETRY_FOR:
+            raise NotYet(str(refusal)) from refusal
         raise
     record_status(submission, _OUTCOMES[entry.kind])
     return submission.remote_id

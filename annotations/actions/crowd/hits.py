@@ -1,30 +1,32 @@
 """Collecting the answers to HITs. Safe to repeat, and to cut short anywhere."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from annotations.actions.answers import Answer, store_answers
+from annotations.actions.crowd.balancing import balance_hits
 from annotations.actions.crowd.decisions import record_status
-from annotations.actions.crowd.ledger import State
 from annotations.actions.rows import lock
 from annotations.actions.seats import reopen_seats
 from annotations.actions.workers import enrol_workers
 from annotations.files.responses import hit_response
-from annotations.models import Hit, LedgerEntry, Recruitment, Seat, Submission, Worker
+from annotations.models import Hit, Recruitment, Seat, Submission, Worker
 from annotations.models.tokens import digest
 from annotations.platforms.base import Refused
 from annotations.platforms.mturk.client import MTurk
-from annotations.platforms.mturk.hits import AUTO_APPROVAL_DAYS, answer_fields, route_of
+from annotations.platforms.mturk.hits import answer_fields, route_of
 
 Remote = Mapping[str, Any]
 Status = Submission.Status
 HITS_PER_TRANSACTION = 30
-OUTCOMES_PER_PASS = 300
+REJECTIONS_PER_PASS = 20
+REVERSIBLE_FOR = timedelta(days=30)
 # An expired HIT's counters no longer show how many answers it has, so its list is given this long to catch up.
 LIST_LAG = timedelta(minutes=2)
 
@@ -79,7 +81,7 @@ def _store(recruitment: Recruitment, readings: Sequence[Reading]) -> None:
     for hit, submissions, _ in readings:
         hit.ingested = max(hit.ingested, len(submissions))
     Hit.objects.bulk_update([reading.hit for reading in readings], ["ingested"])
-    finish([reading.hit for reading in readings if reading.is_final])
+    finish(recruitment, [reading.hit for reading in readings if reading.is_final])
 
 
 def _answer(hit: Hit, submission: Remote, worker: Worker) -> Answer:
@@ -112,35 +114,41 @@ def _submission(hit: Hit, remote: Remote, worker: Worker) -> Submission:
 
 
 def _note_decisions(recruitment: Recruitment, remotes: Sequence[Remote]) -> None:
-    """Those that were made on the requester website, or automatically."""
+    """Store those that were made on the requester website, or automatically. A rejection can be reversed there."""
 
-    def waiting(status: str) -> QuerySet[Submission]:
+    def shown_as(status: str) -> QuerySet[Submission]:
         keys = [digest(each["AssignmentId"]) for each in remotes if each["AssignmentStatus"] == status]
-        return recruitment.submissions.filter(key__in=keys, status=Status.SUBMITTED)
+        return recruitment.submissions.filter(key__in=keys)
 
-    waiting("Approved").update(status=Status.APPROVED)
-    for submission in waiting("Rejected"):
+    shown_as("Approved").filter(status=Status.SUBMITTED).update(status=Status.APPROVED)
+    for submission in shown_as("Approved").filter(status=Status.REJECTED):
+        record_status(submission, Status.APPROVED)
+    for submission in shown_as("Rejected").filter(status=Status.SUBMITTED):
         record_status(submission, Status.REJECTED)
 
 
-def read_outcomes(recruitment: Recruitment, client: MTurk) -> None:
-    """Look again at work whose automatic approval is due."""
-    due = timezone.now() - timedelta(days=AUTO_APPROVAL_DAYS, hours=1)
-    overdue = recruitment.submissions.filter(status=Status.SUBMITTED, submitted_at__lt=due)
-    for hit in recruitment.hits.filter(pk__in=overdue.values("hit")).select_related("entry")[:OUTCOMES_PER_PASS]:
-        try:
-            _note_decisions(recruitment, client.assignments(hit.entry.remote_id, hit.max_assignments))
-        except Refused:  # Only a HIT whose work is all decided can be deleted.
-            overdue.filter(hit=hit).update(status=Status.APPROVED)
+def read_outcomes(recruitment: Recruitment, client: MTurk, state_of: Callable[[Hit], Remote | None]) -> None:
+    """Read the decisions that the HITs' counters show beyond ours, and look again at some rejections."""
+    hits, work = recruitment.hits.select_related("entry"), recruitment.submissions
+    waiting = hits.filter(pk__in=work.filter(status=Status.SUBMITTED).values("hit"))
+    news: list[Hit] = []
+    for hit in waiting.annotate(decided=Count("submissions", filter=~Q(submissions__status=Status.SUBMITTED))):
+        if (remote := state_of(hit)) is None:  # Only a HIT whose work is all decided can be deleted.
+            hit.submissions.filter(status=Status.SUBMITTED).update(status=Status.APPROVED)
+        elif remote["NumberOfAssignmentsCompleted"] > hit.decided:
+            news.append(hit)
+    # No counter shows that a rejection was reversed.
+    reversible = work.filter(status=Status.REJECTED, submitted_at__gt=timezone.now() - REVERSIBLE_FOR)
+    for unsure in [*news, *hits.filter(pk__in=reversible.values("hit")).order_by("?")[:REJECTIONS_PER_PASS]]:
+        with suppress(Refused):
+            _note_decisions(recruitment, client.assignments(unsure.entry.remote_id, unsure.max_assignments))
 
 
 @transaction.atomic
-def finish(hits: Sequence[Hit]) -> None:
+def finish(recruitment: Recruitment, hits: Sequence[Hit]) -> None:
     """Give back the Seats, and the money, that these HITs will never use."""
     unused = Seat.objects.filter(study_pair__in=[hit.study_pair_id for hit in hits], state=Seat.State.RESERVED)
     reopen_seats(unused.filter(hit__in=hits).select_for_update())
-    Hit.objects.filter(pk__in=[hit.pk for hit in hits]).update(finished=True)
-    for hit in hits:
-        if hit.entry.state == State.DONE and hit.ingested < hit.max_assignments:
-            refund = hit.entry.cents // hit.max_assignments * (hit.max_assignments - hit.ingested)
-            LedgerEntry.objects.filter(pk=hit.entry_id).update(refunded_cents=refund)
+    finished = Hit.objects.filter(pk__in=[hit.pk for hit in hits])
+    finished.update(finished=True)
+    balance_hits(recruitment, finished)

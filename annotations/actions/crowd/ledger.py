@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from annotations.actions.rows import lock
 from annotations.models import LedgerEntry, Recruitment
-from annotations.platforms.base import TIMEOUT_SECONDS, NotSent, Refused, Uncertain
-from annotations.queries.crowd import cents_left
+from annotations.platforms.base import TIMEOUT_SECONDS, NotSent, NotYet, Refused, Uncertain
+from annotations.queries.books import cents_left
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
 
@@ -59,11 +59,14 @@ def plan(recruitment: Recruitment, entries: Sequence[LedgerEntry]) -> list[Ledge
     lock(recruitment)
     if recruitment.restored_at:
         raise InputError("This recruitment was restored from a backup. Have its ledger reconciled first.")
-    cents, left = sum(entry.cents for entry in entries), cents_left(recruitment)
-    if cents and cents > left:
-        cost, room = (format_money(each, recruitment.currency) for each in (cents, left))
-        raise OverBudget(f"That costs {cost}, and {room} of the budget is left. An owner can raise the budget.")
+    require_room(recruitment, sum(entry.cents for entry in entries))
     return LedgerEntry.objects.bulk_create(entries)
+
+
+def require_room(recruitment: Recruitment, cents: int) -> None:
+    if cents and cents > (left := cents_left(recruitment)):
+        cost, room = (format_money(each, recruitment.currency) for each in (cents, max(left, 0)))
+        raise OverBudget(f"That costs {cost}, and {room} of the budget is left. An owner can raise the budget.")
 
 
 def move(entry: LedgerEntry, state: LedgerEntry.State, *, only_from: list[State], **fields: object) -> bool:
@@ -111,6 +114,8 @@ def send_planned(recruitment: Recruitment, writes: Writes, *, while_: Callable[[
             return
         try:
             send(entry, writes[entry.kind])
+        except NotYet:
+            continue
         except Uncertain:
             uncertain += 1
             if uncertain == UNCERTAIN_PER_PASS:
@@ -132,6 +137,13 @@ def notify(recruitment: Recruitment, notice: str) -> None:
     if recruitment.notice != notice:
         recruitment.notice = notice
         recruitment.save(update_fields=["notice"])
+
+
+def note(recruitment: Recruitment, **figures: object) -> None:
+    """Store figures of the platform's `Statement`."""
+    if recruitment.statement | figures != recruitment.statement:
+        recruitment.statement |= figures
+        recruitment.save(update_fields=["statement"])
 
 
 def wait_for(entry: LedgerEntry) -> timedelta:

@@ -1,23 +1,30 @@
 """One pass over a Recruitment on Mechanical Turk."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any, cast
 
 from annotations.actions.crowd import hits, ledger, reconciling, waves
+from annotations.actions.crowd.balancing import balance_hits
 from annotations.actions.crowd.decisions import decision_writes, submission_of
 from annotations.actions.crowd.ledger import Kind, State, Write, Writes
-from annotations.models import Hit, LedgerEntry, Recruitment, Worker
+from annotations.models import Hit, LedgerEntry, Recruitment, Submission, Worker
 from annotations.models.tokens import digest
 from annotations.platforms.base import NotSent, Refused, Uncertain, in_cents
 from annotations.platforms.mturk.client import MTurk
 from annotations.platforms.mturk.hits import create_request, page_layout
+from annotations.queries.books import Statement
 from annotations.queries.crowd import is_recruiting
+from simplifier.errors import UnavailableError
+
+MEASUREMENTS_PER_PASS = 5
 
 
 class MTurkPass:
     def __init__(self, recruitment: Recruitment, client: MTurk) -> None:
         self.recruitment, self.client = recruitment, client
-        self._listed = cache(client.hits_by_annotation)
+        self._listed, self._measurements_left = cache(client.hits_by_annotation), MEASUREMENTS_PER_PASS
         self.writes: Writes = {
             Kind.CREATE_QUALIFICATION: Write(self._create_qualification, self._find_qualification),
             Kind.QUALIFY: Write(self._bar, self._is_barred),
@@ -26,7 +33,7 @@ class MTurkPass:
             Kind.BONUS: Write(self._send_bonus, self._find_bonus),
             **decision_writes(client),
         }
-        self.steps = (self._collect, self._recruit, self._pay)
+        self.steps = (self._collect, self._recruit, self._pay, self._keep_books)
 
     def is_over(self) -> bool:
         return not self.recruitment.hits.filter(finished=False).exists()
@@ -46,10 +53,10 @@ class MTurkPass:
 
     def _live(self) -> list[tuple[Hit, hits.Remote | None]]:
         posted = self.recruitment.hits.filter(finished=False, entry__state=State.DONE).order_by("pk")
-        return [
-            (hit, self._listed().get(hit.entry.key) or self.client.hit(hit.entry.remote_id))
-            for hit in posted.select_related("entry", "study_pair")
-        ]
+        return [(hit, self._state_of(hit)) for hit in posted.select_related("entry", "study_pair")]
+
+    def _state_of(self, hit: Hit) -> hits.Remote | None:
+        return self._listed().get(hit.entry.key) or self.client.hit(hit.entry.remote_id)
 
     def _qualification_name(self, key: str = "") -> str:
         return f"Took part {self.recruitment.token[:16]} {key}".strip()
@@ -60,7 +67,7 @@ class MTurkPass:
     def _collect(self) -> None:
         unfinished = self.recruitment.hits.filter(finished=False).select_related("entry")
         while failed := list(unfinished.filter(entry__state=State.FAILED)[: hits.HITS_PER_TRANSACTION]):
-            hits.finish(failed)
+            hits.finish(self.recruitment, failed)
         live = self._live()
         if self.recruitment.state == Recruitment.State.STOPPED:
             self._plan_expiry([hit for hit, remote in live if remote and _is_up(remote)])
@@ -93,7 +100,14 @@ class MTurkPass:
 
     def _pay(self) -> None:
         self._send(Kind.APPROVE, Kind.REJECT, Kind.BONUS)
-        hits.read_outcomes(self.recruitment, self.client)
+
+    def _keep_books(self) -> None:
+        recruitment = self.recruitment
+        try:
+            hits.read_outcomes(recruitment, self.client, self._state_of)
+        finally:
+            decided = recruitment.submissions.exclude(status=Submission.Status.SUBMITTED)
+            balance_hits(recruitment, recruitment.hits.filter(pk__in=decided.values("hit")))
 
     @cached_property
     def _barred_by(self) -> str:
@@ -134,7 +148,30 @@ class MTurkPass:
 
     def _create_hit(self, entry: LedgerEntry) -> str:
         hit = self.recruitment.hits.select_related("study_pair").get(entry=entry)
-        return self.client.create_hit(create_request(hit, layout=self._layout, barred_by=self._barred_by))
+        request = create_request(hit, layout=self._layout, barred_by=self._barred_by)
+        with self._measuring_price(entry.cents // hit.max_assignments, hit.max_assignments):
+            return self.client.create_hit(request)
+
+    @contextmanager
+    def _measuring_price(self, quoted: int, assignments: int) -> Iterator[None]:
+        """Note how far the balance falls, since how the fee for Masters is rounded is not documented."""
+        prices = Statement.of(self.recruitment).hit_prices
+        is_unknown = self.recruitment.study.masters and str(quoted) not in prices and self._measurements_left
+        before = self._balance() if is_unknown else None
+        yield
+        if before is not None and (after := self._balance()) is not None:
+            self._measurements_left -= 1
+            # Any other fall has the account's other spending in it.
+            for price in range(quoted - 2, quoted + 1):
+                if before - after == price * assignments:
+                    ledger.note(self.recruitment, hit_prices=prices | {str(quoted): price})
+
+    def _balance(self) -> int | None:
+        """Return None if it can't be read, which must not make the write beside it look as if it had failed."""
+        try:
+            return self.client.account().balance_cents
+        except UnavailableError:
+            return None
 
     def _expire(self, entry: LedgerEntry) -> None:
         self.client.expire_hit(entry.remote_id)

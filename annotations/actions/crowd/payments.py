@@ -3,30 +3,54 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.crowd import ledger
-from annotations.actions.crowd.ledger import Kind
+from annotations.actions.crowd.balancing import balance_places
+from annotations.actions.crowd.ledger import Kind, OverBudget, State
 from annotations.actions.crowd.recruitments import require_operator, sync_soon
 from annotations.actions.rows import lock
 from annotations.models import LedgerEntry, Recruitment, Study, Submission, User, Worker
 from annotations.platforms import PLATFORMS
 from annotations.platforms.prolific.client import REJECTION_GROUNDS
-from annotations.queries.pay import bonus_cost, top_up, undecided
+from annotations.queries.books import bonus_cost, cents_left
+from annotations.queries.crowd import places_bought, reward_bonuses
+from annotations.queries.pay import held_on_panels, top_up, undecided
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
 
+Status = Submission.Status
 MAX_BONUS_CENTS = 10_000
 MAX_MESSAGE_CHARACTERS = 1000
 
 
 @transaction.atomic
 def plan_decisions(recruitment: Recruitment, work: QuerySet[Submission], kind: Kind, **params: Any) -> int:
+    """Plan the decision for what is undecided of this work, and return how much that is."""
     lock(recruitment)
+    waiting = undecided(work).order_by("pk")
+    if kind == Kind.APPROVE:
+        waiting = waiting.exclude(pk__in=reward_bonuses(recruitment).values("submission"))
+    return _plan_each(recruitment, list(waiting), kind, params)
+
+
+@transaction.atomic
+def plan_late_approvals(recruitment: Recruitment, work: QuerySet[Submission]) -> None:
+    """Try once to approve work that timed out. Prolific's site can do that, but its API may refuse."""
+    lock(recruitment)
+    _plan_each(recruitment, list(work.exclude(entries__kind=Kind.APPROVE).order_by("pk")), Kind.APPROVE, {"late": True})
+
+
+def _plan_each(recruitment: Recruitment, work: list[Submission], kind: Kind, params: dict[str, Any]) -> int:
+    if work and kind == Kind.APPROVE and cents_left(recruitment) < 0:
+        # Someone who timed out can complete after their place was filled again, so work can outnumber the places.
+        approving = Q(status=Status.APPROVED) | Q(pk__in=ledger.standing(recruitment, kind).values("submission"))
+        work = work[: max(places_bought(recruitment) - recruitment.submissions.filter(approving).count(), 0)]
+        if not work:
+            raise OverBudget("That work is beyond the places that were bought, and the budget. An owner can raise it.")
     entries = [
-        ledger.new_entry(recruitment, kind, submission=each, worker_id=each.worker_id, params=params)
-        for each in undecided(work)
+        ledger.new_entry(recruitment, kind, submission=each, worker_id=each.worker_id, params=params) for each in work
     ]
     return len(ledger.plan(recruitment, entries))
 
@@ -38,8 +62,13 @@ def approve_all(recruitment: Recruitment) -> None:
     sync_soon(recruitment)
 
 
+@transaction.atomic
 def approve_worker(*, study: Study, worker: Worker) -> None:
-    _decide(study, worker, Kind.APPROVE)
+    """Approve their waiting work. A panel pays by the completion code, which their page shows from then on."""
+    if held_on_panels(study).filter(worker=worker).update(held=False):
+        audit(Event.PAYMENT, study, f"gave {worker.pseudonym} the completion code for work that was held")
+    else:
+        _decide(study, worker, Kind.APPROVE)
 
 
 def least_feedback(route: str) -> int:
@@ -73,12 +102,17 @@ def _message(text: str, name: str, least: int) -> str:
 
 
 def bonus_entry(submission: Submission, cents: int, reason: str, **params: Any) -> LedgerEntry:
+    """Return a new entry. On unpaid work that timed out, a bonus of the reward or more stands for the reward."""
+    recruitment = submission.recruitment
+    is_unpaid = submission.status == Status.TIMED_OUT and not reward_bonuses(recruitment).filter(submission=submission)
+    if is_unpaid and cents >= recruitment.reward_cents:
+        params = {key: value for key, value in params.items() if key != "top_up"} | {"reward": True}
     return ledger.new_entry(
-        submission.recruitment,
+        recruitment,
         Kind.BONUS,
         submission=submission,
         worker_id=submission.worker_id,
-        cents=bonus_cost(submission.recruitment, cents),
+        cents=bonus_cost(recruitment, cents),
         params={"cents": cents, "reason": reason, **params},
     )
 
@@ -97,12 +131,26 @@ def pay_bonus(*, study: Study, worker: Worker, owner: User, cents: int, reason: 
     if ledger.standing(recruitment, Kind.BONUS).filter(worker=worker, params__cents=cents, params__reason=reason):
         raise InputError("That bonus is in the ledger already. To pay another, give another reason.")
     if ledger.standing(recruitment, Kind.BONUS).filter(worker=worker, params__cents=cents, params__has_key="found"):
-        raise InputError(
-            "A bonus of that amount was found on the platform after a restore. Another must differ from it."
-        )
-    ledger.plan(recruitment, [bonus_entry(submission, cents, reason)])
+        raise InputError("A bonus of that amount was found on the platform already. Another must differ from it.")
+    entry = bonus_entry(submission, cents, reason)
+    if "reward" in entry.params:
+        _plan_reward(entry, submission)
+    else:
+        ledger.plan(recruitment, [entry])
     audit(Event.PAYMENT, recruitment, f"gave {worker.pseudonym} a bonus of {format_money(cents, recruitment.currency)}")
     sync_soon(recruitment)
+
+
+def _plan_reward(entry: LedgerEntry, submission: Submission) -> None:
+    """Plan a bonus in place of a reward, with the money that the ledger was holding for that reward."""
+    if submission.entries.filter(kind=Kind.APPROVE).exclude(state=State.FAILED).exists():
+        raise InputError("This work is being approved, which pays the reward. Wait to see whether Prolific accepts it.")
+    entry.cents, cost = 0, entry.cents
+    ledger.plan(entry.recruitment, [entry])
+    balance_places(entry.recruitment)
+    ledger.require_room(entry.recruitment, cost)
+    entry.cents = cost
+    entry.save(update_fields=["cents"])
 
 
 @transaction.atomic

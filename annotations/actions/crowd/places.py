@@ -1,19 +1,22 @@
 """Keeping a Prolific study up while there is work for it, and no longer."""
 
-from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotations.actions.crowd import ledger
+from annotations.actions.crowd.balancing import BUYING, places_to_pay_for
 from annotations.actions.crowd.ledger import USED_UP, Kind, OverBudget, State, Write, Writes
 from annotations.actions.rows import lock
 from annotations.models import LedgerEntry, Recruitment, Seat, Submission
 from annotations.platforms.prolific.client import Prolific
-from annotations.queries.crowd import cents_left, is_recruiting, places_bought
+from annotations.queries.books import Statement, cents_left
+from annotations.queries.crowd import is_recruiting, places_bought, unpaid_late_finishers
 from annotations.queries.open_work import open_work, places_needed
+from simplifier.metrics.display import format_money
 
 Remote = Mapping[str, Any]
 Status = Submission.Status
@@ -22,10 +25,13 @@ _FULL = ("AWAITING REVIEW", "COMPLETED")
 _BEFORE: dict[str, tuple[str, ...]] = {
     Kind.PUBLISH: ("UNPUBLISHED",),
     Kind.PAUSE: ("ACTIVE",),
-    Kind.START: ("PAUSED",),
+    Kind.START: ("PAUSED", "AWAITING REVIEW"),
     Kind.STOP: ("ACTIVE", "PAUSED"),
 }
 _STEERING = (*map(Kind, _BEFORE), Kind.ADD_PLACES)
+_PAUSED_THERE = "The study was paused on Prolific's own site, so nobody can join. Start it again there."
+_STOPPED_THERE = "The study was stopped on Prolific's own site, so nobody can join. Stop it here, and get a new quote."
+_SCHEDULED_THERE = "The study was scheduled on Prolific's own site, so nobody can join until that time."
 
 
 def steering_writes(client: Prolific) -> Writes:
@@ -46,29 +52,20 @@ def _look(client: Prolific, entry: LedgerEntry) -> bool:
     return remote["status"] not in _BEFORE[entry.kind]
 
 
-def steer(recruitment: Recruitment, remote: Remote, client: Prolific) -> None:
+def note_status(recruitment: Recruitment, remote: Remote) -> None:
+    """Store the study's status, and enter places that were bought on Prolific's own site, even past the budget."""
     recruitment.remote_status = remote["status"]
-    recruitment.save(update_fields=["remote_status"])
-    steps = recruitment.ledger.filter(kind__in=_STEERING)
-    if steps.filter(state=State.UNKNOWN).exists():
+    if remote["status"] in ("ACTIVE", "PAUSED"):
+        recruitment.returns_seen = _returns(recruitment)
+    recruitment.save(update_fields=["remote_status", "returns_seen"])
+    paid, places = places_bought(recruitment), int(remote["total_available_places"])
+    is_unsure = recruitment.ledger.filter(kind__in=BUYING, state__in=[State.SENDING, State.UNKNOWN]).exists()
+    if remote["status"] in ("UNPUBLISHED", "SCHEDULED") or places <= paid or is_unsure:
         return
-    _note_outside_spending(recruitment, remote, client)
-    kind = _next_step(recruitment, remote)
-    ledger.cancel(steps.exclude(kind=kind or ""), "No longer needed.")
-    if kind and not steps.filter(state=State.PLANNED).exists():
-        _plan(recruitment, kind, remote, client)
-    ledger.send_planned(recruitment, steering_writes(client))
-
-
-def _note_outside_spending(recruitment: Recruitment, remote: Remote, client: Prolific) -> None:
-    """Publishing or adding places on Prolific's own site uses the budget up too, even past its end."""
-    paid, places = places_bought(recruitment), remote["total_available_places"]
-    if remote["status"] == "UNPUBLISHED" or places <= paid:
-        return
-    cents = _added_cost(recruitment, remote, places, client)
     with transaction.atomic():
         lock(recruitment)
-        ledger.cancel(recruitment.ledger.filter(kind__in=[Kind.PUBLISH, Kind.ADD_PLACES]), "No longer needed.")
+        ledger.cancel(recruitment.ledger.filter(kind__in=BUYING), "No longer needed.")
+        cents = Statement.of(recruitment).price(places - paid)
         fields = {"cents": cents, "params": {"places": places}, "remote_id": remote["id"], "state": State.DONE}
         kind = Kind.ADD_PLACES if paid else Kind.PUBLISH
         ledger.new_entry(recruitment, kind, error="Done on Prolific's own site.", **fields).save()
@@ -77,57 +74,112 @@ def _note_outside_spending(recruitment: Recruitment, remote: Remote, client: Pro
             recruitment.save(update_fields=["state"])
 
 
-def _next_step(recruitment: Recruitment, remote: Remote) -> Kind | None:
-    status = remote["status"]
+def steer(recruitment: Recruitment, remote: Remote, client: Prolific) -> Kind | None:
+    """Take the next step that the study needs, if any, and return its kind. If none would help, say why."""
+    steps = recruitment.ledger.filter(kind__in=_STEERING)
+    if steps.filter(state=State.UNKNOWN).exists():
+        return None
+    kind, obstacle = _next_step(recruitment, remote)
+    ledger.cancel(steps.exclude(kind=kind or ""), "No longer needed.")
+    if kind and not steps.filter(state=State.PLANNED).exists():
+        obstacle = _plan(recruitment, kind, remote) or obstacle
+    # A paused recruitment keeps the notice that says why it was paused.
+    Recruitment.objects.filter(pk=recruitment.pk, state=Recruitment.State.RUNNING).update(notice=obstacle)
+    ledger.send_planned(recruitment, steering_writes(client))
+    return kind
+
+
+def _next_step(recruitment: Recruitment, remote: Remote) -> tuple[Kind | None, str]:
+    """Return the kind of write that is due or, if workers are wanted and no write would bring them, the reason."""
+    status, places = remote["status"], remote["total_available_places"]
     recruitment.refresh_from_db()
     if recruitment.state == Recruitment.State.STOPPED:
-        return Kind.STOP if status in _BEFORE[Kind.STOP] else None
+        return Kind.STOP if status in _BEFORE[Kind.STOP] else None, ""
+    used = _used(recruitment)
     # Someone who comes when no Seat is open must still be paid, so nobody is sent.
     if not (is_recruiting(recruitment) and recruitment.study.seats.filter(Seat.wanted()).exists()):
-        return Kind.PAUSE if status == "ACTIVE" and not _is_full(recruitment, remote) else None
+        return Kind.PAUSE if status == "ACTIVE" and used < places else None, ""
     if status == "UNPUBLISHED":
-        return Kind.PUBLISH
-    if status == "PAUSED":  # A pause made on Prolific's own site is theirs to end.
+        return Kind.PUBLISH, ""
+    at_work = recruitment.submissions.filter(status=Status.ACTIVE).count()
+    # A late finisher's place is free again on Prolific, but its money is still owed to them.
+    is_promised = used + at_work < places <= used + at_work + unpaid_late_finishers(recruitment).count()
+    if is_promised and cents_left(recruitment) < Statement.of(recruitment).price(1):
+        return Kind.PAUSE if status == "ACTIVE" else None, USED_UP
+    if status == "PAUSED":
         last = ledger.standing(recruitment, Kind.PAUSE, Kind.START).filter(state=State.DONE).last()
-        return Kind.START if last and last.kind == Kind.PAUSE else None
-    return Kind.ADD_PLACES if status in ("ACTIVE", *_FULL) and _is_full(recruitment, remote) else None
+        return (Kind.START, "") if last and last.kind == Kind.PAUSE else (None, _PAUSED_THERE)
+    if status not in ("ACTIVE", *_FULL):
+        return None, _SCHEDULED_THERE if status == "SCHEDULED" else f"Prolific shows the study as {status.lower()}."
+    if used >= places:
+        return None if at_work else Kind.ADD_PLACES, ""
+    if status == "ACTIVE" or used + at_work >= places:
+        return None, ""
+    return _reopening(recruitment, remote, free=places - used - at_work)
 
 
-def _is_full(recruitment: Recruitment, remote: Remote) -> bool:
-    """Every place has been used. A study that was stopped on Prolific's own site has not, and stays stopped."""
-    counts = Counter(recruitment.submissions.values_list("status", flat=True))
-    used = counts[Status.SUBMITTED] + counts[Status.APPROVED] + counts[Status.REJECTED] * (remote["status"] in _FULL)
-    return not counts[Status.ACTIVE] and used >= remote["total_available_places"]
+def _reopening(recruitment: Recruitment, remote: Remote, *, free: int) -> tuple[Kind | None, str]:
+    """For a study that is down with places free: it was full before work was returned, or else someone stopped it."""
+    # Prolific's documents say that a rejection frees its place. Should it not, the study is full with it each time.
+    if _given_back(recruitment) - recruitment.returns_seen < free:
+        return None, _STOPPED_THERE
+    # Prolific's guide says to START it, but its spec lacks that transition. More places cost more, but work by both.
+    tried = recruitment.ledger.filter(kind=Kind.START, state__in=[State.DONE, State.FAILED])
+    tried = tried.filter(params__given_back=_given_back(recruitment))
+    return Kind.START if remote["status"] == "AWAITING REVIEW" and not tried.exists() else Kind.ADD_PLACES, ""
 
 
-def _plan(recruitment: Recruitment, kind: Kind, remote: Remote, client: Prolific) -> None:
-    entry, places = ledger.new_entry(recruitment, kind, remote_id=remote["id"]), remote["total_available_places"]
-    if kind in (Kind.PUBLISH, Kind.ADD_PLACES) and remote["reward"] != recruitment.reward_cents:
-        ledger.halt(
-            recruitment, "The reward was changed on Prolific, so the quote no longer holds. Stop, and start anew."
-        )
-        return
-    last = recruitment.ledger.filter(kind__in=_STEERING).order_by("pk").last()
-    if kind in (Kind.PUBLISH, Kind.ADD_PLACES):
-        total = places + (_affordable_places(recruitment, client) if kind == Kind.ADD_PLACES else 0)
-        entry.cents, entry.params = _added_cost(recruitment, remote, total, client), {"places": total}
+def _used(recruitment: Recruitment) -> int:
+    return recruitment.submissions.filter(status__in=[Status.SUBMITTED, Status.APPROVED]).count()
+
+
+def _returns(recruitment: Recruitment) -> int:
+    """Return how much work was returned or timed out after it had been finished."""
+    was_finished = Q(submitted_at__isnull=False) | Q(earned=True)
+    return recruitment.submissions.filter(was_finished, status__in=[Status.RETURNED, Status.TIMED_OUT]).count()
+
+
+def _given_back(recruitment: Recruitment) -> int:
+    return _returns(recruitment) + recruitment.submissions.filter(status=Status.REJECTED).count()
+
+
+def _plan(recruitment: Recruitment, kind: Kind, remote: Remote) -> str:
+    """Enter the step in the ledger, or return why that can't be done."""
+    entry, places = ledger.new_entry(recruitment, kind, remote_id=remote["id"]), int(remote["total_available_places"])
+    statement, last = Statement.of(recruitment), recruitment.ledger.filter(kind__in=_STEERING).order_by("pk").last()
+    if kind == Kind.PUBLISH and remote["reward"] != recruitment.reward_cents:
+        why = "The reward was changed on Prolific, so the quote no longer holds. Stop, and start anew."
+        ledger.halt(recruitment, why)
+        return why
+    if kind == Kind.PUBLISH:
+        entry.cents, entry.params = statement.price(places), {"places": places}
+    elif kind == Kind.ADD_PLACES:
+        entry.cents, entry.params = _more_places(recruitment, statement, places)
+    elif remote["status"] == "AWAITING REVIEW":
+        entry.params = {"given_back": _given_back(recruitment)}
     elif last and last.kind == kind and ledger.move(last, State.PLANNED, only_from=[State.FAILED]):
-        return  # A refusal that lasts would otherwise add a row at every poll.
+        return last.error  # A refusal that lasts would otherwise add a row at every poll.
     try:
         ledger.plan(recruitment, [entry])
     except OverBudget:
-        ledger.notify(recruitment, USED_UP)
-    else:
-        if entry.cents:
-            ledger.notify(recruitment, "")
+        if kind == Kind.ADD_PLACES:
+            return USED_UP
+        real, budget = (format_money(each, recruitment.currency) for each in (entry.cents, recruitment.budget_cents))
+        return (
+            f"With the workspace's own fees and VAT, Prolific would charge {real}, which is over the budget of "
+            f"{budget}. The study is published once an owner raises the budget."
+        )
+    return ""
 
 
-def _affordable_places(recruitment: Recruitment, client: Prolific) -> int:
-    """At least one, which the ledger refuses if the budget can't bear it."""
+def _more_places(recruitment: Recruitment, statement: Statement, places: int) -> tuple[int, dict[str, int]]:
+    """Return the cost and the new total of the places that are needed and affordable.
+
+    That is at least one more, which the ledger refuses if the budget can't bear it.
+    """
     needed = places_needed(recruitment.study, open_work(recruitment.study), recruitment.quote["block"])
-    return max(min(needed, cents_left(recruitment) // (client.cost_cents(recruitment.reward_cents, 1) + 1)), 1)
-
-
-def _added_cost(recruitment: Recruitment, remote: Remote, places: int, client: Prolific) -> int:
-    paid = places_bought(recruitment)
-    return client.cost_cents(remote["reward"], places) - (paid and client.cost_cents(remote["reward"], paid))
+    used, held = _used(recruitment), statement.price(places_to_pay_for(recruitment))
+    least, room = max(places, used) + 1, held + cents_left(recruitment)
+    totals = range(used + needed, least, -1)
+    total = next((each for each in totals if statement.highest_price(each) <= room), least)
+    return max(statement.highest_price(total) - held, 0), {"places": total}

@@ -6,16 +6,34 @@ from math import ceil
 from typing import Any
 
 from annotations.actions.crowd import ledger
-from annotations.actions.crowd.decisions import submission_of
+from annotations.actions.crowd.decisions import record_status, submission_of
 from annotations.actions.crowd.ledger import Kind, State, Write, Writes
-from annotations.models import LedgerEntry, Recruitment
+from annotations.actions.crowd.reconciling import adopt_bonuses
+from annotations.models import LedgerEntry, Recruitment, Submission
 from annotations.platforms.base import NotSent, Refused
 from annotations.platforms.prolific.client import Prolific
-from annotations.queries.crowd import study_id_on_prolific
+from annotations.queries.crowd import reward_bonuses, study_id_on_prolific
 
 
 def bonus_writes(client: Prolific) -> Writes:
     return {Kind.BONUS: Write(lambda entry: client.pay_bonus(entry.remote_id), partial(_shows, client))}
+
+
+def read_bonuses(submission: Submission, client: Prolific) -> bool:
+    """Enter the bonuses that were paid on Prolific's own site, and return whether there were any."""
+    try:
+        remote = client.submission(submission.remote_id)
+    except Refused:  # A reservation that has lapsed is gone.
+        return False
+    record_status(submission, remote.status)
+    if found := adopt_bonuses(submission, remote.bonus_cents):
+        cancel_top_ups(submission.recruitment)
+    return found
+
+
+def cancel_top_ups(recruitment: Recruitment) -> None:
+    why = "Workers were paid more on Prolific's own site, so the top-up is worked out again."
+    ledger.cancel(recruitment.ledger.filter(kind=Kind.BONUS, params__has_key="top_up"), why)
 
 
 def pay_bonuses(recruitment: Recruitment, client: Prolific) -> None:
@@ -27,19 +45,29 @@ def pay_bonuses(recruitment: Recruitment, client: Prolific) -> None:
         if bonuses.filter(submission=entry.submission_id, state=State.UNKNOWN).exists():
             continue
         try:
-            if not entry.remote_id:
+            if _is_still_due(entry, client) and not entry.remote_id:
                 _prepare(entry, client)
         except Refused as error:
             ledger.move(entry, State.FAILED, only_from=[State.PLANNED], error=str(error))
         else:
             with suppress(Refused):  # The ledger shows it.
                 ledger.send(entry, bonus_writes(client)[Kind.BONUS])
+    if not bonuses.filter(state=State.PLANNED).exists():
+        ledger.cancel(recruitment.ledger.filter(kind=Kind.CREATE_BONUS), "No longer needed.")
+
+
+def _is_still_due(entry: LedgerEntry, client: Prolific) -> bool:
+    """Read the submission afresh, since it may have been completed or paid on Prolific since an owner confirmed."""
+    read_bonuses(submission_of(entry), client)
+    rewards = reward_bonuses(entry.recruitment)
+    ledger.cancel(rewards.exclude(submission__status=Submission.Status.TIMED_OUT), "It no longer shows as timed out.")
+    entry.refresh_from_db()
+    return entry.state == State.PLANNED
 
 
 def _prepare(entry: LedgerEntry, client: Prolific) -> None:
     recruitment, submission, cents = entry.recruitment, submission_of(entry), entry.params["cents"]
-    shown = client.submission(submission.remote_id).bonus_cents.count(cents)
-    ours = submission.entries.filter(kind=Kind.BONUS, state=State.DONE, params__cents=cents).count()
+    earlier = submission.entries.filter(kind=Kind.BONUS, state=State.DONE, params__cents=cents).count()
     preparing = submission.entries.filter(kind=Kind.CREATE_BONUS, state=State.PLANNED).first()
     if preparing is None:
         fields = {"submission": submission, "worker_id": submission.worker_id}
@@ -53,10 +81,13 @@ def _prepare(entry: LedgerEntry, client: Prolific) -> None:
     ledger.send(preparing, Write(create, lambda _: None))
     if not made:
         raise NotSent("Another run is preparing this bonus.")
-    if made["amount"] != cents or made["total_amount"] > entry.cents:
-        raise Refused("Prolific would charge more for this bonus than was confirmed, so it was not paid.")
-    params = entry.params | {"earlier": max(shown, ours)}
-    fields = {"remote_id": made["id"], "cents": ceil(made["total_amount"]), "params": params}
+    if made.get("amount") not in (None, cents) or not cents <= made["total_amount"] <= entry.cents:
+        raise Refused("Prolific would charge another amount for this bonus than was confirmed, so it was not paid.")
+    fields = {
+        "remote_id": made["id"],
+        "cents": ceil(made["total_amount"]),
+        "params": entry.params | {"earlier": earlier},
+    }
     ledger.move(entry, State.PLANNED, only_from=[State.PLANNED], **fields)
 
 

@@ -1,4 +1,4 @@
-"""After a restore, the platform may hold writes that the ledger lacks. Nothing is sent until those are in it."""
+"""Entering what the platform has and the ledger lacks: after a restore, or a payment on the platform's own site."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,13 +12,15 @@ from annotations.actions.crowd import ledger
 from annotations.actions.crowd.ledger import Kind, State
 from annotations.actions.crowd.payments import bonus_entry
 from annotations.actions.crowd.waves import read_hit_key
+from annotations.actions.rows import lock
 from annotations.models import Hit, Recruitment, Seat, Submission
 from annotations.platforms.base import in_cents
 from annotations.platforms.mturk.hits import hit_cents
+from annotations.queries.books import Statement
 
 # Prolific shows a bonus only minutes after it is paid.
 RECONCILE_AFTER = timedelta(minutes=10)
-FOUND = "Found on the platform after a restore."
+FOUND = "Found on the platform."
 
 
 def adopt(recruitment: Recruitment, kind: Kind, remote_id: str | None) -> None:
@@ -59,16 +61,21 @@ def _adopt_hit(
 
 
 @transaction.atomic
-def adopt_bonuses(submission: Submission, amounts: Iterable[int]) -> None:
-    """`amounts` are all the bonuses that the platform shows on it."""
-    ours = submission.entries.filter(kind=Kind.BONUS)
-    unlisted = Counter(amounts) - Counter(entry.params["cents"] for entry in ours.filter(state=State.DONE))
-    for cents in unlisted.elements():
-        if waiting := ours.filter(state__in=[State.PLANNED, State.UNKNOWN], params__cents=cents).first():
+def adopt_bonuses(submission: Submission, amounts: Iterable[int]) -> bool:
+    """Enter those of a submission's bonuses on the platform that the ledger lacks, and return whether any was new."""
+    lock(submission.recruitment)
+    ours, is_new = submission.entries.filter(kind=Kind.BONUS), False
+    sent = ours.filter(state__in=[State.SENDING, State.DONE])
+    for cents in (Counter(amounts) - Counter(entry.params["cents"] for entry in sent)).elements():
+        # An unknown one comes first, being the likelier to have arrived.
+        waiting = ours.filter(state__in=[State.PLANNED, State.UNKNOWN], params__cents=cents).order_by("-state").first()
+        if waiting:
             ledger.move(waiting, State.DONE, only_from=[State.PLANNED, State.UNKNOWN], error=FOUND)
             continue
-        # Its purpose is lost, so it counts as the one that would otherwise be paid again.
-        is_reward = submission.status == Submission.Status.TIMED_OUT and cents == submission.recruitment.reward_cents
-        entry = bonus_entry(submission, cents, FOUND, found=True, **{"reward" if is_reward else "top_up": True})
-        entry.state, entry.error = State.DONE, FOUND
+        # Its purpose is not known, so it counts as the one that would otherwise be paid again.
+        entry = bonus_entry(submission, cents, FOUND, found=True, top_up=True)
+        if submission.recruitment.platform == Recruitment.Platform.PROLIFIC:
+            entry.cents = Statement.of(submission.recruitment).with_fees(cents)
+        entry.state, entry.error, is_new = State.DONE, FOUND, True
         entry.save()
+    return is_new

@@ -13,7 +13,7 @@ from annotations.actions.seats import reopen_seats
 from annotations.models import Entrance, Job, Lane, Recruitment, Route, Seat, Study, User
 from annotations.models.tokens import new_code
 from annotations.platforms.prolific.client import Prolific
-from annotations.queries.crowd import committed_cents
+from annotations.queries.books import committed_cents
 from annotations.queries.quotes import MAX_BUDGET_CENTS, quote
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money

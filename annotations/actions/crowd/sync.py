@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from typing import Any, Protocol
 
+from django.conf import settings
 from django.utils import timezone
+from django_scopes import scopes_disabled
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.crowd import ledger
@@ -16,10 +19,14 @@ from annotations.actions.crowd.reconciling import RECONCILE_AFTER
 from annotations.actions.crowd.recruitments import sync_soon
 from annotations.actions.jobs import run_again
 from annotations.actions.search import advance_search
-from annotations.models import Job, LedgerEntry, Recruitment, User
+from annotations.models import Job, LedgerEntry, Recruitment, Submission, User
 from annotations.platforms import connect
 from annotations.platforms.base import NotSent, Refused
+from annotations.platforms.mturk.hits import AUTO_APPROVAL_DAYS
 from simplifier.errors import InputError, UnavailableError
+
+# The service may be gone for good, so older work is read again only when someone asks.
+OUTCOMES_READ_FOR = timedelta(days=30)
 
 
 class Pass(Protocol):
@@ -91,6 +98,17 @@ def finish_sync(job: Job) -> None:
     if job.recruitment and _has_open_entries(job.recruitment):
         job.save()
         run_again(job)
+
+
+def wake_for_outcomes() -> None:
+    """Run a finished recruitment's Job again once Mechanical Turk has approved its waiting work, to book that work."""
+    due = timezone.now() - timedelta(days=AUTO_APPROVAL_DAYS, hours=1)
+    with scopes_disabled():
+        waiting = Submission.objects.filter(status=Submission.Status.SUBMITTED, hit__isnull=False)
+        just_due = waiting.filter(submitted_at__range=(due - OUTCOMES_READ_FOR, due)).values("recruitment")
+        ended = Recruitment.objects.filter(job__state=Job.State.DONE, endpoint=settings.MTURK_ENDPOINT)
+        for recruitment in ended.filter(pk__in=just_due, project__deleted=False):
+            sync_soon(recruitment)
 
 
 def settle(entry: LedgerEntry, *, owner: User, arrived: bool) -> None:

@@ -19,7 +19,8 @@ from annotations.actions.seats import reopen_seats
 from annotations.models import Hit, Recruitment, Seat, Study
 from annotations.models.tokens import new_token
 from annotations.platforms.mturk.hits import route_of
-from annotations.queries.crowd import cents_left, is_recruiting
+from annotations.queries.books import cents_left
+from annotations.queries.crowd import is_recruiting
 from annotations.queries.open_work import PlannedHit, open_work, plan_hits
 from annotations.queries.workers import workers_in
 

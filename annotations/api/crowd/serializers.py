@@ -5,11 +5,13 @@ from annotations.api.input import NamesField
 from annotations.files.judgement_columns import MEANINGS, ROLES
 from annotations.models import Entrance, LedgerEntry, Recruitment
 from annotations.platforms import PLATFORMS
+from annotations.platforms.prolific.filters import MAX_FILTER_CHARACTERS
 from simplifier.config import LANGUAGES
 
 
 def _texts(most: int) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=1000), max_length=most, required=False)
+    text = serializers.CharField(max_length=MAX_FILTER_CHARACTERS)
+    return serializers.ListField(child=text, max_length=most, required=False)
 
 
 class TermsSerializer(serializers.Serializer):
@@ -73,7 +75,7 @@ class InvitationsSerializer(serializers.Serializer):
 class EntranceSerializer(serializers.ModelSerializer):
     class Meta:
         model = Entrance
-        fields = ["id", "route", "path", "revoked", *PANEL_SETTINGS]
+        fields = ["id", "route", "path", "path_with_id", "revoked", *PANEL_SETTINGS]
 
 
 class MappingSerializer(serializers.Serializer):

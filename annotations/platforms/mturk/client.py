@@ -33,6 +33,7 @@ def _session() -> Any:
 
 class MTurk(Platform):
     min_feedback_characters = 1
+    refuses_fresh_work = True
 
     @staticmethod
     def missing_setup() -> str:

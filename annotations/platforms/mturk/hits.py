@@ -40,7 +40,7 @@ def hit_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
 
 
 def page_layout(study: Study, endpoint: str = "") -> str:
-    """A HIT's page with ${text_a} and ${text_b} for its texts, as the requester website takes it."""
+    """A HIT's page with ${text_a} and ${text_b} for its texts: for the API's `endpoint`, or else for the website."""
     submit_hosts = ["https://www.mturk.com", "https://workersandbox.mturk.com"]
     if endpoint and not (urlsplit(endpoint).hostname or "").endswith(".amazonaws.com"):
         submit_hosts.append(endpoint)
@@ -51,7 +51,7 @@ def page_layout(study: Study, endpoint: str = "") -> str:
             "checkOneIn": CHECK_ONE_IN if study.checks_attention(paid=True) else 0,
             "checks": {choice: check_text(choice) for choice in Choice.values},
         }
-        context = {"study": study, "choices": Choice.choices, "config": config}
+        context = {"study": study, "choices": Choice.choices, "config": config, "has_form": bool(endpoint)}
         page: str = render_to_string("mturk/hit.html", context)
     # A researcher's own "${" must not be taken for a placeholder.
     page = _as_references(r"[^\t\n\x20-\x7e]|\$(?=\{)", page)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import count
 from math import ceil
 from typing import Any, NamedTuple
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import urllib3
 from django.conf import settings
@@ -35,6 +34,19 @@ class RemoteSubmission(NamedTuple):
     completed_at: datetime | None
     study: str
     bonus_cents: list[int]
+    return_requested: bool
+
+
+class Charge(NamedTuple):
+    """Cents that go to participants, and their total with fees and tax."""
+
+    net: int
+    total: int
+
+
+def _charge(parts: dict[str, Any] | None) -> Charge | None:
+    net, fees, tax = (((parts or {}).get(name) or {}).get("amount") for name in ("rewards", "fees", "tax"))
+    return None if net is None else Charge(round(net), round(net + (fees or 0) + (tax or 0)))
 
 
 def _submission(row: dict[str, Any]) -> RemoteSubmission:
@@ -46,8 +58,13 @@ def _submission(row: dict[str, Any]) -> RemoteSubmission:
         started_at=parse_datetime(row.get("started_at") or ""),
         completed_at=parse_datetime(row.get("completed_at") or ""),
         study=row.get("study_id", ""),
-        bonus_cents=row.get("bonus_payments") or [],
+        bonus_cents=[round(cents) for cents in row.get("bonus_payments") or []],
+        return_requested=bool(row.get("return_requested")),
     )
+
+
+def _in_workspace(path: str) -> str:
+    return f"workspaces/{quote(settings.PROLIFIC_WORKSPACE)}/{path}"
 
 
 class Prolific(Platform):
@@ -80,31 +97,44 @@ class Prolific(Platform):
         return f"{self.endpoint.replace('//api.', '//app.')}/submissions/complete?cc={code}"
 
     def account(self) -> Account:
-        balance = self._call("GET", f"workspaces/{quote(settings.PROLIFIC_WORKSPACE)}/balance/")
+        balance = self._call("GET", _in_workspace("balance/"))
         return Account(balance["currency_code"], int(balance["available_balance"]))
 
     def project_id(self) -> str:
         """A study is paid from its project's workspace, so that must be the one whose balance was shown."""
-        ids = [each["id"] for each in self._pages(f"workspaces/{quote(settings.PROLIFIC_WORKSPACE)}/projects/")]
+        ids = [each["id"] for each in self._pages(_in_workspace("projects/"))]
         if not ids or settings.PROLIFIC_PROJECT not in ("", *ids):
             raise Refused("The Prolific workspace has no project, or not the one in LAYMAKER_PROLIFIC_PROJECT.")
         return settings.PROLIFIC_PROJECT or ids[0]
 
     def cost_cents(self, reward_cents: int, places: int) -> int:
+        """Return the calculator's estimate, which uses the account's VAT and not that of the workspace that pays."""
         request = {"reward": reward_cents, "total_available_places": places}
         return ceil(self._call("POST", "study-cost-calculator/", request)["total_cost"])
 
+    def charges(self, study_id: str, *, projected: bool = False) -> tuple[Charge | None, Charge | None]:
+        """Return what a study's rewards and bonuses really cost, so far or once full. None where it is not stated."""
+        try:
+            cost = self._call("GET", f"studies/{study_id}/cost/?is_projected={str(projected).lower()}")
+        except Refused as refusal:
+            if refusal.code != "404":
+                raise
+            return None, None
+        return _charge(cost.get("rewards")), _charge(cost.get("bonuses"))
+
     def filters(self) -> list[dict[str, Any]]:
-        return list(self._pages("filters/"))
+        """Return the catalogue, which has participant groups and earlier studies only for a named workspace."""
+        return list(self._pages("filters/", key="filter_id", workspace_id=settings.PROLIFIC_WORKSPACE))
 
     def create_study(self, request: dict[str, Any]) -> str:
         return self._call("POST", "studies/", request)["id"]
 
     def find_study(self, internal_name: str) -> str | None:
-        return next(
-            (each["id"] for each in self._pages("studies/") if (each["internal_name"] or "").startswith(internal_name)),
-            None,
-        )
+        for row in self._pages("studies/"):
+            described = row if "internal_name" in row else self.study(row["id"])
+            if (described.get("internal_name") or "").startswith(internal_name):
+                return row["id"]
+        return None
 
     def study(self, study_id: str) -> dict[str, Any]:
         return self._call("GET", f"studies/{study_id}/")
@@ -132,6 +162,9 @@ class Prolific(Platform):
         request = {"action": "REJECT", "message": feedback, "rejection_category": ground}
         self._call("POST", f"submissions/{submission_id}/transition/", request)
 
+    def request_return(self, submission_id: str, reason: str) -> None:
+        self._call("POST", f"submissions/{submission_id}/request-return/", {"request_return_reasons": [reason]})
+
     def create_bonus(self, study_id: str, submission_id: str, cents: int) -> dict[str, Any]:
         """Pays nothing yet. This call alone takes major units."""
         request = {"study_id": study_id, "csv_bonuses": f"{submission_id},{major_units(cents)}"}
@@ -141,13 +174,29 @@ class Prolific(Platform):
         """Pays again each time that it is called."""
         self._call("POST", f"bulk-bonus-payments/{bonus_id}/pay/")
 
-    def _pages(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
-        for number in count(1):
-            asked = query | ({"page": number} if number > 1 else {})
-            page = self._call("GET", f"{path}?{urlencode(asked)}".rstrip("?"))
-            yield from page["results"]
-            if not ((page.get("_links") or {}).get("next") or {}).get("href"):  # A page past the end is a 404.
+    def _pages(self, path: str, *, key: str = "id", **query: Any) -> Iterator[dict[str, Any]]:
+        """Yield each row of a list once, taking from its links only the query, so that the token goes nowhere else."""
+        asked, seen = urlencode(query), set[str]()
+        while True:
+            page = self._call("GET", f"{path}?{asked}".rstrip("?"))
+            new = {row[key]: row for row in page["results"] if row[key] not in seen}
+            seen.update(new)
+            yield from new.values()
+            onward = ((page.get("_links") or {}).get("next") or {}).get("href")
+            # A page past the end is a 404, and a list that ignores its own link would never end.
+            if not onward or not new:
                 return
+            asked = urlsplit(onward).query
+
+    def _is_about_the_token(self, forbidden_path: str) -> bool:
+        """A 403 can also mean that just this call is not allowed. The token is good if it still reads the balance."""
+        if forbidden_path == _in_workspace("balance/"):
+            return True
+        try:
+            self.account()
+        except (Uncertain, Refused) as error:  # The forbidden call did nothing, however this one went.
+            raise NotSent(str(error)) from error
+        return False
 
     def _call(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         try:
@@ -162,7 +211,7 @@ class Prolific(Platform):
             reply = None
         if 200 <= response.status < 300 and reply is not None:
             return reply
-        if response.status in (401, 403):
+        if response.status == 401 or (response.status == 403 and self._is_about_the_token(path)):
             raise NotSent(f"Prolific refused the API token ({response.status}). Check LAYMAKER_PROLIFIC_TOKEN.")
         if not 400 <= response.status < 500 or response.status == 408:
             raise Uncertain(f"Prolific answered {response.status} with nothing that can be read.")

@@ -1,8 +1,6 @@
 """A Recruitment as a Prolific study."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable
 from typing import Any, cast
 
 from django.conf import settings
@@ -10,45 +8,8 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext, override
 
 from annotations.models import Entrance, Recruitment, Route
-from simplifier.config import LANGUAGES
-from simplifier.errors import InputError
 
-PARTICIPANT, SUBMISSION = "PROLIFIC_PID", "SESSION_ID"
-
-
-def default_filters(language: str) -> list[str]:
-    return [f"fluent-languages = {LANGUAGES[language]}", "approval_rate = 95-100"]
-
-
-def resolve_filters(lines: Sequence[str], catalogue: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """Turn "filter = Choice; Choice" and "filter = 95-100" into the IDs that Prolific wants."""
-    known = {name.casefold(): each for each in catalogue for name in (each.get("title") or "", each["filter_id"])}
-    resolved: dict[str, dict[str, Any]] = {}
-    for line in lines:
-        name, _, wanted = (part.strip() for part in line.partition("="))
-        found = _look_up(name, known, "Prolific has no filter")
-        if not wanted or found["filter_id"] in resolved:
-            raise InputError(f"Give the filter {name} once, as `{name} = choice; choice` or `{name} = low-high`.")
-        resolved[found["filter_id"]] = {"filter_id": found["filter_id"], **_selection(found, wanted)}
-    return list(resolved.values())
-
-
-def _selection(found: Mapping[str, Any], wanted: str) -> dict[str, Any]:
-    name = found["filter_id"]
-    if found["type"] == "range":
-        if not (ends := re.fullmatch(r"([0-9]{1,9})\s*[-–]\s*([0-9]{1,9})", wanted)):
-            raise InputError(f"The filter {name} takes a range of whole numbers, such as 18-65, not {wanted}.")
-        return {"selected_range": {"lower": int(ends[1]), "upper": int(ends[2])}}
-    ids = {label.casefold(): key for key, label in (found.get("choices") or {}).items()}
-    labels = [label.strip() for label in wanted.split(";") if label.strip()]
-    return {"selected_values": [_look_up(label, ids, f"The filter {name} has no choice") for label in labels]}
-
-
-def _look_up(name: str, known: Mapping[str, Any], complaint: str) -> Any:
-    if not name or name.casefold() not in known:
-        close = get_close_matches(name.casefold(), known, cutoff=0.4)
-        raise InputError(f"{complaint} “{name}”." + (f" The closest: {'; '.join(close)}." if close else ""))
-    return known[name.casefold()]
+PARTICIPANT, STUDY, SUBMISSION = "PROLIFIC_PID", "STUDY_ID", "SESSION_ID"
 
 
 def create_request(recruitment: Recruitment, *, internal_name: str, after: Iterable[str]) -> dict[str, Any]:
@@ -64,8 +25,11 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
         "previous_studies_blocklist": list(after),
         "custom_blocklist": list(excluded.values_list("worker__external_id", flat=True)),
     }
-    blocklists = [{"filter_id": name, "selected_values": ids} for name, ids in blocked.items() if ids]
-    query = "&".join(f"{each}={{{{%{each}%}}}}" for each in (PARTICIPANT, "STUDY_ID", SUBMISSION))
+    filters = {each["filter_id"]: each for each in quote["resolved_filters"]}
+    for blocklist, ids in blocked.items():
+        if ids := [*filters.get(blocklist, {}).get("selected_values", []), *ids]:
+            filters[blocklist] = {"filter_id": blocklist, "selected_values": list(dict.fromkeys(ids))}
+    query = "&".join(f"{each}={{{{%{each}%}}}}" for each in (PARTICIPANT, STUDY, SUBMISSION))
     return {
         "name": name,
         "internal_name": internal_name,
@@ -81,5 +45,5 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
         "completion_codes": [
             {"code": entrance.completion_code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
         ],
-        "filters": [*quote["resolved_filters"], *blocklists],
+        "filters": list(filters.values()),
     }

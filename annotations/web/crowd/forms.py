@@ -6,6 +6,7 @@ from annotations.actions.entrances import PANEL_SETTINGS
 from annotations.models import Entrance, Recruitment
 from annotations.platforms.base import in_cents
 from annotations.platforms.prolific.client import REJECTION_GROUNDS
+from annotations.platforms.prolific.filters import MAX_FILTER_CHARACTERS
 from annotations.queries.quotes import BLOCK_MINUTES
 
 _IN_MAJOR_UNITS = "In dollars or pounds, as the account is."
@@ -24,7 +25,7 @@ class MoneyField(forms.DecimalField):
 
 class ListField(forms.CharField):
     def __init__(self, *, by_line: bool = False, **options: Any) -> None:
-        super().__init__(required=False, max_length=5000, **options)
+        super().__init__(required=False, max_length=MAX_FILTER_CHARACTERS, **options)
         self.by_line = by_line
 
     def clean(self, value: Any) -> list[str]:
@@ -49,7 +50,8 @@ class ProlificTermsForm(TermsForm):
     filters = ListField(
         by_line=True,
         widget=forms.Textarea({"rows": 3}),
-        help_text="One of Prolific’s filters on each line, with choices separated by semicolons, or a range.",
+        help_text="One of Prolific’s filters on each line, with choices or IDs separated by semicolons, or a range "
+        "such as 18-65 or 18-.",
     )
 
 

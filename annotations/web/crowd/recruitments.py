@@ -11,8 +11,9 @@ from annotations.actions.crowd.ledger import CREATING
 from annotations.actions.crowd.sync import settle
 from annotations.models import LedgerEntry, Recruitment, Role, Study
 from annotations.platforms.mturk.client import CLOSURE_NOTICE
-from annotations.platforms.prolific.studies import default_filters
+from annotations.platforms.prolific.filters import default_filters
 from annotations.queries import pay, quotes
+from annotations.queries.books import Statement
 from annotations.queries.crowd import recruitment_status
 from annotations.queries.evaluation import counted_seats
 from annotations.web.crowd.forms import BudgetForm, ConfirmForm, MTurkTermsForm, ProlificTermsForm, StartForm
@@ -41,7 +42,7 @@ def quote(request: HttpRequest, study: Study) -> HttpResponse:
 
 @member_page(Recruitment, GET=Role.RESEARCHER)
 def recruitment(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
-    study, status = recruitment.study, recruitment_status(recruitment)
+    study, status, statement = recruitment.study, recruitment_status(recruitment), Statement.of(recruitment)
     return show(
         request,
         "crowd/recruitment.html",
@@ -49,10 +50,11 @@ def recruitment(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
         study=study,
         recruitment=recruitment,
         status=status,
+        real_cost=statement.price(statement.places),
         submissions=[(name, count) for name, count in status["submissions"].items() if count],
         filled=counted_seats(study).count(),
         seats=study.seats.count(),
-        waiting=pay.undecided(recruitment.submissions.all()).count(),
+        waiting=pay.undecided(recruitment.submissions.all()).count() - len(status["submitted_after_bonus"]),
         top_up=pay.top_up(recruitment)[0],
         unknown=recruitment.ledger.filter(state=LedgerEntry.State.UNKNOWN, kind__in=CREATING),
         page=page_of(request, recruitment.ledger.select_related("worker").order_by("-pk")),
