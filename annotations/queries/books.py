@@ -22,7 +22,8 @@ class Statement:
     """Paying participants `net_cents` costs this much with the workspace's fees and tax."""
     places: int = 0
     """The number of places that Prolific stated this price for."""
-    rewards_spent_cents: int | None = None
+    reward_gap_cents: int = 0
+    """What Prolific has charged for the approved work beyond that price: adjustments and rounding."""
     adjustment_cents: float = 0
     """What each approved submission got beyond the quoted reward, other than as a bonus."""
     bonuses_net_cents: int = 0
@@ -82,9 +83,7 @@ def spent_cents(recruitment: Recruitment) -> int:
     if recruitment.platform == Recruitment.Platform.MTURK:
         by_price = approved.values_list("hit__entry__cents", "hit__max_assignments").annotate(Count("pk"))
         rewards = sum(statement.hit_price(cents // assignments) * count for cents, assignments, count in by_price)
-    elif statement.rewards_spent_cents is None:
-        rewards = statement.price(approved.count())
     else:
-        rewards = statement.rewards_spent_cents
+        rewards = statement.price(approved.count()) + statement.reward_gap_cents
     bonuses = charged_cents(recruitment.ledger.filter(kind=Kind.BONUS, state=State.DONE))
     return rewards + bonuses + statement.bonus_gap_cents

@@ -63,8 +63,8 @@ def _notice(recruitment: Recruitment, committed: int) -> str:
     if (over := committed - recruitment.budget_cents) > 0:
         return (
             f"The platform has paid or may yet pay {format_money(over, recruitment.currency)} more than the budget, "
-            "for a late finisher or a change made on its own site. Nothing more is bought, and work beyond the places "
-            "bought is not approved, until an owner raises the budget."
+            "for a late finisher or a change made on its own site. No more places or bonuses are paid for, and work "
+            "beyond the places bought is not approved, until an owner raises the budget."
         )
     if recruitment.state != Recruitment.State.RUNNING:
         return recruitment.notice

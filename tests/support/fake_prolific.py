@@ -417,7 +417,8 @@ class FakeProlific(FakeService):
             found = re.fullmatch(r"(\w+),(\d+(?:\.\d\d?)?)", line.strip())
             _require(found and (cents := int(Decimal(found[2]) * 100)), "csv_bonuses")
             submission = self.submissions.get(found[1]) or next(iter(self._entries[study_id, found[1]]), {})
-            _require(submission.get("study_id") == study_id, "csv_bonuses", f"{found[1]} is not in this study.")
+            took_part = submission.get("study_id") == study_id and submission["status"] != "RESERVED"
+            _require(took_part, "csv_bonuses", f"{found[1]} has not taken part in this study.")
             lines.append((submission["id"], cents))
         self.bonuses[bonus_id := self.new_id()] = lines
         self._book("create-bonus", bonus_id)

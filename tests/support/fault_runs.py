@@ -145,6 +145,7 @@ class Run:
     def calm_pass(self):
         """The platform has recovered, and an owner settles what reading it could not."""
         self.fake.advance(400)
+        self.study.seats.filter(state="held").update(deadline=timezone.now())
         let_time_pass(self.recruitment)
         self.one_pass()
         for entry in self.recruitment.ledger.filter(state="unknown", kind__in=CREATING):
@@ -188,7 +189,7 @@ class Run:
                 recruitments.sync_soon(recruitment)
             let_time_pass(recruitment, hours=25)
             self.calm_pass()
-            if self.status()["late_finishers"]:
+            if (status := self.status())["late_finishers"] or "budget" in status["notice"]:
                 self.raise_budget()
             with suppress(LaymakerError):
                 self.pay_late_finishers()

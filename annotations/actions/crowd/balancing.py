@@ -32,12 +32,10 @@ def balance_places(recruitment: Recruitment) -> None:
     """Refund the places on Prolific that went unused, and enter what it charges beyond those that were bought."""
     lock(recruitment)
     statement, approved = Statement.of(recruitment), submission_counts(recruitment)[Status.APPROVED]
-    owed = statement.price(places_to_pay_for(recruitment))
-    if statement.rewards_spent_cents is not None:
-        unpaid = places_to_pay_for(recruitment) - approved
-        paid_beyond = statement.rewards_spent_cents - statement.price(approved)
-        # A cent either way is rounding, which comes out only in the statement for all the places together.
-        owed += paid_beyond if abs(paid_beyond) > 1 or not unpaid else 0
+    places = places_to_pay_for(recruitment)
+    # A cent either way is rounding, which the price of more places than are approved has in it already.
+    is_rounding = abs(statement.reward_gap_cents) <= 1 and places > approved
+    owed = statement.price(places) + (0 if is_rounding else statement.reward_gap_cents)
     for entry in recruitment.ledger.filter(kind__in=BUYING, state=State.DONE).order_by("pk"):
         charged = min(owed, entry.cents)
         owed -= charged

@@ -12,6 +12,7 @@ from annotations.actions.crowd.reconciling import adopt_bonuses
 from annotations.models import LedgerEntry, Recruitment, Submission
 from annotations.platforms.base import NotSent, Refused
 from annotations.platforms.prolific.client import Prolific
+from annotations.queries.books import cents_left
 from annotations.queries.crowd import reward_bonuses, study_id_on_prolific
 
 
@@ -41,6 +42,8 @@ def pay_bonuses(recruitment: Recruitment, client: Prolific) -> None:
     lost.update(state=State.FAILED, error="The reply was lost, so this one can never be paid. Another is prepared.")
     bonuses = recruitment.ledger.filter(kind=Kind.BONUS)
     for entry in bonuses.filter(state=State.PLANNED).order_by("pk"):
+        if cents_left(recruitment) < 0:  # A late finisher, or a change on the site, has since taken the money.
+            return
         # Prolific lists only amounts, so a second bonus would be taken for the one whose reply was lost.
         if bonuses.filter(submission=entry.submission_id, state=State.UNKNOWN).exists():
             continue

@@ -37,10 +37,10 @@ def read_charges(recruitment: Recruitment, study_id: str, client: Prolific) -> N
         return
     rewards, bonuses = client.charges(study_id)
     earlier = Statement.of(recruitment)
-    spent, adjustment = _rewards_paid(recruitment, earlier, rewards)
+    gap, adjustment = _beyond_the_price(recruitment, earlier, rewards)
     if adjustment > earlier.adjustment_cents:
         cancel_top_ups(recruitment)
-    ledger.note(recruitment, rewards_spent_cents=spent, adjustment_cents=adjustment)
+    ledger.note(recruitment, reward_gap_cents=gap, adjustment_cents=adjustment)
     is_news = bonuses and bonuses.net != earlier.bonuses_net_cents and bonuses.net > _bonuses_entered(recruitment)
     if is_news or _spot_check(recruitment, client):
         for submission in recruitment.submissions.exclude(remote_id=""):
@@ -52,8 +52,8 @@ def read_charges(recruitment: Recruitment, study_id: str, client: Prolific) -> N
         ledger.note(recruitment, bonuses_net_cents=bonuses.net, bonus_gap_cents=gap)
 
 
-def _rewards_paid(recruitment: Recruitment, statement: Statement, stated: Charge | None) -> tuple[int, float]:
-    """Return the cost of the approved work, and what each piece of it got beyond the quoted reward.
+def _beyond_the_price(recruitment: Recruitment, statement: Statement, stated: Charge | None) -> tuple[int, float]:
+    """Return what the approved work cost beyond its price, and what each piece of it got beyond the quoted reward.
 
     Prolific does not document whether its figure includes work that is still undecided, or places that are only held.
     So a figure that is exactly the rewards of such a number of places is not taken for a payment.
@@ -63,8 +63,8 @@ def _rewards_paid(recruitment: Recruitment, statement: Statement, stated: Charge
     with_unpaid = {reward * count for count in (*range(approved, approved + undecided + 1), statement.places)}
     is_paid = stated and stated.net >= approved * recruitment.reward_cents
     if stated and approved and is_paid and stated.net not in with_unpaid - {approved * reward}:
-        return stated.total, stated.net / approved - recruitment.reward_cents
-    return statement.price(approved), max(reward - recruitment.reward_cents, statement.adjustment_cents)
+        return stated.total - statement.price(approved), stated.net / approved - recruitment.reward_cents
+    return statement.reward_gap_cents, max(reward - recruitment.reward_cents, statement.adjustment_cents)
 
 
 def _bonuses_entered(recruitment: Recruitment) -> int:
