@@ -13,7 +13,7 @@ from annotations.actions.review.samples import draw_sample
 from annotations.models import Judgement, Worker
 from annotations.queries.workers import reported_pairs, study_workers
 from tests.support.crowd import asked_for, hidden_fields
-from tests.support.paid import Participant, arrive, inattentive, sync
+from tests.support.paid import Participant, arrive, finish_late, inattentive, sync
 from tests.support.samples import sample_rows
 from tests.test_studies import ONE_PAIR
 
@@ -100,7 +100,23 @@ def test_a_checks_first_answer_stands(study, publish, prolific):
     prolific.complete(person.name, person.code)
     sync(started)
     assert study_workers(study)[0]["excluded"] == "Failed 2 of 2 attention checks."
+    person.withdraw()
+    sync(started)
     assert person.submission["status"] == "AWAITING REVIEW"
+
+
+def test_a_late_finisher_who_failed_the_checks_is_promised_nothing(study, publish, prolific):
+    started, person = publish(study), finish_late(prolific, style=inattentive)
+    assert (sync(started)["late_finishers"], HELD in person.open().page) == ([], True)
+
+
+def test_coming_during_a_pause_does_not_pay_for_skipping_afterwards(study, publish, prolific):
+    started = publish(study)
+    studies.pause_study(study)
+    person = arrive(prolific)
+    studies.open_study(study)
+    prolific.complete(person.name, person.open().agree().skip().code)
+    assert sync(started)["submissions"]["submitted"] == 1
 
 
 @pytest.mark.parametrize("pairs", [None, 3])
@@ -142,7 +158,8 @@ def test_a_workers_address_still_withdraws_after_its_link_has_ended(make, ending
     assert "Withdraw my answers" in person.open(person.url).page
     stranger = Participant(f"{person.url[:-33]}{'0' * 32}/")
     assert (stranger.status, stranger.withdraw().status, Judgement.objects.count()) == (404, 404, 2)
-    assert "have been erased" in person.withdraw().page
+    schedule_erasure(study, date(2020, 1, 1))
+    assert ["have been erased" in person.withdraw().page for _ in range(2)] == [True, True]
     assert not Judgement.objects.exists()
 
 

@@ -383,3 +383,29 @@ def test_spent_ends_equal_to_the_fall_in_the_balance_although_the_job_ended_firs
     status = recruitment_status(posted)
     assert (status["spent_cents"], status["held_cents"]) == ((before - mturk.balance) * 100, 0)
     assert status["submissions"]["approved"] == 2
+
+
+def test_a_recruitment_that_has_ended_stays_so_when_the_service_is_gone(make, post, mturk, settings):
+    posted = post(make.study(ONE_PAIR, judges=1))
+    sync(posted)
+    mturk.work(["A1"])
+    sync(posted)
+    recruitments.stop_recruitment(posted)
+    mturk.faults["ListHITs"].append("gone")
+    assert not sync(posted)["polling"]
+    settings.MTURK_ACCESS_KEY = ""
+    status = sync(posted)
+    assert (status["polling"], "those of the last reading" in status["notice"]) == (False, True)
+
+
+def test_prepaid_work_can_be_approved_when_a_reversed_rejection_has_overdrawn_the_budget(make, post, mturk):
+    posted = post(study := make.study(ONE_PAIR, judges=2))
+    sync(posted)
+    mturk.work(["A1", "A2"])
+    sync(posted)
+    payments.reject_worker(study=study, worker=worker("A1"), feedback="No.")
+    sync(posted, 3)
+    mturk.ApproveAssignment(worker("A1").submissions.get().remote_id, OverrideRejection=True)
+    assert "more than the budget" in sync(posted)["notice"]
+    payments.approve_worker(study=study, worker=worker("A2"))
+    assert sync(posted)["submissions"]["approved"] == 2

@@ -15,7 +15,7 @@ from simplifier.errors import InputError
 from tests.support.crowd import workers_by_pair
 from tests.support.fake_prolific import TOKEN
 from tests.support.fake_service import Refusal
-from tests.support.paid import Participant, arrive, inattentive, let_time_pass, sync, take_part
+from tests.support.paid import Participant, arrive, finish_late, give_up, inattentive, let_time_pass, sync, take_part
 from tests.support.samples import sample_rows
 from tests.test_studies import ONE_PAIR, judge_all
 
@@ -181,8 +181,7 @@ def test_anyone_admitted_gets_a_paid_completion(make, publish, prolific, trouble
 def test_work_that_was_given_up_waits_for_an_owner_who_alone_can_reject(make, publish, prolific):
     study = make.study()
     started = publish(study)
-    person = arrive(prolific).agree().send(stop="1")
-    prolific.complete(person.name, person.code)
+    person = give_up(prolific)
     assert sync(started)["submissions"]["submitted"] == 1
     with pytest.raises(InputError, match="100 to"):
         payments.reject_worker(study=study, worker=worker(person), feedback="x" * 99, ground="NO_DATA")
@@ -299,11 +298,27 @@ def test_a_full_study_is_reopened_when_work_is_given_back(
     assert ("add-places" in kinds(prolific)) == (other_is_approved or not start_reopens)
 
 
-def test_a_study_that_was_reopened_and_then_stopped_on_the_site_stays_stopped(make, publish, prolific):
-    started = publish(make.study(ONE_PAIR, judges=2), spare=100)
-    take_part(prolific)
-    prolific.return_(take_part(prolific).name)
+def test_a_return_reopens_a_study_that_a_late_finisher_filled(make, publish, prolific):
+    started = publish(make.study(ONE_PAIR, judges=2), spare=1000)
+    idle, late = give_up(prolific), finish_late(prolific)
     sync(started)
+    prolific.complete(late.name, late.code)
+    prolific.return_(idle.name)
+    status = sync(started)
+    assert (status["remote_status"], status["notice"]) == ("ACTIVE", "")
+
+
+@pytest.mark.parametrize("leaves_by", ["return", "rejection"])
+def test_a_study_that_was_reopened_and_then_stopped_on_the_site_stays_stopped(make, publish, prolific, leaves_by):
+    started = publish(study := make.study(ONE_PAIR, judges=2), spare=100)
+    take_part(prolific)
+    idle = give_up(prolific)
+    sync(started)
+    if leaves_by == "return":
+        prolific.return_(idle.name)
+    else:
+        payments.reject_worker(study=study, worker=worker(idle), feedback="x" * 100)
+    assert sync(started, 2)["remote_status"] == "ACTIVE"
     prolific.transition_study({"action": "STOP"}, remote(prolific)["id"])
     assert "was stopped on Prolific" in sync(started, 2)["notice"]
     assert remote(prolific)["status"] == "COMPLETED"

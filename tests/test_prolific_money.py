@@ -1,14 +1,19 @@
 """What a Prolific study is said to cost against what its workspace pays, and who is paid how often."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from annotations.actions import studies
 from annotations.actions.crowd import payments, recruitments
+from annotations.actions.crowd.sync import settle
+from annotations.models import Recruitment
 from annotations.queries.pay import top_up
 from simplifier.errors import InputError
 from tests.support.fake_prolific import HOLDING, READINGS
 from tests.support.fake_service import DAY, Refusal
-from tests.support.paid import arrive, let_time_pass, sync, take_part
+from tests.support.paid import arrive, finish_late, give_up, let_time_pass, sync, take_part
 from tests.test_prolific import kinds, remote, worker
 from tests.test_studies import ONE_PAIR
 
@@ -17,12 +22,6 @@ OPENING = 10_000_000
 
 def books(status):
     return status["spent_cents"], status["held_cents"]
-
-
-def finish_late(prolific):
-    person = arrive(prolific).agree().judge()
-    prolific.time_out(person.name)
-    return person
 
 
 def pay_reward(started, person, owner):
@@ -57,8 +56,7 @@ def test_unused_places_and_rejected_work_return_to_the_budget(make, publish, pro
     prolific.cost_counts, prolific.rounds_each_fee = counts, rounds_each_fee
     started = publish(study := make.study(ONE_PAIR), reward_cents=101)
     first, _ = take_part(prolific), take_part(prolific)
-    idle = arrive(prolific).agree().send(stop="1")
-    prolific.complete(idle.name, idle.code)
+    idle = give_up(prolific)
     spent, held = books(sync(started))
     assert (spent, spent + held) == (pytest.approx(2 * 135, abs=1), OPENING - prolific.balance)
     with pytest.raises(InputError, match="of the budget is left"):
@@ -90,7 +88,7 @@ def test_a_late_finisher_counts_and_is_paid_once_by_approval(make, publish, prol
 def test_a_bonus_in_place_of_a_reward_takes_the_rewards_money_and_a_later_submission_is_not_approved(
     make, publish, prolific, owner
 ):
-    started = publish(study := make.study(ONE_PAIR, judges=1), spare=3)
+    started = publish(study := make.study(ONE_PAIR, judges=1))
     person = finish_late(prolific)
     studies.close_study(study)
     status = sync(started, 3)
@@ -123,6 +121,45 @@ def test_a_confirmed_bonus_is_not_sent_if_the_work_was_submitted_meanwhile(make,
     assert (person.submission["status"], person.submission["bonus_payments"]) == ("APPROVED", [])
 
 
+@pytest.mark.parametrize("approval", ["waits", "is done"])
+def test_an_old_pages_button_pays_no_reward_for_work_that_has_been_submitted(make, publish, prolific, owner, approval):
+    started, person = publish(make.study(ONE_PAIR), spare=1000), finish_late(prolific)
+    sync(started)
+    prolific.complete(person.name, person.code)
+    prolific.faults["transition_submission"].append("throttle" if approval == "waits" else None)
+    sync(started)
+    with pytest.raises(InputError, match="has since been submitted"):
+        pay_reward(started, person, owner)
+
+
+@pytest.mark.parametrize("paid", ["on the site", "after the backup"])
+def test_a_reward_that_the_ledger_did_not_know_is_not_approved_as_well(make, publish, prolific, paid):
+    started, person = publish(make.study(ONE_PAIR), spare=1000), finish_late(prolific)
+    sync(started)
+    bonus = prolific.create_bonus({"study_id": remote(prolific)["id"], "csv_bonuses": f"{person.name},0.40"})
+    prolific.pay_bonus({}, bonus["id"])
+    prolific.complete(person.name, person.code)
+    if paid == "after the backup":
+        earlier = timezone.now() - timedelta(hours=1)
+        Recruitment.objects.update(restored_at=earlier, old_server_off_at=earlier)
+    assert sync(started, 2)["submitted_after_bonus"] == [worker(person).pseudonym]
+    assert (started.reward_cents, person.submission["status"]) == (40, "AWAITING REVIEW")
+
+
+def test_a_return_is_not_asked_for_while_the_bonus_may_never_have_arrived(make, publish, prolific, owner):
+    started, person = publish(make.study(ONE_PAIR), spare=1000), finish_late(prolific)
+    sync(started)
+    pay_reward(started, person, owner)
+    prolific.faults["pay_bonus"].append("500")
+    sync(started)
+    prolific.complete(person.name, person.code)
+    sync(started)
+    assert (person.submission["status"], person.submission["return_requested"]) == ("AWAITING REVIEW", None)
+    let_time_pass(started)
+    settle(started.ledger.get(kind="bonus"), owner=owner, arrived=False)
+    assert sync(started)["submissions"]["approved"] == 1
+
+
 def test_a_late_finishers_place_is_not_offered_again_unless_the_budget_can_pay_both(make, publish, prolific, owner):
     started = publish(make.study(ONE_PAIR, judges=2))
     late, replaced = finish_late(prolific), take_part(prolific)
@@ -146,10 +183,11 @@ def test_work_beyond_the_places_is_not_approved_past_the_budget(make, publish, p
 
 
 @pytest.mark.parametrize("shows_as", READINGS["adjustment_shows_as"])
-@pytest.mark.parametrize("is_confirmed", [False, True])
+@pytest.mark.parametrize(("cents", "is_confirmed"), [(47, False), (47, True), (16, False)])
 def test_an_adjustment_paid_on_the_site_is_booked_and_not_topped_up_again(
-    make, publish, prolific, owner, shows_as, is_confirmed
+    make, publish, prolific, owner, shows_as, cents, is_confirmed
 ):
+    """With 16 cents each, the five cost as much as the rewards of all seven places."""
     prolific.adjustment_shows_as = shows_as
     started, people = publish(make.study(ONE_PAIR), spare=2000), [arrive(prolific).agree().judge() for _ in range(5)]
     prolific.advance(600)
@@ -159,10 +197,10 @@ def test_an_adjustment_paid_on_the_site_is_booked_and_not_topped_up_again(
     whole = top_up(started)[0]
     if is_confirmed:
         payments.pay_top_up(started, owner=owner, confirmed_cents=whole["total_cents"])
-    prolific.adjust(remote(prolific)["id"], 47)
+    prolific.adjust(remote(prolific)["id"], cents)
     sync(started)
     rest = top_up(started)[0]
-    assert rest["bonuses_cents"] == whole["bonuses_cents"] - 5 * 47
+    assert rest["bonuses_cents"] == whole["bonuses_cents"] - 5 * cents
 
     payments.pay_top_up(started, owner=owner, confirmed_cents=rest["total_cents"])
     recruitments.stop_recruitment(started)

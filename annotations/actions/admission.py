@@ -85,8 +85,8 @@ def personal_secret(study: Study, entrance: Entrance, submission_id: str = "") -
 
 def current_secret(study: Study, entrance: Entrance | None, secret: str) -> str:
     """Return the secret itself or, for an invitation that has since been made again, that of the new one."""
-    if entrance and entrance.route == Route.INVITATION and entrance.name and secret == personal_secret(study, entrance):
-        return personal_secret(study, study.entrances.filter(route=Route.INVITATION, name=entrance.name).latest("pk"))
+    if entrance and entrance.successor_token and secret == personal_secret(study, entrance):
+        return personal_secret(study, study.entrances.get(token=entrance.successor_token))
     return secret
 
 
@@ -117,11 +117,12 @@ def check_prolific_arrival(entrance: Entrance, *, participant_id: str, submissio
         raise forged from error
     if (remote.participant, remote.study) != (participant_id, study_id_on_prolific(recruitment)):
         raise forged
+    is_late = remote.status == Submission.Status.TIMED_OUT
     return recruitment.submissions.get_or_create(
         project_id=study.project_id,
         key=digest(submission_id),
         worker=enrol_worker(study=study, route=Route.PROLIFIC, external_id=participant_id),
-        defaults={"remote_id": submission_id, "status": remote.status},
+        defaults={"remote_id": submission_id, "status": remote.status, "has_timed_out": is_late},
     )[0]
 
 

@@ -41,6 +41,8 @@ def invite(*, study: Study, names: Sequence[str]) -> list[Entrance]:
 def _issue(invitation: Entrance) -> Entrance:
     """Someone whose earlier link was revoked goes on from where they were."""
     study = save_checked(invitation).study
+    earlier = study.entrances.filter(route=Route.INVITATION, name=invitation.name, revoked=True)
+    earlier.update(successor_token=invitation.token)
     theirs = study.participations.filter(
         worker__route=Route.INVITATION, worker__key=digest(study.project.salt, invitation.name)
     )

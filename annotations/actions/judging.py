@@ -161,7 +161,7 @@ def _complete(study: Study, participation: Participation, *, by_choice: bool) ->
     if submission and submission.is_dropped and not (is_late and participation.answered >= participation.limit):
         return  # They can go on if the platform takes them back.
     participation.finished_at, participation.held = timezone.now(), participation.did_too_little(stops=by_choice)
-    if submission and not participation.held:
-        theirs.filter(pk=submission.pk).update(earned=True)
-        if is_late:
+    if submission:
+        theirs.filter(pk=submission.pk).update(earned=not participation.held)
+        if is_late and not participation.held:
             lift_platform_exclusion(study, participation.worker_id)

@@ -17,6 +17,7 @@ from annotations.actions.seats import reopen_seats
 from annotations.actions.snapshots import take_snapshot
 from annotations.models import (
     Assignment,
+    Exclusion,
     Job,
     LedgerEntry,
     Participation,
@@ -89,6 +90,10 @@ def _erase_part(study: Study, worker: Worker) -> None:
             "secret_digest": joined.secret_digest or "",
             "completion_code": joined.completion_code if has_earned else "",
         }
+    if study.exclusions.filter(worker=worker, cause=Exclusion.Cause.ATTENTION, undone_at=None).exists():
+        # Their work waits for an owner because of this exclusion, and must go on waiting without it.
+        undecided = worker.submissions.filter(recruitment__study=study, hit=None)
+        undecided.exclude(status=Submission.Status.APPROVED).update(earned=False)
     for rows in (study.participations, study.exclusions, study.assignments):
         rows.filter(worker=worker).delete()
     if not study.withdrawals.get_or_create(project_id=study.project_id, worker=worker, defaults=kept)[1]:

@@ -1,11 +1,23 @@
 from django.db import migrations, models
 
 
-def cancel_unconfirmed_rewards(apps, schema_editor):
-    """A bonus in place of a reward now needs an owner's confirmation, which those that were planned never had."""
-    entries = apps.get_model('annotations', 'LedgerEntry')._base_manager
+def fill_in(apps, schema_editor):
+    """Set the new fields from what is stored, and cancel the rewards that were to be paid as unconfirmed bonuses."""
+    entries, entrances, recruitments, submissions = (
+        apps.get_model('annotations', name)._base_manager for name in ('LedgerEntry', 'Entrance', 'Recruitment', 'Submission')
+    )
+    recruitments.filter(job__state='done').update(has_ended=True)
+    submissions.filter(status='timed-out').update(has_timed_out=True)
+    # Without this, a study that was stopped on Prolific's own site would look as if a return had just freed a place.
+    stopped_there = submissions.filter(recruitment__remote_status='COMPLETED')
+    stopped_there.filter(status__in=['returned', 'timed-out', 'rejected']).update(is_place_offered=True)
+    for invitation in entrances.filter(route='invitation').exclude(name='').order_by('pk'):
+        same = entrances.filter(study=invitation.study_id, route='invitation', name=invitation.name)
+        same.filter(pk__lt=invitation.pk).update(successor_token=invitation.token)
     unsent = entries.filter(kind='bonus', state='planned', params__has_key='reward')
     unsent.update(state='failed', error="A bonus in place of a reward needs an owner's confirmation.")
+    if schema_editor.connection.vendor == 'postgresql':  # It makes no index while checks of changed rows are deferred.
+        schema_editor.execute('SET CONSTRAINTS ALL IMMEDIATE')
 
 
 class Migration(migrations.Migration):
@@ -15,6 +27,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name='entrance',
+            name='successor_token',
+            field=models.CharField(blank=True, help_text='That of the invitation made in its place.', max_length=32),
+        ),
         migrations.AddField(
             model_name='participation',
             name='held',
@@ -27,13 +44,23 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='recruitment',
-            name='returns_seen',
-            field=models.PositiveIntegerField(default=0, help_text='How much finished work had been returned when the study was last seen up.'),
+            name='has_ended',
+            field=models.BooleanField(default=False, help_text='Its last full pass found nothing more to do.'),
         ),
         migrations.AddField(
             model_name='recruitment',
             name='statement',
             field=models.JSONField(default=dict, help_text='What Prolific last said it costs: see `queries.books`.'),
+        ),
+        migrations.AddField(
+            model_name='submission',
+            name='has_timed_out',
+            field=models.BooleanField(default=False, help_text='It was once seen timed out, whatever it is now.'),
+        ),
+        migrations.AddField(
+            model_name='submission',
+            name='is_place_offered',
+            field=models.BooleanField(default=False, help_text='It gave its place back, and the study on Prolific has been seen up since.'),
         ),
         migrations.AddField(
             model_name='withdrawal',
@@ -64,5 +91,5 @@ class Migration(migrations.Migration):
             model_name='assignment',
             index=models.Index(condition=models.Q(('skipped', True)), fields=['study'], name='skipped_pairs'),
         ),
-        migrations.RunPython(cancel_unconfirmed_rewards, migrations.RunPython.noop),
+        migrations.RunPython(fill_in, migrations.RunPython.noop),
     ]

@@ -35,9 +35,7 @@ class Recruitment(ProjectRow):
     token = models.CharField(max_length=32, default=new_token)
     remote_status = models.CharField(max_length=40, blank=True)
     statement = models.JSONField(default=dict, help_text="What Prolific last said it costs: see `queries.books`.")
-    returns_seen = models.PositiveIntegerField(
-        default=0, help_text="How much finished work had been returned when the study was last seen up."
-    )
+    has_ended = models.BooleanField(default=False, help_text="Its last full pass found nothing more to do.")
     notice = models.TextField(blank=True, help_text="Why it is not going on by itself.")
     restored_at = models.DateTimeField(null=True, help_text="Set from a restore until the ledger is reconciled.")
     old_server_off_at = models.DateTimeField(null=True, help_text="When an owner said so, after a restore.")
@@ -62,6 +60,10 @@ class Submission(ProjectRow):
     remote_id = models.CharField(max_length=64)
     status = models.CharField(max_length=10, choices=Status)
     earned = models.BooleanField(default=False, help_text="The Worker did enough to be paid without a decision.")
+    has_timed_out = models.BooleanField(default=False, help_text="It was once seen timed out, whatever it is now.")
+    is_place_offered = models.BooleanField(
+        default=False, help_text="It gave its place back, and the study on Prolific has been seen up since."
+    )
     seconds = models.FloatField(null=True)
     submitted_at = models.DateTimeField(null=True)
 

@@ -44,6 +44,7 @@ class Entrance(ProjectRow):
     name = models.CharField(max_length=MAX_ID_CHARACTERS)
     token = models.CharField(max_length=32, unique=True, default=new_token)
     revoked = models.BooleanField(default=False)
+    successor_token = models.CharField(max_length=32, blank=True, help_text="That of the invitation made in its place.")
     paid = models.BooleanField("Its workers are paid", default=True)
     block = models.PositiveBigIntegerField(
         "Pairs for each worker", null=True, blank=True, validators=[MinValueValidator(1)]

@@ -26,6 +26,8 @@ class Statement:
     """What Prolific has charged for the approved work beyond that price: adjustments and rounding."""
     adjustment_cents: float = 0
     """What each approved submission got beyond the quoted reward, other than as a bonus."""
+    counts_only_work: bool = False
+    """Whether Prolific's figure for the rewards was seen to leave out places that are only held."""
     bonuses_net_cents: int = 0
     bonus_gap_cents: int = 0
     """What Prolific has charged for bonuses beyond their rows in the ledger."""

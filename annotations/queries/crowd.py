@@ -49,7 +49,7 @@ def unpaid_late_finishers(recruitment: Recruitment) -> QuerySet[Submission]:
 
 def paid_by_bonus_and_submitted(recruitment: Recruitment) -> QuerySet[Submission]:
     """Return the work that Prolific would pay for a second time if it were left to be approved."""
-    rewarded = reward_bonuses(recruitment).exclude(state=State.PLANNED).values("submission")
+    rewarded = reward_bonuses(recruitment).filter(state=State.DONE).values("submission")
     return recruitment.submissions.filter(status=Status.SUBMITTED, pk__in=rewarded).exclude(remote_id="")
 
 

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_http_methods
 from annotations.access import NotFound, access_by_link
 from annotations.actions.admission import WorkerIdTaken
 from annotations.models import Entrance, Participation, Route, Study, Submission
-from annotations.queries.crowd import reward_bonuses
+from annotations.queries.crowd import reward_bonuses, unpaid_late_finishers
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError, UnavailableError
 
@@ -111,5 +111,8 @@ def prolific_way_out(entrance: Entrance, worker_id: int) -> dict[str, str]:
         return {"pay": submission.status, "is_dropped": "yes"}
     if submission and submission.status == Submission.Status.TIMED_OUT:
         is_rewarded = reward_bonuses(recruitment).filter(submission=submission).exists()
-        return {"pay": "rewarded"} if is_rewarded else completion(entrance) | {"pay": "late"}
+        if is_rewarded:
+            return {"pay": "rewarded"}
+        is_owed = unpaid_late_finishers(recruitment).filter(pk=submission.pk).exists()
+        return completion(entrance) | {"pay": "late" if is_owed else "late-and-held"}
     return completion(entrance)

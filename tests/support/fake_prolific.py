@@ -21,7 +21,6 @@ READINGS = {
     # The submissions guide says to START a full study again. The spec's table of transitions lacks that.
     "start_reopens": (True, False),
     "reopens_itself": (False, True),
-    "rejection_frees_place": (True, False),
     # The researchers' help lets someone complete after timing out. The participants' help does not.
     "late_completion": (True, False),
     "timed_out_approvable": (False, True),
@@ -504,9 +503,7 @@ class FakeProlific(FakeService):
             raise Refusal("Insufficient funds")
 
     def _taken(self, study_id):
-        counts = self._counts[study_id]
-        kept = 0 if self.rejection_frees_place else counts["REJECTED"]
-        return sum(counts[status] for status in HOLDING) + kept
+        return sum(self._counts[study_id][status] for status in HOLDING)
 
     def _refresh(self, study):
         """Bring a published study's status and held money into line with its submissions."""

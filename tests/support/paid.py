@@ -106,6 +106,19 @@ def arrive(prolific, study_id=None, **options):
     return person
 
 
+def give_up(prolific):
+    """A participant who stops before their first pair and submits, so that their work is held."""
+    person = arrive(prolific).agree().send(stop="1")
+    prolific.complete(person.name, person.code)
+    return person
+
+
+def finish_late(prolific, **options):
+    person = arrive(prolific, **options).agree().judge()
+    prolific.time_out(person.name)
+    return person
+
+
 def take_part(prolific, **options):
     if person := arrive(prolific, **options):
         if "I agree" in person.page:

@@ -34,8 +34,10 @@ def record_status(submission: Submission, status: Submission.Status) -> None:
     study, worker_id = submission.recruitment.study, submission.worker_id
     if status in _UNUSED or submission.status in _UNUSED:
         hold_still(study, worker_id)  # The Worker may be finishing just now.
+    submission.has_timed_out |= status == Status.TIMED_OUT
+    submission.is_place_offered &= status in _UNUSED
     was_unused, submission.status = submission.status in _UNUSED, status
-    submission.save(update_fields=["status"])
+    submission.save(update_fields=["status", "has_timed_out", "is_place_offered"])
     if status not in _UNUSED and not was_unused:
         return
     rewarded = reward_bonuses(submission.recruitment).filter(state=LedgerEntry.State.DONE).values("submission")

@@ -105,6 +105,10 @@ class MTurkPass:
         recruitment = self.recruitment
         try:
             hits.read_outcomes(recruitment, self.client, self._state_of)
+        except UnavailableError:
+            # Waiting work is approved without us, so it must not keep a stopped Job trying a service that is gone.
+            if recruitment.state != Recruitment.State.STOPPED or recruitment.has_ended:
+                raise
         finally:
             decided = recruitment.submissions.exclude(status=Submission.Status.SUBMITTED)
             balance_hits(recruitment, recruitment.hits.filter(pk__in=decided.values("hit")))

@@ -14,7 +14,7 @@ from annotations.actions.rows import lock
 from annotations.models import LedgerEntry, Recruitment, Study, Submission, User, Worker
 from annotations.platforms import PLATFORMS
 from annotations.platforms.prolific.client import REJECTION_GROUNDS
-from annotations.queries.books import bonus_cost, cents_left
+from annotations.queries.books import Statement, bonus_cost, cents_left
 from annotations.queries.crowd import places_bought, reward_bonuses
 from annotations.queries.pay import held_on_panels, top_up, undecided
 from simplifier.errors import InputError
@@ -43,7 +43,8 @@ def plan_late_approvals(recruitment: Recruitment, work: QuerySet[Submission]) ->
 
 
 def _plan_each(recruitment: Recruitment, work: list[Submission], kind: Kind, params: dict[str, Any]) -> int:
-    if work and kind == Kind.APPROVE and cents_left(recruitment) < 0:
+    on_prolific = recruitment.platform == Recruitment.Platform.PROLIFIC
+    if work and kind == Kind.APPROVE and on_prolific and cents_left(recruitment) < 0:
         # Someone who timed out can complete after their place was filled again, so work can outnumber the places.
         approving = Q(status=Status.APPROVED) | Q(pk__in=ledger.standing(recruitment, kind).values("submission"))
         work = work[: max(places_bought(recruitment) - recruitment.submissions.filter(approving).count(), 0)]
@@ -104,8 +105,9 @@ def _message(text: str, name: str, least: int) -> str:
 def bonus_entry(submission: Submission, cents: int, reason: str, **params: Any) -> LedgerEntry:
     """Return a new entry. On unpaid work that timed out, a bonus of the reward or more stands for the reward."""
     recruitment = submission.recruitment
-    is_unpaid = submission.status == Status.TIMED_OUT and not reward_bonuses(recruitment).filter(submission=submission)
-    if is_unpaid and cents >= recruitment.reward_cents:
+    is_unpaid = submission.has_timed_out and submission.status in (Status.TIMED_OUT, Status.SUBMITTED)
+    is_rewarded = reward_bonuses(recruitment).filter(submission=submission).exists()
+    if is_unpaid and not is_rewarded and cents >= recruitment.reward_cents:
         params = {key: value for key, value in params.items() if key != "top_up"} | {"reward": True}
     return ledger.new_entry(
         recruitment,
@@ -132,7 +134,14 @@ def pay_bonus(*, study: Study, worker: Worker, owner: User, cents: int, reason: 
         raise InputError("That bonus is in the ledger already. To pay another, give another reason.")
     if ledger.standing(recruitment, Kind.BONUS).filter(worker=worker, params__cents=cents, params__has_key="found"):
         raise InputError("A bonus of that amount was found on the platform already. Another must differ from it.")
+    submission.refresh_from_db()
     entry = bonus_entry(submission, cents, reason)
+    is_like_the_reward = "reward" in entry.params or (submission.has_timed_out and cents == recruitment.reward_cents)
+    if is_like_the_reward and not ("reward" in entry.params and submission.status == Status.TIMED_OUT):
+        raise InputError(
+            "This work had timed out, but has since been submitted, returned or paid, so its reward is not paid as a "
+            "bonus. Any other bonus must be of another amount."
+        )
     if "reward" in entry.params:
         _plan_reward(entry, submission)
     else:
@@ -148,8 +157,9 @@ def _plan_reward(entry: LedgerEntry, submission: Submission) -> None:
     entry.cents, cost = 0, entry.cents
     ledger.plan(entry.recruitment, [entry])
     balance_places(entry.recruitment)
-    ledger.require_room(entry.recruitment, cost)
-    entry.cents = cost
+    # The cost has a margin for rounding, which the money held lacks. Prolific states the real one before it is paid.
+    ledger.require_room(entry.recruitment, Statement.of(entry.recruitment).with_fees(entry.params["cents"]) - 1)
+    entry.cents = min(cost, cents_left(entry.recruitment))
     entry.save(update_fields=["cents"])
 
 

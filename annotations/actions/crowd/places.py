@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotations.actions.crowd import ledger
 from annotations.actions.crowd.balancing import BUYING, places_to_pay_for
@@ -56,8 +56,8 @@ def note_status(recruitment: Recruitment, remote: Remote) -> None:
     """Store the study's status, and enter places that were bought on Prolific's own site, even past the budget."""
     recruitment.remote_status = remote["status"]
     if remote["status"] in ("ACTIVE", "PAUSED"):
-        recruitment.returns_seen = _returns(recruitment)
-    recruitment.save(update_fields=["remote_status", "returns_seen"])
+        _newly_given_back(recruitment).update(is_place_offered=True)
+    recruitment.save(update_fields=["remote_status"])
     paid, places = places_bought(recruitment), int(remote["total_available_places"])
     is_unsure = recruitment.ledger.filter(kind__in=BUYING, state__in=[State.SENDING, State.UNKNOWN]).exists()
     if remote["status"] in ("UNPUBLISHED", "SCHEDULED") or places <= paid or is_unsure:
@@ -120,12 +120,11 @@ def _next_step(recruitment: Recruitment, remote: Remote) -> tuple[Kind | None, s
 
 def _reopening(recruitment: Recruitment, remote: Remote, *, free: int) -> tuple[Kind | None, str]:
     """For a study that is down with places free: it was full before work was returned, or else someone stopped it."""
-    # Prolific's documents say that a rejection frees its place. Should it not, the study is full with it each time.
-    if _given_back(recruitment) - recruitment.returns_seen < free:
+    if _newly_given_back(recruitment).count() < free:
         return None, _STOPPED_THERE
     # Prolific's guide says to START it, but its spec lacks that transition. More places cost more, but work by both.
     tried = recruitment.ledger.filter(kind=Kind.START, state__in=[State.DONE, State.FAILED])
-    tried = tried.filter(params__given_back=_given_back(recruitment))
+    tried = tried.filter(params__given_back=_occasion(recruitment))
     return Kind.START if remote["status"] == "AWAITING REVIEW" and not tried.exists() else Kind.ADD_PLACES, ""
 
 
@@ -133,14 +132,16 @@ def _used(recruitment: Recruitment) -> int:
     return recruitment.submissions.filter(status__in=[Status.SUBMITTED, Status.APPROVED]).count()
 
 
-def _returns(recruitment: Recruitment) -> int:
-    """Return how much work was returned or timed out after it had been finished."""
-    was_finished = Q(submitted_at__isnull=False) | Q(earned=True)
-    return recruitment.submissions.filter(was_finished, status__in=[Status.RETURNED, Status.TIMED_OUT]).count()
+def _newly_given_back(recruitment: Recruitment) -> QuerySet[Submission]:
+    """Return the finished work that has given its place back since the study was last seen up."""
+    was_finished = Q(submitted_at__isnull=False) | Q(earned=True) | Q(status=Status.REJECTED)
+    unpaid = (Status.RETURNED, Status.TIMED_OUT, Status.REJECTED)
+    return recruitment.submissions.filter(was_finished, status__in=unpaid, is_place_offered=False)
 
 
-def _given_back(recruitment: Recruitment) -> int:
-    return _returns(recruitment) + recruitment.submissions.filter(status=Status.REJECTED).count()
+def _occasion(recruitment: Recruitment) -> str:
+    """Return a name for the present need to reopen, so that START is tried only once for it."""
+    return f"submissions {sorted(_newly_given_back(recruitment).values_list('pk', flat=True))}"
 
 
 def _plan(recruitment: Recruitment, kind: Kind, remote: Remote) -> str:
@@ -156,7 +157,7 @@ def _plan(recruitment: Recruitment, kind: Kind, remote: Remote) -> str:
     elif kind == Kind.ADD_PLACES:
         entry.cents, entry.params = _more_places(recruitment, statement, places)
     elif remote["status"] == "AWAITING REVIEW":
-        entry.params = {"given_back": _given_back(recruitment)}
+        entry.params = {"given_back": _occasion(recruitment)}
     elif last and last.kind == kind and ledger.move(last, State.PLANNED, only_from=[State.FAILED]):
         return last.error  # A refusal that lasts would otherwise add a row at every poll.
     try:

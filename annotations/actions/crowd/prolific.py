@@ -30,6 +30,7 @@ from annotations.queries.crowd import (
     study_id_on_prolific,
     unpaid_late_finishers,
 )
+from annotations.queries.pay import undecided
 
 Status = Submission.Status
 # How long work that failed the attention checks waits for an owner before it is paid.
@@ -172,6 +173,10 @@ class ProlificPass:
         tried = recruitment.ledger.filter(kind__in=[Kind.APPROVE, Kind.REJECT]).exclude(params__has_key="late")
         earned = recruitment.submissions.filter(earned=True).exclude(pk__in=tried.values("submission"))
         due = earned.filter(~Q(worker__in=inattentive_workers(recruitment)) | Q(submitted_at__lt=began - HOLD))
+        # A late finisher's reward may have been paid as a bonus on Prolific's own site.
+        untried = unpaid_late_finishers(recruitment).exclude(entries__kind=Kind.APPROVE)
+        for late in (*undecided(due.filter(has_timed_out=True)), *untried):
+            read_bonuses(late, self.client)
         with suppress(OverBudget):  # The recruitment's page says that the budget is overdrawn.
             plan_decisions(recruitment, due, Kind.APPROVE)
             plan_late_approvals(recruitment, unpaid_late_finishers(recruitment))

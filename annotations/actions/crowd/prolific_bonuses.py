@@ -29,6 +29,8 @@ def read_bonuses(submission: Submission, client: Prolific) -> bool:
     record_status(submission, remote.status)
     if found := adopt_bonuses(submission, remote.bonus_cents):
         cancel_top_ups(submission.recruitment)
+        rewarded = reward_bonuses(submission.recruitment).filter(state=State.DONE).values("submission")
+        ledger.cancel(submission.entries.filter(kind=Kind.APPROVE, submission__in=rewarded), "It was paid by a bonus.")
     return found
 
 

@@ -37,6 +37,8 @@ def read_charges(recruitment: Recruitment, study_id: str, client: Prolific) -> N
         return
     rewards, bonuses = client.charges(study_id)
     earlier = Statement.of(recruitment)
+    if rewards and rewards.net < earlier.places * recruitment.reward_cents:
+        ledger.note(recruitment, counts_only_work=True)
     gap, adjustment = _beyond_the_price(recruitment, earlier, rewards)
     if adjustment > earlier.adjustment_cents:
         cancel_top_ups(recruitment)
@@ -60,7 +62,8 @@ def _beyond_the_price(recruitment: Recruitment, statement: Statement, stated: Ch
     """
     counts, reward = submission_counts(recruitment), statement.reward_cents
     approved, undecided = counts[Status.APPROVED], counts[Status.ACTIVE] + counts[Status.SUBMITTED]
-    with_unpaid = {reward * count for count in (*range(approved, approved + undecided + 1), statement.places)}
+    held = approved if statement.counts_only_work else statement.places
+    with_unpaid = {reward * count for count in (*range(approved, approved + undecided + 1), held)}
     is_paid = stated and stated.net >= approved * recruitment.reward_cents
     if stated and approved and is_paid and stated.net not in with_unpaid - {approved * reward}:
         return stated.total - statement.price(approved), stated.net / approved - recruitment.reward_cents

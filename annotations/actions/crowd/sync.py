@@ -53,7 +53,20 @@ def _begin(recruitment: Recruitment) -> Pass:
 
 
 def sync_recruitment(recruitment: Recruitment) -> bool:
-    """True once nothing more can happen to it unasked."""
+    """Make one pass, and return True once nothing more can happen to the Recruitment unasked."""
+    try:
+        has_ended, notice = _pass_over(recruitment), ""
+    except UnavailableError as error:
+        if not recruitment.has_ended or recruitment.restored_at or _has_open_entries(recruitment):
+            raise
+        # It was only to be read again, and the platform may be gone for good.
+        has_ended, notice = True, f"The figures are those of the last reading. {error}"
+    if recruitment.has_ended or has_ended:
+        Recruitment.objects.filter(pk=recruitment.pk).update(has_ended=has_ended, notice=notice)
+    return has_ended
+
+
+def _pass_over(recruitment: Recruitment) -> bool:
     run, was_stopped = _begin(recruitment), recruitment.state == Recruitment.State.STOPPED
     if recruitment.restored_at:
         _reconcile(recruitment, run)
