@@ -134,3 +134,14 @@ def test_typing_someones_id_erases_nothing_of_theirs_and_nothing_claims_that_it_
     assert AuditEvent.objects.filter(summary__startswith=f"Study {first.pk}: kept the answers").exists()
     open_draft(third := add_systems(first, systems=["twin"]), owner)
     assert counted(third)["reused"] == 2
+
+
+def test_typing_someones_id_changes_no_closed_study_that_only_borrows_their_answers(make, owner):
+    first = make.study(sample_rows(2), systems=["REFERENCE"], judges=1)
+    on_link(first, "w").judge()
+    studies.close_study(first)
+    open_draft(second := add_systems(first, systems=["mixed"]), owner)
+    studies.close_study(second)
+    open_draft(third := add_systems(second, systems=["twin"]), owner)
+    on_link(third, "w").withdraw()
+    assert counted(first)["counted"] == counted(second)["counted"] == 2

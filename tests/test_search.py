@@ -1,15 +1,20 @@
 """A search for the best system when the votes behind a drop stop counting."""
 
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from annotations.actions import studies
 from annotations.actions.exclusions import exclude_worker, restore_worker
 from annotations.actions.privacy import withdraw
+from annotations.actions.search import advance_search, follow_search
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Job, Lane, Worker
 from annotations.queries.results import study_results
+from simplifier.metrics.search import clearly_behind, unsupported_drops
+from tests.support.simulated_studies import Crowd, judge, random_layout
 from tests.test_analysis import take_turns
 from tests.test_studies import answer, join
 
@@ -92,3 +97,51 @@ def test_closing_in_the_middle_of_a_round_takes_a_last_look(make):
     assert "still tied" in study_results(study)["findings"][0]
     studies.close_study(study)
     assert study_results(study)["findings"][0].startswith("good is the best")
+
+
+def test_a_search_that_ended_tied_is_decided_again_once_its_workers_are_replaced(make, owner):
+    def judge_as(names, choose):
+        for _ in range(3):
+            held = {name: join(study, name) for name in names}
+            while any(held.values()):
+                for name, each in held.items():
+                    held[name] = each and answer(study, name, each, choose(*each.texts))
+            advance_search(study)
+        study.refresh_from_db()
+
+    study = make.study(ROWS, design="best", judges=3)
+    judge_as([f"lazy{n}" for n in range(6)], lambda a, b: "same")
+    assert study.rounds_done == 3
+    for worker in Worker.objects.all():
+        exclude_worker(study=study, worker=worker, reason="Always the same.", by=owner)
+    judge_as([f"good{n}" for n in range(16)], liking("swelling", "hydrops"))
+    assert study_results(study)["findings"][0].startswith("good is the best")
+
+
+@pytest.mark.parametrize("workers", [8, 30])
+def test_the_same_votes_support_every_drop_that_they_led_to(workers):
+    chance, drops = np.random.default_rng(workers), 0
+    for _ in range(25):
+        full = judge(chance, random_layout(chance, 100, {"a": 0.3, "b": 0.12, "c": 0.08, "d": 0}), Crowd(workers))
+        rounds, stopped, kept = np.arange(len(full.votes)) // full.pair_count, {}, np.zeros(len(full.votes), bool)
+        for done in range(1, 8):
+            wanted = np.concatenate([pairs for name, pairs in full.systems.items() if name not in stopped])
+            kept |= (rounds == done - 1) & np.isin(full.votes.pair, wanted) & (len(stopped) < 3)
+            found = replace(full, votes=full.votes[kept], stopped=dict(stopped))
+            stopped |= dict.fromkeys(clearly_behind(found), done)
+        assert unsupported_drops(replace(found, stopped=stopped), rounds[kept]) == []
+        drops += len(stopped)
+    assert drops > 10
+
+
+def test_a_stored_drop_that_the_test_does_not_support_is_not_claimed(make):
+    study = make.study(ROWS, design="best", judges=3)
+    for name in "ab":
+        for _ in range(4):
+            answer(study, name, join(study, name), "same")
+    study.stopped, study.rounds_done, study.has_unchecked_drops = {str(study.systems.last().pk): 1}, 1, True
+    study.save()
+    assert "still tied" in study_results(study)["findings"][0]
+    follow_search(Job.objects.get(kind="search"))
+    study.refresh_from_db()
+    assert (study.stopped, study.is_searching) == ({}, True)

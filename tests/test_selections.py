@@ -179,3 +179,39 @@ def test_the_bootstrap_resamples_whole_documents(laymaker):
 )
 def test_one_column_is_taken_for_the_document(header, chosen, roles):
     assert column_roles(read_dataset_table("t.csv", f"ORIGINAL,{header}\nEdema.,x,y\n".encode()), chosen)[1:] == roles
+
+
+def finished(study):
+    judge_all(study, "reader")
+    studies.close_study(study)
+    return study
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_a_system_added_to_a_sample_gives_repeated_originals_their_own_rows(make, has_ids):
+    table = [{"ID": str(n + 1), "ORIGINAL": "No acute distress.", "old": f"Fine {n}."} for n in range(12)]
+    study = finished(make.study(table, sample=4, judges=1))
+    outputs = {label: f"Output for {label}." for (label,) in study_sentences(study, "label")}
+    rows = [{"ORIGINAL": "No acute distress.", "new": text} | {"ID": label} for label, text in outputs.items()]
+    rows = rows[::-1] if has_ids else [{"ORIGINAL": row["ORIGINAL"], "new": row["new"]} for row in rows]
+    add_systems(study, file=("new.csv", as_csv(rows).encode()))
+    assert dict(study.dataset.systems.get(name="new").outputs.values_list("sentence__label", "text")) == outputs
+
+
+@pytest.mark.parametrize("selection", [{"sample": 3}, {"only_differing": True}])
+def test_a_system_that_was_run_on_a_selection_is_in_no_larger_study_until_it_is_completed(make, selection):
+    table = [{"ORIGINAL": f"Edema {n}.", "a": f"Puff {n}.", "b": f"Puff {n}{'!' * (n % 2)}."} for n in range(8)]
+    pilot = finished(make.study(table, judges=1, **selection))
+    whole = [{"ORIGINAL": row["ORIGINAL"], "late": "Swelling."} for row in table]
+    texts = {text for (text,) in study_sentences(pilot, "text")}
+    part = as_csv([row for row in whole if row["ORIGINAL"] in texts]).encode()
+    assert study_sentences(add_systems(pilot, file=("late.csv", part)), "pk") == study_sentences(pilot, "pk")
+
+    def names(**chosen):
+        return [each.name for each in studies.create_study(dataset=pilot.dataset, **chosen).systems.all()]
+
+    assert names() == ["a", "b"]
+    with pytest.raises(InputError, match="late was run on only"):
+        names(systems=["a", "late"])
+    add_systems(pilot, file=("late.csv", as_csv(whole).encode()))
+    assert (names(), pilot.dataset.systems.get(name="late").outputs.count()) == (["a", "b", "late"], 8)

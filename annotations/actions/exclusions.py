@@ -110,5 +110,7 @@ def _exclude(study: Study, worker_id: int, cause: Exclusion.Cause, reason: str, 
         )
     )
     audit(Event.EXCLUSION, study, f"excluded {Worker.objects.get(pk=worker_id).pseudonym} ({cause})")
-    if reopen_seats(seats.select_for_update()):
+    had_votes = seats.filter(state=Seat.State.FILLED).exists()
+    reopen_seats(seats.select_for_update())
+    if had_votes:
         recheck_search(study)

@@ -1,23 +1,22 @@
 """Adding a System to a finished evaluation."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from typing import Any, cast
+from contextlib import nullcontext
+from typing import Any
 
 from django.db import transaction
 
 from annotations.actions.datasets import write_outputs
-from annotations.actions.scores import request_scores
+from annotations.actions.scores import forget_scores, request_scores
 from annotations.actions.studies import SETTINGS, create_study
 from annotations.files.datasets import DatasetFile, read_dataset
 from annotations.files.grid import shortened
-from annotations.models import Dataset, Study, System
+from annotations.models import Study, System
 from annotations.queries.datasets import systems_named
-from annotations.queries.selection import drawn_positions
+from annotations.queries.selection import selected_positions
 from simplifier.errors import InputError
 from simplifier.text import canonical
-
-Texts = list[str | None]
 
 
 def add_systems(study: Study, *, systems: Sequence[str] = (), file: tuple[str, bytes] | None = None) -> Study:
@@ -40,57 +39,75 @@ def add_systems(study: Study, *, systems: Sequence[str] = (), file: tuple[str, b
 
 
 def _import(study: Study, name: str, data: bytes) -> list[str]:
-    """The names of the file's Systems. One that the Dataset has already must have the same Outputs."""
+    """Return the names of the file's Systems. One that the Dataset has must agree wherever it was run before."""
     file, dataset = read_dataset(name, data), study.dataset
     sentences = list(dataset.sentences.order_by("position").values_list("pk", "label", "text"))
-    rows = _matching_rows(name, file, sentences, needed=set(drawn_positions(dataset, study.sample)))
+    rows = _matching_rows(name, file, sentences, needed=selected_positions(study) or range(dataset.size))
     known = {each.name.casefold(): each for each in dataset.systems.all()}
-    names, new = [], {}
+    additions = []
     for column, cells in file.systems.items():
-        texts = [None if row is None else cells[row] for row in rows]
+        texts = {position: cells[row] for position, row in rows.items()}
         if system := known.get(column.casefold()):
-            stored = dict(system.outputs.values_list("sentence", "text"))
-            given = {pk: cells[row] for (pk, _, _), row in zip(sentences, rows, strict=True) if row is not None}
-            if not system.ready or any(text != stored.get(pk) for pk, text in given.items()):
+            stored = dict(system.outputs.values_list("sentence__position", "text"))
+            repeated = texts.keys() & (system.run_on or texts)
+            if not system.ready or any(texts[position] != stored.get(position) for position in repeated):
                 raise InputError(
                     f"{name}: the dataset has other outputs under the name {shortened(column)}. Rename that column."
                 )
-        else:
-            new[column] = texts
-        names.append(system.name if system else column)
-    for column, texts in new.items():
-        _add_system(dataset, column, texts, [pk for pk, _, _ in sentences])
-    return names
+            texts = {position: text for position, text in texts.items() if position not in repeated}
+        additions.append((system or System(project_id=dataset.project_id, dataset=dataset, name=column), texts))
+    for system, texts in additions:
+        if texts:
+            _add_outputs(system, texts, [pk for pk, _, _ in sentences])
+    return [system.name for system, _ in additions]
 
 
 def _matching_rows(
-    name: str, file: DatasetFile, sentences: Sequence[tuple[int, str, str]], needed: set[int]
-) -> list[int | None]:
-    """Return for each Sentence a row with its text: the one with its ID if there is such, else the next unused one.
+    name: str, file: DatasetFile, sentences: Sequence[tuple[int, str, str]], needed: Sequence[int]
+) -> dict[int, int]:
+    """Return by position a row with each Sentence's text: the one with its ID, or else the next that is unused.
 
-    A Sentence whose position is not `needed` may have no row, as when a System was run only on a Study's sample.
+    A Sentence that is not `needed` may have no row, as when a System was run only on a Study's sample.
     """
     by_text = defaultdict(list)
     for row, original in enumerate(file.originals):
         by_text[canonical(original)].append(row)
-    rows: list[int | None] = []
-    for position, (_, label, text) in enumerate(sentences):
-        same = by_text[canonical(text)]
-        if not same and position in needed:
+    by_id = {(label, canonical(file.originals[row])): row for row, label in enumerate(file.labels)}
+    keys = [(label, canonical(text)) for _, label, text in sentences]
+    # Rows without IDs are numbered, which says nothing about the Sentences unless the file has them all.
+    has_ids = len(file.labels) == len(sentences) or file.labels != [str(n + 1) for n in range(len(file.labels))]
+    rows = {position: by_id[key] for position, key in enumerate(keys) if has_ids and key in by_id}
+    taken = set(rows.values())
+    unused = {text: deque(row for row in same if row not in taken) for text, same in by_text.items()}
+    wanted = set(needed)
+    for position in (*needed, *(each for each in range(len(sentences)) if each not in wanted)):
+        if position in rows:
+            continue
+        if left := unused.get(keys[position][1]):
+            rows[position] = left.popleft()
+        elif position in wanted and (same := by_text[keys[position][1]]):
+            rows[position] = same[-1]  # A file may give a repeated original only once.
+        elif position in wanted:
+            _, label, text = sentences[position]
             raise InputError(f"{name}: no row has the ORIGINAL of sentence {shortened(label)}, “{shortened(text)}”.")
-        rows.append(next((row for row in same if file.labels[row] == label), same[0]) if same else None)
-        if len(same) > 1:
-            same.remove(cast(int, rows[-1]))
     return rows
 
 
-def _add_system(dataset: Dataset, name: str, texts: Texts, sentence_ids: list[int]) -> None:
-    system = dataset.systems.create(project_id=dataset.project_id, name=name, kind=System.Kind.UPLOADED)
+def _add_outputs(system: System, texts: dict[int, str | None], sentence_ids: list[int]) -> None:
+    """Store outputs by position, for a new System or for Sentences that it was not run on before."""
+    is_new, dataset = system.pk is None, system.dataset
+    if is_new:
+        system.kind = System.Kind.UPLOADED
+        system.save()
     try:
-        write_outputs(system, sentence_ids, texts)
+        with nullcontext() if is_new else transaction.atomic():  # A new System is hidden until it is ready.
+            write_outputs(system, [sentence_ids[position] for position in texts], list(texts.values()))
+            positions = sorted({*texts, *(system.run_on or ())})
+            with transaction.atomic():
+                system.run_on, system.ready = positions if len(positions) < dataset.size else None, True
+                system.save(update_fields=["run_on", "ready"])
+                (request_scores if is_new else forget_scores)(dataset)
     except BaseException:
-        system.delete()
+        if is_new:
+            system.delete()
         raise
-    with transaction.atomic():
-        dataset.systems.filter(pk=system.pk).update(ready=True)
-        request_scores(dataset)

@@ -47,9 +47,11 @@ def withdraw(*, study: Study, worker: Worker, secrets: Collection[str] | None = 
     for each in joined:
         hold_still(each, worker.pk)
     proven = [each for each in joined if each == study or _is_theirs(each, worker, secrets)]
+    proven += [each for each in joined if each not in proven and _only_borrows(each, worker, proven)]
     answers = Assignment.objects.filter(study__in=proven, worker=worker)
     seats = Seat.objects.filter(Q(study__in=proven) | Q(judgement__assignment__in=answers), worker=worker)
     seat_ids = list(seats.values_list("pk", flat=True))
+    with_votes = set(seats.filter(state=Seat.State.FILLED).values_list("study", flat=True))
     had_them = Q(pk__in=seats.values("study")) | Q(pk__in=answers.values("study"))
     affected = list(Study.objects.filter(had_them).order_by("pk"))
     for each in affected:
@@ -61,7 +63,8 @@ def withdraw(*, study: Study, worker: Worker, secrets: Collection[str] | None = 
     for each in affected:
         if each.state != Study.State.CLOSED:
             reopen_seats(freed.filter(study=each))
-        recheck_search(each)
+        if each.pk in with_votes:
+            recheck_search(each)
         if each.state == Study.State.CLOSED:
             take_snapshot(each)
     flush_deleted_pages()
@@ -78,8 +81,14 @@ def withdraw(*, study: Study, worker: Worker, secrets: Collection[str] | None = 
 def _is_theirs(study: Study, worker: Worker, secrets: Collection[str] | None) -> bool:
     if secrets is None or worker.verified:
         return True
-    joined = study.participations.filter(worker=worker).first()
-    return joined is None or joined.secret_digest in {digest(str(study.pk), secret) for secret in secrets}
+    digests = [digest(str(study.pk), secret) for secret in secrets]
+    return study.participations.filter(worker=worker, secret_digest__in=digests).exists()
+
+
+def _only_borrows(study: Study, worker: Worker, lenders: list[Study]) -> bool:
+    """Return whether all that the Study has of the Worker is answers that it reuses from these Studies."""
+    from_others = study.seats.filter(worker=worker).exclude(judgement__assignment__study__in=lenders)
+    return not (from_others.exists() or study.participations.filter(worker=worker).exists())
 
 
 def _erase_part(study: Study, worker: Worker) -> None:

@@ -38,6 +38,8 @@ def follow_search(job: Job) -> bool:
     """True once it is over."""
     study = Study.objects.filter(pk=job.params["study"], closed_at=None).first()
     if study:
+        if study.has_unchecked_drops:
+            recheck_search(study)
         advance_search(study)
     return not (study and study.is_searching)
 
@@ -81,7 +83,9 @@ def _drop_systems(study: Study) -> None:
     """Drop the Systems that are clearly behind, in the round that is under way."""
     found = evaluate(study)
     behind = clearly_behind(found.evaluation)
-    study.stopped |= {str(each.pk): study.rounds_done + 1 for each in found.systems if each.name in behind}
+    study.stopped |= {
+        str(each.pk): min(study.rounds_done + 1, study.judges) for each in found.systems if each.name in behind
+    }
     study.save(update_fields=["stopped"])
 
 
@@ -100,25 +104,31 @@ def end_search(study: Study) -> None:
 
 @transaction.atomic
 def recheck_search(study: Study) -> None:
-    """Bring back the Systems whose drop the counted votes no longer support. Call it when votes go or change.
+    """Decide a search again after counted votes have gone or changed.
 
-    An open search then returns to the round in which the first of them was dropped, and goes on from there.
+    The Systems come back whose drop the votes no longer support. An open search then returns to the round in which the
+    first of them was dropped, or to its last round if it had ended in a tie, and goes on from there.
     """
     if study.design != Study.Design.BEST:
         return
     lock(study)
-    if not study.stopped:
-        return
-    found = evaluate(study)
-    names = unsupported_drops(found.evaluation)
-    rounds = [study.stopped.pop(str(each.pk)) for each in found.systems if each.name in names]
-    if not rounds:
-        return
-    if not study.closed_at:
-        study.rounds_done = min(study.rounds_done, min(rounds) - 1)
-        insert(Seat, _missing_seats(study))
-        start_search(study)
-    study.save(update_fields=["rounds_done", "stopped"])
+    resume_at = study.rounds_done
+    if study.stopped:
+        found = evaluate(study)
+        standing = set(found.evaluation.stopped or {}) - set(unsupported_drops(found.evaluation, found.rounds))
+        for system in found.systems:
+            if system.name not in standing and str(system.pk) in study.stopped:
+                resume_at = min(resume_at, study.stopped.pop(str(system.pk)) - 1)
+    study.has_unchecked_drops = False
+    if study.systems.count() - len(study.stopped) > 1:
+        resume_at = min(resume_at, study.judges - 1)
+        if study.closed_at:
+            _drop_systems(study)
+        else:
+            study.rounds_done = resume_at
+            insert(Seat, _missing_seats(study))
+            start_search(study)
+    study.save(update_fields=["rounds_done", "stopped", "has_unchecked_drops"])
 
 
 def _missing_seats(study: Study) -> Iterator[Seat]:

@@ -21,7 +21,7 @@ from annotations.models.tokens import new_token
 from annotations.queries.datasets import systems_named
 from annotations.queries.plan import plan_study
 from annotations.queries.reuse import checked_donors
-from annotations.queries.selection import choose_positions
+from annotations.queries.selection import choose_positions, drawn_positions, was_run_on
 from simplifier.errors import InputError
 from simplifier.giveaways import CLEANUP_VERSION
 
@@ -56,10 +56,16 @@ NO_PAIRS = "No output differs from the text that it would be compared with, so t
 def create_study(
     *, dataset: Dataset, systems: Sequence[str] | None = None, reuse: Sequence[int] = (), **settings: Any
 ) -> Study:
-    """Make a draft. `systems` are names, and None takes them all. `reuse` has the ids of closed Studies."""
+    """Make a draft. `systems` are names, and None takes all that were run on its Sentences.
+
+    `reuse` has the ids of closed Studies."""
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
     _configure(study, default_texts(dataset.language) | settings)
-    _save_draft(study, systems_named(dataset, systems), reuse)
+    chosen = systems_named(dataset, systems)
+    if systems is None:
+        drawn = drawn_positions(dataset, study.sample)
+        chosen = [each for each in chosen if was_run_on(each, drawn)] or chosen
+    _save_draft(study, chosen, reuse)
     return study
 
 
@@ -79,6 +85,12 @@ def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int]) -
     _check_design(study, len(set(systems)))
     donors = checked_donors(study, reuse)
     positions = choose_positions(study, systems) if study.is_selective else None
+    for system in systems:
+        if not was_run_on(system, positions):
+            raise InputError(
+                f"{system.name} was run on only {len(system.run_on or ()):,} of the dataset's sentences, and this "
+                "study has others. Leave it out, or give its whole column to Add a system on a closed study."
+            )
     with transaction.atomic():
         study.save()
         study.systems.set(systems)

@@ -47,7 +47,9 @@ def _yours(plan: Results) -> Iterator[str]:
     if not (yours := plan["yours"]):
         return
     size = counted(yours["sentences"], "sentence")
-    if yours["detectable"] > GOAL["difference"].most:
+    if (plan["goal"]["per_document"] or 0) >= max(plan["goal"]["available"] or 0, yours["sentences"]):
+        yield "Sentences from one document give no interval or test, which takes two documents or more."
+    elif yours["detectable"] > GOAL["difference"].most:
         yield f"A study of {size} is too small to detect any difference."
     else:
         yield (

@@ -55,6 +55,9 @@ class System(ProjectRow):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="systems")
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=20, choices=Kind)
+    run_on = models.JSONField(
+        null=True, blank=True, help_text="The positions of the Sentences that it was run on, if not on all of them."
+    )
     ready = models.BooleanField(default=False, help_text="False until it has all its Outputs.")
     config = models.JSONField(default=dict)
     provenance = models.JSONField(default=dict)

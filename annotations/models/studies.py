@@ -116,6 +116,10 @@ class Study(ProjectRow, Protocol):
     missing = models.JSONField(default=dict, blank=True)
     pair_count = models.PositiveIntegerField(default=0)
     # How far a search for the best System has come. `stopped` is System id → the round after which it was dropped.
+    has_unchecked_drops = models.BooleanField(
+        default=False,
+        help_text="Its search was stored with drops by a looser test, which count only if they pass ours.",
+    )
     rounds_done = models.PositiveSmallIntegerField(default=0)
     stopped = models.JSONField(default=dict, blank=True)
     report_token = models.CharField(max_length=32, unique=True, null=True, blank=True)

@@ -1,6 +1,6 @@
 """A Study's Pairs and counted judgements as the arrays that the statistics take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, product
 from typing import Any
@@ -22,6 +22,7 @@ from simplifier.metrics.evaluation import (
     document_numbers,
     numbered,
 )
+from simplifier.metrics.search import unsupported_drops
 from simplifier.text import canonical
 
 
@@ -37,6 +38,8 @@ class Numbered:
     worker_ids: Array
     sources: dict[int, int]
     """By the id of the Study that collected them, the number of counted judgements."""
+    rounds: Array
+    """The round of each vote, from 0."""
 
     @cached_property
     def workers(self) -> list[Any]:
@@ -68,10 +71,11 @@ def evaluate(study: Study) -> Numbered:
     pair_ids, pairs = _pairs(study, systems, list(ids))
     answers = _integers(
         counted_seats(study).values_list(
-            "study_pair", "worker", *answer_columns("judgement__"), "judgement__assignment__study"
+            "study_pair", "worker", *answer_columns("judgement__"), "judgement__assignment__study", "position"
         ),
-        columns=5,
+        columns=6,
     )
+    answers = answers[np.lexsort((answers[:, 1], answers[:, 0]))]  # As `as_votes` orders them.
     worker_ids = np.unique(answers[:, 1])
     is_duel = study.design == Study.Design.HEAD_TO_HEAD
     stopped = {each.name: study.stopped[str(each.pk)] for each in systems if str(each.pk) in study.stopped}
@@ -86,6 +90,10 @@ def evaluate(study: Study) -> Numbered:
         stopped=stopped if study.design == Study.Design.BEST else None,
         documents=document_numbers(originals.tolist(), documents),
     )
+    rounds = answers[:, 5] // max(study.pair_count, 1)
+    if study.has_unchecked_drops:
+        unsupported = unsupported_drops(evaluation, rounds)
+        evaluation = replace(evaluation, stopped={name: stopped[name] for name in stopped if name not in unsupported})
     sources, counts = np.unique(answers[:, 4], return_counts=True)
     return Numbered(
         evaluation,
@@ -94,6 +102,7 @@ def evaluate(study: Study) -> Numbered:
         pair_ids,
         worker_ids,
         dict(zip(sources.tolist(), counts.tolist(), strict=True)),
+        rounds,
     )
 
 

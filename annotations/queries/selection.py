@@ -29,6 +29,8 @@ def choose_positions(study: Study, systems: Sequence[System]) -> list[int]:
     positions = drawn_positions(study.dataset, study.sample)
     if not study.only_differing:
         return positions
+    for system in systems:
+        positions = positions if system.run_on is None else sorted(set(positions) & set(system.run_on))
     outputs = [dict(system.outputs.values_list("sentence", "text")) for system in systems]
     differing = [
         position
@@ -38,6 +40,11 @@ def choose_positions(study: Study, systems: Sequence[System]) -> list[int]:
     if not differing:
         raise InputError("The chosen systems differ on no sentence. Choose at least two that do.")
     return differing
+
+
+def was_run_on(system: System, positions: Sequence[int] | None) -> bool:
+    """Return whether the System was run on these Sentences, or on all. Those that it never saw aren't "unchanged"."""
+    return system.run_on is None or (positions is not None and set(positions) <= set(system.run_on))
 
 
 def selected_positions(study: Study) -> list[int] | None:

@@ -124,8 +124,9 @@ class StudyForm(forms.ModelForm):
         widgets = {name: forms.Textarea({"rows": 4}) for name in ("instructions", "warning", "consent", "debrief")}
 
     def __init__(self, data: Any, *, dataset: Dataset, instance: Study | None = None) -> None:
-        names = list(dataset.systems.filter(ready=True).values_list("name", flat=True))
-        initial: dict[str, Any] = {"name": dataset.name, "systems": names, **default_texts(dataset.language)}
+        systems = list(dataset.systems.filter(ready=True))
+        names, whole = [each.name for each in systems], [each.name for each in systems if each.run_on is None]
+        initial: dict[str, Any] = {"name": dataset.name, "systems": whole, **default_texts(dataset.language)}
         if instance:
             initial = {
                 "systems": [system.name for system in instance.systems.all()],

@@ -215,7 +215,7 @@ def plan(rates: Rates, goal: Goal) -> dict[str, Any]:
         "rates": asdict(rates),
         "needed": _point(rates, goal, least) if least in sizes else None,
         "yours": _point(rates, goal, goal.sentences) if goal.sentences else None,
-        "too_small": bool(goal.available and least > goal.available),
+        "too_small": bool(goal.available and least > max(goal.available, goal.sentences or 0)),
         "curve": [_point(rates, goal, size) for size in sorted(curve)],
     }
 

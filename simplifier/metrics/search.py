@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from simplifier.metrics.clustered import ALPHA
-from simplifier.metrics.evaluation import Evaluation
+from simplifier.metrics.evaluation import Array, Evaluation
 from simplifier.metrics.gain import influence
 from simplifier.metrics.looks import p_over_looks
 
@@ -37,7 +37,14 @@ def clearly_behind(evaluation: Evaluation) -> list[str]:
     return [name for name in judged if name not in left]
 
 
-def unsupported_drops(evaluation: Evaluation) -> list[str]:
-    """Return the dropped systems that the votes, as they now stand, would not drop."""
-    behind = clearly_behind(replace(evaluation, stopped={}))
-    return [name for name in evaluation.stopped or {} if name not in behind]
+def unsupported_drops(evaluation: Evaluation, rounds: Array) -> list[str]:
+    """Return the dropped systems that the search would not drop if it were run again on the votes as they now stand.
+
+    `rounds` has the round of each vote, from 0. A drop stands on the look at which it was made, so the rounds are
+    replayed: one test of all the votes would undo drops that were rightly made.
+    """
+    stopped: dict[str, int] = {}
+    for done in range(1, int(rounds.max(initial=0)) + 2):
+        so_far = replace(evaluation, votes=evaluation.votes[rounds < done], stopped=dict(stopped))
+        stopped |= dict.fromkeys(clearly_behind(so_far), done)
+    return [name for name in evaluation.stopped or {} if name not in stopped]

@@ -39,7 +39,9 @@ def plan_decisions(recruitment: Recruitment, work: QuerySet[Submission], kind: K
 def plan_late_approvals(recruitment: Recruitment, work: QuerySet[Submission]) -> None:
     """Try once to approve work that timed out. Prolific's site can do that, but its API may refuse."""
     lock(recruitment)
-    _plan_each(recruitment, list(work.exclude(entries__kind=Kind.APPROVE).order_by("pk")), Kind.APPROVE, {"late": True})
+    if cents_left(recruitment) >= 0:  # Otherwise its place has gone to someone else, and both can't be paid for.
+        untried = work.exclude(entries__kind=Kind.APPROVE).order_by("pk")
+        _plan_each(recruitment, list(untried), Kind.APPROVE, {"late": True})
 
 
 def _plan_each(recruitment: Recruitment, work: list[Submission], kind: Kind, params: dict[str, Any]) -> int:

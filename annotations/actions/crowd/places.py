@@ -181,6 +181,7 @@ def _more_places(recruitment: Recruitment, statement: Statement, places: int) ->
     needed = places_needed(recruitment.study, open_work(recruitment.study), recruitment.quote["block"])
     used, held = _used(recruitment), statement.price(places_to_pay_for(recruitment))
     least, room = max(places, used) + 1, held + cents_left(recruitment)
+    late = unpaid_late_finishers(recruitment).count()  # They are owed a reward without taking up a place.
     totals = range(used + needed, least, -1)
-    total = next((each for each in totals if statement.highest_price(each) <= room), least)
-    return max(statement.highest_price(total) - held, 0), {"places": total}
+    total = next((each for each in totals if statement.highest_price(each + late) <= room), least)
+    return max(statement.highest_price(total + late) - held, 1), {"places": total}
