@@ -6,8 +6,11 @@ BIN := .venv/bin
 run: setup
 	$(BIN)/laymaker serve --demo $(if $(PORT),--port $(PORT))
 
+# The tests start the command hundreds of times, and each start would compile the source if Python may not cache it.
+# There is one process more than the usual two cores, because browser tests spend much of their time waiting.
 test: .venv/.dev-installed
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/python -m compileall -q annotations laymaker_eval simplifier
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -92,6 +92,6 @@ def test_a_prolific_study_from_the_command_line(laymaker):
         laymaker.run("workers", "approve", study, worker)
         laymaker.run("workers", "bonus", study, worker, "--amount", "$1.50", "--reason", "Thanks")
         assert "approved" in laymaker.run("workers", "show", study, worker).stdout
-        assert laymaker.json("crowd", "stop", started)["committed_cents"] == 933 + 200
+        assert laymaker.json("crowd", "stop", started)["spent_cents"] == 10_000_000 - prolific.balance == 133 + 200
         assert {each["state"] for each in laymaker.json("crowd", "ledger", started)} == {"done"}
     assert laymaker.json("link", "invite", study, "P-01")[0]["link"].startswith("https://judge.example.org/judge/")
