@@ -1,8 +1,6 @@
 """Commands that work on a file alone, with no project or database."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,38 +8,12 @@ import click
 
 from laymaker_eval.cli import output
 from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, read_dataset_file, read_file
-from laymaker_eval.cli.settings import config_from, own_term_options, ranking_options, system_options
+from laymaker_eval.cli.settings import config_from, own_term_options, ranking_options
 from laymaker_eval.cli.tables import FOLDER, print_results, save_files, table_options
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
 _NO_REFERENCES = "The column REFERENCE is missing or blank, and SARI needs references."
-
-
-@click.command()
-@click.argument("file", type=FILE)
-@own_term_options
-@system_options
-@click.option("--explain", is_flag=True, help="In JSON, give every candidate a score from the model. Slower.")
-@format_option("text", "jsonl")
-def simplify(file: IO[bytes], explain: bool, format: str, **settings: Any) -> None:
-    """Replace the jargon in FILE (- for standard input), keeping its lines."""
-    from annotations.files.text import read_lines
-    from simplifier.baselines import make_rewriter
-    from simplifier.facts import fact_changes
-
-    config = config_from(**settings)
-    lines = read_lines(*read_file(file))
-    with output.progress_bar(transient=True) as progress:
-        task = progress.add_task("Loading", total=len(lines), start=False)
-        rewriter = make_rewriter(config)
-        progress.reset(task, description="Simplifying")
-        for line in progress.track(lines, task_id=task):
-            result = rewriter.simplify(line, explain=explain)
-            if format == "jsonl":
-                print(json.dumps(asdict(result) | {"flags": fact_changes(line, result.simplified, config.language)}))
-            else:
-                print(result.simplified)
 
 
 @click.command()
