@@ -16,6 +16,7 @@ from annotations.actions.review.samples import draw_sample
 from annotations.actions.scores import score_dataset
 from annotations.demo.review import simulate_reviews
 from annotations.files.datasets import read_dataset
+from annotations.files.text import InputFile
 from annotations.models import Dataset
 from annotations.models.review import Item, Sample
 from annotations.models.review.rubrics import GRAMMAR, MEANING, Answer
@@ -45,7 +46,9 @@ def population() -> Iterator[tuple[Dataset, Rows]]:
     ]
     project = create_project(owner=first_user(), name="Benchmark")
     with scope(project=project.pk):
-        dataset = import_dataset(project=project, name="Copies", file=read_dataset("copies.csv", as_csv(rows).encode()))
+        dataset = import_dataset(
+            project=project, name="Copies", file=read_dataset(InputFile("copies.csv", as_csv(rows).encode()))
+        )
         score_dataset(dataset)  # Else the server's worker would do it while pages are timed.
         yield dataset, rows
 

@@ -12,7 +12,6 @@ from rest_framework.test import APIClient
 from annotations.actions import accounts, studies
 from annotations.actions.datasets import import_dataset
 from annotations.actions.projects import create_project
-from annotations.files.datasets import read_dataset
 from annotations.models import Credential
 from annotations.queries.judgement_export import export_judgements
 from annotations.queries.plan import plan_study
@@ -21,7 +20,8 @@ from tests.support.browser import DESKTOP
 from tests.support.fake_mturk import FakeMTurk
 from tests.support.fake_prolific import FakeProlific
 from tests.support.installation import installation
-from tests.support.samples import as_csv, sample_rows
+from tests.support.samples import sample_rows
+from tests.support.simulated_studies import dataset_of
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
 hypothesis_settings.load_profile("quick")
@@ -42,7 +42,7 @@ def project(owner):
 @pytest.fixture
 def make(project, owner):
     def dataset(rows=None):
-        file = read_dataset("notes.csv", as_csv(rows or sample_rows()).encode())
+        file = dataset_of(rows or sample_rows())
         return import_dataset(project=project, name="notes", file=file)
 
     def draft(rows=None, **settings):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from annotations.files import folders
 from annotations.files.corpora import aligned_tsv, read_corpus_file, read_corpus_folder
+from annotations.files.text import InputFile
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, write_folder, zipped
 
@@ -20,7 +21,10 @@ def test_a_folder_and_its_zip_give_the_same_documents_and_name_what_is_left_out(
     files = files_of(LEAFLET, "a.1", "all/leaflets/") | files_of(PROSPECTO, "a.1", "all/reviews/")
     files |= {"all/leaflets/source/alone.src": "Text.", "all/leaflets/target/x.txt": "Text.", "all/README": "Hello"}
     files |= {"all/reviews/source/e.src": "Text.", "all/reviews/target/e.trg": " \n", "__MACOSX/source/._a.src": "\0"}
-    folder, archive = read_corpus_folder(write_folder(tmp_path, files)), read_corpus_file("all.zip", zipped(files))
+    folder, archive = (
+        read_corpus_folder(write_folder(tmp_path, files)),
+        read_corpus_file(InputFile("all.zip", zipped(files))),
+    )
 
     assert list(folder.pairs()) == list(archive.pairs())
     assert [(each.collection, each.name) for each in archive.pairs()] == [("leaflets", "a.1"), ("reviews", "a.1")]
@@ -41,16 +45,18 @@ def symbolic_link():
 @pytest.mark.parametrize("path", ["../x.src", "source/../../x", "/tmp/x.src", "..\\x.src", "C:/x.src", symbolic_link()])
 def test_a_zip_with_a_path_that_escapes_is_refused(path):
     with pytest.raises(InputError, match="leads outside its folder"):
-        read_corpus_file("a.zip", zipped(GOOD | {path: "Text."}))
+        read_corpus_file(InputFile("a.zip", zipped(GOOD | {path: "Text."})))
 
 
 def test_a_zip_that_unpacks_past_the_limit_is_refused_even_if_it_lies(monkeypatch):
     monkeypatch.setattr(folders, "MAX_UNPACKED_BYTES", 1_000_000)
     data = zipped(GOOD | {"source/leaflet.src": "a" * 1_000_001})
     with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB"):
-        read_corpus_file("a.zip", data)
+        read_corpus_file(InputFile("a.zip", data))
     with pytest.raises(InputError, match=r"source/leaflet\.src in a\.zip is damaged"):
-        read_corpus_file("a.zip", data.replace((1_000_001).to_bytes(4, "little"), (50).to_bytes(4, "little")))
+        read_corpus_file(
+            InputFile("a.zip", data.replace((1_000_001).to_bytes(4, "little"), (50).to_bytes(4, "little")))
+        )
 
 
 @pytest.mark.parametrize(
@@ -70,13 +76,13 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused_even_if_it_lies(monkeypatc
 )
 def test_bad_input_is_named(name, data, message):
     with pytest.raises(InputError, match=message):
-        read_corpus_file(name, data)
+        read_corpus_file(InputFile(name, data))
 
 
 def test_only_rows_that_are_sentence_pairs_skip_the_aligner():
     def skips(header, rows="auto"):
         data = f"{header};Source;Target\na;One.;Uno.\nb;One. Two.;Uno. Dos.\n".encode()
-        return [each.split("en").is_aligned for each in read_corpus_file("t.csv", data, rows).pairs()]
+        return [each.split("en").is_aligned for each in read_corpus_file(InputFile("t.csv", data), rows).pairs()]
 
     assert skips("ID") == skips("FILE_ID", "documents") == [True, False]
     assert skips("FILE_ID") == skips("ID", "pairs") == [True, True]
@@ -85,7 +91,7 @@ def test_only_rows_that_are_sentence_pairs_skip_the_aligner():
 @given(st.lists(st.tuples(*[st.text('aé"=-, \t\n<;', max_size=12).filter(str.strip)] * 2), min_size=1, max_size=4))
 def test_an_exported_table_imports_again_and_runs_no_formula(rows):
     data = b"".join(aligned_tsv(("doc", *row) for row in rows))
-    [pair] = read_corpus_file("aligned.tsv", data).pairs()
+    [pair] = read_corpus_file(InputFile("aligned.tsv", data)).pairs()
     assert [pair.source, pair.target] == ["\n".join(" ".join(row[k].split()) for row in rows) for k in (0, 1)]
     assert data.count(b"\n") == len(rows) + 1
     assert not any(cell.lstrip(b'"').startswith((b"=", b"-")) and b'""' not in cell for cell in data.split(b"\t"))

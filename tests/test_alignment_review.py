@@ -17,6 +17,7 @@ from annotations.actions.deletion import purge
 from annotations.actions.projects import set_role
 from annotations.actions.review.queues import invite, revoke_link
 from annotations.files.corpora import read_corpus_file
+from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models.corpora import Corpus, Document, Link
 from annotations.queries.corpora.overview import corpus_summary, job_of
@@ -62,7 +63,7 @@ class Clinician(Person):
 def load(project):
     def corpus(name, data, run=True, **settings):
         made = importing.import_corpus(
-            project=project, files=read_corpus_file(name, data), settings=Settings(**settings)
+            project=project, files=read_corpus_file(InputFile(name, data)), settings=Settings(**settings)
         )
         if run:
             run_to_end(job_of(made), lambda job: None)

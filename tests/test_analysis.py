@@ -22,6 +22,7 @@ from annotations.actions.scores import score_dataset, upload_scores
 from annotations.files.gains import read_gains
 from annotations.files.judgement_columns import read_judgement_table
 from annotations.files.judgements import to_judgements
+from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Choice, Job, Lane, Worker
 from annotations.publishing import study_files
@@ -33,6 +34,7 @@ from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import opinion
 from tests.support.samples import AWKWARD, as_csv, sample_rows
+from tests.support.simulated_studies import more_outputs
 from tests.test_studies import answer, join, judge_all
 
 WORKERS = [f"secret-{n}" for n in range(7)]
@@ -74,9 +76,9 @@ def open_draft(draft, owner):
 def assert_files_give_the_same(study):
     results = json.loads(json.dumps(analyse_study(study).results))
     archive = study_files(study, ["archive.zip"])["archive.zip"]
-    again = json.loads(json.dumps(read_gains("archive.zip", archive).results()))
+    again = json.loads(json.dumps(read_gains(InputFile("archive.zip", archive)).results()))
     assert again == json.loads(zipfile.ZipFile(io.BytesIO(archive)).read("results.json"))
-    flat = read_gains("gain.csv", b"".join(export_judgements(study, "gain"))).results()
+    flat = read_gains(InputFile("gain.csv", b"".join(export_judgements(study, "gain")))).results()
     for name, gain in again.pop("systems").items():
         assert gain.items() <= study_results(study)["systems"][name].items()
         assert (flat["systems"][name]["sg"], *flat["systems"][name]["ci"]) == pytest.approx((gain["sg"], *gain["ci"]))
@@ -102,7 +104,7 @@ def test_a_finished_study_is_analysed_described_and_reproduced(finished):
     scores = [
         {"SYSTEM": name, "ID": row["ID"], "Brevity": -len(row[name])} for row in rows() for name in ("plain", "wordy")
     ]
-    upload_scores(finished, "scores.csv", as_csv(scores).encode())
+    upload_scores(finished, InputFile("scores.csv", as_csv(scores).encode()))
     results = analyse_study(finished).results
 
     assert results["ranking"]["tiers"][-1] == ["wordy"]
@@ -177,7 +179,7 @@ def test_adding_a_system_pays_only_for_its_new_pairs(finished, owner, api_for):
         (rows(), "Choose a system that is not in the study yet"),
     ):
         with pytest.raises(InputError, match=cause):
-            add_systems(finished, file=("t.csv", as_csv(table).encode()))
+            add_systems(finished, file=more_outputs(finished, "t.csv", as_csv(table).encode()))
     assert finished.dataset.systems.count() == 4
 
 
@@ -205,7 +207,9 @@ def test_a_search_ends_with_one_system_left_and_its_job_follows_imported_answers
         for system, verdict in (("plain", "S"), ("wordy", "F"))
         if row[system]
     ]
-    import_judgements(study=study, file=to_judgements(read_judgement_table("v.csv", as_csv(votes).encode()), {}, {}))
+    import_judgements(
+        study=study, file=to_judgements(read_judgement_table(InputFile("v.csv", as_csv(votes).encode())), {}, {})
+    )
     assert run_next_chunk(Lane.PLATFORM)
 
     study.refresh_from_db()
@@ -270,7 +274,7 @@ def test_a_design_that_does_not_fit_is_refused(make, settings, cause):
     [
         ([{"ORIGINAL": "Edema.", "items": "Swelling."}], "gain", 0),
         ([{"ORIGINAL": "Edema.", "items": "Swelling."}], "gain", 1),
-        ([{"ORIGINAL": "120/80", "a": "120/80!", "idle": "120 / 80"}], "best", 7),
+        ([{"ORIGINAL": "120/80", "a (system)": "120/80!", "idle (system)": "120 / 80"}], "best", 7),
         ([{"ORIGINAL": "Edema.", "a": "Swelling.", "b": "Fluid."}], "head-to-head", 0),
     ],
 )
@@ -284,7 +288,7 @@ def test_a_study_with_next_to_nothing_has_sensible_pages(make, owner, client, ap
             assert response.status_code == 200
             assert not re.search(r"\b(nan|NaN|None|inf)\b", response.text)
         assert api_for(owner).get(f"/api/studies/{study.pk}/analysis/").json()["findings"]
-        assert read_gains("a.zip", study_files(study, ["archive.zip"])["archive.zip"]).results()["findings"]
+        assert read_gains(InputFile("a.zip", study_files(study, ["archive.zip"])["archive.zip"])).results()["findings"]
         assert "pilot is too small" in client.get(f"/projects/{study.project_id}/planner/?pilot={study.pk}").text
         score_dataset(study.dataset)
         studies.close_study(study)

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.files.datasets import read_dataset
+from annotations.files.text import InputFile
 from benchmarks.plain_scoring import plain_sari
 from simplifier.metrics.automatic import Scorer, score_system
 from simplifier.metrics.measurements import compare_measurements
@@ -82,7 +83,7 @@ def test_scores_do_not_depend_on_how_many_sentences_are_counted_at_once(monkeypa
 
 
 def test_intervals_are_paired_even_between_systems_scored_apart(shared_data):
-    file = read_dataset("dev.csv", (shared_data / "laymaker" / "dev.csv").read_bytes())
+    file = read_dataset(InputFile("dev.csv", (shared_data / "laymaker" / "dev.csv").read_bytes()))
     measured = {
         name: Scorer(file.originals, file.references_by_sentence()).measure(file.systems[name])
         for name in ("REDDIT-NGRAM", "REDDIT-GPT1")

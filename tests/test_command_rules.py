@@ -24,6 +24,7 @@ from annotations.actions.review.references import split_references
 from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
 from annotations.files.corpora import read_corpus_file
+from annotations.files.text import InputFile
 from annotations.jobs.runner import run_to_end
 from annotations.models import AuditEvent, Recruitment, Role, Term, Worker
 from annotations.models.review import Abbreviation
@@ -173,7 +174,9 @@ class Rows:
 
     @cached_property
     def notes(self):
-        return import_notes(project=self.project, files=[(f"{n}.txt", b"Bed %d has edema." % n) for n in range(5)])
+        return import_notes(
+            project=self.project, files=[InputFile(f"{n}.txt", b"Bed %d has edema." % n) for n in range(5)]
+        )
 
     @cached_property
     def written_notes(self):
@@ -188,7 +191,7 @@ class Rows:
 
     @cached_property
     def corpus(self):
-        files = read_corpus_file("pairs.csv", FILES["pairs.csv"].encode())
+        files = read_corpus_file(InputFile("pairs.csv", FILES["pairs.csv"].encode()))
         made = import_corpus(project=self.project, files=files, settings=Settings())
         run_to_end(job_of(made), lambda job: None)
         return made

@@ -12,6 +12,7 @@ from annotations.actions.datasets import import_dataset
 from annotations.actions.entrances import add_panel, invite, revoke_entrance
 from annotations.actions.privacy import schedule_erasure
 from annotations.files.datasets import read_dataset
+from annotations.files.text import InputFile
 from annotations.models import Assignment, Judgement, Participation, Worker
 from annotations.queries.judgement_export import export_judgements
 from annotations.queries.plan import plan_study
@@ -138,7 +139,7 @@ def test_a_panels_workers_can_finish_after_its_link_is_revoked_or_their_id_was_e
 
 
 def test_a_spanish_study_speaks_spanish(project, owner):
-    file = read_dataset("t.csv", "ORIGINAL,out\nEdema.,Hinchazón.\n".encode())
+    file = read_dataset(InputFile("t.csv", "ORIGINAL,out\nEdema.,Hinchazón.\n".encode()))
     dataset = import_dataset(project=project, name="t", file=file, language="es")
     study = studies.create_study(dataset=dataset, practice=True, background=True)
     studies.clear_study(study, owner=owner, digest=plan_study(study).digest)

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from annotations.actions.datasets import import_dataset
 from annotations.files.datasets import DatasetFile, read_dataset
 from annotations.files.exports import csv_lines
+from annotations.files.roles import output_text
+from annotations.files.text import InputFile
 from annotations.queries import dataset_export
 from annotations.queries.dataset_export import export_dataset
 
@@ -28,8 +30,16 @@ def datasets(draw):
     def columns(names):
         return {name: column(st.none() | CELLS) for name in names}
 
+    def outputs(names):
+        """NA is a missing output unless its original is as short as it is."""
+        return {
+            name: [cell and output_text(cell, original) for cell, original in zip(cells, originals, strict=True)]
+            for name, cells in columns(names).items()
+        }
+
+    originals = column(CELLS)
     names, notes = (draw(st.lists(NAMES, max_size=4, unique=True)) for _ in range(2))
-    return DatasetFile(labels, column(CELLS), columns(names[::2]), columns(names[1::2]), columns(notes))
+    return DatasetFile(labels, originals, outputs(names[::2]), outputs(names[1::2]), columns(notes))
 
 
 def cells_in(data):
@@ -43,7 +53,7 @@ def test_a_dataset_imports_again_unchanged_and_holds_no_formula(project, file):
     dataset = import_dataset(project=project, name="notes", file=file)
     exported = {format: b"".join(export_dataset(dataset, format)) for format in ("csv", "jsonl")}
 
-    assert [read_dataset(f"t.{format}", data) for format, data in exported.items()] == [file, file]
+    assert [read_dataset(InputFile(f"t.{format}", data)) for format, data in exported.items()] == [file, file]
     assert not [cell for cell in cells_in(exported["csv"]) if cell.startswith(("=", "+", "-", "@", "\t", "\r"))]
 
 

@@ -17,6 +17,7 @@ from annotations.files.batches import read_time
 from annotations.files.judgement_columns import read_judgement_table
 from annotations.files.judgements import to_judgements
 from annotations.files.responses import CHOICES, hit_response
+from annotations.files.text import InputFile
 from annotations.models import Dataset, Judgement, Route, Study, Worker
 from annotations.queries.analysis import analyse_study
 from annotations.queries.batch_files import batch_archive
@@ -34,7 +35,7 @@ TABLE = "WORKER,ORIGINAL,CANDIDATE,VERDICT\nw1,Edema.,Swelling.,S\nw2,Edema .,Sw
 
 def read(text, columns=None, answers=None):
     data = text if isinstance(text, bytes) else text.encode()
-    return to_judgements(read_judgement_table("j.csv", data), columns or {}, answers or {})
+    return to_judgements(read_judgement_table(InputFile("j.csv", data)), columns or {}, answers or {})
 
 
 def batch(*rows):

@@ -8,6 +8,7 @@ import pytest
 
 import simplifier
 from annotations.files.gains import read_gains
+from annotations.files.text import InputFile
 from simplifier import Aligner, Config, InputError, Simplifier, metrics
 from simplifier.facts import fact_changes
 from simplifier.metrics import (
@@ -93,5 +94,5 @@ def test_a_missing_label_is_no_label():
 def test_the_gain_of_plain_verdicts_is_that_of_the_same_in_a_file():
     sentences = [dict(zip("xyz", each, strict=True)) for each in ("SSF", "SEN", "FFS", "SSS", "ESS")]
     rows = [f"a,{n},{worker},{verdict}\n" for n, each in enumerate(sentences) for worker, verdict in each.items()]
-    file = read_gains("votes.csv", "".join(["SYSTEM,SENTENCE,WORKER,VERDICT\n", *rows, "a,9,,U\n"]).encode())
+    file = read_gains(InputFile("votes.csv", "".join(["SYSTEM,SENTENCE,WORKER,VERDICT\n", *rows, "a,9,,U\n"]).encode()))
     assert simplification_gain([*sentences, None]) == file.results()["systems"]["a"]

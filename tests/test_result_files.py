@@ -18,6 +18,7 @@ from annotations.files.gains import read_gains
 from annotations.files.result_files import result_files
 from annotations.files.scores import read_scores
 from annotations.files.sheets import Column, Sheet, as_csv, as_latex, as_markdown
+from annotations.files.text import InputFile
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, analyse
 from simplifier.metrics.correlation import averaged_score
@@ -115,7 +116,7 @@ def test_an_archive_gives_every_figure_again_to_the_last_digit(evidence):
     assert all(
         results[part] for part in ("with_excluded", "by_sentences", "by_workers", "replacements", "correlations")
     )
-    again = read_gains("a.zip", archive_of(evidence)).results()
+    again = read_gains(InputFile("a.zip", archive_of(evidence))).results()
     assert json.dumps(again) == json.dumps(results | {"missing": {"b": 1}, "simulated": True})
 
 
@@ -135,18 +136,18 @@ def test_an_archive_gives_every_figure_again_to_the_last_digit(evidence):
 )
 def test_a_damaged_archive_is_refused_with_the_cause(evidence, member, edit, cause):
     with pytest.raises(InputError, match=cause):
-        read_gains("a.zip", edited(archive_of(evidence), member, edit))
+        read_gains(InputFile("a.zip", edited(archive_of(evidence), member, edit)))
 
 
 def test_systems_that_number_their_own_sentences_miss_none():
-    results = read_gains("t.csv", b"SYSTEM,SENTENCE,WORKER,VERDICT\na,a1,w,S\na,a2,,U\nb,b1,w,F\n").results()
+    results = read_gains(InputFile("t.csv", b"SYSTEM,SENTENCE,WORKER,VERDICT\na,a1,w,S\na,a2,,U\nb,b1,w,F\n")).results()
     assert [(gain["sg"], gain["U"]) for gain in results["systems"].values()] == [(0.5, 1), (-1, 0)]
     assert results["missing"] == {"a": 0, "b": 0}
 
 
 def test_scores_may_have_decimal_commas_gaps_and_another_letter_case():
     scores = read_scores(
-        "s.csv", b"System;ID;BERTScore;Remark\ngpt;s2;0,5;ok\nGPT;s1;NA;\n", ["GPT"], ["s1", "s2", "s3"]
+        InputFile("s.csv", b"System;ID;BERTScore;Remark\ngpt;s2;0,5;ok\nGPT;s1;NA;\n"), ["GPT"], ["s1", "s2", "s3"]
     )
     assert scores == {"BERTScore": {"GPT": [None, 0.5, None]}}
 
@@ -166,7 +167,7 @@ def test_scores_may_have_decimal_commas_gaps_and_another_letter_case():
 )
 def test_bad_scores_are_refused_with_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
-        read_scores("s.csv", text.encode(), ["a"], ["1", "2"])
+        read_scores(InputFile("s.csv", text.encode()), ["a"], ["1", "2"])
 
 
 def test_the_gain_command_ranks_groups_correlates_and_writes_a_folder(laymaker):

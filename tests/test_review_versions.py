@@ -9,6 +9,7 @@ from annotations.actions.review.notes import import_notes
 from annotations.actions.review.queues import change_queue
 from annotations.actions.review.samples import draw_sample
 from annotations.actions.review.saving import MAX_CONFLICTS_PER_ITEM
+from annotations.files.text import InputFile
 from annotations.models.review import Review, WorkingCopy
 from tests.support.review import Person
 from tests.support.samples import AWKWARD
@@ -27,7 +28,7 @@ ANSWERS = {
 def queue_of(make, project):
     def queue(rubric="reference", notes=b"Has edema. Has pallor. Has a rash.", **settings):
         if rubric == "reference":
-            return import_notes(project=project, files=[("note.txt", notes)], **settings)
+            return import_notes(project=project, files=[InputFile("note.txt", notes)], **settings)
         rows = [{"ORIGINAL": f"Case {n} has edema.", "NTS": f"Case {n} has swelling."} for n in range(3)]
         return draw_sample(dataset=make.dataset(rows), rubrics=[rubric], **settings).queues.get()
 

@@ -15,6 +15,7 @@ from annotations.actions.studies import clear_study, create_study, open_study
 from annotations.files.abbreviations import read_abbreviations
 from annotations.files.datasets import read_dataset
 from annotations.files.notes import Note
+from annotations.files.text import InputFile
 from annotations.jobs.runner import run_to_end
 from annotations.models import Dataset, Term
 from annotations.models.review import Abbreviation, Queue, Review
@@ -35,7 +36,7 @@ ENGLISH = Expander(builtin_abbreviations("en"), "en")
 def notes(project):
     def upload(*texts, **settings):
         files = [(f"note{n}.txt", text.encode()) for n, text in enumerate(texts)]
-        return import_notes(project=project, files=files, **settings)
+        return import_notes(project=project, files=[InputFile(*each) for each in files], **settings)
 
     return upload
 
@@ -120,7 +121,7 @@ def test_the_projects_own_abbreviations_take_the_place_of_builtin_ones(notes, pr
 )
 def test_a_bad_table_of_abbreviations_names_its_place(table, cause):
     with pytest.raises(InputError, match=f"own.csv.*{cause}"):
-        read_abbreviations("own.csv", table.encode())
+        read_abbreviations(InputFile("own.csv", table.encode()))
 
 
 @pytest.mark.parametrize(
@@ -203,7 +204,9 @@ def test_only_a_suggested_term_is_accepted_into_the_vocabulary(notes, owner, api
 def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for_export(project):
     rows = [{"ID": f"n{n % 20}", "Body": f"Bed {n} has edema. Bed {n} is odd."} for n in range(40)]
     files = [("ward.csv", as_csv(rows).encode())]
-    queue = import_notes(project=project, files=files, text_column="body", reviews_per_item=2)
+    queue = import_notes(
+        project=project, files=[InputFile(*each) for each in files], text_column="body", reviews_per_item=2
+    )
     writers = [invite(queue, name=name) for name in ("One", "Two")]
 
     def write(items):
@@ -233,7 +236,7 @@ def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for
     assert notes_of(split) != notes_of(split_references(queue, seed=4))
     assert len(plan_study(create_study(dataset=split.test, systems=None)).pairs) == 64
     for format in ("csv", "jsonl"):
-        again = read_dataset(f"test.{format}", b"".join(export_dataset(split.test, format)))
+        again = read_dataset(InputFile(f"test.{format}", b"".join(export_dataset(split.test, format))))
         assert (list(again.references), again.systems) == (["REFERENCE", "REFERENCE 2"], {})
         assert again.references["REFERENCE 2"] == [
             each.text for each in split.test.systems.get(name="REFERENCE 2").outputs.order_by("sentence")

@@ -17,6 +17,7 @@ from annotations.actions.review.queues import invite
 from annotations.actions.review.samples import draw_sample
 from annotations.actions.simplify import start_simplifier
 from annotations.files.corpora import read_corpus_file
+from annotations.files.text import InputFile
 from annotations.models import Role, Term, Worker
 from annotations.models.review import Abbreviation, Split
 from simplifier.alignment.settings import Settings
@@ -48,7 +49,7 @@ def rows(make, project, mturk):
     sample, recruitment = draw_sample(dataset=study.dataset), start(study, "mturk")
     return {
         "projects": project,
-        "uploads": store_upload(project=project, filename="t.txt", data=b"Edema."),
+        "uploads": store_upload(project=project, file=InputFile("t.txt", b"Edema.")),
         "datasets": study.dataset,
         "systems": study.dataset.systems.first(),
         "jobs": start_simplifier(dataset=study.dataset),
@@ -68,7 +69,9 @@ def rows(make, project, mturk):
             test=study.dataset,
         ),
         "reviewers": invite(sample.queues.first(), name="Reviewer"),
-        "corpora": import_corpus(project=project, files=read_corpus_file("a.csv", PAIR), settings=Settings()),
+        "corpora": import_corpus(
+            project=project, files=read_corpus_file(InputFile("a.csv", PAIR)), settings=Settings()
+        ),
         "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
     }
 

@@ -11,8 +11,10 @@ from annotations.actions import studies
 from annotations.actions.follow_ups import add_systems
 from annotations.actions.old_studies import import_study
 from annotations.actions.scores import score_dataset, upload_scores
-from annotations.files.datasets import column_roles, read_dataset, read_dataset_table
+from annotations.files.datasets import read_dataset, read_dataset_table
 from annotations.files.gains import read_gains
+from annotations.files.roles import guess_roles
+from annotations.files.text import InputFile
 from annotations.models import Dataset, Output
 from annotations.queries.analysis import analyse_study
 from annotations.queries.dataset_export import export_dataset
@@ -23,6 +25,7 @@ from simplifier.errors import InputError
 from simplifier.metrics import score_system, simplification_gain
 from simplifier.sampling import draw_across_groups
 from tests.support.samples import as_csv
+from tests.support.simulated_studies import more_outputs
 from tests.test_analysis import WORKERS, assert_files_give_the_same, open_draft, rows
 from tests.test_imports import read
 from tests.test_studies import judge_all
@@ -63,7 +66,7 @@ def test_a_samples_figures_are_of_its_sentences_with_the_datasets_replacements_a
     whole = studies.create_study(dataset=study.dataset)
     for target, table, value in ((whole, rows(36), 1), (study, chosen, 3)):
         scores = [{"SYSTEM": "wordy", "ID": row["ID"], "Judge": value} for row in table]
-        upload_scores(target, "scores.csv", as_csv(scores).encode())
+        upload_scores(target, InputFile("scores.csv", as_csv(scores).encode()))
     judge_all(study, *WORKERS)
     score_dataset(study.dataset)
 
@@ -86,9 +89,12 @@ def test_a_system_added_to_a_sample_joins_the_dataset_and_needs_only_the_samples
         {"ORIGINAL": row["ORIGINAL"], "late": f"{row['ID']} rests."} for row in rows() if row["ID"] in labels(study)
     ]
     with pytest.raises(InputError, match="no row has the ORIGINAL"):
-        add_systems(study, file=("late.csv", as_csv(table[1:]).encode()))
+        add_systems(study, file=more_outputs(study, "late.csv", as_csv(table[1:]).encode()))
 
-    open_draft(later := add_systems(study, systems=["wordy"], file=("late.csv", as_csv(table).encode())), owner)
+    open_draft(
+        later := add_systems(study, systems=["wordy"], file=more_outputs(study, "late.csv", as_csv(table).encode())),
+        owner,
+    )
     assert (later.dataset, labels(later), study.dataset.systems.count()) == (study.dataset, labels(study), 4)
     assert len(judge_all(later, *WORKERS[:2])) == 2 * 8 * 2
     assert study_results(later)["missing"]["late"] == 0
@@ -121,7 +127,7 @@ def test_documents_reach_the_intervals_the_methods_and_every_export(make):
     assert results["automatic"]["signatures"]["sari"].endswith("|resampled:documents")
     assert b"note 1" not in assert_files_give_the_same(study)
     for format in ("csv", "jsonl"):
-        again = read_dataset(f"d.{format}", b"".join(export_dataset(study.dataset, format)))
+        again = read_dataset(InputFile(f"d.{format}", b"".join(export_dataset(study.dataset, format))))
         assert again.documents == [row["DOCUMENT"] for row in NOTES]
 
 
@@ -137,7 +143,7 @@ def votes_by_document():
 
 def test_a_file_of_answers_the_library_and_an_imported_study_give_the_same_wider_interval(project):
     table = votes_by_document()
-    wide = read_gains("v.csv", as_csv(table).encode()).results()["systems"]["a"]["ci"]
+    wide = read_gains(InputFile("v.csv", as_csv(table).encode())).results()["systems"]["a"]["ci"]
     verdicts = [{row["WORKER"]: row["VERDICT"] for row in table[n : n + 2]} for n in range(0, 160, 2)]
     imported, _ = import_study(project=project, file=read(as_csv(table)))
 
@@ -150,7 +156,7 @@ def test_a_file_of_answers_the_library_and_an_imported_study_give_the_same_wider
 def test_a_sentence_id_that_stands_in_two_documents_is_refused():
     table = [row | {"SENTENCE": row["SENTENCE"] % 10} for row in votes_by_document() if row["VERDICT"] == "S"]
     with pytest.raises(InputError, match="row 22, column Document: sentence 0 is already in the document d0"):
-        read_gains("v.csv", as_csv(table).encode())
+        read_gains(InputFile("v.csv", as_csv(table).encode()))
 
 
 def test_the_bootstrap_resamples_whole_documents(laymaker):
@@ -160,7 +166,7 @@ def test_the_bootstrap_resamples_whole_documents(laymaker):
     ]
     file = laymaker.file("t.csv", as_csv(table))
     by_document, by_sentence = (
-        laymaker.json("score", file, *options)["systems"]["a"]["intervals"]["unchanged_share"]
+        laymaker.json("score", file, "--column", "a=system", *options)["systems"]["a"]["intervals"]["unchanged_share"]
         for options in ((), ("--column", "DOCUMENT=note"))
     )
     assert by_document[0] <= 25 < 35 < by_sentence[0]
@@ -178,7 +184,8 @@ def test_the_bootstrap_resamples_whole_documents(laymaker):
     ],
 )
 def test_one_column_is_taken_for_the_document(header, chosen, roles):
-    assert column_roles(read_dataset_table("t.csv", f"ORIGINAL,{header}\nEdema.,x,y\n".encode()), chosen)[1:] == roles
+    table = read_dataset_table(InputFile("t.csv", f"ORIGINAL,{header}\nEdema.,x,y\n".encode()))
+    assert [each.role for each in guess_roles(table, chosen)[1:]] == roles
 
 
 def finished(study):
@@ -194,7 +201,7 @@ def test_a_system_added_to_a_sample_gives_repeated_originals_their_own_rows(make
     outputs = {label: f"Output for {label}." for (label,) in study_sentences(study, "label")}
     rows = [{"ORIGINAL": "No acute distress.", "new": text} | {"ID": label} for label, text in outputs.items()]
     rows = rows[::-1] if has_ids else [{"ORIGINAL": row["ORIGINAL"], "new": row["new"]} for row in rows]
-    add_systems(study, file=("new.csv", as_csv(rows).encode()))
+    add_systems(study, file=more_outputs(study, "new.csv", as_csv(rows).encode()))
     assert dict(study.dataset.systems.get(name="new").outputs.values_list("sentence__label", "text")) == outputs
 
 
@@ -205,7 +212,9 @@ def test_a_system_that_was_run_on_a_selection_is_in_no_larger_study_until_it_is_
     whole = [{"ORIGINAL": row["ORIGINAL"], "late": "Swelling."} for row in table]
     texts = {text for (text,) in study_sentences(pilot, "text")}
     part = as_csv([row for row in whole if row["ORIGINAL"] in texts]).encode()
-    assert study_sentences(add_systems(pilot, file=("late.csv", part)), "pk") == study_sentences(pilot, "pk")
+    assert study_sentences(add_systems(pilot, file=more_outputs(pilot, "late.csv", part)), "pk") == study_sentences(
+        pilot, "pk"
+    )
 
     def names(**chosen):
         return [each.name for each in studies.create_study(dataset=pilot.dataset, **chosen).systems.all()]
@@ -213,5 +222,5 @@ def test_a_system_that_was_run_on_a_selection_is_in_no_larger_study_until_it_is_
     assert names() == ["a", "b"]
     with pytest.raises(InputError, match="late was run on only"):
         names(systems=["a", "late"])
-    add_systems(pilot, file=("late.csv", as_csv(whole).encode()))
+    add_systems(pilot, file=more_outputs(pilot, "late.csv", as_csv(whole).encode()))
     assert (names(), pilot.dataset.systems.get(name="late").outputs.count()) == (["a", "b", "late"], 8)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from annotations.files.gains import read_gains
+from annotations.files.text import InputFile
 
 STORED = Path(__file__).with_name("stored")
 RELEASES = sorted(STORED.iterdir())
@@ -55,4 +56,4 @@ def test_a_releases_archive_and_export_give_its_gains(name):
     release = STORED / "6262f21"
     stored = json.loads((release / "expected.json").read_text("utf-8"))["study results 1"]["systems"]
     expected = {system: {key: gain[key] for key in (*"SFENU", "sg")} for system, gain in stored.items()}
-    assert has_all_of(read_gains(name, (release / name).read_bytes()).results()["systems"], expected)
+    assert has_all_of(read_gains(InputFile(name, (release / name).read_bytes())).results()["systems"], expected)

@@ -1,6 +1,7 @@
 import pytest
 
 from annotations.files.terms import read_terms
+from annotations.files.text import InputFile
 from simplifier import Simplifier
 from simplifier.errors import InputError
 from simplifier.vocabulary.building import build_vocabulary
@@ -182,9 +183,13 @@ def test_a_name_is_never_a_path(write):
     ],
 )
 def test_a_table_of_terms_reads_the_same_with_or_without_a_header(text):
-    assert read_terms("t.csv", text.encode()) == [("edema", "swelling"), ("SOB", "puffing"), ("SOB", "panting")]
+    assert read_terms(InputFile("t.csv", text.encode())) == [
+        ("edema", "swelling"),
+        ("SOB", "puffing"),
+        ("SOB", "panting"),
+    ]
 
 
 def test_a_term_without_a_replacement_is_refused_by_row():
     with pytest.raises(InputError, match="row 2 must have two cells"):
-        read_terms("t.csv", b"edema,swelling\nSOB,\nrash,spots\n")
+        read_terms(InputFile("t.csv", b"edema,swelling\nSOB,\nrash,spots\n"))

@@ -7,7 +7,8 @@ from django.db import transaction
 from annotations.actions.bulk import insert, insert_plain
 from annotations.actions.rows import save_checked
 from annotations.actions.scores import request_scores
-from annotations.files.datasets import DatasetFile, read_dataset_table
+from annotations.files.datasets import DatasetFile
+from annotations.files.text import InputFile
 from annotations.models import Dataset, Output, Project, Sentence, System, Upload
 
 
@@ -15,10 +16,9 @@ def name_from(filename: str) -> str:
     return PurePath(filename).stem[:200].strip() or "Dataset"
 
 
-def store_upload(*, project: Project, filename: str, data: bytes) -> Upload:
-    """Keep a readable file until its columns are confirmed."""
-    read_dataset_table(filename, data)
-    return Upload.objects.create(project=project, filename=filename, file=ContentFile(data, name="upload"))
+def store_upload(*, project: Project, file: InputFile) -> Upload:
+    """Keep a file until the user has confirmed how it is read."""
+    return Upload.objects.create(project=project, filename=file.name, file=ContentFile(file.data, name="upload"))
 
 
 def discard_upload(upload: Upload) -> bool:

@@ -10,8 +10,8 @@ from django.db import transaction
 from annotations.actions.datasets import write_outputs
 from annotations.actions.scores import forget_scores, request_scores
 from annotations.actions.studies import SETTINGS, create_study
-from annotations.files.datasets import DatasetFile, read_dataset
-from annotations.files.grid import shortened
+from annotations.files.datasets import DatasetFile
+from annotations.files.grid import NO_VALUE, shortened
 from annotations.models import Study, System
 from annotations.queries.datasets import systems_named
 from annotations.queries.selection import selected_positions
@@ -19,18 +19,22 @@ from simplifier.errors import InputError
 from simplifier.text import canonical
 
 
-def add_systems(study: Study, *, systems: Sequence[str] = (), file: tuple[str, bytes] | None = None) -> Study:
-    """A draft with the Study's Protocol and Systems and more, whose old Pairs are already judged.
-
-    The new ones are the Dataset's named `systems`, and the new columns of `file`: its name and its contents.
-    """
+def require_extendable(study: Study) -> None:
     if study.state != Study.State.CLOSED:
         raise InputError("Close the study first, so that its judgements can be reused.")
     if study.simulated or study.imported_digest or study.design == Study.Design.HEAD_TO_HEAD:
         raise InputError("A system can't be added to a simulated, imported or head-to-head study.")
+
+
+def add_systems(study: Study, *, systems: Sequence[str] = (), file: DatasetFile | None = None) -> Study:
+    """A draft with the Study's Protocol and Systems and more, whose old Pairs are already judged.
+
+    The new ones are the Dataset's named `systems`, and the new columns of `file`.
+    """
+    require_extendable(study)
     old = [each.name for each in study.systems.all()]
     named = [each.name for each in systems_named(study.dataset, systems)] if systems else []
-    new = [name for name in dict.fromkeys([*named, *(_import(study, *file) if file else ())]) if name not in old]
+    new = [name for name in dict.fromkeys([*named, *(_import(study, file) if file else ())]) if name not in old]
     if not new:
         raise InputError("Choose a system that is not in the study yet, or give a table with a new column of outputs.")
     settings: dict[str, Any] = {key: getattr(study, key) for key in SETTINGS} | study.protocol()
@@ -38,9 +42,9 @@ def add_systems(study: Study, *, systems: Sequence[str] = (), file: tuple[str, b
     return create_study(dataset=study.dataset, systems=[*old, *new], **settings)
 
 
-def _import(study: Study, name: str, data: bytes) -> list[str]:
+def _import(study: Study, file: DatasetFile) -> list[str]:
     """Return the names of the file's Systems. One that the Dataset has must agree wherever it was run before."""
-    file, dataset = read_dataset(name, data), study.dataset
+    name, dataset = file.name, study.dataset
     sentences = list(dataset.sentences.order_by("position").values_list("pk", "label", "text"))
     rows = _matching_rows(name, file, sentences, needed=selected_positions(study) or range(dataset.size))
     known = {each.name.casefold(): each for each in dataset.systems.all()}
@@ -50,7 +54,7 @@ def _import(study: Study, name: str, data: bytes) -> list[str]:
         if system := known.get(column.casefold()):
             stored = dict(system.outputs.values_list("sentence__position", "text"))
             repeated = texts.keys() & (system.run_on or texts)
-            if not system.ready or any(texts[position] != stored.get(position) for position in repeated):
+            if not system.ready or not all(_is_same(texts[position], stored.get(position)) for position in repeated):
                 raise InputError(
                     f"{name}: the dataset has other outputs under the name {shortened(column)}. Rename that column."
                 )
@@ -60,6 +64,13 @@ def _import(study: Study, name: str, data: bytes) -> list[str]:
         if texts:
             _add_outputs(system, texts, [pk for pk, _, _ in sentences])
     return [system.name for system, _ in additions]
+
+
+def _is_same(text: str | None, stored: str | None) -> bool:
+    """Earlier versions stored NA as text, and accents as they came."""
+    if text is None or stored is None:
+        return text is None and (stored or "") in NO_VALUE
+    return canonical(text) == canonical(stored)
 
 
 def _matching_rows(

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from django.core.files.base import ContentFile
 from django.db import transaction
 
 from annotations.actions.answers import Answer, assignment_key, store_answers
@@ -14,17 +13,15 @@ from annotations.actions.exclusions import REJECTED, exclude_by_rule
 from annotations.actions.search import advance_search, recheck_search
 from annotations.actions.seats import supersede
 from annotations.actions.workers import NO_MIXING, enrol_workers
-from annotations.files.judgement_columns import LEFT_OUT, read_judgement_table
+from annotations.files.judgement_columns import LEFT_OUT
 from annotations.files.judgements import JudgementFile, Record
 from annotations.models import (
     Choice,
     Exclusion,
     Judgement,
-    Project,
     Route,
     Study,
     StudyPair,
-    Upload,
     Withdrawal,
     Worker,
 )
@@ -45,12 +42,6 @@ class _Stored(NamedTuple):
     worker_id: int
     choice: str
     original_at_a: bool
-
-
-def store_judgement_upload(*, project: Project, filename: str, data: bytes) -> Upload:
-    """Keep a readable file until its columns and answers are mapped."""
-    read_judgement_table(filename, data)
-    return Upload.objects.create(project=project, filename=filename, file=ContentFile(data, name="upload"))
 
 
 def import_judgements(

@@ -9,6 +9,7 @@ from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.scores import read_scores
+from annotations.files.text import InputFile
 from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
 from annotations.queries.selection import selected_positions, sentences_at
 from simplifier.errors import InputError
@@ -91,7 +92,7 @@ def _flag_outputs(system: System, originals: dict[int, str], language: str) -> i
     return len(flagged)
 
 
-def upload_scores(study: Study, name: str, data: bytes) -> None:
+def upload_scores(study: Study, file: InputFile) -> None:
     """Store a file's scores with the Study's Dataset.
 
     A score that a System has under the same name is replaced, except on Sentences that neither the Study nor the file
@@ -102,7 +103,7 @@ def upload_scores(study: Study, name: str, data: bytes) -> None:
     labels = list(dataset.sentences.order_by("position").values_list("label", flat=True))
     rows = [
         UploadedScore(project_id=dataset.project_id, system=systems[system], name=score, values=values)
-        for score, by_system in read_scores(name, data, systems, labels).items()
+        for score, by_system in read_scores(file, systems, labels).items()
         for system, values in by_system.items()
         if any(each is not None for each in values)
     ]

@@ -5,15 +5,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.follow_ups import add_systems
+from annotations.actions.follow_ups import add_systems, require_extendable
 from annotations.actions.scores import remove_score, upload_scores
 from annotations.api.base import MemberEndpoint
-from annotations.api.serializers import StudySerializer
+from annotations.api.input import ReadingSerializer
+from annotations.api.serializers import DatasetFilesSerializer, StudySerializer
 from annotations.api.studies import Step, StudyEndpoint
-from annotations.files.text import read_limited
 from annotations.models import Project, Role
 from annotations.publishing import file_response, filenames
 from annotations.queries.analysis import analyse_study, uploaded_score_names
+from annotations.queries.more_outputs import read_outputs
 from annotations.queries.planner import plan_size
 from simplifier.errors import InputError
 from simplifier.metrics.planner_settings import SETTINGS
@@ -28,14 +29,13 @@ class PlannerSerializer(serializers.Serializer):
         return {name: fields[kind](required=False) for name, kind in kinds.items()}
 
 
-class ScoresSerializer(serializers.Serializer):
+class ScoresSerializer(ReadingSerializer):
     file = serializers.FileField(allow_empty_file=True, required=False)
     remove = serializers.CharField(required=False)
 
 
-class MoreSystemsSerializer(serializers.Serializer):
+class MoreSystemsSerializer(DatasetFilesSerializer):
     systems = serializers.ListField(child=serializers.CharField(), required=False)
-    file = serializers.FileField(allow_empty_file=True, required=False)
 
 
 class Planner(MemberEndpoint):
@@ -73,7 +73,7 @@ class Scores(StudyEndpoint):
         if "remove" in given:
             remove_score(self.row.dataset, given["remove"])
         else:
-            upload_scores(self.row, given["file"].name, read_limited(given["file"]))
+            upload_scores(self.row, given["file"])
         return self.get(request, pk)
 
 
@@ -82,5 +82,7 @@ class AddSystem(StudyEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(MoreSystemsSerializer)
-        file = (given["file"].name, read_limited(given["file"])) if "file" in given else None
-        return self.shown(StudySerializer, add_systems(self.row, systems=given.get("systems", ()), file=file), 201)
+        require_extendable(self.row)
+        file = given.get("file")
+        outputs = file and read_outputs(self.row.dataset, file, file.reading, given.get("columns"))
+        return self.shown(StudySerializer, add_systems(self.row, systems=given.get("systems", ()), file=outputs), 201)

@@ -10,9 +10,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer, ValidationError
 
 from annotations.access import access
-from annotations.api.input import refuse_faults
+from annotations.api.input import ReadingSerializer, refuse_faults
 from annotations.api.paging import PageSerializer
 from annotations.downloads import audited
+from annotations.files.datasets import as_one_file
+from annotations.files.text import InputFile, Reading
 from annotations.models import Role, User
 
 
@@ -21,6 +23,7 @@ class Endpoint(GenericAPIView):
 
     http_method_names = ["get", "post", "patch", "delete"]
     _has_checked = False
+    reading: Reading | None = None
 
     @property
     def user(self) -> User:
@@ -38,7 +41,25 @@ class Endpoint(GenericAPIView):
         """The valid values of the body or, for a GET, of the query."""
         self._has_checked = True
         data = self._query(paging=False) if self.request.method == "GET" else self.request.data
-        return self._valid(serializer, data, **options)
+        given = self._valid(serializer, data, **options)
+        return self._with_files_read(given, serializer) if issubclass(serializer, ReadingSerializer) else given
+
+    def _with_files_read(self, given: dict[str, Any], serializer: type[ReadingSerializer]) -> dict[str, Any]:
+        """Return the values with an InputFile for each upload, and without the fields that say how to read those."""
+        self.reading = Reading(**{name: given.pop(name) for name in ("encoding", "sheet", "layout") if name in given})
+        for field, uploads in self.request.FILES.lists():
+            files = [InputFile.read(each.name or field, each, self.reading) for each in uploads]
+            if field == "file" and len(files) > 1 and not serializer.takes_several_files:
+                raise ValidationError({field: ["Give it only once."]})
+            given[field] = as_one_file(files) if field == "file" else files
+        return given
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        """Add `remarks` to the reply to a file, if anything about it had to be guessed."""
+        remarks = list(self.reading.remarks.values()) if self.reading else []
+        if remarks and response.status_code < 400 and isinstance(getattr(response, "data", None), dict):
+            response.data["remarks"] = remarks
+        return super().finalize_response(request, response, *args, **kwargs)
 
     def _query(self, *, paging: bool) -> dict[str, str]:
         """The parameters that choose a page, or the others. In a plain dict, a missing yes-or-no is not a no."""

@@ -10,17 +10,17 @@ from annotations.actions.corpora.batches import draw_batch
 from annotations.actions.corpora.datasets import dataset_from_corpus
 from annotations.actions.corpora.importing import delete_corpus, import_corpus
 from annotations.api.base import MemberEndpoint
+from annotations.api.input import ReadingSerializer
 from annotations.api.review.serializers import LanguageSerializer
 from annotations.api.serializers import DatasetSerializer
 from annotations.downloads import corpus_response
 from annotations.files.corpora import read_corpus_file
-from annotations.files.text import read_limited
 from annotations.models import Project, Role
 from annotations.models.corpora import Corpus
 from annotations.queries.corpora import overview
 
 
-class CorpusSerializer(LanguageSerializer):
+class CorpusSerializer(LanguageSerializer, ReadingSerializer):
     file = serializers.FileField(allow_empty_file=True)
     name = serializers.CharField(default="")
     rows = serializers.CharField(default="auto")
@@ -49,7 +49,7 @@ class Corpora(MemberEndpoint):
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(CorpusSerializer)
         file, name, rows = (given.pop(each) for each in ("file", "name", "rows"))
-        settings, files = overview.offered_settings(**given), read_corpus_file(file.name, read_limited(file), rows)
+        settings, files = overview.offered_settings(**given), read_corpus_file(file, rows)
         corpus = import_corpus(project=self.row, name=name, files=files, settings=settings)
         return Response(overview.corpus_summary(corpus), status=202)
 

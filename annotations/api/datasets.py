@@ -9,8 +9,9 @@ from annotations.actions.systems import delete_system
 from annotations.api.base import MemberEndpoint
 from annotations.api.filters import DatasetFilter, SentenceFilter
 from annotations.api.serializers import DatasetSerializer, NewDatasetSerializer, UploadSerializer
-from annotations.files.datasets import read_dataset, read_dataset_table, table_preview
-from annotations.files.text import read_limited
+from annotations.files.datasets import dataset_from, read_dataset_table, table_preview
+from annotations.files.roles import guess_roles
+from annotations.files.text import InputFile, Reading
 from annotations.models import Dataset, Project, Role, System
 from annotations.queries.datasets import sentences_of, with_outputs
 
@@ -24,12 +25,11 @@ class Datasets(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         upload = self.checked(NewDatasetSerializer)
-        file = upload.get("file")
-        filename, data = (file.name, read_limited(file)) if file else ("Text.txt", upload["text"].encode())
+        file = upload.get("file") or InputFile("Text.txt", upload["text"].encode(), self.reading or Reading())
         dataset = import_dataset(
             project=self.row,
-            name=upload.get("name") or name_from(filename),
-            file=read_dataset(filename, data, upload.get("columns")),
+            name=upload.get("name") or name_from(file.name),
+            file=dataset_from(read_dataset_table(file), file.reading, upload.get("columns")),
             language=upload["language"],
         )
         return self.shown(DatasetSerializer, dataset, 201)
@@ -39,8 +39,9 @@ class UploadPreview(MemberEndpoint):
     model, roles = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
-        file = self.checked(UploadSerializer)["file"]
-        return Response(table_preview(read_dataset_table(file.name, read_limited(file))))
+        upload = self.checked(UploadSerializer)
+        table = read_dataset_table(upload["file"])
+        return Response(table_preview(table, guess_roles(table, upload.get("columns"))))
 
 
 class OneDataset(MemberEndpoint):

@@ -51,6 +51,15 @@ class BoundedJSONParser(JSONParser):
             raise ParseError("The body is nested too deeply.") from error
 
 
+class ReadingSerializer(serializers.Serializer):
+    """The base of every body with a file. The endpoint takes these fields out, and reads the files by them."""
+
+    takes_several_files = False
+    """Whether `file` may be given more than once."""
+    encoding = serializers.CharField(required=False, help_text="Such as cp1252 or mac-roman. Default: found out.")
+    sheet = serializers.CharField(required=False, help_text="The name or number of a workbook's sheet.")
+
+
 class NamesField(serializers.CharField):
     """A JSON object of texts, sent as one field of a form."""
 

@@ -4,7 +4,8 @@ from rest_framework import serializers
 
 from annotations.access import role_of
 from annotations.actions.studies import SETTINGS
-from annotations.api.input import NamesField
+from annotations.api.input import NamesField, ReadingSerializer
+from annotations.files.text import Layout
 from annotations.models import Dataset, Job, Membership, Project, Role, Study, System, Term
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
@@ -25,11 +26,22 @@ class MemberSerializer(serializers.ModelSerializer):
         fields = ["username", "role"]
 
 
-class UploadSerializer(serializers.Serializer):
+class DatasetFilesSerializer(ReadingSerializer):
+    takes_several_files = True
+    file = serializers.FileField(
+        allow_empty_file=True, required=False, help_text="Repeat it for files side by side, or for documents."
+    )
+    layout = serializers.ChoiceField([each.value for each in Layout], required=False)
+    columns = NamesField(
+        required=False, help_text='A JSON object of roles by name or position, such as {"text": "original"}.'
+    )
+
+
+class UploadSerializer(DatasetFilesSerializer):
     file = serializers.FileField(allow_empty_file=True)
 
 
-class FileOrTextSerializer(serializers.Serializer):
+class FileOrTextSerializer(ReadingSerializer):
     typed: str
     """The field that can stand in for the file."""
     file = serializers.FileField(allow_empty_file=True, required=False)
@@ -40,12 +52,11 @@ class FileOrTextSerializer(serializers.Serializer):
         return given
 
 
-class NewDatasetSerializer(FileOrTextSerializer):
+class NewDatasetSerializer(DatasetFilesSerializer, FileOrTextSerializer):
     typed = "text"
     text = serializers.CharField(required=False, help_text="In place of a file: one original on each line.")
     name = serializers.CharField(max_length=200, required=False)
     language = serializers.ChoiceField(list(LANGUAGES), default="en")
-    columns = NamesField(required=False, help_text='A JSON object of roles by column, such as {"text": "original"}.')
 
 
 class SystemSerializer(serializers.ModelSerializer):

@@ -92,7 +92,7 @@ class Terms(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(NewTermsSerializer)
-        add_terms(project=self.row, language=given["language"], terms=given_terms(given))
+        add_terms(project=self.row, language=given["language"], terms=given_terms(given, given.get("file")))
         return self.listed(TermSerializer, Term.objects.all())
 
 

@@ -33,7 +33,7 @@ def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
         dataset = Dataset.objects.filter(ready=True, name=DATASET_NAME).first() or import_dataset(
             project=project,
             name=DATASET_NAME,
-            file=read_dataset(SENTENCES.name, SENTENCES.read_bytes(), {"model-written reference": "reference"}),
+            file=read_dataset(SENTENCES, {"model-written reference": "reference"}),
         )
         try:
             for name, settings in RUNS.items():

@@ -5,7 +5,7 @@ import unicodedata
 from annotations.files.columns import Columns
 from annotations.files.tables import read_table
 from annotations.files.terms import MAX_TERM_CHARACTERS
-from annotations.files.text import check_text
+from annotations.files.text import InputFile, check_text
 from simplifier.abbreviations import MAX_SENSES
 from simplifier.errors import InputError
 
@@ -33,8 +33,8 @@ def one_abbreviation(short: str, expansions: str) -> dict[str, list[str]]:
     return listed
 
 
-def read_abbreviations(name: str, data: bytes) -> dict[str, list[str]]:
-    table = read_table(name, data, "ABBREVIATION")
+def read_abbreviations(file: InputFile) -> dict[str, list[str]]:
+    name, table = file.name, read_table(file, "ABBREVIATION")
     if len(table.rows) > MAX_ABBREVIATION_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ABBREVIATION_ROWS:,} rows of abbreviations.")
     columns = Columns(table)

@@ -18,7 +18,7 @@ import numpy as np
 from annotations.files.columns import Columns
 from annotations.files.exports import csv_rows, without_formula_guard
 from annotations.files.grid import Row, Table
-from annotations.files.text import MAX_FILE_BYTES, check_size
+from annotations.files.text import InputFile, Reading
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence
 from simplifier.metrics.correlation import Score
@@ -127,12 +127,11 @@ def is_archive(data: bytes) -> bool:
 
 def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]], dict[str, Any]]:
     """Return the evidence, each pair's two texts, and the contents of study.json."""
-    check_size(name, data)
     archive = _Archive(name, data)
     about = archive.manifest()
     sentences = archive.table("sentences.csv")
     originals = _sentence_numbers(sentences, "ORIGINAL")
-    has_documents = any(sentences.optional(row, "DOCUMENT") for row in sentences.rows)
+    has_documents = any(sentences.cell(row, "DOCUMENT") for row in sentences.rows)
     documents = _sentence_numbers(sentences, "DOCUMENT") if has_documents else None
     systems = _systems(archive.table("outputs.csv"), len(originals))
     if not systems or (about["baseline"] is not None and len(systems) > 1):
@@ -151,7 +150,7 @@ def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]
         _scores(archive.table("scores.csv"), len(originals)),
     )
     pairs = archive.table("pairs.csv")
-    return evidence, [(pairs.optional(row, "ORIGINAL"), pairs.optional(row, "CANDIDATE")) for row in pairs.rows], about
+    return evidence, [(pairs.cell(row, "ORIGINAL"), pairs.cell(row, "CANDIDATE")) for row in pairs.rows], about
 
 
 class _Archive:
@@ -161,9 +160,7 @@ class _Archive:
     def text(self, member: str) -> str:
         try:
             with self.zip.open(member) as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-            check_size(f"{self.name}: {member}", data)
-            return data.decode("utf-8-sig")
+                return InputFile.read(f"{self.name}: {member}", file, Reading()).data.decode("utf-8-sig")
         except (KeyError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeError) as error:
             raise InputError(f"{self.name}: {member} is missing or damaged.") from error
 
@@ -216,7 +213,7 @@ def _sentence_numbers(columns: Columns, name: str) -> Array:
 def _systems(columns: Columns, sentences: int) -> dict[str, Any]:
     systems: dict[str, Any] = defaultdict(lambda: np.full(sentences, UNCHANGED))
     for row in columns.rows:
-        pair = _index(columns, row, "PAIR", len(columns.rows)) if columns.optional(row, "PAIR") else UNCHANGED
+        pair = _index(columns, row, "PAIR", len(columns.rows)) if columns.cell(row, "PAIR") else UNCHANGED
         systems[columns.value(row, "SYSTEM")][_index(columns, row, "SENTENCE", sentences)] = pair
     return dict(systems)
 
@@ -229,7 +226,7 @@ def _votes(columns: Columns, pairs: int) -> tuple[Votes, Votes]:
         if any(key in each for each in votes):
             raise columns.error(row, "WORKER", "the worker judges this pair twice")
         verdict = VERDICTS.index(columns.one_of(row, "VERDICT", VERDICTS))
-        votes[columns.is_true(row, "EXCLUDED")][key] = (*key, verdict, side_number(columns.optional(row, "SIDE")))
+        votes[columns.is_true(row, "EXCLUDED")][key] = (*key, verdict, side_number(columns.cell(row, "SIDE")))
     return Votes.of(list(votes[0].values())), Votes.of(list(votes[1].values()))
 
 
@@ -248,7 +245,7 @@ def _groups(columns: Columns, unit: str, count: int) -> dict[str, list[str]]:
 def _replacements(columns: Columns, pairs: int) -> list[list[Replacement]]:
     by_pair: list[list[Replacement]] = [[] for _ in range(pairs)]
     for row in columns.rows:
-        edit = columns.optional(row, "TERM"), columns.optional(row, "REPLACEMENT")
+        edit = columns.cell(row, "TERM"), columns.cell(row, "REPLACEMENT")
         by_pair[_index(columns, row, "PAIR", pairs)].append(edit)
     return by_pair
 
@@ -259,7 +256,7 @@ def _scores(columns: Columns, sentences: int) -> dict[str, Score]:
     for row in columns.rows:
         name, system, value = columns.value(row, "SCORE"), columns.value(row, "SYSTEM"), columns.number(row, "VALUE")
         values = outputs[name][system]
-        if columns.optional(row, "SENTENCE"):
+        if columns.cell(row, "SENTENCE"):
             values[_index(columns, row, "SENTENCE", sentences)] = value
         elif value is not None:
             systems[name][system] = value

@@ -5,18 +5,32 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from annotations.files.grid import Row, Table, shortened
+from annotations.files.grid import NO_VALUE, SPREADSHEET_ERRORS, Row, Table, shortened
 from simplifier.errors import InputError
 
 # Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
 _COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
 _GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
-_NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+_NO_NUMBER = {each.lower() for each in NO_VALUE} | {"none", "-", "–", "."}
+# R writes a count of 100,000 as 1e+05.
+_COUNT_WITH_EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,12})?e\+?0?[0-9]", re.I)
+# A cell of these looks blank, and would reach workers as an empty sentence.
+INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
 
 
 def plain_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def required_cell(table: Table, row: Row, column: int) -> str:
+    """Return a cell, or refuse it if it looks blank or shows a spreadsheet's error."""
+    cell = row.cells[column]
+    if not cell.strip(INVISIBLE):
+        raise InputError(f"{table.place(row, column)} is blank.")
+    if cell in SPREADSHEET_ERRORS:
+        raise InputError(f"{table.place(row, column)} shows the spreadsheet error {cell}. Retype it as text.")
+    return cell
 
 
 class Columns:
@@ -29,14 +43,20 @@ class Columns:
         if missing := [name for name in names if name not in self.index]:
             raise InputError(f"{self.table.name}: the column {shortened(missing[0])} is missing. {hint}".strip())
 
-    def optional(self, row: Row, name: str) -> str:
+    def cell(self, row: Row, name: str) -> str:
+        """Return a cell as it stands, or a blank if the column is missing."""
         return row.cells[self.index[name]] if name in self.index else ""
 
+    def optional(self, row: Row, name: str) -> str:
+        """Return a cell, or a blank if it says that it has no value, as NA does."""
+        cell = self.cell(row, name)
+        return "" if cell in NO_VALUE else cell
+
     def value(self, row: Row, name: str) -> str:
-        if cell := self.optional(row, name):
-            return cell
-        self.require(name)
-        raise InputError(f"{self.table.place(row, self.index[name])} is blank.")
+        """Return a cell that must be filled. Here NA is text, since it can be someone's initials or mean sodium."""
+        if name not in self.index:
+            self.require(name)
+        return required_cell(self.table, row, self.index[name])
 
     def name(self, row: Row, name: str) -> str:
         """A cell that names something, so that a kind of space or of accent must not make it another."""
@@ -57,6 +77,8 @@ class Columns:
 
     def count(self, row: Row, name: str, least: int = 0, most: float = math.inf) -> int:
         cell = re.sub(r"[.,]00?$", "", self.value(row, name))
+        if _COUNT_WITH_EXPONENT.fullmatch(cell) and float(cell).is_integer():
+            cell = str(int(float(cell)))
         if not _COUNT.fullmatch(cell):
             raise self.error(row, name, f"{shortened(cell)} is not a count")
         if not least <= (count := int(re.sub(r"\D", "", cell))) <= most:

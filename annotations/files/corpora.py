@@ -3,17 +3,21 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os.path import commonpath
 from pathlib import Path, PurePath, PurePosixPath
 
+from annotations.files.columns import required_cell
+from annotations.files.documents import ZIP
 from annotations.files.exports import without_formula_guard
-from annotations.files.folders import Files, folder_files, zip_files
+from annotations.files.folders import Files, folder_files, folder_name, zip_files
 from annotations.files.grid import Row, Table, shortened
+from annotations.files.spreadsheet import is_workbook
 from annotations.files.tables import read_table
-from annotations.files.text import check_text, decode
+from annotations.files.text import InputFile, Reading, check_text
 from simplifier.alignment.documents import Form, RawPair
 from simplifier.alignment.settings import ROWS
 from simplifier.errors import InputError
@@ -22,6 +26,7 @@ MAX_DOCUMENT_CHARACTERS = 2_000_000
 MAX_SENTENCES = 20_000
 MAX_NAME_CHARACTERS = 250
 ALIGNED_COLUMNS = ("FILE_ID", "SOURCE", "TARGET")
+_EMPTY_ZIP = b"PK\x05\x06"
 _SUFFIXES = {"source": ".src", "target": ".trg"}
 _SIDES = (("SOURCE", "TARGET"), ("PROFESSIONAL", "LAY"), ("ORIGINAL", "REFERENCE"))
 _SENTENCE_END = re.compile(r"[.!?]? *\n|[.!?] ")
@@ -39,20 +44,22 @@ class CorpusFiles:
     """A line for each file that lacks a partner or is empty."""
 
 
-def read_corpus_folder(folder: Path) -> CorpusFiles:
-    return _from_files(folder.resolve().name, folder_files(folder))
+def read_corpus_folder(folder: Path, reading: Reading | None = None) -> CorpusFiles:
+    return _from_files(folder_name(folder), folder_files(folder, reading or Reading()))
 
 
-def read_corpus_file(name: str, data: bytes, rows: str = "auto") -> CorpusFiles:
+def read_corpus_file(file: InputFile, rows: str = "auto") -> CorpusFiles:
     """A zip or a table. `rows` says what a table's rows are."""
     if rows not in ROWS:
         raise InputError(f"The rows must be one of {', '.join(ROWS)}.")
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not name.lower().endswith(".xlsx"):
-        files = zip_files(name, data)
-        if PurePosixPath("xl/workbook.xml") not in files:
-            return _from_files(name, files)
-    pairs = _table_pairs(read_table(name, data, *(source for source, _ in reversed(_SIDES))), rows)
-    return CorpusFiles(_title(name), lambda: pairs, len(pairs), sum(map(_characters, pairs)), [])
+    if file.data.startswith((ZIP, _EMPTY_ZIP)) and not is_workbook(file):
+        return _from_files(file.name, zip_files(file))
+    table = read_table(file, *(source for source, _ in reversed(_SIDES)), header_is_optional=True)
+    if not table.has_header and len(table.header) in (2, 3):  # The columns of aligned.tsv, with or without its first.
+        table = replace(table, header=list(ALIGNED_COLUMNS[-len(table.header) :]))
+        file.reading.remarks["roles"] = f"{file.name} has no header, and was read as {', '.join(table.header)}."
+    pairs = _table_pairs(table, rows)
+    return CorpusFiles(_title(file.name), lambda: pairs, len(pairs), sum(map(_characters, pairs)), [])
 
 
 def _title(filename: str) -> str:
@@ -67,7 +74,7 @@ def _from_files(name: str, files: Files) -> CorpusFiles:
     couples, left_out = _couples(files)
     usable, characters = [], 0
     for paths in couples:
-        texts = [_document(path, files[path]()) for path in paths]
+        texts = [_document(files[path]()) for path in paths]
         if empty := [f"{path} is empty." for path, text in zip(paths, texts, strict=True) if not text.strip()]:
             left_out += empty
         else:
@@ -80,7 +87,7 @@ def _from_files(name: str, files: Files) -> CorpusFiles:
 
     def pairs() -> Iterator[RawPair]:
         for source, target in usable:
-            texts = (_document(path, files[path]()) for path in (source, target))
+            texts = (_document(files[path]()) for path in (source, target))
             yield RawPair(source.stem, collections[source.parents[1]], next(texts), next(texts))
 
     return CorpusFiles(_title(name), pairs, len(usable), characters, left_out)
@@ -107,8 +114,8 @@ def _collections(folders: set[PurePosixPath], default: str) -> dict[PurePosixPat
     return {each: str(each.relative_to(shared)) if each != shared else each.name or default for each in folders}
 
 
-def _document(path: PurePosixPath, data: bytes) -> str:
-    return _within_limits(str(path), decode(str(path), data) if data else "")
+def _document(file: InputFile) -> str:
+    return _within_limits(file.name, unicodedata.normalize("NFC", file.text()) if file.data else "")
 
 
 def _within_limits(place: str, text: str) -> str:
@@ -142,19 +149,13 @@ def _table_pairs(table: Table, rows: str) -> list[RawPair]:
     ]
 
 
-def _cell(table: Table, row: Row, column: int) -> str:
-    if not re.search(r"[^\s\u200b-\u200d\u2060\ufeff]", row.cells[column]):
-        raise InputError(f"{table.place(row, column)} is blank.")
-    return row.cells[column]
-
-
 def _name(table: Table, row: Row, column: int) -> str:
     check_text(table.place(row, column), row.cells[column], MAX_NAME_CHARACTERS)
-    return _one_line(_cell(table, row, column))
+    return _one_line(required_cell(table, row, column))
 
 
 def _side(table: Table, rows: Sequence[Row], column: int, form: Form) -> str:
-    cells = (_cell(table, row, column) for row in rows)
+    cells = (required_cell(table, row, column) for row in rows)
     text = "\n".join(map(_one_line, cells) if form == "pairs" else cells)
     return _within_limits(f"The document that starts at {table.place(rows[0], column)}", text)
 

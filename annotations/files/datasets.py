@@ -1,33 +1,30 @@
 """A Table as sentences, references and systems' outputs."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Any
+from pathlib import Path
+from typing import TypedDict
 
-from annotations.files.columns import plain_name
-from annotations.files.grid import Table, shortened
-from annotations.files.tables import read_table
+from annotations.files.columns import plain_name, required_cell
+from annotations.files.documents import refuse_unreadable, zip_members
+from annotations.files.file_sets import folder_table, read_folder
+from annotations.files.folders import folder_files, folder_name, zip_files, zipped
+from annotations.files.grid import NO_VALUE, Table, shortened
+from annotations.files.roles import ColumnRole, Guess, KnownColumns, guess_roles, name_in, output_text
+from annotations.files.spreadsheet import is_workbook
+from annotations.files.tables import TABLE_SUFFIXES, read_table
+from annotations.files.text import InputFile, Reading
 from simplifier.errors import InputError
 
 COPY_BASELINE = "copy"
 SAMPLE_ROWS = 3
-_REFERENCE = re.compile(r"(?:references?|refs?)[ _.-]?\d*", re.I)
-DOCUMENT_HEADER = re.compile(r"documento?|(?:documento?|doc)[ _.-]?(?:id|name|no|number)|note[ _.-]?id", re.I)
-_STATED_ROLE = re.compile(r"(.+) \((reference|system|note|document)\)", re.I)
-# A cell of these looks blank, and would reach workers as an empty sentence.
-_INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
-
-
-class ColumnRole(StrEnum):
-    ID = "id"
-    DOCUMENT = "document"
-    ORIGINAL = "original"
-    REFERENCE = "reference"
-    SYSTEM = "system"
-    NOTE = "note"
-    IGNORE = "ignore"
+# The names that mark a row as the header, the likeliest first.
+KEY_COLUMNS = (
+    *("ORIGINAL", "SOURCE", "INPUT", "COMPLEX", "ORIG", "SRC", "REFERENCE"),
+    *(f"{first}{gap}{second}" for first in ("ORIGINAL", "SOURCE") for gap in " _" for second in ("TEXT", "SENTENCE")),
+    *("TEXT", "SENTENCE"),
+)
 
 
 @dataclass(frozen=True)
@@ -41,110 +38,139 @@ class DatasetFile:
     notes: dict[str, list[str | None]]
     documents: list[str] = field(default_factory=list)
     """The name of each row's Document, which may be blank. Empty if the file names none."""
+    name: str = field(default="", compare=False)
+    """What messages call the file."""
 
     def references_by_sentence(self) -> list[list[str]]:
         columns = self.references.values()
         return [[text for column in columns if (text := column[i])] for i in range(len(self.originals))]
 
 
-def read_dataset_table(name: str, data: bytes) -> Table:
-    return read_table(name, data, "ORIGINAL")
+class ColumnPreview(TypedDict):
+    name: str
+    role: str | None
+    doubt: str
+    blank: int
+    samples: list[str]
 
 
-def column_roles(table: Table, chosen: Mapping[str, str] | None = None) -> list[ColumnRole]:
-    """Each column's role by its name, unless `chosen` gives that name another."""
-    by_name = {}
-    for name, role in (chosen or {}).items():
-        if name.casefold() not in map(str.casefold, table.header):
-            raise InputError(f"{table.name} has no column {shortened(name)}.")
-        by_name[name.casefold()] = parse_role(name, role)
-    roles = [
-        by_name.get(name.casefold()) or _usual_role(name, (row.cells[i] for row in table.rows))
-        for i, name in enumerate(table.header)
+class TablePreview(TypedDict):
+    rows: int
+    title_rows: int
+    has_header: bool
+    columns: list[ColumnPreview]
+
+
+def read_dataset(source: InputFile | Path | str, columns: Mapping[str, str] | None = None) -> DatasetFile:
+    """Read a file or a folder in any layout. `columns` gives roles to names or positions, and the rest are guessed."""
+    return dataset_from(read_dataset_table(source), Reading(), columns)
+
+
+def read_dataset_table(source: InputFile | Path | str, reading: Reading | None = None) -> Table:
+    """Return the one table that a file, a zip or a folder makes. `reading` applies where the source is a path."""
+    reading = reading or Reading()
+    if not isinstance(source, InputFile) and Path(source).is_dir():
+        name, files = folder_name(Path(source)), folder_files(Path(source), reading)
+    else:
+        file = source if isinstance(source, InputFile) else InputFile.at(source, reading)
+        if not is_zipped_folder(file):
+            return read_table(file, *KEY_COLUMNS, header_is_optional=True)
+        name, files = file.name, zip_files(file)
+    folder = read_folder(name, files)
+    first = next(iter(folder.values()))
+    if len(folder) == 1 and first.suffix in TABLE_SUFFIXES:
+        return read_table(first, *KEY_COLUMNS, header_is_optional=True)
+    return folder_table(name, folder)
+
+
+def is_zipped_folder(file: InputFile) -> bool:
+    """Return whether a file is a zip other than those that Word, Excel and their like save."""
+    refuse_unreadable(file.name, file.data)
+    return bool(zip_members(file.data)) and not (file.is_document or is_workbook(file))
+
+
+def as_one_file(files: Sequence[InputFile]) -> InputFile:
+    """Return the one file that was given, or a zip of several that were chosen together."""
+    return files[0] if len(files) == 1 else InputFile(f"{len(files)} files", zipped(files), files[0].reading)
+
+
+def certain_roles(table: Table, guesses: Sequence[Guess]) -> list[ColumnRole]:
+    """Return the roles, or name the first column whose role only the user can give."""
+    unsure = [(shortened(table.header[i]) or str(i + 1), each.doubt) for i, each in enumerate(guesses) if not each.role]
+    if unsure and ColumnRole.ORIGINAL not in (guess.role for guess in guesses):
+        names = ", ".join(name for name, _ in unsure[:10])
+        raise InputError(
+            f"{table.name}: the column ORIGINAL is missing, and these could each be the original: {names}. "
+            f"Give one of them that role, as in “{unsure[0][0]}=original”."
+        )
+    if unsure:
+        (name, doubt), others = unsure[0], ", ".join(name for name, _ in unsure[1:10])
+        raise InputError(
+            f"{table.name}: the column {name} {doubt}. Give it a role, as in “{name}=system” or “{name}=note”."
+            + (f" These need one too: {others}." if others else "")
+        )
+    return [guess.role for guess in guesses if guess.role]
+
+
+def describe_roles(table: Table, roles: Sequence[ColumnRole]) -> str:
+    """Return a sentence that says how each column was read."""
+    by_role = defaultdict(list)
+    for number, (header, role) in enumerate(zip(table.header, roles, strict=True), 1):
+        by_role[role].append(shortened(name_in(header)) or f"column {number}")
+    listed = "; ".join(f"{role}: {', '.join(by_role[role])}" for role in ColumnRole if role in by_role)
+    return f"{table.name} has {len(table.rows):,} row{'s' * (len(table.rows) != 1)}, read as {listed}."
+
+
+def table_preview(table: Table, guesses: Sequence[Guess]) -> TablePreview:
+    """Return each column with the role that it would get, or None and the reason, and its first cells."""
+    columns: list[ColumnPreview] = [
+        {
+            "name": table.header[i],
+            "role": guess.role and guess.role.value,
+            "doubt": guess.doubt,
+            "blank": sum(row.cells[i] in NO_VALUE for row in table.rows),
+            "samples": [row.cells[i] for row in table.rows[:SAMPLE_ROWS]],
+        }
+        for i, guess in enumerate(guesses)
     ]
-    # A table may have both a document's ID and its name. One that the user chose comes first; the rest are notes.
-    guessed = [
-        i for i, name in enumerate(table.header) if DOCUMENT_HEADER.fullmatch(name) and name.casefold() not in by_name
-    ]
-    for i in reversed(guessed):
-        if roles.count(ColumnRole.DOCUMENT) > 1:
-            roles[i] = ColumnRole.NOTE
-    return roles
+    return {"rows": len(table.rows), "title_rows": table.titles, "has_header": table.has_header, "columns": columns}
 
 
-def parse_role(column: str, role: str) -> ColumnRole:
-    if role.lower() not in list(ColumnRole):
-        raise InputError(f"The role of {shortened(column)} must be one of {', '.join(ColumnRole)}.")
-    return ColumnRole(role.lower())
-
-
-def header_for(name: str, role: ColumnRole, cells: Iterable[str] = ()) -> str:
-    """The header under which a column is read again with this name and role."""
-    is_plain = not _STATED_ROLE.fullmatch(name) and _usual_role(name, cells) == role
-    return name if is_plain else f"{name} ({role})"
-
-
-def _name_in(header: str) -> str:
-    return stated[1] if (stated := _STATED_ROLE.fullmatch(header)) else header
-
-
-def _usual_role(name: str, cells: Iterable[str]) -> ColumnRole:
-    if stated := _STATED_ROLE.fullmatch(name):
-        return ColumnRole(stated[2].lower())
-    if name.lower() in (ColumnRole.ID, ColumnRole.ORIGINAL):
-        return ColumnRole(name.lower())
-    if DOCUMENT_HEADER.fullmatch(name):
-        return ColumnRole.DOCUMENT
-    if _REFERENCE.fullmatch(name):
-        return ColumnRole.REFERENCE
-    # A column of row numbers or scores is no System: workers would be paid to compare a sentence with "17".
-    has_numbers = False
-    for cell in filter(None, cells):
-        if not re.fullmatch(r"[\d.,/:+-]+", cell):
-            return ColumnRole.SYSTEM
-        has_numbers = True
-    return ColumnRole.IGNORE if not name else ColumnRole.NOTE if has_numbers else ColumnRole.SYSTEM
-
-
-def table_preview(table: Table) -> dict[str, Any]:
-    """Each column with the role that it would get and its first cells."""
-    return {
-        "rows": len(table.rows),
-        "title_rows": table.titles,
-        "columns": [
-            {
-                "name": table.header[i],
-                "role": role.value,
-                "blank": sum(not row.cells[i] for row in table.rows),
-                "samples": [row.cells[i] for row in table.rows[:SAMPLE_ROWS]],
-            }
-            for i, role in enumerate(column_roles(table))
-        ],
-    }
+def dataset_from(
+    table: Table, reading: Reading, columns: Mapping[str, str] | None = None, known: KnownColumns | None = None
+) -> DatasetFile:
+    """Return a table's contents under the chosen and guessed roles, and add those roles to the reading's remarks."""
+    roles = certain_roles(table, guess_roles(table, columns, known))
+    dataset = to_dataset(table, roles)
+    reading.remarks["roles"] = describe_roles(table, roles)
+    return dataset
 
 
 def to_dataset(table: Table, roles: Sequence[ColumnRole]) -> DatasetFile:
     _check_roles(table, roles)
+    originals = [required_cell(table, row, roles.index(ColumnRole.ORIGINAL)) for row in table.rows]
 
-    def columns(wanted: ColumnRole) -> dict[str, list[str | None]]:
+    def columns(wanted: ColumnRole) -> dict[str, int]:
+        return {name_in(table.header[i]): i for i, role in enumerate(roles) if role == wanted}
+
+    def outputs(wanted: ColumnRole) -> dict[str, list[str | None]]:
         return {
-            _name_in(table.header[i]): [row.cells[i] if row.cells[i].strip(_INVISIBLE) else None for row in table.rows]
-            for i, role in enumerate(roles)
-            if role == wanted
+            name: [output_text(row.cells[i], original) for row, original in zip(table.rows, originals, strict=True)]
+            for name, i in columns(wanted).items()
         }
 
-    originals = _filled(table, roles.index(ColumnRole.ORIGINAL))
-    labels = [str(number) for number in range(1, len(originals) + 1)]
     if ColumnRole.ID in roles:
         labels = _unique(table, roles.index(ColumnRole.ID))
-    documents = [plain_name(name or "") for column in columns(ColumnRole.DOCUMENT).values() for name in column]
-    references, systems, notes = map(columns, (ColumnRole.REFERENCE, ColumnRole.SYSTEM, ColumnRole.NOTE))
-    return DatasetFile(labels, originals, references, systems, notes, documents)
-
-
-def read_dataset(name: str, data: bytes, chosen: Mapping[str, str] | None = None) -> DatasetFile:
-    table = read_dataset_table(name, data)
-    return to_dataset(table, column_roles(table, chosen))
+    else:
+        labels = [str(number) for number in range(1, len(originals) + 1)]
+    documents = [
+        "" if row.cells[i] in NO_VALUE else plain_name(row.cells[i])
+        for i in columns(ColumnRole.DOCUMENT).values()
+        for row in table.rows
+    ]
+    notes = {name: [row.cells[i] or None for row in table.rows] for name, i in columns(ColumnRole.NOTE).items()}
+    references, systems = outputs(ColumnRole.REFERENCE), outputs(ColumnRole.SYSTEM)
+    return DatasetFile(labels, originals, references, systems, notes, documents, table.name)
 
 
 def _check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:
@@ -155,7 +181,7 @@ def _check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:
         if roles.count(role) > 1:
             raise InputError(f"{table.name}: only one column can be the {role.name}.")
     named = set()
-    for number, (name, role) in enumerate(zip(map(_name_in, table.header), roles, strict=True), 1):
+    for number, (name, role) in enumerate(zip(map(name_in, table.header), roles, strict=True), 1):
         # Systems and references share one set of names, and notes have their own.
         kind = ColumnRole.SYSTEM if role == ColumnRole.REFERENCE else role
         if (kind, name.casefold()) in named and role != ColumnRole.IGNORE:
@@ -167,16 +193,10 @@ def _check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:
             raise InputError(f"{table.name}: the name {name} is kept for the copy baseline. Rename that column.")
 
 
-def _filled(table: Table, column: int) -> list[str]:
-    for row in table.rows:
-        if not row.cells[column].strip(_INVISIBLE):
-            raise InputError(f"{table.place(row, column)} is blank.")
-    return [row.cells[column] for row in table.rows]
-
-
 def _unique(table: Table, column: int) -> list[str]:
     first_rows: dict[str, int] = {}
-    for row, label in zip(table.rows, _filled(table, column), strict=True):
+    for row in table.rows:
+        label = required_cell(table, row, column)
         if first_rows.setdefault(label, row.number) != row.number:
             raise InputError(
                 f"{table.place(row, column)}: duplicate ID {shortened(label)}, first used in row {first_rows[label]}."

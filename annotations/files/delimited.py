@@ -2,42 +2,41 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Literal
+from itertools import islice
+from typing import Literal, NamedTuple
 
-from annotations.files.grid import (
-    HEAD_ROWS,
-    MAX_CELLS,
-    Row,
-    cell_text,
-    check_shape,
-    collected,
-    find_header,
-    named_header,
-)
-from annotations.files.text import MAX_FILE_BYTES
+from annotations.files.grid import HEAD_ROWS, MAX_CELLS, Row, cell_text, check_shape, collected
+from annotations.files.headers import header_index, lacks_header, named_header
+from annotations.files.text import MAX_ROW_CHARACTERS, InputFile
 from simplifier.errors import InputError
 
 DELIMITERS = ",\t;|"
+HEAD_CHARACTERS = 200_000
 
 # The limit on a cell is checked later, where its row and column can be named.
-csv.field_size_limit(MAX_FILE_BYTES)
+csv.field_size_limit(MAX_ROW_CHARACTERS)
 
 
-def _lines(name: str, text: str, delimiter: str) -> Iterator[str]:
-    """One at a time: StringIO would copy the whole text, at four bytes a character."""
-    for found in re.finditer(r".*\n|.+", text):
-        if len(line := found[0]) > MAX_CELLS:
+class _Fit(NamedTuple):
+    """How well a separator fits the start of a file. Of two fits, the greater is the better."""
+
+    is_named: bool
+    is_wide: bool
+    regular_share: float
+
+
+def _rows(name: str, lines: Iterable[str], delimiter: str, *, quoted: bool = True) -> Iterator[Row]:
+    def checked(line: str) -> str:
+        if len(line) > MAX_CELLS:
             check_shape(name, cells=line.count(delimiter))
-        yield line
+        return line
 
-
-def _rows(name: str, text: str, delimiter: str, *, quoted: bool = True) -> Iterator[Row]:
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    number, lines = 0, _lines(name, text, delimiter)
+    reader = csv.reader(map(checked, lines), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
+    number = 0
     try:
-        reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
         for number, cells in enumerate(reader, 1):
             if any(cells) and any(stripped := list(map(cell_text, cells))):
                 yield Row(number, stripped)
@@ -47,38 +46,67 @@ def _rows(name: str, text: str, delimiter: str, *, quoted: bool = True) -> Itera
         ) from error
 
 
-def _fitness(text: str, delimiter: str, key_column: str) -> tuple[bool, bool, float]:
+def _head(text: str, delimiter: str) -> list[Row]:
+    """Return the first rows of `text`. In a TSV file whose quotation marks don't pair up, they are just text."""
     head: list[Row] = []
     with suppress(InputError):
-        for row in _rows("", text[:200_000], delimiter):
-            head.append(row)
-            if len(head) == 2 * HEAD_ROWS:
-                break
+        head.extend(islice(_rows("", re.findall(r".*\n|.+", text), delimiter), 2 * HEAD_ROWS))
+        return head
+    if delimiter == "\t" and len(head) < 2:
+        return list(islice(_rows("", text.split("\n"), delimiter, quoted=False), 2 * HEAD_ROWS))
+    return head
+
+
+def _fit(head: Sequence[Row], key_columns: Sequence[str]) -> _Fit:
     if not head:
-        return False, False, 0
-    header, *body = head[find_header(head, key_column) :]
-    regular = sum(len(row.cells) == len(header.cells) for row in body) / (len(body) or 1)
-    is_named = named_header(head, key_column) is not None
+        return _Fit(False, False, 0)
+    header, *body = head[header_index(head, key_columns) :]
+    regular = sum(len(row.cells) == len(header.cells) for row in body) / len(body) if body else 1
+    is_named = named_header(head, key_columns) is not None
     # Without a name to go by, a separator that few rows have is punctuation in a file of one column.
     is_wide = len(header.cells) > 1 and (is_named or 2 * sum(len(row.cells) > 1 for row in head) > len(head))
-    return is_named, is_wide, regular if is_wide or len(header.cells) == 1 else 0
+    return _Fit(is_named, is_wide, regular if is_wide or len(header.cells) == 1 else 0)
 
 
-def starts_with_header(text: str, key_column: str) -> bool:
-    """Whether a file whose name doesn't say is a table. Further down a note, the word alone is just a line of it."""
-    first_line = text.lstrip().partition("\n")[0].strip()
-    return first_line.upper() == key_column or any(all(_fitness(text, each, key_column)[:2]) for each in DELIMITERS)
+def looks_delimited(text: str, key_columns: Sequence[str]) -> bool:
+    """Return whether the start of a file whose name doesn't say is a table, and not one text on each line."""
+    if text.lstrip().partition("\n")[0].strip().upper() in key_columns:
+        return True
+    for delimiter in DELIMITERS:
+        head = _head(text, delimiter)
+        fit = _fit(head, key_columns)
+        if not fit.is_wide:
+            continue
+        if named_header(head, key_columns[:1]) is not None or (delimiter == "\t" and _has_tabbed_rows(head)):
+            return True
+        # A comma in a sentence has a space after it, and one in a header that a program wrote has none.
+        is_spaced = f"{delimiter} " in text.lstrip().partition("\n")[0]
+        if len(head) > 1 and fit.regular_share == 1 and not is_spaced and not lacks_header(head, key_columns):
+            return True
+    return False
 
 
-def read_delimited(name: str, text: str, key_column: str) -> list[Row]:
-    delimiter = max(DELIMITERS, key=lambda each: _fitness(text, each, key_column))
-    if delimiter != "\t" or '"' not in text or '""' in text:
-        return collected(name, _rows(name, text, delimiter))
-    # Spreadsheets quote the cells of a TSV file, but in one that a script wrote a quotation mark is just text.
-    literal = collected(name, _rows(name, text, delimiter, quoted=False))
+def _has_tabbed_rows(head: Sequence[Row]) -> bool:
+    """Return whether most lines have text on both sides of a tab, which an indented paragraph has not."""
+    return 2 * sum(len(row.cells) > 1 and bool(row.cells[0] or row.cells[2:]) for row in head) > len(head)
+
+
+def read_delimited(file: InputFile, key_columns: Sequence[str]) -> list[Row]:
+    text = file.text(HEAD_CHARACTERS)
+    fits = {each: _fit(_head(text, each), key_columns) for each in DELIMITERS}
+    # Sentences can all have one comma, or one semicolon, but they have no tabs.
+    delimiter = max(DELIMITERS, key=lambda each: (*fits[each], each == "\t" and fits[each].is_wide))
+    return collected(file.name, _rows(file.name, file.lines(), delimiter, quoted=delimiter != "\t" or _quotes(file)))
+
+
+def _quotes(file: InputFile) -> bool:
+    """Return whether a TSV file quotes its cells. Spreadsheets do, but a script writes a quotation mark as text."""
+    if b'"' not in file.data or any('""' in line for line in file.lines()):
+        return True
+    literal = [len(row.cells) for row in _rows(file.name, file.lines(), "\t", quoted=False)]
     try:
-        quoted = collected(name, _rows(name, text, delimiter))
+        quoted = sum(1 for _ in _rows(file.name, file.lines(), "\t"))
     except InputError:
-        return literal
-    swallows_rows = len(quoted) < len(literal) and len({len(row.cells) for row in literal}) == 1
-    return literal if swallows_rows and len(literal[0].cells) > 1 else quoted
+        return False
+    swallows_rows = quoted < len(literal) and len(set(literal)) == 1
+    return not (swallows_rows and literal[0] > 1)

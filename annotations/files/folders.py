@@ -5,40 +5,54 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from annotations.files.grid import shortened
-from annotations.files.text import check_size, read_limited
+from annotations.files.text import InputFile, Reading
 from simplifier.errors import InputError
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_ZIP_ENTRIES = 200_000
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
-Files = dict[PurePosixPath, Callable[[], bytes]]
+Files = dict[PurePosixPath, Callable[[], InputFile]]
 """Each file's path, and a way to read it."""
 
 
-def folder_files(folder: Path) -> Files:
+def folder_name(folder: Path) -> str:
+    """Return the name of a folder, even one given as ".", as text that can be stored."""
+    return folder.resolve().name.encode(errors="replace").decode()
+
+
+def folder_files(folder: Path, reading: Reading, shown_under: str = "") -> Files:
+    """Return the files at any depth. Messages call each by its path in the folder, with `shown_under` before it."""
     paths = ((_normal(each.relative_to(folder).as_posix()), each) for each in folder.rglob("*") if each.is_file())
-    return {name: partial(_read_file, name, path) for name, path in paths if not _is_hidden(name)}
+    return {
+        name: partial(InputFile.at, path, reading, str(shown_under / name))
+        for name, path in paths
+        if not _is_hidden(name)
+    }
 
 
-def _read_file(name: PurePosixPath, path: Path) -> bytes:
+def zipped(files: Sequence[InputFile]) -> bytes:
+    """Return several files as one zip, in which they can wait for the user's word on their roles."""
+    if repeated := [name for name, count in Counter(file.name for file in files).items() if count > 1]:
+        raise InputError(f"Two files are called {repeated[0]}. Put each system's files in a folder, and zip those.")
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for file in files:
+            archive.writestr(file.name, file.data)
+    return data.getvalue()
+
+
+def zip_files(file: InputFile) -> Files:
+    name = file.name
     try:
-        with path.open("rb") as file:
-            return read_limited(file)
-    except OSError as error:
-        raise InputError(f"{name} can't be read: {error.strerror}.") from error
-
-
-def zip_files(name: str, data: bytes) -> Files:
-    check_size(name, data)
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
+        archive = zipfile.ZipFile(io.BytesIO(file.data))
     except _ZIP_ERRORS as error:
         raise InputError(f"{name} can't be read as a zip file.") from error
     entries = archive.infolist()
@@ -53,7 +67,7 @@ def zip_files(name: str, data: bytes) -> Files:
         if path in files:
             raise InputError(f"{name} has the file {path} twice.")
         if not entry.filename.endswith(("/", "\\")) and not _is_hidden(path):
-            files[path] = partial(_read_entry, name, archive, entry)
+            files[path] = partial(_read_entry, file, archive, entry, path)
     return files
 
 
@@ -68,15 +82,15 @@ def _inside(name: str, entry: zipfile.ZipInfo) -> PurePosixPath:
     return _normal(path.as_posix())
 
 
-def _read_entry(name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+def _read_entry(file: InputFile, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: PurePosixPath) -> InputFile:
     # The other methods unpack a whole block at once, however large it turns out to be.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError(f"{name} is compressed in an unusual way. Zip the folder again with the default method.")
+        raise InputError(f"{file.name} is compressed in an unusual way. Zip the folder again with the default method.")
     try:
-        with archive.open(entry) as file:
-            return read_limited(file)
+        with archive.open(entry) as stream:
+            return InputFile.read(str(path), stream, file.reading)
     except _ZIP_ERRORS as error:
-        raise InputError(f"{entry.filename} in {name} is damaged or needs a password.") from error
+        raise InputError(f"{entry.filename} in {file.name} is damaged or needs a password.") from error
 
 
 def _normal(path: str) -> PurePosixPath:

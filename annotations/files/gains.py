@@ -9,10 +9,11 @@ import numpy as np
 
 from annotations.files.archive import is_archive, read_archive
 from annotations.files.columns import Columns, plain_name
-from annotations.files.datasets import DOCUMENT_HEADER
 from annotations.files.grid import shortened
+from annotations.files.roles import DOCUMENT_HEADER
 from annotations.files.scores import read_scores
 from annotations.files.tables import read_table
+from annotations.files.text import InputFile
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, analyse
 from simplifier.metrics.breakdowns import column_groups
@@ -49,14 +50,12 @@ class GainFile:
     words_a_pair: float | None = None
     """The mean length of a pair's two texts together, which only an archive gives."""
 
-    def with_scores(self, name: str, data: bytes) -> "GainFile":
+    def with_scores(self, file: InputFile) -> "GainFile":
         if self.evidence is None:
             raise InputError("Scores need single judgements to correlate with, and this file has counts.")
         evaluation = self.evidence.evaluation
         systems = [*evaluation.systems, *filter(None, [evaluation.baseline])]
-        scores = {
-            each: averaged_score(values) for each, values in read_scores(name, data, systems, self.sentences).items()
-        }
+        scores = {each: averaged_score(values) for each, values in read_scores(file, systems, self.sentences).items()}
         return replace(self, evidence=replace(self.evidence, scores={**self.evidence.scores, **scores}))
 
     def results(self) -> dict[str, Any]:
@@ -71,18 +70,19 @@ class _Output:
     """Each worker's verdict and side. None if it is unchanged."""
 
 
-def read_gains(name: str, data: bytes, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:
+def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:
     """An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have.
 
     `by` names columns that put the sentences into groups.
     """
-    if is_archive(data):
+    name = file.name
+    if is_archive(file.data):
         if judges or by:
             raise InputError(f"{name} is an archive, which brings its own number of judgements and its own groups.")
-        evidence, texts, about = read_archive(name, data)
+        evidence, texts, about = read_archive(name, file.data)
         sentences = [str(number + 1) for number in range(len(evidence.evaluation.originals))]
         return GainFile(about["simulated"], {}, evidence, sentences, about["missing"], mean_words(texts))
-    columns = Columns(read_table(name, data, "SYSTEM"))
+    columns = Columns(read_table(file, "SYSTEM"))
     simulated = [columns.is_true(row, "SIMULATED") for row in columns.rows]
     if len(set(simulated)) > 1:
         odd = columns.rows[simulated.index(not simulated[0])]

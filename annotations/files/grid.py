@@ -1,7 +1,8 @@
 """Rows of cells, before and after the header has been found among them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from annotations.files.exports import without_formula_guard
@@ -12,6 +13,10 @@ MAX_COLUMNS = 200
 MAX_CELLS = 5_000_000
 # How far down a header may stand, under titles and notes.
 HEAD_ROWS = 30
+
+SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#N/D", "#¡DIV/0!"})
+NO_VALUE = SPREADSHEET_ERRORS | {"", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "\\N"}
+"""What R, pandas, databases and spreadsheets write in a cell that has no value."""
 
 
 class Row(NamedTuple):
@@ -26,6 +31,10 @@ class Table:
     rows: list[Row]
     titles: int = 0
     """Rows above the header, which are left out."""
+    has_header: bool = True
+    """False if the file has none, and the columns are named after their positions."""
+    stated_roles: Mapping[int, str] = field(default_factory=dict)
+    """By column, a role that follows from how the files were given, as with `--refs`."""
 
     def place(self, row: Row, column: int) -> str:
         return f"{self.name}, row {row.number}, column {shortened(self.header[column]) or column + 1}"
@@ -36,9 +45,14 @@ def shortened(text: str) -> str:
     return line if len(line) <= 40 else line[:39] + "…"
 
 
+def plain_text(text: str) -> str:
+    """Return a text without the spaces around it and with its accents composed, as macOS does not always save them."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
 def cell_text(cell: str) -> str:
     """A cell of a file that a spreadsheet can open, as it was before any export."""
-    cell = cell.strip()
+    cell = plain_text(cell)
     return without_formula_guard(cell).lstrip() if cell.startswith("'") else cell
 
 
@@ -58,27 +72,3 @@ def collected(name: str, rows: Iterable[Row]) -> list[Row]:
             cells += len(row.cells)
             check_shape(name, rows=len(kept) - HEAD_ROWS, cells=cells)
     return kept
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row.cells))
-
-
-def named_header(rows: Sequence[Row], key_column: str) -> int | None:
-    """The index of the first row that names `key_column` and has nothing but titles above it."""
-    for index, row in enumerate(rows[:HEAD_ROWS]):
-        if key_column in map(str.upper, row.cells):
-            # Under a row as full as this one, the word is a value in the table and not a column's name.
-            # A title with a comma in it is as full as a header of two, so there the place and the capitals decide.
-            least = 3 if key_column in (*row.cells, row.cells[0].upper()) else 2
-            is_value = any(_filled(above) >= max(_filled(row), least) for above in rows[:index])
-            return None if is_value else index
-    return None
-
-
-def find_header(rows: Sequence[Row], key_column: str) -> int:
-    named = named_header(rows, key_column)
-    if named is not None:
-        return named
-    # A title fills one cell, and a header several.
-    return next((i for i, row in enumerate(rows[:HEAD_ROWS]) if _filled(row) > 1), 0)

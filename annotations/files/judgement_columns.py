@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotations.files.batches import UNWRITTEN_COLUMNS, is_batch, with_plain_answers
-from annotations.files.grid import Table, shortened
+from annotations.files.grid import NO_VALUE, Table, shortened
 from annotations.files.tables import read_table
+from annotations.files.text import InputFile
 from simplifier.errors import InputError
 
 ROLES = {
@@ -35,10 +36,14 @@ MEANINGS = {
 LEFT_OUT = ("unchanged", "skip")
 MAX_DISTINCT_ANSWERS = 50
 _USUAL_NAMES = {
-    "worker": ("worker", "workerid", "participantid", "participant", "annotator", "judge", "rater"),
+    "worker": (
+        *("worker", "workerid", "participantid", "participant", "annotator", "judge", "rater"),
+        # A survey site numbers each response, which stands for the worker where the survey asked for no ID.
+        *("prolificpid", "prolificid", "responseid", "respondentid"),
+    ),
     "answer": ("verdict", "choice", "answer", "response"),
-    "original": ("original",),
-    "candidate": ("candidate", "rewrite", "simplified", "output"),
+    "original": ("original", "orig", "originaltext", "source", "src", "complex"),
+    "candidate": ("candidate", "rewrite", "simplified", "output", "simp", "simple", "simplification"),
     "text_a": ("texta", "text1", "sentencea", "sentence1", "a"),
     "text_b": ("textb", "text2", "sentenceb", "sentence2", "b"),
     "side": ("side", "originalside"),
@@ -53,8 +58,8 @@ _USUAL_MEANINGS = {
 }
 
 
-def read_judgement_table(name: str, data: bytes) -> Table:
-    table = read_table(name, data, "WORKERID", "WORKER", may_lack=UNWRITTEN_COLUMNS)
+def read_judgement_table(file: InputFile) -> Table:
+    table = read_table(file, "WORKERID", "WORKER", "RESPONSEID", may_lack=UNWRITTEN_COLUMNS)
     return with_plain_answers(table) if is_batch(table) else table
 
 
@@ -86,7 +91,17 @@ def _guesses(table: Table) -> dict[str, int]:
     answers = [n for n, name in enumerate(table.header) if name.casefold().startswith("answer.")]
     if "answer" not in found and len(answers) == 1:
         found["answer"] = answers[0]
+    if "answer" not in found:  # A survey calls its questions Q1, Q2 and so on.
+        likely = [n for n in range(len(table.header)) if n not in found.values() and _holds_answers(table, n)]
+        if len(likely) == 1:
+            found["answer"] = likely[0]
     return found
+
+
+def _holds_answers(table: Table, column: int) -> bool:
+    """Return whether all of a column's values are answers in words. A column of single letters could be anything."""
+    values = {answer_value(row.cells[column]) for row in table.rows[:1000]} - {""}
+    return values <= _USUAL_MEANINGS.keys() and any(len(value) > 1 for value in values)
 
 
 def answer_meanings(table: Table, columns: Mapping[str, int], chosen: Mapping[str, str]) -> dict[str, str | None]:
@@ -107,7 +122,7 @@ def answer_meanings(table: Table, columns: Mapping[str, int], chosen: Mapping[st
 
 
 def answer_value(cell: str) -> str:
-    return " ".join(cell.casefold().split())
+    return "" if cell in NO_VALUE else " ".join(cell.casefold().split())
 
 
 def mapping_preview(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotations.files.batches import folded_header, is_batch, read_time
 from annotations.files.columns import plain_name
-from annotations.files.grid import Row, Table, shortened
+from annotations.files.grid import NO_VALUE, Row, Table, shortened
 from annotations.files.judgement_columns import (
     LEFT_OUT,
     MEANINGS,
@@ -53,6 +53,9 @@ class JudgementFile:
     is_our_export: bool
     columns: dict[str, str]
     """The header of each role's column."""
+
+    def describe_roles(self) -> str:
+        return f"{self.name} was read as {'; '.join(f'{role}: {name}' for role, name in self.columns.items())}."
 
 
 def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> JudgementFile:
@@ -110,12 +113,14 @@ def _record(
     meaning = meanings[answer_value(cells["answer"])]
     if meaning is None:
         raise error("answer", f"say what “{shortened(cells['answer'])}” means: {', '.join(MEANINGS)}")
+    if named.get("status") == "Survey Preview" or named.get("distributionchannel") == "preview":
+        meaning = "skip"  # Qualtrics exports the researcher's own trial runs with the rest.
     if not cells["worker"] and (batch or meaning not in LEFT_OUT):
         raise error("worker", "it is blank")
     for role in cells.keys() & {"worker", "system"}:
         if len(cells[role]) > MAX_NAME_CHARACTERS:
             raise error(role, f"it is longer than {MAX_NAME_CHARACTERS} characters")
-    side = cells.get("side", "").casefold()
+    side = answer_value(cells.get("side", ""))
     needs_side = "side" in cells and meaning in ("a", "b")
     if side not in ("a", "b") and (needs_side or (side and meaning not in LEFT_OUT)):
         raise error("side", f"“{shortened(side)}” is not A or B")
@@ -140,7 +145,7 @@ def _record(
         side_known=bool(side) or _shows_sides(numbers, meanings),
         system=cells.get("system", ""),
         sentence=cells.get("sentence", ""),
-        document=plain_name(cells.get("document", "")),
+        document="" if cells.get("document", "") in NO_VALUE else plain_name(cells["document"]),
         assignment=named["assignmentid"] if batch else "",
         rejected=batch and named.get("assignmentstatus", "").casefold() == "rejected",
         page=_our_page(named) if is_ours else _NO_PAGE,

@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 
 from annotations.files.columns import Columns, plain_name
 from annotations.files.grid import shortened
+from annotations.files.roles import ID_HEADER
 from annotations.files.tables import read_table
+from annotations.files.text import InputFile
 from simplifier.errors import InputError
 from simplifier.metrics.measurements import METRICS
 
@@ -16,10 +18,11 @@ OutputScores = dict[str, list[float | None]]
 """For each system, a score of each sentence."""
 
 
-def read_scores(name: str, data: bytes, systems: Collection[str], sentences: Sequence[str]) -> dict[str, OutputScores]:
+def read_scores(file: InputFile, systems: Collection[str], sentences: Sequence[str]) -> dict[str, OutputScores]:
     """By the name of the score. `sentences` are the IDs, in their order."""
-    columns = Columns(read_table(name, data, "SYSTEM"))
-    key = "SENTENCE" if "SENTENCE" in columns.index and "ID" not in columns.index else "ID"
+    columns = Columns(read_table(file, "SYSTEM"))
+    keys = ["ID", *filter(ID_HEADER.fullmatch, columns.index), "SENTENCE"]
+    key = next((each for each in keys if each in columns.index), "ID")
     columns.require("SYSTEM", key, hint=_HINT)
     scores: dict[str, OutputScores] = {
         each: defaultdict(lambda: [None] * len(sentences)) for each in _score_names(columns, key)
@@ -44,6 +47,7 @@ def read_scores(name: str, data: bytes, systems: Collection[str], sentences: Seq
 def _score_names(columns: Columns, key: str) -> list[str]:
     """A column without any number in it, such as the outputs or remarks, is passed over."""
     others = [each for each in columns.table.header if each and each.upper() not in ("SYSTEM", key)]
+    others = [each for each in others if not ID_HEADER.fullmatch(each)]
     names = [each for each in others if columns.has_numbers(each.upper())]
     if not 1 <= len(names) <= MAX_SCORES:
         raise InputError(f"{columns.table.name} must have from 1 to {MAX_SCORES} columns of scores. {_HINT}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotations.files.grid import HEAD_ROWS, Row
 from annotations.files.tables import read_rows
-from annotations.files.text import MAX_ROWS, check_text, read_limited
+from annotations.files.text import MAX_ROWS, InputFile, check_text
 from simplifier.errors import InputError
 
 MAX_TERM_CHARACTERS = 200
@@ -23,18 +23,18 @@ def _is_header(cells: list[str]) -> bool:
     return bool(cells[0] and re.fullmatch(_TERM_HEADER, cells[0], re.I) and re.fullmatch(_LAY_HEADER, cells[1], re.I))
 
 
-def given_terms(form: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """Those in a form's `file`, or else its one `term` and `replacement`."""
-    if file := form.get("file"):
-        return read_terms(file.name, read_limited(file))
+def given_terms(form: Mapping[str, Any], file: InputFile | None) -> list[tuple[str, str]]:
+    """Those in `file`, or else a form's one `term` and `replacement`."""
+    if file:
+        return read_terms(file)
     if not form["term"]:
         raise InputError("Type a term, or choose a table of them.")
     return [(form["term"], form["replacement"])]
 
 
-def read_terms(name: str, data: bytes) -> list[tuple[str, str]]:
+def read_terms(file: InputFile) -> list[tuple[str, str]]:
     """(term, replacement) for each row, and for each of several replacements that "|" separates."""
-    rows = [Row(row.number, [*row.cells, ""]) for row in read_rows(name, data, "TERM")]
+    name, rows = file.name, [Row(row.number, [*row.cells, ""]) for row in read_rows(file, "TERM")]
     order, width = slice(0, 2), 2
     for index, row in enumerate(rows[:HEAD_ROWS]):
         if _is_header(row.cells) or _is_header(row.cells[1::-1]):

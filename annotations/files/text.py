@@ -1,55 +1,188 @@
-"""Bytes to lines of text, within the limits that every importer shares."""
+"""A file that a user brings, how they want it read, and its text, within the limits that every importer shares."""
 
+import codecs
+import io
 import re
-from typing import IO
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import IO, Self
 
+from annotations.files.documents import document_text, is_document, refuse_unreadable
 from simplifier.errors import InputError
 
 MAX_FILE_BYTES = 100_000_000
 MAX_TEXT_CHARACTERS = 20_000
 # A line that is only simplified, and never shown to a worker, can be a whole note.
 MAX_LINE_CHARACTERS = 200_000
+# Room for the widest row of a table with every character escaped. A longer line could take gigabytes to parse.
+MAX_ROW_CHARACTERS = 25_000_000
 MAX_ROWS = 500_000
 
-# Tab, line breaks, vertical tab and form feed are text. A lone surrogate can only come from a JSON escape.
+# Tab, line breaks, vertical tab and form feed are text. A lone surrogate can only come from an escape.
 NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
-_UTF8_READ_AS_WINDOWS = re.compile("[ÂÃÎ][\xa0-\xbf]|â[€‰†]|ðŸ")
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Windows, Western",
+    "mac-roman": "Mac, Western",
+    "cp850": "DOS, Western",
+    "iso8859-15": "ISO Latin-9",
+    "cp1250": "Windows, Central European",
+    "cp1251": "Windows, Cyrillic",
+}
+"""The encodings that a page offers. A command or the API can name any other."""
+_CERTAIN_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le")
+_AMBIGUOUS_ENCODINGS = ("cp1252", "mac-roman")
+# Python also has codecs that are no encoding of a file, such as "zlib" and "unicode-escape".
+_FILE_CODEC = re.compile(r"ascii|utf-(?!7)|cp\d|iso8859|mac-|koi8|gb|big5|shift_jis|euc_")
+_CHARACTERS_AT_ONCE = 1_000_000
 
 
-def read_limited(file: IO[bytes]) -> bytes:
-    """All of a file within the limit; of a larger one, just enough for `check_size` to refuse it."""
-    return file.read(MAX_FILE_BYTES + 1)
+class Layout(StrEnum):
+    """How the texts stand in a file."""
+
+    AUTO = "auto"
+    HEADER = "header"
+    NO_HEADER = "no-header"
+    LINES = "lines"
+    WHOLE = "whole"
 
 
-def check_size(name: str, data: bytes) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+@dataclass
+class Reading:
+    """A user's choices for reading their files, and what the readers had to guess where no choice was made."""
+
+    encoding: str = ""
+    sheet: str = ""
+    layout: str = Layout.AUTO
+    remarks: dict[str, str] = field(default_factory=dict)
+    """A sentence for each guess, under its subject, so that a thousand files in one encoding make one remark."""
+
+    def __post_init__(self) -> None:
+        if self.layout not in list(Layout):
+            raise InputError(f"The layout must be one of {', '.join(Layout)}.")
+        if self.encoding:
+            self.encoding = _codec_name(self.encoding)
+
+
+def _codec_name(encoding: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        name = ""
+    if not _FILE_CODEC.match(name):
+        raise InputError(f"{encoding[:40]!r} is not a known encoding. Usual ones are {', '.join(ENCODINGS)}.")
+    return name
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file's name and contents. Its text is decoded as a stream, since one emoji makes a string four times larger."""
+
+    name: str
+    data: bytes
+    reading: Reading = field(default_factory=Reading)
+
+    def __post_init__(self) -> None:
+        if len(self.data) > MAX_FILE_BYTES:
+            raise InputError(f"{self.name} is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
+
+    @classmethod
+    def read(cls, name: str, stream: IO[bytes], reading: Reading) -> Self:
+        """Read an open file. Of one that is too large, only enough is read to refuse it."""
+        return cls(name, stream.read(MAX_FILE_BYTES + 1), reading)
+
+    @classmethod
+    def at(cls, path: str | Path, reading: Reading | None = None, name: str = "") -> Self:
+        """Read the file at `path`. Messages call it `name`, or else by the last part of its path."""
+        name = (name or Path(path).name).encode(errors="replace").decode()
+        try:
+            with Path(path).open("rb") as stream:
+                return cls.read(name, stream, reading or Reading())
+        except OSError as error:
+            raise InputError(f"{name} can't be read: {error.strerror}.") from error
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    @cached_property
+    def is_document(self) -> bool:
+        """Whether the file is from a word processor, whatever its name says."""
+        return is_document(self.data)
+
+    def text(self, limit: int = MAX_FILE_BYTES) -> str:
+        """Return the text, or its first `limit` characters, with "\\n" for every line ending."""
+        return self._open().read(limit).removeprefix("\ufeff")
+
+    def lines(self) -> Iterator[str]:
+        """Yield each line with its ending."""
+        stream, number = self._open(), 1
+        line = stream.readline(MAX_ROW_CHARACTERS).removeprefix("\ufeff")
+        while line:
+            if len(line) == MAX_ROW_CHARACTERS:
+                raise InputError(f"{self.name}, line {number} is past the limit of {MAX_ROW_CHARACTERS:,} characters.")
+            yield line
+            line, number = stream.readline(MAX_ROW_CHARACTERS), number + 1
+
+    def _open(self) -> IO[str]:
+        data, encoding = self._checked_bytes
+        return io.TextIOWrapper(io.BytesIO(data), encoding)
+
+    @cached_property
+    def _checked_bytes(self) -> tuple[bytes, str]:
+        """The bytes of the text and their encoding, after one pass has shown that all of it is text."""
+        if not self.data:
+            raise InputError(f"{self.name} is empty.")
+        refuse_unreadable(self.name, self.data)
+        if self.is_document:
+            data, encoding = document_text(self.name, self.data).encode(errors="replace"), "utf-8"
+        else:
+            data, encoding = self.data, self.reading.encoding or _detected_encoding(self.name, self.data)
+        example = _check_all(self.name, data, encoding)
+        if example and encoding in _AMBIGUOUS_ENCODINGS and not self.reading.encoding:
+            remark = f"{self.name} is not in UTF-8, and was read as {encoding} ({ENCODINGS[encoding]}): “{example}”."
+            self.reading.remarks.setdefault(encoding, f"{remark} If that looks wrong, choose another encoding.")
+        return data, encoding
+
+
+def _detected_encoding(name: str, data: bytes) -> str:
+    import chardet  # Slow to import, and most commands and web processes read no file.
+
+    candidates = _CERTAIN_ENCODINGS + _AMBIGUOUS_ENCODINGS
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=candidates, compat_names=False)
+    if not found["encoding"]:
+        raise InputError(f"{name} is a binary file, not text. Save it as CSV UTF-8, xlsx, docx or plain text.")
+    return found["encoding"]
+
+
+def _check_all(name: str, data: bytes, encoding: str) -> str:
+    """Refuse bytes that are not text. Return a few words around the first character beyond ASCII, if there is one."""
+    stream, lines, example = io.TextIOWrapper(io.BytesIO(data), encoding), 1, ""
+    try:
+        while text := stream.read(_CHARACTERS_AT_ONCE):
+            if control := NOT_TEXT.search(text):
+                line = lines + text.count("\n", 0, control.start())
+                raise InputError(
+                    f"{name} is a binary file, not text (line {line} has the control character "
+                    f"{ord(control[0]):#04x}). Save it as CSV UTF-8, xlsx, docx or plain text."
+                )
+            lines += text.count("\n")
+            if not (example or text.isascii()) and (found := re.search(r"[^\0-\x7f]", text)):
+                example = " ".join(text[max(found.start() - 20, 0) : found.end() + 20].split())
+    except UnicodeError as error:
+        raise InputError(f"{name} is not text in {encoding}. Choose another encoding, or save it as UTF-8.") from error
+    if lines > 2 * MAX_ROWS + 100_000:  # Room for the million empty rows that a spreadsheet can leave.
+        raise InputError(f"{name} has too many lines; the limit is {MAX_ROWS:,} rows.")
+    return example
 
 
 def with_plain_breaks(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def decode(name: str, data: bytes) -> str:
-    """The text, with "\\n" for every line ending."""
-    from bs4 import UnicodeDammit  # Slow to import, and most commands and web processes read no file.
-
-    check_size(name, data)
-    if not data:
-        raise InputError(f"{name} is empty.")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    text = with_plain_breaks(text)
-    if control := NOT_TEXT.search(text):
-        line = text.count("\n", 0, control.start()) + 1
-        raise InputError(
-            f"{name} is a binary file, not text (line {line} has the control character {ord(control[0]):#04x}). "
-            "Save it as CSV UTF-8, xlsx or plain text."
-        )
-    if not data.isascii() and (garbled := _UTF8_READ_AS_WINDOWS.search(text)) and garbled[0].encode() not in data:
-        raise InputError(f"{name} mixes UTF-8 with another encoding, which would garble its text. Save it as UTF-8.")
-    if text.count("\n") > 2 * MAX_ROWS + 100_000:  # Room for the million empty rows that a spreadsheet can leave.
-        raise InputError(f"{name} has too many lines; the limit is {MAX_ROWS:,} rows.")
-    return text
 
 
 def check_text(place: str, text: str, limit: int = MAX_TEXT_CHARACTERS) -> None:
@@ -59,10 +192,9 @@ def check_text(place: str, text: str, limit: int = MAX_TEXT_CHARACTERS) -> None:
         raise InputError(f"{place} has the character U+{ord(control[0]):04X}, which is not text.")
 
 
-def read_lines(name: str, data: bytes) -> list[str]:
-    """Every line, blank ones included."""
-    text = decode(name, data)
-    lines = text.removesuffix("\n").split("\n")
+def read_lines(file: InputFile) -> list[str]:
+    """Return every line without its ending, blank ones included."""
+    lines = [line.removesuffix("\n") for line in file.lines()]
     for number, line in enumerate(lines, 1):
-        check_text(f"{name}, line {number}", line, MAX_LINE_CHARACTERS)
+        check_text(f"{file.name}, line {number}", line, MAX_LINE_CHARACTERS)
     return lines

@@ -5,8 +5,9 @@ from typing import Any
 
 from django_scopes import scope
 
-from annotations.files.datasets import ColumnRole, header_for
 from annotations.files.exports import csv_lines, json_lines
+from annotations.files.rewrites import ROWS_READ
+from annotations.files.roles import ColumnRole, header_for
 from annotations.models import Dataset, System
 from annotations.queries.datasets import document_count, with_outputs
 
@@ -29,7 +30,8 @@ def export_dataset(dataset: Dataset, format: str) -> Iterator[bytes]:
 
 def _header(system: System) -> str:
     role = ColumnRole.REFERENCE if system.kind == System.Kind.REFERENCE else ColumnRole.SYSTEM
-    return header_for(system.name, role, system.outputs.values_list("text", flat=True).iterator(SENTENCES_PER_READ))
+    first = system.outputs.order_by("sentence__position").values_list("sentence__text", "text")[:ROWS_READ]
+    return header_for(system.name, role, list(first))
 
 
 def _sentences(dataset: Dataset) -> Iterator[dict[str, Any]]:

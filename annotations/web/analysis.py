@@ -9,7 +9,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from annotations.access import NotFound, access_by_report_link
-from annotations.actions.follow_ups import add_systems
 from annotations.actions.scores import remove_score, upload_scores
 from annotations.actions.sharing import revoke_report, share_report
 from annotations.files.figures import FIGURE_FORMATS, figure_titles
@@ -20,7 +19,8 @@ from annotations.publishing import REPLACEMENTS_AT_EACH_END, file_response, repo
 from annotations.queries.analysis import analyse_study, uploaded_score_names
 from annotations.queries.planner import datasets, drafts, pilots, plan_size
 from annotations.web.chart import power_chart
-from annotations.web.pages import member_page, public_address, show, uploaded
+from annotations.web.pages import member_page, public_address, show
+from annotations.web.reading import uploaded
 from simplifier.errors import InputError
 from simplifier.metrics.planner_settings import SETTINGS
 
@@ -129,12 +129,7 @@ def scores(request: HttpRequest, study: Study) -> HttpResponse:
     if name := request.POST.get("remove"):
         remove_score(study.dataset, name)
     elif file := uploaded(request):
-        upload_scores(study, *file)
+        upload_scores(study, file)
     else:
         raise InputError("Choose a file of scores.")
     return redirect(redirect("analysis", study.pk).url + "#correlations")
-
-
-@member_page(Study, POST=Role.RESEARCHER)
-def add_system(request: HttpRequest, study: Study) -> HttpResponse:
-    return redirect("study", add_systems(study, systems=request.POST.getlist("systems"), file=uploaded(request)).pk)

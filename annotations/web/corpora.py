@@ -13,12 +13,13 @@ from annotations.actions.corpora.importing import delete_corpus, import_corpus
 from annotations.actions.jobs import cancel_job, resume_job
 from annotations.downloads import corpus_response
 from annotations.files.corpora import read_corpus_file
-from annotations.files.text import read_limited
+from annotations.files.text import InputFile
 from annotations.models import Project, Role
 from annotations.models.corpora import Corpus
 from annotations.queries.corpora import overview
 from annotations.web.forms import checked, refusal_shown_on
 from annotations.web.pages import member_page, page_of, posted, show, step
+from annotations.web.reading import uploaded_files
 from annotations.web.review.wording import FLAG_TEXTS
 from simplifier.alignment.settings import METHODS, ROWS, THRESHOLDS, UNITS
 from simplifier.config import LANGUAGES
@@ -64,12 +65,13 @@ def new(request: HttpRequest, project: Project) -> HttpResponse:
     form = CorpusForm(posted(request), request.FILES or None)
     if form.is_valid():
         with refusal_shown_on(form):
+            form.cleaned_data["file"] = uploaded_files(request)[0]
             return redirect("corpus", _import(project, **form.cleaned_data).pk)
     return show(request, "corpus/new.html", project, form=form)
 
 
-def _import(project: Project, *, file: Any, name: str, rows: str, **settings: Any) -> Corpus:
-    chosen, files = overview.offered_settings(**settings), read_corpus_file(file.name, read_limited(file), rows)
+def _import(project: Project, *, file: InputFile, name: str, rows: str, **settings: Any) -> Corpus:
+    chosen, files = overview.offered_settings(**settings), read_corpus_file(file, rows)
     return import_corpus(project=project, name=name, files=files, settings=chosen)
 
 

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from annotations.files.sheets import Sheet
+from annotations.files.text import ENCODINGS
 from annotations.platforms.base import major_units
 from simplifier.metrics.display import format_count, format_gain, format_interval, format_money, format_score
 
@@ -22,6 +23,11 @@ register.filter("interval", format_interval)
 register.filter("score", format_score)
 register.filter("money", format_money)
 register.filter("major", major_units)
+
+
+@register.simple_tag
+def encodings() -> list[tuple[str, str]]:
+    return list(ENCODINGS.items())
 
 
 @register.filter

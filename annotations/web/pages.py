@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from http import HTTPStatus
 from typing import Any, cast
 
 from django.conf import settings
@@ -16,8 +17,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotations.access import NotFound, access, role_of
 from annotations.downloads import audited
-from annotations.files.text import read_limited
 from annotations.models import Project, Role, User
+from annotations.web.reading import show_remarks
 from simplifier.errors import LaymakerError
 
 View = Callable[..., HttpResponseBase]
@@ -36,12 +37,6 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
-def uploaded(request: HttpRequest) -> tuple[str, bytes] | None:
-    """The name and contents of the form's `file`."""
-    file = request.FILES.get("file")
-    return (file.name or "upload", read_limited(file)) if file else None
-
-
 def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
     """Give the view the row that the URL's `pk` names. `roles` has the least Role for each allowed HTTP method."""
 
@@ -54,7 +49,10 @@ def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
                 return HttpResponseNotAllowed(roles, render_to_string("405.html", request=request))
             try:
                 with access(user_of(request), model, pk, roles[request.method]) as row:
-                    return audited(view(request, row, **kwargs), row)
+                    response = audited(view(request, row, **kwargs), row)
+                    if response.status_code == HTTPStatus.FOUND:
+                        show_remarks(request)
+                    return response
             except NotFound as error:
                 raise Http404 from error
             except LaymakerError as error:

@@ -14,6 +14,7 @@ from annotations.queries.catalogue import project_config
 from annotations.web.chart import tuning_chart
 from annotations.web.forms import RunForm, TermForm, TrialForm, checked, refusal_shown_on
 from annotations.web.pages import member_page, page_of, posted, show, step
+from annotations.web.reading import uploaded
 
 
 @member_page(Dataset, POST=Role.RESEARCHER)
@@ -62,7 +63,7 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
         page = page_of(request, Term.objects.all())
         return show(request, "simplifier/terms.html", project, page=page, form=TermForm())
     given = checked(TermForm(request.POST, request.FILES))
-    add_terms(project=project, language=given["language"], terms=given_terms(given))
+    add_terms(project=project, language=given["language"], terms=given_terms(given, uploaded(request)))
     return redirect("terms", project.pk)
 
 

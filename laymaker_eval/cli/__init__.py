@@ -34,6 +34,7 @@ def laymaker() -> None:
 
 @laymaker.result_callback()
 def _after_command(result: None) -> None:
+    common.print_remarks()
     common.finish()
 
 

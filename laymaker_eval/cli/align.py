@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import format_option, language_option, read_file, with_options
+from laymaker_eval.cli.common import (
+    current_reading,
+    format_option,
+    language_option,
+    read_file,
+    reading_options,
+    with_options,
+)
 from simplifier.alignment.settings import DEFAULT_ENCODER, METHODS, ROWS, THRESHOLDS, UNITS, Settings
 
 if TYPE_CHECKING:
@@ -28,6 +35,7 @@ aligner_options = with_options(
         help=f"The score to exceed. Default: {THRESHOLDS['learned']}, or for paper {THRESHOLDS['paper']}.",
     ),
     click.option("--rows", type=click.Choice(list(ROWS)), default="auto", help="What a table's rows are."),
+    reading_options,
 )
 
 
@@ -35,10 +43,10 @@ def read_corpus(path: Path, rows: str) -> CorpusFiles:
     from annotations.files.corpora import read_corpus_file, read_corpus_folder
 
     if path.is_dir():
-        files = read_corpus_folder(path)
+        files = read_corpus_folder(path, current_reading())
     else:
         with path.open("rb") as file:
-            files = read_corpus_file(*read_file(file), rows)
+            files = read_corpus_file(read_file(file), rows)
     for line in files.left_out:
         click.echo(f"Left out: {line}", err=True)
     return files

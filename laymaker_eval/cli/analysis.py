@@ -9,7 +9,19 @@ from typing import IO, TYPE_CHECKING
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import FILE, FILE_FORMATS, format_option, read_file, row_of, takes
+from laymaker_eval.cli.common import (
+    FILE,
+    FILE_FORMATS,
+    current_reading,
+    format_option,
+    layout_options,
+    read_file,
+    reading_options,
+    row_of,
+    takes,
+    with_options,
+)
+from laymaker_eval.cli.inputs import DatasetPaths, column_option, paths_argument
 from laymaker_eval.cli.studies import print_preview, study, study_preview
 from laymaker_eval.cli.tables import (
     FOLDER,
@@ -133,6 +145,7 @@ def unshare(study: Study, format: str) -> None:
 @takes("Study", "researcher")
 @click.argument("file", type=FILE, required=False)
 @click.option("--remove", metavar="NAME", help="Remove an uploaded score, in place of FILE.")
+@reading_options
 @format_option()
 def scores(study: Study, file: IO[bytes] | None, remove: str | None, format: str) -> None:
     """Add scores from FILE (SYSTEM, ID and a column for each score), to correlate with the gain."""
@@ -142,7 +155,7 @@ def scores(study: Study, file: IO[bytes] | None, remove: str | None, format: str
     if file and remove:
         raise InputError("Give either FILE or --remove.")
     if file:
-        upload_scores(study, *read_file(file))
+        upload_scores(study, read_file(file))
     elif remove:
         remove_score(study.dataset, remove)
     output.print_record({"scores": uploaded_score_names(study)}, format)
@@ -150,17 +163,25 @@ def scores(study: Study, file: IO[bytes] | None, remove: str | None, format: str
 
 @study.command("add-system")
 @takes("Study", "researcher")
-@click.argument("table", type=FILE, required=False)
+@paths_argument
 @click.option("--system", "systems", multiple=True, help="One of the dataset's systems; repeat for more.")
+@with_options(column_option, layout_options, reading_options)
 @format_option()
-def add_system(study: Study, table: IO[bytes] | None, systems: tuple[str, ...], format: str) -> None:
+def add_system(
+    study: Study, paths: tuple[Path, ...], columns: tuple[str, ...], systems: tuple[str, ...], format: str
+) -> None:
     """Draft a closed study again with more systems, so that only their new pairs need judging.
 
-    TABLE has the ORIGINAL column and a column for each new system.
+    TABLE has the originals or their IDs, and a column for each new system. It can also be one system's file with a line
+    for each sentence, or its folder of documents.
     """
-    from annotations.actions.follow_ups import add_systems
+    from annotations.actions.follow_ups import add_systems, require_extendable
+    from annotations.queries.more_outputs import read_outputs
 
-    draft = add_systems(study, systems=systems, file=read_file(table) if table else None)
+    require_extendable(study)
+    given = DatasetPaths(paths, columns)
+    outputs = read_outputs(study.dataset, given.source(), current_reading(), given.roles()) if paths else None
+    draft = add_systems(study, systems=systems, file=outputs)
     print_preview(draft, study_preview(draft), format)
 
 

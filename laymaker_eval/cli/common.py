@@ -18,13 +18,13 @@ from simplifier.errors import InputError, LaymakerError
 if TYPE_CHECKING:
     from django.db.models import QuerySet
 
-    from annotations.files.datasets import DatasetFile
+    from annotations.files.text import InputFile, Reading
     from annotations.models import Job, Project
 
 Command = Callable[..., None]
 FILE = click.File("rb")
 FILE_FORMATS = ("csv", "md", "tex")
-_HAS_STARTED = "laymaker.has_started"
+_HAS_STARTED, _CHOICES, _READING = "laymaker.has_started", "laymaker.choices", "laymaker.reading"
 
 
 class Money(click.ParamType):
@@ -51,29 +51,50 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 
 
 language_option = click.option("--lang", type=click.Choice(list(LANGUAGES)), default="en", help="The texts' language.")
-column_option = click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="NAME=ROLE",
-    help="Give a column a role: id, document, original, reference, system, note or ignore. Repeat for others.",
-)
 project_option = click.option("--project", type=int, help="The project to import into. Default: a new one.")
 
 
-def read_file(file: IO[bytes]) -> tuple[str, bytes]:
-    """The name for messages, and the contents."""
-    from annotations.files.text import read_limited
-
-    return click.format_filename(Path(file.name).name), read_limited(file)
+def _keep_for_reading(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
+    if value:
+        ctx.meta.setdefault(_CHOICES, {})["layout" if param.name == "whole" else param.name] = value
 
 
-def read_dataset_file(file: IO[bytes], columns: tuple[str, ...]) -> DatasetFile:
-    from annotations.files.datasets import read_dataset
+_for_reading: dict[str, Any] = {"expose_value": False, "callback": _keep_for_reading}
+reading_options = with_options(
+    click.option("--encoding", help="The files' encoding, such as mac-roman. Default: found out.", **_for_reading),
+    click.option("--sheet", help="The name or number of a workbook's sheet.", **_for_reading),
+)
+layout_options = with_options(
+    click.option("--whole", flag_value="whole", help="Each text file is one whole text.", **_for_reading),
+    click.option(
+        "--layout",
+        type=click.Choice(["header", "no-header", "lines", "whole"]),
+        help="A table with or without a header, a text on each line, or in each file. Default: found out.",
+        **_for_reading,
+    ),
+)
 
-    if malformed := [each for each in columns if "=" not in each]:
-        raise InputError(f"--column takes NAME=ROLE, not {malformed[0]}.")
-    return read_dataset(*read_file(file), dict(each.rsplit("=", 1) for each in columns))
+
+def current_reading() -> Reading:
+    """Return the command's one Reading, in which its files leave their remarks."""
+    from annotations.files.text import Reading
+
+    meta = click.get_current_context().meta
+    return meta.setdefault(_READING, Reading(**meta.get(_CHOICES, {})))
+
+
+def read_file(file: IO[bytes]) -> InputFile:
+    from annotations.files.text import InputFile
+
+    return InputFile.read(click.format_filename(Path(file.name).name), file, current_reading())
+
+
+def print_remarks() -> None:
+    """Say how the files were read. It waits until they have proved usable, since a failure prints one line only."""
+    if reading := click.get_current_context().meta.get(_READING):
+        for remark in reading.remarks.values():
+            click.echo(remark, err=True)
+        reading.remarks.clear()
 
 
 def start() -> None:

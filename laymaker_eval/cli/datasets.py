@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from laymaker_eval.cli import common, output
-from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, project_option, takes
+from laymaker_eval.cli.common import format_option, language_option, project_option, takes
+from laymaker_eval.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from laymaker_eval.cli.settings import given, system_options
 from simplifier.errors import InputError, LaymakerError
 
@@ -23,15 +24,13 @@ def dataset() -> None:
 
 
 @contextmanager
-def imported(
-    table: IO[bytes], *, project: int | None, columns: tuple[str, ...], lang: str, role: str = "researcher"
-) -> Iterator[Dataset]:
-    """TABLE as a Dataset, which is removed again if the rest of the command fails with nothing to resume."""
-    file = common.read_dataset_file(table, columns)
+def imported(source: DatasetPaths, *, project: int | None, lang: str, role: str = "researcher") -> Iterator[Dataset]:
+    """The files as a Dataset, which is removed again if the rest of the command fails with nothing to resume."""
+    file = source.read()
     common.start()
     from annotations.actions.datasets import import_dataset, name_from
 
-    name = name_from(click.format_filename(table.name))
+    name = name_from(file.name)
     with common.target_project(project, name=name, role=role) as target:
         created = import_dataset(project=target, name=name, file=file, language=lang)
         try:
@@ -42,31 +41,35 @@ def imported(
             raise
 
 
-@dataset.command()
-@click.argument("table", type=FILE)
+@dataset.command(cls=DatasetCommand)
+@takes_dataset
 @format_option()
-def preview(table: IO[bytes], format: str) -> None:
+def preview(source: DatasetPaths, format: str) -> None:
     """Show the role that each column of TABLE would get."""
-    from annotations.files.datasets import read_dataset_table, table_preview
+    from annotations.files.datasets import table_preview
     from annotations.files.grid import shortened
+    from annotations.files.roles import guess_roles
 
-    summary = table_preview(read_dataset_table(*common.read_file(table)))
+    table = source.table()
+    summary = table_preview(table, guess_roles(table, source.roles()))
     if format == "json":
         output.print_json(summary)
         return
-    rows = ((each["name"], each["role"], shortened(each["samples"][0]), each["blank"]) for each in summary["columns"])
+    rows = (
+        (each["name"], each["role"] or "yours to say", shortened(each["samples"][0]), each["blank"])
+        for each in summary["columns"]
+    )
     output.print_table(("Column", "Role", "First row", f"Blank of {summary['rows']}"), rows, text_columns=3)
 
 
-@dataset.command("import")
-@click.argument("table", type=FILE)
+@dataset.command("import", cls=DatasetCommand)
+@takes_dataset
 @project_option
-@column_option
 @language_option
 @format_option()
-def import_table(table: IO[bytes], project: int | None, columns: tuple[str, ...], lang: str, format: str) -> None:
-    """Import a table or plain text."""
-    with imported(table, project=project, columns=columns, lang=lang) as created:
+def import_table(source: DatasetPaths, project: int | None, lang: str, format: str) -> None:
+    """Import a table, plain text, documents, or files or folders side by side."""
+    with imported(source, project=project, lang=lang) as created:
         record = {"id": created.pk, "project": created.project_id, "sentences": created.size}
         output.print_record(record | {"systems": [system.name for system in created.systems.all()]}, format)
 

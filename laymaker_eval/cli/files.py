@@ -7,31 +7,30 @@ from typing import IO, Any
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import FILE, column_option, format_option, language_option, read_dataset_file, read_file
+from laymaker_eval.cli.common import FILE, format_option, language_option, print_remarks, read_file, reading_options
+from laymaker_eval.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from laymaker_eval.cli.settings import config_from, own_term_options, ranking_options
 from laymaker_eval.cli.tables import FOLDER, print_results, save_files, table_options
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
-_NO_REFERENCES = "The column REFERENCE is missing or blank, and SARI needs references."
 
-
-@click.command()
-@click.argument("table", type=FILE)
-@column_option
+@click.command(cls=DatasetCommand)
+@takes_dataset
 @own_term_options
 @ranking_options
 @format_option()
-def tune(table: IO[bytes], columns: tuple[str, ...], format: str, **settings: Any) -> None:
+def tune(source: DatasetPaths, format: str, **settings: Any) -> None:
     """Choose α by SARI on a development TABLE with references."""
     from simplifier import tuning
     from simplifier.lexical import Simplifier
 
-    file = read_dataset_file(table, columns)
+    file = source.read()
     rows = [row for row in zip(file.originals, file.references_by_sentence(), strict=True) if row[1]]
     if not rows:
-        raise InputError(_NO_REFERENCES)
+        raise InputError("The column REFERENCE is missing or blank, and SARI needs references.")
     config = config_from(**settings).for_tuning()
+    print_remarks()
     with output.progress_bar(transient=True) as progress:
         task = progress.add_task("Loading", total=len(rows), start=False)
         simplifier = Simplifier(config)
@@ -57,22 +56,21 @@ def tune(table: IO[bytes], columns: tuple[str, ...], format: str, **settings: An
     click.echo(f"\nBest: --alpha {tuned['alpha']} (SARI {tuned['sari']:.2f}). Near-ties go to the fewest edits.")
 
 
-@click.command()
-@click.argument("table", type=FILE)
-@column_option
+@click.command(cls=DatasetCommand)
+@takes_dataset
 @language_option
 @table_options
-def score(table: IO[bytes], columns: tuple[str, ...], lang: str, tables: tuple[str, ...], format: str) -> None:
-    """SARI, BLEU, readability and more for each system in TABLE, beside the copy baseline."""
+def score(source: DatasetPaths, lang: str, tables: tuple[str, ...], format: str) -> None:
+    """SARI, BLEU, readability and more for each system in TABLE, beside the copy baseline.
+
+    Without references, the metrics that need none.
+    """
     from annotations.files.datasets import COPY_BASELINE
     from simplifier.metrics.automatic import Scorer
     from simplifier.metrics.measurements import compare_measurements
 
-    file = read_dataset_file(table, columns)
-    references = file.references_by_sentence()
-    if not any(references):
-        raise InputError(_NO_REFERENCES)
-    scorer = Scorer(file.originals, references, lang, file.documents)
+    file = source.read()
+    scorer = Scorer(file.originals, file.references_by_sentence(), lang, file.documents)
     outputs: dict[str, Sequence[str | None]] = {COPY_BASELINE: file.originals, **file.references, **file.systems}
     with output.progress_bar(transient=True) as progress:
         measured = {name: scorer.measure(outputs[name]) for name in progress.track(outputs, description="Scoring")}
@@ -90,7 +88,8 @@ def _print_scores(scores: dict[str, dict[str, Any]]) -> None:
     # Together they would not fit a terminal of 80 columns.
     keys = [key for key in next(iter(scores.values()))["signatures"] if key != "unchanged_share"]
     against_references = [key for key in keys if METRICS[key].needs_references]
-    for shown, counts in ((against_references, ("unchanged", "missing")), (keys[len(against_references) :], ())):
+    groups = [group for group in (against_references, keys[len(against_references) :]) if group]
+    for shown, counts in zip(groups, (("unchanged", "missing"), ()), strict=False):
         output.print_table(
             ("System", *(METRICS[key].label for key in shown), *map(str.title, counts)),
             (
@@ -99,19 +98,20 @@ def _print_scores(scores: dict[str, dict[str, Any]]) -> None:
             ),
         )
         click.echo()
+    if not against_references:
+        click.echo("There are no references, so there is no SARI or BLEU.", err=True)
     click.echo("For intervals, add --table metric-intervals, --table metric-differences or --table all.", err=True)
 
 
-@click.command()
-@click.argument("table", type=FILE)
-@column_option
+@click.command(cls=DatasetCommand)
+@takes_dataset
 @language_option
 @format_option()
-def check(table: IO[bytes], columns: tuple[str, ...], lang: str, format: str) -> None:
+def check(source: DatasetPaths, lang: str, format: str) -> None:
     """List outputs that lose or add a number, unit, negation, doubt, side or drug."""
     from simplifier.facts import fact_changes
 
-    file = read_dataset_file(table, columns)
+    file = source.read()
     flagged = [
         {"system": system, "id": label, "flags": ", ".join(flags) if format == "table" else flags}
         | {"original": original, "output": text}
@@ -132,6 +132,7 @@ def check(table: IO[bytes], columns: tuple[str, ...], lang: str, format: str) ->
 @click.option("--by", multiple=True, metavar="COLUMN", help="Also give the gain within each value of this column.")
 @click.option("--scores", type=FILE, help="Scores of the outputs, to correlate with the gain.")
 @click.option("--out", type=FOLDER, help="A new folder for every table and figure.")
+@reading_options
 @table_options
 def gain(
     file: IO[bytes],
@@ -146,8 +147,8 @@ def gain(
     from annotations.files.gains import read_gains
     from annotations.files.result_files import result_files
 
-    gains = read_gains(*read_file(file), judges, by)
-    results = (gains.with_scores(*read_file(scores)) if scores else gains).results()
+    gains = read_gains(read_file(file), judges, by)
+    results = (gains.with_scores(read_file(scores)) if scores else gains).results()
     if out:
         save_files(out, result_files(results))
     usual = ["win-rates", "gain", *["by-sentences"] * bool(by), *["correlations"] * bool(scores)]

@@ -7,7 +7,7 @@ from typing import IO, Any, cast
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import FILE, read_file, row_of, with_options
+from laymaker_eval.cli.common import FILE, read_file, reading_options, row_of, with_options
 from laymaker_eval.cli.tables import print_sheet, table_format_option
 from simplifier.errors import InputError
 from simplifier.metrics.planner_settings import SETTINGS, Known
@@ -24,6 +24,7 @@ _planner_options = with_options(
 
 @click.command()
 @click.option("--pilot", type=FILE, help="A pilot's judgements or archive, as for `laymaker gain`.")
+@reading_options
 @click.option("--study", "study_id", type=int, help="An opened study to use as the pilot, or a draft to plan for.")
 @click.option("--dataset", type=int, help="A dataset to plan for: its size, documents and the length of its texts.")
 @_planner_options
@@ -56,7 +57,7 @@ def _from_file(pilot: IO[bytes] | None, settings: dict[str, Any]) -> dict[str, A
 
     if pilot is None:
         return plan_from(None, **settings) | {"simulated": False}
-    file = read_gains(*read_file(pilot))
+    file = read_gains(read_file(pilot))
     if not file.evidence:
         raise InputError("A pilot needs single judgements, and this file has counts.")
     evaluation, words = file.evidence.evaluation, file.words_a_pair

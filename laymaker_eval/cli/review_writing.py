@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from laymaker_eval.cli import common, output, review_output
-from laymaker_eval.cli.common import FILE, format_option, language_option, project_option, takes
+from laymaker_eval.cli.common import FILE, format_option, language_option, project_option, reading_options, takes
 from laymaker_eval.cli.settings import given, system_options
 from simplifier.errors import InputError
 
@@ -30,6 +30,7 @@ queue_options = common.with_options(
 @click.option("--name", default="", help="Default: the first file's.")
 @click.option("--text-column", default="TEXT", help="In a table, the column with the notes.")
 @click.option("--blank-lines", is_flag=True, help="In a text file, a blank line starts a new note.")
+@reading_options
 @queue_options
 @click.option("--drafts", is_flag=True, help="Offer the simplifier's draft of each sentence, with the settings below.")
 @system_options
@@ -51,7 +52,7 @@ def notes(
     from annotations.queries.catalogue import project_config
     from annotations.queries.review.summary import queue_summary
 
-    with common.target_project(project, name=name_from(contents[0][0])) as target:
+    with common.target_project(project, name=name_from(contents[0].name)) as target:
         config = project_config(language=lang, any_model=True, **settings) if drafts else None
         queue = import_notes(project=target, files=contents, language=lang, drafts=config, **for_queue)
         if queue.drafts:
@@ -165,12 +166,13 @@ def set_abbreviation(project: Project, short: str, expansions: tuple[str, ...], 
 @abbreviation.command("import")
 @takes("Project", "researcher")
 @click.argument("table", type=FILE)
+@reading_options
 @language_option
 def import_abbreviations(project: Project, table: IO[bytes], lang: str) -> None:
     """Add a table with the columns ABBREVIATION and EXPANSION."""
     from annotations.files.abbreviations import read_abbreviations
 
-    _set(project, lang, read_abbreviations(*common.read_file(table)))
+    _set(project, lang, read_abbreviations(common.read_file(table)))
 
 
 @abbreviation.command()

@@ -11,10 +11,12 @@ import click
 from laymaker_eval.cli import output
 from laymaker_eval.cli.common import (
     FILE,
+    current_reading,
     format_option,
     language_option,
     project_option,
     read_file,
+    reading_options,
     row_of,
     takes,
     target_project,
@@ -139,6 +141,7 @@ def _with_bar(rows: list[Any]) -> Iterator[Any]:
 @click.option("--skip-unmatched", is_flag=True, help="Pass over rows whose pair is not in the study.")
 @click.option("--correct", is_flag=True, help="Replace answers that an earlier import read differently.")
 @click.option("--preview", is_flag=True, help="Only show how the columns and answers are read.")
+@reading_options
 @format_option()
 def import_(
     file: IO[bytes],
@@ -155,22 +158,23 @@ def import_(
     from annotations.files.judgement_columns import mapping_preview, read_judgement_table
     from annotations.files.judgements import to_judgements
 
-    table = read_judgement_table(*read_file(file))
+    table = read_judgement_table(read_file(file))
     mapping = _assignments("--column", columns, last=False), _assignments("--answer", answers, last=True)
     if preview:
         output.print_record(mapping_preview(table, *mapping), format)
-    elif study_id is not None:
+        return
+    judgements = to_judgements(table, *mapping)
+    current_reading().remarks["roles"] = judgements.describe_roles()
+    if study_id is not None:
         with row_of("Study", study_id, "researcher") as study:
             from annotations.actions.imports import import_judgements
 
-            outcome = import_judgements(study=study, file=to_judgements(table, *mapping), track=_with_bar, **options)
+            outcome = import_judgements(study=study, file=judgements, track=_with_bar, **options)
             output.print_record({"study": study_id} | outcome, format)
     else:
         name = Path(table.name).stem[:200] or "Imported"
         with target_project(project, name=name, reuse=True) as target:
             from annotations.actions.old_studies import import_study
 
-            study, outcome = import_study(
-                project=target, file=to_judgements(table, *mapping), language=lang, track=_with_bar
-            )
+            study, outcome = import_study(project=target, file=judgements, language=lang, track=_with_bar)
             output.print_record({"study": study.pk, "project": target.pk} | outcome, format)

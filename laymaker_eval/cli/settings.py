@@ -59,4 +59,4 @@ def config_from(lang: str, terms: IO[bytes] | None, **settings: Any) -> Config:
 
     if lang == "en" and settings.get("method") in (None, "lexical"):
         settings["model"] = settings["model"] or os.environ.get("LAYMAKER_MODEL")
-    return Config(language=lang, terms=read_terms(*read_file(terms)) if terms else (), **given(settings))
+    return Config(language=lang, terms=read_terms(read_file(terms)) if terms else (), **given(settings))

@@ -7,12 +7,13 @@ from typing import IO, Any
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import FILE, format_option, read_file
+from laymaker_eval.cli.common import FILE, format_option, read_file, reading_options
 from laymaker_eval.cli.settings import config_from, own_term_options, system_options
 
 
 @click.command()
 @click.argument("file", type=FILE)
+@reading_options
 @own_term_options
 @system_options
 @click.option("--explain", is_flag=True, help="In JSON, give every candidate a score from the model. Slower.")
@@ -24,7 +25,7 @@ def simplify(file: IO[bytes], explain: bool, format: str, **settings: Any) -> No
     from simplifier.facts import fact_changes
 
     config = config_from(**settings)
-    lines = read_lines(*read_file(file))
+    lines = read_lines(read_file(file))
     with output.progress_bar(transient=True) as progress:
         task = progress.add_task("Loading", total=len(lines), start=False)
         rewriter = make_rewriter(config)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import IO, TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from laymaker_eval.cli import output
 from laymaker_eval.cli.common import (
-    FILE,
-    column_option,
     format_option,
     language_option,
     project_option,
@@ -18,6 +19,7 @@ from laymaker_eval.cli.common import (
     with_options,
 )
 from laymaker_eval.cli.datasets import imported
+from laymaker_eval.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from laymaker_eval.cli.settings import given
 from simplifier.errors import InputError
 
@@ -83,11 +85,10 @@ def study() -> None:
     """Have people judge systems, and read the results."""
 
 
-@study.command()
-@click.argument("table", type=FILE, required=False)
+@study.command(cls=DatasetCommand)
+@partial(takes_dataset, with_systems=False)
 @click.option("--dataset", "dataset_id", type=int, help="An imported dataset, in place of TABLE.")
 @project_option
-@column_option
 @language_option
 @click.option("--simplify", is_flag=True, help="Run our simplifier first, and evaluate it too.")
 @_settings_options
@@ -95,10 +96,9 @@ def study() -> None:
 @_cleared_option
 @format_option()
 def create(
-    table: IO[bytes] | None,
+    source: DatasetPaths,
     dataset_id: int | None,
     project: int | None,
-    columns: tuple[str, ...],
     lang: str,
     simplify: bool,
     open_now: bool,
@@ -106,17 +106,22 @@ def create(
     format: str,
     **settings: Any,
 ) -> None:
-    """Create a study of the systems in TABLE, references included."""
+    """Create a study of the systems in TABLE, references included.
+
+    With --orig, each --system is a file or a folder of outputs.
+    """
     if open_now and not cleared:
         raise InputError("--open shows the texts to workers, so it needs --cleared: your word that they may see them.")
     role = "owner" if cleared else "researcher"
-    if table and dataset_id is None:
-        source = imported(table, project=project, columns=columns, lang=lang, role=role)
-    elif dataset_id is not None and not (table or project or columns):
-        source = row_of("Dataset", dataset_id, role)
+    if source.orig:
+        source, settings["systems"] = replace(source, systems=tuple(map(Path, settings["systems"]))), ()
+    if source.is_given and dataset_id is None:
+        opened = imported(source, project=project, lang=lang, role=role)
+    elif dataset_id is not None and not (source.is_given or project):
+        opened = row_of("Dataset", dataset_id, role)
     else:
         raise InputError("Give either TABLE, or --dataset without --project and --column.")
-    with source as dataset:
+    with opened as dataset:
         from annotations.actions.simplify import start_simplifier
         from annotations.actions.studies import NO_PAIRS, create_study, delete_draft, open_study
         from annotations.queries.datasets import systems_named

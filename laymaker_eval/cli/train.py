@@ -1,18 +1,17 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 
 from laymaker_eval.cli import output
 from laymaker_eval.cli.common import (
-    FILE,
-    column_option,
     format_option,
     language_option,
-    read_dataset_file,
+    print_remarks,
     with_options,
 )
+from laymaker_eval.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from simplifier.errors import InputError
 
 _texts_argument = click.argument("texts", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
@@ -65,15 +64,14 @@ def language_model(texts: tuple[Path, ...], lang: str, **options: Any) -> None:
     _finetune(read_sentences(texts, lang), None, [path.name for path in texts], **options)
 
 
-@train.command()
-@click.argument("table", type=FILE)
+@train.command(cls=DatasetCommand)
+@takes_dataset
 @_name_option
-@column_option
 @_schedule_options("google-t5/t5-small", epochs=3, learning_rate=3e-4)
 @format_option()
-def seq2seq(table: IO[bytes], columns: tuple[str, ...], **options: Any) -> None:
+def seq2seq(source: DatasetPaths, **options: Any) -> None:
     """Fine-tune an encoder-decoder on TABLE's originals and references, for --method nts."""
-    file = read_dataset_file(table, columns)
+    file = source.read()
     pairs = [
         (original, reference)
         for original, references in zip(file.originals, file.references_by_sentence(), strict=True)
@@ -82,7 +80,8 @@ def seq2seq(table: IO[bytes], columns: tuple[str, ...], **options: Any) -> None:
     if not pairs:
         raise InputError("The column REFERENCE is missing or blank. Name the simple side with --column NAME=reference.")
     originals, references = zip(*pairs, strict=True)
-    _finetune(originals, references, [Path(table.name).name], **options)
+    print_remarks()
+    _finetune(originals, references, [file.name], **options)
 
 
 def _finetune(

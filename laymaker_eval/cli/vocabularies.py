@@ -8,7 +8,15 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from laymaker_eval.cli import output
-from laymaker_eval.cli.common import FILE, format_option, language_option, read_file, takes, with_options
+from laymaker_eval.cli.common import (
+    FILE,
+    format_option,
+    language_option,
+    read_file,
+    reading_options,
+    takes,
+    with_options,
+)
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +47,7 @@ def _described(layer: StoredLayer) -> dict[str, Any]:
 @click.argument("name")
 @with_options(*(click.option(f"--{kind}", type=_PATH, multiple=True, help=help) for kind, help in _FORMATS.items()))
 @click.option("--table", type=FILE, multiple=True, help="Your own table of terms and replacements.")
+@reading_options
 @language_option
 @format_option()
 def build(name: str, table: tuple[IO[bytes], ...], lang: str, format: str, **paths: tuple[Path, ...]) -> None:
@@ -49,7 +58,7 @@ def build(name: str, table: tuple[IO[bytes], ...], lang: str, format: str, **pat
     files = [(kind, path) for kind in _FORMATS for path in paths[kind]]
     if not files and not table:
         raise InputError(f"Give at least one file, with --{', --'.join(_FORMATS)} or --table.")
-    terms = [row for file in table for row in read_terms(*read_file(file))]
+    terms = [row for file in table for row in read_terms(read_file(file))]
     with output.progress_bar(transient=True) as progress:
         task = progress.add_task("Reading and merging", total=None)
         built = build_vocabulary(name, files, terms=terms, language=lang, on_labels=lambda n: progress.advance(task, n))
@@ -98,12 +107,13 @@ def block(project: Project, term: str, lang: str) -> None:
 @term.command("import")
 @takes("Project", "researcher")
 @click.argument("table", type=FILE)
+@reading_options
 @language_option
 def import_terms(project: Project, table: IO[bytes], lang: str) -> None:
     """Add a table of terms and replacements."""
     from annotations.files.terms import read_terms
 
-    _add(project, lang, read_terms(*read_file(table)))
+    _add(project, lang, read_terms(read_file(table)))
 
 
 @term.command("list")

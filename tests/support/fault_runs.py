@@ -32,6 +32,7 @@ from annotations.actions.crowd.sync import settle
 from annotations.actions.datasets import import_dataset
 from annotations.actions.projects import create_project
 from annotations.files.datasets import read_dataset
+from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Judgement, Worker
 from annotations.platforms.mturk import client as mturk_client
@@ -64,7 +65,7 @@ class Run:
 
     def play(self, project):
         chance, fake = self.chance, self.fake
-        file = read_dataset("t.csv", as_csv(sample_rows(chance.randint(2, 3))).encode())
+        file = read_dataset(InputFile("t.csv", as_csv(sample_rows(chance.randint(2, 3))).encode()))
         dataset = import_dataset(project=project, name="t", file=file)
         settings = {"judges": chance.choice([2, 3]), "masters": chance.random() < 0.5}
         self.study = study = studies.create_study(dataset=dataset, **settings)

@@ -10,11 +10,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from annotations.files.datasets import read_dataset
+from annotations.files.datasets import read_dataset, read_dataset_table, to_dataset
+from annotations.files.roles import ColumnRole, guess_roles
+from annotations.files.text import InputFile, Reading
+from annotations.queries.more_outputs import outputs_table
 from simplifier.metrics.evaluation import UNCHANGED, VERDICTS, Evaluation, Votes, numbered
 from simplifier.metrics.paper import PAPER_COUNTS
 from simplifier.metrics.search import clearly_behind, remaining
 from simplifier.text import canonical
+from tests.support.samples import as_csv
 
 JUDGES = 7
 
@@ -97,7 +101,7 @@ def published_layout(table, fitted=True):
     A pair that systems share starts at the mean of their rates. That blurs the systems together, so `fitted`
     then moves the pairs as little as gives each system the paper's mean gain on its changes again.
     """
-    file = read_dataset(table.name, table.read_bytes())
+    file = read_dataset(InputFile(table.name, table.read_bytes()))
     originals, numbers = [canonical(text) for text in file.originals], {}
 
     def pair(original, output):
@@ -155,3 +159,16 @@ def search(full):
         yield so_far
         if len(remaining(so_far)) == 1:
             return
+
+
+def _confirmed(table, known=None):
+    """Read a table as a user would who answers each question about a column with "system"."""
+    return to_dataset(table, [each.role or ColumnRole.SYSTEM for each in guess_roles(table, known=known)])
+
+
+def dataset_of(rows):
+    return _confirmed(read_dataset_table(InputFile("notes.csv", as_csv(rows).encode())))
+
+
+def more_outputs(study, name, data):
+    return _confirmed(*outputs_table(study.dataset, InputFile(name, data), Reading()))

@@ -13,7 +13,7 @@ from annotations.actions.review.queues import fill_queue, require_unreviewed
 from annotations.actions.simplify import start_simplifier
 from annotations.files.datasets import DatasetFile
 from annotations.files.notes import read_notes
-from annotations.files.text import check_text
+from annotations.files.text import InputFile, check_text
 from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue
 from annotations.models.review.rubrics import REFERENCE
@@ -28,7 +28,7 @@ MAX_NAME_CHARACTERS = 150
 def import_notes(
     *,
     project: Project,
-    files: Sequence[tuple[str, bytes]],
+    files: Sequence[InputFile],
     name: str = "",
     language: str = "en",
     blank_lines: bool = False,
@@ -39,7 +39,7 @@ def import_notes(
     """With `drafts`, a run of the simplifier starts, and each draft is on offer as soon as it exists."""
     if not files:
         raise InputError("Choose one or more files of notes.")
-    name = name.strip() or name_from(files[0][0])[:MAX_NAME_CHARACTERS]
+    name = name.strip() or name_from(files[0].name)[:MAX_NAME_CHARACTERS]
     check_text("The name", name, MAX_NAME_CHARACTERS)
     sentences = sentences_to_write(read_notes(files, blank_lines=blank_lines, text_column=text_column), language)
     documents = [each.origin["note"] for each in sentences]

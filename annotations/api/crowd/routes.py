@@ -16,7 +16,6 @@ from annotations.downloads import batch_response
 from annotations.files.grid import Table
 from annotations.files.judgement_columns import mapping_preview, read_judgement_table
 from annotations.files.judgements import to_judgements
-from annotations.files.text import read_limited
 from annotations.models import Entrance, Project, Role, Route, Study
 
 
@@ -56,8 +55,7 @@ class BatchFiles(MemberEndpoint):
 
 
 def _mapped(given: dict[str, Any]) -> tuple[Table, dict[str, str], dict[str, str]]:
-    file = given.pop("file")
-    return read_judgement_table(file.name, read_limited(file)), given.pop("columns", {}), given.pop("answers", {})
+    return read_judgement_table(given.pop("file")), given.pop("columns", {}), given.pop("answers", {})
 
 
 class MappingPreview(MemberEndpoint):

@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from annotations.actions.entrances import MAX_INVITATIONS, PANEL_SETTINGS
-from annotations.api.input import NamesField
+from annotations.api.input import NamesField, ReadingSerializer
 from annotations.files.judgement_columns import MEANINGS, ROLES
 from annotations.models import Entrance, LedgerEntry, Recruitment
 from annotations.platforms import PLATFORMS
@@ -78,7 +78,7 @@ class EntranceSerializer(serializers.ModelSerializer):
         fields = ["id", "route", "path", "path_with_id", "revoked", *PANEL_SETTINGS]
 
 
-class MappingSerializer(serializers.Serializer):
+class MappingSerializer(ReadingSerializer):
     file = serializers.FileField(allow_empty_file=True)
     columns = NamesField(required=False, help_text=f"A JSON object of columns by role: {', '.join(ROLES)}.")
     answers = NamesField(required=False, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")

@@ -2,6 +2,7 @@
 
 from rest_framework import serializers
 
+from annotations.api.input import ReadingSerializer
 from annotations.api.serializers import SimplifierSerializer
 from simplifier.config import LANGUAGES
 
@@ -44,7 +45,7 @@ class LanguageSerializer(serializers.Serializer):
     language = serializers.ChoiceField(list(LANGUAGES), default="en")
 
 
-class NotesSerializer(QueueSettingsSerializer, LanguageSerializer, SimplifierSerializer):
+class NotesSerializer(QueueSettingsSerializer, LanguageSerializer, SimplifierSerializer, ReadingSerializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
     name = serializers.CharField(required=False)
     text_column = serializers.CharField(required=False)
@@ -63,7 +64,7 @@ class AcceptSerializer(serializers.Serializer):
     replacement = serializers.CharField()
 
 
-class AbbreviationSerializer(LanguageSerializer):
+class AbbreviationSerializer(LanguageSerializer, ReadingSerializer):
     short = serializers.CharField(default="")
     senses = serializers.ListField(child=serializers.CharField(), default=list)
     file = serializers.FileField(required=False, allow_empty_file=True)

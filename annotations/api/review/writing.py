@@ -9,7 +9,6 @@ from annotations.api.review import serializers
 from annotations.api.serializers import SimplifierSerializer
 from annotations.downloads import dataset_response
 from annotations.files.abbreviations import one_abbreviation, read_abbreviations
-from annotations.files.text import read_limited
 from annotations.models import Dataset, Project, Role
 from annotations.models.review import Abbreviation, Queue, Split
 from annotations.queries.catalogue import project_config
@@ -23,10 +22,9 @@ class Notes(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(serializers.NotesSerializer)
-        files = [(each.name, read_limited(each)) for each in given.pop("files")]
         settings = {name: given.pop(name) for name in SimplifierSerializer().get_fields() if name in given}
         drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
-        queue = import_notes(project=self.row, files=files, drafts=drafts, **given)
+        queue = import_notes(project=self.row, drafts=drafts, **given)
         return Response(queue_summary(queue), status=201)
 
 
@@ -70,7 +68,7 @@ class Abbreviations(MemberEndpoint):
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(serializers.AbbreviationSerializer)
         if file := given.get("file"):
-            senses = read_abbreviations(file.name, read_limited(file))
+            senses = read_abbreviations(file)
         else:
             senses = one_abbreviation(given["short"], "|".join(given["senses"]))
         set_abbreviations(project=self.row, language=given["language"], senses=senses)

@@ -7,15 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotations.access import NotFound
-from annotations.actions.datasets import discard_upload
-from annotations.actions.imports import import_judgements, store_judgement_upload
+from annotations.actions.datasets import discard_upload, store_upload
+from annotations.actions.imports import import_judgements
 from annotations.actions.old_studies import import_study
 from annotations.files.grid import Table
 from annotations.files.judgement_columns import MEANINGS, ROLES, mapping_preview, read_judgement_table
 from annotations.files.judgements import JudgementFile, to_judgements
 from annotations.models import Project, Role, Study, Upload
-from annotations.web.pages import member_page, show, uploaded
+from annotations.web.pages import member_page, show
+from annotations.web.reading import reading_choices, stored_file, uploaded
+from annotations.web.uploads import study_in_query
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -35,16 +36,18 @@ _OUTCOMES = {
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
     if not (file := uploaded(request)):
         raise InputError("Choose a file.")
-    filename, data = file
-    stored = store_judgement_upload(project=project, filename=filename, data=data)
+    stored = store_upload(project=project, file=file)
     return redirect(reverse("map-judgements", args=[stored.pk], query={"study": request.POST.get("study", "")}))
 
 
 @member_page(Upload, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
 def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
-    with upload.file.open() as file:
-        table = read_judgement_table(upload.filename, file.read())
-    study, form, error = _target(request.GET.get("study", "")), request.POST, None
+    file, study, form, error = stored_file(request, upload), study_in_query(request), request.POST, None
+    try:
+        table = read_judgement_table(file)
+    except InputError as refusal:
+        choices = reading_choices(request, file)
+        return show(request, "crowd/mapping.html", upload.project, upload=upload, study=study, error=refusal, **choices)
     columns = {role: form[f"column-{role}"] for role in ROLES if f"column-{role}" in form}
     answers = dict(zip(form.getlist("value"), form.getlist("meaning"), strict=False))
     try:
@@ -59,6 +62,7 @@ def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
         for role, label in ROLES.items()
     ]
     context = {"upload": upload, "study": study, "preview": preview, "roles": roles, "error": error}
+    context |= reading_choices(request, file)
     return show(
         request, "crowd/mapping.html", upload.project, meanings=MEANINGS.items(), languages=LANGUAGES.items(), **context
     )
@@ -69,13 +73,6 @@ def _preview_after(table: Table, columns: dict[str, str], answers: dict[str, str
         return mapping_preview(table, columns, answers)
     except InputError:
         return mapping_preview(table, columns | {"answer": ""}, {})
-
-
-def _target(pk: str) -> Study | None:
-    study = Study.objects.filter(pk=pk).first() if pk.isascii() and pk.isdigit() else None
-    if pk and not study:
-        raise NotFound("There is no such study.")
-    return study
 
 
 def _import(request: HttpRequest, upload: Upload, study: Study | None, file: JudgementFile) -> HttpResponse:

@@ -8,13 +8,13 @@ from django.urls import reverse
 from annotations.actions.review.notes import delete_notes, import_notes, remove_abbreviation, set_abbreviations
 from annotations.actions.review.references import accept_term, delete_split, split_references
 from annotations.files.abbreviations import one_abbreviation, read_abbreviations
-from annotations.files.text import read_limited
 from annotations.models import Project, Role
 from annotations.models.review import Abbreviation, Queue, Split
 from annotations.queries.catalogue import project_config
 from annotations.queries.review.notes import abbreviation_list
 from annotations.web.forms import SimplifierForm, checked, refusal_shown_on
-from annotations.web.pages import member_page, page_of, posted, show, uploaded
+from annotations.web.pages import member_page, page_of, posted, show
+from annotations.web.reading import uploaded, uploaded_files
 from annotations.web.review.forms import AbbreviationForm, NotesForm, SplitForm, TermChoiceForm
 from simplifier.config import LANGUAGES
 
@@ -32,8 +32,7 @@ def _import(request: HttpRequest, project: Project, form: NotesForm) -> Queue:
     given = dict(form.cleaned_data)
     settings = {name: given.pop(name) for name in SimplifierForm.base_fields}
     drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
-    files = [(each.name or "", read_limited(each)) for each in request.FILES.getlist("files")]
-    return import_notes(project=project, files=files, drafts=drafts, **given)
+    return import_notes(project=project, files=uploaded_files(request, "files"), drafts=drafts, **given)
 
 
 @member_page(Queue, POST=Role.RESEARCHER)
@@ -66,7 +65,7 @@ def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         given = checked(AbbreviationForm(request.POST, request.FILES))
         file = uploaded(request)
-        senses = read_abbreviations(*file) if file else one_abbreviation(given["abbreviation"], given["expansions"])
+        senses = read_abbreviations(file) if file else one_abbreviation(given["abbreviation"], given["expansions"])
         set_abbreviations(project=project, language=language, senses=senses)
         messages.success(request, "Saved. It applies to the notes that you upload from now on.")
         return _to_abbreviations(project.pk, language)

@@ -1,0 +1,312 @@
+"""The role of each column of a dataset. The page, the API, the commands and the library all guess here."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import islice
+from typing import NamedTuple
+
+from annotations.files.columns import INVISIBLE
+from annotations.files.grid import NO_VALUE, SPREADSHEET_ERRORS, Table, shortened
+from annotations.files.rewrites import ROWS_READ, Pairs, are_lists, are_numbers, is_prose, likeness
+from simplifier.errors import InputError
+from simplifier.text import canonical
+
+
+class ColumnRole(StrEnum):
+    ID = "id"
+    DOCUMENT = "document"
+    ORIGINAL = "original"
+    REFERENCE = "reference"
+    SYSTEM = "system"
+    NOTE = "note"
+    IGNORE = "ignore"
+
+
+class Guess(NamedTuple):
+    role: ColumnRole | None
+    """None if only the user can say."""
+    doubt: str = ""
+    """Why the user is asked, as the rest of a sentence that starts with the column's name."""
+
+
+@dataclass(frozen=True)
+class KnownColumns:
+    """What a stored Dataset tells about a table that brings more of its outputs."""
+
+    originals: Collection[str] = ()
+    """In canonical form."""
+    roles: Mapping[str, ColumnRole] = field(default_factory=dict)
+    """By the casefolded name of each of its references, systems and notes."""
+
+
+DOCUMENT_HEADER = re.compile(r"documento?|(?:documento?|doc)[ _.-]?(?:id|name|no|number)|note[ _.-]?id", re.I)
+ID_HEADER = re.compile(
+    r"(?:sent(?:ence)?|text|row|item|example|sample|pair|seg(?:ment)?|line|[suq])[ _.-]?(?:id|idx|index|no\.?|number|#)"
+    r"|id[ _.-](?:frase|oraci[oó]n|sent(?:ence)?)|idx|index|no\.?|#",
+    re.I,
+)
+_REFERENCE_HEADER = re.compile(r"(?:references?|refs?)[ _.-]?\d*", re.I)
+_STATED_ROLE = re.compile(r"(.+) \((reference|system|note|document)\)", re.I)
+
+
+def _any_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Words in the name of a column or a file. Those for the original go from the clearest to the vaguest.
+_ORIGINAL_WORDS = (
+    _any_of("original originals orig originales"),
+    _any_of("source sources src input inputs complex comp expert professional fuente complejo compleja"),
+    _any_of("text texts sentence sentences abstract paragraph texto frase oracion"),
+)
+_REFERENCE_WORDS = _any_of("reference references ref refs gold target targets tgt trg dst truth referencia referencias")
+_REWRITE_WORDS = _any_of(
+    "out output outputs system sys model llm gpt chatgpt claude llama gemini mistral bart baseline prediction pred "
+    "predictions hyp hypothesis generated generation candidate rewrite rewritten simple simp simplified simplification "
+    "lay plain salida sistema modelo simplificado simplificada"
+)
+_SYSTEM_LABEL_WORDS = _any_of("system model method sistema modelo")
+_REMARK_WORDS = _any_of("comment comments note notes remark remarks feedback comentario comentarios nota notas")
+_METADATA_WORDS = _REMARK_WORDS | _any_of(
+    "prompt prefix instruction instructions context question title topic heading header section keywords term terms "
+    "diagnosis specialty patient name mrn author annotator writer reviewer address url rationale reason reasoning "
+    "explanation label category type titulo paciente nombre diagnostico especialidad"
+)
+
+
+def parse_role(column: str, role: str) -> ColumnRole:
+    if role.lower() not in list(ColumnRole):
+        raise InputError(f"The role of {shortened(column)} must be one of {', '.join(ColumnRole)}.")
+    return ColumnRole(role.lower())
+
+
+def name_in(header: str) -> str:
+    """Return a column's name without a role that its header states, as "ward (note)" does."""
+    return stated[1] if (stated := _STATED_ROLE.fullmatch(header)) else header
+
+
+def output_text(cell: str, original: str) -> str | None:
+    """Return a rewrite, or None if it is missing. Beside an original as short as "No allergies", NA is text."""
+    if cell in NO_VALUE or cell == "None":
+        return cell if cell and cell not in SPREADSHEET_ERRORS and len(original.split(maxsplit=2)) < 3 else None
+    return cell if cell.strip(INVISIBLE) else None
+
+
+def names_original(name: str) -> bool:
+    """Return whether the name of a file or a folder says that it holds the originals."""
+    rank = _original_rank(name)
+    return rank is not None and rank < len(_ORIGINAL_WORDS) - 1
+
+
+def header_for(name: str, role: ColumnRole, pairs: Pairs = ()) -> str:
+    """Return the header under which a column with these first filled rows is read again with this name and role."""
+    guessed = _role_by_name(name)
+    if not (guessed or _names_reference(name)) and pairs:
+        guessed = _role_by_content(name, pairs).role
+    return name if guessed == role and not _STATED_ROLE.fullmatch(name) else f"{name} ({role})"
+
+
+def guess_roles(
+    table: Table, chosen: Mapping[str, str] | None = None, known: KnownColumns | None = None
+) -> list[Guess]:
+    """Return each column's role: the one that `chosen` gives to its name or position, or else a guess.
+
+    A column is a System only if it reads like rewrites of the originals. Otherwise workers would be paid to compare a
+    sentence with a ward or a patient's name, and would see those.
+    """
+    known = known or KnownColumns()
+    roles = _settled_roles(table, chosen or {}, known)
+    open_columns = [i for i in range(len(table.header)) if i not in roles]
+    if ColumnRole.ID not in roles.values():
+        roles |= dict.fromkeys(_id_column(table, open_columns), ColumnRole.ID)
+    if ColumnRole.ORIGINAL not in roles.values():
+        candidates = _original_candidates(table, roles, known)
+        if len(candidates) != 1:
+            doubt = Guess(None, "could be the original or a rewrite")
+            return [
+                doubt if i in candidates else Guess(roles.get(i) or _role_without_original(table, i))
+                for i in range(len(table.header))
+            ]
+        roles[candidates[0]] = ColumnRole.ORIGINAL
+    original = next(i for i, role in roles.items() if role == ColumnRole.ORIGINAL)
+    has_references = ColumnRole.REFERENCE in roles.values()
+    guesses = []
+    for i, header in enumerate(table.header):
+        guess = Guess(roles[i]) if i in roles else _guess(table, i, original, known)
+        # Beside a column REFERENCE, one called "gold" or "target" is someone's system.
+        if i not in roles and not has_references and guess.role in (ColumnRole.SYSTEM, None):
+            guess = Guess(ColumnRole.REFERENCE) if _names_reference(header) else guess
+        guesses.append(guess)
+    return guesses
+
+
+def _settled_roles(table: Table, chosen: Mapping[str, str], known: KnownColumns) -> dict[int, ColumnRole]:
+    """Return by column the roles that the user gave, or that a header leaves in no doubt."""
+    given = {i: ColumnRole(role) for i, role in table.stated_roles.items()}
+    given |= {_column_named(table, name): parse_role(name, role) for name, role in chosen.items()}
+    roles = dict(given)
+    for i, header in enumerate(table.header):
+        role = _role_by_name(header)
+        if not role and known.roles.get(header.casefold()) in (ColumnRole.NOTE, ColumnRole.REFERENCE):
+            role = known.roles[header.casefold()]
+        # A table may have a document's ID and its name. The one that the user chose, or else the first, counts.
+        is_single = role in (ColumnRole.ID, ColumnRole.DOCUMENT, ColumnRole.ORIGINAL)
+        if role and i not in given:
+            roles[i] = ColumnRole.NOTE if is_single and role in roles.values() else role
+    return roles
+
+
+def _column_named(table: Table, name: str) -> int:
+    """Return the column with this name or, failing that, with this position."""
+    columns = {str(i + 1): i for i in range(len(table.header))}
+    columns |= {spelt(header).casefold(): i for spelt in (name_in, str) for i, header in enumerate(table.header)}
+    if (key := " ".join(unicodedata.normalize("NFC", name).casefold().split())) not in columns:
+        found = ", ".join(map(shortened, table.header[:10]))
+        raise InputError(f"{table.name} has no column {shortened(name)}. Its columns are: {found}.")
+    return columns[key]
+
+
+def _role_by_name(header: str) -> ColumnRole | None:
+    if stated := _STATED_ROLE.fullmatch(header):
+        return ColumnRole(stated[2].lower())
+    if header.lower() in (ColumnRole.ID, ColumnRole.ORIGINAL):
+        return ColumnRole(header.lower())
+    if DOCUMENT_HEADER.fullmatch(header):
+        return ColumnRole.DOCUMENT
+    return ColumnRole.REFERENCE if _REFERENCE_HEADER.fullmatch(header) else None
+
+
+def _words(name: str) -> set[str]:
+    """Return the words of "SourceText", "gpt4_output" or "test.simp.0", in small letters and without accents."""
+    plain = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).encode("ascii", "ignore")
+    return set(re.findall("[a-z]+", plain.decode().lower()))
+
+
+def _names_reference(name: str) -> bool:
+    """ASSET and TurkCorpus number their references, as in "asset.test.simp.0" and "test.8turkers.tok.turk.0"."""
+    return bool(_words(name) & _REFERENCE_WORDS or re.search(r"\.(?:simp|turk)\.\d+\Z", name, re.I))
+
+
+def _cells(table: Table, column: int) -> list[str]:
+    """Return the first cells of a column that have a value."""
+    return list(islice((cell for row in table.rows if (cell := row.cells[column]) not in NO_VALUE), ROWS_READ))
+
+
+def _id_column(table: Table, columns: Sequence[int]) -> list[int]:
+    """Return the first column that is named as an ID is, or leads a table without a header, and names each row once."""
+    for i in columns:
+        is_first = i == 0 and not table.has_header and len(table.header) > 1
+        if ID_HEADER.fullmatch(table.header[i]) or (is_first and not any(" " in cell for cell in _cells(table, i))):
+            labels = {row.cells[i] for row in table.rows}
+            is_text = is_first and not any(map(str.isdigit, table.rows[0].cells[i]))
+            if len(labels) == len(table.rows) and labels.isdisjoint(NO_VALUE) and not is_text:
+                return [i]
+    return []
+
+
+def _original_rank(name: str) -> int | None:
+    """Return how clearly a name says "original", 0 being the clearest, or None if it doesn't."""
+    words = _words(name)
+    if words & (_REFERENCE_WORDS | _REWRITE_WORDS | _REMARK_WORDS) and not name.lower().endswith((".orig", ".src")):
+        return None
+    return next((rank for rank, listed in enumerate(_ORIGINAL_WORDS) if words & listed), None)
+
+
+def column_of_originals(table: Table, known: KnownColumns) -> int | None:
+    """Return the column that holds a stored Dataset's originals, whatever it is called."""
+    if not known.originals:
+        return None
+    columns = [_cells(table, i) for i in range(len(table.header))]
+    shares = [sum(canonical(cell) in known.originals for cell in cells) / (len(cells) or 1) for cells in columns]
+    # A system that changes little matches too, so the best match wins, and the name decides a tie.
+    best = [i for i, share in enumerate(shares) if share == max(shares) > 0.5]
+    best.sort(key=lambda i: _original_rank(table.header[i]) is None)
+    has_ids = any(header.upper() == "ID" or ID_HEADER.fullmatch(header) for header in table.header)
+    # In a table of IDs and outputs, the best match is a system, which has changed some originals.
+    is_system = has_ids and best and max(shares) < 1 and _original_rank(table.header[best[0]]) is None
+    return best[0] if best and not is_system else None
+
+
+def _original_candidates(table: Table, roles: Mapping[int, ColumnRole], known: KnownColumns) -> list[int]:
+    """Return the columns that could be the original: just one if the table shows which it is."""
+    # A column called "document" can hold the documents themselves, and not their names.
+    unsettled = (i for i in range(len(table.header)) if roles.get(i, ColumnRole.DOCUMENT) == ColumnRole.DOCUMENT)
+    texts = {
+        i: cells for i in unsettled if (cells := _cells(table, i)) and not (are_numbers(cells) or are_lists(cells))
+    }
+    if (match := column_of_originals(table, known)) is not None and match in texts:
+        return [match]
+    prose = [i for i, cells in texts.items() if is_prose(cells)] or [i for i in texts if i not in roles]
+    candidates = [i for i in prose if i not in roles and not _words(table.header[i]) & _REMARK_WORDS] or prose
+    if not table.has_header:
+        return candidates[:1]
+    ranks = {i: rank for i in candidates if (rank := _original_rank(table.header[i])) is not None}
+    if ranks:
+        return [i for i, rank in ranks.items() if rank == min(ranks.values())]
+    names = _REFERENCE_WORDS | _REWRITE_WORDS
+    unnamed = [i for i in prose if not _words(table.header[i]) & names and (i in candidates or i in roles)]
+    return unnamed if len(unnamed) == 1 else prose
+
+
+def _role_without_original(table: Table, column: int) -> ColumnRole | None:
+    cells = _cells(table, column)
+    if is_prose(cells):
+        return None
+    return ColumnRole.NOTE if table.header[column] else ColumnRole.IGNORE
+
+
+def _guess(table: Table, column: int, original: int, known: KnownColumns) -> Guess:
+    name = table.header[column]
+    rows = ((row.cells[original], row.cells[column]) for row in table.rows)
+    pairs = list(islice(((text, cell) for text, cell in rows if text and output_text(cell, text)), ROWS_READ))
+    guess = _role_by_content(name, pairs)
+    if guess.role is None and known.roles.get(name.casefold()) == ColumnRole.SYSTEM:
+        return Guess(ColumnRole.SYSTEM)
+    if guess.role == ColumnRole.NOTE and _names_each_rows_system(table, column, original):
+        return Guess(None, "names each row's system, but each system needs a column of its own")
+    return Guess(ColumnRole.IGNORE) if guess.role == ColumnRole.NOTE and not name else guess
+
+
+def _role_by_content(name: str, pairs: Pairs) -> Guess:
+    """The cells decide. The name only settles what they leave open, since a column "model" often holds a label."""
+    words = _words(name)
+    is_named_system, is_named_metadata = (
+        bool(words & (_REWRITE_WORDS | _REFERENCE_WORDS)),
+        bool(words & _METADATA_WORDS),
+    )
+    system, note = Guess(ColumnRole.SYSTEM), Guess(ColumnRole.NOTE)
+    if not pairs:
+        return system if is_named_system and not is_named_metadata else note
+    cells = [cell for _, cell in pairs]
+    if are_numbers(cells):
+        return note
+    if are_lists(cells):
+        return Guess(None, "holds lists, and not plain texts") if is_named_system else note
+    like = likeness(pairs)
+    if like.is_prompt or (words and words <= _REMARK_WORDS):
+        return Guess(None, "reads like a prompt") if is_named_system and not is_named_metadata else note
+    # A title, a keyword or the answer to a question has the original's words too, but few of them.
+    if like.is_related and like.length_ratio >= (0.15 if like.is_prose else 0.5):
+        is_odd = is_named_metadata and not is_named_system
+        return Guess(None, "reads like rewrites, but is not named like a system") if is_odd else system
+    unsure = Guess(None, "does not clearly read like rewrites of the originals")
+    if is_named_metadata:
+        return unsure if like.is_prose and is_named_system and not like.is_repetitive else note
+    if like.is_repetitive:
+        return unsure if like.is_prose else note
+    if like.is_prose or not like.originals_are_prose:
+        return system if is_named_system or like.are_both_terse else unsure
+    return unsure if like.is_related or is_named_system else note
+
+
+def _names_each_rows_system(table: Table, column: int, original: int) -> bool:
+    """Return whether the table has a row for each output, whose one column of outputs would pool all the systems."""
+    if not _words(table.header[column]) & _SYSTEM_LABEL_WORDS or are_numbers(_cells(table, column)):
+        return False
+    first_labels: dict[str, str] = {}
+    return any(
+        first_labels.setdefault(row.cells[original], row.cells[column]) != row.cells[column] for row in table.rows
+    )

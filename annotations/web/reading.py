@@ -1,0 +1,55 @@
+"""The files of a request, read as its form or its address chooses."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest
+
+from annotations.files.spreadsheet import sheet_names
+from annotations.files.text import InputFile, Reading
+from annotations.models import Upload
+from simplifier.errors import InputError
+
+CHOICES = ("encoding", "sheet", "layout")
+_KEY = "laymaker.reading"
+
+
+def reading_of(request: HttpRequest) -> Reading:
+    """Return the request's one Reading, in which its files leave their remarks."""
+    if _KEY not in request.META:
+        chosen = {name: request.POST.get(name) or request.GET.get(name) for name in CHOICES}
+        request.META[_KEY] = Reading(**{name: value for name, value in chosen.items() if value})  # type: ignore[arg-type]
+    return request.META[_KEY]
+
+
+def uploaded_files(request: HttpRequest, field: str = "file") -> list[InputFile]:
+    return [InputFile.read(each.name or "upload", each, reading_of(request)) for each in request.FILES.getlist(field)]
+
+
+def uploaded(request: HttpRequest) -> InputFile | None:
+    """Return the form's one `file`, if it has any."""
+    return next(iter(uploaded_files(request)), None)
+
+
+def stored_file(request: HttpRequest, upload: Upload) -> InputFile:
+    with upload.file.open() as stream:
+        return InputFile.read(upload.filename, stream, reading_of(request))
+
+
+def reading_choices(request: HttpRequest, file: InputFile) -> dict[str, Any]:
+    """Return what a preview needs to say how its file was read, and to offer other ways. It takes the remarks."""
+    sheets = []
+    with suppress(InputError):  # The page already says why the file can't be read.
+        sheets = sheet_names(file)
+    remarks = list(file.reading.remarks.values())
+    file.reading.remarks.clear()
+    kept = [(name, value) for name, values in request.GET.lists() if name not in CHOICES for value in values]
+    return {"reading": file.reading, "remarks": remarks, "sheets": sheets, "kept_in_address": kept}
+
+
+def show_remarks(request: HttpRequest) -> None:
+    """Say on the next page what had to be guessed about the request's files."""
+    if _KEY in request.META:
+        for remark in reading_of(request).remarks.values():
+            messages.warning(request, remark)
