@@ -71,11 +71,11 @@ def test_a_column_in_doubt_is_asked_about_and_stops_the_api_and_the_command(proj
 
 def test_files_side_by_side_are_one_dataset(project, page, api_for, owner, command):
     for line in (
-        "--orig t.orig --refs t.simp.0 t.orig --system=ours.txt",
+        "--orig t.orig --refs t.simp.0 t.simp.1 --system=ours.txt",
         "--system ours.txt --refs t.simp.0 --orig t.orig",
     ):
-        assert "system: ours." in command(LINES, f"score {line}").stderr
-    with pytest.raises(InputError, match="short has 1 line, but t.orig has 4"):
+        assert "system: ours." in command(LINES | {"t.simp.1": as_lines(ORIGINALS)}, f"score {line}").stderr
+    with pytest.raises(InputError, match=r"short has 1 line, but t\.orig has 4"):
         command({"short": "One."}, "score --orig t.orig --system ours.txt short")
     api_for(owner).post(f"/api/projects/{project.pk}/datasets/", {"file": uploads(LINES)})
     page.post(

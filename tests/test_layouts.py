@@ -111,7 +111,7 @@ def test_every_layout_gives_the_same_originals_and_one_system(name):
         ),
         ("Context", [f"{text} {other}" for text, other in zip(ORIGINALS, FREE[::-1], strict=True)], "None"),
         ("B", FREE, "system"),
-        ("B", [" ".join(text.split()[:3]) for text in ORIGINALS], "system"),
+        ("B", [" ".join(text.split()[:4]) for text in ORIGINALS], "system"),
         ("B", [*REWRITES[:3], "I can't help with that."], "system"),
         ("B", ORIGINALS, "system"),
         ("gold", REWRITES, "reference"),

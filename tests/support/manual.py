@@ -58,6 +58,12 @@ def write_files(folder):
     release = "id\teffectiveTime\tactive"
     files = {
         "outputs.csv": as_csv(rows),
+        "test.orig": "He has edema.\n",
+        "test.simp.0": "He has swelling.\n",
+        "test.simp.1": "He is swollen.\n",
+        "ours.txt": "He has puffiness.\n",
+        "notes/a.txt": "He has edema.\nHe is afebrile.\n",
+        "rewritten/a.txt": "He has swelling.\nHe has no fever.\n",
         "dev.csv": as_csv(rows[:2]),
         "judgements.csv": as_csv(_votes(rows)),
         "scores.csv": as_csv([{"SYSTEM": "mixed", "ID": row["ID"], "Judge": n % 5} for n, row in enumerate(rows)]),
