@@ -1,6 +1,7 @@
 """What callers hand the library. Unchecked, a string would pass for a list of its characters."""
 
-from collections.abc import Collection, Iterable, Mapping
+import unicodedata
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from simplifier.errors import InputError
@@ -20,6 +21,21 @@ def with_settings(whole: Settings | None, kind: type[Settings], named: Mapping[s
 def check_one_of(name: str, value: object, allowed: Collection[str]) -> None:
     if not isinstance(value, str) or value not in allowed:
         raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value}.")
+
+
+def is_missing(value: object) -> bool:
+    """Return whether a value is None, NaN, or another of the marks that numpy and pandas put in an empty cell."""
+    # pandas' NA and numpy's masked can't be compared with anything, and neither library has to be loaded here.
+    if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
+        return True
+    return not isinstance(value, Iterable) and bool(value != value)
+
+
+def as_label(value: Hashable) -> Hashable:
+    """Return a rating or a name in the form in which it is compared: None if it is missing, and text in NFC."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value)
+    return None if is_missing(value) else value
 
 
 def checked_text(name: str, value: object) -> str:
@@ -42,9 +58,9 @@ def checked_texts(name: str, values: object) -> list[str]:
 def checked_corpus(
     originals: object, outputs: object, references: object
 ) -> tuple[list[str], list[str], list[list[str]]]:
-    """An output that is None is blank. A sentence has a list of references, or one, or None; blank ones go."""
+    """An output that is missing is blank. A sentence has a list of references, or one, or None; blank ones go."""
     sources = checked_texts("originals", originals)
-    made = checked_texts("outputs", ["" if each is None else each for each in checked_list("outputs", outputs)])
+    made = checked_texts("outputs", ["" if is_missing(each) else each for each in checked_list("outputs", outputs)])
     wanted = [None] * len(sources) if references is None else checked_list("references", references)
     if not sources:
         raise InputError("`originals` is empty, so there is nothing to score.")
@@ -61,9 +77,10 @@ def checked_documents(documents: object, sentences: int) -> list[str]:
     names = [None] * sentences if documents is None else checked_list("documents", documents)
     if len(names) != sentences:
         raise InputError(f"`documents` needs an entry for each of the {sentences} sentences, and has {len(names)}.")
-    return ["" if name is None else str(name) for name in names]
+    return ["" if name is None else str(name) for name in map(as_label, names)]
 
 
 def _references(name: str, given: object) -> list[str]:
-    texts = [] if given is None else [given] if isinstance(given, str) else checked_texts(name, given)
+    listed = [given] if isinstance(given, str) or is_missing(given) else checked_list(name, given)
+    texts = checked_texts(name, ["" if is_missing(each) else each for each in listed])
     return [each for each in texts if each.strip()]

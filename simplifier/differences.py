@@ -1,5 +1,6 @@
 """The words in which two texts differ, whatever wrote them."""
 
+import unicodedata
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ class Difference(NamedTuple):
 def differences(original: str, rewrite: str) -> list[Difference]:
     old, new = tokenize(original), tokenize(rewrite)
     found = []
-    for tag, i, j, k, m in SequenceMatcher(None, [t.text for t in old], [t.text for t in new]).get_opcodes():
+    old_words, new_words = ([unicodedata.normalize("NFC", token.text) for token in each] for each in (old, new))
+    for tag, i, j, k, m in SequenceMatcher(None, old_words, new_words).get_opcodes():
         if tag != "equal":
             before, after = _span(old, i, j), _span(new, k, m)
             found.append(Difference(original[slice(*before)], rewrite[slice(*after)], before, after))

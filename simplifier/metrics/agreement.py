@@ -1,7 +1,8 @@
 """Agreement between raters, beyond chance.
 
-A unit is the labels that one thing was given, in any order; None is a missing one. Units with fewer than two
-labels are passed over. Each coefficient is None where it is undefined: without units, or with one label throughout.
+A unit is the labels that one thing was given, in any order. None, NaN and the missing values of numpy and pandas are
+no label, and units with fewer than two labels are passed over. Each coefficient is None where it is undefined: without
+units, or with one label throughout.
 
     krippendorff_alpha([["G1", "G1"], ["G1", "G2", "G2"], ["G3", "G3"]], "ordinal")
 """
@@ -12,7 +13,7 @@ from itertools import accumulate, combinations, product
 from statistics import fmean
 from typing import Any, Literal, get_args
 
-from simplifier.checks import check_one_of, checked_list
+from simplifier.checks import as_label, check_one_of, checked_list
 from simplifier.errors import InputError
 
 Unit = Iterable[Hashable]
@@ -39,7 +40,7 @@ def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> float | None:
 
 
 def _complete(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict[tuple[Hashable, ...], int]:
-    counts = Counter(tuple(checked_list("pairs[n]", pair)) for pair in pairs)
+    counts = Counter(tuple(map(as_label, checked_list("pairs[n]", pair))) for pair in pairs)
     if any(len(pair) != 2 for pair in counts):
         raise InputError("Cohen's κ takes a pair of labels for each thing, as `zip(first, second)` gives.")
     return {pair: count for pair, count in counts.items() if None not in pair}
@@ -52,7 +53,8 @@ def conger_kappa(units: Iterable[Mapping[Any, Hashable]]) -> float | None:
     has every rater label every unit. Here a unit's chance agreement is that of its own raters, and units weigh the
     same, so someone who labels few units has little effect.
     """
-    given = ({rater: label for rater, label in unit.items() if label is not None} for unit in units)
+    labelled = ([(as_label(rater), as_label(label)) for rater, label in unit.items()] for unit in units)
+    given = ({rater: label for rater, label in unit if label is not None} for unit in labelled)
     compared = [unit for unit in given if len(unit) > 1]
     observed = raw_agreement([list(unit.values()) for unit in compared])
     counts: dict[Hashable, Counter[Hashable]] = defaultdict(Counter)
@@ -121,8 +123,12 @@ def _tallies(units: Iterable[Unit]) -> list[tuple[Counter[Hashable], int]]:
     for one_of_its_type in {type(unit): unit for unit in units if not isinstance(unit, Iterator)}.values():
         checked_list("each unit", one_of_its_type)
     # Few labels make few distinct units, so each is worked out once however often it repeats.
-    distinct = Counter(map(tuple, units))
-    tallies = [(Counter(each for each in unit if each is not None), repeats) for unit, repeats in distinct.items()]
+    # A masked array's `tolist` has None where the array has a mark that can't be hashed.
+    distinct = Counter(tuple(unit.tolist() if hasattr(unit, "tolist") else unit) for unit in units)
+    tallies = [
+        (Counter(each for each in map(as_label, unit) if each is not None), repeats)
+        for unit, repeats in distinct.items()
+    ]
     return [(tally, repeats) for tally, repeats in tallies if tally.total() > 1]
 
 

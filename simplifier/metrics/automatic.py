@@ -123,7 +123,7 @@ class Scorer:
         values = dict(zip(rows, map(formula.sentence_value or formula.value, counts.tolist()), strict=True))
         return Measurement(
             value=formula.value(counts.sum(axis=0).tolist()),
-            signature=f"{formula.signature}|{self._bootstrap}",
+            signature=f"{formula.signature}|unicode:nfc|{self._bootstrap}",
             sentences=[_rounded(values.get(i)) for i in range(len(self.originals))],
             resamples=[_rounded(formula.value(each)) for each in self._resampled(counts, rows)],
         )

@@ -1,6 +1,7 @@
 """Gain within groups of sentences or of workers."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
@@ -31,7 +32,7 @@ def length_groups(originals: Sequence[str]) -> list[str]:
 
 def column_groups(cells: Sequence[str | None], least: int = 2) -> list[str]:
     """Each cell's group. Many different numbers are cut into quarters; values in under `least` cells are pooled."""
-    values = [" ".join((cell or "").split()) for cell in cells]
+    values = [" ".join(unicodedata.normalize("NFC", cell or "").split()) for cell in cells]
     counts = Counter(filter(None, values))
     if len(counts) > MAX_GROUPS and all(map(_NUMBER.fullmatch, counts)):
         bands = iter(_quarters([float(value) for value in values if value]))

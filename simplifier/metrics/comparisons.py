@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import TypedDict
 
+from simplifier.checks import is_missing
 from simplifier.metrics.clustered import ALPHA, Influence
 from simplifier.metrics.evaluation import Evaluation
 from simplifier.metrics.gain import influence, interval
@@ -93,8 +94,8 @@ def _follow_drops(between: Sequence[Comparison], stopped: Mapping[str, int]) -> 
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down correction. None is a test that could not be made, and is no part of the family."""
-    ascending = sorted((p, place) for place, p in enumerate(p_values) if p is not None)
+    """Holm's step-down correction. None or NaN is a test that could not be made, and is no part of the family."""
+    ascending = sorted((p, place) for place, p in enumerate(p_values) if p is not None and not is_missing(p))
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
     for step, (p, place) in enumerate(ascending):

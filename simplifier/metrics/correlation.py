@@ -1,13 +1,14 @@
 """How well a score tracks the human gain."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import TypedDict
 
 import numpy as np
 
+from simplifier.checks import is_missing
 from simplifier.metrics.clustered import ALPHA, dot, t_quantile
 from simplifier.metrics.evaluation import Array, Evaluation
 from simplifier.metrics.gain import influence
@@ -57,8 +58,15 @@ def measured_scores(
 
 def averaged_score(by_system: Mapping[str, Sequence[float | None]]) -> Score:
     """A score that is known only for outputs: a system's is their mean."""
-    outputs = {name: np.array(each, dtype=float) for name, each in by_system.items()}
+    outputs = {name: _numbers(each) for name, each in by_system.items()}
     return Score(outputs, {name: float(np.nanmean(each)) for name, each in outputs.items() if not np.isnan(each).all()})
+
+
+def _numbers(values: Iterable[float | None]) -> Array:
+    """Return the values as an array, with NaN for each that is missing."""
+    if type(values) is np.ndarray and values.dtype == float:
+        return values
+    return np.array([np.nan if is_missing(each) else each for each in values], dtype=float)
 
 
 def correlations(evaluation: Evaluation, scores: Mapping[str, Score]) -> list[Correlation]:
@@ -70,7 +78,8 @@ def _correlation(evaluation: Evaluation, gains: Mapping[str, float], name: str, 
     pairs, values = _by_pair(evaluation, score)
     ranks = _standardised(_ranks(values)), _standardised(_ranks(evaluation.pair_gains[pairs]))
     spearman = pearson(*ranks) if len(np.unique(evaluation.pair_originals[pairs])) >= _LEAST_ORIGINALS else None
-    different = {evaluation.systems[each].tobytes(): each for each in gains if each in score.systems}.values()
+    scored = [each for each in gains if not is_missing(score.systems.get(each))]
+    different = {evaluation.systems[each].tobytes(): each for each in scored}.values()
     by_system = (np.array([table[each] for each in different]) for table in (gains, score.systems))
     r = pearson(*by_system) if len(different) >= LEAST_SYSTEMS else None
     return Correlation(
@@ -108,7 +117,12 @@ def _standardised(values: Array) -> Array:
 
 
 def pearson(x: Array, y: Array) -> float | None:
-    x, y = _standardised(x), _standardised(y)
+    """Return the correlation over the places where neither value is missing, or None if either doesn't vary there."""
+    x, y = _numbers(x), _numbers(y)
+    if not (len(x) and len(y)):
+        return None
+    known = ~(np.isnan(x) | np.isnan(y))
+    x, y = _standardised(x[known]), _standardised(y[known])
     return float(np.clip(np.mean(x * y), -1, 1)) if len(x) and len(y) else None
 
 

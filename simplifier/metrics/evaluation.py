@@ -1,5 +1,6 @@
 """A human evaluation as arrays. Sentences, originals, pairs and workers are each numbered from 0."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -43,7 +44,8 @@ def document_numbers(originals: Iterable[Hashable], documents: Sequence[str | No
     homes: dict[Hashable, str] = {}
     for text, document in zip(texts, documents, strict=True):
         if document:
-            homes[text] = min(homes.get(text, document), document)
+            name = unicodedata.normalize("NFC", document)
+            homes[text] = min(homes.get(text, name), name)
     return numbered(("document", homes[text]) if text in homes else ("text", text) for text in texts)
 
 

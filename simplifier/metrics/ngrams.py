@@ -1,5 +1,6 @@
 """The n-grams of many sentences at once, as arrays. SARI and BLEU are both sums over them."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -30,7 +31,8 @@ class Ngrams(NamedTuple):
 
 @lru_cache(maxsize=100_000)
 def _tokens(piece: str) -> list[str]:
-    return _tokenize(piece).split()
+    # An accent can be typed as part of its letter or after it, and the word is the same.
+    return _tokenize(unicodedata.normalize("NFC", piece)).split()
 
 
 def count_ngrams(sentences: Sequence[Sequence[str]]) -> Iterator[Ngrams]:

@@ -1,11 +1,13 @@
-"""Shares and means of a weighted sample, with 95% intervals."""
+"""Shares and means of a weighted sample, with 95% intervals. A missing value is left out, with its weight."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from statistics import NormalDist, fmean
 from typing import TypedDict
+
+from simplifier.checks import is_missing
 
 _Z = NormalDist().inv_cdf(0.975)
 _NO_SPREAD = 1e-10
@@ -36,6 +38,7 @@ def weighted_share(values: Sequence[float], weights: Sequence[float], documents:
     Values from one of the `documents` tend to agree, so the size is then cut to what the documents' own spread shows,
     as by Korn and Graubard (1998). With only one document, the interval describes that document.
     """
+    values, weights, documents = _known(values, weights, documents)
     if not values:
         return Estimate(value=None, ci=None)
     share, size = fmean(values, weights), effective_size(weights)
@@ -48,12 +51,20 @@ def weighted_mean(
     values: Sequence[float], weights: Sequence[float], bounds: tuple[float, float], documents: Sequence[str] = ()
 ) -> Estimate:
     """With a t interval, cut at the scale's `bounds`. Equal values show no spread, and so give no interval."""
+    values, weights, documents = _known(values, weights, documents)
     if len(set(values)) < 2:
         return Estimate(value=values[0] if values else None, ci=None)
     mean = fmean(values, weights)
     # A few documents can agree by luck, which must not make the interval narrower than that of unrelated values.
     margin = max(_margin(values, weights, documents), _margin(values, weights, ()))
     return Estimate(value=mean, ci=[max(mean - margin, bounds[0]), min(mean + margin, bounds[1])])
+
+
+def _known(
+    values: Sequence[float], weights: Sequence[float], documents: Sequence[str]
+) -> tuple[list[float], list[float], list[str]]:
+    known = [not is_missing(each) for each in values]
+    return list(compress(values, known)), list(compress(weights, known)), list(compress(documents, known))
 
 
 def _margin(values: Sequence[float], weights: Sequence[float], documents: Sequence[str]) -> float:

@@ -44,6 +44,7 @@ def syllables(word: str, language: str) -> int:
 
 def readability_counts(text: str, language: str) -> list[float]:
     """Sentences, words and syllables."""
+    text = unicodedata.normalize("NFC", text)
     words = words_of(text)
     sentences = sum(bool(_WORD.search(text, *span)) for span in sentence_spans(text, language))
     return [sentences, len(words), sum(syllables(word, language) for word in words)]

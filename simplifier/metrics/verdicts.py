@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
-from simplifier.checks import check_one_of, checked_documents, checked_list
+from simplifier.checks import as_label, check_one_of, checked_documents, checked_list, is_missing
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import UNCHANGED, UNKNOWN_SIDE, VERDICTS, Evaluation, Votes, document_numbers
 from simplifier.metrics.gain import Gain, gain_of
@@ -15,17 +15,21 @@ def simplification_gain(
 ) -> Gain:
     """For each sentence, every worker's verdict, as in {"w1": "S", "w2": "E"}, or None if it is unchanged.
 
-    An unchanged sentence counts as many judgements as the most judged one has. `documents` names the note or
-    article that each sentence comes from, where several share one.
+    An unchanged sentence counts as many judgements as the most judged one has. A verdict that is None or NaN was not
+    given. `documents` names the note or article that each sentence comes from, where several share one.
     """
     pairs, rows, judges = [], [], 1
     workers: dict[Hashable, int] = {}
     for place, verdicts in enumerate(checked_list("sentences", sentences)):
-        if not isinstance(verdicts, Mapping | None):
+        if is_missing(verdicts):
+            pairs.append(UNCHANGED)
+            continue
+        if not isinstance(verdicts, Mapping):
             raise InputError(f"`sentences[{place}]` must be a dict of each worker's verdict, or None if unchanged.")
-        pairs.append(UNCHANGED if verdicts is None else place)
-        judges = max(judges, len(verdicts or ()))
-        for worker, verdict in (verdicts or {}).items():
+        given = {as_label(worker): verdict for worker, verdict in verdicts.items() if not is_missing(verdict)}
+        pairs.append(place)
+        judges = max(judges, len(given))
+        for worker, verdict in given.items():
             check_one_of(f"verdict in `sentences[{place}]`", verdict, VERDICTS)
             rows.append((place, workers.setdefault(worker, len(workers)), VERDICTS.index(verdict), UNKNOWN_SIDE))
     if not pairs:
