@@ -27,18 +27,20 @@ from annotations.models import (
     Submission,
     Upload,
 )
-from annotations.models.corpora import Corpus
+from annotations.models.corpora import Corpus, Document
 from annotations.models.review import Split
-from annotations.queries.analysis import forget_texts
 from simplifier.errors import InputError
 
 BATCH_SECONDS = 0.1
 ABANDONED_AFTER = timedelta(days=1)
+_DOCUMENTS_PER_DELETION = 20
 
 
 @transaction.atomic
 def delete_project(project: Project, *, confirmation: str) -> None:
     """Shut everyone out of the Project, whose rows `purge` then erases. Safe to repeat."""
+    from annotations.queries.analysis import forget_texts  # It loads numpy, and every command imports this module.
+
     lock(project)
     if " ".join(confirmation.split()) != " ".join(project.name.split()):
         raise InputError("To delete the project, type its name exactly.")
@@ -87,6 +89,12 @@ def erase_dataset(dataset: Dataset) -> None:
     for ids in in_turns(list(dataset.sentences.values_list("pk", flat=True))):
         Sentence.objects.filter(pk__in=ids).delete()
     dataset.delete()
+
+
+def erase_corpus(corpus: Corpus) -> None:
+    while some := list(corpus.documents.values_list("pk", flat=True)[:_DOCUMENTS_PER_DELETION]):
+        Document.objects.filter(pk__in=some).only("pk").delete()
+    corpus.delete()
 
 
 def purge_deleted_projects() -> None:

@@ -1,15 +1,14 @@
-"""The deletions: a Worker's withdrawal, and erasing platform IDs."""
+"""The deletions: a Worker's withdrawal, and setting the day on which platform IDs are erased."""
 
 from collections.abc import Collection
-from datetime import date, timedelta
+from datetime import date
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
-from django.utils import timezone
-from django_scopes import scope
+from django.db.models import Q
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.exclusions import hold_still
+from annotations.actions.expiry import erase_due_ids, forget_invitations
 from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.rows import lock
 from annotations.actions.search import recheck_search
@@ -18,21 +17,15 @@ from annotations.actions.snapshots import take_snapshot
 from annotations.models import (
     Assignment,
     Exclusion,
-    Job,
-    LedgerEntry,
     Participation,
-    Route,
     Seat,
     Study,
     Submission,
-    Withdrawal,
     Worker,
 )
 from annotations.models.tokens import digest
 from annotations.queries.reuse import linked_studies
 from annotations.queries.workers import workers_in
-
-LONGEST_VISIT = timedelta(hours=6)
 
 
 @transaction.atomic
@@ -107,17 +100,8 @@ def _erase_part(study: Study, worker: Worker) -> None:
         rows.filter(worker=worker).delete()
     if not study.withdrawals.get_or_create(project_id=study.project_id, worker=worker, defaults=kept)[1]:
         return
-    _forget_invitations(study, [worker])
+    forget_invitations(study, [worker])
     audit(Event.ERASURE, study, f"erased the answers that {worker.pseudonym} gave in it, after their withdrawal")
-
-
-def _forget_invitations(study: Study, workers: list[Worker] | None = None) -> None:
-    keys = {worker.key for worker in workers or () if worker.route == Route.INVITATION}
-    for entrance in study.entrances.filter(route=Route.INVITATION).exclude(name=""):
-        if workers is None or digest(study.project.salt, entrance.name) in keys:
-            # One that has been used still lets its holder withdraw.
-            entrance.name, entrance.revoked = "", entrance.revoked or not entrance.participations.exists()
-            entrance.save(update_fields=["name", "revoked"])
 
 
 def schedule_erasure(study: Study, on: date | None) -> None:
@@ -125,40 +109,3 @@ def schedule_erasure(study: Study, on: date | None) -> None:
     study.save(update_fields=["erase_ids_on"])
     audit(Event.ERASURE, study, f"set IDs to be erased on {on}" if on else "cancelled the erasure of IDs")
     erase_due_ids()
-
-
-def erase_due_ids() -> None:
-    today = timezone.localdate()
-    for study in Study.objects.filter(erase_ids_on__lte=today):
-        with scope(project=study.project_id):
-            # A panel may want a Worker's ID back when they finish.
-            at_work = study.participations.filter(entrance__route=Route.PANEL, paid=True, finished_at=None)
-            at_work = at_work.filter(consented_at__gt=timezone.now() - LONGEST_VISIT)
-            workers = workers_in(study).exclude(external_id="").exclude(pk__in=at_work.values("worker"))
-            for live in Study.objects.exclude(state=Study.State.CLOSED).exclude(erase_ids_on__lte=today):
-                workers = workers.exclude(pk__in=workers_in(live))  # That Study has yet to pay them.
-            if workers.exists() or study.entrances.filter(route=Route.INVITATION).exclude(name="").exists():
-                with transaction.atomic():
-                    erased = workers.update(external_id="")
-                    _forget_invitations(study)
-                    audit(Event.ERASURE, study, f"erased the IDs of {erased:,} of its workers")
-                    flush_deleted_pages()
-            _forget_submissions(Q(recruitment__study=study))
-
-
-def erase_withdrawn_submissions() -> None:
-    gone = Withdrawal.objects.filter(study=OuterRef("recruitment__study"), worker=OuterRef("worker"))
-    _forget_submissions(Q(Exists(gone)))
-
-
-def _forget_submissions(which: Q) -> None:
-    """A submission's ID leads to its worker on the platform, but is needed until they have been paid."""
-    waiting = LedgerEntry.objects.exclude(state__in=["done", "failed"]).exclude(worker=None).values("worker")
-    over = Q(status__in=["approved", "rejected", "returned"]) | Q(status="timed-out", earned=False)
-    settled = Submission.objects.filter(which, over | Q(recruitment__job__state=Job.State.DONE))
-    settled = settled.exclude(worker__in=waiting).exclude(remote_id="")
-    if settled.exists():
-        with transaction.atomic():
-            LedgerEntry.objects.filter(submission__in=settled).update(remote_id="")
-            settled.update(remote_id="")
-            flush_deleted_pages()

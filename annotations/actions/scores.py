@@ -1,19 +1,20 @@
 """Automatic scores and flags for changed facts, computed once for each System since its Outputs never change."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 
 from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
 from annotations.files.datasets import COPY_BASELINE
-from annotations.files.scores import read_scores
 from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
 from annotations.queries.selection import selected_positions, sentences_at
 from simplifier.errors import InputError
 from simplifier.facts import fact_changes
-from simplifier.metrics.measurements import Measurements
+
+if TYPE_CHECKING:
+    from simplifier.metrics.measurements import Measurements
 
 
 def request_scores(dataset: Dataset) -> Job:
@@ -47,7 +48,7 @@ def score_dataset(dataset: Dataset) -> None:
 
 def _scored(
     dataset: Dataset, positions: Sequence[int] | None, systems: Sequence[System | None]
-) -> Iterator[tuple[System | None, dict[str, Any], Measurements]]:
+) -> Iterator[tuple[System | None, dict[str, Any], "Measurements"]]:
     """Yield each System with its summary and measurements, on the Sentences at `positions`. None is the copy."""
     if not systems:
         return
@@ -97,6 +98,8 @@ def upload_scores(study: Study, name: str, data: bytes) -> None:
     A score that a System has under the same name is replaced, except on Sentences that neither the Study nor the file
     has: uploading a pilot's scores must not erase those of the rest.
     """
+    from annotations.files.scores import read_scores  # It loads numpy, and every command imports this module.
+
     dataset, positions = study.dataset, selected_positions(study)
     systems = {each.name: each for each in dataset.systems.filter(ready=True)}
     labels = list(dataset.sentences.order_by("position").values_list("label", flat=True))

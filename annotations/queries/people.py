@@ -1,12 +1,15 @@
-"""Who is in each Project, across the whole server. Only commands show this, since they are run on the server."""
+"""Who is in each Project, across the whole server, and in one Study.
+
+Only commands show the whole server's people, since they are run on the server.
+"""
 
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django_scopes import scope
 
-from annotations.models import Project, Role, Study, User
+from annotations.models import Project, Role, Seat, Study, Submission, User, Worker
 from annotations.models.review import Reviewer
-from annotations.queries.workers import workers_in
 
 
 def server_projects(user: User) -> list[dict[str, Any]]:
@@ -53,3 +56,15 @@ def _pseudonyms(study: Study) -> list[str]:
         return []
     workers = workers_in(study).exclude(pk__in=study.withdrawals.values("worker"))
     return list(workers.order_by("pk").values_list("pseudonym", flat=True))
+
+
+def workers_in(study: Study) -> QuerySet[Worker]:
+    sources = (
+        study.participations.all(),
+        study.assignments.all(),
+        study.seats.filter(state=Seat.State.FILLED),
+        study.exclusions.all(),
+        study.withdrawals.exclude(completion_code=""),
+        Submission.objects.filter(recruitment__study=study),
+    )
+    return Worker.objects.filter(Q(*(Q(pk__in=rows.values("worker")) for rows in sources), _connector=Q.OR))

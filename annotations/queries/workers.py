@@ -20,23 +20,12 @@ from annotations.models import (
 )
 from annotations.models.tokens import digest
 from annotations.queries.pay import undecided
+from annotations.queries.people import workers_in
 from simplifier.metrics.evaluation import POINTS, VERDICTS
 from simplifier.metrics.quality import Answer, is_inattentive, weigh
 
 _POINTS = dict(zip(VERDICTS, POINTS, strict=True))
 Record = dict[str, Any]
-
-
-def workers_in(study: Study) -> QuerySet[Worker]:
-    sources = (
-        study.participations.all(),
-        study.assignments.all(),
-        study.seats.filter(state=Seat.State.FILLED),
-        study.exclusions.all(),
-        study.withdrawals.exclude(completion_code=""),
-        Submission.objects.filter(recruitment__study=study),
-    )
-    return Worker.objects.filter(Q(*(Q(pk__in=rows.values("worker")) for rows in sources), _connector=Q.OR))
 
 
 def worker_named(study: Study, pseudonym: str) -> Worker:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotations.actions.audit import Event, audit
 from annotations.actions.bulk import ROWS_PER_TRANSACTION, insert
-from annotations.actions.deletion import abandon
+from annotations.actions.deletion import abandon, erase_corpus
 from annotations.actions.flushing import flush_deleted_pages
 from annotations.actions.jobs import enqueue
 from annotations.actions.review.queues import require_unreviewed
@@ -25,7 +25,6 @@ from simplifier.errors import InputError
 # About 2,000 sentences: enough for the encoder to batch well, and little to lose in a crash.
 CHARACTERS_PER_CHUNK = 250_000
 _CHARACTERS_PER_TRANSACTION = 2_000_000
-_DOCUMENTS_PER_DELETION = 20
 
 
 def import_corpus(*, project: Project, files: CorpusFiles, settings: Settings, name: str = "") -> Corpus:
@@ -82,9 +81,3 @@ def delete_corpus(corpus: Corpus) -> None:
         audit(Event.ERASURE, corpus, "deleted it")
     erase_corpus(corpus)
     flush_deleted_pages()
-
-
-def erase_corpus(corpus: Corpus) -> None:
-    while some := list(corpus.documents.values_list("pk", flat=True)[:_DOCUMENTS_PER_DELETION]):
-        Document.objects.filter(pk__in=some).only("pk").delete()
-    corpus.delete()

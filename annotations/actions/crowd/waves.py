@@ -22,7 +22,7 @@ from annotations.platforms.mturk.hits import route_of
 from annotations.queries.books import cents_left
 from annotations.queries.crowd import is_recruiting
 from annotations.queries.open_work import PlannedHit, open_work, plan_hits
-from annotations.queries.workers import workers_in
+from annotations.queries.people import workers_in
 
 
 def is_between_waves(recruitment: Recruitment) -> bool:
