@@ -196,7 +196,7 @@ def judgements(name, data):
 
 TEXT = 'Café, "au lait"; 5 µg'
 IMPORTERS = {
-    "terms": (read_terms, {"term": "NA", "replacement": TEXT}, [("NA", TEXT)]),
+    "terms": (lambda *file: read_terms(*file).terms, {"term": "NA", "replacement": TEXT}, [("NA", TEXT)]),
     "abbreviations": (read_abbreviations, {"ABBREVIATION": "NA", "EXPANSION": TEXT}, {"NA": [TEXT]}),
     "notes": (
         lambda *file: read_notes([file])[0][:2],

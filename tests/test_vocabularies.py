@@ -1,10 +1,16 @@
+import gzip
+import unicodedata
+
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from annotations.files.terms import read_terms
 from simplifier import Simplifier
 from simplifier.errors import InputError
 from simplifier.vocabulary.building import build_vocabulary
-from simplifier.vocabulary.stored import StoredLayer, stored_vocabularies
+from simplifier.vocabulary.stored import StoredLayer, stored_references
 
 SYNONYM, FULL_NAME = "900000000000013009", "900000000000003001"
 
@@ -26,14 +32,18 @@ def chv_row(cui, term, lay="no", odd="no", umls_name=""):
     return [f"C{cui:07}", term, umls_name or term, "", r"\N", lay, "no", odd, 0.5, -1, r"\N", r"\N", r"\N", 1, 1]
 
 
-def snomed(write, concepts, descriptions):
+def snomed(write, concepts, descriptions, folder="rf2", kind="Full", language="en"):
     header = ["id", "effectiveTime", "active", "moduleId"]
-    write("rf2/T/sct2_Concept_Full_INT_1.txt", [[*header, "definitionStatusId"], *([*row, 1, 1] for row in concepts)])
+    write(
+        f"{folder}/T/sct2_Concept_{kind}_INT_1.txt",
+        [[*header, "definitionStatusId"], *([*row, 1, 1] for row in concepts)],
+    )
     header += ["conceptId", "languageCode", "typeId", "term", "caseSignificanceId"]
     rows = (
-        [id, time, active, 1, concept, "en", kind, term, 1] for id, time, active, concept, kind, term in descriptions
+        [id, time, active, 1, concept, language, type, term, 1]
+        for id, time, active, concept, type, term in descriptions
     )
-    return write("rf2/T/sct2_Description_Full-en_INT_1.txt", [header, *rows], ending="\r\n").parents[1]
+    return write(f"{folder}/T/sct2_Description_{kind}-{language}_INT_1.txt", [header, *rows], ending="\r\n").parents[1]
 
 
 def labels(layer, term):
@@ -147,7 +157,7 @@ def test_simpmedlexsp_offers_synonyms_but_not_definitions(write):
 def test_a_rebuild_is_a_new_version_and_the_old_one_stays(write):
     for label in ("first", "second"):
         build_vocabulary("v", terms=[("florb", label)])
-    assert [layer.reference for layer in stored_vocabularies()] == ["v@1", "v@2"]
+    assert stored_references() == ["v@1", "v@2"]
     assert (labels(StoredLayer("v@1"), "florb"), labels(StoredLayer("v"), "florb")) == ({"first"}, {"second"})
 
 
@@ -163,8 +173,8 @@ def test_a_rebuild_is_a_new_version_and_the_old_one_stays(write):
 )
 def test_a_wrong_file_is_refused_and_nothing_is_kept(write, kind, rows, cause):
     with pytest.raises(InputError, match=cause):
-        build_vocabulary("v", [(kind, write("file", rows))])
-    assert stored_vocabularies() == []
+        build_vocabulary("v", [(kind, write("file", rows))], language="es" if kind == "simpmedlexsp" else "en")
+    assert stored_references() == []
 
 
 def test_a_name_is_never_a_path(write):
@@ -178,13 +188,153 @@ def test_a_name_is_never_a_path(write):
         "edema,swelling\nSOB,puffing|panting\n",
         "My list;\n\nTechnical term;Lay term\nedema;swelling\nSOB;puffing\nSOB;panting\n",
         "term,meaning,note\nedema,swelling,checked\nSOB,puffing|panting,\n",
+        "id,Medical jargon,Definition,Everyday words\n1,edema,Fluid in tissue.,swelling\n2,SOB,,puffing|panting\n",
+        "Abbreviation,Expansion\nedema,swelling\nSOB,puffing|panting\n",
+        "term\tplain_alternatives\nedema\tswelling\nSOB\tpuffing, panting\n",
         "plain\tterm\nswelling\tedema\npuffing | panting\tSOB\n",
     ],
 )
 def test_a_table_of_terms_reads_the_same_with_or_without_a_header(text):
-    assert read_terms("t.csv", text.encode()) == [("edema", "swelling"), ("SOB", "puffing"), ("SOB", "panting")]
+    assert read_terms("t.csv", text.encode()).terms == [("edema", "swelling"), ("SOB", "puffing"), ("SOB", "panting")]
 
 
-def test_a_term_without_a_replacement_is_refused_by_row():
-    with pytest.raises(InputError, match="row 2 must have two cells"):
-        read_terms("t.csv", b"edema,swelling\nSOB,\nrash,spots\n")
+THESAURUS = f"""term\tplain_alternatives
+edema\tswelling, puffiness; the name that doctors give to fluid which has gathered under the skin
+pyrexia\t{"a heat, " * 40}fever
+rash\t
+adhere\tstick, keep to (a plan, a diet)
+sign\ta change such as heat, pain, etc.
+""".encode()
+
+
+def test_a_thesaurus_gives_its_short_alternatives_and_names_the_rest():
+    table = read_terms("t.tsv.gz", gzip.compress(THESAURUS))
+    assert set(table.terms) == {
+        *(("edema", "swelling"), ("edema", "puffiness"), ("pyrexia", "a heat"), ("pyrexia", "fever")),
+        ("adhere", "stick"),
+    }
+    assert [(each["row"], each["partly"]) for each in table.left_out] == [(2, True), (4, False), (5, True), (6, False)]
+    assert table.warnings()[1] == "t.tsv.gz: left out 1 row, because a term or its replacement is blank: row 4 (rash)."
+
+
+def test_the_page_and_the_api_name_the_same_rows(project, owner, client, api_for):
+    table = read_terms("t.tsv", THESAURUS)
+    answer = api_for(owner).post(f"/api/projects/{project.pk}/terms/", {"file": SimpleUploadedFile("t.tsv", THESAURUS)})
+    assert (answer.json()["count"], answer.json()["left_out"]) == (5, table.left_out)
+    client.force_login(owner)
+    form = {"file": SimpleUploadedFile("t.tsv", THESAURUS), "language": "en"}
+    page = client.post(f"/projects/{project.pk}/terms/", form, follow=True)
+    assert [str(each) for each in page.context["messages"]] == table.warnings()
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"term\tdefinition\nedema\tSwelling.\nrash\tSpots, bumps or redness.\n", "among its 2: a definition"),
+        (b"abbreviation\tsense\nMS\tmorphine\nMS\tmental status\n", "lists the senses"),
+        (b"edema,swelling\nSOB,puffing,panting\nrash,spots\n", "row 2 must have two cells"),
+        (b"format-version: 1.2\n", "is an OBO ontology"),
+        (gzip.compress(THESAURUS)[:40], "damaged gzip"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_file_that_gives_no_replacements_is_refused_with_its_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_terms("t.tsv", data)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.text("aA ,;|().", max_size=300), min_size=1, max_size=5))
+def test_each_row_gives_short_replacements_or_is_named(cells):
+    rows = "".join(f"term{number}\t{cell}\n" for number, cell in enumerate(cells, 3))
+    table = read_terms("t.tsv", f"term\talternatives\nterm2\tword\n{rows}".encode())
+    assert all(0 < len(replacement.split()) <= 8 for _, replacement in table.terms)
+    unused = {f"term{number}" for number in range(2, len(cells) + 3)} - {term for term, _ in table.terms}
+    assert {each["term"] for each in table.left_out if not each["partly"]} == unused
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_simpmedlexsps_pairs_are_directed_and_chain(write, order):
+    pairs = [
+        ["C1", "florbalgia", "dolor florbal"],
+        ["C1", "dolor florbal", unicodedata.normalize("NFD", "dolor de riñón")],
+        ["C1", "florbalgias", "dolores de riñón"],
+        ["C2", "florbopsia", "toma de tejido"],
+        ["C2", "florbopsia", "prueba en la que se saca un trozo de tejido para verlo"],
+        ["C3", "punción florbal", "florbopsia"],
+        ["C4", "gonosis", "mal de rodilla"],
+        ["C5", "gonosis", "mal de semilla"],
+        ["C6", "zumbosis", "zumbitis"],
+        ["C6", "zumbitis", "zumbosis"],
+    ]
+    file = write("s.dsv", [["CUI", "TECHNICAL_TERM", "PATIENT_TERM"], *pairs[::order]], "|")
+    layer = build_vocabulary("v", [("simpmedlexsp", file)], language="es")
+    assert labels(layer, "florbalgia") == {"dolor florbal", "dolor de riñón"}
+    assert labels(layer, "dolor florbal") == {"dolor de riñón"}
+    assert labels(layer, "florbopsia") == {"toma de tejido"}
+    assert labels(layer, "zumbosis") == {"zumbitis"}
+    assert not labels(layer, "dolor de riñón") and not labels(layer, "gonosis")
+    with pytest.raises(InputError, match="needs --lang es"):
+        build_vocabulary("v", [("simpmedlexsp", file)])
+
+
+@pytest.fixture
+def editions(write):
+    english = [
+        [10, 1, 1, 1, SYNONYM, "Florbitis"],
+        [11, 1, 1, 1, SYNONYM, "Sore florb"],
+        [12, 1, 1, 1, SYNONYM, "Florby"],
+    ]
+    spanish = [
+        [20, 2, 1, 1, FULL_NAME, "florbosis (anomalía morfológica)"],
+        [21, 2, 1, 1, SYNONYM, "mal de florbo"],
+        [22, 2, 1, 2, SYNONYM, "gonosis"],
+        [23, 2, 1, 2, SYNONYM, "mal retirado"],
+        [24, 2, 1, 9, SYNONYM, "módulo propio"],
+    ]
+    return (
+        snomed(write, [[1, 1, 1], [2, 1, 0]], english, "both/International"),
+        snomed(write, [[9, 2, 1]], spanish, "both/Spanish", "SpanishExtensionSnapshot", "es"),
+    )
+
+
+def test_the_spanish_extension_loads_beside_the_international_edition(editions):
+    for folders in (editions, editions[::-1], [editions[0].parent]):
+        layer = build_vocabulary("v", [("snomed", each) for each in folders], language="es")
+        assert labels(layer, "florbosis") == {"mal de florbo"}
+        assert labels(layer, "gonosis") is labels(layer, "florbitis") is None
+    with pytest.raises(InputError, match=r"4 of .* 5 descriptions .* needs the International edition"):
+        build_vocabulary("v", [("snomed", editions[1])], language="es")
+    with pytest.warns(UserWarning, match="5 descriptions in es were left out"):
+        build_vocabulary("v", [("snomed", each) for each in editions])
+
+
+def test_a_national_extension_can_retire_the_international_editions_rows(write, editions):
+    rows = [[12, 3, 0, 1, SYNONYM, "Florby"], [30, 3, 1, 1, SYNONYM, "Bad florb"], [31, 3, 1, 7, SYNONYM, "Newosis"]]
+    national = snomed(write, [], rows, "national", "UKCLSnapshot")
+    with pytest.warns(UserWarning, match="1 of SNOMED CT's 4 descriptions"):
+        layer = build_vocabulary("v", [("snomed", national), ("snomed", editions[0])])
+    assert labels(layer, "florbitis") == {"sore florb", "bad florb"}
+
+
+@pytest.mark.parametrize(
+    ("xref", "is_joined"),
+    [
+        ('SCTID:1 {source="DOID:5", source="MONDO:equivalentTo"}', True),
+        ("SNOMEDCT_US_2023_03_01:1", True),
+        ("snomedct:1 ! a comment", True),
+        ('SCTID:1 {source="MONDO:relatedTo"}', False),
+        ('SCTID:1 {source="DOID:5"}', False),
+    ],
+)
+def test_mondos_synonym_types_and_cross_references(write, editions, xref, is_joined):
+    lines = [
+        *("[Term]", "id: MONDO:1", "name: glimmer disease (disease)", f"xref: {xref}"),
+        'synonym: "glimmerosis" EXACT [DOID:5] {source="x"}',
+        'synonym: "GLIMMER1A" EXACT ABBREVIATION [MONDO:Lexical]',
+        'synonym: "old glimmer" EXACT DEPRECATED []',
+        'synonym: "glimr" EXACT OMO:0003000 []',
+    ]
+    layer = build_vocabulary("v", [("snomed", editions[0]), ("obo", write("mondo.obo", [[each] for each in lines]))])
+    joined = {"florbitis", "sore florb", "florby"} if is_joined else set()
+    assert labels(layer, "glimmerosis") == {"glimmer disease"} | joined

@@ -92,8 +92,11 @@ class Terms(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(NewTermsSerializer)
-        add_terms(project=self.row, language=given["language"], terms=given_terms(given))
-        return self.listed(TermSerializer, Term.objects.all())
+        table = given_terms(given)
+        add_terms(project=self.row, language=given["language"], terms=table.terms)
+        response = self.listed(TermSerializer, Term.objects.all())
+        response.data["left_out"] = table.left_out
+        return response
 
 
 class OneTerm(MemberEndpoint):

@@ -1,56 +1,191 @@
 """A user's table of terms and replacements: two columns, with or without a header."""
 
+import gzip
 import re
-from collections.abc import Mapping
-from typing import Any
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import Any, NamedTuple, TypedDict
 
-from annotations.files.grid import HEAD_ROWS, Row
+from annotations.files.grid import HEAD_ROWS, Row, shortened
 from annotations.files.tables import read_rows
-from annotations.files.text import MAX_ROWS, check_text, read_limited
+from annotations.files.text import MAX_FILE_BYTES, MAX_ROWS, check_text, read_limited
 from simplifier.errors import InputError
 
 MAX_TERM_CHARACTERS = 200
-_TERM_HEADER = (
-    r"(?:(?:technical|medical|clinical|complex|source)[ _-]?)?(?:terms?|words?|phrase)?"
-    r"|jargon|original|from|término(?: técnico| médico)?"
+# A replacement with more words than this, and than twice its term's, explains the term and can't stand in its place.
+MAX_REPLACEMENT_WORDS = 8
+ROWS_NAMED = 50
+
+_GZIP = b"\x1f\x8b"
+_TERM_HEADER = re.compile(
+    r"(?:(?:technical|medical|clinical|complex|difficult|source|original) ?)?(?:terms?|words?|phrases?|jargon)?"
+    r"|original|from|instead of|abbreviations?|acronyms?|t[eé]rminos?(?: t[eé]cnicos?| m[eé]dicos?)?"
 )
-_LAY_HEADER = (
-    r"(?:lay|plain|simple|simplified|patient|replacement|alternative|target|definition|meaning|synonym|sencillo).*|to"
+_LAY_HEADER = re.compile(
+    r"(?:lay|plain|simple|simplified|patient|everyday|replacement|alternative|target|definition|meaning|synonym"
+    r"|expansion|explanation|sencillo|alternativa|sin[oó]nimo|definici[oó]n).*|to|use|try|senses?"
+    r"|t[eé]rminos? (?:sencillo|llano|coloquial).*"
 )
+_DEFINITION_HEADER = re.compile(r"defini|explanation")
+_LIST_HEADER = re.compile(r"\b(?:alternatives|synonyms|replacements|alternativas|sin[oó]nimos)\b")
+_BRACKETS = re.compile(r"\([^()]*\)")
+_ENUMERATION = re.compile(r", (?:and|or|like|including|which|y|o|como)\b|\b(?:such as|etc|e\.g)\b")
+# The last stop of "Vit. C q.d." or "Type 2 D.M." ends no sentence.
+_SENTENCE_END = re.compile(r"""(?<!\.\w)\.["”)]?$""")
+
+_BLANK = "a term or its replacement is blank"
+_LONG_TERM = f"the term is longer than {MAX_TERM_CHARACTERS} characters"
+_DEFINITION = "a definition or a remark can't take a term's place in a sentence"
 
 
-def _is_header(cells: list[str]) -> bool:
-    return bool(cells[0] and re.fullmatch(_TERM_HEADER, cells[0], re.I) and re.fullmatch(_LAY_HEADER, cells[1], re.I))
+class LeftOut(TypedDict):
+    row: int
+    term: str
+    reason: str
+    partly: bool
+    """Whether other replacements in the row were kept."""
 
 
-def given_terms(form: Mapping[str, Any]) -> list[tuple[str, str]]:
+@dataclass(frozen=True)
+class TermTable:
+    name: str
+    terms: list[tuple[str, str]] = field(default_factory=list)
+    """(term, replacement) for each replacement of each row."""
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    def warnings(self) -> list[str]:
+        """Return a sentence for each reason to leave rows out, which counts and names them."""
+        groups: dict[tuple[bool, str], list[LeftOut]] = defaultdict(list)
+        for each in self.left_out:
+            groups[each["partly"], each["reason"]].append(each)
+        return [
+            f"{self.name}: left out {'part of ' if partly else ''}{len(rows):,} {'row' if len(rows) == 1 else 'rows'}, "
+            f"because {reason}: {_named(rows)}."
+            for (partly, reason), rows in sorted(groups.items())
+        ]
+
+
+def _named(rows: list[LeftOut]) -> str:
+    named = ", ".join(f"row {each['row']} ({each['term']})".removesuffix(" ()") for each in rows[:ROWS_NAMED])
+    return named if len(rows) <= ROWS_NAMED else f"{named} and {len(rows) - ROWS_NAMED:,} more"
+
+
+class _Layout(NamedTuple):
+    first_row: int = 0
+    term: int = 0
+    replacement: int = 1
+    width: int = 2
+    """Further named columns are the user's notes."""
+    heading: str = ""
+    """The name of the column of replacements."""
+
+
+def given_terms(form: Mapping[str, Any]) -> TermTable:
     """Those in a form's `file`, or else its one `term` and `replacement`."""
     if file := form.get("file"):
         return read_terms(file.name, read_limited(file))
     if not form["term"]:
         raise InputError("Type a term, or choose a table of them.")
-    return [(form["term"], form["replacement"])]
+    return TermTable("", [(form["term"], form["replacement"])])
 
 
-def read_terms(name: str, data: bytes) -> list[tuple[str, str]]:
-    """(term, replacement) for each row, and for each of several replacements that "|" separates."""
-    rows = [Row(row.number, [*row.cells, ""]) for row in read_rows(name, data, "TERM")]
-    order, width = slice(0, 2), 2
-    for index, row in enumerate(rows[:HEAD_ROWS]):
-        if _is_header(row.cells) or _is_header(row.cells[1::-1]):
-            rows, order = rows[index + 1 :], order if _is_header(row.cells) else slice(1, None, -1)
-            width = max(len(row.cells) - 1, 2)  # Further named columns are the user's notes.
-            break
+def read_terms(name: str, data: bytes) -> TermTable:
+    """Return a table's terms, and the rows that can't be used. A table with no usable row is refused."""
+    rows = _rows(name, data)
+    layout = _layout(rows)
+    rows = rows[layout.first_row :]
     if not 0 < len(rows) <= MAX_ROWS:
         raise InputError(f"{name} must have from 1 to {MAX_ROWS:,} terms, and has {len(rows):,}.")
-    terms = []
+    if layout.heading.startswith("sense"):
+        raise InputError(
+            f"{name} lists the senses that its terms can have, but a replacement is made in every sense. Keep the "
+            "terms that have one meaning in your texts, and name the column REPLACEMENT."
+        )
+    table = TermTable(name)
     for row in rows:
-        place = f"{name}, row {row.number}"
-        if any(row.cells[width:]) or not all(row.cells[:2]):
-            raise InputError(f"{place} must have two cells, a term and its replacement.")
-        term, replacements = (" ".join(cell.split()) for cell in row.cells[order])
-        check_text(place, term + replacements)
-        if max(len(term), len(replacements)) > MAX_TERM_CHARACTERS:
-            raise InputError(f"{place} is longer than the limit of {MAX_TERM_CHARACTERS} characters for a term.")
-        terms += [(term, each.strip()) for each in replacements.split("|") if each.strip()]
-    return terms
+        _add_row(table, row, layout)
+    if not table.terms:
+        first = table.left_out[0]
+        raise InputError(
+            f"{name} has no usable row among its {len(rows):,}: {first['reason']}, as in {_named([first])}. "
+            "Each row needs a term and a few words to replace it."
+        )
+    return table
+
+
+def _rows(name: str, data: bytes) -> list[Row]:
+    if data.startswith(_GZIP):
+        try:
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{name} is a damaged gzip file.") from error
+        name = name.removesuffix(".gz")
+    if data.startswith(b"format-version:"):
+        raise InputError(f"{name} is an OBO ontology, not a table. `laymaker vocabulary build NAME --obo` reads it.")
+    return read_rows(name, data, "TERM")
+
+
+def _layout(rows: list[Row]) -> _Layout:
+    """Find the two columns by their names. Without a header they are the first two."""
+    for index, row in enumerate(rows[:HEAD_ROWS]):
+        names = [re.sub(r"[\s_-]+", " ", _cell(row, column).lower()) for column in range(len(row.cells))]
+        terms = [column for column, each in enumerate(names) if each and _TERM_HEADER.fullmatch(each)]
+        lay = [column for column, each in enumerate(names) if _LAY_HEADER.fullmatch(each)]
+        if terms and lay:
+            # A glossary can have both a definition and a lay term.
+            replacement = min(lay, key=lambda column: bool(_DEFINITION_HEADER.match(names[column])))
+            return _Layout(index + 1, terms[0], replacement, len(names), names[replacement])
+    return _Layout()
+
+
+def _cell(row: Row, column: int) -> str:
+    return " ".join(unicodedata.normalize("NFC", row.cells[column]).split()) if column < len(row.cells) else ""
+
+
+def _add_row(table: TermTable, row: Row, layout: _Layout) -> None:
+    place = f"{table.name}, row {row.number}"
+    if any(row.cells[layout.width :]):
+        raise InputError(f"{place} must have two cells, a term and its replacement. Further columns need a header.")
+    term, cell = _cell(row, layout.term), _cell(row, layout.replacement)
+    check_text(place, term + cell, MAX_FILE_BYTES)
+    offered = [each.strip() for each in _alternatives(cell, layout) if each.strip()]
+    if not (term and offered):
+        kept, reason = [], _BLANK
+    elif len(term) > MAX_TERM_CHARACTERS:
+        kept, reason = [], _LONG_TERM
+    else:
+        kept = [each for each in offered if _can_replace(term, each, layout)]
+        reason = _DEFINITION if kept != offered else ""
+    table.terms.extend((term, each) for each in kept)
+    if reason:
+        table.left_out.append(LeftOut(row=row.number, term=shortened(term), reason=reason, partly=bool(kept)))
+
+
+def _alternatives(cell: str, layout: _Layout) -> Iterator[str]:
+    """Split a cell at "|" and, under a heading such as "alternatives", at semicolons and commas too."""
+    for part in cell.split("|"):
+        if not _LIST_HEADER.search(layout.heading) or _is_a_sentence(part.strip()):
+            yield part
+            continue
+        for phrase in _split_outside_brackets(part, ";"):
+            # The commas of "swelling, pain, and heat" lie inside one alternative.
+            yield from [phrase] if _ENUMERATION.search(phrase) else _split_outside_brackets(phrase, r",(?!\d)")
+
+
+def _split_outside_brackets(text: str, separator: str) -> list[str]:
+    return re.split(rf"{separator}(?![^()]{{0,{MAX_TERM_CHARACTERS}}}\))", text)
+
+
+def _is_a_sentence(text: str) -> bool:
+    return text[:1].isupper() and bool(_SENTENCE_END.search(text))
+
+
+def _can_replace(term: str, text: str, layout: _Layout) -> bool:
+    if _LIST_HEADER.search(layout.heading) and (_BRACKETS.search(text) or _ENUMERATION.search(text)):
+        return False  # A thesaurus says so in which sense an alternative holds, or gives examples.
+    most_words = max(MAX_REPLACEMENT_WORDS, 2 * len(term.split()))
+    return len(text) <= MAX_TERM_CHARACTERS and len(text.split()) <= most_words and not _is_a_sentence(text)

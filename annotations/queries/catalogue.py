@@ -8,7 +8,7 @@ from annotations.models import Term
 from simplifier.config import BUILTIN, DEFAULT_MODEL, Config
 from simplifier.errors import InputError
 from simplifier.home import trained_models
-from simplifier.vocabulary.stored import StoredLayer, stored_vocabularies
+from simplifier.vocabulary.stored import StoredLayer, stored_references
 
 
 def allowed_models() -> list[str]:
@@ -16,7 +16,7 @@ def allowed_models() -> list[str]:
 
 
 def vocabulary_names() -> list[str]:
-    return [*(layer.reference for layer in stored_vocabularies()), BUILTIN]
+    return [*stored_references(), BUILTIN]
 
 
 def project_config(*, language: str, any_model: bool = False, **given: Any) -> Config:

@@ -1,5 +1,6 @@
 """Running, trying and tuning the simplifier, and a Project's own terms."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -62,7 +63,10 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
         page = page_of(request, Term.objects.all())
         return show(request, "simplifier/terms.html", project, page=page, form=TermForm())
     given = checked(TermForm(request.POST, request.FILES))
-    add_terms(project=project, language=given["language"], terms=given_terms(given))
+    table = given_terms(given)
+    add_terms(project=project, language=given["language"], terms=table.terms)
+    for warning in table.warnings():
+        messages.warning(request, warning)
     return redirect("terms", project.pk)
 
 

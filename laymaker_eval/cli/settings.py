@@ -6,7 +6,8 @@ from typing import IO, Any
 
 import click
 
-from laymaker_eval.cli.common import FILE, Command, language_option, read_file, with_options
+from laymaker_eval.cli.common import FILE, Command, language_option, with_options
+from laymaker_eval.cli.vocabularies import read_term_file
 from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, METHODS, Config
 
 
@@ -55,8 +56,6 @@ def given(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def config_from(lang: str, terms: IO[bytes] | None, **settings: Any) -> Config:
-    from annotations.files.terms import read_terms
-
     if lang == "en" and settings.get("method") in (None, "lexical"):
         settings["model"] = settings["model"] or os.environ.get("LAYMAKER_MODEL")
-    return Config(language=lang, terms=read_terms(*read_file(terms)) if terms else (), **given(settings))
+    return Config(language=lang, terms=read_term_file(terms).terms if terms else (), **given(settings))

@@ -12,11 +12,12 @@ from laymaker_eval.cli.common import FILE, format_option, language_option, read_
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
+    from annotations.files.terms import TermTable
     from annotations.models import Project, Term
     from simplifier.vocabulary.stored import StoredLayer
 
 _FORMATS = {
-    "snomed": "A SNOMED CT RF2 release's folder.",
+    "snomed": "A SNOMED CT RF2 release's folder. Give an extension together with the International edition.",
     "chv": "The Consumer Health Vocabulary's flat file.",
     "umls": "MRCONSO.RRF.",
     "obo": "An OBO ontology, such as hp.obo.",
@@ -28,6 +29,16 @@ _PATH = click.Path(exists=True, path_type=Path)
 @click.group()
 def vocabulary() -> None:
     """Build vocabularies from files that you bring."""
+
+
+def read_term_file(file: IO[bytes]) -> TermTable:
+    """Read a table of terms, and name the rows that are left out on standard error."""
+    from annotations.files.terms import read_terms
+
+    table = read_terms(*read_file(file))
+    for warning in table.warnings():
+        click.echo(warning, err=True)
+    return table
 
 
 def _described(layer: StoredLayer) -> dict[str, Any]:
@@ -43,26 +54,39 @@ def _described(layer: StoredLayer) -> dict[str, Any]:
 @format_option()
 def build(name: str, table: tuple[IO[bytes], ...], lang: str, format: str, **paths: tuple[Path, ...]) -> None:
     """Merge files into the next version of the vocabulary NAME. Each option can be repeated."""
-    from annotations.files.terms import read_terms
     from simplifier.vocabulary.building import build_vocabulary
 
     files = [(kind, path) for kind in _FORMATS for path in paths[kind]]
     if not files and not table:
         raise InputError(f"Give at least one file, with --{', --'.join(_FORMATS)} or --table.")
-    terms = [row for file in table for row in read_terms(*read_file(file))]
+    tables = [read_term_file(file) for file in table]
+    warnings: list[str] = []
     with output.progress_bar(transient=True) as progress:
         task = progress.add_task("Reading and merging", total=None)
-        built = build_vocabulary(name, files, terms=terms, language=lang, on_labels=lambda n: progress.advance(task, n))
-    output.print_record(_described(built), format)
+        built = build_vocabulary(
+            name,
+            files,
+            terms=[row for each in tables for row in each.terms],
+            language=lang,
+            on_labels=lambda count: progress.advance(task, count),
+            warn=warnings.append,
+        )
+    for warning in warnings:
+        click.echo(warning, err=True)
+    left_out = [{"file": each.name, **row} for each in tables for row in each.left_out]
+    output.print_record(_described(built) | ({"left_out": left_out} if format == "json" else {}), format)
 
 
 @vocabulary.command("list")
 @format_option()
 def list_vocabularies(format: str) -> None:
     """List every version of each vocabulary."""
-    from simplifier.vocabulary.stored import stored_vocabularies
+    from simplifier.vocabulary.stored import checked_vocabularies
 
-    output.print_records([_described(layer) for layer in stored_vocabularies()], format)
+    sound, damaged = checked_vocabularies()
+    output.print_records([_described(layer) for layer in sound], format)
+    if damaged:
+        raise InputError(" ".join(map(str, damaged)))
 
 
 @click.group()
@@ -101,9 +125,7 @@ def block(project: Project, term: str, lang: str) -> None:
 @language_option
 def import_terms(project: Project, table: IO[bytes], lang: str) -> None:
     """Add a table of terms and replacements."""
-    from annotations.files.terms import read_terms
-
-    _add(project, lang, read_terms(*read_file(table)))
+    _add(project, lang, read_term_file(table).terms)
 
 
 @term.command("list")

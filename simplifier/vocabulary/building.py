@@ -1,12 +1,14 @@
 """A vocabulary from users' files."""
 
+import os
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from simplifier.errors import InputError
 from simplifier.home import checked_name
-from simplifier.vocabulary.formats import LOADERS
+from simplifier.vocabulary.formats import open_sources
 from simplifier.vocabulary.merging import Merger
 from simplifier.vocabulary.own import own_entries
 from simplifier.vocabulary.stored import StoredLayer, store_vocabulary
@@ -19,19 +21,28 @@ def build_vocabulary(
     terms: Sequence[Sequence[str]] = (),
     language: str = "en",
     on_labels: Callable[[int], None] = lambda count: None,
+    warn: Callable[[str], None] = warnings.warn,
 ) -> StoredLayer:
-    """`files` are (format, path). `terms` are a user's own (term, replacement), which outrank what the files say."""
+    """`files` are (format, path). `terms` are a user's own (term, replacement), which outrank what the files say.
+
+    `warn` is given a sentence for each part of the files that had to be left out.
+    """
     checked_name(name)
     merger, sources = Merger(language), []
-    for kind, path in files:
-        stream, labels = LOADERS[kind](path, language), 0
+    for kind, paths, stream in open_sources(files, language, warn):
+        file, labels = ", ".join(_as_text(path.name) for path in paths), 0
         while batch := list(islice(stream, 10_000)):
-            labels += merger.add(path.stem if kind == "obo" else kind, batch)
+            labels += merger.add(_as_text(paths[0].stem) if kind == "obo" else kind, batch)
             on_labels(len(batch))
         if not labels:
-            raise InputError(f"{path.name} has no usable label in the language {language}. Is it really {kind}?")
-        sources.append({"format": kind, "file": path.name, "labels": labels})
+            raise InputError(f"{file} has no usable label in the language {language}. Is it really {kind}?")
+        sources.append({"format": kind, "file": file, "labels": labels})
     if terms:
         sources.append({"format": "table", "labels": len(terms)})
     entries = chain(own_entries(terms), merger.entries())
     return store_vocabulary(name, entries, {"language": language, "sources": sources})
+
+
+def _as_text(file_name: str) -> str:
+    """Return a file's name in a form that can be stored, even if its bytes are not UTF-8."""
+    return os.fsencode(file_name).decode(errors="replace")

@@ -3,9 +3,13 @@
 The paper joins any two concepts that share a label. One "cold" or "MS" would then fuse unrelated ones, so here a label
 joins concepts only if it is distinctive and no file gives it two meanings, and two concepts that one scheme keeps apart
 are never joined. A label that is left in several concepts is ambiguous, and is never replaced.
+
+A file of directed pairs says more than that two labels share a concept. A term that it lists gets its own plainer forms
+and theirs in turn, even if the term is itself the plainer form of another.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -19,6 +23,8 @@ from simplifier.vocabulary.matching import MAX_TERM_TOKENS
 # A single word at least this common has everyday senses that a medical vocabulary doesn't list.
 EVERYDAY_ZIPF = 4.0
 MAX_LABELS = 12
+# A pair's plainer form with more words than this is a definition.
+MAX_PAIR_WORDS = 10
 # "Hearing loss, sensorineural", "Absent/small skull bones" and whole definitions can't stand in a sentence.
 _FITS_A_SENTENCE = re.compile(r"(?!.*\b(?:NOS|NEC)\b)[\w'’ -]+")
 
@@ -30,6 +36,8 @@ class _Concept:
     schemes: set[str]
     labels: dict[str, str] = field(default_factory=dict)
     lay: set[str] = field(default_factory=set)
+    paired: tuple[str, ...] = ()
+    """The keys of the terms that have directed pairs in this concept."""
 
 
 class Merger:
@@ -37,6 +45,8 @@ class Merger:
         self.language = language
         self._concepts: dict[str, _Concept] = {}
         self._links: dict[tuple[str, str], None] = {}
+        # By a term's key, and then by the concept in which it has them: its plainer forms, each under its own key.
+        self._pairs: dict[str, dict[str, dict[str, str]]] = {}
 
     def add(self, source: str, labels: Iterable[Label]) -> int:
         """Returns how many labels the source gave."""
@@ -50,7 +60,13 @@ class Merger:
                 concept = self._concepts[label.concept] = _Concept(label.concept, [], {label.concept.split(":")[0]})
             if source not in concept.sources:
                 concept.sources.append(source)
-            concept.labels.setdefault(key, " ".join(label.text.split()))
+            text = " ".join(unicodedata.normalize("NFC", label.text).split())
+            if label.replaces:
+                concept.paired += (technical := term_key(label.replaces),)
+                self._pairs.setdefault(technical, {}).setdefault(label.concept, {})[key] = text
+                if len(text.split()) > MAX_PAIR_WORDS:
+                    continue
+            concept.labels.setdefault(key, text)
             if label.is_lay:
                 concept.lay.add(key)
             self._links.update(dict.fromkeys((label.concept, other) for other in label.same_as))
@@ -60,13 +76,36 @@ class Merger:
         concepts = self._merged()
         meanings = _by_label(concepts)
         for concept in concepts:
-            offered = self._offered(concept)
+            # The lay labels where a file marks any, else all of them.
+            offered = self._usable(
+                {k: text for k, text in concept.labels.items() if k in concept.lay or not concept.lay}
+            )
             for key, text in concept.labels.items():
-                others = tuple(label for other, label in offered.items() if other != key)
-                if key in concept.lay or len(meanings[key]) > 1:
+                if key in self._pairs:
+                    if key not in concept.paired:
+                        continue  # The concept that has its pairs gives its entry.
+                    others = tuple(self._usable(self._plainer_in_every_sense(key)).values())
+                elif key in concept.lay or len(meanings[key]) > 1:
                     others = ()
+                else:
+                    others = tuple(label for other, label in offered.items() if other != key)
                 if self._is_distinctive(key, text) and (others or " " in key):
                     yield Entry(text.lower(), others, concept.id, "+".join(concept.sources))
+
+    def _plainer_in_every_sense(self, key: str) -> dict[str, str]:
+        first, *others = (self._plainer(key, concept) for concept in self._pairs[key])
+        return {plain: text for plain, text in first.items() if all(plain in each for each in others)}
+
+    def _plainer(self, key: str, concept: str) -> dict[str, str]:
+        """Return all that a concept's pairs lead to from a term, nearest first. The pairs may form a circle."""
+        found: dict[str, str] = {}
+        waiting = [key]
+        while waiting:
+            for plain, text in self._pairs.get(waiting.pop(0), {}).get(concept, {}).items():
+                if plain != key and plain not in found and len(text.split()) <= MAX_PAIR_WORDS:
+                    found[plain] = text
+                    waiting.append(plain)
+        return found
 
     def _merged(self) -> list[_Concept]:
         if not (joins := self._joins()):
@@ -83,6 +122,7 @@ class Merger:
                 kept.sources += [source for source in absorbed.sources if source not in kept.sources]
                 kept.labels = absorbed.labels | kept.labels
                 kept.lay |= absorbed.lay
+                kept.paired += absorbed.paired
         return list(self._concepts.values())
 
     def _joins(self) -> list[tuple[str, str]]:
@@ -98,12 +138,12 @@ class Merger:
             return key.count(" ") < MAX_TERM_TOKENS and len(key) > 7
         return not _is_acronym(text) and len(key) > 3 and zipf(key, self.language) < EVERYDAY_ZIPF
 
-    def _offered(self, concept: _Concept) -> dict[str, str]:
-        """The lay labels where a file marks any, else all of them."""
+    def _usable(self, labels: dict[str, str]) -> dict[str, str]:
+        """Return the labels that can stand in a sentence, or the commonest of them if they are many."""
         usable = {
             key: _in_sentence_case(text)
-            for key, text in concept.labels.items()
-            if (key in concept.lay or not concept.lay) and _FITS_A_SENTENCE.fullmatch(text) and not _is_acronym(text)
+            for key, text in labels.items()
+            if _FITS_A_SENTENCE.fullmatch(text) and not _is_acronym(text)
         }
         if len(usable) > MAX_LABELS:
             return dict(sorted(usable.items(), key=lambda item: -zipf(item[1], self.language))[:MAX_LABELS])

@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,12 @@ from simplifier.vocabulary.entries import NO_ALTERNATIVE, UNTAGGED, Entry
 FORMAT = 1
 
 
+class DamagedVocabulary(InputError):
+    """A stored vocabulary's file can't be read."""
+
+
 def _versions(name: str) -> dict[int, Path]:
-    return {int(path.stem): path for path in vocabulary_folder(name).glob("[0-9]*.sqlite3")}
+    return {int(path.stem): path for path in vocabulary_folder(name).glob("*.sqlite3") if path.stem.isdecimal()}
 
 
 def store_vocabulary(name: str, entries: Iterable[Entry], about: dict[str, Any]) -> "StoredLayer":
@@ -50,9 +54,22 @@ def store_vocabulary(name: str, entries: Iterable[Entry], about: dict[str, Any])
     return StoredLayer(f"{name}@{version}")
 
 
-def stored_vocabularies() -> list["StoredLayer"]:
+def stored_references() -> list[str]:
+    """Return NAME@VERSION for each stored version. None is opened, so a damaged one doesn't hide the others."""
     names = sorted({path.parent.name for path in home_folder().glob("vocabularies/*/[0-9]*.sqlite3")})
-    return [StoredLayer(f"{name}@{version}") for name in names for version in sorted(_versions(name))]
+    return [f"{name}@{version}" for name in names for version in sorted(_versions(name))]
+
+
+def checked_vocabularies() -> tuple[list["StoredLayer"], list[DamagedVocabulary]]:
+    """Read every stored version through, and return the sound ones and an error for each of the others."""
+    sound, damaged = [], []
+    for reference in stored_references():
+        try:
+            (layer := StoredLayer(reference)).check()
+            sound.append(layer)
+        except DamagedVocabulary as error:
+            damaged.append(error)
+    return sound, damaged
 
 
 class StoredLayer:
@@ -64,17 +81,35 @@ class StoredLayer:
         if self.version not in versions:
             raise InputError(f"There is no vocabulary {reference}. `laymaker vocabulary list` shows those there are.")
         self.reference = f"{self.name}@{self.version}"
-        address = f"{versions[self.version].as_uri()}?immutable=1"
-        self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
-        self.about: dict[str, Any] = json.loads(self._database.execute("SELECT json FROM about").fetchone()[0])
+        self._path = versions[self.version]
+        with self._reading():
+            self._database = sqlite3.connect(f"{self._path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+            (about,) = self._database.execute("SELECT json FROM about").fetchone()
+            self.about: dict[str, Any] = json.loads(about)
+
+    def check(self) -> None:
+        """Raise DamagedVocabulary if any page is damaged. A lookup notices only those that it reads."""
+        with self._reading():
+            if self._database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("quick_check failed")
 
     def lookup(self, keys: Collection[str]) -> Mapping[str, Sequence[Entry]]:
-        rows = self._database.execute(
-            "SELECT * FROM entries WHERE key IN (SELECT value FROM json_each(?))", [json.dumps(list(keys))]
-        )
+        query = "SELECT * FROM entries WHERE key IN (SELECT value FROM json_each(?))"
+        with self._reading():
+            rows = self._database.execute(query, [json.dumps(list(keys))])
+            found = [(key, term, tuple(json.loads(labels)), origin) for key, term, labels, *origin in rows]
         return {
-            key: [
-                Entry(term, tuple(json.loads(labels)), concept, source, NO_ALTERNATIVE if labels == "[]" else UNTAGGED)
-            ]
-            for key, term, labels, concept, source in rows
+            key: [Entry(term, labels, concept, source, UNTAGGED if labels else NO_ALTERNATIVE)]
+            for key, term, labels, (concept, source) in found
         }
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, ValueError, TypeError) as error:  # Damaged rows fail as JSON or as text.
+            raise DamagedVocabulary(
+                f"The vocabulary {self.reference} is damaged. Restore its file, vocabularies/{self.name}/"
+                f"{self._path.name} in LAYMAKER_HOME, from a backup's zip, or build the vocabulary again and delete "
+                "that file."
+            ) from error

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from simplifier.errors import InputError
-from simplifier.vocabulary.formats.rows import Label, split_rows, without_tag
+from simplifier.vocabulary.formats.rows import Label, split_rows
+
+# Only some names have a tag such as "(procedure)", and a bracket with capitals or digits is part of the name.
+_TAG = re.compile(r" \([a-z][a-z /&+-]*\)$")
 
 
 def load(path: Path, language: str) -> Iterator[Label]:
@@ -13,7 +16,7 @@ def load(path: Path, language: str) -> Iterator[Label]:
     disparaged = {(row[0], row[1].lower()) for row in _rows(path) if row[7].lower() == "yes"}
     # CHV's own ReadMe swaps columns 3 with 4 and 6 with 7; this follows the real rows.
     for cui, term, umls_name, lay_name, _, is_lay, *_ in _rows(path):
-        for text, lay in ((term, is_lay.lower() == "yes"), (without_tag(umls_name), False), (lay_name, True)):
+        for text, lay in ((term, is_lay.lower() == "yes"), (_TAG.sub("", umls_name), False), (lay_name, True)):
             if (cui, text.lower()) not in disparaged:
                 yield Label(f"UMLS:{cui}", text, lay)
 

@@ -13,9 +13,20 @@ from simplifier.reading import stream_lines
 from simplifier.vocabulary.formats.rows import Label
 
 Stanza = dict[str, list[str]]
-_EXACT = re.compile(r'"((?:[^"\\]|\\.)*)"\s+EXACT(?:\s+([^\s\[]+))?')
-_XREF = re.compile(r"(UMLS|SNOMED)\w*:(\w+)")
-_UNWANTED = ("obsolete_synonym", "plural_form", "abbreviation")
+_EXACT = re.compile(r'"((?:[^"\\]|\\.)*)"\s+EXACT(?:\s+([^\s\[]+))?', re.IGNORECASE)
+# Ontologies name a synonym's type in either case, or by its ID in the OBO Metadata Ontology.
+_LAY = ("layperson", "0003003")
+_UNWANTED = (
+    *("abbreviation", "acronym", "plural_form", "0003000", "0003004", "0003012"),
+    *("ambiguous", "dubious", "exclude", "misspelling", "non_human", "0003001", "0003002", "0003006", "0003007"),
+    *("obsolete_synonym", "deprecated"),
+)
+_XREFS = {
+    "UMLS": re.compile(r"UMLS(?:_CUI)?:\s*(C\d+)\b", re.IGNORECASE),
+    "SNOMED": re.compile(r"(?:SNOMED[\w-]*|SCTID|SCT):\s*(\d+)\b", re.IGNORECASE),
+}
+_INEXACT = re.compile(r"related|broad|narrow|subclass|superclass|closematch", re.IGNORECASE)
+_TAG = re.compile(r" \((?:disease|disorder)\)$")
 
 
 def stanzas(path: Path) -> Iterator[Stanza]:
@@ -28,17 +39,33 @@ def stanzas(path: Path) -> Iterator[Stanza]:
             stanza = defaultdict(list) if line == "[Term]" else None
         elif stanza is not None and ":" in line:
             tag, value = line.split(":", 1)
-            stanza[tag].append(value.strip() if tag == "synonym" else re.split(r"\s[!{]", value)[0].strip())
+            # A synonym's text can hold any mark, and a cross-reference's qualifiers say what it means.
+            stanza[tag].append((value if tag in ("synonym", "xref") else re.split(r"\s[!{]", value)[0]).strip())
 
 
 def labels(stanza: Stanza) -> Iterator[Label]:
     id = stanza["id"][0]
-    same_as = tuple(f"{match[1]}:{match[2]}" for xref in stanza["xref"] if (match := _XREF.match(xref)))
+    same_as = tuple(other for xref in stanza["xref"] if (other := _equivalent(id, xref)))
     for name in stanza["name"]:
-        yield Label(id, _unescape(name), same_as=same_as)
+        yield Label(id, _TAG.sub("", _unescape(name)), same_as=same_as)
     for synonym in stanza["synonym"]:
-        if (match := _EXACT.match(synonym)) and match[2] not in _UNWANTED:
-            yield Label(id, _unescape(match[1]), is_lay=match[2] == "layperson")
+        if match := _EXACT.match(synonym):
+            kind = re.split("[:#]", match[2] or "")[-1].lower()
+            if kind not in _UNWANTED:
+                yield Label(id, _TAG.sub("", _unescape(match[1])), is_lay=kind in _LAY)
+
+
+def _equivalent(id: str, xref: str) -> str | None:
+    """Return the concept that a cross-reference names, unless its qualifiers say that it is not the same one."""
+    qualifiers = xref.partition("{")[2].partition("}")[0]
+    is_declared = "equivalentTo" in qualifiers
+    # MONDO marks every equivalence. Its other references only record where a mapping came from.
+    if qualifiers and not is_declared and (id.startswith("MONDO:") or _INEXACT.search(qualifiers)):
+        return None
+    for scheme, pattern in _XREFS.items():
+        if match := pattern.match(xref):
+            return f"{scheme}:{match[1].upper()}"
+    return xref.split()[0] if is_declared else None
 
 
 def _unescape(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from simplifier.errors import InputError
 from simplifier.reading import stream_lines
 
-_SEMANTIC_TAG = re.compile(r" \([a-z][a-z /&+-]*\)$")
+_SEMANTIC_TAG = re.compile(r" \([^()]*\)$")
 
 
 class Label(NamedTuple):
@@ -19,9 +19,12 @@ class Label(NamedTuple):
     is_lay: bool = False
     same_as: tuple[str, ...] = ()
     """IDs of this concept in other schemes."""
+    replaces: str = ""
+    """The one label that this is the plainer form of, in a file of directed pairs."""
 
 
 def without_tag(name: str) -> str:
+    """Return a fully specified name without its last bracket, such as "(disorder)" or "(anomalía morfológica)"."""
     return _SEMANTIC_TAG.sub("", name)
 
 

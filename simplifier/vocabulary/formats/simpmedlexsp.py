@@ -1,4 +1,7 @@
-"""SimpMedLexSp, a Spanish lexicon of technical and patient terms."""
+"""SimpMedLexSp, a Spanish lexicon of technical and patient terms.
+
+Each row is a directed pair, and the pairs chain: one row's patient term can be another's technical term.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +11,6 @@ from simplifier.vocabulary.formats.rows import Label, named_rows
 
 def load(path: Path, language: str) -> Iterator[Label]:
     for cui, technical, patient in named_rows(path, "|", ("CUI", "TECHNICAL_TERM", "PATIENT_TERM"), "SimpMedLexSp"):
-        concept = f"UMLS:{cui}" if cui[1:].isdigit() else f"SimpMedLexSp:{technical.lower()}"
+        concept = f"UMLS:{cui.upper()}" if cui[1:].isdigit() else f"SimpMedLexSp:{technical.lower()}"
         yield Label(concept, technical)
-        yield Label(concept, patient, is_lay=True)
+        yield Label(concept, patient, is_lay=True, replaces=technical)
