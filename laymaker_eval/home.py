@@ -26,11 +26,13 @@ def stored_secret_key() -> str:
 
 
 def start_django() -> None:
-    """Load the app and apply any migration that the database lacks."""
+    """Load the app and apply any migration that the database lacks. A damaged database is refused as it is."""
     import django
     from django.core.management import call_command
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
+
+    from laymaker_eval.damage import check_database
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "laymaker_eval.settings"
     # Pages and imports make many short-lived rows and few cycles, and Python's default would search them all often.
@@ -38,6 +40,7 @@ def start_django() -> None:
     django.setup()
     gc.freeze()
     with _setup_lock():
+        check_database()
         if connection.vendor == "sqlite":
             # The folder may be one that others can read; SQLite gives its side files this file's mode.
             database = Path(connection.settings_dict["NAME"])
@@ -49,6 +52,7 @@ def start_django() -> None:
             _create_tables(executor, [migration for migration, _ in plan])
         elif plan:
             if connection.vendor == "sqlite":
+                check_database(whatever_its_size=True)
                 _copy_database()
             call_command("migrate", verbosity=0, skip_checks=True)
 

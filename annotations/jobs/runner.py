@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import lru_cache
 
-from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
+from django.db import DatabaseError, Error, InterfaceError, OperationalError, close_old_connections, connection
 from django_scopes import scope, scopes_disabled
 
 from annotations.actions import jobs
@@ -54,6 +54,8 @@ def _run(chunk: Chunk) -> None:
     except (OperationalError, InterfaceError):
         raise  # The database's trouble is not the Job's. As after a kill, the lease runs out and the Chunk runs again.
     except Exception as unexpected:
+        if type(unexpected) is DatabaseError:
+            raise  # So is a damaged SQLite file, for which Django has no class of its own.
         logger.exception("Job %s failed", chunk.job_id)
         error = f"Unexpected {type(unexpected).__name__}. The server's log has the details."
     except KeyboardInterrupt:

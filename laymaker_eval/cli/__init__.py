@@ -20,6 +20,7 @@ from laymaker_eval.cli import (
     serve,
     simplify,
     train,
+    undecodable,
     vocabularies,
     workers,
 )
@@ -30,6 +31,7 @@ from simplifier.errors import InputError, LaymakerError
 @click.version_option(package_name="laymaker-eval")
 def laymaker() -> None:
     """Simplify medical text, have people judge it, and report Simplification Gain."""
+    undecodable.check_environment()
 
 
 @laymaker.result_callback()
@@ -65,6 +67,7 @@ for command in (
     workers.workers,
 ):
     laymaker.add_command(command)
+undecodable.refuse_in_arguments(laymaker)
 
 
 def main() -> None:
@@ -81,6 +84,17 @@ def main() -> None:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except click.Abort:
         sys.exit(130)
+    except UnicodeEncodeError as error:
+        if not undecodable.is_undecodable(error.object):
+            raise
+        _fail("A name or an answer that you gave is not valid UTF-8. Rename the file, or type it in UTF-8.", 2)
+    except Exception as error:
+        # Damage deep in a large database shows only when a command reads that part.
+        from laymaker_eval.damage import DamagedDatabase, is_damage
+
+        if not is_damage(error):
+            raise
+        _fail(str(DamagedDatabase("some of its rows can't be read")), 1)
 
 
 def _fail(message: str, status: int) -> None:

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,13 @@ WORKERS_NAMED = 50
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Write everything to a zip. It is consistent even while the server runs."""
-    start()
+    start(check_every_page=True)
     from laymaker_eval.backups import write_backup
+    from simplifier.vocabulary.stored import checked_vocabularies
 
+    _, damaged = checked_vocabularies()
+    for error in damaged:
+        click.echo(f"{error} This backup holds the damaged file, so keep the earlier ones.", err=True)
     finish_deleting()  # A project that is half erased must not live on in the backup.
     click.echo(f"Wrote {write_backup(file):,} rows to {click.format_filename(file)}.")
 
@@ -24,13 +30,13 @@ def backup(file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @format_option()
 def restore(file: Path, format: str) -> None:
-    """Load a backup into a new installation, on SQLite or PostgreSQL, and list the people who came back."""
-    start()
-    from annotations.actions.expiry import erase_expired
-    from annotations.queries.people import everyone
-    from laymaker_eval.backups import restore_backup
+    """Load a backup into a new installation or in place of a damaged database, and list the people who came back."""
+    with _sound_database():
+        from annotations.actions.expiry import erase_expired
+        from annotations.queries.people import everyone
+        from laymaker_eval.backups import restore_backup
 
-    restored = restore_backup(file)
+        restored = restore_backup(file)
     erase_expired()
     people = everyone()
     if format == "json":
@@ -41,6 +47,28 @@ def restore(file: Path, format: str) -> None:
         for project in people["projects"]:
             _print_people(project)
     _print_next_steps()
+
+
+@contextmanager
+def _sound_database() -> Iterator[None]:
+    """Open the data. A damaged database makes way for a new one, and comes back if the restore fails."""
+    from laymaker_eval.damage import DamagedDatabase, database_set_aside
+    from laymaker_eval.home import start_django
+
+    try:
+        start(check_every_page=True)
+    except DamagedDatabase:
+        with database_set_aside() as aside:
+            start_django()  # `start` would empty the log when the command ends, even of a database that came back.
+            yield
+        start()
+        click.echo(
+            f"The damaged database is now {click.format_filename(aside)}. Delete it and its side files once you need "
+            "nothing from them, since no erasure reaches them.",
+            err=True,
+        )
+    else:
+        yield
 
 
 def _print_people(project: dict[str, Any]) -> None:

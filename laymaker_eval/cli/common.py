@@ -76,16 +76,22 @@ def read_dataset_file(file: IO[bytes], columns: tuple[str, ...]) -> DatasetFile:
     return read_dataset(*read_file(file), dict(each.rsplit("=", 1) for each in columns))
 
 
-def start() -> None:
-    """Open the data and, once for each command, erase what is due: no server may have been running to do it."""
+def start(*, check_every_page: bool = False) -> None:
+    """Open the data and, once for each command, erase what is due: no server may have been running to do it.
+
+    A small database is always checked for damage. With `check_every_page` a large one is too, which takes a while.
+    """
     from django.core.exceptions import ImproperlyConfigured
     from django.db import OperationalError
 
+    from laymaker_eval.damage import check_database
     from laymaker_eval.home import start_django
     from simplifier.errors import UnavailableError
 
     try:
         start_django()
+        if check_every_page:
+            check_database(whatever_its_size=True)
     except ImproperlyConfigured as error:
         raise InputError(str(error)) from error
     except (OperationalError, OSError) as error:

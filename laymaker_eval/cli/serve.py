@@ -21,7 +21,7 @@ def serve(demo: bool, port: int, host: IPv4Address) -> None:
     """Run the app, with its background worker."""
     if not host.is_loopback:
         os.environ["LAYMAKER_PRODUCTION"] = "true"
-    start()
+    start(check_every_page=True)
     from annotations.actions.accounts import first_user
     from laymaker_eval import server
     from laymaker_eval.cli.projects import sign_in_secret
