@@ -166,6 +166,7 @@ def test_a_rebuild_is_a_new_version_and_the_old_one_stays(write):
     [
         ("chv", [chv_row(1, "a"), ["C0000002", "b"]], "line 2 has 2 fields"),
         ("umls", [["not", "this"]], "MRCONSO"),
+        ("umls", [["C1|eng|P|L|PF|S|Y|A||||MSH|PT|D1|florb|0|N||"]], "LAT is 'eng'"),
         ("obo", [["plain words"]], "no usable label"),
         ("simpmedlexsp", [["CUI"]], "TECHNICAL_TERM is missing"),
         ("snomed", [["id"]], "no sct2_Concept"),
@@ -204,6 +205,7 @@ pyrexia\t{"a heat, " * 40}fever
 rash\t
 adhere\tstick, keep to (a plan, a diet)
 sign\ta change such as heat, pain, etc.
+mucus\tslime, the wet layer that lines the inside of the nose, mouth or throat
 """.encode()
 
 
@@ -211,16 +213,22 @@ def test_a_thesaurus_gives_its_short_alternatives_and_names_the_rest():
     table = read_terms("t.tsv.gz", gzip.compress(THESAURUS))
     assert set(table.terms) == {
         *(("edema", "swelling"), ("edema", "puffiness"), ("pyrexia", "a heat"), ("pyrexia", "fever")),
-        ("adhere", "stick"),
+        *(("adhere", "stick"), ("mucus", "slime")),
     }
-    assert [(each["row"], each["partly"]) for each in table.left_out] == [(2, True), (4, False), (5, True), (6, False)]
+    assert [(each["row"], each["partly"]) for each in table.left_out] == [
+        (2, True),
+        (4, False),
+        (5, True),
+        (6, False),
+        (7, True),
+    ]
     assert table.warnings()[1] == "t.tsv.gz: left out 1 row, because a term or its replacement is blank: row 4 (rash)."
 
 
 def test_the_page_and_the_api_name_the_same_rows(project, owner, client, api_for):
     table = read_terms("t.tsv", THESAURUS)
     answer = api_for(owner).post(f"/api/projects/{project.pk}/terms/", {"file": SimpleUploadedFile("t.tsv", THESAURUS)})
-    assert (answer.json()["count"], answer.json()["left_out"]) == (5, table.left_out)
+    assert (answer.json()["count"], answer.json()["left_out"]) == (6, table.left_out)
     client.force_login(owner)
     form = {"file": SimpleUploadedFile("t.tsv", THESAURUS), "language": "en"}
     page = client.post(f"/projects/{project.pk}/terms/", form, follow=True)
@@ -230,7 +238,7 @@ def test_the_page_and_the_api_name_the_same_rows(project, owner, client, api_for
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"term\tdefinition\nedema\tSwelling.\nrash\tSpots, bumps or redness.\n", "among its 2: a definition"),
+        (b"term\tdefinition\nedema\tSwelling.\nrash\tSpots, bumps or redness.\n", "2 of its 2 rows .* a definition"),
         (b"abbreviation\tsense\nMS\tmorphine\nMS\tmental status\n", "lists the senses"),
         (b"edema,swelling\nSOB,puffing,panting\nrash,spots\n", "row 2 must have two cells"),
         (b"format-version: 1.2\n", "is an OBO ontology"),

@@ -19,6 +19,8 @@ MAX_TERM_CHARACTERS = 200
 # A replacement with more words than this, and than twice its term's, explains the term and can't stand in its place.
 MAX_REPLACEMENT_WORDS = 8
 ROWS_NAMED = 50
+# The odd row that passes in a glossary of definitions is a definition too.
+MAX_UNUSED_SHARE = 0.99
 
 _GZIP = b"\x1f\x8b"
 _TERM_HEADER = re.compile(
@@ -94,7 +96,7 @@ def given_terms(form: Mapping[str, Any]) -> TermTable:
 
 
 def read_terms(name: str, data: bytes) -> TermTable:
-    """Return a table's terms, and the rows that can't be used. A table with no usable row is refused."""
+    """Return a table's terms, and the rows that can't be used. A table with next to no usable row is refused."""
     rows = _rows(name, data)
     layout = _layout(rows)
     rows = rows[layout.first_row :]
@@ -108,11 +110,11 @@ def read_terms(name: str, data: bytes) -> TermTable:
     table = TermTable(name)
     for row in rows:
         _add_row(table, row, layout)
-    if not table.terms:
-        first = table.left_out[0]
+    unused = [each for each in table.left_out if not each["partly"]]
+    if len(unused) > MAX_UNUSED_SHARE * len(rows):
         raise InputError(
-            f"{name} has no usable row among its {len(rows):,}: {first['reason']}, as in {_named([first])}. "
-            "Each row needs a term and a few words to replace it."
+            f"{name}: {len(unused):,} of its {len(rows):,} rows can't be used. In {_named(unused[:1])}, "
+            f"{unused[0]['reason']}. Each row needs a term and a few words to replace it."
         )
     return table
 
@@ -172,8 +174,18 @@ def _alternatives(cell: str, layout: _Layout) -> Iterator[str]:
             yield part
             continue
         for phrase in _split_outside_brackets(part, ";"):
-            # The commas of "swelling, pain, and heat" lie inside one alternative.
-            yield from [phrase] if _ENUMERATION.search(phrase) else _split_outside_brackets(phrase, r",(?!\d)")
+            yield from _split_at_commas(phrase)
+
+
+def _split_at_commas(phrase: str) -> list[str]:
+    """The commas of "swelling, pain, and heat" lie inside one alternative, and so may those after a definition."""
+    if _ENUMERATION.search(phrase):
+        return [phrase]
+    pieces = _split_outside_brackets(phrase, r",(?!\d)")
+    for place, piece in enumerate(pieces):
+        if len(piece.split()) > MAX_REPLACEMENT_WORDS:
+            return [*pieces[:place], ",".join(pieces[place:])]
+    return pieces
 
 
 def _split_outside_brackets(text: str, separator: str) -> list[str]:

@@ -166,7 +166,7 @@ def import_(
             outcome = import_judgements(study=study, file=to_judgements(table, *mapping), track=_with_bar, **options)
             output.print_record({"study": study_id} | outcome, format)
     else:
-        name = Path(table.name).stem[:200] or "Imported"
+        name = Path(click.format_filename(table.name)).stem[:200] or "Imported"
         with target_project(project, name=name, reuse=True) as target:
             from annotations.actions.old_studies import import_study
 

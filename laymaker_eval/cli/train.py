@@ -48,7 +48,7 @@ def trigram(texts: tuple[Path, ...], name: str, lang: str, format: str) -> None:
     sentences = read_sentences(texts, lang)
     with output.progress_bar(transient=True) as progress:
         counted = progress.track(sentences, description="Counting")
-        about = train_trigram(name, counted, data=[path.name for path in texts])
+        about = train_trigram(name, counted, data=[click.format_filename(path.name) for path in texts])
     output.print_record({"name": name, **about}, format)
 
 
@@ -62,7 +62,7 @@ def language_model(texts: tuple[Path, ...], lang: str, **options: Any) -> None:
     """Fine-tune a causal model on lay TEXTS: files or folders of .txt or .txt.gz."""
     from simplifier.training import read_sentences
 
-    _finetune(read_sentences(texts, lang), None, [path.name for path in texts], **options)
+    _finetune(read_sentences(texts, lang), None, [click.format_filename(path.name) for path in texts], **options)
 
 
 @train.command()
@@ -82,7 +82,7 @@ def seq2seq(table: IO[bytes], columns: tuple[str, ...], **options: Any) -> None:
     if not pairs:
         raise InputError("The column REFERENCE is missing or blank. Name the simple side with --column NAME=reference.")
     originals, references = zip(*pairs, strict=True)
-    _finetune(originals, references, [Path(table.name).name], **options)
+    _finetune(originals, references, [click.format_filename(table.name, shorten=True)], **options)
 
 
 def _finetune(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from simplifier.errors import InputError
 from simplifier.reading import stream_lines
 
-_SEMANTIC_TAG = re.compile(r" \([^()]*\)$")
+_SEMANTIC_TAG = re.compile(r"\s\([^()]*\)$")
 
 
 class Label(NamedTuple):
@@ -44,7 +44,10 @@ def named_rows(path: Path, separator: str, columns: tuple[str, ...], kind: str) 
     """The given columns of a file with a header."""
     header = [name.strip().lower() for name in next(split_rows(path, separator, 1, kind), [])]
     if missing := [name for name in columns if name.lower() not in header]:
-        raise InputError(f"{path.name}: the column {missing[0]} is missing, so this is not {kind}.")
+        raise InputError(
+            f"{path.name}: the column {missing[0]} is missing, so this is not {kind}, whose first line names the "
+            f"columns with {separator!r} between them."
+        )
     places = [header.index(name.lower()) for name in columns]
     rows = split_rows(path, separator, len(header), kind)
     next(rows)

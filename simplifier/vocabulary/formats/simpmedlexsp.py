@@ -11,6 +11,8 @@ from simplifier.vocabulary.formats.rows import Label, named_rows
 
 def load(path: Path, language: str) -> Iterator[Label]:
     for cui, technical, patient in named_rows(path, "|", ("CUI", "TECHNICAL_TERM", "PATIENT_TERM"), "SimpMedLexSp"):
+        if not (technical and patient):
+            continue  # Half a pair has no direction.
         concept = f"UMLS:{cui.upper()}" if cui[1:].isdigit() else f"SimpMedLexSp:{technical.lower()}"
         yield Label(concept, technical)
         yield Label(concept, patient, is_lay=True, replaces=technical)

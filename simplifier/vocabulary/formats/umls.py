@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from simplifier.errors import InputError
 from simplifier.vocabulary.formats.rows import Label, split_rows, without_tag
 
 _LANGUAGES = {"en": "ENG", "es": "SPA"}
@@ -10,7 +11,18 @@ _LANGUAGES = {"en": "ENG", "es": "SPA"}
 
 def load(path: Path, language: str) -> Iterator[Label]:
     for fields in split_rows(path, "|", 18, "MRCONSO.RRF"):
-        if fields[1] == _LANGUAGES[language] and fields[16] == "N":
+        written_in, suppress = fields[1], fields[16]
+        if not (len(written_in) == 3 and written_in.isascii() and written_in.isupper()) or suppress not in (
+            "N",
+            "O",
+            "E",
+            "Y",
+        ):
+            raise InputError(
+                f"{path.name}, concept {fields[0][:20]}: LAT is {written_in[:20]!r} and SUPPRESS is {suppress[:20]!r}, "
+                "where MRCONSO.RRF has values such as ENG and N."
+            )
+        if written_in == _LANGUAGES[language] and suppress == "N":
             source, kind, code, term = fields[11:15]
             same_as = (f"SNOMED:{code}",) if source.startswith(("SNOMEDCT", "SCTSPA")) else (code,) * (source == "HPO")
             text = without_tag(term) if kind == "FN" else term
