@@ -46,7 +46,7 @@ print(sorted({"django", "torch", "annotations"} & set(sys.modules)))
         (lambda: score_system(["a", "b"], ["a"]), "`outputs` needs an entry for each of the 2 originals, and has 1"),
         (lambda: score_system(["a", "b"], ["a", "b"], [["a", "b"]]), "`references` needs an entry for each"),
         (lambda: score_system([], []), "nothing to score"),
-        (lambda: score_system(["a"], [float("nan")]), r"`outputs\[0\]` must be a string, not float"),
+        (lambda: score_system(["a"], [1.5]), r"`outputs\[0\]` must be a string, not float"),
         (lambda: score_system(["a"], ["a"], language="fr"), "one of en, es, not fr"),
         (lambda: corpus_sari(["a"], [None], [["a"]]), r"`outputs\[0\]` must be a string"),
         (lambda: corpus_sari(["a", "b"], ["a", "b"], [["a"], [" "]]), "number 1 has none"),
