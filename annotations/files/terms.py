@@ -155,6 +155,7 @@ def _add_row(table: TermTable, row: Row, layout: _Layout) -> None:
     term, cell = _cell(row, layout.term), _cell(row, layout.replacement)
     check_text(place, term + cell, MAX_FILE_BYTES)
     offered = [each.strip() for each in _alternatives(cell, layout) if each.strip()]
+    kept: list[str]
     if not (term and offered):
         kept, reason = [], _BLANK
     elif len(term) > MAX_TERM_CHARACTERS:
