@@ -190,7 +190,7 @@ def judgements(name, data):
 
 TEXT = 'Café, "au lait"; 5 µg'
 IMPORTERS = {
-    "terms": (lambda *file: read_terms(InputFile(*file)), {"term": "NA", "replacement": TEXT}, [("NA", TEXT)]),
+    "terms": (lambda *file: read_terms(InputFile(*file)).terms, {"term": "NA", "replacement": TEXT}, [("NA", TEXT)]),
     "abbreviations": (
         lambda *file: read_abbreviations(InputFile(*file)),
         {"ABBREVIATION": "NA", "EXPANSION": TEXT},

@@ -94,7 +94,7 @@ def _read_entry(file: InputFile, archive: zipfile.ZipFile, entry: zipfile.ZipInf
 
 
 def _normal(path: str) -> PurePosixPath:
-    return PurePosixPath(unicodedata.normalize("NFC", path))
+    return PurePosixPath(unicodedata.normalize("NFC", path.encode(errors="replace").decode()))
 
 
 def _is_hidden(path: PurePosixPath) -> bool:
