@@ -5,7 +5,9 @@ from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotations.actions import studies
-from annotations.models import Dataset, Study, Upload
+from annotations.actions.scores import upload_scores
+from annotations.files.text import InputFile
+from annotations.models import Dataset, Study, Upload, UploadedScore
 from laymaker_eval.cli import laymaker
 from simplifier.errors import InputError
 from tests.support.corpora import write_folder, zipped
@@ -144,3 +146,18 @@ def test_adding_a_system_knows_the_datasets_columns_and_has_the_preview(form, ma
         outputs = draft.systems.get(name="Late").outputs.order_by("sentence__position")
         assert list(outputs.values_list("text", flat=True)) == FREE
     assert not Upload.objects.exists()
+
+
+def test_scores_follow_a_column_of_ids_that_the_dataset_keeps_as_a_note(make):
+    study = make.study(
+        [{"Sentence ID (note)": 4 - n, "ORIGINAL": text, "Ours": REWRITES[n]} for n, text in enumerate(ORIGINALS)]
+    )
+
+    def upload(key):
+        upload_scores(study, InputFile("s.csv", f"SYSTEM,{key},judge\nOurs,1,0.5".encode()))
+        return UploadedScore.objects.get().values
+
+    assert upload("sentence id") == [None, None, None, 0.5]
+    assert upload("SENTENCE") == [0.5, None, None, None]
+    with pytest.raises(InputError, match="could hold row numbers, or the dataset's Sentence ID"):
+        upload("ID")

@@ -8,6 +8,7 @@ from django.db import transaction
 from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
 from annotations.files.datasets import COPY_BASELINE
+from annotations.files.roles import ID_HEADER
 from annotations.files.text import InputFile
 from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
 from annotations.queries.selection import selected_positions, sentences_at
@@ -104,9 +105,11 @@ def upload_scores(study: Study, file: InputFile) -> None:
     dataset, positions = study.dataset, selected_positions(study)
     systems = {each.name: each for each in dataset.systems.filter(ready=True)}
     labels = list(dataset.sentences.order_by("position").values_list("label", flat=True))
+    notes = dataset.sentences.order_by("position").values_list("notes", flat=True)
+    other_ids = {name: [each[name] or "" for each in notes] for name in notes[0] if ID_HEADER.fullmatch(name)}
     rows = [
         UploadedScore(project_id=dataset.project_id, system=systems[system], name=score, values=values)
-        for score, by_system in read_scores(file, systems, labels).items()
+        for score, by_system in read_scores(file, systems, labels, other_ids).items()
         for system, values in by_system.items()
         if any(each is not None for each in values)
     ]

@@ -58,6 +58,8 @@ def find_header(rows: Sequence[Row], key_columns: Sequence[str]) -> Header:
 def by_position(rows: Sequence[Row]) -> Header:
     """Name the columns of a table that has no header. A first row of one cell is a title unless it is a sentence."""
     width = Counter(len(row.cells) for row in rows[:HEAD_ROWS]).most_common(1)[0][0]
+    while width > 1 and not any(any(row.cells[width - 1 :]) for row in rows):  # A separator ends each line.
+        width -= 1
     top = next((i for i, row in enumerate(rows[:HEAD_ROWS]) if _filled(row) > 1 or _has_sentence(row.cells)), 0)
     return Header([f"Column {number + 1}" for number in range(width)], top, top)
 

@@ -1,7 +1,7 @@
 """Scores that were computed elsewhere, such as BERTScore or a model's ratings: a row for each output."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from annotations.files.columns import Columns, plain_name
 from annotations.files.grid import shortened
@@ -18,8 +18,16 @@ OutputScores = dict[str, list[float | None]]
 """For each system, a score of each sentence."""
 
 
-def read_scores(file: InputFile, systems: Collection[str], sentences: Sequence[str]) -> dict[str, OutputScores]:
-    """By the name of the score. `sentences` are the IDs, in their order."""
+def read_scores(
+    file: InputFile,
+    systems: Collection[str],
+    sentences: Sequence[str],
+    other_ids: Mapping[str, Sequence[str]] | None = None,
+) -> dict[str, OutputScores]:
+    """Return the scores by their name.
+
+    `sentences` are the IDs, in their order. `other_ids` has any note column that is named as an ID is.
+    """
     columns = Columns(read_table(file, "SYSTEM"))
     keys = ["ID", *filter(ID_HEADER.fullmatch, columns.index), "SENTENCE"]
     key = next((each for each in keys if each in columns.index), "ID")
@@ -29,7 +37,9 @@ def read_scores(file: InputFile, systems: Collection[str], sentences: Sequence[s
     }
     columns.check_decimal_marks([each.upper() for each in scores])
     by_name = {spelt(plain_name(each)): each for spelt in (str.casefold, str) for each in systems}
-    places = {plain_name(label): place for place, label in enumerate(sentences)}
+    labels = _labels_meant(columns, key, sentences, other_ids or {})
+    places = {plain_name(label): place for place, label in enumerate(labels)}
+    repeated = {label for label, count in Counter(map(plain_name, labels)).items() if count > 1}
     first_rows: dict[tuple[str, str], int] = {}
     for row in columns.rows:
         written, label = columns.name(row, "SYSTEM"), columns.name(row, key)
@@ -37,11 +47,30 @@ def read_scores(file: InputFile, systems: Collection[str], sentences: Sequence[s
             raise columns.error(row, "SYSTEM", f"there is no system named {shortened(written)}")
         if label not in places:
             raise columns.error(row, key, f"no sentence has the ID {shortened(label)}")
+        if label in repeated:
+            raise columns.error(row, key, f"several sentences have {shortened(label)} there. Use the dataset's IDs")
         if (first := first_rows.setdefault((system, label), row.number)) != row.number:
             raise columns.error(row, key, f"this output is already scored in row {first}")
         for score, values in scores.items():
             values[system][places[label]] = columns.number(row, score.upper())
     return {score: dict(values) for score, values in scores.items()}
+
+
+def _labels_meant(
+    columns: Columns, key: str, sentences: Sequence[str], other_ids: Mapping[str, Sequence[str]]
+) -> Sequence[str]:
+    """Return the labels that the column `key` refers to, so that "Sentence ID" 3 is never taken for the third row."""
+    written = {columns.name(row, key) for row in columns.rows}
+    are_row_numbers = all(label == str(number) for number, label in enumerate(sentences, 1))
+    for name, labels in other_ids.items():
+        if name.upper() == key:
+            return labels
+        if key == "ID" and are_row_numbers and written <= set(labels) and list(labels) != list(sentences):
+            raise InputError(
+                f"{columns.table.name}: the column ID could hold row numbers, or the dataset's {shortened(name)}. "
+                f"Call it SENTENCE for the first, or {shortened(name)} for the second."
+            )
+    return sentences
 
 
 def _score_names(columns: Columns, key: str) -> list[str]:
