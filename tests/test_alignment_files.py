@@ -1,5 +1,7 @@
 """Folders, zips and tables of paired texts, and `laymaker align`."""
 
+import csv
+import io
 import json
 import stat
 import zipfile
@@ -9,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.files import folders
-from annotations.files.corpora import aligned_tsv, read_corpus_file, read_corpus_folder
+from annotations.files.corpora import ALIGNED_COLUMNS, aligned_tsv, read_corpus_file, read_corpus_folder
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, write_folder, zipped
 
@@ -82,13 +84,33 @@ def test_only_rows_that_are_sentence_pairs_skip_the_aligner():
     assert skips("FILE_ID") == skips("ID", "pairs") == [True, True]
 
 
-@given(st.lists(st.tuples(*[st.text('aé"=-, \t\n<;', max_size=12).filter(str.strip)] * 2), min_size=1, max_size=4))
-def test_an_exported_table_imports_again_and_runs_no_formula(rows):
-    data = b"".join(aligned_tsv(("doc", *row) for row in rows))
+def imported(data):
     [pair] = read_corpus_file("aligned.tsv", data).pairs()
-    assert [pair.source, pair.target] == ["\n".join(" ".join(row[k].split()) for row in rows) for k in (0, 1)]
-    assert data.count(b"\n") == len(rows) + 1
-    assert not any(cell.lstrip(b'"').startswith((b"=", b"-")) and b'""' not in cell for cell in data.split(b"\t"))
+    return list(zip(pair.source.split("\n"), pair.target.split("\n"), strict=True))
+
+
+CELLS = st.text('aé""\'=-, \t\n\u2028<;', max_size=12).filter(str.strip)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4))
+def test_an_exported_table_splits_at_tabs_imports_again_and_runs_no_formula(rows):
+    data = b"".join(aligned_tsv(("doc", *row) for row in rows))
+    texts = [tuple(" ".join(cell.split()) for cell in row) for row in rows]
+    assert imported(data) == texts
+    lines = data.decode().splitlines()[1:]
+    for line, row in zip(lines, texts, strict=True):
+        assert all(cell in (text, f"'{text}") for cell, text in zip(line.split("\t")[1:], row, strict=True))
+    as_a_spreadsheet_reads_it = csv.reader(lines, delimiter="\t")
+    assert not any(cell.startswith(("=", "-")) for row in as_a_spreadsheet_reads_it for cell in row)
+
+
+def test_quotation_marks_are_exported_as_they_stand_and_a_quoted_table_still_imports():
+    rows = [('"Rest it."', 'He said "rest".'), ('"Ice" helps', 'A 2" cut'), ('"Open', '""Twice"" said')]
+    data = b"".join(aligned_tsv(("doc", *row) for row in rows))
+    assert [tuple(line.split("\t")[1:]) for line in data.decode().split("\n")[1:-1]] == rows == imported(data)
+    quoted = io.StringIO()
+    csv.writer(quoted, delimiter="\t", lineterminator="\n").writerows([ALIGNED_COLUMNS, *(("d", *r) for r in rows)])
+    assert imported(quoted.getvalue().encode()) == rows
 
 
 def test_the_command_prints_every_link_with_its_flags(laymaker):

@@ -1,6 +1,5 @@
 """Pairs of professional and lay texts, from a folder, a zip or a table, and aligned.tsv on the way out."""
 
-import csv
 import io
 import re
 from collections import defaultdict
@@ -25,6 +24,11 @@ ALIGNED_COLUMNS = ("FILE_ID", "SOURCE", "TARGET")
 _SUFFIXES = {"source": ".src", "target": ".trg"}
 _SIDES = (("SOURCE", "TARGET"), ("PROFESSIONAL", "LAY"), ("ORIGINAL", "REFERENCE"))
 _SENTENCE_END = re.compile(r"[.!?]? *\n|[.!?] ")
+_ALIGNED_HEADER = "\t".join(ALIGNED_COLUMNS).encode() + b"\n"
+# A cell as Python and R write it when its text has a quotation mark.
+_QUOTED_CELL = re.compile(r'(?=.+"")"(?:[^"]|"")*"\Z')
+# A reader that takes quotation marks off would find a formula in such a cell, or another text than it has.
+_MISREAD_WITH_QUOTING = re.compile(rf"""'*(?:"[" ]*[=+\-@]|{_QUOTED_CELL.pattern})""")
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def read_corpus_file(name: str, data: bytes, rows: str = "auto") -> CorpusFiles:
         files = zip_files(name, data)
         if PurePosixPath("xl/workbook.xml") not in files:
             return _from_files(name, files)
-    pairs = _table_pairs(read_table(name, data, *(source for source, _ in reversed(_SIDES))), rows)
+    pairs = _table_pairs(read_table(name, _with_quoting(data), *(source for source, _ in reversed(_SIDES))), rows)
     return CorpusFiles(_title(name), lambda: pairs, len(pairs), sum(map(_characters, pairs)), [])
 
 
@@ -164,14 +168,37 @@ def _one_line(text: str) -> str:
 
 
 def aligned_tsv(rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-    """CLARA-MeD's table, with one pair on each line."""
-    yield "\t".join(ALIGNED_COLUMNS).encode() + b"\n"
+    """Write CLARA-MeD's table, which is read by splitting at line breaks and tabs. No cell is quoted or has either."""
+    yield _ALIGNED_HEADER
     for row in rows:
-        line = io.StringIO()
-        csv.writer(line, delimiter="\t", lineterminator="\n").writerow(_guarded(_one_line(cell)) for cell in row)
-        yield line.getvalue().encode()
+        yield "\t".join(_guarded(_one_line(cell)) for cell in row).encode() + b"\n"
 
 
 def _guarded(cell: str) -> str:
-    """With the mark that keeps a spreadsheet from running it, wherever an import would take that off again."""
-    return f"'{cell}" if without_formula_guard(f"'{cell}") == cell else cell
+    """Return a cell with the mark that keeps a spreadsheet from running it, wherever an import takes that off again."""
+    return f"'{cell}" if without_formula_guard(f"'{cell}") == cell or _MISREAD_WITH_QUOTING.match(cell) else cell
+
+
+def _with_quoting(data: bytes) -> bytes:
+    """Return a file that `aligned_tsv` wrote as a quoted table, and any other file as it is.
+
+    The reader of tables would otherwise take the marks off a text that is one quotation. A file with the same header
+    is quoted already if it has a cell that `aligned_tsv` would have guarded, or a line without three cells.
+    """
+    if not data.startswith(_ALIGNED_HEADER) or b'"' not in data:
+        return data
+    quoted = bytearray()
+    for line in io.BytesIO(data):
+        # Latin-1 gives every byte back as it was, so the file's encoding is still the reader's to find.
+        cells = line.rstrip(b"\r\n").decode("latin-1").split("\t")
+        if (line.strip() and len(cells) != len(ALIGNED_COLUMNS)) or any(map(_QUOTED_CELL.match, cells)):
+            return data
+        quoted += "\t".join(map(_quoted, cells)).encode("latin-1") + b"\n"
+    return bytes(quoted)
+
+
+def _quoted(cell: str) -> str:
+    if '"' not in cell:
+        return cell
+    text = cell.removeprefix("'") if _MISREAD_WITH_QUOTING.match(cell) else cell
+    return '"' + text.replace('"', '""') + '"'
