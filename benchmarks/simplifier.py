@@ -19,7 +19,7 @@ from simplifier.backends.causal import CausalModel, has_fast_bfloat16
 from simplifier.edits import Candidate
 from simplifier.metrics.sari import corpus_sari
 from simplifier.ranking import Choice, Ranker
-from simplifier.text import sentence_spans
+from simplifier.sentences import sentence_spans
 from simplifier.vocabulary.lexicon import written_entries
 from tests.support import SHARED_DATA
 from tests.support.installation import Installation, installation

@@ -11,7 +11,7 @@ from simplifier.frequency import word_frequency_score
 from simplifier.grammar.options import in_the_same_case
 from simplifier.lexical import Simplifier
 from simplifier.provenance import provenance
-from simplifier.text import sentence_spans
+from simplifier.sentences import sentence_spans
 from simplifier.vocabulary.opening import open_vocabulary
 
 

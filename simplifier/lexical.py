@@ -20,7 +20,7 @@ from simplifier.grammar.english import fitting as english
 from simplifier.grammar.spanish import fitting as spanish
 from simplifier.provenance import provenance
 from simplifier.ranking import Choice, Ranker
-from simplifier.text import sentence_spans
+from simplifier.sentences import sentence_spans
 from simplifier.vocabulary import hpo, lexicon, own
 from simplifier.vocabulary.matching import Match
 from simplifier.vocabulary.opening import open_vocabulary

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import TypedDict
 
+from simplifier.sentences import closes_sentence
 from simplifier.tokens import tokenize
 
 Senses = Mapping[str, Sequence[str]]
@@ -13,6 +15,10 @@ Senses = Mapping[str, Sequence[str]]
 MAX_SENSES = 6
 # A capital A inside a sentence is a name, as in "hepatitis A".
 _ARTICLE = re.compile(r"(?:\AAn?|(?<![\w-])an?)(?= \Z)")
+_POST_OFFICE_BOX = re.compile(r"p\.? ?o\.? box\b", re.I)
+_OPENS_BRACKET = re.compile(r"\s*[(\[]\s*(?:[\w., ]{1,16} )?[\"“'‘«]?\Z")
+_CLOSES_BRACKET = re.compile(r"[\"”'’»]?\s*[)\],;:=]")
+_BRACKETED = re.compile(r"\s*[(\[]\s*[\"“'‘«]?([^()\[\]]{1,200})")
 
 
 class Occurrence(TypedDict):
@@ -35,6 +41,22 @@ class Expander:
         self._senses = {_key(short): list(each) for short, each in (capitalised | dict(senses)).items()}
         self._longest = max(map(len, self._senses), default=0)
         self._language = language
+        self._defined: Senses = {}
+
+    def with_definitions(self, defined: Senses) -> "Expander":
+        """Return an Expander for one text, in which what the text defines takes the place of the listed senses."""
+        if not defined:
+            return self
+        # The list's plural would bring back the sense that the text has replaced.
+        own: dict[tuple[str, ...], list[str]] = {_key(f"{short}s"): [] for short in defined}
+        for short, senses in defined.items():
+            # "No" and "as" are also words, so a short form like them is left as it is written.
+            may_be_word = sum(map(str.isupper, short)) < 2 or (short == "NO" and " " not in senses[0])
+            own[_key(short)] = [] if may_be_word else list(senses)
+        expander = copy(self)
+        expander._senses, expander._defined = self._senses | own, defined
+        expander._longest = max(self._longest, *map(len, own))
+        return expander
 
     def expand(self, sentence: str) -> tuple[str, list[Occurrence]]:
         """The sentence with what is certain written out, and where it still has an ambiguous abbreviation."""
@@ -52,17 +74,28 @@ class Expander:
                 senses = self._senses[keys[first:stop]]
                 found.append(Occurrence(start=tokens[first].start, end=tokens[stop - 1].end, senses=senses))
             first = stop or first + 1
-        return [each for each in found if not _is_defined(text, each)]
+        return [
+            each
+            for each in found
+            if not (self._is_in_definition(text, each) or _POST_OFFICE_BOX.match(text, each["start"]))
+        ]
+
+    def _is_in_definition(self, text: str, occurrence: Occurrence) -> bool:
+        """Return whether it stands beside its sense, as in "mitral stenosis (MS)" and "MS (mitral stenosis)"."""
+        start, end = occurrence["start"], occurrence["end"]
+        senses = [sense.casefold() for sense in occurrence["senses"]]
+        if (bracketed := _BRACKETED.match(text, end)) and any(map(bracketed[1].casefold().startswith, senses)):
+            return True
+        opening = _OPENS_BRACKET.search(text, max(start - 24, 0), start)
+        if opening is None:
+            return False
+        if text[start:end] in self._defined and _CLOSES_BRACKET.match(text, end):
+            return True
+        return text[: opening.start()].casefold().endswith(tuple(senses))
 
 
 def _key(short: str) -> tuple[str, ...]:
     return tuple(token.text for token in tokenize(short))
-
-
-def _is_defined(text: str, occurrence: Occurrence) -> bool:
-    """As in "mitral regurgitation (MR)"."""
-    before = text[: occurrence["start"]].casefold()
-    return any(before.endswith(f"{sense.casefold()} (") for sense in occurrence["senses"])
 
 
 def write_out(text: str, occurrences: Sequence[Occurrence], senses: Sequence[str], language: str) -> str:
@@ -73,8 +106,8 @@ def write_out(text: str, occurrences: Sequence[Occurrence], senses: Sequence[str
         before, after = text[: occurrence["start"]], text[occurrence["end"] :]
         if not before and sense.split()[0].islower():
             sense = sense[0].upper() + sense[1:]
-        if not after and text.endswith("."):  # The last stop of "b.i.d." also ended the sentence.
-            after = "."
+        if text[occurrence["end"] - 1] == "." and closes_sentence(after):
+            after = f".{after}"  # The last stop of "b.i.d." also ended the sentence.
         joint = " " if after[:1].isalnum() else ""  # As in "w/food".
         text = (_with_article(before, sense) if language == "en" else before) + sense + joint + after
     return text

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from simplifier.alignment.splitting import split_line, unwrapped
+from simplifier.sentences import sentence_spans, unwrapped
 
 Form = Literal["documents", "row", "pairs"]
+_LINE_BREAK, _BLANK_LINE = re.compile("\n"), re.compile(r"\n\s*\n")
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,16 @@ def listed(sentences: Sequence[str]) -> Text:
 
 def split_text(text: str, language: str, *, presplit: bool = False) -> Text:
     """Blank lines divide the paragraphs. In a text without any, each line is one."""
-    lines = [line.strip() for line in text.rstrip().split("\n")]
-    has_blank_lines = bool(re.search(r"\n\s*\n", text.strip()))
-    sentences: list[str] = []
+    text = text.rstrip()
+    spans = [line.span() for line in re.finditer("^.*$", text, re.M)] if presplit else sentence_spans(text, language)
+    divider = _BLANK_LINE if _BLANK_LINE.search(text.lstrip()) else _LINE_BREAK
+    sentences = [text[start:end].strip() if presplit else unwrapped(text[start:end]) for start, end in spans]
     paragraphs: list[int] = []
-    number, is_new = -1, True
-    for line in lines if presplit else unwrapped(lines):
-        number += bool(line) and is_new
-        is_new = not line or not has_blank_lines
-        found = [line] if presplit else split_line(line, language)
-        sentences += found
-        paragraphs += [max(number, 0)] * len(found)
+    number, last_end = 0, None
+    for sentence, (start, end) in zip(sentences, spans, strict=True):
+        if sentence:
+            if last_end is not None and divider.search(text, last_end, start):
+                number += 1
+            last_end = end
+        paragraphs.append(number)
     return Text(sentences, paragraphs)

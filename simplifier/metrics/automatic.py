@@ -12,6 +12,7 @@ from simplifier.frequency import zipf
 from simplifier.metrics import bleu, readability, sari
 from simplifier.metrics.evaluation import Array, document_numbers, numbered
 from simplifier.metrics.measurements import RESAMPLES, SEED, Measurement, Measurements, percentile_intervals
+from simplifier.sentences import RULES_VERSION
 from simplifier.text import canonical
 
 RARE_BELOW_ZIPF = 3
@@ -41,7 +42,7 @@ def _formulas(references: Sequence[Sequence[str]], language: str) -> dict[str, _
         "bleu": _Formula(
             bleu.bleu_from_counts, bleu.signature(references), partial(bleu.bleu_from_counts, one_sentence=True)
         ),
-        ease.__name__: _Formula(ease, f"level:corpus|lang:{language}|syllables:rules|sentencex:{version('sentencex')}"),
+        ease.__name__: _Formula(ease, f"level:corpus|lang:{language}|syllables:rules|sentences:{RULES_VERSION}"),
         "rare_words": _Formula(_ratio, f"lang:{language}|zipf:<{RARE_BELOW_ZIPF}|wordfreq:{version('wordfreq')}"),
         "length_ratio": _Formula(_ratio, "unit:character"),
         "unchanged_share": _Formula(_ratio, "equal:nfc,spacing"),

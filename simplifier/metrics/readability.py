@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from simplifier.text import sentence_spans
+from simplifier.sentences import sentence_spans
 
 # Letters that touch a digit are a code or a unit ("B12", "5mg"), which no spelling rule can say aloud.
 _WORD = regex.compile(r"(?<![\w'’])\p{L}+(?:['’]\p{L}+)*(?!\w)")

@@ -14,7 +14,7 @@ from simplifier.backends import TRIGRAM_FILE, locate
 from simplifier.errors import InputError
 from simplifier.home import create_home, model_folder
 from simplifier.reading import stream_lines
-from simplifier.text import sentence_spans
+from simplifier.sentences import sentence_spans
 from simplifier.training.trigram import write_trigram
 
 if TYPE_CHECKING:

@@ -1,9 +1,8 @@
 """Notes as sentences, with their abbreviations written out."""
 
-import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,19 +10,14 @@ from annotations.files.notes import Note
 from annotations.files.text import check_text
 from annotations.models.review import Abbreviation
 from annotations.models.review.queues import MAX_ITEMS
-from simplifier.abbreviations import Expander, builtin_abbreviations
+from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations
+from simplifier.definitions import defined_abbreviations
 from simplifier.errors import InputError
-from simplifier.text import canonical, sentence_spans
+from simplifier.sentences import sentences_without_markers
+from simplifier.text import canonical
+from simplifier.tokens import term_key
 
 MAX_SENTENCE_CHARACTERS = 5000
-_BULLET = re.compile(r"^[ \t]*(?:[-*•–]|(\d{1,2})[.)])[ \t]+", re.M)
-# A line that was only wrapped ends in a word or a comma, and is too long to be an entry in a list.
-_WRAPPED = re.compile(r"(?<=[^\n]{50})(?<=[\w,])[ \t]*\n[ \t]*(?=[a-záéíóúñ(])")
-# The sentence splitter reads on past a closing "MI." or "b.i.d.", whose stop it takes for the abbreviation's.
-_AFTER_ABBREVIATION = re.compile(
-    r"(?<=[A-Z]{2}\.)(?<!\bDR\.)(?<!\bMRS\.) +(?=[A-Z])"
-    r"|(?<=\.[a-z]\.) +(?=(?:He|She|They|We|It|His|Her|The|This|There|Patient|Pt)\b)"
-)
 
 
 @dataclass
@@ -51,10 +45,13 @@ def sentences_to_write(notes: Sequence[Note], language: str) -> list[NoteSentenc
     numbers = {label: number for number, label in enumerate(dict.fromkeys(each.label for each in notes), 1)}
     kept: dict[str, NoteSentence] = {}
     counts: Counter[str] = Counter()
-    for note in notes:
-        for before, written, after in _in_context(note, language):
+    split = [_sentences(note) for note in notes]
+    defined = _definitions(notes, split)
+    for note, sentences in zip(notes, split, strict=True):
+        own = expander.with_definitions(defined[note.label])
+        for before, written, after in zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False):
             counts[note.label] += 1
-            text, ambiguous = expander.expand(written)
+            text, ambiguous = own.expand(written)
             check_text(f"{note.place}: a sentence, with its abbreviations written out,", text)
             context = {"language": language, "ambiguous": ambiguous, "before": before, "after": after}
             context["as_written"] = written if written != text else ""
@@ -68,35 +65,36 @@ def sentences_to_write(notes: Sequence[Note], language: str) -> list[NoteSentenc
     return list(kept.values())
 
 
-def _without_bullets(text: str) -> str:
-    """A number at the start of a line is a list's only if it is 1 or follows the last one. Any other may be a value."""
-    last = 0
+def _definitions(notes: Sequence[Note], sentences: Sequence[Sequence[str]]) -> dict[str, dict[str, list[str]]]:
+    """Return what each note, with all its rows, defines. A short form that it defines in two ways has both senses."""
+    defined: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for note, its_sentences in zip(notes, sentences, strict=True):
+        # The whole text is read too, for a definition that is broken over two short lines.
+        for text in (_normalised(note), *its_sentences):
+            for short, long in defined_abbreviations(text).items():
+                senses = defined[note.label].setdefault(short, [])
+                if term_key(long) not in map(term_key, senses) and len(senses) < MAX_SENSES:
+                    senses.append(long)
+    return defined
 
-    def replacement(bullet: re.Match[str]) -> str:
-        nonlocal last
-        if bullet[1] and int(bullet[1]) not in (1, last + 1):
-            return bullet[0]
-        last = int(bullet[1] or last + 1)
-        return ""
 
-    return _BULLET.sub(replacement, text)
+def _normalised(note: Note) -> str:
+    return unicodedata.normalize("NFC", note.text).replace("\xa0", " ")
 
 
-def _in_context(note: Note, language: str) -> Iterator[tuple[str, str, str]]:
-    """Each sentence between its neighbours."""
-    text = unicodedata.normalize("NFC", note.text).replace("\xa0", " ")
-    text = _AFTER_ABBREVIATION.sub("\n", _without_bullets(_WRAPPED.sub(" ", text)))
-    spans = (" ".join(text[start:end].split()) for start, end in sentence_spans(text, language))
+def _sentences(note: Note) -> list[str]:
+    """Return a note's sentences, each on one line and without its bullet or list number."""
     sentences, waiting = list[str](), ""
-    for each in spans:
+    for found in sentences_without_markers(_normalised(note)):
+        each = " ".join(found.split())
         if any(map(str.isalpha, each)):
             sentences.append(waiting + each)
             waiting = ""
-        elif any(map(str.isdigit, each)):  # A value on its own, such as "180/110", belongs with its neighbour.
+        elif any(map(str.isdigit, each)):  # A value on its own line, such as "180/110", belongs with its neighbour.
             if sentences:
                 sentences[-1] += f" {each}"
             else:
                 waiting += f"{each} "
     for number, sentence in enumerate(sentences, 1):
         check_text(f"{note.place}, sentence {number}", sentence, MAX_SENTENCE_CHARACTERS)
-    return zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False)
+    return sentences
