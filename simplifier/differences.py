@@ -27,6 +27,23 @@ def differences(original: str, rewrite: str) -> list[Difference]:
     return found
 
 
+def moved(spans: list[Span], original: str, rewrite: str) -> list[Span | None]:
+    """Return where each span of the original stands in the rewrite, or None where the rewrite has changed its words."""
+    if not spans:
+        return []
+    old, new = tokenize(original), tokenize(rewrite)
+    starts, ends = {}, {}
+    for i, k, size in SequenceMatcher(None, [t.text for t in old], [t.text for t in new]).get_matching_blocks():
+        for before, after in zip(old[i : i + size], new[k : k + size], strict=True):
+            starts[before.start], ends[before.end] = after.start, after.end
+    return [
+        (starts[start], ends[end])
+        if start in starts and end in ends and rewrite[starts[start] : ends[end]] == original[start:end]
+        else None
+        for start, end in spans
+    ]
+
+
 def _span(tokens: list[Token], first: int, stop: int) -> Span:
     if first < stop:
         return tokens[first].start, tokens[stop - 1].end

@@ -207,7 +207,7 @@ def test_writing_references(served, owner_page, new_page):
 
 
 def test_typed_text_outlasts_a_dropped_connection_an_ended_link_and_a_change_of_device(served, new_page):
-    queue = served.json("review", "notes", served.file("note.txt", "Has edema. Has pallor. Has a rash."))["id"]
+    queue = served.json("review", "notes", served.file("note.txt", "Has edema. Has pallor. Has a rash no MS"))["id"]
     invited = served.json("review", "invite", queue, "One")
     tablet = new_page(viewport=TABLET, has_touch=True)
     tablet.goto(served.address + invited["path"])
@@ -233,8 +233,28 @@ def test_typed_text_outlasts_a_dropped_connection_an_ended_link_and_a_change_of_
     desktop.goto(link)
     expect(desktop.get_by_label("Complex word", exact=True).first).to_have_value("pallor")
     press(desktop, "Save the lay version")
-    expect(desktop.locator("#original")).to_have_text("Has a rash.")
-    assert [each["text"] for each in served.lines("review", "export", queue)] == ["Swollen.", "Looks pale"]
+    expect(desktop.locator("#original")).to_have_text("Has a rash no MS")
+
+    tablet.reload()
+    keys(tablet, "e", *["ArrowLeft"] * len(" no MS"), ".", "Enter", "Tab", "Enter")
+    expect(tablet.locator(".part")).to_have_text(["Has a rash.", "no MS"])
+    tablet.reload()
+    tablet.wait_for_timeout(400)  # An earlier tap is taken for the second half of a double tap.
+    tablet.get_by_role("button", name="Correct or split").tap()
+    tablet.get_by_label("one sentence on each line").fill("Has a rash.\nNo MS.")
+    look(tablet, "review-correcting")
+    tablet.get_by_role("button", name="Write a lay version").tap()
+    expect(tablet.get_by_label("Lay version of sentence 2")).to_have_value("No MS.")
+    tablet.get_by_label("Lay version of sentence 1").fill("Has spots.")
+    for key in ("Escape", "4"):
+        tablet.keyboard.press(key)
+    look(tablet, "review-split")
+    keys(tablet, "Enter")
+    keys(tablet, "u")
+    expect(tablet.get_by_label("Lay version of sentence 2")).to_have_value("No multiple sclerosis.")
+    keys(tablet, "Enter")
+    written = [each["text"] for each in served.lines("review", "export", queue)]
+    assert written == ["Swollen.", "Looks pale", "Has spots.\nNo multiple sclerosis."]
 
 
 def test_guidance_saved_in_two_browsers_is_shown_side_by_side(served, owner_page, new_page):

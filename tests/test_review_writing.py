@@ -1,5 +1,7 @@
 """From notes to development and test datasets."""
 
+import json
+
 import pytest
 from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -21,7 +23,9 @@ from annotations.models.review import Abbreviation, Queue, Review
 from annotations.queries.catalogue import project_config
 from annotations.queries.dataset_export import export_dataset
 from annotations.queries.plan import plan_study
+from annotations.queries.review.items import export_reviews
 from annotations.queries.review.notes import sentences_to_write
+from annotations.queries.review.references import written_sentences
 from annotations.queries.review.summary import queue_summary
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations, write_out
 from simplifier.errors import InputError
@@ -100,6 +104,37 @@ def test_notes_become_sentences_without_bullets_wraps_or_repeats(notes):
     assert queue_summary(notes("One.\n\nTwo.\n \nThree.", blank_lines=True))["notes"] == 3
 
 
+def test_no_list_number_joins_a_dose_and_a_full_stop_outlasts_its_abbreviation(notes):
+    text = 'DRUGS: 1. Digoxin 125 mcg q.d. 2. Lactulose p.r.n.[4] Say "take it b.i.d." Send it to PO Box 7.'
+    assert originals(notes(text)) == [
+        *("DRUGS:", "Digoxin 125 mcg once a day.", "Lactulose as needed.[4]"),
+        *('Say "take it twice a day."', "Send it to PO Box 7."),
+    ]
+
+
+def test_what_a_note_defines_stands_in_all_its_rows_and_in_no_other_note(project):
+    expected = {
+        ("a", "BP was worse at night."): "Back pain was worse at night.",
+        ("b", "BP was high."): "Blood pressure was high.",
+        ("a", "She has back pain (BP), a BP flare."): "She has back pain (BP), a back pain flare.",
+        ("b", "CHF (chronic heart failure) is old; CHF is stable."): (
+            "CHF (chronic heart failure) is old; chronic heart failure is stable."
+        ),
+        ("b", "Mood swings [MS] and MS recur."): "Mood swings [MS] and mood swings recur.",
+        ("c", "Nocturia (No). No fever."): "Nocturia (No).",
+        ("d", "Has heel raises (HR)."): None,
+        ("d", "Has hip rotation (HR); HR hurts."): None,
+        ("e", "Had a TIA (transient ischemic attack)."): None,
+    }
+    found = sentences_to_write([Note(label, text, "") for label, text in expected], "en")
+    by_text = {each.text: each for each in found}
+    assert [each for each in by_text if each != "No fever."] == [
+        written_out or text for (_, text), written_out in expected.items()
+    ]
+    asked = [each["senses"] for sentence in found for each in sentence.context["ambiguous"]]
+    assert asked == [["heel raises", "hip rotation"]]
+
+
 def test_the_projects_own_abbreviations_take_the_place_of_builtin_ones(notes, project, owner, api_for):
     api, route = api_for(owner), f"/api/projects/{project.pk}/abbreviations/"
     table = SimpleUploadedFile("own.csv", b"Abbreviation;Expansion\nMS;mitral stenosis\nHTN;\nXY;one\nXY;two|one\n")
@@ -165,6 +200,69 @@ def test_writers_disagree_on_senses_and_exclusions_but_not_on_wording(notes):
     second = Person(queue, "Second").answer("unchanged")
     second.send(label="unchanged", **{"sense-0": "as written"}).answer("unchanged")
     assert list(queue.items.order_by("number").values_list("state", flat=True)) == ["settled", "disputed", "disputed"]
+
+
+def rows_of(split):
+    datasets = (split.development, split.test)
+    rows = [row for each in datasets for row in map(json.loads, b"".join(export_dataset(each, "jsonl")).splitlines())]
+    return sorted(
+        (row["ID"], row["DOCUMENT"], row["ORIGINAL"], row["REFERENCE"], row.get("REFERENCE 2") or "") for row in rows
+    )
+
+
+def test_a_split_original_becomes_sentences_of_its_note_and_the_uploaded_one_never_changes(notes):
+    queue = notes("Has edma no MS or PE", "Has pallor.")
+    writer, corrected = Person(queue, "One"), "Has edema.\r\n\r\nNo  MS."
+    writer.send(correct="", corrected=corrected, text="Is swollen.")
+    assert [each.text for each in writer.on_another_device().page.select(".part, .lay, [data-short] legend")] == [
+        *("Has edema.", "No MS.", "What does MS stand for here?", "Is swollen.", "")
+    ]
+    form = {"label": "rewritten", "corrected": corrected, "sense-0": "mitral stenosis"}
+    assert "each of the 2" in writer.send(400, **form, text=["", "No tight valve."]).text("#problem")
+    writer.send(**form, text=["Is\nswollen.", "No tight valve."]).undo()
+    assert (writer.text("#corrected"), writer.text("#text-2")) == ("Has edema.\nNo MS.", "No tight valve.")
+    writer.send(**form, text=["Is swollen.", "No tight valve."]).send(label="unchanged", corrected="Has pallor.")
+
+    assert rows_of(split_references(queue)) == [
+        ("note0/1.1", "note0", "Has edema.", "Is swollen.", ""),
+        ("note0/1.2", "note0", "No mitral stenosis.", "No tight valve.", ""),
+        ("note1/1", "note1", "Has pallor.", "Has pallor.", ""),
+    ]
+    assert originals(queue)[0] == queue.dataset.sentences.order_by("position")[0].text == "Has edma no MS or PE"
+    exported = map(json.loads, export_reviews(queue, "jsonl"))
+    assert [each["corrected"] for each in exported] == ["Has edema.\nNo MS.", ""]
+
+
+def test_writers_who_correct_alike_agree_and_others_go_to_the_adjudicator(notes):
+    queue = notes("Has edema no rash", "Has palor.", "Has no rash", reviews_per_item=2)
+    first, second, split = Person(queue, "First"), Person(queue, "Second"), "Has edema.\nNo rash."
+    first.send(label="rewritten", corrected=split, text=["Is swollen.", "No spots."])
+    first.send(label="unchanged", corrected="Has pallor.").send(label="unchanged", corrected="No rash.")
+    assert second.open().text("#corrected") == "Has edema no rash"
+    second.send(label="unchanged", corrected=split).send(label="rewritten", text="Is pale.")
+    second.send(label="rewritten", corrected="No rash.", text="Skin is clear.")
+    third = Person(queue, "Third", adjudicates=True).open()
+    assert "Corrected original: Has pallor." in third.text(".answer")
+    third.send(label="rewritten", corrected="Has pallor.", text="Looks pale.")
+
+    written = written_sentences(queue, without_drafts=False)
+    assert [(each.original, [reference.text for reference in each.references]) for each in written] == [
+        ("Has edema.", ["Is swollen.", "Has edema."]),
+        ("No rash.", ["No spots.", "No rash.", "Skin is clear."]),
+        ("Has pallor.", ["Looks pale."]),
+    ]
+    assert Review.objects.filter(superseded=False).count() == 7
+
+
+def test_corrections_from_two_devices_are_both_kept_and_joining_again_loses_no_lay_text(notes):
+    laptop = Person(notes("Has edema no rash"), "One").open()
+    phone = laptop.on_another_device()
+    laptop.send(correct="", corrected="Has edema.\nNo rash.")
+    phone.send(409, correct="", corrected="Has edema, no rash.")
+    assert "Has edema.\nNo rash." in phone.text("#current") and "Has edema, no rash." in phone.text("#other")
+    phone.choose("current").send(correct="", corrected="", text=["Is swollen.", "No spots."])
+    assert (phone.text("#original"), phone.text("#text")) == ("Has edema no rash", "Is swollen.\nNo spots.")
+    assert "at most 30" in phone.send(400, label="unchanged", corrected="Yes.\n" * 31).text("#problem")
 
 
 def test_a_draft_is_sent_only_on_request_and_its_use_outlasts_an_undo(notes, owner, client):

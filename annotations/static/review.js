@@ -8,6 +8,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const isTyping = (element) => element.matches("textarea, input[type=text]");
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
+// `prefilled`: the copy of its original that each field for a lay version was given to start from.
 let form, shownAt, prefilled, isSending = false, keepTimer, retryTimer;
 // Each form names itself and numbers its saves, so that the server can put them in order.
 let pageName, edit;
@@ -23,10 +24,15 @@ function withStorage(action) {
 const storeKey = () => [form.dataset.place, one("main").dataset.store, form.dataset.item, pageName].join("-");
 const forget = (key) => withStorage((storage) => storage.removeItem(key));
 
+const isPrefilled = (text) => text.value === prefilled.get(text);
+
 function filledIn(button) {
   const data = new URLSearchParams(new FormData(form));
   if (button?.name) data.append(button.name, button.value);  // FormData does this itself only in browsers since 2023.
-  if (button?.name !== "label" && data.get("text") === prefilled) data.delete("text");
+  if (button?.name !== "label" && prefilled.size) {
+    data.delete("text");
+    for (const text of all(".lay")) data.append("text", isPrefilled(text) ? "" : text.value);
+  }
   data.set("page", pageName);
   data.set("edit", ++edit);
   return data;
@@ -150,11 +156,11 @@ function show(page) {
 function setUp() {
   form = one("form");
   shownAt = performance.now();
-  prefilled = undefined;
+  prefilled = new Map();
   pageName = Math.random().toString(36).slice(2);
   edit = 0;
   isUnsent = isStale = false;
-  for (const opener of all("button[aria-controls]")) opener.hidden = false;
+  for (const opener of all("button[aria-controls], button[data-original]")) opener.hidden = false;
   for (const panel of all(".panel")) panel.classList.add("scripted");
   showSenses();
   showPanel(one(".panel[open]"));
@@ -167,26 +173,32 @@ function showPanel(panel) {
     opener.setAttribute("aria-expanded", each.open);
   }
   const text = panel && one("textarea", panel);
-  if (text && !text.value) text.value = prefilled = one("#original").textContent;
+  if (text?.matches(".lay")) prefill((each) => !each.value);
   // Focus leaves the button, so that Enter saves instead of pressing it again.
   (text ?? one("#question")).focus({ preventScroll: !text });
   text?.setSelectionRange(text.value.length, text.value.length);
   panel?.scrollIntoView({ block: "nearest" });
 }
 
+function prefill(isWanted) {
+  all(".lay").forEach((text, i) => {
+    if (isWanted(text)) prefilled.set(text, (text.value = all(".part")[i].textContent));
+  });
+}
+
 const senseOf = (group) => one(":checked:not([data-as-written])", group)?.value ?? group.dataset.short;
 
 function showSenses() {
   all("[data-short]").forEach((group, i) => { all("#original mark")[i].textContent = senseOf(group); });
-  const text = one("#text");
-  if (text && text.value === prefilled) text.value = prefilled = one("#original").textContent;
+  prefill(isPrefilled);
 }
 
 // The writer's own text follows a change of sense, as long as it is clear which of its words are the old sense.
 function changeSense(group) {
-  const earlier = one("[name=ambiguous]", group), text = one("#text"), marks = all("#original mark");
-  const mark = marks[all("[data-short]").indexOf(group)], old = mark.textContent;
-  const isWritten = earlier.value && text.value && text.value !== prefilled;
+  const earlier = one("[name=ambiguous]", group), mark = all("#original mark")[all("[data-short]").indexOf(group)];
+  const part = mark.closest(".part"), marks = all("mark", part), old = mark.textContent;
+  const text = all(".lay")[all(".part").indexOf(part)];
+  const isWritten = earlier.value && text.value && !isPrefilled(text);
   earlier.value = one(":checked", group).value;
   if (!isWritten) return;
   one("#sense-changed").hidden = false;
@@ -219,7 +231,7 @@ addEventListener("keydown", (event) => {
   if (event.repeat && event.key === "Enter") return event.preventDefault();
   if (event.repeat || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Escape") return isTyping(target) ? one("#question").focus() : showPanel(null);
-  if (event.key === "Enter" ? event.shiftKey || target.matches("button, summary, a") : isTyping(target)) return;
+  if (event.key === "Enter" ? event.shiftKey || target.matches("button, summary, a, #corrected") : isTyping(target)) return;
   // By position too, since some keyboards have their digits on the shift level.
   const control = controlFor(/^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toLowerCase());
   if (!control || isSending) return;
@@ -232,7 +244,16 @@ addEventListener("click", (event) => {
   // The second half of a double tap would otherwise answer an item that nobody has read.
   if (event.detail && event.target.closest("button") && event.timeStamp - shownAt < DOUBLE_TAP_MS) return event.preventDefault();
   const opener = event.target.closest("button[aria-controls]");
-  if (opener) {
+  const corrected = one("#corrected"), offered = event.target.closest("button[data-original]");
+  if (offered && !isSending) {
+    corrected.value = offered.dataset.original;
+    corrected.dispatchEvent(new Event("input", { bubbles: true }));
+    corrected.focus();
+  }
+  // A lay version is written for the original on the screen, so a correction is put there first.
+  if (opener?.matches("[aria-controls=rewriting]") && corrected.value !== corrected.defaultValue) {
+    send(one("[name=correct]"));
+  } else if (opener) {
     clearTimeout(retryTimer);
     showPanel(document.getElementById(opener.getAttribute("aria-controls")));
   }

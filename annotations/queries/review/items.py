@@ -33,7 +33,7 @@ FILTERS = [*_TESTS, "skipped_by"]
 _COLUMNS = ("item", "batch", "state", "original", "reviewer", "adjudication", "deciding", "label", "simulated")
 _DETAILS = {
     MEANING.name: ("kinds", "harm", "edits", "words", "comment"),
-    REFERENCE.name: ("text", "from_draft", "marked", "reason", "comment"),
+    REFERENCE.name: ("text", "from_draft", "marked", "reason", "comment", "corrected"),
     LINK.name: ("reason", "change", "source_text", "target_text", "question", "comment", "agreed"),
 }
 _SOURCES = {REFERENCE.name: ("note", "as_written"), LINK.name: ("rewrite", "document", "collection", "score", "added")}

@@ -1,16 +1,17 @@
 """What the writers have made of a Queue's sentences."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from annotations.models import Term
 from annotations.models.review import Queue, Split
 from annotations.models.review.rubrics import REFERENCE
-from annotations.models.review.rubrics.reference import EXCLUDED, REASONS
+from annotations.models.review.rubrics.reference import EXCLUDED, REASONS, sentence_pairs
 from annotations.queries.review.items import marked_in
-from annotations.queries.review.outcomes import Outcome, outcomes, tally
+from annotations.queries.review.outcomes import Given, Outcome, outcomes, tally
 from simplifier.errors import InputError
+from simplifier.text import canonical
 from simplifier.tokens import term_key
 
 
@@ -33,18 +34,39 @@ def require_writing(queue: Queue) -> None:
 
 
 def written_sentences(queue: Queue, *, without_drafts: bool) -> list[Written]:
-    """The settled sentences that were not excluded."""
+    """Return the settled sentences that were not excluded, as their writers corrected and split them.
+
+    A correction can make a sentence the same as an earlier one. The earlier one then has the references of both, so
+    that the sentence can't land on both sides of a split.
+    """
     labels = dict(queue.items.values_list("number", "sentence__label"))
-    written = []
+    written: dict[str, Written] = {}
     for outcome in outcomes(queue, only_reviewed=True):
         kept = [
             each for each in outcome.deciding if each.label != EXCLUDED and not (without_drafts and each.from_draft)
         ]
-        if kept and outcome.is_settled:
-            references = [Reference(each.details["text"], each.from_draft) for each in kept]
-            note = outcome.origin["note"], outcome.origin["note_number"]
-            written.append(Written(labels[outcome.number], *note, kept[0].details["original"], references))
-    return written
+        if not (kept and outcome.is_settled):
+            continue
+        for sentence in _sentences_of(outcome, labels[outcome.number], kept):
+            earlier = written.setdefault(canonical(sentence.original), sentence)
+            known = {each.text for each in earlier.references}
+            earlier.references.extend([each for each in sentence.references if each.text not in known])
+    return list(written.values())
+
+
+def _sentences_of(outcome: Outcome, label: str, answers: Sequence[Given]) -> Iterator[Written]:
+    """Yield a settled Item's sentences. Its answers have the same originals, or it would not be settled."""
+    versions = [sentence_pairs(each.details) for each in answers]
+    for number, (original, _) in enumerate(versions[0]):
+        yield Written(
+            label=f"{label}.{number + 1}" if len(versions[0]) > 1 else label,
+            note=outcome.origin["note"],
+            note_number=outcome.origin["note_number"],
+            original=original,
+            references=[
+                Reference(pairs[number][1], answer.from_draft) for pairs, answer in zip(versions, answers, strict=True)
+            ],
+        )
 
 
 def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from annotations.web.review.screen import posted_number, reviewer_page, screen, 
 from simplifier.errors import InputError
 
 # The buttons that send the form without giving it as the answer.
-_OTHER_STEPS = ("skip", "draft", "add", "refer", "undo", "language", "whole", "later")
+_OTHER_STEPS = ("skip", "draft", "correct", "add", "refer", "undo", "language", "whole", "later")
 
 
 @reviewer_page

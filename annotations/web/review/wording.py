@@ -44,6 +44,7 @@ def worded(rubric: Rubric, label: str, details: Mapping[str, Any], *, with_pair:
     tags = [*details.get("kinds", ()), *(["harm"] if details.get("harm") else ())]
     change = details.get("change")
     lines = {
+        "Corrected original": details.get("corrected"),
         "Abbreviations": ", ".join(filter(None, details.get("senses", ()))),
         "Lay version": details.get("text") if label != UNCHANGED else "",
         "Complex words": "; ".join(" → ".join(filter(None, row)) for row in details.get("marked", ())),
