@@ -9,7 +9,7 @@ model-written.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from simplifier.tokens import word_set
@@ -70,10 +70,11 @@ def _spans(text: str, markers: "_Markers") -> list[Span]:
 _BULLETS = "•●▪◦‣■□►"
 _BULLET = re.compile(rf"(?:[-–—*·][ \t]|[{_BULLETS}])[ \t]*")
 # Patterns here begin with a punctuation mark and look back from it, which is many times faster than trying each word.
-_MARKER_END = re.compile(
-    r"[.)](?:(?<=(?<![^\s(#])[\da-hA-HivxIVX].)|(?<=(?<![^\s(#])[\divxIVX]{2}.)|(?<=(?<![^\s(#])[ivxIVX]{3}.))"
+_AFTER_MARKER_NAME = (
+    r"(?:(?<=(?<![^\s(#])[\da-hA-HivxIVX].)|(?<=(?<![^\s(#])[\divxIVX]{2}.)|(?<=(?<![^\s(#])[ivxIVX]{3}.))"
     r"(?:\)|-)?(?=\s+\S|(?<=\d.)[^\W\d_]{3}|(?<=-)[^\W\d_])"
 )
+_MARKER_STOP, _MARKER_BRACKET = re.compile(rf"\.{_AFTER_MARKER_NAME}"), re.compile(rf"\){_AFTER_MARKER_NAME}")
 _MARKER_NAME = re.compile(r"(?<!\S)([(#]?)(\w+)\Z")
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 _NEXT_CHARACTER = re.compile(r"\s*(\S)")
@@ -86,7 +87,7 @@ _LIST_HEADING = re.compile(
 # Words that are named by the number or the letter after them.
 _LABELS = word_set(
     "type stage grade class group phase level factor table figure step day week cycle visit section chapter part arm "
-    "plan appendix panel schedule category zone lead room bed age aged gravida para vitamin vitamins hepatitis hep "
+    "plan appendix panel schedule category zone lead room bed age aged gravida para vit vitamin vitamins hepatitis hep "
     "influenza flu protein troponin strep streptococcus hemophilia haemophilia immunoglobulin apolipoprotein apo "
     "cystatin penicillin amphotericin polymyxin mitomycin cyclosporine coenzyme medicare child pugh "
     "tipo estadio grado clase grupo fase nivel tabla figura paso día semana ciclo sección apartado anexo vitamina "
@@ -95,6 +96,7 @@ _LABELS = word_set(
 _BEFORE_VALUE = _LABELS | word_set(
     "is was are were of to at by than about over under and or x times from only es era fue de a en y o por hasta"
 )
+_ANNOUNCES_LIST = word_set("following follows below siguiente siguientes")
 _DAILY = re.compile(r"\b(?:a|per|each|every|q\.?|al|por|cada) (?:day|week|día|semana)\Z", re.I)
 _LONGEST_UNPUNCTUATED_ITEM = 200
 _LONGEST_LIST = 20
@@ -156,11 +158,10 @@ def _after_marker(text: str, start: int, end: int, markers: _Markers) -> int:
 
 def _list_markers(text: str) -> _Markers:
     """Return the list numbers and letters. One counts only as part of a series, since any other may be a value."""
-    first = _MARKER_END.search(text)
-    if first is None:
+    if not (_MARKER_STOP.search(text) or _MARKER_BRACKET.search(text)):
         return _NO_MARKERS
     series: dict[str, list[_Candidate]] = defaultdict(list)
-    for closing in _MARKER_END.finditer(text, first.start()):
+    for closing in chain(_MARKER_STOP.finditer(text), _MARKER_BRACKET.finditer(text)):
         name = _MARKER_NAME.search(text, max(closing.start() - 4, 0), closing.start())
         if name and (place := _place_in_series(name[2])):
             lead = text[max(name.start() - _REACH, 0) : name.start()]
@@ -174,6 +175,8 @@ def _list_markers(text: str) -> _Markers:
     for style, candidates in series.items():
         for members in _lists(candidates, style):
             runs_on = len(members) > 1 and members[1].continues_prose
+            if style.endswith(".") and not members[0].opens_lower_case:
+                runs_on = False  # "1. Digoxin, 2. Ramipril" is a list of entries, in spite of its commas.
             for each in members:
                 if runs_on and not (each.opens_line or each.follows_stop):
                     markers.inner_stops.add(each.end - 1)
@@ -240,8 +243,11 @@ def _opens_list(candidate: _Candidate, upcoming: Sequence[_Candidate], style: st
         return second is not None and not (style == "A." and candidate.opens_lower_case)
     if candidate.before.endswith(":"):
         return candidate.value == 1 and bool(second or (is_number and _LIST_HEADING.search(candidate.before)))
-    if style.startswith("("):  # Elsewhere in a line, "(1)" is a citation or stands within a sentence.
-        return False
+    if style.startswith("("):
+        # Before lower case, "(1)" stands within a sentence, and after a stop it is usually a citation.
+        if candidate.value != 1 or second is None or candidate.opens_lower_case:
+            return False
+        return not candidate.follows_stop or candidate.word in _ANNOUNCES_LIST or second.word in _ROUTES
     if candidate.follows_stop:
         return second is not None and (is_number or candidate.value == 1)
     if candidate.value != 1 or second is None or not is_number or candidate.word in _LABELS:
@@ -290,17 +296,17 @@ def _blocks(text: str, items: dict[int, int]) -> list[Span]:
 def _without_wraps(text: str, lines: list[Span], items: dict[int, int]) -> list[Span]:
     """Join the lines that were only broken because the next word did not fit the page."""
     texts = [text[start:end] for start, end in lines]
-    width = max(map(len, texts))
     # The lines that may go on from the one above. Those of a paragraph, a heading or a list item start afresh.
     doubtful = [
-        number
-        for number, ((_, above_end), (start, _)) in enumerate(pairwise(lines), 1)
-        if _may_go_on(texts[number - 1], texts[number])
-        and start not in items
-        and len(f"{text[above_end:start]}.".splitlines()) == 2
+        n
+        for n in range(1, len(lines))
+        if _may_go_on(texts[n - 1], texts[n])
+        and lines[n][0] not in items
+        and len(text[lines[n - 1][1] : lines[n][0] + 1].splitlines()) == 2
     ]
     if not doubtful and not items:
         return lines
+    width = max(map(len, texts))
     full = {n for n in doubtful if width in _WRAPPED_WIDTHS and _is_full(texts[n - 1], texts[n], width)}
     # Every list has a longest item, so a full line or two prove nothing.
     is_wrapped_text = sum(not texts[n][0].isupper() for n in full) >= max(3, len(lines) / 4)
@@ -359,7 +365,7 @@ _CITATION = (
 _CITATIONS = rf"(?:[,–-]? ?(?:{_CITATION})){{1,12}}"
 _CLOSING = re.compile(rf"[\"'”’»]*(?:{_CITATIONS}|{_NUMBERS})?")
 _CITED = re.compile(rf"(?:{_CITATIONS}|\*{{1,3}})(?=\s|\Z)")
-_BARE_CITATION = re.compile(rf"(?P<space> ?){_NUMBERS}(?=\s+[¿¡]?(?P<next>[A-ZÁÉÍÓÚ]\w*)|\Z)")
+_BARE_CITATION = re.compile(rf"(?P<space> ?){_NUMBERS}(?=\s+[¿¡]?(?P<next>\w+)|\Z)")
 _NEXT_WORD = re.compile(rf"\s*(?P<marks>(?:[-–—*] |[{re.escape(_OPENERS)}]){{0,3}})(?P<word>[\w.'’-]{{1,40}}|\S)")
 _SPACE_AND_CAPITAL = re.compile(r" [A-Z]")
 _UNLISTED_ITEM = re.compile(r"\d{1,2}[.)] +[A-Z]")
@@ -374,11 +380,11 @@ _BEFORE_ROUTE = word_set(
     "continued take takes took using use prescribed add added"
 )
 _MORE_DOSING = re.compile(
-    r"(?:BID|TID|QID|PRN|PO|IV|DAILY|TWICE|ONCE|EVERY|WITH|FOR|AT|AS|X\d*|Q\.?(?:\d\S*|D|HS|AM|PM|OD|DAY)?|"
+    r"(?:BID|TID|QID|PRN|PO\.|IV\.|DAILY|TWICE|ONCE|EVERY|WITH|FOR|AT|AS|X\d*|Q\.?(?:\d\S*|D|HS|AM|PM|OD|DAY)?|"
     r"(?:[A-Z]\.){1,3}[A-Z]|Box|BOX)\.?"
 )
 _WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
-_CONNECTIVES = word_set("e.g i.e eg ie vs cf viz incl esp ej p.ej ee")
+_CONNECTIVES = word_set("e.g i.e eg ie vs cf viz incl esp ej p.ej ee vit")
 _TITLES = word_set("dr drs mr mrs ms mx prof st mt rev dra dras sr sra sres srta profa dña sta sto lic")
 _BEFORE_NUMBER = word_set(
     "approx aprox ca max máx min mín no nos num núm nº fig figs tab tabs cap caps cáp cáps comp amp p pp pag pág págs "
@@ -394,12 +400,13 @@ _PLACES = word_set("u.s u.k u.n e.u")
 # Words that open sentences and are not names.
 _OPENING_WORDS = word_set(
     "he she they we it i you his her their our its your the this that these those there a an in on at for if when "
-    "after however most many some all no both patient patients pt but as take stop continue "
+    "after however most many some all no both patient patients pt but as "
+    "take stop continue call return hold follow avoid check recheck start give use resume discontinue "
     "el la los las un una él ella se en es este esta estos estas si por para sin tome paciente"
 )
 _SPECIES = word_set("pylori coli diff difficile aureus albicans influenzae pneumoniae aeruginosa fib")
 _BEFORE_NAME = word_set("by with to from and per see saw por con y según")
-_ENDS_IN_LETTERS = re.compile(r"(\w+)(?: [A-Z]\d{0,2},?| and| or| y| o){0,8} \Z")
+_ENDS_IN_LETTERS = re.compile(r"(\w+)\.?(?: [A-Z]\d{0,2},?| and| or| y| o){0,8} \Z")
 _FOUR_LETTERS = "|".join(rf"{each}\." for each in sorted(_ABBREVIATIONS) if len(each) == 4 and each.isalpha())
 _STOP = re.compile(
     rf"""
@@ -416,9 +423,12 @@ _STOP = re.compile(
 
 
 def _sentences_of_block(text: str, start: int, limit: int, markers: _Markers) -> list[Span]:
+    first = _STOP.search(text, start, limit)
+    if first is None:
+        return [(start, limit)]
     words_start = _after_marker(text, start, limit, markers)
     spans: list[Span] = []
-    for stop in _STOP.finditer(text, words_start, limit):
+    for stop in _STOP.finditer(text, max(first.start(), words_start), limit):
         if stop.lastgroup == "plain":
             end, following = stop.span("plain")
         elif stop.lastgroup is None or stop.start() < words_start or stop.start() in markers.inner_stops:
@@ -489,6 +499,8 @@ def _after_citations(text: str, end: int, word: str, limit: int) -> int:
         return end
     if bare["space"]:
         return bare.end() if bare["next"] and _opens_sentence(bare["next"]) and not _is_abbreviation(word) else end
+    if bare["next"] and not bare["next"][0].isupper() and (_is_abbreviation(word) or bare["next"] in _UNITS):
+        return end
     is_decimal = not word or (word[-1].isdigit() and not _YEAR.fullmatch(word) and not word.startswith("COVID"))
     return end if is_decimal else bare.end()
 
@@ -542,7 +554,7 @@ def _ends_before_capital(before: str, word: str, following: str) -> bool:
     if key in _BEFORE_NUMBER:
         return not (following[1:2].isdigit() or following.rstrip(".").lower() in _ROMAN)
     if "." not in word:
-        return True
+        return bool(previous)  # "Pt." is no sentence by itself.
     if key in _PLACES or _MORE_DOSING.fullmatch(following) or following.rstrip(".").lower() in _WEEKDAYS:
         return False
     if key in _ROUTES:

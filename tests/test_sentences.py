@@ -20,6 +20,9 @@ Meds: | (1) Digoxin 125 mcg q.d. | (2) Ramipril 5 mg.
 Her drugs include | 1. Digoxin 125 mcg daily | 2. Ramipril 5 mg.
 1. digoxin 125 mcg q.d. | 2. ramipril 5 mg p.o. | 3. lactulose.
 1.Digoxin 125 mcg q.d. | 2.Ramipril 5 mg.
+Meds: | 1. Digoxin 125 mcg q.d., | 2. Ramipril 5 mg.
+She takes | (1) Digoxin 125 mcg q.d. | (2) Ramipril 5 mg.
+She has the following. | (1) Gout. | (2) Asthma.
 #1. Gout. | #2. Asthma.
 Plan: | a. Rest the knee. | b. Ice it b.i.d. | c. Return in a week.
 Plan: | A. Rest the knee. | B. Ice it. | C. Return in a week.
@@ -41,6 +44,8 @@ Tratamiento: | 1.- Omeprazol 20 mg v.o. | 2.- Enalapril 5 mg cada 12 h. | 3.- Re
 """
 DOSES = """
 Give bumetanide 1 mg p.o. q.d. | Magnesium 400 mg p.o. t.i.d. | Hold heparin.
+Take it q.d. and p.r.n. | Call if it hurts.
+Give 25 mg q.d. | IV fluids were stopped.
 Give 1 g p.o. | Stop the drip.
 She was started on p.o. Augmentin and p.r.n. Zofran. | She improved.
 She was switched to p.o. | She improved.
@@ -64,6 +69,7 @@ Gout is painful.(1) | Diet helps. (2) | Surgery is rare. (3)
 Gout is painful (1). | Diet helps [2]. | Surgery is rare.
 Gout is painful. (Okafor et al., 2015) | Diet helps.
 It rose by 5%.12 | It fell in 2019.13 | It is "rare."14 | It is stable (so far).15 | Few die.
+Diet helps.13,14 | β-blockers do not.15 | 10% relapse.
 It is rare. 12 | Most recover.
 It is rare. | 12 patients had it.
 It needs vitamin D.[4] | Sunlight helps.
@@ -79,6 +85,7 @@ He had hepatitis B. | Liver tests are normal.
 Vitamin K. | Warfarin blocks it.
 Screen for hepatitis B and C. | Treatment works.
 It has vitamins A, D and E. | Doses vary.
+Pt. Takes vit. D daily and Vit. C. | Iron is low.
 It reached 39 C. | Pulse was fast.
 Toma vitamina D. | Tiene hepatitis C. | Está bien.
 She saw Dr. J. R. Okafor and Mary T. Ruiz. | Both agree.
