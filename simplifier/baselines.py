@@ -1,5 +1,6 @@
 """The systems that the paper compares with, and a prompted model. None has our simplifier's grammar or guards."""
 
+from bisect import bisect_left
 from typing import Any, Protocol
 
 from simplifier import edits
@@ -11,7 +12,7 @@ from simplifier.frequency import word_frequency_score
 from simplifier.grammar.options import in_the_same_case
 from simplifier.lexical import Simplifier
 from simplifier.provenance import provenance
-from simplifier.sentences import sentence_spans
+from simplifier.sentences import closes_sentence, sentence_spans
 from simplifier.vocabulary.opening import open_vocabulary
 
 
@@ -32,12 +33,15 @@ class PhraseTable:
 
     def simplify(self, text: str, *, explain: bool = False) -> Simplification:
         replacements = []
-        for match in self.vocabulary.find(checked_text("text", text)):
+        ends = [end for _, end in sentence_spans(checked_text("text", text), self.language)]
+        for match in self.vocabulary.find(text):
             entry = match.entry
             if entry.labels and not entry.form and "\n" not in match.term:
                 labels = [label.partition(" (")[0] for label in entry.labels]
                 best = max(labels, key=lambda label: word_frequency_score(label, self.language))
                 written = in_the_same_case(best, match.term, match)
+                if match.term.endswith(".") and closes_sentence(text[match.end : ends[bisect_left(ends, match.end)]]):
+                    written += "."  # The last stop of "b.i.d." also ended the sentence.
                 replacements.append(
                     Replacement(match.start, match.end, match.term, written, entry.concept, entry.source)
                 )

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simplifier.alignment.documents import split_text
+from simplifier.baselines import make_rewriter
+from simplifier.config import Config
 from simplifier.sentences import sentence_spans, sentences_without_markers, unwrapped
 
 # Each line is a text, with | where a sentence ends.
@@ -138,6 +140,12 @@ def test_a_text_is_split_where_its_sentences_end(marked):
 )
 def test_only_a_bullet_or_a_number_of_a_list_is_set_apart_from_the_words(text, words):
     assert sentences_without_markers(text) == words
+
+
+def test_the_phrase_table_keeps_a_stop_that_also_ends_a_sentence():
+    table = make_rewriter(Config(method="phrase-table", vocabularies=[], terms=[("q.d.", "daily")]))
+    simplified = table.simplify("1. Digoxin q.d. 2. Iron q.d. with food. Zinc q.d.[4] Senna q.d.").simplified
+    assert simplified == "1. Digoxin daily. 2. Iron daily with food. Zinc daily.[4] Senna daily."
 
 
 PROSE = [
