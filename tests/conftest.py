@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -106,7 +107,7 @@ def shared_data():
     return SHARED_DATA
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def program():
     def find(name):
         if not (path := shutil.which(name)):
@@ -116,20 +117,28 @@ def program():
     return find
 
 
+@pytest.fixture(scope="module")
+def browser(program):
+    with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        # Playwright keeps an event loop open, which Django would take for asynchronous code using the database.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        yield playwright.chromium.launch(executable_path=program("chromium"))
+
+
 @pytest.fixture
-def new_page(program):
+def new_page(browser):
     problems = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
 
-        def open_page(**options):
-            page = browser.new_context(**{"viewport": DESKTOP} | options).new_page()
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("dialog", lambda box: box.accept() if box.type == "confirm" else problems.append(box.message))
-            page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
-            return page
+    def open_page(**options):
+        page = browser.new_context(**{"viewport": DESKTOP} | options).new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("dialog", lambda box: box.accept() if box.type == "confirm" else problems.append(box.message))
+        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+        return page
 
-        yield open_page
+    yield open_page
+    for context in browser.contexts:
+        context.close()
     assert not problems
 
 
@@ -137,3 +146,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "laymaker", "production"} & set(item.fixturenames) and "new_page" not in item.fixturenames:
             item.add_marker("database")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the imported libraries, as the product does. It searched them again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -40,7 +40,8 @@ def test_from_upload_to_export(laymaker, new_page):
         inspect(owner, "corpus-upload")
         owner.get_by_label("File").set_input_files(upload | {"buffer": zipped(files)})
         press(owner, "Align")
-        expect(owner.locator("#links")).to_have_text("4")
+        expect(owner.locator("#corpus:not([data-live])")).to_be_visible()
+        assert owner.locator("#links").text_content() == "4", owner.locator("#corpus").text_content()
         expect(owner.locator("#left-out")).to_contain_text("source/alone.src has no partner")
         corpus = owner.url
         press(owner, "Draw a batch")

@@ -1,6 +1,7 @@
 """No request gives a server error. Each is undone, so that the next still finds a real row of every kind."""
 
 import json
+import random
 import re
 from contextlib import contextmanager
 from urllib.parse import urlencode
@@ -116,13 +117,20 @@ def send(client, method, path, media_type, values):
 
 
 def test_no_odd_value_in_any_field_gives_a_server_error(real, owner, api_for, prolific):
-    client, errors = api_for(owner), []
+    """Many routes share a field. The first gets every odd value, and each later one a few, drawn with a seed."""
+    client, errors, seen, chance = api_for(owner), [], set(), random.Random(0)
+
+    def odd_values(name, field):
+        is_new = (key := (name, json.dumps(field))) not in seen
+        seen.add(key)
+        return ODD_VALUES if is_new else chance.sample(ODD_VALUES, 3)
+
     client.raise_request_exception = False
     for route, methods in SCHEMA["paths"].items():
         for method, operation in methods.items():
             path = route.format(**real(method, route))
             media_type, fields, required = fields_of(operation)
-            for name, value in ((name, value) for name in fields for value in ODD_VALUES):
+            for name, value in ((name, value) for name in fields for value in odd_values(name, fields[name])):
                 values = {each: plausible(fields[each]) for each in required} | {name: value}
                 with undone():
                     response = send(client, method.upper(), path, media_type, values)

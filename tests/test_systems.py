@@ -83,3 +83,14 @@ def test_a_failed_command_leaves_nothing_behind_and_a_failed_run_can_be_removed(
     laymaker.run("job", "delete", job)
     laymaker.run("dataset", "delete-system", laymaker.json("dataset", "systems", dataset)[1]["id"])
     assert [each["name"] for each in laymaker.json("dataset", "systems", dataset)] == ["REFERENCE", "mixed"]
+
+
+def test_a_system_scored_by_a_newer_method_has_the_others_scored_again(make):
+    dataset = make.dataset()
+    score_dataset(dataset)
+    current = dataset.copy_scores
+    dataset.copy_scores = current | {"flesch_kincaid": 99, "signatures": {"flesch_kincaid": "an older splitter"}}
+    dataset.save()
+    dataset.measured.filter(system__name="twin").delete()
+    score_dataset(dataset)
+    assert (dataset.copy_scores, dataset.measured.count()) == (current, 4)

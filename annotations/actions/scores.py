@@ -25,11 +25,16 @@ def request_scores(dataset: Dataset) -> Job:
 
 def forget_scores(dataset: Dataset) -> None:
     """Have all of a Dataset's scores computed again, as they must be when its references change."""
+    _delete_scores(dataset)
+    request_scores(dataset)
+
+
+@transaction.atomic
+def _delete_scores(dataset: Dataset) -> None:
     dataset.measured.all().delete()
     dataset.systems.update(scores=None)
     dataset.copy_scores = None
     dataset.save(update_fields=["copy_scores"])
-    request_scores(dataset)
 
 
 def score_dataset(dataset: Dataset) -> None:
@@ -38,6 +43,10 @@ def score_dataset(dataset: Dataset) -> None:
     if not dataset.measured.filter(system=None).exists():
         unscored.append(None)
     for system, scores, measured in _scored(dataset, None, unscored):
+        if system and dataset.copy_scores and dataset.copy_scores.get("signatures") != scores["signatures"]:
+            # An earlier version measured the others, and scores that stand side by side must come from one method.
+            _delete_scores(dataset)
+            return score_dataset(dataset)
         _store(dataset, system, scores, measured)
     opened = Selection.objects.filter(study__dataset=dataset).exclude(study__state=Study.State.DRAFT)
     for selection in opened.filter(scores__isnull=True):

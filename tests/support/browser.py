@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from tests.support.crowd import CHOICES
 
 DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 375, "height": 700}
-expect.set_options(timeout=60_000)
+# On a new machine, a page can be waiting for a job that has to download its model first.
+expect.set_options(timeout=240_000)
 
 
 def inspect(page, name):
