@@ -130,7 +130,7 @@ def test_no_odd_value_in_any_field_gives_a_server_error(real, owner, api_for, pr
         for method, operation in methods.items():
             path = route.format(**real(method, route))
             media_type, fields, required = fields_of(operation)
-            for name, value in ((name, value) for name in fields for value in odd_values(name, fields[name])):
+            for name, value in [(each, odd) for each in fields for odd in odd_values(each, fields[each])]:
                 values = {each: plausible(fields[each]) for each in required} | {name: value}
                 with undone():
                     response = send(client, method.upper(), path, media_type, values)
