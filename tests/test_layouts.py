@@ -180,7 +180,7 @@ def test_an_ambiguous_encoding_is_named_and_can_be_chosen(encoding):
     text = "Her temperature was 38.5 °C, and she didn’t eat."
     guessed = file("t.csv", f'ORIGINAL\r"{text}"\r'.encode(encoding))
     assert read_dataset(guessed).originals == [text]
-    assert f"read as {encoding}" in guessed.reading.remarks[encoding]
+    assert "“°C”, “didn’t”" in guessed.reading.remarks[encoding]
     chosen = file("t.txt", "Боль".encode("cp1251"), encoding="Windows-1251")
     assert (read_lines(chosen), chosen.reading.remarks) == (["Боль"], {})
 

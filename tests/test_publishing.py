@@ -78,6 +78,9 @@ def test_from_a_plan_to_a_paper_in_the_browser(laymaker, new_page):
         more = as_csv([{"ORIGINAL": row["ORIGINAL"], "late": row["plain"] or "Rest."} for row in ROWS])
         page.get_by_label("new outputs").set_input_files(laymaker.folder / laymaker.file("more.csv", more))
         press(page, "Make the draft")
+        page.wait_for_url("**/uploads/**")
+        inspect(page, "add-system-columns")
+        press(page, "Make the draft")
         expect(page.locator("#needed")).to_have_text("12")
 
         press(page, "Edit settings")

@@ -8,6 +8,7 @@ from annotations.actions.bulk import insert, insert_plain
 from annotations.actions.rows import save_checked
 from annotations.actions.scores import request_scores
 from annotations.files.datasets import DatasetFile
+from annotations.files.documents import refuse_unreadable
 from annotations.files.text import InputFile
 from annotations.models import Dataset, Output, Project, Sentence, System, Upload
 
@@ -17,7 +18,8 @@ def name_from(filename: str) -> str:
 
 
 def store_upload(*, project: Project, file: InputFile) -> Upload:
-    """Keep a file until the user has confirmed how it is read."""
+    """Keep a file until the user has confirmed how it is read. One that no choice could make readable is refused."""
+    refuse_unreadable(file.name, file.data)
     return Upload.objects.create(project=project, filename=file.name, file=ContentFile(file.data, name="upload"))
 
 

@@ -39,6 +39,7 @@ _CERTAIN_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le")
 _AMBIGUOUS_ENCODINGS = ("cp1252", "mac-roman")
 # Python also has codecs that are no encoding of a file, such as "zlib" and "unicode-escape".
 _FILE_CODEC = re.compile(r"ascii|utf-(?!7)|cp\d|iso8859|mac-|koi8|gb|big5|shift_jis|euc_")
+_BETWEEN_WORDS = re.compile(rb'[\s,;"]')
 _CHARACTERS_AT_ONCE = 1_000_000
 
 
@@ -143,9 +144,10 @@ class InputFile:
             data, encoding = document_text(self.name, self.data).encode(errors="replace"), "utf-8"
         else:
             data, encoding = self.data, self.reading.encoding or _detected_encoding(self.name, self.data)
-        example = _check_all(self.name, data, encoding)
-        if example and encoding in _AMBIGUOUS_ENCODINGS and not self.reading.encoding:
-            remark = f"{self.name} is not in UTF-8, and was read as {encoding} ({ENCODINGS[encoding]}): “{example}”."
+        _check_all(self.name, data, encoding)
+        if encoding in _AMBIGUOUS_ENCODINGS and not (self.reading.encoding or data.isascii()):
+            examples = ", ".join(f"“{each.decode(encoding)}”" for each in _words_beyond_ascii(data))
+            remark = f"{self.name} is not in UTF-8, and was read as {encoding} ({ENCODINGS[encoding]}): {examples}."
             self.reading.remarks.setdefault(encoding, f"{remark} If that looks wrong, choose another encoding.")
         return data, encoding
 
@@ -160,9 +162,9 @@ def _detected_encoding(name: str, data: bytes) -> str:
     return found["encoding"]
 
 
-def _check_all(name: str, data: bytes, encoding: str) -> str:
-    """Refuse bytes that are not text. Return a few words around the first character beyond ASCII, if there is one."""
-    stream, lines, example = io.TextIOWrapper(io.BytesIO(data), encoding), 1, ""
+def _check_all(name: str, data: bytes, encoding: str) -> None:
+    """Refuse bytes that are not text in this encoding, or that have too many lines."""
+    stream, lines = io.TextIOWrapper(io.BytesIO(data), encoding), 1
     try:
         while text := stream.read(_CHARACTERS_AT_ONCE):
             if control := NOT_TEXT.search(text):
@@ -172,13 +174,20 @@ def _check_all(name: str, data: bytes, encoding: str) -> str:
                     f"{ord(control[0]):#04x}). Save it as CSV UTF-8, xlsx, docx or plain text."
                 )
             lines += text.count("\n")
-            if not (example or text.isascii()) and (found := re.search(r"[^\0-\x7f]", text)):
-                example = " ".join(text[max(found.start() - 20, 0) : found.end() + 20].split())
     except UnicodeError as error:
         raise InputError(f"{name} is not text in {encoding}. Choose another encoding, or save it as UTF-8.") from error
     if lines > 2 * MAX_ROWS + 100_000:  # Room for the million empty rows that a spreadsheet can leave.
         raise InputError(f"{name} has too many lines; the limit is {MAX_ROWS:,} rows.")
-    return example
+
+
+def _words_beyond_ascii(data: bytes) -> list[bytes]:
+    """Return a word for each of the first few such characters, by which a user can tell if the encoding is right."""
+    places = sorted(place for byte in range(0x80, 0x100) if (place := data.find(byte)) >= 0)[:5]
+    words = []
+    for place in places:
+        before, after = data[max(place - 15, 0) : place], data[place : place + 15]
+        words.append(_BETWEEN_WORDS.split(before)[-1] + _BETWEEN_WORDS.split(after)[0])
+    return list(dict.fromkeys(words))
 
 
 def with_plain_breaks(text: str) -> str:
