@@ -27,7 +27,7 @@ def test_the_main_job_through_the_api(owner, api_for, mturk):
     table = as_csv([{"text": "She has dyspnea.", "REFERENCE": "She is short of breath.", "llm": f"**{AWKWARD}**"}])
     project = f"projects/{call('post', 'projects', 201, name='Pilot')['id']}"
     columns = call("post", f"{project}/datasets/preview", format="multipart", file=upload(table))["columns"]
-    assert [each["role"] for each in columns] == ["system", "reference", "system"]
+    assert [each["role"] for each in columns] == ["original", "reference", "system"]
     created = call("post", f"{project}/datasets", 201, "multipart", file=upload(table), columns='{"text": "original"}')
     dataset = f"datasets/{created['id']}"
     job = call("post", f"{dataset}/simplify", 202)

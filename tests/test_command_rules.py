@@ -43,7 +43,9 @@ _LINES = Path(__file__).with_name("command_rules.txt").read_text().splitlines()
 RULES = [tuple(part.strip() for part in line.split("|")) for line in _LINES if not line.startswith("#")]
 FILES = {
     "outputs.csv": as_csv(sample_rows()),
-    "more.csv": as_csv([{"ORIGINAL": row["ORIGINAL"], "new": "Breathless."} for row in sample_rows()]),
+    "more.csv": as_csv(
+        [{"ORIGINAL": row["ORIGINAL"], "new": row["ORIGINAL"].replace("has", "got")} for row in sample_rows()]
+    ),
     "answers.csv": "WORKER,ORIGINAL,CANDIDATE,VERDICT\nw,Patient 0 has dyspnea.,Patient 0 gasps.,S\n",
     "pairs.csv": "SOURCE,TARGET\nPyrexia on day one.,Fever on day one.\nEdema of the leg.,Swelling of the leg.\n",
     "note.txt": "She has edema.",

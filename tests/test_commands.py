@@ -110,7 +110,7 @@ def test_simplify_keeps_every_line(laymaker):
         ("study create good.csv --system nobody", "no finished system named nobody"),
         ("study results 99", "no study 99"),
         ("study results 99999999999999999999999", "no study"),
-        ("score good.csv --column REFERENCE=ignore", "REFERENCE is missing"),
+        ("tune good.csv --column REFERENCE=ignore", "REFERENCE is missing"),
         ("gain good.csv", "SYSTEM is missing"),
         ("simplify good.csv --alpha 2", "alpha"),
     ],

@@ -75,6 +75,7 @@ def test_any_bytes_are_read_or_refused_with_the_files_name(data, suffix):
         ("t.txt", "One.\nOriginal\nTwo.", ["One.", "Original", "Two."]),
         ("t.csv", 'ORIGINAL\n"One, two"\nThree; four\n', ["One, two", "Three; four"]),
         ("t.csv", "sentence\nOne.\nTwo.\nThree; four.\n", ["One.", "Two.", "Three; four."]),
+        ("t.txt", "Heparin 5,000 units\nHb 9,8 g/dl", ["Heparin 5,000 units", "Hb 9,8 g/dl"]),
         ("t.txt", "\tAn indented line.\n\tAnother one.", ["An indented line.", "Another one."]),
         ("t.txt", "[1] Edema, left.\n[2] Pain, right.", ["[1] Edema, left.", "[2] Pain, right."]),
         ("t.txt", "Edema, left\nPain, right\nRash, mild", ["Edema, left", "Pain, right", "Rash, mild"]),
@@ -188,7 +189,7 @@ def judgements(name, data):
     ]
 
 
-TEXT = 'Café, "au lait"; 5 µg'
+TEXT = 'Tomó café, "con leche"; 5 µg más'
 IMPORTERS = {
     "terms": (lambda *file: read_terms(InputFile(*file)).terms, {"term": "NA", "replacement": TEXT}, [("NA", TEXT)]),
     "abbreviations": (
@@ -203,8 +204,8 @@ IMPORTERS = {
     ),
     "judgements": (
         judgements,
-        {"WORKER": "007", "ORIGINAL": TEXT, "CANDIDATE": "null", "VERDICT": "S"},
-        [("007", (TEXT, "null"))],
+        {"WORKER": "007", "ORIGINAL": TEXT, "CANDIDATE": "Nil", "VERDICT": "S"},
+        [("007", (TEXT, "Nil"))],
     ),
     "scores": (
         lambda *file: read_scores(InputFile(*file), [TEXT], ["7", "007"]),

@@ -64,6 +64,16 @@ LAYOUTS = {
     "hub.parquet": as_parquet([each | {"score": float("nan"), "__index_level_0__": 7} for each in RECORDS]),
     "<stdin>": as_csv(RECORDS),
     "tabs.txt": tabbed([["complex", "simple"], *PAIRS]),
+    "long.tsv": tabbed([["Original sentence from the note", "Simplified by our model with a prompt"], *PAIRS]),
+    "r.tsv": tabbed([["source", "prediction"], *([n, *pair] for n, pair in enumerate(PAIRS, 1))]),
+    "summed.tsv": tabbed([["ORIGINAL", "ours", "FKGL"], *([*pair, 5] for pair in PAIRS), ["Average", "", 5]]),
+    "nested.zip": zipped(
+        {
+            f"{at}/{n}.txt": pair[side]
+            for side, at in enumerate(("source", "outputs/ours"))
+            for n, pair in enumerate(PAIRS)
+        }
+    ),
     "bare.txt": tabbed(PAIRS),
     "bare.tsv": tabbed([n, *pair] for n, pair in enumerate(PAIRS)),
     "bare.csv": as_csv(RECORDS).partition("\n")[2],
@@ -110,6 +120,14 @@ def test_every_layout_gives_the_same_originals_and_one_system(name):
             "None",
         ),
         ("Context", [f"{text} {other}" for text, other in zip(ORIGINALS, FREE[::-1], strict=True)], "None"),
+        ("x", [f"Name: Ann Example. MRN 4400{n}. {text}" for n, text in enumerate(REWRITES)], "None"),
+        ("x", ["Edema of the left calf", "Dysuria since Monday", "Abscess on thigh", "Iron deficiency anemia"], "None"),
+        ("x", [f"<rep>{a}<by>{b}</rep>" for a, b in PAIRS], "None"),
+        ("t5", [f"Simplified: {text}" for text in ORIGINALS], "None"),
+        ("gpt4_judge", [f"It is right that {text}" for text in REWRITES], "None"),
+        ("Reference", [f"Example et al. (201{n})" for n in range(4)], "None"),
+        ("patient_friendly", FREE, "system"),
+        ("annotator_1", REWRITES, "system"),
         ("B", FREE, "system"),
         ("B", [" ".join(text.split()[:4]) for text in ORIGINALS], "system"),
         ("B", [*REWRITES[:3], "I can't help with that."], "system"),
@@ -129,6 +147,15 @@ def test_a_column_is_a_system_only_if_it_reads_like_rewrites(name, cells, role):
         ({"source": ["wiki"] * 4, "simplified text": REWRITES, "text": ORIGINALS}, "note system original"),
         ({"document": ORIGINALS, "output": REWRITES}, "original system"),
         ({"ORIGINAL": ORIGINALS, "REFERENCE": FREE, "gold": REWRITES}, "original reference system"),
+        (
+            {"input": [f"Simplify: {each}" for each in ORIGINALS], "text": ORIGINALS, "out": FREE},
+            "note original system",
+        ),
+        (
+            {"source": [f"The Journal of Trials {n}" for n in "ABCD"], "text": ORIGINALS, "lay": FREE},
+            "None original system",
+        ),
+        ({"notes": ORIGINALS, "gpt4": REWRITES, "human": FREE}, "original system system"),
         ({"first": ORIGINALS, "second": REWRITES}, "None None"),
         ({"text": ORIGINALS * 2, "model": [*"aaaabbbb"], "output": REWRITES + FREE}, "original None system"),
     ],
@@ -144,6 +171,13 @@ def test_real_systems_are_recognised_and_other_rows_texts_are_not(shared_data):
         originals, rewrites = zip(*chance.sample(pairs, 20), strict=True)
         columns = {"ORIGINAL": originals, "A": rewrites, "B": rewrites[5:] + rewrites[:5]}
         assert roles_of(columns) == ["original", "system", "None"]
+
+
+@pytest.mark.parametrize("as_list", [repr, json.dumps, lambda texts: f"[{chr(10).join(map(repr, texts))}]"])
+def test_a_list_of_references_in_one_cell_is_several_references(as_list):
+    references = [[*pair] for pair in zip(REWRITES, FREE, strict=True)]
+    saved = table_of({"original": ORIGINALS, "simplifications": list(map(as_list, references))})
+    assert read_dataset(saved).references_by_sentence() == references
 
 
 def test_a_column_can_be_given_its_role_by_position():
@@ -178,8 +212,9 @@ def test_decomposed_accents_are_composed():
 @pytest.mark.parametrize("encoding", ["mac-roman", "cp1252"])
 def test_an_ambiguous_encoding_is_named_and_can_be_chosen(encoding):
     text = "Her temperature was 38.5 °C, and she didn’t eat."
-    guessed = file("t.csv", f'ORIGINAL\r"{text}"\r'.encode(encoding))
+    guessed = file("t.csv", f'ORIGINAL\r\n"{text}"\r\n'.encode(encoding))
     assert read_dataset(guessed).originals == [text]
+    assert read_lines(file("t.txt", ("No change.\n" * 9000 + text).encode(encoding)))[-1] == text
     assert "“°C”, “didn’t”" in guessed.reading.remarks[encoding]
     chosen = file("t.txt", "Боль".encode("cp1251"), encoding="Windows-1251")
     assert (read_lines(chosen), chosen.reading.remarks) == (["Боль"], {})
@@ -220,13 +255,25 @@ def test_a_document_is_one_text_as_its_reader_sees_it(saved):
 
 
 def test_text_files_are_documents_in_a_folder_and_lines_alone(tmp_path):
-    for name, texts in (("note 10.txt", ORIGINALS[:2]), ("note 9.txt", ORIGINALS[2:])):
+    for name, texts in (("note 10.txt", ORIGINALS[:2]), ("note 9, expert.txt", ORIGINALS[2:])):
         (tmp_path / name).write_text(as_lines(texts))
     documents = read_dataset(tmp_path)
-    assert (documents.labels, documents.originals[1]) == (["note 9", "note 10"], "\n".join(ORIGINALS[:2]))
+    assert (documents.labels, documents.originals[1]) == (["note 9, expert", "note 10"], "\n".join(ORIGINALS[:2]))
     assert read_dataset(tmp_path / "note 10.txt").originals == ORIGINALS[:2]
     assert read_dataset(file("a.txt", as_lines(ORIGINALS), layout="whole")).originals == ["\n".join(ORIGINALS)]
     assert [note.label for note in read_notes([file("n.zip", zipped({"n/a.txt": "A.", "n/b.rtf": RTF}))])] == ["a", "b"]
+
+
+def test_notes_from_one_template_are_not_versions_of_each_other():
+    notes = {f"{n}.txt": f"DISCHARGE LETTER\nWard: the renal ward, bed {n}\n{text}" for n, text in enumerate(ORIGINALS)}
+    assert read_dataset(file("t.zip", zipped(notes))).originals == list(notes.values())
+
+
+def test_a_terse_first_row_is_no_second_header_row():
+    assert (
+        read_dataset(file("t.csv", f",ORIGINAL,ours\na,Afebrile,No fever\nb,{','.join(PAIRS[0])}")).originals[0]
+        == "Afebrile"
+    )
 
 
 def test_a_blank_line_or_an_absent_document_is_a_missing_output():
@@ -245,6 +292,8 @@ def test_a_blank_line_or_an_absent_document_is_a_missing_output():
 
 REFUSED = [
     (file("t.zip", zipped({"t.src": "A.\nB.\nC.", "ours.txt": "A.\nB."})), "ours.txt has 2 lines, but t.src has 3"),
+    (file("t.zip", zipped({"a.txt": as_lines(ORIGINALS), "b.txt": as_lines(REWRITES[:3])})), "b.txt has 3 lines"),
+    (file("t.txt", "<!DOCTYPE html><p>Edema.</p>"), "is HTML or XML"),
     (file("t.zip", zipped({"t.src": "A.", "ours.txt": "A.\nB."})), "ours.txt has 2 lines, but t.src has 1"),
     (file("t.zip", zipped({"orig/a.txt": "A.", "x/b.txt": "B."})), "x/b.txt has no document of the same name in orig"),
     (file("t.zip", zipped({"orig/a.txt": "A.", "orig/a.rtf": RTF})), "are the same document"),

@@ -173,6 +173,6 @@ def test_results_split_by_background_and_ratings_follow_the_texts(make):
 
 
 def test_checks_come_within_the_pairs_that_a_paid_worker_can_get(make):
-    study = make.study([{"ORIGINAL": f"{n}."} | {f"s{k}": f"{n} {k}." for k in range(6)} for n in range(5)])
+    study = make.study([{"ORIGINAL": f"{n}."} | {f"s{k} (system)": f"{n} {k}." for k in range(6)} for n in range(5)])
     person = Participant(f"{add_panel(study=study, name='Panel').path}?participantId=p").agree().judge()
     assert (len(person.seen), sum(map(bool, map(asked_for, person.seen)))) == (8, 3)

@@ -163,7 +163,7 @@ def test_a_bad_table_of_abbreviations_names_its_place(table, cause):
     ("files", "settings", "cause"),
     [
         ({"a.csv": "ID,TEXT\n1,Fine.\n2,"}, {}, "a.csv, row 3, column TEXT is blank"),
-        ({"a.csv": "ID,BODY\n1,Fine."}, {}, "a.csv: the column TEXT is missing. Its columns are: ID, BODY"),
+        ({"a.csv": "PLAN,BODY\nRest.,Fine."}, {}, "a.csv: the column TEXT is missing. Its columns are: PLAN, BODY"),
         ({"a.txt": "Fine.", "b.txt": " \n"}, {}, "b.txt is empty"),
         ({"a.txt": "Fine.", "b.csv": "ID,TEXT\na,Other."}, {}, "an earlier file also has a note called a"),
         ({"a.txt": "Fine. So " + "long " * 1100}, {}, "a.txt, sentence 2 is too long"),

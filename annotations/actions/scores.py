@@ -7,8 +7,8 @@ from django.db import transaction
 
 from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
+from annotations.files.column_names import ID_HEADER
 from annotations.files.datasets import COPY_BASELINE
-from annotations.files.roles import ID_HEADER
 from annotations.files.text import InputFile
 from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
 from annotations.queries.selection import selected_positions, sentences_at

@@ -1,24 +1,30 @@
 """A Table as sentences, references and systems' outputs."""
 
+import ast
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypedDict
 
+from annotations.files.column_names import names_reference
 from annotations.files.columns import plain_name, required_cell
 from annotations.files.documents import refuse_unreadable, zip_members
 from annotations.files.file_sets import folder_table, read_folder
 from annotations.files.folders import folder_files, folder_name, zip_files, zipped
-from annotations.files.grid import NO_VALUE, Table, shortened
+from annotations.files.grid import NO_VALUE, Table, check_shape, plain_text, shortened
+from annotations.files.rewrites import ROWS_READ, are_lists, are_numbers
 from annotations.files.roles import ColumnRole, Guess, KnownColumns, guess_roles, name_in, output_text
 from annotations.files.spreadsheet import is_workbook
-from annotations.files.tables import TABLE_SUFFIXES, read_table
+from annotations.files.tables import TABLE_SUFFIXES, checked_table, read_table
 from annotations.files.text import InputFile, Reading
 from simplifier.errors import InputError
 
 COPY_BASELINE = "copy"
 SAMPLE_ROWS = 3
+_SUMMARY_ROWS = ("total", "sum", "mean", "average", "avg", "media", "promedio")
+_QUOTED_TEXT = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 # The names that mark a row as the header, the likeliest first.
 KEY_COLUMNS = (
     *("ORIGINAL", "SOURCE", "INPUT", "COMPLEX", "ORIG", "SRC", "REFERENCE"),
@@ -74,13 +80,50 @@ def read_dataset_table(source: InputFile | Path | str, reading: Reading | None =
     else:
         file = source if isinstance(source, InputFile) else InputFile.at(source, reading)
         if not is_zipped_folder(file):
-            return read_table(file, *KEY_COLUMNS, header_is_optional=True)
+            return _one_table(file)
         name, files = file.name, zip_files(file)
     folder = read_folder(name, files)
     first = next(iter(folder.values()))
     if len(folder) == 1 and first.suffix in TABLE_SUFFIXES:
-        return read_table(first, *KEY_COLUMNS, header_is_optional=True)
+        return _one_table(first)
     return folder_table(name, folder)
+
+
+def _one_table(file: InputFile) -> Table:
+    table = read_table(file, *KEY_COLUMNS, header_is_optional=True)
+    if len(table.rows) > 1 and _is_summary(table.rows[-1].cells):
+        file.reading.remarks["summary"] = (
+            f"{file.name}, row {table.rows.pop().number} sums up the rest, and is left out."
+        )
+    for column in reversed(range(len(table.header))):
+        if names_reference(table.header[column]) and are_lists([row.cells[column] for row in table.rows[:ROWS_READ]]):
+            table = _with_list_spread(table, column)
+    return table
+
+
+def _is_summary(cells: Sequence[str]) -> bool:
+    """Return whether a row has only numbers and a word such as "Average", as a spreadsheet's last row may."""
+    words = [cell.rstrip(":").casefold() for cell in cells if cell and not are_numbers([cell])]
+    return len(words) == 1 and words[0] in _SUMMARY_ROWS and sum(map(bool, cells)) > 1
+
+
+def _with_list_spread(table: Table, column: int) -> Table:
+    """Give each reference a column, where pandas has saved a list of them in one cell, as ['One.', 'Two.']."""
+    lists = []
+    for row in table.rows:
+        try:
+            # The texts are taken one by one, because numpy writes no commas between them.
+            texts = [plain_text(ast.literal_eval(each)) for each in _QUOTED_TEXT.findall(row.cells[column])]
+        except (SyntaxError, ValueError) as error:
+            raise InputError(f"{table.place(row, column)} is not a list of texts.") from error
+        lists.append(texts if row.cells[column].startswith("[") else [row.cells[column]])
+    width, name = max(1, *map(len, lists)), table.header[column]
+    check_shape(table.name, columns=len(table.header) + width, cells=len(table.rows) * (len(table.header) + width))
+    for row, texts in zip(table.rows, lists, strict=True):
+        row.cells[column : column + 1] = texts + [""] * (width - len(texts))
+    names = [name, *(f"{name} {number}" for number in range(2, width + 1))]
+    header = [*table.header[:column], *names, *table.header[column + 1 :]]
+    return replace(table, header=checked_table(table.name, header, table.rows).header)
 
 
 def is_zipped_folder(file: InputFile) -> bool:

@@ -79,9 +79,12 @@ def looks_delimited(text: str, key_columns: Sequence[str]) -> bool:
             continue
         if named_header(head, key_columns[:1]) is not None or (delimiter == "\t" and _has_tabbed_rows(head)):
             return True
-        # A comma in a sentence has a space after it, and one in a header that a program wrote has none.
-        is_spaced = f"{delimiter} " in text.lstrip().partition("\n")[0]
-        if len(head) > 1 and fit.regular_share == 1 and not is_spaced and not lacks_header(head, key_columns):
+        # A comma in a sentence has a space after it or digits around it. One in a program's header has neither.
+        mark, first_line = re.escape(delimiter), text.lstrip().partition("\n")[0]
+        is_punctuation = re.search(rf"{mark} |\d{mark}\d", first_line) and not fit.is_named
+        is_header = fit.is_named or all(len(cell.split()) < 4 for cell in head[0].cells)
+        is_regular = len(head) > 1 and fit.regular_share == 1
+        if is_regular and is_header and not is_punctuation and not lacks_header(head, key_columns):
             return True
     return False
 

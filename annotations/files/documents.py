@@ -10,6 +10,7 @@ from simplifier.errors import InputError
 MAX_MARKUP_BYTES = 10_000_000
 ZIP = b"PK\x03\x04"
 _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,20}\{\\rtf")
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,20}<(?:!doctype html|html|\?xml)", re.I)
 _UNREADABLE = {
     b"%PDF-": "is a PDF, whose columns, headers and line breaks can't be read reliably. Open it in Word and save it as "
     "docx, or copy its text into a .txt file, and check the text. A scan needs text recognition first.",
@@ -41,6 +42,8 @@ def refuse_unreadable(name: str, data: bytes) -> None:
     for start, advice in _UNREADABLE.items():
         if data.startswith(start):
             raise InputError(f"{name} {advice}")
+    if _WEB_PAGE.match(data):
+        raise InputError(f"{name} is HTML or XML, whose markup would become sentences. Save it as docx or plain text.")
     if data.startswith(ZIP) and b"application/vnd.oasis.opendocument" in data[:100]:
         raise InputError(f"{name} is in an OpenDocument format. Save it as docx or xlsx.")
 

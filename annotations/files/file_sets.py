@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 from os.path import commonpath
 from pathlib import PurePosixPath
 
+from annotations.files.column_names import names_original, names_rewrites, original_rank
 from annotations.files.folders import Files
 from annotations.files.grid import Row, Table, check_shape, plain_text
-from annotations.files.rewrites import ROWS_READ, likeness
-from annotations.files.roles import ColumnRole, names_original
+from annotations.files.records import JSON_SUFFIXES
+from annotations.files.rewrites import MANY_SHARED_WORDS, is_prose, likeness
+from annotations.files.roles import ColumnRole
 from annotations.files.tables import TABLE_SUFFIXES, checked_table, is_one_text, read_table, whole_text
 from annotations.files.text import MAX_FILE_BYTES, InputFile, Layout
 from simplifier.errors import InputError
 
+_LINES_COMPARED = 6
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".docx", ".rtf")
 _ABOUT_THE_FILES = re.compile(
     r"readme|licen[cs]e|thumbs|desktop|~\$.*", re.I
@@ -58,15 +61,18 @@ def _in_reading_order(path: PurePosixPath) -> list[str]:
 
 def folder_table(name: str, folder: Folder) -> Table:
     """Return the table that a folder's files make, judging by their names which layout they are in."""
-    inner: dict[str, dict[PurePosixPath, InputFile]] = defaultdict(dict)
+    # Where the originals lie in a folder at the top, each deeper folder, as in outputs/gpt/, is a column too.
+    has_top_originals = any(len(path.parts) == 2 and names_original(path.parent.name) for path in folder)
+    inner: dict[PurePosixPath, dict[PurePosixPath, InputFile]] = defaultdict(dict)
     for path, file in folder.items():
-        top, *rest = path.parts if len(path.parts) > 1 else ("", path.name)
-        inner[top][PurePosixPath(*rest)] = file
+        top = path.parent if has_top_originals or len(path.parts) < 2 else PurePosixPath(path.parts[0])
+        inner[top][path.relative_to(top)] = file
     if len(inner) > 1:
-        if "" in inner:
-            loose = next(iter(inner[""]))
-            raise InputError(f"{name} has a folder for each system, and {loose} beside them. Move or remove that file.")
-        parts = [Part(PurePosixPath(top), files) for top, files in inner.items()]
+        if loose := [path for path in folder if len(path.parts) == 1]:
+            raise InputError(
+                f"{name} has a folder for each system, and {loose[0]} beside them. Move or remove that file."
+            )
+        parts = [Part(top, files) for top, files in inner.items()]
     elif _are_versions(folder):
         parts = [Part(path, file) for path, file in folder.items()]
     else:
@@ -77,17 +83,24 @@ def folder_table(name: str, folder: Folder) -> Table:
 def _are_versions(folder: Folder) -> bool:
     """Return whether a folder's files are versions of the same texts, and not one original each."""
     files = list(folder.values())
-    if files[0].reading.layout == Layout.LINES or 0 < sum(names_original(path.name) for path in folder) < len(files):
+    if files[0].reading.layout == Layout.LINES or any(file.suffix in TABLE_SUFFIXES for file in files):
         return True
+    originals = [path for path in folder if names_original(path.name)]
+    if 0 < len(originals) < len(files):
+        # A note can be called "expert opinion.txt", so one such word is not enough.
+        is_clear = any(path.suffix.lower() not in _TEXT_SUFFIXES or original_rank(path.name) == 0 for path in originals)
+        if is_clear or any(names_rewrites(path.name) for path in folder):
+            return True
     if len(files) < 2 or any(map(is_one_text, files)):
         return False
-    if any(file.suffix in TABLE_SUFFIXES for file in files):
-        return True
-    # Two notes can have as many lines as each other, but then those lines are not rewrites of one another.
+    # Only the first lines are compared, since a line that one file lacks puts the rest out of step.
     first, second = (_lines(file) for file in files[:2])
-    pairs = [pair for pair in zip(first[:ROWS_READ], second, strict=False) if all(pair)]
-    is_even = all(len(_lines(file)) == len(first) for file in files)
-    return is_even and len(pairs) > 1 and likeness(pairs).is_related
+    # Notes from one template start with the same headings and fields, which are no sentences.
+    lines = zip(first[:_LINES_COMPARED], second, strict=False)
+    pairs = [(one, other) for one, other in lines if other and is_prose([one]) and ":" not in one[:30]]
+    if len(pairs) < 2 or likeness(pairs).shared_words < MANY_SHARED_WORDS:
+        return False
+    return all(abs(len(_lines(file)) - len(first)) <= max(2, len(first) / 10) for file in files)
 
 
 def side_by_side(name: str, parts: Sequence[Part]) -> Table:
@@ -131,7 +144,8 @@ def _lines(file: InputFile) -> list[str]:
         raise InputError(
             f"{file.name} is a table of several columns, which can't be joined to other files. Give it alone."
         )
-    first = table.rows[0].number if table.has_header else 1
+    has_header_row = table.has_header and file.suffix not in (*JSON_SUFFIXES, ".parquet")
+    first = 2 + table.titles if has_header_row else 1
     by_number = {row.number: row.cells[0] for row in table.rows}
     return [by_number.get(number, "") for number in range(first, table.rows[-1].number + 1)]
 

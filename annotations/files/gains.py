@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from annotations.files.archive import is_archive, read_archive
+from annotations.files.column_names import DOCUMENT_HEADER
 from annotations.files.columns import Columns, plain_name
 from annotations.files.grid import shortened
-from annotations.files.roles import DOCUMENT_HEADER
 from annotations.files.scores import read_scores
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile

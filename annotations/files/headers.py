@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from annotations.files.column_names import reads_like_a_header
 from annotations.files.grid import HEAD_ROWS, Row
 
 _NUMBER = re.compile(r"[\d.,/:+-]*\d[\d.,/:+-]*")
@@ -52,6 +53,9 @@ def find_header(rows: Sequence[Row], key_columns: Sequence[str]) -> Header:
         names, body = _joined(names, rows[body].cells), body + 1
     elif index and _filled(rows[index - 1]) > 1 and _has_spans(names):
         names, top = _joined(rows[index - 1].cells, names), index - 1
+    below = [row.cells for row in rows[body : body + HEAD_ROWS]]
+    if below and all(len(cells) == len(names) + 1 and cells[0] == str(n) for n, cells in enumerate(below, 1)):
+        names = ["", *names]  # R's write.table numbers the rows, and leaves that column out of the header.
     return Header(names, top, body + _survey_rows(names, rows[body : body + 2]))
 
 
@@ -75,11 +79,13 @@ def lacks_header(rows: Sequence[Row], key_columns: Sequence[str]) -> bool:
     columns = list(zip(cells, below, strict=False))
     over_phrases = [cell for cell, lower in columns if _is_phrase(lower)]
     over_numbers = [cell for cell, lower in columns if _NUMBER.fullmatch(lower)]
-    return (
-        _has_sentence(cells)
-        or (bool(over_phrases) and all(map(_is_phrase, over_phrases)))
-        or (bool(over_numbers) and all(map(_NUMBER.fullmatch, over_numbers)))
-    )
+    if _has_sentence(cells):
+        return True
+    if over_numbers:
+        return all(map(_NUMBER.fullmatch, over_numbers))
+    # A header can be long too, but then the rows below end in stops, or it has a word such as "original".
+    is_long = bool(over_phrases) and all(map(_is_phrase, over_phrases))
+    return is_long and not any(cell.endswith(".") for cell in below) and not any(map(reads_like_a_header, cells))
 
 
 def _filled(row: Row) -> int:
@@ -102,10 +108,18 @@ def _has_spans(names: Sequence[str]) -> bool:
 
 def _continues_header(names: Sequence[str], second: Sequence[str], third: Sequence[str]) -> bool:
     """Return whether `second` names the columns under a merged heading. It must not look like the data in `third`."""
-    spanned = [lower for name, lower in zip(names, second, strict=False) if not name or names.count(name) > 1]
-    if not any(spanned) or _has_sentence(second) or any(map(_NUMBER.fullmatch, second)):
+    # A blank before the first name is pandas' index, and no merged cell.
+    spanned = [
+        lower
+        for i, (name, lower) in enumerate(zip(names, second, strict=False))
+        if (names.count(name) > 1 if name else any(names[:i]))
+    ]
+    if not any(spanned) or _has_sentence(second):
         return False
     is_under_a_merge = any(name and not lower and cell for name, lower, cell in zip(names, second, third, strict=False))
+    numbers_over_numbers = (all(map(_NUMBER.fullmatch, cells)) for cells in zip(second, third, strict=False))
+    if any(numbers_over_numbers):
+        return False
     return is_under_a_merge or (not any(map(_is_phrase, second)) and _has_sentence(third))
 
 
@@ -117,7 +131,7 @@ def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
         if not name or name.casefold() in _ANSWER_HEADINGS:
             names.append(above)
         else:
-            names.append(f"{heading} {name}".strip() if lower.count(name) > 1 else name)
+            names.append(f"{heading} {name}".strip() if lower.count(name) > 1 or name.isdigit() else name)
     return names
 
 

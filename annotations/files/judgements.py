@@ -120,6 +120,9 @@ def _record(
     for role in cells.keys() & {"worker", "system"}:
         if len(cells[role]) > MAX_NAME_CHARACTERS:
             raise error(role, f"it is longer than {MAX_NAME_CHARACTERS} characters")
+    for role in cells.keys() & {"candidate", "text_a", "text_b"}:
+        if cells[role] in NO_VALUE - {""} and meaning not in LEFT_OUT:
+            raise error(role, f"{cells[role]} marks a missing text, which nobody can have judged")
     side = answer_value(cells.get("side", ""))
     needs_side = "side" in cells and meaning in ("a", "b")
     if side not in ("a", "b") and (needs_side or (side and meaning not in LEFT_OUT)):

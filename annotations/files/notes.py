@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
+from annotations.files.column_names import DOCUMENT_HEADER
 from annotations.files.columns import Columns
 from annotations.files.datasets import is_zipped_folder
 from annotations.files.delimited import DELIMITERS
 from annotations.files.file_sets import read_folder
 from annotations.files.folders import zip_files
-from annotations.files.grid import Table, plain_text, shortened
+from annotations.files.grid import NO_VALUE, Table, plain_text, shortened
 from annotations.files.rewrites import ROWS_READ, is_prose
-from annotations.files.roles import DOCUMENT_HEADER
 from annotations.files.tables import TABLE_SUFFIXES, read_table
 from annotations.files.text import MAX_LINE_CHARACTERS, InputFile, check_text
 from simplifier.errors import InputError
@@ -89,6 +89,7 @@ def _from_table(file: InputFile, text_column: str) -> list[Note]:
             table.place(row, columns.index[text_column]),
         )
         for number, row in enumerate(table.rows, 1)
+        if columns.cell(row, text_column) not in NO_VALUE - {""}
     ]
 
 

@@ -1,16 +1,28 @@
 """Whether the cells of a column read like rewrites of the originals beside them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
+from simplifier.identifiers import find_identifiers
+
 ROWS_READ = 200
+MANY_SHARED_WORDS = 0.35
 # Words that share this many letters count as the same: "swelling" and "swells", "presentó" and "presenta".
 _STEM_LETTERS = 4
 _CHARACTERS_READ = 2000
-_NUMBER_OR_DATE = re.compile(r"[\W\d]*\d(?:[\W\d]|(?<=\d)[eT](?=[-+\d]))*Z?|[+-]?inf|true|false|[-–.]", re.I)
-_INSTRUCTION = re.compile(r":\Z|\A(?:you are|please|simplify|rewrite|explain|make th|simplifica|reescribe)", re.I)
+_NUMBER_OR_DATE = re.compile(
+    r"[\W\d]*\d(?:[\W\d]|(?<=\d)[eT](?=[-+\d])|[AP]M|GMT|UTC)*Z?|[+-]?inf|true|false|[-–.]", re.I
+)
+_INSTRUCTION = re.compile(
+    r":\Z|\A\W*(?:you are|please|simplify|rewrite|explain|make th|put |turn |translate|summari[sz]e|instruction|"
+    r"simplifica |reescribe|explica )",
+    re.I,
+)
+_TAG = re.compile(r"</?[a-z]+>")
+_CITATION_OR_CODE = re.compile(r"\bet al\b|\bdoi\b|\bPMID|https?://|\b(?:19|20)\d\d[;)]|\A\S*\d\S*\Z", re.I)
+_ROWS_SCANNED = 20
 
 Pairs = Sequence[tuple[str, str]]
 """For some rows, the original and a filled cell beside it."""
@@ -22,13 +34,21 @@ class Likeness:
 
     is_related: bool
     """The cells share many words with their originals, or clearly more with their own than with another row's."""
+    shared_words: float
+    """The mean share of words that a cell and its original have in common."""
     is_prose: bool
     """The cells are sentences, and not labels such as a name, a ward or a code."""
     length_ratio: float
     """The median of a cell's length over its original's."""
     originals_are_prose: bool
+    wraps_original: bool
+    """Most cells have their whole original in them, and more."""
+    is_of_another_form: bool
+    """The cells have tags, or are short fragments with no full stop, as diagnoses are, and the originals are not."""
+    adds_identifiers: bool
+    """Many cells have a name, a date or a record number that their originals lack."""
     is_prompt: bool
-    """The cells are the originals set in the same words, or a few instructions that are repeated."""
+    """The cells are instructions, repeated or with each original set in them."""
     is_repetitive: bool
     """Rows with different originals mostly have the same few cells."""
     are_both_terse: bool
@@ -37,12 +57,16 @@ class Likeness:
 
 def are_numbers(cells: Sequence[str]) -> bool:
     """Return whether most cells are numbers, dates, times or truth values. A stray word doesn't make them text."""
-    return 2 * sum(len(cell) < 40 and bool(_NUMBER_OR_DATE.fullmatch(cell)) for cell in cells) > len(cells)
+    return _is_most(len(cell) < 40 and bool(_NUMBER_OR_DATE.fullmatch(cell)) for cell in cells)
 
 
 def are_lists(cells: Sequence[str]) -> bool:
     """Return whether most cells are lists or objects, as JSON and Python write them."""
-    return 2 * sum(bool(re.match(r"""\[\]\Z|\[[\[{'"]|\{['"]""", cell)) for cell in cells) > len(cells)
+    return _is_most(bool(re.match(r"""\[\]\Z|\[[\[{'"]|\{['"]""", cell)) for cell in cells)
+
+
+def are_citations_or_codes(cells: Sequence[str]) -> bool:
+    return _is_most(bool(_CITATION_OR_CODE.search(cell)) for cell in cells)
 
 
 def is_prose(cells: Sequence[str]) -> bool:
@@ -59,12 +83,17 @@ def likeness(pairs: Pairs) -> Likeness:
     distinct = [
         (original, cell) for cell, original in {cell: original for original, cell in dict(pairs).items()}.items()
     ]
+    wraps = _is_most(original in cell and len(cell) > len(original) + 5 for original, cell in pairs)
     return Likeness(
         is_related=_is_related(distinct if len(distinct) > 2 else pairs),
+        shared_words=fmean(_overlap(_stems(original), _stems(cell)) for original, cell in pairs),
         is_prose=is_prose(cells),
         length_ratio=median(len(cell) / len(original) for original, cell in pairs),
         originals_are_prose=is_prose(originals),
-        is_prompt=(different > 1 and _is_template(pairs)) or (is_repetitive and all(map(_INSTRUCTION.search, cells))),
+        wraps_original=wraps,
+        is_of_another_form=_is_most(_is_of_another_form(*pair) for pair in pairs),
+        adds_identifiers=_is_most(_adds_identifiers(*pair) for pair in pairs[:_ROWS_SCANNED]),
+        is_prompt=(wraps or is_repetitive) and all(map(_INSTRUCTION.search, cells)),
         is_repetitive=is_repetitive,
         are_both_terse=all(len(text.split()) < 4 and text.endswith(".") for text in (*originals, *cells)),
     )
@@ -75,7 +104,7 @@ def _is_related(pairs: Pairs) -> bool:
     stems = [(_stems(original), _stems(cell)) for original, cell in pairs]
     own = [_overlap(original, cell) for original, cell in stems]
     count = len(stems)
-    if fmean(own) >= 0.35 or count == 1:
+    if fmean(own) >= MANY_SHARED_WORDS or count == 1:
         return fmean(own) >= 0.2
     # Neighbouring rows are compared too, so that a column that describes whole documents doesn't pass.
     steps = sorted({1, count // 2, count - 1})
@@ -94,9 +123,20 @@ def _overlap(first: set[str], second: set[str]) -> float:
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
-def _is_template(pairs: Pairs) -> bool:
-    if not all(original in cell for original, cell in pairs):
-        return False
-    around = [set(cell.replace(original, " ", 1).split()) for original, cell in pairs]
-    shared = set.intersection(*around)
-    return sum(map(len, shared)) > 3 and 2 * len(shared) >= median(map(len, around))
+def _is_most(truths: Iterable[bool]) -> bool:
+    listed = list(truths)
+    return 2 * sum(listed) > len(listed)
+
+
+def _is_of_another_form(original: str, cell: str) -> bool:
+    """A cell that is the start of its original is a rewrite that was cut off."""
+    if _TAG.search(cell) and not _TAG.search(original):
+        return True
+    is_fragment = original.endswith(".") and not cell.endswith((".", "!", "?")) and len(cell) < 0.6 * len(original)
+    return is_fragment and not original.casefold().startswith(cell.casefold()[:15])
+
+
+def _adds_identifiers(original: str, cell: str) -> bool:
+    """A rewrite may spell a date another way, so only a kind that the original lacks counts."""
+    kinds = [{kind for kind, _ in find_identifiers(text[:_CHARACTERS_READ])} for text in (original, cell)]
+    return not kinds[1] <= kinds[0]

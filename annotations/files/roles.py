@@ -8,9 +8,30 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
+from annotations.files.column_names import (
+    DOCUMENT_HEADER,
+    ID_HEADER,
+    REFERENCE_HEADER,
+    is_vague,
+    names_comments,
+    names_other_text,
+    names_reference,
+    names_rewrites,
+    names_system_label,
+    original_rank,
+)
 from annotations.files.columns import INVISIBLE
 from annotations.files.grid import NO_VALUE, SPREADSHEET_ERRORS, Table, shortened
-from annotations.files.rewrites import ROWS_READ, Pairs, are_lists, are_numbers, is_prose, likeness
+from annotations.files.rewrites import (
+    ROWS_READ,
+    Likeness,
+    Pairs,
+    are_citations_or_codes,
+    are_lists,
+    are_numbers,
+    is_prose,
+    likeness,
+)
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
@@ -42,39 +63,8 @@ class KnownColumns:
     """By the casefolded name of each of its references, systems and notes."""
 
 
-DOCUMENT_HEADER = re.compile(r"documento?|(?:documento?|doc)[ _.-]?(?:id|name|no|number)|note[ _.-]?id", re.I)
-ID_HEADER = re.compile(
-    r"(?:sent(?:ence)?|text|row|item|example|sample|pair|seg(?:ment)?|line|[suq])[ _.-]?(?:id|idx|index|no\.?|number|#)"
-    r"|id[ _.-](?:frase|oraci[oó]n|sent(?:ence)?)|idx|index|no\.?|#",
-    re.I,
-)
-_REFERENCE_HEADER = re.compile(r"(?:references?|refs?)[ _.-]?\d*", re.I)
+_COLUMNS_COMPARED = 5
 _STATED_ROLE = re.compile(r"(.+) \((reference|system|note|document)\)", re.I)
-
-
-def _any_of(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-# Words in the name of a column or a file. Those for the original go from the clearest to the vaguest.
-_ORIGINAL_WORDS = (
-    _any_of("original originals orig originales"),
-    _any_of("source sources src input inputs complex comp expert professional fuente complejo compleja"),
-    _any_of("text texts sentence sentences abstract paragraph texto frase oracion"),
-)
-_REFERENCE_WORDS = _any_of("reference references ref refs gold target targets tgt trg dst truth referencia referencias")
-_REWRITE_WORDS = _any_of(
-    "out output outputs system sys model llm gpt chatgpt claude llama gemini mistral bart baseline prediction pred "
-    "predictions hyp hypothesis generated generation candidate rewrite rewritten simple simp simplified simplification "
-    "lay plain salida sistema modelo simplificado simplificada"
-)
-_SYSTEM_LABEL_WORDS = _any_of("system model method sistema modelo")
-_REMARK_WORDS = _any_of("comment comments note notes remark remarks feedback comentario comentarios nota notas")
-_METADATA_WORDS = _REMARK_WORDS | _any_of(
-    "prompt prefix instruction instructions context question title topic heading header section keywords term terms "
-    "diagnosis specialty patient name mrn author annotator writer reviewer address url rationale reason reasoning "
-    "explanation label category type titulo paciente nombre diagnostico especialidad"
-)
 
 
 def parse_role(column: str, role: str) -> ColumnRole:
@@ -95,16 +85,12 @@ def output_text(cell: str, original: str) -> str | None:
     return cell if cell.strip(INVISIBLE) else None
 
 
-def names_original(name: str) -> bool:
-    """Return whether the name of a file or a folder says that it holds the originals."""
-    rank = _original_rank(name)
-    return rank is not None and rank < len(_ORIGINAL_WORDS) - 1
-
-
 def header_for(name: str, role: ColumnRole, pairs: Pairs = ()) -> str:
     """Return the header under which a column with these first filled rows is read again with this name and role."""
     guessed = _role_by_name(name)
-    if not (guessed or _names_reference(name)) and pairs:
+    if guessed == ColumnRole.REFERENCE and _doubt_about_references(pairs):
+        guessed = None
+    elif not (guessed or names_reference(name)) and pairs:
         guessed = _role_by_content(name, pairs).role
     return name if guessed == role and not _STATED_ROLE.fullmatch(name) else f"{name} ({role})"
 
@@ -118,16 +104,18 @@ def guess_roles(
     sentence with a ward or a patient's name, and would see those.
     """
     known = known or KnownColumns()
-    roles = _settled_roles(table, chosen or {}, known)
+    given = {i: ColumnRole(role) for i, role in table.stated_roles.items()}
+    given |= {_column_named(table, name): parse_role(name, role) for name, role in (chosen or {}).items()}
+    roles = _settled_roles(table, given, known)
     open_columns = [i for i in range(len(table.header)) if i not in roles]
     if ColumnRole.ID not in roles.values():
         roles |= dict.fromkeys(_id_column(table, open_columns), ColumnRole.ID)
     if ColumnRole.ORIGINAL not in roles.values():
         candidates = _original_candidates(table, roles, known)
         if len(candidates) != 1:
-            doubt = Guess(None, "could be the original or a rewrite")
+            either = Guess(None, "could be the original or a rewrite")
             return [
-                doubt if i in candidates else Guess(roles.get(i) or _role_without_original(table, i))
+                either if i in candidates else Guess(roles.get(i) or _role_without_original(table, i))
                 for i in range(len(table.header))
             ]
         roles[candidates[0]] = ColumnRole.ORIGINAL
@@ -135,18 +123,22 @@ def guess_roles(
     has_references = ColumnRole.REFERENCE in roles.values()
     guesses = []
     for i, header in enumerate(table.header):
-        guess = Guess(roles[i]) if i in roles else _guess(table, i, original, known)
-        # Beside a column REFERENCE, one called "gold" or "target" is someone's system.
-        if i not in roles and not has_references and guess.role in (ColumnRole.SYSTEM, None):
-            guess = Guess(ColumnRole.REFERENCE) if _names_reference(header) else guess
+        if i not in roles:
+            guess = _guess(table, i, original, known)
+            # Beside a column REFERENCE, one called "gold" or "target" is someone's system.
+            if guess.role == ColumnRole.SYSTEM and not has_references and names_reference(header):
+                guess = Guess(ColumnRole.REFERENCE)
+        elif i not in given and REFERENCE_HEADER.fullmatch(header):
+            doubt = _doubt_about_references(_pairs(table, original, i))
+            guess = Guess(None, doubt) if doubt else Guess(roles[i])
+        else:
+            guess = Guess(roles[i])
         guesses.append(guess)
     return guesses
 
 
-def _settled_roles(table: Table, chosen: Mapping[str, str], known: KnownColumns) -> dict[int, ColumnRole]:
+def _settled_roles(table: Table, given: Mapping[int, ColumnRole], known: KnownColumns) -> dict[int, ColumnRole]:
     """Return by column the roles that the user gave, or that a header leaves in no doubt."""
-    given = {i: ColumnRole(role) for i, role in table.stated_roles.items()}
-    given |= {_column_named(table, name): parse_role(name, role) for name, role in chosen.items()}
     roles = dict(given)
     for i, header in enumerate(table.header):
         role = _role_by_name(header)
@@ -176,18 +168,7 @@ def _role_by_name(header: str) -> ColumnRole | None:
         return ColumnRole(header.lower())
     if DOCUMENT_HEADER.fullmatch(header):
         return ColumnRole.DOCUMENT
-    return ColumnRole.REFERENCE if _REFERENCE_HEADER.fullmatch(header) else None
-
-
-def _words(name: str) -> set[str]:
-    """Return the words of "SourceText", "gpt4_output" or "test.simp.0", in small letters and without accents."""
-    plain = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).encode("ascii", "ignore")
-    return set(re.findall("[a-z]+", plain.decode().lower()))
-
-
-def _names_reference(name: str) -> bool:
-    """ASSET and TurkCorpus number their references, as in "asset.test.simp.0" and "test.8turkers.tok.turk.0"."""
-    return bool(_words(name) & _REFERENCE_WORDS or re.search(r"\.(?:simp|turk)\.\d+\Z", name, re.I))
+    return ColumnRole.REFERENCE if REFERENCE_HEADER.fullmatch(header) else None
 
 
 def _cells(table: Table, column: int) -> list[str]:
@@ -207,14 +188,6 @@ def _id_column(table: Table, columns: Sequence[int]) -> list[int]:
     return []
 
 
-def _original_rank(name: str) -> int | None:
-    """Return how clearly a name says "original", 0 being the clearest, or None if it doesn't."""
-    words = _words(name)
-    if words & (_REFERENCE_WORDS | _REWRITE_WORDS | _REMARK_WORDS) and not name.lower().endswith((".orig", ".src")):
-        return None
-    return next((rank for rank, listed in enumerate(_ORIGINAL_WORDS) if words & listed), None)
-
-
 def column_of_originals(table: Table, known: KnownColumns) -> int | None:
     """Return the column that holds a stored Dataset's originals, whatever it is called."""
     if not known.originals:
@@ -223,10 +196,10 @@ def column_of_originals(table: Table, known: KnownColumns) -> int | None:
     shares = [sum(canonical(cell) in known.originals for cell in cells) / (len(cells) or 1) for cells in columns]
     # A system that changes little matches too, so the best match wins, and the name decides a tie.
     best = [i for i, share in enumerate(shares) if share == max(shares) > 0.5]
-    best.sort(key=lambda i: _original_rank(table.header[i]) is None)
+    best.sort(key=lambda i: original_rank(table.header[i]) is None)
     has_ids = any(header.upper() == "ID" or ID_HEADER.fullmatch(header) for header in table.header)
     # In a table of IDs and outputs, the best match is a system, which has changed some originals.
-    is_system = has_ids and best and max(shares) < 1 and _original_rank(table.header[best[0]]) is None
+    is_system = has_ids and best and max(shares) < 1 and original_rank(table.header[best[0]]) is None
     return best[0] if best and not is_system else None
 
 
@@ -240,15 +213,28 @@ def _original_candidates(table: Table, roles: Mapping[int, ColumnRole], known: K
     if (match := column_of_originals(table, known)) is not None and match in texts:
         return [match]
     prose = [i for i, cells in texts.items() if is_prose(cells)] or [i for i in texts if i not in roles]
-    candidates = [i for i in prose if i not in roles and not _words(table.header[i]) & _REMARK_WORDS] or prose
     if not table.has_header:
-        return candidates[:1]
-    ranks = {i: rank for i in candidates if (rank := _original_rank(table.header[i])) is not None}
+        return prose[:1]
+    ranks = {i: rank for i in prose if (rank := original_rank(table.header[i])) is not None}
+    if len(ranks) > 1:  # "source" can name a journal, and "input" can hold the original inside a prompt.
+        ranks = {i: rank for i, rank in ranks.items() if _is_rewritten(table, i, prose)} or ranks
     if ranks:
         return [i for i, rank in ranks.items() if rank == min(ranks.values())]
-    names = _REFERENCE_WORDS | _REWRITE_WORDS
-    unnamed = [i for i in prose if not _words(table.header[i]) & names and (i in candidates or i in roles)]
+    unnamed = [i for i in prose if not (names_rewrites(table.header[i]) or names_other_text(table.header[i]))]
     return unnamed if len(unnamed) == 1 else prose
+
+
+def _is_rewritten(table: Table, column: int, columns: Sequence[int]) -> bool:
+    """Return whether another of `columns` reads like rewrites of this one, and this one wraps none of them."""
+    others = [i for i in columns if i != column and _pairs(table, column, i)][:_COLUMNS_COMPARED]
+    if any(likeness(pairs).wraps_original for i in others if (pairs := _pairs(table, i, column))):
+        return False
+    return any(likeness(_pairs(table, column, i)).is_related for i in others)
+
+
+def _pairs(table: Table, original: int, column: int) -> Pairs:
+    rows = ((row.cells[original], row.cells[column]) for row in table.rows)
+    return list(islice(((text, cell) for text, cell in rows if text and output_text(cell, text)), ROWS_READ))
 
 
 def _role_without_original(table: Table, column: int) -> ColumnRole | None:
@@ -260,9 +246,7 @@ def _role_without_original(table: Table, column: int) -> ColumnRole | None:
 
 def _guess(table: Table, column: int, original: int, known: KnownColumns) -> Guess:
     name = table.header[column]
-    rows = ((row.cells[original], row.cells[column]) for row in table.rows)
-    pairs = list(islice(((text, cell) for text, cell in rows if text and output_text(cell, text)), ROWS_READ))
-    guess = _role_by_content(name, pairs)
+    guess = _role_by_content(name, _pairs(table, original, column))
     if guess.role is None and known.roles.get(name.casefold()) == ColumnRole.SYSTEM:
         return Guess(ColumnRole.SYSTEM)
     if guess.role == ColumnRole.NOTE and _names_each_rows_system(table, column, original):
@@ -272,39 +256,55 @@ def _guess(table: Table, column: int, original: int, known: KnownColumns) -> Gue
 
 def _role_by_content(name: str, pairs: Pairs) -> Guess:
     """The cells decide. The name only settles what they leave open, since a column "model" often holds a label."""
-    words = _words(name)
-    is_named_system, is_named_metadata = (
-        bool(words & (_REWRITE_WORDS | _REFERENCE_WORDS)),
-        bool(words & _METADATA_WORDS),
-    )
-    system, note = Guess(ColumnRole.SYSTEM), Guess(ColumnRole.NOTE)
+    system, note, cells = Guess(ColumnRole.SYSTEM), Guess(ColumnRole.NOTE), [cell for _, cell in pairs]
+    is_named_system = names_rewrites(name)
     if not pairs:
-        return system if is_named_system and not is_named_metadata else note
-    cells = [cell for _, cell in pairs]
-    if are_numbers(cells):
+        return system if is_named_system else note
+    if are_numbers(cells) or names_comments(name):
         return note
     if are_lists(cells):
         return Guess(None, "holds lists, and not plain texts") if is_named_system else note
     like = likeness(pairs)
-    if like.is_prompt or (words and words <= _REMARK_WORDS):
-        return Guess(None, "reads like a prompt") if is_named_system and not is_named_metadata else note
+    if like.is_prompt:
+        return note
     # A title, a keyword or the answer to a question has the original's words too, but few of them.
     if like.is_related and like.length_ratio >= (0.15 if like.is_prose else 0.5):
-        is_odd = is_named_metadata and not is_named_system
-        return Guess(None, "reads like rewrites, but is not named like a system") if is_odd else system
+        doubt = _doubt_about_related(name, like)
+        return Guess(None, doubt) if doubt else system
     unsure = Guess(None, "does not clearly read like rewrites of the originals")
-    if is_named_metadata:
-        return unsure if like.is_prose and is_named_system and not like.is_repetitive else note
+    if names_other_text(name) or (is_vague(name) and (like.is_repetitive or not like.is_prose)):
+        return note
     if like.is_repetitive:
         return unsure if like.is_prose else note
     if like.is_prose or not like.originals_are_prose:
-        return system if is_named_system or like.are_both_terse else unsure
+        return system if (is_named_system or like.are_both_terse) and not like.adds_identifiers else unsure
     return unsure if like.is_related or is_named_system else note
+
+
+def _doubt_about_related(name: str, like: Likeness) -> str:
+    """Return why a column that shares its originals' words may still be something else, or nothing."""
+    if like.adds_identifiers:
+        return "has names, dates or record numbers that the originals lack"
+    if names_other_text(name) or is_vague(name):
+        return "reads like rewrites, but is not named like a system"
+    if names_rewrites(name):
+        return ""
+    if like.wraps_original:
+        return "repeats each original whole, with other text around it"
+    return "has fragments or markup, where the originals have sentences" if like.is_of_another_form else ""
+
+
+def _doubt_about_references(pairs: Pairs) -> str:
+    """Return why a column called "Reference" may hold no rewrites, as when it has citations or codes, or nothing."""
+    cells = [cell for _, cell in pairs]
+    if len(pairs) > 1 and are_citations_or_codes(cells) and not likeness(pairs).is_related:
+        return "holds citations or codes, and not rewrites"
+    return ""
 
 
 def _names_each_rows_system(table: Table, column: int, original: int) -> bool:
     """Return whether the table has a row for each output, whose one column of outputs would pool all the systems."""
-    if not _words(table.header[column]) & _SYSTEM_LABEL_WORDS or are_numbers(_cells(table, column)):
+    if not names_system_label(table.header[column]) or are_numbers(_cells(table, column)):
         return False
     first_labels: dict[str, str] = {}
     return any(

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from annotations.files.column_names import ID_HEADER
 from annotations.files.columns import Columns, plain_name
 from annotations.files.grid import shortened
-from annotations.files.roles import ID_HEADER
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
 from simplifier.errors import InputError
@@ -76,7 +76,7 @@ def _labels_meant(
 def _score_names(columns: Columns, key: str) -> list[str]:
     """A column without any number in it, such as the outputs or remarks, is passed over."""
     others = [each for each in columns.table.header if each and each.upper() not in ("SYSTEM", key)]
-    others = [each for each in others if not ID_HEADER.fullmatch(each)]
+    others = [each for each in others if not (ID_HEADER.fullmatch(each) or each.startswith("Unnamed: "))]
     names = [each for each in others if columns.has_numbers(each.upper())]
     if not 1 <= len(names) <= MAX_SCORES:
         raise InputError(f"{columns.table.name} must have from 1 to {MAX_SCORES} columns of scores. {_HINT}")

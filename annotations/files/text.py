@@ -156,7 +156,10 @@ def _detected_encoding(name: str, data: bytes) -> str:
     import chardet  # Slow to import, and most commands and web processes read no file.
 
     candidates = _CERTAIN_ENCODINGS + _AMBIGUOUS_ENCODINGS
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=candidates, compat_names=False)
+    # chardet weighs only a file's start, so it is given the first line and those that have anything to tell.
+    lines = io.BytesIO(data)
+    evidence = lines.readline() + b"".join(line for line in lines if not line.isascii())
+    found = chardet.detect(evidence, max_bytes=len(evidence), include_encodings=candidates, compat_names=False)
     if not found["encoding"]:
         raise InputError(f"{name} is a binary file, not text. Save it as CSV UTF-8, xlsx, docx or plain text.")
     return found["encoding"]

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from annotations.files.column_names import ID_HEADER
 from annotations.files.datasets import KEY_COLUMNS, DatasetFile, dataset_from, is_zipped_folder, read_dataset_table
 from annotations.files.file_sets import Part, side_by_side
 from annotations.files.grid import Row, Table
-from annotations.files.roles import ID_HEADER, ColumnRole, KnownColumns, column_of_originals
+from annotations.files.roles import ColumnRole, KnownColumns, column_of_originals
 from annotations.files.tables import is_table
 from annotations.files.text import InputFile, Reading
 from annotations.models import Dataset, System
@@ -49,8 +50,8 @@ def _stored_roles(dataset: Dataset) -> dict[str, ColumnRole]:
 def _beside_originals(file: InputFile, dataset: Dataset) -> Table:
     texts = dataset.sentences.order_by("position").values_list("text", flat=True)
     stored = InputFile(_STORED, "\n".join(" ".join(text.split()) for text in texts).encode(), Reading("utf-8"))
-    parts = [Part(PurePosixPath(_STORED), stored, ColumnRole.ORIGINAL), Part(PurePosixPath(file.name), file)]
-    return side_by_side(file.name, parts)
+    outputs = Part(PurePosixPath(file.name), file, ColumnRole.SYSTEM)
+    return side_by_side(file.name, [Part(PurePosixPath(_STORED), stored, ColumnRole.ORIGINAL), outputs])
 
 
 def _with_originals(table: Table, originals: dict[str, str]) -> Table:
