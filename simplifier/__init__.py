@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from simplifier.config import Config
     from simplifier.errors import InputError, UnavailableError
     from simplifier.lexical import Simplifier
+    from simplifier.reading_view import render_reading_view
 
-__all__ = ["Aligner", "Config", "InputError", "Simplifier", "UnavailableError", "make_rewriter"]
+__all__ = ["Aligner", "Config", "InputError", "Simplifier", "UnavailableError", "make_rewriter", "render_reading_view"]
 __getattr__ = on_first_use(
     __name__,
     {
@@ -26,5 +27,6 @@ __getattr__ = on_first_use(
         "Simplifier": "lexical",
         "UnavailableError": "errors",
         "make_rewriter": "baselines",
+        "render_reading_view": "reading_view",
     },
 )

@@ -1,8 +1,11 @@
-"""Replacements as spans of the original, kept through several rounds of rewriting."""
+"""Replacements and explanations as spans of the original, kept through several rounds of rewriting."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,68 @@ class Replacement:
     concept: str
     source: str
     candidates: tuple[Candidate, ...] = ()
+    meaning: str = ""
+    """The glossary's explanation of `term`, if it has one."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`original[start:end]`, which reads `term`, stays as it is and means `explanation`."""
+
+    start: int
+    end: int
+    term: str
+    explanation: str
+    kind: str
+    headword: str
+    """The name that every form of the term shares, such as "biopsy" for "Biopsies"."""
 
 
 @dataclass(frozen=True)
 class Simplification:
+    """`simplified` is `original` with the replacements applied. Both lists are in the order of the text."""
+
     original: str
     simplified: str
     replacements: list[Replacement]
+    explanations: list[Explanation] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Simplification":
+        """Read what `dataclasses.asdict` wrote. A result from before there were explanations has none."""
+        replacements = [
+            Replacement(**each | {"candidates": tuple(Candidate(**one) for one in each["candidates"])})
+            for each in stored["replacements"]
+        ]
+        explanations = [Explanation(**each) for each in stored.get("explanations", ())]
+        return cls(stored["original"], stored["simplified"], replacements, explanations)
+
+    def without_insertions(self) -> str:
+        """The simplified text without inline explanations, whose general words are no facts about the patient."""
+        return apply(self.original, [each for each in self.replacements if each.term])
+
+
+def by_line(result: Simplification) -> list[Simplification]:
+    """One result for each line of the original, with offsets in that line. No replacement may span a line break.
+
+    An explained term that is wrapped keeps the part on its last line, and its explanation then names the whole term.
+    """
+    lines = result.original.split("\n")
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    replacements: list[list[Replacement]] = [[] for _ in lines]
+    explanations: list[list[Explanation]] = [[] for _ in lines]
+    for edit in result.replacements:
+        number = bisect_right(starts, edit.start) - 1
+        replacements[number].append(replace(edit, start=edit.start - starts[number], end=edit.end - starts[number]))
+    for each in result.explanations:
+        number = bisect_right(starts, each.end) - 1
+        end, part = each.end - starts[number], each.term.rpartition("\n")[2].lstrip()
+        text = each.explanation if part == each.term else f"{each.headword}: {each.explanation}"
+        explanations[number].append(replace(each, start=end - len(part), end=end, term=part, explanation=text))
+    return [
+        Simplification(line, apply(line, of_line), of_line, explained)
+        for line, of_line, explained in zip(lines, replacements, explanations, strict=True)
+    ]
 
 
 def with_term_kept(edit: Replacement) -> Replacement:

@@ -1,0 +1,65 @@
+"""How much of the jargon that people marked in abstracts is replaced or explained (JEBS, Xia et al., ACL 2025)."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import TypedDict
+
+from benchmarks.report import Report
+from simplifier import Simplifier
+from simplifier.edits import Explanation, Replacement, Simplification
+from tests.support import SHARED_DATA
+
+LEAST_HELPED, LEAST_ON_TARGET = 0.45, 0.55
+
+
+class Abstract(TypedDict):
+    id: str
+    sentences: list[str]
+    terms: list[str]
+
+
+def halves() -> dict[str, list[Abstract]]:
+    """The abstracts, split by question number, because those of one question share their terms."""
+    lines = (SHARED_DATA / "jargon/jebs-odd.jsonl").read_text("utf-8").splitlines()
+    split: dict[str, list[Abstract]] = {"development": [], "held-out": []}
+    for abstract in map(json.loads, lines):
+        question = int(abstract["id"].partition("_")[0].removeprefix("Q"))
+        split["development" if question % 4 == 1 else "held-out"].append(abstract)
+    return split
+
+
+def tally(result: Simplification, terms: Iterable[str]) -> Counter[str]:
+    """A term is helped if an edit overlaps a whole-word occurrence of it, and such an edit is on target."""
+    edits: list[Replacement | Explanation] = [*result.replacements, *result.explanations]
+    counts, on_target = Counter(edits=len(edits)), set()
+    for term in terms:
+        occurrences = re.finditer(rf"(?<!\w){re.escape(term)}(?!\w)", result.original, re.IGNORECASE)
+        helping = {
+            edit for each in occurrences for edit in edits if edit.start < each.end() and each.start() < edit.end
+        }
+        counts.update(terms=1, helped=bool(helping), replaced=any(isinstance(edit, Replacement) for edit in helping))
+        on_target |= helping
+    counts["on target"] = len(on_target)
+    return counts
+
+
+def measure_jargon(report: Report, simplifier: Simplifier) -> None:
+    """The targets hold for the held-out half, whose misses were never read."""
+    for name, abstracts in halves().items():
+        counts = Counter[str]()
+        for abstract in abstracts:
+            counts += tally(simplifier.simplify("\n".join(abstract["sentences"])), abstract["terms"])
+        helped, on_target = counts["helped"] / counts["terms"], counts["on target"] / counts["edits"]
+        has_target = name == "held-out"
+        report.figure(
+            f"Marked terms helped, {len(abstracts)} {name} abstracts" + (" (at least 45%)" if has_target else ""),
+            f"{helped:.1%} of {counts['terms']}; {counts['replaced'] / counts['terms']:.1%} by a replacement",
+            helped >= LEAST_HELPED if has_target else None,
+        )
+        report.figure(
+            f"Replacements and explanations on target, {name}" + (" (at least 55%)" if has_target else ""),
+            f"{on_target:.1%} of {counts['edits']}",
+            on_target >= LEAST_ON_TARGET if has_target else None,
+        )
