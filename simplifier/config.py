@@ -27,6 +27,7 @@ class Config:
 
     Left out, `model` and `alpha` take the language's defaults. With `alpha=0` our simplifier loads no model.
     `vocabularies` are names, the most trusted first. `terms` are (term, replacement) and outrank them all.
+    `explain_inline` writes each explanation into the text, after the term's first use.
     """
 
     method: str = "lexical"
@@ -39,6 +40,7 @@ class Config:
     vocabularies: Sequence[str] = (BUILTIN,)
     terms: Sequence[Sequence[str]] = ()
     blocked: Sequence[str] = ()
+    explain_inline: bool = False
 
     def __post_init__(self) -> None:
         check_one_of("language", self.language, LANGUAGES)
@@ -66,7 +68,7 @@ class Config:
     def for_tuning(self) -> "Config":
         if self.method != "lexical":
             raise InputError("Only our simplifier has an alpha to tune.")
-        return replace(self, alpha=1.0, keep_term=False)
+        return replace(self, alpha=1.0, keep_term=False, explain_inline=False)
 
     def _fill_ranking(self) -> None:
         if self.language == "en":

@@ -5,6 +5,7 @@ lists, so it can miss a changed meaning and can flag a faithful paraphrase.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -21,7 +22,9 @@ Fact = tuple[str, str]
 NEGATION: Fact = ("negation", "*")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
 _NEGATING_PREFIX = re.compile(r"\b(?:non-?|un|in|im|ir|a(?=fe|sy|ty|tr))([a-z]{4,})")
-_NUMBER_PADDING = re.compile(r",(?=\d{3}\b)|\.0+$")
+_THOUSANDS = {"en": ",", "es": "."}
+# Spanish also groups digits with a space, as in "10 000".
+_GROUPING_SPACE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[ \u00a0\u2009\u202f]\d{3})+(?!\d)")
 _JOINTS = re.compile(r"(?<=\d)(?=[^\W\d])|(?<=q)(?=\d)|-")
 _SPELLINGS = ((r"\s?n['’]t\b", " not"), (r"\bw/o\b", "without"), (r"\b(?:sp?|c)?o2\b", "gas"), (r"febrile\b", "fever"))
 
@@ -58,15 +61,33 @@ class _Reading(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def _read(text: str, language: str) -> _Reading:
-    plain = text.lower()
+    plain = unicodedata.normalize("NFC", text).lower()
     for spelling, usual in _SPELLINGS:
         plain = re.sub(spelling, usual, plain)
-    facts = [("number", _NUMBER_PADDING.sub("", number)) for number in _NUMBER.findall(plain)]
+    if language == "es":
+        plain = _GROUPING_SPACE.sub(lambda grouped: "".join(grouped[0].split()), plain)
+    facts = [("number", _value(number, language)) for number in _NUMBER.findall(plain)]
     follows_number = False
     for word in words(_JOINTS.sub(" ", plain)):
         found, follows_number = _facts_of(word, follows_number, language)
         facts += found
     return _Reading(plain, Counter(facts))
+
+
+def _value(number: str, language: str) -> str:
+    """Return the number with no mark between thousands, a point for decimals and no idle zeros.
+
+    "1.000" is one in English and a thousand in Spanish. Spanish "1,000" is one in Spain and a thousand in Mexico, so
+    it stays as it is written and equals neither.
+    """
+    mark = re.escape(_THOUSANDS[language])
+    if re.fullmatch(rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}})+(?:(?!{mark})[.,]\d+)?", number):
+        number = number.replace(_THOUSANDS[language], "")
+    if language == "es" and not re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
+        number = number.replace(",", ".")
+    if decimal := re.fullmatch(r"(\d*)\.(\d*?)0*", number):
+        return f"{decimal[1] or 0}.{decimal[2]}".removesuffix(".")
+    return number
 
 
 @lru_cache(maxsize=100_000)

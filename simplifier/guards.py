@@ -1,12 +1,14 @@
 """Places where a term must be left as it is, whatever its labels."""
 
 import re
+from collections.abc import Collection, Sequence
 
+from simplifier.edits import Replacement
 from simplifier.frequency import zipf
 from simplifier.grammar.english.words import FUNCTION_WORDS, classes
 from simplifier.grammar.spanish.forms import PREPOSITIONS
 from simplifier.tokens import Token, word_set, words
-from simplifier.vocabulary import own
+from simplifier.vocabulary.entries import OWN, UNTAGGED
 from simplifier.vocabulary.matching import Match
 
 _TITLES = word_set("dr mr mrs ms miss mx prof doctor nurse sister named sr sra srta dra don doña doctora")
@@ -18,13 +20,27 @@ _SECTIONS = word_set(
     "diagnosis diagnoses history complaint complaints examination exam findings systems procedure procedures course "
     "medications impression indications assessment plan illness data studies signs performed instructions"
 )
+_NOUNS = ("noun", "mass", "plural", UNTAGGED)
+_NAMING_NOUNS = word_set(
+    "syndrome sign reflex scale score index ratio factor antigen receptor kinase virus phenomenon maneuver triad complex"
+)
+_LATIN_TAILS = ("in situ", "in vitro", "in vivo", "de novo", "per se")
+_LOOSE_PREFIXES = word_set("pre pseudo anti peri hemi semi sub hyper hypo intra extra")
+_MERELY_DESCRIBING = word_set(
+    "prior initial additional significant elevated diminished persistent recurrent intermittent residual presumptive "
+    "longstanding long-standing numerous minimal extensive intractable debilitating new-onset"
+)
+_JARGON_ZIPF = 2.7
 _HEADING_TOKENS = 7
 _NEAR = 3
 
 
-def is_protected(match: Match) -> bool:
-    checks = (_is_in_heading, _is_in_name, _is_in_code, _is_being_defined, _may_end_a_sentence, _follows_a_prefix)
-    return any(check(match) for check in checks)
+def is_protected(match: Match, language: str) -> bool:
+    """Return whether the term must stay. A user's own term stays only inside an address or a person's name."""
+    if is_in_address(match) or follows_a_title(match):
+        return True
+    checks = (_is_in_heading, _is_in_name, _is_in_compound, _is_being_defined, _may_end_a_sentence, _follows_a_prefix)
+    return match.entry.source != OWN and any(check(match) for check in checks)
 
 
 def _is_in_heading(match: Match) -> bool:
@@ -40,16 +56,20 @@ def _is_in_heading(match: Match) -> bool:
     return match.last < colon and (is_titled or len(label) <= 4) and not any(t.text[0].isdigit() for t in label[1:])
 
 
-def _is_in_name(match: Match) -> bool:
-    """ "Dr. Patella", "Maria Vena", "TIA JOHNSON", "Mercy Renal Center"."""
+def follows_a_title(match: Match) -> bool:
+    """Return whether the term is in a name such as "Dr. Ann Patella" or "Patella, MD"."""
     if not match.term[0].isupper():
         return False
     distance = 1
     while distance < 5 and match.before(distance).key not in _TITLES and _may_be_in_name(match.before(distance)):
         distance += 1
-    if match.before(distance).key in _TITLES or (match.after().text == "," and match.after(2).text.lower() in _DEGREES):
-        return True
-    if match.entry.source == own.SOURCE:
+    has_degree = match.after().text == "," and match.after(2).key in _DEGREES
+    return match.before(distance).key in _TITLES or has_degree
+
+
+def _is_in_name(match: Match) -> bool:
+    """Return whether the term is in a name such as "Maria Vena", "TIA JOHNSON" or "Mercy Renal Center"."""
+    if not match.term[0].isupper():
         return False
     if match.first == match.last and match.before().key in _RELATIVES and match.before().text.isupper():
         return True
@@ -96,15 +116,67 @@ def _is_being_defined(match: Match) -> bool:
     return match.entry.is_cased and (match.before().text, match.after().text) == ("(", ")")
 
 
-def _is_in_code(match: Match) -> bool:
-    """Part of an address, a file name, a unit or a compound that is broken by a mark."""
-    before, after = match.text[max(match.start - 2, 0) : match.start], match.text[match.end : match.end + 2]
-    if re.search(r"(?:[@\\=#]|\w[.-]|\d/)\Z", before) or re.match(r"[@\\=-]|\.[a-z0-9]", after):
-        return True
-    if re.search(r"(?:://|www\.)\S*\Z", match.text[max(match.start - 200, 0) : match.start]):
+def is_in_address(match: Match) -> bool:
+    """Return whether the term is part of a web address, an email address or a file name."""
+    before, after = match.text[max(match.start - 200, 0) : match.start], match.text[match.end : match.end + 2]
+    return bool(re.search(r"(?:[@\\]|\w\.|(?:://|www\.)\S*)\Z", before) or re.match(r"[@\\]|\.[a-z0-9]", after))
+
+
+def _is_in_compound(match: Match) -> bool:
+    """Return whether the term is part of a unit, a formula or a compound that is broken by a mark."""
+    before, after = match.text[max(match.start - 2, 0) : match.start], match.text[match.end : match.end + 1]
+    if re.search(r"(?:[=#]|\w-|\d/)\Z", before) or after in ("=", "-"):
         return True
     is_short = match.entry.is_cased or len(match.term) <= 4
-    return is_short and (before.endswith("/") or after.startswith("/"))
+    return is_short and (before.endswith("/") or after == "/")
+
+
+def is_half_of_a_term(match: Match, changing: Collection[int], language: str) -> bool:
+    """Return whether the term seems to be part of a longer one that no vocabulary lists, and whose rest would stay.
+
+    `changing` has the places of the tokens that can be replaced too. The signs are a rare word or a name beside the
+    term, as in "lymphocytic colitis" or "Crohn's ileitis", a Latin tail, or a word such as "syndrome" after it.
+    """
+    pos = match.entry.pos.split()[0]
+    if match.entry.source == OWN or pos not in (*_NOUNS, "modifier", "adjective"):
+        return False
+    previous, following = match.before(), match.after()
+    if following.key in _NAMING_NOUNS or f"{following.key} {match.after(2).key}" in _LATIN_TAILS:
+        return True
+    if previous.key in _LOOSE_PREFIXES or (pos in _NOUNS and _follows_an_eponym(match)):
+        return True
+    stays_before = match.first - 1 not in changing and _is_jargon(previous, language)
+    stays_after = match.last + 1 not in changing and _is_jargon(following, language)
+    if language == "es":
+        return stays_after if pos in _NOUNS else stays_before
+    if pos in _NOUNS:
+        return stays_before or stays_after
+    return stays_after and match.term.lower() not in _MERELY_DESCRIBING
+
+
+def without_halves(replacements: list[Replacement], terms: Sequence[tuple[int, int]], text: str) -> list[Replacement]:
+    """Return the replacements, apart from those that would change some words of one of these spans and leave others."""
+    owners: dict[int, Replacement] = {}
+    for each in replacements:
+        owners.update(dict.fromkeys(range(each.start, each.end), each))
+    halves = set()
+    for start, end in terms:
+        inside = [owners.get(place) for place in range(start, end) if text[place].isalnum()]
+        if None in inside:
+            halves.update(each.start for each in inside if each and each.source != OWN)
+    return [each for each in replacements if each.start not in halves]
+
+
+def _follows_an_eponym(match: Match) -> bool:
+    distance = 2 if match.before().key in ("'s", "'") else 1
+    name = match.before(distance)
+    return name.text.istitle() and name.is_word and not classes(name.key) and match.before(distance + 1).text.islower()
+
+
+def _is_jargon(token: Token, language: str) -> bool:
+    """A rare word that can be part of a noun phrase. Abbreviations and adverbs are seldom part of a longer term."""
+    is_plain_word = token.is_word and not token.text.isupper() and not token.key.endswith(("ly", "ed", "mente"))
+    return is_plain_word and "-" not in token.key and zipf(token.key, language) < _JARGON_ZIPF
 
 
 def repeats_a_neighbour(written: str, replaced: str, before: str, after: str) -> bool:

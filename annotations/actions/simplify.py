@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import PurePath
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotations.actions.bulk import insert
 from annotations.actions.jobs import enqueue
@@ -13,6 +14,7 @@ from annotations.files.datasets import COPY_BASELINE
 from annotations.models import Dataset, Job, Lane, Output, System
 from annotations.queries.catalogue import project_config
 from simplifier.config import Config
+from simplifier.definitions import defined_abbreviations
 from simplifier.errors import InputError
 
 DEFAULT_NAME = "laymaker"
@@ -64,7 +66,8 @@ def _free_name(dataset: Dataset, name: str) -> str:
 
 
 def simplify_sentences(*, system: System, start: int, stop: int) -> None:
-    from simplifier.baselines import make_rewriter  # The web process never needs the vocabulary or the model.
+    from simplifier.baselines import make_rewriter  # The web process never needs the grammar or the model.
+    from simplifier.lexical import Simplifier
 
     config = Config(**system.config)
     rewriter = make_rewriter(config)
@@ -74,9 +77,14 @@ def simplify_sentences(*, system: System, start: int, stop: int) -> None:
         system.save(update_fields=["provenance"])
     elif system.provenance != provenance:
         raise InputError("The model, vocabulary or libraries have changed since this run began. Start a new run.")
+    sentences = list(system.dataset.sentences.filter(position__gte=start, position__lt=stop))
+    defined = _defined_by_document(system.dataset, {each.document for each in sentences if each.document})
     outputs = []
-    for sentence in system.dataset.sentences.filter(position__gte=start, position__lt=stop):
-        result = rewriter.simplify(sentence.text)
+    for sentence in sentences:
+        if isinstance(rewriter, Simplifier):
+            result = rewriter.simplify(sentence.text, defined=defined.get(sentence.document))
+        else:
+            result = rewriter.simplify(sentence.text)
         outputs.append(
             Output(
                 project_id=system.project_id,
@@ -87,6 +95,15 @@ def simplify_sentences(*, system: System, start: int, stop: int) -> None:
             )
         )
     insert(Output, outputs)
+
+
+def _defined_by_document(dataset: Dataset, documents: set[str]) -> dict[str, dict[str, str]]:
+    """Return, for each of these Documents, the abbreviations that any of its Sentences defines."""
+    defined: dict[str, dict[str, str]] = {name: {} for name in documents}
+    with_brackets = dataset.sentences.filter(Q(text__contains="(") | Q(text__contains="["), document__in=documents)
+    for name, text in with_brackets.order_by("-position").values_list("document", "text"):
+        defined[name].update(defined_abbreviations(text))  # The first definition is the last to be written.
+    return defined
 
 
 def publish_system(system: System) -> None:

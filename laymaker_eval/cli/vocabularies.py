@@ -73,7 +73,8 @@ def term() -> None:
 def _add(project: Project, lang: str, terms: list[tuple[str, str]]) -> None:
     from annotations.actions.terms import add_terms
 
-    add_terms(project=project, language=lang, terms=terms)
+    for caution in add_terms(project=project, language=lang, terms=terms):
+        click.echo(caution, err=True)
 
 
 @term.command()

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 
 import torch
+from transformers import PretrainedConfig
 
 from simplifier.backends import pretrained
 from simplifier.backends.revision import revision_of
@@ -24,6 +25,16 @@ def has_fast_bfloat16() -> bool:
     return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
+def _has_a_short_window(config: PretrainedConfig) -> bool:
+    """Return whether some layer attends only to the last few tokens, as in GPT-Neo or Mistral.
+
+    Such a layer counts places in the packed row, or loses its window to our mask. The probe is too short to show it.
+    """
+    settings = config.get_text_config().to_dict()
+    sizes = [size for name, size in settings.items() if "window" in name or name == "attention_chunk_size"]
+    return any(type(size) is int and 0 < size < MAX_TOKENS_PER_PASS for size in sizes)
+
+
 class CausalModel:
     def __init__(self, name: str, *, pack: bool = True, bfloat16: bool = True) -> None:
         self.tokenizer, self.network = pretrained.load(name, encoder_decoder=False)
@@ -31,7 +42,7 @@ class CausalModel:
         self._start = pretrained.start_symbol(self.tokenizer)
         self.packs = False
         exact = self.mean_log_probs(_PROBE)
-        if pack:
+        if pack and not _has_a_short_window(self.network.config):
             self.packs = True
             self.packs = self._agrees(exact, _PACKING_TOLERANCE)
         if bfloat16 and has_fast_bfloat16():
@@ -55,21 +66,27 @@ class CausalModel:
         self.network.set_output_embeddings(head)
         self.network.to(torch.bfloat16)
 
-    @torch.inference_mode()
     def mean_log_probs(self, sentences: Sequence[str]) -> list[float]:
+        return [scores.mean().item() for scores in self._token_log_probs(sentences)]
+
+    def log_probs(self, sentences: Sequence[str]) -> list[float]:
+        return [scores.sum().item() for scores in self._token_log_probs(sentences)]
+
+    @torch.inference_mode()
+    def _token_log_probs(self, sentences: Sequence[str]) -> list[torch.Tensor]:
         limit = min(pretrained.context_length(self.network), MAX_TOKENS_PER_PASS) - 1
         encoded = self.tokenizer(list(sentences), add_special_tokens=False, return_attention_mask=False)["input_ids"]
         rows = [[self._start, *ids[:limit]] for ids in encoded]
         return [score for group in _passes(rows) for score in (self._packed if self.packs else self._padded)(group)]
 
-    def _padded(self, rows: list[list[int]]) -> list[float]:
+    def _padded(self, rows: list[list[int]]) -> list[torch.Tensor]:
         # Padding follows the text, where a causal model never looks, so it needs no attention mask.
         tokens = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True)
         tokens = tokens.to(self.network.device)
         log_probs = self.network(tokens[:, :-1]).logits.float().log_softmax(2).gather(2, tokens[:, 1:, None])
-        return [scores[: len(row) - 1].mean().item() for scores, row in zip(log_probs, rows, strict=True)]
+        return [scores[: len(row) - 1, 0] for scores, row in zip(log_probs, rows, strict=True)]
 
-    def _packed(self, rows: list[list[int]]) -> list[float]:
+    def _packed(self, rows: list[list[int]]) -> list[torch.Tensor]:
         nodes: dict[tuple[int, int], int] = {}
         paths = []
         for row in rows:
@@ -90,7 +107,7 @@ class CausalModel:
             use_cache=False,
         ).logits[0]
         log_probs = logits.log_softmax(1, dtype=torch.float32)
-        return [log_probs[path, row[1:]].mean().item() for path, row in zip(paths, rows, strict=True)]
+        return [log_probs[path, row[1:]] for path, row in zip(paths, rows, strict=True)]
 
 
 def _passes(rows: list[list[int]]) -> Iterator[list[list[int]]]:

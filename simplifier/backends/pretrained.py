@@ -7,6 +7,7 @@ import torch
 from huggingface_hub import constants
 from huggingface_hub.utils import enable_progress_bars
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 from transformers.utils import logging
 
 from simplifier.errors import InputError, UnavailableError
@@ -35,6 +36,11 @@ def load(name: str, *, encoder_decoder: bool | None = None) -> tuple[Any, Any]:
             raise InputError(
                 f"{name} is {kinds[config.is_encoder_decoder]}, and this needs {kinds[bool(encoder_decoder)]}."
             )
+        if not config.is_encoder_decoder and _reads_both_ways(config):
+            raise InputError(
+                f"{name} is an encoder, like BERT, which sees the words that it should predict. This needs a model "
+                "that reads from left to right, like GPT-2."
+            )
         kind = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         network = kind.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
@@ -45,6 +51,15 @@ def load(name: str, *, encoder_decoder: bool | None = None) -> tuple[Any, Any]:
             f"model or, for commands and the server, in LAYMAKER_MODEL. ({str(error).splitlines()[0]})"
         ) from error
     return tokenizer, network.to(device())
+
+
+def _reads_both_ways(config: Any) -> bool:
+    """Return whether the model is of BERT's family and was not made a decoder.
+
+    transformers opens such a model as a causal one without complaint, and its scores then mean nothing.
+    """
+    is_decoder = getattr(config, "is_decoder", False) or getattr(config, "causal", False)
+    return config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not is_decoder
 
 
 def context_length(network: Any) -> int:

@@ -10,6 +10,20 @@ from simplifier.tokens import term_key
 UNTAGGED = "untagged"
 # A term for which a file has nothing better. It protects the shorter terms in it, unless another layer can replace it.
 NO_ALTERNATIVE = "no alternative"
+# The sources of the built-in lexicon's entries, and of a user's own.
+LEXICON, OWN = "lexicon", "own terms"
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """One meaning of a term that has several."""
+
+    wording: str
+    """An unambiguous phrase that could stand in the term's place."""
+    replace: bool
+    """Whether the term's labels are right in this sense."""
+    cues: frozenset[str]
+    """The keys of words and phrases that are typical of texts in this sense."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +37,8 @@ class Entry:
     pos: str = UNTAGGED
     form: str = ""
     """The inflection that `term` has, and that the labels still need."""
-    cues: frozenset[str] = frozenset()
-    """If there are any, one must stand near the term."""
+    senses: tuple[Sense, ...] = ()
+    """Empty for a term with one meaning. Otherwise the commonest comes first."""
 
     @property
     def is_cased(self) -> bool:

@@ -1,14 +1,13 @@
 """Find terms in text: whole words, left to right, longest first, without overlaps."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 from simplifier.tokens import Token, tokenize
-from simplifier.vocabulary.entries import NO_ALTERNATIVE, Entry, Layer
+from simplifier.vocabulary.entries import LEXICON, NO_ALTERNATIVE, OWN, Entry, Layer
 
 MAX_TERM_TOKENS = 12
-CUE_DISTANCE = 8
 NO_TOKEN = Token("", "", 0, 0)
 
 
@@ -41,14 +40,11 @@ class Match:
         return self.tokens[self.last + distance] if self.last + distance < len(self.tokens) else NO_TOKEN
 
     def has_its_case(self) -> bool:
-        return not self.entry.is_cased or self.term.split() == self.entry.term.split()
+        return not self.entry.is_cased or _spelling(self.term) == _spelling(self.entry.term)
 
-    def has_its_cue(self) -> bool:
-        """A cue beyond a comma or a semicolon belongs to another statement."""
-        if not self.entry.cues:
-            return True
-        sides = ((look(n).key for n in range(1, CUE_DISTANCE + 1)) for look in (self.before, self.after))
-        return any(not self.entry.cues.isdisjoint(takewhile(lambda key: key not in (",", ";"), side)) for side in sides)
+
+def _spelling(term: str) -> list[str]:
+    return unicodedata.normalize("NFC", term).split()
 
 
 class Vocabulary:
@@ -63,29 +59,39 @@ class Vocabulary:
         keys = {key for from_token in spans for key in from_token}
         by_layer = [layer.lookup(keys) for layer in self.layers]
         known = set().union(*by_layer)
-        matches: list[Match] = []
+        found = []
         for first, from_token in enumerate(spans):
-            if matches and first <= matches[-1].last:
-                continue
-            for extra, key in reversed(list(enumerate(from_token))):
-                rivals = (
-                    [Match(text, tokens, first, first + extra, e) for e in each.get(key, ())] for each in by_layer
-                )
-                if key in known and (match := _most_trusted(rivals)):
-                    matches.append(match)
-                    break
+            for extra in reversed([extra for extra, key in enumerate(from_token) if key in known]):
+                entries = (each.get(from_token[extra], ()) for each in by_layer)
+                rivals = ([Match(text, tokens, first, first + extra, entry) for entry in each] for each in entries)
+                if match := _most_trusted(rivals):
+                    found.append(match)
+        own = [match for match in found if match.entry.source == OWN and match.entry.labels]
+        matches: list[Match] = []
+        for match in found:
+            if (not matches or match.first > matches[-1].last) and not any(_hides(match, each) for each in own):
+                matches.append(match)
         return matches
+
+
+def _hides(match: Match, own: Match) -> bool:
+    """Return whether the match would take words from a user's own term without the right to.
+
+    Only the lexicon's longer terms have that right, because half of one must not change alone.
+    """
+    if match.entry.source == OWN or match.last < own.first or own.last < match.first:
+        return False
+    return not (match.entry.source == LEXICON and match.first <= own.first and own.last <= match.last)
 
 
 def _most_trusted(by_layer: Iterable[list[Match]]) -> Match | None:
     fallback = None
     for of_layer in by_layer:
-        spelled = sorted((match for match in of_layer if match.has_its_case()), key=lambda m: not m.entry.is_cased)
-        match = next((each for each in spelled if each.has_its_cue()), None)
-        if match and match.entry.pos == NO_ALTERNATIVE:
-            fallback = fallback or match
-        elif spelled:
-            return match  # Without its cue the term may have another sense, which no later layer would know.
+        spelled = (match for match in of_layer if match.has_its_case())
+        match = max(spelled, key=lambda each: each.entry.is_cased, default=None)
+        if match and match.entry.pos != NO_ALTERNATIVE:
+            return match
+        fallback = fallback or match
     return fallback
 
 

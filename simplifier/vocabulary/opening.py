@@ -5,11 +5,11 @@ from functools import cache
 from simplifier.config import BUILTIN, LANGUAGES, Config
 from simplifier.errors import InputError
 from simplifier.tokens import term_key
-from simplifier.vocabulary.entries import Layer, MemoryLayer
+from simplifier.vocabulary.entries import OWN, Layer, MemoryLayer
 from simplifier.vocabulary.hpo import load_hpo
 from simplifier.vocabulary.lexicon import load_lexicon
 from simplifier.vocabulary.matching import Vocabulary
-from simplifier.vocabulary.own import SOURCE, own_entries
+from simplifier.vocabulary.own import own_entries
 from simplifier.vocabulary.stored import StoredLayer
 
 
@@ -25,7 +25,7 @@ def open_vocabulary(config: Config) -> Vocabulary:
         layers += builtin_layers(config.language) if name == BUILTIN else [_stored(name, config.language)]
     if config.terms or config.blocked:
         blocked = [*config.blocked, *_inflections(config)]
-        layers.insert(0, MemoryLayer(SOURCE, "in the configuration", own_entries(config.terms, blocked)))
+        layers.insert(0, MemoryLayer(OWN, "in the configuration", own_entries(config.terms, blocked)))
     return Vocabulary(layers)
 
 

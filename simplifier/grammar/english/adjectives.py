@@ -6,7 +6,17 @@ from simplifier.vocabulary.matching import Match
 
 
 def fit_modifier(label: str, match: Match) -> str | None:
-    return label if modifies_noun(match) else None
+    """A label that is a noun can't stand before another adjective, as in "colon benign polyps"."""
+    is_noun = lexis.classes(label.split()[-1]) - {"VERB"} == {"NOUN"}
+    following = match.after().key
+    before_adjective = lexis.is_content(following) and not lexis.is_noun(following)
+    return label if modifies_noun(match) and not (is_noun and before_adjective) else None
+
+
+def fit_adjective(label: str, match: Match) -> str | None:
+    """After a measurement, as in "4 cm dilated", the word is part of a fixed phrase."""
+    is_measured = match.before().key in ("cm", "mm", "centimeters", "%", "fully") and not modifies_noun(match)
+    return None if is_measured else label
 
 
 def _is_predicate(match: Match) -> bool:

@@ -4,19 +4,31 @@ import re
 from collections.abc import Callable
 
 from simplifier.grammar.english import words as lexis
-from simplifier.grammar.english.adjectives import fit_after, fit_modifier, fit_predicate, modified_noun_length
+from simplifier.grammar.english.adjectives import (
+    fit_adjective,
+    fit_after,
+    fit_modifier,
+    fit_predicate,
+    modified_noun_length,
+)
+from simplifier.grammar.english.clauses import joins_its_clause
 from simplifier.grammar.english.forms import has_tail
 from simplifier.grammar.english.nouns import article_for, fit_noun
 from simplifier.grammar.english.verbs import fit_verb
 from simplifier.grammar.options import Options, in_the_same_case, with_shared_stop
-from simplifier.vocabulary.entries import UNTAGGED
+from simplifier.vocabulary.entries import OWN, UNTAGGED
 from simplifier.vocabulary.matching import Match
 
 
 def options(match: Match) -> Options:
     entry = match.entry
-    labels = [label for each in entry.labels if (label := _FITTERS.get(entry.pos, _as_written)(each, match))]
-    labels = [label for label in labels if _joins_its_clause(label, match)]
+    if entry.source == OWN:
+        labels = list(entry.labels)
+    elif both := _both(match):
+        return both
+    else:
+        fitted = (_FITTERS.get(entry.pos, _as_written)(each, match) for each in entry.labels)
+        labels = [label for label in fitted if label and joins_its_clause(label, match)]
     start, end, noun = match.start, match.end, ""
     if entry.pos == "after" and (length := modified_noun_length(match)):
         end = match.after(length).end
@@ -27,18 +39,22 @@ def options(match: Match) -> Options:
     phrases = {label: noun + (label if noun else with_shared_stop(label, match)) for label in labels}
 
     distance = 1
-    if match.before().key in lexis.SIDES and any(
-        has_tail(each) or _is_described_part(each) for each in phrases.values()
-    ):
+    takes_the_side = any(has_tail(each) or _is_described_part(each) for each in phrases.values())
+    if match.before().key in lexis.SIDES and takes_the_side and entry.source != OWN:
         start, distance = match.before().start, 2
         sided = {label: _with_side(phrase, match) for label, phrase in phrases.items()}
         phrases = {label: phrase for label, phrase in sided.items() if phrase}
     article = match.before(distance)
-    if _is_article(match, distance) and any(article_for(phrase) != article.key for phrase in phrases.values()):
-        start = article.start
-        phrases = {label: f"{article_for(phrase)} {phrase}" for label, phrase in phrases.items()}
+    with_article = {label: _with_article(phrase) for label, phrase in phrases.items()}
+    if _is_article(match, distance) and any(each.split()[0] != article.key for each in with_article.values()):
+        start, phrases = article.start, with_article
     replaced = match.text[start:end]
     return Options(start, end, {in_the_same_case(phrase, replaced, match): label for label, phrase in phrases.items()})
+
+
+def _with_article(phrase: str) -> str:
+    """One has "removal of the appendix", with no article, and a user's replacement may bring its own."""
+    return phrase if re.match(r"removal of |(?:an?|the) ", phrase) else f"{article_for(phrase)} {phrase}"
 
 
 def _is_article(match: Match, distance: int) -> bool:
@@ -50,24 +66,17 @@ def _is_article(match: Match, distance: int) -> bool:
     return word.key in ("a", "an") and (word.text != "A" or opens or match.text.isupper())
 
 
-def _joins_its_clause(label: str, match: Match) -> bool:
-    words, term_words = label.split(), match.term.lower().split()
-    # "Denies cough and fever" covers both; "reports no cough and fever" can be read as one.
-    if words[-1] == "no" and "no" not in term_words:
-        return match.before().key != "nor" and all(
-            token.key not in ("and", "any") for token in match.tokens[match.last + 1 :]
-        )
-    # "Two days status post repair" is after it, but in "hernia status post repair" the hernia came first.
-    if label == "after" and term_words[0] in ("status", "s/p", "status-post"):
-        return match.before().key.removesuffix("s") in ("hour", "day", "week", "month", "year")
-    # "PRN pain" lacks a "for", and "bilateral X and Y" may cover Y too.
-    if label == "as needed":
-        return not lexis.is_noun(match.after().key)
-    if label.endswith("on both sides") and term_words[0] == "bilateral":
-        return all(token.key != "and" for token in match.tokens[match.last :][:7])
-    # "Was hypotensive but alert" needs its "was" for the second adjective.
-    changes_verb = term_words[0] in lexis.LINKING_VERBS and words[0] not in lexis.LINKING_VERBS
-    return not (changes_verb and match.after().key in lexis.CONJUNCTIONS)
+def _both(match: Match) -> Options | None:
+    """Return "both knees" for "the bilateral knees", which reads better than "the knees on both sides"."""
+    part = match.after()
+    if match.term.lower() != "bilateral" or not lexis.is_paired_plural(part.key) or modified_noun_length(match) != 1:
+        return None
+    previous = match.before()
+    if previous.key not in ("the", "his", "her", *lexis.PREPOSITIONS):
+        return None
+    start = match.start if previous.key in lexis.PREPOSITIONS else previous.start
+    phrase = f"both {previous.key} {part.key}" if previous.key in lexis.OWNERS else f"both {part.key}"
+    return Options(start, part.end, {in_the_same_case(phrase, match.text[start : part.end], match): "both"})
 
 
 def _is_described_part(phrase: str) -> bool:
@@ -95,6 +104,7 @@ def _as_written(label: str, match: Match) -> str | None:
 
 _FITTERS: dict[str, Callable[[str, Match], str | None]] = {
     **dict.fromkeys(("noun", "mass", "plural", UNTAGGED), fit_noun),
+    "adjective": fit_adjective,
     "modifier": fit_modifier,
     "predicate": fit_predicate,
     "after": fit_after,

@@ -2,9 +2,9 @@
 
 import re
 
+from simplifier.frequency import zipf
 from simplifier.grammar.english import words as lexis
 from simplifier.grammar.english.forms import PLURAL, has_tail, head_index, pluralise
-from simplifier.vocabulary import own
 from simplifier.vocabulary.entries import UNTAGGED
 from simplifier.vocabulary.matching import Match
 
@@ -50,7 +50,7 @@ def _stands_as_a_noun(label: str, match: Match) -> bool:
     """Not the verb in "does not wheeze", nor a file's label such as "does not feel right"."""
     if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
         return False
-    is_unchecked = match.entry.pos == UNTAGGED and match.entry.source != own.SOURCE
+    is_unchecked = match.entry.pos == UNTAGGED
     changes_class = match.term.lower().endswith("ed") != label.endswith("ed")
     return not (is_unchecked and (changes_class or label.split()[0] in lexis.FUNCTION_WORDS))
 
@@ -59,10 +59,16 @@ def _breaks_its_phrase(label: str, match: Match) -> bool:
     words, previous, following = label.split(), match.before().key, match.after().key
     if (has_tail(label) or " and " in label) and (modifies_noun(match) or following == "'s"):
         return True
+    # Before another noun a long label makes a pile: "disease-causing germ exposure", "rounded bone end fracture".
+    growth = len(label.replace("-", " ").split()) - len(match.term.replace("-", " ").split())
+    if lexis.is_noun(following) and (
+        growth > 1 or (len(words) == 1 and label.endswith("ing") and _is_jargon(following))
+    ):
+        return True
     # "lip lesion" can't become "lip abnormal area", nor "distal esophagitis" "distal inflammation of the food pipe".
     in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)
     in_compound &= previous not in _COUNTING and not lexis.is_plural(previous)
-    if in_compound and len(words) > 1 and "ADJ" in lexis.classes(words[0]):
+    if in_compound and len(words) > 1 and ("ADJ" in lexis.classes(words[0]) or words[0].count("-") > 1):
         return True
     is_owned = " of the " in label and previous in lexis.OWNERS
     if has_tail(label) and (in_compound or lexis.is_relational(previous) or following == "of" or is_owned):
@@ -70,6 +76,10 @@ def _breaks_its_phrase(label: str, match: Match) -> bool:
     if _head(label) in lexis.UNCOUNTABLE and _determiner(match) in ("a", "an"):
         return True
     return words[-1] != match.term.lower().split()[-1] and (_shares_its_noun(match) or _has_designation(match))
+
+
+def _is_jargon(word: str) -> bool:
+    return zipf(word, "en") < 3
 
 
 def _changes_number(label: str, match: Match) -> bool:

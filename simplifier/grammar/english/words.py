@@ -42,7 +42,8 @@ _GRADING = word_set(
 )
 # These need an article even where the term that they replace has none: "has tachycardia", "has a fast heart rate".
 NEED_AN_ARTICLE = word_set(
-    "rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung test exam scan"
+    "rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung test exam scan spot hole "
+    "collection tube curve bulge tear lump stroke mini-stroke accident tracing ultrasound x-ray area sac study"
 )
 PAIRED_PARTS = word_set(
     "kidney lung shin eye eyelid ear eardrum nostril cheek breast shoulder arm armpit forearm elbow wrist hand "
@@ -83,6 +84,10 @@ def is_relational(word: str) -> bool:
     if word in ("upper", "lower", "middle", "inner", "outer", "anterior", "posterior", "superior", "inferior"):
         return True
     return word.endswith(("al", "ic", "ar", "ary", "eous")) and "VERB" not in classes(word) and word not in _GRADING
+
+
+def is_paired_plural(word: str) -> bool:
+    return word in ("feet", "calves", "ovaries") or (word.endswith("s") and word[:-1] in PAIRED_PARTS)
 
 
 def is_plural(word: str) -> bool:

@@ -5,17 +5,33 @@ import re
 from simplifier.grammar.options import Options, in_the_same_case, with_shared_stop
 from simplifier.grammar.spanish.adjectives import fit_adjective
 from simplifier.grammar.spanish.forms import PREPOSITIONS
-from simplifier.grammar.spanish.nouns import fit_nouns
+from simplifier.grammar.spanish.nouns import fit_nouns, guessed_form
 from simplifier.grammar.spanish.words import (
     CONJUNCTIONS,
+    determiner_before,
     is_adjective,
     is_open_word,
 )
-from simplifier.vocabulary.entries import UNTAGGED
+from simplifier.vocabulary.entries import OWN, UNTAGGED
 from simplifier.vocabulary.matching import Match
 
 
 def options(match: Match) -> Options:
+    fitted = _fitted(match)
+    if fitted.labels or match.entry.source != OWN:
+        return fitted
+    # A user's own replacement is used wherever its term stands, with the determiner that it seems to need.
+    row, length = determiner_before(match)
+    start, phrases = match.before(length).start if row else match.start, {}
+    for label in match.entry.labels:
+        determiner = row[form] + " " if row and (form := guessed_form(label)) else match.text[start : match.start]
+        phrases[in_the_same_case(determiner + with_shared_stop(label, match), match.text[start : match.end], match)] = (
+            label
+        )
+    return Options(start, match.end, phrases)
+
+
+def _fitted(match: Match) -> Options:
     pos = match.entry.pos
     if _is_part_of_more(match):
         return Options(match.start, match.end, {})

@@ -58,7 +58,7 @@ def fit_nouns(match: Match) -> tuple[int, int, dict[str, str]]:
     return match.first - before, match.last + bool(adjective), phrases
 
 
-def _guessed_form(phrase: str) -> str | None:
+def guessed_form(phrase: str) -> str | None:
     head = phrase.lower().split()[0]
     gender = gender_of(head)
     return gender and gender + ("p" if head.endswith("s") and not head.endswith("is") else "")
@@ -68,7 +68,7 @@ def _tagged_labels(match: Match) -> dict[str, str | None]:
     labels: dict[str, str | None] = {}
     for each in match.entry.labels:
         tagged = _TAGGED.fullmatch(each)
-        label, form = tagged.groups() if tagged else (each, _guessed_form(each))
+        label, form = tagged.groups() if tagged else (each, guessed_form(each))
         if match.entry.form and form and not form.endswith("p"):
             if " que " in label:
                 continue
@@ -81,7 +81,7 @@ def _own_form(match: Match, row: dict[str, str] | None) -> str | None:
     """None where the words around it say otherwise, as for "los ictus", whose plural looks like its singular."""
     entry = match.entry
     if entry.pos == UNTAGGED:
-        return _guessed_form(match.term)
+        return guessed_form(match.term)
     form = entry.form or entry.pos[-1] + "p" * entry.pos.startswith("plural")
     if form.endswith("p"):
         return form

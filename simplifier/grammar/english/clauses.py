@@ -1,0 +1,92 @@
+"""Whether a label that fits its own place also fits the rest of its clause."""
+
+import re
+
+from simplifier.grammar.english import words as lexis
+from simplifier.grammar.english.nouns import modifies_noun
+from simplifier.tokens import word_set
+from simplifier.vocabulary.matching import Match
+
+_TIME_UNITS = word_set("second minute min hour hr h day d week wk month year yr while time moment now")
+_VAGUE_AMOUNTS = word_set(
+    "a an the one two three four five six seven eight nine ten twelve several many few some over about approximately "
+    "almost nearly more less than at least up to first last past next entire whole full couple of or consecutive long"
+)
+_PEOPLE = word_set("i he she we they who patient pt patients mother father baby infant child donor partner both")
+_STATES = word_set("positive negative notable significant remarkable otherwise suspicious concerning consistent not")
+_PROCEDURE = re.compile(r"\w*(?:tomy|plasty|scopy|pexy|rrhaphy|stomy|therapy|sis|tion|sion|ment|ing|s)|surgery|repair")
+
+
+def joins_its_clause(label: str, match: Match) -> bool:
+    words, term_words = label.split(), match.term.lower().split()
+    faults = (_takes_a_wrong_object, _changes_a_denial, _misplaces_an_event, _loses_its_verb, _is_out_of_place)
+    return not any(fault(words, term_words, match) for fault in faults)
+
+
+def _later_words(match: Match) -> list[str]:
+    """Return the words after the term, up to a semicolon."""
+    keys = [token.key for token in match.tokens[match.last + 1 :]]
+    return keys[: keys.index(";")] if ";" in keys else keys
+
+
+def _takes_a_wrong_object(words: list[str], term_words: list[str], match: Match) -> bool:
+    """In "negative for 5 days" the "for" opens a duration, and a person who is "positive for" a germ shows nothing."""
+    if words[-1] == "found" and term_words[-1] != "found":
+        return match.after().key in ("for", "above", "below", "previously", "earlier", "as")
+    if term_words[-1] != "for" or words[-1] == "for":
+        return False
+    head = next((key for key in _later_words(match) if key not in _VAGUE_AMOUNTS and re.search("[a-z]", key)), "")
+    is_duration = re.sub(r"\A[\d-]+|s\Z", "", head) in _TIME_UNITS or head in ("", "days", "ages", "decades")
+    return is_duration or (term_words[0] in lexis.BE and match.before().key in _PEOPLE)
+
+
+def _changes_a_denial(words: list[str], term_words: list[str], match: Match) -> bool:
+    """ "Denies cough and fever" covers both, but "reports no cough and fever" can be read as covering one."""
+    if words[-1] != "no" or "no" in term_words:
+        return False
+    return match.before().key in ("nor", "not", "never", "neither") or not {"and", "any"}.isdisjoint(
+        _later_words(match)
+    )
+
+
+def _misplaces_an_event(words: list[str], term_words: list[str], match: Match) -> bool:
+    """ "Two days status post repair" is after it, but in "hernia status post repair" the hernia came first."""
+    if term_words[-2:] != ["status", "post"] and term_words[-1] not in ("s/p", "status-post"):
+        return False
+    if words == ["after"]:
+        return match.before().key.removesuffix("s") not in ("hour", "day", "week", "month", "year")
+    # "Has had repair" needs no article, but "has had fall" does.
+    distance = 1
+    while lexis.is_content(match.after(distance + 1).key) or match.after(distance + 1).key in lexis.SIDES:
+        distance += 1
+    return match.after().key not in lexis.DETERMINERS and not _PROCEDURE.fullmatch(match.after(distance).key)
+
+
+def _loses_its_verb(words: list[str], term_words: list[str], match: Match) -> bool:
+    """ "Was hypotensive but alert" and "was negative for X but positive for Y" need their "was" a second time."""
+    if term_words[0] not in lexis.LINKING_VERBS or words[0] in lexis.LINKING_VERBS:
+        return False
+    later = _later_words(match)
+    joined = (second for first, second in zip(later, later[1:], strict=False) if first in lexis.CONJUNCTIONS)
+    return match.after().key in lexis.CONJUNCTIONS or any(word in _STATES or word == "for" for word in joined)
+
+
+def _is_out_of_place(words: list[str], term_words: list[str], match: Match) -> bool:
+    """Return whether a label of several words stands where only the term's single word or short phrase can."""
+    previous, following = match.before().key, match.after().key
+    if words == ["as", "needed"]:  # "PRN pain" lacks a "for".
+        return lexis.is_noun(following)
+    if words[-3:] == ["on", "both", "sides"] and term_words[0] == "bilateral":  # "Bilateral X and Y" may cover Y too.
+        return "and" in _later_words(match)[:6]
+    if words[0] == "not" and term_words[0] != "not" and previous in ("been", "be", "being", "not", "remains", "become"):
+        return True
+    if "that" in words[1:-1] and following in ("and", "or"):  # "A disease that blocks airflow and emphysema".
+        return True
+    if match.entry.pos == "adverb" and match.term.endswith("ly") and words[0] in lexis.PREPOSITIONS:
+        # Not "was in the end referred" or "has been on and off queasy".
+        opens = previous in ("", ".", ":", ";")
+        ends = not match.after().is_word or following in lexis.PREPOSITIONS | lexis.CONJUNCTIONS | lexis.BE
+        return (
+            not (opens and following == ",") and not ends and not (lexis.is_noun(previous) and not modifies_noun(match))
+        )
+    return False

@@ -1,0 +1,177 @@
+"""Which of its senses a term has in its sentence, if the evidence is clear.
+
+Each sense gets points for its cue words, the more the nearer they stand, and for how well the language model thinks that
+it fits in the term's place. The commonest sense starts ahead. The weights were chosen on model-written sentences, and
+docs/measurements.md has the result.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from typing import Protocol, runtime_checkable
+
+from simplifier.documents import Sentence
+from simplifier.frequency import zipf
+from simplifier.grammar.english.forms import PLURAL, pluralise
+from simplifier.grammar.english.nouns import article_for
+from simplifier.tokens import words
+from simplifier.vocabulary.entries import Sense
+from simplifier.vocabulary.matching import Match
+
+# Points for a cue by where it stands. Only the best few cues of a sense count, so a long text can't outvote a sentence.
+BESIDE, IN_CLAUSE, IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT = 5.0, 3.0, 2.0, 1.0, 1.0
+BESIDE_WORDS, COUNTED_CUES = 2, 3
+# Away from the term, a word as common as "history" says little.
+COMMON_ZIPF, COMMON_SHARE = 5.35, 0.4
+COMMONEST_SENSE = 2.0
+# Points for each natural log unit by which the model prefers a sense, and the most that it can give or take.
+MODEL_WEIGHT, MODEL_LIMIT = 0.5, 4.0
+MARGIN, MARGIN_WITHOUT_MODEL = 2.5, 4.0
+# The characters before and after the term that the model reads.
+_MODEL_BEFORE, _MODEL_AFTER = 160, 60
+_NEUTRAL_OPENING = "The medical report mentions "
+_LONGEST_CUE = 3
+_CLAUSE_MARKS = (",", ";", ":", "(", ")", "but", "pero")
+
+
+@runtime_checkable
+class ContextModel(Protocol):
+    """A language model that reads a whole sentence. An n-gram model sees too little of it to tell senses apart."""
+
+    def log_probs(self, sentences: Sequence[str]) -> list[float]:
+        """Return ln P(sentence) for each sentence."""
+
+
+def choose_sense(match: Match, senses: Sequence[Sense], sentence: Sentence, model: object) -> Sense | None:
+    """Return the sense that is clearly ahead of all that differ from it in `replace`, or None if it is close."""
+    if defined := _defined_sense(match, senses, sentence):
+        return defined
+    points = cue_points(match, senses, sentence)
+    points[0] += COMMONEST_SENSE
+    if not isinstance(model, ContextModel):
+        return _clear_winner(senses, points, MARGIN_WITHOUT_MODEL)
+    if beyond_the_models_reach := _clear_winner(senses, points, MARGIN + MODEL_LIMIT):
+        return beyond_the_models_reach
+    fits = model_fits(match, senses, sentence, model)
+    behind = [min(MODEL_WEIGHT * (max(fits) - fit), MODEL_LIMIT) for fit in fits]
+    return _clear_winner(senses, [each - lost for each, lost in zip(points, behind, strict=True)], MARGIN)
+
+
+def _clear_winner(senses: Sequence[Sense], points: Sequence[float], margin: float) -> Sense | None:
+    best = senses[points.index(max(points))]
+    rivals = (each for sense, each in zip(senses, points, strict=True) if sense.replace != best.replace)
+    return best if all(max(points) - each >= margin for each in rivals) else None
+
+
+def cue_points(match: Match, senses: Sequence[Sense], sentence: Sentence) -> list[float]:
+    """Return the points that each sense gets from the words around the term."""
+    before, after = match.text[: match.start], match.text[match.end :]
+    clause = _clause(reversed(words(before)))[::-1], _clause(words(after))
+    places = (
+        (BESIDE, _phrases(" ".join(clause[0][-BESIDE_WORDS:]), " ".join(clause[1][:BESIDE_WORDS]))),
+        (IN_CLAUSE, _phrases(*map(" ".join, clause))),
+        (IN_SENTENCE, _phrases(before, after)),
+        (IN_PARAGRAPH, _phrases(*sentence.paragraph)),
+    )
+    points = [_points(sense, places, sentence.language) for sense in senses]
+    if max(points) >= IN_SENTENCE:
+        return points
+    # Other lines may be unrelated, so they can speak against a replacement but never for one.
+    elsewhere = [(IN_DOCUMENT, _phrases(*sentence.surroundings))]
+    far = [_points(sense, elsewhere, sentence.language) for sense in senses]
+    in_favour = max((each for sense, each in zip(senses, far, strict=True) if sense.replace), default=0)
+    return [near + max(each - in_favour, 0) for near, each in zip(points, far, strict=True)]
+
+
+def _points(sense: Sense, places: Sequence[tuple[float, Collection[str]]], language: str) -> float:
+    found = []
+    for cue in _stemmed_cues(sense):
+        if weight := next((weight for weight, phrases in places if cue in phrases), 0):
+            is_vague = weight < BESIDE and zipf(cue, language) > COMMON_ZIPF
+            found.append(weight * COMMON_SHARE if is_vague else weight)
+    return sum(sorted(found)[-COUNTED_CUES:])
+
+
+def _clause(keys: Iterable[str]) -> list[str]:
+    """Return the words up to the first mark that ends a clause."""
+    clause = []
+    for key in keys:
+        if key in _CLAUSE_MARKS:
+            break
+        clause.append(key)
+    return clause
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("s") if len(word) > 3 else word
+
+
+@lru_cache(maxsize=10_000)
+def _stemmed_cues(sense: Sense) -> frozenset[str]:
+    return frozenset(" ".join(map(_stem, cue.split())) for cue in sense.cues)
+
+
+@lru_cache(maxsize=32)
+def _phrases(*texts: str) -> frozenset[str]:
+    """Return every short run of words in the texts, and the parts of hyphenated words."""
+    phrases: set[str] = set()
+    for text in texts:
+        stems = [_stem(word) for word in words(text)]
+        for length in range(1, _LONGEST_CUE + 1):
+            phrases.update(" ".join(stems[first : first + length]) for first in range(len(stems) - length + 1))
+        phrases.update(_stem(part) for stem in stems if "-" in stem for part in stem.split("-"))
+    return frozenset(phrases)
+
+
+def model_fits(match: Match, senses: Sequence[Sense], sentence: Sentence, model: ContextModel) -> list[float]:
+    """Return, for each sense, how much likelier its wording is in the term's place than in a neutral sentence.
+
+    Without that baseline the shortest or most everyday wording would win wherever it stood.
+    """
+    before = (sentence.paragraph[0] + match.text[: match.start])[-_MODEL_BEFORE:].lstrip()
+    after = match.text[match.end :][:_MODEL_AFTER].rstrip()
+    if match.text.isupper():
+        before, after = before.capitalize(), after.lower()
+    wordings = tuple(
+        (pluralise(sense.wording) or sense.wording) if match.entry.form == PLURAL else sense.wording for sense in senses
+    )
+    written = [_written_after(before, wording) + after for wording in wordings]
+    return [fit - usual for fit, usual in zip(model.log_probs(written), _neutral_fits(wordings, model), strict=True)]
+
+
+def _written_after(before: str, wording: str) -> str:
+    if not before:
+        return wording[0].upper() + wording[1:]
+    return re.sub(r"\ban? \Z", f"{article_for(wording)} ", before) + wording
+
+
+@lru_cache(maxsize=5000)
+def _neutral_fits(wordings: tuple[str, ...], model: ContextModel) -> list[float]:
+    return model.log_probs([_NEUTRAL_OPENING + wording for wording in wordings])
+
+
+def long_form_of(match: Match, sentence: Sentence) -> str | None:
+    """Return what the document says that the term stands for."""
+    return sentence.defined.get(match.term) or sentence.defined.get(match.term.removesuffix("s"))
+
+
+def contradicts_definition(match: Match, wordings: Iterable[str], sentence: Sentence) -> bool:
+    """Return whether the document defines the term as something that none of the wordings says."""
+    long_form = long_form_of(match, sentence)
+    return long_form is not None and not any(_says_the_same(long_form, wording) for wording in wordings)
+
+
+def _defined_sense(match: Match, senses: Sequence[Sense], sentence: Sentence) -> Sense | None:
+    """Return the sense that the document's definition names, unless the term's own sentence speaks for another."""
+    long_form = long_form_of(match, sentence)
+    sense = next((each for each in senses if long_form and _says_the_same(long_form, each.wording)), None)
+    if sense is None or not sense.replace:
+        return sense
+    # In a file of independent sentences, a definition on another line is not about this one.
+    on_its_line = _phrases(*sentence.paragraph, match.text)
+    return sense if all(_stem(word) in on_its_line for word in words(long_form or "")) else None
+
+
+def _says_the_same(one: str, other: str) -> bool:
+    first, second = ([_stem(word) for word in words(each.replace("-", " "))] for each in (one, other))
+    return first == second
