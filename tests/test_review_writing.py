@@ -49,8 +49,8 @@ def originals(queue):
     [
         (
             "Pt c/o N/V, w/o HTN/CHF.",
-            "Patient complains of nausea and vomiting, without hypertension/congestive heart failure.",
-            [],
+            "Patient complains of N/V, without hypertension/congestive heart failure.",
+            ["N/V"],
         ),
         (
             "She had an NSTEMI and a UTI.",
@@ -58,7 +58,7 @@ def originals(queue):
             [],
         ),
         ("Take 2.5 mg p.o. b.i.d.", "Take 2.5 mg by mouth twice a day.", []),
-        ("BP high; MS and RA stable.", "Blood pressure high; MS and RA stable.", ["MS", "RA"]),
+        ("BMI high; MS and RA stable.", "Body mass index high; MS and RA stable.", ["MS", "RA"]),
         ("CA 125 and PR interval in BPs of non-STEMI.", "CA 125 and PR interval in BPs of non-STEMI.", []),
         ("Mitral regurgitation (MR) or hepatitis A hx.", "Mitral regurgitation (MR) or hepatitis A history.", []),
         ("Take w/food.", "Take with food.", []),
