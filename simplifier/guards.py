@@ -14,7 +14,12 @@ from simplifier.vocabulary.matching import Match
 _TITLES = word_set("dr mr mrs ms miss mx prof doctor nurse sister named sr sra srta dra don doña doctora")
 _DEGREES = ("md", "m", "do", "rn", "np", "phd")
 _INSTITUTIONS = word_set("hospital center centre clinic institute group associates university street avenue road")
-_SMALL_WORDS = FUNCTION_WORDS | PREPOSITIONS | {"el", "la", "los", "las", "y", "que", "un", "una"}
+_ARTICLES = word_set("a an the el la los las un una")
+_SMALL_WORDS = FUNCTION_WORDS | PREPOSITIONS | _ARTICLES | {"y", "que"}
+_NAMING = re.compile(
+    r"(?:known as|(?:is|are|also|so|condition|disease|,) called|termed|the (?:term|word)|conoc\w+ como|llamad[oa]s?"
+    r"|se llama|denomina\w*|el término)\Z"
+)
 _RELATIVES = word_set("daughter son wife husband partner friend granddaughter grandson niece")
 _SECTIONS = word_set(
     "diagnosis diagnoses history complaint complaints examination exam findings systems procedure procedures course "
@@ -22,7 +27,8 @@ _SECTIONS = word_set(
 )
 _NOUNS = ("noun", "mass", "plural", UNTAGGED)
 _NAMING_NOUNS = word_set(
-    "syndrome sign reflex scale score index ratio factor antigen receptor kinase virus phenomenon maneuver triad complex"
+    "syndrome sign reflex scale score index ratio factor antigen receptor kinase virus phenomenon maneuver "
+    "triad complex"
 )
 _LATIN_TAILS = ("in situ", "in vitro", "in vivo", "de novo", "per se")
 _LOOSE_PREFIXES = word_set("pre pseudo anti peri hemi semi sub hyper hypo intra extra")
@@ -112,8 +118,10 @@ def _may_be_in_name(token: Token) -> bool:
 
 
 def _is_being_defined(match: Match) -> bool:
-    """In "chronic kidney disease (CKD)" the brackets introduce the abbreviation."""
-    return match.entry.is_cased and (match.before().text, match.after().text) == ("(", ")")
+    """Return whether the text is teaching the term, as in "kidney disease (CKD)" or "a rash called erythema"."""
+    distance = 2 if match.before().key in _ARTICLES else 1
+    lead = f"{match.before(distance + 1).key} {match.before(distance).key}"
+    return (match.before().text, match.after().text) == ("(", ")") or bool(_NAMING.search(lead))
 
 
 def is_in_address(match: Match) -> bool:
@@ -125,7 +133,7 @@ def is_in_address(match: Match) -> bool:
 def _is_in_compound(match: Match) -> bool:
     """Return whether the term is part of a unit, a formula or a compound that is broken by a mark."""
     before, after = match.text[max(match.start - 2, 0) : match.start], match.text[match.end : match.end + 1]
-    if re.search(r"(?:[=#]|\w-|\d/)\Z", before) or after in ("=", "-"):
+    if re.search(r"(?:[=#]|\w-|\d/)\Z", before) or after in ("=", "-", "("):
         return True
     is_short = match.entry.is_cased or len(match.term) <= 4
     return is_short and (before.endswith("/") or after == "/")

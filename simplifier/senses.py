@@ -1,12 +1,13 @@
 """Which of its senses a term has in its sentence, if the evidence is clear.
 
-Each sense gets points for its cue words, the more the nearer they stand, and for how well the language model thinks that
-it fits in the term's place. The commonest sense starts ahead. The weights were chosen on model-written sentences, and
+Each sense gets points for its cue words, the more the nearer they stand, and for how well the language model thinks
+that it fits in the term's place. The commonest sense starts ahead.
+The weights were chosen on model-written sentences and on clinical notes, and
 docs/measurements.md has the result.
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol, runtime_checkable
 
@@ -23,12 +24,13 @@ BESIDE, IN_CLAUSE, IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT = 5.0, 3.0, 2.0, 1.0, 
 BESIDE_WORDS, COUNTED_CUES = 2, 3
 # Away from the term, a word as common as "history" says little.
 COMMON_ZIPF, COMMON_SHARE = 5.35, 0.4
-COMMONEST_SENSE = 2.0
+COMMONEST_SENSE = 1.0
 # Points for each natural log unit by which the model prefers a sense, and the most that it can give or take.
 MODEL_WEIGHT, MODEL_LIMIT = 0.5, 4.0
-MARGIN, MARGIN_WITHOUT_MODEL = 2.5, 4.0
+MARGIN, MARGIN_WITHOUT_MODEL = 4.0, 4.5
+NEUTRAL_SHARE = 0.75
 # The characters before and after the term that the model reads.
-_MODEL_BEFORE, _MODEL_AFTER = 160, 60
+_MODEL_BEFORE, _MODEL_AFTER = 100, 30
 _NEUTRAL_OPENING = "The medical report mentions "
 _LONGEST_CUE = 3
 _CLAUSE_MARKS = (",", ";", ":", "(", ")", "but", "pero")
@@ -46,21 +48,26 @@ def choose_sense(match: Match, senses: Sequence[Sense], sentence: Sentence, mode
     """Return the sense that is clearly ahead of all that differ from it in `replace`, or None if it is close."""
     if defined := _defined_sense(match, senses, sentence):
         return defined
-    points = cue_points(match, senses, sentence)
-    points[0] += COMMONEST_SENSE
+    by_cues = zip(senses, cue_points(match, senses, sentence), strict=True)
+    points = {sense: each for sense, each in by_cues if not sense.is_rare or each >= IN_SENTENCE}
+    points[senses[0]] += COMMONEST_SENSE
     if not isinstance(model, ContextModel):
-        return _clear_winner(senses, points, MARGIN_WITHOUT_MODEL)
-    if beyond_the_models_reach := _clear_winner(senses, points, MARGIN + MODEL_LIMIT):
+        return _clear_winner(points, MARGIN_WITHOUT_MODEL)
+    if beyond_the_models_reach := _clear_winner(points, MARGIN + MODEL_LIMIT):
         return beyond_the_models_reach
-    fits = model_fits(match, senses, sentence, model)
-    behind = [min(MODEL_WEIGHT * (max(fits) - fit), MODEL_LIMIT) for fit in fits]
-    return _clear_winner(senses, [each - lost for each, lost in zip(points, behind, strict=True)], MARGIN)
+    at_best = _clear_winner({sense: each + MODEL_LIMIT * sense.replace for sense, each in points.items()}, MARGIN)
+    if not (at_best and at_best.replace):  # No score from the model could lead to a replacement.
+        return _clear_winner(points, MARGIN)
+    fits = dict(zip(points, model_fits(match, list(points), sentence, model), strict=True))
+    for sense, fit in fits.items():
+        points[sense] -= min(MODEL_WEIGHT * (max(fits.values()) - fit), MODEL_LIMIT)
+    return _clear_winner(points, MARGIN)
 
 
-def _clear_winner(senses: Sequence[Sense], points: Sequence[float], margin: float) -> Sense | None:
-    best = senses[points.index(max(points))]
-    rivals = (each for sense, each in zip(senses, points, strict=True) if sense.replace != best.replace)
-    return best if all(max(points) - each >= margin for each in rivals) else None
+def _clear_winner(points: Mapping[Sense, float], margin: float) -> Sense | None:
+    best = max(points, key=lambda sense: points[sense])
+    rivals = (each for sense, each in points.items() if sense.replace != best.replace)
+    return best if all(points[best] - each >= margin for each in rivals) else None
 
 
 def cue_points(match: Match, senses: Sequence[Sense], sentence: Sentence) -> list[float]:
@@ -128,15 +135,19 @@ def model_fits(match: Match, senses: Sequence[Sense], sentence: Sentence, model:
 
     Without that baseline the shortest or most everyday wording would win wherever it stood.
     """
-    before = (sentence.paragraph[0] + match.text[: match.start])[-_MODEL_BEFORE:].lstrip()
-    after = match.text[match.end :][:_MODEL_AFTER].rstrip()
+    before, after = sentence.paragraph[0] + match.text[: match.start], match.text[match.end :].rstrip()
+    before = before[-_MODEL_BEFORE:].partition(" ")[2] if len(before) > _MODEL_BEFORE else before.lstrip()
+    after = after[:_MODEL_AFTER].rpartition(" ")[0] if len(after) > _MODEL_AFTER else after
     if match.text.isupper():
         before, after = before.capitalize(), after.lower()
     wordings = tuple(
         (pluralise(sense.wording) or sense.wording) if match.entry.form == PLURAL else sense.wording for sense in senses
     )
     written = [_written_after(before, wording) + after for wording in wordings]
-    return [fit - usual for fit, usual in zip(model.log_probs(written), _neutral_fits(wordings, model), strict=True)]
+    return [
+        fit - NEUTRAL_SHARE * usual
+        for fit, usual in zip(model.log_probs(written), _neutral_fits(wordings, model), strict=True)
+    ]
 
 
 def _written_after(before: str, wording: str) -> str:

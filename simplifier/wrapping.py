@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 
 import regex
 
@@ -29,6 +30,7 @@ _DECOMPOSED = regex.compile(r"\P{M}\p{M}+")
 _LIST_ITEM = re.compile(r"(?:[-*•–]|#{1,6}|\d{1,2}[.)]|\(?[a-z]\))\s")
 _HEADING = re.compile(r"[A-ZÁÉÍÓÚ][\w/&]*(?: [\w/&]+){0,4}:")
 _FULL_STOP = re.compile(r"[.!?][\"”')\]]*\Z")
+_ANY_STOP = re.compile(r"[.!?](?:\s|\Z)")
 _ABBREVIATION = re.compile(r"(?:\w\.[\w-]{1,5}|\b(?:[A-Z]|Drs?|Mrs?|Ms|Prof|Sra?|Dra|St|vs|etc|approx))\.\Z")
 _BROKEN_WORD = re.compile(r"\w[-\u2010]\Z")
 # No sentence ends with one of these.
@@ -110,8 +112,12 @@ def _kind(line: str, following: str, near: list[str], language: str) -> Break:
         return Break.DOUBTFUL if _LIST_ITEM.match(following) or _HEADING.match(following) else Break.SOFT
     if _FULL_STOP.search(last):
         return Break.DOUBTFUL if _ABBREVIATION.search(last) else Break.HARD
-    is_full = len(near) == 2 or len(line) + 1 + len(first) > _FULL_SHARE * max(map(len, near))
-    is_punctuated = any(_FULL_STOP.search(each) for each in near)
+    width = max(map(len, near))
+    is_full = len(near) == 2 or _is_full(line, following, width)
+    is_punctuated = any(_ANY_STOP.search(each) for each in near)
+    if len(near) > 2 and not is_punctuated:  # Either one long sentence, or a list with no marks.
+        both_open = line[0].isupper() and first[0].isupper() and not line.isupper()
+        is_full = not both_open and all(_is_full(one, other, width) for one, other in pairwise(near))
     if _LIST_ITEM.match(following):
         # The end of a wrapped sentence, as in "for day\n3. She", looks like the next item of a list.
         return Break.DOUBTFUL if is_full and first[0].isdigit() and not _LIST_ITEM.match(line) else Break.HARD
@@ -121,3 +127,7 @@ def _kind(line: str, following: str, near: list[str], language: str) -> Break:
         return Break.DOUBTFUL if is_full or is_punctuated else Break.HARD
     opens_a_sentence = first.istitle() and not last.istitle() and zipf(first, language) >= _ORDINARY_ZIPF
     return Break.DOUBTFUL if is_full and not opens_a_sentence else Break.HARD
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    return len(f"{line} {following.split(maxsplit=1)[0]}") > _FULL_SHARE * width

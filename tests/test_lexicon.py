@@ -18,7 +18,7 @@ PARTS_OF_SPEECH = {
 )
 def test_each_file_is_marked_sorted_and_well_formed(path):
     mark, header, *lines = path.read_text("utf-8").splitlines()
-    assert (mark, header) == ("# Model-written and not clinically validated.", "term\tpos\tplain\tcontext")
+    assert (mark, header) == ("# Model-written and not clinically validated.", "term\tpos\tplain")
     rows = [[*line.split("\t"), ""] for line in lines]
     assert [row[0].casefold() for row in rows] == sorted(row[0].casefold() for row in rows)
     for term, pos, plain, *_ in rows:
@@ -34,6 +34,15 @@ def test_there_are_enough_entries_and_none_twice(language, least):
     keys = Counter(entry.term if entry.is_cased else term_key(entry.term) for entry in entries)
     assert [key for key, count in keys.items() if count > 1] == []
     assert sum(bool(entry.labels) for entry in entries) >= least
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_senses_belong_to_a_term_with_labels_and_say_when_those_are_right_and_when_not(language):
+    replaceable = {entry.term for entry in lexicon.written_entries(language) if entry.labels}
+    for term, senses in lexicon.written_senses(language).items():
+        assert term in replaceable
+        assert {sense.replace for sense in senses} == {True, False}, term
+        assert all(sense.wording and sense.cues for sense in senses), term
 
 
 def test_the_defaults_use_the_lexicon_and_hpo_and_spare_what_the_paper_broke():

@@ -57,6 +57,22 @@ def test_gpt1_takes_no_tree_mask_and_is_scored_rightly_without(tmp_path):
     assert model.mean_log_probs(SENTENCES) == pytest.approx(by_the_definition(folder), abs=1e-3)
 
 
+def test_a_model_with_a_short_window_is_not_packed(tmp_path):
+    layers = {"num_layers": 1, "num_heads": 2, "hidden_size": 32, "attention_types": [[["local"], 1]]}
+    folder = untrained(tmp_path, transformers.GPTNeoConfig(window_size=256, initializer_range=0.3, **layers))
+    model = CausalModel(folder, bfloat16=False)
+    others = [f"{number} legs were swollen on day {number}." for number in range(40)]
+    scores = model.mean_log_probs([*others, *SENTENCES])[len(others) :]
+    assert scores == pytest.approx(by_the_definition(folder), abs=1e-3)
+
+
+@pytest.mark.parametrize("config", [transformers.BertConfig, transformers.RobertaConfig, transformers.DistilBertConfig])
+def test_a_model_that_reads_both_ways_is_refused(tmp_path, config):
+    config().save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="is an encoder"):
+        Simplifier(model=tmp_path)
+
+
 def test_an_output_does_not_depend_on_the_sentences_before_it():
     text = "There is erythema and edema."
     alone, after_others = Simplifier(alpha=0.95).simplify(text), Simplifier(alpha=0.95)

@@ -1,6 +1,8 @@
 """The method, on a vocabulary of its own, so that correcting the lexicon breaks nothing here."""
 
 import math
+import textwrap
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -13,7 +15,6 @@ from simplifier.facts import fact_changes
 from simplifier.frequency import word_frequency_score
 from simplifier.ranking import Choice, Ranker
 from simplifier.vocabulary import lexicon
-from simplifier.vocabulary.matching import Vocabulary
 
 ROWS = {
     "en": """myocardial infarction;noun;heart attack
@@ -46,7 +47,20 @@ ROWS = {
         pretibial;after;over the shin
         excise;verb;cut out
         visualize;verb;see
-        discharge;mass;fluid;nasal|wound
+        discharge;mass;fluid
+        BP;mass;blood pressure
+        MI;noun;heart attack
+        eclampsia;mass;seizures in pregnancy
+        extremities;plural;arms and legs
+        ventricular tachycardia;keep
+        was negative for;phrase;showed no
+        is status post;phrase;has had
+        bilateral;after;on both sides
+        ultimately;adverb;in the end
+        dilated;adjective;widened
+        colonic;modifier;colon
+        colitis;mass;colon inflammation
+        adenocarcinoma;noun;gland-type cancer
         SOB;mass;shortness of breath
         b.i.d.;adverb;twice a day
         anticoagulant;noun;blood thinner
@@ -57,28 +71,37 @@ ROWS = {
         tumefacción;noun f;hinchazón (f)
         osteomielitis;mass f;infección del hueso (f)
         analgésico;noun m;medicamento para el dolor (m)
+        artralgia;noun f;dolor de articulaciones (m)
+        HTA;mass f;presión arterial alta (f)
         emesis;mass f;vómitos (mp)
         pirosis;mass f;agua ácida (f)
         eritematoso;adjective;rojo
         hepático;adjective;del hígado""",
 }
+SENSES = """term;sense;replace;cues
+discharge;leaking fluid;yes;nasal|wound|yellow
+discharge;release from the hospital;no;ready|home|summary
+BP;blood pressure;yes;pulse|cuff
+BP;bodily pain;no;questionnaire"""
 
 
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lexicon")
+    folder = tmp_path_factory.mktemp("vocabulary") / "lexicon"
+    (folder.with_name("senses") / "en").mkdir(parents=True)
+    (folder.with_name("senses") / "en" / "all.tsv").write_text(SENSES.replace(";", "\t"), "utf-8")
     layers = {}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lexicon, "FOLDER", folder)
         for language, rows in ROWS.items():
-            (folder / language).mkdir()
-            lines = ["term;pos;plain;context", *map(str.strip, rows.splitlines())]
+            (folder / language).mkdir(parents=True)
+            lines = ["term;pos;plain", *map(str.strip, rows.splitlines())]
             (folder / language / "all.tsv").write_text("\n".join(lines).replace(";", "\t"), "utf-8")
             layers[language] = lexicon.load_lexicon(language)
 
     def simplifier(**settings):
         made = Simplifier(**{"alpha": 0, "vocabularies": []} | settings)
-        made.vocabulary = Vocabulary([layers[made.config.language]])
+        made.vocabulary.layers = [*made.vocabulary.layers, layers[made.config.language]]
         return made
 
     return simplifier
@@ -102,7 +125,11 @@ def build(tmp_path_factory):
         ("No pulmonary\u00a0edema .", "No fluid in the lungs ."),
         ("There is 1+ pretibial edema.", "There is 1+ swelling over the shin."),
         ("Left pretibial edema is new.", "Swelling over the left shin is new."),
-        ("She had a right nephrectomy.", "She had a removal of the right kidney."),
+        ("She had a right nephrectomy.", "She had removal of the right kidney."),
+        ("Pain in the bilateral knees.", "Pain in both knees."),
+        ("The swab was negative for strep.", "The swab showed no strep."),
+        ("He is status post knee surgery.", "He has had knee surgery."),
+        ("Ultimately, it healed.", "In the end, it healed."),
         ("We visualized it. It was then visualized.", "We saw it. It was then seen."),
         ("The mass was excised.", "The mass was cut out."),
         ("Her renal function is fine.", "Her kidney function is fine."),
@@ -153,6 +180,17 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "She has left hemiparesis.",
         "A myocardial infarction (heart attack).",
         "Some pulmonary\nedema.",
+        "The swab was negative for three more days.",
+        "The swab was negative for 72h.",
+        "The swab was negative for flu but positive for strep.",
+        "She was negative for strep.",
+        "He is status post crash.",
+        "She was ultimately referred.",
+        "The pupil is 6 mm dilated.",
+        "Two colonic benign polyps.",
+        "It is collagenous colitis.",
+        "There is adenocarcinoma in situ.",
+        "A swelling that is known as edema.",
         "Non-edema, see notes/edema.txt or edema@example.org.",
         "",
         "患者没有水肿。",
@@ -182,11 +220,108 @@ def test_in_doubt_the_text_is_left(build, text):
         ("Osteomielitis de Garré.", "Osteomielitis de Garré."),
         ("Son hepáticos.", "Son hepáticos."),
         ("La cefalea mejoró.", "El dolor de cabeza mejoró."),
+        ("Con artralgias, simétricas.", "Con artralgias, simétricas."),
+        ("Con cefalea y tos intensas.", "Con cefalea y tos intensas."),
+        ("Con HTA portal.", "Con HTA portal."),
+        ("Con cefalea debida a la tos.", "Con cefalea debida a la tos."),
         ("La emesis cedió.", "La emesis cedió."),
     ],
 )
 def test_spanish_agreement(build, text, simplified):
     assert build(language="es").simplify(text).simplified == simplified
+
+
+@pytest.mark.parametrize("alpha", [0, 0.4])
+@pytest.mark.parametrize(
+    ("text", "is_replaced"),
+    [
+        ("There is yellow discharge.", True),
+        ("The wound is ready for discharge.", False),
+        ("Discharge is planned.", False),
+        ("The wound is yellow.\nThe nasal wound is dry.\nDischarge is planned.", False),
+    ],
+)
+def test_a_sense_needs_clear_evidence_from_its_own_line(build, alpha, text, is_replaced):
+    assert bool(build(alpha=alpha).simplify(text).replacements) == is_replaced
+
+
+def test_the_model_settles_a_sense_that_has_no_cue(build):
+    with_model, without = build(alpha=0.4), build()
+    raised, sore = "The nurse measured a systolic BP of 180.", "Morphine eased the aching and BP in her sore limbs."
+    assert "blood pressure" in with_model.simplify(raised).simplified
+    assert not with_model.simplify(sore).replacements
+    assert not without.simplify(raised).replacements
+
+
+def test_what_a_text_defines_holds_for_all_of_it(build):
+    later = "\nNothing new." * 400 + "\nThe cuff BP and the MI were noted."
+    assert build().simplify(later).simplified.endswith("The cuff blood pressure and the heart attack were noted.")
+    assert not build().simplify("We rated back pain (BP) and mitral insufficiency (MI)." + later).replacements
+    assert not build().simplify(later, defined={"BP": "back pain", "MI": "motor index"}).replacements
+    assert "the heart attack were" in build().simplify("An old myocardial infarction (MI)." + later).simplified
+
+
+def test_a_definition_on_another_line_is_no_reason_to_replace(build):
+    assert not build().simplify("We took the blood pressure (BP).\nThe questionnaire rates BP.").replacements
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Numbness in both lower\nextremities.",
+        "Numbness in both lower  \r\n   extremities.",
+        "She had pre-\neclampsia.",
+        "Runs of ventricular\ntachycardia.",
+        "RUNS OF VENTRICULAR\nTACHYCARDIA.",
+        "Runs of Ventricular\nTachycardia",
+        "He saw Dr.\nPatella.",
+        "The swab was negative for\n5 days.",
+    ],
+)
+def test_a_line_break_does_not_set_half_of_a_phrase_free(build, text):
+    assert build().simplify(text).simplified == text
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["She had a nephrectomy", "Her legs show edema", "SOB at night", "Pretibial edema"],
+        ["nephrectomy", "erythema of the whole left lower leg", "esophagitis", "edema"],
+        ["- old nephrectomy", "- scar"],
+    ],
+)
+def test_lines_without_stops_are_not_thereby_one_sentence(build, lines):
+    simplifier = build()
+    alone = [simplifier.simplify(line).simplified for line in lines]
+    assert simplifier.simplify("\n".join(lines)).simplified.split("\n") == alone
+
+
+NOTE = (
+    "Dr. Patella saw her for SOB and left pretibial edema. She had a right nephrectomy, and the nephrectomy scar is "
+    "nontender. She denies cough and pain in the lower extremities. The swab was negative for 5 days. There is no "
+    "pulmonary edema or ventricular tachycardia, and her renal function is fine after an MI in May."
+)
+
+
+def test_wrapped_text_gets_the_same_replacements_or_fewer(build):
+    simplifier = build()
+
+    def made(text):
+        return {(each.start, each.end, each.replacement) for each in simplifier.simplify(text).replacements}
+
+    whole = made(NOTE)
+    by_width = [textwrap.fill(NOTE, width, break_long_words=False) for width in range(15, 100, 3)]
+    one_break = [f"{NOTE[:place]}\n{NOTE[place + 1 :]}" for place, letter in enumerate(NOTE) if letter == " "]
+    for wrapped in (*by_width, *one_break):
+        assert made(wrapped) <= whole, wrapped
+    assert len(made(textwrap.fill(NOTE, 72))) >= len(whole) - 2 > 0
+
+
+def test_decomposed_accents_are_matched_with_their_own_offsets(build):
+    text = unicodedata.normalize("NFD", "Aquí hay tumefacción y mala función hepática.")
+    result = build(language="es").simplify(text)
+    assert unicodedata.normalize("NFC", result.simplified) == "Aquí hay hinchazón y mala función del hígado."
+    assert [text[each.start : each.end] for each in result.replacements] == [text.split()[2], text.split()[-1][:-1]]
 
 
 def test_rounds_go_on_until_nothing_changes_or_the_cap(build):
@@ -261,16 +396,33 @@ def test_tuning_scores_no_sentence_twice_and_matches_a_plain_run(build):
 
 
 def test_own_terms_outrank_the_lexicon_and_a_block_covers_the_plural():
-    text = "Dyspnea, lacerations and a laceration."
-    assert "laceration" not in Simplifier(alpha=0).simplify(text).simplified
-    own = Simplifier(alpha=0, terms=[("dyspnea", "puffing")], blocked=["Laceration"])
-    assert own.simplify(text).simplified == "Puffing, lacerations and a laceration."
+    text = "Dyspnea, contusions and a contusion."
+    assert "contusion" not in Simplifier(alpha=0).simplify(text).simplified
+    own = Simplifier(alpha=0, terms=[("dyspnea", "puffing")], blocked=["Contusion"])
+    assert own.simplify(text).simplified == "Puffing, contusions and a contusion."
 
 
 def test_own_terms_work_however_a_spreadsheet_capitalised_them():
     terms = {"Heart Block": "Slow Signal", "Lasix": "water pill", "pt": "patient", "PT": "therapy"}
     result = Simplifier(alpha=0, terms=terms).simplify("The pt has heart block, takes Lasix and goes to PT.")
     assert result.simplified == "The patient has slow signal, takes water pill and goes to therapy."
+
+
+@pytest.mark.parametrize(
+    ("term", "replacement", "text", "simplified"),
+    [
+        ("h/o", "history of", "A h/o gout.", "A history of gout."),
+        ("c/o", "says she has", "She c/o pain and cough.", "She says she has pain and cough."),
+        ("s/p", "after", "Knee pain s/p fall.", "Knee pain after fall."),
+        ("prn", "if needed for", "Aspirin PRN pain.", "Aspirin if needed for pain."),
+        ("denies", "does not have", "He denies cough.", "He does not have cough."),
+        ("bilateral", "left and right", "Bilateral ear pain.", "Left and right ear pain."),
+        ("swelling", "edema", "Some swelling.", "Some edema."),
+        ("edema", "edema (puffiness)", "Edema: an edema.", "Edema (puffiness): an edema (puffiness)."),
+    ],
+)
+def test_an_own_term_is_used_as_it_is_written(term, replacement, text, simplified):
+    assert Simplifier(alpha=0, terms={term: replacement}).simplify(text).simplified == simplified
 
 
 def test_the_phrase_table_replaces_without_looking_around():
@@ -306,3 +458,21 @@ def test_the_phrase_table_replaces_without_looking_around():
 )
 def test_changed_facts_are_named(original, rewrite, changes):
     assert fact_changes(original, rewrite) == changes
+
+
+@pytest.mark.parametrize(
+    ("original", "rewrite", "is_same"),
+    [
+        ("2.000 mg", "2 mg", False),
+        ("2,000 mg", "2 mg", False),
+        ("2,000 mg", "2000 mg", False),
+        ("0,250 mg", "250 mg", False),
+        ("2.000 mg", "2000 mg", True),
+        ("20 000 UI", "20.000 UI", True),
+        ("1.250,50 mg", "1250,5 mg", True),
+        ("0.250 mg", "0,25 mg", True),
+        ("3,0 ml", "tres ml", True),
+    ],
+)
+def test_spanish_numbers_are_read_as_spanish(original, rewrite, is_same):
+    assert (fact_changes(original, rewrite, "es") == []) == is_same

@@ -48,6 +48,32 @@ def test_a_system_keeps_the_terms_it_ran_with_and_can_be_run_again(make, project
     assert flagged["outputs"]["llm"]["flags"] == ["loses side left"]
 
 
+def test_the_rows_of_a_document_share_its_definitions(make, call):
+    texts = [("a", "He died of an MI."), ("a", "We saw mitral insufficiency (MI)."), ("b", "She died of an MI.")]
+    dataset = f"datasets/{make.dataset([{'DOCUMENT': name, 'ORIGINAL': text} for name, text in texts]).pk}"
+    call("post", f"{dataset}/simplify", alpha=0)
+    first, _, other = (each["outputs"]["laymaker"]["text"] for each in call("get", f"{dataset}/sentences")["results"])
+    assert (first, other) == ("He died of an MI.", "She died of a heart attack.")
+
+
+def test_adding_a_term_says_where_it_will_not_be_used(client, owner, project, call):
+    terms = f"projects/{project.pk}/terms"
+    assert call("post", terms, term="florbitis", replacement="pain")["cautions"] == []
+    assert "also blocked" in call("post", terms, term="Florbitis")["cautions"][0]
+    assert "never be found" in call("post", terms, term="very " * 13, replacement="so")["cautions"][0]
+    client.force_login(owner)
+    page = client.post(f"/{terms}/", {"term": "infarction", "replacement": "dead spot", "language": "en"}, follow=True)
+    assert "not replaced inside the built-in longer terms" in page.text
+
+
+def test_the_command_reads_a_document_and_prints_each_line(laymaker):
+    lines = ["Bodily pain (BP) runs down both lower", "extremities, with dyspnea.", "", "The cuff BP is 120/80 mmHg."]
+    printed = laymaker.lines("simplify", "-", "--alpha", "0", input="\n".join(lines))
+    assert [each["original"] for each in printed] == lines
+    spans = [[each["original"][edit["start"] : edit["end"]] for edit in each["replacements"]] for each in printed]
+    assert spans == [[], ["dyspnea"], [], []]
+
+
 def test_a_refused_trial_keeps_its_text_and_says_what_to_do(client, owner, project):
     client.force_login(owner)
     page = client.post(f"/projects/{project.pk}/try/", {"text": "Mild dyspnea.", "language": "en", "method": "nts"})

@@ -24,6 +24,8 @@ class Sense:
     """Whether the term's labels are right in this sense."""
     cues: frozenset[str]
     """The keys of words and phrases that are typical of texts in this sense."""
+    is_rare: bool = False
+    """Whether the sense is so unlikely in medical text that it counts only where its cues stand."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ def written_senses(language: str) -> dict[str, tuple[Sense, ...]]:
     senses = defaultdict(list)
     for row in _rows(FOLDER.with_name("senses") / language):
         cues = frozenset(term_key(cue) for cue in row["cues"].split("|") if cue)
-        senses[row["term"]].append(Sense(row["sense"], row["replace"] == "yes", cues))
+        senses[row["term"]].append(Sense(row["sense"], row["replace"] == "yes", cues, row["replace"] == "rare"))
     return {term: tuple(each) for term, each in senses.items()}
 
 
@@ -47,7 +47,10 @@ def load_lexicon(language: str) -> MemoryLayer:
     inflected = [
         replace(entry, term=term, form=form) for entry in written for form, term in other_forms(entry.term, entry.pos)
     ]
-    content = [(e.term, e.pos, e.labels, [(s.wording, s.replace, sorted(s.cues)) for s in e.senses]) for e in written]
+    content = [
+        (e.term, e.pos, e.labels, [(s.wording, s.replace, s.is_rare, sorted(s.cues)) for s in e.senses])
+        for e in written
+    ]
     version = hashlib.sha256(repr(content).encode())
     # A written row comes first, so it beats a form that is spelled the same.
     return MemoryLayer(NAME, version.hexdigest()[:12], written + inflected)

@@ -1,6 +1,7 @@
 """Whether a label that fits its own place also fits the rest of its clause."""
 
 import re
+from itertools import pairwise
 
 from simplifier.grammar.english import words as lexis
 from simplifier.grammar.english.nouns import modifies_noun
@@ -67,7 +68,7 @@ def _loses_its_verb(words: list[str], term_words: list[str], match: Match) -> bo
     if term_words[0] not in lexis.LINKING_VERBS or words[0] in lexis.LINKING_VERBS:
         return False
     later = _later_words(match)
-    joined = (second for first, second in zip(later, later[1:], strict=False) if first in lexis.CONJUNCTIONS)
+    joined = (second for first, second in pairwise(later) if first in lexis.CONJUNCTIONS)
     return match.after().key in lexis.CONJUNCTIONS or any(word in _STATES or word == "for" for word in joined)
 
 

@@ -1,6 +1,7 @@
 """A noun's labels, with the determiner and the adjective that must agree with them."""
 
 import re
+from itertools import pairwise
 
 from simplifier.grammar.options import with_shared_stop
 from simplifier.grammar.spanish.forms import PREPOSITIONS, adjective_form, noun_plural
@@ -11,6 +12,7 @@ from simplifier.grammar.spanish.words import (
     FUNCTION_WORDS,
     determiner_before,
     gender_of,
+    is_adjective,
     is_open_word,
 )
 from simplifier.tokens import word_set
@@ -46,6 +48,9 @@ def fit_nouns(match: Match) -> tuple[int, int, dict[str, str]]:
         tail = next((i for i, word in enumerate(words) if word in PREPOSITIONS or word == "que"), len(words))
         # Any other adjective would seem to describe the label's last noun: "infección del hueso maxilar".
         if tail < len(words) and is_open_word(following) and not (is_grading and adjective):
+            continue
+        # An adjective that says which kind would be cut off from its noun: "presión arterial alta pulmonar".
+        if len(words) > 1 and words[-1] != match.tokens[match.last].key and is_adjective(following) and not is_grading:
             continue
         if (form != own or not own) and not _can_change(match, own, form, before, adjective):
             continue
@@ -98,7 +103,10 @@ def _agreeing_adjective(match: Match, form: str | None) -> str:
     stem = word.removesuffix(ending or "")
     looks_adjectival = re.search(r"(?:ic|iv|os|ad|id|ud|ns|erd|ech|ri|rn|ne|ver|nt|gn|alt|baj)$", stem)
     alone = not following.is_word or (following.key in PREPOSITIONS and not _VERBS_BEFORE_OBJECT.fullmatch(word))
-    return stem + "o" if stem != word and looks_adjectival and alone and word not in FUNCTION_WORDS else ""
+    # In "debido a" or "asociada con" the adjective heads a phrase of its own, and can't move without it.
+    heads_a_phrase = following.key in ("a", "al", "con", "por") and not _GRADING.fullmatch(word)
+    is_movable = looks_adjectival and alone and not heads_a_phrase and word not in FUNCTION_WORDS
+    return stem + "o" if stem != word and is_movable else ""
 
 
 def _can_change(match: Match, own: str | None, new: str | None, determiner: int, adjective: str) -> bool:
@@ -126,4 +134,27 @@ def _can_change(match: Match, own: str | None, new: str | None, determiner: int,
     participle = re.compile(r"\w+(?:ad|id)" + _ENDINGS.get(own or "", "[oa]s?"))
     if any(word in COPULAS or participle.fullmatch(word) for word in later):
         return False
+    if _agrees_from_afar(match, own, [previous.key, *later]):
+        return False
     return not (genderless and later[1:2] and (later[1] in CONJUNCTIONS or is_open_word(later[1])))
+
+
+def _agrees_from_afar(match: Match, own: str | None, words: list[str]) -> bool:
+    """Return whether an adjective with no noun of its own may describe the term.
+
+    `words` are the word before the term's determiner and those after the term. The adjective stands first in "es
+    intensa la cefalea", after a comma in "las artralgias, migratorias", and after a list in "cefalea y tos intensas".
+    """
+    ending = _ENDINGS.get(own or "", "")
+
+    def agrees(word: str) -> bool:
+        return word.endswith(ending) and (is_adjective(word) or bool(_GRADING.fullmatch(word)))
+
+    if agrees(words[0]) and match.before().key != words[0]:
+        return True
+    if any(mark in CONJUNCTIONS and agrees(word) for mark, word in pairwise(words[1:4])):
+        return True
+    is_listed = len(words) > 3 and words[1] in ("y", "e")
+    return is_listed and any(
+        word.endswith("as") and (is_adjective(word) or _GRADING.fullmatch(word)) for word in words[3:5]
+    )
