@@ -8,7 +8,8 @@ from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from annotations.actions.audit import Event, audit
-from annotations.models import Dataset, Study
+from annotations.actions.trials import reading_view_of
+from annotations.models import Dataset, Job, Study
 from annotations.models.corpora import Corpus
 from annotations.models.review import Queue
 from annotations.queries.batch_files import batch_archive
@@ -56,6 +57,11 @@ def dataset_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
 def corpus_response(corpus: Corpus, format: str, *, unreviewed: bool = False) -> StreamingHttpResponse:
     filename = f"{'unreviewed-links' if unreviewed else 'aligned'}.{format}"
     return _attachment(filename, export_pairs(corpus, format, unreviewed=unreviewed), _CORPUS_TYPES)
+
+
+def reading_view_response(job: Job) -> StreamingHttpResponse:
+    page = iter([reading_view_of(job).encode()])
+    return _attachment(f"reading-view-{job.pk}.html", page, {"html": "text/html; charset=utf-8"})
 
 
 def _attachment(

@@ -213,12 +213,21 @@ def test_trying_blocking_and_tuning(laymaker, new_page):
         laymaker.sign_in(page)
         page.goto(f"{address}/projects/{dataset['project']}/try/")
         page.get_by_label("Clinical text").fill(
-            f"HISTORY:\n- She denies dyspnea.\n- Old myocardial infarction. {AWKWARD}"
+            f"HISTORY:\n- She denies dyspnea.\n- On warfarin.\n- Old myocardial infarction. {AWKWARD}"
         )
         press(page, "Simplify")
         expect(page.locator("#simplified")).to_contain_text(f"Old heart attack. {AWKWARD}")
         expect(page.get_by_role("row", name="shortness of breath")).to_contain_text(re.compile(r"(-\d+\.\d\d){3}"))
         inspect(page, "try")
+
+        press(page, "Open the reading view")
+        page.locator("#text").get_by_text("of breath").click()
+        expect(page.get_by_role("dialog")).to_contain_text("The original says dyspnea")
+        inspect(page, "reading-view")
+        for key in ("Escape", "Tab", "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_role("dialog", name="warfarin")).to_contain_text("blood")
+        page.go_back()
 
         press(page, "add or block a term")
         page.get_by_label("Term", exact=True).fill("dyspnea")
@@ -229,7 +238,7 @@ def test_trying_blocking_and_tuning(laymaker, new_page):
         page.get_by_label("Keep each term").check()
         inspect(page, "try-settings")
         press(page, "Simplify")
-        expect(page.locator("#simplified")).to_contain_text("dyspnea.\n- Old heart attack (myocardial infarction).")
+        expect(page.locator("#simplified")).to_contain_text("dyspnea.\n- On warfarin.\n- Old heart attack (myocardial")
 
         page.goto(f"{address}/datasets/{dataset['id']}/?flagged=REFERENCE")
         expect(page.get_by_text("loses side left")).to_be_visible()

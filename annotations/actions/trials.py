@@ -10,7 +10,9 @@ from annotations.files.text import check_text
 from annotations.models import Dataset, Job, Lane, Output, Project, System
 from annotations.queries.catalogue import project_config
 from simplifier.config import Config
+from simplifier.edits import Simplification
 from simplifier.errors import InputError
+from simplifier.reading_view import render_reading_view
 
 
 def start_trial(*, project: Project, text: str, **settings: Any) -> Job:
@@ -27,7 +29,14 @@ def run_trial(job: Job) -> dict[str, Any]:
 
     config, text = Config(**job.params["config"]), job.params["text"]
     result = make_rewriter(config).simplify(text, explain=True)
-    return asdict(result) | {"flags": fact_changes(text, result.simplified, config.language)}
+    return asdict(result) | {"flags": fact_changes(text, result.without_insertions(), config.language)}
+
+
+def reading_view_of(job: Job) -> str:
+    """The page for a patient, from a finished trial."""
+    if job.kind != Job.Kind.TRY or job.state != Job.State.DONE:
+        raise InputError("Only a text that was tried, once its result is ready, has a reading view.")
+    return render_reading_view(Simplification.from_json(job.result), Config(**job.params["config"]))
 
 
 def start_tuning(*, dataset: Dataset, config: Config) -> Job:

@@ -70,6 +70,7 @@ class SimplifierSerializer(serializers.Serializer):
     max_rounds = serializers.IntegerField(required=False)
     vocabularies = serializers.ListField(child=serializers.CharField(), max_length=20, required=False)
     keep_term = serializers.BooleanField(required=False)
+    explain_inline = serializers.BooleanField(required=False)
     prompt = serializers.CharField(max_length=5000, required=False)
 
 

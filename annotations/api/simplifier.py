@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from django.http import StreamingHttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -19,6 +20,7 @@ from annotations.api.serializers import (
     TermSerializer,
     TrialSerializer,
 )
+from annotations.downloads import reading_view_response
 from annotations.files.terms import given_terms
 from annotations.models import Dataset, Job, Project, Role, Term
 from annotations.queries.catalogue import allowed_models, project_config, vocabulary_names
@@ -76,6 +78,13 @@ class OneJob(MemberEndpoint):
         return Response(status=204)
 
 
+class ReadingView(MemberEndpoint):
+    model, roles = Job, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
+        return reading_view_response(self.row)
+
+
 class JobStep(MemberEndpoint):
     model, roles = Job, {"POST": Role.RESEARCHER}
 
@@ -92,8 +101,10 @@ class Terms(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(NewTermsSerializer)
-        add_terms(project=self.row, language=given["language"], terms=given_terms(given))
-        return self.listed(TermSerializer, Term.objects.all())
+        cautions = add_terms(project=self.row, language=given["language"], terms=given_terms(given))
+        response = self.listed(TermSerializer, Term.objects.all())
+        response.data["cautions"] = cautions
+        return response
 
 
 class OneTerm(MemberEndpoint):

@@ -33,6 +33,7 @@ urlpatterns = [
     path("datasets/<int:pk>/studies/", studies.Studies.as_view()),
     path("systems/<int:pk>/", datasets.OneSystem.as_view()),
     path("jobs/<int:pk>/", simplifier.OneJob.as_view()),
+    path("jobs/<int:pk>/reading/", simplifier.ReadingView.as_view()),
     path("jobs/<int:pk>/cancel/", simplifier.JobStep.as_view(), {"action": cancel_job}),
     path("jobs/<int:pk>/resume/", simplifier.JobStep.as_view(), {"action": resume_job}),
     path("studies/<int:pk>/", studies.OneStudy.as_view()),

@@ -84,6 +84,7 @@ class SimplifierForm(forms.Form):
         required=False,
     )
     keep_term = forms.BooleanField(label="Keep each term beside its lay form", required=False)
+    explain_inline = forms.BooleanField(label="Write each explanation into the text, at first use", required=False)
     prompt = forms.CharField(
         widget=forms.Textarea({"rows": 3, "placeholder": DEFAULT_PROMPT}),
         max_length=5000,

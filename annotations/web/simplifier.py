@@ -1,19 +1,25 @@
 """Running, trying and tuning the simplifier, and a Project's own terms."""
 
-from django.http import HttpRequest, HttpResponse
+from csp.decorators import csp_update
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 
 from annotations.actions.jobs import cancel_job, resume_job
 from annotations.actions.simplify import start_simplifier
 from annotations.actions.systems import delete_run
 from annotations.actions.terms import add_terms, remove_term
-from annotations.actions.trials import start_trial, start_tuning
+from annotations.actions.trials import reading_view_of, start_trial, start_tuning
+from annotations.downloads import reading_view_response
 from annotations.files.terms import given_terms
 from annotations.models import Dataset, Job, Project, Role, Term
 from annotations.queries.catalogue import project_config
 from annotations.web.chart import tuning_chart
 from annotations.web.forms import RunForm, TermForm, TrialForm, checked, refusal_shown_on
 from annotations.web.pages import member_page, page_of, posted, show, step
+from simplifier.reading_view import STYLE_HASH
+
+CAUTIONS_SHOWN = 10
 
 
 @member_page(Dataset, POST=Role.RESEARCHER)
@@ -47,6 +53,17 @@ def job(request: HttpRequest, job: Job) -> HttpResponse:
     return redirect("dataset", job.dataset_id) if job.dataset_id else redirect("project", job.project_id)
 
 
+@csp_update({"style-src": [STYLE_HASH]})
+@member_page(Job, GET=Role.VIEWER)
+def reading_view(request: HttpRequest, job: Job) -> HttpResponse:
+    return HttpResponse(reading_view_of(job))
+
+
+@member_page(Job, GET=Role.VIEWER)
+def download_reading_view(request: HttpRequest, job: Job) -> StreamingHttpResponse:
+    return reading_view_response(job)
+
+
 cancel, resume = step(Job, cancel_job), step(Job, resume_job)
 
 
@@ -62,7 +79,11 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
         page = page_of(request, Term.objects.all())
         return show(request, "simplifier/terms.html", project, page=page, form=TermForm())
     given = checked(TermForm(request.POST, request.FILES))
-    add_terms(project=project, language=given["language"], terms=given_terms(given))
+    cautions = add_terms(project=project, language=given["language"], terms=given_terms(given))
+    for caution in cautions[:CAUTIONS_SHOWN]:
+        messages.warning(request, caution)
+    if more := len(cautions[CAUTIONS_SHOWN:]):
+        messages.warning(request, f"There are {more} more remarks like these. `laymaker term import` prints them all.")
     return redirect("terms", project.pk)
 
 

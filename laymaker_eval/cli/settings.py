@@ -35,6 +35,7 @@ system_options = with_options(
     ranking_options,
     click.option("--alpha", type=float, help=f"The model's weight against word frequency. Default: {DEFAULT_ALPHA}."),
     click.option("--keep-term", is_flag=True, default=None, help="Write “heart attack (myocardial infarction)”."),
+    click.option("--explain-inline", is_flag=True, default=None, help="Explain a term in the text, at its first use."),
     click.option("--prompt", help="For the method prompt. {text} stands for the original."),
 )
 

@@ -2,16 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
-from simplifier import edits
+from simplifier import edits, guards
 from simplifier.config import Config
-from simplifier.documents import Document
+from simplifier.documents import Document, Sentence
 from simplifier.edits import Explanation, Replacement, Simplification
-from simplifier.explanations import places
 from simplifier.explanations.glossary import Found, Glossary, GlossaryEntry, builtin_glossary
 from simplifier.explanations.notation import find_notation
+from simplifier.explanations.places import Places
 from simplifier.frequency import zipf
 from simplifier.vocabulary.entries import LEXICON
 from simplifier.vocabulary.matching import Vocabulary
@@ -44,52 +45,59 @@ class Explainer:
 
         They may overlap. Of two with the same span, the first is the more trusted.
         """
-        if not document.sentences:
-            return []
-        reading = document.sentences[0].reading
-        text = reading.text
-        own = [*self.own_terms.find(text), *self._defined_terms(text, document)]
-        listed = [*self.glossary.find(text), *self._lexicon_terms(document)]
-        notation = [each for each in find_notation(text, self.language) if not places.is_in_link(text, each)]
-        edges = {edge for each in (*own, *listed) for edge in (each.start, each.end)}
-
-        def well_placed(terms: Iterable[Found]) -> Iterator[Found]:
-            for each in terms:
-                if not each.entry.explanation or not places.is_misleading(text, each, self.language, edges):
-                    yield each
-
-        return [
-            Found(*reading.source_span(each.start, each.end), each.spelling, each.entry)
-            for each in (*well_placed(own), *notation, *well_placed(listed))
-        ]
-
-    def _defined_terms(self, text: str, document: Document) -> Iterator[Found]:
-        """The abbreviations that the document defines. Where it does so, they need no explanation."""
         entries = [
             GlossaryEntry([short], ABBREVIATION, self._short_for(long)) for short, long in document.defined.items()
         ]
-        for found in Glossary(entries, self.language).find(text):
-            long = document.defined[found.spelling].lower()
-            around = text[max(found.start - len(long) - 4, 0) : found.end + len(long) + 4].lower()
-            yield found._replace(entry=found.entry._replace(explanation="")) if long in around else found
+        defined = Glossary(entries, self.language)
+        return [
+            Found(*sentence.source_span(each.start, each.end), each.spelling, each.entry)
+            for sentence in document.sentences
+            for each in self._in_sentence(sentence, defined)
+        ]
+
+    def _in_sentence(self, sentence: Sentence, defined: Glossary) -> list[Found]:
+        text = sentence.text
+        own = [*self.own_terms.find(text), *(_unless_defined_here(each, sentence) for each in defined.find(text))]
+        listed = [*self.glossary.find(text), *self._lexicon_terms(text)]
+        places = Places(text, self.language, [*own, *listed])
+        return [
+            *filter(places.suits, own),
+            *filterfalse(places.is_in_address, find_notation(text, self.language)),
+            *filter(places.suits, listed),
+        ]
 
     def _short_for(self, long: str) -> str:
         whole = (each for each in self.glossary.find(long) if each.end - each.start == len(long))
         return ": ".join([_SHORT_FOR[self.language].format(long), *(each.entry.explanation for each in whole)])
 
-    def _lexicon_terms(self, document: Document) -> Iterator[Found]:
+    def _lexicon_terms(self, text: str) -> Iterator[Found]:
         """Terms that have one lay wording in every place, and terms that must stay whole ("lupus anticoagulant")."""
-        for sentence in document.sentences:
-            for match in self.vocabulary.find(sentence.text):
-                entry = match.entry
-                if entry.source != LEXICON:
-                    continue
-                span, term = (sentence.start + match.start, sentence.start + match.end), entry.concept.partition(":")[2]
-                if not entry.labels:
-                    yield Found(*span, term, GlossaryEntry([term], WORDING, ""))
-                elif not entry.senses and not entry.is_cased and zipf(term, self.language) < _KNOWN_ZIPF:
-                    label = entry.labels[0].partition(" (")[0]  # A Spanish label ends with its gender.
-                    yield Found(*span, term, GlossaryEntry([term], WORDING, label))
+        matches = self.vocabulary.find(text)
+        known = {place for match in matches for place in range(match.first, match.last + 1)}
+        for match in matches:
+            entry = match.entry
+            if entry.source != LEXICON:
+                continue
+            term = entry.concept.partition(":")[2]
+            is_certain = not entry.senses and not entry.is_cased
+            if not entry.labels:
+                yield Found(match.start, match.end, term, GlossaryEntry([term], WORDING, ""))
+            elif (
+                is_certain
+                and zipf(term, self.language) < _KNOWN_ZIPF
+                and not guards.is_half_of_a_term(match, known, self.language)
+            ):
+                label = entry.labels[0].partition(" (")[0]  # A Spanish label ends with its gender.
+                yield Found(match.start, match.end, term, GlossaryEntry([term], WORDING, label))
+
+
+def _unless_defined_here(found: Found, sentence: Sentence) -> Found:
+    """An abbreviation needs no explanation beside its own long form."""
+    long = sentence.defined[found.spelling].lower()
+    reach = len(long) + len(' ("')
+    if long in sentence.text[max(found.start - reach, 0) : found.end + reach].lower():
+        return found._replace(entry=found.entry._replace(explanation=""))
+    return found
 
 
 def with_explanations(result: Simplification, terms: Sequence[Found], *, inline: bool = False) -> Simplification:
@@ -128,7 +136,7 @@ def _with_meanings(text: str, replacements: Sequence[Replacement], terms: Sequen
         term = terms[index] if index < len(terms) else None
         if term and term.end <= edit.end and term.entry.kind != WORDING:
             beside = f"{text[edit.start : term.start]} {text[term.end : edit.end]}"
-            if _SMALL_WORDS.fullmatch(beside):
+            if _SMALL_WORDS.fullmatch(beside) and term.entry.explanation not in edit.replacement.lower():
                 edit = replace(edit, meaning=term.entry.explanation)
         yield edit
 
@@ -140,6 +148,8 @@ def _insertions(text: str, explanations: Sequence[Explanation], others: Sequence
     for each in explanations:
         rest = _REST_OF_THE_WORD.match(text, each.end)
         place = rest.end() if rest and rest.end() not in inside_others else each.end
-        insertion = Replacement(place, place, "", f" [{each.explanation}]", f"{SOURCE}:{each.headword}", SOURCE)
+        # After "biopsy-proven", the reader must be told which word is meant.
+        written = f" [{each.explanation}]" if place == each.end else f" [{each.headword}: {each.explanation}]"
+        insertion = Replacement(place, place, "", written, f"{SOURCE}:{each.headword}", SOURCE)
         insertions.setdefault((each.headword.lower(), each.explanation), insertion)
     return list(insertions.values())

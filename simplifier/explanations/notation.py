@@ -39,10 +39,7 @@ _SPINE = (
 _BONE = r"(?:C[1-7]|T(?:1[0-2]|[1-9])|L[1-5]|S[1-5])"
 _SPINE_EN = "C is the neck, T the chest, L the lower back and S the base of the spine, each numbered from the top"
 _SPINE_ES = "C es el cuello, T el tórax, L la zona lumbar y S el sacro, numerados de arriba abajo"
-_AWARE = (
-    "a check of awareness; the number is how many of these a person knows: who they are, where they are, the time, and"
-    " sometimes what is happening"
-)
+_AWARE = "a check of awareness, with a point each for knowing who you are, where, when, and sometimes why"
 _GRADE = r"(?P<term>(?:[0-4] ?[-–] ?)?[1-4]\+|\+[1-4])"
 _AFTER_A_NUMBER = r"(?:(?<=\d)|(?<=\d\s))"
 
@@ -87,7 +84,7 @@ _EXAMINATION = (
         )
     ),
     Rule(
-        r"(?<!on\s)[0-5][+-]?/5",
+        r"(?<!on\s)[0-5][+-]?/5(?! ?m[gL])",
         "test",
         "a score of muscle strength, on a scale from 0 (no movement) to 5 (full strength)",
         "una puntuación de la fuerza muscular, de 0 (sin movimiento) a 5 (fuerza completa)",

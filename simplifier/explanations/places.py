@@ -1,19 +1,23 @@
 """Places where a word is spelled like a term but must not be explained as one."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 
+from simplifier import guards
 from simplifier.explanations.glossary import HYPHENS, Found
 from simplifier.frequency import zipf
 from simplifier.grammar.english.words import FUNCTION_WORDS, classes
-from simplifier.tokens import word_set
+from simplifier.tokens import tokenize, word_set
+from simplifier.vocabulary.entries import Entry
+from simplifier.vocabulary.matching import Match
 
 _REACH = 60
 _HYPHEN = f"[{re.escape(HYPHENS)}]"
 _WORD = re.compile(r"[^\W\d_]+")
-_LINK = re.compile(r"://|www\.|\w@\w|\\|\w\.(?:com|org|net|gov|edu|es|uk|pdf|txt|docx?|html?|jpe?g|png|csv)\b")
 _PREFIX = re.compile(r"(?i)\b(?:non|anti|pre|pseudo|seudo|para|peri|semi|hemi|hyper|hypo|hiper|hipo|sub)\s+\Z")
 _JOINED_BEFORE = re.compile(rf"(\w+){_HYPHEN}\s*\Z")
-_JOINED_AFTER = re.compile(rf"{_HYPHEN}\n?(\w+)")
+_JOINED_AFTER = re.compile(rf"{_HYPHEN}(\w+)")
 # Compounds in which a term keeps its own meaning, such as "biopsy-proven" and "post-dialysis".
 _HARMLESS_BEFORE = word_set("post dose acting grade onset stage term risk related induced associated guided based")
 _HARMLESS_AFTER = word_set(
@@ -24,11 +28,6 @@ _HARMLESS_AFTER = word_set(
 _CHANGES_THE_TERM = re.compile(r"(?i)\s+(?:in[\s-]+situ|insipidus|ins[ií]pida|like)\b(?!\s+(?:an?|the|this|that|to)\b)")
 
 _NAME = r"[A-ZÁÉÍÓÚÑ][\w'’-]{0,30}"
-_AFTER_A_TITLE = re.compile(
-    rf"\b(?:(?i:dra?|mrs|prof|sra?|srta|doña|don|miss)\.?|Mr\.?|Ms\.?|Mx\.?|MR\.|MS\.|Doctora?|Nurse|named|(?i:name|nombre):)"
-    rf"\s+(?:(?:{_NAME}|[A-Z]\.)[^\S\n]+){{0,2}}\Z"
-)
-_BEFORE_A_DEGREE = re.compile(r",\s+(?:M\.?D|D\.?O|R\.?N|N\.?P|Ph\.?D|PA-C)\b\.?(?!\s*[a-z])")
 _BEFORE_A_PLACE = re.compile(
     rf"(?:\s+{_NAME})?\s+(?i:hospital|cent(?:er|re)|clinic|institute|associates|university|college|foundation|society"
     r"|street|avenue|road|lane|boulevard|county)\b"
@@ -40,27 +39,36 @@ _EVERYDAY_ZIPF = {"en": 4.5, "es": 3.9}
 _FIRST_NAME_ZIPF = 3.7
 
 
-def is_misleading(text: str, found: Found, language: str, edges: set[int]) -> bool:
-    """Whether the place gives the words another meaning. `edges` has the start and end of every term in the text."""
-    before, term, after = _around(text, found)
-    return (
-        is_in_link(text, found)
-        or _is_half_of_a_term(before, term, after, found, edges)
-        or (term[0].isupper() and _is_in_name(before, term, after, language))
-        or (found.spelling != found.spelling.lower() and _has_capitals_by_chance(before, term, after, language))
-    )
+class Places:
+    """The places of the terms that were found in one sentence."""
 
+    def __init__(self, text: str, language: str, terms: Iterable[Found]) -> None:
+        self.text, self.language = text, language
+        self.tokens = tokenize(text)
+        self.edges = {edge for term in terms for edge in (term.start, term.end)}
 
-def is_in_link(text: str, found: Found) -> bool:
-    """Whether the term is part of a web or e-mail address, or of a file's name."""
-    before = re.split(r"\s", text[max(found.start - 300, 0) : found.start])[-1]
-    after = re.split(r"\s", text[found.end : found.end + _REACH])[0]
-    return bool(_LINK.search(before + text[found.start : found.end] + after)) or before.endswith(("#", "@"))
+    def suits(self, found: Found) -> bool:
+        """Whether the words have the term's meaning here. A term that is never explained suits every place."""
+        if not found.entry.explanation:
+            return True
+        before = self.text[max(found.start - _REACH, 0) : found.start]
+        term, after = self.text[found.start : found.end], self.text[found.end : found.end + _REACH]
+        has_capitals = found.spelling != found.spelling.lower()
+        return not (
+            self.is_in_address(found)
+            or guards.follows_a_title(self._as_match(found))
+            or _is_in_name(before, term, after, self.language)
+            or _is_half_of_a_term(before, term, after, found, self.edges)
+            or (has_capitals and _has_capitals_by_chance(before, term, after, self.language))
+        )
 
+    def is_in_address(self, found: Found) -> bool:
+        return guards.is_in_address(self._as_match(found))
 
-def _around(text: str, found: Found) -> tuple[str, str, str]:
-    start, end = found.start, found.end
-    return text[max(start - _REACH, 0) : start], text[start:end], text[end : end + _REACH]
+    def _as_match(self, found: Found) -> Match:
+        first = bisect_right(self.tokens, found.start, key=lambda token: token.start) - 1
+        last = bisect_left(self.tokens, found.end, key=lambda token: token.end)
+        return Match(self.text, self.tokens, first, last, Entry(found.spelling, (), "", ""))
 
 
 def _is_half_of_a_term(before: str, term: str, after: str, found: Found, edges: set[int]) -> bool:
@@ -80,8 +88,10 @@ def _is_half_of_a_term(before: str, term: str, after: str, found: Found, edges: 
 
 
 def _is_in_name(before: str, term: str, after: str, language: str) -> bool:
-    """As in "Dr. Foley", "Maria Colon", "Allegra Smith, RN" and "12 Dialysis Road"."""
-    if _AFTER_A_TITLE.search(before) or _AFTER_A_PLACE.search(before) or _BEFORE_A_DEGREE.match(after):
+    """As in "Maria Colon" and "12 Dialysis Road". A capital alone shows no name, because notes give one to any drug."""
+    if not term[0].isupper():
+        return False
+    if _AFTER_A_PLACE.search(before):
         return True
     if (place := _BEFORE_A_PLACE.match(after)) and place[0].split()[-1][0].isupper():
         return True
@@ -103,12 +113,12 @@ def _has_capitals_by_chance(before: str, term: str, after: str, language: str) -
     """Whether an everyday word only looks like an abbreviation or a brand: "ALL IS WELL", "Ensure that she rests"."""
     if not _is_everyday(term, language):
         return False
-    line_before, line_after = before.rpartition("\n")[2], after.partition("\n")[0]
+    opens_the_sentence = not _WORD.search(before)
     if not term.isupper():
-        return not line_before.strip(" \t-*•") or line_before.rstrip().endswith((".", "!", "?", ":"))
-    if not line_before.strip() and after.startswith(":"):  # A heading, such as "ALL:" for allergies.
+        return opens_the_sentence or before.rstrip().endswith(":")
+    if opens_the_sentence and after.startswith(":"):  # A heading, such as "ALL:" for allergies.
         return True
-    left, right = _WORD.findall(line_before)[-3:], _WORD.findall(line_after)[:3]
+    left, right = _WORD.findall(before)[-3:], _WORD.findall(after)[:3]
     touching = (word for word in (*left[-1:], *right[:1]) if word.isupper() and len(word) > 1)
     return all(word.isupper() for word in (*left, *right)) or any(_is_everyday(word, language) for word in touching)
 

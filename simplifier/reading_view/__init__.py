@@ -7,11 +7,13 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from typing import TYPE_CHECKING
 
 from simplifier.config import Config
 from simplifier.edits import Explanation, Replacement, Simplification
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _FOLDER = Path(__file__).parent
 _STYLE = (_FOLDER / "page.css").read_text("utf-8")
@@ -22,13 +24,13 @@ _WORDING = {
     "en": {
         "title": "Your text in plain words",
         "caution_title": "Not checked by a clinician.",
-        "caution": "A computer changed some words, and the meanings were written by an AI model. They are general and"
-        " may be wrong for you. Ask your doctor, nurse or pharmacist before you act on anything here.",
-        "rewritten": "An AI model rewrote the whole text, so compare it with the original.",
-        "how": "Tap or select a marked word to see what it means.",
+        "caution": "An AI model wrote these plain words and meanings. They are general, and can be wrong. Ask your"
+        " doctor, nurse or pharmacist before you act on them.",
+        "rewritten": "The whole text was rewritten, so compare it with the original.",
+        "how": "Tap a marked word to see its meaning.",
         "how_in_print": "Marked words are listed after the text.",
-        "changed": "Put in plain words",
-        "explained": "Medical word, explained",
+        "changed": "Changed word",
+        "explained": "Explained word",
         "original_said": "The original says",
         "close": "Close",
         "glossary": "What the words mean",
@@ -39,13 +41,13 @@ _WORDING = {
     "es": {
         "title": "Su texto en palabras sencillas",
         "caution_title": "Sin revisar por un profesional sanitario.",
-        "caution": "Un programa cambió algunas palabras, y los significados los escribió un modelo de IA. Son generales"
-        " y pueden no valer en su caso. Consulte a su personal médico, de enfermería o de farmacia antes de actuar.",
-        "rewritten": "Un modelo de IA reescribió todo el texto, así que compárelo con el original.",
-        "how": "Toque o seleccione una palabra marcada para ver qué significa.",
+        "caution": "Un modelo de IA escribió estas palabras sencillas y sus significados. Son generales y pueden tener"
+        " errores. Consulte a su médico o farmacéutico antes de actuar.",
+        "rewritten": "Se reescribió todo el texto, así que compárelo con el original.",
+        "how": "Pulse una palabra marcada para ver su significado.",
         "how_in_print": "Las palabras marcadas aparecen después del texto.",
-        "changed": "En palabras sencillas",
-        "explained": "Término médico explicado",
+        "changed": "Palabra cambiada",
+        "explained": "Palabra explicada",
         "original_said": "El original dice",
         "close": "Cerrar",
         "glossary": "Qué significan las palabras",
@@ -54,6 +56,7 @@ _WORDING = {
         "unmarked": "No se cambió ni se explicó ninguna palabra.",
     },
 }
+_FIRST_WORD = re.compile(r"(\s*\S+)(.*)", re.DOTALL)
 _CLOSING_MARKS = re.compile(r"[.,;:!?)\]”’]{0,3}")
 _OPENING_MARKS = re.compile(r"[(\[¿¡“]?\Z")
 
@@ -70,11 +73,15 @@ class _Card:
 
 @dataclass(frozen=True)
 class _Piece:
-    """A run of plain text, then a marked word with the punctuation that must stay on its line."""
+    """A run of plain text, then a marked term with the punctuation that must stay on its line.
+
+    A button can't go on in the next line, so the page makes one of the first word, and a label for it of the rest.
+    """
 
     plain: str
     opening: str = ""
-    word: str = ""
+    first_word: str = ""
+    rest: str = ""
     closing: str = ""
     card: _Card | None = None
 
@@ -97,7 +104,9 @@ def render_reading_view(result: Simplification, config: Config) -> str:
 
 
 @cache
-def _template() -> Template:
+def _template() -> "Template":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # Importing it would slow every start.
+
     loader = FileSystemLoader(_FOLDER)
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined).get_template("page.html")
 
@@ -113,17 +122,11 @@ def _pieces(result: Simplification, cards: dict[tuple[str, ...], _Card]) -> list
         if not span.term or not shown.strip():  # An inline explanation, or words that were only taken out.
             pieces.append(_Piece(plain + shown))
             continue
-        card = _card(span, cards)
-        # A button is a box, which can't go on in the next line, so a wrapped term has one in each of its lines.
-        *earlier_lines, (gap, word) = re.findall(r"(\s*)([^\n]*\S)", shown)
         opening = _OPENING_MARKS.findall(plain[-1:])[0]
-        plain = plain.removesuffix(opening)
-        for earlier_gap, earlier_word in earlier_lines:
-            pieces.append(_Piece(plain + earlier_gap, opening, earlier_word, "", card))
-            plain = opening = ""
         limit = spans[index + 1].start if index + 1 < len(spans) else len(text)
         closing = _CLOSING_MARKS.findall(text[position : min(position + 3, limit)])[0]
-        pieces.append(_Piece(plain + gap, opening, word, shown[len(shown.rstrip()) :] + closing, card))
+        first_word, rest = _FIRST_WORD.findall(shown)[0]
+        pieces.append(_Piece(plain.removesuffix(opening), opening, first_word, rest, closing, _card(span, cards)))
         position += len(closing)
     return [*pieces, _Piece(text[position:])]
 
