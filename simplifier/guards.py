@@ -1,7 +1,7 @@
 """Places where a term must be left as it is, whatever its labels."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from simplifier.edits import Replacement
 from simplifier.frequency import zipf
@@ -10,6 +10,8 @@ from simplifier.grammar.spanish.forms import PREPOSITIONS
 from simplifier.tokens import Token, word_set, words
 from simplifier.vocabulary.entries import OWN, UNTAGGED
 from simplifier.vocabulary.matching import Match
+
+Span = tuple[int, int]
 
 _TITLES = word_set("dr mr mrs ms miss mx prof doctor nurse sister named sr sra srta dra don doña doctora")
 _DEGREES = ("md", "m", "do", "rn", "np", "phd")
@@ -36,7 +38,7 @@ _MERELY_DESCRIBING = word_set(
     "prior initial additional significant elevated diminished persistent recurrent intermittent residual presumptive "
     "longstanding long-standing numerous minimal extensive intractable debilitating new-onset"
 )
-_JARGON_ZIPF = 2.7
+_JARGON_ZIPF, _NAME_ZIPF = 2.7, 2.5
 _HEADING_TOKENS = 7
 _NEAR = 3
 
@@ -84,8 +86,20 @@ def _is_in_name(match: Match) -> bool:
     if not _INSTITUTIONS.isdisjoint(match.after(n).key for n in (1, 2) if match.after(n).text.istitle()):
         return True
     neighbours = (token for token in (match.before(), match.after()) if token.text.istitle() and token.is_word)
+    if _is_in_a_title(match):
+        return any(not classes(token.key) and zipf(token.key, "en") > _NAME_ZIPF for token in neighbours)
     # Only a name has a capital in the middle of running text.
     return match.before().text.islower() or any(not classes(token.key) for token in neighbours)
+
+
+def _is_in_a_title(match: Match) -> bool:
+    """Return whether the sentence has Capitals Throughout, so that the term's own capital is no sign of a name."""
+    others = [
+        token
+        for token in (*match.tokens[: match.first], *match.tokens[match.last + 1 :])
+        if token.is_word and token.key not in _SMALL_WORDS
+    ]
+    return all(token.text[0].isupper() for token in others) and sum(bool(classes(each.key)) for each in others) >= 2
 
 
 def _is_a_common_name(token: Token) -> bool:
@@ -162,17 +176,25 @@ def is_half_of_a_term(match: Match, changing: Collection[int], language: str) ->
     return stays_after and match.term.lower() not in _MERELY_DESCRIBING
 
 
-def without_halves(replacements: list[Replacement], terms: Sequence[tuple[int, int]], text: str) -> list[Replacement]:
-    """Return the replacements, apart from those that would change some words of one of these spans and leave others."""
-    owners: dict[int, Replacement] = {}
-    for each in replacements:
-        owners.update(dict.fromkeys(range(each.start, each.end), each))
-    halves = set()
-    for start, end in terms:
-        inside = [owners.get(place) for place in range(start, end) if text[place].isalnum()]
-        if None in inside:
-            halves.update(each.start for each in inside if each and each.source != OWN)
-    return [each for each in replacements if each.start not in halves]
+def without_halves(
+    replacements: list[Replacement], explained: Sequence[Span], broken: Sequence[Span], text: str
+) -> list[Replacement]:
+    """Return the replacements, apart from those that would change some words of a longer term and leave others.
+
+    The longer terms are those that the glossary explains, and those that a line break divides. A phrase can change
+    inside the first kind, because it is whole in itself, as "diabetes mellitus" is in "type 2 diabetes mellitus".
+    """
+    owners = {place: each for each in replacements for place in range(each.start, each.end)}
+
+    def halves(spans: Sequence[Span]) -> Iterator[Replacement]:
+        for start, end in spans:
+            inside = [owners.get(place) for place in range(start, end) if text[place].isalnum()]
+            if None in inside:
+                yield from filter(None, inside)
+
+    refused = {each.start for each in halves(explained) if each.source != OWN and " " not in each.concept}
+    refused |= {each.start for each in halves(broken)}
+    return [each for each in replacements if each.start not in refused]
 
 
 def _follows_an_eponym(match: Match) -> bool:
@@ -183,8 +205,8 @@ def _follows_an_eponym(match: Match) -> bool:
 
 def _is_jargon(token: Token, language: str) -> bool:
     """A rare word that can be part of a noun phrase. Abbreviations and adverbs are seldom part of a longer term."""
-    is_plain_word = token.is_word and not token.text.isupper() and not token.key.endswith(("ly", "ed", "mente"))
-    return is_plain_word and "-" not in token.key and zipf(token.key, language) < _JARGON_ZIPF
+    is_plain_word = token.key.isalpha() and not token.text.isupper() and not token.key.endswith(("ly", "ed", "mente"))
+    return is_plain_word and zipf(token.key, language) < _JARGON_ZIPF
 
 
 def repeats_a_neighbour(written: str, replaced: str, before: str, after: str) -> bool:

@@ -78,7 +78,8 @@ class Simplifier:
         text = document.text
         runs = {each.span: _SentenceRun(self, each) for reading in reversed(document.readings) for each in reading}
         terms = self.explainer.find(document)
-        whole_terms = [(each.start, each.end) for each in terms if each.entry.explanation] + self._broken_terms(text)
+        explained = [(each.start, each.end) for each in terms if each.entry.explanation]
+        broken = self._broken_terms(text)
         for alpha in alphas:
             made = {}
             for span in sorted(runs):
@@ -89,7 +90,7 @@ class Simplifier:
             on_one_line = [each for each in agreed if not document.spans_a_break(each.start, each.end)]
             replacements = [
                 replace(each, term=text[each.start : each.end])
-                for each in guards.without_halves(on_one_line, whole_terms, text)
+                for each in guards.without_halves(on_one_line, explained, broken, text)
             ]
             if self.config.keep_term:
                 replacements = [edits.with_term_kept(each) for each in replacements]

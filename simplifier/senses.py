@@ -20,7 +20,7 @@ from simplifier.vocabulary.entries import Sense
 from simplifier.vocabulary.matching import Match
 
 # Points for a cue by where it stands. Only the best few cues of a sense count, so a long text can't outvote a sentence.
-BESIDE, IN_CLAUSE, IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT = 5.0, 3.0, 2.0, 1.0, 1.0
+BESIDE, IN_CLAUSE, IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT = 6.0, 3.0, 2.0, 1.0, 1.0
 BESIDE_WORDS, COUNTED_CUES = 2, 3
 # Away from the term, a word as common as "history" says little.
 COMMON_ZIPF, COMMON_SHARE = 5.35, 0.4
@@ -140,25 +140,18 @@ def model_fits(match: Match, senses: Sequence[Sense], sentence: Sentence, model:
     after = after[:_MODEL_AFTER].rpartition(" ")[0] if len(after) > _MODEL_AFTER else after
     if match.text.isupper():
         before, after = before.capitalize(), after.lower()
-    wordings = tuple(
-        (pluralise(sense.wording) or sense.wording) if match.entry.form == PLURAL else sense.wording for sense in senses
-    )
+    wordings = [(match.entry.form == PLURAL and pluralise(sense.wording)) or sense.wording for sense in senses]
     written = [_written_after(before, wording) + after for wording in wordings]
-    return [
-        fit - NEUTRAL_SHARE * usual
-        for fit, usual in zip(model.log_probs(written), _neutral_fits(wordings, model), strict=True)
-    ]
+    # One call scores both, because a pass through the model costs much the same however few its words.
+    scores = model.log_probs([*written, *(_NEUTRAL_OPENING + wording for wording in wordings)])
+    in_place, neutral = scores[: len(senses)], scores[len(senses) :]
+    return [fit - NEUTRAL_SHARE * usual for fit, usual in zip(in_place, neutral, strict=True)]
 
 
 def _written_after(before: str, wording: str) -> str:
     if not before:
         return wording[0].upper() + wording[1:]
     return re.sub(r"\ban? \Z", f"{article_for(wording)} ", before) + wording
-
-
-@lru_cache(maxsize=5000)
-def _neutral_fits(wordings: tuple[str, ...], model: ContextModel) -> list[float]:
-    return model.log_probs([_NEUTRAL_OPENING + wording for wording in wordings])
 
 
 def long_form_of(match: Match, sentence: Sentence) -> str | None:

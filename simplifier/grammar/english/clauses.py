@@ -15,6 +15,7 @@ _VAGUE_AMOUNTS = word_set(
 )
 _PEOPLE = word_set("i he she we they who patient pt patients mother father baby infant child donor partner both")
 _STATES = word_set("positive negative notable significant remarkable otherwise suspicious concerning consistent not")
+_OPEN_A_CLAUSE = lexis.SUBJECTS | lexis.BE | lexis.HAVE | word_set("there does did denies denied states says")
 _PROCEDURE = re.compile(r"\w*(?:tomy|plasty|scopy|pexy|rrhaphy|stomy|therapy|sis|tion|sion|ment|ing|s)|surgery|repair")
 
 
@@ -45,9 +46,15 @@ def _changes_a_denial(words: list[str], term_words: list[str], match: Match) -> 
     """ "Denies cough and fever" covers both, but "reports no cough and fever" can be read as covering one."""
     if words[-1] != "no" or "no" in term_words:
         return False
-    return match.before().key in ("nor", "not", "never", "neither") or not {"and", "any"}.isdisjoint(
-        _later_words(match)
-    )
+    previous, later = match.before().key, _later_words(match)
+    if previous in ("nor", "not", "never", "neither") or (words == ["no"] and previous not in ("", ":", ";", ".")):
+        return True
+    for word, following in pairwise([*later, ""]):
+        if word == "and" and following in _OPEN_A_CLAUSE:
+            return False
+        if word in ("and", "any"):
+            return True
+    return False
 
 
 def _misplaces_an_event(words: list[str], term_words: list[str], match: Match) -> bool:
@@ -81,9 +88,13 @@ def _is_out_of_place(words: list[str], term_words: list[str], match: Match) -> b
         return "and" in _later_words(match)[:6]
     if words[0] == "not" and term_words[0] != "not" and previous in ("been", "be", "being", "not", "remains", "become"):
         return True
+    if words in (["very", "little"], ["not", "enough"]):  # These are determiners, so "some very little" has two.
+        return previous in lexis.DETERMINERS or (previous.isalpha() and "ADJ" in lexis.classes(previous))
+    if words == ["earlier"] and match.after().is_word and following not in lexis.PREPOSITIONS | lexis.CONJUNCTIONS:
+        return previous in lexis.SUBJECTS | lexis.BE | lexis.HAVE | {"patient", "and"}
     if "that" in words[1:-1] and following in ("and", "or"):  # "A disease that blocks airflow and emphysema".
         return True
-    if match.entry.pos == "adverb" and match.term.endswith("ly") and words[0] in lexis.PREPOSITIONS:
+    if match.entry.pos == "adverb" and match.term.endswith("ly") and len(words) > 1 and words[0] in lexis.PREPOSITIONS:
         # Not "was in the end referred" or "has been on and off queasy".
         opens = previous in ("", ".", ":", ";")
         ends = not match.after().is_word or following in lexis.PREPOSITIONS | lexis.CONJUNCTIONS | lexis.BE

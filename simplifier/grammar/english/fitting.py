@@ -13,7 +13,7 @@ from simplifier.grammar.english.adjectives import (
 )
 from simplifier.grammar.english.clauses import joins_its_clause
 from simplifier.grammar.english.forms import has_tail
-from simplifier.grammar.english.nouns import article_for, fit_noun
+from simplifier.grammar.english.nouns import article_for, fit_noun, fit_phrase
 from simplifier.grammar.english.verbs import fit_verb
 from simplifier.grammar.options import Options, in_the_same_case, with_shared_stop
 from simplifier.vocabulary.entries import OWN, UNTAGGED
@@ -108,5 +108,6 @@ _FITTERS: dict[str, Callable[[str, Match], str | None]] = {
     "modifier": fit_modifier,
     "predicate": fit_predicate,
     "after": fit_after,
+    "phrase": fit_phrase,
     "verb": fit_verb,
 }

@@ -5,12 +5,16 @@ import re
 from simplifier.frequency import zipf
 from simplifier.grammar.english import words as lexis
 from simplifier.grammar.english.forms import PLURAL, has_tail, head_index, pluralise
+from simplifier.tokens import word_set
 from simplifier.vocabulary.entries import UNTAGGED
 from simplifier.vocabulary.matching import Match
 
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni[cfloqstv]|eu|one\b|once\b)[aeiou]|hour|honest|x-)|[FHLMNRS][A-Z]")
+_VERBAL = re.compile(r"feeling (?!of )|(?:being|having) |\w+ing (?:up|out|down)\b")
 LONGEST_NOUN_PHRASE = 3
-_BEFORE_AN_OBJECT = lexis.HAVE | {"with", "of", "for", "by", "developed", "underwent", "reports", "showed", "shows"}
+_BEFORE_AN_OBJECT = lexis.HAVE | word_set(
+    "with of for by from developed underwent undergone reports showed shows revealed required requires needs"
+)
 _COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four", "five", "several", "multiple", "many")
 
 
@@ -41,6 +45,12 @@ def fit_noun(singular: str, match: Match) -> str | None:
     return f"{article_for(label)} {label}" if is_bare_object and _head(label) in lexis.NEED_AN_ARTICLE else label
 
 
+def fit_phrase(label: str, match: Match) -> str:
+    """A phrase such as "sudden start of" is a noun with its preposition, and may need an article like one."""
+    is_bare_object = label.endswith(" of") and match.before().key in _BEFORE_AN_OBJECT
+    return f"{article_for(label)} {label}" if is_bare_object and _head(label) in lexis.NEED_AN_ARTICLE else label
+
+
 def _head(phrase: str) -> str:
     words = phrase.lower().split()
     return words[head_index(words)]
@@ -49,6 +59,11 @@ def _head(phrase: str) -> str:
 def _stands_as_a_noun(label: str, match: Match) -> bool:
     """Not the verb in "does not wheeze", nor a file's label such as "does not feel right"."""
     if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
+        return False
+    # "Feeling unwell" and "passing out" are verbs still, and take no adjective, as in "has overall feeling unwell".
+    previous = match.before().key
+    is_described = previous in lexis.HAVE or (lexis.is_content(previous) and previous not in _BEFORE_AN_OBJECT)
+    if _VERBAL.match(label) and (is_described or previous in ("a", "an", "negative", "noted")):
         return False
     is_unchecked = match.entry.pos == UNTAGGED
     changes_class = match.term.lower().endswith("ed") != label.endswith("ed")
@@ -64,6 +79,8 @@ def _breaks_its_phrase(label: str, match: Match) -> bool:
     if lexis.is_noun(following) and (
         growth > 1 or (len(words) == 1 and label.endswith("ing") and _is_jargon(following))
     ):
+        return True
+    if previous in lexis.SIDES and words[-1] == "removal" and words[0] not in lexis.PAIRED_PARTS:  # "Right removal".
         return True
     # "lip lesion" can't become "lip abnormal area", nor "distal esophagitis" "distal inflammation of the food pipe".
     in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)

@@ -43,7 +43,8 @@ _GRADING = word_set(
 # These need an article even where the term that they replace has none: "has tachycardia", "has a fast heart rate".
 NEED_AN_ARTICLE = word_set(
     "rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung test exam scan spot hole "
-    "collection tube curve bulge tear lump stroke mini-stroke accident tracing ultrasound x-ray area sac study"
+    "collection tube curve bulge lump stroke mini-stroke accident tracing ultrasound x-ray area sac study stay "
+    "reaction change recheck start return"
 )
 PAIRED_PARTS = word_set(
     "kidney lung shin eye eyelid ear eardrum nostril cheek breast shoulder arm armpit forearm elbow wrist hand "
