@@ -30,7 +30,7 @@ from simplifier.vocabulary.opening import open_vocabulary
 
 # WF rates "conservative treatment" and "foreign body" as easy, since their words are common in other senses. That the
 # lexicon lists a term is evidence too. In natural log units, chosen on the development set.
-JARGON_HANDICAP = 3.0
+JARGON_HANDICAP = 5.0
 _GRAMMARS = {"en": english.options, "es": spanish.options}
 _BREAK_BETWEEN_WORDS = re.compile(r"(?<=\w)[ \t]*(?:\r\n|\r|\n)[ \t]*(?=\w)")
 _LONGEST_TERM = 50

@@ -63,6 +63,9 @@ def _misplaces_an_event(words: list[str], term_words: list[str], match: Match) -
         return False
     if words == ["after"]:
         return match.before().key.removesuffix("s") not in ("hour", "day", "week", "month", "year")
+    if words == ["previous"]:  # It opens an item of a list, as in "Status post left mastectomy".
+        is_named = lexis.is_content(match.after().key) or match.after().key in lexis.SIDES
+        return match.before().key not in ("", ":", ";", ",", ".") or not is_named or match.after().key.startswith("op")
     # "Has had repair" needs no article, but "has had fall" does.
     distance = 1
     while lexis.is_content(match.after(distance + 1).key) or match.after(distance + 1).key in lexis.SIDES:

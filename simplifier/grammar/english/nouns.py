@@ -80,7 +80,7 @@ def _breaks_its_phrase(label: str, match: Match) -> bool:
         growth > 1 or (len(words) == 1 and label.endswith("ing") and _is_jargon(following))
     ):
         return True
-    if previous in lexis.SIDES and words[-1] == "removal" and words[0] not in lexis.PAIRED_PARTS:  # "Right removal".
+    if previous in lexis.SIDES and label == "removal":  # "Right removal".
         return True
     # "lip lesion" can't become "lip abnormal area", nor "distal esophagitis" "distal inflammation of the food pipe".
     in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)

@@ -53,7 +53,9 @@ PAIRED_PARTS = word_set(
 # In notes these follow a noun as its verb or state, although a dictionary also lists them as nouns.
 _NOT_HEADS = word_set(
     "shows show measures measure present presents positive negative normal clear states reports feels continues "
-    "remains persists lasts using including following involving showing measuring consistent suggestive right left"
+    "remains persists lasts using including following involving showing measuring consistent suggestive right left "
+    "one two three four five six seven eight nine ten several many other such x times days weeks months years done "
+    "unknown beginning doing palpable"
 )
 
 
