@@ -33,15 +33,26 @@ _HOURS = r" ?(?i:hours?|hrs?|h)"
 _EVERY = r"(?i:q)\.? ?"
 _CADA = r"(?i:c)/ ?"
 _SPINE = (
-    r"(?i)spin(?:e|al|ous)|vertebr|vértebr|\bdis[ck]|lumb|cervical|columna|foram|radicul|facet|laminect|stenosis|fusion"
-    r"|spondyl|espondil|nerve root|herni|fractur|epidural"
+    r"(?i)\b(?:spin(?:e|al|ous)|v[eé]rtebr|dis[ck](?:s|os?|al|ectomy)?\b|lumb[ao]|columna|foram|radicul|facet|laminect"
+    r"|stenosis|fusion|e?spond[iy]l|nerve root|herni|fractur|epidural)"
 )
 _BONE = r"(?:C[1-7]|T(?:1[0-2]|[1-9])|L[1-5]|S[1-5])"
-_SPINE_EN = "C is the neck, T the chest, L the lower back and S the base of the spine, each numbered from the top"
-_SPINE_ES = "C es el cuello, T el tórax, L la zona lumbar y S el sacro, numerados de arriba abajo"
+_SPINE_EN = "C is the neck, T the chest, L the lower back and S the base, each numbered from the top"
+_SPINE_ES = "C es el cuello, T el tórax, L la zona lumbar y S el sacro, numerados desde arriba"
 _AWARE = "a check of awareness, with a point each for knowing who you are, where, when, and sometimes why"
-_GRADE = r"(?P<term>(?:[0-4] ?[-–] ?)?[1-4]\+|\+[1-4])"
+_GRADE = r"(?:[0-4] ?[-–] ?)?[1-4]\+|\+[1-4]"
+_LINKING = r"(?i:[:,]? (?:is|are|was|were|of|testing|exam|shows?|reveals?|graded|at|de|es)\b){0,3}:? "
+_DESCRIBING = r"(?: (?!(?i:and|with|for|the|an?|her|his|y|con|por|el|la)\b)[^\W\d]{2,12}){0,3} "
 _AFTER_A_NUMBER = r"(?:(?<=\d)|(?<=\d\s))"
+
+
+def _score_rules(score: str, names: str, en: str, es: str) -> tuple[Rule, Rule]:
+    """The rules for a score that stands just before or after the name of what it scores. Elsewhere it may be a date."""
+    return (
+        Rule(rf"(?<!on )(?P<term>{score})(?={_DESCRIBING}(?i:{names})\b)", "test", en, es),
+        Rule(rf"(?i:{names}){_LINKING}(?P<term>{score})(?! ?(?i:m[gl]|pitting|o?edema|pulse|reflex))", "test", en, es),
+    )
+
 
 _SCHEDULES = (
     Rule(rf"{_EVERY}({_N}){_TO}({_N}){_HOURS}", "other", r"every \1 to \2 hours"),
@@ -56,46 +67,38 @@ _SCHEDULES = (
     Rule(rf"{_CADA}([2-9]|\d\d) ?(?i:horas|hs?)", "other", "", r"cada \1 horas"),
 )
 _EXAMINATION = (
-    Rule(r"(?i:A ?[&+/] ?O|AA?O) ?[xX×] ?[0-4]", "test", f"alert and oriented, {_AWARE}"),
+    Rule(r"(?i:A ?[&+/] ?O|AA?O) ?[xX×] ?[1-4]", "test", f"alert and oriented, {_AWARE}"),
     Rule(r"(?i:oriented) ?(?:[xX×]|times) ?(?:[1-4]|two|three|four)", "test", _AWARE),
     Rule(r"(?i:oriented) ?(?P<term>[xX×] ?[1-4])", "test", _AWARE),
-    *(
-        Rule(pattern, "test", en, es)
-        for names, en, es in (
-            (
-                r"(?i:(?:non-?)?pitting|o?edemas?)",
-                "a grade of swelling, on a scale from 1+ (least) to 4+ (most)",
-                "un grado de hinchazón, en una escala de 1+ (el menor) a 4+ (el mayor)",
-            ),
-            (
-                r"(?i:reflex(?:es)?|DTRs?|reflejos?)",
-                "a grade of how strongly a reflex responds, on a scale from 0 (not at all) to 4+ (most)",
-                "un grado de la respuesta de un reflejo, en una escala de 0 (ninguna) a 4+ (la mayor)",
-            ),
-            (
-                r"(?i:pulses?|pulsos?)",
-                "a grade of how strong a pulse feels, where 0 is not felt and higher is stronger",
-                "un grado de la fuerza de un pulso: 0 es que no se nota, y un número mayor es más fuerte",
-            ),
-        )
-        for pattern in (
-            rf"{_GRADE}(?= (?:(?!and|with|y\b|con\b)[^\W\d]{{3,12}} ){{0,2}}{names}\b)",
-            rf"{names}:? (?:(?:is|are|was|were|of|de) )?{_GRADE}(?! (?i:pitting|o?edema|pulse|reflex))",
-        )
+    *_score_rules(
+        _GRADE,
+        "(?:non-?)?pitting|o?edemas?",
+        "a grade of swelling, on a scale from 1+ (least) to 4+ (most)",
+        "un grado de hinchazón, en una escala de 1+ (el menor) a 4+ (el mayor)",
     ),
-    Rule(
-        r"(?<!on\s)[0-5][+-]?/5(?! ?m[gL])",
-        "test",
+    *_score_rules(
+        _GRADE,
+        "reflex(?:es)?|DTRs?|reflejos?",
+        "a grade of how strongly a reflex responds, on a scale from 0 (not at all) to 4+ (most)",
+        "un grado de la respuesta de un reflejo, en una escala de 0 (ninguna) a 4+ (la mayor)",
+    ),
+    *_score_rules(
+        _GRADE,
+        "pulses?|pulsos?",
+        "a grade of how strong a pulse feels, where 0 is not felt and higher is stronger",
+        "un grado de la fuerza de un pulso: 0 es que no se nota, y un número mayor es más fuerte",
+    ),
+    *_score_rules(
+        "[0-5][+-]?/5",
+        "strength|motor|power|fuerza(?: muscular)?|balance muscular",
         "a score of muscle strength, on a scale from 0 (no movement) to 5 (full strength)",
         "una puntuación de la fuerza muscular, de 0 (sin movimiento) a 5 (fuerza completa)",
-        near=r"(?i)\b(?:strength|motor|power|fuerza|balance muscular)\b",
     ),
-    Rule(
-        r"(?<!on\s)(?:(?i:grade|grado) )?(?:(?:[1-5]-)?[1-6]/6|(?:I{1,3}|IV|VI?)/(?:VI|6))",
-        "test",
+    *_score_rules(
+        "(?:(?i:grade|grado) )?(?:(?:[1-5]-)?[1-6]/6|(?:I{1,3}|IV|VI?)/(?:VI|6))",
+        "murmur|soplo(?: (?:holo|pan)?(?:sist|diast)ólico)?",
         "how loud a murmur is, on a scale from 1 (faintest) to 6 (loudest)",
         "la intensidad de un soplo, en una escala de 1 (el más suave) a 6 (el más fuerte)",
-        near=r"(?i)murmur|soplo",
     ),
     Rule(
         r"(?:20/(?:15|20|25|30|40|50|60|70|80|100|200|400))",
@@ -107,8 +110,7 @@ _EXAMINATION = (
     Rule(
         r"(?i:G) ?\d{1,2},? ?(?i:P) ?(?:\d(?:-\d){3}|\d{4})",
         "other",
-        "G counts pregnancies; the digits after P count full-term births, early births, pregnancies that ended before"
-        " 20 weeks, and living children",
+        "G counts pregnancies; P counts full-term births, early births, losses or abortions, and living children",
     ),
     Rule(
         r"G\d{1,2},? ?P\d{1,2} ?Ab?\d",
@@ -126,7 +128,7 @@ _EXAMINATION = (
         r"(?:II|2)(?: ?[-–] ?| through | to )(?:XII|12)",
         "anatomy",
         "the numbers of the nerves of the head that serve sight, hearing, the face, swallowing and more",
-        near=r"(?i)cranial|\bCNs?\b",
+        near=r"\b(?i:cranial nerve)|\bCNs?\b",
     ),
     Rule(
         r"S1(?:,? (?:and|y) |, ?|/| )?S2",
@@ -149,8 +151,7 @@ _EXAMINATION = (
         "test",
         "a code for a cancer's stage: T is the tumor's size or reach, N the nearby lymph nodes, and M spread to distant"
         " parts",
-        "un código de la etapa de un cáncer: T es el tamaño o alcance del tumor, N los ganglios cercanos y M la"
-        " extensión a distancia",
+        "la etapa de un cáncer: T es el tamaño o alcance del tumor, N los ganglios cercanos y M la extensión lejana",
     ),
     Rule(r"POD ?#? ?(\d{1,2})", "other", r"day \1 after an operation"),
 )
@@ -175,9 +176,7 @@ _STATISTICS = (
         "el número de personas o cosas que se contaron",
     ),
     *(
-        Rule(
-            rf"(?P<term>a?{name})(?=[\])]?(?: ?[=:,] ?| )\d{{1,2}}[.,·]\d)", "research", en, es, r"\b(?:CI|IC)\b|95 ?%"
-        )
+        Rule(rf"(?P<term>a?{name})(?=[\])]?(?: ?[=:,] ?| )\d[.,·]\d)", "research", en, es, r"\b(?:CI|IC)\b")
         for name, en, es in (
             (
                 "OR",
