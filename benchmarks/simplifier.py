@@ -2,7 +2,9 @@
 
 import csv
 import random
+import re
 import tempfile
+import textwrap
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +13,7 @@ from typing import Any
 from wordfreq import top_n_list
 
 from benchmarks.fact_checker import lost_facts
+from benchmarks.jargon import measure_jargon
 from benchmarks.meter import seconds_and_megabytes
 from benchmarks.report import Report
 from benchmarks.usual_scoring import UsualRanker
@@ -37,8 +40,11 @@ def run(report: Report) -> None:
         _whole_notes(report, laymaker, notes)
     simplifier = Simplifier()
     _sari(report, simplifier)
+    _senses(report, {"en": simplifier, "es": Simplifier(language="es")})
+    measure_jargon(report, simplifier)
     sentences = [note[start:end] for note in notes for start, end in sentence_spans(note, "en")]
     _facts(report, simplifier, sentences)
+    _wrapping(report, notes)
     _speed(report, simplifier, random.Random(0).sample(sentences, TIMED_SENTENCES))
 
 
@@ -54,10 +60,39 @@ def _sari(report: Report, simplifier: Simplifier) -> None:
         outputs = [simplifier.simplify(original).simplified for original in originals]
         sari = corpus_sari(originals, outputs, [[row["REFERENCE"]] for row in rows])
         changed = sum(a != b for a, b in zip(originals, outputs, strict=True)) / len(rows)
-        met = None if name == "dev" else sari >= 50
+        met = None if name == "dev" else sari >= 51.5
         report.figure(
-            f"SARI, {name}" + ("" if met is None else " (at least 50)"), f"{sari:.2f}, {changed:.0%} changed", met
+            f"SARI, {name}" + ("" if met is None else " (at least 51.5)"), f"{sari:.2f}, {changed:.0%} changed", met
         )
+
+
+def _senses(report: Report, simplifiers: dict[str, Simplifier]) -> None:
+    """Count how often the bracketed term of senses.tsv is replaced, where that is wrong and where it is right."""
+    lines = Path(__file__).with_name("senses.tsv").read_text("utf-8").splitlines()[1:]
+    replaced: dict[str, list[bool]] = {"wrong": [], "right": []}
+    for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+        result = simplifiers[row["language"]].simplify(re.sub(r"[][]", "", row["sentence"]))
+        place = row["sentence"].index("[")
+        replaced[row["replacement"]].append(any(each.start <= place < each.end for each in result.replacements))
+    wrong, right = replaced["wrong"], replaced["right"]
+    share = sum(wrong) / len(wrong)
+    report.figure("Terms replaced in a wrong sense (2%)", f"{sum(wrong)} of {len(wrong)} ({share:.1%})", share <= 0.02)
+    report.figure("Terms replaced in their right sense", f"{sum(right)} of {len(right)}")
+
+
+def _wrapping(report: Report, notes: list[str]) -> None:
+    simplifier = Simplifier(alpha=0)
+
+    def made(text: str) -> set[tuple[int, int, str]]:
+        return {(each.start, each.end, each.replacement) for each in simplifier.simplify(text).replacements}
+
+    whole = kept = new = 0
+    for note in notes:
+        note = " ".join(note.split())
+        unwrapped = made(note)
+        wrapped = made(textwrap.fill(note, 72, break_long_words=False, break_on_hyphens=False))
+        whole, kept, new = whole + len(unwrapped), kept + len(wrapped & unwrapped), new + len(wrapped - unwrapped)
+    report.figure("Notes wrapped at 72 (none new)", f"{kept} of {whole} replacements kept, {new} new", not new)
 
 
 def _facts(report: Report, simplifier: Simplifier, sentences: list[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from simplifier.edits import Replacement
 from simplifier.frequency import zipf
-from simplifier.grammar.english.words import FUNCTION_WORDS, classes
+from simplifier.grammar.english.words import FUNCTION_WORDS, classes, is_content
 from simplifier.grammar.spanish.forms import PREPOSITIONS
 from simplifier.tokens import Token, word_set, words
 from simplifier.vocabulary.entries import OWN, UNTAGGED
@@ -33,10 +33,10 @@ _NAMING_NOUNS = word_set(
     "triad complex"
 )
 _LATIN_TAILS = ("in situ", "in vitro", "in vivo", "de novo", "per se")
-_LOOSE_PREFIXES = word_set("pre pseudo anti peri hemi semi sub hyper hypo intra extra")
+_LOOSE_PREFIXES = word_set("false pre pseudo anti peri hemi semi sub hyper hypo intra extra")
 _MERELY_DESCRIBING = word_set(
-    "prior initial additional significant elevated diminished persistent recurrent intermittent residual presumptive "
-    "longstanding long-standing numerous minimal extensive intractable debilitating new-onset"
+    "prior initial additional significant elevated diminished recurrent residual presumptive "
+    "longstanding long-standing numerous minimal extensive intractable debilitating new-onset denies denied"
 )
 _JARGON_ZIPF, _NAME_ZIPF = 2.7, 2.5
 _HEADING_TOKENS = 7
@@ -162,8 +162,10 @@ def is_half_of_a_term(match: Match, changing: Collection[int], language: str) ->
     pos = match.entry.pos.split()[0]
     if match.entry.source == OWN or pos not in (*_NOUNS, "modifier", "adjective"):
         return False
+    if match.term.lower() in _MERELY_DESCRIBING:
+        return False
     previous, following = match.before(), match.after()
-    if following.key in _NAMING_NOUNS or f"{following.key} {match.after(2).key}" in _LATIN_TAILS:
+    if f"{following.key} {match.after(2).key}" in _LATIN_TAILS or _is_in_a_named_thing(match):
         return True
     if previous.key in _LOOSE_PREFIXES or (pos in _NOUNS and _follows_an_eponym(match)):
         return True
@@ -173,7 +175,7 @@ def is_half_of_a_term(match: Match, changing: Collection[int], language: str) ->
         return stays_after if pos in _NOUNS else stays_before
     if pos in _NOUNS:
         return stays_before or stays_after
-    return stays_after and match.term.lower() not in _MERELY_DESCRIBING
+    return stays_after
 
 
 def without_halves(
@@ -197,10 +199,24 @@ def without_halves(
     return [each for each in replacements if each.start not in refused]
 
 
+def _is_in_a_named_thing(match: Match) -> bool:
+    """Return whether the term's noun phrase ends in a word such as "syndrome" or "reflex", or in "of" and a name."""
+    for distance in range(1, _NEAR + 2):
+        word = match.after(distance).key
+        if word in _NAMING_NOUNS:
+            return True
+        if not is_content(word):
+            return word == "of" and _is_an_eponym(match.after(distance + 1))
+    return False
+
+
 def _follows_an_eponym(match: Match) -> bool:
     distance = 2 if match.before().key in ("'s", "'") else 1
-    name = match.before(distance)
-    return name.text.istitle() and name.is_word and not classes(name.key) and match.before(distance + 1).text.islower()
+    return _is_an_eponym(match.before(distance)) and match.before(distance + 1).is_word
+
+
+def _is_an_eponym(token: Token) -> bool:
+    return token.is_word and token.text.istitle() and not classes(token.key) and token.key not in _SMALL_WORDS
 
 
 def _is_jargon(token: Token, language: str) -> bool:

@@ -27,7 +27,7 @@ COMMON_ZIPF, COMMON_SHARE = 5.35, 0.4
 COMMONEST_SENSE = 1.0
 # Points for each natural log unit by which the model prefers a sense, and the most that it can give or take.
 MODEL_WEIGHT, MODEL_LIMIT = 0.5, 4.0
-MARGIN, MARGIN_WITHOUT_MODEL = 4.0, 4.5
+MARGIN, MARGIN_WITHOUT_MODEL = 3.5, 4.5
 NEUTRAL_SHARE = 0.75
 # The characters before and after the term that the model reads.
 _MODEL_BEFORE, _MODEL_AFTER = 100, 30

@@ -110,14 +110,19 @@ def _kind(line: str, following: str, near: list[str], language: str) -> Break:
         return Break.SOFT
     if last in _LEADS_ON[language]:
         return Break.DOUBTFUL if _LIST_ITEM.match(following) or _HEADING.match(following) else Break.SOFT
-    if _FULL_STOP.search(last):
-        return Break.DOUBTFUL if _ABBREVIATION.search(last) else Break.HARD
     width = max(map(len, near))
+    all_are_full = all(_is_full(one, other, width) for one, other in pairwise(near))
+    if _ABBREVIATION.search(last):
+        return Break.DOUBTFUL
+    if _FULL_STOP.search(last):  # In running prose a sentence can end at the margin, and its paragraph go on.
+        is_prose = all_are_full and any(each[-1].isalpha() for each in near[:-1]) and any(". " in each for each in near)
+        is_next_sentence = first.istitle() and not _HEADING.match(following)
+        return Break.SOFT if is_prose and is_next_sentence else Break.HARD
     is_full = len(near) == 2 or _is_full(line, following, width)
     is_punctuated = any(_ANY_STOP.search(each) for each in near)
     if len(near) > 2 and not is_punctuated:  # Either one long sentence, or a list with no marks.
         both_open = line[0].isupper() and first[0].isupper() and not line.isupper()
-        is_full = not both_open and all(_is_full(one, other, width) for one, other in pairwise(near))
+        is_full = all_are_full and not both_open
     if _LIST_ITEM.match(following):
         # The end of a wrapped sentence, as in "for day\n3. She", looks like the next item of a list.
         return Break.DOUBTFUL if is_full and first[0].isdigit() and not _LIST_ITEM.match(line) else Break.HARD

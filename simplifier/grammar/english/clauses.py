@@ -49,6 +49,8 @@ def _changes_a_denial(words: list[str], term_words: list[str], match: Match) -> 
     previous, later = match.before().key, _later_words(match)
     if previous in ("nor", "not", "never", "neither") or (words == ["no"] and previous not in ("", ":", ";", ".")):
         return True
+    if later[:1] and (later[0].endswith(("self", "selves")) or later[0] in lexis.OBJECTS):  # To deny someone a thing.
+        return True
     for word, following in pairwise([*later, ""]):
         if word == "and" and following in _OPEN_A_CLAUSE:
             return False

@@ -11,6 +11,9 @@ from simplifier.vocabulary.matching import Match
 
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni[cfloqstv]|eu|one\b|once\b)[aeiou]|hour|honest|x-)|[FHLMNRS][A-Z]")
 _VERBAL = re.compile(r"feeling (?!of )|(?:being|having) |\w+ing (?:up|out|down)\b")
+_CAN_BE_TURNED = re.compile(
+    r"(removal|inflammation|narrowing|infection|enlargement|swelling|blockage|repair|widening) of the (\w+(?: \w+)?)"
+)
 LONGEST_NOUN_PHRASE = 3
 _BEFORE_AN_OBJECT = lexis.HAVE | word_set(
     "with of for by from developed underwent undergone reports showed shows revealed required requires needs"
@@ -35,7 +38,15 @@ def modifies_noun(match: Match) -> bool:
     return False
 
 
-def fit_noun(singular: str, match: Match) -> str | None:
+def fit_noun(label: str, match: Match) -> str | None:
+    """Where "removal of the kidney" has no room for its tail, "kidney removal" may fit."""
+    fitted, turned = _fit_as_it_is(label, match), _CAN_BE_TURNED.fullmatch(label)
+    if fitted or not turned or lexis.is_plural(turned[2].split()[-1]) or match.after().key == "of":
+        return fitted
+    return _fit_as_it_is(f"{turned[2]} {turned[1]}", match)
+
+
+def _fit_as_it_is(singular: str, match: Match) -> str | None:
     label = pluralise(singular) if match.entry.form == PLURAL else singular
     if not label or not _stands_as_a_noun(label, match) or _breaks_its_phrase(label, match):
         return None
