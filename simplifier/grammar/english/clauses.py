@@ -34,7 +34,7 @@ def _later_words(match: Match) -> list[str]:
 def _takes_a_wrong_object(words: list[str], term_words: list[str], match: Match) -> bool:
     """In "negative for 5 days" the "for" opens a duration, and a person who is "positive for" a germ shows nothing."""
     if words[-1] == "found" and term_words[-1] != "found":
-        return match.after().key in ("for", "above", "below", "previously", "earlier", "as")
+        return match.after().key in ("for", "above", "below", "previously", "earlier", "as", "and")
     if term_words[-1] != "for" or words[-1] == "for":
         return False
     head = next((key for key in _later_words(match) if key not in _VAGUE_AMOUNTS and re.search("[a-z]", key)), "")
@@ -95,6 +95,12 @@ def _is_out_of_place(words: list[str], term_words: list[str], match: Match) -> b
         return True
     if words in (["very", "little"], ["not", "enough"]):  # These are determiners, so "some very little" has two.
         return previous in lexis.DETERMINERS or (previous.isalpha() and "ADJ" in lexis.classes(previous))
+    if words == ["then"]:  # Not "has then healed" or "and then, she left".
+        return (
+            previous in lexis.HAVE | {"not"}
+            or following in ("then", "ultimately")
+            or (following == "," and bool(previous))
+        )
     if words == ["earlier"] and match.after().is_word and following not in lexis.PREPOSITIONS | lexis.CONJUNCTIONS:
         return previous in lexis.SUBJECTS | lexis.BE | lexis.HAVE | {"patient", "and"}
     if "that" in words[1:-1] and following in ("and", "or"):  # "A disease that blocks airflow and emphysema".

@@ -32,8 +32,8 @@ FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | CONJUNCTIONS | LINKING_VERBS | HAVE | MODALS | SUBJECTS | OBJECTS | _ADVERBS
 )
 UNCOUNTABLE = word_set(
-    "death damage fluid blood urine trouble bleeding scarring bruising redness itching vomiting fainting numbness dizziness "
-    "breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
+    "death damage fluid blood urine trouble bleeding scarring bruising redness itching vomiting fainting numbness "
+    "dizziness breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
 )
 _GRADING = word_set(
     "refractory chronic normal abnormal total partial minimal occasional additional initial general typical "
