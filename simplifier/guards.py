@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from simplifier.edits import Replacement
 from simplifier.frequency import zipf
-from simplifier.grammar.english.words import FUNCTION_WORDS, classes, is_content
+from simplifier.grammar.english.words import FUNCTION_WORDS, classes, is_content, is_relational
 from simplifier.grammar.spanish.forms import PREPOSITIONS
 from simplifier.tokens import Token, word_set, words
 from simplifier.vocabulary.entries import OWN, UNTAGGED
@@ -38,7 +38,8 @@ _MERELY_DESCRIBING = word_set(
     "prior initial additional significant elevated diminished recurrent residual presumptive "
     "longstanding long-standing numerous minimal extensive intractable debilitating new-onset denies denied"
 )
-_JARGON_ZIPF, _NAME_ZIPF = 2.7, 2.5
+# Below these a word is too rare for a lay reader, an adjective is technical, and an unknown word is no common name.
+_JARGON_ZIPF, _TECHNICAL_ZIPF, _NAME_ZIPF = 2.7, 3.2, 2.5
 _HEADING_TOKENS = 7
 _NEAR = 3
 
@@ -160,6 +161,8 @@ def is_half_of_a_term(match: Match, changing: Collection[int], language: str) ->
     term, as in "lymphocytic colitis" or "Crohn's ileitis", a Latin tail, or a word such as "syndrome" after it.
     """
     pos = match.entry.pos.split()[0]
+    if pos == "after" and match.term.lower() != "bilateral":  # Moving it would break up "focal segmental sclerosis".
+        return is_relational(match.after().key) and zipf(match.after().key, language) < _TECHNICAL_ZIPF
     if match.entry.source == OWN or pos not in (*_NOUNS, "modifier", "adjective"):
         return False
     if match.term.lower() in _MERELY_DESCRIBING:

@@ -80,7 +80,7 @@ def _read(text: str, wraps: list[tuple[int, int]]) -> Reading:
     changes = [(start, end, "" if _BROKEN_WORD.match(text[max(start - 2, 0) : start]) else " ") for start, end in wraps]
     if not unicodedata.is_normalized("NFC", text):
         letters = (each for each in _DECOMPOSED.finditer(text) if not each[0][0].isspace())
-        changes += [(*each.span(), unicodedata.normalize("NFC", each[0])) for each in letters]
+        changes += [(each.start(), each.end(), unicodedata.normalize("NFC", each[0])) for each in letters]
     pieces, starts, source_starts = [], [0], [0]
     for start, end, written in sorted(changes):
         pieces.append(text[source_starts[-1] : start] + written)

@@ -189,6 +189,7 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "The pupil is 6 mm dilated.",
         "Two colonic benign polyps.",
         "It is collagenous colitis.",
+        "She has pretibial segmental pain.",
         "She has renal salt loss syndrome.",
         "It is a Clostridium colitis.",
         "There is adenocarcinoma in situ.",

@@ -49,11 +49,11 @@ def test_a_system_keeps_the_terms_it_ran_with_and_can_be_run_again(make, project
 
 
 def test_the_rows_of_a_document_share_its_definitions(make, call):
-    texts = [("a", "He died of an MI."), ("a", "We saw mitral insufficiency (MI)."), ("b", "She died of an MI.")]
+    texts = [("a", "He had a TIA."), ("a", "We gave total intravenous anesthesia (TIA)."), ("b", "She had a TIA.")]
     dataset = f"datasets/{make.dataset([{'DOCUMENT': name, 'ORIGINAL': text} for name, text in texts]).pk}"
     call("post", f"{dataset}/simplify", alpha=0)
     first, _, other = (each["outputs"]["laymaker"]["text"] for each in call("get", f"{dataset}/sentences")["results"])
-    assert (first, other) == ("He died of an MI.", "She died of a heart attack.")
+    assert (first, other) == ("He had a TIA.", "She had a mini-stroke.")
 
 
 def test_adding_a_term_says_where_it_will_not_be_used(client, owner, project, call):
