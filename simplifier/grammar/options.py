@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from simplifier.sentences import closes_sentence
 from simplifier.vocabulary.matching import Match
 
 SENTENCE_OPENERS = ("", ".", ":", "!", "?", ")", "•", "-", "*", "¿", "¡")
@@ -39,4 +40,8 @@ def with_shared_stop(label: str, match: Match) -> str:
     """The last dot of "b.i.d." can also be the sentence's full stop."""
     following = match.after()
     starts_sentence = following.text.istitle() and match.text[match.end : following.start].isspace()
-    return label + "." if match.term.endswith(".") and (not following.text or starts_sentence) else label
+    return (
+        label + "."
+        if match.term.endswith(".") and (closes_sentence(match.text[match.end :].rstrip()) or starts_sentence)
+        else label
+    )

@@ -2,15 +2,22 @@
 
 import re
 
+from simplifier.frequency import zipf
 from simplifier.grammar.english import words as lexis
 from simplifier.grammar.english.forms import PLURAL, has_tail, head_index, pluralise
-from simplifier.vocabulary import own
+from simplifier.tokens import word_set
 from simplifier.vocabulary.entries import UNTAGGED
 from simplifier.vocabulary.matching import Match
 
 _VOWEL_SOUND = re.compile(r"(?i:(?!u[rst][aeiou]|uni[cfloqstv]|eu|one\b|once\b)[aeiou]|hour|honest|x-)|[FHLMNRS][A-Z]")
+_VERBAL = re.compile(r"feeling (?!of )|(?:being|having) |\w+ing (?:up|out|down)\b")
+_CAN_BE_TURNED = re.compile(
+    r"(removal|inflammation|narrowing|infection|enlargement|swelling|blockage|repair|widening) of the (\w+(?: \w+)?)"
+)
 LONGEST_NOUN_PHRASE = 3
-_BEFORE_AN_OBJECT = lexis.HAVE | {"with", "of", "for", "by", "developed", "underwent", "reports", "showed", "shows"}
+_BEFORE_AN_OBJECT = lexis.HAVE | word_set(
+    "with of for by from developed underwent undergone reports showed shows revealed required requires needs"
+)
 _COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four", "five", "several", "multiple", "many")
 
 
@@ -31,13 +38,27 @@ def modifies_noun(match: Match) -> bool:
     return False
 
 
-def fit_noun(singular: str, match: Match) -> str | None:
+def fit_noun(label: str, match: Match) -> str | None:
+    """Where "removal of the kidney" has no room for its tail, "kidney removal" may fit."""
+    fitted, turned = _fit_as_it_is(label, match), _CAN_BE_TURNED.fullmatch(label)
+    if fitted or not turned or lexis.is_plural(turned[2].split()[-1]) or match.after().key == "of":
+        return fitted
+    return _fit_as_it_is(f"{turned[2]} {turned[1]}", match)
+
+
+def _fit_as_it_is(singular: str, match: Match) -> str | None:
     label = pluralise(singular) if match.entry.form == PLURAL else singular
     if not label or not _stands_as_a_noun(label, match) or _breaks_its_phrase(label, match):
         return None
     if _changes_number(label, match) and _number_shows(match):
         return None
     is_bare_object = match.before().key in _BEFORE_AN_OBJECT and not modifies_noun(match)
+    return f"{article_for(label)} {label}" if is_bare_object and _head(label) in lexis.NEED_AN_ARTICLE else label
+
+
+def fit_phrase(label: str, match: Match) -> str:
+    """A phrase such as "sudden start of" is a noun with its preposition, and may need an article like one."""
+    is_bare_object = label.endswith(" of") and match.before().key in _BEFORE_AN_OBJECT
     return f"{article_for(label)} {label}" if is_bare_object and _head(label) in lexis.NEED_AN_ARTICLE else label
 
 
@@ -50,7 +71,12 @@ def _stands_as_a_noun(label: str, match: Match) -> bool:
     """Not the verb in "does not wheeze", nor a file's label such as "does not feel right"."""
     if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
         return False
-    is_unchecked = match.entry.pos == UNTAGGED and match.entry.source != own.SOURCE
+    # "Feeling unwell" and "passing out" are verbs still, and take no adjective, as in "has overall feeling unwell".
+    previous = match.before().key
+    is_described = previous in lexis.HAVE or (lexis.is_content(previous) and previous not in _BEFORE_AN_OBJECT)
+    if _VERBAL.match(label) and (is_described or previous in ("a", "an", "negative", "noted")):
+        return False
+    is_unchecked = match.entry.pos == UNTAGGED
     changes_class = match.term.lower().endswith("ed") != label.endswith("ed")
     return not (is_unchecked and (changes_class or label.split()[0] in lexis.FUNCTION_WORDS))
 
@@ -59,10 +85,18 @@ def _breaks_its_phrase(label: str, match: Match) -> bool:
     words, previous, following = label.split(), match.before().key, match.after().key
     if (has_tail(label) or " and " in label) and (modifies_noun(match) or following == "'s"):
         return True
+    # Before another noun a long label makes a pile: "disease-causing germ exposure", "rounded bone end fracture".
+    growth = len(label.replace("-", " ").split()) - len(match.term.replace("-", " ").split())
+    if lexis.is_noun(following) and (
+        growth > 1 or (len(words) == 1 and label.endswith("ing") and _is_jargon(following))
+    ):
+        return True
+    if previous in lexis.SIDES and label == "removal":  # "Right removal".
+        return True
     # "lip lesion" can't become "lip abnormal area", nor "distal esophagitis" "distal inflammation of the food pipe".
     in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)
     in_compound &= previous not in _COUNTING and not lexis.is_plural(previous)
-    if in_compound and len(words) > 1 and "ADJ" in lexis.classes(words[0]):
+    if in_compound and len(words) > 1 and ("ADJ" in lexis.classes(words[0]) or words[0].count("-") > 1):
         return True
     is_owned = " of the " in label and previous in lexis.OWNERS
     if has_tail(label) and (in_compound or lexis.is_relational(previous) or following == "of" or is_owned):
@@ -70,6 +104,10 @@ def _breaks_its_phrase(label: str, match: Match) -> bool:
     if _head(label) in lexis.UNCOUNTABLE and _determiner(match) in ("a", "an"):
         return True
     return words[-1] != match.term.lower().split()[-1] and (_shares_its_noun(match) or _has_designation(match))
+
+
+def _is_jargon(word: str) -> bool:
+    return zipf(word, "en") < 3
 
 
 def _changes_number(label: str, match: Match) -> bool:

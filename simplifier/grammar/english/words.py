@@ -32,8 +32,8 @@ FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | CONJUNCTIONS | LINKING_VERBS | HAVE | MODALS | SUBJECTS | OBJECTS | _ADVERBS
 )
 UNCOUNTABLE = word_set(
-    "damage fluid blood urine trouble bleeding scarring bruising redness itching vomiting fainting numbness dizziness "
-    "breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
+    "death damage fluid blood urine trouble bleeding scarring bruising redness itching vomiting fainting numbness "
+    "dizziness breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
 )
 _GRADING = word_set(
     "refractory chronic normal abnormal total partial minimal occasional additional initial general typical "
@@ -42,7 +42,9 @@ _GRADING = word_set(
 )
 # These need an article even where the term that they replace has none: "has tachycardia", "has a fast heart rate".
 NEED_AN_ARTICLE = word_set(
-    "rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung test exam scan"
+    "rate heartbeat rhythm nose count level pulse attack clot lens feeling sensation lung test exam scan spot hole "
+    "collection tube curve bulge lump stroke mini-stroke accident tracing ultrasound x-ray area sac study stay "
+    "reaction change recheck start return"
 )
 PAIRED_PARTS = word_set(
     "kidney lung shin eye eyelid ear eardrum nostril cheek breast shoulder arm armpit forearm elbow wrist hand "
@@ -51,7 +53,9 @@ PAIRED_PARTS = word_set(
 # In notes these follow a noun as its verb or state, although a dictionary also lists them as nouns.
 _NOT_HEADS = word_set(
     "shows show measures measure present presents positive negative normal clear states reports feels continues "
-    "remains persists lasts using including following involving showing measuring consistent suggestive right left"
+    "remains persists lasts using including following involving showing measuring consistent suggestive right left "
+    "one two three four five six seven eight nine ten several many other such x times days weeks months years done "
+    "unknown beginning doing palpable"
 )
 
 
@@ -83,6 +87,10 @@ def is_relational(word: str) -> bool:
     if word in ("upper", "lower", "middle", "inner", "outer", "anterior", "posterior", "superior", "inferior"):
         return True
     return word.endswith(("al", "ic", "ar", "ary", "eous")) and "VERB" not in classes(word) and word not in _GRADING
+
+
+def is_paired_plural(word: str) -> bool:
+    return word in ("feet", "calves", "ovaries") or (word.endswith("s") and word[:-1] in PAIRED_PARTS)
 
 
 def is_plural(word: str) -> bool:
