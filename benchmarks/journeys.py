@@ -24,13 +24,13 @@ def by_pages(http: requests.Session, address: str, folder: Path) -> Iterator[str
         return sent
 
     columns = send(http.get(f"{address}/projects/1/"), "[action$='/upload/']", "outputs.csv")
-    dataset = send(columns, "")
+    dataset = send(columns, "[method=post]")
     yield "import the table"
     draft = send(http.get(f"{dataset.url}new-study/"), "")
     study = send(draft, "[action$='/clear/']", cleared="on", open="1")
     yield OPENED
     mapping = send(http.get(f"{study.url}recruit/"), "[action$='/judgements/']", "votes.csv")
-    study = send(mapping, "")
+    study = send(mapping, "[method=post]")
     yield "import the judgements"
     send(study, "[action$='/close/']")
     yield "close the study"

@@ -113,7 +113,9 @@ def side_by_side(name: str, parts: Sequence[Part]) -> Table:
     if files and folders:
         raise InputError(f"{files[0].name} is a file among folders. Give only files, or only folders of documents.")
     if folders:
-        header, roles, rows = ["ID", *header], [ColumnRole.ID, *roles], _matched_by_name(header, folders)
+        first_leads = roles[0] == ColumnRole.ORIGINAL or names_original(header[0])
+        rows = _matched_by_name(header, folders, first_leads)
+        header, roles = ["ID", *header], [ColumnRole.ID, *roles]
     elif any(map(is_one_text, files)):
         rows = [Row(1, [whole_text(file) for file in files])]
     else:
@@ -167,11 +169,11 @@ def _matched_by_line(files: Sequence[InputFile]) -> list[Row]:
     return [Row(number, list(cells)) for number, cells in enumerate(zip(*columns, strict=False), 1) if any(cells)]
 
 
-def _matched_by_name(names: Sequence[str], folders: Sequence[Folder]) -> list[Row]:
+def _matched_by_name(names: Sequence[str], folders: Sequence[Folder], first_leads: bool) -> list[Row]:
     """Return a row for each document of the fullest folder. One that another folder lacks is a missing output."""
     columns = [_by_document_name(folder.items()) for folder in folders]
     # Where one folder is known to have the originals, it comes first, and no other can add a document.
-    leader = 0 if names_original(names[0]) else max(range(len(columns)), key=lambda i: len(columns[i]))
+    leader = 0 if first_leads else max(range(len(columns)), key=lambda i: len(columns[i]))
     for documents in columns:
         if strays := [file.name for key, (_, file) in documents.items() if key not in columns[leader]]:
             raise InputError(f"{strays[0]} has no document of the same name in {names[leader]}. Rename or remove it.")

@@ -117,10 +117,12 @@ def _part(path: Path, role: str | None = None) -> Part:
     from annotations.files.folders import folder_files, folder_name
     from annotations.files.roles import ColumnRole
 
-    source: Any = _file_at(path) if not path.is_dir() else None
-    name = source.name if source else folder_name(path)
-    source = source or read_folder(name, folder_files(path, current_reading(), name))
-    return Part(PurePosixPath(folder_name(path.absolute().parent), name), source, ColumnRole(role) if role else None)
+    parent, stated = folder_name(path.absolute().parent), ColumnRole(role) if role else None
+    if not path.is_dir():
+        file = _file_at(path)
+        return Part(PurePosixPath(parent, file.name), file, stated)
+    name = folder_name(path)
+    return Part(PurePosixPath(parent, name), read_folder(name, folder_files(path, current_reading(), name)), stated)
 
 
 def takes_dataset(command: Command, *, with_systems: bool = True) -> Command:
