@@ -1,0 +1,95 @@
+"""Telling the line breaks that end a sentence from those that only wrap a line."""
+
+import re
+
+from simplifier.sentences.lists import BULLET, BULLETS
+from simplifier.sentences.words import DANGLES, HEADING, OPENERS, TITLES, Span, is_abbreviation
+
+_INNER_BULLET = re.compile(rf"[{BULLETS}](?<=\s.)")
+_ENDS_IN_STOP = re.compile(r"[.!?:…][\"'”’»)\]]*(?:\[[\d,– -]{1,20}\]|[⁰¹²³⁴-⁹]{1,3})?\Z")
+_HAS_STOP = re.compile(r"[.!?](?<!\..\.)(?!\d)")
+_BRACKETED_SHORT_FORM = re.compile(r"\([A-Z][\w-]{1,9}\)")
+_WRAPPED_WIDTHS = range(30, 133)
+_SHORTEST_WRAPPED_LINE = 45
+
+
+def blocks_of(text: str, items: dict[int, int]) -> list[Span]:
+    """Return the stretches that no sentence leaves: the lines, with wrapped ones joined, cut at each list item."""
+    lines, position = [], 0
+    for line in text.splitlines(keepends=True):
+        if length := len(line.rstrip()):
+            lines.append((position + len(line) - len(line.lstrip()), position + length))
+        position += len(line)
+    if len(lines) > 1:
+        lines = _without_wraps(text, lines, items)
+    bullets = [] if text.isascii() else [bullet.start() for bullet in _INNER_BULLET.finditer(text)]
+    if not items and not bullets:
+        return lines
+    blocks, cuts = [], sorted([*items, *bullets], reverse=True)
+    for start, end in lines:
+        while cuts and cuts[-1] < end:
+            cut = cuts.pop()
+            if cut > start:
+                blocks.append((start, start + len(text[start:cut].rstrip())))
+                start = cut
+        blocks.append((start, end))
+    return blocks
+
+
+def _without_wraps(text: str, lines: list[Span], items: dict[int, int]) -> list[Span]:
+    """Join the lines that were only broken because the next word did not fit the page."""
+    texts = [text[start:end] for start, end in lines]
+    # The lines that may go on from the one above. Those of a paragraph, a heading or a list item start afresh.
+    doubtful = [
+        n
+        for n in range(1, len(lines))
+        if _may_go_on(texts[n - 1], texts[n])
+        and lines[n][0] not in items
+        and len(text[lines[n - 1][1] : lines[n][0] + 1].splitlines()) == 2
+    ]
+    if not doubtful and not items:
+        return lines
+    width = max(map(len, texts))
+    full = {n for n in doubtful if width in _WRAPPED_WIDTHS and _is_full(texts[n - 1], texts[n], width)}
+    # Every list has a longest item, so a full line or two prove nothing.
+    is_wrapped_text = sum(not texts[n][0].isupper() for n in full) >= max(3, len(lines) / 4)
+    joined: set[int] = set()
+    for n in reversed(doubtful):
+        above, line = texts[n - 1], texts[n]
+        is_prose = n + 1 in joined or _HAS_STOP.search(line) is not None
+        opens_list = n > 1 and texts[n - 2].endswith(":")
+        if (is_wrapped_text and n in full) or _reads_as_wrapped(above, line, is_prose=is_prose and not opens_list):
+            joined.add(n)
+    # A list number may have a line to itself.
+    joined.update(n for n in range(1, len(lines)) if items.get(lines[n - 1][0]) == lines[n - 1][1])
+    whole: list[Span] = []
+    for number, (start, end) in enumerate(lines):
+        whole.append((whole.pop()[0] if number in joined else start, end))
+    return whole
+
+
+def _may_go_on(above: str, line: str) -> bool:
+    if above[-1] == ".":
+        # After "p.o." or "J." the stop's own rules decide, which they can only do if the lines are joined.
+        if not is_abbreviation(above[-12:-1].rpartition(" ")[2].lstrip(OPENERS)):
+            return False
+    elif _ENDS_IN_STOP.search(above[-30:]):
+        return False
+    return not (BULLET.match(line) or HEADING.match(line))
+
+
+def _is_full(above: str, line: str, width: int) -> bool:
+    return len(above) + 1 + len(line.split(maxsplit=1)[0]) > 0.9 * width
+
+
+def _reads_as_wrapped(above: str, line: str, *, is_prose: bool) -> bool:
+    """Return whether two lines show by themselves that they are one. `is_prose`: a stop follows, as in no list."""
+    if DANGLES.search(above[-12:]):
+        return line[0].islower() or len(above) >= _SHORTEST_WRAPPED_LINE
+    if _BRACKETED_SHORT_FORM.match(line):
+        return True
+    if len(above) < _SHORTEST_WRAPPED_LINE or not _is_full(above, line, len(line)):
+        return False
+    if above[-1] == "." and above[-12:-1].rpartition(" ")[2].lower() in TITLES:
+        return True
+    return not line[0].isupper() and (is_prose or above[-1] == ",")
