@@ -34,6 +34,19 @@ Plan: | i. Rest the knee. | ii. Ice it. | iii. Return in a week.
 1. Gout. | 2. Asthma. | 4. Eczema. | 4. Acne.
 She has two problems. | 1. Her knee hurts. | 2. She coughs.
 Take digoxin q.d. | 5. Lactulose at night.
+Drugs: | 1. Cefalexin 500 mg for 1 week | 2. Ramipril 5 mg
+1. Iron every other day | 2. Zinc twice/day | 3. Senna at night only | 4. Review next week | 5. Rest
+Keep on: | 6. Digoxin 125 mcg once a day | 7. Ramipril 5 mg
+She also takes | 6. Digoxin 125 mcg daily | 7. Ramipril 5 mg
+1. Senna at bedtime | 2. digoxin 125 mcg daily | 5. Ramipril 5 mg daily | 5. Zinc
+1) Senna 15 mg | 3) Ramipril 5 mg
+1. Gout | 2. Asthma | 4. Eczema
+1- Digoxin 125 mcg daily | 2- Ramipril 5 mg
+1. Prednisona 10 mg durante una semana | 2. Enalapril 5 mg
+1. Gout. | 2. Pain score 4. | She rests.
+1. Fever began on day 2. | It has passed.
+Children: 3. | Grandchildren 4. | All are well.
+We compared 1- and 2- year survival (Li et al.,2015), e.g.,The Lancet's.
 IMPRESSION: | 1. Pneumonia.
 Pain is 2. | It was 1. | Now it is 2. | She sleeps.
 Gravida: 1. | Para: 1. | Children: 2. | She is well.
@@ -133,6 +146,12 @@ def test_a_text_is_split_where_its_sentences_end(marked):
         ),
         ("1.\nDigoxin q.d.\n2.\nRamipril", ["Digoxin q.d.", "Ramipril"]),
         ("Pain score:\n7. Morphine was given.", ["Pain score:", "7. Morphine was given."]),
+        (
+            "DRUGS:,1. Digoxin daily.,2.  Zinc p.r.n.,3. Vitamin B12.,ALLERGIES: none.,She is well.",
+            ["DRUGS:", "Digoxin daily.", "Zinc p.r.n.", "Vitamin B12.", "ALLERGIES: none.", "She is well."],
+        ),
+        ("PLAN: , 1. Rest., 2. Ice,3. Review", ["PLAN:", "Rest.", "Ice", "Review"]),
+        ("1. Leave the patch on\n2. Rest\n\uf0b7\tIce", ["Leave the patch on", "Rest", "Ice"]),
         ("3. Lactulose at night.", ["Lactulose at night."]),
         ("C. diff was found.\nA. fib is old.", ["C. diff was found.", "A. fib is old."]),
         ("It was stable.She left.", ["It was stable.", "She left."]),
@@ -167,6 +186,11 @@ def test_hard_wrapped_text_has_the_same_sentences_at_any_width(line_break):
     [
         ["digoxin 125 mcg p.o. q.d.", "ramipril 5 mg p.o.", "Lactulose"],
         ["hydrochlorothiazide 25 mg by mouth every morning with food", "ramipril 5 mg", "lactulose"],
+        ["bisoprolol fumarate 5 mg by mouth once a day in the evening", "ramipril 5 mg at night.", "zinc 50 mg."],
+        ["gliclazide 80 mg twice a day with food for high blood sugar", "salbutamol inhaler as needed."],
+        ["Her only heart medicine is bisoprolol 5 mg by mouth every morning", "ramipril 5 mg was stopped."],
+        ["Because her ankles were swollen, a water tablet was started", "Ramipril was stopped."],
+        ["She does not know which of the tablets she has been taking", "Her son will bring them."],
         ["Side effects:", "sleepiness that is worst at the start of the treatment", "thirst."],
         ["The lungs are clear and there is no wheeze on either side", "ABDOMEN: Soft."],
         ["She was told to come back to the clinic if the swelling of the", "", "ankle returns."],
@@ -174,6 +198,25 @@ def test_hard_wrapped_text_has_the_same_sentences_at_any_width(line_break):
 )
 def test_lines_of_a_list_a_heading_and_a_paragraph_stay_apart(lines):
     assert split("\n".join(lines)) == list(filter(None, lines))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["The kidney doctor saw her on Monday and suggested adding", "Bumex 1 mg daily."],
+        ["When the swelling came back on the third day she was given", "Bumex 1 mg by mouth."],
+        ["Her medicines at the time of the fall were Coumadin, Zestril,", "Bumex and Zocor."],
+        [
+            "She was moved on the third day to the stroke unit at Saint",
+            "Anne's Hospital, where she made good progress with the",
+            "nurses.",
+        ],
+        ["digoxin 125 mcg daily was stopped and she was put on low-dose", "bisoprolol 1.25 mg daily."],
+        ["bisoprolol fumarate 5 mg by mouth once a day in the evening", "and ramipril 5 mg at night."],
+    ],
+)
+def test_a_wrapped_sentence_is_whole_though_a_name_opens_its_next_line(lines):
+    assert split("\n".join(lines)) == [" ".join(lines)]
 
 
 PIECES = [*'aB12.?! \n\r\t•-()[]"é²:,', " 1. ", " 2. ", " a) ", " b) ", "p.o.", " of", "Fever", "words. The "]
@@ -190,7 +233,9 @@ def test_sentences_are_in_order_and_only_white_space_lies_between_them(text):
     assert not text[position:].strip()
 
 
-@pytest.mark.parametrize("unit", ["1. ", "q.d. ", ".", "(", ' "a', " ", "a.[1]", ". [1]", "of\n", "A. ", "7. x "])
+@pytest.mark.parametrize(
+    "unit", ["1. ", "q.d. ", ".", "(", ' "a', " ", "a.[1]", ". [1]", "of\n", "A. ", "7. x ", ".,1. ", "a.,B"]
+)
 def test_time_grows_in_step_with_length(unit):
     def seconds(count):
         text = f"It. {unit * count}x"

@@ -3,14 +3,43 @@
 import re
 
 from simplifier.sentences.lists import BULLET, BULLETS
-from simplifier.sentences.words import DANGLES, HEADING, OPENERS, TITLES, Span, is_abbreviation
+from simplifier.sentences.words import (
+    DANGLES,
+    HEADING,
+    OPENERS,
+    REACH,
+    SHORTEST_WRAPPED_LINE,
+    TITLES,
+    Span,
+    ends_dose,
+    is_abbreviation,
+    opens_sentence,
+)
 
 _INNER_BULLET = re.compile(rf"[{BULLETS}](?<=\s.)")
 _ENDS_IN_STOP = re.compile(r"[.!?:…][\"'”’»)\]]*(?:\[[\d,– -]{1,20}\]|[⁰¹²³⁴-⁹]{1,3})?\Z")
 _HAS_STOP = re.compile(r"[.!?](?<!\..\.)(?!\d)")
 _BRACKETED_SHORT_FORM = re.compile(r"\([A-Z][\w-]{1,9}\)")
+# These words, which are model-written, wait for an object, and that is often a name with a capital.
+_WAITS_FOR_OBJECT = re.compile(
+    r"\b(?:(?:start|tak|add|stopp|hold|us|giv|receiv|continu|resum|includ|increas|decreas|reduc|prescrib|try)ing|"
+    r"takes?|took|includes?|included|receives?|gave|recommends?|such as|(?:on|with|of|and|to) (?:oral|IV|intravenous)|"
+    r"(?:he|she|they|we|I|who|patient|and|then|to)(?: was| were| has| had| will| also| then){0,2} "
+    r"(?:given|prescribed|recommended|received|(?:start|add)(?:ed)?|continued?|began|begin)|"
+    r"toma|tomando|iniciar|añadir|recibió|se (?:pautó|inició|añadió))\Z",
+    re.I,
+)
+# A medicine's name of a few words, and then its dose or its form.
+_ENTRY = re.compile(
+    r"(?:(?!(?:an?|the|of|to|in|on|at|by|with|for|from|and|or|but|then|plus|until|up|about|is|was|were|"
+    r"daily|de|y|o|con|en|hasta|más|\w+(?:ed|ing))\b)[^\W\d_][\w/-]{0,30} ){1,4}"
+    r"(?:\d[\d.,/-]{0,10} ?(?:%|(?:mg|mcg|µg|g|ml|meq|iu|ui|units?|puffs?|drops?|tab(?:let)?s?)\b)|"
+    r"(?:inhaler|cream|ointment|patch|spray)\b)",
+    re.I,
+)
+_DOSE_AND_MORE = re.compile(r"\d ?(?:mg|mcg|units?) [^,;]*\Z")
+_FINITE_VERB = re.compile(r"\b(?:is|was|were|are|has|had|have|will)\b")
 _WRAPPED_WIDTHS = range(30, 133)
-_SHORTEST_WRAPPED_LINE = 45
 
 
 def blocks_of(text: str, items: dict[int, int]) -> list[Span]:
@@ -58,7 +87,12 @@ def _without_wraps(text: str, lines: list[Span], items: dict[int, int]) -> list[
         above, line = texts[n - 1], texts[n]
         is_prose = n + 1 in joined or _HAS_STOP.search(line) is not None
         opens_list = n > 1 and texts[n - 2].endswith(":")
-        if (is_wrapped_text and n in full) or _reads_as_wrapped(above, line, is_prose=is_prose and not opens_list):
+        # A line as full as the wrapped one below it was wrapped too, unless a sentence plainly begins between them.
+        is_in_paragraph = (
+            n + 1 in joined and n in full and len(line) >= SHORTEST_WRAPPED_LINE and not _begins_afresh(above, line)
+        )
+        is_wrapped = (is_wrapped_text and n in full) or is_in_paragraph
+        if is_wrapped or _reads_as_wrapped(above, line, is_prose=is_prose and not opens_list):
             joined.add(n)
     # A list number may have a line to itself.
     joined.update(n for n in range(1, len(lines)) if items.get(lines[n - 1][0]) == lines[n - 1][1])
@@ -75,7 +109,26 @@ def _may_go_on(above: str, line: str) -> bool:
             return False
     elif _ENDS_IN_STOP.search(above[-30:]):
         return False
-    return not (BULLET.match(line) or HEADING.match(line))
+    return not (BULLET.match(line) or HEADING.match(line) or _is_next_medicine(above, line))
+
+
+def _is_next_medicine(above: str, line: str) -> bool:
+    """Return whether a line names a medicine and its dose under a line that has finished with another."""
+    if not _ENTRY.match(line):
+        return False
+    if above[-1] in ",;" or DANGLES.search(above[-12:]) or _WAITS_FOR_OBJECT.search(above[-40:]):
+        return False
+    if _ENTRY.match(above) and not _FINITE_VERB.search(above):
+        return True
+    # In "was started on p.o." and "takes 40 mg", the name is still to come.
+    return ends_dose(above) and _DOSE_AND_MORE.search(above[-REACH:]) is not None
+
+
+def _begins_afresh(above: str, line: str) -> bool:
+    """Return whether a line opens as a sentence does, or stands under a heading or a whole prescription."""
+    first = line.split(maxsplit=1)[0].rstrip(",")
+    is_heading = above.isupper() or above.istitle()
+    return opens_sentence(first) or is_heading or ends_dose(above) or not _FINITE_VERB.search(above)
 
 
 def _is_full(above: str, line: str, width: int) -> bool:
@@ -85,10 +138,13 @@ def _is_full(above: str, line: str, width: int) -> bool:
 def _reads_as_wrapped(above: str, line: str, *, is_prose: bool) -> bool:
     """Return whether two lines show by themselves that they are one. `is_prose`: a stop follows, as in no list."""
     if DANGLES.search(above[-12:]):
-        return line[0].islower() or len(above) >= _SHORTEST_WRAPPED_LINE
+        return line[0].islower() or len(above) >= SHORTEST_WRAPPED_LINE
     if _BRACKETED_SHORT_FORM.match(line):
         return True
-    if len(above) < _SHORTEST_WRAPPED_LINE or not _is_full(above, line, len(line)):
+    waits = _WAITS_FOR_OBJECT.search(above[-40:]) or (above[-1] == "," and is_prose and _FINITE_VERB.search(above))
+    if waits and len(above) >= SHORTEST_WRAPPED_LINE and line[0].isupper():
+        return not opens_sentence(line.split(maxsplit=1)[0])
+    if len(above) < SHORTEST_WRAPPED_LINE or not _is_full(above, line, len(line)):
         return False
     if above[-1] == "." and above[-12:-1].rpartition(" ")[2].lower() in TITLES:
         return True

@@ -20,6 +20,7 @@ from simplifier.sentences.words import (
     UNITS,
     Span,
     is_abbreviation,
+    opens_sentence,
 )
 from simplifier.tokens import word_set
 
@@ -49,13 +50,6 @@ _MORE_DOSING = re.compile(
 )
 _WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 _PLACES = word_set("u.s u.k u.n e.u")
-# Words that open sentences and are not names.
-_OPENING_WORDS = word_set(
-    "he she they we it i you his her their our its your the this that these those there a an in on at for if when "
-    "after however most many some all no both patient patients pt but as "
-    "take stop continue call return hold follow avoid check recheck start give use resume discontinue "
-    "el la los las un una él ella se en es este esta estos estas si por para sin tome paciente"
-)
 _SPECIES = word_set("pylori coli diff difficile aureus albicans influenzae pneumoniae aeruginosa fib")
 _BEFORE_NAME = word_set("by with to from and per see saw por con y según")
 _ENDS_IN_LETTERS = re.compile(r"(\w+)\.?(?: [A-Z]\d{0,2},?| and| or| y| o){0,8} \Z")
@@ -132,7 +126,7 @@ def _sentence_end(text: str, stop: re.Match[str], start: int, limit: int) -> int
     if following is None or following["word"] in ",;:)]":
         return None
     if not text[end].isspace():  # A space was left out, as in "stable.She", or it is a name such as "Trials.Gov".
-        is_run_on = word.islower() and not is_shortened and _opens_sentence(following["word"])
+        is_run_on = word.islower() and not is_shortened and opens_sentence(following["word"])
         return end if is_run_on and len(following["word"]) > 1 else None
     has_closed = bool(stop["stop"]) or end > stop.end()
     if is_shortened:
@@ -155,15 +149,11 @@ def _after_citations(text: str, end: int, word: str, limit: int) -> int:
     if bare is None or word.lower() in BEFORE_NUMBER or (len(word) == 1 and not word.isupper()):
         return end
     if bare["space"]:
-        return bare.end() if bare["next"] and _opens_sentence(bare["next"]) and not is_abbreviation(word) else end
+        return bare.end() if bare["next"] and opens_sentence(bare["next"]) and not is_abbreviation(word) else end
     if bare["next"] and not bare["next"][0].isupper() and (is_abbreviation(word) or bare["next"] in UNITS):
         return end
     is_decimal = not word or (word[-1].isdigit() and not _YEAR.fullmatch(word) and not word.startswith("COVID"))
     return end if is_decimal else bare.end()
-
-
-def _opens_sentence(word: str) -> bool:
-    return word[0].isupper() and word.lower() in _OPENING_WORDS
 
 
 def _abbreviation_ends_sentence(before: str, word: str, following: re.Match[str], *, has_closed: bool) -> bool:
@@ -181,7 +171,7 @@ def _abbreviation_ends_sentence(before: str, word: str, following: re.Match[str]
     if not next_word[0].isupper():
         return False
     # In "Ms. A" and "Dr. I", the letter is a name.
-    if _opens_sentence(next_word) and not (len(next_word) == 1 and key in TITLES):
+    if opens_sentence(next_word) and not (len(next_word) == 1 and key in TITLES):
         return True
     if "(" in following["marks"] or "[" in following["marks"]:
         return False

@@ -16,6 +16,7 @@ DANGLES = re.compile(
     r"(?<!\S)(?:the|an?|of|to|in|on|at|by|with|without|for|from|and|or|than|about|your|his|her|is|was|were|"
     r"el|la|los|las|una?|del?|al|en|con|sin|para|por|que|su|y|o)\Z"
 )
+SHORTEST_WRAPPED_LINE = 45
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 # Words that are named by the number or the letter after them.
 LABELS = word_set(
@@ -41,6 +42,24 @@ _OTHER_ABBREVIATIONS = word_set(
     "gtt gtts"
 )
 ABBREVIATIONS = CONNECTIVES | TITLES | BEFORE_NUMBER | UNITS | _OTHER_ABBREVIATIONS
+# Words that open sentences and are not names.
+_OPENING_WORDS = word_set(
+    "he she they we it i you his her their our its your the this that these those there a an in on at for if when "
+    "after however most many some all no both patient patients pt but as "
+    "take stop continue call return hold follow avoid check recheck start give use resume discontinue "
+    "el la los las un una él ella se en es este esta estos estas si por para sin tome paciente"
+)
+_END_OF_DOSE = re.compile(
+    r"""(?:(?<![^\W\d])|(?=/))(?:
+        mg|mcg|µg|ml|meq|iu|units?|tab(?:let)?s?|capsules?|puffs?|drops?|po|bid|tid|qid|qd|qhs|prn|(?:[a-z]\.){2,3}
+        | daily|nightly|weekly|monthly|bedtime|morning|evening|night|needed|directed|meals|food|mouth
+        | hours|days|weeks|months|diari[oa]s?|horas|días|semanas|meses|noche|mañana|comidas
+        # After a count or a word such as "next", these nouns don't wait for a number, as they do in "on day 2".
+        | (?:/|(?:\d|an?|one|per|each|every|other|next|last|this|first|second|third|q\.?|al|por|cada|una?)[ -])
+          (?:hour|day|week|month|cycle|visit|día|semana|mes|ciclo)
+    )(?:\ only)?\Z""",
+    re.I | re.X,
+)
 
 
 def is_abbreviation(word: str) -> bool:
@@ -50,3 +69,13 @@ def is_abbreviation(word: str) -> bool:
     if "." in word:
         return _DOTTED.fullmatch(word) is not None
     return word.lower() in ABBREVIATIONS
+
+
+def opens_sentence(word: str) -> bool:
+    """Return whether a word has its capital only because it opens a sentence."""
+    return word[0].isupper() and word.lower() in _OPENING_WORDS
+
+
+def ends_dose(text: str) -> bool:
+    """Return whether a text ends as a prescription does, with an amount, a route, a frequency or a duration."""
+    return _END_OF_DOSE.search(text, max(len(text) - 24, 0)) is not None
