@@ -136,6 +136,33 @@ def test_what_a_note_defines_stands_in_all_its_rows_and_in_no_other_note(project
     assert asked == [["heel raises", "hip rotation"]]
 
 
+@pytest.mark.parametrize(
+    ("introduction", "later"),
+    [
+        ("Abbreviations: BP, back pain; HR, hazard ratio.", "Back pain"),
+        ("BP = back pain.", "Back pain"),
+        ("Back pain, or BP, was scored.", "Back pain"),
+        ("We scored back pain, hereafter BP.", "Back pain"),
+        ("We used the back pain subscale (BP; range 0-10).", "Back pain"),
+        ("The hazard ratio (HR 0.7) was low.", "Blood pressure"),
+        ("BP: blood pressure.", "Blood pressure"),
+        ("We used the lumbago scale (BP).", "BP"),
+        ("They had back pain (BP 4.5).", "BP"),
+        ("Abbreviations: BP, lumbago.", "BP"),
+        ("We scored lumbago, hereafter BP.", "BP"),
+        ("We took the blood pressure when seated (BP).", "Blood pressure"),
+    ],
+)
+def test_a_short_form_that_a_note_introduces_is_given_no_other_sense(project, introduction, later):
+    found = sentences_to_write([Note("a", f"{introduction} BP fell.", "")], "en")
+    assert [(each.text, each.context["ambiguous"]) for each in found] == [(introduction, []), (f"{later} fell.", [])]
+
+
+def test_a_reading_or_a_relatives_illness_in_brackets_is_written_out(project):
+    found = sentences_to_write([Note("a", "Has back pain (BP 170/100). Father (HTN).", "")], "en")
+    assert [each.text for each in found] == ["Has back pain (blood pressure 170/100).", "Father (hypertension)."]
+
+
 def test_the_projects_own_abbreviations_take_the_place_of_builtin_ones(notes, project, owner, api_for):
     api, route = api_for(owner), f"/api/projects/{project.pk}/abbreviations/"
     table = SimpleUploadedFile("own.csv", b"Abbreviation;Expansion\nMS;mitral stenosis\nHTN;\nXY;one\nXY;two|one\n")

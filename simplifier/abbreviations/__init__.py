@@ -1,13 +1,14 @@
 """Writing out the abbreviations in a note. The built-in lists are model-written and not clinically validated."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import TypedDict
 
+from simplifier.definitions import Introduction, introductions
 from simplifier.sentences import closes_sentence
-from simplifier.tokens import tokenize
+from simplifier.tokens import term_key, tokenize
 
 Senses = Mapping[str, Sequence[str]]
 """Each abbreviation's expansions. One with several is ambiguous, and one with none is left as written."""
@@ -17,7 +18,6 @@ MAX_SENSES = 6
 _ARTICLE = re.compile(r"(?:\AAn?|(?<![\w-])an?)(?= \Z)")
 _POST_OFFICE_BOX = re.compile(r"p\.? ?o\.? box\b", re.I)
 _OPENS_BRACKET = re.compile(r"\s*[(\[]\s*(?:[\w., ]{1,16} )?[\"“'‘«]?\Z")
-_CLOSES_BRACKET = re.compile(r"[\"”'’»]?\s*[)\],;:=]")
 _BRACKETED = re.compile(r"\s*[(\[]\s*[\"“'‘«]?([^()\[\]]{1,200})")
 
 
@@ -58,11 +58,31 @@ class Expander:
         expander._longest = max(self._longest, *map(len, own))
         return expander
 
+    def with_doubts(self, doubts: Iterable[Introduction]) -> "Expander":
+        """Return an Expander for one text, which leaves a short form that the text introduces with other words.
+
+        After "the pain scale (BP)", nothing says that BP is blood pressure. A short form with several senses is still
+        found, because the writer chooses its sense.
+        """
+        left: dict[tuple[str, ...], list[str]] = {}
+        for doubt in doubts:
+            senses = self._senses_of(doubt.short)
+            if len(senses) == 1 and doubt.short not in self._defined and not _has_words(doubt.words, senses[0]):
+                left[_key(doubt.short)] = []
+        if not left:
+            return self
+        expander = copy(self)
+        expander._senses = self._senses | left
+        return expander
+
     def expand(self, sentence: str) -> tuple[str, list[Occurrence]]:
         """The sentence with what is certain written out, and where it still has an ambiguous abbreviation."""
         certain = [each for each in self._find(sentence) if len(each["senses"]) == 1]
         text = write_out(sentence, certain, [each["senses"][0] for each in certain], self._language)
         return text, [each for each in self._find(text) if len(each["senses"]) > 1]
+
+    def _senses_of(self, short: str) -> list[str]:
+        return self._senses.get(_key(short), [])
 
     def _find(self, text: str) -> list[Occurrence]:
         tokens, found, first = tokenize(text), [], 0
@@ -74,10 +94,17 @@ class Expander:
                 senses = self._senses[keys[first:stop]]
                 found.append(Occurrence(start=tokens[first].start, end=tokens[stop - 1].end, senses=senses))
             first = stop or first + 1
+        introduced = {
+            each.start
+            for each in (introductions(text) if found else [])
+            if each.short in self._defined
+            or any(_has_words(each.words, sense) for sense in self._senses_of(each.short))
+        }
         return [
             each
             for each in found
-            if not (self._is_in_definition(text, each) or _POST_OFFICE_BOX.match(text, each["start"]))
+            if each["start"] not in introduced
+            and not (self._is_in_definition(text, each) or _POST_OFFICE_BOX.match(text, each["start"]))
         ]
 
     def _is_in_definition(self, text: str, occurrence: Occurrence) -> bool:
@@ -89,9 +116,11 @@ class Expander:
         opening = _OPENS_BRACKET.search(text, max(start - 24, 0), start)
         if opening is None:
             return False
-        if text[start:end] in self._defined and _CLOSES_BRACKET.match(text, end):
-            return True
         return text[: opening.start()].casefold().endswith(tuple(senses))
+
+
+def _has_words(text: str, words: str) -> bool:
+    return f" {term_key(words)} " in f" {term_key(text)} "
 
 
 def _key(short: str) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from annotations.files.text import check_text
 from annotations.models.review import Abbreviation
 from annotations.models.review.queues import MAX_ITEMS
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations
-from simplifier.definitions import defined_abbreviations
+from simplifier.definitions import Introduction, defined_abbreviations, introductions
 from simplifier.errors import InputError
 from simplifier.sentences import sentences_without_markers
 from simplifier.text import canonical
@@ -46,9 +46,9 @@ def sentences_to_write(notes: Sequence[Note], language: str) -> list[NoteSentenc
     kept: dict[str, NoteSentence] = {}
     counts: Counter[str] = Counter()
     split = [_sentences(note) for note in notes]
-    defined = _definitions(notes, split)
+    defined, doubts = _definitions(notes, split), _doubts(notes)
     for note, sentences in zip(notes, split, strict=True):
-        own = expander.with_definitions(defined[note.label])
+        own = expander.with_definitions(defined[note.label]).with_doubts(doubts[note.label])
         for before, written, after in zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False):
             counts[note.label] += 1
             text, ambiguous = own.expand(written)
@@ -76,6 +76,14 @@ def _definitions(notes: Sequence[Note], sentences: Sequence[Sequence[str]]) -> d
                 if term_key(long) not in map(term_key, senses) and len(senses) < MAX_SENSES:
                     senses.append(long)
     return defined
+
+
+def _doubts(notes: Sequence[Note]) -> dict[str, list[Introduction]]:
+    """Return the places where each note, with all its rows, introduces a short form without a sure long form."""
+    doubts: dict[str, list[Introduction]] = defaultdict(list)
+    for note in notes:
+        doubts[note.label] += [each for each in introductions(_normalised(note)) if not each.is_definition]
+    return doubts
 
 
 def _normalised(note: Note) -> str:
