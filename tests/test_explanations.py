@@ -16,6 +16,7 @@ from simplifier import Simplifier
 from simplifier.documents import Document
 from simplifier.edits import Explanation, Replacement, Simplification, apply, by_line
 from simplifier.explanations.glossary import FOLDER, KINDS, Glossary, GlossaryEntry, parts_of, written_entries
+from simplifier.explanations.second_senses import SIGNS
 
 TERMS = {
     "en": "biopsy, placebo, stat, stenosis, abscess, beta blocker, noninvasive, ejection fraction, fraction, "
@@ -66,6 +67,7 @@ def test_the_longest_whole_term_is_explained(text, terms):
         "Dr. Foley, Mrs. Ann Foley, Susan Foley and Foley, RN met at Mercy Dialysis Center, 4 Foley Road.",
         "See https://example.org/biopsy, placebo.example.org, biopsy@example.org and biopsy.pdf.",
         "Ensure that she rests.\nALL: none known.",
+        "Seen at Lakeside Dialysis Medical Group, as the American Society of Dialysis advises.",
         "H. pylori, BP-2 and the BP/X ratio.",
     ],
 )
@@ -244,6 +246,46 @@ def test_the_glossary_is_well_formed_and_spells_each_term_once(language):
 def test_the_built_in_glossary_explains_tests_drugs_and_the_words_of_research():
     result = Simplifier(alpha=0).simplify("In a retrospective study of warfarin and placebo, INR guided the dose.")
     assert {"drug", "research", "test"} <= {each.kind for each in result.explanations}
+
+
+def built_in_explanations(text):
+    return {each.term: each.explanation for each in Simplifier(alpha=0, vocabularies=[]).simplify(text).explanations}
+
+
+@pytest.mark.parametrize(
+    ("term", "usual", "other"),
+    [
+        ("median", "The median was 40.", "Tingling follows the median and ulnar nerves."),
+        ("right ventricle", "The right ventricle pumps well.", "Brain scans show blood in the right ventricle."),
+        ("CT", "A CT of the chest was done.", "A swab was sent for CT."),
+        ("acute", "She has acute angle-closure.", "The vessel leaves at an acute angle."),
+        ("shingles", "He had shingles in May.", "He fell off the roof with a load of shingles."),
+        ("Claritin", "Claritin D/C today.", "She takes Claritin D in spring."),
+        ("Tylenol", "Take Tylenol 3 times a day.", "Take Tylenol 3 for pain, or Tylenol #4."),
+    ],
+)
+def test_a_term_is_explained_only_in_the_sense_that_the_glossary_gives(term, usual, other):
+    assert term in built_in_explanations(usual)
+    assert not [each for each in built_in_explanations(other) if each in term]
+
+
+@pytest.mark.parametrize(
+    ("term", "words"),
+    [
+        ("lupus vulgaris", "not lupus"),
+        ("double-stranded DNA", "antibodies"),
+        ("Advil PM", "sleepiness"),
+        ("bone metabolism", "rebuilding"),
+        ("palpations", "palpitations"),
+    ],
+)
+def test_a_term_that_its_parts_would_misexplain_has_its_own_explanation(term, words):
+    assert words in built_in_explanations(f"We asked about {term}.")[term]
+
+
+def test_every_sign_of_a_second_sense_belongs_to_a_term_of_the_glossary():
+    listed = {spelling for entry in written_entries("en") for spelling in entry.spellings}
+    assert {spelling for spellings in SIGNS for spelling in spellings.split("|")} - listed == set()
 
 
 def test_the_benchmark_counts_whole_word_overlaps():

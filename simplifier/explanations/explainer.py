@@ -63,7 +63,7 @@ class Explainer:
         return [
             *filter(places.suits, own),
             *filterfalse(places.is_in_address, find_notation(text, self.language)),
-            *filter(places.suits, listed),
+            *(each if places.keeps_its_sense(each) else _unexplained(each) for each in filter(places.suits, listed)),
         ]
 
     def _short_for(self, long: str) -> str:
@@ -96,8 +96,13 @@ def _unless_defined_here(found: Found, sentence: Sentence) -> Found:
     long = sentence.defined[found.spelling].lower()
     reach = len(long) + len(' ("')
     if long in sentence.text[max(found.start - reach, 0) : found.end + reach].lower():
-        return found._replace(entry=found.entry._replace(explanation=""))
+        return _unexplained(found)
     return found
+
+
+def _unexplained(found: Found) -> Found:
+    """The term without its explanation. It still keeps a part of itself from being explained."""
+    return found._replace(entry=found.entry._replace(explanation=""))
 
 
 def with_explanations(result: Simplification, terms: Sequence[Found], *, inline: bool = False) -> Simplification:

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 
 from simplifier import guards
 from simplifier.explanations.glossary import HYPHENS, Found
+from simplifier.explanations.second_senses import has_another_sense
 from simplifier.frequency import zipf
 from simplifier.grammar.english.words import FUNCTION_WORDS, classes
 from simplifier.tokens import tokenize, word_set
 from simplifier.vocabulary.entries import Entry
 from simplifier.vocabulary.matching import Match
 
-_REACH = 60
+_REACH = 100
 _HYPHEN = f"[{re.escape(HYPHENS)}]"
 _WORD = re.compile(r"[^\W\d_]+")
 _PREFIX = re.compile(r"(?i)\b(?:non|anti|pre|pseudo|seudo|para|peri|semi|hemi|hyper|hypo|hiper|hipo|sub)\s+\Z")
@@ -26,13 +27,20 @@ _HARMLESS_AFTER = word_set(
     "producing secreting deficient rich naive enhanced exposed adjusted matched"
 )
 _CHANGES_THE_TERM = re.compile(r"(?i)\s+(?:in[\s-]+situ|insipidus|ins[ií]pida|like)\b(?!\s+(?:an?|the|this|that|to)\b)")
+# After a drug's name, these show a product with a second drug in it, as in "Claritin D" and "Tylenol #3".
+_ADDS_A_DRUG = re.compile(r"\s+(?:PM|DM|D|AC|CF|HCTZ?|Plus|Cold|Sinus|(?:#|No\.?) ?[234])\b(?![/.]\w)")
 
 _NAME = r"[A-ZÁÉÍÓÚÑ][\w'’-]{0,30}"
 _BEFORE_A_PLACE = re.compile(
-    rf"(?:\s+{_NAME})?\s+(?i:hospital|cent(?:er|re)|clinic|institute|associates|university|college|foundation|society"
-    r"|street|avenue|road|lane|boulevard|county)\b"
+    rf"(?:\s+(?:(?:and|&)\s+)?{_NAME}){{0,2}}\s+(?i:hospital|cent(?:er|re)|clinic|institute|associates|university|college|foundation|society"
+    r"|group|partners|practice|specialists|consultants|association|academy|council|committee|network|laboratories"
+    r"|pharmaceuticals|inc|ltd|llc|street|avenue|road|lane|boulevard|county)\b"
 )
-_AFTER_A_PLACE = re.compile(r"\b(?:Hospital|Clínica|Instituto|Universidad|[Cc]alle|[Aa]venida|Plaza)\s+(?:del?\s+)?\Z")
+_AFTER_A_PLACE = re.compile(
+    r"\b(?:Hospital|Clínica|Instituto|Universidad|[Cc]alle|[Aa]venida|Plaza)\s+(?:del?\s+)?\Z"
+    r"|\b(?:Academy|Association|Cent(?:er|re)s?|College|Institutes?|Journal|Society|University) (?:of|for) "
+    rf"(?:{_NAME} (?:and )?){{0,3}}\Z"
+)
 _GENUS = re.compile(r"(?<![\w.])[A-Z]\.\s?\Z")
 # Words of a language are at least this common. Abbreviations such as "MRI" and "TAC" are rarer.
 _EVERYDAY_ZIPF = {"en": 4.5, "es": 3.9}
@@ -51,8 +59,8 @@ class Places:
         """Whether the words have the term's meaning here. A term that is never explained suits every place."""
         if not found.entry.explanation:
             return True
-        before = self.text[max(found.start - _REACH, 0) : found.start]
-        term, after = self.text[found.start : found.end], self.text[found.end : found.end + _REACH]
+        term = self.text[found.start : found.end]
+        before, after = self._around(found)
         has_capitals = found.spelling != found.spelling.lower()
         return not (
             self.is_in_address(found)
@@ -61,6 +69,13 @@ class Places:
             or _is_half_of_a_term(before, term, after, found, self.edges)
             or (has_capitals and _has_capitals_by_chance(before, term, after, self.language))
         )
+
+    def keeps_its_sense(self, found: Found) -> bool:
+        """Whether a built-in term shows no sign of a second sense. Own and defined terms need no such check."""
+        return self.language != "en" or not has_another_sense(found.spelling, *self._around(found))
+
+    def _around(self, found: Found) -> tuple[str, str]:
+        return self.text[max(found.start - _REACH, 0) : found.start], self.text[found.end : found.end + _REACH]
 
     def is_in_address(self, found: Found) -> bool:
         return guards.is_in_address(self._as_match(found))
@@ -74,6 +89,8 @@ class Places:
 def _is_half_of_a_term(before: str, term: str, after: str, found: Found, edges: set[int]) -> bool:
     """As in "non-Hodgkin", "anti TNF", "IL-6", "carcinoma in situ", "H. pylori" and "A/P"."""
     if _PREFIX.search(before) or _CHANGES_THE_TERM.match(after) or (term.islower() and _GENUS.search(before)):
+        return True
+    if found.entry.kind == "drug" and _ADDS_A_DRUG.match(after):
         return True
     if (joined := _JOINED_BEFORE.search(before)) and joined[1].lower() not in _HARMLESS_BEFORE:
         return True
