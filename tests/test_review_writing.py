@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.actions.review.notes import import_notes
+from annotations.actions.review.notes import import_notes, set_abbreviations
 from annotations.actions.review.queues import invite
 from annotations.actions.review.references import split_references
 from annotations.actions.review.reviewing import give_review
@@ -113,6 +113,13 @@ def test_no_list_number_joins_a_dose_and_a_full_stop_outlasts_its_abbreviation(n
     ]
 
 
+@pytest.fixture
+def bp_has_one_sense(project):
+    """An abbreviation with one sense is written out unasked, which is where a definition matters most."""
+    set_abbreviations(project=project, language="en", senses={"BP": ["blood pressure"]})
+
+
+@pytest.mark.usefixtures("bp_has_one_sense")
 def test_what_a_note_defines_stands_in_all_its_rows_and_in_no_other_note(project):
     expected = {
         ("a", "BP was worse at night."): "Back pain was worse at night.",
@@ -153,11 +160,13 @@ def test_what_a_note_defines_stands_in_all_its_rows_and_in_no_other_note(project
         ("We took the blood pressure when seated (BP).", "Blood pressure"),
     ],
 )
+@pytest.mark.usefixtures("bp_has_one_sense")
 def test_a_short_form_that_a_note_introduces_is_given_no_other_sense(project, introduction, later):
     found = sentences_to_write([Note("a", f"{introduction} BP fell.", "")], "en")
     assert [(each.text, each.context["ambiguous"]) for each in found] == [(introduction, []), (f"{later} fell.", [])]
 
 
+@pytest.mark.usefixtures("bp_has_one_sense")
 def test_a_reading_or_a_relatives_illness_in_brackets_is_written_out(project):
     found = sentences_to_write([Note("a", "Has back pain (BP 170/100). Father (HTN).", "")], "en")
     assert [each.text for each in found] == ["Has back pain (blood pressure 170/100).", "Father (hypertension)."]
