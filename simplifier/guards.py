@@ -34,8 +34,11 @@ _NAMING_NOUNS = word_set(
 )
 _LATIN_TAILS = ("in situ", "in vitro", "in vivo", "de novo", "per se")
 _LOOSE_PREFIXES = word_set("false pre pseudo anti peri hemi semi sub hyper hypo intra extra")
+# These name another disease than their noun does alone: malignant otitis externa is no mere infection of the outer ear.
+_RENAMING = word_set("malignant benign essential pernicious toxic functional")
+_MEDICAL_WORD = re.compile(r"\w{4,}(?:[ao]tic|[oa]pic|ial|[nrce]al|ary|ous|ular|[eo]tomy|ctomy|scopy|plasty|itis|osis|gram)")
 _MERELY_DESCRIBING = word_set(
-    "prior initial additional significant elevated diminished recurrent residual presumptive "
+    "prior initial additional significant elevated diminished recurrent residual presumptive nonspecific "
     "longstanding long-standing numerous minimal extensive intractable debilitating new-onset denies denied"
 )
 # Below these a word is too rare for a lay reader, an adjective is technical, and an unknown word is no common name.
@@ -88,7 +91,7 @@ def _is_in_name(match: Match) -> bool:
         return True
     neighbours = (token for token in (match.before(), match.after()) if token.text.istitle() and token.is_word)
     if _is_in_a_title(match):
-        return any(not classes(token.key) and zipf(token.key, "en") > _NAME_ZIPF for token in neighbours)
+        return any(_is_an_eponym(token) and zipf(token.key, "en") > _NAME_ZIPF for token in neighbours)
     # Only a name has a capital in the middle of running text.
     return match.before().text.islower() or any(not classes(token.key) for token in neighbours)
 
@@ -122,7 +125,10 @@ def _may_end_a_sentence(match: Match) -> bool:
 
 
 def _follows_a_prefix(match: Match) -> bool:
-    """ "non tender", or the genus in "H. pylori"."""
+    """ "non tender", the genus in "H. pylori", or a prefix that shares the term's ending: "hypo- or hyperkalemia"."""
+    is_listed = match.before().key in ("and", "or", "nor", "to", "versus", "/", ",")
+    if is_listed and re.search(r"[^\W\d]-,? ?\S+ ?\Z", match.text[max(match.start - 20, 0) : match.start]):
+        return "-" in (match.before(2).key, match.before(3).key)
     if match.before().text == "." and re.fullmatch(r"[A-Z]", match.before(2).text) and match.term.islower():
         return True
     return "non" in (match.before().key, match.before(2).key * (not match.before().is_word))
@@ -172,7 +178,7 @@ def is_half_of_a_term(match: Match, changing: Collection[int], language: str) ->
         return True
     if previous.key in _LOOSE_PREFIXES or (pos in _NOUNS and _follows_an_eponym(match)):
         return True
-    stays_before = match.first - 1 not in changing and _is_jargon(previous, language)
+    stays_before = match.first - 1 not in changing and (previous.key in _RENAMING or _is_jargon(previous, language))
     stays_after = match.last + 1 not in changing and _is_jargon(following, language)
     if language == "es":
         return stays_after if pos in _NOUNS else stays_before
@@ -219,13 +225,15 @@ def _follows_an_eponym(match: Match) -> bool:
 
 
 def _is_an_eponym(token: Token) -> bool:
-    return token.is_word and token.text.istitle() and not classes(token.key) and token.key not in _SMALL_WORDS
+    """Return whether the token is a name. Neither the level "C6" nor the "Laparoscopic" of a title is one."""
+    is_unknown = token.is_word and token.text.istitle() and not classes(token.key) and token.key not in _SMALL_WORDS
+    return is_unknown and not re.search(r"\d", token.key) and not _MEDICAL_WORD.fullmatch(token.key)
 
 
 def _is_jargon(token: Token, language: str) -> bool:
     """A rare word that can be part of a noun phrase. Abbreviations and adverbs are seldom part of a longer term."""
     is_plain_word = token.key.isalpha() and not token.text.isupper() and not token.key.endswith(("ly", "ed", "mente"))
-    return is_plain_word and zipf(token.key, language) < _JARGON_ZIPF
+    return is_plain_word and token.key not in _MERELY_DESCRIBING and zipf(token.key, language) < _JARGON_ZIPF
 
 
 def repeats_a_neighbour(written: str, replaced: str, before: str, after: str) -> bool:
@@ -240,4 +248,5 @@ def repeats_a_neighbour(written: str, replaced: str, before: str, after: str) ->
     # Within one phrase a single shared word is a stutter; across a comma or "and" only the whole label is.
     touching = {word.removesuffix("s") for word in (*left[-1:], *right[:1])}
     near = {*left[-_NEAR - len(new) :], *right[: _NEAR + len(new)]}
-    return any(word.removesuffix("s") in touching for word in added) or (bool(added) and near.issuperset(added))
+    is_repeated_whole = bool(added) and near.issuperset(set(new) - _SMALL_WORDS)
+    return is_repeated_whole or any(word.removesuffix("s") in touching for word in added)

@@ -13,7 +13,13 @@ _VAGUE_AMOUNTS = word_set(
     "a an the one two three four five six seven eight nine ten twelve several many few some over about approximately "
     "almost nearly more less than at least up to first last past next entire whole full couple of or consecutive long"
 )
-_PEOPLE = word_set("i he she we they who patient pt patients mother father baby infant child donor partner both")
+_PEOPLE = word_set(
+    "i he she we they you who patient pt patients mother father baby infant child donor partner both man woman men "
+    "women male female males females boy girl boys girls gentleman lady children infants adults adult people person "
+    "newborn neonate toddler teenager adolescent student veteran client participants subjects individuals those "
+    "son daughter brother sister wife husband aunt uncle grandmother grandfather parents mr mrs ms miss"
+)
+_AGE = re.compile(r"-old\b|\d ?(?:y/?o|y\.o|(?:year|month|week|day)s? old)")
 _STATES = word_set("positive negative notable significant remarkable otherwise suspicious concerning consistent not")
 _OPEN_A_CLAUSE = lexis.SUBJECTS | lexis.BE | lexis.HAVE | word_set("there does did denies denied states says")
 _PROCEDURE = re.compile(r"\w*(?:tomy|plasty|scopy|pexy|rrhaphy|stomy|therapy|sis|tion|sion|ment|ing|s)|surgery|repair")
@@ -21,7 +27,14 @@ _PROCEDURE = re.compile(r"\w*(?:tomy|plasty|scopy|pexy|rrhaphy|stomy|therapy|sis
 
 def joins_its_clause(label: str, match: Match) -> bool:
     words, term_words = label.split(), match.term.lower().split()
-    faults = (_takes_a_wrong_object, _changes_a_denial, _misplaces_an_event, _loses_its_verb, _is_out_of_place)
+    faults = (
+        _takes_a_wrong_object,
+        _needs_a_person,
+        _changes_a_denial,
+        _misplaces_an_event,
+        _loses_its_verb,
+        _is_out_of_place,
+    )
     return not any(fault(words, term_words, match) for fault in faults)
 
 
@@ -40,6 +53,15 @@ def _takes_a_wrong_object(words: list[str], term_words: list[str], match: Match)
     head = next((key for key in _later_words(match) if key not in _VAGUE_AMOUNTS and re.search("[a-z]", key)), "")
     is_duration = re.sub(r"\A[\d-]+|s\Z", "", head) in _TIME_UNITS or head in ("", "days", "ages", "decades")
     return is_duration or (term_words[0] in lexis.BE and match.before().key in _PEOPLE)
+
+
+def _needs_a_person(words: list[str], term_words: list[str], match: Match) -> bool:
+    """Return whether the label says that something comes in which is no person: a disease too "presents with" a rash."""
+    if not term_words[0].startswith("present") or words[0] not in ("come", "comes", "came", "coming"):
+        return False
+    earlier = [token.key for token in match.tokens[: match.first] if not lexis.is_adverb(token.key)]
+    has_no_subject = not earlier or earlier[-1] == ":"
+    return not has_no_subject and _PEOPLE.isdisjoint(earlier) and not _AGE.search(match.text[: match.start].lower())
 
 
 def _changes_a_denial(words: list[str], term_words: list[str], match: Match) -> bool:
@@ -94,7 +116,10 @@ def _is_out_of_place(words: list[str], term_words: list[str], match: Match) -> b
     if words[0] == "not" and term_words[0] != "not" and previous in ("been", "be", "being", "not", "remains", "become"):
         return True
     if words in (["very", "little"], ["not", "enough"]):  # These are determiners, so "some very little" has two.
-        return previous in lexis.DETERMINERS or (previous.isalpha() and "ADJ" in lexis.classes(previous))
+        is_described = previous == "associated" or (previous.isalpha() and "ADJ" in lexis.classes(previous))
+        return previous in lexis.DETERMINERS or is_described
+    if match.entry.pos == "predicate" and len(words) > 1 and words[0].endswith("ing"):  # Not "became running a fever".
+        return previous in lexis.LINKING_VERBS - lexis.BE
     if words == ["then"]:  # Not "has then healed" or "and then, she left".
         return (
             previous in lexis.HAVE | {"not"}
@@ -102,7 +127,7 @@ def _is_out_of_place(words: list[str], term_words: list[str], match: Match) -> b
             or (following == "," and bool(previous))
         )
     if words == ["earlier"] and match.after().is_word and following not in lexis.PREPOSITIONS | lexis.CONJUNCTIONS:
-        return previous in lexis.SUBJECTS | lexis.BE | lexis.HAVE | {"patient", "and"}
+        return previous in lexis.SUBJECTS | lexis.BE | lexis.HAVE | lexis.DETERMINERS | {"patient", "and"}
     if "that" in words[1:-1] and following in ("and", "or"):  # "A disease that blocks airflow and emphysema".
         return True
     if match.entry.pos == "adverb" and match.term.endswith("ly") and len(words) > 1 and words[0] in lexis.PREPOSITIONS:

@@ -18,6 +18,9 @@ LONGEST_NOUN_PHRASE = 3
 _BEFORE_AN_OBJECT = lexis.HAVE | word_set(
     "with of for by from developed underwent undergone reports showed shows revealed required requires needs"
 )
+_OPEN_AN_OBJECT = lexis.OBJECTS | word_set("the a an his their its my your our")
+# A dictionary lists these as nouns, but before a term they describe it and make no compound with it.
+_DESCRIBING_NOUNS = word_set("first second third fourth fifth trace")
 _COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four", "five", "several", "multiple", "many")
 
 
@@ -52,7 +55,9 @@ def _fit_as_it_is(singular: str, match: Match) -> str | None:
         return None
     if _changes_number(label, match) and _number_shows(match):
         return None
-    is_bare_object = match.before().key in _BEFORE_AN_OBJECT and not modifies_noun(match)
+    # "Negative for" may become "no", which takes no article.
+    is_bare_object = match.before().key in _BEFORE_AN_OBJECT and match.before(2).key != "negative"
+    is_bare_object &= not modifies_noun(match)
     return f"{article_for(label)} {label}" if is_bare_object and _head(label) in lexis.NEED_AN_ARTICLE else label
 
 
@@ -68,9 +73,11 @@ def _head(phrase: str) -> str:
 
 
 def _stands_as_a_noun(label: str, match: Match) -> bool:
-    """Not the verb in "does not wheeze", nor a file's label such as "does not feel right"."""
-    if "VERB" in lexis.classes(match.term.lower()) and match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
-        return False
+    """Not the verb in "does not wheeze" or "to graft the wound", nor a file's label such as "does not feel right"."""
+    if "VERB" in lexis.classes(match.term.lower()):
+        has_object = match.after().key in _OPEN_AN_OBJECT
+        if has_object or match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
+            return False
     # "Feeling unwell" and "passing out" are verbs still, and take no adjective, as in "has overall feeling unwell".
     previous = match.before().key
     is_described = previous in lexis.HAVE or (lexis.is_content(previous) and previous not in _BEFORE_AN_OBJECT)
@@ -95,7 +102,7 @@ def _breaks_its_phrase(label: str, match: Match) -> bool:
         return True
     # "lip lesion" can't become "lip abnormal area", nor "distal esophagitis" "distal inflammation of the food pipe".
     in_compound = lexis.is_noun(previous) and "ADJ" not in lexis.classes(previous)
-    in_compound &= previous not in _COUNTING and not lexis.is_plural(previous)
+    in_compound &= previous not in (*_COUNTING, *_DESCRIBING_NOUNS) and not lexis.is_plural(previous)
     if in_compound and len(words) > 1 and ("ADJ" in lexis.classes(words[0]) or words[0].count("-") > 1):
         return True
     is_owned = " of the " in label and previous in lexis.OWNERS

@@ -16,6 +16,8 @@ def fit_verb(label: str, match: Match) -> str | None:
         return None
     if rest and form == "VBG" and previous not in lexis.BE and lexis.is_noun(match.after().key):  # An adjective.
         return None
+    if not form and previous in ("", ":"):  # An order, unless the word can be a noun too, as "aspirate" can.
+        return label if lexis.classes(match.term.lower()) == {"VERB"} else None
     if not form:
         return label if previous in lexis.MODALS | lexis.SUBJECTS | {"and", "or"} or lexis.is_plural(previous) else None
     forms = verb_forms(verb)

@@ -33,7 +33,7 @@ FUNCTION_WORDS = (
 )
 UNCOUNTABLE = word_set(
     "death damage fluid blood urine trouble bleeding scarring bruising redness itching vomiting fainting numbness "
-    "dizziness breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone"
+    "dizziness breathing testing walking shortness sweating pus air tissue weakness stiffness skin bone spread shaking"
 )
 _GRADING = word_set(
     "refractory chronic normal abnormal total partial minimal occasional additional initial general typical "
