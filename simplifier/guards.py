@@ -19,9 +19,11 @@ _INSTITUTIONS = word_set("hospital center centre clinic institute group associat
 _ARTICLES = word_set("a an the el la los las un una")
 _SMALL_WORDS = FUNCTION_WORDS | PREPOSITIONS | _ARTICLES | {"y", "que"}
 _NAMING = re.compile(
-    r"(?:known as|(?:is|are|also|so|condition|disease|,) called|termed|the (?:term|word)|conoc\w+ como|llamad[oa]s?"
+    r"(?:(?:known|known \w+ly|referred to) as|(?:is|are|also|so|condition|disease|,) called|termed|the (?:term|word)"
+    r"|conoc\w+ como|llamad[oa]s?"
     r"|se llama|denomina\w*|el término)\Z"
 )
+_ALSO_NAMED = re.compile(r" ?[,(] ?(?:also|commonly|otherwise) (?:known as|called)")
 _RELATIVES = word_set("daughter son wife husband partner friend granddaughter grandson niece")
 _SECTIONS = word_set(
     "diagnosis diagnoses history complaint complaints examination exam findings systems procedure procedures course "
@@ -36,7 +38,9 @@ _LATIN_TAILS = ("in situ", "in vitro", "in vivo", "de novo", "per se")
 _LOOSE_PREFIXES = word_set("false pre pseudo anti peri hemi semi sub hyper hypo intra extra")
 # These name another disease than their noun does alone: malignant otitis externa is no mere infection of the outer ear.
 _RENAMING = word_set("malignant benign essential pernicious toxic functional")
-_MEDICAL_WORD = re.compile(r"\w{4,}(?:[ao]tic|[oa]pic|ial|[nrce]al|ary|ous|ular|[eo]tomy|ctomy|scopy|plasty|itis|osis|gram)")
+_MEDICAL_WORD = re.compile(
+    r"\w{4,}(?:[ao]tic|[oa]pic|ial|[nrce]al|ary|ous|ular|[eo]tomy|ctomy|scopy|plasty|itis|osis|gram)"
+)
 _MERELY_DESCRIBING = word_set(
     "prior initial additional significant elevated diminished recurrent residual presumptive nonspecific "
     "longstanding long-standing numerous minimal extensive intractable debilitating new-onset denies denied"
@@ -141,7 +145,9 @@ def _may_be_in_name(token: Token) -> bool:
 def _is_being_defined(match: Match) -> bool:
     """Return whether the text is teaching the term, as in "kidney disease (CKD)" or "a rash called erythema"."""
     distance = 2 if match.before().key in _ARTICLES else 1
-    lead = f"{match.before(distance + 1).key} {match.before(distance).key}"
+    lead = " ".join(match.before(distance + further).key for further in (2, 1, 0))
+    if _ALSO_NAMED.match(match.text, match.end):
+        return True
     return (match.before().text, match.after().text) == ("(", ")") or bool(_NAMING.search(lead))
 
 

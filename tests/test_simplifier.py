@@ -66,7 +66,17 @@ ROWS = {
         anticoagulant;noun;blood thinner
         lupus anticoagulant;keep
         left hemiparesis;mass;weakness
-        afebrile;adjective;well""",
+        afebrile;adjective;well
+        infiltrate;noun;hazy patch
+        febrile;predicate;running a fever
+        presents with;phrase;comes in with
+        negative for;phrase;no
+        discontinue;verb;stop
+        administer;verb;give
+        intramuscular;after;in the muscle
+        in vivo;adverb;in the living body
+        vascular;modifier;blood vessel
+        cardiomyopathy;mass;heart muscle disease""",
     "es": """cefalea;noun f;dolor de cabeza (m)
         tumefacción;noun f;hinchazón (f)
         osteomielitis;mass f;infección del hueso (f)
@@ -139,6 +149,14 @@ def build(tmp_path_factory):
         ("Clear nasal discharge.", "Clear nasal fluid."),
         ("Take 5 mg b.i.d.", "Take 5 mg twice a day."),
         ("EDEMA: no edema.", "EDEMA: no swelling."),
+        ("Negative for tachycardia.", "No fast heart rate."),
+        ("The boy presents with a cough.", "The boy comes in with a cough."),
+        ("A 40-year-old welder presents with a cough.", "A 40-year-old welder comes in with a cough."),
+        ("Discontinue the cream.", "Stop the cream."),
+        ("Heart failure and cardiomyopathy.", "Heart failure and heart muscle disease."),
+        ("Main Topic: Epidural Edema", "Main Topic: Epidural Swelling"),
+        ("There is nonspecific edema.", "There is nonspecific swelling."),
+        ("The film shows an infiltrate.", "The film shows a hazy patch."),
         ("İİ 😀 edema", "İİ 😀 swelling"),
     ],
 )
@@ -194,6 +212,18 @@ def test_replacements_fit_their_sentence(build, text, simplified):
         "It is a Clostridium colitis.",
         "There is adenocarcinoma in situ.",
         "A swelling that is known as edema.",
+        "This is referred to as edema.",
+        "Edema, also called dropsy, is common.",
+        "Cancer cells can infiltrate the skin.",
+        "We chose to infiltrate the wound.",
+        "Measles presents with a rash.",
+        "No brady- or tachycardia.",
+        "He died of toxic colitis.",
+        "He became febrile.",
+        "The intramuscular group did better.",
+        "It worked in in vivo tests.",
+        "It is a highly vascular growth.",
+        "Rashes arose in children administered the drug.",
         "Non-edema, see notes/edema.txt or edema@example.org.",
         "",
         "患者没有水肿。",

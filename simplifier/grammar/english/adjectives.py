@@ -2,12 +2,19 @@
 
 from simplifier.grammar.english import words as lexis
 from simplifier.grammar.english.nouns import LONGEST_NOUN_PHRASE, modifies_noun
+from simplifier.tokens import word_set
 from simplifier.vocabulary.matching import Match
+
+_DEGREES = word_set("very highly richly extremely markedly moderately mildly poorly quite too")
+# The "intramuscular group" is named after its treatment, and is no "group in the muscle".
+_NAMED_AFTER_A_TREATMENT = word_set("group cohort option formulation preparation form strategy technique trial")
 
 
 def fit_modifier(label: str, match: Match) -> str | None:
-    """A label that is a noun can't stand before another adjective, as in "colon benign polyps"."""
+    """A label that is a noun can't stand before an adjective ("colon benign polyps") or be graded ("very kidney")."""
     is_noun = lexis.classes(label.split()[-1]) - {"VERB"} == {"NOUN"}
+    if is_noun and match.before().key in _DEGREES:
+        return None
     following = match.after().key
     before_adjective = lexis.is_content(following) and not lexis.is_noun(following)
     return label if modifies_noun(match) and not (is_noun and before_adjective) else None
@@ -43,7 +50,10 @@ def fit_predicate(label: str, match: Match) -> str | None:
 def fit_after(label: str, match: Match) -> str | None:
     if match.before().key in lexis.OWNERS and lexis.is_plural(match.after().key):  # Not "his feet on both sides".
         return None
-    return label if modified_noun_length(match) or _is_after_linking_verb(match) else None
+    length = modified_noun_length(match)
+    if length and match.after(length).key.removesuffix("s") in _NAMED_AFTER_A_TREATMENT:
+        return None
+    return label if length or _is_after_linking_verb(match) else None
 
 
 def _is_after_linking_verb(match: Match) -> bool:

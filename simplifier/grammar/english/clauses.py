@@ -56,7 +56,7 @@ def _takes_a_wrong_object(words: list[str], term_words: list[str], match: Match)
 
 
 def _needs_a_person(words: list[str], term_words: list[str], match: Match) -> bool:
-    """Return whether the label says that something comes in which is no person: a disease too "presents with" a rash."""
+    """Return whether the label would have something other than a person come in: "measles presents with a rash"."""
     if not term_words[0].startswith("present") or words[0] not in ("come", "comes", "came", "coming"):
         return False
     earlier = [token.key for token in match.tokens[: match.first] if not lexis.is_adverb(token.key)]
@@ -127,10 +127,15 @@ def _is_out_of_place(words: list[str], term_words: list[str], match: Match) -> b
             or (following == "," and bool(previous))
         )
     if words == ["earlier"] and match.after().is_word and following not in lexis.PREPOSITIONS | lexis.CONJUNCTIONS:
-        return previous in lexis.SUBJECTS | lexis.BE | lexis.HAVE | lexis.DETERMINERS | {"patient", "and"}
+        return following.endswith("ed") or previous in lexis.SUBJECTS | lexis.BE | lexis.HAVE | {"patient", "and"}
+    if words == ["best"]:
+        return previous in ("a", "an")
+    is_adverbial = match.entry.pos == "adverb" and len(words) > 1 and words[0] in lexis.PREPOSITIONS
+    if is_adverbial and previous in lexis.PREPOSITIONS | lexis.DETERMINERS and modifies_noun(match):
+        return True  # "For p.o. intake" can't become "for by mouth intake".
     if "that" in words[1:-1] and following in ("and", "or"):  # "A disease that blocks airflow and emphysema".
         return True
-    if match.entry.pos == "adverb" and match.term.endswith("ly") and len(words) > 1 and words[0] in lexis.PREPOSITIONS:
+    if is_adverbial and match.term.endswith("ly"):
         # Not "was in the end referred" or "has been on and off queasy".
         opens = previous in ("", ".", ":", ";")
         ends = not match.after().is_word or following in lexis.PREPOSITIONS | lexis.CONJUNCTIONS | lexis.BE

@@ -29,7 +29,9 @@ def fit_verb(label: str, match: Match) -> str | None:
 def _past_or_participle(match: Match, previous: str) -> str:
     if previous in lexis.BE | lexis.HAVE:
         return "VBN"
-    if previous in lexis.CONJUNCTIONS:
+    # "Elicits localized pain" has an adjective, and "in patients administered a drug" a participle.
+    is_no_main_verb = lexis.classes(previous) == {"VERB"} or match.before(2).key in lexis.PREPOSITIONS
+    if previous in lexis.CONJUNCTIONS or (is_no_main_verb and previous not in lexis.SUBJECTS):
         return ""
     following = match.after().key
     takes_object = following in lexis.DETERMINERS or lexis.is_content(following)
