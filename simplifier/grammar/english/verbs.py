@@ -16,6 +16,8 @@ def fit_verb(label: str, match: Match) -> str | None:
         return None
     if rest and form == "VBG" and previous not in lexis.BE and lexis.is_noun(match.after().key):  # An adjective.
         return None
+    if not form and previous in ("", ":"):  # An order, unless the word can be a noun too, as "aspirate" can.
+        return label if lexis.classes(match.term.lower()) == {"VERB"} else None
     if not form:
         return label if previous in lexis.MODALS | lexis.SUBJECTS | {"and", "or"} or lexis.is_plural(previous) else None
     forms = verb_forms(verb)
@@ -27,7 +29,9 @@ def fit_verb(label: str, match: Match) -> str | None:
 def _past_or_participle(match: Match, previous: str) -> str:
     if previous in lexis.BE | lexis.HAVE:
         return "VBN"
-    if previous in lexis.CONJUNCTIONS:
+    # "Elicits localized pain" has an adjective, and "in patients administered a drug" a participle.
+    is_no_main_verb = lexis.classes(previous) == {"VERB"} or match.before(2).key in lexis.PREPOSITIONS
+    if previous in lexis.CONJUNCTIONS or (is_no_main_verb and previous not in lexis.SUBJECTS):
         return ""
     following = match.after().key
     takes_object = following in lexis.DETERMINERS or lexis.is_content(following)
