@@ -130,7 +130,7 @@ def _may_end_a_sentence(match: Match) -> bool:
 
 def _follows_a_prefix(match: Match) -> bool:
     """ "non tender", the genus in "H. pylori", or a prefix that shares the term's ending: "hypo- or hyperkalemia"."""
-    is_listed = match.before().key in ("and", "or", "nor", "to", "versus", "/", ",")
+    is_listed = match.before().key in ("and", "or", "nor", "to", "versus", "y", "e", "o", "u", "ni", "/", ",")
     if is_listed and re.search(r"[^\W\d]-,? ?\S+ ?\Z", match.text[max(match.start - 20, 0) : match.start]):
         return "-" in (match.before(2).key, match.before(3).key)
     if match.before().text == "." and re.fullmatch(r"[A-Z]", match.before(2).text) and match.term.islower():

@@ -52,3 +52,11 @@ def test_the_defaults_use_the_lexicon_and_hpo_and_spare_what_the_paper_broke():
     assert simplifier.simplify("Fatigue and rectal bleeding.").simplified.lower().count("bleeding") == 1
     assert [each.source for each in simplifier.simplify("The baby has brachydactyly syndrome.").replacements] == ["HPO"]
     assert Simplifier(language="es").simplify("Refiere cefalea.").simplified.endswith("dolor de cabeza.")
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("es", "Vigilar hipo- o hipertiroidismo."), ("en", "SHE STARTED TO SOB."), ("en", "It is apical periodontitis.")],
+)
+def test_a_shared_ending_an_everyday_word_and_a_longer_term_stay(language, text):
+    assert Simplifier(language=language, alpha=0).simplify(text).replacements == []
