@@ -62,11 +62,6 @@ class Reading:
         return self._source_starts[stretch] + offset - self._starts[stretch]
 
 
-def unwrap(text: str, language: str) -> Reading:
-    """Return the text with every line break joined that may be a wrap."""
-    return readings(text, language)[0]
-
-
 def readings(text: str, language: str) -> list[Reading]:
     """Return the text with its doubtful breaks joined and, if it has any, also the text with them kept."""
     breaks = list(_breaks(text, language))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
 
+from annotations.files.column_names import folded
 from annotations.files.grid import Row, Table
 
 # The website writes these two in the header and leaves them off every row.
@@ -16,7 +17,7 @@ _TIME_FORMATS = ("%a %b %d %H:%M:%S %z %Y", "%Y-%m-%d %H:%M:%S %z")
 
 def folded_header(column: str) -> str:
     """Equal for "WorkerId", "Worker ID" and "worker_id". The fields of a form keep their own spelling."""
-    return column.casefold() if column.casefold().startswith("answer.") else re.sub(r"[\W_]", "", column.casefold())
+    return column.casefold() if column.casefold().startswith("answer.") else folded(column)
 
 
 def is_batch(table: Table) -> bool:

@@ -52,6 +52,15 @@ def _words(name: str) -> set[str]:
     return set(re.findall("[a-z]+", plain.decode().lower()))
 
 
+def folded(name: str) -> str:
+    """Return a name without its letter case, spaces and marks, so that "WorkerId" and "worker_id" are equal."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def names_id(name: str) -> bool:
+    return name.upper() == "ID" or bool(ID_HEADER.fullmatch(name))
+
+
 def original_rank(name: str) -> int | None:
     """Return how clearly a name says "original", 0 being the clearest, or None if it doesn't."""
     words = _words(name)

@@ -191,7 +191,8 @@ def dataset_from(
 
 def to_dataset(table: Table, roles: Sequence[ColumnRole]) -> DatasetFile:
     _check_roles(table, roles)
-    originals = [required_cell(table, row, roles.index(ColumnRole.ORIGINAL)) for row in table.rows]
+    original_column = roles.index(ColumnRole.ORIGINAL)
+    originals = [required_cell(table, row, original_column) for row in table.rows]
 
     def columns(wanted: ColumnRole) -> dict[str, int]:
         return {name_in(table.header[i]): i for i, role in enumerate(roles) if role == wanted}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from annotations.files.column_names import reads_like_a_header
+from annotations.files.column_names import folded, reads_like_a_header
 from annotations.files.grid import HEAD_ROWS, Row
 
 _NUMBER = re.compile(r"[\d.,/:+-]*\d[\d.,/:+-]*")
@@ -143,11 +143,7 @@ def _survey_rows(names: Sequence[str], rows: Sequence[Row]) -> int:
     if not rows:
         return 0
     cells = rows[0].cells
-    repeated = sum(len(name) > 3 and _folded(name) == _folded(cell) for name, cell in zip(names, cells, strict=False))
-    is_old_qualtrics = names[0] == "V1" and _folded(cells[0]) == "responseid"
+    repeated = sum(len(name) > 3 and folded(name) == folded(cell) for name, cell in zip(names, cells, strict=False))
+    is_old_qualtrics = names[0] == "V1" and folded(cells[0]) == "responseid"
     is_surveymonkey = not cells[0] and any(cell.casefold() in _ANSWER_HEADINGS for cell in cells)
     return int(repeated > 1 or is_old_qualtrics or is_surveymonkey)
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())

@@ -1,7 +1,6 @@
 """The role of each column of a dataset. The page, the API, the commands and the library all guess here."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -14,13 +13,14 @@ from annotations.files.column_names import (
     REFERENCE_HEADER,
     is_vague,
     names_comments,
+    names_id,
     names_other_text,
     names_reference,
     names_rewrites,
     names_system_label,
     original_rank,
 )
-from annotations.files.columns import INVISIBLE
+from annotations.files.columns import INVISIBLE, plain_name
 from annotations.files.grid import NO_VALUE, SPREADSHEET_ERRORS, Table, shortened
 from annotations.files.rewrites import (
     ROWS_READ,
@@ -155,7 +155,7 @@ def _column_named(table: Table, name: str) -> int:
     """Return the column with this name or, failing that, with this position."""
     columns = {str(i + 1): i for i in range(len(table.header))}
     columns |= {spelt(header).casefold(): i for spelt in (name_in, str) for i, header in enumerate(table.header)}
-    if (key := " ".join(unicodedata.normalize("NFC", name).casefold().split())) not in columns:
+    if (key := plain_name(name).casefold()) not in columns:
         found = ", ".join(map(shortened, table.header[:10]))
         raise InputError(f"{table.name} has no column {shortened(name)}. Its columns are: {found}.")
     return columns[key]
@@ -197,7 +197,7 @@ def column_of_originals(table: Table, known: KnownColumns) -> int | None:
     # A system that changes little matches too, so the best match wins, and the name decides a tie.
     best = [i for i, share in enumerate(shares) if share == max(shares) > 0.5]
     best.sort(key=lambda i: original_rank(table.header[i]) is None)
-    has_ids = any(header.upper() == "ID" or ID_HEADER.fullmatch(header) for header in table.header)
+    has_ids = any(map(names_id, table.header))
     # In a table of IDs and outputs, the best match is a system, which has changed some originals.
     is_system = has_ids and best and max(shares) < 1 and original_rank(table.header[best[0]]) is None
     return best[0] if best and not is_system else None

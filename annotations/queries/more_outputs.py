@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from annotations.files.column_names import ID_HEADER
+from annotations.files.column_names import names_id
 from annotations.files.datasets import KEY_COLUMNS, DatasetFile, dataset_from, is_zipped_folder, read_dataset_table
 from annotations.files.file_sets import Part, side_by_side
 from annotations.files.grid import Row, Table
@@ -56,9 +56,7 @@ def _beside_originals(file: InputFile, dataset: Dataset) -> Table:
 
 def _with_originals(table: Table, originals: dict[str, str]) -> Table:
     for column, header in enumerate(table.header):
-        if (header.upper() == "ID" or ID_HEADER.fullmatch(header)) and all(
-            row.cells[column] in originals for row in table.rows
-        ):
+        if names_id(header) and all(row.cells[column] in originals for row in table.rows):
             rows = [Row(row.number, [*row.cells, originals[row.cells[column]]]) for row in table.rows]
             roles = {**table.stated_roles, column: ColumnRole.ID, len(table.header): ColumnRole.ORIGINAL}
             return replace(table, header=[*table.header, _STORED], rows=rows, stated_roles=roles)
