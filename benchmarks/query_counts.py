@@ -3,7 +3,7 @@
 import json
 import sys
 
-from laymaker_eval.home import start_django
+from annotations.core.startup import start_django
 
 
 def main(token: str, *paths: str) -> None:
@@ -12,7 +12,7 @@ def main(token: str, *paths: str) -> None:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from annotations.actions.accounts import first_user
+    from annotations.projects.accounts import first_user
 
     client, counts = Client(HTTP_HOST="127.0.0.1", HTTP_AUTHORIZATION=f"Token {token}"), {}
     client.force_login(first_user())

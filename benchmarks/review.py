@@ -18,7 +18,7 @@ def run(report: Report) -> None:
     with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
         from django.db import connection
 
-        from laymaker_eval.home import start_django
+        from annotations.core.startup import start_django
 
         os.environ.clear()  # Of the user's own home, database and broker.
         os.environ.update(laymaker.env)

@@ -7,10 +7,10 @@ from statistics import median, quantiles
 import requests
 from playwright.sync_api import Page, sync_playwright
 
-from annotations.actions.bulk import insert
-from annotations.actions.review.queues import invite
-from annotations.actions.review.samples import draw_sample
+from annotations.core.bulk import insert
 from annotations.models.review import Queue, Review, Reviewer, Sample
+from annotations.review.actions.queues import invite
+from annotations.review.actions.samples import draw_sample
 from benchmarks.report import Report
 from tests.support.installation import Installation
 

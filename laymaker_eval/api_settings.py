@@ -2,14 +2,14 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["annotations.api.authentication.HashedTokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": [
-        "annotations.api.input.BoundedJSONParser",
+        "annotations.core.api_input.BoundedJSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "annotations.api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "annotations.api.schema.generation.EndpointSchema",
-    "EXCEPTION_HANDLER": "annotations.api.errors.handle",
+    "EXCEPTION_HANDLER": "annotations.core.api_policies.handle",
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

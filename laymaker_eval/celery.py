@@ -7,7 +7,7 @@ from laymaker_eval.service import start_service
 
 start_service()
 
-from annotations.actions.jobs import WAKE_TASK, wake  # noqa: E402
+from annotations.jobs.actions import WAKE_TASK, wake  # noqa: E402
 from annotations.jobs.runner import take_turn  # noqa: E402
 from annotations.models import Lane  # noqa: E402
 

@@ -4,7 +4,7 @@ import sys
 
 from django.db import connections
 
-from laymaker_eval.cli.common import start
+from annotations.core.cli import start
 from laymaker_eval.cli.undecodable import check_environment
 from laymaker_eval.logs import capture_stray_output
 from simplifier.errors import LaymakerError

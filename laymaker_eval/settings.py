@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from annotations.core.startup import stored_secret_key
 from laymaker_eval.api_settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
-from laymaker_eval.home import stored_secret_key
 from simplifier.home import create_home
 
 env = environ.Env()
@@ -139,12 +139,12 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.i18n",
-                "annotations.web.filters",
+                "annotations.core.template_tags",
             ],
         },
     }
 ]
-FORM_RENDERER = "annotations.web.form_rendering.Renderer"
+FORM_RENDERER = "annotations.core.forms.Renderer"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "uploads"

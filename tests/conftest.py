@@ -10,12 +10,13 @@ from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
-from annotations.actions import accounts, studies
-from annotations.actions.datasets import import_dataset
 from annotations.actions.projects import create_project
+from annotations.datasets.actions.importing import import_dataset
 from annotations.models import Credential
-from annotations.queries.judgement_export import export_judgements
-from annotations.queries.plan import plan_study
+from annotations.projects import accounts
+from annotations.results.exports import export_judgements
+from annotations.studies import actions
+from annotations.studies.plan import plan_study
 from tests.support import SHARED_DATA, paid
 from tests.support.browser import DESKTOP
 from tests.support.fake_mturk import FakeMTurk
@@ -47,12 +48,12 @@ def make(project, owner):
         return import_dataset(project=project, name="notes", file=file)
 
     def draft(rows=None, **settings):
-        return studies.create_study(dataset=dataset(rows), **settings)
+        return actions.create_study(dataset=dataset(rows), **settings)
 
     def study(rows=None, **settings):
         opened = draft(rows, **settings)
-        studies.clear_study(opened, owner=owner, digest=plan_study(opened).digest)
-        studies.open_study(opened)
+        actions.clear_study(opened, owner=owner, digest=plan_study(opened).digest)
+        actions.open_study(opened)
         return opened
 
     def export(study):

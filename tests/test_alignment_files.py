@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotations.corpora.files import ALIGNED_COLUMNS, aligned_tsv, read_corpus_file, read_corpus_folder
 from annotations.files import folders
-from annotations.files.corpora import ALIGNED_COLUMNS, aligned_tsv, read_corpus_file, read_corpus_folder
 from annotations.files.text import InputFile
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, write_folder, zipped

@@ -9,20 +9,21 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from annotations.actions.accounts import create_user
-from annotations.actions.corpora import aligning, importing
-from annotations.actions.corpora.batches import draw_batch
+from annotations.actions.corpora import importing
 from annotations.actions.corpora.datasets import dataset_from_corpus
-from annotations.actions.deletion import purge
 from annotations.actions.projects import set_role
-from annotations.actions.review.queues import invite, revoke_link
-from annotations.files.corpora import read_corpus_file
+from annotations.core.deletion import purge
+from annotations.corpora import aligning
+from annotations.corpora.actions import draw_batch
+from annotations.corpora.exports import accepted_pairs
+from annotations.corpora.files import read_corpus_file
+from annotations.corpora.queries import corpus_summary, job_of
 from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models.corpora import Corpus, Document, Link
-from annotations.queries.corpora.overview import corpus_summary, job_of
-from annotations.queries.corpora.pairs import accepted_pairs
-from annotations.queries.review.summary import queue_summary
+from annotations.projects.accounts import create_user
+from annotations.review.actions.queues import invite, revoke_link
+from annotations.review.queries.summary import queue_summary
 from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, zipped

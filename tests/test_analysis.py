@@ -9,27 +9,28 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from annotations.actions import accounts, studies
-from annotations.actions.admission import give_consent
-from annotations.actions.exclusions import exclude_worker
-from annotations.actions.follow_ups import add_systems
-from annotations.actions.imports import import_judgements
-from annotations.actions.jobs import resume_job
-from annotations.actions.judging import advance
-from annotations.actions.privacy import withdraw
 from annotations.actions.projects import set_role
-from annotations.actions.scores import score_dataset, upload_scores
-from annotations.files.gains import read_gains
-from annotations.files.judgement_columns import read_judgement_table
-from annotations.files.judgements import to_judgements
+from annotations.crowds.imports.actions import import_judgements
+from annotations.crowds.imports.columns import read_judgement_table
+from annotations.crowds.imports.files import to_judgements
+from annotations.datasets.actions.scores import score_dataset, upload_scores
 from annotations.files.text import InputFile
+from annotations.jobs.actions import resume_job
 from annotations.jobs.runner import run_next_chunk
+from annotations.judging.actions import advance
+from annotations.judging.admission import give_consent
+from annotations.judging.exclusions import exclude_worker
+from annotations.judging.withdrawal import withdraw
 from annotations.models import Choice, Job, Lane, Worker
-from annotations.publishing import study_files
-from annotations.queries.analysis import analyse_study
-from annotations.queries.judgement_export import export_judgements
-from annotations.queries.plan import plan_study, preview
-from annotations.queries.results import study_results
+from annotations.projects import accounts
+from annotations.reports.publishing import study_files
+from annotations.results.analysis import analyse_study
+from annotations.results.exports import export_judgements
+from annotations.results.gain_files import read_gains
+from annotations.results.queries import study_results
+from annotations.studies import actions
+from annotations.studies.follow_ups import add_systems
+from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import opinion
@@ -69,8 +70,8 @@ def take_turns(study, choose, workers=40):
 
 
 def open_draft(draft, owner):
-    studies.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
-    studies.open_study(draft)
+    actions.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
+    actions.open_study(draft)
 
 
 def assert_files_give_the_same(study):
@@ -95,7 +96,7 @@ def finished(make, owner):
     judge_all(study, "secret-excluded")
     exclude_worker(study=study, worker=Worker.objects.get(external_id="secret-excluded"), reason="Rushed", by=owner)
     judge_all(study, *WORKERS)
-    studies.close_study(study)
+    actions.close_study(study)
     score_dataset(study.dataset)
     return study
 
@@ -264,7 +265,7 @@ def test_a_design_that_does_not_fit_is_refused(make, settings, cause):
         make.draft(**settings)
     draft = make.draft()
     with pytest.raises(InputError, match=cause):
-        studies.update_draft(draft, **settings)
+        actions.update_draft(draft, **settings)
     draft.refresh_from_db()
     assert (draft.design, draft.systems.count()) == ("gain", 3)
 
@@ -291,7 +292,7 @@ def test_a_study_with_next_to_nothing_has_sensible_pages(make, owner, client, ap
         assert read_gains(InputFile("a.zip", study_files(study, ["archive.zip"])["archive.zip"])).results()["findings"]
         assert "pilot is too small" in client.get(f"/projects/{study.project_id}/planner/?pilot={study.pk}").text
         score_dataset(study.dataset)
-        studies.close_study(study)
+        actions.close_study(study)
 
 
 def test_pairs_are_searched_and_ordered_by_their_votes(make, owner, api_for):

@@ -3,8 +3,8 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotations.actions.projects import create_project
-from annotations.actions.simplify import start_simplifier
 from annotations.api.schema.generation import generate
+from annotations.datasets.actions.systems import start_simplifier
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Dataset
 from tests.support.paid import Participant

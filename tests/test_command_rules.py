@@ -9,28 +9,29 @@ import pytest
 from click.testing import CliRunner
 from django.utils import timezone
 
-from annotations.access import NotFound
-from annotations.actions import accounts, studies
-from annotations.actions.corpora.batches import draw_batch
 from annotations.actions.corpora.importing import import_corpus
-from annotations.actions.crowd.recruitments import pause_recruitment
-from annotations.actions.entrances import add_panel
-from annotations.actions.exclusions import exclude_worker
-from annotations.actions.jobs import cancel_job
 from annotations.actions.projects import set_role
 from annotations.actions.review.notes import import_notes
-from annotations.actions.review.queues import invite
-from annotations.actions.review.references import split_references
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.simplify import start_simplifier
-from annotations.files.corpora import read_corpus_file
+from annotations.core.access import NotFound
+from annotations.corpora.actions import draw_batch
+from annotations.corpora.files import read_corpus_file
+from annotations.corpora.queries import job_of
+from annotations.crowds.entrances import add_panel
+from annotations.crowds.quotes import quote
+from annotations.crowds.recruitments import pause_recruitment
+from annotations.datasets.actions.systems import start_simplifier
 from annotations.files.text import InputFile
+from annotations.jobs.actions import cancel_job
 from annotations.jobs.runner import run_to_end
+from annotations.judging.exclusions import exclude_worker
 from annotations.models import AuditEvent, Recruitment, Role, Term, Worker
 from annotations.models.review import Abbreviation
-from annotations.queries.corpora.overview import job_of
+from annotations.projects import accounts
 from annotations.queries.pay import top_up
-from annotations.queries.quotes import quote
+from annotations.review.actions.queues import invite
+from annotations.review.actions.samples import draw_sample
+from annotations.review.actions.writing import split_references
+from annotations.studies import actions
 from laymaker_eval import cli
 from simplifier.alignment.settings import Settings
 from simplifier.config import Config
@@ -94,7 +95,7 @@ class Rows:
     @cached_property
     def closed_study(self):
         judge_all(self.study, *"abcdefg")
-        studies.close_study(self.study)
+        actions.close_study(self.study)
         return self.study
 
     @cached_property
@@ -242,7 +243,7 @@ def test_a_command_that_is_not_walked_takes_no_row_of_a_project(use):
 def test_a_command_needs_its_role_and_leaves_its_audit_entry(
     use, who, kinds, db, make, project, owner, prolific, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("laymaker_eval.home.start_django", lambda: None)
+    monkeypatch.setattr("annotations.core.startup.start_django", lambda: None)
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         Path(name).write_text(text)

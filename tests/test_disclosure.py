@@ -2,13 +2,13 @@
 
 import pytest
 
-from annotations.actions import studies
-from annotations.actions.exclusions import exclude_worker
-from annotations.actions.old_studies import import_study
+from annotations.crowds.imports.old_studies import import_study
+from annotations.judging.exclusions import exclude_worker
 from annotations.models import Worker
-from annotations.queries.analysis import analyse_study
-from annotations.queries.judgement_export import export_judgements
-from annotations.queries.results import study_results
+from annotations.results.analysis import analyse_study
+from annotations.results.exports import export_judgements
+from annotations.results.queries import study_results
+from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.paid import Participant
 from tests.support.samples import sample_rows
@@ -35,7 +35,7 @@ def test_the_methods_leave_out_another_studys_exclusions_and_name_a_selection(ma
     earlier = make.study(ONE_PAIR)
     judge_all(earlier, "bad")
     exclude_worker(study=earlier, worker=Worker.objects.get(), reason="Random.", by=owner)
-    studies.close_study(earlier)
+    actions.close_study(earlier)
     assert "We excluded 1 worker" in methods(earlier)
     assert "No worker was excluded" in methods(make.study(reuse=[earlier.pk]))
     rows = [row | {"mixed": row["twin"]} if n else row for n, row in enumerate(sample_rows())]

@@ -7,17 +7,17 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from annotations.actions import studies
-from annotations.actions.datasets import import_dataset
-from annotations.actions.entrances import add_panel, invite, revoke_entrance
-from annotations.actions.privacy import schedule_erasure
+from annotations.crowds.entrances import add_panel, invite, revoke_entrance
+from annotations.crowds.evidence import study_workers
+from annotations.datasets.actions.importing import import_dataset
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
+from annotations.judging.withdrawal import schedule_erasure
 from annotations.models import Assignment, Judgement, Participation, Worker
-from annotations.queries.judgement_export import export_judgements
-from annotations.queries.plan import plan_study
-from annotations.queries.results import study_results
-from annotations.queries.workers import study_workers
+from annotations.results.exports import export_judgements
+from annotations.results.queries import study_results
+from annotations.studies import actions
+from annotations.studies.plan import plan_study
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.paid import Participant, sync, take_part
@@ -43,7 +43,7 @@ def test_withdrawal_erases_answers_everywhere_and_makes_new_snapshots(make):
     study = make.study(ONE_PAIR, judges=2)
     person = on_link(study, "leaver").judge()
     judge_all(study, "stayer")
-    studies.close_study(study)
+    actions.close_study(study)
     later = make.study(ONE_PAIR, judges=2, reuse=[study.pk])
 
     assert "erased" in person.withdraw().page
@@ -141,9 +141,9 @@ def test_a_panels_workers_can_finish_after_its_link_is_revoked_or_their_id_was_e
 def test_a_spanish_study_speaks_spanish(project, owner):
     file = read_dataset(InputFile("t.csv", "ORIGINAL,out\nEdema.,Hinchazón.\n".encode()))
     dataset = import_dataset(project=project, name="t", file=file, language="es")
-    study = studies.create_study(dataset=dataset, practice=True, background=True)
-    studies.clear_study(study, owner=owner, digest=plan_study(study).digest)
-    studies.open_study(study)
+    study = actions.create_study(dataset=dataset, practice=True, background=True)
+    actions.clear_study(study, owner=owner, digest=plan_study(study).digest)
+    actions.open_study(study)
 
     person = Participant(study.judge_path, style=lambda texts: "a")
     pages = [person.page, person.agree().page, person.judge(2).page, person.judge().page, person.withdraw().page]

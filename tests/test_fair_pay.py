@@ -4,14 +4,14 @@ from datetime import date
 
 import pytest
 
-from annotations.actions import studies
-from annotations.actions.crowd import payments
-from annotations.actions.entrances import add_panel, invite, revoke_entrance
-from annotations.actions.privacy import schedule_erasure
-from annotations.actions.review import queues
-from annotations.actions.review.samples import draw_sample
+from annotations.crowds import payments
+from annotations.crowds.entrances import add_panel, invite, revoke_entrance
+from annotations.crowds.evidence import reported_pairs, study_workers
+from annotations.judging.withdrawal import schedule_erasure
 from annotations.models import Judgement, Worker
-from annotations.queries.workers import reported_pairs, study_workers
+from annotations.review.actions import queues
+from annotations.review.actions.samples import draw_sample
+from annotations.studies import actions
 from tests.support.crowd import asked_for, hidden_fields
 from tests.support.paid import Participant, arrive, finish_late, inattentive, sync
 from tests.support.samples import sample_rows
@@ -112,9 +112,9 @@ def test_a_late_finisher_who_failed_the_checks_is_promised_nothing(study, publis
 
 def test_coming_during_a_pause_does_not_pay_for_skipping_afterwards(study, publish, prolific):
     started = publish(study)
-    studies.pause_study(study)
+    actions.pause_study(study)
     person = arrive(prolific)
-    studies.open_study(study)
+    actions.open_study(study)
     prolific.complete(person.name, person.open().agree().skip().code)
     assert sync(started)["submissions"]["submitted"] == 1
 
@@ -147,7 +147,7 @@ def test_a_workers_address_still_withdraws_after_its_link_has_ended(make, ending
     if ending == "replaced twice":
         person = Participant(study.judge_path).agree().judge(2)
         for _ in range(2):
-            studies.replace_link(study)
+            actions.replace_link(study)
     else:
         (invitation,) = invite(study=study, names=["P-01"])
         person = Participant(invitation.path).agree().judge(2)

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotations.crowds.imports.columns import read_judgement_table
+from annotations.crowds.imports.files import to_judgements
+from annotations.datasets.score_files import read_scores
+from annotations.datasets.term_files import read_terms
 from annotations.files import grid
 from annotations.files.abbreviations import read_abbreviations
 from annotations.files.datasets import read_dataset
-from annotations.files.gains import read_gains
 from annotations.files.grid import cell_text
-from annotations.files.judgement_columns import read_judgement_table
-from annotations.files.judgements import to_judgements
-from annotations.files.notes import read_notes
-from annotations.files.scores import read_scores
-from annotations.files.terms import read_terms
 from annotations.files.text import InputFile
+from annotations.results.gain_files import read_gains
+from annotations.review.note_files import read_notes
 from simplifier.errors import InputError
 from tests.support.layouts import workbook
 from tests.support.samples import as_csv

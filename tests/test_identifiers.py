@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.queries.plan import plan_study, preview
+from annotations.studies.plan import plan_study, preview
 from simplifier import identifiers
 from simplifier.identifiers import find_identifiers
 

@@ -8,22 +8,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.actions.bulk import ROWS_PER_TRANSACTION
-from annotations.actions.imports import import_judgements
-from annotations.actions.old_studies import import_study
-from annotations.actions.privacy import withdraw
 from annotations.actions.workers import enrol_worker
-from annotations.files.batches import read_time
-from annotations.files.judgement_columns import read_judgement_table
-from annotations.files.judgements import to_judgements
+from annotations.core.bulk import ROWS_PER_TRANSACTION
+from annotations.crowds.evidence import study_workers
+from annotations.crowds.imports.actions import import_judgements
+from annotations.crowds.imports.columns import read_judgement_table
+from annotations.crowds.imports.files import to_judgements
+from annotations.crowds.imports.old_studies import import_study
+from annotations.crowds.mturk.batch_files import batch_archive
+from annotations.crowds.mturk.result_files import read_time
 from annotations.files.responses import CHOICES, hit_response
 from annotations.files.text import InputFile
+from annotations.judging.withdrawal import withdraw
 from annotations.models import Dataset, Judgement, Route, Study, Worker
-from annotations.queries.analysis import analyse_study
-from annotations.queries.batch_files import batch_archive
-from annotations.queries.judgement_export import export_judgements
-from annotations.queries.results import study_results
-from annotations.queries.workers import study_workers
+from annotations.results.analysis import analyse_study
+from annotations.results.exports import export_judgements
+from annotations.results.queries import study_results
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import choose, expected_verdict, shown_texts

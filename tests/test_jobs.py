@@ -5,12 +5,12 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
-from annotations.actions import jobs
-from annotations.actions.simplify import start_simplifier
-from annotations.actions.studies import create_study
-from annotations.jobs.handlers import HANDLERS
+from annotations.datasets.actions.systems import start_simplifier
+from annotations.jobs import actions
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models import Chunk
+from annotations.studies.actions import create_study
+from annotations.wiring import HANDLERS
 from simplifier.config import Config
 from simplifier.errors import InputError, LaymakerError
 from tests.support.installation import free_port, wait_for
@@ -24,19 +24,19 @@ def job(make):
 
 def test_a_cancelled_run_stops_is_hidden_and_can_go_on(job):
     run_next_chunk("compute", job)
-    jobs.cancel_job(job)
+    actions.cancel_job(job)
     assert (job.state, job.done, run_next_chunk("compute", job)) == ("cancelled", 25, False)
     with pytest.raises(InputError, match="no finished system"):
         create_study(dataset=job.dataset, systems=["laymaker"])
 
-    jobs.resume_job(job)
+    actions.resume_job(job)
     progress = []
     run_to_end(job, lambda current: progress.append(current.done))
     assert (progress, job.system.ready, job.system.outputs.count()) == ([50, 60], True, 60)
 
 
 def test_a_dead_workers_chunk_is_run_again_and_counted_once(job):
-    abandoned = jobs.lease_chunk(lane="compute", job=job)
+    abandoned = actions.lease_chunk(lane="compute", job=job)
     while run_next_chunk("compute", job):
         pass
     job.refresh_from_db()
@@ -44,7 +44,7 @@ def test_a_dead_workers_chunk_is_run_again_and_counted_once(job):
 
     Chunk.objects.update(due_at=timezone.now() - timedelta(seconds=1))
     run_next_chunk("compute", job)
-    jobs.complete_chunk(abandoned, lambda job: pytest.fail("committed twice"))
+    actions.complete_chunk(abandoned, lambda job: pytest.fail("committed twice"))
     job.refresh_from_db()
     assert (job.state, job.done, job.system.outputs.count()) == ("done", 60, 60)
 

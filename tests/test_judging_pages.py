@@ -2,8 +2,8 @@ import re
 
 from django.test import Client
 
-from annotations.actions.studies import pause_study, replace_link
 from annotations.models import Participation
+from annotations.studies.actions import pause_study, replace_link
 from tests.support.crowd import hidden_fields, shown_texts
 from tests.support.samples import AWKWARD
 

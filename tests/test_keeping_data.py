@@ -17,15 +17,15 @@ from django.db import transaction
 from django.utils import timezone
 from django_scopes import scope
 
-from annotations.actions.crowd import payments, recruitments
-from annotations.actions.deletion import delete_dataset, delete_project, purge
-from annotations.actions.jobs import lease_chunk, postpone_chunk
 from annotations.actions.projects import create_project
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.studies import close_study
-from annotations.actions.terms import add_terms
+from annotations.core.deletion import delete_dataset, delete_project, purge
+from annotations.crowds import payments, recruitments
+from annotations.crowds.books import committed_cents
+from annotations.datasets.actions.terms import add_terms
+from annotations.jobs.actions import lease_chunk, postpone_chunk
 from annotations.models import Dataset, Project, ProjectRow, Study, Term, Worker
-from annotations.queries.books import committed_cents
+from annotations.review.actions.samples import draw_sample
+from annotations.studies.actions import close_study
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import LinkWorker, finish_study

@@ -7,17 +7,17 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotations.actions.exclusions import exclude_worker
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.scores import score_dataset
-from annotations.files.plan_sheet import plan_sheet
-from annotations.files.result_sheets import _SHEETS, result_sheets
+from annotations.datasets.actions.scores import score_dataset
 from annotations.files.sheets import Column, Sheet, as_latex
+from annotations.judging.exclusions import exclude_worker
 from annotations.models import Worker
-from annotations.queries.analysis import analyse_study
-from annotations.queries.planner import plan_size
-from annotations.queries.review.results import sample_results
 from annotations.queries.review.table import rates_sheet
+from annotations.results.analysis import analyse_study
+from annotations.results.plan_sheet import plan_sheet
+from annotations.results.planner import plan_size
+from annotations.results.sheets import _SHEETS, result_sheets
+from annotations.review.actions.samples import draw_sample
+from annotations.review.queries.samples import sample_results
 from simplifier.metrics.display import format_gain
 from tests.support.paid import Participant
 from tests.support.review import Person

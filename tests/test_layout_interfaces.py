@@ -4,10 +4,10 @@ import pytest
 from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotations.actions import studies
-from annotations.actions.scores import upload_scores
+from annotations.datasets.actions.scores import upload_scores
 from annotations.files.text import InputFile
 from annotations.models import Dataset, Study, Upload, UploadedScore
+from annotations.studies import actions
 from laymaker_eval.cli import laymaker
 from simplifier.errors import InputError
 from tests.support.corpora import write_folder, zipped
@@ -133,7 +133,7 @@ def test_adding_a_system_knows_the_datasets_columns_and_has_the_preview(form, ma
     first, second = (make.study(ROWS, judges=1) for _ in range(2))
     for study in (first, second):
         judge_all(study, "reader")
-        studies.close_study(study)
+        actions.close_study(study)
     preview = page.post(f"/studies/{first.pk}/add-system/", {"file": uploads(MORE_OUTPUTS[form])}).url
     assert "Make the draft" in page.get(preview).text
     assert list(systems_of(first.dataset)) == ["Ours"]

@@ -11,15 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from annotations.files.corpora import read_corpus_file
+from annotations.corpora.files import read_corpus_file
+from annotations.crowds.imports.columns import read_judgement_table
+from annotations.crowds.imports.files import to_judgements
+from annotations.datasets.score_files import read_scores
 from annotations.files.datasets import as_one_file, read_dataset, read_dataset_table
-from annotations.files.gains import read_gains
-from annotations.files.judgement_columns import read_judgement_table
-from annotations.files.judgements import to_judgements
-from annotations.files.notes import read_notes
 from annotations.files.roles import guess_roles
-from annotations.files.scores import read_scores
 from annotations.files.text import InputFile, Reading, read_lines
+from annotations.results.gain_files import read_gains
+from annotations.review.note_files import read_notes
 from simplifier.errors import InputError
 from tests.support.corpora import zipped
 from tests.support.layouts import FREE, ORIGINALS, REWRITES, as_lines, docx, paragraphs, workbook

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import simplifier
-from annotations.files.gains import read_gains
 from annotations.files.text import InputFile
+from annotations.results.gain_files import read_gains
 from simplifier import Aligner, Config, InputError, Simplifier, metrics
 from simplifier.facts import fact_changes
 from simplifier.metrics import (

@@ -10,7 +10,7 @@ from django.apps import apps
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotations.actions.scores import score_dataset
+from annotations.datasets.actions.scores import score_dataset
 from annotations.models import Job, Output, System
 from simplifier.differences import differences
 from simplifier.metrics import (

@@ -5,18 +5,19 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
-from annotations.actions import accounts, studies
-from annotations.actions.crowd import payments, recruitments
-from annotations.actions.crowd.sync import settle, wake_for_outcomes
-from annotations.actions.exclusions import exclude_worker
-from annotations.actions.privacy import withdraw
+from annotations.crowds import payments, recruitments
+from annotations.crowds.evidence import reported_pairs, study_workers
+from annotations.crowds.queries import recruitment_status
+from annotations.crowds.quotes import quote
+from annotations.crowds.sync import settle, wake_for_outcomes
 from annotations.jobs.runner import run_next_chunk
+from annotations.judging.exclusions import exclude_worker
+from annotations.judging.withdrawal import withdraw
 from annotations.models import Assignment, Judgement, Worker
-from annotations.queries.crowd import recruitment_status
+from annotations.projects import accounts
 from annotations.queries.pay import top_up
-from annotations.queries.quotes import quote
-from annotations.queries.results import study_results
-from annotations.queries.workers import reported_pairs, study_workers
+from annotations.results.queries import study_results
+from annotations.studies import actions
 from simplifier.errors import InputError, UnavailableError
 from tests.support import paid
 from tests.support.crowd import as_recounted, expected_verdict, recount, shown_texts, workers_by_pair
@@ -303,14 +304,14 @@ def test_a_seat_that_someone_walked_away_from_goes_into_the_hit(make, post, mtur
 def test_a_pause_holds_hits_back_and_closing_never_drops_them_unasked(make, post, mturk):
     study = make.study()
     posted = post(study)
-    studies.pause_study(study)
+    actions.pause_study(study)
     assert not sync(posted)["hits"]["posted"]
-    studies.open_study(study)
+    actions.open_study(study)
     sync(posted)
 
     with pytest.raises(InputError, match="HITs are still out"):
-        studies.close_study(study)
-    studies.close_study(study, abandon_hits=True)
+        actions.close_study(study)
+    actions.close_study(study, abandon_hits=True)
     mturk.faults["UpdateExpirationForHIT"].extend(["lose request", "lose reply", Refusal("InvalidHITState")])
     sync(posted)
     let_time_pass(posted)

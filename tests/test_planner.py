@@ -2,9 +2,9 @@
 
 import pytest
 
-from annotations.publishing import study_files
-from annotations.queries.planner import plan_size
-from annotations.queries.quotes import quote
+from annotations.crowds.quotes import quote
+from annotations.reports.publishing import study_files
+from annotations.results.planner import plan_size
 from tests.support.samples import as_csv
 from tests.test_analysis import WORKERS, open_draft, rows
 from tests.test_studies import judge_all

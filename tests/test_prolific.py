@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 import pytest
 from django.utils import timezone
 
-from annotations.actions import studies
-from annotations.actions.crowd import payments, recruitments
-from annotations.actions.crowd.sync import settle
+from annotations.crowds import payments, recruitments
+from annotations.crowds.quotes import quote
+from annotations.crowds.sync import settle
 from annotations.models import Participation, Worker
 from annotations.queries.pay import top_up
-from annotations.queries.quotes import quote
+from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.crowd import workers_by_pair
 from tests.support.fake_prolific import TOKEN
@@ -86,10 +86,10 @@ def test_filters_are_named_in_words_and_a_draft_waits_for_its_owner(make, publis
 
     for step, status in (
         (lambda: recruitments.run_recruitment(started, owner=owner), "ACTIVE"),
-        (lambda: studies.pause_study(study), "PAUSED"),
-        (lambda: studies.open_study(study), "ACTIVE"),
+        (lambda: actions.pause_study(study), "PAUSED"),
+        (lambda: actions.open_study(study), "ACTIVE"),
         (lambda: recruitments.pause_recruitment(started), "PAUSED"),
-        (lambda: studies.close_study(study), "COMPLETED"),
+        (lambda: actions.close_study(study), "COMPLETED"),
     ):
         step()
         sync(started)
@@ -161,16 +161,16 @@ def test_anyone_admitted_gets_a_paid_completion(make, publish, prolific, trouble
     study = make.study(ONE_PAIR, judges=1)
     started = publish(study)
     if trouble == "paused before":
-        studies.pause_study(study)
+        actions.pause_study(study)
     if trouble == "seats gone":
         judge_all(study, "volunteer")
     person = arrive(prolific)
     if trouble == "closed":
-        studies.close_study(study)
+        actions.close_study(study)
     if person.open().code is None:
         person.agree(training="yes" if trouble == "trained" else "no")
     if trouble == "paused during":
-        studies.pause_study(study)
+        actions.pause_study(study)
 
     assert person.judge().return_to == f"{prolific.url}/submissions/complete?cc={person.code}"
     prolific.complete(person.name, "a typing slip")
@@ -258,7 +258,7 @@ def test_timing_out_before_starting_earns_nothing_and_is_not_held_against_them_l
     prolific.time_out(person.name)
     sync(started)
     assert not person.agree().texts
-    studies.close_study(study)
+    actions.close_study(study)
     sync(started)
     assert "bonus" not in kinds(prolific)
     assert not make.study().exclusions.exists()
@@ -267,7 +267,7 @@ def test_timing_out_before_starting_earns_nothing_and_is_not_held_against_them_l
 def test_those_who_had_nothing_to_do_do_not_hide_a_low_rate(make, publish, prolific):
     started = publish(make.study())
     idle = [arrive(prolific).agree(training="no").send(skip="skip") for _ in range(2)]
-    studies.pause_study(started.study)
+    actions.pause_study(started.study)
     for person in idle:
         prolific.complete(person.name, person.open().code)
     sync(started)
@@ -327,9 +327,9 @@ def test_a_study_that_was_reopened_and_then_stopped_on_the_site_stays_stopped(ma
 def test_a_recruitment_that_can_admit_nobody_says_why(make, publish, prolific, owner):
     study, prolific.start_reopens = make.study(ONE_PAIR, judges=2), False
     started = publish(study)
-    studies.pause_study(study)
+    actions.pause_study(study)
     assert "The study is paused" in sync(started)["notice"]
-    studies.open_study(study)
+    actions.open_study(study)
     prolific.faults["transition_study"].append("lose request")
     assert "(resume), whose reply was lost" in sync(started)["notice"]
     let_time_pass(started)
@@ -428,7 +428,7 @@ def test_a_reservation_that_vanishes_keeps_nothing_waiting(make, publish, prolif
 
     submission_id, link = prolific.start(remote(prolific)["id"], participant)
     prolific.complete(submission_id, Participant(link).agree().judge().code)
-    studies.close_study(study)
+    actions.close_study(study)
     assert (sync(started, 3)["polling"], len(make.export(study))) == (False, 1)
 
 

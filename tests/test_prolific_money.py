@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotations.actions import studies
-from annotations.actions.crowd import payments, recruitments
-from annotations.actions.crowd.sync import settle
+from annotations.crowds import payments, recruitments
+from annotations.crowds.sync import settle
 from annotations.models import Recruitment
 from annotations.queries.pay import top_up
+from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.fake_prolific import HOLDING, READINGS
 from tests.support.fake_service import DAY, Refusal
@@ -90,7 +90,7 @@ def test_a_bonus_in_place_of_a_reward_takes_the_rewards_money_and_a_later_submis
 ):
     started = publish(study := make.study(ONE_PAIR, judges=1))
     person = finish_late(prolific)
-    studies.close_study(study)
+    actions.close_study(study)
     status = sync(started, 3)
     assert (status["late_finishers"], status["polling"]) == ([worker(person).pseudonym], True)
     prolific.faults["pay_bonus"].append(Refusal("Insufficient funds"))

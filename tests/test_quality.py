@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.actions import studies
-from annotations.actions.entrances import add_panel
-from annotations.actions.exclusions import exclude_worker, restore_worker
+from annotations.crowds.entrances import add_panel
+from annotations.crowds.evidence import reported_pairs, study_workers
+from annotations.judging.exclusions import exclude_worker, restore_worker
 from annotations.models import Judgement, Worker
 from annotations.queries.groups import group_results, mean_ratings
-from annotations.queries.results import study_results
-from annotations.queries.workers import reported_pairs, study_workers
+from annotations.results.queries import study_results
+from annotations.studies import actions
 from simplifier.errors import InputError
 from simplifier.metrics.quality import Answer, is_inattentive, weigh
 from tests.support.crowd import asked_for, workers_by_pair
@@ -96,7 +96,7 @@ def test_a_later_study_inherits_exclusions_and_can_make_its_own_of_reused_answer
     earlier = make.study(ONE_PAIR)
     judge_all(earlier, "bad", "good")
     exclude_worker(study=earlier, worker=worker("bad"), reason="Random.", by=owner)
-    studies.close_study(earlier)
+    actions.close_study(earlier)
     with pytest.raises(InputError, match="closed"):
         restore_worker(study=earlier, worker=worker("bad"))
 

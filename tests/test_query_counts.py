@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotations.actions.scores import score_dataset
+from annotations.datasets.actions.scores import score_dataset
 from tests.support.samples import sample_rows
 from tests.test_quality import on_link
 from tests.test_studies import judge_all

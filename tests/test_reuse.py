@@ -2,12 +2,12 @@
 
 import pytest
 
-from annotations.actions import studies
-from annotations.actions.exclusions import exclude_worker
-from annotations.actions.follow_ups import add_systems
-from annotations.actions.privacy import withdraw
+from annotations.judging.exclusions import exclude_worker
+from annotations.judging.withdrawal import withdraw
 from annotations.models import AuditEvent, Judgement, Participation, Worker
-from annotations.queries.analysis import analyse_study
+from annotations.results.analysis import analyse_study
+from annotations.studies import actions
+from annotations.studies.follow_ups import add_systems
 from simplifier.errors import InputError
 from tests.support.crowd import workers_by_pair
 from tests.support.paid import Participant
@@ -24,7 +24,7 @@ def pilot(make):
     study = make.study(sample_rows(2), judges=3, background=True, name="Pilot")
     for name in "abc":
         Participant(f"{study.judge_path}?worker={name}", name).agree(training="yes").judge()
-    studies.close_study(study)
+    actions.close_study(study)
     return study
 
 
@@ -49,8 +49,8 @@ def test_a_study_with_another_protocol_is_refused_and_the_setting_named(make, pi
         make.draft(reuse=[pilot.pk], **other)
     draft = make.draft(reuse=[pilot.pk])
     with pytest.raises(InputError, match="another protocol"):
-        studies.update_draft(draft, **other)
-    studies.update_draft(draft, reuse=[], **other)
+        actions.update_draft(draft, **other)
+    actions.update_draft(draft, reuse=[], **other)
     assert not draft.reuse.exists()
 
 
@@ -78,7 +78,7 @@ def chain(make, owner):
     first = make.study(sample_rows(2), systems=["REFERENCE"], judges=2)
     person = on_link(first, "w").judge()
     judge_all(first, "stayer")
-    studies.close_study(first)
+    actions.close_study(first)
     open_draft(second := add_systems(first, systems=["mixed"]), owner)
     return first, second, person
 
@@ -119,7 +119,7 @@ def test_an_excluded_worker_is_erased_from_the_study_that_they_judged_in(make, o
     first = make.study(sample_rows(2), systems=["REFERENCE"])
     judge_all(first, "w")
     exclude_worker(study=first, worker=Worker.objects.get(), reason="Rushed.", by=owner)
-    studies.close_study(first)
+    actions.close_study(first)
     open_draft(second := add_systems(first, systems=["mixed"]), owner)
     withdraw(study=second, worker=Worker.objects.get())
     assert (Judgement.objects.count(), Worker.objects.get().external_id) == (0, "")
@@ -139,9 +139,9 @@ def test_typing_someones_id_erases_nothing_of_theirs_and_nothing_claims_that_it_
 def test_typing_someones_id_changes_no_closed_study_that_only_borrows_their_answers(make, owner):
     first = make.study(sample_rows(2), systems=["REFERENCE"], judges=1)
     on_link(first, "w").judge()
-    studies.close_study(first)
+    actions.close_study(first)
     open_draft(second := add_systems(first, systems=["mixed"]), owner)
-    studies.close_study(second)
+    actions.close_study(second)
     open_draft(third := add_systems(second, systems=["twin"]), owner)
     on_link(third, "w").withdraw()
     assert counted(first)["counted"] == counted(second)["counted"] == 2

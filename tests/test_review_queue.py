@@ -9,14 +9,14 @@ import pytest
 from bs4 import BeautifulSoup
 from django.utils import timezone
 
-from annotations.actions import accounts
 from annotations.actions.projects import set_role
-from annotations.actions.review.queues import change_queue, invite, renew_link, revoke_link
-from annotations.actions.review.samples import delete_sample, draw_sample
 from annotations.models.review import Review, Reviewer
-from annotations.queries.review.items import export_reviews
-from annotations.queries.review.outcomes import outcomes
-from annotations.queries.review.progress import queue_progress
+from annotations.projects import accounts
+from annotations.review.actions.queues import change_queue, invite, renew_link, revoke_link
+from annotations.review.actions.samples import delete_sample, draw_sample
+from annotations.review.queries.items import export_reviews
+from annotations.review.queries.outcomes import outcomes
+from annotations.review.queries.progress import queue_progress
 from simplifier.errors import InputError
 from tests.support.review import Person, let_holds_lapse
 from tests.support.samples import AWKWARD

@@ -7,21 +7,21 @@ from statistics import fmean
 import pytest
 from bs4 import BeautifulSoup
 
-from annotations.actions import studies
-from annotations.actions.review.queues import invite
-from annotations.actions.review.reviewing import give_review
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.scores import score_dataset
-from annotations.actions.simplify import start_simplifier
+from annotations.datasets.actions.scores import score_dataset
+from annotations.datasets.actions.systems import start_simplifier
 from annotations.demo.review import simulate_reviews
 from annotations.demo.simulation import simulate_judgements
 from annotations.jobs.runner import run_to_end
 from annotations.models.review import Item, Queue, Sample
 from annotations.queries.catalogue import project_config
-from annotations.queries.plan import plan_study
-from annotations.queries.results import study_results
-from annotations.queries.review.items import export_reviews
-from annotations.queries.review.results import sample_results
+from annotations.results.queries import study_results
+from annotations.review.actions.queues import invite
+from annotations.review.actions.reviewing import give_review
+from annotations.review.actions.samples import draw_sample
+from annotations.review.queries.items import export_reviews
+from annotations.review.queries.samples import sample_results
+from annotations.studies import actions
+from annotations.studies.plan import plan_study
 from simplifier.errors import InputError
 from tests.support.agreement import nltk_alpha, nltk_task
 
@@ -139,8 +139,8 @@ def test_neighbouring_ratings_are_averaged(make):
 @pytest.fixture
 def simulated(make, owner):
     study = make.draft(rows(), simulated=True, judges=2)
-    studies.clear_study(study, owner=owner, digest=plan_study(study).digest)
-    studies.open_study(study)
+    actions.clear_study(study, owner=owner, digest=plan_study(study).digest)
+    actions.open_study(study)
     simulate_judgements(study)
     rubrics = ["grammar", "meaning", "simplicity"]
     sample = draw_sample(
@@ -237,7 +237,7 @@ def test_simulated_and_real_never_meet(simulated, client):
     study = simulated.dataset.studies.get()
     gain = sample_results(simulated)["systems"]["eager"]["gain"]
     assert gain == {name: study_results(study)["systems"]["eager"][name] for name in ("sg", "ci")}
-    studies.close_study(study)
+    actions.close_study(study)
     assert sample_results(simulated)["systems"]["eager"]["gain"] == gain
     assert client.get(simulated.queues.first().reviewers.first().path).status_code == 404
     with pytest.raises(InputError, match="never mix"):

@@ -6,11 +6,11 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from annotations.actions.review.notes import import_notes
-from annotations.actions.review.queues import change_queue
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.review.saving import MAX_CONFLICTS_PER_ITEM
 from annotations.files.text import InputFile
 from annotations.models.review import Review, WorkingCopy
+from annotations.review.actions.queues import change_queue
+from annotations.review.actions.samples import draw_sample
+from annotations.review.actions.saving import MAX_CONFLICTS_PER_ITEM
 from tests.support.review import Person
 from tests.support.samples import AWKWARD
 

@@ -8,18 +8,18 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
-from annotations.actions import accounts
 from annotations.actions.corpora.importing import import_corpus
-from annotations.actions.datasets import store_upload
-from annotations.actions.entrances import add_panel
 from annotations.actions.projects import create_project, set_role
-from annotations.actions.review.queues import invite
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.simplify import start_simplifier
-from annotations.files.corpora import read_corpus_file
+from annotations.corpora.files import read_corpus_file
+from annotations.crowds.entrances import add_panel
+from annotations.datasets.actions.importing import store_upload
+from annotations.datasets.actions.systems import start_simplifier
 from annotations.files.text import InputFile
 from annotations.models import Role, Term, Worker
 from annotations.models.review import Abbreviation, Split
+from annotations.projects import accounts
+from annotations.review.actions.queues import invite
+from annotations.review.actions.samples import draw_sample
 from simplifier.alignment.settings import Settings
 from tests.support.paid import start
 from tests.test_quality import on_link

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotations.actions import studies
-from annotations.actions.exclusions import exclude_worker, restore_worker
-from annotations.actions.privacy import withdraw
-from annotations.actions.search import advance_search, follow_search
 from annotations.jobs.runner import run_next_chunk
+from annotations.judging.exclusions import exclude_worker, restore_worker
+from annotations.judging.withdrawal import withdraw
 from annotations.models import Job, Lane, Worker
-from annotations.queries.results import study_results
+from annotations.results.queries import study_results
+from annotations.studies import actions
+from annotations.studies.search import advance_search, follow_search
 from simplifier.metrics.search import clearly_behind, unsupported_drops
 from tests.support.simulated_studies import Crowd, judge, random_layout
 from tests.test_analysis import take_turns
@@ -80,7 +80,7 @@ def test_a_drop_that_the_other_votes_support_stays_and_an_undo_brings_one_back(m
 
 
 def test_a_closed_search_stops_claiming_what_withdrawn_votes_showed(misled):
-    studies.close_study(misled)
+    actions.close_study(misled)
     for worker in rogues()[1:]:
         withdraw(study=misled, worker=worker)
     misled.refresh_from_db()
@@ -95,7 +95,7 @@ def test_closing_in_the_middle_of_a_round_takes_a_last_look(make):
     for name, assignment in list(held.items())[:40]:
         answer(study, name, assignment, liking("swelling", "hydrops")(*assignment.texts))
     assert "still tied" in study_results(study)["findings"][0]
-    studies.close_study(study)
+    actions.close_study(study)
     assert study_results(study)["findings"][0].startswith("good is the best")
 
 

@@ -7,20 +7,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.actions import studies
-from annotations.actions.follow_ups import add_systems
-from annotations.actions.old_studies import import_study
-from annotations.actions.scores import score_dataset, upload_scores
+from annotations.crowds.imports.old_studies import import_study
+from annotations.datasets.actions.scores import score_dataset, upload_scores
+from annotations.datasets.exports import export_dataset
 from annotations.files.datasets import read_dataset, read_dataset_table
-from annotations.files.gains import read_gains
 from annotations.files.roles import guess_roles
 from annotations.files.text import InputFile
 from annotations.models import Dataset, Output
-from annotations.queries.analysis import analyse_study
-from annotations.queries.dataset_export import export_dataset
-from annotations.queries.plan import plan_study
-from annotations.queries.results import study_results
-from annotations.queries.selection import study_sentences
+from annotations.results.analysis import analyse_study
+from annotations.results.gain_files import read_gains
+from annotations.results.queries import study_results
+from annotations.studies import actions
+from annotations.studies.follow_ups import add_systems
+from annotations.studies.plan import plan_study
+from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
 from simplifier.metrics import score_system, simplification_gain
 from simplifier.sampling import draw_across_groups
@@ -39,7 +39,7 @@ def labels(study):
 
 def test_a_draft_changes_its_sample_and_leaves_no_dataset_behind(make, owner, api_for):
     dataset = make.dataset([{"ORIGINAL": f"Edema {n}.", "out": f"Swelling {n}."} for n in range(60)])
-    draft = studies.create_study(dataset=dataset, sample=5)
+    draft = actions.create_study(dataset=dataset, sample=5)
     small = plan_study(draft).pairs
 
     def resized(sample):
@@ -54,7 +54,7 @@ def test_a_draft_changes_its_sample_and_leaves_no_dataset_behind(make, owner, ap
     assert max(int(pair.original[6:-1]) for pair in large) >= 20
     assert all("from 1 to the dataset's 60" in resized(size) for size in (0, 61))
     assert len(resized(None)) == 60
-    studies.delete_draft(draft)
+    actions.delete_draft(draft)
     assert list(Dataset.objects.all()) == [dataset]
 
 
@@ -63,7 +63,7 @@ def test_a_samples_figures_are_of_its_sentences_with_the_datasets_replacements_a
     chosen = [row for row in rows(36) if row["ID"] in labels(study)]
     recorded = [{"term": "recorded term", "replacement": "its label"}]
     Output.objects.filter(system__name="wordy").update(replacements=recorded)
-    whole = studies.create_study(dataset=study.dataset)
+    whole = actions.create_study(dataset=study.dataset)
     for target, table, value in ((whole, rows(36), 1), (study, chosen, 3)):
         scores = [{"SYSTEM": "wordy", "ID": row["ID"], "Judge": value} for row in table]
         upload_scores(target, InputFile("scores.csv", as_csv(scores).encode()))
@@ -84,7 +84,7 @@ def test_a_samples_figures_are_of_its_sentences_with_the_datasets_replacements_a
 def test_a_system_added_to_a_sample_joins_the_dataset_and_needs_only_the_samples_rows(make, owner):
     study = make.study(rows(), sample=8, systems=["plain"], judges=2)
     judge_all(study, *WORKERS[:2])
-    studies.close_study(study)
+    actions.close_study(study)
     table = [
         {"ORIGINAL": row["ORIGINAL"], "late": f"{row['ID']} rests."} for row in rows() if row["ID"] in labels(study)
     ]
@@ -190,7 +190,7 @@ def test_one_column_is_taken_for_the_document(header, chosen, roles):
 
 def finished(study):
     judge_all(study, "reader")
-    studies.close_study(study)
+    actions.close_study(study)
     return study
 
 
@@ -217,7 +217,7 @@ def test_a_system_that_was_run_on_a_selection_is_in_no_larger_study_until_it_is_
     )
 
     def names(**chosen):
-        return [each.name for each in studies.create_study(dataset=pilot.dataset, **chosen).systems.all()]
+        return [each.name for each in actions.create_study(dataset=pilot.dataset, **chosen).systems.all()]
 
     assert names() == ["a", "b"]
     with pytest.raises(InputError, match="late was run on only"):

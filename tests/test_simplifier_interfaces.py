@@ -2,7 +2,7 @@ import pytest
 
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Study
-from annotations.queries.selection import study_sentences
+from annotations.studies.selection import study_sentences
 from tests.support.samples import as_csv
 
 ROWS = [

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from annotations.files.gains import read_gains
 from annotations.files.text import InputFile
+from annotations.results.gain_files import read_gains
 
 STORED = Path(__file__).with_name("stored")
 RELEASES = sorted(STORED.iterdir())

@@ -5,12 +5,12 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from annotations.actions import studies
-from annotations.actions.admission import WorkerIdTaken, give_consent
-from annotations.actions.judging import advance
+from annotations.judging.actions import advance
+from annotations.judging.admission import WorkerIdTaken, give_consent
 from annotations.models import Choice, Judgement, Route, Seat
-from annotations.queries.plan import plan_study, preview
-from annotations.queries.results import study_results
+from annotations.results.queries import study_results
+from annotations.studies import actions
+from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
 from tests.support.crowd import as_recounted, choose, recount, workers_by_pair
 from tests.support.samples import sample_rows
@@ -156,10 +156,10 @@ def test_nobody_can_act_under_another_workers_id(make):
 def test_a_pause_keeps_the_answer_in_hand_and_gives_no_more(make):
     study = make.study()
     held = join(study, "a")
-    studies.pause_study(study)
+    actions.pause_study(study)
     assert answer(study, "a", held) is None
     assert counted(study)["counted"] == 1
-    studies.open_study(study)
+    actions.open_study(study)
     assert advance(study=study, secret="a").current
 
 
@@ -167,7 +167,7 @@ def test_nothing_changes_a_closed_study_even_from_a_request_already_under_way(ma
     study = make.study()
     first = join(study, "a")
     second = answer(study, "a", first, "same")
-    studies.close_study(study)
+    actions.close_study(study)
     before = make.export(study)
 
     study.state = "open"
@@ -177,7 +177,7 @@ def test_nothing_changes_a_closed_study_even_from_a_request_already_under_way(ma
     assert Judgement.objects.count() == 2
     assert study_results(study)["snapshot"] == 1
     with pytest.raises(InputError):
-        studies.open_study(study)
+        actions.open_study(study)
 
 
 @pytest.mark.parametrize(
@@ -189,12 +189,12 @@ def test_nothing_changes_a_closed_study_even_from_a_request_already_under_way(ma
 )
 def test_a_study_without_pairs_stays_a_draft_that_can_be_changed(make, owner, client, table, design):
     draft = make.draft(table, design=design)
-    studies.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
+    actions.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
     with pytest.raises(InputError, match="No output differs"):
-        studies.open_study(draft)
+        actions.open_study(draft)
     client.force_login(owner)
     assert "Clear and open" not in client.get(f"/studies/{draft.pk}/").text
-    studies.update_draft(draft, judges=3)
+    actions.update_draft(draft, judges=3)
     assert (draft.state, draft.judges) == ("draft", 3)
 
 
@@ -208,20 +208,20 @@ def test_simulated_and_real_workers_never_share_a_study(make):
 def test_only_the_exact_texts_that_an_owner_cleared_can_open(make, owner):
     draft = make.draft([{"ORIGINAL": "Edema .", "out": "Here is a simpler version: **Swelling**."}])
     with pytest.raises(InputError, match="must clear"):
-        studies.open_study(draft)
+        actions.open_study(draft)
     seen = plan_study(draft).digest
-    studies.clear_study(draft, owner=owner, digest=seen)
+    actions.clear_study(draft, owner=owner, digest=seen)
 
-    studies.update_draft(draft, cleanup=True)
+    actions.update_draft(draft, cleanup=True)
     with pytest.raises(InputError, match="must clear"):
-        studies.open_study(draft)
+        actions.open_study(draft)
     with pytest.raises(InputError, match="have changed"):
-        studies.clear_study(draft, owner=owner, digest=seen)
-    studies.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
-    studies.open_study(draft)
+        actions.clear_study(draft, owner=owner, digest=seen)
+    actions.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
+    actions.open_study(draft)
     assert set(join(draft, "a").texts) == {"Edema.", "Swelling."}
     with pytest.raises(InputError, match="can't be changed"):
-        studies.update_draft(draft, cleanup=False)
+        actions.update_draft(draft, cleanup=False)
 
 
 def test_opening_again_after_a_crash_completes_the_same_seats(make):
@@ -232,5 +232,5 @@ def test_opening_again_after_a_crash_completes_the_same_seats(make):
     study.state = "draft"
     study.save()
 
-    studies.open_study(study)
+    actions.open_study(study)
     assert set(study.seats.values_list(*columns)) == whole

@@ -2,13 +2,13 @@
 
 import pytest
 
-from annotations.actions import studies
-from annotations.actions.jobs import cancel_job
-from annotations.actions.review.samples import draw_sample
-from annotations.actions.scores import score_dataset
-from annotations.actions.simplify import start_simplifier
 from annotations.actions.systems import delete_run, delete_system
+from annotations.datasets.actions.scores import score_dataset
+from annotations.datasets.actions.systems import start_simplifier
+from annotations.jobs.actions import cancel_job
 from annotations.models import Job, Output
+from annotations.review.actions.samples import draw_sample
+from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.samples import as_csv, sample_rows
 
@@ -41,7 +41,7 @@ def test_the_scores_forget_a_deleted_reference(make):
 
 def test_a_system_that_something_rests_on_stays(make):
     dataset = make.study([row | {"spare": "Other."} for row in sample_rows()], systems=["twin"]).dataset
-    studies.create_study(dataset=dataset, systems=["spare"], name="Next")
+    actions.create_study(dataset=dataset, systems=["spare"], name="Next")
     draw_sample(dataset=dataset, systems=["mixed"])
     for name, cause in (
         ("twin", "has been opened with twin"),

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotations.files.terms import read_terms
+from annotations.datasets.term_files import read_terms
 from annotations.files.text import InputFile
 from simplifier import Simplifier
 from simplifier.errors import InputError

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotations.access import role_of
-from annotations.actions.audit import Event, audit
+from annotations.core.access import role_of
+from annotations.core.audit import Event, audit
 from annotations.models import Invitation, Membership, Project, Role, User
 from annotations.models.tokens import digest, new_token
 

@@ -1,11 +1,11 @@
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.actions.accounts import find_user
-from annotations.actions.audit import Event, audit
-from annotations.actions.rows import save_checked
+from annotations.core.audit import Event, audit
+from annotations.core.rows import save_checked
 from annotations.models import Membership, Project, Role, User
 from annotations.models.review import Reviewer
+from annotations.projects.accounts import find_user
 from simplifier.errors import InputError
 
 

@@ -7,10 +7,10 @@ sees them until the Study's state says open.
 import random
 from collections.abc import Iterator
 
-from annotations.actions.bulk import Plain, insert, insert_plain
+from annotations.core.bulk import Plain, insert, insert_plain
 from annotations.models import Change, Exclusion, Pair, Seat, Study, StudyPair
-from annotations.queries.plan import Plan
-from annotations.queries.reuse import inherited_exclusions, reusable_judgements
+from annotations.studies.plan import Plan
+from annotations.studies.reuse import inherited_exclusions, reusable_judgements
 
 _SEAT_FIELDS = ("study_pair", "position", "original_at_a", "state", "worker", "judgement")
 

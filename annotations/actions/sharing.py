@@ -1,9 +1,9 @@
 """The read-only link to a Study's report."""
 
-from annotations.actions.audit import Event, audit
+from annotations.core.audit import Event, audit
 from annotations.models import Study
 from annotations.models.tokens import new_token
-from annotations.queries.evaluation import require_opened
+from annotations.studies.evaluation import require_opened
 
 
 def share_report(study: Study) -> None:

@@ -1,5 +1,5 @@
 from annotations.models import Study
-from annotations.queries.results import live_results
+from annotations.results.queries import live_results
 
 
 def take_snapshot(study: Study) -> None:

@@ -3,11 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.actions.audit import Event, audit
-from annotations.actions.bulk import in_turns
-from annotations.actions.flushing import flush_deleted_pages
-from annotations.actions.rows import lock
-from annotations.actions.scores import forget_scores
+from annotations.core.audit import Event, audit
+from annotations.core.bulk import in_turns
+from annotations.core.flushing import flush_deleted_pages
+from annotations.core.rows import lock
+from annotations.datasets.actions.scores import forget_scores
 from annotations.models import Chunk, Job, Output, Study, System
 from simplifier.errors import InputError
 

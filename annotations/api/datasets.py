@@ -3,17 +3,17 @@ from functools import partial
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.datasets import import_dataset, name_from
-from annotations.actions.deletion import delete_dataset
 from annotations.actions.systems import delete_system
-from annotations.api.base import MemberEndpoint
 from annotations.api.filters import DatasetFilter, SentenceFilter
-from annotations.api.serializers import DatasetSerializer, NewDatasetSerializer, UploadSerializer
+from annotations.core.api import MemberEndpoint
+from annotations.core.deletion import delete_dataset
+from annotations.datasets.actions.importing import import_dataset, name_from
+from annotations.datasets.api.overview import DatasetSerializer, NewDatasetSerializer, UploadSerializer
+from annotations.datasets.queries import sentences_of, with_outputs
 from annotations.files.datasets import dataset_from, read_dataset_table, table_preview
 from annotations.files.roles import guess_roles
 from annotations.files.text import InputFile, Reading
 from annotations.models import Dataset, Project, Role, System
-from annotations.queries.datasets import sentences_of, with_outputs
 
 
 class Datasets(MemberEndpoint):

@@ -7,9 +7,9 @@ from rest_framework import serializers
 from annotations.models import AuditEvent, Job, LedgerEntry, Recruitment, Role, Route, Study
 from annotations.models.review import Item
 from annotations.queries.groups import GROUPINGS
-from annotations.queries.pairs import ORDERS
-from annotations.queries.review.items import FILTERS
 from annotations.queries.search import MAX_SEARCH_CHARACTERS, in_any_case
+from annotations.results.pairs import ORDERS
+from annotations.review.queries.items import FILTERS
 from simplifier.config import LANGUAGES
 
 

@@ -1,11 +1,11 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.access import projects_of
 from annotations.actions.projects import create_project, set_role
-from annotations.api.base import Endpoint, MemberEndpoint
 from annotations.api.filters import MemberFilter, ProjectFilter
-from annotations.api.serializers import MemberSerializer, ProjectSerializer
+from annotations.core.access import projects_of
+from annotations.core.api import Endpoint, MemberEndpoint
+from annotations.datasets.api.overview import MemberSerializer, ProjectSerializer
 from annotations.models import Project, Role
 
 

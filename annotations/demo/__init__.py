@@ -6,19 +6,19 @@ from typing import Any
 
 from django_scopes import scope
 
-from annotations.access import projects_of
-from annotations.actions.datasets import import_dataset
-from annotations.actions.jobs import resume_job
 from annotations.actions.projects import create_project
-from annotations.actions.scores import score_dataset
-from annotations.actions.simplify import DEFAULT_NAME, start_simplifier
-from annotations.actions.studies import clear_study, close_study, create_study, open_study
+from annotations.core.access import projects_of
+from annotations.datasets.actions.importing import import_dataset
+from annotations.datasets.actions.scores import score_dataset
+from annotations.datasets.actions.systems import DEFAULT_NAME, start_simplifier
 from annotations.demo.review import add_reviews
 from annotations.demo.simulation import simulate_judgements
 from annotations.files.datasets import read_dataset
+from annotations.jobs.actions import resume_job
 from annotations.models import Dataset, Job, Study, User
 from annotations.queries.catalogue import project_config
-from annotations.queries.plan import plan_study
+from annotations.studies.actions import clear_study, close_study, create_study, open_study
+from annotations.studies.plan import plan_study
 from simplifier.errors import LaymakerError
 
 SENTENCES = Path(__file__).with_name("sentences.tsv")

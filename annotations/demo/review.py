@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from annotations.actions.review.reviewing import give_review
-from annotations.actions.review.samples import draw_sample
 from annotations.models import Dataset
 from annotations.models.review import Item, Queue
 from annotations.models.review.rubrics import GRAMMAR, Answer
 from annotations.models.review.rubrics.outputs import CHANGED, ERROR_KINDS, PRESERVED
+from annotations.review.actions.reviewing import give_review
+from annotations.review.actions.samples import draw_sample
 from simplifier.errors import InputError
 
 SLIP_CHANCE = 0.06

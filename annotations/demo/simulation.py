@@ -7,8 +7,8 @@ from statistics import fmean
 from django.db import transaction
 from wordfreq import tokenize, zipf_frequency
 
-from annotations.actions.admission import give_consent
-from annotations.actions.judging import advance
+from annotations.judging.actions import advance
+from annotations.judging.admission import give_consent
 from annotations.models import Choice, Route, Study
 from annotations.models.tokens import digest
 

@@ -2,9 +2,9 @@
 
 import unicodedata
 
+from annotations.datasets.term_files import MAX_TERM_CHARACTERS
 from annotations.files.columns import Columns
 from annotations.files.tables import read_table
-from annotations.files.terms import MAX_TERM_CHARACTERS
 from annotations.files.text import InputFile, check_text
 from simplifier.abbreviations import MAX_SENSES
 from simplifier.errors import InputError

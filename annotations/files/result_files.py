@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from annotations.files.figures import FIGURE_FORMATS, draw_figures, figure_titles
 from annotations.files.grid import shortened
-from annotations.files.result_sheets import Results, result_sheets
 from annotations.files.sheets import TABLE_FORMATS
+from annotations.results.result_files import FIGURE_FORMATS, draw_figures, figure_titles
+from annotations.results.sheets import Results, result_sheets
 from simplifier.errors import InputError
 
 

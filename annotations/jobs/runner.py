@@ -11,14 +11,14 @@ from functools import lru_cache
 from django.db import DatabaseError, Error, InterfaceError, OperationalError, close_old_connections, connection
 from django_scopes import scope, scopes_disabled
 
-from annotations.actions import jobs
-from annotations.actions.crowd.sync import wake_for_outcomes
-from annotations.actions.deletion import purge_deleted_projects
-from annotations.actions.expiry import erase_expired
-from annotations.actions.flushing import empty_log, finish_flushing
 from annotations.actions.heartbeats import beat
-from annotations.jobs.handlers import HANDLERS, POLLED
+from annotations.core.deletion import purge_deleted_projects
+from annotations.core.expiry import erase_expired
+from annotations.core.flushing import empty_log, finish_flushing
+from annotations.crowds.sync import wake_for_outcomes
+from annotations.jobs import actions
 from annotations.models import Chunk, Job, Lane
+from annotations.wiring import HANDLERS, POLLED
 from simplifier.errors import LaymakerError
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ MAX_ATTEMPTS = 4
 def run_next_chunk(lane: str, job: Job | None = None) -> bool:
     """False if none is due."""
     with scopes_disabled():
-        chunk = jobs.lease_chunk(lane=lane, job=job)
+        chunk = actions.lease_chunk(lane=lane, job=job)
     if chunk is None:
         return False
     logger.info("Job %d: starting items %d to %d", chunk.job_id, chunk.start, chunk.stop)
@@ -59,14 +59,14 @@ def _run(chunk: Chunk) -> None:
         logger.exception("Job %s failed", chunk.job_id)
         error = f"Unexpected {type(unexpected).__name__}. The server's log has the details."
     except KeyboardInterrupt:
-        jobs.postpone_chunk(chunk, delay=timedelta(0))
+        actions.postpone_chunk(chunk, delay=timedelta(0))
         raise
     if commit:
-        jobs.complete_chunk(chunk, commit)
+        actions.complete_chunk(chunk, commit)
     elif poll_every:
-        jobs.postpone_chunk(chunk, delay=poll_every, error=error)
+        actions.postpone_chunk(chunk, delay=poll_every, error=error)
     else:
-        jobs.fail_chunk(chunk, error=error)
+        actions.fail_chunk(chunk, error=error)
 
 
 @contextmanager
@@ -75,10 +75,10 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
 
     def renew() -> None:
         with scope(project=chunk.project_id):
-            while not ended.wait(jobs.LEASE.total_seconds() / 3):
+            while not ended.wait(actions.LEASE.total_seconds() / 3):
                 beat(chunk.job.lane)
                 with suppress(Error):  # The lease outlasts a missed renewal.
-                    jobs.renew_lease(chunk)
+                    actions.renew_lease(chunk)
                 connection.close()
 
     threading.Thread(target=renew, daemon=True).start()

@@ -1,9 +1,9 @@
 """Where workers come from. Each platform that pays them implements `base.Platform`."""
 
+from annotations.crowds.mturk.client import MTurk
+from annotations.crowds.platforms import NotSent, Platform
+from annotations.crowds.prolific.client import Prolific
 from annotations.models import Recruitment
-from annotations.platforms.base import NotSent, Platform
-from annotations.platforms.mturk.client import MTurk
-from annotations.platforms.prolific.client import Prolific
 
 PLATFORMS: dict[str, type[Platform]] = {Recruitment.Platform.PROLIFIC: Prolific, Recruitment.Platform.MTURK: MTurk}
 

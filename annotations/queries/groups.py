@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from annotations.models import Participation, Route, Study
-from annotations.queries.evaluation import Numbered, counted_seats, evaluate
+from annotations.studies.evaluation import Numbered, counted_seats, evaluate
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import both_sides
 

@@ -3,7 +3,7 @@
 import html
 from functools import cache
 
-from annotations.files.judgements import Record
+from annotations.crowds.imports.files import Record
 from annotations.models import (
     Study,
     StudyPair,

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q
 
+from annotations.crowds.evidence import answered_checks
 from annotations.models import Judgement, Recruitment, Study, Withdrawal
-from annotations.queries.evaluation import Numbered, counted_seats
 from annotations.queries.pay import top_up
-from annotations.queries.reuse import readers_in, with_earlier_studies
-from annotations.queries.workers import answered_checks
+from annotations.studies.evaluation import Numbered, counted_seats
+from annotations.studies.reuse import readers_in, with_earlier_studies
 
 
 def study_facts(study: Study, found: Numbered) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from math import ceil
 
+from annotations.crowds.mturk.hits import hit_cents
 from annotations.models import Seat, Study, StudyPair
-from annotations.platforms.mturk.hits import hit_cents
 
 Work = list[tuple[StudyPair, int]]
 """Each Pair with open Seats and their number, in the Study's random order."""

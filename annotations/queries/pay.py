@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from annotations.crowds.books import Statement, bonus_cost
+from annotations.crowds.queries import reward_bonuses
 from annotations.models import Exclusion, LedgerEntry, Participation, Recruitment, Route, Study, Submission
-from annotations.queries.books import Statement, bonus_cost
-from annotations.queries.crowd import reward_bonuses
 from simplifier.errors import InputError
 from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 

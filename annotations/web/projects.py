@@ -2,15 +2,15 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotations.access import projects_of, role_of
 from annotations.actions.projects import create_project, set_role
+from annotations.core.access import projects_of, role_of
+from annotations.core.pages import member_page, posted, show, user_of
+from annotations.corpora.queries import project_corpora
+from annotations.datasets.forms import MemberForm, ProjectForm, checked
 from annotations.models import Dataset, Project, Role, Study
-from annotations.queries.corpora.overview import project_corpora
-from annotations.queries.review.progress import project_queues
-from annotations.queries.review.results import project_samples
-from annotations.queries.review.reviewer import invitations_of
-from annotations.web.forms import MemberForm, ProjectForm, checked
-from annotations.web.pages import member_page, posted, show, user_of
+from annotations.review.queries.progress import project_queues
+from annotations.review.queries.reviewer import invitations_of
+from annotations.review.queries.samples import project_samples
 
 
 @login_required

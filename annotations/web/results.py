@@ -3,13 +3,13 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
-from annotations.downloads import export_response
-from annotations.files.charts import results_chart
-from annotations.files.result_sheets import SEARCH_COUNTS, ranked, result_sheets
+from annotations.core.downloads import export_response
+from annotations.core.pages import member_page, page_of, public_address, show
 from annotations.models import Role, Study
-from annotations.queries.pairs import ORDERS, describe_pairs, study_pairs
-from annotations.queries.results import study_results
-from annotations.web.pages import member_page, page_of, public_address, show
+from annotations.results.charts import results_chart
+from annotations.results.pairs import ORDERS, describe_pairs, study_pairs
+from annotations.results.queries import study_results
+from annotations.results.sheets import SEARCH_COUNTS, ranked, result_sheets
 
 
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:

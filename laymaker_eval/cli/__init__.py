@@ -4,26 +4,16 @@ import sys
 
 import click
 
-from laymaker_eval.cli import (
-    align,
-    analysis,
-    backups,
-    common,
-    corpora,
-    crowd,
-    datasets,
-    files,
-    planner,
-    projects,
-    review,
-    routes,
-    serve,
-    simplify,
-    train,
-    undecodable,
-    vocabularies,
-    workers,
-)
+from annotations.core import cli
+from annotations.corpora import cli as corpora_cli
+from annotations.crowds.cli import entrances, recruitments, workers
+from annotations.datasets.cli import scoring, simplifier, training, vocabularies
+from annotations.datasets.cli import stored as cli_stored
+from annotations.projects import cli as projects_cli
+from annotations.results.cli import files as cli_files
+from annotations.results.cli import stored
+from annotations.review.cli import queues
+from laymaker_eval.cli import align, serve, server, undecodable
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -36,35 +26,35 @@ def laymaker() -> None:
 
 @laymaker.result_callback()
 def _after_command(result: None) -> None:
-    common.print_remarks()
-    common.finish()
+    cli.print_remarks()
+    cli.finish()
 
 
 for command in (
     serve.serve,
     serve.worker,
-    backups.backup,
-    backups.restore,
-    simplify.simplify,
-    files.score,
-    files.gain,
-    planner.plan,
-    files.check,
-    files.tune,
+    server.backup,
+    server.restore,
+    simplifier.simplify,
+    scoring.score,
+    scoring.gain,
+    cli_files.plan,
+    scoring.check,
+    scoring.tune,
     align.align,
-    train.train,
+    training.train,
     vocabularies.vocabulary,
     vocabularies.term,
-    projects.project,
-    projects.user,
-    datasets.dataset,
-    datasets.job,
-    review.review,
-    corpora.corpus,
-    analysis.study,  # With the commands that this module adds to it.
-    crowd.crowd,
-    routes.link,
-    routes.judgements,
+    projects_cli.project,
+    projects_cli.user,
+    cli_stored.dataset,
+    cli_stored.job,
+    queues.review,
+    corpora_cli.corpus,
+    stored.study,  # With the commands that this module adds to it.
+    recruitments.crowd,
+    entrances.link,
+    entrances.judgements,
     workers.workers,
 ):
     laymaker.add_command(command)
@@ -91,7 +81,7 @@ def main() -> None:
         _fail("A name or an answer that you gave is not valid UTF-8. Rename the file, or type it in UTF-8.", 2)
     except Exception as error:
         # Damage deep in a large database shows only when a command reads that part.
-        from laymaker_eval.damage import DamagedDatabase, is_damage
+        from annotations.core.damage import DamagedDatabase, is_damage
 
         if not is_damage(error):
             raise

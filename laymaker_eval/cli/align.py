@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from laymaker_eval.cli import output
-from laymaker_eval.cli.common import (
+from annotations.core import printing
+from annotations.core.cli import (
     current_reading,
     format_option,
     language_option,
@@ -20,7 +20,7 @@ from laymaker_eval.cli.common import (
 from simplifier.alignment.settings import DEFAULT_ENCODER, METHODS, ROWS, THRESHOLDS, UNITS, Settings
 
 if TYPE_CHECKING:
-    from annotations.files.corpora import CorpusFiles
+    from annotations.corpora.files import CorpusFiles
 
 aligner_options = with_options(
     click.argument("folder", type=click.Path(exists=True, path_type=Path)),
@@ -40,7 +40,7 @@ aligner_options = with_options(
 
 
 def read_corpus(path: Path, rows: str) -> CorpusFiles:
-    from annotations.files.corpora import read_corpus_file, read_corpus_folder
+    from annotations.corpora.files import read_corpus_file, read_corpus_folder
 
     if path.is_dir():
         files = read_corpus_folder(path, current_reading())
@@ -62,7 +62,7 @@ def align(folder: Path, lang: str, rows: str, format: str, **chosen: Any) -> Non
 
     settings, files = Settings(language=lang, **chosen), read_corpus(folder, rows)
     documents = (each.split(lang, presplit=settings.presplit) for each in files.pairs())
-    with output.progress_bar(transient=True) as progress:
+    with printing.progress_bar(transient=True) as progress:
         for document, links in progress.track(
             Aligner(settings).align_all(documents), files.size, description="Aligning"
         ):

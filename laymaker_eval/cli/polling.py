@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from laymaker_eval.cli import output
+from annotations.core import printing
 from simplifier.errors import UnavailableError
 from simplifier.metrics.display import format_money
 
@@ -29,12 +29,12 @@ def print_money(record: Mapping[str, Any], format: str) -> None:
         shown = {key.removesuffix("_cents"): readable(key, value) for key, value in record.items()}
         hidden = ("resolved_filters", "problems")
         record = {key: value for key, value in shown.items() if value not in ("", [], None) and key not in hidden}
-    output.print_record(record, format)
+    printing.print_record(record, format)
 
 
 def sync_here(recruitment: Recruitment, format: str) -> None:
+    from annotations.crowds.queries import recruitment_status
     from annotations.jobs.runner import run_one_pass
-    from annotations.queries.crowd import recruitment_status
 
     with _showing_progress(recruitment):
         run_one_pass(recruitment.job)
@@ -52,9 +52,9 @@ def _showing_progress(recruitment: Recruitment) -> Iterator[None]:
     from django.db import connection
     from django_scopes import scope
 
-    from annotations.queries.crowd import hit_progress
+    from annotations.crowds.queries import hit_progress
 
-    ended, progress = threading.Event(), output.progress_bar()
+    ended, progress = threading.Event(), printing.progress_bar()
     tasks = {"posted": progress.add_task("HITs posted"), "over": progress.add_task("HITs collected")}
 
     def refresh() -> None:

@@ -4,7 +4,7 @@ from ipaddress import IPv4Address
 
 import click
 
-from laymaker_eval.cli.common import start
+from annotations.core.cli import start
 
 
 @click.command()
@@ -22,9 +22,9 @@ def serve(demo: bool, port: int, host: IPv4Address) -> None:
     if not host.is_loopback:
         os.environ["LAYMAKER_PRODUCTION"] = "true"
     start(check_every_page=True)
-    from annotations.actions.accounts import first_user
+    from annotations.projects.accounts import first_user
+    from annotations.projects.cli import sign_in_secret
     from laymaker_eval import server
-    from laymaker_eval.cli.projects import sign_in_secret
 
     def prepare(address: str) -> None:
         if demo:

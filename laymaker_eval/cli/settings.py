@@ -6,8 +6,8 @@ from typing import IO, Any
 
 import click
 
-from laymaker_eval.cli.common import FILE, Command, language_option, with_options
-from laymaker_eval.cli.vocabularies import read_term_file
+from annotations.core.cli import FILE, Command, language_option, with_options
+from annotations.datasets.cli.vocabularies import read_term_file
 from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, METHODS, Config
 
 

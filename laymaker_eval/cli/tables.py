@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from laymaker_eval.cli import output
-from laymaker_eval.cli.common import format_option, with_options
+from annotations.core import printing
+from annotations.core.cli import format_option, with_options
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ table_options = with_options(
 
 def print_results(results: Mapping[str, Any], tables: Sequence[str], format: str, usual: Sequence[str]) -> None:
     """JSON has everything. Otherwise the chosen tables, or those of the `usual` ones that exist."""
-    from annotations.files.result_sheets import result_sheets
+    from annotations.results.sheets import result_sheets
 
     if format == "json":
-        output.print_json(results)
+        printing.print_json(results)
         return
     sheets = result_sheets(results)
     if unknown := [name for name in tables if name not in (*sheets, "all")]:
@@ -38,7 +38,7 @@ def print_results(results: Mapping[str, Any], tables: Sequence[str], format: str
     if format == "csv" and tables and len(chosen) > 1:
         raise InputError(f"CSV holds one table. Choose one of: {', '.join(sheets)}.")
     if format == "table":
-        output.warn_if_simulated(results["simulated"])
+        printing.warn_if_simulated(results["simulated"])
     for number, sheet in enumerate(chosen[:1] if format == "csv" else chosen):
         click.echo("\n" * bool(number), nl=False)
         print_sheet(sheet, format, titled=len(chosen) > 1)
@@ -55,7 +55,7 @@ def print_sheet(sheet: Sheet, format: str, *, titled: bool = True) -> None:
     if titled:
         click.echo(sheet.caption)
     texts = next((place for place, column in enumerate(sheet.columns) if column.show), len(sheet.columns))
-    output.print_table([column.name for column in sheet.columns], sheet.shown_rows(), text_columns=texts)
+    printing.print_table([column.name for column in sheet.columns], sheet.shown_rows(), text_columns=texts)
     if titled and sheet.note:
         click.echo(sheet.note)
 

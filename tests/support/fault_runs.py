@@ -15,7 +15,7 @@ from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 
-from laymaker_eval.home import start_django
+from annotations.core.startup import start_django
 
 start_django()
 
@@ -24,22 +24,23 @@ from django.db import connection
 from django.utils import timezone
 from django_scopes import scope
 
-from annotations.actions import exclusions, studies
-from annotations.actions.accounts import first_user
-from annotations.actions.crowd import payments, recruitments
-from annotations.actions.crowd.ledger import CREATING
-from annotations.actions.crowd.sync import settle
-from annotations.actions.datasets import import_dataset
 from annotations.actions.projects import create_project
+from annotations.crowds import payments, recruitments
+from annotations.crowds.ledger import CREATING
+from annotations.crowds.mturk import client
+from annotations.crowds.prolific import client as prolific_client
+from annotations.crowds.queries import recruitment_status
+from annotations.crowds.sync import settle
+from annotations.datasets.actions.importing import import_dataset
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk
+from annotations.judging import exclusions
 from annotations.models import Judgement, Worker
-from annotations.platforms.mturk import client as mturk_client
-from annotations.platforms.prolific import client as prolific_client
-from annotations.queries.crowd import recruitment_status
+from annotations.projects.accounts import first_user
 from annotations.queries.pay import top_up
-from annotations.queries.plan import plan_study
+from annotations.studies import actions
+from annotations.studies.plan import plan_study
 from simplifier.errors import LaymakerError
 from tests.support.fake_mturk import FakeMTurk
 from tests.support.fake_prolific import READINGS, FakeProlific
@@ -50,7 +51,7 @@ from tests.support.samples import as_csv, sample_rows
 ROUGH_ROUNDS, FILLING_ROUNDS, ENDING_ROUNDS = 9, 30, 14
 KINDS = ("create-hit", "create-study", "create-qualification", "publish", "add-places", "approve", "reject", "bonus")
 # Short, so that a stalled reply really outlasts the client's patience.
-mturk_client.TIMEOUT_SECONDS = prolific_client.TIMEOUT_SECONDS = 0.25
+client.TIMEOUT_SECONDS = prolific_client.TIMEOUT_SECONDS = 0.25
 settings.PUBLIC_URL = "http://127.0.0.1"
 warnings.simplefilter("ignore", DeprecationWarning)
 
@@ -68,9 +69,9 @@ class Run:
         file = read_dataset(InputFile("t.csv", as_csv(sample_rows(chance.randint(2, 3))).encode()))
         dataset = import_dataset(project=project, name="t", file=file)
         settings = {"judges": chance.choice([2, 3]), "masters": chance.random() < 0.5}
-        self.study = study = studies.create_study(dataset=dataset, **settings)
-        studies.clear_study(study, owner=first_user(), digest=plan_study(study).digest)
-        studies.open_study(study)
+        self.study = study = actions.create_study(dataset=dataset, **settings)
+        actions.clear_study(study, owner=first_user(), digest=plan_study(study).digest)
+        actions.open_study(study)
         self.recruitment = start(study, self.platform, spare=chance.choice([0, 30, 300, 3000]))
         fake.chaos, fake.stall_seconds = (random.Random(chance.random()), chance.choice([0.05, 0.15, 0.3])), 0.4
         self.prepare()

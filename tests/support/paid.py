@@ -7,11 +7,11 @@ from datetime import timedelta
 from django.db.models import F
 from django.test import Client
 
-from annotations.actions.accounts import first_user
-from annotations.actions.crowd.recruitments import start_recruitment, sync_soon
+from annotations.crowds.queries import recruitment_status
+from annotations.crowds.quotes import quote
+from annotations.crowds.recruitments import start_recruitment, sync_soon
 from annotations.jobs.runner import run_next_chunk
-from annotations.queries.crowd import recruitment_status
-from annotations.queries.quotes import quote
+from annotations.projects.accounts import first_user
 from tests.support.crowd import asked_for, choose, hidden_fields, shown_texts
 
 

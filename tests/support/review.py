@@ -6,9 +6,9 @@ from bs4 import BeautifulSoup
 from django.db.models import F
 from django.test import Client
 
-from annotations.actions.review.queues import invite
-from annotations.actions.review.reviewing import HOLD_TIME
 from annotations.models.review import Hold
+from annotations.review.actions.queues import invite
+from annotations.review.actions.reviewing import HOLD_TIME
 
 
 def let_holds_lapse():

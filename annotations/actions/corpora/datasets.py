@@ -1,8 +1,8 @@
-from annotations.actions.datasets import import_dataset
+from annotations.corpora.exports import accepted_pairs
+from annotations.datasets.actions.importing import import_dataset
 from annotations.files.datasets import DatasetFile
 from annotations.models import Dataset
 from annotations.models.corpora import Corpus
-from annotations.queries.corpora.pairs import accepted_pairs
 from simplifier.errors import InputError
 
 

@@ -6,18 +6,18 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.actions.audit import Event, audit
-from annotations.actions.bulk import ROWS_PER_TRANSACTION, insert
-from annotations.actions.deletion import abandon, erase_corpus
-from annotations.actions.flushing import flush_deleted_pages
-from annotations.actions.jobs import enqueue
-from annotations.actions.review.queues import require_unreviewed
-from annotations.actions.rows import lock, save_checked
-from annotations.files.corpora import CorpusFiles
+from annotations.core.audit import Event, audit
+from annotations.core.bulk import ROWS_PER_TRANSACTION, insert
+from annotations.core.deletion import abandon, erase_corpus
+from annotations.core.flushing import flush_deleted_pages
+from annotations.core.rows import lock, save_checked
+from annotations.corpora.files import CorpusFiles
 from annotations.files.text import check_text
+from annotations.jobs.actions import enqueue
 from annotations.models import Job, Lane, Project
 from annotations.models.corpora import Corpus, Document
 from annotations.models.review import Queue
+from annotations.review.actions.queues import require_unreviewed
 from simplifier.alignment.documents import RawPair
 from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError

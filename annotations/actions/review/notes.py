@@ -5,19 +5,19 @@ from typing import Any
 
 from django.db import transaction
 
-from annotations.actions.audit import Event, audit
-from annotations.actions.bulk import ROWS_PER_TRANSACTION
-from annotations.actions.datasets import import_dataset, name_from
-from annotations.actions.flushing import flush_deleted_pages
-from annotations.actions.review.queues import fill_queue, require_unreviewed
-from annotations.actions.simplify import start_simplifier
+from annotations.core.audit import Event, audit
+from annotations.core.bulk import ROWS_PER_TRANSACTION
+from annotations.core.flushing import flush_deleted_pages
+from annotations.datasets.actions.importing import import_dataset, name_from
+from annotations.datasets.actions.systems import start_simplifier
 from annotations.files.datasets import DatasetFile
-from annotations.files.notes import read_notes
 from annotations.files.text import InputFile, check_text
 from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue
 from annotations.models.review.rubrics import REFERENCE
-from annotations.queries.review.notes import sentences_to_write
+from annotations.review.actions.queues import fill_queue, require_unreviewed
+from annotations.review.note_files import read_notes
+from annotations.review.queries.writing import sentences_to_write
 from simplifier.config import Config
 from simplifier.errors import InputError
 

@@ -3,22 +3,22 @@ from collections.abc import Callable
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.crowd import payments, recruitments
-from annotations.actions.crowd.sync import settle
-from annotations.api.base import MemberEndpoint
-from annotations.api.crowd import serializers
 from annotations.api.filters import LedgerFilter, RecruitmentFilter
+from annotations.core.api import MemberEndpoint
+from annotations.crowds import payments, recruitments
+from annotations.crowds.api import recruitments as api_recruitments
+from annotations.crowds.queries import recruitment_status
+from annotations.crowds.quotes import quote
+from annotations.crowds.sync import settle
 from annotations.models import LedgerEntry, Recruitment, Role, Study
-from annotations.queries.crowd import recruitment_status
 from annotations.queries.pay import top_up
-from annotations.queries.quotes import quote
 
 
 class Quote(MemberEndpoint):
     model, roles = Study, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
-        return Response(quote(self.row, **self.checked(serializers.TermsSerializer)))
+        return Response(quote(self.row, **self.checked(api_recruitments.TermsSerializer)))
 
 
 class Recruitments(MemberEndpoint):
@@ -29,7 +29,7 @@ class Recruitments(MemberEndpoint):
         return self.paged(chosen.order_by("pk"), lambda page: list(map(recruitment_status, page)))
 
     def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(serializers.StartSerializer)
+        given = self.checked(api_recruitments.StartSerializer)
         started = recruitments.start_recruitment(study=self.row, owner=self.user, **given)
         return Response(recruitment_status(started), status=202)
 
@@ -70,7 +70,7 @@ class ApproveAll(RecruitmentEndpoint):
 
 class Budget(RecruitmentEndpoint):
     def post(self, request: Request, pk: int) -> Response:
-        recruitments.set_budget(self.row, owner=self.user, **self.checked(serializers.BudgetSerializer))
+        recruitments.set_budget(self.row, owner=self.user, **self.checked(api_recruitments.BudgetSerializer))
         return self.status()
 
 
@@ -78,10 +78,10 @@ class TopUp(RecruitmentEndpoint):
     roles = {"GET": Role.RESEARCHER, "POST": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
-        return Response(top_up(self.row, **self.checked(serializers.RateSerializer))[0])
+        return Response(top_up(self.row, **self.checked(api_recruitments.RateSerializer))[0])
 
     def post(self, request: Request, pk: int) -> Response:
-        payments.pay_top_up(self.row, owner=self.user, **self.checked(serializers.TopUpSerializer))
+        payments.pay_top_up(self.row, owner=self.user, **self.checked(api_recruitments.TopUpSerializer))
         return self.status()
 
 
@@ -90,12 +90,12 @@ class Ledger(RecruitmentEndpoint):
 
     def get(self, request: Request, pk: int) -> Response:
         entries = self.row.ledger.filter(**self.checked(LedgerFilter))
-        return self.listed(serializers.LedgerEntrySerializer, entries.select_related("worker").order_by("pk"))
+        return self.listed(api_recruitments.LedgerEntrySerializer, entries.select_related("worker").order_by("pk"))
 
 
 class Settle(MemberEndpoint):
     model, roles = LedgerEntry, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
-        settle(self.row, owner=self.user, **self.checked(serializers.SettleSerializer))
-        return self.shown(serializers.LedgerEntrySerializer, self.row)
+        settle(self.row, owner=self.user, **self.checked(api_recruitments.SettleSerializer))
+        return self.shown(api_recruitments.LedgerEntrySerializer, self.row)

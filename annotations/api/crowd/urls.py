@@ -1,13 +1,14 @@
 from django.urls import path
 
-from annotations.actions.crowd.recruitments import (
+from annotations.api.crowd import recruitments
+from annotations.crowds.api import entrances, workers
+from annotations.crowds.recruitments import (
     allow_reconciling,
     pause_recruitment,
     run_recruitment,
     stop_recruitment,
     sync_soon,
 )
-from annotations.api.crowd import recruitments, routes, workers
 
 urlpatterns = [
     path("studies/<int:pk>/quote/", recruitments.Quote.as_view()),
@@ -23,13 +24,13 @@ urlpatterns = [
     path("recruitments/<int:pk>/top-up/", recruitments.TopUp.as_view()),
     path("recruitments/<int:pk>/ledger/", recruitments.Ledger.as_view()),
     path("ledger/<int:pk>/settle/", recruitments.Settle.as_view()),
-    path("studies/<int:pk>/entrances/", routes.Entrances.as_view()),
-    path("studies/<int:pk>/invite/", routes.Invite.as_view()),
-    path("entrances/<int:pk>/revoke/", routes.Revoke.as_view()),
-    path("studies/<int:pk>/batch-files/", routes.BatchFiles.as_view()),
-    path("studies/<int:pk>/judgements/", routes.Import.as_view()),
-    path("projects/<int:pk>/judgements/", routes.OldStudy.as_view()),
-    path("projects/<int:pk>/judgements/preview/", routes.MappingPreview.as_view()),
+    path("studies/<int:pk>/entrances/", entrances.Entrances.as_view()),
+    path("studies/<int:pk>/invite/", entrances.Invite.as_view()),
+    path("entrances/<int:pk>/revoke/", entrances.Revoke.as_view()),
+    path("studies/<int:pk>/batch-files/", entrances.BatchFiles.as_view()),
+    path("studies/<int:pk>/judgements/", entrances.Import.as_view()),
+    path("projects/<int:pk>/judgements/", entrances.OldStudy.as_view()),
+    path("projects/<int:pk>/judgements/preview/", entrances.MappingPreview.as_view()),
     path("studies/<int:pk>/reports/", workers.Reports.as_view()),
     path("studies/<int:pk>/groups/", workers.Groups.as_view()),
     path("studies/<int:pk>/identified/", workers.Identified.as_view()),

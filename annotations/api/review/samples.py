@@ -1,12 +1,12 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.review.samples import delete_sample, draw_sample
-from annotations.api.base import MemberEndpoint
 from annotations.api.review.serializers import SampleSerializer, StudyChoiceSerializer
+from annotations.core.api import MemberEndpoint
 from annotations.models import Dataset, Role
 from annotations.models.review import Sample
-from annotations.queries.review.results import describe_sample, project_samples, sample_results
+from annotations.review.actions.samples import delete_sample, draw_sample
+from annotations.review.queries.samples import describe_sample, project_samples, sample_results
 
 
 class Samples(MemberEndpoint):

@@ -2,8 +2,8 @@
 
 from rest_framework import serializers
 
-from annotations.api.input import ReadingSerializer
-from annotations.api.serializers import SimplifierSerializer
+from annotations.core.api_input import ReadingSerializer
+from annotations.datasets.api.overview import SimplifierSerializer
 from simplifier.config import LANGUAGES
 
 

@@ -1,7 +1,8 @@
 from django.urls import path
 
-from annotations.actions.review.queues import renew_link, revoke_link
-from annotations.api.review import queues, samples, writing
+from annotations.api.review import samples
+from annotations.review.actions.queues import renew_link, revoke_link
+from annotations.review.api import queues, writing
 
 urlpatterns = [
     path("datasets/<int:pk>/samples/", samples.Samples.as_view()),

@@ -15,7 +15,7 @@ from typing import Any
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from annotations.api.base import Endpoint
+from annotations.core.api import Endpoint
 
 
 @dataclass

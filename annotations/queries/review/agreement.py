@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from annotations.models.review import Queue
-from annotations.queries.review.outcomes import Outcome
+from annotations.review.queries.outcomes import Outcome
 from simplifier.metrics.agreement import cohen_kappa, conger_kappa, krippendorff_alpha, raw_agreement
 
 

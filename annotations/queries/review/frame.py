@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+from annotations.datasets.queries import systems_named
 from annotations.models import Dataset, System
 from annotations.models.tokens import digest
-from annotations.queries.datasets import systems_named
 from simplifier.differences import differences
 from simplifier.errors import InputError
 from simplifier.text import canonical

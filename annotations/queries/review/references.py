@@ -8,8 +8,8 @@ from annotations.models import Term
 from annotations.models.review import Queue, Split
 from annotations.models.review.rubrics import REFERENCE
 from annotations.models.review.rubrics.reference import EXCLUDED, REASONS, sentence_pairs
-from annotations.queries.review.items import marked_in
-from annotations.queries.review.outcomes import Given, Outcome, outcomes, tally
+from annotations.review.queries.items import marked_in
+from annotations.review.queries.outcomes import Given, Outcome, outcomes, tally
 from simplifier.errors import InputError
 from simplifier.text import canonical
 from simplifier.tokens import term_key

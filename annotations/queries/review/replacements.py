@@ -6,7 +6,7 @@ from typing import Any
 
 from annotations.models import Term
 from annotations.models.review.rubrics.outputs import CHANGED
-from annotations.queries.review.outcomes import Given, Outcome
+from annotations.review.queries.outcomes import Given, Outcome
 from simplifier.tokens import term_key, words
 
 Replacement = tuple[str, str]

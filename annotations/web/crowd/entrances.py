@@ -5,15 +5,15 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from annotations.actions import entrances
-from annotations.downloads import batch_response
+from annotations.core.downloads import batch_response
+from annotations.core.pages import member_page, posted, public_address, show
+from annotations.crowds import entrances
+from annotations.crowds.forms import PanelForm
+from annotations.crowds.mturk.client import CLOSURE_NOTICE
+from annotations.datasets.forms import refusal_shown_on
 from annotations.models import Entrance, Recruitment, Role, Route, Study
 from annotations.platforms import PLATFORMS
-from annotations.platforms.mturk.client import CLOSURE_NOTICE
-from annotations.queries.results import require_opened
-from annotations.web.crowd.forms import PanelForm
-from annotations.web.forms import refusal_shown_on
-from annotations.web.pages import member_page, posted, public_address, show
+from annotations.results.queries import require_opened
 
 
 @member_page(Study, GET=Role.RESEARCHER, POST=Role.RESEARCHER)

@@ -1,24 +1,26 @@
 from django.urls import path
 
-from annotations.actions.crowd.payments import approve_all
-from annotations.actions.crowd.recruitments import (
+from annotations.core.pages import step
+from annotations.crowds.payments import approve_all
+from annotations.crowds.recruitments import (
     allow_reconciling,
     pause_recruitment,
     run_recruitment,
     stop_recruitment,
     sync_soon,
 )
+from annotations.crowds.views import entrances as views_entrances
+from annotations.crowds.views import recruitments, workers
 from annotations.models import Recruitment, Role
-from annotations.web.crowd import entrances, imports, recruitments, workers
-from annotations.web.pages import step
+from annotations.web.crowd import entrances
 
 urlpatterns = [
     path("studies/<int:pk>/recruit/", entrances.recruit, name="recruit"),
     path("studies/<int:pk>/invite/", entrances.invite, name="invite"),
     path("studies/<int:pk>/batch-files/", entrances.batch_files, name="batch-files"),
     path("entrances/<int:pk>/revoke/", entrances.revoke, name="revoke-entrance"),
-    path("projects/<int:pk>/judgements/", imports.upload, name="upload-judgements"),
-    path("uploads/<int:pk>/judgements/", imports.mapping, name="map-judgements"),
+    path("projects/<int:pk>/judgements/", views_entrances.upload, name="upload-judgements"),
+    path("uploads/<int:pk>/judgements/", views_entrances.mapping, name="map-judgements"),
     path("studies/<int:pk>/quote/", recruitments.quote, name="quote"),
     path("recruitments/<int:pk>/", recruitments.recruitment, name="recruitment"),
     path("recruitments/<int:pk>/run/", recruitments.owners_step(run_recruitment), name="run-recruitment"),

@@ -7,17 +7,17 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotations.actions.review.samples import delete_sample, draw_sample
-from annotations.actions.terms import add_terms
+from annotations.core.pages import member_page, page_of, posted, show
+from annotations.datasets.actions.terms import add_terms
+from annotations.datasets.forms import checked, refusal_shown_on
 from annotations.files.sheets import TABLE_FORMATS
 from annotations.models import Dataset, Role, Study
 from annotations.models.review import Sample
-from annotations.queries.review.results import comparable_studies, sample_rates, with_gains
 from annotations.queries.review.table import legend, rates_sheet
-from annotations.web.forms import checked, refusal_shown_on
-from annotations.web.pages import member_page, page_of, posted, show
-from annotations.web.review import figures
-from annotations.web.review.forms import SampleForm, TermChoiceForm
+from annotations.review.actions.samples import delete_sample, draw_sample
+from annotations.review.forms import SampleForm, TermChoiceForm
+from annotations.review.queries.samples import comparable_studies, sample_rates, with_gains
+from annotations.review.views import samples
 
 
 @member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
@@ -49,11 +49,11 @@ def _figures(request: HttpRequest, sample: Sample, rates: dict[str, Any]) -> dic
         "studies": studies,
         "legend": legend(results),
         "formats": {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}.items(),
-        "table": figures.paper_table(results),
-        "charts": figures.interval_charts(results),
-        "scatter": figures.gain_against_meaning(results),
-        "kinds": figures.error_kinds(results),
-        "replacements": figures.linked_replacements(results, page.object_list),
+        "table": samples.paper_table(results),
+        "charts": samples.interval_charts(results),
+        "scatter": samples.gain_against_meaning(results),
+        "kinds": samples.error_kinds(results),
+        "replacements": samples.linked_replacements(results, page.object_list),
         "page": page,
     }
 

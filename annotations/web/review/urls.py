@@ -1,14 +1,16 @@
 from django.urls import path
 
-from annotations.actions.review.queues import renew_link, revoke_link
-from annotations.web import datasets
-from annotations.web.review import discussion, queues, reviewer, samples, writing
+from annotations.corpora.views import discussion
+from annotations.datasets.views import overview
+from annotations.review.actions.queues import renew_link, revoke_link
+from annotations.review.views import queues, reviewer, writing
+from annotations.web.review import samples
 
 urlpatterns = [
     path("review/<slug:token>/", reviewer.review, name="review"),
     path("review/<slug:token>/discussion/", discussion.discussion, name="discussion"),
     path("datasets/<int:pk>/new-sample/", samples.new, name="new-sample"),
-    path("datasets/<int:pk>/export/<slug:format>/", datasets.export, name="export-dataset"),
+    path("datasets/<int:pk>/export/<slug:format>/", overview.export, name="export-dataset"),
     path("samples/<int:pk>/", samples.sample, name="sample"),
     path("samples/<int:pk>/table/<slug:format>/", samples.table, name="sample-table"),
     path("samples/<int:pk>/block/", samples.block, name="block-replacement"),

@@ -1,0 +1,254 @@
+"""Options, input and access that the commands share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from decimal import Decimal
+from functools import reduce, wraps
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError, LaymakerError
+
+if TYPE_CHECKING:
+    from django.db.models import QuerySet
+
+    from annotations.files.text import InputFile, Reading
+    from annotations.models import Job, Project
+
+Command = Callable[..., None]
+FILE = click.File("rb")
+FILE_FORMATS = ("csv", "md", "tex")
+_HAS_STARTED, _CHOICES, _READING = "laymaker.has_started", "laymaker.choices", "laymaker.reading"
+
+
+class Money(click.ParamType):
+    """Typed in dollars or pounds, and given in cents."""
+
+    name = "amount"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if not (amount := re.fullmatch(r"[$£]?([0-9]{0,9}(?:\.[0-9]{1,2})?)", value)) or not amount[1]:
+            self.fail(f"{value} is not an amount, such as 1.50.", param, ctx)
+        return int(Decimal(amount[1]) * 100)
+
+
+MONEY = Money()
+
+
+def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    formats = formats or ("table", "json")
+    return click.option("--format", type=click.Choice(formats), default=formats[0], help="How to print the result.")
+
+
+language_option = click.option("--lang", type=click.Choice(list(LANGUAGES)), default="en", help="The texts' language.")
+project_option = click.option("--project", type=int, help="The project to import into. Default: a new one.")
+
+
+def _keep_for_reading(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
+    if value:
+        ctx.meta.setdefault(_CHOICES, {})["layout" if param.name == "whole" else param.name] = value
+
+
+_for_reading: dict[str, Any] = {"expose_value": False, "callback": _keep_for_reading}
+reading_options = with_options(
+    click.option("--encoding", help="The files' encoding, such as mac-roman. Default: found out.", **_for_reading),
+    click.option("--sheet", help="The name or number of a workbook's sheet.", **_for_reading),
+)
+layout_options = with_options(
+    click.option("--whole", flag_value="whole", help="Each text file is one whole text.", **_for_reading),
+    click.option(
+        "--layout",
+        type=click.Choice(["header", "no-header", "lines", "whole"]),
+        help="A table with or without a header, a text on each line, or in each file. Default: found out.",
+        **_for_reading,
+    ),
+)
+
+
+def current_reading() -> Reading:
+    """Return the command's one Reading, in which its files leave their remarks."""
+    from annotations.files.text import Reading
+
+    meta = click.get_current_context().meta
+    return meta.setdefault(_READING, Reading(**meta.get(_CHOICES, {})))
+
+
+def read_file(file: IO[bytes]) -> InputFile:
+    from annotations.files.text import InputFile
+
+    return InputFile.read(click.format_filename(Path(file.name).name), file, current_reading())
+
+
+def print_remarks() -> None:
+    """Say how the files were read. It waits until they have proved usable, since a failure prints one line only."""
+    if reading := click.get_current_context().meta.get(_READING):
+        for remark in reading.remarks.values():
+            click.echo(remark, err=True)
+        reading.remarks.clear()
+
+
+def start(*, check_every_page: bool = False) -> None:
+    """Open the data and, once for each command, erase what is due: no server may have been running to do it.
+
+    A small database is always checked for damage. With `check_every_page` a large one is too, which takes a while.
+    """
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import OperationalError
+
+    from annotations.core.damage import check_database
+    from annotations.core.startup import start_django
+    from simplifier.errors import UnavailableError
+
+    try:
+        start_django()
+        if check_every_page:
+            check_database(whatever_its_size=True)
+    except ImproperlyConfigured as error:
+        raise InputError(str(error)) from error
+    except (OperationalError, OSError) as error:
+        raise UnavailableError(f"The data can't be opened; check LAYMAKER_HOME and DATABASE_URL. {error}") from error
+    context = click.get_current_context(silent=True)
+    if context and _HAS_STARTED not in context.meta:
+        from annotations.core.expiry import erase_expired
+
+        context.meta[_HAS_STARTED] = True
+        # Even if the command fails, when the log can hold the texts of an import that was taken back.
+        context.find_root().call_on_close(_empty_log)
+        with _erasing():
+            erase_expired()
+
+
+def finish() -> None:
+    """After a command that opened the data, complete its own erasures and any that were interrupted."""
+    if _HAS_STARTED not in click.get_current_context().meta:
+        return
+    from annotations.core.flushing import finish_flushing
+
+    finish_deleting()
+    with _erasing():
+        if not finish_flushing():
+            click.echo(
+                "Erased text may still be readable in the database's files, because they are in use or the disk is too "
+                "full to rewrite them. A running server, or the next command, removes it as soon as it can.",
+                err=True,
+            )
+
+
+def finish_deleting() -> None:
+    from annotations.core.deletion import purge_deleted_projects
+
+    with _erasing():
+        purge_deleted_projects()
+
+
+def _empty_log() -> None:
+    from annotations.core.flushing import empty_log
+
+    with _erasing():
+        empty_log()
+
+
+@contextmanager
+def _erasing() -> Iterator[None]:
+    """An erasure that must wait, as on a full disk, is no reason to refuse a command such as `backup`."""
+    from django.db import OperationalError
+
+    try:
+        yield
+    except (OperationalError, OSError) as error:
+        click.echo(f"An erasure that is due has to wait for the next command: {error}", err=True)
+
+
+@contextmanager
+def row_of(model: str, pk: int, role: str) -> Iterator[Any]:
+    """Commands act as the first account, with the roles that it has."""
+    start()
+    from django.apps import apps
+
+    from annotations.core.access import access
+    from annotations.models import Role
+    from annotations.projects.accounts import first_user
+
+    with access(first_user(), apps.get_model("annotations", model), pk, Role(role)) as row:
+        yield row
+
+
+def takes(model: str, role: str, *, exports: bool | tuple[str, ...] = False) -> Callable[[Command], Command]:
+    """Add an ID argument, and call the command with that row, inside its Project's scope.
+
+    A command that `exports`, always or in the given formats, is entered in the audit log.
+    """
+
+    def decorate(command: Command) -> Command:
+        @click.argument("pk", metavar=f"{model.upper()}_ID", type=int)
+        @wraps(command)
+        def run(pk: int, **options: Any) -> None:
+            is_export = exports if isinstance(exports, bool) else options["format"] in exports
+            with row_of(model, pk, role) as row, _logged_export(row, options) if is_export else nullcontext():
+                command(row, **options)
+
+        return run
+
+    return decorate
+
+
+@contextmanager
+def _logged_export(row: Any, options: dict[str, Any]) -> Iterator[None]:
+    """Log an export before it begins, so that one which is cut short is logged too. One that is refused is not."""
+    from annotations.core.audit import Event, audit
+
+    flags = [name for name, value in options.items() if value is True]
+    event = audit(Event.EXPORT, row, " ".join(["ran", click.get_current_context().command_path, *flags]))
+    try:
+        yield
+    except InputError:
+        event.delete()
+        raise
+
+
+@contextmanager
+def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse: bool = False) -> Iterator[Project]:
+    """The Project `pk`, or a new one that is removed again if the command fails and leaves nothing worth resuming.
+
+    With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
+    """
+    start()
+    from django.db import transaction
+
+    from annotations.actions.projects import create_project
+    from annotations.core.access import projects_of
+    from annotations.core.rows import lock
+    from annotations.models import Job
+    from annotations.projects.accounts import first_user
+
+    is_new = False
+    if pk is None:
+        with transaction.atomic():
+            lock(owner := first_user())  # The same command twice at once must not make two.
+            earlier = projects_of(owner).filter(name=name).first() if reuse else None
+            is_new, pk = earlier is None, (earlier or create_project(owner=owner, name=name)).pk
+    with row_of("Project", pk, role) as project:
+        try:
+            yield project
+        except LaymakerError as error:
+            if is_new and not can_be_resumed(error, Job.objects.all()):
+                project.delete()
+            raise
+
+
+def can_be_resumed(error: LaymakerError, jobs: QuerySet[Job]) -> bool:
+    """Return whether a failed command leaves a cancelled or half-done run, which `laymaker job resume` can finish."""
+    from django.db.models import Q
+
+    stopped = jobs.filter(Q(state="cancelled") | Q(state="failed", done__gt=0))
+    return not isinstance(error, InputError) and stopped.exists()

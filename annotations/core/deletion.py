@@ -1,0 +1,147 @@
+"""Deleting a Project or a Dataset for good, without keeping workers waiting."""
+
+import time
+from datetime import timedelta
+from graphlib import TopologicalSorter
+
+from django.apps import apps
+from django.db import connection, transaction
+from django.db.models import Model, Q
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from annotations.core.audit import Event, audit
+from annotations.core.bulk import in_turns
+from annotations.core.flushing import flush_deleted_pages
+from annotations.core.rows import lock
+from annotations.datasets.actions.importing import discard_upload
+from annotations.models import (
+    Chunk,
+    Dataset,
+    Job,
+    Project,
+    ProjectRow,
+    Recruitment,
+    Sentence,
+    Study,
+    Submission,
+    Upload,
+)
+from annotations.models.corpora import Corpus, Document
+from annotations.models.review import Split
+from simplifier.errors import InputError
+
+BATCH_SECONDS = 0.1
+ABANDONED_AFTER = timedelta(days=1)
+_DOCUMENTS_PER_DELETION = 20
+
+
+@transaction.atomic
+def delete_project(project: Project, *, confirmation: str) -> None:
+    """Shut everyone out of the Project, whose rows `purge` then erases. Safe to repeat."""
+    from annotations.results.analysis import forget_texts  # It loads numpy, and every command imports this module.
+
+    lock(project)
+    if " ".join(confirmation.split()) != " ".join(project.name.split()):
+        raise InputError("To delete the project, type its name exactly.")
+    if Recruitment.objects.filter(job__state=Job.State.RUNNING).exists():
+        raise InputError("Workers may still be owed money. Stop the project's recruitments and let them finish first.")
+    project.memberships.all().delete()
+    forget_texts()
+    project.deleted = True
+    project.save(update_fields=["deleted"])
+    Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
+
+
+def delete_dataset(dataset: Dataset) -> None:
+    """With its drafts. Nothing that people have judged, reviewed or written is ever deleted this way."""
+    with transaction.atomic():
+        lock(dataset)
+        studies = list(dataset.studies.select_for_update())
+        if any(study.frozen_at or study.state != Study.State.DRAFT for study in studies):
+            raise InputError("A study of this dataset has been opened, so it goes only with its whole project.")
+        if part := dataset.parts.first():
+            raise InputError(f"The dataset “{part.name}” holds copies of its texts. Delete that one first.")
+        if Split.objects.filter(Q(development=dataset) | Q(test=dataset)).exists():
+            raise InputError("This dataset is one side of a split. Delete the split, on the page of its writing queue.")
+        if dataset.samples.exists() or dataset.queues.exists():
+            raise InputError("An expert review uses or made this dataset, so it stays for as long as that review.")
+        if Chunk.objects.filter(job__dataset=dataset, due_at__gt=timezone.now()).exclude(lease="").exists():
+            raise InputError("A job is working on this dataset. Cancel it or let it finish, then try again.")
+        dataset.jobs.all().delete()
+        dataset.studies.all().delete()
+        abandon(dataset)
+        audit(Event.ERASURE, dataset, "deleted it")
+    erase_dataset(dataset)
+    flush_deleted_pages()
+
+
+def abandon(row: Dataset | Corpus) -> None:
+    """Hide a row that is being deleted, and date it back so that `erase_expired` finishes an interrupted deletion."""
+    row.ready, row.created_at = False, timezone.now() - ABANDONED_AFTER
+    row.save(update_fields=["ready", "created_at"])
+
+
+def erase_dataset(dataset: Dataset) -> None:
+    """Delete a hidden Dataset's rows in short transactions."""
+    for system in dataset.systems.all():
+        system.delete()
+    for ids in in_turns(list(dataset.sentences.values_list("pk", flat=True))):
+        Sentence.objects.filter(pk__in=ids).delete()
+    dataset.delete()
+
+
+def erase_corpus(corpus: Corpus) -> None:
+    while some := list(corpus.documents.values_list("pk", flat=True)[:_DOCUMENTS_PER_DELETION]):
+        Document.objects.filter(pk__in=some).only("pk").delete()
+    corpus.delete()
+
+
+def purge_deleted_projects() -> None:
+    with scopes_disabled():
+        for project in Project.objects.filter(deleted=True):
+            purge(project)
+
+
+def purge(project: Project) -> None:
+    """Safe to repeat, and to cut short."""
+    for upload in Upload.objects.filter(project=project):
+        discard_upload(upload)
+    Submission.objects.filter(project=project).update(hit=None)
+    Dataset.objects.filter(project=project).update(parent=None)
+    for model in _dependants_first():
+        _delete_rows(model, project)
+    with transaction.atomic():
+        project.delete()
+        flush_deleted_pages()
+
+
+def _dependants_first() -> list[type[Model]]:
+    owned = [model for model in apps.get_models(include_auto_created=True) if _project_path(model)]
+    order: TopologicalSorter[type[Model]] = TopologicalSorter({model: [] for model in owned})
+    loops = Submission._meta.get_field("hit"), Dataset._meta.get_field("parent")  # `purge` empties them first.
+    for model in owned:
+        for field in model._meta.concrete_fields:
+            if field.related_model in owned and field not in loops:
+                order.add(field.related_model, model)
+    return list(order.static_order())
+
+
+def _project_path(model: type[Model]) -> str:
+    if issubclass(model, ProjectRow):
+        return "project"
+    owner = model._meta.auto_created
+    if not (isinstance(owner, type) and issubclass(owner, ProjectRow)):
+        return ""
+    return next(f"{field.name}__project" for field in model._meta.concrete_fields if field.related_model is owner)
+
+
+def _delete_rows(model: type[Model], project: Project) -> None:
+    rows, size = model._base_manager.filter(**{_project_path(model): project}), 50
+    while ids := list(rows.order_by("-pk").values_list("pk", flat=True)[:size]):
+        start = time.monotonic()
+        # Nothing points to them any more, so Django's own search for that would only be slow.
+        model._base_manager.filter(pk__in=ids)._raw_delete(connection.alias)
+        took = time.monotonic() - start
+        size = min(2 * size, 5000) if took < BATCH_SECONDS else max(size // 2, 1)
+        time.sleep(took / 2)

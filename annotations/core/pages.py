@@ -1,0 +1,93 @@
+"""What every members' page shares: sign-in, access, scope and errors."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any, cast
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Page, Paginator
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed, QueryDict
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from annotations.core.access import NotFound, access, role_of
+from annotations.core.downloads import audited
+from annotations.core.uploads import show_remarks
+from annotations.models import Project, Role, User
+from simplifier.errors import LaymakerError
+
+View = Callable[..., HttpResponseBase]
+ROWS_PER_PAGE = 50
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def public_address(request: HttpRequest) -> str:
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
+    """Give the view the row that the URL's `pk` names. `roles` has the least Role for each allowed HTTP method."""
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
+            if request.method not in roles:
+                # Where signing in leads, if the session had ended when a button was pressed.
+                return HttpResponseNotAllowed(roles, render_to_string("405.html", request=request))
+            try:
+                with access(user_of(request), model, pk, roles[request.method]) as row:
+                    response = audited(view(request, row, **kwargs), row)
+                    if response.status_code == HTTPStatus.FOUND:
+                        show_remarks(request)
+                    return response
+            except NotFound as error:
+                raise Http404 from error
+            except LaymakerError as error:
+                messages.error(request, str(error))
+                return _back(request)
+
+        return guarded
+
+    return decorate
+
+
+def step(model: type[Model], action: Callable[[Any], None], role: Role = Role.RESEARCHER) -> View:
+    """A button that runs one action on a row, and leads to the page that is named after its model."""
+
+    @member_page(model, POST=role)
+    def view(request: HttpRequest, row: Model) -> HttpResponse:
+        action(row)
+        return redirect(model.__name__.lower(), row.pk)
+
+    return view
+
+
+def _back(request: HttpRequest) -> HttpResponse:
+    referrer = request.headers.get("Referer", "")
+    loops = request.method == "GET" and referrer == request.build_absolute_uri()
+    is_ours = url_has_allowed_host_and_scheme(referrer, allowed_hosts={request.get_host()})
+    return redirect(referrer if is_ours and not loops else "projects")
+
+
+def show(request: HttpRequest, template: str, project: Project, **context: Any) -> HttpResponse:
+    """Render with `project`, and `can.owner` and so on for what the member may do."""
+    role = role_of(user_of(request), project.pk)
+    can = {each.value: bool(role and role.includes(each)) for each in Role}
+    return render(request, template, {"project": project, "can": can, **context})
+
+
+def page_of(request: HttpRequest, rows: Any) -> Page[Any]:
+    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))

@@ -1,0 +1,80 @@
+"""Template filters and tags, built into every template."""
+
+import json
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.template import Library
+from django.template.loader import render_to_string
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
+
+from annotations.crowds.platforms import major_units
+from annotations.files.sheets import Sheet
+from annotations.files.text import ENCODINGS
+from simplifier.metrics.display import format_count, format_gain, format_interval, format_money, format_score
+
+register = Library()
+register.filter("count", format_count)
+register.filter("gain", format_gain)
+register.filter("interval", format_interval)
+register.filter("score", format_score)
+register.filter("money", format_money)
+register.filter("major", major_units)
+
+
+@register.simple_tag
+def encodings() -> list[tuple[str, str]]:
+    return list(ENCODINGS.items())
+
+
+@register.filter
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means finished."""
+    return f"{int(share * 100 + 1e-9)}%"
+
+
+@register.filter
+def highlighted(original: str, replacements: Sequence[Mapping[str, Any]]) -> SafeString:
+    """The original with each term struck out before its replacement."""
+    ends = [0, *(each["end"] for each in replacements)]
+    edited = format_html_join(
+        "",
+        '{}<del>{}</del> <ins title="From {}">{}</ins>',
+        (
+            (original[end : each["start"]], each["term"], each["source"], each["replacement"])
+            for end, each in zip(ends, replacements, strict=False)
+        ),
+    )
+    return format_html_join("", "{}{}", [(edited, original[ends[-1] :])])
+
+
+@register.filter
+def table_rows(sheet: Sheet) -> SafeString:
+    """A template's loops would take longer over these cells than the analysis that fills them."""
+    cells = "".join('<td class="words">{}</td>' if column.is_words else "<td>{}</td>" for column in sheet.columns[1:])
+    return format_html_join("\n", f'<tr><th scope="row">{{}}</th>{cells}</tr>', sheet.shown_rows())
+
+
+@register.filter
+def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """For keys that users chose: `mapping.items` in a template would find a System named "items"."""
+    return list(mapping.items())
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=1, ensure_ascii=False)
+
+
+@register.simple_tag
+def include_cached(name: str, **values: Hashable) -> SafeString:
+    """For a part that depends only on the language and on a few `values`, none of them a user's text."""
+    return _rendered(name, get_language(), **values)
+
+
+@lru_cache(maxsize=256)
+def _rendered(name: str, language: str, **values: Hashable) -> SafeString:
+    return render_to_string(name, values)

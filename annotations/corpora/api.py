@@ -1,0 +1,96 @@
+"""Parallel corpora. A setting that is left out gets its default from the action."""
+
+from django.http import StreamingHttpResponse
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions.corpora.datasets import dataset_from_corpus
+from annotations.actions.corpora.importing import delete_corpus, import_corpus
+from annotations.api.review.serializers import LanguageSerializer
+from annotations.core.api import MemberEndpoint
+from annotations.core.api_input import ReadingSerializer
+from annotations.core.downloads import corpus_response
+from annotations.corpora import queries
+from annotations.corpora.actions import draw_batch
+from annotations.corpora.files import read_corpus_file
+from annotations.datasets.api.overview import DatasetSerializer
+from annotations.models import Project, Role
+from annotations.models.corpora import Corpus
+
+
+class CorpusSerializer(LanguageSerializer, ReadingSerializer):
+    file = serializers.FileField(allow_empty_file=True)
+    name = serializers.CharField(default="")
+    rows = serializers.CharField(default="auto")
+    method = serializers.CharField(required=False)
+    unit = serializers.CharField(required=False)
+    model = serializers.CharField(required=False)
+    threshold = serializers.FloatField(required=False)
+    presplit = serializers.BooleanField(required=False)
+
+
+class BatchSerializer(serializers.Serializer):
+    size = serializers.IntegerField(required=False)
+    seed = serializers.IntegerField(required=False)
+    collections = serializers.ListField(child=serializers.CharField(), required=False)
+    min_score = serializers.FloatField(required=False)
+    max_score = serializers.FloatField(required=False)
+    unflagged = serializers.BooleanField(required=False)
+
+
+class Corpora(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(queries.project_corpora(), lambda page: list(map(queries.describe_corpus, page)))
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(CorpusSerializer)
+        file, name, rows = (given.pop(each) for each in ("file", "name", "rows"))
+        settings, files = queries.offered_settings(**given), read_corpus_file(file, rows)
+        corpus = import_corpus(project=self.row, name=name, files=files, settings=settings)
+        return Response(queries.corpus_summary(corpus), status=202)
+
+
+class OneCorpus(MemberEndpoint):
+    model, roles = Corpus, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(queries.corpus_summary(self.row))
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_corpus(self.row)
+        return Response(status=204)
+
+
+class Batches(MemberEndpoint):
+    model, roles = Corpus, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        return Response(queries.describe_batch(draw_batch(self.row, **self.checked(BatchSerializer))), status=201)
+
+
+class Export(MemberEndpoint):
+    model, roles = Corpus, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int, kind: str, unreviewed: bool = False) -> StreamingHttpResponse:
+        return corpus_response(self.row, kind, unreviewed=unreviewed)
+
+
+class MakeDataset(MemberEndpoint):
+    model, roles = Corpus, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        return self.shown(DatasetSerializer, dataset_from_corpus(self.row), 201)
+
+
+urlpatterns = [
+    path("projects/<int:pk>/corpora/", Corpora.as_view()),
+    path("corpora/<int:pk>/", OneCorpus.as_view()),
+    path("corpora/<int:pk>/batches/", Batches.as_view()),
+    path("corpora/<int:pk>/export/<slug:kind>/", Export.as_view()),
+    path("corpora/<int:pk>/links/<slug:kind>/", Export.as_view(), {"unreviewed": True}),
+    path("corpora/<int:pk>/dataset/", MakeDataset.as_view()),
+]

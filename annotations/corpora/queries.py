@@ -1,0 +1,102 @@
+"""What a Corpus holds."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from annotations.models import Job
+from annotations.models.corpora import Corpus
+from annotations.models.review import Batch, Queue
+from annotations.review.queries.summary import queue_summary
+from simplifier.alignment.flags import FLAGS
+from simplifier.alignment.settings import DEFAULT_ENCODER, Settings
+from simplifier.alignment.statistics import READABILITY, format_spread, text_statistics
+from simplifier.errors import InputError
+
+
+def allowed_encoders() -> list[str]:
+    return list(dict.fromkeys([DEFAULT_ENCODER, *settings.MORE_MODELS]))
+
+
+def offered_settings(**given: Any) -> Settings:
+    """For a web user, whose own choice of model could make the server read any path or fetch anything."""
+    chosen = Settings(**{name: value for name, value in given.items() if value not in (None, "")})
+    if chosen.model not in allowed_encoders():
+        raise InputError(
+            f"The model {chosen.model} is not one that this server offers: {', '.join(allowed_encoders())}."
+        )
+    return chosen
+
+
+def project_corpora() -> QuerySet[Corpus]:
+    return Corpus.objects.filter(ready=True).order_by("pk")
+
+
+def job_of(corpus: Corpus) -> Job:
+    return Job.objects.get(corpus=corpus)
+
+
+def queue_of(corpus: Corpus) -> Queue | None:
+    return Queue.objects.filter(corpus=corpus).first()
+
+
+def collections_of(corpus: Corpus) -> list[str]:
+    return sorted(job_of(corpus).result.get("collections", {}))
+
+
+def describe_corpus(corpus: Corpus) -> dict[str, Any]:
+    job, queue = job_of(corpus), queue_of(corpus)
+    return {
+        "id": corpus.pk,
+        "project": corpus.project_id,
+        "name": corpus.name,
+        "language": corpus.language,
+        "documents": corpus.size,
+        "aligned": job.done,
+        "job": job.pk,
+        "state": job.state,
+        "queue": queue and queue.pk,
+    }
+
+
+def corpus_summary(corpus: Corpus) -> dict[str, Any]:
+    """The statistics cover the documents aligned so far."""
+    tallies, queue = job_of(corpus).result.get("collections", {}), queue_of(corpus)
+    return describe_corpus(corpus) | {
+        "settings": corpus.config,
+        "left_out": corpus.left_out,
+        "readability": READABILITY[corpus.language][0],
+        "collections": [{"name": name, **_figures([tallies[name]], corpus.language)} for name in sorted(tallies)],
+        "total": _figures(tallies.values(), corpus.language),
+        "review": queue and queue_summary(queue),
+    }
+
+
+def statistics_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The paper's table: a row for each collection and side."""
+    collections = summary["collections"]
+    return [
+        {"name": each["name"], "side": title, **each[side]}
+        | {name: format_spread(each[side][name]) for name in ("sentences_per_text", "words_per_sentence")}
+        for each in ([*collections, summary["total"] | {"name": "All"}] if len(collections) > 1 else collections)
+        for side, title in (("source", "professional"), ("target", "lay"))
+    ]
+
+
+def describe_batch(batch: Batch) -> dict[str, Any]:
+    return {"queue": batch.queue_id, "batch": batch.number, "size": batch.size, **batch.drawn_by}
+
+
+def _figures(tallies: Iterable[Mapping[str, Mapping[str, int]]], language: str) -> dict[str, Any]:
+    totals: dict[str, Counter[str]] = {"source": Counter(), "target": Counter(), "links": Counter()}
+    for each in tallies:
+        for part, counts in each.items():
+            totals[part].update(counts)
+    return {
+        **{side: text_statistics(totals[side], language) for side in ("source", "target")},
+        "links": totals["links"]["links"],
+        "flags": {flag: totals["links"][flag] for flag in FLAGS},
+    }

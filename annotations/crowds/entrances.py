@@ -1,0 +1,63 @@
+"""Links for other panels, and personal invitations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from annotations.core.audit import Event, audit
+from annotations.core.rows import lock, save_checked
+from annotations.judging.admission import personal_secret
+from annotations.models import Entrance, Route, Study
+from annotations.models.tokens import digest
+from simplifier.errors import InputError
+
+MAX_INVITATIONS = 1000
+PANEL_SETTINGS = ("name", "id_parameter", "completion_code", "completion_url", "screen_out_url", "block", "paid")
+
+
+def add_panel(*, study: Study, **settings: Any) -> Entrance:
+    _require_live(study)
+    panel = save_checked(Entrance(project_id=study.project_id, study=study, route=Route.PANEL, **settings))
+    audit(Event.ACCESS, study, f"made link {panel.pk}, for a panel")
+    return panel
+
+
+@transaction.atomic
+def invite(*, study: Study, names: Sequence[str]) -> list[Entrance]:
+    """A name is the Worker's ID, so one who has a link already keeps it."""
+    lock(study)
+    _require_live(study)
+    wanted = list(dict.fromkeys(" ".join(name.split()) for name in names if name.strip()))
+    if not 0 < len(wanted) <= MAX_INVITATIONS:
+        raise InputError(f"Give from 1 to {MAX_INVITATIONS:,} names or codes, one for each person.")
+    links = {each.name: each for each in study.entrances.filter(route=Route.INVITATION, revoked=False)}
+    owned = {"project_id": study.project_id, "study": study, "route": Route.INVITATION, "paid": False}
+    if new := len(set(wanted) - links.keys()):
+        audit(Event.ACCESS, study, f"made personal links for {new:,} of its workers")
+    return [links.get(name) or _issue(Entrance(**owned, name=name)) for name in wanted]
+
+
+def _issue(invitation: Entrance) -> Entrance:
+    """Someone whose earlier link was revoked goes on from where they were."""
+    study = save_checked(invitation).study
+    earlier = study.entrances.filter(route=Route.INVITATION, name=invitation.name, revoked=True)
+    earlier.update(successor_token=invitation.token)
+    theirs = study.participations.filter(
+        worker__route=Route.INVITATION, worker__key=digest(study.project.salt, invitation.name)
+    )
+    theirs.update(entrance=invitation, secret_digest=digest(str(study.pk), personal_secret(study, invitation)))
+    return invitation
+
+
+def revoke_entrance(entrance: Entrance) -> None:
+    if entrance.route == Route.PROLIFIC:
+        raise InputError("Stop the Prolific study instead: those who have started it must be able to finish.")
+    entrance.revoked = True
+    entrance.save(update_fields=["revoked"])
+    audit(Event.ACCESS, entrance.study, f"revoked link {entrance.pk}")
+
+
+def _require_live(study: Study) -> None:
+    if study.simulated or study.state not in (Study.State.OPEN, Study.State.PAUSED):
+        raise InputError("Links can be made only for a study that has been opened and is not closed.")

@@ -1,0 +1,157 @@
+"""A Study's Workers, and the evidence of how each one worked."""
+
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Q, QuerySet
+
+from annotations.core.access import NotFound
+from annotations.models import (
+    Assignment,
+    Choice,
+    Judgement,
+    LedgerEntry,
+    Route,
+    Seat,
+    Study,
+    StudyPair,
+    Submission,
+    Worker,
+)
+from annotations.models.tokens import digest
+from annotations.projects.actions import workers_in
+from annotations.queries.pay import undecided
+from simplifier.metrics.evaluation import POINTS, VERDICTS
+from simplifier.metrics.quality import Answer, is_inattentive, weigh
+
+_POINTS = dict(zip(VERDICTS, POINTS, strict=True))
+Record = dict[str, Any]
+
+
+def worker_named(study: Study, pseudonym: str) -> Worker:
+    if worker := workers_in(study).filter(pseudonym=pseudonym).first():
+        return worker
+    raise NotFound(f"The study has no worker {pseudonym}.")
+
+
+class _Judged(NamedTuple):
+    answer: Answer
+    study_pair_id: int
+    verdict: str
+    counted: bool
+
+
+def _answers(pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
+    """By Worker, what they answered on these Pairs, counted or not."""
+    judgements = Judgement.objects.filter(study_pair__in=pairs, superseded=False).order_by("pk")
+    sides = "assignment__original_at_a", "assignment__side_known"
+    rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", *sides, "seconds"))
+    counted = set(Seat.objects.filter(study_pair__in=pairs).values_list("judgement", flat=True))
+    verdicts = {(choice, side): Choice.verdict(choice, side) for choice in Choice.values for side in (True, False)}
+    points = Counter[int]()
+    for pk, _, pair, choice, side, _, _ in rows:
+        points[pair] += _POINTS[verdicts[choice, side]] * (pk in counted)
+    words = {pk: len(f"{a} {b}".split()) for pk, a, b in pairs.values_list("pk", "original", "candidate")}
+    found = defaultdict(list)
+    for pk, worker, pair, choice, side, side_known, seconds in rows:
+        own = _POINTS[verdict := verdicts[choice, side]]
+        others = points[pair] - own * (pk in counted)
+        answer = Answer(Choice.as_given(choice, side_known), own, others, seconds, words[pair])
+        found[worker].append(_Judged(answer, pair, verdict, pk in counted))
+    return found
+
+
+def study_workers(study: Study, worker_id: str = "") -> list[Record]:
+    """IDs are never listed, but one can be looked up, as can a completion code."""
+    workers = workers_in(study)
+    if sought := worker_id.strip():
+        code, matches = "".join(filter(str.isalnum, sought.upper())), Q(key=digest(study.project.salt, sought))
+        for rows in (study.participations, study.withdrawals.exclude(completion_code="")):
+            matches |= Q(pk__in=rows.filter(completion_code=code).values("worker"))
+        workers = workers.filter(matches)
+    return _describe(study, list(workers.order_by("pk")), _answers(study.pairs.all()))
+
+
+def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[Record]:
+    counted = dict(study.seats.filter(state=Seat.State.FILLED).values_list("worker").annotate(Count("pk")))
+    joined = {each.worker_id: each for each in study.participations.all()}
+    excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
+    withdrawn = dict(study.withdrawals.values_list("worker", "completion_code"))
+    skips = dict(study.assignments.filter(skipped=True).values_list("worker").annotate(Count("pk")))
+    waiting = Counter(undecided(Submission.objects.filter(recruitment__study=study)).values_list("worker", flat=True))
+    checks = defaultdict(list)
+    for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
+        checks[pk].append(wanted != given)
+
+    def describe(worker: Worker) -> Record:
+        theirs, failed, consent = answers.get(worker.pk, []), checks[worker.pk], joined.get(worker.pk)
+        evidence = weigh([each.answer for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
+        if is_inattentive(checks=len(failed), failed=sum(failed)):
+            evidence["flags"].insert(0, "attention")
+        if skips.get(worker.pk, 0) > len(theirs):
+            evidence["flags"].append("skipping")
+        elif consent and consent.held:
+            evidence["flags"].append("stopped early")
+        is_held_on_panel = bool(consent and consent.held and worker.route == Route.PANEL)
+        code = consent.completion_code if consent and consent.secret_digest else withdrawn.get(worker.pk)
+        return {
+            "worker": worker.pseudonym,
+            "route": worker.route,
+            "verified": worker.verified,
+            "answered": len(theirs),
+            "skipped": skips.get(worker.pk, 0),
+            "counted": counted.get(worker.pk, 0),
+            "checks": len(failed),
+            "checks_failed": sum(failed),
+            **evidence,
+            "excluded": excluded.get(worker.pk),
+            "withdrawn": worker.pk in withdrawn,
+            "awaiting_decision": waiting[worker.pk] + is_held_on_panel,
+            "completion_code": code if code and not is_held_on_panel else None,
+            "consented_at": consent and consent.consented_at.isoformat(timespec="seconds"),
+            "consent_version": consent and consent.consent_version,
+            "medical_training": consent and consent.medical_training,
+            "first_language": consent and consent.first_language,
+        }
+
+    return [describe(worker) for worker in workers]
+
+
+def answered_checks(*study_ids: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(study__in=study_ids, kind=Assignment.Kind.CHECK).exclude(given="")
+
+
+def worker_evidence(study: Study, worker: Worker) -> Record:
+    pairs = StudyPair.objects.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair"))
+    answers, theirs = _answers(pairs), pairs.in_bulk()
+    submissions = worker.submissions.filter(recruitment__study=study)
+    entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
+    return _describe(study, [worker], answers)[0] | {
+        "check_answers": list(answered_checks(study.pk).filter(worker=worker).order_by("pk").values("wanted", "given")),
+        "exclusions": list(
+            study.exclusions.filter(worker=worker)
+            .order_by("pk")
+            .values("cause", "reason", "by__username", "created_at", "undone_at")
+        ),
+        "submissions": dict(submissions.values_list("status").annotate(Count("pk"))),
+        "payments": list(entries.values("kind", "state", "cents", "recruitment__currency", "error")),
+        "answers": [
+            {
+                "original": theirs[each.study_pair_id].original,
+                "candidate": theirs[each.study_pair_id].candidate,
+                "choice": each.answer.choice,
+                "verdict": each.verdict,
+                "others": each.answer.others,
+                "seconds": each.answer.seconds and round(each.answer.seconds, 1),
+                "counted": each.counted,
+            }
+            for each in answers[worker.pk]
+        ],
+    }
+
+
+def reported_pairs(study: Study) -> list[Record]:
+    reports = study.assignments.exclude(report="").order_by("pk")
+    fields = ("study_pair__pair", "study_pair__original", "study_pair__candidate", "worker__pseudonym", "report")
+    names = ("pair", "original", "candidate", "worker", "report")
+    return [dict(zip(names, row, strict=True)) for row in reports.values_list(*fields)]

@@ -1,0 +1,152 @@
+"""Importing judgements. A whole file is checked before any of it is stored, and importing it again changes nothing."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from django.db import transaction
+
+from annotations.actions.workers import NO_MIXING, enrol_workers
+from annotations.core.bulk import in_turns
+from annotations.crowds.imports.columns import LEFT_OUT
+from annotations.crowds.imports.files import JudgementFile, Record
+from annotations.judging.answers import Answer, assignment_key, store_answers
+from annotations.judging.exclusions import REJECTED, exclude_by_rule
+from annotations.models import (
+    Choice,
+    Exclusion,
+    Judgement,
+    Route,
+    Study,
+    StudyPair,
+    Withdrawal,
+    Worker,
+)
+from annotations.models.tokens import digest
+from annotations.queries.matching import Matched, match_records
+from annotations.studies.search import advance_search, recheck_search
+from annotations.studies.seats import supersede
+from simplifier.errors import InputError
+from simplifier.text import canonical
+
+OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
+
+
+Track = Callable[[list[Matched]], Iterable[Matched]]
+"""Hands the rows on as they are stored, as a progress bar does."""
+
+
+class _Stored(NamedTuple):
+    pk: int
+    worker_id: int
+    choice: str
+    original_at_a: bool
+
+
+def import_judgements(
+    *, study: Study, file: JudgementFile, skip_unmatched: bool = False, correct: bool = False, track: Track = iter
+) -> dict[str, int]:
+    """With `correct`, an answer that an earlier import read differently is superseded."""
+    if study.state not in (Study.State.OPEN, Study.State.PAUSED):
+        raise InputError("Judgements can be imported only into a study that has been opened and is not closed.")
+    records = wanted_records(file)
+    matched = match_records(study, records, skip_unmatched=skip_unmatched)
+    outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))
+    _refuse_contradictions(file, matched)
+    ids = {record.worker for record, _, _ in matched}
+    if not ids.isdisjoint(Worker.objects.filter(route=Route.SIMULATED).values_list("pseudonym", flat=True)):
+        raise InputError(NO_MIXING)
+    outcome["corrected"] = _revise(study, file, matched, correct=correct)
+    workers = {name: worker for some in in_turns(ids) for name, worker in _workers(study, file, set(some)).items()}
+    for part in in_turns(track(matched)):
+        answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
+        outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
+    if outcome["corrected"]:
+        recheck_search(study)
+    advance_search(study)
+    return {key: outcome[key] for key in OUTCOMES}
+
+
+def wanted_records(file: JudgementFile) -> list[Record]:
+    """Rejected work was not paid for, and two equal texts are no Pair."""
+    return [
+        record
+        for record in file.records
+        if (record.meaning not in LEFT_OUT or record.page.consent_version)
+        and not record.rejected
+        and not (record.texts and canonical(record.texts[0]) == canonical(record.texts[1]))
+    ]
+
+
+def choice_in(record: Record, original_first: bool) -> str:
+    """Return the record's answer as a choice on the page, or "" if it is left out."""
+    if record.meaning in ("original", "rewrite"):
+        return "a" if (record.meaning == "original") == (original_first != record.page.swapped) else "b"
+    return "" if record.meaning in LEFT_OUT else record.meaning
+
+
+def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
+    """In a batch a worker can meet a Pair in two HITs, and their first answer counts. A table has no first."""
+    verdicts: dict[tuple[str, int], str] = {}
+    for record, pair, original_first in [] if file.is_batch else matched:
+        verdict = Choice.verdict(choice_in(record, original_first), original_first)
+        if verdicts.setdefault((record.worker, pair.pk), verdict) != verdict:
+            raise InputError(f"{record.place}: an earlier row has another answer by this worker to this pair.")
+
+
+def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correct: bool) -> int:
+    """Act on what the file says about answers that are already stored. Returns how many it corrected."""
+    stored: dict[tuple[str, str], _Stored] = {}
+    standing = Judgement.objects.filter(assignment__study=study, superseded=False)
+    for key, worker_key, pseudonym, *answer in standing.values_list(
+        "assignment__key", "worker__key", "worker__pseudonym", "pk", "worker", "choice", "assignment__original_at_a"
+    ).iterator():
+        stored[key, sys.intern(worker_key)] = stored[key, sys.intern(pseudonym)] = _Stored._make(answer)
+
+    def earlier(record: Record, pair: StudyPair) -> _Stored | None:
+        key = assignment_key(pair, record.assignment)
+        return stored.get((key, digest(study.project.salt, record.worker))) or stored.get((key, record.worker))
+
+    choices: dict[_Stored, str] = {}
+    for record, pair, original_first in matched if stored else []:
+        previous, choice = earlier(record, pair), choice_in(record, original_first)
+        if previous and choice:
+            if previous.original_at_a != (original_first != record.page.swapped):
+                choice = {"a": "b", "b": "a"}.get(choice, choice)
+            # Of a row that stands twice, the first was stored.
+            choice = choices.setdefault(previous, choice)
+            if choice != previous.choice and not correct:
+                raise InputError(f"{record.place} was imported before with another answer. Choose to correct it.")
+    changes = [(previous.pk, choice) for previous, choice in choices.items() if choice != previous.choice]
+    for pk, choice in changes:
+        with transaction.atomic():
+            judgement = Judgement.objects.get(pk=pk)
+            supersede(judgement, judgement.revised(Choice(choice)))
+    rejected = match_records(study, [record for record in file.records if record.rejected], skip_unmatched=True)
+    for worker_id in {found.worker_id for record, pair, _ in rejected if (found := earlier(record, pair))}:
+        exclude_by_rule(study=study, worker_id=worker_id, cause=Exclusion.Cause.PLATFORM, reason=REJECTED)
+    return len(changes)
+
+
+def _workers(study: Study, file: JudgementFile, ids: set[str]) -> dict[str, Worker]:
+    """Without those who have withdrawn. Our own exports name a Worker by pseudonym, and they stay that Worker."""
+    known = {worker.pseudonym: worker for worker in Worker.objects.filter(pseudonym__in=ids)}
+    route = Route.MTURK if file.is_batch else Route.IMPORT
+    workers = known | enrol_workers(study=study, route=route, ids=ids - known.keys())
+    keys = [worker.key for worker in workers.values()]
+    gone = set(Withdrawal.objects.filter(worker__key__in=keys).values_list("worker__key", flat=True))
+    return {name: worker for name, worker in workers.items() if worker.key not in gone}
+
+
+def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worker) -> Answer:
+    return Answer(
+        pair=pair,
+        worker=worker,
+        source_id=record.assignment,
+        original_first=original_first,
+        response=record.page._replace(choice=choice_in(record, original_first)),
+        started_at=record.started_at,
+        answered_at=record.answered_at,
+        side_known=record.side_known,
+    )

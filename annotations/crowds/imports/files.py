@@ -1,0 +1,177 @@
+"""Judgements collected elsewhere: a plain table, or a results file from Mechanical Turk."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import combinations
+from typing import NamedTuple
+
+from annotations.crowds.imports.columns import (
+    LEFT_OUT,
+    MEANINGS,
+    answer_meanings,
+    answer_value,
+    can_share,
+    column_numbers,
+)
+from annotations.crowds.mturk.result_files import folded_header, is_batch, read_time
+from annotations.files.columns import plain_name
+from annotations.files.grid import NO_VALUE, Row, Table, shortened
+from annotations.files.responses import Response, hit_response
+from simplifier.errors import InputError
+from simplifier.text import canonical
+
+MAX_NAME_CHARACTERS = 200
+_NO_PAGE = Response()
+
+
+class Record(NamedTuple):
+    place: str
+    worker: str
+    meaning: str
+    texts: tuple[str, str] | None
+    """At A and B. Without them, `system` and `sentence` name the pair."""
+    original_first: bool | None
+    side_known: bool
+    """Whether the file says which text stood at A. If not, the original is read as if it had."""
+    system: str
+    sentence: str
+    document: str
+    assignment: str
+    rejected: bool
+    page: Response
+    """All else that our own HIT page sent."""
+    started_at: datetime | None
+    answered_at: datetime | None
+
+
+@dataclass(frozen=True)
+class JudgementFile:
+    name: str
+    is_batch: bool
+    records: list[Record]
+    is_our_export: bool
+    columns: dict[str, str]
+    """The header of each role's column."""
+
+    def describe_roles(self) -> str:
+        return f"{self.name} was read as {'; '.join(f'{role}: {name}' for role, name in self.columns.items())}."
+
+
+def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> JudgementFile:
+    numbers = column_numbers(table, columns)
+    _check_columns(table, numbers)
+    meanings, batch = answer_meanings(table, numbers, answers), is_batch(table)
+    names = list(map(folded_header, table.header))
+    return JudgementFile(
+        table.name,
+        batch,
+        [_record(table, row, names, numbers, meanings, batch) for row in table.rows],
+        is_our_export={"systems", "sentences", "judged_at"} <= set(table.header),
+        columns={role: table.header[number] for role, number in numbers.items()},
+    )
+
+
+def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:
+    unused = [name for number, name in enumerate(table.header) if name and number not in numbers.values()]
+    # A batch's own columns come last, after some thirty of the platform's.
+    likely = [name for name in unused if name.casefold().startswith(("input.", "answer."))] or unused
+    choice = f" These have no role yet: {', '.join(map(shortened, likely[:12]))}." if likely else ""
+    for role in ("worker", "answer"):
+        if role not in numbers:
+            raise InputError(f"{table.name}: say which column is the {role}.{choice}")
+    ways = ({"original", "candidate"}, {"text_a", "text_b"}, {"system", "sentence"})
+    if not any(way <= numbers.keys() for way in ways):
+        raise InputError(
+            f"{table.name}: say which columns name the pair: original and candidate, text_a and text_b, "
+            f"or system and sentence.{choice}"
+        )
+    for role, other in combinations(numbers, 2):
+        if numbers[role] == numbers[other] and not can_share(role, other):
+            raise InputError(
+                f"{table.name}: the column {shortened(table.header[numbers[role]])} has two roles, {role} and {other}. "
+                "Give one of them another column, or none."
+            )
+
+
+def _record(
+    table: Table,
+    row: Row,
+    names: list[str],
+    numbers: Mapping[str, int],
+    meanings: Mapping[str, str | None],
+    batch: bool,
+) -> Record:
+    cells = {role: row.cells[number] for role, number in numbers.items()}
+    named = dict(zip(names, row.cells, strict=True))
+
+    def error(role: str, cause: str) -> InputError:
+        return InputError(f"{table.place(row, numbers[role])}: {cause}.")
+
+    if named.get("simulated", "").casefold() in ("true", "yes", "1"):
+        raise InputError(f"{table.name}, row {row.number} is simulated, and can't be imported as a real judgement.")
+    meaning = meanings[answer_value(cells["answer"])]
+    if meaning is None:
+        raise error("answer", f"say what “{shortened(cells['answer'])}” means: {', '.join(MEANINGS)}")
+    if named.get("status") == "Survey Preview" or named.get("distributionchannel") == "preview":
+        meaning = "skip"  # Qualtrics exports the researcher's own trial runs with the rest.
+    if not cells["worker"] and (batch or meaning not in LEFT_OUT):
+        raise error("worker", "it is blank")
+    for role in cells.keys() & {"worker", "system"}:
+        if len(cells[role]) > MAX_NAME_CHARACTERS:
+            raise error(role, f"it is longer than {MAX_NAME_CHARACTERS} characters")
+    for role in cells.keys() & {"candidate", "text_a", "text_b"}:
+        if cells[role] in NO_VALUE - {""} and meaning not in LEFT_OUT:
+            raise error(role, f"{cells[role]} marks a missing text, which nobody can have judged")
+    side = answer_value(cells.get("side", ""))
+    needs_side = "side" in cells and meaning in ("a", "b")
+    if side not in ("a", "b") and (needs_side or (side and meaning not in LEFT_OUT)):
+        raise error("side", f"“{shortened(side)}” is not A or B")
+    if not side and {"text_a", "text_b", "original"} <= cells.keys():
+        sides = {canonical(cells["text_a"]): "a", canonical(cells["text_b"]): "b"}
+        side = sides.get(canonical(cells["original"]), cells["original"].casefold())
+        if side not in ("a", "b"):
+            raise error("original", "it is neither of the two texts, nor A or B")
+    if not side and {"text_a", "text_b", "candidate"} <= cells.keys():
+        sides = {canonical(cells["text_a"]): "b", canonical(cells["text_b"]): "a"}
+        side = sides.get(canonical(cells["candidate"]), "")
+    texts, original_first = _texts(cells, side)
+    is_ours = batch and "answer.swapped" in named
+    if is_ours and named["answer.swapped"] not in ("0", "1"):
+        meaning = "skip"
+    return Record(
+        place=f"{table.name}, row {row.number}",
+        worker=cells["worker"],
+        meaning=meaning,
+        texts=texts,
+        original_first=original_first,
+        side_known=bool(side) or _shows_sides(numbers, meanings),
+        system=cells.get("system", ""),
+        sentence=cells.get("sentence", ""),
+        document="" if cells.get("document", "") in NO_VALUE else plain_name(cells["document"]),
+        assignment=named["assignmentid"] if batch else "",
+        rejected=batch and named.get("assignmentstatus", "").casefold() == "rejected",
+        page=_our_page(named) if is_ours else _NO_PAGE,
+        started_at=read_time(named.get("accepttime", "")),
+        answered_at=read_time(named.get("submittime") or named.get("judgedat", "")),
+    )
+
+
+def _shows_sides(numbers: Mapping[str, int], meanings: Mapping[str, str | None]) -> bool:
+    """Without a column for the side, the texts may be given as shown, or the answers as A and B."""
+    return {"text_a", "text_b"} <= numbers.keys() or ("side" not in numbers and bool({"a", "b"} & {*meanings.values()}))
+
+
+def _our_page(named: Mapping[str, str]) -> Response:
+    return hit_response(
+        {name.removeprefix("answer."): cell for name, cell in named.items() if name.startswith("answer.")}
+    )
+
+
+def _texts(cells: Mapping[str, str], side: str) -> tuple[tuple[str, str] | None, bool | None]:
+    if {"text_a", "text_b"} <= cells.keys():
+        return (cells["text_a"], cells["text_b"]), side == "a" if side else None
+    if {"original", "candidate"} <= cells.keys():
+        texts = cells["original"], cells["candidate"]
+        return (texts[::-1] if side == "b" else texts), side != "b"
+    return None, side != "b"

@@ -1,0 +1,126 @@
+"""A Pair as a HIT, what it costs, and the answer that comes back."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from defusedxml import DefusedXmlException, ElementTree
+from django.template.loader import render_to_string
+from django.utils.html import escape
+from django.utils.translation import gettext, override
+
+from annotations.crowds.platforms import major_units
+from annotations.judging.extras import check_text
+from annotations.models import Choice, Hit, Route, Study, StudyPair
+
+MAX_QUESTION_BYTES = 65_535
+LIFETIME_DAYS = 7
+AUTO_APPROVAL_DAYS = 3
+CHECK_ONE_IN = 5
+_DAY = 86_400
+_SCHEMAS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas"
+_MASTERS, _SANDBOX_MASTERS = "2F1QJWKUDD8XADTFD2Q0G6UTO95ALH", "2ARFPLSP75KLA8M8DH1HTEQVJT3SY6"
+_APPROVAL_RATE, _COUNTRY = "000000000000000000L0", "00000000000000000071"
+
+
+def route_of(endpoint: str) -> Route:
+    return Route.SANDBOX if "sandbox" in endpoint else Route.MTURK
+
+
+def fee_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
+    """The most that one assignment's fees can be."""
+    fifth = (reward_cents * 20 + 50) // 100
+    # How the 5% for Masters is rounded is not documented, so the quote rounds it up.
+    return max(fifth, 1) + (fifth if assignments >= 10 else 0) + (-(-reward_cents // 20) if masters else 0)
+
+
+def hit_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
+    return assignments * (reward_cents + fee_cents(reward_cents=reward_cents, assignments=assignments, masters=masters))
+
+
+def page_layout(study: Study, endpoint: str = "") -> str:
+    """A HIT's page with ${text_a} and ${text_b} for its texts: for the API's `endpoint`, or else for the website."""
+    submit_hosts = ["https://www.mturk.com", "https://workersandbox.mturk.com"]
+    if endpoint and not (urlsplit(endpoint).hostname or "").endswith(".amazonaws.com"):
+        submit_hosts.append(endpoint)
+    with override(study.language):
+        config = {
+            "swap": study.sides == Study.Sides.BALANCED,
+            "submitHosts": submit_hosts,
+            "checkOneIn": CHECK_ONE_IN if study.checks_attention(paid=True) else 0,
+            "checks": {choice: check_text(choice) for choice in Choice.values},
+        }
+        context = {"study": study, "choices": Choice.choices, "config": config, "has_form": bool(endpoint)}
+        page: str = render_to_string("mturk/hit.html", context)
+    # A researcher's own "${" must not be taken for a placeholder.
+    page = _as_references(r"[^\t\n\x20-\x7e]|\$(?=\{)", page)
+    return re.sub(r'(<p id="text-([ab])">)', r"\1${text_\2}", page)
+
+
+def as_html(text: str) -> str:
+    """Safe in the page, in XML and in a spreadsheet's cell. The service refuses four-byte characters."""
+    return _as_references(r"[^\x20-\x7e]|\$|\A[=+@ -]", escape(text))
+
+
+def _as_references(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda match: f"&#{ord(match[0])};", text)
+
+
+def question_xml(layout: str, pair: StudyPair, *, original_first: bool) -> str:
+    texts = (pair.original, pair.candidate) if original_first else (pair.candidate, pair.original)
+    page = layout.replace("${text_a}", as_html(texts[0])).replace("${text_b}", as_html(texts[1]))
+    # Escaping has already removed any "]]>".
+    return (
+        f'<HTMLQuestion xmlns="{_SCHEMAS}/2011-11-11/HTMLQuestion.xsd">'
+        f"<HTMLContent><![CDATA[{page}]]></HTMLContent><FrameHeight>0</FrameHeight></HTMLQuestion>"
+    )
+
+
+def _requirements(study: Study, endpoint: str, terms: Mapping[str, Any], barred_by: str) -> list[dict[str, Any]]:
+    masters = [_SANDBOX_MASTERS if route_of(endpoint) == Route.SANDBOX else _MASTERS] if study.masters else []
+    found: list[dict[str, Any]] = [
+        {"QualificationTypeId": each, "Comparator": "Exists"} for each in [*masters, *terms["qualifications"]]
+    ]
+    found.append({"QualificationTypeId": barred_by, "Comparator": "DoesNotExist"})
+    if rate := terms["approval_rate"]:
+        found.append(
+            {"QualificationTypeId": _APPROVAL_RATE, "Comparator": "GreaterThanOrEqualTo", "IntegerValues": [rate]}
+        )
+    if countries := [{"Country": code} for code in terms["countries"]]:
+        found.append({"QualificationTypeId": _COUNTRY, "Comparator": "In", "LocaleValues": countries})
+    # Workers who can't take the HIT have no need to read its text.
+    return [each | {"ActionsGuarded": "DiscoverPreviewAndAccept"} for each in found]
+
+
+def create_request(hit: Hit, *, layout: str, barred_by: str) -> dict[str, Any]:
+    recruitment, study = hit.recruitment, hit.recruitment.study
+    with override(study.language):
+        title = gettext("Which medical text is easier to understand?")
+        description = gettext(
+            "Read two versions of a medical text and choose the easier. No medical knowledge is needed."
+        )
+    return {
+        "Title": title,
+        "Description": description,
+        "Keywords": "reading, comparison, medical",
+        "Reward": major_units(recruitment.reward_cents),
+        "MaxAssignments": hit.max_assignments,
+        "LifetimeInSeconds": LIFETIME_DAYS * _DAY,
+        "AssignmentDurationInSeconds": max(study.hold_seconds, 30),
+        "AutoApprovalDelayInSeconds": AUTO_APPROVAL_DAYS * _DAY,
+        "QualificationRequirements": _requirements(study, recruitment.endpoint, recruitment.quote, barred_by),
+        "Question": question_xml(layout, hit.study_pair, original_first=hit.original_first),
+        # The token guards against a repeat for a day; the annotation finds the HIT again for good.
+        "UniqueRequestToken": hit.entry.key,
+        "RequesterAnnotation": hit.entry.key,
+    }
+
+
+def answer_fields(xml: str) -> dict[str, str]:
+    """Empty if it can't be read."""
+    try:
+        answers = ElementTree.fromstring(xml.encode()).findall("{*}Answer")
+    except (ElementTree.ParseError, DefusedXmlException):
+        return {}
+    return {each.findtext("{*}QuestionIdentifier"): each.findtext("{*}FreeText") or "" for each in answers}

@@ -1,0 +1,139 @@
+"""Automatic scores and flags for changed facts, computed once for each System since its Outputs never change."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+
+from annotations.core.bulk import insert
+from annotations.files.column_names import ID_HEADER
+from annotations.files.datasets import COPY_BASELINE
+from annotations.files.text import InputFile
+from annotations.jobs.actions import enqueue
+from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
+from annotations.studies.selection import selected_positions, sentences_at
+from simplifier.errors import InputError
+from simplifier.facts import fact_changes
+
+if TYPE_CHECKING:
+    from simplifier.metrics.measurements import Measurements
+
+
+def request_scores(dataset: Dataset) -> Job:
+    return enqueue(Job(project_id=dataset.project_id, kind=Job.Kind.SCORE, lane=Lane.COMPUTE, dataset=dataset, total=1))
+
+
+def forget_scores(dataset: Dataset) -> None:
+    """Have all of a Dataset's scores computed again, as they must be when its references change."""
+    _delete_scores(dataset)
+    request_scores(dataset)
+
+
+@transaction.atomic
+def _delete_scores(dataset: Dataset) -> None:
+    dataset.measured.all().delete()
+    dataset.systems.update(scores=None)
+    dataset.copy_scores = None
+    dataset.save(update_fields=["copy_scores"])
+
+
+def score_dataset(dataset: Dataset) -> None:
+    """Compute the scores that the Dataset's Systems, and the Selections of its opened Studies, don't have yet."""
+    unscored: list[System | None] = list(dataset.systems.filter(ready=True, measured=None))
+    if not dataset.measured.filter(system=None).exists():
+        unscored.append(None)
+    for system, scores, measured in _scored(dataset, None, unscored):
+        if system and dataset.copy_scores and dataset.copy_scores.get("signatures") != scores["signatures"]:
+            # An earlier version measured the others, and scores that stand side by side must come from one method.
+            _delete_scores(dataset)
+            return score_dataset(dataset)
+        _store(dataset, system, scores, measured)
+    opened = Selection.objects.filter(study__dataset=dataset).exclude(study__state=Study.State.DRAFT)
+    for selection in opened.filter(scores__isnull=True):
+        selection.scores, selection.measurements = {}, {}
+        for system, scores, measured in _scored(dataset, selection.positions, [*selection.study.systems.all(), None]):
+            name = system.name if system else COPY_BASELINE
+            selection.scores[name], selection.measurements[name] = scores, measured
+        selection.save(update_fields=["scores", "measurements"])
+
+
+def _scored(
+    dataset: Dataset, positions: Sequence[int] | None, systems: Sequence[System | None]
+) -> Iterator[tuple[System | None, dict[str, Any], "Measurements"]]:
+    """Yield each System with its summary and measurements, on the Sentences at `positions`. None is the copy."""
+    if not systems:
+        return
+    from simplifier.metrics.automatic import Scorer  # The web process never needs sacreBLEU.
+
+    ids, originals, documents = zip(*sentences_at(dataset, positions, "pk", "text", "document"), strict=True)
+
+    def texts_of(system: System) -> list[str | None]:
+        outputs = dict(system.outputs.values_list("sentence", "text"))
+        return [outputs.get(pk) for pk in ids]
+
+    columns = [texts_of(system) for system in dataset.systems.filter(kind=System.Kind.REFERENCE, ready=True)]
+    references = [[text for column in columns if (text := column[i])] for i in range(len(originals))]
+    scorer = Scorer(originals, references, dataset.language, documents)
+    for system in systems:
+        texts = texts_of(system) if system else originals
+        measured = scorer.measure(texts)
+        flagged = _flag_outputs(system, dict(zip(ids, originals, strict=True)), dataset.language) if system else 0
+        yield system, scorer.summary(texts, measured) | {"flagged": flagged}, measured
+
+
+@transaction.atomic
+def _store(dataset: Dataset, system: System | None, scores: dict[str, Any], measured: Any) -> None:
+    if system:
+        system.scores = scores
+        system.save(update_fields=["scores"])
+    else:
+        dataset.copy_scores = scores
+        dataset.save(update_fields=["copy_scores"])
+    insert(Measured, [Measured(project_id=dataset.project_id, dataset=dataset, system=system, measurements=measured)])
+
+
+def _flag_outputs(system: System, originals: dict[int, str], language: str) -> int:
+    flagged = [
+        Output(pk=pk, flags=flags)
+        for pk, sentence_id, text in system.outputs.values_list("pk", "sentence", "text")
+        if sentence_id in originals and (flags := fact_changes(originals[sentence_id], text, language))
+    ]
+    for start in range(0, len(flagged), 200):
+        Output.objects.bulk_update(flagged[start : start + 200], ["flags"])
+    return len(flagged)
+
+
+def upload_scores(study: Study, file: InputFile) -> None:
+    """Store a file's scores with the Study's Dataset.
+
+    A score that a System has under the same name is replaced, except on Sentences that neither the Study nor the file
+    has: uploading a pilot's scores must not erase those of the rest.
+    """
+    from annotations.datasets.score_files import read_scores  # It loads numpy, and every command imports this module.
+
+    dataset, positions = study.dataset, selected_positions(study)
+    systems = {each.name: each for each in dataset.systems.filter(ready=True)}
+    labels = list(dataset.sentences.order_by("position").values_list("label", flat=True))
+    notes = dataset.sentences.order_by("position").values_list("notes", flat=True)
+    other_ids = {name: [each[name] or "" for each in notes] for name in notes[0] if ID_HEADER.fullmatch(name)}
+    rows = [
+        UploadedScore(project_id=dataset.project_id, system=systems[system], name=score, values=values)
+        for score, by_system in read_scores(file, systems, labels, other_ids).items()
+        for system, values in by_system.items()
+        if any(each is not None for each in values)
+    ]
+    if positions is not None:
+        outside = set(range(dataset.size)).difference(positions)
+        for row in rows:
+            for earlier in row.system.uploaded_scores.filter(name=row.name):
+                for position in outside:
+                    if row.values[position] is None:
+                        row.values[position] = earlier.values[position]
+    UploadedScore.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["system", "name"], update_fields=["values"]
+    )
+
+
+def remove_score(dataset: Dataset, name: str) -> None:
+    if "\0" in name or not UploadedScore.objects.filter(system__dataset=dataset, name=name).delete()[0]:
+        raise InputError(f"The dataset has no uploaded score named {name}.")

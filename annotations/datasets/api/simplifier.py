@@ -1,0 +1,116 @@
+"""Running, trying and tuning the simplifier, and a Project's own terms."""
+
+from collections.abc import Callable
+
+from django.http import StreamingHttpResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.actions.systems import delete_run
+from annotations.api.filters import JobFilter, TermFilter
+from annotations.core.api import Endpoint, MemberEndpoint
+from annotations.core.downloads import reading_view_response
+from annotations.datasets.actions.systems import recorded_config, start_simplifier
+from annotations.datasets.actions.terms import add_terms, remove_term
+from annotations.datasets.actions.trials import start_trial, start_tuning
+from annotations.datasets.api.overview import (
+    JobSerializer,
+    NewTermsSerializer,
+    RunSerializer,
+    SimplifierSerializer,
+    TermSerializer,
+    TrialSerializer,
+)
+from annotations.datasets.term_files import given_terms
+from annotations.models import Dataset, Job, Project, Role, Term
+from annotations.queries.catalogue import allowed_models, project_config, vocabulary_names
+from simplifier.config import METHODS
+from simplifier.errors import InputError
+
+
+class Catalogue(Endpoint):
+    def get(self, request: Request) -> Response:
+        return Response({"methods": METHODS, "models": allowed_models(), "vocabularies": vocabulary_names()})
+
+
+class Run(MemberEndpoint):
+    model, roles = Dataset, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        settings = self.checked(RunSerializer, partial=True)
+        name, like = settings.pop("name", ""), settings.pop("like", None)
+        if like and settings:
+            raise InputError("`like` repeats a system's settings, so it takes no others.")
+        config = recorded_config(like) if like else project_config(language=self.row.language, **settings)
+        return self.shown(JobSerializer, start_simplifier(dataset=self.row, name=name, config=config), 202)
+
+
+class Tune(MemberEndpoint):
+    model, roles = Dataset, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        config = project_config(language=self.row.language, **self.checked(SimplifierSerializer))
+        return self.shown(JobSerializer, start_tuning(dataset=self.row, config=config), 202)
+
+
+class Trial(MemberEndpoint):
+    model, roles = Project, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        return self.shown(JobSerializer, start_trial(project=self.row, **self.checked(TrialSerializer)), 202)
+
+
+class Jobs(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.listed(JobSerializer, Job.objects.filter(**self.checked(JobFilter)).order_by("pk"))
+
+
+class OneJob(MemberEndpoint):
+    model, roles = Job, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.shown(JobSerializer, self.row)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_run(self.row)
+        return Response(status=204)
+
+
+class ReadingView(MemberEndpoint):
+    model, roles = Job, {"GET": Role.VIEWER}
+
+    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
+        return reading_view_response(self.row)
+
+
+class JobStep(MemberEndpoint):
+    model, roles = Job, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int, action: Callable[[Job], None]) -> Response:
+        action(self.row)
+        return self.shown(JobSerializer, self.row)
+
+
+class Terms(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.listed(TermSerializer, Term.objects.filter(**self.checked(TermFilter)))
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(NewTermsSerializer)
+        table = given_terms(given, given.get("file"))
+        cautions = add_terms(project=self.row, language=given["language"], terms=table.terms)
+        response = self.listed(TermSerializer, Term.objects.all())
+        response.data |= {"left_out": table.left_out, "cautions": cautions}
+        return response
+
+
+class OneTerm(MemberEndpoint):
+    model, roles = Term, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        remove_term(self.row)
+        return Response(status=204)

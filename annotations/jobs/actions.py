@@ -1,0 +1,132 @@
+"""The life of a Job's rows. What each kind of Job does is in `annotations.jobs`."""
+
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotations.core.rows import lock
+from annotations.models import Chunk, Job
+from annotations.models.tokens import new_token
+from simplifier.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+WAKE_TASK = "laymaker.drain"
+LEASE = timedelta(seconds=30)
+# More workers than this join a Job one by one, as the sweep reaches them.
+MAX_WOKEN = 16
+BROKER_SECONDS = 2
+
+Commit = Callable[[Job], None]
+"""What must happen exactly once for a Chunk. It sees the Job with the Chunk counted, and may set its result."""
+
+
+@transaction.atomic
+def enqueue(job: Job, chunk_size: int | None = None) -> Job:
+    job.save()
+    size = chunk_size or job.total
+    chunks = Chunk.objects.bulk_create(
+        Chunk(project_id=job.project_id, job=job, start=start, stop=min(start + size, job.total))
+        for start in range(0, job.total, size)
+    )
+    transaction.on_commit(lambda: wake(job.lane, len(chunks)))
+    return job
+
+
+def wake(lane: str, chunks: int = 1) -> None:
+    """Tell Celery that Chunks are due, with a message for each worker that could take one."""
+    if not settings.CELERY_BROKER_URL:
+        return
+    from celery import Celery
+    from kombu.exceptions import OperationalError
+
+    try:
+        with Celery(broker=settings.CELERY_BROKER_URL, set_as_current=False) as app:
+            # Someone may be waiting for a page, and the sweep makes up for a message that is not sent.
+            app.conf.broker_transport_options = {
+                "max_retries": 0,
+                "socket_connect_timeout": BROKER_SECONDS,
+                "socket_timeout": BROKER_SECONDS,
+            }
+            for _ in range(min(chunks, MAX_WOKEN)):
+                app.send_task(WAKE_TASK, [lane], queue=lane, retry=False)
+    except OperationalError:
+        logger.warning("The broker can't be reached. The job is stored and starts when it is back.")
+
+
+def cancel_job(job: Job) -> None:
+    if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD, Job.Kind.SEARCH):
+        raise InputError("Only a run of the simplifier or the aligner can be cancelled.")
+    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
+    job.refresh_from_db()
+
+
+@transaction.atomic
+def resume_job(job: Job) -> None:
+    """Go on with a failed or cancelled Job, or have a waiting one run now."""
+    stopped = [Job.State.FAILED, Job.State.CANCELLED]
+    Job.objects.filter(pk=job.pk, state__in=stopped).update(state=Job.State.RUNNING, error="")
+    job.chunks.update(attempts=0)
+    due = job.chunks.filter(lease="").update(due_at=timezone.now())
+    job.refresh_from_db()
+    transaction.on_commit(lambda: wake(job.lane, due))
+
+
+@transaction.atomic
+def run_again(job: Job) -> None:
+    """Have a Job of one Chunk run soon, even if it had finished."""
+    lock(job)
+    if job.state == Job.State.DONE:
+        job.state, job.done = Job.State.RUNNING, 0
+        enqueue(job)
+    else:
+        resume_job(job)
+
+
+def lease_chunk(*, lane: str, job: Job | None = None) -> Chunk | None:
+    due = Chunk.objects.filter(job__lane=lane, job__state=Job.State.RUNNING, due_at__lte=timezone.now())
+    # Early chunks first, so that a short Job overtakes a long one.
+    while chunk := (due.filter(job=job) if job else due).select_related("job").order_by("start", "pk").first():
+        lease = new_token()
+        if Chunk.objects.filter(pk=chunk.pk, due_at=chunk.due_at).update(
+            lease=lease, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
+        ):
+            chunk.lease, chunk.attempts = lease, chunk.attempts + 1
+            return chunk
+    return None
+
+
+def renew_lease(chunk: Chunk) -> None:
+    Chunk.objects.filter(pk=chunk.pk, lease=chunk.lease).update(due_at=timezone.now() + LEASE)
+
+
+@transaction.atomic
+def postpone_chunk(chunk: Chunk, *, delay: timedelta, error: str = "") -> None:
+    Job.objects.filter(pk=chunk.job_id).update(error=error)
+    Chunk.objects.filter(pk=chunk.pk, lease=chunk.lease).update(lease="", due_at=timezone.now() + delay, attempts=0)
+
+
+@transaction.atomic
+def fail_chunk(chunk: Chunk, *, error: str) -> None:
+    postpone_chunk(chunk, delay=timedelta(0), error=error)
+    Job.objects.filter(pk=chunk.job_id, state=Job.State.RUNNING).update(state=Job.State.FAILED)
+
+
+@transaction.atomic
+def complete_chunk(chunk: Chunk, commit: Commit) -> None:
+    job = Job.objects.select_for_update(no_key=True).get(pk=chunk.job_id)
+    if job.state == Job.State.CANCELLED:
+        postpone_chunk(chunk, delay=timedelta(0))
+        return
+    if not Chunk.objects.filter(pk=chunk.pk).delete()[0]:
+        return
+    job.done += chunk.stop - chunk.start
+    if not job.chunks.exists():
+        job.state, job.error = Job.State.DONE, ""
+    commit(job)
+    job.save(update_fields=["done", "state", "error", "result"])

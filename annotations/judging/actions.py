@@ -1,0 +1,167 @@
+"""A Worker's steps on our own pages. Each is one short transaction."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.db import connection, transaction
+from django.utils import timezone
+from django.utils.translation import gettext
+
+from annotations.core.access import NotFound
+from annotations.core.bulk import create, save
+from annotations.core.rows import lock
+from annotations.files.responses import as_report
+from annotations.judging.claims import claim_next, held_by, keeps_current
+from annotations.judging.exclusions import lift_platform_exclusion, weigh_checks
+from annotations.models import Assignment, Choice, Exclusion, Judgement, Participation, Study, Submission
+from annotations.models.prepared import Given, Prepared, by_key
+from annotations.models.tokens import digest
+from annotations.studies.seats import fill_own_seat, reopen_seats, seat_surplus, supersede
+from simplifier.errors import InputError
+
+_PLACE = (
+    "answered",
+    "skipped",
+    "held",
+    "extras",
+    "current_id",
+    "last_id",
+    "cursor",
+    "repeats_originals",
+    "finished_at",
+)
+
+_locked_participation = Prepared(
+    lambda: Participation.objects.filter(secret_digest=Given("secret")).select_for_update(no_key=True)
+)
+_assignment = by_key(Assignment)
+_exclusion = Prepared(lambda: Exclusion.objects.filter(study=Given("study"), worker=Given("worker"), undone_at=None))
+_standing_answer = Prepared(
+    lambda: Judgement.objects.filter(study_pair=Given("pair"), worker=Given("worker"), superseded=False)
+)
+
+
+_turns = threading.Lock()
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """A transaction. SQLite has one writer, and its own waiting is by ever longer sleeps, so threads queue here."""
+    is_queued = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _turns if is_queued else nullcontext(), transaction.atomic():
+        yield
+
+
+@_in_turn()
+def advance(
+    *,
+    study: Study,
+    secret: str,
+    answer: tuple[str, Choice] | None = None,
+    ratings: tuple[int, int] | None = None,
+    skip: str = "",
+    report: tuple[str, str] | None = None,
+    stop: bool = False,
+) -> Participation:
+    """Store what the Worker did, then leave in `current` what they see next.
+
+    `answer` is an Assignment's key and the choice, and `ratings` are of A and B. `skip` is a key, and `report` is a
+    key and what is wrong with that Pair.
+    """
+    # Locking this row puts one Worker's simultaneous requests in a line.
+    participation = _locked_participation(secret=digest(str(study.pk), secret))
+    if participation is None:
+        raise NotFound(gettext("This judging link is not valid."))
+    participation.current = _assignment(pk=participation.current_id) if participation.current_id else None
+    if report:
+        _report(_own(study, participation, report[0]), report[1])
+    if answer:
+        _submit(study, participation, _own(study, participation, answer[0]), answer[1], ratings)
+    if skip:
+        _skip(study, participation, _own(study, participation, skip))
+    excluded = _exclusion(study=study.pk, worker=participation.worker_id)
+    interrupted = participation.paid and study.state != Study.State.OPEN
+    if stop or excluded or interrupted or participation.finished_at:
+        _release(study, participation)
+    elif not keeps_current(study, participation):
+        participation.current = claim_next(study, participation)
+    if participation.paid and not (participation.current or participation.finished_at):
+        _complete(study, participation, by_choice=stop and not (excluded or interrupted))
+    save(participation, _PLACE)
+    return participation
+
+
+def _own(study: Study, participation: Participation, key: str) -> Assignment:
+    if participation.current and participation.current.key == key:
+        return participation.current
+    # Closing locks the Study and then its Seats. An answer from an old page touches two Seats, so it does too.
+    lock(Study(pk=study.pk))
+    try:
+        return Assignment.objects.get(key=key, worker=participation.worker_id, study=study)
+    except Assignment.DoesNotExist:
+        raise InputError(gettext("That answer belongs to no pair that you were given.")) from None
+
+
+def _submit(
+    study: Study, participation: Participation, assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None
+) -> None:
+    if participation.current_id == assignment.pk:
+        participation.current, participation.last = None, assignment
+    if assignment.kind == Assignment.Kind.PAIR:
+        participation.answered += _judge(assignment, choice, ratings)
+    elif not assignment.given:  # The first answer to a check stands, or failing it would only ask for another try.
+        assignment.given = choice
+        assignment.save(update_fields=["given"])
+        weigh_checks(study, [participation.worker_id])
+
+
+def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> bool:
+    """Store an answer, in a Seat if there is one for it. True unless the Worker had answered this Pair already."""
+    judgement = Judgement.of(assignment, choice, ratings)
+    previous = _standing_answer(pair=judgement.study_pair_id, worker=assignment.worker_id)
+    if previous is None:
+        judgement.seconds = (judgement.created_at - assignment.created_at).total_seconds()
+        create(judgement)
+        if not fill_own_seat(judgement):
+            seat_surplus([judgement.study_pair_id])
+    elif previous.assignment_id == assignment.pk and previous.content != judgement.content:
+        supersede(previous, judgement)
+    return previous is None
+
+
+def _report(assignment: Assignment, text: str) -> None:
+    if assignment.kind == Assignment.Kind.PAIR:
+        assignment.report = as_report(text) or assignment.report
+        assignment.save(update_fields=["report"])
+
+
+def _skip(study: Study, participation: Participation, assignment: Assignment) -> None:
+    if assignment.kind != Assignment.Kind.PAIR or assignment.skipped or assignment.judgements.exists():
+        return
+    assignment.skipped = True
+    assignment.save(update_fields=["skipped"])
+    participation.skipped += 1
+    if participation.current_id == assignment.pk:
+        _release(study, participation)
+
+
+def _release(study: Study, participation: Participation) -> None:
+    if participation.current and participation.current.kind != Assignment.Kind.PAIR:
+        participation.extras -= 1  # Stopping and coming back must not dodge a check.
+    reopen_seats(held_by(study, participation.worker_id).select_for_update())
+    participation.current = None
+
+
+def _complete(study: Study, participation: Participation, *, by_choice: bool) -> None:
+    """End a paid Worker's visit, and settle whether they are paid without an owner's decision."""
+    theirs = Submission.objects.filter(worker=participation.worker_id, recruitment__entrance=participation.entrance_id)
+    submission = theirs.order_by("pk").last()
+    is_late = submission and submission.status == Submission.Status.TIMED_OUT
+    if submission and submission.is_dropped and not (is_late and participation.answered >= participation.limit):
+        return  # They can go on if the platform takes them back.
+    participation.finished_at, participation.held = timezone.now(), participation.did_too_little(stops=by_choice)
+    if submission:
+        theirs.filter(pk=submission.pk).update(earned=not participation.held)
+        if is_late and not participation.held:
+            lift_platform_exclusion(study, participation.worker_id)

@@ -1,0 +1,142 @@
+"""Letting a Worker in, by whichever link they came."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext
+
+from annotations.actions.workers import enrol_worker
+from annotations.crowds.platforms import Refused
+from annotations.crowds.prolific.client import Prolific
+from annotations.crowds.prolific.study import PROLIFIC_ID
+from annotations.crowds.queries import study_id_on_prolific
+from annotations.files.responses import as_language
+from annotations.judging.exclusions import screen_out
+from annotations.models import Entrance, Participation, Route, Study, Submission, Worker
+from annotations.models.tokens import digest
+from simplifier.errors import InputError
+
+# A participant is waiting, and so is one of the server's few threads.
+CHECK_SECONDS = 5
+
+
+class WorkerIdTaken(InputError):
+    pass
+
+
+@transaction.atomic
+def give_consent(
+    *,
+    study: Study,
+    worker_id: str,
+    secret: str,
+    route: Route = Route.LINK,
+    entrance: Entrance | None = None,
+    medical_training: bool | None = None,
+    first_language: str = "",
+) -> Participation:
+    """Safe to repeat with the same secret; with another, the ID is someone else's."""
+    worker = enrol_worker(study=study, route=Route(entrance.route) if entrance else route, external_id=worker_id)
+    if study.withdrawals.filter(worker=worker).exists():
+        raise WorkerIdTaken(gettext("You have withdrawn from this study, and your answers have been erased."))
+    paid = bool(entrance and entrance.paid)
+    participation, is_new = Participation.objects.get_or_create(
+        project_id=study.project_id,
+        study=study,
+        worker=worker,
+        defaults={
+            "secret_digest": digest(str(study.pk), secret),
+            "entrance": entrance,
+            "paid": paid,
+            "limit": pair_limit(study, entrance),
+            "consent_version": study.consent_version,
+            "medical_training": medical_training,
+            "first_language": as_language(first_language),
+        },
+    )
+    if participation.secret_digest != digest(str(study.pk), secret):
+        raise WorkerIdTaken(
+            gettext(
+                "This worker ID has already joined the study. To go on, open the link in the browser where you "
+                "started, or open the last study page in that browser's history."
+            )
+        )
+    if is_new and not worker.external_id:  # Erased for an earlier Study, and now given again.
+        Worker.objects.filter(pk=worker.pk).update(external_id=worker_id)
+    if is_new and participation.is_screened_out(study):
+        screen_out(study, worker.pk)
+    return participation
+
+
+def pair_limit(study: Study, entrance: Entrance | None) -> int:
+    limits = [study.pairs_per_worker, entrance.block if entrance else None]
+    if entrance and entrance.paid and study.once_per_original:
+        limits.append(study.pairs.values("original_number").distinct().count())
+    return min([study.pair_count, *(limit for limit in limits if limit)])
+
+
+def participations_with(study: Study, secret: str) -> QuerySet[Participation]:
+    return Participation.objects.filter(secret_digest=digest(str(study.pk), secret))
+
+
+def personal_secret(study: Study, entrance: Entrance, submission_id: str = "") -> str:
+    """For a link that only one person has, which then resumes in any browser."""
+    return digest(study.seed, entrance.token, submission_id)[:32]
+
+
+def current_secret(study: Study, entrance: Entrance | None, secret: str) -> str:
+    """Return the secret itself or, for an invitation that has since been made again, that of the new one."""
+    if entrance and entrance.successor_token and secret == personal_secret(study, entrance):
+        return personal_secret(study, study.entrances.get(token=entrance.successor_token))
+    return secret
+
+
+def is_unpublished(entrance: Entrance) -> bool:
+    return entrance.recruitment.remote_status in ("", "UNPUBLISHED", "SCHEDULED")
+
+
+def is_preview(entrance: Entrance, *, study_id: str, submission_id: str) -> bool:
+    """Return whether an arrival that Prolific doesn't vouch for comes from its Preview button, which makes up IDs."""
+    is_made_up = submission_id.isalnum() and not PROLIFIC_ID.fullmatch(submission_id)
+    return is_unpublished(entrance) or (is_made_up and study_id == study_id_on_prolific(entrance.recruitment))
+
+
+def check_prolific_arrival(entrance: Entrance, *, participant_id: str, submission_id: str) -> Submission:
+    """Anyone can type IDs into a link, so they count only if Prolific has that submission, by them, in this study."""
+    recruitment, study = entrance.recruitment, entrance.study
+    forged = InputError(gettext("Prolific doesn't know this link as yours. Please open the study again from Prolific."))
+    if not all(PROLIFIC_ID.fullmatch(each) for each in (participant_id, submission_id)):
+        raise forged
+    theirs = recruitment.submissions.filter(
+        key=digest(submission_id), worker__key=digest(study.project.salt, participant_id)
+    )
+    if known := theirs.first():
+        return known
+    try:
+        remote = Prolific(CHECK_SECONDS).submission(submission_id)
+    except Refused as error:
+        raise forged from error
+    if (remote.participant, remote.study) != (participant_id, study_id_on_prolific(recruitment)):
+        raise forged
+    is_late = remote.status == Submission.Status.TIMED_OUT
+    return recruitment.submissions.get_or_create(
+        project_id=study.project_id,
+        key=digest(submission_id),
+        worker=enrol_worker(study=study, route=Route.PROLIFIC, external_id=participant_id),
+        defaults={"remote_id": submission_id, "status": remote.status, "has_timed_out": is_late},
+    )[0]
+
+
+def has_nothing_to_do(study: Study, submission: Submission) -> bool:
+    """Return whether the Study can't use a participant.
+
+    That was not their choice, so one who has not withdrawn and whose submission is active has earned their reward.
+    """
+    joined = study.participations.filter(worker=submission.worker_id).first()
+    if study.withdrawals.filter(worker=submission.worker_id).exists():
+        return True
+    if submission.is_dropped and not joined:
+        return True
+    if joined.entrance_id == submission.recruitment.entrance_id if joined else study.state == Study.State.OPEN:
+        return False
+    Submission.objects.filter(pk=submission.pk, status=Submission.Status.ACTIVE).update(earned=True)
+    return True

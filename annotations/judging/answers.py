@@ -1,0 +1,139 @@
+"""Answers that were given elsewhere: on a HIT's page, or in a file. Storing them again changes nothing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.db import transaction
+
+from annotations.core.bulk import create
+from annotations.core.rows import lock
+from annotations.files.responses import Response
+from annotations.judging.exclusions import screen_out, weigh_checks
+from annotations.models import Assignment, Choice, Judgement, Participation, Study, StudyPair, Worker
+from annotations.models.tokens import digest
+from annotations.studies.seats import Claim, fill_seats
+
+
+@dataclass(frozen=True)
+class Answer:
+    pair: StudyPair
+    worker: Worker
+    source_id: str
+    """The platform's ID for the assignment, if it has one."""
+    original_first: bool
+    response: Response
+    started_at: datetime | None = None
+    answered_at: datetime | None = None
+    hit_id: int | None = None
+    side_known: bool = True
+
+    @cached_property
+    def key(self) -> str:
+        return assignment_key(self.pair, self.source_id)
+
+
+@transaction.atomic
+def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
+    """Returns how many were counted, surplus, repeated, unusable (blank, or a second on one Pair) or withdrawn."""
+    lock(study)
+    outcome: Counter[str] = Counter()
+    fresh = _fresh(study, answers, outcome)
+    assignments = [_assignment(study, answer) for answer in fresh]
+    create(*assignments)
+    _note_checks_and_consent(study, fresh)
+    pairs = {answer.pair.pk for answer in fresh}
+    answered = set(Judgement.objects.filter(study_pair__in=pairs, superseded=False).values_list("study_pair", "worker"))
+    usable = []
+    for answer, assignment in zip(fresh, assignments, strict=True):
+        if answer.response.choice and (answer.pair.pk, answer.worker.pk) not in answered:
+            answered.add((answer.pair.pk, answer.worker.pk))
+            judgement = Judgement.of(assignment, Choice(answer.response.choice), answer.response.ratings)
+            judgement.created_at = answer.answered_at or judgement.created_at
+            if answer.started_at and answer.answered_at:
+                judgement.seconds = (answer.answered_at - answer.started_at).total_seconds()
+            usable.append((judgement, answer.hit_id))
+    create(*(judgement for judgement, _ in usable))
+    excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
+    counted = fill_seats(
+        [
+            Claim(each.study_pair_id, each.pk, each.worker_id, each.assignment.known_side, hit_id)
+            for each, hit_id in usable
+            if each.worker_id not in excluded
+        ]
+    )
+    return outcome + Counter(counted=counted, surplus=len(usable) - counted, unusable=len(fresh) - len(usable))
+
+
+def assignment_key(pair: StudyPair, source_id: str) -> str:
+    return digest(str(pair.pk), source_id)
+
+
+def _fresh(study: Study, answers: Sequence[Answer], outcome: Counter[str]) -> list[Answer]:
+    # A platform hands an abandoned assignment's ID to the next worker, so an ID alone names no answer.
+    stored = set(Assignment.objects.filter(key__in={answer.key for answer in answers}).values_list("key", "worker"))
+    withdrawn = set(study.withdrawals.values_list("worker", flat=True))
+    fresh = []
+    for answer in answers:
+        if answer.worker.pk in withdrawn:
+            outcome["withdrawn"] += 1
+        elif (answer.key, answer.worker.pk) in stored:
+            outcome["repeated"] += 1
+        else:
+            stored.add((answer.key, answer.worker.pk))
+            fresh.append(answer)
+    return fresh
+
+
+def _assignment(study: Study, answer: Answer) -> Assignment:
+    return Assignment(
+        project_id=study.project_id,
+        study_id=study.pk,
+        study_pair_id=answer.pair.pk,
+        worker_id=answer.worker.pk,
+        original_number=answer.pair.original_number,
+        original_at_a=answer.original_first != answer.response.swapped,
+        side_known=answer.side_known,
+        key=answer.key,
+        skipped=not answer.response.choice,
+        report=answer.response.report,
+    )
+
+
+def _note_checks_and_consent(study: Study, answers: Sequence[Answer]) -> None:
+    """What our HIT page asks besides the Pair."""
+    owned = {"project_id": study.project_id, "study_id": study.pk}
+    checks = Assignment.objects.bulk_create(
+        Assignment(
+            **owned,
+            worker_id=answer.worker.pk,
+            kind=Assignment.Kind.CHECK,
+            key=digest(answer.key, "check"),
+            wanted=answer.response.check[0],
+            given=answer.response.check[1],
+        )
+        for answer in answers
+        if answer.response.check
+    )
+    first_answers = {answer.worker.pk: answer for answer in reversed(answers) if answer.response.consent_version}
+    Participation.objects.bulk_create(
+        (
+            Participation(
+                **owned,
+                worker_id=worker_id,
+                paid=True,
+                consent_version=answer.response.consent_version,
+                medical_training=answer.response.medical_training,
+                first_language=answer.response.first_language,
+                **({"consented_at": answer.answered_at} if answer.answered_at else {}),
+            )
+            for worker_id, answer in first_answers.items()
+        ),
+        ignore_conflicts=True,
+    )
+    if failed := {check.worker_id for check in checks if check.given != check.wanted}:
+        weigh_checks(study, failed)
+    for worker_id in {answer.worker.pk for answer in answers if study.lay_only and answer.response.medical_training}:
+        screen_out(study, worker_id)

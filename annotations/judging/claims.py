@@ -1,0 +1,101 @@
+"""Choosing what a Worker on our own pages sees next. The caller holds the lock on their Participation."""
+
+from datetime import datetime, timedelta
+from typing import Any, cast
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotations.core.bulk import create, save
+from annotations.judging.extras import schedule
+from annotations.models import Assignment, Judgement, Participation, Seat, Study, StudyPair
+from annotations.models.prepared import Given, Prepared, by_key
+from annotations.models.tokens import new_token
+from annotations.studies.search import advance_search
+from annotations.studies.seats import reopen_seats
+
+
+def held_by(study: Study, worker_id: int) -> QuerySet[Seat]:
+    return study.seats.filter(state=Seat.State.HELD, worker=worker_id)
+
+
+def keeps_current(study: Study, participation: Participation) -> bool:
+    if participation.current is None:
+        return False
+    if participation.current.kind != Assignment.Kind.PAIR:
+        return True
+    return bool(held_by(study, participation.worker_id).update(deadline=_deadline(study)))
+
+
+def _deadline(study: Study) -> datetime:
+    return timezone.now() + timedelta(seconds=study.hold_seconds)
+
+
+def claim_next(study: Study, participation: Participation) -> Assignment | None:
+    if study.state != Study.State.OPEN or participation.answered >= participation.limit:
+        return None
+    if participation.paid and participation.skipped >= participation.limit:
+        return None
+    for extra in schedule(study, participation)[participation.extras :][:1]:
+        if extra.after_pairs <= participation.answered + participation.skipped:
+            participation.extras += 1
+            return _assign(study, participation, kind=extra.kind, wanted=extra.wanted)
+    if _any_expired(study=study.pk, now=timezone.now()):
+        expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
+        participation.cursor = min([participation.cursor, *reopen_seats(expired)])
+    advance_search(study)
+    seat = _next_seat(study, participation)
+    if seat is None:
+        return None
+    participation.cursor = seat.position
+    seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study)
+    save(seat, ("state", "worker_id", "deadline"))
+    pair = cast(StudyPair, _study_pair(pk=seat.study_pair_id))
+    return _assign(
+        study, participation, study_pair=pair, original_number=pair.original_number, original_at_a=seat.original_at_a
+    )
+
+
+def _assign(study: Study, participation: Participation, **what: Any) -> Assignment:
+    owned = {"project_id": study.project_id, "study": study, "worker_id": participation.worker_id}
+    create(assignment := Assignment(**owned, key=new_token(), **what))
+    return assignment
+
+
+def _open_seats() -> QuerySet[Seat]:
+    """In serving order from a position on, without the Pairs on which the Worker has a Seat."""
+    theirs = Seat.objects.filter(study_pair=OuterRef("study_pair"), worker=Given("worker"))
+    seats = Seat.objects.filter(
+        ~Exists(theirs), study=Given("study"), state=Seat.State.OPEN, position__gte=Given("start")
+    )
+    return seats.select_for_update(skip_locked=True, of=["self"]).order_by("position")
+
+
+def _met() -> QuerySet[Assignment]:
+    number = OuterRef("study_pair__original_number")
+    return Assignment.objects.filter(study=Given("study"), worker=Given("worker"), original_number=number)
+
+
+def _with_a_new_pair() -> QuerySet[Seat]:
+    on_pair = {"study_pair": OuterRef("study_pair"), "worker": Given("worker")}
+    answered = Judgement.objects.filter(**on_pair, superseded=False)
+    return _open_seats().filter(~Exists(answered), ~Exists(_met().filter(**on_pair, skipped=True)))
+
+
+_new_original = Prepared(lambda: _open_seats().filter(~Exists(_met())))
+_new_pair = Prepared(_with_a_new_pair)
+_any_expired = Prepared(lambda: Seat.objects.filter(Seat.expired(Given("now")), study=Given("study")).only("pk"))
+_study_pair = by_key(StudyPair)
+
+
+def _next_seat(study: Study, participation: Participation) -> Seat | None:
+    """The first open Seat with an original new to the Worker; once none is left, the first with a new Pair."""
+    given = {"study": study.pk, "worker": participation.worker_id}
+    never_repeats = participation.paid and study.once_per_original
+    if not never_repeats and not participation.repeats_originals:
+        if seat := _new_original(**given, start=participation.cursor):
+            return seat
+        participation.repeats_originals, participation.cursor = True, 0
+    first = _new_original if never_repeats else _new_pair
+    # Seats can reopen behind the cursor.
+    return first(**given, start=participation.cursor) or first(**given, start=0)

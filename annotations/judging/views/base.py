@@ -1,0 +1,118 @@
+"""What every Worker's page shares. Their secret is in its path, so it needs no session and no CSRF token."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+from urllib.parse import quote
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import get_language_from_request, gettext, override
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from annotations.core.access import NotFound, access_by_link
+from annotations.crowds.queries import reward_bonuses, unpaid_late_finishers
+from annotations.judging.admission import WorkerIdTaken
+from annotations.models import Entrance, Participation, Route, Study, Submission
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError, UnavailableError
+
+View = Callable[..., HttpResponse]
+
+
+def worker_page(view: View, expired: View | None = None) -> View:
+    """Wrap a view in its Study's scope and language. `expired` gets a request whose link opens no Study."""
+
+    @csrf_exempt
+    @never_cache
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def guarded(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
+        try:
+            with access_by_link(token) as (study, entrance), override(study.language):
+                return _answering_errors(view, request, study, entrance, **kwargs)
+        except NotFound:
+            with suppress(NotFound):
+                if expired:
+                    return expired(request, token, **kwargs)
+            return _unknown_link(request)
+
+    return guarded
+
+
+@csrf_exempt
+@never_cache
+def mistyped_link(request: HttpRequest, rest: str) -> HttpResponse:
+    """Lead on to a worker's or reviewer's link, into which a mail program has taken a bracket or a full stop."""
+    meant = re.match(r"/judge(/[0-9a-f]{32}){1,2}|/review/[0-9a-f]{32}", request.path_info)
+    if meant:
+        return redirect(f"{meant[0]}/?{request.GET.urlencode()}".rstrip("?"), preserve_request=True)
+    return _unknown_link(request)
+
+
+def _unknown_link(request: HttpRequest) -> HttpResponse:
+    """In the browser's language, since there is no Study to take one from."""
+    asked = get_language_from_request(request)[:2]
+    with override(asked if asked in LANGUAGES else "en"):
+        message = gettext("This link has expired or been replaced. Ask whoever invited you for a new one.")
+        return notice(request, None, message, status=404)
+
+
+def _answering_errors(view: View, request: HttpRequest, study: Study, *args: Any, **kwargs: Any) -> HttpResponse:
+    try:
+        return view(request, study, *args, **kwargs)
+    except InputError as error:
+        status = 404 if isinstance(error, NotFound) else 409 if isinstance(error, WorkerIdTaken) else 400
+        return notice(request, study, str(error), status=status, retry=status == 400 and request.method == "POST")
+    except UnavailableError:
+        message = gettext("We can't check your link with Prolific just now. Please try again in a minute.")
+        return notice(request, study, message, status=503, retry=True)
+
+
+def notice(request: HttpRequest, study: Study | None, message: str, status: int = 200, **context: Any) -> HttpResponse:
+    return render(request, "judge/notice.html", {"study": study, "message": message, **context}, status=status)
+
+
+def filled_in(address: str, *, worker_id: str, code: str = "") -> str:
+    return address.replace("{id}", quote(worker_id, safe="")).replace("{code}", quote(code, safe=""))
+
+
+def completion(entrance: Entrance | None, *, worker_id: str = "", own_code: str = "") -> dict[str, str]:
+    code, address = (entrance and entrance.completion_code) or own_code, entrance.completion_url if entrance else ""
+    is_usable = worker_id or "{id}" not in address
+    return {"code": code, "return_to": filled_in(address, worker_id=worker_id, code=code) if is_usable else ""}
+
+
+def way_out(study: Study, participation: Participation) -> dict[str, str]:
+    """Return what a Worker's last page says about their pay, with their completion if they get one."""
+    entrance, worker_id = participation.entrance, participation.worker.external_id
+    screened = {"outlook": "screened"} if participation.is_screened_out(study) else {}
+    held = {"pay": "held"} if participation.held else {}
+    if entrance and entrance.route == Route.PROLIFIC:  # Its screen-outs have to be paid, and held work submitted.
+        return screened | held | prolific_way_out(entrance, participation.worker_id)
+    if entrance and screened:  # A panel's completion address must never be used for a screen-out.
+        return screened | {"return_to": filled_in(entrance.screen_out_url, worker_id=worker_id)}
+    if held:  # A panel pays whoever brings its completion.
+        return {"pay": "withheld"}
+    if entrance and entrance.route == Route.INVITATION:
+        return {}
+    return completion(entrance, worker_id=worker_id, own_code=participation.completion_code)
+
+
+def prolific_way_out(entrance: Entrance, worker_id: int) -> dict[str, str]:
+    """Return the completion, unless the participant's submission is over without it or was paid by a bonus."""
+    recruitment = entrance.recruitment
+    submission = recruitment.submissions.filter(worker=worker_id).order_by("pk").last()
+    if submission and submission.is_dropped:
+        return {"pay": submission.status, "is_dropped": "yes"}
+    if submission and submission.status == Submission.Status.TIMED_OUT:
+        is_rewarded = reward_bonuses(recruitment).filter(submission=submission).exists()
+        if is_rewarded:
+            return {"pay": "rewarded"}
+        is_owed = unpaid_late_finishers(recruitment).filter(pk=submission.pk).exists()
+        return completion(entrance) | {"pay": "late" if is_owed else "late-and-held"}
+    return completion(entrance)

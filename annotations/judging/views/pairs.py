@@ -1,0 +1,97 @@
+"""A Worker's pages once they have agreed."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext
+
+from annotations.core.access import NotFound
+from annotations.files.responses import ratings_in
+from annotations.judging.actions import advance
+from annotations.judging.extras import PRACTICE, shown_texts
+from annotations.judging.views.base import way_out, worker_page
+from annotations.judging.views.withdrawing import kept_address, withdrawal, withdrawn
+from annotations.models import Assignment, Choice, Entrance, Participation, Seat, Study
+from simplifier.errors import InputError
+
+
+def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret: str) -> HttpResponse:
+    if "withdraw" in request.GET:
+        return withdrawal(request, study, entrance, secret)
+    step = _step(request, study)
+    try:
+        participation = advance(study=study, secret=secret, **step)
+    except NotFound:
+        return withdrawn(request, study, entrance, secret)
+    last = participation.last if "change" in request.GET or participation.extras else None
+    context = {
+        "study": study,
+        "answered": participation.answered,
+        "total": participation.limit,
+        "can_change": participation.last_id is not None and study.state != Study.State.CLOSED,
+        "pay_if_stopping": participation.pay_if_stopping,
+    }
+    if last and last.kind != Assignment.Kind.PAIR:
+        feedback = PRACTICE[last.wanted].feedback if last.kind == Assignment.Kind.PRACTICE else ""
+        context |= {"feedback": feedback, "can_change": False}
+    elif last and request.method == "GET" and "change" in request.GET and context["can_change"]:
+        return pair_page(request, last, context | {"changing": True} | _as_answered(last))
+    if participation.current and study.state == Study.State.OPEN:
+        return pair_page(request, participation.current, context)
+    outlook = _outlook(study, participation, stopped="stop" in step)
+    return render(request, "judge/finished.html", context | {"outlook": outlook} | way_out(study, participation))
+
+
+judge = worker_page(_judge, expired=kept_address)
+
+
+def _step(request: HttpRequest, study: Study) -> dict[str, Any]:
+    form, key = request.POST, request.POST.get("assignment", "")
+    if request.method != "POST":
+        return {}
+    typed = form.get("problem", "").strip() or ("No reason given." if form.get("skip") == "report" else "")
+    report = {"report": (key, typed)} if typed and key.isalnum() else {}
+    if form.get("choice") in Choice.values and key.isalnum():
+        ratings = ratings_in(form.dict()) if study.ratings else None
+        return report | {"answer": (key, Choice(form["choice"])), "ratings": ratings}
+    if "skip" in form and key.isalnum():
+        return report | {"skip": key}
+    if "stop" in form:
+        return report | {"stop": True}
+    raise InputError(gettext("Choose one of the four answers."))
+
+
+def pair_page(request: HttpRequest, assignment: Assignment, context: dict[str, Any]) -> HttpResponse:
+    shown = {
+        "texts": shown_texts(assignment),
+        "key": assignment.key,
+        "kind": assignment.kind,
+        "choices": tuple(Choice),
+    }
+    number = min(context["answered"] + (not context.get("changing")), context["total"])
+    return render(request, "judge/pair.html", context | shown | {"number": number})
+
+
+def _as_answered(assignment: Assignment) -> dict[str, Any]:
+    """Return the choice and the ratings of the texts at A and B, for the page on which a Worker changes them."""
+    judgement = assignment.judgements.filter(superseded=False).first()
+    if judgement is None:
+        return {}
+    ratings = [str(judgement.original_rating), str(judgement.candidate_rating)]
+    at_a, at_b = ratings if assignment.original_at_a else reversed(ratings)
+    return {"chosen": judgement.choice, "rated_a": at_a, "rated_b": at_b}
+
+
+def _outlook(study: Study, participation: Participation, *, stopped: bool) -> str:
+    if participation.paid:
+        return "left" if stopped else "finished"
+    excluded = study.exclusions.filter(worker=participation.worker_id, undone_at=None).exists()
+    if study.state == Study.State.CLOSED or participation.answered >= participation.limit or excluded:
+        return "finished"
+    if study.state == Study.State.PAUSED:
+        return "paused"
+    if stopped:
+        return "stopped"
+    may_open = study.seats.filter(state__in=[Seat.State.HELD, Seat.State.WAITING])
+    return "waiting" if may_open.exists() else "finished"

@@ -1,0 +1,194 @@
+"""Projects and the people in them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from annotations.core import printing
+from annotations.core.cli import format_option, start, takes, target_project
+
+if TYPE_CHECKING:
+    from annotations.models import Project, User
+
+
+@click.group()
+def project() -> None:
+    """Create, list and delete projects, and set their members."""
+
+
+@project.command()
+@click.argument("name")
+@format_option()
+def create(name: str, format: str) -> None:
+    """Create an empty project."""
+    with target_project(None, name=name) as created:
+        printing.print_record({"id": created.pk, "name": created.name}, format)
+
+
+@project.command("list")
+@click.option("--all/--mine", "everyones", default=True, help="Every project, or those in which you have a role.")
+@format_option()
+def list_projects(everyones: bool, format: str) -> None:
+    """List the server's projects, with their owners and your role."""
+    start()
+    from annotations.projects.accounts import first_user
+    from annotations.projects.actions import server_projects
+
+    found = [each for each in server_projects(first_user()) if everyones or each["role"]]
+    readable = [each | {"owners": ", ".join(each["owners"]), "role": each["role"] or "none"} for each in found]
+    printing.print_records(found if format == "json" else readable, format)
+
+
+@project.command()
+@takes("Project", "viewer")
+@format_option()
+def show(project: Project, format: str) -> None:
+    """List a project's datasets and studies."""
+    from annotations.models import Dataset, Study
+
+    contents: dict[str, list] = {
+        "datasets": list(Dataset.objects.filter(ready=True).order_by("pk").values("id", "name", "size")),
+        "studies": list(Study.objects.order_by("pk").values("id", "name", "state", "simulated")),
+    }
+    if format == "json":
+        printing.print_json(contents)
+        return
+    for heading, records in contents.items():
+        click.echo(f"\n{heading.capitalize()}")
+        printing.print_records(records, format)
+
+
+@project.command()
+@takes("Project", "owner")
+@click.argument("username")
+@click.argument("role", type=click.Choice(["owner", "researcher", "viewer", "reviewer", "none"]))
+def member(project: Project, username: str, role: str) -> None:
+    """Give a user a role in a project; none removes them."""
+    from annotations.actions.projects import set_role
+
+    set_role(project=project, username=username, role=None if role == "none" else role)
+
+
+@project.command()
+@takes("Project", "owner")
+@click.argument("role", type=click.Choice(["owner", "researcher", "viewer", "reviewer"]))
+def invite(project: Project, role: str) -> None:
+    """Print a link by which one person joins a project, making an account if they have none."""
+    from django.conf import settings
+
+    from annotations.actions.invitations import invite_member
+    from annotations.projects.accounts import first_user
+
+    click.echo(settings.PUBLIC_URL + invite_member(project=project, role=role, by=first_user()))
+
+
+@project.command()
+@takes("Project", "owner")
+@click.option(
+    "--kind",
+    type=click.Choice(["clearance", "export", "exclusion", "payment", "erasure", "access"]),
+    help="Only entries of this kind.",
+)
+@format_option()
+def audit(project: Project, kind: str | None, format: str) -> None:
+    """List who cleared, exported, excluded, paid, erased and gave access, newest first."""
+    from annotations.queries.audit import audit_events
+
+    printing.print_records(list(audit_events(kind or "")), format)
+
+
+@project.command()
+@click.argument("pk", metavar="PROJECT_ID", type=int)
+@click.option("--confirm", prompt="Type the project's name", help="The project's name.")
+def delete(pk: int, confirm: str) -> None:
+    """Erase any project of this server, and all its data, for good. If it is interrupted, repeat it."""
+    start()
+    from annotations.core.access import access_from_server
+    from annotations.core.deletion import delete_project, purge
+
+    with access_from_server(pk) as doomed:
+        delete_project(doomed, confirmation=confirm)
+        purge(doomed)
+
+
+@project.command()
+def demo() -> None:
+    """Add the demo project, or finish it if that failed before."""
+    start()
+    from annotations.demo import build_demo
+    from annotations.projects.accounts import first_user
+
+    build_demo(first_user(), run_job=printing.run_job)
+
+
+@click.group()
+def user() -> None:
+    """Add users, and make sign-in links and API tokens."""
+    start()
+
+
+def sign_in_secret(account: User) -> str:
+    from annotations.models import Credential
+    from annotations.projects.accounts import issue_from_server
+
+    return issue_from_server(user=account, kind=Credential.Kind.SIGN_IN)
+
+
+def _print_link(account: User, secret: str, port: int) -> None:
+    from django.conf import settings
+
+    click.echo(f"This link signs in as {account.username}, once and within a day. It ends any earlier one.", err=True)
+    click.echo(f"{settings.PUBLIC_URL or f'http://127.0.0.1:{port}'}/sign-in/{secret}/")
+
+
+def _account(username: str | None) -> User:
+    from annotations.projects.accounts import find_user, first_user
+
+    return find_user(username) if username else first_user()
+
+
+_port_option = click.option("--port", default=8000, help="The server's port, if LAYMAKER_URL is not set.")
+
+
+@user.command()
+@click.argument("username")
+@click.option("--operator", is_flag=True, help="Allow them to spend the server's balance on a crowd platform.")
+@_port_option
+def add(username: str, operator: bool, port: int) -> None:
+    """Add a user and print their one-time sign-in link."""
+    from annotations.projects.accounts import create_user
+
+    account = create_user(username=username, is_operator=operator)
+    _print_link(account, sign_in_secret(account), port)
+
+
+@user.command()
+@click.argument("username", required=False)
+@_port_option
+def link(username: str | None, port: int) -> None:
+    """Print a one-time sign-in link, by default for the first account."""
+    account = _account(username)
+    _print_link(account, sign_in_secret(account), port)
+
+
+@user.command()
+@click.argument("username")
+@_port_option
+def reset(username: str, port: int) -> None:
+    """End a user's password, sessions and tokens, and print a link by which they set a new password."""
+    from annotations.projects.accounts import find_user, reset_password
+
+    account = find_user(username)
+    _print_link(account, reset_password(account), port)
+
+
+@user.command()
+@click.argument("username", required=False)
+def token(username: str | None) -> None:
+    """Print a new API token, by default for the first account."""
+    from annotations.models import Credential
+    from annotations.projects.accounts import issue_from_server
+
+    click.echo(issue_from_server(user=_account(username), kind=Credential.Kind.API))

@@ -1,0 +1,128 @@
+"""Figures for print, in black, white and hatching. This is a program of its own: see `figures.py`."""
+
+import base64
+import io
+import json
+import sys
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from annotations.files.sheets import SIMULATED
+from annotations.results.sheets import Results, length_groups_in, ranked, tier_numbers
+from simplifier.metrics.evaluation import VERDICTS
+
+_STYLE: Any = {
+    "font.size": 9,
+    "text.parse_math": False,  # A system's name is text, even with two dollar signs in it.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "laymaker",
+    "pdf.fonttype": 42,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "0.88",
+    "hatch.linewidth": 0.6,
+    "savefig.dpi": 300,
+}
+_VERDICTS = {
+    "S": ("Easier", "0.15", ""),
+    "E": ("Equal", "0.75", ""),
+    "N": ("Neither understood", "white", "...."),
+    "F": ("Harder", "white", "////"),
+    "U": ("Unchanged", "white", ""),
+}
+_WIDTH_INCHES = 6.5
+
+
+def _rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), [textwrap.fill(name, 30, max_lines=2, placeholder="…") for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
+
+
+def _dots(axes: Axes, gains: Sequence[Results]) -> None:
+    axes.axvline(0, color="0.4", linewidth=0.8)
+    axes.grid(axis="x")
+    for place, gain in enumerate(gains):
+        if gain["ci"]:
+            axes.plot(gain["ci"], [place, place], "|-", color="black", linewidth=1.2)
+        if gain["sg"] is not None:
+            axes.plot(gain["sg"], place, "o", color="black", markersize=5)
+
+
+def _measure(results: Results) -> str:
+    return f"{'Net preference' if results.get('head_to_head') else 'Simplification Gain'}, with its 95% interval"
+
+
+def _gain(figure: Figure, results: Results) -> None:
+    names, tiers, stopped = ranked(results), tier_numbers(results), results.get("stopped") or {}
+    axes = figure.subplots()
+    _dots(axes, [results["systems"][name] for name in names])
+    _rows(axes, [f"{name} (stopped after round {stopped[name]})" if stopped.get(name) else name for name in names])
+    for place, name in enumerate(names[1:], 1):
+        if tiers.get(name) != tiers.get(names[place - 1]):
+            axes.axhline(place - 0.5, color="0.4", linewidth=0.8, linestyle="--")
+    label = _measure(results) if "ranking" in results else "Simplification Gain"
+    axes.set_xlabel(label + ". Dashed lines divide tiers" * (len(set(tiers.values())) > 1))
+
+
+def _verdicts(figure: Figure, results: Results) -> None:
+    axes = figure.subplots()
+    names = ranked(results)
+    for place, name in enumerate(names):
+        left = 0.0
+        for verdict, share in _shares(results, name).items():
+            label, colour, hatch = _VERDICTS[verdict]
+            style: Any = {"color": colour, "hatch": hatch, "edgecolor": "black", "linewidth": 0.6}
+            axes.barh(place, share, 0.65, left, label=None if place else label, **style)
+            left += share
+    _rows(axes, names)
+    axes.set(xlim=(0, 1.002), xlabel="Share of the sentences, by their votes")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(loc="outside lower center", ncols=len(_VERDICTS), frameon=False, columnspacing=1.2)
+
+
+def _shares(results: Results, system: str) -> dict[str, float]:
+    """The votes so far stand for all the changed sentences, as they do in the gain."""
+    gain = results["systems"][system]
+    judged = sum(gain[verdict] for verdict in VERDICTS)
+    changed = results["changed_shares"][system] if "changed_shares" in results else judged / (judged + gain["U"] or 1)
+    return {each: 1 - changed if each == "U" else changed * gain[each] / (judged or 1) for each in _VERDICTS}
+
+
+def _by_length(figure: Figure, results: Results) -> None:
+    groups = length_groups_in(results)
+    panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
+    by_system = [{each["system"]: each for each in group["systems"]} for group in groups]
+    names = [name for name in ranked(results) if name in by_system[0]]
+    for axes, group, gains in zip(panels, groups, by_system, strict=True):
+        _dots(axes, [gains[name] for name in names])
+        axes.set_title(f"{group['group']}\nn = {group['size']:,}", fontsize="medium")
+        axes.locator_params(axis="x", nbins=3)
+    _rows(panels[0], names)
+    figure.supxlabel(_measure(results), fontsize="medium")
+
+
+_FIGURES: dict[str, Callable[[Figure, Results], None]] = {"gain": _gain, "verdicts": _verdicts, "by-length": _by_length}
+
+
+def draw(results: Results, filename: str) -> bytes:
+    name, _, format = filename.partition(".")
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(_WIDTH_INCHES, min(1.3 + 0.36 * len(results["systems"]), 40)), layout="constrained")
+        _FIGURES[name](figure, results)
+        if results["simulated"]:
+            figure.suptitle(SIMULATED, fontweight="bold")
+        drawn = io.BytesIO()
+        figure.savefig(drawn, format=format)
+    return drawn.getvalue()
+
+
+if __name__ == "__main__":
+    order = json.load(sys.stdin)
+    json.dump({name: base64.b64encode(draw(order["results"], name)).decode() for name in order["files"]}, sys.stdout)

@@ -1,0 +1,203 @@
+"""Human judgements from a file: counts, one judgement a row, or a study's archive."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from annotations.datasets.score_files import read_scores
+from annotations.files.column_names import DOCUMENT_HEADER
+from annotations.files.columns import Columns, plain_name
+from annotations.files.grid import shortened
+from annotations.files.tables import read_table
+from annotations.files.text import InputFile
+from annotations.results.archive import is_archive, read_archive
+from simplifier.errors import InputError
+from simplifier.metrics.analysis import Evidence, analyse
+from simplifier.metrics.breakdowns import column_groups
+from simplifier.metrics.correlation import averaged_score
+from simplifier.metrics.evaluation import (
+    ABSENT,
+    MAX_JUDGES,
+    UNCHANGED,
+    VERDICTS,
+    Evaluation,
+    Votes,
+    document_numbers,
+    numbered,
+    side_number,
+)
+from simplifier.metrics.gain import Gain, gain_from_counts
+from simplifier.metrics.pace import mean_words
+
+COUNTS = (*VERDICTS, "U")
+UNJUDGED = "PENDING"
+PAPER_JUDGES = 7
+_HINT = "Counts need SYSTEM, S, F, E, N and U; judgements need SYSTEM, SENTENCE, WORKER and VERDICT."
+
+
+@dataclass(frozen=True)
+class GainFile:
+    simulated: bool
+    counts: dict[str, Gain] = field(default_factory=dict)
+    evidence: Evidence | None = None
+    """None in a file of counts."""
+    sentences: Sequence[str] = ()
+    missing: dict[str, int] = field(default_factory=dict)
+    """By system, the sentences that it has no output for. They count as unchanged."""
+    words_a_pair: float | None = None
+    """The mean length of a pair's two texts together, which only an archive gives."""
+
+    def with_scores(self, file: InputFile) -> "GainFile":
+        if self.evidence is None:
+            raise InputError("Scores need single judgements to correlate with, and this file has counts.")
+        evaluation = self.evidence.evaluation
+        systems = [*evaluation.systems, *filter(None, [evaluation.baseline])]
+        scores = {each: averaged_score(values) for each, values in read_scores(file, systems, self.sentences).items()}
+        return replace(self, evidence=replace(self.evidence, scores={**self.evidence.scores, **scores}))
+
+    def results(self) -> dict[str, Any]:
+        figures = analyse(self.evidence) if self.evidence else {"systems": self.counts}
+        return {**figures, "missing": self.missing, "simulated": self.simulated}
+
+
+@dataclass
+class _Output:
+    pair: Hashable
+    votes: dict[str, tuple[int, int]] | None
+    """Each worker's verdict and side. None if it is unchanged."""
+
+
+def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:
+    """An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have.
+
+    `by` names columns that put the sentences into groups.
+    """
+    name = file.name
+    if is_archive(file.data):
+        if judges or by:
+            raise InputError(f"{name} is an archive, which brings its own number of judgements and its own groups.")
+        evidence, texts, about = read_archive(name, file.data)
+        sentences = [str(number + 1) for number in range(len(evidence.evaluation.originals))]
+        return GainFile(about["simulated"], {}, evidence, sentences, about["missing"], mean_words(texts))
+    columns = Columns(read_table(file, "SYSTEM"))
+    simulated = [columns.is_true(row, "SIMULATED") for row in columns.rows]
+    if len(set(simulated)) > 1:
+        odd = columns.rows[simulated.index(not simulated[0])]
+        raise columns.error(odd, "SIMULATED", "real and simulated rows can't mix")
+    if columns.index.keys() & {"VERDICT", "WORKER"}:
+        return _from_judgements(columns, judges, by, simulated[0])
+    if by:
+        raise InputError(f"{name} has counts, which can't be split into groups.")
+    return GainFile(simulated[0], counts=_from_counts(columns))
+
+
+def _from_counts(columns: Columns) -> dict[str, Gain]:
+    columns.require("SYSTEM", *COUNTS, hint=_HINT)
+    gains = {}
+    for row in columns.rows:
+        system = columns.system(row)
+        if system in gains:
+            raise columns.error(row, "SYSTEM", f"{shortened(system)} is repeated")
+        gain = gain_from_counts({key: columns.count(row, key) for key in COUNTS})
+        if system.lower() not in ("total", "totals", "sum"):
+            gains[system] = gain
+    return gains
+
+
+def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], simulated: bool) -> GainFile:
+    columns.require("SYSTEM", "SENTENCE", "WORKER", "VERDICT", hint=_HINT)
+    columns.require(*map(str.upper, by))
+    outputs = _outputs(columns)
+    originals = _of_sentences(columns, "ORIGINAL")
+    # Where no two systems share a sentence, each numbers its own and none is missing.
+    is_shared = sum(map(len, outputs.values())) > len(originals)
+    pairs, votes = _pairs(outputs, list(originals), UNCHANGED if is_shared else ABSENT)
+    texts = numbered(original or sentence for sentence, original in originals.items())
+    evaluation = Evaluation(pairs, texts, votes, documents=document_numbers(texts.tolist(), _documents(columns)))
+    evaluation = replace(evaluation, judges=judges or _judges(columns, evaluation), **_design(columns, len(outputs)))
+    groups = {name: column_groups(list(_of_sentences(columns, name.upper()).values())) for name in by}
+    return GainFile(
+        simulated,
+        evidence=Evidence(evaluation, sentence_groups=groups),
+        sentences=list(originals),
+        missing={system: (len(originals) - len(own)) * is_shared for system, own in outputs.items()},
+    )
+
+
+def _outputs(columns: Columns) -> dict[str, dict[str, _Output]]:
+    outputs: dict[str, dict[str, _Output]] = defaultdict(dict)
+    for row in columns.rows:
+        system, sentence = columns.system(row), columns.name(row, "SENTENCE")
+        verdict = columns.one_of(row, "VERDICT", (*COUNTS, UNJUDGED))
+        pair = columns.optional(row, "PAIR") or (system, sentence)
+        output = outputs[system].setdefault(sentence, _Output(pair, None if verdict == "U" else {}))
+        if (output.votes is None) != (verdict == "U"):
+            raise columns.error(row, "VERDICT", f"sentence {shortened(sentence)} is both unchanged and judged")
+        if output.votes is not None and verdict != UNJUDGED:
+            worker = columns.name(row, "WORKER")
+            if worker in output.votes:
+                raise columns.error(row, "WORKER", f"{shortened(worker)} judges this output twice")
+            output.votes[worker] = VERDICTS.index(verdict), side_number(columns.optional(row, "SIDE"))
+    return outputs
+
+
+def _of_sentences(columns: Columns, name: str) -> dict[str, str]:
+    """A column that describes sentences. It may be blank in some of a sentence's rows."""
+    values: dict[str, str] = {}
+    for row in columns.rows:
+        sentence = columns.name(row, "SENTENCE")
+        values[sentence] = values.get(sentence) or columns.optional(row, name)
+    return values
+
+
+def _documents(columns: Columns) -> list[str]:
+    """Return the name of each sentence's Document. It may be blank in some of a sentence's rows, but may not differ."""
+    header = next(filter(DOCUMENT_HEADER.fullmatch, columns.index), None)
+    if header is None:
+        return []
+    documents: dict[str, str] = {}
+    for row in columns.rows:
+        sentence, document = columns.name(row, "SENTENCE"), plain_name(columns.optional(row, header))
+        documents[sentence] = documents.get(sentence) or document
+        if document and document != documents[sentence]:
+            cause = f"sentence {shortened(sentence)} is already in the document {shortened(documents[sentence])}"
+            raise columns.error(row, header, f"{cause}. Give each sentence an ID of its own")
+    return list(documents.values())
+
+
+def _pairs(outputs: dict[str, dict[str, _Output]], sentences: list[str], lacking: int) -> tuple[dict[str, Any], Votes]:
+    """Outputs share a pair if they name the same one and have the same votes."""
+    numbers: dict[tuple[Hashable, tuple[Any, ...]], int] = {}
+
+    def number(output: _Output | None) -> int:
+        if output is None or output.votes is None:
+            return lacking if output is None else UNCHANGED
+        return numbers.setdefault((output.pair, tuple(sorted(output.votes.items()))), len(numbers))
+
+    pairs = {system: np.array([number(own.get(each)) for each in sentences]) for system, own in outputs.items()}
+    cast = [(pair, worker, *vote) for (_, votes), pair in numbers.items() for worker, vote in votes]
+    workers = numbered(worker for _, worker, _, _ in cast)
+    return pairs, Votes.of([(pair, worker, *vote) for (pair, _, *vote), worker in zip(cast, workers, strict=True)])
+
+
+def _judges(columns: Columns, evaluation: Evaluation) -> int:
+    if "JUDGES" in columns.index:
+        return columns.count(columns.rows[0], "JUDGES", 1, MAX_JUDGES)
+    sizes = set(evaluation.sizes.tolist()) - {0}
+    return sizes.pop() if len(sizes) == 1 else PAPER_JUDGES
+
+
+def _design(columns: Columns, systems: int) -> dict[str, Any]:
+    first = columns.rows[0]
+    baseline = columns.optional(first, "BASELINE") or None
+    if baseline and (systems > 1 or baseline == columns.value(first, "SYSTEM")):
+        raise columns.error(first, "BASELINE", "a head-to-head file has one system, and another as its baseline")
+    rounds = {
+        columns.system(row): columns.count(row, "STOPPED", 0, MAX_JUDGES)
+        for row in columns.rows
+        if columns.optional(row, "STOPPED")
+    }
+    return {"baseline": baseline, "stopped": {name: last for name, last in rounds.items() if last} if rounds else None}

@@ -1,0 +1,126 @@
+"""Making a Queue, whatever its rubric, and letting people into it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.core import rows
+from annotations.core.audit import Event, audit
+from annotations.core.bulk import insert
+from annotations.core.rows import check, save_checked
+from annotations.files.text import check_text, with_plain_breaks
+from annotations.models import Membership
+from annotations.models.review import Item, Queue, Review, Reviewer
+from annotations.models.review.queues import MAX_GUIDANCE_CHARACTERS, link_expiry
+from annotations.models.tokens import new_token
+from annotations.review.queries.versions import version_of
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError
+
+MAX_REVIEWERS = 50
+
+
+class OutOfDate(InputError):
+    """The request names a version that is no longer current, so it has replaced nothing."""
+
+
+def fill_queue(queue: Queue, items: Iterable[dict[str, Any]]) -> Queue:
+    """Save the Queue with an Item for each set of fields, in order. It stays hidden until it is marked ready."""
+    check_text("The guidance", queue.guidance, MAX_GUIDANCE_CHARACTERS)
+    save_checked(queue)
+    insert(
+        Item,
+        (
+            Item(project_id=queue.project_id, queue=queue, number=i + 1, batch=i // queue.batch_size + 1, **fields)
+            for i, fields in enumerate(items)
+        ),
+    )
+    return queue
+
+
+def lock(queue: Queue) -> None:
+    """Experts are few and their writes take milliseconds, so within a Queue they simply take turns."""
+    queue.closed = Queue.objects.select_for_update(no_key=True).values_list("closed", flat=True).get(pk=queue.pk)
+
+
+@transaction.atomic
+def change_queue(
+    queue: Queue, *, closed: bool | None = None, guidance: str | None = None, guidance_version: str | None = None
+) -> None:
+    """Close or reopen a Queue, or set its guidance. With `guidance_version`, only that version is replaced."""
+    rows.lock(queue)
+    if guidance is not None:
+        guidance, current = with_plain_breaks(guidance), with_plain_breaks(queue.guidance)
+        check_text("The guidance", guidance, MAX_GUIDANCE_CHARACTERS)
+        if guidance != current and guidance_version not in (None, version_of(queue.guidance)):
+            raise OutOfDate("The guidance has been changed since the version that you named, so yours was not saved.")
+        queue.guidance = guidance
+    if closed is not None:
+        queue.closed = closed
+    queue.save(update_fields=["closed", "guidance"])
+
+
+def require_unreviewed(queues: Iterable[Queue]) -> None:
+    """Call in the transaction that deletes them."""
+    for queue in queues:
+        lock(queue)
+        if Review.objects.filter(reviewer__queue=queue).exists():
+            raise InputError("It has reviews, which are never deleted. Close the queue instead.")
+
+
+@transaction.atomic
+def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool = False, language: str = "") -> Reviewer:
+    """If `name` is a member's username, the Queue also appears on their project page.
+
+    Only a review of Links has a doctor, and pages in Spanish. They are in the texts' language unless another is given.
+    """
+    if not queue.corpus and (doctor or language not in ("", "en")):
+        raise InputError("Only the review of a corpus has a doctor, or pages in another language than English.")
+    adjudicates = adjudicates or doctor
+    if queue.simulated:
+        raise InputError("This queue has simulated labels, which never mix with people’s. Draw a new sample.")
+    lock(queue)
+    name = " ".join(name.split())
+    check_text("The name", name)
+    member = Membership.objects.filter(project=queue.project_id, user__username__iexact=name).first()
+    reviewer = Reviewer(
+        project_id=queue.project_id,
+        queue=queue,
+        name=name,
+        adjudicates=adjudicates,
+        is_doctor=doctor,
+        language=language or (queue.corpus.language if queue.corpus else "en"),
+        user=member.user if member else None,
+    )
+    check(reviewer)
+    invited = [each.casefold() for each in queue.reviewers.values_list("name", flat=True)]
+    if name.casefold() in invited:
+        raise InputError(f"{name} is invited already. One person has one part in a queue, so that reviews stay apart.")
+    if len(invited) >= MAX_REVIEWERS:
+        raise InputError(f"A queue can have at most {MAX_REVIEWERS} people.")
+    if adjudicates and queue.reviews_per_item < 2 and not queue.items.filter(state=Item.State.DISPUTED).exists():
+        raise InputError("Each item gets one review here, so there is nothing to adjudicate.")
+    reviewer.save()
+    audit(Event.ACCESS, queue, f"invited {name} to {'adjudicate' if adjudicates else 'review'}")
+    return reviewer
+
+
+def set_language(reviewer: Reviewer, language: str) -> None:
+    if reviewer.queue.corpus_id and language in LANGUAGES:
+        reviewer.language = language
+        reviewer.save(update_fields=["language"])
+
+
+def renew_link(reviewer: Reviewer) -> None:
+    reviewer.token, reviewer.expires_at = new_token(), link_expiry()
+    reviewer.save(update_fields=["token", "expires_at"])
+    audit(Event.ACCESS, reviewer.queue, f"made a new link for {reviewer.name}")
+
+
+def revoke_link(reviewer: Reviewer) -> None:
+    """Their reviews stay."""
+    reviewer.expires_at = timezone.now()
+    reviewer.save(update_fields=["expires_at"])
+    audit(Event.ACCESS, reviewer.queue, f"revoked the link of {reviewer.name}")

@@ -1,0 +1,113 @@
+"""Drawing changed Outputs for review."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from annotations.core.audit import Event, audit
+from annotations.core.flushing import flush_deleted_pages
+from annotations.core.rows import save_checked
+from annotations.files.text import check_text
+from annotations.models import Dataset
+from annotations.models.review import Queue, Sample
+from annotations.models.review.queues import MAX_ITEMS
+from annotations.models.review.rubrics import GRAMMAR, MEANING, OUTPUT_RUBRICS
+from annotations.queries.review.frame import Candidate, changed_outputs, systems_to_review
+from annotations.review.actions.queues import fill_queue, require_unreviewed
+from simplifier.errors import InputError
+from simplifier.sampling import draw_stratified, uniform
+
+DEFAULT_RUBRICS = (GRAMMAR.name, MEANING.name)
+
+
+def draw_sample(
+    *,
+    dataset: Dataset,
+    systems: Sequence[str] | None = None,
+    rubrics: Sequence[str] = DEFAULT_RUBRICS,
+    size: int | None = None,
+    flagged: bool = False,
+    seed: int = 0,
+    name: str = "",
+    simulated: bool = False,
+    **queue_settings: Any,
+) -> Sample:
+    """`size` different Items, or all. `queue_settings` are `reviews_per_item`, `batch_size` and `guidance`."""
+    if not rubrics or not set(rubrics) <= set(OUTPUT_RUBRICS):
+        raise InputError(f"Choose one or more of the rubrics {', '.join(OUTPUT_RUBRICS)}.")
+    check_text("The name", name)
+    chosen = systems_to_review(dataset, systems)
+    candidates = changed_outputs(chosen, flagged=flagged)
+    strata = {each.name: {key for key, found in candidates.items() if each.name in found.systems} for each in chosen}
+    _check_size(size, strata, len(candidates), flagged)
+    chances = draw_stratified(strata, size, seed)
+    selection = Sample.Selection.ALL if len(chances) == len(candidates) else Sample.Selection.RANDOM
+    sample = Sample(
+        project_id=dataset.project_id,
+        dataset=dataset,
+        selection=Sample.Selection.FLAGGED if flagged else selection,
+        seed=seed,
+        size=len(chances),
+        simulated=simulated,
+        strata=[
+            {
+                "system": system,
+                "outputs": sum(candidates[key].systems[system] for key in keys),
+                "items": len(keys & chances.keys()),
+            }
+            for system, keys in strata.items()
+        ],
+    )
+    sample.name = name.strip() or f"{dataset.name[:170]}, {sample.get_selection_display().lower()}"
+    # Served in a second random order, so that an unfinished review is a random part of the whole.
+    order = sorted(chances, key=lambda key: uniform(f"order {seed}", key))
+    items = [_item(candidates[key], chances[key]) for key in order]
+    return _write(sample, [each for each in OUTPUT_RUBRICS if each in rubrics], items, queue_settings)
+
+
+def _check_size(size: int | None, strata: dict[str, set[str]], available: int, flagged: bool) -> None:
+    if not available:
+        raise InputError(f"These systems have no {'flagged' if flagged else 'changed'} output to review.")
+    least = min(sum(map(bool, strata.values())), available)
+    if size is not None and size < least:
+        raise InputError(f"The size must be at least {least}, so that each system is in the sample.")
+    if min(size or available, available) > MAX_ITEMS:
+        raise InputError(f"A review can have at most {MAX_ITEMS:,} items, of the {available:,} here. Give a size.")
+
+
+def _item(candidate: Candidate, chance: float) -> dict[str, Any]:
+    return {
+        "sentence_id": candidate.sentence_id,
+        "original": candidate.original,
+        "rewrite": candidate.rewrite,
+        "origin": {
+            "weights": {system: outputs / chance for system, outputs in candidate.systems.items()},
+            "replacements": candidate.replacements(),
+        },
+    }
+
+
+def _write(sample: Sample, rubrics: list[str], items: list[dict[str, Any]], settings: dict[str, Any]) -> Sample:
+    save_checked(sample)
+    shared = {"project_id": sample.project_id, "dataset": sample.dataset, "simulated": sample.simulated, **settings}
+    try:
+        for rubric in rubrics:
+            name = f"{sample.name}: {rubric}"
+            fill_queue(Queue(sample=sample, name=name, rubric_name=rubric, size=sample.size, **shared), items)
+    except BaseException:
+        sample.delete()
+        raise
+    with transaction.atomic():
+        sample.queues.update(ready=True)
+        sample.ready = True
+        sample.save(update_fields=["ready"])
+    return sample
+
+
+@transaction.atomic
+def delete_sample(sample: Sample) -> None:
+    require_unreviewed(sample.queues.all())
+    audit(Event.ERASURE, sample, "deleted it")
+    sample.delete()
+    flush_deleted_pages()

@@ -1,0 +1,109 @@
+"""The Items behind a figure, and a Queue's export."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from django_scopes import scope
+
+from annotations.files.exports import csv_lines, json_lines
+from annotations.models.review import Hold, Item, Queue
+from annotations.models.review.rubrics import LINK, MEANING, REFERENCE
+from annotations.queries.review.replacements import blamed, replacements_in
+from annotations.review.queries.outcomes import Outcome, outcomes
+from simplifier.errors import InputError
+
+ITEMS_PER_READ = 500
+_TESTS: dict[str, Callable[[Outcome, str], bool]] = {
+    "system": lambda outcome, name: name in outcome.weights,
+    "label": lambda outcome, label: label in outcome.labels,
+    "state": lambda outcome, state: outcome.state == state,
+    "batch": lambda outcome, batch: str(outcome.batch) == batch,
+    "reviews": lambda outcome, least: least.isdecimal() and len(outcome.independent) >= int(least[:9]),
+    "reviewer": lambda outcome, pks: {str(each.reviewer) for each in outcome.reviews} >= set(pks.split(",")),
+    "kind": lambda outcome, kind: outcome.could_harm if kind == "harm" else kind in outcome.kinds,
+    "reason": lambda outcome, reason: reason in outcome.reasons,
+    "change": lambda outcome, change: any(each.details.get("change") == change for each in outcome.deciding),
+    "added": lambda outcome, wanted: outcome.is_added == (wanted == "true"),
+    "from_draft": lambda outcome, wanted: outcome.began_from_draft == (wanted == "true"),
+    "marked": lambda outcome, word: any(word.lower() == term.lower() for term, _ in marked_in(outcome)),
+    "replacement": lambda outcome, pair: pair in map(replacement_filter, replacements_in(outcome)),
+    "blamed": lambda outcome, pair: pair in map(replacement_filter, blamed(outcome)),
+}
+FILTERS = [*_TESTS, "skipped_by"]
+_COLUMNS = ("item", "batch", "state", "original", "reviewer", "adjudication", "deciding", "label", "simulated")
+_DETAILS = {
+    MEANING.name: ("kinds", "harm", "edits", "words", "comment"),
+    REFERENCE.name: ("text", "from_draft", "marked", "reason", "comment", "corrected"),
+    LINK.name: ("reason", "change", "source_text", "target_text", "question", "comment", "agreed"),
+}
+_SOURCES = {REFERENCE.name: ("note", "as_written"), LINK.name: ("rewrite", "document", "collection", "score", "added")}
+_OUTPUT_SOURCE = ("rewrite", "systems")
+
+
+def replacement_filter(replacement: Sequence[str]) -> str:
+    return " → ".join(replacement)
+
+
+def marked_in(outcome: Outcome) -> list[tuple[str, str]]:
+    return [(term, lay) for review in outcome.reviews for term, lay in review.details.get("marked", ())]
+
+
+def matching_items(queue: Queue, filters: Mapping[str, str]) -> list[Outcome]:
+    if unknown := sorted(filters.keys() - FILTERS):
+        raise InputError(f"There is no filter {unknown[0]}. The filters are {', '.join(FILTERS)}.")
+    tests = [(_TESTS[name], value) for name, value in filters.items() if name in _TESTS]
+    found = [outcome for outcome in outcomes(queue) if all(test(outcome, value) for test, value in tests)]
+    if "skipped_by" in filters:
+        holds = Hold.objects.filter(reviewer__queue=queue, skipped=True).values_list("reviewer", "item__number")
+        numbers = {number for reviewer, number in holds if str(reviewer) == filters["skipped_by"]}
+        return [each for each in found if each.number in numbers]
+    return found
+
+
+def describe_items(queue: Queue, found: Sequence[Outcome]) -> list[dict[str, Any]]:
+    names = dict(queue.reviewers.values_list("pk", "name"))
+    items = {each.number: each for each in queue.items.filter(number__in=[each.number for each in found])}
+    return [_describe(queue, items[each.number], each, names) for each in found]
+
+
+def _describe(queue: Queue, item: Item, outcome: Outcome, names: Mapping[int, str]) -> dict[str, Any]:
+    known = item.origin | {"rewrite": item.rewrite, "systems": outcome.weights}
+    return {
+        "item": item.number,
+        "batch": item.batch,
+        "state": outcome.state,
+        "simulated": queue.simulated,
+        "original": item.original,
+        **{name: known[name] for name in _SOURCES.get(queue.rubric_name, _OUTPUT_SOURCE)},
+        "reviews": [
+            {
+                "reviewer": names[each.reviewer],
+                "adjudication": each.is_adjudication,
+                "deciding": each in outcome.deciding,
+                "label": each.label,
+                "from_draft": each.from_draft,
+                "details": each.details,
+            }
+            for each in outcome.reviews
+        ],
+    }
+
+
+def all_described(queue: Queue, found: Sequence[Outcome]) -> Iterator[dict[str, Any]]:
+    """It can be read after the caller's scope has ended."""
+    for start in range(0, len(found), ITEMS_PER_READ):
+        with scope(project=queue.project_id):
+            described = describe_items(queue, found[start : start + ITEMS_PER_READ])
+        yield from described
+
+
+def export_reviews(queue: Queue, format: str) -> Iterator[bytes]:
+    """Every standing Review, as jsonl or csv."""
+    source = _SOURCES.get(queue.rubric_name, _OUTPUT_SOURCE)
+    columns = [*_COLUMNS[:4], *source, *_COLUMNS[4:], *_DETAILS.get(queue.rubric_name, ())]
+    records = (
+        {column: (item | review | review["details"]).get(column, "") for column in columns}
+        for item in all_described(queue, outcomes(queue, only_reviewed=True))
+        for review in item["reviews"]
+    )
+    return json_lines(records) if format == "jsonl" else csv_lines(columns, records)

@@ -1,0 +1,85 @@
+"""From notes to development and test Datasets."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from annotations.actions.review.notes import delete_notes, import_notes, remove_abbreviation, set_abbreviations
+from annotations.core.pages import member_page, page_of, posted, show
+from annotations.core.uploads import uploaded, uploaded_files
+from annotations.datasets.forms import SimplifierForm, checked, refusal_shown_on
+from annotations.files.abbreviations import one_abbreviation, read_abbreviations
+from annotations.models import Project, Role
+from annotations.models.review import Abbreviation, Queue, Split
+from annotations.queries.catalogue import project_config
+from annotations.review.actions.writing import accept_term, delete_split, split_references
+from annotations.review.forms import AbbreviationForm, NotesForm, SplitForm, TermChoiceForm
+from annotations.review.queries.writing import abbreviation_list
+from simplifier.config import LANGUAGES
+
+
+@member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+def notes(request: HttpRequest, project: Project) -> HttpResponse:
+    form = NotesForm(posted(request))
+    if form.is_valid():
+        with refusal_shown_on(form):
+            return redirect("queue", _import(request, project, form).pk)
+    return show(request, "review/notes.html", project, form=form)
+
+
+def _import(request: HttpRequest, project: Project, form: NotesForm) -> Queue:
+    given = dict(form.cleaned_data)
+    settings = {name: given.pop(name) for name in SimplifierForm.base_fields}
+    drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
+    return import_notes(project=project, files=uploaded_files(request, "files"), drafts=drafts, **given)
+
+
+@member_page(Queue, POST=Role.RESEARCHER)
+def delete(request: HttpRequest, queue: Queue) -> HttpResponse:
+    delete_notes(queue)
+    return redirect("project", queue.project_id)
+
+
+@member_page(Queue, POST=Role.RESEARCHER)
+def split(request: HttpRequest, queue: Queue) -> HttpResponse:
+    split_references(queue, **checked(SplitForm(request.POST)))
+    return redirect(reverse("queue", args=[queue.pk], fragment="datasets"))
+
+
+@member_page(Split, POST=Role.RESEARCHER)
+def remove_split(request: HttpRequest, split: Split) -> HttpResponse:
+    delete_split(split)
+    return redirect(reverse("queue", args=[split.queue_id], fragment="datasets"))
+
+
+@member_page(Queue, POST=Role.OWNER)
+def accept(request: HttpRequest, queue: Queue) -> HttpResponse:
+    accept_term(queue, **checked(TermChoiceForm(request.POST)))
+    return redirect(reverse("queue", args=[queue.pk], query={"page": request.POST.get("page", 1)}, fragment="terms"))
+
+
+@member_page(Project, GET=Role.VIEWER, POST=Role.RESEARCHER)
+def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
+    language = asked if (asked := request.GET.get("language", "")) in LANGUAGES else "en"
+    if request.method == "POST":
+        given = checked(AbbreviationForm(request.POST, request.FILES))
+        file = uploaded(request)
+        senses = read_abbreviations(file) if file else one_abbreviation(given["abbreviation"], given["expansions"])
+        set_abbreviations(project=project, language=language, senses=senses)
+        messages.success(request, "Saved. It applies to the notes that you upload from now on.")
+        return _to_abbreviations(project.pk, language)
+    search = request.GET.get("search", "").strip()
+    listed = [each for each in abbreviation_list(language) if search.casefold() in each["short"].casefold()]
+    context = {"listed_language": language, "languages": LANGUAGES, "search": search, "form": AbbreviationForm()}
+    return show(request, "review/abbreviations.html", project, page=page_of(request, listed), **context)
+
+
+@member_page(Abbreviation, POST=Role.RESEARCHER)
+def delete_abbreviation(request: HttpRequest, abbreviation: Abbreviation) -> HttpResponse:
+    remove_abbreviation(abbreviation)
+    return _to_abbreviations(abbreviation.project_id, abbreviation.language)
+
+
+def _to_abbreviations(project_id: int, language: str) -> HttpResponse:
+    return redirect(reverse("abbreviations", args=[project_id], query={"language": language}))

@@ -1,0 +1,217 @@
+"""A Study's life: draft, cleared, open, paused, closed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.actions.seating import lay_out_seats
+from annotations.actions.snapshots import take_snapshot
+from annotations.core.audit import Event, audit
+from annotations.core.flushing import flush_deleted_pages
+from annotations.core.rows import check, lock
+from annotations.crowds.recruitments import stop_recruitment
+from annotations.datasets.actions.scores import request_scores
+from annotations.datasets.queries import systems_named
+from annotations.models import Dataset, Hit, Seat, Selection, Study, System, User
+from annotations.models.studies import default_texts
+from annotations.models.tokens import new_token
+from annotations.studies.plan import plan_study
+from annotations.studies.reuse import checked_donors
+from annotations.studies.search import advance_search, end_search, start_search
+from annotations.studies.seats import seat_surplus
+from annotations.studies.selection import choose_positions, drawn_positions, was_run_on
+from simplifier.errors import InputError
+from simplifier.giveaways import CLEANUP_VERSION
+
+SETTINGS = (
+    "name",
+    "design",
+    "judges",
+    "question",
+    "instructions",
+    "consent",
+    "warning",
+    "debrief",
+    "approval",
+    "contact",
+    "background",
+    "practice",
+    "checks",
+    "ratings",
+    "lay_only",
+    "once_per_original",
+    "sides",
+    "pairs_per_worker",
+    "hold_seconds",
+    "masters",
+    "sample",
+    "only_differing",
+)
+"""The fields of a Study that a researcher sets, beside its Systems and the Studies that it reuses."""
+NO_PAIRS = "No output differs from the text that it would be compared with, so the study can't be opened."
+
+
+def create_study(
+    *, dataset: Dataset, systems: Sequence[str] | None = None, reuse: Sequence[int] = (), **settings: Any
+) -> Study:
+    """Make a draft. `systems` are names, and None takes all that were run on its Sentences.
+
+    `reuse` has the ids of closed Studies."""
+    study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
+    _configure(study, default_texts(dataset.language) | settings)
+    chosen = systems_named(dataset, systems)
+    if systems is None:
+        drawn = drawn_positions(dataset, study.sample)
+        chosen = [each for each in chosen if was_run_on(each, drawn)] or chosen
+    _save_draft(study, chosen, reuse)
+    return study
+
+
+def update_draft(
+    study: Study, *, systems: Sequence[str] | None = None, reuse: Sequence[int] | None = None, **settings: Any
+) -> None:
+    """Change a draft, which withdraws its clearance. What is left out stays as it is."""
+    with transaction.atomic():
+        _lock_draft(study)
+        study.cleared_by, study.cleared_at, study.cleared_digest = None, None, ""
+        _configure(study, settings)
+        chosen = list(study.systems.all()) if systems is None else systems_named(study.dataset, systems)
+        _save_draft(study, chosen, list(study.reuse.values_list("pk", flat=True)) if reuse is None else reuse)
+
+
+def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int]) -> None:
+    _check_design(study, len(set(systems)))
+    donors = checked_donors(study, reuse)
+    positions = choose_positions(study, systems) if study.is_selective else None
+    for system in systems:
+        if not was_run_on(system, positions):
+            raise InputError(
+                f"{system.name} was run on only {len(system.run_on or ()):,} of the dataset's sentences, and this "
+                "study has others. Leave it out, or give its whole column to Add a system on a closed study."
+            )
+    with transaction.atomic():
+        study.save()
+        study.systems.set(systems)
+        study.reuse.set(donors)
+        Selection.objects.filter(study=study).delete()
+        if positions:
+            Selection.objects.create(project_id=study.project_id, study=study, positions=positions)
+
+
+@transaction.atomic
+def delete_draft(study: Study) -> None:
+    lock(study)
+    if study.state != Study.State.DRAFT:
+        raise InputError("Only a draft can be deleted.")
+    audit(Event.ERASURE, study, "deleted the draft")
+    study.delete()
+    flush_deleted_pages()
+
+
+def _configure(study: Study, settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        if name == "cleanup":
+            value = CLEANUP_VERSION if value else 0
+        elif isinstance(value, str):
+            # A browser sends line breaks as CRLF, which alone would make the Protocol a different one.
+            value = value.replace("\r\n", "\n").strip()
+        setattr(study, name, value)
+    check(study)
+
+
+def _check_design(study: Study, systems: int) -> None:
+    if study.design == Study.Design.BEST and (systems < 2 or study.judges < 2):
+        raise InputError("Finding the best system takes at least two systems and two judgements per pair.")
+    if study.design == Study.Design.HEAD_TO_HEAD and systems != 2:
+        raise InputError(f"A head-to-head study compares exactly two systems, not {systems}.")
+    if study.design == Study.Design.HEAD_TO_HEAD and study.sides != Study.Sides.BALANCED:
+        raise InputError("Head to head there is no original, so the sides must be balanced.")
+
+
+def _lock_draft(study: Study) -> None:
+    lock(study)
+    if study.frozen_at:
+        raise InputError("A study can't be changed once it has been opened.")
+
+
+def clear_study(study: Study, *, owner: User, digest: str) -> None:
+    """Record that an owner allows the texts named by `digest`, from the preview, to be shown to workers."""
+    if digest != plan_study(study).digest:
+        raise InputError("The study's texts have changed since that preview. Look at them again, then clear them.")
+    Study.objects.filter(pk=study.pk, state=Study.State.DRAFT).update(
+        cleared_by=owner, cleared_at=timezone.now(), cleared_digest=digest
+    )
+    audit(Event.CLEARANCE, study, f"cleared the texts {digest[:12]} for workers")
+    study.refresh_from_db()
+
+
+def open_study(study: Study) -> None:
+    """Open a cleared draft, or resume a paused Study."""
+    study.refresh_from_db()
+    if study.state == Study.State.DRAFT:
+        _open_draft(study)
+    else:
+        _move(study, Study.State.OPEN, allowed=[Study.State.PAUSED])
+
+
+def _open_draft(study: Study) -> None:
+    drafts = Study.objects.filter(pk=study.pk, state=Study.State.DRAFT)
+    drafts.filter(frozen_at=None).exclude(cleared_digest="").update(frozen_at=timezone.now())
+    study.refresh_from_db()
+    plan = plan_study(study)
+    if not plan.pairs:
+        drafts.update(frozen_at=None)
+        raise InputError(NO_PAIRS)
+    if study.cleared_digest != plan.digest:
+        raise InputError("An owner of the project must clear the study's texts before workers can see them.")
+    lay_out_seats(study, plan)
+    with transaction.atomic():
+        if drafts.update(state=Study.State.OPEN, pair_count=len(plan.pairs), missing=plan.missing):
+            start_search(study)
+            if study.is_selective:
+                request_scores(study.dataset)
+    study.refresh_from_db()
+    advance_search(study)  # Reused judgements can have filled the first rounds already.
+
+
+def pause_study(study: Study) -> None:
+    _move(study, Study.State.PAUSED, allowed=[Study.State.OPEN])
+
+
+@transaction.atomic
+def close_study(study: Study, *, abandon_hits: bool = False) -> None:
+    """Final: later answers are kept but not counted. `abandon_hits` is for when the platform no longer answers."""
+    _move(study, Study.State.CLOSED, allowed=[Study.State.OPEN, Study.State.PAUSED])
+    if study.closed_at:
+        return
+    if Hit.objects.filter(recruitment__study=study, finished=False).exists() and not abandon_hits:
+        raise InputError(
+            "HITs are still out, and paid answers that are not yet collected would never count. Stop the HITs, let "
+            "their answers come in, then close. If Mechanical Turk no longer answers, close and abandon them."
+        )
+    for recruitment in study.recruitments.all():
+        stop_recruitment(recruitment)
+    study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
+    seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))
+    end_search(study)
+    # Closing the rows, and not just the Study, shuts out an answer that is already on its way.
+    study.seats.exclude(state=Seat.State.FILLED).update(state=Seat.State.CLOSED, worker=None, deadline=None)
+    study.closed_at = timezone.now()
+    study.save(update_fields=["closed_at"])
+    take_snapshot(study)
+
+
+def _move(study: Study, state: Study.State, *, allowed: list[Study.State]) -> None:
+    moved = Study.objects.filter(pk=study.pk, state__in=[*allowed, state]).update(state=state)
+    study.refresh_from_db()
+    if not moved:
+        raise InputError(f"A {study.state} study can't become {state.value}.")
+
+
+def replace_link(study: Study) -> None:
+    """Revoke the judging link and make another."""
+    study.token = new_token()
+    study.save(update_fields=["token"])
+    audit(Event.ACCESS, study, "replaced its judging link")

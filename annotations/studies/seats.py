@@ -1,0 +1,102 @@
+"""Judgements into Seats, on every route. Callers hold a transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotations.core.bulk import batches, update_plain
+from annotations.core.rows import lock
+from annotations.models import Exclusion, Judgement, Seat, Study
+from annotations.models.prepared import Given, Prepared
+
+
+class Claim(NamedTuple):
+    """A Judgement that wants a Seat of this StudyPair."""
+
+    study_pair_id: int
+    judgement_id: int
+    worker_id: int
+    original_at_a: bool | None
+    """None takes a Seat of either side, so that answers without one leave the other Seats in balance."""
+    hit_id: int | None = None
+
+
+_held_seat = Prepared(
+    lambda: Seat.objects.filter(
+        study_pair=Given("pair"), worker=Given("worker"), state=Seat.State.HELD
+    ).select_for_update()
+)
+
+
+def fill_own_seat(judgement: Judgement) -> bool:
+    if seat := _held_seat(pair=judgement.study_pair_id, worker=judgement.worker_id):
+        _fill([(judgement.pk, judgement.worker_id, seat.pk)])
+    return seat is not None
+
+
+def _fill(seats: Iterable[tuple[int, int, int]]) -> None:
+    """Each is the id of a Judgement, of its Worker and of a locked Seat."""
+    filled = ((Seat.State.FILLED.value, None, *each) for each in seats)
+    update_plain(Seat, ("state", "deadline", "judgement", "worker"), filled)
+
+
+def fill_seats(claims: Sequence[Claim]) -> int:
+    """Each takes a Seat of its HIT, else a free one; with none it stays as surplus. Returns how many were seated."""
+    seats = Seat.objects.filter(study_pair__in={claim.study_pair_id for claim in claims})
+    taken = set(seats.exclude(worker=None).values_list("study_pair", "worker"))
+    reserved = Q(state=Seat.State.RESERVED, hit__in={claim.hit_id for claim in claims if claim.hit_id})
+    unfilled = seats.filter(Q(state=Seat.State.OPEN) | reserved).select_for_update(skip_locked=True)
+    free = defaultdict(list)
+    for seat in unfilled.values_list("id", "study_pair_id", "hit_id", "original_at_a", "position", named=True):
+        free[seat.study_pair_id].append(seat)
+    filled = []
+    for claim in claims:
+        fitting = [seat for seat in free[claim.study_pair_id] if seat.hit_id in (None, claim.hit_id)]
+        if not fitting or (claim.study_pair_id, claim.worker_id) in taken:
+            continue
+        seat = min(
+            fitting, key=lambda each: (not each.hit_id, each.original_at_a != claim.original_at_a, each.position)
+        )
+        free[claim.study_pair_id].remove(seat)
+        taken.add((claim.study_pair_id, claim.worker_id))
+        filled.append((claim.judgement_id, claim.worker_id, seat.id))
+    _fill(filled)
+    return len(filled)
+
+
+def reopen_seats(seats: QuerySet[Seat]) -> list[int]:
+    """Free Seats, and return their positions. Surplus answers are first in line for them."""
+    rows = list(seats.values_list("pk", "study_pair", "position"))
+    for batch in batches(rows):
+        ids, study_pair_ids, _ = zip(*batch, strict=True)
+        Seat.objects.filter(pk__in=ids).update(
+            state=Seat.State.OPEN, worker=None, deadline=None, hit=None, judgement=None
+        )
+        seat_surplus(study_pair_ids)
+    return [position for _, _, position in rows]
+
+
+def seat_surplus(study_pairs: Iterable[Any]) -> None:
+    counted = Seat.objects.filter(study_pair=OuterRef("study_pair"), worker=OuterRef("worker"))
+    excluded = Exclusion.objects.filter(study=OuterRef("assignment__study"), worker=OuterRef("worker"), undone_at=None)
+    surplus = (
+        Judgement.objects.filter(~Exists(counted), ~Exists(excluded), study_pair__in=study_pairs, superseded=False)
+        .order_by("pk")
+        .select_for_update(skip_locked=True, no_key=True, of=["self"])
+        .values_list("study_pair", "pk", "worker", "assignment__original_at_a")
+    )
+    for claims in batches([Claim(*row) for row in surplus]):
+        fill_seats(claims)
+
+
+def supersede(previous: Judgement, judgement: Judgement) -> None:
+    # The lock keeps the Study from taking its closing snapshot between this check and the change.
+    lock(study := Study(pk=judgement.assignment.study_id))
+    if study.state != Study.State.CLOSED:
+        previous.superseded = True
+        previous.save(update_fields=["superseded"])
+        judgement.seconds = previous.seconds
+        judgement.save()
+        previous.seats.update(judgement=judgement)

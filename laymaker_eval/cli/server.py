@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from annotations.core import printing
+from annotations.core.cli import finish_deleting, format_option, start
+
+WORKERS_NAMED = 50
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Write everything to a zip. It is consistent even while the server runs."""
+    start(check_every_page=True)
+    from laymaker_eval.backups import write_backup
+    from simplifier.vocabulary.stored import checked_vocabularies
+
+    _, damaged = checked_vocabularies()
+    for error in damaged:
+        click.echo(f"{error} This backup holds the damaged file, so keep the earlier ones.", err=True)
+    finish_deleting()  # A project that is half erased must not live on in the backup.
+    click.echo(f"Wrote {write_backup(file):,} rows to {click.format_filename(file)}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@format_option()
+def restore(file: Path, format: str) -> None:
+    """Load a backup into a new installation or in place of a damaged database, and list the people who came back."""
+    with _sound_database():
+        from annotations.core.expiry import erase_expired
+        from annotations.projects.actions import everyone
+        from laymaker_eval.backups import restore_backup
+
+        restored = restore_backup(file)
+    erase_expired()
+    people = everyone()
+    if format == "json":
+        printing.print_json(restored._asdict() | people)
+    else:
+        click.echo(f"Restored {restored.rows:,} rows from the backup of {restored.made_at:%Y-%m-%d %H:%M} UTC.")
+        click.echo(f"Accounts, with the passwords that they had then: {', '.join(people['accounts']) or 'none'}")
+        for project in people["projects"]:
+            _print_people(project)
+    _print_next_steps()
+
+
+@contextmanager
+def _sound_database() -> Iterator[None]:
+    """Open the data. A damaged database makes way for a new one, and comes back if the restore fails."""
+    from annotations.core.damage import DamagedDatabase, database_set_aside
+    from annotations.core.startup import start_django
+
+    try:
+        start(check_every_page=True)
+    except DamagedDatabase:
+        with database_set_aside() as aside:
+            start_django()  # `start` would empty the log when the command ends, even of a database that came back.
+            yield
+        start()
+        click.echo(
+            f"The damaged database is now {click.format_filename(aside)}. Delete it and its side files once you need "
+            "nothing from them, since no erasure reaches them.",
+            err=True,
+        )
+    else:
+        yield
+
+
+def _print_people(project: dict[str, Any]) -> None:
+    click.echo(f"\nProject {project['id']}: {project['name']}")
+    click.echo(f"  Members: {', '.join(f'{name} ({role})' for name, role in project['members'].items())}")
+    if reviewers := [f"{each['name']} (reviewer {each['id']})" for each in project["reviewers"]]:
+        click.echo(f"  Reviewers whose links work: {', '.join(reviewers)}")
+    for study in project["studies"]:
+        if workers := study["workers"]:
+            named = ", ".join(workers[:WORKERS_NAMED])
+            if len(workers) > WORKERS_NAMED:
+                named += f", and more that `laymaker workers list {study['id']}` names"
+            click.echo(f"  Workers in study {study['id']} ({len(workers):,}): {named}")
+        if study["has_public_report"]:
+            click.echo(f"  The public link to the report of study {study['id']} works.")
+
+
+def _print_next_steps() -> None:
+    from django.conf import settings
+    from django.db import connection
+    from django_scopes import scopes_disabled
+
+    from annotations.models import Job, Recruitment
+
+    steps = [
+        "Repeat every withdrawal, deletion, removal of a member, revoked link and password reset since that date.",
+        "API tokens, sign-in links and unused invitations have ended. `laymaker user link` and `laymaker user token` "
+        "make new ones.",
+    ]
+    if connection.vendor != "sqlite" and any(settings.HOME.glob("laymaker*.sqlite3")):
+        steps.append(
+            f"Delete the SQLite files in {settings.HOME}: they are no longer used, so no erasure reaches them."
+        )
+    with scopes_disabled():
+        for pk in Recruitment.objects.filter(job__state=Job.State.RUNNING).values_list("pk", flat=True):
+            steps.append(f"Once the old server is off, run `laymaker crowd reconcile {pk}` to go on paying.")
+    click.echo("\n" + "\n".join(steps), err=True)
