@@ -1,67 +1,105 @@
-"""What each kind of Job does."""
+"""Where later features plug into earlier ones: the handler of each kind of Job, and the receivers of `core.signals`.
 
-from collections.abc import Callable
+Every process loads this module when Django starts. Each function therefore imports its feature only when it is called,
+so that a short command does not wait for numpy or boto3.
+"""
+
 from datetime import timedelta
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
-from annotations.corpora.aligning import add_tallies, align_documents
-from annotations.crowds.sync import finish_sync, sync_recruitment
-from annotations.datasets.actions import trials
-from annotations.datasets.actions.scores import score_dataset
-from annotations.datasets.actions.systems import publish_system, simplify_sentences
-from annotations.jobs.actions import Commit
-from annotations.models import Chunk, Dataset, Job, Recruitment, System
+from django.dispatch import receiver
+
+from annotations.core import signals
+from annotations.jobs.actions import Commit, handles
+from annotations.models import Chunk, Dataset, Job, Recruitment, Study, System
 from annotations.models.corpora import Corpus
-from annotations.studies.search import follow_search
-
-# Work that waits on the outside world. It is run again until it is finished, whatever goes wrong.
-POLLED: dict[str, timedelta] = {Job.Kind.CROWD: timedelta(seconds=20), Job.Kind.SEARCH: timedelta(seconds=5)}
 
 
 def _nothing_more(job: Job) -> None:
-    pass
+    """Serve as the Commit of a Chunk whose handler has stored everything itself."""
 
 
+@handles(Job.Kind.SIMPLIFY)
 def _simplify(chunk: Chunk) -> Commit:
+    from annotations.datasets.actions.systems import publish_system, simplify_sentences
+
     system = cast(System, chunk.job.system)
     simplify_sentences(system=system, start=chunk.start, stop=chunk.stop)
     return lambda job: publish_system(system) if job.state == Job.State.DONE else None
 
 
+@handles(Job.Kind.SCORE)
 def _score(chunk: Chunk) -> Commit:
+    from annotations.datasets.actions.scores import score_dataset
+
     score_dataset(cast(Dataset, chunk.job.dataset))
     return _nothing_more
 
 
+@handles(Job.Kind.TRY)
 def _try(chunk: Chunk) -> Commit:
-    result = trials.run_trial(chunk.job)
-    return lambda job: setattr(job, "result", result)
+    from annotations.datasets.actions.trials import run_trial
+
+    result = run_trial(chunk.job)
+
+    def keep_result(job: Job) -> None:
+        job.result = result
+
+    return keep_result
 
 
+@handles(Job.Kind.TUNE)
 def _tune(chunk: Chunk) -> Commit:
-    return partial(trials.add_to_tuning, counts=trials.tune_sentences(chunk.job, chunk.start, chunk.stop))
+    from annotations.datasets.actions.trials import add_to_tuning, tune_sentences
+
+    return partial(add_to_tuning, counts=tune_sentences(chunk.job, chunk.start, chunk.stop))
 
 
-def _align(chunk: Chunk) -> Commit:
-    return partial(add_tallies, tallies=align_documents(cast(Corpus, chunk.job.corpus), chunk.start, chunk.stop))
-
-
-def _crowd(chunk: Chunk) -> Commit | None:
-    return finish_sync if sync_recruitment(cast(Recruitment, chunk.job.recruitment)) else None
-
-
+@handles(Job.Kind.SEARCH, poll_every=timedelta(seconds=5))
 def _search(chunk: Chunk) -> Commit | None:
+    from annotations.studies.search import follow_search
+
     return _nothing_more if follow_search(chunk.job) else None
 
 
-HANDLERS: dict[str, Callable[[Chunk], Commit | None]] = {
-    Job.Kind.SIMPLIFY: _simplify,
-    Job.Kind.SCORE: _score,
-    Job.Kind.TRY: _try,
-    Job.Kind.TUNE: _tune,
-    Job.Kind.ALIGN: _align,
-    Job.Kind.CROWD: _crowd,
-    Job.Kind.SEARCH: _search,
-}
-"""Each does a Chunk's work, which may happen twice, and returns its Commit or, if it is not finished, None."""
+@handles(Job.Kind.CROWD, poll_every=timedelta(seconds=20))
+def _crowd(chunk: Chunk) -> Commit | None:
+    from annotations.crowds.sync import finish_sync, sync_recruitment
+
+    return finish_sync if sync_recruitment(cast(Recruitment, chunk.job.recruitment)) else None
+
+
+@handles(Job.Kind.ALIGN)
+def _align(chunk: Chunk) -> Commit:
+    from annotations.corpora.aligning import add_tallies, align_documents
+
+    return partial(add_tallies, tallies=align_documents(cast(Corpus, chunk.job.corpus), chunk.start, chunk.stop))
+
+
+@receiver(signals.project_deleted)
+def _forget_cached_texts(**signal: Any) -> None:
+    from annotations.results.analysis import forget_texts
+
+    forget_texts()
+
+
+@receiver(signals.study_closing)
+def _stop_recruiting(study: Study, abandon_hits: bool, **signal: Any) -> None:
+    from annotations.crowds.recruitments import stop_for_closing
+
+    stop_for_closing(study, abandon_hits=abandon_hits)
+
+
+@receiver(signals.results_final)
+def _store_results(study: Study, **signal: Any) -> None:
+    from annotations.results.queries import take_snapshot
+
+    take_snapshot(study)
+
+
+@receiver(signals.minute_passed)
+def _read_late_outcomes(**signal: Any) -> None:
+    from annotations.crowds.sync import wake_for_outcomes
+
+    wake_for_outcomes()

@@ -12,7 +12,7 @@ def main(token: str, *paths: str) -> None:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from annotations.projects.accounts import first_user
+    from annotations.core.access import first_user
 
     client, counts = Client(HTTP_HOST="127.0.0.1", HTTP_AUTHORIZATION=f"Token {token}"), {}
     client.force_login(first_user())

@@ -9,19 +9,18 @@ from statistics import fmean
 
 from django_scopes import scope
 
-from annotations.actions.projects import create_project
+from annotations.core.access import first_user
 from annotations.datasets.actions.importing import import_dataset
 from annotations.datasets.actions.scores import score_dataset
-from annotations.demo.review import simulate_reviews
+from annotations.demo.simulation import simulate_reviews
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.models import Dataset
 from annotations.models.review import Item, Sample
 from annotations.models.review.rubrics import GRAMMAR, MEANING, Answer
-from annotations.projects.accounts import first_user
-from annotations.queries.review.table import measures_of
+from annotations.projects.actions import create_project
 from annotations.review.actions.samples import draw_sample
-from annotations.review.queries.samples import sample_results
+from annotations.review.queries.samples import measures_of, sample_results
 from benchmarks.report import Report
 from simplifier.metrics.proportion import weighted_share
 from simplifier.sampling import draw_stratified

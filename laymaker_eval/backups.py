@@ -24,9 +24,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import DateField, JSONField, Model
 from django.utils import timezone
 
+from annotations.core.access import FIRST_USERNAME
 from annotations.core.bulk import insert_plain
 from annotations.models import Credential, Project, User
-from annotations.projects.accounts import FIRST_USERNAME
 from simplifier.errors import InputError, UnavailableError
 
 FORMAT = 1

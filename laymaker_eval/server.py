@@ -14,7 +14,7 @@ from waitress import create_server
 from annotations.files.text import MAX_FILE_BYTES
 from annotations.models import Lane
 from laymaker_eval.logs import capture_stray_output
-from laymaker_eval.memory import share_one_heap
+from laymaker_eval.service import share_one_heap
 from simplifier.errors import InputError
 
 # -P keeps a folder such as `annotations` in the user's working directory from shadowing ours.

@@ -1,10 +1,19 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
+from annotations.core.api import no_such_route
+
+# Later features come first, because `judging` ends with patterns that catch mistyped judging and review links.
 urlpatterns = [
-    path("api/", include("annotations.api.review.urls")),
-    path("api/", include("annotations.corpora.api")),
-    path("api/", include("annotations.api.urls")),  # Last under api/, since it ends in a catch-all.
-    path("", include("annotations.web.review.urls")),
-    path("", include("annotations.corpora.views.overview")),
-    path("", include("annotations.web.urls")),
+    path("", include("annotations.reports.urls")),
+    path("", include("annotations.corpora.urls")),
+    path("", include("annotations.review.urls")),
+    path("", include("annotations.results.urls")),
+    path("", include("annotations.crowds.urls")),
+    path("", include("annotations.judging.urls")),
+    path("", include("annotations.studies.urls")),
+    path("", include("annotations.datasets.urls")),
+    path("", include("annotations.projects.urls")),
+    path("", include("annotations.jobs.urls")),
+    path("", include("annotations.core.urls")),
+    re_path("^api/", no_such_route),
 ]

@@ -4,8 +4,7 @@ import os
 
 from django.core.handlers.wsgi import WSGIHandler
 
-from laymaker_eval.memory import share_one_heap
-from laymaker_eval.service import start_service
+from laymaker_eval.service import share_one_heap, start_service
 
 os.environ["LAYMAKER_PRODUCTION"] = "true"
 share_one_heap()

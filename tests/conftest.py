@@ -10,10 +10,11 @@ from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
-from annotations.actions.projects import create_project
+from annotations.core import access
 from annotations.datasets.actions.importing import import_dataset
 from annotations.models import Credential
 from annotations.projects import accounts
+from annotations.projects.actions import create_project
 from annotations.results.exports import export_judgements
 from annotations.studies import actions
 from annotations.studies.plan import plan_study
@@ -31,7 +32,7 @@ hypothesis_settings.load_profile("quick")
 
 @pytest.fixture
 def owner(db):
-    return accounts.first_user()
+    return access.first_user()
 
 
 @pytest.fixture

@@ -6,11 +6,10 @@ from django.test import Client
 from django_scopes import ScopeError, scope
 from playwright.sync_api import expect
 
-from annotations.actions.invitations import invite_member
-from annotations.actions.projects import create_project, set_role
 from annotations.models import AuditEvent, Credential, Invitation, Study, User
 from annotations.models.tokens import digest
 from annotations.projects import accounts
+from annotations.projects.actions import create_project, invite_member, set_role
 from simplifier.errors import InputError
 from tests.support.browser import inspect, press
 from tests.support.crowd import hidden_fields

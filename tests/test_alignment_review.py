@@ -9,12 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from annotations.actions.corpora import importing
-from annotations.actions.corpora.datasets import dataset_from_corpus
-from annotations.actions.projects import set_role
 from annotations.core.deletion import purge
-from annotations.corpora import aligning
-from annotations.corpora.actions import draw_batch
+from annotations.corpora import actions, aligning
+from annotations.corpora.actions import dataset_from_corpus, draw_batch
 from annotations.corpora.exports import accepted_pairs
 from annotations.corpora.files import read_corpus_file
 from annotations.corpora.queries import corpus_summary, job_of
@@ -22,6 +19,7 @@ from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models.corpora import Corpus, Document, Link
 from annotations.projects.accounts import create_user
+from annotations.projects.actions import set_role
 from annotations.review.actions.queues import invite, revoke_link
 from annotations.review.queries.summary import queue_summary
 from simplifier.alignment.settings import Settings
@@ -63,7 +61,7 @@ class Clinician(Person):
 @pytest.fixture
 def load(project):
     def corpus(name, data, run=True, **settings):
-        made = importing.import_corpus(
+        made = actions.import_corpus(
             project=project, files=read_corpus_file(InputFile(name, data)), settings=Settings(**settings)
         )
         if run:
@@ -87,7 +85,7 @@ def originals(batch):
 
 
 def test_an_interrupted_job_neither_repeats_nor_doubles_its_work(load, monkeypatch):
-    monkeypatch.setattr(importing, "CHARACTERS_PER_CHUNK", 1800)
+    monkeypatch.setattr(actions, "CHARACTERS_PER_CHUNK", 1800)
     files = {name: text for n in range(7) for name, text in files_of(LEAFLET, f"d{n}").items()}
     corpus, records, aligned = load("a.zip", zipped(files), run=False), aligning.link_records, []
 
@@ -460,7 +458,7 @@ def test_the_api_goes_from_upload_to_a_dataset(project, owner, api_for):
 def test_deleting_a_corpus_or_its_project_leaves_no_text(paired, project):
     unreviewed, reviewed = paired(30), paired(2)
     invite(draw_batch(unreviewed).queue, name="A")
-    importing.delete_corpus(unreviewed)
+    actions.delete_corpus(unreviewed)
     assert (Corpus.objects.count(), Document.objects.count(), Link.objects.count()) == (1, 1, 2)
     queue = draw_batch(reviewed).queue
     Clinician(queue, "A").answer("11")

@@ -9,7 +9,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from annotations.actions.projects import set_role
 from annotations.crowds.imports.actions import import_judgements
 from annotations.crowds.imports.columns import read_judgement_table
 from annotations.crowds.imports.files import to_judgements
@@ -23,6 +22,7 @@ from annotations.judging.exclusions import exclude_worker
 from annotations.judging.withdrawal import withdraw
 from annotations.models import Choice, Job, Lane, Worker
 from annotations.projects import accounts
+from annotations.projects.actions import set_role
 from annotations.reports.publishing import study_files
 from annotations.results.analysis import analyse_study
 from annotations.results.exports import export_judgements

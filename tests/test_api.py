@@ -2,11 +2,11 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotations.actions.projects import create_project
-from annotations.api.schema.generation import generate
+from annotations.core.schema.generation import generate
 from annotations.datasets.actions.systems import start_simplifier
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Dataset
+from annotations.projects.actions import create_project
 from tests.support.paid import Participant
 from tests.support.samples import AWKWARD, as_csv
 from tests.test_routes import rows, table_of  # noqa: F401

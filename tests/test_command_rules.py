@@ -9,14 +9,12 @@ import pytest
 from click.testing import CliRunner
 from django.utils import timezone
 
-from annotations.actions.corpora.importing import import_corpus
-from annotations.actions.projects import set_role
-from annotations.actions.review.notes import import_notes
 from annotations.core.access import NotFound
-from annotations.corpora.actions import draw_batch
+from annotations.corpora.actions import draw_batch, import_corpus
 from annotations.corpora.files import read_corpus_file
 from annotations.corpora.queries import job_of
 from annotations.crowds.entrances import add_panel
+from annotations.crowds.pay import top_up
 from annotations.crowds.quotes import quote
 from annotations.crowds.recruitments import pause_recruitment
 from annotations.datasets.actions.systems import start_simplifier
@@ -27,10 +25,10 @@ from annotations.judging.exclusions import exclude_worker
 from annotations.models import AuditEvent, Recruitment, Role, Term, Worker
 from annotations.models.review import Abbreviation
 from annotations.projects import accounts
-from annotations.queries.pay import top_up
+from annotations.projects.actions import set_role
 from annotations.review.actions.queues import invite
 from annotations.review.actions.samples import draw_sample
-from annotations.review.actions.writing import split_references
+from annotations.review.actions.writing import import_notes, split_references
 from annotations.studies import actions
 from laymaker_eval import cli
 from simplifier.alignment.settings import Settings

@@ -9,12 +9,11 @@ from annotations.crowds.imports.files import to_judgements
 from annotations.datasets.score_files import read_scores
 from annotations.datasets.term_files import read_terms
 from annotations.files import grid
-from annotations.files.abbreviations import read_abbreviations
 from annotations.files.datasets import read_dataset
 from annotations.files.grid import cell_text
 from annotations.files.text import InputFile
 from annotations.results.gain_files import read_gains
-from annotations.review.note_files import read_notes
+from annotations.review.note_files import read_abbreviations, read_notes
 from simplifier.errors import InputError
 from tests.support.layouts import workbook
 from tests.support.samples import as_csv

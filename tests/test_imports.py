@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.actions.workers import enrol_worker
 from annotations.core.bulk import ROWS_PER_TRANSACTION
 from annotations.crowds.evidence import study_workers
 from annotations.crowds.imports.actions import import_judgements
@@ -17,8 +16,9 @@ from annotations.crowds.imports.files import to_judgements
 from annotations.crowds.imports.old_studies import import_study
 from annotations.crowds.mturk.batch_files import batch_archive
 from annotations.crowds.mturk.result_files import read_time
-from annotations.files.responses import CHOICES, hit_response
 from annotations.files.text import InputFile
+from annotations.judging.admission import enrol_worker
+from annotations.judging.answers import CHOICES, hit_response
 from annotations.judging.withdrawal import withdraw
 from annotations.models import Dataset, Judgement, Route, Study, Worker
 from annotations.results.analysis import analyse_study

@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from annotations.datasets.actions.systems import start_simplifier
 from annotations.jobs import actions
+from annotations.jobs.actions import HANDLERS, Handler
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models import Chunk
 from annotations.studies.actions import create_study
-from annotations.wiring import HANDLERS
 from simplifier.config import Config
 from simplifier.errors import InputError, LaymakerError
 from tests.support.installation import free_port, wait_for
@@ -54,7 +54,7 @@ def test_losing_the_database_during_a_chunk_does_not_fail_its_job(job, monkeypat
         raise OperationalError
 
     with monkeypatch.context() as patched, pytest.raises(OperationalError):
-        patched.setitem(HANDLERS, job.kind, disconnected)
+        patched.setitem(HANDLERS, job.kind, Handler(disconnected, None))
         run_next_chunk("compute", job)
     Chunk.objects.update(due_at=timezone.now())
     job.refresh_from_db()

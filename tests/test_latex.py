@@ -11,13 +11,12 @@ from annotations.datasets.actions.scores import score_dataset
 from annotations.files.sheets import Column, Sheet, as_latex
 from annotations.judging.exclusions import exclude_worker
 from annotations.models import Worker
-from annotations.queries.review.table import rates_sheet
 from annotations.results.analysis import analyse_study
 from annotations.results.plan_sheet import plan_sheet
 from annotations.results.planner import plan_size
 from annotations.results.sheets import _SHEETS, result_sheets
 from annotations.review.actions.samples import draw_sample
-from annotations.review.queries.samples import sample_results
+from annotations.review.queries.samples import rates_sheet, sample_results
 from simplifier.metrics.display import format_gain
 from tests.support.paid import Participant
 from tests.support.review import Person

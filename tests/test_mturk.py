@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from annotations.crowds import payments, recruitments
 from annotations.crowds.evidence import reported_pairs, study_workers
+from annotations.crowds.pay import top_up
 from annotations.crowds.queries import recruitment_status
 from annotations.crowds.quotes import quote
 from annotations.crowds.sync import settle, wake_for_outcomes
@@ -15,7 +16,6 @@ from annotations.judging.exclusions import exclude_worker
 from annotations.judging.withdrawal import withdraw
 from annotations.models import Assignment, Judgement, Worker
 from annotations.projects import accounts
-from annotations.queries.pay import top_up
 from annotations.results.queries import study_results
 from annotations.studies import actions
 from simplifier.errors import InputError, UnavailableError

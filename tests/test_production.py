@@ -16,7 +16,7 @@ from django.db import OperationalError, connection
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
-from annotations.actions import heartbeats
+from annotations.jobs import health
 from annotations.jobs.runner import take_turn
 from laymaker_eval.logs import JsonLines
 from tests.support.browser import inspect, press
@@ -117,7 +117,7 @@ def test_the_health_check_names_what_is_down(client, settings, tmp_path, monkeyp
     assert failing() == []
     with connection.execute_wrapper(refuse):
         assert (failing(), client.get("/healthz").status_code) == (["database"], 503)
-    monkeypatch.setattr(heartbeats, "SILENT_SECONDS", 0)
+    monkeypatch.setattr(health, "SILENT_SECONDS", 0)
     assert failing() == ["compute", "platform"]
 
 

@@ -6,10 +6,10 @@ import pytest
 from django.utils import timezone
 
 from annotations.crowds import payments, recruitments
+from annotations.crowds.pay import top_up
 from annotations.crowds.quotes import quote
 from annotations.crowds.sync import settle
 from annotations.models import Participation, Worker
-from annotations.queries.pay import top_up
 from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.crowd import workers_by_pair

@@ -6,9 +6,9 @@ import pytest
 from django.utils import timezone
 
 from annotations.crowds import payments, recruitments
+from annotations.crowds.pay import top_up
 from annotations.crowds.sync import settle
 from annotations.models import Recruitment
-from annotations.queries.pay import top_up
 from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.fake_prolific import HOLDING, READINGS

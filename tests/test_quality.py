@@ -6,8 +6,7 @@ from annotations.crowds.entrances import add_panel
 from annotations.crowds.evidence import reported_pairs, study_workers
 from annotations.judging.exclusions import exclude_worker, restore_worker
 from annotations.models import Judgement, Worker
-from annotations.queries.groups import group_results, mean_ratings
-from annotations.results.queries import study_results
+from annotations.results.queries import group_results, mean_ratings, study_results
 from annotations.studies import actions
 from simplifier.errors import InputError
 from simplifier.metrics.quality import Answer, is_inattentive, weigh

@@ -14,11 +14,11 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from annotations.datasets.score_files import read_scores
-from annotations.files.result_files import result_files
 from annotations.files.sheets import Column, Sheet, as_csv, as_latex, as_markdown
 from annotations.files.text import InputFile
 from annotations.results.archive import write_archive
 from annotations.results.gain_files import read_gains
+from annotations.results.result_files import result_files
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, analyse
 from simplifier.metrics.correlation import averaged_score

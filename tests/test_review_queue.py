@@ -9,9 +9,9 @@ import pytest
 from bs4 import BeautifulSoup
 from django.utils import timezone
 
-from annotations.actions.projects import set_role
 from annotations.models.review import Review, Reviewer
 from annotations.projects import accounts
+from annotations.projects.actions import set_role
 from annotations.review.actions.queues import change_queue, invite, renew_link, revoke_link
 from annotations.review.actions.samples import delete_sample, draw_sample
 from annotations.review.queries.items import export_reviews

@@ -9,11 +9,10 @@ from bs4 import BeautifulSoup
 
 from annotations.datasets.actions.scores import score_dataset
 from annotations.datasets.actions.systems import start_simplifier
-from annotations.demo.review import simulate_reviews
-from annotations.demo.simulation import simulate_judgements
+from annotations.datasets.queries import project_config
+from annotations.demo.simulation import simulate_judgements, simulate_reviews
 from annotations.jobs.runner import run_to_end
 from annotations.models.review import Item, Queue, Sample
-from annotations.queries.catalogue import project_config
 from annotations.results.queries import study_results
 from annotations.review.actions.queues import invite
 from annotations.review.actions.reviewing import give_review

@@ -5,12 +5,12 @@ from bs4 import BeautifulSoup
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from annotations.actions.review.notes import import_notes
 from annotations.files.text import InputFile
 from annotations.models.review import Review, WorkingCopy
 from annotations.review.actions.queues import change_queue
 from annotations.review.actions.samples import draw_sample
 from annotations.review.actions.saving import MAX_CONFLICTS_PER_ITEM
+from annotations.review.actions.writing import import_notes
 from tests.support.review import Person
 from tests.support.samples import AWKWARD
 

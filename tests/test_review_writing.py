@@ -8,24 +8,21 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.actions.review.notes import import_notes, set_abbreviations
 from annotations.datasets.exports import export_dataset
-from annotations.files.abbreviations import read_abbreviations
+from annotations.datasets.queries import project_config
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.jobs.runner import run_to_end
 from annotations.models import Dataset, Term
 from annotations.models.review import Abbreviation, Queue, Review
-from annotations.queries.catalogue import project_config
-from annotations.queries.review.references import written_sentences
 from annotations.review.actions.queues import invite
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
-from annotations.review.actions.writing import split_references
-from annotations.review.note_files import Note
+from annotations.review.actions.writing import import_notes, set_abbreviations, split_references
+from annotations.review.note_files import Note, read_abbreviations
 from annotations.review.queries.items import export_reviews
 from annotations.review.queries.summary import queue_summary
-from annotations.review.queries.writing import sentences_to_write
+from annotations.review.queries.writing import sentences_to_write, written_sentences
 from annotations.studies.actions import clear_study, create_study, open_study
 from annotations.studies.plan import plan_study
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations, write_out

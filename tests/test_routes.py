@@ -8,8 +8,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
-from annotations.actions.corpora.importing import import_corpus
-from annotations.actions.projects import create_project, set_role
+from annotations.corpora.actions import import_corpus
 from annotations.corpora.files import read_corpus_file
 from annotations.crowds.entrances import add_panel
 from annotations.datasets.actions.importing import store_upload
@@ -18,6 +17,7 @@ from annotations.files.text import InputFile
 from annotations.models import Role, Term, Worker
 from annotations.models.review import Abbreviation, Split
 from annotations.projects import accounts
+from annotations.projects.actions import create_project, set_role
 from annotations.review.actions.queues import invite
 from annotations.review.actions.samples import draw_sample
 from simplifier.alignment.settings import Settings

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from django.contrib.auth.hashers import make_password
 from django.db.models import Model, QuerySet
 from django.utils.translation import gettext_noop
 from django_scopes import scope, scopes_disabled
@@ -141,3 +142,12 @@ def access_by_report_link(token: str) -> Iterator[Study]:
         raise NotFound("This link is not valid.")
     with scope(project=study.project_id):
         yield study
+
+
+FIRST_USERNAME = "owner"
+
+
+def first_user() -> User:
+    """The account of whoever runs the server. It has no password until they set one."""
+    defaults = {"is_operator": True, "password": make_password(None)}
+    return User.objects.get_or_create(username=FIRST_USERNAME, defaults=defaults)[0]

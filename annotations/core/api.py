@@ -3,19 +3,22 @@ from contextlib import ExitStack
 from typing import Any, cast
 
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer, ValidationError
+from rest_framework.views import exception_handler
 
-from annotations.api.paging import PageSerializer
-from annotations.core.access import access
+from annotations.core.access import NotFound, access
 from annotations.core.api_input import ReadingSerializer, refuse_faults
+from annotations.core.api_policies import PageSerializer
 from annotations.core.downloads import audited
 from annotations.files.datasets import as_one_file
 from annotations.files.text import InputFile, Reading
 from annotations.models import Role, User
+from simplifier.errors import InputError, LaymakerError
 
 
 class Endpoint(GenericAPIView):
@@ -106,3 +109,16 @@ class MemberEndpoint(Endpoint):
         if method not in self.roles:
             self.http_method_not_allowed(request)
         self.row = self._scope.enter_context(access(self.user, self.model, kwargs["pk"], self.roles[method]))
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    """Django would redirect to the address with a slash, and clients follow that by turning a POST into a GET."""
+    return JsonResponse({"detail": "There is no such route. Each one ends with a slash."}, status=404)
+
+
+def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if not isinstance(error, LaymakerError):
+        return exception_handler(error, context)
+    status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, InputError) else 503
+    return Response({"detail": str(error)}, status=status)

@@ -9,7 +9,9 @@ from rest_framework import serializers
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 
+from annotations.core.rows import MAX_SEARCH_CHARACTERS, in_any_case
 from annotations.files.text import NOT_TEXT
+from simplifier.errors import InputError
 
 MAX_DEPTH = 8
 LARGEST_NUMBER = 2**31 - 1  # What an integer column holds on PostgreSQL.
@@ -73,3 +75,29 @@ class NamesField(serializers.CharField):
         if fault := fault_in(names):
             raise serializers.ValidationError(fault)
         return names
+
+
+class FileOrTextSerializer(ReadingSerializer):
+    typed: str
+    """The field that can stand in for the file."""
+    file = serializers.FileField(allow_empty_file=True, required=False)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if ("file" in given) == (self.typed in given):
+            raise InputError(f"Give either a file or the field {self.typed}.")
+        return given
+
+
+class Search(serializers.CharField):
+    def __init__(self, column: str) -> None:
+        help_text = f"Part of the {column}, in any letter case."
+        super().__init__(source=f"{column}__regex", required=False, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> str:
+        if len(data) > MAX_SEARCH_CHARACTERS:
+            self.fail("max_length", max_length=MAX_SEARCH_CHARACTERS)
+        return in_any_case(super().to_internal_value(data))
+
+
+def one_of(choices: Any) -> serializers.ChoiceField:
+    return serializers.ChoiceField(list(choices), required=False)

@@ -1,22 +1,31 @@
-from typing import Any
+from rest_framework import serializers
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.pagination import PageNumberPagination
 
-from django.http import HttpRequest, JsonResponse
-from django.views.decorators.csrf import csrf_exempt
-from rest_framework.response import Response
-from rest_framework.views import exception_handler
-
-from annotations.core.access import NotFound
-from simplifier.errors import InputError, LaymakerError
+from annotations.models import Credential, User
+from annotations.models.tokens import digest
 
 
-@csrf_exempt
-def no_such_route(request: HttpRequest) -> JsonResponse:
-    """Django would redirect to the address with a slash, and clients follow that by turning a POST into a GET."""
-    return JsonResponse({"detail": "There is no such route. Each one ends with a slash."}, status=404)
+class HashedTokenAuthentication(TokenAuthentication):
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+        user = User.objects.filter(
+            is_active=True, credentials__kind=Credential.Kind.API, credentials__digest=digest(key)
+        ).first()
+        if user is None:
+            raise AuthenticationFailed("That token is not valid.")
+        return user, None
 
 
-def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    if not isinstance(error, LaymakerError):
-        return exception_handler(error, context)
-    status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, InputError) else 503
-    return Response({"detail": str(error)}, status=status)
+PAGE_SIZE, MAX_PAGE_SIZE = 200, 1000
+
+
+class Paging(PageNumberPagination):
+    page_size, max_page_size, page_size_query_param = PAGE_SIZE, MAX_PAGE_SIZE, "page_size"
+
+
+class PageSerializer(serializers.Serializer):
+    """`Paging` alone would pass over a bad size in silence."""
+
+    page = serializers.IntegerField(min_value=1, default=1)
+    page_size = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=PAGE_SIZE)

@@ -1,7 +1,14 @@
-"""Options, input and access that the commands share."""
+"""Options, input and access that the commands share.
+
+Refusing arguments and environment values whose bytes are not UTF-8.
+
+Python keeps such bytes as lone surrogates, which open the right file but can't be stored or sent anywhere. So a path
+may have them, and no other value may.
+"""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -13,13 +20,11 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from simplifier.config import LANGUAGES
-from simplifier.errors import InputError, LaymakerError
+from simplifier.errors import InputError
 
 if TYPE_CHECKING:
-    from django.db.models import QuerySet
-
     from annotations.files.text import InputFile, Reading
-    from annotations.models import Job, Project
+
 
 Command = Callable[..., None]
 FILE = click.File("rb")
@@ -175,9 +180,8 @@ def row_of(model: str, pk: int, role: str) -> Iterator[Any]:
     start()
     from django.apps import apps
 
-    from annotations.core.access import access
+    from annotations.core.access import access, first_user
     from annotations.models import Role
-    from annotations.projects.accounts import first_user
 
     with access(first_user(), apps.get_model("annotations", model), pk, Role(role)) as row:
         yield row
@@ -216,39 +220,37 @@ def _logged_export(row: Any, options: dict[str, Any]) -> Iterator[None]:
         raise
 
 
-@contextmanager
-def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse: bool = False) -> Iterator[Project]:
-    """The Project `pk`, or a new one that is removed again if the command fails and leaves nothing worth resuming.
-
-    With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
-    """
-    start()
-    from django.db import transaction
-
-    from annotations.actions.projects import create_project
-    from annotations.core.access import projects_of
-    from annotations.core.rows import lock
-    from annotations.models import Job
-    from annotations.projects.accounts import first_user
-
-    is_new = False
-    if pk is None:
-        with transaction.atomic():
-            lock(owner := first_user())  # The same command twice at once must not make two.
-            earlier = projects_of(owner).filter(name=name).first() if reuse else None
-            is_new, pk = earlier is None, (earlier or create_project(owner=owner, name=name)).pk
-    with row_of("Project", pk, role) as project:
-        try:
-            yield project
-        except LaymakerError as error:
-            if is_new and not can_be_resumed(error, Job.objects.all()):
-                project.delete()
-            raise
+def given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None and value != ()}
 
 
-def can_be_resumed(error: LaymakerError, jobs: QuerySet[Job]) -> bool:
-    """Return whether a failed command leaves a cancelled or half-done run, which `laymaker job resume` can finish."""
-    from django.db.models import Q
+_OUR_VARIABLES = ("LAYMAKER_", "DATABASE_URL", "CELERY_BROKER_URL")
 
-    stopped = jobs.filter(Q(state="cancelled") | Q(state="failed", done__gt=0))
-    return not isinstance(error, InputError) and stopped.exists()
+
+def is_undecodable(text: str) -> bool:
+    return bool(re.search(r"[\ud800-\udfff]", text))
+
+
+class _Text(click.ParamType):
+    name = "text"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if is_undecodable(text := str(value)):
+            self.fail("it is not valid UTF-8. Set your terminal, or save your script, to UTF-8.", param, ctx)
+        return text
+
+
+def refuse_in_arguments(command: click.Command) -> None:
+    """Have every text argument and option of a command, and of those under it, refuse an undecodable value."""
+    for param in command.params:
+        if param.type is click.STRING:
+            param.type = _Text()
+    if isinstance(command, click.Group):
+        for each in command.commands.values():
+            refuse_in_arguments(each)
+
+
+def check_environment() -> None:
+    for name, value in os.environ.items():
+        if name.startswith(_OUR_VARIABLES) and name != "LAYMAKER_HOME" and is_undecodable(value):
+            raise InputError(f"The environment variable {name} is not valid UTF-8.")

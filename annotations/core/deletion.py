@@ -14,7 +14,7 @@ from annotations.core.audit import Event, audit
 from annotations.core.bulk import in_turns
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock
-from annotations.datasets.actions.importing import discard_upload
+from annotations.core.signals import project_deleted
 from annotations.models import (
     Chunk,
     Dataset,
@@ -39,7 +39,6 @@ _DOCUMENTS_PER_DELETION = 20
 @transaction.atomic
 def delete_project(project: Project, *, confirmation: str) -> None:
     """Shut everyone out of the Project, whose rows `purge` then erases. Safe to repeat."""
-    from annotations.results.analysis import forget_texts  # It loads numpy, and every command imports this module.
 
     lock(project)
     if " ".join(confirmation.split()) != " ".join(project.name.split()):
@@ -47,7 +46,7 @@ def delete_project(project: Project, *, confirmation: str) -> None:
     if Recruitment.objects.filter(job__state=Job.State.RUNNING).exists():
         raise InputError("Workers may still be owed money. Stop the project's recruitments and let them finish first.")
     project.memberships.all().delete()
-    forget_texts()
+    project_deleted.send(Project)
     project.deleted = True
     project.save(update_fields=["deleted"])
     Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
@@ -145,3 +144,9 @@ def _delete_rows(model: type[Model], project: Project) -> None:
         took = time.monotonic() - start
         size = min(2 * size, 5000) if took < BATCH_SECONDS else max(size // 2, 1)
         time.sleep(took / 2)
+
+
+def discard_upload(upload: Upload) -> bool:
+    """True for the one caller who removed it."""
+    upload.file.delete(save=False)
+    return bool(Upload.objects.filter(pk=upload.pk).delete()[0])

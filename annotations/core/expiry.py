@@ -10,20 +10,18 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_scopes import scope, scopes_disabled
 
 from annotations.core.audit import Event, audit
-from annotations.core.deletion import ABANDONED_AFTER, erase_corpus, erase_dataset
+from annotations.core.deletion import ABANDONED_AFTER, discard_upload, erase_corpus, erase_dataset
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import Row
-from annotations.datasets.actions.importing import discard_upload
-from annotations.models import Dataset, Job, LedgerEntry, Route, Study, Submission, Upload, Withdrawal, Worker
+from annotations.models import Dataset, Job, LedgerEntry, Route, Seat, Study, Submission, Upload, Withdrawal, Worker
 from annotations.models.corpora import Corpus
 from annotations.models.review import Queue, Sample
 from annotations.models.tokens import digest
-from annotations.projects.actions import workers_in
 
 LONGEST_VISIT = timedelta(hours=6)
 
@@ -106,3 +104,15 @@ def _forget_submissions(which: Q) -> None:
             LedgerEntry.objects.filter(submission__in=settled).update(remote_id="")
             settled.update(remote_id="")
             flush_deleted_pages()
+
+
+def workers_in(study: Study) -> QuerySet[Worker]:
+    sources = (
+        study.participations.all(),
+        study.assignments.all(),
+        study.seats.filter(state=Seat.State.FILLED),
+        study.exclusions.all(),
+        study.withdrawals.exclude(completion_code=""),
+        Submission.objects.filter(recruitment__study=study),
+    )
+    return Worker.objects.filter(Q(*(Q(pk__in=rows.values("worker")) for rows in sources), _connector=Q.OR))

@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from simplifier.errors import InputError
 from simplifier.metrics.display import UNKNOWN, format_count, format_gain, format_interval
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from annotations.models import Job
+    from annotations.files.sheets import Sheet
+
 
 GAIN_HEADER = ("System", "Gain", "95% interval", "S", "F", "E", "N", "U")
 
@@ -73,10 +76,28 @@ def progress_bar(*, transient: bool = False) -> Progress:
     return Progress(*columns, console=console, redirect_stdout=sys.stdout.isatty(), transient=transient, disable=silent)
 
 
-def run_job(job: Job) -> None:
-    from annotations.jobs.runner import run_to_end
+def print_sheet(sheet: Sheet, format: str, *, titled: bool = True) -> None:
+    from annotations.files.sheets import TABLE_FORMATS
 
-    click.echo(f"Job {job.pk}. If you interrupt it, `laymaker job resume {job.pk}` goes on.", err=True)
-    with progress_bar() as progress:
-        task = progress.add_task(job.get_kind_display(), total=job.total, completed=job.done)
-        run_to_end(job, lambda current: progress.update(task, completed=current.done))
+    if format in TABLE_FORMATS:
+        sys.stdout.buffer.write(TABLE_FORMATS[format](sheet))
+        return
+    if titled:
+        click.echo(sheet.caption)
+    texts = next((place for place, column in enumerate(sheet.columns) if column.show), len(sheet.columns))
+    print_table([column.name for column in sheet.columns], sheet.shown_rows(), text_columns=texts)
+    if titled and sheet.note:
+        click.echo(sheet.note)
+
+
+def save_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Into a new or empty folder, so that nothing is overwritten and no table of an earlier run is left among them."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError(f"The folder {folder} is not empty. Name a new one.")
+        for name, data in files.items():
+            (folder / name).write_bytes(data)
+    except OSError as error:
+        raise InputError(f"The folder {folder} can't be written: {error.strerror}.") from error
+    click.echo(f"Wrote {len(files)} files to {folder}.", err=True)

@@ -1,27 +1,104 @@
-"""Drawing a Batch of Links for review."""
+"""Making a Corpus, and erasing one.
 
-from collections.abc import Sequence
+Drawing a Batch of Links for review.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from itertools import chain, islice, zip_longest
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Min, Q, Value
 from django.db.models.functions import MD5, Concat
+from django.utils import timezone
 
 from annotations.core.access import acting_user, role_of
 from annotations.core.audit import Event, audit
-from annotations.core.rows import lock
-from annotations.corpora.queries import collections_of, job_of
-from annotations.models import Job, Role
-from annotations.models.corpora import Corpus, Link
+from annotations.core.bulk import ROWS_PER_TRANSACTION, insert
+from annotations.core.deletion import abandon, erase_corpus
+from annotations.core.flushing import flush_deleted_pages
+from annotations.core.rows import lock, save_checked
+from annotations.corpora.exports import accepted_pairs
+from annotations.corpora.files import CorpusFiles
+from annotations.corpora.queries import collections_of, job_of, link_items
+from annotations.datasets.actions.importing import import_dataset
+from annotations.files.datasets import DatasetFile
+from annotations.files.text import check_text
+from annotations.jobs.actions import enqueue
+from annotations.models import Dataset, Job, Lane, Project, Role
+from annotations.models.corpora import Corpus, Document, Link
 from annotations.models.review import Batch, Item, Queue, Reviewer
 from annotations.models.review.queues import MAX_ITEMS
 from annotations.models.review.rubrics import LINK
-from annotations.queries.corpora.links import link_items
 from annotations.review.actions import queues
+from annotations.review.actions.queues import require_unreviewed
+from simplifier.alignment.documents import RawPair
 from simplifier.alignment.flags import IDENTICAL
+from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError
 from simplifier.sampling import uniform
+
+# About 2,000 sentences: enough for the encoder to batch well, and little to lose in a crash.
+CHARACTERS_PER_CHUNK = 250_000
+_CHARACTERS_PER_TRANSACTION = 2_000_000
+
+
+def import_corpus(*, project: Project, files: CorpusFiles, settings: Settings, name: str = "") -> Corpus:
+    """Store the documents, and start the job that aligns them."""
+    check_text("The name", name)
+    corpus = Corpus(
+        project=project,
+        name=name.strip() or files.name,
+        language=settings.language,
+        config=asdict(settings) | {"threshold": settings.cutoff},
+        size=files.size,
+        left_out=files.left_out,
+    )
+    save_checked(corpus)
+    try:
+        for documents in _in_parts(corpus, files.pairs()):
+            insert(Document, documents)
+    except BaseException:
+        erase_corpus(corpus)
+        raise
+    with transaction.atomic():
+        corpus.ready = True
+        corpus.save(update_fields=["ready"])
+        job = Job(project=project, kind=Job.Kind.ALIGN, lane=Lane.COMPUTE, corpus=corpus, total=files.size)
+        enqueue(job, min(max(CHARACTERS_PER_CHUNK * files.size // files.characters, 1), ROWS_PER_TRANSACTION))
+    return corpus
+
+
+def _in_parts(corpus: Corpus, pairs: Iterable[RawPair]) -> Iterator[list[Document]]:
+    part: list[Document] = []
+    characters = 0
+    for position, pair in enumerate(pairs):
+        texts = {"source_text": pair.source, "target_text": pair.target}
+        names = {"name": pair.name, "collection": pair.collection, "form": pair.form}
+        part.append(Document(project_id=corpus.project_id, corpus=corpus, position=position, **names, **texts))
+        characters += len(pair.source) + len(pair.target)
+        if characters >= _CHARACTERS_PER_TRANSACTION:
+            yield part
+            part, characters = [], 0
+    yield part
+
+
+def delete_corpus(corpus: Corpus) -> None:
+    """Only one that nobody has reviewed. Datasets that were made from it stay."""
+    with transaction.atomic():
+        lock(corpus)
+        job = Job.objects.get(corpus=corpus)
+        if job.state == Job.State.RUNNING or job.chunks.filter(due_at__gt=timezone.now()).exclude(lease="").exists():
+            raise InputError("It is being aligned. Cancel that, and delete it once the work in hand has ended.")
+        require_unreviewed(Queue.objects.filter(corpus=corpus))
+        Queue.objects.filter(corpus=corpus).delete()
+        job.delete()
+        abandon(corpus)
+        audit(Event.ERASURE, corpus, "deleted it")
+    erase_corpus(corpus)
+    flush_deleted_pages()
+
 
 DEFAULT_SIZE, MAX_SIZE = 100, 500
 REVIEWERS_PER_BATCH = 2
@@ -108,3 +185,25 @@ def append_items(queue: Queue, batch: int, items: Sequence[dict[str, Any]]) -> l
     queue.size += len(made)
     queue.save(update_fields=["size"])
     return made
+
+
+def dataset_from_corpus(corpus: Corpus) -> Dataset:
+    """The pairs accepted so far: each professional text is an original, and its lay text the reference."""
+    pairs = list(accepted_pairs(corpus))
+    if not pairs:
+        raise InputError("No pair has been accepted yet.")
+    has_collections = len({each["collection"] for each in pairs}) > 1  # Two of them may use one name.
+    file = DatasetFile(
+        labels=[f"{each['document']}#{each['item']}" for each in pairs],
+        originals=[each["source_text"] for each in pairs],
+        references={"REFERENCE": [each["target_text"] for each in pairs]},
+        systems={},
+        notes={},
+        documents=[
+            f"{each['collection']}/{each['document']}" if has_collections else each["document"] for each in pairs
+        ],
+    )
+    name = f"{corpus.name}, {len(pairs):,} accepted"
+    dataset = import_dataset(project=corpus.project, name=name, file=file, language=corpus.language)
+    dataset.systems.update(provenance={"corpus": corpus.pk})
+    return dataset

@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotations.core.bulk import insert
+from annotations.corpora.queries import pair_digest
 from annotations.models import Job
 from annotations.models.corpora import Corpus, Document, Link
-from annotations.queries.corpora.links import pair_digest
 from simplifier.alignment.documents import DocumentPair, RawPair
 from simplifier.alignment.records import link_records
 from simplifier.alignment.statistics import count_text

@@ -1,23 +1,20 @@
 """Parallel corpora. A setting that is left out gets its default from the action."""
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.corpora.datasets import dataset_from_corpus
-from annotations.actions.corpora.importing import delete_corpus, import_corpus
-from annotations.api.review.serializers import LanguageSerializer
 from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import ReadingSerializer
-from annotations.core.downloads import corpus_response
 from annotations.corpora import queries
-from annotations.corpora.actions import draw_batch
+from annotations.corpora.actions import dataset_from_corpus, delete_corpus, draw_batch, import_corpus
+from annotations.corpora.exports import corpus_response
 from annotations.corpora.files import read_corpus_file
 from annotations.datasets.api.overview import DatasetSerializer
 from annotations.models import Project, Role
 from annotations.models.corpora import Corpus
+from annotations.review.api.queues import LanguageSerializer
 
 
 class CorpusSerializer(LanguageSerializer, ReadingSerializer):
@@ -84,13 +81,3 @@ class MakeDataset(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         return self.shown(DatasetSerializer, dataset_from_corpus(self.row), 201)
-
-
-urlpatterns = [
-    path("projects/<int:pk>/corpora/", Corpora.as_view()),
-    path("corpora/<int:pk>/", OneCorpus.as_view()),
-    path("corpora/<int:pk>/batches/", Batches.as_view()),
-    path("corpora/<int:pk>/export/<slug:kind>/", Export.as_view()),
-    path("corpora/<int:pk>/links/<slug:kind>/", Export.as_view(), {"unreviewed": True}),
-    path("corpora/<int:pk>/dataset/", MakeDataset.as_view()),
-]

@@ -1,7 +1,11 @@
-"""Parallel corpora that are kept in a project and reviewed."""
+"""`laymaker align`, which works on files alone, with no project or database.
+
+Parallel corpora that are kept in a project and reviewed.
+"""
 
 from __future__ import annotations
 
+import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,16 +13,88 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotations.core import printing
-from annotations.core.cli import format_option, project_option, start, takes, target_project
+from annotations.core.cli import (
+    current_reading,
+    format_option,
+    given,
+    language_option,
+    project_option,
+    read_file,
+    reading_options,
+    start,
+    takes,
+    with_options,
+)
+from annotations.jobs import cli
+from annotations.projects.cli import target_project
 from annotations.review.cli import printing as cli_printing
-from laymaker_eval.cli.align import aligner_options, read_corpus
-from laymaker_eval.cli.settings import given
-from simplifier.alignment.settings import Settings
+from simplifier.alignment.settings import DEFAULT_ENCODER, METHODS, ROWS, THRESHOLDS, UNITS, Settings
 from simplifier.metrics.display import format_score
 
 if TYPE_CHECKING:
+    from annotations.corpora.files import CorpusFiles
     from annotations.models import Project
     from annotations.models.corpora import Corpus
+
+
+aligner_options = with_options(
+    click.argument("folder", type=click.Path(exists=True, path_type=Path)),
+    language_option,
+    click.option("--presplit", is_flag=True, help="Each line of a document is one sentence."),
+    click.option("--method", type=click.Choice(list(METHODS)), default="learned", help="paper: the best cosine."),
+    click.option("--unit", type=click.Choice(list(UNITS)), default="sentence", help="What to link."),
+    click.option("--model", default=DEFAULT_ENCODER, help="A sentence-transformers name or folder."),
+    click.option(
+        "--threshold",
+        type=float,
+        help=f"The score to exceed. Default: {THRESHOLDS['learned']}, or for paper {THRESHOLDS['paper']}.",
+    ),
+    click.option("--rows", type=click.Choice(list(ROWS)), default="auto", help="What a table's rows are."),
+    reading_options,
+)
+
+
+def read_corpus(path: Path, rows: str) -> CorpusFiles:
+    from annotations.corpora.files import read_corpus_file, read_corpus_folder
+
+    if path.is_dir():
+        files = read_corpus_folder(path, current_reading())
+    else:
+        with path.open("rb") as file:
+            files = read_corpus_file(read_file(file), rows)
+    for line in files.left_out:
+        click.echo(f"Left out: {line}", err=True)
+    return files
+
+
+@click.command()
+@aligner_options
+@format_option("table", "jsonl")
+def align(folder: Path, lang: str, rows: str, format: str, **chosen: Any) -> None:
+    """Link the sentences of source/X.src and target/X.trg in FOLDER, or in a zip or a table."""
+    from simplifier.alignment.aligner import Aligner
+    from simplifier.alignment.records import link_records
+
+    settings, files = Settings(language=lang, **chosen), read_corpus(folder, rows)
+    documents = (each.split(lang, presplit=settings.presplit) for each in files.pairs())
+    with printing.progress_bar(transient=True) as progress:
+        for document, links in progress.track(
+            Aligner(settings).align_all(documents), files.size, description="Aligning"
+        ):
+            records = list(link_records(document, links, settings))
+            if format == "table":
+                _print_links(f"{document.name} ({document.collection})", records)
+            else:
+                for record in records:
+                    print(json.dumps(record))
+
+
+def _print_links(heading: str, records: list[dict[str, Any]]) -> None:
+    print(f"{heading}: {len(records)} link{'s' * (len(records) != 1)}")
+    for each in records:
+        print(f"  {each['score']:.2f}  {', '.join(each['flags'])}".rstrip())
+        for side in ("source", "target"):
+            print(f"      {side} {'+'.join(map(str, each[side])):6} {each[f'{side}_text']}")
 
 
 @click.group()
@@ -40,13 +116,13 @@ def import_documents(
         chosen["model"] = str(Path(chosen["model"]).resolve())
     settings, files = Settings(language=lang, **chosen), read_corpus(folder, rows)
     start()
-    from annotations.actions.corpora.importing import import_corpus
+    from annotations.corpora.actions import import_corpus
     from annotations.corpora.queries import describe_corpus, job_of
 
     with target_project(project, name=files.name) as target:
         made = import_corpus(project=target, name=name, files=files, settings=settings)
         if not background:
-            printing.run_job(job_of(made))
+            cli.run_job(job_of(made))
         printing.print_record(describe_corpus(made), format)
 
 
@@ -115,7 +191,7 @@ def export(corpus: Corpus, unreviewed: bool, format: str) -> None:
 @format_option()
 def dataset(corpus: Corpus, format: str) -> None:
     """Make the accepted pairs a dataset, for scoring, training or a study."""
-    from annotations.actions.corpora.datasets import dataset_from_corpus
+    from annotations.corpora.actions import dataset_from_corpus
 
     made = dataset_from_corpus(corpus)
     printing.print_record({"id": made.pk, "name": made.name, "sentences": made.size}, format)
@@ -125,6 +201,6 @@ def dataset(corpus: Corpus, format: str) -> None:
 @takes("Corpus", "researcher")
 def delete(corpus: Corpus) -> None:
     """Delete a corpus that has no reviews."""
-    from annotations.actions.corpora.importing import delete_corpus
+    from annotations.corpora.actions import delete_corpus
 
     delete_corpus(corpus)

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.http import StreamingHttpResponse
 from django_scopes import scope
 
+from annotations.core.downloads import CONTENT_TYPES, attachment
 from annotations.corpora.files import aligned_tsv
-from annotations.corpora.queries import queue_of
+from annotations.corpora.queries import described_links, pair_digest, queue_of
 from annotations.files.exports import json_lines
 from annotations.models.corpora import Corpus, Link
 from annotations.models.review import Queue
 from annotations.models.review.rubrics.link import ACCEPTED
-from annotations.queries.corpora.links import described_links, pair_digest
 from annotations.review.queries.links import verdict
 from annotations.review.queries.outcomes import Outcome, outcomes
 
@@ -84,3 +85,11 @@ def _with_provenance(corpus: Corpus, queue: Queue, found: Sequence[Outcome]) -> 
             "discussed": bool(final.details.get("agreed")),
             **_about(corpus),
         }
+
+
+_CORPUS_TYPES = {"jsonl": CONTENT_TYPES["jsonl"], "tsv": "text/tab-separated-values; charset=utf-8"}
+
+
+def corpus_response(corpus: Corpus, format: str, *, unreviewed: bool = False) -> StreamingHttpResponse:
+    filename = f"{'unreviewed-links' if unreviewed else 'aligned'}.{format}"
+    return attachment(filename, export_pairs(corpus, format, unreviewed=unreviewed), _CORPUS_TYPES)

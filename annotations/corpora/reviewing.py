@@ -4,12 +4,12 @@ from django.db import transaction
 from django.utils.translation import gettext
 
 from annotations.corpora.actions import append_items
+from annotations.corpora.queries import items_with_pair, link_items, pair_digest
 from annotations.models.corpora import Link
 from annotations.models.review import Item, Reviewer
 from annotations.models.review.rubrics import LINK, Answer
 from annotations.models.review.rubrics.base import typed_text
 from annotations.models.review.rubrics.link import ACCEPTED, SIDES, chosen_pair
-from annotations.queries.corpora.links import items_with_pair, link_items, pair_digest
 from annotations.review.actions.queues import OutOfDate
 from annotations.review.actions.reviewing import give_review, item_of, put_down, settle, take_turn
 from annotations.review.queries.discussion import comparable, discussable, latest_proposals

@@ -1,4 +1,7 @@
-"""What a Recruitment has spent, what it still holds, and what things cost in it."""
+"""What a Recruitment has spent, what it still holds, and what things cost in it.
+
+What workers have earned, and what a fair rate would still owe them.
+"""
 
 from dataclasses import asdict, dataclass, field
 from math import ceil
@@ -8,7 +11,7 @@ from django.db.models import Count, F, QuerySet, Sum
 from annotations.crowds.mturk.hits import fee_cents
 from annotations.models import LedgerEntry, Recruitment, Submission
 
-Kind, State = LedgerEntry.Kind, LedgerEntry.State
+Kind, State, Status = LedgerEntry.Kind, LedgerEntry.State, Submission.Status
 
 
 @dataclass
@@ -89,3 +92,6 @@ def spent_cents(recruitment: Recruitment) -> int:
         rewards = statement.price(approved.count()) + statement.reward_gap_cents
     bonuses = charged_cents(recruitment.ledger.filter(kind=Kind.BONUS, state=State.DONE))
     return rewards + bonuses + statement.bonus_gap_cents
+
+
+MAX_HOURLY_CENTS = 20_000

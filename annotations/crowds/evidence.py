@@ -5,33 +5,16 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from annotations.core.access import NotFound
-from annotations.models import (
-    Assignment,
-    Choice,
-    Judgement,
-    LedgerEntry,
-    Route,
-    Seat,
-    Study,
-    StudyPair,
-    Submission,
-    Worker,
-)
+from annotations.core.expiry import workers_in
+from annotations.crowds.pay import undecided
+from annotations.judging.exclusions import answered_checks
+from annotations.models import Choice, Judgement, LedgerEntry, Route, Seat, Study, StudyPair, Submission, Worker
 from annotations.models.tokens import digest
-from annotations.projects.actions import workers_in
-from annotations.queries.pay import undecided
 from simplifier.metrics.evaluation import POINTS, VERDICTS
 from simplifier.metrics.quality import Answer, is_inattentive, weigh
 
 _POINTS = dict(zip(VERDICTS, POINTS, strict=True))
 Record = dict[str, Any]
-
-
-def worker_named(study: Study, pseudonym: str) -> Worker:
-    if worker := workers_in(study).filter(pseudonym=pseudonym).first():
-        return worker
-    raise NotFound(f"The study has no worker {pseudonym}.")
 
 
 class _Judged(NamedTuple):
@@ -115,10 +98,6 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
         }
 
     return [describe(worker) for worker in workers]
-
-
-def answered_checks(*study_ids: int) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(study__in=study_ids, kind=Assignment.Kind.CHECK).exclude(given="")
 
 
 def worker_evidence(study: Study, worker: Worker) -> Record:

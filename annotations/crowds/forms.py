@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
+from annotations.core.money import in_cents
 from annotations.crowds.entrances import PANEL_SETTINGS
-from annotations.crowds.platforms import in_cents
 from annotations.crowds.prolific.client import REJECTION_GROUNDS
 from annotations.crowds.prolific.study import MAX_FILTER_CHARACTERS
 from annotations.crowds.quotes import BLOCK_MINUTES

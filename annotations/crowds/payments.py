@@ -11,12 +11,12 @@ from annotations.crowds import ledger
 from annotations.crowds.balancing import balance_places
 from annotations.crowds.books import Statement, bonus_cost, cents_left
 from annotations.crowds.ledger import Kind, OverBudget, State
+from annotations.crowds.pay import held_on_panels, top_up, undecided
 from annotations.crowds.prolific.client import REJECTION_GROUNDS
 from annotations.crowds.queries import places_bought, reward_bonuses
 from annotations.crowds.recruitments import require_operator, sync_soon
+from annotations.crowds.registry import PLATFORMS
 from annotations.models import LedgerEntry, Recruitment, Study, Submission, User, Worker
-from annotations.platforms import PLATFORMS
-from annotations.queries.pay import held_on_panels, top_up, undecided
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
 

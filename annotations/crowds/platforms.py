@@ -1,7 +1,9 @@
-"""What every paying platform can do, with each failure sorted by what it proves about a write."""
+"""Where workers come from. Each platform that pays them implements `base.Platform`.
+
+What every paying platform can do, with each failure sorted by what it proves about a write.
+"""
 
 from abc import ABC, abstractmethod
-from decimal import Decimal
 from typing import ClassVar, NamedTuple
 
 from annotations.models import Submission
@@ -59,11 +61,3 @@ class Platform(ABC):
 
     @abstractmethod
     def reject(self, submission_id: str, feedback: str, ground: str) -> None: ...
-
-
-def major_units(cents: int) -> str:
-    return f"{cents // 100}.{cents % 100:02}"
-
-
-def in_cents(amount: str | Decimal) -> int:
-    return int(Decimal(amount) * 100)

@@ -1,22 +1,58 @@
-"""What filling a Study's open Seats on a platform would cost, and what it would pay an hour."""
+"""A Study's open Seats, as HITs or as places for participants.
+
+What filling a Study's open Seats on a platform would cost, and what it would pay an hour.
+"""
 
 import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
 from annotations.crowds.mturk import hits
+from annotations.crowds.mturk.hits import hit_cents
 from annotations.crowds.prolific.client import Prolific
 from annotations.crowds.prolific.study import default_filters, resolve_filters
+from annotations.crowds.registry import PLATFORMS
 from annotations.judging.extras import PRACTICE, check_count
-from annotations.models import Study
-from annotations.platforms import PLATFORMS
-from annotations.queries.open_work import Work, open_work, places_needed, plan_hits
+from annotations.models import Seat, Study, StudyPair
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
 from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD, seconds_a_pair
+
+Work = list[tuple[StudyPair, int]]
+"""Each Pair with open Seats and their number, in the Study's random order."""
+
+
+@dataclass(frozen=True)
+class PlannedHit:
+    pair: StudyPair
+    assignments: int
+    cents: int
+
+
+def open_work(study: Study) -> Work:
+    counts = Counter(study.seats.filter(Seat.wanted()).order_by("position").values_list("study_pair", flat=True))
+    pairs = {pair.pk: pair for pair in study.pairs.all()}
+    return [(pairs[pk], count) for pk, count in counts.items()]
+
+
+def plan_hits(study: Study, reward_cents: int, work: Work) -> list[PlannedHit]:
+    return [
+        PlannedHit(pair, n, hit_cents(reward_cents=reward_cents, assignments=n, masters=study.masters))
+        for pair, n in work
+    ]
+
+
+def places_needed(study: Study, work: Work, block: int) -> int:
+    """At least this many different workers, if each judges at most `block` Pairs."""
+    by_group: Counter[int] = Counter()
+    for pair, seats in work:
+        by_group[pair.original_number if study.once_per_original else pair.pk] += seats
+    return max([ceil(by_group.total() / block), *by_group.values()])
+
 
 MAX_REWARD_CENTS = 10_000
 MAX_BUDGET_CENTS = 100_000_000

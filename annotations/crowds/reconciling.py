@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
+from annotations.core.money import in_cents
 from annotations.core.rows import lock
 from annotations.crowds import ledger
 from annotations.crowds.books import Statement
@@ -15,7 +16,6 @@ from annotations.crowds.ledger import Kind, State
 from annotations.crowds.mturk.hits import hit_cents
 from annotations.crowds.mturk.waves import read_hit_key
 from annotations.crowds.payments import bonus_entry
-from annotations.crowds.platforms import in_cents
 from annotations.models import Hit, Recruitment, Seat, Submission
 
 # Prolific shows a bonus only minutes after it is paid.

@@ -12,7 +12,7 @@ from annotations.crowds.books import committed_cents
 from annotations.crowds.prolific.client import Prolific
 from annotations.crowds.quotes import MAX_BUDGET_CENTS, quote
 from annotations.jobs.actions import enqueue, run_again
-from annotations.models import Entrance, Job, Lane, Recruitment, Route, Seat, Study, User
+from annotations.models import Entrance, Hit, Job, Lane, Recruitment, Route, Seat, Study, User
 from annotations.models.tokens import new_code
 from annotations.studies.seats import reopen_seats
 from simplifier.errors import InputError
@@ -158,3 +158,14 @@ def allow_reconciling(recruitment: Recruitment, *, owner: User) -> None:
 
 def sync_soon(recruitment: Recruitment) -> None:
     run_again(recruitment.job)
+
+
+def stop_for_closing(study: Study, *, abandon_hits: bool) -> None:
+    """Stop every Recruitment of a Study that is closing, or refuse the closing while paid answers are uncollected."""
+    if Hit.objects.filter(recruitment__study=study, finished=False).exists() and not abandon_hits:
+        raise InputError(
+            "HITs are still out, and paid answers that are not yet collected would never count. Stop the HITs, let "
+            "their answers come in, then close. If Mechanical Turk no longer answers, close and abandon them."
+        )
+    for recruitment in study.recruitments.all():
+        stop_recruitment(recruitment)

@@ -19,9 +19,9 @@ from annotations.crowds.platforms import NotSent, Refused
 from annotations.crowds.prolific.sync import ProlificPass
 from annotations.crowds.reconciling import RECONCILE_AFTER
 from annotations.crowds.recruitments import sync_soon
+from annotations.crowds.registry import connect
 from annotations.jobs.actions import run_again
 from annotations.models import Job, LedgerEntry, Recruitment, Submission, User
-from annotations.platforms import connect
 from annotations.studies.search import advance_search
 from simplifier.errors import InputError, UnavailableError
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.http import StreamingHttpResponse
 from django_scopes import scope
 
+from annotations.core.downloads import attachment
 from annotations.datasets.queries import document_count, with_outputs
 from annotations.files.exports import csv_lines, json_lines
 from annotations.files.rewrites import ROWS_READ
@@ -40,3 +42,7 @@ def _sentences(dataset: Dataset) -> Iterator[dict[str, Any]]:
             batch = dataset.sentences.filter(position__gte=start).order_by("position")[:SENTENCES_PER_READ]
             sentences = with_outputs(dataset, list(batch))
         yield from sentences
+
+
+def dataset_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
+    return attachment(f"dataset-{dataset.pk}.{format}", export_dataset(dataset, format))

@@ -1,10 +1,16 @@
+"""What a Project can run: the models and vocabularies that the operator provides, with its own terms."""
+
 from collections.abc import Sequence
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 
-from annotations.models import Dataset, Output, Sentence, System
+from annotations.models import Dataset, Output, Selection, Sentence, Study, System, Term
+from simplifier.config import BUILTIN, DEFAULT_MODEL, Config
 from simplifier.errors import InputError
+from simplifier.home import trained_models
+from simplifier.vocabulary.stored import StoredLayer, stored_references
 
 
 def systems_named(dataset: Dataset, names: Sequence[str] | None) -> list[System]:
@@ -52,3 +58,58 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[dict[s
         }
         for sentence in sentences
     ]
+
+
+def was_run_on(system: System, positions: Sequence[int] | None) -> bool:
+    """Return whether the System was run on these Sentences, or on all. Those that it never saw aren't "unchanged"."""
+    return system.run_on is None or (positions is not None and set(positions) <= set(system.run_on))
+
+
+def allowed_models() -> list[str]:
+    return list(dict.fromkeys([settings.SIMPLIFIER_MODEL or DEFAULT_MODEL, *settings.MORE_MODELS, *trained_models()]))
+
+
+def vocabulary_names() -> list[str]:
+    return [*stored_references(), BUILTIN]
+
+
+def project_config(*, language: str, any_model: bool = False, **given: Any) -> Config:
+    """Settings that are None or empty take their defaults.
+
+    Only the operator's own commands may pass `any_model`: a name from a web user could make the server read any path
+    or fetch anything.
+    """
+    chosen = {name: value for name, value in given.items() if value not in (None, "", [], ())}
+    if "model" in chosen and not any_model and chosen["model"] not in allowed_models():
+        raise InputError(
+            f"The model {chosen['model']} is not one that this server offers: {', '.join(allowed_models())}."
+        )
+    if language == "en" and chosen.get("method", "lexical") == "lexical":
+        chosen.setdefault("model", settings.SIMPLIFIER_MODEL)
+    names = chosen.pop("vocabularies", [BUILTIN])
+    terms = list(Term.objects.filter(language=language).values_list("term", "replacement"))
+    return Config(
+        language=language,
+        # Pinned to today's versions, so that a rerun or a resumed run uses the same.
+        vocabularies=[name if name == BUILTIN else StoredLayer(name).reference for name in names],
+        terms=[[term, label] for term, label in terms if label],
+        blocked=[term for term, label in terms if not label],
+        **chosen,
+    )
+
+
+POSITIONS_PER_READ = 500
+
+
+def selected_positions(study: Study) -> list[int] | None:
+    """Return the positions of the Study's Sentences, or None if it takes them all."""
+    return Selection.objects.values_list("positions", flat=True).get(study=study) if study.is_selective else None
+
+
+def sentences_at(dataset: Dataset, positions: Sequence[int] | None, *fields: str) -> list[Any]:
+    """Return these fields of the Sentences at the ascending `positions`, or of all if that is None."""
+    rows = dataset.sentences.order_by("position").values_list(*fields)
+    if positions is None:
+        return list(rows)
+    parts = (positions[start : start + POSITIONS_PER_READ] for start in range(0, len(positions), POSITIONS_PER_READ))
+    return [row for part in parts for row in rows.filter(position__in=part)]

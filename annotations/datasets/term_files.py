@@ -11,10 +11,9 @@ from typing import IO, Any, NamedTuple, TypedDict, cast
 
 from annotations.files.grid import HEAD_ROWS, SPREADSHEET_ERRORS, Row, shortened
 from annotations.files.tables import read_rows
-from annotations.files.text import MAX_FILE_BYTES, MAX_ROWS, InputFile, check_text
+from annotations.files.text import MAX_FILE_BYTES, MAX_ROWS, MAX_TERM_CHARACTERS, InputFile, check_text
 from simplifier.errors import InputError
 
-MAX_TERM_CHARACTERS = 200
 # A replacement with more words than this, and than twice its term's, explains the term and can't stand in its place.
 MAX_REPLACEMENT_WORDS = 8
 ROWS_NAMED = 50

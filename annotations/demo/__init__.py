@@ -6,17 +6,16 @@ from typing import Any
 
 from django_scopes import scope
 
-from annotations.actions.projects import create_project
 from annotations.core.access import projects_of
 from annotations.datasets.actions.importing import import_dataset
 from annotations.datasets.actions.scores import score_dataset
 from annotations.datasets.actions.systems import DEFAULT_NAME, start_simplifier
-from annotations.demo.review import add_reviews
-from annotations.demo.simulation import simulate_judgements
+from annotations.datasets.queries import project_config
+from annotations.demo.simulation import add_reviews, simulate_judgements
 from annotations.files.datasets import read_dataset
 from annotations.jobs.actions import resume_job
 from annotations.models import Dataset, Job, Study, User
-from annotations.queries.catalogue import project_config
+from annotations.projects.actions import create_project
 from annotations.studies.actions import clear_study, close_study, create_study, open_study
 from annotations.studies.plan import plan_study
 from simplifier.errors import LaymakerError

@@ -1,7 +1,11 @@
-"""Random workers for a Study that is marked as simulated. They tend to prefer commoner words."""
+"""Random workers for a Study that is marked as simulated. They tend to prefer commoner words.
+
+Scripted reviewers for a Queue that is marked as simulated.
+"""
 
 import math
 import random
+from collections.abc import Callable
 from statistics import fmean
 
 from django.db import transaction
@@ -9,8 +13,14 @@ from wordfreq import tokenize, zipf_frequency
 
 from annotations.judging.actions import advance
 from annotations.judging.admission import give_consent
-from annotations.models import Choice, Route, Study
+from annotations.models import Choice, Dataset, Route, Study
+from annotations.models.review import Item, Queue
+from annotations.models.review.rubrics import GRAMMAR, Answer
+from annotations.models.review.rubrics.outputs import CHANGED, ERROR_KINDS, PRESERVED
 from annotations.models.tokens import digest
+from annotations.review.actions.reviewing import give_review
+from annotations.review.actions.samples import draw_sample
+from simplifier.errors import InputError
 
 WORKERS = 21
 
@@ -32,3 +42,47 @@ def simulate_judgements(study: Study) -> None:
 def _choose(texts: tuple[str, str], language: str, chance: random.Random) -> Choice:
     a, b = (fmean(zipf_frequency(word, language) for word in tokenize(text, language)) for text in texts)
     return chance.choices(list(Choice), weights=[math.exp(a - b), math.exp(b - a), 1.0, 0.1])[0]
+
+
+SLIP_CHANCE = 0.06
+ITEMS_PER_TRANSACTION = 20
+
+
+def add_reviews(dataset: Dataset, *, suffix: str) -> None:
+    """One Sample with scripted labels, and one that is left for the visitor."""
+    for name, simulated in (("A finished review with simulated labels", True), ("Try reviewing", False)):
+        sample = dataset.samples.filter(ready=True, name=name + suffix).first() or draw_sample(
+            dataset=dataset, name=name + suffix, size=80, reviews_per_item=2, batch_size=20, simulated=simulated
+        )
+        for queue in sample.queues.filter(simulated=True):
+            simulate_reviews(queue, _random_answer)
+
+
+def _random_answer(item: Item, chance: random.Random) -> Answer:
+    if item.queue.rubric == GRAMMAR:
+        return {"label": chance.choices(list(GRAMMAR.labels), weights=[7, 2, 1])[0]}
+    if chance.random() < 0.8:
+        return {"label": PRESERVED}
+    return {"label": CHANGED, "kinds": [chance.choice(list(ERROR_KINDS))], "harm": chance.random() < 0.2}
+
+
+def simulate_reviews(queue: Queue, truth: Callable[[Item, random.Random], Answer]) -> None:
+    """Each reviewer gives the true answer but for a few slips, and the adjudicator always. It can be resumed."""
+    if not queue.simulated:
+        raise InputError("Scripted labels go only into a queue that is marked as simulated.")
+    parts = {f"Script {n + 1}": False for n in range(queue.reviews_per_item)} | {"Adjudicating script": True}
+    *reviewers, adjudicator = (
+        queue.reviewers.get_or_create(project_id=queue.project_id, name=name, adjudicates=adjudicates)[0]
+        for name, adjudicates in parts.items()
+    )
+    unsettled = list(queue.items.exclude(state=Item.State.SETTLED).order_by("number"))
+    for start in range(0, len(unsettled), ITEMS_PER_TRANSACTION):
+        with transaction.atomic():
+            for item in unsettled[start : start + ITEMS_PER_TRANSACTION]:
+                chance = random.Random(f"{queue.rubric_name} {item.original} {item.rewrite}")
+                answer = truth(item, chance)
+                for reviewer in reviewers:
+                    slip = {"label": chance.choice(list(queue.rubric.labels))}
+                    give_review(reviewer, item.number, slip if chance.random() < SLIP_CHANCE else answer)
+                if queue.items.filter(pk=item.pk, state=Item.State.DISPUTED).exists():
+                    give_review(adjudicator, item.number, answer)

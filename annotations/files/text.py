@@ -210,3 +210,16 @@ def read_lines(file: InputFile) -> list[str]:
     for number, line in enumerate(lines, 1):
         check_text(f"{file.name}, line {number}", line, MAX_LINE_CHARACTERS)
     return lines
+
+
+MAX_TERM_CHARACTERS = 200
+
+
+MAX_ABBREVIATION_CHARACTERS = 30
+
+
+MAX_REPORT_CHARACTERS = 1000
+
+
+def as_report(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:MAX_REPORT_CHARACTERS]

@@ -1,8 +1,9 @@
-"""The life of a Job's rows. What each kind of Job does is in `annotations.jobs`."""
+"""The life of a Job's rows. What each kind of Job does is in `annotations/wiring.py`."""
 
 import logging
 from collections.abc import Callable
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -24,6 +25,27 @@ BROKER_SECONDS = 2
 
 Commit = Callable[[Job], None]
 """What must happen exactly once for a Chunk. It sees the Job with the Chunk counted, and may set its result."""
+Work = Callable[[Chunk], Commit | None]
+"""Does a Chunk's work, which may happen twice, and returns its Commit or, if it is not finished, None."""
+
+
+class Handler(NamedTuple):
+    work: Work
+    poll_every: timedelta | None
+    """Set for work that waits on the outside world. It is run again until it is finished, whatever goes wrong."""
+
+
+HANDLERS: dict[str, Handler] = {}
+
+
+def handles(kind: Job.Kind, *, poll_every: timedelta | None = None) -> Callable[[Work], Work]:
+    """Register the decorated function as the work of one kind of Job."""
+
+    def register(work: Work) -> Work:
+        HANDLERS[kind] = Handler(work, poll_every)
+        return work
+
+    return register
 
 
 @transaction.atomic

@@ -1,14 +1,38 @@
-"""`/healthz` says whether pages can be served. `/healthz?full`, for a monitor, also covers the disk and the jobs."""
+"""Signs of life from the job workers. They are files, so that an idle worker takes no write lock on SQLite.
+
+`/healthz` says whether pages can be served. `/healthz?full`, for a monitor, also covers the disk and the jobs.
+"""
 
 import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 
-from annotations.actions.heartbeats import is_beating
 from annotations.models import Lane
+
+SILENT_SECONDS = 60
+
+
+def _file(lane: str) -> Path:
+    return settings.HOME / f"{lane}.heartbeat"
+
+
+def beat(lane: str) -> None:
+    with suppress(OSError):  # The health check then fails, which is all that should happen.
+        _file(lane).touch()
+
+
+def is_beating(lane: str) -> bool:
+    try:
+        return time.time() - _file(lane).stat().st_mtime < SILENT_SECONDS
+    except OSError:
+        return False
+
 
 MIN_FREE_BYTES = 100_000_000
 

@@ -11,14 +11,13 @@ from functools import lru_cache
 from django.db import DatabaseError, Error, InterfaceError, OperationalError, close_old_connections, connection
 from django_scopes import scope, scopes_disabled
 
-from annotations.actions.heartbeats import beat
 from annotations.core.deletion import purge_deleted_projects
 from annotations.core.expiry import erase_expired
 from annotations.core.flushing import empty_log, finish_flushing
-from annotations.crowds.sync import wake_for_outcomes
+from annotations.core.signals import minute_passed
 from annotations.jobs import actions
+from annotations.jobs.health import beat
 from annotations.models import Chunk, Job, Lane
-from annotations.wiring import HANDLERS, POLLED
 from simplifier.errors import LaymakerError
 
 logger = logging.getLogger(__name__)
@@ -42,13 +41,13 @@ def run_next_chunk(lane: str, job: Job | None = None) -> bool:
 
 
 def _run(chunk: Chunk) -> None:
-    poll_every = POLLED.get(chunk.job.kind)
+    work, poll_every = actions.HANDLERS[chunk.job.kind]
     commit, error = None, ""
     try:
         if chunk.attempts > MAX_ATTEMPTS and not poll_every:
             raise LaymakerError("This job was interrupted repeatedly. The server may have run out of memory or disk.")
         with _keeping_lease(chunk):
-            commit = HANDLERS[chunk.job.kind](chunk)
+            commit = work(chunk)
     except LaymakerError as known:
         error = str(known)
     except (OperationalError, InterfaceError):
@@ -104,7 +103,7 @@ def take_turn(lane: str) -> bool:
 def _tidy(period: int) -> None:
     """Runs once for each period. Emptying the log also removes what no flush was asked for, such as a failed import."""
     erase_expired()
-    wake_for_outcomes()
+    minute_passed.send(Job)
     empty_log()
 
 

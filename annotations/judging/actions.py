@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from annotations.core.access import NotFound
 from annotations.core.bulk import create, save
 from annotations.core.rows import lock
-from annotations.files.responses import as_report
+from annotations.files.text import as_report
 from annotations.judging.claims import claim_next, held_by, keeps_current
 from annotations.judging.exclusions import lift_platform_exclusion, weigh_checks
 from annotations.models import Assignment, Choice, Exclusion, Judgement, Participation, Study, Submission

@@ -1,19 +1,47 @@
-"""Letting a Worker in, by whichever link they came."""
+"""Workers by their IDs.
+
+Letting a Worker in, by whichever link they came.
+"""
+
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext
 
-from annotations.actions.workers import enrol_worker
 from annotations.crowds.platforms import Refused
 from annotations.crowds.prolific.client import Prolific
 from annotations.crowds.prolific.study import PROLIFIC_ID
 from annotations.crowds.queries import study_id_on_prolific
-from annotations.files.responses import as_language
+from annotations.judging.answers import as_language
 from annotations.judging.exclusions import screen_out
 from annotations.models import Entrance, Participation, Route, Study, Submission, Worker
 from annotations.models.tokens import digest
 from simplifier.errors import InputError
+
+VERIFIED_ROUTES = (Route.MTURK, Route.PROLIFIC, Route.INVITATION)
+NO_MIXING = "Simulated and real judgements can't mix in one study."
+
+
+def enrol_workers(*, study: Study, route: Route, ids: Iterable[str]) -> dict[str, Worker]:
+    """An ID that was erased finds its Worker, and stays erased."""
+    if study.simulated != (route == Route.SIMULATED):
+        raise InputError(NO_MIXING)
+    by_key = {digest(study.project.salt, each): each for each in ids}
+    theirs = Worker.objects.filter(key__in=by_key, route=route)
+    found = list(theirs)
+    if new := sorted(by_key.keys() - {worker.key for worker in found}):  # In one order, so that rivals can't deadlock.
+        shared = {"project": study.project, "route": route, "verified": route in VERIFIED_ROUTES}
+        Worker.objects.bulk_create(
+            (Worker(**shared, key=key, external_id=by_key[key]) for key in new), ignore_conflicts=True
+        )
+        found = list(theirs.all())
+    return {by_key[worker.key]: worker for worker in found}
+
+
+def enrol_worker(*, study: Study, route: Route, external_id: str) -> Worker:
+    return enrol_workers(study=study, route=route, ids=[external_id])[external_id]
+
 
 # A participant is waiting, and so is one of the server's few threads.
 CHECK_SECONDS = 5

@@ -3,17 +3,29 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
+from annotations.core.access import NotFound
 from annotations.core.audit import Event, audit
+from annotations.core.expiry import workers_in
 from annotations.core.rows import lock, save_checked
-from annotations.crowds.evidence import answered_checks
-from annotations.models import Exclusion, Judgement, Seat, Study, User, Worker
+from annotations.models import Assignment, Exclusion, Judgement, Seat, Study, User, Worker
 from annotations.studies.search import advance_search, recheck_search
 from annotations.studies.seats import Claim, fill_seats, reopen_seats, seat_surplus
 from simplifier.errors import InputError
 from simplifier.metrics.quality import is_inattentive
+
+
+def worker_named(study: Study, pseudonym: str) -> Worker:
+    if worker := workers_in(study).filter(pseudonym=pseudonym).first():
+        return worker
+    raise NotFound(f"The study has no worker {pseudonym}.")
+
+
+def answered_checks(*study_ids: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(study__in=study_ids, kind=Assignment.Kind.CHECK).exclude(given="")
+
 
 Cause = Exclusion.Cause
 REJECTED = "Their work was rejected."

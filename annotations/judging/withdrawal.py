@@ -6,12 +6,11 @@ from datetime import date
 from django.db import transaction
 from django.db.models import Q
 
-from annotations.actions.snapshots import take_snapshot
 from annotations.core.audit import Event, audit
-from annotations.core.expiry import erase_due_ids, forget_invitations
+from annotations.core.expiry import erase_due_ids, forget_invitations, workers_in
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock
-from annotations.crowds.evidence import workers_in
+from annotations.core.signals import results_final
 from annotations.judging.exclusions import hold_still
 from annotations.models import (
     Assignment,
@@ -59,7 +58,7 @@ def withdraw(*, study: Study, worker: Worker, secrets: Collection[str] | None = 
         if each.pk in with_votes:
             recheck_search(each)
         if each.state == Study.State.CLOSED:
-            take_snapshot(each)
+            results_final.send(Study, study=each)
     flush_deleted_pages()
     # A self-declared ID may be someone else's in another Study, and is not this person's to erase.
     if not (Assignment.objects.filter(worker=worker).exists() or Participation.objects.filter(worker=worker).exists()):

@@ -5,22 +5,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotations.core.access import projects_of
+from annotations.core.access import FIRST_USERNAME, first_user, projects_of
 from annotations.core.audit import Event, audit
 from annotations.core.rows import save_checked
-from annotations.files.responses import as_report
+from annotations.files.text import as_report
 from annotations.models import Credential, Invitation, User
 from annotations.models.tokens import digest, new_token
 from simplifier.errors import InputError
 
-FIRST_USERNAME = "owner"
 SIGN_IN_LIFETIME = timedelta(days=1)
-
-
-def first_user() -> User:
-    """The account of whoever runs the server. It has no password until they set one."""
-    defaults = {"is_operator": True, "password": make_password(None)}
-    return User.objects.get_or_create(username=FIRST_USERNAME, defaults=defaults)[0]
 
 
 def create_user(*, username: str, is_operator: bool = False) -> User:

@@ -4,12 +4,71 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.invitations import invite_member, open_invitations, revoke_invitations
-from annotations.api.filters import AuditFilter
-from annotations.core.api import MemberEndpoint
+from annotations.core.access import projects_of
+from annotations.core.api import Endpoint, MemberEndpoint
+from annotations.core.api_input import Search, one_of
+from annotations.core.audit import audit_events
 from annotations.core.deletion import delete_project
-from annotations.models import Project, Role
-from annotations.queries.audit import audit_events
+from annotations.models import AuditEvent, Membership, Project, Role
+from annotations.projects.actions import create_project, invite_member, open_invitations, revoke_invitations, set_role
+
+
+class ProjectSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Project
+        fields = ["id", "name", "created_at"]
+
+
+class MemberSerializer(serializers.ModelSerializer):
+    username = serializers.CharField(source="user.username")
+    role = serializers.ChoiceField(Role.choices, allow_null=True)
+
+    class Meta:
+        model = Membership
+        fields = ["username", "role"]
+
+
+class ProjectFilter(serializers.Serializer):
+    search = Search("name")
+
+
+class MemberFilter(serializers.Serializer):
+    role = one_of(Role.values)
+
+
+class AuditFilter(serializers.Serializer):
+    kind = one_of(AuditEvent.Kind.values)
+
+
+class Projects(Endpoint):
+    def get(self, request: Request) -> Response:
+        return self.listed(ProjectSerializer, projects_of(self.user).filter(**self.checked(ProjectFilter)))
+
+    def post(self, request: Request) -> Response:
+        return self.shown(ProjectSerializer, create_project(owner=self.user, **self.checked(ProjectSerializer)), 201)
+
+
+class OneProject(MemberEndpoint):
+    model, roles = Project, {"GET": Role.REVIEWER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.shown(ProjectSerializer, self.row)
+
+
+class Members(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.members(**self.checked(MemberFilter))
+
+    def post(self, request: Request, pk: int) -> Response:
+        member = self.checked(MemberSerializer)
+        set_role(project=self.row, username=member["user"]["username"], role=member["role"])
+        return self.members()
+
+    def members(self, **chosen: str) -> Response:
+        members = self.row.memberships.filter(**chosen)
+        return self.listed(MemberSerializer, members.select_related("user").order_by("pk"))
 
 
 class InvitationSerializer(serializers.Serializer):

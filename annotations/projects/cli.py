@@ -2,15 +2,57 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 from annotations.core import printing
-from annotations.core.cli import format_option, start, takes, target_project
+from annotations.core.cli import format_option, row_of, start, takes
+from simplifier.errors import InputError, LaymakerError
 
 if TYPE_CHECKING:
-    from annotations.models import Project, User
+    from django.db.models import QuerySet
+
+    from annotations.models import Job, Project, User
+
+
+@contextmanager
+def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse: bool = False) -> Iterator[Project]:
+    """The Project `pk`, or a new one that is removed again if the command fails and leaves nothing worth resuming.
+
+    With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
+    """
+    start()
+    from django.db import transaction
+
+    from annotations.core.access import first_user, projects_of
+    from annotations.core.rows import lock
+    from annotations.models import Job
+    from annotations.projects.actions import create_project
+
+    is_new = False
+    if pk is None:
+        with transaction.atomic():
+            lock(owner := first_user())  # The same command twice at once must not make two.
+            earlier = projects_of(owner).filter(name=name).first() if reuse else None
+            is_new, pk = earlier is None, (earlier or create_project(owner=owner, name=name)).pk
+    with row_of("Project", pk, role) as project:
+        try:
+            yield project
+        except LaymakerError as error:
+            if is_new and not can_be_resumed(error, Job.objects.all()):
+                project.delete()
+            raise
+
+
+def can_be_resumed(error: LaymakerError, jobs: QuerySet[Job]) -> bool:
+    """Return whether a failed command leaves a cancelled or half-done run, which `laymaker job resume` can finish."""
+    from django.db.models import Q
+
+    stopped = jobs.filter(Q(state="cancelled") | Q(state="failed", done__gt=0))
+    return not isinstance(error, InputError) and stopped.exists()
 
 
 @click.group()
@@ -33,7 +75,7 @@ def create(name: str, format: str) -> None:
 def list_projects(everyones: bool, format: str) -> None:
     """List the server's projects, with their owners and your role."""
     start()
-    from annotations.projects.accounts import first_user
+    from annotations.core.access import first_user
     from annotations.projects.actions import server_projects
 
     found = [each for each in server_projects(first_user()) if everyones or each["role"]]
@@ -66,7 +108,7 @@ def show(project: Project, format: str) -> None:
 @click.argument("role", type=click.Choice(["owner", "researcher", "viewer", "reviewer", "none"]))
 def member(project: Project, username: str, role: str) -> None:
     """Give a user a role in a project; none removes them."""
-    from annotations.actions.projects import set_role
+    from annotations.projects.actions import set_role
 
     set_role(project=project, username=username, role=None if role == "none" else role)
 
@@ -78,8 +120,8 @@ def invite(project: Project, role: str) -> None:
     """Print a link by which one person joins a project, making an account if they have none."""
     from django.conf import settings
 
-    from annotations.actions.invitations import invite_member
-    from annotations.projects.accounts import first_user
+    from annotations.core.access import first_user
+    from annotations.projects.actions import invite_member
 
     click.echo(settings.PUBLIC_URL + invite_member(project=project, role=role, by=first_user()))
 
@@ -94,7 +136,7 @@ def invite(project: Project, role: str) -> None:
 @format_option()
 def audit(project: Project, kind: str | None, format: str) -> None:
     """List who cleared, exported, excluded, paid, erased and gave access, newest first."""
-    from annotations.queries.audit import audit_events
+    from annotations.core.audit import audit_events
 
     printing.print_records(list(audit_events(kind or "")), format)
 
@@ -111,16 +153,6 @@ def delete(pk: int, confirm: str) -> None:
     with access_from_server(pk) as doomed:
         delete_project(doomed, confirmation=confirm)
         purge(doomed)
-
-
-@project.command()
-def demo() -> None:
-    """Add the demo project, or finish it if that failed before."""
-    start()
-    from annotations.demo import build_demo
-    from annotations.projects.accounts import first_user
-
-    build_demo(first_user(), run_job=printing.run_job)
 
 
 @click.group()
@@ -144,7 +176,8 @@ def _print_link(account: User, secret: str, port: int) -> None:
 
 
 def _account(username: str | None) -> User:
-    from annotations.projects.accounts import find_user, first_user
+    from annotations.core.access import first_user
+    from annotations.projects.accounts import find_user
 
     return find_user(username) if username else first_user()
 

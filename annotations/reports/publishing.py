@@ -1,55 +1,36 @@
-"""What a researcher takes away from a Study: its report, archive, methods, tables and figures."""
+"""What a researcher takes away from a Study: its report, archive, methods, tables and figures.
+
+The read-only link to a Study's report.
+"""
 
 import json
 import mimetypes
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from annotations.files.result_files import result_filenames, result_files
-from annotations.files.sheets import Sheet
+from annotations.core.audit import Event, audit
 from annotations.models import Study
+from annotations.models.tokens import new_token
 from annotations.results.analysis import Analysis, analyse_study
 from annotations.results.archive import write_archive
-from annotations.results.charts import group_charts, results_chart
-from annotations.results.sheets import Results, result_sheets
+from annotations.results.charts import REPLACEMENTS_AT_EACH_END, shown_analysis
+from annotations.results.result_files import result_filenames, result_files
+from annotations.results.sheets import Results
+from annotations.studies.evaluation import require_opened
 from simplifier.metrics.analysis import analyse
 
-REPLACEMENTS_AT_EACH_END = 15
 _STYLESHEET = Path(__file__).parents[1] / "static" / "style.css"
-
-
-def shown_analysis(results: Results) -> dict[str, Any]:
-    """What the analysis page and the report both show."""
-    sheets = result_sheets(results)
-    if "replacements" in sheets:
-        sheets["replacements"] = _both_ends(sheets["replacements"])
-    return {
-        "results": results,
-        "chart": results_chart(results),
-        "sheets": {key.replace("-", "_"): sheet for key, sheet in sheets.items()},
-        "sentence_charts": group_charts(results),
-    }
-
-
-def _both_ends(sheet: Sheet) -> Sheet:
-    count = REPLACEMENTS_AT_EACH_END
-    if len(sheet.rows) <= 2 * count:
-        return sheet
-    note = f"The first and the last {count} of {len(sheet.rows):,}. {sheet.note}"
-    return replace(sheet, rows=[*sheet.rows[:count], *sheet.rows[-count:]], note=note)
 
 
 def report(analysis: Analysis) -> bytes:
     """One page that needs no other file, no script and no network."""
     context = {"stylesheet": _STYLESHEET.read_text("utf-8"), "made_at": timezone.now(), "is_report": True}
-    return render_to_string("study/report.html", shown_analysis(analysis.results) | context).encode()
+    return render_to_string("reports/report.html", shown_analysis(analysis.results) | context).encode()
 
 
 def _methods(analysis: Analysis) -> bytes:
@@ -93,3 +74,17 @@ def file_response(study: Study, name: str) -> HttpResponse:
         content_type=content_type + "; charset=utf-8" * content_type.startswith("text/"),
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )
+
+
+def share_report(study: Study) -> None:
+    """Safe to repeat: a link that has been sent out stays the same."""
+    require_opened(study)
+    Study.objects.filter(pk=study.pk, report_token=None).update(report_token=new_token())
+    study.refresh_from_db()
+    audit(Event.EXPORT, study, "made a public link to its report")
+
+
+def revoke_report(study: Study) -> None:
+    study.report_token = None
+    study.save(update_fields=["report_token"])
+    audit(Event.ACCESS, study, "revoked the public link to its report")

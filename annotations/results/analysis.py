@@ -10,10 +10,16 @@ import numpy as np
 
 from annotations.files.datasets import COPY_BASELINE
 from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
-from annotations.queries.groups import GROUPINGS, NOT_GIVEN, OTHER, SMALLEST_GROUP, worker_groups
-from annotations.queries.methods import study_facts
-from annotations.results.methods import methods_paragraph
-from annotations.results.queries import described, results_of
+from annotations.results.methods import methods_paragraph, study_facts
+from annotations.results.queries import (
+    GROUPINGS,
+    NOT_GIVEN,
+    OTHER,
+    SMALLEST_GROUP,
+    described,
+    results_of,
+    worker_groups,
+)
 from annotations.studies.evaluation import Numbered, answer_columns, as_votes, evaluate
 from annotations.studies.reuse import with_earlier_studies
 from annotations.studies.selection import study_sentences

@@ -1,23 +1,54 @@
+from functools import partial
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase, StreamingHttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.core.api import MemberEndpoint
-from annotations.core.api_input import ReadingSerializer
+from annotations.core.api_input import ReadingSerializer, one_of
+from annotations.core.rows import MAX_SEARCH_CHARACTERS
 from annotations.datasets.actions.scores import remove_score, upload_scores
-from annotations.datasets.api.overview import DatasetFilesSerializer, StudySerializer
-from annotations.datasets.more_outputs import read_outputs
-from annotations.models import Project, Role
-from annotations.reports.publishing import file_response, filenames
-from annotations.results.analysis import analyse_study, uploaded_score_names
+from annotations.models import Project, Role, Study
+from annotations.results.analysis import uploaded_score_names
+from annotations.results.exports import export_response, identified_response
+from annotations.results.pairs import ORDERS, describe_pairs, study_pairs
 from annotations.results.planner import plan_size
-from annotations.studies.api import Step, StudyEndpoint
-from annotations.studies.follow_ups import add_systems, require_extendable
+from annotations.results.queries import GROUPINGS, group_results, mean_ratings, study_results
+from annotations.studies.api import StudyEndpoint
 from simplifier.errors import InputError
 from simplifier.metrics.planner_settings import SETTINGS
+
+
+class PairFilter(serializers.Serializer):
+    system = serializers.CharField(required=False, help_text="The name of one of the study's systems.")
+    search = serializers.CharField(
+        required=False, max_length=MAX_SEARCH_CHARACTERS, help_text="Words that are all in the pair's texts."
+    )
+    order = one_of(ORDERS)
+
+
+class GroupFilter(serializers.Serializer):
+    by = serializers.ChoiceField(list(GROUPINGS), default="training")
+
+
+class Results(StudyEndpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(study_results(self.row))
+
+
+class Pairs(StudyEndpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        chosen = self.checked(PairFilter)
+        if "system" in chosen and not self.row.systems.filter(name=chosen["system"]).exists():
+            raise InputError(f"The study has no system named {chosen['system']}.")
+        return self.paged(study_pairs(self.row, **chosen), partial(describe_pairs, self.row))
+
+
+class Export(StudyEndpoint):
+    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
+        return export_response(self.row, kind)
 
 
 class PlannerSerializer(serializers.Serializer):
@@ -34,30 +65,11 @@ class ScoresSerializer(ReadingSerializer):
     remove = serializers.CharField(required=False)
 
 
-class MoreSystemsSerializer(DatasetFilesSerializer):
-    systems = serializers.ListField(child=serializers.CharField(), required=False)
-
-
 class Planner(MemberEndpoint):
     model, roles = Project, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response(plan_size(**self.checked(PlannerSerializer)))
-
-
-class Analysis(StudyEndpoint):
-    def get(self, request: Request, pk: int) -> Response:
-        results = analyse_study(self.row).results
-        return Response(results | {"files": filenames(results)})
-
-
-class Download(StudyEndpoint):
-    def get(self, request: Request, pk: int, name: str, kind: str) -> HttpResponse:
-        return file_response(self.row, f"{name}.{kind}")
-
-
-class Share(Step):
-    roles = {"POST": Role.OWNER}
 
 
 class Scores(StudyEndpoint):
@@ -77,12 +89,16 @@ class Scores(StudyEndpoint):
         return self.get(request, pk)
 
 
-class AddSystem(StudyEndpoint):
-    roles = {"POST": Role.RESEARCHER}
+class Groups(MemberEndpoint):
+    model, roles = Study, {"GET": Role.VIEWER}
 
-    def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(MoreSystemsSerializer)
-        require_extendable(self.row)
-        file = given.get("file")
-        outputs = file and read_outputs(self.row.dataset, file, file.reading, given.get("columns"))
-        return self.shown(StudySerializer, add_systems(self.row, systems=given.get("systems", ()), file=outputs), 201)
+    def get(self, request: Request, pk: int) -> Response:
+        groups = group_results(self.row, **self.checked(GroupFilter))
+        return Response({"simulated": self.row.simulated, "groups": groups, "ratings": mean_ratings(self.row)})
+
+
+class Identified(MemberEndpoint):
+    model, roles = Study, {"GET": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        return identified_response(self.row)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from annotations.results.sheets import Results, ranked, tier_numbers
+from annotations.files.sheets import Sheet
+from annotations.results.sheets import Results, ranked, result_sheets, tier_numbers
 
 Gains = Mapping[str, Mapping[str, Any]]
 
@@ -52,3 +54,27 @@ def gain_chart(systems: Gains, beside: Sequence[Mapping[str, Any]] = ()) -> dict
             for name, row in systems.items()
         ],
     }
+
+
+REPLACEMENTS_AT_EACH_END = 15
+
+
+def shown_analysis(results: Results) -> dict[str, Any]:
+    """What the analysis page and the report both show."""
+    sheets = result_sheets(results)
+    if "replacements" in sheets:
+        sheets["replacements"] = _both_ends(sheets["replacements"])
+    return {
+        "results": results,
+        "chart": results_chart(results),
+        "sheets": {key.replace("-", "_"): sheet for key, sheet in sheets.items()},
+        "sentence_charts": group_charts(results),
+    }
+
+
+def _both_ends(sheet: Sheet) -> Sheet:
+    count = REPLACEMENTS_AT_EACH_END
+    if len(sheet.rows) <= 2 * count:
+        return sheet
+    note = f"The first and the last {count} of {len(sheet.rows):,}. {sheet.note}"
+    return replace(sheet, rows=[*sheet.rows[:count], *sheet.rows[-count:]], note=note)

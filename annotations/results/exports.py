@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.http import Http404, StreamingHttpResponse
 from django_scopes import scope
 
+from annotations.core.downloads import attachment
 from annotations.files.exports import csv_lines, json_lines
 from annotations.models import Study, Worker
 from annotations.results.gain_files import UNJUDGED
@@ -99,3 +101,17 @@ def _gain_rows(study: Study) -> Iterator[dict[str, object]]:
                     yield row(system, label, vote, pair["pair"])
     for system, labels in unchanged.items():
         yield from (row(system, label, {"verdict": "U"}) for label in labels)
+
+
+_STUDY_FILES = {"jsonl": "judgements.jsonl", "csv": "judgements.csv", "gain": "gain-table.csv"}
+
+
+def export_response(study: Study, format: str) -> StreamingHttpResponse:
+    if format not in _STUDY_FILES:
+        raise Http404
+    filename = f"study-{study.pk}-{'simulated-' if study.simulated else ''}{_STUDY_FILES[format]}"
+    return attachment(filename, export_judgements(study, format))
+
+
+def identified_response(study: Study) -> StreamingHttpResponse:
+    return attachment(f"study-{study.pk}-judgements-with-ids.csv", export_judgements(study, "csv", with_ids=True))

@@ -1,57 +1,103 @@
-"""A study's methods as a paragraph for a paper. It says only what the study's records show."""
+"""What a methods section needs to know about a Study, beside its results.
 
+A study's methods as a paragraph for a paper. It says only what the study's records show.
+"""
+
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any, TypedDict
+from importlib.metadata import version
+from typing import Any
 
+import numpy as np
+from django.db.models import Count, Exists, OuterRef, Q
+
+from annotations.crowds.pay import top_up
+from annotations.judging.exclusions import answered_checks
+from annotations.models import Judgement, Recruitment, Study, Withdrawal
+from annotations.studies.evaluation import Numbered, counted_seats
+from annotations.studies.reuse import ROUTE_PHRASES, describe_readers, readers_in, with_earlier_studies
 from simplifier.config import LANGUAGES
 from simplifier.metrics.display import counted, format_gain, format_interval, format_money, format_share, listed
 
-Facts = Mapping[str, Any]
 
-_ROUTES = {
-    "link": "through a shared link",
-    "invitation": "by personal invitation",
-    "panel": "through an online panel",
-    "prolific": "on Prolific",
-    "mturk": "on Amazon Mechanical Turk",
-    "mturk-sandbox": "in Mechanical Turk’s sandbox, which is only for trials",
-    "import": "elsewhere, and imported",
-    "simulated": "by simulation",
-}
+def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
+    # An inherited exclusion belongs here only if that Worker came to this Study or judged one of its Pairs.
+    on_its_pairs = Judgement.objects.filter(study_pair__pair__in=study.pairs.values("pair"), worker=OuterRef("worker"))
+    exclusions = study.exclusions.filter(
+        Q(worker__in=study.participations.values("worker")) | Exists(on_its_pairs), undone_at=None
+    )
+    # Reused judgements were checked and paid for in the Study that collected them.
+    sources = {study.pk, *found.sources}
+    recruitments = Recruitment.objects.filter(study__in=sources, submissions__earned=True).distinct().order_by("pk")
+    return {
+        **{key: getattr(study, key) for key in ("language", "question", "sides", "cleanup", "lay_only", "approval")},
+        "sentences": len(found.positions),
+        **_origin(study),
+        "reused": _reused(study, found),
+        "is_imported": bool(study.imported_digest),
+        "routes": _routes(found),
+        "pay": [_pay_facts(each) for each in recruitments],
+        "checks": answered_checks(*sources).count(),
+        "exclusions": dict(exclusions.values_list("cause").annotate(Count("pk")).order_by("cause")),
+        **_withdrawals(study, sources),
+        "version": version("laymaker-eval"),
+    }
+
+
+def _origin(study: Study) -> dict[str, int | None]:
+    """Return how many texts the Study's were drawn from at random, and how many the differing ones were among."""
+    dataset = study.dataset
+    whole = dataset.selected_from or dataset.sampled_from or dataset.size
+    is_sampled = (study.sample or dataset.size) < dataset.size
+    return {
+        "selected_from": whole if study.only_differing or dataset.selected_from else None,
+        "sampled_from": whole if is_sampled or dataset.sampled_from else None,
+    }
+
+
+def _reused(study: Study, found: Numbered) -> list[dict[str, Any]]:
+    """Return each earlier Study that collected some of the counted judgements, with the readers who gave those."""
+    others = found.sources.keys() - {study.pk}
+    return [
+        {"name": each.name, **readers_in(counted_seats(study).filter(judgement__assignment__study=each), [each.pk])}
+        for each in Study.objects.filter(pk__in=others).order_by("pk")
+    ]
+
+
+def _withdrawals(study: Study, sources: set[int]) -> dict[str, int]:
+    """Count those who withdrew, and those of them whose answers remain in a linked Study, for want of proof."""
+    workers = set(Withdrawal.objects.filter(study__in=sources).values_list("worker", flat=True))
+    if not workers:
+        return {"withdrawals": 0, "not_erased": 0}
+    remaining = Judgement.objects.filter(worker__in=workers, study_pair__study__in=with_earlier_studies(study))
+    return {"withdrawals": len(workers), "not_erased": remaining.values("worker").distinct().count()}
+
+
+def _routes(found: Numbered) -> dict[str, int]:
+    routes = Counter[str]()
+    for worker, count in zip(found.workers, np.bincount(found.evaluation.votes.worker).tolist(), strict=True):
+        routes[worker.route] += count
+    return dict(sorted(routes.items()))
+
+
+def _pay_facts(recruitment: Recruitment) -> dict[str, Any]:
+    return {
+        "platform": recruitment.get_platform_display(),
+        "currency": recruitment.currency,
+        "reward_cents": recruitment.reward_cents,
+        "block": recruitment.quote.get("block"),
+        "masters": bool(recruitment.quote.get("masters")),
+        "hourly_cents": top_up(recruitment)[0]["earned_hourly_cents"],
+    }
+
+
+Facts = Mapping[str, Any]
 _CAUSES = {
     "attention": "for failing attention checks",
     "training": "for reporting medical training",
     "platform": "because the platform did not accept their work",
     "manual": "by a researcher’s decision",
 }
-
-
-class Readers(TypedDict):
-    """Who gave some judgements."""
-
-    judgements: int
-    workers: int
-    routes: list[str]
-    trained: int
-    untrained: int
-    """How many said that they have medical training, and how many that they don't. The rest didn't say."""
-    requirements: list[str]
-
-
-def describe_readers(readers: Readers) -> str:
-    if not readers["workers"]:
-        return "no judgements"
-    routes = listed([_ROUTES[route] for route in readers["routes"]])
-    size = f"{counted(readers['judgements'], 'judgement')} from {counted(readers['workers'], 'worker')}"
-    answers = {
-        "reported medical training": readers["trained"],
-        "reported no medical training": readers["untrained"],
-        "didn’t say whether they have medical training": readers["workers"] - readers["trained"] - readers["untrained"],
-    }
-    parts = [f"{size}, collected {routes}", listed([f"{count:,} {what}" for what, count in answers.items() if count])]
-    if readers["requirements"]:
-        parts.append(f"the platform required {listed(readers['requirements'])}")
-    return "; ".join(parts)
 
 
 def methods_paragraph(facts: Facts, results: Facts) -> str:
@@ -111,7 +157,7 @@ def _task(facts: Facts, results: Facts) -> Iterator[str]:
 
 def _workers(facts: Facts, results: Facts) -> Iterator[str]:
     counts, routes = results["judgements"], facts["routes"]
-    places = [f"{f'{count:,} ' * (len(routes) > 1)}{_ROUTES[route]}" for route, count in routes.items()]
+    places = [f"{f'{count:,} ' * (len(routes) > 1)}{ROUTE_PHRASES[route]}" for route, count in routes.items()]
     collected = f", collected {listed(places)}" if len(routes) == 1 else f": {listed(places)}" * bool(routes)
     size = f"{counted(counts['counted'], 'judgement')} from {counted(results['workers'], 'worker')}"
     yield f"The results rest on {size}{collected}."

@@ -8,8 +8,8 @@ from typing import Any
 
 from django.db.models import Case, Q, QuerySet, Sum, When
 
+from annotations.core.rows import MAX_SEARCH_CHARACTERS, in_any_case
 from annotations.models import Change, Choice, Seat, Study, StudyPair
-from annotations.queries.search import MAX_SEARCH_CHARACTERS, in_any_case
 from annotations.studies.plan import PlannedPair, plan_study
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import POINTS, VERDICTS

@@ -6,10 +6,11 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotations.core.access import NotFound
+from annotations.datasets.queries import sentences_at
 from annotations.models import Dataset, Study
 from annotations.studies.evaluation import evaluate
 from annotations.studies.plan import Plan, plan_pairs, plan_study
-from annotations.studies.selection import drawn_positions, sentences_at, study_size
+from annotations.studies.selection import drawn_positions, study_size
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import document_numbers
 from simplifier.metrics.pace import mean_words, seconds_a_pair

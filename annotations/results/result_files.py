@@ -1,4 +1,7 @@
-"""Figures as files. A short-lived process draws them, since matplotlib would stay in a server's memory for good."""
+"""Figures as files. A short-lived process draws them, since matplotlib would stay in a server's memory for good.
+
+Tables and figures by their file names, such as gain.tex and gain.pdf.
+"""
 
 import base64
 import json
@@ -8,8 +11,10 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from annotations.results.sheets import Results, length_groups_in
-from simplifier.errors import UnavailableError
+from annotations.files.grid import shortened
+from annotations.files.sheets import TABLE_FORMATS
+from annotations.results.sheets import Results, length_groups_in, result_sheets
+from simplifier.errors import InputError, UnavailableError
 from simplifier.home import create_home
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -43,3 +48,23 @@ def draw_figures(results: Results, filenames: Sequence[str]) -> dict[str, bytes]
         cause = drawn.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise UnavailableError(f"The figures can't be drawn. {cause}")
     return {name: base64.b64decode(data) for name, data in json.loads(drawn.stdout).items()}
+
+
+def result_filenames(results: Results) -> list[str]:
+    kinds = ((result_sheets(results), TABLE_FORMATS), (figure_titles(results), FIGURE_FORMATS))
+    return [f"{key}.{format}" for keys, formats in kinds for key in keys for format in formats]
+
+
+def result_files(results: Results, filenames: Sequence[str] | None = None) -> dict[str, bytes]:
+    """None names them all."""
+    available = result_filenames(results)
+    if unknown := [name for name in filenames or () if name not in available]:
+        raise InputError(f"These results have no table or figure named {shortened(unknown[0])}.")
+    sheets, tables, figures = result_sheets(results), {}, []
+    for name in available if filenames is None else filenames:
+        key, _, format = name.partition(".")
+        if format in TABLE_FORMATS:
+            tables[name] = TABLE_FORMATS[format](sheets[key])
+        else:
+            figures.append(name)
+    return tables | draw_figures(results, figures)

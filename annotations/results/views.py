@@ -1,34 +1,89 @@
-"""From how many judgements a Study needs to the files for a paper."""
+"""Reading a Study: its dashboard, Pairs and exports.
+
+From how many judgements a Study needs to the files for a paper.
+"""
 
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpRequest, HttpResponse
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.template.loader import render_to_string
+from django.utils.translation import override
 
-from annotations.actions.sharing import revoke_report, share_report
-from annotations.core.access import NotFound, access_by_report_link
 from annotations.core.charts import power_chart
-from annotations.core.pages import member_page, public_address, show
+from annotations.core.pages import member_page, page_of, public_address, show
 from annotations.core.uploads import uploaded
 from annotations.datasets.actions.scores import remove_score, upload_scores
-from annotations.models import Project, Role, Study
-from annotations.reports.publishing import REPLACEMENTS_AT_EACH_END, file_response, report, shown_analysis
+from annotations.judging.views.consent import consent_context
+from annotations.models import Choice, Project, Role, Study
 from annotations.results.analysis import analyse_study, uploaded_score_names
+from annotations.results.charts import REPLACEMENTS_AT_EACH_END, results_chart, shown_analysis
+from annotations.results.exports import export_response, identified_response
+from annotations.results.pairs import ORDERS, describe_pairs, study_pairs
 from annotations.results.plan_sheet import plan_sheet, plan_summary
 from annotations.results.planner import datasets, drafts, pilots, plan_size
-from annotations.results.result_files import FIGURE_FORMATS, figure_titles
-from annotations.results.sheets import result_sheets
+from annotations.results.queries import GROUPINGS, group_results, mean_ratings, study_results
+from annotations.results.sheets import SEARCH_COUNTS, ranked, result_sheets
+from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
 from simplifier.metrics.planner_settings import SETTINGS
 
-# The report runs nothing and fetches nothing, whatever a name in it says.
-_REPORT_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
-    "Referrer-Policy": "no-referrer",
-}
+
+@member_page(Study, GET=Role.VIEWER)
+def study(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.state != Study.State.DRAFT:
+        return dashboard(request, study)
+    summary = preview(study, plan_study(study))
+    worker_pages = {}
+    if sample := summary["worker_page"]:
+        study.pair_count = summary["pairs"]
+        context = consent_context(study, None) | {"texts": sample["texts"], "choices": tuple(Choice), "kind": "pair"}
+        context |= {"answered": 0, "number": 1}
+        with override(study.language):
+            worker_pages = {name: render_to_string(f"judging/{name}.html", context) for name in ("consent", "pair")}
+    return show(request, "studies/draft.html", study.project, study=study, preview=summary, worker_pages=worker_pages)
+
+
+def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
+    results = study_results(study)
+    rows = {name: results["systems"][name] for name in ranked(results)}
+    is_duel = study.design == Study.Design.HEAD_TO_HEAD
+    copy_bleu = (results["copy"] or {}).get("bleu")
+    return show(
+        request,
+        "results/dashboard.html",
+        study.project,
+        study=study,
+        results=results,
+        systems=list(rows.items()),
+        chart=results_chart(results),
+        is_duel=is_duel,
+        search_counts=SEARCH_COUNTS,
+        win_rates=result_sheets(results).get("win-rates") if is_duel else None,
+        other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),
+        scoring=any(row["signatures"] is None for row in rows.values()),
+        beaten_by_copy=[
+            name for name, row in rows.items() if copy_bleu and row["bleu"] is not None and row["bleu"] < copy_bleu
+        ],
+        link=public_address(request) + study.judge_path,
+        link_is_local=not settings.PUBLIC_URL,
+    )
+
+
+@member_page(Study, GET=Role.VIEWER)
+def pairs(request: HttpRequest, study: Study) -> HttpResponse:
+    chosen = {key: request.GET.get(key, "") for key in ("system", "search", "order")}
+    page = page_of(request, study_pairs(study, **chosen))
+    context = {"page": page, "pairs": describe_pairs(study, list(page)), "chosen": chosen, "orders": ORDERS.items()}
+    baseline = study.systems.first() if study.design == Study.Design.HEAD_TO_HEAD else None
+    return show(request, "results/pairs.html", study.project, study=study, baseline=baseline, **context)
+
+
+@member_page(Study, GET=Role.VIEWER)
+def export(request: HttpRequest, study: Study, format: str) -> StreamingHttpResponse:
+    return export_response(study, format)
 
 
 class PlannerForm(forms.Form):
@@ -70,58 +125,15 @@ def planner(request: HttpRequest, project: Project) -> HttpResponse:
             }
         except InputError as error:
             context = {"error": error}
-    return show(request, "planner.html", project, form=form, **context)
+    return show(request, "results/planner.html", project, form=form, **context)
 
 
 @member_page(Study, GET=Role.VIEWER)
 def analysis(request: HttpRequest, study: Study) -> HttpResponse:
     context = shown_analysis(analyse_study(study, replacement_ends=REPLACEMENTS_AT_EACH_END).results)
     return show(
-        request, "study/analysis.html", study.project, study=study, uploaded=uploaded_score_names(study), **context
+        request, "results/analysis.html", study.project, study=study, uploaded=uploaded_score_names(study), **context
     )
-
-
-@member_page(Study, GET=Role.VIEWER)
-def publish(request: HttpRequest, study: Study) -> HttpResponse:
-    results = analyse_study(study, replacement_ends=0).results
-    return show(
-        request,
-        "study/publish.html",
-        study.project,
-        study=study,
-        results=results,
-        sheets=result_sheets(results).values(),
-        figures=figure_titles(results).items(),
-        figure_formats=FIGURE_FORMATS,
-        link=study.report_path and public_address(request) + study.report_path,
-    )
-
-
-@member_page(Study, GET=Role.VIEWER)
-def download(request: HttpRequest, study: Study, name: str, format: str) -> HttpResponse:
-    return file_response(study, f"{name}.{format}")
-
-
-@member_page(Study, POST=Role.OWNER)
-def share(request: HttpRequest, study: Study) -> HttpResponse:
-    share_report(study)
-    return redirect("publish", study.pk)
-
-
-@member_page(Study, POST=Role.RESEARCHER)
-def unshare(request: HttpRequest, study: Study) -> HttpResponse:
-    revoke_report(study)
-    return redirect("publish", study.pk)
-
-
-@require_safe
-@never_cache
-def shared_report(request: HttpRequest, token: str) -> HttpResponse:
-    try:
-        with access_by_report_link(token) as study:
-            return HttpResponse(report(analyse_study(study, quoting=False)), headers=_REPORT_HEADERS)
-    except NotFound as error:
-        raise Http404 from error
 
 
 @member_page(Study, POST=Role.RESEARCHER)
@@ -133,3 +145,15 @@ def scores(request: HttpRequest, study: Study) -> HttpResponse:
     else:
         raise InputError("Choose a file of scores.")
     return redirect(redirect("analysis", study.pk).url + "#correlations")
+
+
+@member_page(Study, GET=Role.OWNER)
+def identified(request: HttpRequest, study: Study) -> HttpResponseBase:
+    return identified_response(study)
+
+
+@member_page(Study, GET=Role.VIEWER)
+def groups(request: HttpRequest, study: Study) -> HttpResponse:
+    by = request.GET.get("by") or ("training" if study.background else "route")
+    context = {"by": by, "groups": group_results(study, by), "groupings": GROUPINGS.items()}
+    return show(request, "results/groups.html", study.project, study=study, ratings=mean_ratings(study), **context)

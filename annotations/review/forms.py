@@ -7,8 +7,7 @@ from annotations.models import Dataset
 from annotations.models.review import Queue, Sample
 from annotations.models.review.queues import MAX_ITEMS, MAX_REVIEWS_PER_ITEM
 from annotations.models.review.rubrics import OUTPUT_RUBRICS
-from annotations.queries.review.frame import systems_to_review
-from annotations.review.actions.samples import DEFAULT_RUBRICS
+from annotations.review.actions.samples import DEFAULT_RUBRICS, systems_to_review
 from annotations.review.note_files import TEXT_COLUMN
 from simplifier.config import LANGUAGES
 

@@ -1,6 +1,10 @@
-"""Clinical notes: a table with one a row, or a document for each."""
+"""Clinical notes: a table with one a row, or a document for each.
+
+A user's table of abbreviations and what they stand for.
+"""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import NamedTuple
@@ -14,7 +18,14 @@ from annotations.files.folders import zip_files
 from annotations.files.grid import NO_VALUE, Table, plain_text, shortened
 from annotations.files.rewrites import ROWS_READ, is_prose
 from annotations.files.tables import TABLE_SUFFIXES, read_table
-from annotations.files.text import MAX_LINE_CHARACTERS, InputFile, check_text
+from annotations.files.text import (
+    MAX_ABBREVIATION_CHARACTERS,
+    MAX_LINE_CHARACTERS,
+    MAX_TERM_CHARACTERS,
+    InputFile,
+    check_text,
+)
+from simplifier.abbreviations import MAX_SENSES
 from simplifier.errors import InputError
 
 TEXT_COLUMN = "TEXT"
@@ -108,3 +119,40 @@ def _only_column_of_prose(file: InputFile, table: Table) -> str | None:
         return None
     file.reading.remarks[f"notes of {file.name}"] = f"The notes of {file.name} were read from its column {found[0]}."
     return found[0].upper()
+
+
+MAX_ABBREVIATION_ROWS = 20_000
+
+
+def _add_senses(listed: dict[str, list[str]], place: str, short: str, expansions: str) -> None:
+    """`expansions` has "|" between several. Blank, it lists the abbreviation as one to leave alone."""
+    short = " ".join(unicodedata.normalize("NFC", short).split())
+    if not short:
+        raise InputError(f"{place}: the abbreviation is blank.")
+    check_text(f"{place}: the abbreviation", short, MAX_ABBREVIATION_CHARACTERS)
+    senses = [" ".join(each.split()) for each in expansions.split("|") if each.strip()]
+    for sense in senses:
+        check_text(f"{place}: the expansion", sense, MAX_TERM_CHARACTERS)
+    listed[short] = list(dict.fromkeys([*listed.get(short, []), *senses]))
+    if len(listed[short]) > MAX_SENSES:
+        raise InputError(f"{place}: {short} has more than the limit of {MAX_SENSES} expansions.")
+
+
+def one_abbreviation(short: str, expansions: str) -> dict[str, list[str]]:
+    listed: dict[str, list[str]] = {}
+    _add_senses(listed, "The entry", short, expansions)
+    return listed
+
+
+def read_abbreviations(file: InputFile) -> dict[str, list[str]]:
+    name, table = file.name, read_table(file, "ABBREVIATION")
+    if len(table.rows) > MAX_ABBREVIATION_ROWS:
+        raise InputError(f"{name} has more than the limit of {MAX_ABBREVIATION_ROWS:,} rows of abbreviations.")
+    columns = Columns(table)
+    columns.require("ABBREVIATION", "EXPANSION")
+    listed: dict[str, list[str]] = {}
+    for row in table.rows:
+        _add_senses(
+            listed, f"{name}, row {row.number}", columns.value(row, "ABBREVIATION"), columns.optional(row, "EXPANSION")
+        )
+    return listed

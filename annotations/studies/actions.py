@@ -6,22 +6,20 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from annotations.actions.seating import lay_out_seats
-from annotations.actions.snapshots import take_snapshot
 from annotations.core.audit import Event, audit
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import check, lock
-from annotations.crowds.recruitments import stop_recruitment
+from annotations.core.signals import results_final, study_closing
 from annotations.datasets.actions.scores import request_scores
-from annotations.datasets.queries import systems_named
-from annotations.models import Dataset, Hit, Seat, Selection, Study, System, User
+from annotations.datasets.queries import systems_named, was_run_on
+from annotations.models import Dataset, Seat, Selection, Study, System, User
 from annotations.models.studies import default_texts
 from annotations.models.tokens import new_token
 from annotations.studies.plan import plan_study
 from annotations.studies.reuse import checked_donors
 from annotations.studies.search import advance_search, end_search, start_search
-from annotations.studies.seats import seat_surplus
-from annotations.studies.selection import choose_positions, drawn_positions, was_run_on
+from annotations.studies.seats import lay_out_seats, seat_surplus
+from annotations.studies.selection import choose_positions, drawn_positions
 from simplifier.errors import InputError
 from simplifier.giveaways import CLEANUP_VERSION
 
@@ -186,13 +184,7 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
     _move(study, Study.State.CLOSED, allowed=[Study.State.OPEN, Study.State.PAUSED])
     if study.closed_at:
         return
-    if Hit.objects.filter(recruitment__study=study, finished=False).exists() and not abandon_hits:
-        raise InputError(
-            "HITs are still out, and paid answers that are not yet collected would never count. Stop the HITs, let "
-            "their answers come in, then close. If Mechanical Turk no longer answers, close and abandon them."
-        )
-    for recruitment in study.recruitments.all():
-        stop_recruitment(recruitment)
+    study_closing.send(Study, study=study, abandon_hits=abandon_hits)
     study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
     seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))
     end_search(study)
@@ -200,7 +192,7 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
     study.seats.exclude(state=Seat.State.FILLED).update(state=Seat.State.CLOSED, worker=None, deadline=None)
     study.closed_at = timezone.now()
     study.save(update_fields=["closed_at"])
-    take_snapshot(study)
+    results_final.send(Study, study=study)
 
 
 def _move(study: Study, state: Study.State, *, allowed: list[Study.State]) -> None:

@@ -1,20 +1,77 @@
 from collections.abc import Callable
-from functools import partial
+from typing import Any
 
-from django.http import StreamingHttpResponse
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.filters import PairFilter, StudyFilter
+from annotations.core.access import role_of
 from annotations.core.api import MemberEndpoint
-from annotations.core.downloads import export_response
-from annotations.datasets.api.overview import ClearanceSerializer, StudySerializer, StudySettingsSerializer
+from annotations.core.api_input import Search, one_of
+from annotations.datasets.api.overview import DatasetFilesSerializer
+from annotations.datasets.more_outputs import read_outputs
 from annotations.models import Dataset, Project, Role, Study
-from annotations.results.pairs import describe_pairs, study_pairs
-from annotations.results.queries import study_results
 from annotations.studies import actions
+from annotations.studies.actions import SETTINGS
+from annotations.studies.follow_ups import add_systems, require_extendable
 from annotations.studies.plan import plan_study, preview
-from simplifier.errors import InputError
+
+
+class ReuseField(serializers.ListField):
+    """The IDs of the closed studies to reuse. `false` is none, and `true` doesn't say whose answers are wanted."""
+
+    child = serializers.IntegerField()
+
+    def to_internal_value(self, data: Any) -> Any:
+        if data is True:
+            raise serializers.ValidationError("Give the IDs of the closed studies to reuse, such as [3].")
+        return super().to_internal_value([] if data in (False, ["false"], ["False"]) else data)
+
+
+class StudySettingsSerializer(serializers.ModelSerializer):
+    systems = serializers.ListField(child=serializers.CharField(), required=False)
+    cleanup = serializers.BooleanField(required=False)
+    reuse = ReuseField(required=False, max_length=100, help_text="The IDs of closed studies whose judgements to reuse.")
+
+    class Meta:
+        model = Study
+        fields = [*SETTINGS, "systems", "cleanup", "reuse"]
+
+
+class StudySerializer(serializers.ModelSerializer):
+    systems: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
+    pairs = serializers.IntegerField(source="pair_count")
+    judge_path = serializers.SerializerMethodField()
+    report_path = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Study
+        fields = [
+            *("id", "project", "dataset", "state", "systems", "pairs", "judge_path", "report_path"),
+            *(*SETTINGS, "cleanup", "reuse", "simulated", "cleared_at"),
+        ]
+        read_only_fields = fields
+
+    def get_judge_path(self, study: Study) -> str | None:
+        # Whoever has the link can add judgements, which is more than a viewer may do.
+        return study.judge_path if self._is_researcher(study) and not study.simulated else None
+
+    def get_report_path(self, study: Study) -> str | None:
+        return study.report_path if study.report_path and self._is_researcher(study) else None
+
+    def _is_researcher(self, study: Study) -> bool:
+        role = role_of(self.context["request"].user, study.project_id)
+        return bool(role and role.includes(Role.RESEARCHER))
+
+
+class ClearanceSerializer(serializers.Serializer):
+    digest = serializers.CharField(help_text="From the preview.")
+
+
+class StudyFilter(serializers.Serializer):
+    search = Search("name")
+    state = one_of(Study.State.values)
+    simulated = serializers.BooleanField(required=False)
 
 
 class StudyList(MemberEndpoint):
@@ -76,19 +133,16 @@ class Step(StudyEndpoint):
         return self.shown(StudySerializer, self.row)
 
 
-class Results(StudyEndpoint):
-    def get(self, request: Request, pk: int) -> Response:
-        return Response(study_results(self.row))
+class MoreSystemsSerializer(DatasetFilesSerializer):
+    systems = serializers.ListField(child=serializers.CharField(), required=False)
 
 
-class Pairs(StudyEndpoint):
-    def get(self, request: Request, pk: int) -> Response:
-        chosen = self.checked(PairFilter)
-        if "system" in chosen and not self.row.systems.filter(name=chosen["system"]).exists():
-            raise InputError(f"The study has no system named {chosen['system']}.")
-        return self.paged(study_pairs(self.row, **chosen), partial(describe_pairs, self.row))
+class AddSystem(StudyEndpoint):
+    roles = {"POST": Role.RESEARCHER}
 
-
-class Export(StudyEndpoint):
-    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
-        return export_response(self.row, kind)
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(MoreSystemsSerializer)
+        require_extendable(self.row)
+        file = given.get("file")
+        outputs = file and read_outputs(self.row.dataset, file, file.reading, given.get("columns"))
+        return self.shown(StudySerializer, add_systems(self.row, systems=given.get("systems", ()), file=outputs), 201)

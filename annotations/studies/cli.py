@@ -10,14 +10,26 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotations.core import printing
-from annotations.core.cli import format_option, language_option, project_option, row_of, takes, with_options
-from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
+from annotations.core.cli import (
+    current_reading,
+    format_option,
+    given,
+    language_option,
+    layout_options,
+    project_option,
+    reading_options,
+    row_of,
+    takes,
+    with_options,
+)
+from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, column_option, paths_argument, takes_dataset
 from annotations.datasets.cli.stored import imported
-from laymaker_eval.cli.settings import given
+from annotations.jobs import cli
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
     from annotations.models import Study
+
 
 _cleared_option = click.option(
     "--cleared", is_flag=True, help="As an owner, confirm that the texts identify no patient and workers may see them."
@@ -123,7 +135,7 @@ def create(
             if settings["systems"]:
                 systems_named(dataset, settings["systems"])  # A misspelt name is refused before the long run.
             job = start_simplifier(dataset=dataset)
-            printing.run_job(job)
+            cli.run_job(job)
             if settings["systems"] and job.system:
                 settings["systems"] += (job.system.name,)
         created = create_study(dataset=dataset, **_chosen(**settings))
@@ -145,7 +157,7 @@ def study_preview(study: Study) -> dict[str, Any]:
 
 
 def _clear(study: Study, digest: str) -> None:
-    from annotations.projects.accounts import first_user
+    from annotations.core.access import first_user
     from annotations.studies.actions import clear_study
 
     with row_of("Study", study.pk, "owner"):
@@ -249,3 +261,27 @@ def _add_step(name: str, action: str, help: str) -> None:
 _add_step("pause", "pause_study", "Stop giving out pairs for now.")
 _add_step("replace-link", "replace_link", "Revoke the judging link and make another.")
 _add_step("delete", "delete_draft", "Delete a draft.")
+
+
+@study.command("add-system")
+@takes("Study", "researcher")
+@paths_argument
+@click.option("--system", "systems", multiple=True, help="One of the dataset's systems; repeat for more.")
+@with_options(column_option, layout_options, reading_options)
+@format_option()
+def add_system(
+    study: Study, paths: tuple[Path, ...], columns: tuple[str, ...], systems: tuple[str, ...], format: str
+) -> None:
+    """Draft a closed study again with more systems, so that only their new pairs need judging.
+
+    TABLE has the originals or their IDs, and a column for each new system. It can also be one system's file with a line
+    for each sentence, or its folder of documents.
+    """
+    from annotations.datasets.more_outputs import read_outputs
+    from annotations.studies.follow_ups import add_systems, require_extendable
+
+    require_extendable(study)
+    given = DatasetPaths(paths, columns)
+    outputs = read_outputs(study.dataset, given.source(), current_reading(), given.roles()) if paths else None
+    draft = add_systems(study, systems=systems, file=outputs)
+    print_preview(draft, study_preview(draft), format)

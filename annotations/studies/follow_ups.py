@@ -9,12 +9,11 @@ from django.db import transaction
 
 from annotations.datasets.actions.importing import write_outputs
 from annotations.datasets.actions.scores import forget_scores, request_scores
-from annotations.datasets.queries import systems_named
+from annotations.datasets.queries import selected_positions, systems_named
 from annotations.files.datasets import DatasetFile
 from annotations.files.grid import NO_VALUE, shortened
 from annotations.models import Study, System
 from annotations.studies.actions import SETTINGS, create_study
-from annotations.studies.selection import selected_positions
 from simplifier.errors import InputError
 from simplifier.text import canonical
 

@@ -2,14 +2,52 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from django.db.models import Count, Q, QuerySet
 
 from annotations.models import Exclusion, Participation, Recruitment, Route, Seat, Study, Withdrawal
-from annotations.results.methods import Readers, describe_readers
 from simplifier.errors import InputError
-from simplifier.metrics.display import listed
+from simplifier.metrics.display import counted, listed
+
+ROUTE_PHRASES = {
+    "link": "through a shared link",
+    "invitation": "by personal invitation",
+    "panel": "through an online panel",
+    "prolific": "on Prolific",
+    "mturk": "on Amazon Mechanical Turk",
+    "mturk-sandbox": "in Mechanical Turk’s sandbox, which is only for trials",
+    "import": "elsewhere, and imported",
+    "simulated": "by simulation",
+}
+
+
+class Readers(TypedDict):
+    """Who gave some judgements."""
+
+    judgements: int
+    workers: int
+    routes: list[str]
+    trained: int
+    untrained: int
+    """How many said that they have medical training, and how many that they don't. The rest didn't say."""
+    requirements: list[str]
+
+
+def describe_readers(readers: Readers) -> str:
+    if not readers["workers"]:
+        return "no judgements"
+    routes = listed([ROUTE_PHRASES[route] for route in readers["routes"]])
+    size = f"{counted(readers['judgements'], 'judgement')} from {counted(readers['workers'], 'worker')}"
+    answers = {
+        "reported medical training": readers["trained"],
+        "reported no medical training": readers["untrained"],
+        "didn’t say whether they have medical training": readers["workers"] - readers["trained"] - readers["untrained"],
+    }
+    parts = [f"{size}, collected {routes}", listed([f"{count:,} {what}" for what, count in answers.items() if count])]
+    if readers["requirements"]:
+        parts.append(f"the platform required {listed(readers['requirements'])}")
+    return "; ".join(parts)
 
 
 class Reusable(NamedTuple):

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from annotations.models import Dataset, Selection, Study, System
+from annotations.datasets.queries import selected_positions, sentences_at
+from annotations.models import Dataset, Study, System
 from simplifier.errors import InputError
 from simplifier.sampling import draw_across_groups
 from simplifier.text import canonical
-
-POSITIONS_PER_READ = 500
 
 
 def drawn_positions(dataset: Dataset, sample: int | None) -> list[int]:
@@ -42,16 +41,6 @@ def choose_positions(study: Study, systems: Sequence[System]) -> list[int]:
     return differing
 
 
-def was_run_on(system: System, positions: Sequence[int] | None) -> bool:
-    """Return whether the System was run on these Sentences, or on all. Those that it never saw aren't "unchanged"."""
-    return system.run_on is None or (positions is not None and set(positions) <= set(system.run_on))
-
-
-def selected_positions(study: Study) -> list[int] | None:
-    """Return the positions of the Study's Sentences, or None if it takes them all."""
-    return Selection.objects.values_list("positions", flat=True).get(study=study) if study.is_selective else None
-
-
 def study_size(study: Study) -> int:
     return study.dataset.size if (positions := selected_positions(study)) is None else len(positions)
 
@@ -59,12 +48,3 @@ def study_size(study: Study) -> int:
 def study_sentences(study: Study, *fields: str) -> list[Any]:
     """Return these fields of each of the Study's Sentences, in the Dataset's order."""
     return sentences_at(study.dataset, selected_positions(study), *fields)
-
-
-def sentences_at(dataset: Dataset, positions: Sequence[int] | None, *fields: str) -> list[Any]:
-    """Return these fields of the Sentences at the ascending `positions`, or of all if that is None."""
-    rows = dataset.sentences.order_by("position").values_list(*fields)
-    if positions is None:
-        return list(rows)
-    parts = (positions[start : start + POSITIONS_PER_READ] for start in range(0, len(positions), POSITIONS_PER_READ))
-    return [row for part in parts for row in rows.filter(position__in=part)]

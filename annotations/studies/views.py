@@ -2,17 +2,17 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.translation import override
 
+from annotations.core.forms import refusal_shown_on
 from annotations.core.pages import member_page, posted, show, user_of
-from annotations.datasets.forms import StudyForm, refusal_shown_on
-from annotations.judging.views.consent import consent_context
-from annotations.models import Choice, Dataset, Role, Study
+from annotations.core.uploads import uploaded_files
+from annotations.datasets.actions.importing import store_upload
+from annotations.files.datasets import as_one_file
+from annotations.models import Dataset, Role, Study
 from annotations.studies import actions
-from annotations.studies.plan import plan_study, preview
-from annotations.web.results import dashboard
+from annotations.studies.follow_ups import add_systems, require_extendable
+from annotations.studies.forms import StudyForm
 from simplifier.errors import InputError
 
 
@@ -22,7 +22,7 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
             return redirect("study", actions.create_study(dataset=dataset, **form.cleaned_data).pk)
-    return show(request, "study/form.html", dataset.project, dataset=dataset, form=form)
+    return show(request, "studies/form.html", dataset.project, dataset=dataset, form=form)
 
 
 @member_page(Study, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
@@ -32,22 +32,7 @@ def edit(request: HttpRequest, study: Study) -> HttpResponse:
         with refusal_shown_on(form):
             actions.update_draft(study, **form.cleaned_data)
             return redirect("study", study.pk)
-    return show(request, "study/form.html", study.project, dataset=study.dataset, form=form, study=study)
-
-
-@member_page(Study, GET=Role.VIEWER)
-def study(request: HttpRequest, study: Study) -> HttpResponse:
-    if study.state != Study.State.DRAFT:
-        return dashboard(request, study)
-    summary = preview(study, plan_study(study))
-    worker_pages = {}
-    if sample := summary["worker_page"]:
-        study.pair_count = summary["pairs"]
-        context = consent_context(study, None) | {"texts": sample["texts"], "choices": tuple(Choice), "kind": "pair"}
-        context |= {"answered": 0, "number": 1}
-        with override(study.language):
-            worker_pages = {name: render_to_string(f"judge/{name}.html", context) for name in ("consent", "pair")}
-    return show(request, "study/draft.html", study.project, study=study, preview=summary, worker_pages=worker_pages)
+    return show(request, "studies/form.html", study.project, dataset=study.dataset, form=form, study=study)
 
 
 @member_page(Study, POST=Role.RESEARCHER)
@@ -70,3 +55,13 @@ def clear(request: HttpRequest, study: Study) -> HttpResponse:
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     actions.delete_draft(study)
     return redirect("project", study.project_id)
+
+
+@member_page(Study, POST=Role.RESEARCHER)
+def add_system(request: HttpRequest, study: Study) -> HttpResponse:
+    systems = request.POST.getlist("systems")
+    if not (files := uploaded_files(request)):
+        return redirect("study", add_systems(study, systems=systems).pk)
+    require_extendable(study)
+    stored = store_upload(project=study.project, file=as_one_file(files))
+    return redirect(reverse("columns", args=[stored.pk], query={"study": study.pk, "systems": systems}))

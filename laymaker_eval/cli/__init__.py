@@ -7,13 +7,15 @@ import click
 from annotations.core import cli
 from annotations.corpora import cli as corpora_cli
 from annotations.crowds.cli import entrances, recruitments, workers
-from annotations.datasets.cli import scoring, simplifier, training, vocabularies
+from annotations.datasets.cli import simplifier as cli_simplifier
 from annotations.datasets.cli import stored as cli_stored
+from annotations.datasets.cli import training, vocabularies
+from annotations.jobs import cli as jobs_cli
 from annotations.projects import cli as projects_cli
-from annotations.results.cli import files as cli_files
-from annotations.results.cli import stored
+from annotations.reports import cli as reports_cli
+from annotations.results.cli import files
 from annotations.review.cli import queues
-from laymaker_eval.cli import align, serve, server, undecodable
+from laymaker_eval.cli import server as cli_server
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -21,7 +23,7 @@ from simplifier.errors import InputError, LaymakerError
 @click.version_option(package_name="laymaker-eval")
 def laymaker() -> None:
     """Simplify medical text, have people judge it, and report Simplification Gain."""
-    undecodable.check_environment()
+    cli.check_environment()
 
 
 @laymaker.result_callback()
@@ -31,34 +33,34 @@ def _after_command(result: None) -> None:
 
 
 for command in (
-    serve.serve,
-    serve.worker,
-    server.backup,
-    server.restore,
-    simplifier.simplify,
-    scoring.score,
-    scoring.gain,
-    cli_files.plan,
-    scoring.check,
-    scoring.tune,
-    align.align,
+    cli_server.serve,
+    cli_server.worker,
+    cli_server.backup,
+    cli_server.restore,
+    cli_simplifier.simplify,
+    files.score,
+    files.gain,
+    files.plan,
+    files.check,
+    cli_simplifier.tune,
+    corpora_cli.align,
     training.train,
     vocabularies.vocabulary,
     vocabularies.term,
     projects_cli.project,
     projects_cli.user,
     cli_stored.dataset,
-    cli_stored.job,
+    jobs_cli.job,
     queues.review,
     corpora_cli.corpus,
-    stored.study,  # With the commands that this module adds to it.
+    reports_cli.study,  # With the commands that `results` and `reports` add to it.
     recruitments.crowd,
     entrances.link,
     entrances.judgements,
     workers.workers,
 ):
     laymaker.add_command(command)
-undecodable.refuse_in_arguments(laymaker)
+cli.refuse_in_arguments(laymaker)
 
 
 def main() -> None:
@@ -76,7 +78,7 @@ def main() -> None:
     except click.Abort:
         sys.exit(130)
     except UnicodeEncodeError as error:
-        if not undecodable.is_undecodable(error.object):
+        if not cli.is_undecodable(error.object):
             raise
         _fail("A name or an answer that you gave is not valid UTF-8. Rename the file, or type it in UTF-8.", 2)
     except Exception as error:

@@ -24,10 +24,11 @@ from django.db import connection
 from django.utils import timezone
 from django_scopes import scope
 
-from annotations.actions.projects import create_project
+from annotations.core.access import first_user
 from annotations.crowds import payments, recruitments
 from annotations.crowds.ledger import CREATING
 from annotations.crowds.mturk import client
+from annotations.crowds.pay import top_up
 from annotations.crowds.prolific import client as prolific_client
 from annotations.crowds.queries import recruitment_status
 from annotations.crowds.sync import settle
@@ -37,8 +38,7 @@ from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk
 from annotations.judging import exclusions
 from annotations.models import Judgement, Worker
-from annotations.projects.accounts import first_user
-from annotations.queries.pay import top_up
+from annotations.projects.actions import create_project
 from annotations.studies import actions
 from annotations.studies.plan import plan_study
 from simplifier.errors import LaymakerError

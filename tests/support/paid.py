@@ -7,11 +7,11 @@ from datetime import timedelta
 from django.db.models import F
 from django.test import Client
 
+from annotations.core.access import first_user
 from annotations.crowds.queries import recruitment_status
 from annotations.crowds.quotes import quote
 from annotations.crowds.recruitments import start_recruitment, sync_soon
 from annotations.jobs.runner import run_next_chunk
-from annotations.projects.accounts import first_user
 from tests.support.crowd import asked_for, choose, hidden_fields, shown_texts
 
 

@@ -5,18 +5,15 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.urls import path
 
-from annotations.actions.corpora.datasets import dataset_from_corpus
-from annotations.actions.corpora.importing import delete_corpus, import_corpus
-from annotations.core.downloads import corpus_response
-from annotations.core.pages import member_page, page_of, posted, show, step
+from annotations.core.forms import checked, refusal_shown_on
+from annotations.core.pages import member_page, page_of, posted, show
 from annotations.core.uploads import uploaded_files
 from annotations.corpora import actions, queries
+from annotations.corpora.actions import dataset_from_corpus, delete_corpus, import_corpus
+from annotations.corpora.exports import corpus_response
 from annotations.corpora.files import read_corpus_file
-from annotations.datasets.forms import checked, refusal_shown_on
 from annotations.files.text import InputFile
-from annotations.jobs.actions import cancel_job, resume_job
 from annotations.models import Project, Role
 from annotations.models.corpora import Corpus
 from annotations.review.views.wording import FLAG_TEXTS
@@ -66,7 +63,7 @@ def new(request: HttpRequest, project: Project) -> HttpResponse:
         with refusal_shown_on(form):
             form.cleaned_data["file"] = uploaded_files(request)[0]
             return redirect("corpus", _import(project, **form.cleaned_data).pk)
-    return show(request, "corpus/new.html", project, form=form)
+    return show(request, "corpora/new.html", project, form=form)
 
 
 def _import(project: Project, *, file: InputFile, name: str, rows: str, **settings: Any) -> Corpus:
@@ -80,7 +77,7 @@ def corpus(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     links = summary["review"] and summary["review"]["links"]
     return show(
         request,
-        "corpus/corpus.html",
+        "corpora/corpus.html",
         corpus.project,
         corpus=corpus,
         summary=summary,
@@ -114,16 +111,3 @@ def make_dataset(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 def delete(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     delete_corpus(corpus)
     return redirect("project", corpus.project_id)
-
-
-urlpatterns = [
-    path("projects/<int:pk>/new-corpus/", new, name="new-corpus"),
-    path("corpora/<int:pk>/", corpus, name="corpus"),
-    path("corpora/<int:pk>/batches/", draw, name="draw-batch"),
-    path("corpora/<int:pk>/cancel/", step(Corpus, lambda row: cancel_job(queries.job_of(row))), name="cancel-aligning"),
-    path("corpora/<int:pk>/resume/", step(Corpus, lambda row: resume_job(queries.job_of(row))), name="resume-aligning"),
-    path("corpora/<int:pk>/export/<slug:format>/", export, name="export-pairs"),
-    path("corpora/<int:pk>/links/<slug:format>/", export, {"unreviewed": True}, name="export-links"),
-    path("corpora/<int:pk>/dataset/", make_dataset, name="corpus-dataset"),
-    path("corpora/<int:pk>/delete/", delete, name="delete-corpus"),
-]

@@ -3,20 +3,60 @@
 from typing import Any
 
 from django.http import HttpResponseBase
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.filters import EntranceFilter
 from annotations.core.api import MemberEndpoint
-from annotations.core.downloads import batch_response
+from annotations.core.api_input import NamesField, ReadingSerializer, one_of
 from annotations.crowds import entrances
-from annotations.crowds.api import recruitments
+from annotations.crowds.entrances import MAX_INVITATIONS, PANEL_SETTINGS
 from annotations.crowds.imports.actions import import_judgements
-from annotations.crowds.imports.columns import mapping_preview, read_judgement_table
+from annotations.crowds.imports.columns import MEANINGS, ROLES, mapping_preview, read_judgement_table
 from annotations.crowds.imports.files import to_judgements
 from annotations.crowds.imports.old_studies import import_study
+from annotations.crowds.mturk.batch_files import batch_response
 from annotations.files.grid import Table
 from annotations.models import Entrance, Project, Role, Route, Study
+from simplifier.config import LANGUAGES
+
+
+class PanelSerializer(serializers.ModelSerializer):
+    paid = serializers.BooleanField(default=True)
+
+    class Meta:
+        model = Entrance
+        fields = PANEL_SETTINGS
+
+
+class InvitationsSerializer(serializers.Serializer):
+    names = serializers.ListField(child=serializers.CharField(), max_length=MAX_INVITATIONS)
+
+
+class EntranceSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Entrance
+        fields = ["id", "route", "path", "path_with_id", "revoked", *PANEL_SETTINGS]
+
+
+class MappingSerializer(ReadingSerializer):
+    file = serializers.FileField(allow_empty_file=True)
+    columns = NamesField(required=False, help_text=f"A JSON object of columns by role: {', '.join(ROLES)}.")
+    answers = NamesField(required=False, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
+
+
+class ImportSerializer(MappingSerializer):
+    skip_unmatched = serializers.BooleanField(default=False)
+    correct = serializers.BooleanField(default=False)
+
+
+class OldStudySerializer(MappingSerializer):
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+
+
+class EntranceFilter(serializers.Serializer):
+    route = one_of([Route.PANEL.value, Route.INVITATION.value])
+    revoked = serializers.BooleanField(required=False)
 
 
 class Entrances(MemberEndpoint):
@@ -24,19 +64,19 @@ class Entrances(MemberEndpoint):
 
     def get(self, request: Request, pk: int) -> Response:
         links = self.row.entrances.exclude(route=Route.PROLIFIC).filter(**self.checked(EntranceFilter))
-        return self.listed(recruitments.EntranceSerializer, links.order_by("pk"))
+        return self.listed(EntranceSerializer, links.order_by("pk"))
 
     def post(self, request: Request, pk: int) -> Response:
-        panel = entrances.add_panel(study=self.row, **self.checked(recruitments.PanelSerializer))
-        return self.shown(recruitments.EntranceSerializer, panel, 201)
+        panel = entrances.add_panel(study=self.row, **self.checked(PanelSerializer))
+        return self.shown(EntranceSerializer, panel, 201)
 
 
 class Invite(MemberEndpoint):
     model, roles = Study, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
-        links = entrances.invite(study=self.row, **self.checked(recruitments.InvitationsSerializer))
-        return self.shown(recruitments.EntranceSerializer, links, 201, many=True)
+        links = entrances.invite(study=self.row, **self.checked(InvitationsSerializer))
+        return self.shown(EntranceSerializer, links, 201, many=True)
 
 
 class Revoke(MemberEndpoint):
@@ -44,7 +84,7 @@ class Revoke(MemberEndpoint):
 
     def post(self, request: Request, pk: int) -> Response:
         entrances.revoke_entrance(self.row)
-        return self.shown(recruitments.EntranceSerializer, self.row)
+        return self.shown(EntranceSerializer, self.row)
 
 
 class BatchFiles(MemberEndpoint):
@@ -62,14 +102,14 @@ class MappingPreview(MemberEndpoint):
     model, roles = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
-        return Response(mapping_preview(*_mapped(self.checked(recruitments.MappingSerializer))))
+        return Response(mapping_preview(*_mapped(self.checked(MappingSerializer))))
 
 
 class Import(MemberEndpoint):
     model, roles = Study, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(recruitments.ImportSerializer)
+        given = self.checked(ImportSerializer)
         file = to_judgements(*_mapped(given))
         return Response(import_judgements(study=self.row, file=file, **given))
 
@@ -78,7 +118,7 @@ class OldStudy(MemberEndpoint):
     model, roles = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(recruitments.OldStudySerializer)
+        given = self.checked(OldStudySerializer)
         file = to_judgements(*_mapped(given))
         study, outcome = import_study(project=self.row, file=file, **given)
         return Response({"study": study.pk, **outcome})

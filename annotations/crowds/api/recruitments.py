@@ -1,12 +1,19 @@
-from rest_framework import serializers
+from collections.abc import Callable
 
-from annotations.core.api_input import NamesField, ReadingSerializer
-from annotations.crowds.entrances import MAX_INVITATIONS, PANEL_SETTINGS
-from annotations.crowds.imports.columns import MEANINGS, ROLES
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.core.api import MemberEndpoint
+from annotations.core.api_input import one_of
+from annotations.crowds import payments, recruitments
+from annotations.crowds.pay import top_up
 from annotations.crowds.prolific.study import MAX_FILTER_CHARACTERS
-from annotations.models import Entrance, LedgerEntry, Recruitment
-from annotations.platforms import PLATFORMS
-from simplifier.config import LANGUAGES
+from annotations.crowds.queries import recruitment_status
+from annotations.crowds.quotes import quote
+from annotations.crowds.registry import PLATFORMS
+from annotations.crowds.sync import settle
+from annotations.models import LedgerEntry, Recruitment, Role, Study
 
 
 def _texts(most: int) -> serializers.ListField:
@@ -60,51 +67,98 @@ class LedgerEntrySerializer(serializers.ModelSerializer):
         fields = ["id", "kind", "key", "state", "cents", "refunded_cents", "worker", "remote_id", "error", "sent_at"]
 
 
-class PanelSerializer(serializers.ModelSerializer):
-    paid = serializers.BooleanField(default=True)
-
-    class Meta:
-        model = Entrance
-        fields = PANEL_SETTINGS
+class RecruitmentFilter(serializers.Serializer):
+    platform = one_of(Recruitment.Platform.values)
+    state = one_of(Recruitment.State.values)
 
 
-class InvitationsSerializer(serializers.Serializer):
-    names = serializers.ListField(child=serializers.CharField(), max_length=MAX_INVITATIONS)
+class LedgerFilter(serializers.Serializer):
+    kind = one_of(LedgerEntry.Kind.values)
+    state = one_of(LedgerEntry.State.values)
 
 
-class EntranceSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Entrance
-        fields = ["id", "route", "path", "path_with_id", "revoked", *PANEL_SETTINGS]
+class Quote(MemberEndpoint):
+    model, roles = Study, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        return Response(quote(self.row, **self.checked(TermsSerializer)))
 
 
-class MappingSerializer(ReadingSerializer):
-    file = serializers.FileField(allow_empty_file=True)
-    columns = NamesField(required=False, help_text=f"A JSON object of columns by role: {', '.join(ROLES)}.")
-    answers = NamesField(required=False, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
+class Recruitments(MemberEndpoint):
+    model, roles = Study, {"GET": Role.RESEARCHER, "POST": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        chosen = self.row.recruitments.filter(**self.checked(RecruitmentFilter))
+        return self.paged(chosen.order_by("pk"), lambda page: list(map(recruitment_status, page)))
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(StartSerializer)
+        started = recruitments.start_recruitment(study=self.row, owner=self.user, **given)
+        return Response(recruitment_status(started), status=202)
 
 
-class ImportSerializer(MappingSerializer):
-    skip_unmatched = serializers.BooleanField(default=False)
-    correct = serializers.BooleanField(default=False)
+class RecruitmentEndpoint(MemberEndpoint):
+    model, roles = Recruitment, {"POST": Role.OWNER}
+
+    def status(self) -> Response:
+        return Response(recruitment_status(self.row))
 
 
-class OldStudySerializer(MappingSerializer):
-    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+class OneRecruitment(RecruitmentEndpoint):
+    roles = {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.status()
 
 
-class ReasonSerializer(serializers.Serializer):
-    reason = serializers.CharField(max_length=1000)
+class Step(RecruitmentEndpoint):
+    roles = {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int, action: Callable[[Recruitment], None]) -> Response:
+        action(self.row)
+        return self.status()
 
 
-class RejectSerializer(serializers.Serializer):
-    feedback = serializers.CharField()
-    ground = serializers.CharField(required=False)
+class OwnersStep(RecruitmentEndpoint):
+    def post(self, request: Request, pk: int, action: Callable[..., None]) -> Response:
+        action(self.row, owner=self.user)
+        return self.status()
 
 
-class BonusSerializer(ReasonSerializer):
-    cents = serializers.IntegerField()
+class ApproveAll(RecruitmentEndpoint):
+    def post(self, request: Request, pk: int) -> Response:
+        payments.approve_all(self.row)
+        return self.status()
 
 
-class DateSerializer(serializers.Serializer):
-    on = serializers.DateField(allow_null=True)
+class Budget(RecruitmentEndpoint):
+    def post(self, request: Request, pk: int) -> Response:
+        recruitments.set_budget(self.row, owner=self.user, **self.checked(BudgetSerializer))
+        return self.status()
+
+
+class TopUp(RecruitmentEndpoint):
+    roles = {"GET": Role.RESEARCHER, "POST": Role.OWNER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(top_up(self.row, **self.checked(RateSerializer))[0])
+
+    def post(self, request: Request, pk: int) -> Response:
+        payments.pay_top_up(self.row, owner=self.user, **self.checked(TopUpSerializer))
+        return self.status()
+
+
+class Ledger(RecruitmentEndpoint):
+    roles = {"GET": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        entries = self.row.ledger.filter(**self.checked(LedgerFilter))
+        return self.listed(LedgerEntrySerializer, entries.select_related("worker").order_by("pk"))
+
+
+class Settle(MemberEndpoint):
+    model, roles = LedgerEntry, {"POST": Role.OWNER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        settle(self.row, owner=self.user, **self.checked(SettleSerializer))
+        return self.shown(LedgerEntrySerializer, self.row)

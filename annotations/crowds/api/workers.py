@@ -1,18 +1,40 @@
 from typing import Any
 
-from django.http import HttpResponseBase
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.api.filters import GroupFilter, WorkerFilter
 from annotations.core.api import MemberEndpoint
-from annotations.core.downloads import identified_response
+from annotations.core.api_input import one_of
 from annotations.crowds import payments
-from annotations.crowds.api import recruitments
-from annotations.crowds.evidence import reported_pairs, study_workers, worker_evidence, worker_named
+from annotations.crowds.evidence import reported_pairs, study_workers, worker_evidence
 from annotations.judging import exclusions, withdrawal
-from annotations.models import Role, Study, Worker
-from annotations.queries.groups import group_results, mean_ratings
+from annotations.judging.exclusions import worker_named
+from annotations.models import Role, Route, Study, Worker
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=1000)
+
+
+class RejectSerializer(serializers.Serializer):
+    feedback = serializers.CharField()
+    ground = serializers.CharField(required=False)
+
+
+class BonusSerializer(ReasonSerializer):
+    cents = serializers.IntegerField()
+
+
+class DateSerializer(serializers.Serializer):
+    on = serializers.DateField(allow_null=True)
+
+
+class WorkerFilter(serializers.Serializer):
+    id = serializers.CharField(required=False, help_text="A worker's own ID or completion code.")
+    route = one_of(Route.values)
+    flagged = serializers.BooleanField(required=False)
+    excluded = serializers.BooleanField(required=False)
 
 
 class Workers(MemberEndpoint):
@@ -50,7 +72,7 @@ class Exclude(Decision):
     roles = {"POST": Role.RESEARCHER}
 
     def decide(self, worker: Worker) -> None:
-        given = self.checked(recruitments.ReasonSerializer)
+        given = self.checked(ReasonSerializer)
         exclusions.exclude_worker(study=self.row, worker=worker, by=self.user, **given)
 
 
@@ -68,12 +90,12 @@ class Approve(Decision):
 
 class Reject(Decision):
     def decide(self, worker: Worker) -> None:
-        payments.reject_worker(study=self.row, worker=worker, **self.checked(recruitments.RejectSerializer))
+        payments.reject_worker(study=self.row, worker=worker, **self.checked(RejectSerializer))
 
 
 class Bonus(Decision):
     def decide(self, worker: Worker) -> None:
-        payments.pay_bonus(study=self.row, worker=worker, owner=self.user, **self.checked(recruitments.BonusSerializer))
+        payments.pay_bonus(study=self.row, worker=worker, owner=self.user, **self.checked(BonusSerializer))
 
 
 class Withdraw(Decision):
@@ -88,24 +110,9 @@ class Reports(MemberEndpoint):
         return self.paged(reported_pairs(self.row))
 
 
-class Groups(MemberEndpoint):
-    model, roles = Study, {"GET": Role.VIEWER}
-
-    def get(self, request: Request, pk: int) -> Response:
-        groups = group_results(self.row, **self.checked(GroupFilter))
-        return Response({"simulated": self.row.simulated, "groups": groups, "ratings": mean_ratings(self.row)})
-
-
-class Identified(MemberEndpoint):
-    model, roles = Study, {"GET": Role.OWNER}
-
-    def get(self, request: Request, pk: int) -> HttpResponseBase:
-        return identified_response(self.row)
-
-
 class EraseIds(MemberEndpoint):
     model, roles = Study, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
-        withdrawal.schedule_erasure(self.row, **self.checked(recruitments.DateSerializer))
+        withdrawal.schedule_erasure(self.row, **self.checked(DateSerializer))
         return Response({"on": self.row.erase_ids_on})

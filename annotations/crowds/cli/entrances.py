@@ -13,15 +13,15 @@ from annotations.core.cli import (
     FILE,
     current_reading,
     format_option,
+    given,
     language_option,
     project_option,
     read_file,
     reading_options,
     row_of,
     takes,
-    target_project,
 )
-from laymaker_eval.cli.settings import given
+from annotations.projects.cli import target_project
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:

@@ -1,18 +1,89 @@
-"""Quotes, and steering the paid work that they allow."""
+"""Running a Recruitment's Job from a command, and printing how it stands.
+
+Quotes, and steering the paid work that they allow.
+"""
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from annotations.core import printing
-from annotations.core.cli import MONEY, format_option, row_of, takes, with_options
-from laymaker_eval.cli.polling import print_money, sync_here
-from laymaker_eval.cli.settings import given
+from annotations.core.cli import MONEY, format_option, given, row_of, takes, with_options
+from simplifier.errors import UnavailableError
+from simplifier.metrics.display import format_money
 
 if TYPE_CHECKING:
     from annotations.models import LedgerEntry, Recruitment, Study
+
+
+REFRESH_SECONDS = 1
+
+
+def print_money(record: Mapping[str, Any], format: str) -> None:
+    def readable(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return [f"{count:,} {name}" for name, count in value.items() if count]
+        return format_money(value, record["currency"]) if key.endswith("_cents") and value is not None else value
+
+    if format == "table":
+        shown = {key.removesuffix("_cents"): readable(key, value) for key, value in record.items()}
+        hidden = ("resolved_filters", "problems")
+        record = {key: value for key, value in shown.items() if value not in ("", [], None) and key not in hidden}
+    printing.print_record(record, format)
+
+
+def sync_here(recruitment: Recruitment, format: str) -> None:
+    from annotations.crowds.queries import recruitment_status
+    from annotations.jobs.runner import run_one_pass
+
+    with _showing_progress(recruitment):
+        run_one_pass(recruitment.job)
+    recruitment.refresh_from_db()
+    status = recruitment_status(recruitment)
+    print_money(status, format)
+    for problem in status["problems"]:
+        click.echo(f"{problem['entries']} {problem['kind']} {problem['state']}: {problem['error']}", err=True)
+    if status["error"]:
+        raise UnavailableError(f"{status['error']} `laymaker crowd sync {recruitment.pk}` tries again.")
+
+
+@contextmanager
+def _showing_progress(recruitment: Recruitment) -> Iterator[None]:
+    from django.db import connection
+    from django_scopes import scope
+
+    from annotations.crowds.queries import hit_progress
+
+    ended, progress = threading.Event(), printing.progress_bar()
+    tasks = {"posted": progress.add_task("HITs posted"), "over": progress.add_task("HITs collected")}
+
+    def refresh() -> None:
+        counts = hit_progress(recruitment)
+        for name, task in tasks.items():
+            progress.update(task, completed=counts[name], total=counts["planned"])
+
+    def watch() -> None:
+        with scope(project=recruitment.project_id):
+            while not ended.wait(REFRESH_SECONDS):
+                refresh()
+        connection.close()
+
+    if recruitment.platform != "mturk":
+        yield
+        return
+    with progress:
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
+            refresh()
+
 
 _terms = with_options(
     click.option("--platform", type=click.Choice(["prolific", "mturk"]), default="prolific"),
@@ -65,8 +136,8 @@ def quote(study: Study, format: str, **terms: Any) -> None:
 @format_option()
 def start(study: Study, format: str, **terms: Any) -> None:
     """Confirm a quote and start recruiting."""
+    from annotations.core.access import first_user
     from annotations.crowds.recruitments import start_recruitment
-    from annotations.projects.accounts import first_user
 
     recruitment = start_recruitment(study=study, owner=first_user(), **given(terms))
     click.echo(recruitment.quote["warning"], err=True, nl=bool(recruitment.quote["warning"]))
@@ -87,8 +158,8 @@ def _add_step(name: str, action: str, help: str, *, spends: bool = False) -> Non
     @takes("Recruitment", "owner" if spends else "researcher")
     @format_option()
     def step(recruitment: Recruitment, format: str) -> None:
+        from annotations.core.access import first_user
         from annotations.crowds import recruitments
-        from annotations.projects.accounts import first_user
 
         getattr(recruitments, action)(recruitment, **({"owner": first_user()} if spends else {}))
         sync_here(recruitment, format)
@@ -107,8 +178,8 @@ _add_step("stop", "stop_recruitment", "Recruit no more. Work under way is still 
 @format_option()
 def budget(recruitment: Recruitment, amount: int, format: str) -> None:
     """Set the hard budget."""
+    from annotations.core.access import first_user
     from annotations.crowds.recruitments import set_budget
-    from annotations.projects.accounts import first_user
 
     set_budget(recruitment, owner=first_user(), budget_cents=amount)
     sync_here(recruitment, format)
@@ -132,9 +203,9 @@ def approve(recruitment: Recruitment, format: str) -> None:
 @format_option()
 def top_up(recruitment: Recruitment, hourly: int | None, confirm: int | None, format: str) -> None:
     """Show the hourly rate earned, and raise it with bonuses."""
+    from annotations.core.access import first_user
+    from annotations.crowds import pay
     from annotations.crowds.payments import pay_top_up
-    from annotations.projects.accounts import first_user
-    from annotations.queries import pay
 
     if confirm is None:
         print_money(pay.top_up(recruitment, hourly)[0], format)
@@ -158,7 +229,7 @@ def ledger(recruitment: Recruitment, format: str) -> None:
 @click.argument("outcome", type=click.Choice(["never-arrived", "paid"]))
 def settle(entry: LedgerEntry, outcome: str) -> None:
     """Declare how an unknown write went, after looking on the platform."""
+    from annotations.core.access import first_user
     from annotations.crowds import sync
-    from annotations.projects.accounts import first_user
 
     sync.settle(entry, owner=first_user(), arrived=outcome == "paid")

@@ -11,11 +11,11 @@ import click
 
 from annotations.core import printing
 from annotations.core.cli import MONEY, Command, format_option, takes
-from laymaker_eval.cli.polling import sync_here
-from simplifier.metrics.display import format_score
+from annotations.crowds.cli.recruitments import sync_here
 
 if TYPE_CHECKING:
     from annotations.models import Study, Worker
+
 
 _LISTED = ("worker", "route", "answered", "counted", "checks_failed", "flags", "excluded", "completion_code")
 
@@ -31,7 +31,7 @@ def _takes_worker(role: str) -> Callable[[Command], Command]:
         @click.argument("pseudonym")
         @wraps(command)
         def run(study: Study, pseudonym: str, **options: Any) -> None:
-            from annotations.crowds.evidence import worker_named
+            from annotations.judging.exclusions import worker_named
 
             command(study, worker_named(study, pseudonym), **options)
 
@@ -73,8 +73,8 @@ def show(study: Study, worker: Worker, format: str) -> None:
 @click.option("--reason", required=True)
 def exclude(study: Study, worker: Worker, reason: str) -> None:
     """Stop counting their answers, and reopen their seats. Their pay is not affected."""
+    from annotations.core.access import first_user
     from annotations.judging.exclusions import exclude_worker
-    from annotations.projects.accounts import first_user
 
     exclude_worker(study=study, worker=worker, reason=reason, by=first_user())
 
@@ -131,8 +131,8 @@ def reject(study: Study, worker: Worker, feedback: str, ground: str) -> None:
 @click.option("--reason", required=True)
 def bonus(study: Study, worker: Worker, amount: int, reason: str) -> None:
     """Pay them a bonus out of the budget."""
+    from annotations.core.access import first_user
     from annotations.crowds.payments import pay_bonus
-    from annotations.projects.accounts import first_user
 
     pay_bonus(study=study, worker=worker, owner=first_user(), cents=amount, reason=reason)
     _send(study, worker)
@@ -146,26 +146,6 @@ def reports(study: Study, format: str) -> None:
     from annotations.crowds.evidence import reported_pairs
 
     printing.print_records(reported_pairs(study), format)
-
-
-@workers.command()
-@takes("Study", "viewer")
-@click.option("--by", type=click.Choice(["training", "language", "route"]), default="training")
-@format_option()
-def groups(study: Study, by: str, format: str) -> None:
-    """Gains split by who judged, and any simplicity ratings."""
-    from annotations.queries.groups import group_results, mean_ratings
-
-    found, ratings = group_results(study, by), mean_ratings(study)
-    if format == "json":
-        printing.print_json({"simulated": study.simulated, "groups": found, "ratings": ratings})
-        return
-    printing.warn_if_simulated(study.simulated)
-    rows = [[each["group"], *printing.gain_cells(*system)[:3]] for each in found for system in each["systems"].items()]
-    printing.print_table(("Group", *printing.GAIN_HEADER[:3]), rows, text_columns=2)
-    if ratings:
-        rated = [[name, format_score(row["original"]), format_score(row["rewrite"])] for name, row in ratings.items()]
-        printing.print_table(("System", "Original's rating", "Rewrite's rating"), rated)
 
 
 @workers.command("erase-ids")

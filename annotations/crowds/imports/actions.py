@@ -1,30 +1,25 @@
-"""Importing judgements. A whole file is checked before any of it is stored, and importing it again changes nothing."""
+"""Importing judgements. A whole file is checked before any of it is stored, and importing it again changes nothing.
 
+Which of a Study's Pairs each row of a file of judgements is about.
+"""
+
+import html
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from django.db import transaction
 
-from annotations.actions.workers import NO_MIXING, enrol_workers
 from annotations.core.bulk import in_turns
 from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import JudgementFile, Record
+from annotations.judging.admission import NO_MIXING, enrol_workers
 from annotations.judging.answers import Answer, assignment_key, store_answers
 from annotations.judging.exclusions import REJECTED, exclude_by_rule
-from annotations.models import (
-    Choice,
-    Exclusion,
-    Judgement,
-    Route,
-    Study,
-    StudyPair,
-    Withdrawal,
-    Worker,
-)
+from annotations.models import Choice, Exclusion, Judgement, Route, Study, StudyPair, Withdrawal, Worker
 from annotations.models.tokens import digest
-from annotations.queries.matching import Matched, match_records
 from annotations.studies.search import advance_search, recheck_search
 from annotations.studies.seats import supersede
 from simplifier.errors import InputError
@@ -33,6 +28,8 @@ from simplifier.text import canonical
 OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
 
 
+Matched = tuple[Record, StudyPair, bool]
+"""With whether the original is the first of the Record's texts."""
 Track = Callable[[list[Matched]], Iterable[Matched]]
 """Hands the rows on as they are stored, as a progress bar does."""
 
@@ -150,3 +147,36 @@ def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worke
         answered_at=record.answered_at,
         side_known=record.side_known,
     )
+
+
+def match_records(study: Study, records: list[Record], *, skip_unmatched: bool) -> list[Matched]:
+    if not records:
+        return []
+    pairs = {pair.pk: pair for pair in study.pairs.all()}
+    by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs.values()}
+    changes = study.changes.values_list("system__name", "sentence__label", "study_pair")
+    by_name = {(system.casefold(), label): pairs[pk] for system, label, pk in changes}
+
+    @cache
+    def by_shown(texts: tuple[str, str], original_first: bool | None) -> list[tuple[StudyPair, bool]]:
+        for read in (str, html.unescape):  # A HIT's input is HTML.
+            shown = [canonical(read(text)) for text in texts]
+            orders = [(True, (shown[0], shown[1])), (False, (shown[1], shown[0]))]
+            if found := [
+                (by_texts[key], first) for first, key in orders if key in by_texts and original_first in (None, first)
+            ]:
+                return found
+        return []
+
+    matched = []
+    for record in records:
+        named = by_name.get((record.system.casefold(), record.sentence))
+        found = by_shown(record.texts, record.original_first) if record.texts else []
+        found = [(named, bool(record.original_first))] if named and not record.texts else found
+        if len(found) > 1:
+            raise InputError(f"{record.place}: either text could be the original here. Add a column with its side.")
+        if found:
+            matched.append((record, *found[0]))
+        elif not skip_unmatched:
+            raise InputError(f"{record.place}: the study has no such pair. Check the columns, or skip unmatched rows.")
+    return matched

@@ -17,7 +17,7 @@ from annotations.crowds.imports.columns import (
 from annotations.crowds.mturk.result_files import folded_header, is_batch, read_time
 from annotations.files.columns import plain_name
 from annotations.files.grid import NO_VALUE, Row, Table, shortened
-from annotations.files.responses import Response, hit_response
+from annotations.judging.answers import Response, hit_response
 from simplifier.errors import InputError
 from simplifier.text import canonical
 

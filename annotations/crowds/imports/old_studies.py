@@ -7,7 +7,6 @@ from django.conf import settings
 from django.utils import timezone
 from filelock import FileLock
 
-from annotations.actions.seating import lay_out_seats
 from annotations.crowds.imports.actions import Track, choice_in, import_judgements, wanted_records
 from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import JudgementFile, Record
@@ -17,6 +16,7 @@ from annotations.models import Choice, Project, Study
 from annotations.models.tokens import digest
 from annotations.studies.actions import close_study, create_study
 from annotations.studies.plan import plan_study
+from annotations.studies.seats import lay_out_seats
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import MAX_JUDGES
 from simplifier.text import canonical

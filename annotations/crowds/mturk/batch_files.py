@@ -6,9 +6,12 @@ import random
 import zipfile
 from collections import defaultdict
 
+from django.http import StreamingHttpResponse
+
+from annotations.core.downloads import attachment
 from annotations.crowds.mturk.hits import as_html, page_layout
+from annotations.crowds.quotes import open_work
 from annotations.models import Study
-from annotations.queries.open_work import open_work
 from simplifier.errors import InputError
 
 
@@ -30,3 +33,7 @@ def batch_archive(study: Study) -> bytes:
             csv.writer(table).writerows([["text_a", "text_b"], *rows])
             archive.writestr(f"input-{seats}-assignments.csv", table.getvalue())
     return packed.getvalue()
+
+
+def batch_response(study: Study) -> StreamingHttpResponse:
+    return attachment(f"study-{study.pk}-batch-files.zip", iter([batch_archive(study)]))

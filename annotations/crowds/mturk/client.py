@@ -8,16 +8,8 @@ from typing import Any
 
 from django.conf import settings
 
-from annotations.crowds.platforms import (
-    TIMEOUT_SECONDS,
-    Account,
-    NotSent,
-    Platform,
-    Refused,
-    Uncertain,
-    in_cents,
-    major_units,
-)
+from annotations.core.money import in_cents, major_units
+from annotations.crowds.platforms import TIMEOUT_SECONDS, Account, NotSent, Platform, Refused, Uncertain
 from annotations.models import Submission
 from simplifier.errors import UnavailableError
 

@@ -9,15 +9,14 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from annotations.actions.workers import enrol_workers
 from annotations.core.rows import lock
 from annotations.crowds.balancing import balance_hits
 from annotations.crowds.decisions import record_status
 from annotations.crowds.mturk.client import MTurk
 from annotations.crowds.mturk.hits import answer_fields, route_of
 from annotations.crowds.platforms import Refused
-from annotations.files.responses import hit_response
-from annotations.judging.answers import Answer, store_answers
+from annotations.judging.admission import enrol_workers
+from annotations.judging.answers import Answer, hit_response, store_answers
 from annotations.models import Hit, Recruitment, Seat, Submission, Worker
 from annotations.models.tokens import digest
 from annotations.studies.seats import reopen_seats

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.translation import gettext, override
 
-from annotations.crowds.platforms import major_units
+from annotations.core.money import major_units
 from annotations.judging.extras import check_text
 from annotations.models import Choice, Hit, Route, Study, StudyPair
 
@@ -52,7 +52,7 @@ def page_layout(study: Study, endpoint: str = "") -> str:
             "checks": {choice: check_text(choice) for choice in Choice.values},
         }
         context = {"study": study, "choices": Choice.choices, "config": config, "has_form": bool(endpoint)}
-        page: str = render_to_string("mturk/hit.html", context)
+        page: str = render_to_string("crowds/mturk/hit.html", context)
     # A researcher's own "${" must not be taken for a placeholder.
     page = _as_references(r"[^\t\n\x20-\x7e]|\$(?=\{)", page)
     return re.sub(r'(<p id="text-([ab])">)', r"\1${text_\2}", page)

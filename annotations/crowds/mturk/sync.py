@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any, cast
 
+from annotations.core.money import in_cents
 from annotations.crowds import ledger, reconciling
 from annotations.crowds.balancing import balance_hits
 from annotations.crowds.books import Statement
@@ -13,7 +14,7 @@ from annotations.crowds.ledger import Kind, State, Write, Writes
 from annotations.crowds.mturk import collecting, waves
 from annotations.crowds.mturk.client import MTurk
 from annotations.crowds.mturk.hits import create_request, page_layout
-from annotations.crowds.platforms import NotSent, Refused, Uncertain, in_cents
+from annotations.crowds.platforms import NotSent, Refused, Uncertain
 from annotations.crowds.queries import is_recruiting
 from annotations.models import Hit, LedgerEntry, Recruitment, Submission, Worker
 from annotations.models.tokens import digest

@@ -12,16 +12,16 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Count, Max, OuterRef, Q, Subquery, Sum
 
+from annotations.core.expiry import workers_in
 from annotations.core.rows import lock
 from annotations.crowds import ledger
 from annotations.crowds.books import cents_left
 from annotations.crowds.ledger import USED_UP, Kind, State
 from annotations.crowds.mturk.hits import route_of
 from annotations.crowds.queries import is_recruiting
+from annotations.crowds.quotes import PlannedHit, open_work, plan_hits
 from annotations.models import Hit, Recruitment, Seat, Study
 from annotations.models.tokens import new_token
-from annotations.projects.actions import workers_in
-from annotations.queries.open_work import PlannedHit, open_work, plan_hits
 from annotations.studies.seats import reopen_seats
 
 

@@ -10,7 +10,8 @@ import urllib3
 from django.conf import settings
 from django.utils.dateparse import parse_datetime
 
-from annotations.crowds.platforms import TIMEOUT_SECONDS, Account, NotSent, Platform, Refused, Uncertain, major_units
+from annotations.core.money import major_units
+from annotations.crowds.platforms import TIMEOUT_SECONDS, Account, NotSent, Platform, Refused, Uncertain
 from annotations.models import Submission
 
 Status = Submission.Status

@@ -14,8 +14,8 @@ from annotations.crowds.books import Statement, cents_left
 from annotations.crowds.ledger import USED_UP, Kind, OverBudget, State, Write, Writes
 from annotations.crowds.prolific.client import Prolific
 from annotations.crowds.queries import is_recruiting, places_bought, unpaid_late_finishers
+from annotations.crowds.quotes import open_work, places_needed
 from annotations.models import LedgerEntry, Recruitment, Seat, Submission
-from annotations.queries.open_work import open_work, places_needed
 from simplifier.metrics.display import format_money
 
 Remote = Mapping[str, Any]

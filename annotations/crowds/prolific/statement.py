@@ -8,11 +8,11 @@ from typing import Any
 from annotations.crowds import ledger
 from annotations.crowds.books import Statement, charged_cents
 from annotations.crowds.ledger import Kind, State
+from annotations.crowds.pay import top_up
 from annotations.crowds.prolific.bonuses import cancel_top_ups, read_bonuses
 from annotations.crowds.prolific.client import Charge, Prolific
 from annotations.crowds.queries import places_bought, submission_counts
 from annotations.models import Recruitment, Submission
-from annotations.queries.pay import top_up
 
 Remote = Mapping[str, Any]
 Status = Submission.Status

@@ -8,19 +8,19 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext, override
 
-from annotations.actions.workers import enrol_worker
 from annotations.core.rows import lock
 from annotations.crowds import ledger, reconciling
 from annotations.crowds.balancing import balance_places
 from annotations.crowds.decisions import decision_writes, record_status, submission_of
 from annotations.crowds.ledger import Kind, OverBudget, State, Write, Writes
+from annotations.crowds.pay import undecided
 from annotations.crowds.payments import plan_decisions, plan_late_approvals
 from annotations.crowds.platforms import Refused
 from annotations.crowds.prolific import places
 from annotations.crowds.prolific.bonuses import bonus_writes, pay_bonuses, read_bonuses
 from annotations.crowds.prolific.client import Prolific, RemoteSubmission
 from annotations.crowds.prolific.statement import read_charges, read_price
-from annotations.crowds.prolific.study import PROLIFIC_ID
+from annotations.crowds.prolific.study import PROLIFIC_ID, create_request
 from annotations.crowds.queries import (
     inattentive_workers,
     paid_by_bonus_and_submitted,
@@ -28,10 +28,9 @@ from annotations.crowds.queries import (
     study_id_on_prolific,
     unpaid_late_finishers,
 )
+from annotations.judging.admission import enrol_worker
 from annotations.models import LedgerEntry, Recruitment, Route, Submission
 from annotations.models.tokens import digest
-from annotations.platforms.prolific.studies import create_request
-from annotations.queries.pay import undecided
 
 Status = Submission.Status
 # How long work that failed the attention checks waits for an owner before it is paid.

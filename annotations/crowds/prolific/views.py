@@ -17,9 +17,9 @@ def preview(request: HttpRequest, study: Study, entrance: Entrance | None) -> Ht
         raise NotFound
     context = consent_context(study, entrance) | {"is_preview": True}
     if request.GET or "assignment" in request.POST:
-        return render(request, "judge/finished.html", {"study": study, "is_preview": True, "outlook": "previewed"})
+        return render(request, "judging/finished.html", {"study": study, "is_preview": True, "outlook": "previewed"})
     if request.method != "POST":
-        return render(request, "judge/consent.html", context)
+        return render(request, "judging/consent.html", context)
     # Once participants have the address, it must not show the study's texts to someone who has not been checked.
     if is_unpublished(entrance):
         shown = Assignment(study_pair=study.pairs.order_by("pk").first())

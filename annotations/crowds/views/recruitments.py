@@ -6,8 +6,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from annotations.core.forms import checked
 from annotations.core.pages import View, member_page, page_of, show, user_of
-from annotations.crowds import payments, quotes, recruitments
+from annotations.crowds import pay, payments, quotes, recruitments
 from annotations.crowds.books import Statement
 from annotations.crowds.forms import BudgetForm, ConfirmForm, MTurkTermsForm, ProlificTermsForm, StartForm
 from annotations.crowds.ledger import CREATING
@@ -15,9 +16,7 @@ from annotations.crowds.mturk.client import CLOSURE_NOTICE
 from annotations.crowds.prolific.study import default_filters
 from annotations.crowds.queries import recruitment_status
 from annotations.crowds.sync import settle
-from annotations.datasets.forms import checked
 from annotations.models import LedgerEntry, Recruitment, Role, Study
-from annotations.queries import pay
 from annotations.studies.evaluation import counted_seats
 from simplifier.errors import LaymakerError
 
@@ -37,7 +36,7 @@ def quote(request: HttpRequest, study: Study) -> HttpResponse:
         context["quote"] = quotes.quote(study, **checked(form))
     except LaymakerError as error:
         context["error"] = error  # Shown beside the terms as they were typed.
-    return show(request, "crowd/quote.html", study.project, **context)
+    return show(request, "crowds/quote.html", study.project, **context)
 
 
 @member_page(Recruitment, GET=Role.RESEARCHER)
@@ -45,7 +44,7 @@ def recruitment(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
     study, status, statement = recruitment.study, recruitment_status(recruitment), Statement.of(recruitment)
     return show(
         request,
-        "crowd/recruitment.html",
+        "crowds/recruitment.html",
         study.project,
         study=study,
         recruitment=recruitment,

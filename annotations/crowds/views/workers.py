@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotations.core.downloads import identified_response
+from annotations.core.forms import checked
 from annotations.core.pages import View, member_page, page_of, show, user_of
 from annotations.crowds import payments
-from annotations.crowds.evidence import reported_pairs, study_workers, worker_evidence, worker_named
+from annotations.crowds.evidence import reported_pairs, study_workers, worker_evidence
 from annotations.crowds.forms import BonusForm, DateForm, ReasonForm, RejectForm
-from annotations.datasets.forms import checked
 from annotations.judging import exclusions, withdrawal
+from annotations.judging.exclusions import worker_named
 from annotations.models import Role, Study, Worker
-from annotations.queries.groups import GROUPINGS, group_results, mean_ratings
 
 MOST_REPORTS_SHOWN = 200
 
@@ -23,7 +22,7 @@ def workers(request: HttpRequest, study: Study) -> HttpResponse:
     found = sorted(study_workers(study, request.GET.get("id", "")), key=lambda each: not each["flags"])
     reports = reported_pairs(study)[-MOST_REPORTS_SHOWN:]
     return show(
-        request, "crowd/workers.html", study.project, study=study, page=page_of(request, found), reports=reports
+        request, "crowds/workers.html", study.project, study=study, page=page_of(request, found), reports=reports
     )
 
 
@@ -34,7 +33,7 @@ def worker(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
     # The browser then stops feedback that is too short, before it is lost to a refusal.
     forms["reject_form"].fields["feedback"].widget.attrs["minlength"] = payments.least_feedback(evidence["route"])
     page = page_of(request, evidence["answers"])
-    return show(request, "crowd/worker.html", study.project, study=study, worker=evidence, page=page, **forms)
+    return show(request, "crowds/worker.html", study.project, study=study, worker=evidence, page=page, **forms)
 
 
 def decision(role: Role) -> Callable[[Callable[[HttpRequest, Study, Worker], None]], View]:
@@ -85,15 +84,3 @@ def withdraw(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse
 def erase_ids(request: HttpRequest, study: Study) -> HttpResponse:
     withdrawal.schedule_erasure(study, **checked(DateForm(request.POST)))
     return redirect("workers", study.pk)
-
-
-@member_page(Study, GET=Role.OWNER)
-def identified(request: HttpRequest, study: Study) -> HttpResponseBase:
-    return identified_response(study)
-
-
-@member_page(Study, GET=Role.VIEWER)
-def groups(request: HttpRequest, study: Study) -> HttpResponse:
-    by = request.GET.get("by") or ("training" if study.background else "route")
-    context = {"by": by, "groups": group_results(study, by), "groupings": GROUPINGS.items()}
-    return show(request, "crowd/groups.html", study.project, study=study, ratings=mean_ratings(study), **context)

@@ -23,12 +23,6 @@ def store_upload(*, project: Project, file: InputFile) -> Upload:
     return Upload.objects.create(project=project, filename=file.name, file=ContentFile(file.data, name="upload"))
 
 
-def discard_upload(upload: Upload) -> bool:
-    """True for the one caller who removed it."""
-    upload.file.delete(save=False)
-    return bool(Upload.objects.filter(pk=upload.pk).delete()[0])
-
-
 def import_dataset(*, project: Project, name: str, file: DatasetFile, language: str = "en") -> Dataset:
     dataset = save_checked(Dataset(project=project, name=name, language=language, size=len(file.originals)))
     try:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 
 from annotations.core.bulk import insert
+from annotations.datasets.queries import selected_positions, sentences_at
 from annotations.files.column_names import ID_HEADER
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
 from annotations.jobs.actions import enqueue
 from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
-from annotations.studies.selection import selected_positions, sentences_at
 from simplifier.errors import InputError
 from simplifier.facts import fact_changes
 

@@ -4,11 +4,14 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from django.http import StreamingHttpResponse
+
+from annotations.core.downloads import attachment
 from annotations.datasets.actions.systems import SENTENCES_PER_CHUNK
+from annotations.datasets.queries import project_config
 from annotations.files.text import check_text
 from annotations.jobs.actions import enqueue
 from annotations.models import Dataset, Job, Lane, Output, Project, System
-from annotations.queries.catalogue import project_config
 from simplifier.config import Config
 from simplifier.edits import Simplification
 from simplifier.errors import InputError
@@ -70,3 +73,8 @@ def add_to_tuning(job: Job, counts: list[list[float]]) -> None:
 
     summed = tuning.total([counts, *([job.result["counts"]] if job.result else [])])
     job.result = tuning.curve(summed) if job.state == Job.State.DONE else {"counts": summed}
+
+
+def reading_view_response(job: Job) -> StreamingHttpResponse:
+    page = iter([reading_view_of(job).encode()])
+    return attachment(f"reading-view-{job.pk}.html", page, {"html": "text/html; charset=utf-8"})

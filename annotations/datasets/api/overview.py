@@ -1,29 +1,22 @@
-from typing import Any
+from functools import partial
 
+from django.http import StreamingHttpResponse
 from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from annotations.core.access import role_of
-from annotations.core.api_input import NamesField, ReadingSerializer
-from annotations.files.text import Layout
-from annotations.models import Dataset, Job, Membership, Project, Role, Study, System, Term
-from annotations.studies.actions import SETTINGS
+from annotations.core.api import MemberEndpoint
+from annotations.core.api_input import FileOrTextSerializer, NamesField, ReadingSerializer, Search, one_of
+from annotations.core.deletion import delete_dataset
+from annotations.datasets.actions.importing import import_dataset, name_from
+from annotations.datasets.actions.systems import delete_system
+from annotations.datasets.exports import dataset_response
+from annotations.datasets.queries import sentences_of, with_outputs
+from annotations.files.datasets import dataset_from, read_dataset_table, table_preview
+from annotations.files.roles import guess_roles
+from annotations.files.text import InputFile, Layout, Reading
+from annotations.models import Dataset, Project, Role, System
 from simplifier.config import LANGUAGES
-from simplifier.errors import InputError
-
-
-class ProjectSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Project
-        fields = ["id", "name", "created_at"]
-
-
-class MemberSerializer(serializers.ModelSerializer):
-    username = serializers.CharField(source="user.username")
-    role = serializers.ChoiceField(Role.choices, allow_null=True)
-
-    class Meta:
-        model = Membership
-        fields = ["username", "role"]
 
 
 class DatasetFilesSerializer(ReadingSerializer):
@@ -39,17 +32,6 @@ class DatasetFilesSerializer(ReadingSerializer):
 
 class UploadSerializer(DatasetFilesSerializer):
     file = serializers.FileField(allow_empty_file=True)
-
-
-class FileOrTextSerializer(ReadingSerializer):
-    typed: str
-    """The field that can stand in for the file."""
-    file = serializers.FileField(allow_empty_file=True, required=False)
-
-    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
-        if ("file" in given) == (self.typed in given):
-            raise InputError(f"Give either a file or the field {self.typed}.")
-        return given
 
 
 class NewDatasetSerializer(DatasetFilesSerializer, FileOrTextSerializer):
@@ -74,94 +56,75 @@ class DatasetSerializer(serializers.ModelSerializer):
         read_only_fields = fields
 
 
-class SimplifierSerializer(serializers.Serializer):
-    method = serializers.CharField(required=False)
-    model = serializers.CharField(required=False)
-    alpha = serializers.FloatField(required=False)
-    max_rounds = serializers.IntegerField(required=False)
-    vocabularies = serializers.ListField(child=serializers.CharField(), max_length=20, required=False)
-    keep_term = serializers.BooleanField(required=False)
-    explain_inline = serializers.BooleanField(required=False)
-    prompt = serializers.CharField(max_length=5000, required=False)
+class DatasetFilter(serializers.Serializer):
+    search = Search("name")
+    language = one_of(LANGUAGES)
 
 
-class RunSerializer(SimplifierSerializer):
-    name = serializers.CharField(max_length=190, required=False)
-    like = serializers.IntegerField(required=False, help_text="The ID of a system whose settings to repeat.")
+class SentenceFilter(serializers.Serializer):
+    id = serializers.CharField(source="label", required=False)
+    search = Search("text")
+    flagged = serializers.CharField(required=False, help_text="A system whose output for the sentence has a flag.")
 
 
-class TrialSerializer(SimplifierSerializer):
-    text = serializers.CharField(trim_whitespace=False)
-    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+class Datasets(MemberEndpoint):
+    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        datasets = Dataset.objects.filter(ready=True, **self.checked(DatasetFilter))
+        return self.listed(DatasetSerializer, datasets.prefetch_related("systems").order_by("pk"))
+
+    def post(self, request: Request, pk: int) -> Response:
+        upload = self.checked(NewDatasetSerializer)
+        file = upload.get("file") or InputFile("Text.txt", upload["text"].encode(), self.reading or Reading())
+        dataset = import_dataset(
+            project=self.row,
+            name=upload.get("name") or name_from(file.name),
+            file=dataset_from(read_dataset_table(file), file.reading, upload.get("columns")),
+            language=upload["language"],
+        )
+        return self.shown(DatasetSerializer, dataset, 201)
 
 
-class TermSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Term
-        fields = ["id", "language", "term", "replacement"]
-        read_only_fields = fields
+class UploadPreview(MemberEndpoint):
+    model, roles = Project, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        upload = self.checked(UploadSerializer)
+        table = read_dataset_table(upload["file"])
+        return Response(table_preview(table, guess_roles(table, upload.get("columns"))))
 
 
-class NewTermsSerializer(FileOrTextSerializer):
-    typed = "term"
-    term = serializers.CharField(required=False)
-    replacement = serializers.CharField(allow_blank=True, default="", help_text="Blank blocks the term.")
-    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+class OneDataset(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.shown(DatasetSerializer, self.row)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_dataset(self.row)
+        return Response(status=204)
 
 
-class JobSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Job
-        fields = ["id", "kind", "state", "done", "total", "error", "dataset", "system", "result"]
-        read_only_fields = fields
+class OneSystem(MemberEndpoint):
+    model, roles = System, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_system(self.row)
+        return Response(status=204)
 
 
-class ReuseField(serializers.ListField):
-    """The IDs of the closed studies to reuse. `false` is none, and `true` doesn't say whose answers are wanted."""
+class Sentences(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER}
 
-    child = serializers.IntegerField()
-
-    def to_internal_value(self, data: Any) -> Any:
-        if data is True:
-            raise serializers.ValidationError("Give the IDs of the closed studies to reuse, such as [3].")
-        return super().to_internal_value([] if data in (False, ["false"], ["False"]) else data)
+    def get(self, request: Request, pk: int) -> Response:
+        chosen = self.checked(SentenceFilter)
+        sentences = sentences_of(self.row, chosen.pop("flagged", None)).filter(**chosen)
+        return self.paged(sentences, partial(with_outputs, self.row))
 
 
-class StudySettingsSerializer(serializers.ModelSerializer):
-    systems = serializers.ListField(child=serializers.CharField(), required=False)
-    cleanup = serializers.BooleanField(required=False)
-    reuse = ReuseField(required=False, max_length=100, help_text="The IDs of closed studies whose judgements to reuse.")
+class DatasetExport(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER}
 
-    class Meta:
-        model = Study
-        fields = [*SETTINGS, "systems", "cleanup", "reuse"]
-
-
-class StudySerializer(serializers.ModelSerializer):
-    systems: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
-    pairs = serializers.IntegerField(source="pair_count")
-    judge_path = serializers.SerializerMethodField()
-    report_path = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Study
-        fields = [
-            *("id", "project", "dataset", "state", "systems", "pairs", "judge_path", "report_path"),
-            *(*SETTINGS, "cleanup", "reuse", "simulated", "cleared_at"),
-        ]
-        read_only_fields = fields
-
-    def get_judge_path(self, study: Study) -> str | None:
-        # Whoever has the link can add judgements, which is more than a viewer may do.
-        return study.judge_path if self._is_researcher(study) and not study.simulated else None
-
-    def get_report_path(self, study: Study) -> str | None:
-        return study.report_path if study.report_path and self._is_researcher(study) else None
-
-    def _is_researcher(self, study: Study) -> bool:
-        role = role_of(self.context["request"].user, study.project_id)
-        return bool(role and role.includes(Role.RESEARCHER))
-
-
-class ClearanceSerializer(serializers.Serializer):
-    digest = serializers.CharField(help_text="From the preview.")
+    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
+        return dataset_response(self.row, kind)

@@ -1,31 +1,61 @@
 """Running, trying and tuning the simplifier, and a Project's own terms."""
 
-from collections.abc import Callable
-
 from django.http import StreamingHttpResponse
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.systems import delete_run
-from annotations.api.filters import JobFilter, TermFilter
 from annotations.core.api import Endpoint, MemberEndpoint
-from annotations.core.downloads import reading_view_response
-from annotations.datasets.actions.systems import recorded_config, start_simplifier
+from annotations.core.api_input import FileOrTextSerializer, Search, one_of
+from annotations.datasets.actions.systems import delete_run, recorded_config, start_simplifier
 from annotations.datasets.actions.terms import add_terms, remove_term
-from annotations.datasets.actions.trials import start_trial, start_tuning
-from annotations.datasets.api.overview import (
-    JobSerializer,
-    NewTermsSerializer,
-    RunSerializer,
-    SimplifierSerializer,
-    TermSerializer,
-    TrialSerializer,
-)
+from annotations.datasets.actions.trials import reading_view_response, start_trial, start_tuning
+from annotations.datasets.queries import allowed_models, project_config, vocabulary_names
 from annotations.datasets.term_files import given_terms
+from annotations.jobs.api import JobSerializer
 from annotations.models import Dataset, Job, Project, Role, Term
-from annotations.queries.catalogue import allowed_models, project_config, vocabulary_names
-from simplifier.config import METHODS
+from simplifier.config import LANGUAGES, METHODS
 from simplifier.errors import InputError
+
+
+class SimplifierSerializer(serializers.Serializer):
+    method = serializers.CharField(required=False)
+    model = serializers.CharField(required=False)
+    alpha = serializers.FloatField(required=False)
+    max_rounds = serializers.IntegerField(required=False)
+    vocabularies = serializers.ListField(child=serializers.CharField(), max_length=20, required=False)
+    keep_term = serializers.BooleanField(required=False)
+    explain_inline = serializers.BooleanField(required=False)
+    prompt = serializers.CharField(max_length=5000, required=False)
+
+
+class RunSerializer(SimplifierSerializer):
+    name = serializers.CharField(max_length=190, required=False)
+    like = serializers.IntegerField(required=False, help_text="The ID of a system whose settings to repeat.")
+
+
+class TrialSerializer(SimplifierSerializer):
+    text = serializers.CharField(trim_whitespace=False)
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+
+
+class TermSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Term
+        fields = ["id", "language", "term", "replacement"]
+        read_only_fields = fields
+
+
+class NewTermsSerializer(FileOrTextSerializer):
+    typed = "term"
+    term = serializers.CharField(required=False)
+    replacement = serializers.CharField(allow_blank=True, default="", help_text="Blank blocks the term.")
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+
+
+class TermFilter(serializers.Serializer):
+    search = Search("term")
+    language = one_of(LANGUAGES)
 
 
 class Catalogue(Endpoint):
@@ -60,13 +90,6 @@ class Trial(MemberEndpoint):
         return self.shown(JobSerializer, start_trial(project=self.row, **self.checked(TrialSerializer)), 202)
 
 
-class Jobs(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER}
-
-    def get(self, request: Request, pk: int) -> Response:
-        return self.listed(JobSerializer, Job.objects.filter(**self.checked(JobFilter)).order_by("pk"))
-
-
 class OneJob(MemberEndpoint):
     model, roles = Job, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
 
@@ -83,14 +106,6 @@ class ReadingView(MemberEndpoint):
 
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         return reading_view_response(self.row)
-
-
-class JobStep(MemberEndpoint):
-    model, roles = Job, {"POST": Role.RESEARCHER}
-
-    def post(self, request: Request, pk: int, action: Callable[[Job], None]) -> Response:
-        action(self.row)
-        return self.shown(JobSerializer, self.row)
 
 
 class Terms(MemberEndpoint):

@@ -1,21 +1,86 @@
-"""The command that simplifies a file, with no project or database."""
+"""The options that choose a system's settings, for every command that runs one.
+
+The command that simplifies a file, with no project or database.
+"""
 
 from __future__ import annotations
 
 import json
+import os
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from annotations.core import printing
-from annotations.core.cli import FILE, format_option, read_file, reading_options
-from laymaker_eval.cli.settings import config_from, own_term_options, system_options
-from simplifier.config import BUILTIN, Config
+from annotations.core.cli import (
+    FILE,
+    Command,
+    format_option,
+    given,
+    language_option,
+    print_remarks,
+    read_file,
+    reading_options,
+    with_options,
+)
+from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
+from annotations.datasets.cli.vocabularies import read_term_file
+from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, METHODS, Config
+from simplifier.errors import InputError
+from simplifier.metrics.display import format_score
 
 if TYPE_CHECKING:
     from simplifier.edits import Simplification
+
+
+def _absolute(context: click.Context, parameter: click.Parameter, model: str | None) -> str | None:
+    """A recorded path must mean the same to a worker that runs in another folder."""
+    return str(Path(model).resolve()) if model and Path(model).exists() else model
+
+
+ranking_options = with_options(
+    click.option(
+        "--model",
+        callback=_absolute,
+        help=f"A Hugging Face name or folder, an ARPA file, or a name from `laymaker train`. Default: {DEFAULT_MODEL}.",
+    ),
+    click.option(
+        "--vocabulary",
+        "vocabularies",
+        multiple=True,
+        metavar="NAME[@VERSION]",
+        help=f"Repeat for more, the most trusted first. Default: {BUILTIN}.",
+    ),
+    click.option("--max-rounds", type=int, help="How often to simplify the result again. Default: 5."),
+)
+system_options = with_options(
+    click.option("--method", type=click.Choice(list(METHODS)), help="Default: lexical, our simplifier."),
+    ranking_options,
+    click.option("--alpha", type=float, help=f"The model's weight against word frequency. Default: {DEFAULT_ALPHA}."),
+    click.option("--keep-term", is_flag=True, default=None, help="Write “heart attack (myocardial infarction)”."),
+    click.option("--explain-inline", is_flag=True, default=None, help="Explain a term in the text, at its first use."),
+    click.option("--prompt", help="For the method prompt. {text} stands for the original."),
+)
+
+
+def own_term_options(command: Command) -> Command:
+    """For commands that have no project to take them from."""
+    return with_options(
+        language_option,
+        click.option("--terms", type=FILE, help="A table of your own terms and replacements."),
+        click.option(
+            "--block", "blocked", multiple=True, metavar="TERM", help="Leave this term alone. Repeat for more."
+        ),
+    )(command)
+
+
+def config_from(lang: str, terms: IO[bytes] | None, **settings: Any) -> Config:
+    if lang == "en" and settings.get("method") in (None, "lexical"):
+        settings["model"] = settings["model"] or os.environ.get("LAYMAKER_MODEL")
+    return Config(language=lang, terms=read_term_file(terms).terms if terms else (), **given(settings))
 
 
 @click.command()
@@ -68,3 +133,44 @@ def _simplified(lines: list[str], config: Config, explain: bool) -> tuple[Simpli
         progress.reset(task, description="Simplifying lines")
         by_line = [rewriter.simplify(line, explain=explain) for line in progress.track(lines, task_id=task)]
     return edits.Simplification(text, "\n".join(each.simplified for each in by_line), []), by_line
+
+
+@click.command(cls=DatasetCommand)
+@takes_dataset
+@own_term_options
+@ranking_options
+@format_option()
+def tune(source: DatasetPaths, format: str, **settings: Any) -> None:
+    """Choose α by SARI on a development TABLE with references."""
+    from simplifier import tuning
+    from simplifier.lexical import Simplifier
+
+    file = source.read()
+    rows = [row for row in zip(file.originals, file.references_by_sentence(), strict=True) if row[1]]
+    if not rows:
+        raise InputError("The column REFERENCE is missing or blank, and SARI needs references.")
+    config = config_from(**settings).for_tuning()
+    print_remarks()
+    with printing.progress_bar(transient=True) as progress:
+        task = progress.add_task("Loading", total=len(rows), start=False)
+        simplifier = Simplifier(config)
+        progress.reset(task, description="Tuning")
+        grids = (tuning.grid_counts(simplifier, *row) for row in progress.track(rows, task_id=task))
+        tuned = tuning.curve(tuning.total(grids))
+    if format == "json":
+        printing.print_json(tuned)
+        return
+    low, high = (extreme(point["sari"] for point in tuned["curve"]) for extreme in (min, max))
+    printing.print_table(
+        ("Alpha", "Curve", "SARI", "Changed", "Edits"),
+        (
+            (
+                f"{point['alpha']:.2f}",
+                "█" * (1 + round(39 * (point["sari"] - low) / (high - low or 1))),
+                *(format_score(point["sari"]), point["changed"], point["edits"]),
+            )
+            for point in tuned["curve"]
+        ),
+        text_columns=2,
+    )
+    click.echo(f"\nBest: --alpha {tuned['alpha']} (SARI {tuned['sari']:.2f}). Near-ties go to the fewest edits.")

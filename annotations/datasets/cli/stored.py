@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -9,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotations.core import cli, printing
-from annotations.core.cli import format_option, language_option, project_option, takes
+from annotations.core.cli import format_option, given, language_option, project_option, takes
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
-from laymaker_eval.cli.settings import given, system_options
+from annotations.datasets.cli.simplifier import system_options
+from annotations.jobs import cli as jobs_cli
+from annotations.jobs.cli import job, print_job
+from annotations.projects import cli as projects_cli
 from simplifier.errors import InputError, LaymakerError
 
 if TYPE_CHECKING:
@@ -31,12 +35,12 @@ def imported(source: DatasetPaths, *, project: int | None, lang: str, role: str 
     from annotations.datasets.actions.importing import import_dataset, name_from
 
     name = name_from(file.name)
-    with cli.target_project(project, name=name, role=role) as target:
+    with projects_cli.target_project(project, name=name, role=role) as target:
         created = import_dataset(project=target, name=name, file=file, language=lang)
         try:
             yield created
         except LaymakerError as error:
-            if not cli.can_be_resumed(error, created.jobs.all()):
+            if not projects_cli.can_be_resumed(error, created.jobs.all()):
                 created.delete()
             raise
 
@@ -86,15 +90,15 @@ def import_table(source: DatasetPaths, project: int | None, lang: str, format: s
 def simplify(dataset: Dataset, name: str, like: int | None, background: bool, format: str, **settings: Any) -> None:
     """Run the simplifier or a baseline, which adds a system."""
     from annotations.datasets.actions.systems import recorded_config, start_simplifier
-    from annotations.queries.catalogue import project_config
+    from annotations.datasets.queries import project_config
 
     if like and given(settings):
         raise InputError("--like repeats a system's settings, so it takes no others.")
     config = recorded_config(like) if like else project_config(language=dataset.language, any_model=True, **settings)
     started = start_simplifier(dataset=dataset, name=name, config=config)
     if not background:
-        printing.run_job(started)
-    _print_job(started, format)
+        jobs_cli.run_job(started)
+    print_job(started, format)
 
 
 @dataset.command()
@@ -142,56 +146,25 @@ def delete(dataset: Dataset) -> None:
 @takes("System", "researcher")
 def delete_system(system: System) -> None:
     """Delete a system that no study or expert review uses. `laymaker dataset systems` lists the IDs."""
-    from annotations.actions import systems
+    from annotations.datasets.actions import systems
 
     systems.delete_system(system)
-
-
-@click.group()
-def job() -> None:
-    """Follow, cancel, resume and remove a run of the simplifier or the aligner."""
-
-
-def _print_job(job: Job, format: str) -> None:
-    record = {"job": job.pk, "system": job.system and job.system.name, "state": job.state}
-    printing.print_record(record | {"done": job.done, "total": job.total, "error": job.error}, format)
-
-
-@job.command()
-@takes("Job", "viewer")
-@format_option()
-def show(job: Job, format: str) -> None:
-    """Print a job's progress."""
-    _print_job(job, format)
-
-
-@job.command()
-@takes("Job", "researcher")
-@format_option()
-def cancel(job: Job, format: str) -> None:
-    """Stop a job. What it has done is kept."""
-    from annotations.jobs.actions import cancel_job
-
-    cancel_job(job)
-    _print_job(job, format)
-
-
-@job.command()
-@takes("Job", "researcher")
-@format_option()
-def resume(job: Job, format: str) -> None:
-    """Go on with an interrupted, cancelled or failed job."""
-    from annotations.jobs.actions import resume_job
-
-    resume_job(job)
-    printing.run_job(job)
-    _print_job(job, format)
 
 
 @job.command("delete")
 @takes("Job", "researcher")
 def delete_job(job: Job) -> None:
     """Remove a failed or cancelled run of the simplifier, with what it has made so far."""
-    from annotations.actions.systems import delete_run
+    from annotations.datasets.actions.systems import delete_run
 
     delete_run(job)
+
+
+@click.command("export-dataset")
+@takes("Dataset", "viewer", exports=True)
+@format_option("csv", "jsonl")
+def export_dataset(dataset: Dataset, format: str) -> None:
+    """Print a dataset with its references and outputs, as a table that imports again."""
+    from annotations.datasets import exports
+
+    sys.stdout.buffer.writelines(exports.export_dataset(dataset, format))

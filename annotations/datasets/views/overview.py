@@ -1,10 +1,10 @@
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 
-from annotations.actions.systems import delete_system
 from annotations.core.deletion import delete_dataset
-from annotations.core.downloads import dataset_response
 from annotations.core.pages import member_page, page_of, show
+from annotations.datasets.actions.systems import delete_system
+from annotations.datasets.exports import dataset_response
 from annotations.datasets.forms import RunForm
 from annotations.datasets.queries import document_count, sentences_of, with_outputs
 from annotations.models import Dataset, Job, Role, System
@@ -17,7 +17,7 @@ def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     jobs = list(dataset.jobs.exclude(state=Job.State.DONE).select_related("system").order_by("pk"))
     return show(
         request,
-        "dataset.html",
+        "datasets/dataset.html",
         dataset.project,
         dataset=dataset,
         systems=dataset.systems.filter(ready=True),

@@ -5,19 +5,18 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 
-from annotations.actions.systems import delete_run
 from annotations.core.charts import tuning_chart
-from annotations.core.downloads import reading_view_response
+from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show, step
 from annotations.core.uploads import uploaded
-from annotations.datasets.actions.systems import start_simplifier
+from annotations.datasets.actions.systems import delete_run, start_simplifier
 from annotations.datasets.actions.terms import add_terms, remove_term
-from annotations.datasets.actions.trials import reading_view_of, start_trial, start_tuning
-from annotations.datasets.forms import RunForm, TermForm, TrialForm, checked, refusal_shown_on
+from annotations.datasets.actions.trials import reading_view_of, reading_view_response, start_trial, start_tuning
+from annotations.datasets.forms import RunForm, TermForm, TrialForm
+from annotations.datasets.queries import project_config
 from annotations.datasets.term_files import given_terms
 from annotations.jobs.actions import cancel_job, resume_job
 from annotations.models import Dataset, Job, Project, Role, Term
-from annotations.queries.catalogue import project_config
 from simplifier.reading_view import STYLE_HASH
 
 CAUTIONS_SHOWN = 10
@@ -40,17 +39,17 @@ def trial(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
             return redirect("job", start_trial(project=project, **form.cleaned_data).pk)
-    return show(request, "simplifier/try.html", project, form=form)
+    return show(request, "datasets/try.html", project, form=form)
 
 
 @member_page(Job, GET=Role.VIEWER)
 def job(request: HttpRequest, job: Job) -> HttpResponse:
     if job.kind == Job.Kind.TRY:
         form = TrialForm(initial=job.params["given"] | {"text": job.params["text"]})
-        return show(request, "simplifier/try.html", job.project, job=job, form=form)
+        return show(request, "datasets/try.html", job.project, job=job, form=form)
     if job.kind == Job.Kind.TUNE:
         chart = tuning_chart(job.result["curve"], job.result["alpha"]) if job.state == Job.State.DONE else None
-        return show(request, "simplifier/tune.html", job.project, job=job, chart=chart)
+        return show(request, "datasets/tune.html", job.project, job=job, chart=chart)
     return redirect("dataset", job.dataset_id) if job.dataset_id else redirect("project", job.project_id)
 
 
@@ -78,7 +77,7 @@ def remove_run(request: HttpRequest, job: Job) -> HttpResponse:
 def terms(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "GET":
         page = page_of(request, Term.objects.all())
-        return show(request, "simplifier/terms.html", project, page=page, form=TermForm())
+        return show(request, "datasets/terms.html", project, page=page, form=TermForm())
     given = checked(TermForm(request.POST, request.FILES))
     table = given_terms(given, uploaded(request))
     cautions = add_terms(project=project, language=given["language"], terms=table.terms)

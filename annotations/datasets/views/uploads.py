@@ -5,13 +5,14 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
 from annotations.core.access import NotFound
+from annotations.core.deletion import discard_upload
+from annotations.core.forms import checked
 from annotations.core.pages import member_page, posted, show
 from annotations.core.uploads import reading_choices, reading_of, stored_file, uploaded_files
-from annotations.datasets.actions.importing import discard_upload, import_dataset, name_from, store_upload
-from annotations.datasets.forms import DatasetForm, checked
+from annotations.datasets.actions.importing import import_dataset, name_from, store_upload
+from annotations.datasets.forms import DatasetForm
 from annotations.datasets.more_outputs import outputs_table
 from annotations.files.datasets import (
     DatasetFile,
@@ -25,7 +26,7 @@ from annotations.files.grid import Table
 from annotations.files.roles import ColumnRole, Guess, KnownColumns, guess_roles, parse_role
 from annotations.files.text import InputFile, Layout
 from annotations.models import Project, Role, Study, Upload
-from annotations.studies.follow_ups import add_systems, require_extendable
+from annotations.studies.follow_ups import add_systems
 from simplifier.errors import InputError
 
 ROLE_LABELS = {
@@ -55,16 +56,6 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
     else:
         raise InputError("Choose a file, or paste some text.")
     return redirect("columns", store_upload(project=project, file=file).pk)
-
-
-@member_page(Study, POST=Role.RESEARCHER)
-def add_system(request: HttpRequest, study: Study) -> HttpResponse:
-    systems = request.POST.getlist("systems")
-    if not (files := uploaded_files(request)):
-        return redirect("study", add_systems(study, systems=systems).pk)
-    require_extendable(study)
-    stored = store_upload(project=study.project, file=as_one_file(files))
-    return redirect(reverse("columns", args=[stored.pk], query={"study": study.pk, "systems": systems}))
 
 
 def study_in_query(request: HttpRequest) -> Study | None:
@@ -97,7 +88,7 @@ def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
         context["error"] = refusal  # Shown with the roles as they were chosen.
     finally:
         context |= reading_choices(request, file)
-    return show(request, "columns.html", upload.project, **context)
+    return show(request, "datasets/columns.html", upload.project, **context)
 
 
 def _with_choices(request: HttpRequest, table: Table, guesses: Sequence[Guess]) -> list[Guess]:

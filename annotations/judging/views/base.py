@@ -1,5 +1,9 @@
-"""What every Worker's page shares. Their secret is in its path, so it needs no session and no CSRF token."""
+"""What every Worker's page shares. Their secret is in its path, so it needs no session and no CSRF token.
 
+What a Worker sees when the database is away or its disk is full.
+"""
+
+import logging
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,8 +11,13 @@ from functools import wraps
 from typing import Any
 from urllib.parse import quote
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.utils.cache import add_never_cache_headers
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.log import log_response
 from django.utils.translation import get_language_from_request, gettext, override
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -74,7 +83,7 @@ def _answering_errors(view: View, request: HttpRequest, study: Study, *args: Any
 
 
 def notice(request: HttpRequest, study: Study | None, message: str, status: int = 200, **context: Any) -> HttpResponse:
-    return render(request, "judge/notice.html", {"study": study, "message": message, **context}, status=status)
+    return render(request, "judging/notice.html", {"study": study, "message": message, **context}, status=status)
 
 
 def filled_in(address: str, *, worker_id: str, code: str = "") -> str:
@@ -116,3 +125,24 @@ def prolific_way_out(entrance: Entrance, worker_id: int) -> dict[str, str]:
         is_owed = unpaid_late_finishers(recruitment).filter(pk=submission.pk).exists()
         return completion(entrance) | {"pay": "late" if is_owed else "late-and-held"}
     return completion(entrance)
+
+
+logger = logging.getLogger(__name__)
+
+# Their steps are safe to repeat, and their forms hold no password or file.
+WORKER_PAGES = ("judge", "consent")
+
+
+class OfferToResend(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_workers = request.resolver_match and request.resolver_match.url_name in WORKER_PAGES
+        if not (is_workers and request.method == "POST" and isinstance(error, OperationalError | InterfaceError)):
+            return None
+        # Without the request, whose context processors could need the database.
+        page = render_to_string("judging/unsaved.html", {"fields": list(request.POST.items())})
+        response = HttpResponse(page, status=503)
+        add_never_cache_headers(response)
+        log_response(
+            "A worker's step was not saved", response=response, request=request, exception=error, logger=logger
+        )
+        return response

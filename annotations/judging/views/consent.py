@@ -9,13 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext
 
-from annotations.files.responses import TRAINING_ANSWERS
+from annotations.crowds.prolific.study import PARTICIPANT, STUDY, SUBMISSION
 from annotations.judging import admission
+from annotations.judging.answers import TRAINING_ANSWERS
 from annotations.judging.views.base import filled_in, notice, prolific_way_out, worker_page
 from annotations.models import Entrance, Route, Study
 from annotations.models.tokens import digest, new_token
 from annotations.models.workers import MAX_ID_CHARACTERS
-from annotations.platforms.prolific.studies import PARTICIPANT, STUDY, SUBMISSION
 from simplifier.errors import InputError
 
 REMEMBER_FOR = timedelta(days=90)
@@ -40,7 +40,7 @@ def consent(request: HttpRequest, study: Study, entrance: Entrance | None) -> Ht
         if admission.has_nothing_to_do(study, submission):
             outlook = "withdrawn" if study.withdrawals.filter(worker=submission.worker_id) else "unneeded"
             context = {"study": study, "outlook": outlook} | prolific_way_out(entrance, submission.worker_id)
-            return render(request, "judge/finished.html", context)
+            return render(request, "judging/finished.html", context)
         visitor = Visitor(ids["participant_id"], admission.personal_secret(study, entrance, ids["submission_id"]))
     elif entrance and entrance.route == Route.INVITATION:
         visitor = Visitor(entrance.name, admission.personal_secret(study, entrance))
@@ -73,14 +73,14 @@ def _respond(request: HttpRequest, study: Study, entrance: Entrance | None, visi
         return onward
     if "decline" in request.GET:
         leave_to = filled_in(entrance.screen_out_url, worker_id=visitor.worker_id) if entrance else ""
-        return render(request, "judge/declined.html", {"study": study, "entrance": entrance, "return_to": leave_to})
+        return render(request, "judging/declined.html", {"study": study, "entrance": entrance, "return_to": leave_to})
     if study.state == Study.State.PAUSED:
         return notice(request, study, gettext("This study is paused and is not taking new workers."))
     if study.state == Study.State.CLOSED or (entrance and entrance.revoked):
         return notice(request, study, gettext("This study is closed and is not taking new workers."))
     context = consent_context(study, entrance) | {"secret": visitor.secret, "worker_id": visitor.worker_id}
     if request.method != "POST":
-        return render(request, "judge/consent.html", context)
+        return render(request, "judging/consent.html", context)
     training = TRAINING_ANSWERS.get(request.POST.get("training", ""))
     if context["screens"] and training is None:
         raise InputError(gettext("Please say whether you have medical training."))

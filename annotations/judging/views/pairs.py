@@ -7,8 +7,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext
 
 from annotations.core.access import NotFound
-from annotations.files.responses import ratings_in
 from annotations.judging.actions import advance
+from annotations.judging.answers import ratings_in
 from annotations.judging.extras import PRACTICE, shown_texts
 from annotations.judging.views.base import way_out, worker_page
 from annotations.judging.views.withdrawing import kept_address, withdrawal, withdrawn
@@ -40,7 +40,7 @@ def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret
     if participation.current and study.state == Study.State.OPEN:
         return pair_page(request, participation.current, context)
     outlook = _outlook(study, participation, stopped="stop" in step)
-    return render(request, "judge/finished.html", context | {"outlook": outlook} | way_out(study, participation))
+    return render(request, "judging/finished.html", context | {"outlook": outlook} | way_out(study, participation))
 
 
 judge = worker_page(_judge, expired=kept_address)
@@ -70,7 +70,7 @@ def pair_page(request: HttpRequest, assignment: Assignment, context: dict[str, A
         "choices": tuple(Choice),
     }
     number = min(context["answered"] + (not context.get("changing")), context["total"])
-    return render(request, "judge/pair.html", context | shown | {"number": number})
+    return render(request, "judging/pair.html", context | shown | {"number": number})
 
 
 def _as_answered(assignment: Assignment) -> dict[str, Any]:

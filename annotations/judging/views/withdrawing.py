@@ -27,7 +27,7 @@ def withdrawal(request: HttpRequest, study: Study, entrance: Entrance | None, se
             "worker_id": participation.worker.external_id,
             "is_linked": len(linked_studies([study.pk])) > 1,
         }
-        return render(request, "judge/withdraw.html", context)
+        return render(request, "judging/withdraw.html", context)
     worker, is_whole = participation.worker, True
     with suppress(NotFound):  # The first of two taps has just erased them.
         advance(study=study, secret=secret, stop=True)
@@ -58,7 +58,7 @@ def withdrawn(
         )
     context = {"study": study, "earlier_answers_kept": not is_whole, "outlook": "withdrawn"}
     is_gone = "withdraw" not in request.GET and not way_out
-    return render(request, "judge/finished.html", way_out | context, status=404 if is_gone else 200)
+    return render(request, "judging/finished.html", way_out | context, status=404 if is_gone else 200)
 
 
 def kept_address(request: HttpRequest, token: str, secret: str) -> HttpResponse:

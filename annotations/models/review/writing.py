@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotations.files.abbreviations import MAX_ABBREVIATION_CHARACTERS
+from annotations.files.text import MAX_ABBREVIATION_CHARACTERS
 from annotations.models.datasets import Dataset
 from annotations.models.projects import ProjectRow
 from annotations.models.review.queues import Queue

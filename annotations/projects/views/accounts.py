@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotations.actions import invitations
+from annotations.core import access
 from annotations.core.pages import posted, public_address, user_of
-from annotations.datasets.forms import NewAccountForm
 from annotations.models import Credential, User
-from annotations.projects import accounts
+from annotations.projects import accounts, actions
+from annotations.projects.forms import NewAccountForm
 from annotations.projects.views.shown_once import forget_secret, make_secret, secret_context
 from simplifier.errors import InputError
 
@@ -32,25 +32,25 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
         messages.warning(request, f"{problem} You are still signed in as {request.user.get_username()}.")
         return redirect("projects")
     if not is_confirmed:
-        return render(request, "sign_in_link.html", {"holder": user})
+        return render(request, "projects/sign_in_link.html", {"holder": user})
     login(request, user, _BACKEND)
-    needs_password = user.username != accounts.FIRST_USERNAME and not user.has_usable_password()
+    needs_password = user.username != access.FIRST_USERNAME and not user.has_usable_password()
     return redirect("account" if needs_password else "projects")
 
 
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    invitation = invitations.find_invitation(secret)
+    invitation = actions.find_invitation(secret)
     form = None if request.user.is_authenticated else NewAccountForm(posted(request))
     if invitation and request.method == "POST" and (form is None or form.is_valid()):
         user = form.save(commit=False) if form else user_of(request)
-        if invitations.accept_invitation(invitation, user):
+        if actions.accept_invitation(invitation, user):
             login(request, user, _BACKEND)
             return redirect("project", invitation.project_id)
         invitation = None
-    is_member = invitation and invitations.has_role_already(user_of(request), invitation)
+    is_member = invitation and actions.has_role_already(user_of(request), invitation)
     context = {"invitation": invitation, "form": form, "is_member": is_member}
-    return render(request, "join.html", context, status=200 if invitation else 404)
+    return render(request, "projects/join.html", context, status=200 if invitation else 404)
 
 
 @login_required
@@ -69,9 +69,9 @@ def account(request: HttpRequest) -> HttpResponse:
         messages.success(request, "The token is revoked.")
         return redirect("account")
     tokens = user.credentials.filter(kind=Credential.Kind.API).order_by("pk")
-    others = User.objects.exclude(pk=user.pk).order_by("username") if user.username == accounts.FIRST_USERNAME else []
+    others = User.objects.exclude(pk=user.pk).order_by("username") if user.username == access.FIRST_USERNAME else []
     context = {"form": form, "tokens": tokens, "others": others, **secret_context(request)}
-    return forget_secret(request, render(request, "account.html", context))
+    return forget_secret(request, render(request, "projects/account.html", context))
 
 
 def _new_token(request: HttpRequest) -> tuple[str, str]:
@@ -84,7 +84,7 @@ def _new_token(request: HttpRequest) -> tuple[str, str]:
 @require_POST
 def reset_password(request: HttpRequest) -> HttpResponse:
     """Only for the first account, whose holder runs the server and could do it from there anyway."""
-    if user_of(request).username != accounts.FIRST_USERNAME:
+    if user_of(request).username != access.FIRST_USERNAME:
         raise Http404
     try:
         return make_secret(request, reverse("account"), _reset_link)

@@ -1,10 +1,14 @@
-"""Reading, analysing and publishing a study's results."""
+"""Tables of results, printed or saved.
+
+Reading, analysing and publishing a study's results.
+"""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -12,24 +16,16 @@ from annotations.core import printing
 from annotations.core.cli import (
     FILE,
     FILE_FORMATS,
-    current_reading,
     format_option,
-    layout_options,
     read_file,
     reading_options,
     row_of,
     takes,
     with_options,
 )
-from annotations.datasets.cli.inputs import DatasetPaths, column_option, paths_argument
-from annotations.studies.cli import print_preview, study, study_preview
-from laymaker_eval.cli.tables import (
-    FOLDER,
-    print_findings,
-    print_results,
-    save_files,
-    table_options,
-)
+from annotations.core.printing import print_sheet
+from annotations.crowds.cli.workers import workers
+from annotations.studies.cli import study
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
@@ -37,7 +33,42 @@ if TYPE_CHECKING:
     from annotations.models import Study
 
 
-def _score(study: Study) -> None:
+FOLDER = click.Path(file_okay=False, path_type=Path)
+table_format_option = format_option("table", "json", "csv", "md", "tex")
+table_options = with_options(
+    click.option("--table", "tables", multiple=True, metavar="NAME", help="A table to print, or all. Repeat for more."),
+    table_format_option,
+)
+
+
+def print_results(results: Mapping[str, Any], tables: Sequence[str], format: str, usual: Sequence[str]) -> None:
+    """JSON has everything. Otherwise the chosen tables, or those of the `usual` ones that exist."""
+    from annotations.results.sheets import result_sheets
+
+    if format == "json":
+        printing.print_json(results)
+        return
+    sheets = result_sheets(results)
+    if unknown := [name for name in tables if name not in (*sheets, "all")]:
+        raise InputError(f"These results have no table {unknown[0]}. They have: {', '.join(sheets)}.")
+    chosen = [sheet for key, sheet in sheets.items() if {key, "all"} & set(tables or usual)]
+    if format == "csv" and tables and len(chosen) > 1:
+        raise InputError(f"CSV holds one table. Choose one of: {', '.join(sheets)}.")
+    if format == "table":
+        printing.warn_if_simulated(results["simulated"])
+    for number, sheet in enumerate(chosen[:1] if format == "csv" else chosen):
+        click.echo("\n" * bool(number), nl=False)
+        print_sheet(sheet, format, titled=len(chosen) > 1)
+    if format == "table" and not tables:
+        print_findings(results)
+
+
+def print_findings(results: Mapping[str, Any]) -> None:
+    if findings := results.get("findings"):
+        click.echo("\n" + "\n".join(findings))
+
+
+def score_option(study: Study) -> None:
     from annotations.datasets.actions.scores import score_dataset
 
     score_dataset(study.dataset)
@@ -51,7 +82,7 @@ def results(study: Study, format: str) -> None:
     from annotations.results.queries import study_results
     from annotations.studies.search import advance_search
 
-    _score(study)
+    score_option(study)
     advance_search(study)  # Without a server, nothing else ends a round whose answers were imported.
     figures = study_results(study)
     if format == "json":
@@ -104,45 +135,9 @@ def analysis(study: Study, tables: tuple[str, ...], format: str) -> None:
     """Tests, tiers, agreement, breakdowns, automatic metrics and their correlation with the gain."""
     from annotations.results.analysis import analyse_study
 
-    _score(study)
+    score_option(study)
     usual = ["win-rates", "gain", "comparisons", "reliability", "exclusions", "metrics", "correlations"]
     print_results(analyse_study(study).results, tables, format, usual)
-
-
-@study.command()
-@takes("Study", "viewer", exports=True)
-@click.option("--out", type=FOLDER, required=True, help="A new folder.")
-@click.option(
-    "--file", "names", multiple=True, help="Only this file, such as gain.tex or archive.zip. Repeat for more."
-)
-def publish(study: Study, out: Path, names: tuple[str, ...]) -> None:
-    """Write the report, the methods paragraph, the archive, and every table and figure."""
-    from annotations.reports.publishing import study_files
-
-    _score(study)
-    save_files(out, study_files(study, list(names)))
-
-
-@study.command()
-@takes("Study", "owner")
-@format_option()
-def share(study: Study, format: str) -> None:
-    """Make a read-only link to the report. It quotes nothing from the dataset."""
-    from annotations.actions.sharing import share_report
-
-    share_report(study)
-    printing.print_record({"id": study.pk, "report_path": study.report_path}, format)
-
-
-@study.command()
-@takes("Study", "researcher")
-@format_option()
-def unshare(study: Study, format: str) -> None:
-    """Revoke the link to the report."""
-    from annotations.actions.sharing import revoke_report
-
-    revoke_report(study)
-    printing.print_record({"id": study.pk, "report_path": study.report_path}, format)
 
 
 @study.command()
@@ -165,30 +160,6 @@ def scores(study: Study, file: IO[bytes] | None, remove: str | None, format: str
     printing.print_record({"scores": uploaded_score_names(study)}, format)
 
 
-@study.command("add-system")
-@takes("Study", "researcher")
-@paths_argument
-@click.option("--system", "systems", multiple=True, help="One of the dataset's systems; repeat for more.")
-@with_options(column_option, layout_options, reading_options)
-@format_option()
-def add_system(
-    study: Study, paths: tuple[Path, ...], columns: tuple[str, ...], systems: tuple[str, ...], format: str
-) -> None:
-    """Draft a closed study again with more systems, so that only their new pairs need judging.
-
-    TABLE has the originals or their IDs, and a column for each new system. It can also be one system's file with a line
-    for each sentence, or its folder of documents.
-    """
-    from annotations.datasets.more_outputs import read_outputs
-    from annotations.studies.follow_ups import add_systems, require_extendable
-
-    require_extendable(study)
-    given = DatasetPaths(paths, columns)
-    outputs = read_outputs(study.dataset, given.source(), current_reading(), given.roles()) if paths else None
-    draft = add_systems(study, systems=systems, file=outputs)
-    print_preview(draft, study_preview(draft), format)
-
-
 @study.command()
 @takes("Study", "viewer", exports=True)
 @click.option("--search", default="", help="Words that must all be in the texts.")
@@ -206,3 +177,23 @@ def pairs(study: Study, search: str, system: str, order: str, format: str) -> No
             continue
         votes = "  ".join(f"{verdict} {count}" for verdict, count in pair.get("counts", {}).items())
         click.echo(f"{pair['original']}\n    {', '.join(pair['systems'])}: {pair['candidate']}\n    {votes}")
+
+
+@workers.command()
+@takes("Study", "viewer")
+@click.option("--by", type=click.Choice(["training", "language", "route"]), default="training")
+@format_option()
+def groups(study: Study, by: str, format: str) -> None:
+    """Gains split by who judged, and any simplicity ratings."""
+    from annotations.results.queries import group_results, mean_ratings
+
+    found, ratings = group_results(study, by), mean_ratings(study)
+    if format == "json":
+        printing.print_json({"simulated": study.simulated, "groups": found, "ratings": ratings})
+        return
+    printing.warn_if_simulated(study.simulated)
+    rows = [[each["group"], *printing.gain_cells(*system)[:3]] for each in found for system in each["systems"].items()]
+    printing.print_table(("Group", *printing.GAIN_HEADER[:3]), rows, text_columns=2)
+    if ratings:
+        rated = [[name, format_score(row["original"]), format_score(row["rewrite"])] for name, row in ratings.items()]
+        printing.print_table(("System", "Original's rating", "Rewrite's rating"), rated)

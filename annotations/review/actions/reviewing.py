@@ -8,9 +8,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from annotations.corpora.queries import items_with_pair
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
 from annotations.models.review.rubrics import Answer
-from annotations.queries.corpora.links import items_with_pair
 from annotations.review.actions.queues import OutOfDate, lock
 from annotations.review.queries.reviewer import draft_of, last_step, taken_batches
 from annotations.review.queries.versions import answer_version, dispute_version

@@ -1,22 +1,76 @@
+"""What the routes take. A setting that is left out gets its default from the action."""
+
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from django.http import StreamingHttpResponse
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.actions.review.notes import delete_notes
-from annotations.api.filters import ItemFilter
-from annotations.api.review.serializers import InviteSerializer, QueueChangeSerializer
 from annotations.core.access import role_of
 from annotations.core.api import MemberEndpoint
-from annotations.core.downloads import reviews_response
-from annotations.models import Project, Role
-from annotations.models.review import Queue, Reviewer
+from annotations.core.api_input import one_of
+from annotations.models import Dataset, Project, Role
+from annotations.models.review import Item, Queue, Reviewer, Sample
 from annotations.review.actions.queues import change_queue, invite
-from annotations.review.queries.items import describe_items, matching_items
+from annotations.review.actions.samples import delete_sample, draw_sample
+from annotations.review.actions.writing import delete_notes
+from annotations.review.queries.items import FILTERS, describe_items, matching_items, reviews_response
 from annotations.review.queries.progress import describe_invitation, describe_queue, project_queues, reviewer_progress
+from annotations.review.queries.samples import describe_sample, project_samples, sample_results
 from annotations.review.queries.summary import queue_summary
+from simplifier.config import LANGUAGES
+
+
+class QueueSettingsSerializer(serializers.Serializer):
+    reviews_per_item = serializers.IntegerField(required=False)
+    batch_size = serializers.IntegerField(required=False)
+    guidance = serializers.CharField(required=False, allow_blank=True)
+
+
+class SampleSerializer(QueueSettingsSerializer):
+    name = serializers.CharField(required=False)
+    systems = serializers.ListField(child=serializers.CharField(), required=False)
+    rubrics = serializers.ListField(child=serializers.CharField(), required=False)
+    size = serializers.IntegerField(required=False)
+    flagged = serializers.BooleanField(required=False)
+    seed = serializers.IntegerField(required=False)
+
+
+class StudyChoiceSerializer(serializers.Serializer):
+    study = serializers.IntegerField(required=False)
+
+
+class QueueChangeSerializer(serializers.Serializer):
+    closed = serializers.BooleanField()
+    guidance = serializers.CharField(allow_blank=True)
+    guidance_version = serializers.CharField(
+        allow_blank=True, help_text="The version that `guidance` replaces. If another is current, nothing is saved."
+    )
+
+
+class InviteSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    adjudicates = serializers.BooleanField(default=False)
+    doctor = serializers.BooleanField(default=False)
+    language = serializers.ChoiceField(list(LANGUAGES), required=False)
+
+
+class LanguageSerializer(serializers.Serializer):
+    language = serializers.ChoiceField(list(LANGUAGES), default="en")
+
+
+class ItemFilter(serializers.Serializer):
+    def get_fields(self) -> dict[str, Any]:
+        typed = {
+            "batch": serializers.RegexField(r"^\d+$", required=False),
+            "reviews": serializers.RegexField(r"^\d+$", required=False, help_text="The least number of reviews."),
+            "state": one_of(Item.State.values),
+            "from_draft": one_of(["true", "false"]),
+        }
+        return {name: serializers.CharField(required=False) for name in FILTERS} | typed
 
 
 class Queues(MemberEndpoint):
@@ -75,3 +129,24 @@ class LinkStep(MemberEndpoint):
     def post(self, request: Request, pk: int, action: Callable[[Reviewer], None]) -> Response:
         action(self.row)
         return Response(describe_invitation(self.row))
+
+
+class Samples(MemberEndpoint):
+    model, roles = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(project_samples().filter(dataset=pk), lambda page: list(map(describe_sample, page)))
+
+    def post(self, request: Request, pk: int) -> Response:
+        return Response(describe_sample(draw_sample(dataset=self.row, **self.checked(SampleSerializer))), status=201)
+
+
+class OneSample(MemberEndpoint):
+    model, roles = Sample, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(sample_results(self.row, self.checked(StudyChoiceSerializer).get("study")))
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_sample(self.row)
+        return Response(status=204)

@@ -17,7 +17,7 @@ def warn_if_simulated(simulated: bool) -> None:
 
 
 def print_results(results: Record) -> None:
-    from annotations.queries.review.table import measures_of
+    from annotations.review.queries.samples import measures_of
 
     warn_if_simulated(results["simulated"])
     if not results["representative"]:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotations.core import printing
-from annotations.core.cli import FILE_FORMATS, format_option, takes
+from annotations.core.cli import FILE_FORMATS, format_option, given, takes
+from annotations.core.printing import print_sheet
+from annotations.results.cli.stored import table_format_option
 from annotations.review.cli import printing as cli_printing
 from annotations.review.cli import writing
 from annotations.review.cli.writing import queue_options
-from laymaker_eval.cli.settings import given
-from laymaker_eval.cli.tables import print_sheet, table_format_option
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -57,8 +57,7 @@ def sample(dataset: Dataset, format: str, **settings: Any) -> None:
 @table_format_option
 def results(sample: Sample, study: int | None, format: str) -> None:
     """Print each system's rates, the kinds of error and the replacements that change meaning."""
-    from annotations.queries.review.table import rates_sheet
-    from annotations.review.queries.samples import sample_results
+    from annotations.review.queries.samples import rates_sheet, sample_results
 
     found = sample_results(sample, study)
     if format == "json":

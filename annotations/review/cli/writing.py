@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import sys
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from annotations.core import cli, printing
-from annotations.core.cli import FILE, format_option, language_option, project_option, reading_options, takes
+from annotations.core.cli import FILE, format_option, given, language_option, project_option, reading_options, takes
+from annotations.datasets.cli.simplifier import system_options
+from annotations.datasets.cli.stored import export_dataset
+from annotations.jobs import cli as jobs_cli
+from annotations.projects import cli as projects_cli
 from annotations.review.cli import printing as cli_printing
-from laymaker_eval.cli.settings import given, system_options
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
-    from annotations.models import Dataset, Project
+    from annotations.models import Project
     from annotations.models.review import Abbreviation, Queue, Split
+
 
 queue_options = cli.with_options(
     click.option("--reviews", "reviews_per_item", default=1, help="How many people answer each item."),
@@ -48,16 +51,16 @@ def notes(
     if given(settings) and not drafts:
         raise InputError("The simplifier's settings need --drafts.")
     cli.start()
-    from annotations.actions.review.notes import import_notes
     from annotations.datasets.actions.importing import name_from
-    from annotations.queries.catalogue import project_config
+    from annotations.datasets.queries import project_config
+    from annotations.review.actions.writing import import_notes
     from annotations.review.queries.summary import queue_summary
 
-    with cli.target_project(project, name=name_from(contents[0].name)) as target:
+    with projects_cli.target_project(project, name=name_from(contents[0].name)) as target:
         config = project_config(language=lang, any_model=True, **settings) if drafts else None
         queue = import_notes(project=target, files=contents, language=lang, drafts=config, **for_queue)
         if queue.drafts:
-            printing.run_job(queue.drafts.jobs.get())
+            jobs_cli.run_job(queue.drafts.jobs.get())
         (printing.print_json if format == "json" else cli_printing.print_progress)(queue_summary(queue))
 
 
@@ -65,9 +68,9 @@ def notes(
 @takes("Queue", "researcher")
 def delete_notes(queue: Queue) -> None:
     """Delete uploaded notes on which nobody has worked."""
-    from annotations.actions.review import notes
+    from annotations.review.actions import writing as actions_writing
 
-    notes.delete_notes(queue)
+    actions_writing.delete_notes(queue)
 
 
 @click.command()
@@ -78,8 +81,8 @@ def delete_notes(queue: Queue) -> None:
 @format_option()
 def split(queue: Queue, format: str, **settings: Any) -> None:
     """Make development and test datasets of the written references, keeping each note whole."""
-    from annotations.queries.review.references import describe_split
     from annotations.review.actions.writing import split_references
+    from annotations.review.queries.writing import describe_split
 
     described = describe_split(split_references(queue, **settings))
     if format == "json":
@@ -92,19 +95,9 @@ def split(queue: Queue, format: str, **settings: Any) -> None:
 @takes("Split", "researcher")
 def delete_split(split: Split) -> None:
     """Delete a split's two datasets, unless people have judged or reviewed them. The written references stay."""
-    from annotations.review.actions import writing
+    from annotations.review.actions import writing as actions_writing
 
-    writing.delete_split(split)
-
-
-@click.command("export-dataset")
-@takes("Dataset", "viewer", exports=True)
-@format_option("csv", "jsonl")
-def export_dataset(dataset: Dataset, format: str) -> None:
-    """Print a dataset with its references and outputs, as a table that imports again."""
-    from annotations.datasets import exports
-
-    sys.stdout.buffer.writelines(exports.export_dataset(dataset, format))
+    actions_writing.delete_split(split)
 
 
 @click.command()
@@ -112,7 +105,7 @@ def export_dataset(dataset: Dataset, format: str) -> None:
 @format_option()
 def terms(queue: Queue, format: str) -> None:
     """List the complex words that the writers marked, with their lay terms."""
-    from annotations.queries.review.references import suggested_terms
+    from annotations.review.queries.writing import suggested_terms
 
     printing.print_records(suggested_terms(queue), format)
 
@@ -147,7 +140,7 @@ def list_abbreviations(project: Project, lang: str, format: str) -> None:
 
 
 def _set(project: Project, language: str, senses: dict[str, list[str]]) -> None:
-    from annotations.actions.review.notes import set_abbreviations
+    from annotations.review.actions.writing import set_abbreviations
 
     set_abbreviations(project=project, language=language, senses=senses)
 
@@ -159,7 +152,7 @@ def _set(project: Project, language: str, senses: dict[str, list[str]]) -> None:
 @language_option
 def set_abbreviation(project: Project, short: str, expansions: tuple[str, ...], lang: str) -> None:
     """With several EXPANSIONS the writer is asked, and with none SHORT stays as written."""
-    from annotations.files.abbreviations import one_abbreviation
+    from annotations.review.note_files import one_abbreviation
 
     _set(project, lang, one_abbreviation(short, "|".join(expansions)))
 
@@ -171,7 +164,7 @@ def set_abbreviation(project: Project, short: str, expansions: tuple[str, ...], 
 @language_option
 def import_abbreviations(project: Project, table: IO[bytes], lang: str) -> None:
     """Add a table with the columns ABBREVIATION and EXPANSION."""
-    from annotations.files.abbreviations import read_abbreviations
+    from annotations.review.note_files import read_abbreviations
 
     _set(project, lang, read_abbreviations(cli.read_file(table)))
 
@@ -180,7 +173,7 @@ def import_abbreviations(project: Project, table: IO[bytes], lang: str) -> None:
 @takes("Abbreviation", "researcher")
 def remove(abbreviation: Abbreviation) -> None:
     """Remove one of the project's own entries."""
-    from annotations.actions.review.notes import remove_abbreviation
+    from annotations.review.actions.writing import remove_abbreviation
 
     remove_abbreviation(abbreviation)
 

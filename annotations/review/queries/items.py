@@ -1,16 +1,73 @@
-"""The Items behind a figure, and a Queue's export."""
+"""Which replacements the Reviewers hold responsible for a changed meaning.
 
+The Items behind a figure, and a Queue's export.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from django.http import StreamingHttpResponse
 from django_scopes import scope
 
+from annotations.core.downloads import attachment
 from annotations.files.exports import csv_lines, json_lines
+from annotations.models import Term
 from annotations.models.review import Hold, Item, Queue
 from annotations.models.review.rubrics import LINK, MEANING, REFERENCE
-from annotations.queries.review.replacements import blamed, replacements_in
-from annotations.review.queries.outcomes import Outcome, outcomes
+from annotations.models.review.rubrics.outputs import CHANGED
+from annotations.review.queries.outcomes import Given, Outcome, outcomes
 from simplifier.errors import InputError
+from simplifier.tokens import term_key, words
+
+Replacement = tuple[str, str]
+
+
+def replacements_in(outcome: Outcome) -> list[Replacement]:
+    return [(term, label) for term, label in outcome.origin.get("replacements", ())]
+
+
+def blamed(outcome: Outcome) -> set[Replacement]:
+    """Those that a Reviewer pointed to or, where none pointed to any words, all in the Item."""
+    changed = [each for each in outcome.upheld if each.label == CHANGED]
+    pointing = [each for each in changed if each.details["edits"] or each.details["words"]]
+    if changed and not pointing:
+        return set(replacements_in(outcome))
+    return {each for review in pointing for each in replacements_in(outcome) if _points_to(review, *each)}
+
+
+def _points_to(review: Given, term: str, label: str) -> bool:
+    edits, typed = review.details["edits"], term_key(review.details["words"])
+    # A ticked difference is often part of a recorded replacement, or spans two.
+    return any(_overlap(before, term) if before else _overlap(after, label) for before, after in edits) or any(
+        _within(typed, each) or _within(each, typed) for each in (term_key(term), term_key(label))
+    )
+
+
+def _overlap(first: str, second: str) -> bool:
+    return not set(words(first)).isdisjoint(words(second))
+
+
+def _within(part: str, whole: str) -> bool:
+    return bool(part) and f" {part} " in f" {whole} "
+
+
+def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[dict[str, Any]]:
+    """Every replacement that is blamed for a changed meaning, the most often blamed first."""
+    seen = Counter(each for outcome in reviewed for each in replacements_in(outcome))
+    changed = Counter(each for outcome in reviewed if CHANGED in outcome.labels for each in blamed(outcome))
+    blocked = set(map(term_key, Term.objects.filter(language=language, replacement="").values_list("term", flat=True)))
+    return [
+        {
+            "term": term,
+            "replacement": label,
+            "changed": changed[term, label],
+            "reviewed": seen[term, label],
+            "blocked": term_key(term) in blocked,
+        }
+        for term, label in sorted(changed, key=lambda each: (-changed[each], seen[each], each))
+    ]
+
 
 ITEMS_PER_READ = 500
 _TESTS: dict[str, Callable[[Outcome, str], bool]] = {
@@ -107,3 +164,8 @@ def export_reviews(queue: Queue, format: str) -> Iterator[bytes]:
         for review in item["reviews"]
     )
     return json_lines(records) if format == "jsonl" else csv_lines(columns, records)
+
+
+def reviews_response(queue: Queue, format: str) -> StreamingHttpResponse:
+    filename = f"queue-{queue.pk}-{'simulated-' if queue.simulated else ''}{queue.rubric_name}.{format}"
+    return attachment(filename, export_reviews(queue, format))

@@ -1,16 +1,23 @@
-"""A Queue's Items with their standing Reviews. Every figure, and the list behind it, is made from these."""
+"""A Queue's Items with their standing Reviews. Every figure, and the list behind it, is made from these.
+
+How far a Queue's Reviewers agree, before any adjudication.
+"""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import combinations
+from math import sqrt
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
 
 from annotations.models.review import Item, Queue, Review
+from simplifier.metrics.agreement import cohen_kappa, conger_kappa, krippendorff_alpha, raw_agreement
 
 
 class Given(NamedTuple):
@@ -114,3 +121,59 @@ def tally(names: Iterable[str], sets: Iterable[Iterable[str]]) -> dict[str, int]
     """How many of the sets have each name."""
     counts = Counter(name for each in sets for name in each)
     return {name: counts[name] for name in names}
+
+
+def agreement(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
+    # Whoever adds an Item has accepted it, so agreement on it would be biased.
+    found = [each for each in found if not each.is_added]
+    units = [[each.label for each in outcome.independent] for outcome in found]
+    mean, sd = _over_batches(found)
+    return {
+        "items": sum(len(unit) > 1 for unit in units),
+        "raw": raw_agreement(units),
+        "alpha": krippendorff_alpha(units, queue.rubric.level),
+        "level": queue.rubric.level,
+        "kappa": _kappa(found),
+        "kappa_mean": mean,
+        "kappa_sd": sd,
+        "batches": _by_batch(queue, found),
+    }
+
+
+def _kappa(found: Sequence[Outcome]) -> float | None:
+    return conger_kappa({each.reviewer: each.label for each in outcome.independent} for outcome in found)
+
+
+def _over_batches(found: Sequence[Outcome]) -> tuple[float | None, float | None]:
+    """The mean and SD of the batches' κ. Each weighs as its Items, so that one that has just begun can't swing them."""
+    batches = defaultdict(list)
+    for outcome in found:
+        if len(outcome.independent) > 1:
+            batches[outcome.batch].append(outcome)
+    defined = [(kappa, len(each)) for each in batches.values() if (kappa := _kappa(each)) is not None]
+    if not defined:
+        return None, None
+    kappas, sizes = zip(*defined, strict=True)
+    mean, count = fmean(kappas, sizes), len(kappas)
+    if count == 1:
+        return mean, None
+    return mean, sqrt(fmean([(each - mean) ** 2 for each in kappas], sizes) * count / (count - 1))
+
+
+def _by_batch(queue: Queue, found: Sequence[Outcome]) -> list[dict[str, Any]]:
+    """Cohen's κ is for two particular people, so a batch has a row for each two who share Items in it."""
+    names = dict(queue.reviewers.values_list("pk", "name"))
+    labels = defaultdict(list)
+    for outcome in found:
+        for first, second in combinations(outcome.independent, 2):
+            labels[outcome.batch, first.reviewer, second.reviewer].append((first.label, second.label))
+    return [
+        {
+            "batch": batch,
+            "reviewers": [{"id": pk, "name": names[pk]} for pk in (first, second)],
+            "items": len(pairs),
+            "raw": raw_agreement(pairs),
+            "kappa": cohen_kappa(pairs),
+        }
+        for (batch, first, second), pairs in sorted(labels.items())
+    ]

@@ -4,14 +4,29 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, F, Max, QuerySet
+from django.template.loader import render_to_string
+from django.utils.translation import override
 
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
-from annotations.queries.review.agreement import agreement
-from annotations.queries.review.invitation import invitation_letter
-from annotations.review.queries.outcomes import Outcome, outcomes, tally
+from annotations.review.queries.outcomes import Outcome, agreement, outcomes, tally
 from annotations.review.queries.reviewer import is_blind
 from annotations.review.queries.versions import version_of
+
+
+def invitation_letter(reviewer: Reviewer, address: str = "") -> str:
+    """A message to send with the link, in the Reviewer's language.
+
+    `address` stands in for a public one, where the server has none.
+    """
+    context = {
+        "reviewer": reviewer,
+        "rubric": reviewer.queue.rubric,
+        "link": (settings.PUBLIC_URL or address) + reviewer.path,
+    }
+    with override(reviewer.language):
+        return render_to_string("review/invitation.txt", context).strip()
 
 
 def project_queues() -> QuerySet[Queue]:

@@ -1,10 +1,10 @@
 from typing import Any
 
 from annotations.models.review import Queue
-from annotations.queries.review.references import writing_results
 from annotations.review.queries.links import link_results
 from annotations.review.queries.outcomes import outcomes
 from annotations.review.queries.progress import queue_progress
+from annotations.review.queries.writing import writing_results
 
 
 def queue_summary(queue: Queue) -> dict[str, Any]:

@@ -10,14 +10,13 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotations.core.access import role_of
-from annotations.core.downloads import reviews_response
+from annotations.core.forms import checked
 from annotations.core.pages import View, member_page, page_of, public_address, show, user_of
-from annotations.datasets.forms import checked
 from annotations.models import Role
 from annotations.models.review import Queue, Reviewer
 from annotations.review.actions.queues import OutOfDate, change_queue, invite
 from annotations.review.forms import InviteForm, SplitForm
-from annotations.review.queries.items import FILTERS, describe_items, matching_items
+from annotations.review.queries.items import FILTERS, describe_items, matching_items, reviews_response
 from annotations.review.queries.links import yield_rows
 from annotations.review.queries.progress import missing_people, reviewer_progress
 from annotations.review.queries.summary import queue_summary

@@ -5,16 +5,24 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotations.actions.review.notes import delete_notes, import_notes, remove_abbreviation, set_abbreviations
+from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show
 from annotations.core.uploads import uploaded, uploaded_files
-from annotations.datasets.forms import SimplifierForm, checked, refusal_shown_on
-from annotations.files.abbreviations import one_abbreviation, read_abbreviations
+from annotations.datasets.forms import SimplifierForm
+from annotations.datasets.queries import project_config
 from annotations.models import Project, Role
 from annotations.models.review import Abbreviation, Queue, Split
-from annotations.queries.catalogue import project_config
-from annotations.review.actions.writing import accept_term, delete_split, split_references
+from annotations.review.actions.writing import (
+    accept_term,
+    delete_notes,
+    delete_split,
+    import_notes,
+    remove_abbreviation,
+    set_abbreviations,
+    split_references,
+)
 from annotations.review.forms import AbbreviationForm, NotesForm, SplitForm, TermChoiceForm
+from annotations.review.note_files import one_abbreviation, read_abbreviations
 from annotations.review.queries.writing import abbreviation_list
 from simplifier.config import LANGUAGES
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from annotations.datasets.term_files import MAX_TERM_CHARACTERS
-from annotations.files.text import MAX_TEXT_CHARACTERS
+from annotations.files.text import MAX_TERM_CHARACTERS, MAX_TEXT_CHARACTERS
 from annotations.models.review.rubrics.base import Answer, Rubric, Shown, one_of, typed_text
 from simplifier.abbreviations import Occurrence, write_out
 from simplifier.differences import moved

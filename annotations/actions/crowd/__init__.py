@@ -1,1 +1,0 @@
-"""Paying for judgements. Owners decide, the ledger records, and a Job talks to the platform."""

@@ -1,1 +1,0 @@
-"""Expert review: every write."""

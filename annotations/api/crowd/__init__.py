@@ -1,1 +1,0 @@
-"""Recruiting, paying and checking workers."""

@@ -1,1 +1,0 @@
-"""Expert review: the API."""

@@ -1,0 +1,77 @@
+from collections import Counter, defaultdict
+from math import ceil
+from statistics import median
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from annotations.crowds.books import MAX_HOURLY_CENTS, Kind, Statement, Status, bonus_cost
+from annotations.crowds.queries import reward_bonuses
+from annotations.models import Exclusion, LedgerEntry, Participation, Recruitment, Route, Study, Submission
+from simplifier.errors import InputError
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS
+
+
+def undecided(work: QuerySet[Submission]) -> QuerySet[Submission]:
+    """Return the work that waits for a decision, which includes work whose rejection was reversed on the platform."""
+    decided = LedgerEntry.objects.filter(kind__in=[Kind.APPROVE, Kind.REJECT], submission__in=work)
+    decided = decided.exclude(state=LedgerEntry.State.FAILED).exclude(kind=Kind.REJECT, state=LedgerEntry.State.DONE)
+    return work.filter(status=Status.SUBMITTED).exclude(pk__in=decided.values("submission")).exclude(remote_id="")
+
+
+def held_on_panels(study: Study) -> QuerySet[Participation]:
+    """Return the work on paid panels that gets its completion code only if an owner approves it."""
+    return study.participations.filter(held=True, entrance__route=Route.PANEL)
+
+
+def top_up(
+    recruitment: Recruitment, hourly_cents: int | None = None
+) -> tuple[dict[str, Any], list[tuple[Submission, int]]]:
+    """The hourly rate earned at the median time, as Prolific judges it, and the bonuses that would raise it.
+
+    Everyone's piece of work gets the same, so that dawdling earns nothing.
+    """
+    hourly_cents = hourly_cents or FAIR_HOURLY_CENTS[recruitment.currency]
+    if not 0 < hourly_cents <= MAX_HOURLY_CENTS:
+        raise InputError(f"The hourly rate can be at most {MAX_HOURLY_CENTS // 100}.")
+    work = list(_honest_work(recruitment).order_by("pk").values_list("pk", "worker", "seconds"))
+    times = [seconds for _, _, seconds in work if seconds]
+    reward = recruitment.reward_cents + Statement.of(recruitment).adjustment_cents
+    seconds = median(times) if times else None
+    given = _top_ups_given(recruitment)
+    short = hourly_cents * (seconds or 0) / 3600 - reward
+    pieces = defaultdict(list)
+    for pk, worker, _ in work:
+        pieces[worker].append(pk)
+    owed = {pks[-1]: ceil(short * len(pks)) - given[worker] for worker, pks in pieces.items()}
+    owed = {pk: cents for pk, cents in owed.items() if cents > 0}
+    due = [(each, owed[pk]) for pk, each in recruitment.submissions.exclude(remote_id="").in_bulk(owed).items()]
+    each_earned = reward + sum(given[worker] for worker in pieces) / (len(work) or 1)
+    offer = {
+        "currency": recruitment.currency,
+        "median_seconds": seconds and round(seconds, 1),
+        "earned_hourly_cents": seconds and round(each_earned * 3600 / seconds),
+        "hourly_cents": hourly_cents,
+        "workers": len(due),
+        "bonuses_cents": sum(cents for _, cents in due),
+        "total_cents": sum(bonus_cost(recruitment, cents) for _, cents in due),
+    }
+    return offer, due
+
+
+def _honest_work(recruitment: Recruitment) -> QuerySet[Submission]:
+    study = recruitment.study
+    rewarded = Q(pk__in=reward_bonuses(recruitment).values("submission"))
+    paid = recruitment.submissions.filter(Q(status__in=[Status.SUBMITTED, Status.APPROVED]) | rewarded, earned=True)
+    # Those who came when there was nothing to do would make the work look quick.
+    paid = paid.filter(worker__in=study.assignments.filter(judgements__isnull=False).values("worker"))
+    suspect = study.exclusions.filter(undone_at=None, cause__in=[Exclusion.Cause.ATTENTION, Exclusion.Cause.TRAINING])
+    return paid.exclude(worker__in=suspect.values("worker"))
+
+
+def _top_ups_given(recruitment: Recruitment) -> Counter[int | None]:
+    """Cents by Worker."""
+    given: Counter[int | None] = Counter()
+    for entry in recruitment.ledger.filter(params__has_key="top_up").exclude(state=LedgerEntry.State.FAILED):
+        given[entry.worker_id] += entry.params["cents"]
+    return given

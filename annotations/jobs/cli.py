@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from annotations.core import printing
+from annotations.core.cli import format_option, takes
+from annotations.core.printing import progress_bar
+
+if TYPE_CHECKING:
+    from annotations.models import Job
+
+
+def run_job(job: Job) -> None:
+    from annotations.jobs.runner import run_to_end
+
+    click.echo(f"Job {job.pk}. If you interrupt it, `laymaker job resume {job.pk}` goes on.", err=True)
+    with progress_bar() as progress:
+        task = progress.add_task(job.get_kind_display(), total=job.total, completed=job.done)
+        run_to_end(job, lambda current: progress.update(task, completed=current.done))
+
+
+@click.group()
+def job() -> None:
+    """Follow, cancel, resume and remove a run of the simplifier or the aligner."""
+
+
+def print_job(job: Job, format: str) -> None:
+    record = {"job": job.pk, "system": job.system and job.system.name, "state": job.state}
+    printing.print_record(record | {"done": job.done, "total": job.total, "error": job.error}, format)
+
+
+@job.command()
+@takes("Job", "viewer")
+@format_option()
+def show(job: Job, format: str) -> None:
+    """Print a job's progress."""
+    print_job(job, format)
+
+
+@job.command()
+@takes("Job", "researcher")
+@format_option()
+def cancel(job: Job, format: str) -> None:
+    """Stop a job. What it has done is kept."""
+    from annotations.jobs.actions import cancel_job
+
+    cancel_job(job)
+    print_job(job, format)
+
+
+@job.command()
+@takes("Job", "researcher")
+@format_option()
+def resume(job: Job, format: str) -> None:
+    """Go on with an interrupted, cancelled or failed job."""
+    from annotations.jobs.actions import resume_job
+
+    resume_job(job)
+    run_job(job)
+    print_job(job, format)

@@ -1,1 +1,0 @@
-"""What our own pages show besides Pairs."""

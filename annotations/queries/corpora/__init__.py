@@ -1,1 +1,0 @@
-"""Parallel corpora: reads that compute."""

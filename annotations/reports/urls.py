@@ -1,0 +1,18 @@
+from django.urls import path
+
+from annotations.reports import api, views
+from annotations.reports.publishing import revoke_report, share_report
+from annotations.studies.api import Step
+
+urlpatterns = [
+    path("projects/<int:pk>/", views.project, name="project"),
+    path("studies/<int:pk>/publish/", views.publish, name="publish"),
+    path("studies/<int:pk>/files/<slug:name>.<slug:format>", views.download, name="study-file"),
+    path("studies/<int:pk>/share/", views.share, name="share"),
+    path("studies/<int:pk>/unshare/", views.unshare, name="unshare"),
+    path("report/<slug:token>/", views.shared_report, name="shared-report"),
+    path("api/studies/<int:pk>/files/<slug:name>.<slug:kind>", api.Download.as_view()),
+    path("api/studies/<int:pk>/analysis/", api.Analysis.as_view()),
+    path("api/studies/<int:pk>/share/", api.Share.as_view(), {"action": share_report}),
+    path("api/studies/<int:pk>/unshare/", Step.as_view(), {"action": revoke_report}),
+]
