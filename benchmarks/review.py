@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.report import Report
 from tests.support.installation import installation
 
-BROWSER_TESTS = Path(__file__).parents[1] / "tests" / "test_review_browser.py"
+BROWSER_TESTS = Path(__file__).parents[1] / "tests" / "review" / "test_browser.py"
 
 
 def run(report: Report) -> None:

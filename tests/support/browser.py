@@ -40,3 +40,11 @@ def key_for(page, choice):
 
 def texts(page):
     return [page.locator(f"#text-{side}").text_content() for side in "ab"]
+
+
+def keys(page, *pressed):
+    """The last key sends the form."""
+    form = page.locator("form").element_handle()
+    for key in pressed:
+        page.keyboard.press(key)
+    page.wait_for_function("form => !form.isConnected", arg=form, timeout=10_000)

@@ -3,8 +3,6 @@
 Run as `python -m tests.support.fault_runs FIRST_SEED COUNT` in an installation of its own. It prints JSON.
 """
 
-# ruff: noqa: E402
-
 import json
 import os
 import random
@@ -15,16 +13,13 @@ from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 
-from annotations.core.startup import start_django
-
-start_django()
-
 from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 from django_scopes import scope
 
 from annotations.core.access import first_user
+from annotations.core.startup import start_django
 from annotations.crowds import payments, recruitments
 from annotations.crowds.ledger import CREATING
 from annotations.crowds.mturk import client
@@ -47,6 +42,8 @@ from tests.support.fake_prolific import READINGS, FakeProlific
 from tests.support.fake_service import DAY
 from tests.support.paid import arrive, let_time_pass, start
 from tests.support.samples import as_csv, sample_rows
+
+start_django()
 
 ROUGH_ROUNDS, FILLING_ROUNDS, ENDING_ROUNDS = 9, 30, 14
 KINDS = ("create-hit", "create-study", "create-qualification", "publish", "add-places", "approve", "reject", "bonus")

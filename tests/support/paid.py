@@ -12,6 +12,7 @@ from annotations.crowds.queries import recruitment_status
 from annotations.crowds.quotes import quote
 from annotations.crowds.recruitments import start_recruitment, sync_soon
 from annotations.jobs.runner import run_next_chunk
+from annotations.models import Worker
 from tests.support.crowd import asked_for, choose, hidden_fields, shown_texts
 
 
@@ -125,3 +126,22 @@ def take_part(prolific, **options):
             person.agree().judge()
         prolific.complete(person.name, person.code)
     return person
+
+
+def remote(prolific):
+    return list(prolific.studies.values())[-1]
+
+
+def worker(person):
+    return Worker.objects.get(external_id=person.submission["participant"])
+
+
+def kinds(prolific):
+    return [each["kind"] for each in prolific.books]
+
+
+PROMISES = (
+    *("duplicates", "workers paid twice", "workers paid for nothing", "times over budget", "overdrafts unexplained"),
+    *("stalls", "judgements lost", "ledgers unequal to the books", "books unequal to the balance"),
+    *("crashes", "jobs that never ended"),
+)

@@ -1,0 +1,49 @@
+import pytest
+
+from annotations.corpora.actions import import_corpus
+from annotations.corpora.files import read_corpus_file
+from annotations.crowds.entrances import add_panel
+from annotations.datasets.actions.importing import store_upload
+from annotations.datasets.actions.systems import start_simplifier
+from annotations.files.text import InputFile
+from annotations.models import Term
+from annotations.models.review import Abbreviation, Split
+from annotations.review.actions.queues import invite
+from annotations.review.actions.samples import draw_sample
+from simplifier.alignment.settings import Settings
+from tests.support.paid import start
+
+PAIR = b"SOURCE,TARGET\nEdema.,Swelling."
+
+
+@pytest.fixture
+def rows(make, project, mturk):
+    study = make.study()
+    sample, recruitment = draw_sample(dataset=study.dataset), start(study, "mturk")
+    return {
+        "projects": project,
+        "uploads": store_upload(project=project, file=InputFile("t.txt", b"Edema.")),
+        "datasets": study.dataset,
+        "systems": study.dataset.systems.first(),
+        "jobs": start_simplifier(dataset=study.dataset),
+        "terms": Term.objects.create(project=project, term="edema"),
+        "studies": study,
+        "recruitments": recruitment,
+        "ledger": recruitment.ledger.create(project=project, kind="create-hit"),
+        "entrances": add_panel(study=study, name="Panel"),
+        "samples": sample,
+        "queues": sample.queues.first(),
+        "splits": Split.objects.create(
+            project=project,
+            queue=sample.queues.first(),
+            seed=0,
+            development_percent=20,
+            development=study.dataset,
+            test=study.dataset,
+        ),
+        "reviewers": invite(sample.queues.first(), name="Reviewer"),
+        "corpora": import_corpus(
+            project=project, files=read_corpus_file(InputFile("a.csv", PAIR)), settings=Settings()
+        ),
+        "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
+    }

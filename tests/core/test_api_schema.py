@@ -1,0 +1,88 @@
+import subprocess
+import sys
+
+import pytest
+from drf_spectacular.drainage import GENERATOR_STATS
+from drf_spectacular.validation import validate_schema
+from playwright.sync_api import expect
+
+from annotations.core.schema.generation import SUMMARIES, generate
+from tests.support.browser import PHONE, inspect
+from tests.support.routes import RULES
+
+
+@pytest.fixture(scope="module")
+def schema():
+    return generate()
+
+
+def operations(schema):
+    return {
+        f"{method.upper()} {path.removeprefix('/api/')}": operation
+        for path, methods in schema["paths"].items()
+        for method, operation in methods.items()
+    }
+
+
+def test_the_schema_is_valid_and_generates_without_warnings():
+    validate_schema(generate())
+    assert not GENERATOR_STATS
+
+
+def test_every_operation_is_in_the_schema_with_a_summary(schema):
+    assert operations(schema).keys() == SUMMARIES.keys()
+    assert len(schema["paths"]) == sum(route.startswith("/api/") and RULES[route] != ["public"] for route in RULES)
+
+
+def test_the_schema_says_what_a_handler_takes_and_gives(schema):
+    found = operations(schema)
+
+    def body(route):
+        content = found[route]["requestBody"]["content"]
+        name = next(iter(content.values()))["schema"]["$ref"].rpartition("/")[2]
+        return list(content), schema["components"]["schemas"][name]
+
+    media_types, bonus = body("POST studies/{id}/workers/{pseudonym}/bonus/")
+    assert (media_types, bonus["required"]) == (["application/json"], ["cents", "reason"])
+    media_types, notes = body("POST projects/{id}/notes/")
+    assert (media_types, notes["properties"]["files"]["items"]["format"]) == (["multipart/form-data"], "binary")
+    assert "requestBody" not in found["POST studies/{id}/open/"]
+    assert "202" in found["POST datasets/{id}/simplify/"]["responses"]
+
+    jobs = found["GET projects/{id}/jobs/"]
+    assert [each["name"] for each in jobs["parameters"]] == ["id", "dataset", "kind", "state", "page", "page_size"]
+    page = jobs["responses"]["200"]["content"]["application/json"]["schema"]
+    assert page["properties"]["results"]["items"] == {"$ref": "#/components/schemas/Job"}
+
+
+def test_a_web_process_loads_the_generator_only_for_the_schema(laymaker):
+    laymaker.run("user", "token")
+    script = (
+        "import sys, laymaker_eval.home as home; home.start_django(); from django.test import Client\n"
+        "for path in ('projects', 'docs', 'schema'):\n"
+        "    print(Client(HTTP_HOST='localhost').get(f'/api/{path}/').status_code, 'drf_spectacular' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], env=laymaker.env, text=True)
+    assert printed.splitlines() == ["401 False", "200 False", "200 True"]
+
+
+def test_the_docs_work_offline_and_can_try_a_route(laymaker, new_page):
+    token = laymaker.run("user", "token").stdout.strip()
+    with laymaker.serving() as address:
+        page, requested = new_page(), []
+        page.on("request", lambda request: requested.append(request.url))
+        assert "unsafe" not in page.goto(f"{address}/api/docs/").headers["content-security-policy"]
+        expect(page.locator(".opblock")).to_have_count(len(SUMMARIES))
+        inspect(page, "api-docs")
+
+        page.get_by_role("button", name="Authorize", exact=True).click()
+        page.get_by_role("textbox").fill(f"Token {token}")
+        page.get_by_role("button", name="Apply credentials").click()
+        page.get_by_role("button", name="Close", exact=True).last.click()
+        page.get_by_text("Create a project, with you as its owner").click()
+        page.get_by_role("button", name="Try it out").click()
+        page.get_by_role("button", name="Execute").click()
+        expect(page.locator(".live-responses-table .response .response-col_status")).to_have_text("201")
+        page.set_viewport_size(PHONE)
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert {url for url in requested if not url.startswith((address, "data:"))} == set()
