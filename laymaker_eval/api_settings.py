@@ -1,5 +1,5 @@
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["annotations.core.api_policies.HashedTokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["annotations.core.api_input.HashedTokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": [
         "annotations.core.api_input.BoundedJSONParser",
@@ -7,8 +7,8 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "annotations.core.api_policies.Paging",
-    "DEFAULT_SCHEMA_CLASS": "annotations.core.schema.generation.EndpointSchema",
+    "DEFAULT_PAGINATION_CLASS": "annotations.core.api_input.Paging",
+    "DEFAULT_SCHEMA_CLASS": "annotations.core.schema.EndpointSchema",
     "EXCEPTION_HANDLER": "annotations.core.api.handle_error",
     "URL_FORMAT_OVERRIDE": None,
 }

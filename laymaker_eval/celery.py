@@ -8,7 +8,7 @@ from laymaker_eval.service import start_service
 start_service()
 
 from annotations.jobs.actions import WAKE_TASK, wake  # noqa: E402
-from annotations.jobs.runner import take_turn  # noqa: E402
+from annotations.jobs.runner import run_lane_once  # noqa: E402
 from annotations.models import Lane  # noqa: E402
 
 SWEEP_SECONDS = 5
@@ -41,7 +41,7 @@ app.conf.update(
 @app.task(name=WAKE_TASK)
 def run_chunk(lane: str) -> None:
     """One Chunk for each message, so that a worker that is told to stop can do so soon."""
-    if take_turn(lane):
+    if run_lane_once(lane):
         wake(lane)
 
 

@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import shutil
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -37,26 +38,30 @@ def owner(db):
 
 @pytest.fixture
 def project(owner):
-    project = create_project(owner=owner, name="Trial")
-    with scope(project=project.pk):
-        yield project
+    return create_project(owner=owner, name="Trial")
 
 
 @pytest.fixture
 def make(project, owner):
+    """Builders of the rows that most tests start from. Each opens the project's scope only while it builds."""
+
+    @scope(project=project.pk)
     def dataset(rows=None):
         file = dataset_of(rows or sample_rows())
         return import_dataset(project=project, name="notes", file=file)
 
+    @scope(project=project.pk)
     def draft(rows=None, **settings):
         return actions.create_study(dataset=dataset(rows), **settings)
 
+    @scope(project=project.pk)
     def study(rows=None, **settings):
         opened = draft(rows, **settings)
         actions.clear_study(opened, owner=owner, digest=plan_study(opened).digest)
         actions.open_study(opened)
         return opened
 
+    @scope(project=project.pk)
     def export(study):
         return [json.loads(line) for line in export_judgements(study, "jsonl")]
 
@@ -142,6 +147,17 @@ def new_page(browser):
     for context in browser.contexts:
         context.close()
     assert not problems
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Run the body of a test that is marked `in_project` in the project's scope, as an interface calls an action.
+
+    Its fixtures, and the requests that it makes, run outside that scope.
+    """
+    project = pyfuncitem.funcargs.get("project") if pyfuncitem.get_closest_marker("in_project") else None
+    with scope(project=project.pk) if project else nullcontext():
+        return (yield)
 
 
 def pytest_collection_modifyitems(items):

@@ -14,4 +14,5 @@ os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 
 from laymaker_eval.settings import *  # noqa: E402, F403
 
+MIDDLEWARE = ["tests.support.middleware.strict_requests", *MIDDLEWARE]  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -10,22 +10,12 @@ from django.db.models import Model, QuerySet
 from django.utils.translation import gettext_noop
 from django_scopes import scope, scopes_disabled
 
-from annotations.models import (
-    Dataset,
-    Entrance,
-    Membership,
-    Participation,
-    Project,
-    Role,
-    Route,
-    Study,
-    User,
-    Withdrawal,
-)
+from annotations.models import Dataset, Entrance, Membership, Participation, Project, Route, Study, User, Withdrawal
 from annotations.models.corpora import Corpus
 from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.review import Queue, Reviewer, Sample
 from annotations.models.tokens import digest
+from annotations.operations import Role
 from simplifier.errors import InputError
 
 STUDIES_PER_QUERY = 1000

@@ -12,17 +12,17 @@ from rest_framework.serializers import BaseSerializer, Serializer, ValidationErr
 from rest_framework.views import exception_handler
 
 from annotations.core.access import NotFound, access
-from annotations.core.api_input import ReadingSerializer, refuse_faults
-from annotations.core.api_policies import PageSerializer
+from annotations.core.api_input import PageSerializer, ReadingSerializer, refuse_faults
 from annotations.core.downloads import audited
 from annotations.files.datasets import as_one_file
 from annotations.files.text import InputFile, Reading
-from annotations.models import Role, User
+from annotations.models import User
+from annotations.operations import Operation, role_needed
 from simplifier.errors import InputError, LaymakerError
 
 
 class Endpoint(GenericAPIView):
-    """The schema is read from a handler's calls to these methods, so a call names its serializer directly."""
+    """The base of every API view. Each handler states what it takes and gives with `extend_schema`."""
 
     http_method_names = ["get", "post", "patch", "delete"]
     _has_checked = False
@@ -93,10 +93,10 @@ class Endpoint(GenericAPIView):
 
 
 class MemberEndpoint(Endpoint):
-    """Puts the row that the URL's `pk` names in `row`, for a member with at least `roles[method]`."""
+    """Puts the row that the URL's `pk` names in `row`, for a member whose Role allows `operations[method]`."""
 
     model: type[Model]
-    roles: dict[str, Role]
+    operations: dict[str, Operation]
     row: Any = None
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -106,9 +106,11 @@ class MemberEndpoint(Endpoint):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         method = str(request.method)
-        if method not in self.roles:
+        if method not in self.operations:
             self.http_method_not_allowed(request)
-        self.row = self._scope.enter_context(access(self.user, self.model, kwargs["pk"], self.roles[method]))
+        self.row = self._scope.enter_context(
+            access(self.user, self.model, kwargs["pk"], role_needed(self.operations[method]))
+        )
 
 
 @csrf_exempt

@@ -1,19 +1,25 @@
 """What no route accepts, whatever its serializer says."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
 from django.utils.datastructures import MultiValueDict
 from rest_framework import serializers
-from rest_framework.exceptions import ParseError
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed, ParseError
+from rest_framework.pagination import PageNumberPagination
 from rest_framework.parsers import JSONParser
 
 from annotations.core.rows import MAX_SEARCH_CHARACTERS, in_any_case
 from annotations.files.text import NOT_TEXT
+from annotations.models import Credential, User
+from annotations.models.tokens import digest
+from annotations.operations import Setting, Type
 from simplifier.errors import InputError
 
 MAX_DEPTH = 8
+MAX_LIST_ITEMS = 1000
 LARGEST_NUMBER = 2**31 - 1  # What an integer column holds on PostgreSQL.
 
 
@@ -53,7 +59,46 @@ class BoundedJSONParser(JSONParser):
             raise ParseError("The body is nested too deeply.") from error
 
 
-class ReadingSerializer(serializers.Serializer):
+def field_for(setting: Setting) -> serializers.Field:
+    """Return the serializer field for a Setting."""
+    options: dict[str, Any] = {"required": setting.required, "help_text": setting.description}
+    if setting.many:
+        return serializers.ListField(child=_one_value(setting), max_length=MAX_LIST_ITEMS, **options)
+    if setting.clearable:
+        options |= {"allow_blank": True} if setting.empty_value == "" else {"allow_null": True}
+    return _one_value(setting, **options)
+
+
+def _one_value(setting: Setting, **options: Any) -> serializers.Field:
+    if setting.fixed_choices:
+        return serializers.ChoiceField(list(setting.fixed_choices), **options)
+    limits = {"min_value": setting.minimum, "max_value": setting.maximum}
+    field, particulars = {
+        Type.TEXT: (serializers.CharField, {"max_length": setting.max_length}),
+        Type.LONG_TEXT: (serializers.CharField, {"max_length": setting.max_length}),
+        Type.INTEGER: (serializers.IntegerField, limits),
+        Type.NUMBER: (serializers.FloatField, limits),
+        Type.YES_NO: (_YesNoField, {}),
+        Type.MONEY: (serializers.IntegerField, limits | {"min_value": setting.minimum or 0}),
+        Type.DATE: (serializers.DateField, {}),
+    }[setting.type]
+    return field(**particulars, **options)
+
+
+class _YesNoField(serializers.BooleanField):
+    default_empty_html = serializers.empty  # DRF would take a form that leaves the field out for a no.
+
+
+class SettingsSerializer(serializers.Serializer):
+    """A serializer with a field for each of `settings`, in their order. A field that a subclass declares wins."""
+
+    settings: Sequence[Setting] = ()
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {setting.name: field_for(setting) for setting in self.settings} | super().get_fields()
+
+
+class ReadingSerializer(SettingsSerializer):
     """The base of every body with a file. The endpoint takes these fields out, and reads the files by them."""
 
     takes_several_files = False
@@ -101,3 +146,27 @@ class Search(serializers.CharField):
 
 def one_of(choices: Any) -> serializers.ChoiceField:
     return serializers.ChoiceField(list(choices), required=False)
+
+
+class HashedTokenAuthentication(TokenAuthentication):
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+        user = User.objects.filter(
+            is_active=True, credentials__kind=Credential.Kind.API, credentials__digest=digest(key)
+        ).first()
+        if user is None:
+            raise AuthenticationFailed("That token is not valid.")
+        return user, None
+
+
+PAGE_SIZE, MAX_PAGE_SIZE = 200, 1000
+
+
+class Paging(PageNumberPagination):
+    page_size, max_page_size, page_size_query_param = PAGE_SIZE, MAX_PAGE_SIZE, "page_size"
+
+
+class PageSerializer(serializers.Serializer):
+    """`Paging` alone would pass over a bad size in silence."""
+
+    page = serializers.IntegerField(min_value=1, default=1)
+    page_size = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=PAGE_SIZE)

@@ -19,6 +19,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
+from annotations.operations import Operation, Setting, Type, role_needed
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -48,6 +49,76 @@ MONEY = Money()
 
 def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def setting_options(*settings: Setting) -> Callable[[Command], Command]:
+    """Add an option for each Setting, and call the command with `settings`, a dict of those that were given."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(*arguments: Any, **options: Any) -> None:
+            chosen = {}
+            for setting in settings:
+                value, is_cleared = options.pop(setting.name), options.pop(f"no_{setting.name}", False)
+                if value is not None and value != ():
+                    if is_cleared:
+                        raise InputError(f"Give either --{_option_name(setting)} or --no-{_option_name(setting)}.")
+                    chosen[setting.name] = _value_of(setting, value)
+                elif is_cleared:
+                    chosen[setting.name] = setting.empty_value
+            command(*arguments, settings=chosen, **options)
+
+        return with_options(*(option for setting in settings for option in _options_for(setting)))(run)
+
+    return decorate
+
+
+def _option_name(setting: Setting) -> str:
+    return setting.option or setting.name.replace("_", "-")
+
+
+def _options_for(setting: Setting) -> Iterator[Callable[[Command], Command]]:
+    name, help = _option_name(setting), setting.description
+    if setting.type is Type.YES_NO:
+        yield click.option(f"--{name}/--no-{name}", setting.name, default=None, required=setting.required, help=help)
+        return
+    yield click.option(
+        f"--{name}",
+        setting.name,
+        type=_click_type(setting),
+        multiple=setting.many,
+        required=setting.required,
+        metavar=setting.metavar,
+        help=f"{help} Repeat for more." if setting.many else help,
+    )
+    if setting.clearable and setting.empty_value != "":  # A text is cleared by giving an empty one.
+        yield click.option(f"--no-{name}", f"no_{setting.name}", is_flag=True, help=f"Remove an earlier --{name}.")
+
+
+def _click_type(setting: Setting) -> click.ParamType:
+    if setting.fixed_choices:
+        return click.Choice(list(setting.fixed_choices))
+    has_limits = setting.minimum is not None or setting.maximum is not None
+    if setting.type is Type.INTEGER:
+        return click.IntRange(setting.minimum, setting.maximum) if has_limits else click.INT
+    if setting.type is Type.NUMBER:
+        return click.FloatRange(setting.minimum, setting.maximum) if has_limits else click.FLOAT
+    if setting.type is Type.DATE:
+        return click.DateTime(["%Y-%m-%d"])
+    return MONEY if setting.type is Type.MONEY else click.STRING
+
+
+def _value_of(setting: Setting, value: Any) -> Any:
+    """Return an option's value as the action takes it, within the limits that click has no type for."""
+    values = list(value) if setting.many else [value]
+    for each in values:
+        if setting.max_length and len(each) > setting.max_length:
+            raise InputError(f"--{_option_name(setting)} can have at most {setting.max_length:,} characters.")
+        if setting.type is Type.MONEY and each < (setting.minimum or 0):
+            raise InputError(f"--{_option_name(setting)} must be at least {(setting.minimum or 0) / 100:.2f}.")
+    if setting.type is Type.DATE:
+        return value.date()
+    return values if setting.many else value
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
@@ -175,19 +246,18 @@ def _erasing() -> Iterator[None]:
 
 
 @contextmanager
-def row_of(model: str, pk: int, role: str) -> Iterator[Any]:
+def row_of(model: str, pk: int, operation: Operation) -> Iterator[Any]:
     """Commands act as the first account, with the roles that it has."""
     start()
     from django.apps import apps
 
     from annotations.core.access import access, first_user
-    from annotations.models import Role
 
-    with access(first_user(), apps.get_model("annotations", model), pk, Role(role)) as row:
+    with access(first_user(), apps.get_model("annotations", model), pk, role_needed(operation)) as row:
         yield row
 
 
-def takes(model: str, role: str, *, exports: bool | tuple[str, ...] = False) -> Callable[[Command], Command]:
+def takes(model: str, operation: Operation, *, exports: bool | tuple[str, ...] = False) -> Callable[[Command], Command]:
     """Add an ID argument, and call the command with that row, inside its Project's scope.
 
     A command that `exports`, always or in the given formats, is entered in the audit log.
@@ -198,7 +268,7 @@ def takes(model: str, role: str, *, exports: bool | tuple[str, ...] = False) -> 
         @wraps(command)
         def run(pk: int, **options: Any) -> None:
             is_export = exports if isinstance(exports, bool) else options["format"] in exports
-            with row_of(model, pk, role) as row, _logged_export(row, options) if is_export else nullcontext():
+            with row_of(model, pk, operation) as row, _logged_export(row, options) if is_export else nullcontext():
                 command(row, **options)
 
         return run

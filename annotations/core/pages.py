@@ -18,7 +18,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from annotations.core.access import NotFound, access, role_of
 from annotations.core.downloads import audited
 from annotations.core.uploads import show_remarks
-from annotations.models import Project, Role, User
+from annotations.models import Project, User
+from annotations.operations import Operation, Role, role_needed
 from simplifier.errors import LaymakerError
 
 View = Callable[..., HttpResponseBase]
@@ -37,18 +38,21 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
-def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
-    """Give the view the row that the URL's `pk` names. `roles` has the least Role for each allowed HTTP method."""
+def member_page(model: type[Model], **operations: Operation) -> Callable[[View], View]:
+    """Give the view the row that the URL's `pk` names, if the member's Role allows the request's Operation.
+
+    `operations` has one for each HTTP method that the view allows.
+    """
 
     def decorate(view: View) -> View:
         @login_required
         @wraps(view)
         def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
-            if request.method not in roles:
+            if request.method not in operations:
                 # Where signing in leads, if the session had ended when a button was pressed.
-                return HttpResponseNotAllowed(roles, render_to_string("405.html", request=request))
+                return HttpResponseNotAllowed(operations, render_to_string("405.html", request=request))
             try:
-                with access(user_of(request), model, pk, roles[request.method]) as row:
+                with access(user_of(request), model, pk, role_needed(operations[request.method])) as row:
                     response = audited(view(request, row, **kwargs), row)
                     if response.status_code == HTTPStatus.FOUND:
                         show_remarks(request)
@@ -64,10 +68,10 @@ def member_page(model: type[Model], **roles: Role) -> Callable[[View], View]:
     return decorate
 
 
-def step(model: type[Model], action: Callable[[Any], None], role: Role = Role.RESEARCHER) -> View:
+def step(model: type[Model], action: Callable[[Any], None], operation: Any = Role.RESEARCHER) -> View:
     """A button that runs one action on a row, and leads to the page that is named after its model."""
 
-    @member_page(model, POST=role)
+    @member_page(model, POST=operation)
     def view(request: HttpRequest, row: Model) -> HttpResponse:
         action(row)
         return redirect(model.__name__.lower(), row.pk)

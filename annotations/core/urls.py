@@ -1,8 +1,8 @@
 from django.urls import path
 
-from annotations.core.schema import views
+from annotations.core import schema
 
 urlpatterns = [
-    path("api/schema/", views.schema, name="api-schema"),
-    path("api/docs/", views.docs),
+    path("api/schema/", schema.schema, name="api-schema"),
+    path("api/docs/", schema.docs),
 ]

@@ -26,11 +26,12 @@ from annotations.datasets.actions.importing import import_dataset
 from annotations.files.datasets import DatasetFile
 from annotations.files.text import check_text
 from annotations.jobs.actions import enqueue
-from annotations.models import Dataset, Job, Lane, Project, Role
+from annotations.models import Dataset, Job, Lane, Project
 from annotations.models.corpora import Corpus, Document, Link
 from annotations.models.review import Batch, Item, Queue, Reviewer
 from annotations.models.review.queues import MAX_ITEMS
 from annotations.models.review.rubrics import LINK
+from annotations.operations import Role
 from annotations.review.actions import queues
 from annotations.review.actions.queues import require_unreviewed
 from simplifier.alignment.documents import RawPair
@@ -163,7 +164,7 @@ def _write(corpus: Corpus, items: list[dict[str, Any]], digests: list[str], draw
     lock(corpus)
     blank = {"name": corpus.name, "rubric_name": LINK.name, "reviews_per_item": REVIEWERS_PER_BATCH, "size": 0}
     queue, _ = Queue.objects.get_or_create(project_id=corpus.project_id, corpus=corpus, ready=True, defaults=blank)
-    queues.lock(queue)
+    queues.lock_queue(queue)
     if Link.objects.filter(corpus=corpus, digest__in=digests, items__isnull=False).exists():
         raise InputError("Another batch was drawn at the same moment. Draw again if you want one more.")
     number = queue.batches.count() + 1

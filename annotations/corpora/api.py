@@ -12,8 +12,9 @@ from annotations.corpora.actions import dataset_from_corpus, delete_corpus, draw
 from annotations.corpora.exports import corpus_response
 from annotations.corpora.files import read_corpus_file
 from annotations.datasets.api.overview import DatasetSerializer
-from annotations.models import Project, Role
+from annotations.models import Project
 from annotations.models.corpora import Corpus
+from annotations.operations import Role
 from annotations.review.api.queues import LanguageSerializer
 
 
@@ -38,7 +39,7 @@ class BatchSerializer(serializers.Serializer):
 
 
 class Corpora(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    model, operations = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(queries.project_corpora(), lambda page: list(map(queries.describe_corpus, page)))
@@ -52,7 +53,7 @@ class Corpora(MemberEndpoint):
 
 
 class OneCorpus(MemberEndpoint):
-    model, roles = Corpus, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+    model, operations = Corpus, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response(queries.corpus_summary(self.row))
@@ -63,21 +64,21 @@ class OneCorpus(MemberEndpoint):
 
 
 class Batches(MemberEndpoint):
-    model, roles = Corpus, {"POST": Role.RESEARCHER}
+    model, operations = Corpus, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         return Response(queries.describe_batch(draw_batch(self.row, **self.checked(BatchSerializer))), status=201)
 
 
 class Export(MemberEndpoint):
-    model, roles = Corpus, {"GET": Role.VIEWER}
+    model, operations = Corpus, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int, kind: str, unreviewed: bool = False) -> StreamingHttpResponse:
         return corpus_response(self.row, kind, unreviewed=unreviewed)
 
 
 class MakeDataset(MemberEndpoint):
-    model, roles = Corpus, {"POST": Role.RESEARCHER}
+    model, operations = Corpus, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         return self.shown(DatasetSerializer, dataset_from_corpus(self.row), 201)

@@ -11,7 +11,7 @@ from annotations.models.review.rubrics import LINK, Answer
 from annotations.models.review.rubrics.base import typed_text
 from annotations.models.review.rubrics.link import ACCEPTED, SIDES, chosen_pair
 from annotations.review.actions.queues import OutOfDate
-from annotations.review.actions.reviewing import give_review, item_of, put_down, settle, take_turn
+from annotations.review.actions.reviewing import give_review, item_of, lock_for_reviewer, put_down, settle
 from annotations.review.queries.discussion import comparable, discussable, latest_proposals
 from annotations.review.queries.versions import current_work, proposal_version, version_of
 from simplifier.alignment.flags import link_flags
@@ -21,7 +21,7 @@ MAX_REMARKS_PER_ITEM = 100
 
 
 def _in_hand(reviewer: Reviewer, number: int) -> tuple[Item, Link]:
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     item = item_of(reviewer, number)
     if item.link is None or not reviewer.holds.filter(item=item).exists():
         raise InputError(gettext("That item is no longer in your hands. Reload the page."))
@@ -89,7 +89,7 @@ def _new_item(reviewer: Reviewer, beside: Item, shown: Link, chosen: Answer, dig
 @transaction.atomic
 def open_discussion(reviewer: Reviewer) -> list[Item]:
     """The disputed Items of the Batches that they have finished."""
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     # The agreed answers are fixed too: an Item's absence gives them away, and so would an undo that only they allow.
     comparable(reviewer).filter(discussed=False).update(discussed=True)
     return list(discussable(reviewer).order_by("number"))
@@ -101,7 +101,7 @@ def discuss(reviewer: Reviewer, number: int, answer: Answer, *, seen: str, refer
 
     A proposal replaces the Reviewer's last one, so `seen` is the version of that which their page showed.
     """
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     item = discussable(reviewer).filter(number=number, discussed=True).first()
     if item is None:
         raise InputError(gettext("This item is not open for discussion any more."))

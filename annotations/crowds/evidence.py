@@ -11,14 +11,14 @@ from annotations.judging.exclusions import answered_checks
 from annotations.models import Choice, Judgement, LedgerEntry, Route, Seat, Study, StudyPair, Submission, Worker
 from annotations.models.tokens import digest
 from simplifier.metrics.evaluation import POINTS, VERDICTS
-from simplifier.metrics.quality import Answer, is_inattentive, weigh
+from simplifier.metrics.quality import TimedChoice, is_inattentive, weigh
 
 _POINTS = dict(zip(VERDICTS, POINTS, strict=True))
-Record = dict[str, Any]
+Evidence = dict[str, Any]
 
 
 class _Judged(NamedTuple):
-    answer: Answer
+    answer: TimedChoice
     study_pair_id: int
     verdict: str
     counted: bool
@@ -39,12 +39,12 @@ def _answers(pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
     for pk, worker, pair, choice, side, side_known, seconds in rows:
         own = _POINTS[verdict := verdicts[choice, side]]
         others = points[pair] - own * (pk in counted)
-        answer = Answer(Choice.as_given(choice, side_known), own, others, seconds, words[pair])
+        answer = TimedChoice(Choice.as_given(choice, side_known), own, others, seconds, words[pair])
         found[worker].append(_Judged(answer, pair, verdict, pk in counted))
     return found
 
 
-def study_workers(study: Study, worker_id: str = "") -> list[Record]:
+def study_workers(study: Study, worker_id: str = "") -> list[Evidence]:
     """IDs are never listed, but one can be looked up, as can a completion code."""
     workers = workers_in(study)
     if sought := worker_id.strip():
@@ -55,7 +55,7 @@ def study_workers(study: Study, worker_id: str = "") -> list[Record]:
     return _describe(study, list(workers.order_by("pk")), _answers(study.pairs.all()))
 
 
-def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[Record]:
+def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[Evidence]:
     counted = dict(study.seats.filter(state=Seat.State.FILLED).values_list("worker").annotate(Count("pk")))
     joined = {each.worker_id: each for each in study.participations.all()}
     excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
@@ -66,7 +66,7 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
         checks[pk].append(wanted != given)
 
-    def describe(worker: Worker) -> Record:
+    def describe(worker: Worker) -> Evidence:
         theirs, failed, consent = answers.get(worker.pk, []), checks[worker.pk], joined.get(worker.pk)
         evidence = weigh([each.answer for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
         if is_inattentive(checks=len(failed), failed=sum(failed)):
@@ -100,7 +100,7 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     return [describe(worker) for worker in workers]
 
 
-def worker_evidence(study: Study, worker: Worker) -> Record:
+def worker_evidence(study: Study, worker: Worker) -> Evidence:
     pairs = StudyPair.objects.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair"))
     answers, theirs = _answers(pairs), pairs.in_bulk()
     submissions = worker.submissions.filter(recruitment__study=study)
@@ -129,7 +129,7 @@ def worker_evidence(study: Study, worker: Worker) -> Record:
     }
 
 
-def reported_pairs(study: Study) -> list[Record]:
+def reported_pairs(study: Study) -> list[Evidence]:
     reports = study.assignments.exclude(report="").order_by("pk")
     fields = ("study_pair__pair", "study_pair__original", "study_pair__candidate", "worker__pseudonym", "report")
     names = ("pair", "original", "candidate", "worker", "report")

@@ -16,7 +16,8 @@ from annotations.crowds.recruitments import (
 from annotations.crowds.views import entrances as entrances_pages
 from annotations.crowds.views import recruitments as recruitments_pages
 from annotations.crowds.views import workers as workers_pages
-from annotations.models import Recruitment, Role
+from annotations.models import Recruitment
+from annotations.operations import Role
 
 urlpatterns = [
     path("judge/<slug:token>/preview/", views.preview, name="prolific-preview"),

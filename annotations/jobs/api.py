@@ -6,7 +6,8 @@ from rest_framework.response import Response
 
 from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import one_of
-from annotations.models import Job, Project, Role
+from annotations.models import Job, Project
+from annotations.operations import Role
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -23,14 +24,14 @@ class JobFilter(serializers.Serializer):
 
 
 class Jobs(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER}
+    model, operations = Project, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.listed(JobSerializer, Job.objects.filter(**self.checked(JobFilter)).order_by("pk"))
 
 
 class JobStep(MemberEndpoint):
-    model, roles = Job, {"POST": Role.RESEARCHER}
+    model, operations = Job, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int, action: Callable[[Job], None]) -> Response:
         action(self.row)

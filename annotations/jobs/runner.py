@@ -87,7 +87,7 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
         ended.set()
 
 
-def take_turn(lane: str) -> bool:
+def run_lane_once(lane: str) -> bool:
     """Run a lane's next Chunk, and then the erasures that are waiting. False if no Chunk was due."""
     close_old_connections()
     beat(lane)
@@ -116,7 +116,7 @@ def _flush(period: int) -> None:
 def work(lane: str) -> None:
     while True:
         try:
-            if not take_turn(lane):
+            if not run_lane_once(lane):
                 time.sleep(IDLE_SECONDS)
         except Error:
             logger.exception("The database can't be used; trying again")

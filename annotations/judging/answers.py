@@ -63,7 +63,7 @@ def hit_response(fields: Mapping[str, str]) -> Response:
 
 
 @dataclass(frozen=True)
-class Answer:
+class OutsideAnswer:
     pair: StudyPair
     worker: Worker
     source_id: str
@@ -81,7 +81,7 @@ class Answer:
 
 
 @transaction.atomic
-def store_answers(study: Study, answers: Sequence[Answer]) -> Counter[str]:
+def store_answers(study: Study, answers: Sequence[OutsideAnswer]) -> Counter[str]:
     """Returns how many were counted, surplus, repeated, unusable (blank, or a second on one Pair) or withdrawn."""
     lock(study)
     outcome: Counter[str] = Counter()
@@ -116,7 +116,7 @@ def assignment_key(pair: StudyPair, source_id: str) -> str:
     return digest(str(pair.pk), source_id)
 
 
-def _fresh(study: Study, answers: Sequence[Answer], outcome: Counter[str]) -> list[Answer]:
+def _fresh(study: Study, answers: Sequence[OutsideAnswer], outcome: Counter[str]) -> list[OutsideAnswer]:
     # A platform hands an abandoned assignment's ID to the next worker, so an ID alone names no answer.
     stored = set(Assignment.objects.filter(key__in={answer.key for answer in answers}).values_list("key", "worker"))
     withdrawn = set(study.withdrawals.values_list("worker", flat=True))
@@ -132,7 +132,7 @@ def _fresh(study: Study, answers: Sequence[Answer], outcome: Counter[str]) -> li
     return fresh
 
 
-def _assignment(study: Study, answer: Answer) -> Assignment:
+def _assignment(study: Study, answer: OutsideAnswer) -> Assignment:
     return Assignment(
         project_id=study.project_id,
         study_id=study.pk,
@@ -147,7 +147,7 @@ def _assignment(study: Study, answer: Answer) -> Assignment:
     )
 
 
-def _note_checks_and_consent(study: Study, answers: Sequence[Answer]) -> None:
+def _note_checks_and_consent(study: Study, answers: Sequence[OutsideAnswer]) -> None:
     """What our HIT page asks besides the Pair."""
     owned = {"project_id": study.project_id, "study_id": study.pk}
     checks = Assignment.objects.bulk_create(

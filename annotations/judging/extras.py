@@ -54,7 +54,7 @@ def schedule(study: Study, participation: Participation) -> list[Extra]:
     return extras
 
 
-def check_text(wanted: str) -> str:
+def attention_check_text(wanted: str) -> str:
     return gettext("This is an attention check. Please choose “%(answer)s”.") % {"answer": Choice(wanted).label}
 
 
@@ -62,5 +62,5 @@ def shown_texts(assignment: Assignment) -> tuple[object, object]:
     if assignment.kind == Assignment.Kind.PRACTICE:
         return PRACTICE[assignment.wanted].texts
     if assignment.kind == Assignment.Kind.CHECK:
-        return check_text(assignment.wanted), check_text(assignment.wanted)
+        return attention_check_text(assignment.wanted), attention_check_text(assignment.wanted)
     return assignment.texts

@@ -6,7 +6,7 @@ from annotations.models.datasets import Dataset, Output, Sentence, System, Uploa
 from annotations.models.flushes import PendingFlush
 from annotations.models.jobs import Chunk, Job, Lane
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
-from annotations.models.projects import Invitation, Membership, Project, ProjectRow, Role
+from annotations.models.projects import Invitation, Membership, Project, ProjectRow
 from annotations.models.scores import Measured, UploadedScore
 from annotations.models.studies import Change, Pair, Protocol, Selection, Snapshot, Study, StudyPair
 from annotations.models.terms import Term
@@ -38,7 +38,6 @@ __all__ = [
     "ProjectRow",
     "Protocol",
     "Recruitment",
-    "Role",
     "Route",
     "Seat",
     "Selection",

@@ -5,17 +5,7 @@ from django_scopes import ScopedManager
 
 from annotations.models.accounts import User
 from annotations.models.tokens import new_token
-
-
-class Role(models.TextChoices):
-    OWNER = "owner"
-    RESEARCHER = "researcher"
-    VIEWER = "viewer"
-    REVIEWER = "reviewer"
-
-    def includes(self, other: "Role") -> bool:
-        # A reviewer ranks below a viewer because reviewing must be blind to which System wrote what.
-        return Role.values.index(self) <= Role.values.index(other)
+from annotations.operations import ROLE_LABELS
 
 
 class Project(models.Model):
@@ -29,7 +19,7 @@ class Project(models.Model):
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=10, choices=ROLE_LABELS)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_member")]
@@ -37,7 +27,7 @@ class Membership(models.Model):
 
 class Invitation(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
-    role = models.CharField(max_length=10, choices=Role)
+    role = models.CharField(max_length=10, choices=ROLE_LABELS)
     by = models.ForeignKey(User, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -17,9 +17,10 @@ from annotations.core.access import role_of
 from annotations.core.audit import Event, audit
 from annotations.core.expiry import workers_in
 from annotations.core.rows import save_checked
-from annotations.models import Invitation, Membership, Project, Role, Study, User
+from annotations.models import Invitation, Membership, Project, Study, User
 from annotations.models.review import Reviewer
 from annotations.models.tokens import digest, new_token
+from annotations.operations import Role
 from annotations.projects.accounts import find_user
 from simplifier.errors import InputError
 

@@ -9,7 +9,8 @@ from annotations.core.api import Endpoint, MemberEndpoint
 from annotations.core.api_input import Search, one_of
 from annotations.core.audit import audit_events
 from annotations.core.deletion import delete_project
-from annotations.models import AuditEvent, Membership, Project, Role
+from annotations.models import AuditEvent, Membership, Project
+from annotations.operations import ROLE_LABELS, Role
 from annotations.projects.actions import create_project, invite_member, open_invitations, revoke_invitations, set_role
 
 
@@ -21,7 +22,7 @@ class ProjectSerializer(serializers.ModelSerializer):
 
 class MemberSerializer(serializers.ModelSerializer):
     username = serializers.CharField(source="user.username")
-    role = serializers.ChoiceField(Role.choices, allow_null=True)
+    role = serializers.ChoiceField(list(ROLE_LABELS.items()), allow_null=True)
 
     class Meta:
         model = Membership
@@ -33,7 +34,7 @@ class ProjectFilter(serializers.Serializer):
 
 
 class MemberFilter(serializers.Serializer):
-    role = one_of(Role.values)
+    role = one_of(ROLE_LABELS)
 
 
 class AuditFilter(serializers.Serializer):
@@ -49,14 +50,14 @@ class Projects(Endpoint):
 
 
 class OneProject(MemberEndpoint):
-    model, roles = Project, {"GET": Role.REVIEWER}
+    model, operations = Project, {"GET": Role.REVIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.shown(ProjectSerializer, self.row)
 
 
 class Members(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.OWNER}
+    model, operations = Project, {"GET": Role.VIEWER, "POST": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.members(**self.checked(MemberFilter))
@@ -72,7 +73,7 @@ class Members(MemberEndpoint):
 
 
 class InvitationSerializer(serializers.Serializer):
-    role = serializers.ChoiceField(Role.choices)
+    role = serializers.ChoiceField(list(ROLE_LABELS.items()))
 
 
 class ConfirmationSerializer(serializers.Serializer):
@@ -80,7 +81,7 @@ class ConfirmationSerializer(serializers.Serializer):
 
 
 class Invitations(MemberEndpoint):
-    model, roles = Project, {"GET": Role.OWNER, "POST": Role.OWNER, "DELETE": Role.OWNER}
+    model, operations = Project, {"GET": Role.OWNER, "POST": Role.OWNER, "DELETE": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response({"open": open_invitations().filter(project=self.row).count()})
@@ -95,14 +96,14 @@ class Invitations(MemberEndpoint):
 
 
 class Audit(MemberEndpoint):
-    model, roles = Project, {"GET": Role.OWNER}
+    model, operations = Project, {"GET": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(audit_events(**self.checked(AuditFilter)))
 
 
 class Delete(MemberEndpoint):
-    model, roles = Project, {"POST": Role.OWNER}
+    model, operations = Project, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
         delete_project(self.row, **self.checked(ConfirmationSerializer))

@@ -2,7 +2,8 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from annotations.core.access import FIRST_USERNAME
-from annotations.models import Role, User
+from annotations.models import User
+from annotations.operations import ROLE_LABELS, Role
 
 
 class ProjectForm(forms.Form):
@@ -11,11 +12,11 @@ class ProjectForm(forms.Form):
 
 class MemberForm(forms.Form):
     username = forms.CharField(max_length=150)
-    role = forms.ChoiceField(choices=Role.choices, required=False)
+    role = forms.ChoiceField(choices=list(ROLE_LABELS.items()), required=False)
 
 
 class InvitationForm(forms.Form):
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.RESEARCHER)
+    role = forms.ChoiceField(choices=list(ROLE_LABELS.items()), initial=Role.RESEARCHER)
 
 
 class NewAccountForm(UserCreationForm):

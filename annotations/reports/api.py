@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.models import Role
+from annotations.operations import Role
 from annotations.reports.publishing import file_response, filenames
 from annotations.results.analysis import analyse_study
 from annotations.studies.api import Step, StudyEndpoint
@@ -14,7 +14,7 @@ class Download(StudyEndpoint):
 
 
 class Share(Step):
-    roles = {"POST": Role.OWNER}
+    operations = {"POST": Role.OWNER}
 
 
 class Analysis(StudyEndpoint):

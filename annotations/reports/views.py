@@ -6,7 +6,8 @@ from django.views.decorators.http import require_safe
 from annotations.core.access import NotFound, access_by_report_link
 from annotations.core.pages import member_page, public_address, show, user_of
 from annotations.corpora.queries import project_corpora
-from annotations.models import Dataset, Project, Role, Study
+from annotations.models import Dataset, Project, Study
+from annotations.operations import ROLE_LABELS, Role
 from annotations.reports.publishing import file_response, report, revoke_report, share_report
 from annotations.results.analysis import analyse_study
 from annotations.results.result_files import FIGURE_FORMATS, figure_titles
@@ -29,7 +30,7 @@ def project(request: HttpRequest, project: Project) -> HttpResponse:
         corpora=project_corpora().reverse(),
         invitations=invitations_of(user_of(request)),
         members=project.memberships.select_related("user").order_by("pk"),
-        roles=Role.choices,
+        roles=list(ROLE_LABELS.items()),
     )
 
 

@@ -10,7 +10,8 @@ from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import ReadingSerializer, one_of
 from annotations.core.rows import MAX_SEARCH_CHARACTERS
 from annotations.datasets.actions.scores import remove_score, upload_scores
-from annotations.models import Project, Role, Study
+from annotations.models import Project, Study
+from annotations.operations import Role
 from annotations.results.analysis import uploaded_score_names
 from annotations.results.exports import export_response, identified_response
 from annotations.results.pairs import ORDERS, describe_pairs, study_pairs
@@ -66,14 +67,14 @@ class ScoresSerializer(ReadingSerializer):
 
 
 class Planner(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER}
+    model, operations = Project, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response(plan_size(**self.checked(PlannerSerializer)))
 
 
 class Scores(StudyEndpoint):
-    roles = {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    operations = {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response({"scores": uploaded_score_names(self.row)})
@@ -90,7 +91,7 @@ class Scores(StudyEndpoint):
 
 
 class Groups(MemberEndpoint):
-    model, roles = Study, {"GET": Role.VIEWER}
+    model, operations = Study, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         groups = group_results(self.row, **self.checked(GroupFilter))
@@ -98,7 +99,7 @@ class Groups(MemberEndpoint):
 
 
 class Identified(MemberEndpoint):
-    model, roles = Study, {"GET": Role.OWNER}
+    model, operations = Study, {"GET": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         return identified_response(self.row)

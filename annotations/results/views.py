@@ -17,7 +17,8 @@ from annotations.core.pages import member_page, page_of, public_address, show
 from annotations.core.uploads import uploaded
 from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.judging.views.consent import consent_context
-from annotations.models import Choice, Project, Role, Study
+from annotations.models import Choice, Project, Study
+from annotations.operations import Role
 from annotations.results.analysis import analyse_study, uploaded_score_names
 from annotations.results.charts import REPLACEMENTS_AT_EACH_END, results_chart, shown_analysis
 from annotations.results.exports import export_response, identified_response

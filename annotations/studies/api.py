@@ -10,7 +10,8 @@ from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import Search, one_of
 from annotations.datasets.api.overview import DatasetFilesSerializer
 from annotations.datasets.more_outputs import read_outputs
-from annotations.models import Dataset, Project, Role, Study
+from annotations.models import Dataset, Project, Study
+from annotations.operations import Role
 from annotations.studies import actions
 from annotations.studies.actions import SETTINGS
 from annotations.studies.follow_ups import add_systems, require_extendable
@@ -81,11 +82,11 @@ class StudyList(MemberEndpoint):
 
 
 class ProjectStudies(StudyList):
-    model, roles = Project, {"GET": Role.VIEWER}
+    model, operations = Project, {"GET": Role.VIEWER}
 
 
 class Studies(StudyList):
-    model, roles = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    model, operations = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         # Without `partial`, a form post that leaves out a yes-or-no setting would switch it off.
@@ -94,11 +95,11 @@ class Studies(StudyList):
 
 
 class StudyEndpoint(MemberEndpoint):
-    model, roles = Study, {"GET": Role.VIEWER}
+    model, operations = Study, {"GET": Role.VIEWER}
 
 
 class OneStudy(StudyEndpoint):
-    roles = {"GET": Role.VIEWER, "PATCH": Role.RESEARCHER, "DELETE": Role.RESEARCHER}
+    operations = {"GET": Role.VIEWER, "PATCH": Role.RESEARCHER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.shown(StudySerializer, self.row)
@@ -118,7 +119,7 @@ class Preview(StudyEndpoint):
 
 
 class Clear(StudyEndpoint):
-    roles = {"POST": Role.OWNER}
+    operations = {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
         actions.clear_study(self.row, owner=self.user, **self.checked(ClearanceSerializer))
@@ -126,7 +127,7 @@ class Clear(StudyEndpoint):
 
 
 class Step(StudyEndpoint):
-    roles = {"POST": Role.RESEARCHER}
+    operations = {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int, action: Callable[[Study], None]) -> Response:
         action(self.row)
@@ -138,7 +139,7 @@ class MoreSystemsSerializer(DatasetFilesSerializer):
 
 
 class AddSystem(StudyEndpoint):
-    roles = {"POST": Role.RESEARCHER}
+    operations = {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(MoreSystemsSerializer)

@@ -9,7 +9,8 @@ from annotations.core.pages import member_page, posted, show, user_of
 from annotations.core.uploads import uploaded_files
 from annotations.datasets.actions.importing import store_upload
 from annotations.files.datasets import as_one_file
-from annotations.models import Dataset, Role, Study
+from annotations.models import Dataset, Study
+from annotations.operations import Role
 from annotations.studies import actions
 from annotations.studies.follow_ups import add_systems, require_extendable
 from annotations.studies.forms import StudyForm

@@ -12,7 +12,7 @@ ONE_SIDE_CHANCE = 0.001
 DISAGREEING_SHARE = 2 / 3
 
 
-class Answer(NamedTuple):
+class TimedChoice(NamedTuple):
     choice: str | None
     """None if the answer was imported without its side."""
     points: int
@@ -37,7 +37,7 @@ def is_inattentive(*, checks: int, failed: int) -> bool:
     return failed >= 2 and 2 * failed >= checks
 
 
-def weigh(answers: Sequence[Answer], *, sides_balanced: bool) -> Evidence:
+def weigh(answers: Sequence[TimedChoice], *, sides_balanced: bool) -> Evidence:
     timed = [(each.seconds, each.words) for each in answers if each.seconds is not None]
     a, b = (sum(each.choice == side for each in answers) for side in "ab")
     clear = [each for each in answers if each.points and abs(each.others) >= 2]

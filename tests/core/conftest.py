@@ -1,4 +1,5 @@
 import pytest
+from django_scopes import scope
 
 from annotations.corpora.actions import import_corpus
 from annotations.corpora.files import read_corpus_file
@@ -47,3 +48,9 @@ def rows(make, project, mturk):
         ),
         "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
     }
+
+
+@pytest.fixture
+def project(project):  # TRANSITIONAL
+    with scope(project=project.pk):
+        yield project

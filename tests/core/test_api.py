@@ -1,6 +1,6 @@
 import json
 
-from annotations.core.schema.generation import generate
+from annotations.core.schema import generate
 from annotations.datasets.actions.systems import start_simplifier
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Dataset

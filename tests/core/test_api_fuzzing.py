@@ -16,7 +16,7 @@ from django.db import close_old_connections, transaction
 from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from annotations.core.schema.generation import generate
+from annotations.core.schema import generate
 from annotations.studies.actions import create_study
 from tests.support.paid import Participant
 from tests.support.routes import table_of

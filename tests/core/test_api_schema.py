@@ -6,7 +6,7 @@ from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 from playwright.sync_api import expect
 
-from annotations.core.schema.generation import SUMMARIES, generate
+from annotations.core.schema import generate
 from tests.support.browser import PHONE, inspect
 from tests.support.routes import RULES
 

@@ -22,8 +22,9 @@ from annotations.files.text import InputFile
 from annotations.jobs.actions import cancel_job
 from annotations.jobs.runner import run_to_end
 from annotations.judging.exclusions import exclude_worker
-from annotations.models import AuditEvent, Recruitment, Role, Term, Worker
+from annotations.models import AuditEvent, Recruitment, Term, Worker
 from annotations.models.review import Abbreviation
+from annotations.operations import Role
 from annotations.projects import accounts
 from annotations.projects.actions import set_role
 from annotations.review.actions.queues import invite

@@ -7,7 +7,8 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
-from annotations.models import Role, Worker
+from annotations.models import Worker
+from annotations.operations import Role
 from annotations.projects import accounts
 from annotations.projects.actions import create_project, set_role
 from tests.support.routes import RULES, table_of

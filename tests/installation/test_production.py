@@ -17,7 +17,7 @@ from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
 from annotations.jobs import health
-from annotations.jobs.runner import take_turn
+from annotations.jobs.runner import run_lane_once
 from laymaker_eval.logs import JsonLines
 from tests.support.browser import inspect, press
 from tests.support.crowd import as_recounted, hidden_fields, recount, workers_by_pair
@@ -111,9 +111,9 @@ def test_the_health_check_names_what_is_down(client, settings, tmp_path, monkeyp
         raise OperationalError
 
     settings.HOME = tmp_path
-    take_turn("compute")
+    run_lane_once("compute")
     assert (failing(), client.get("/healthz").status_code) == (["platform"], 200)
-    take_turn("platform")
+    run_lane_once("platform")
     assert failing() == []
     with connection.execute_wrapper(refuse):
         assert (failing(), client.get("/healthz").status_code) == (["database"], 503)

@@ -14,8 +14,9 @@ from annotations.corpora.actions import dataset_from_corpus, delete_corpus, impo
 from annotations.corpora.exports import corpus_response
 from annotations.corpora.files import read_corpus_file
 from annotations.files.text import InputFile
-from annotations.models import Project, Role
+from annotations.models import Project
 from annotations.models.corpora import Corpus
+from annotations.operations import Role
 from annotations.review.views.wording import FLAG_TEXTS
 from simplifier.alignment.settings import METHODS, ROWS, THRESHOLDS, UNITS
 from simplifier.config import LANGUAGES

@@ -17,7 +17,8 @@ from annotations.crowds.imports.files import to_judgements
 from annotations.crowds.imports.old_studies import import_study
 from annotations.crowds.mturk.batch_files import batch_response
 from annotations.files.grid import Table
-from annotations.models import Entrance, Project, Role, Route, Study
+from annotations.models import Entrance, Project, Route, Study
+from annotations.operations import Role
 from simplifier.config import LANGUAGES
 
 
@@ -60,7 +61,7 @@ class EntranceFilter(serializers.Serializer):
 
 
 class Entrances(MemberEndpoint):
-    model, roles = Study, {"GET": Role.RESEARCHER, "POST": Role.RESEARCHER}
+    model, operations = Study, {"GET": Role.RESEARCHER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         links = self.row.entrances.exclude(route=Route.PROLIFIC).filter(**self.checked(EntranceFilter))
@@ -72,7 +73,7 @@ class Entrances(MemberEndpoint):
 
 
 class Invite(MemberEndpoint):
-    model, roles = Study, {"POST": Role.RESEARCHER}
+    model, operations = Study, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         links = entrances.invite(study=self.row, **self.checked(InvitationsSerializer))
@@ -80,7 +81,7 @@ class Invite(MemberEndpoint):
 
 
 class Revoke(MemberEndpoint):
-    model, roles = Entrance, {"POST": Role.RESEARCHER}
+    model, operations = Entrance, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         entrances.revoke_entrance(self.row)
@@ -88,7 +89,7 @@ class Revoke(MemberEndpoint):
 
 
 class BatchFiles(MemberEndpoint):
-    model, roles = Study, {"GET": Role.RESEARCHER}
+    model, operations = Study, {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         return batch_response(self.row)
@@ -99,14 +100,14 @@ def _mapped(given: dict[str, Any]) -> tuple[Table, dict[str, str], dict[str, str
 
 
 class MappingPreview(MemberEndpoint):
-    model, roles = Project, {"POST": Role.RESEARCHER}
+    model, operations = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         return Response(mapping_preview(*_mapped(self.checked(MappingSerializer))))
 
 
 class Import(MemberEndpoint):
-    model, roles = Study, {"POST": Role.RESEARCHER}
+    model, operations = Study, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(ImportSerializer)
@@ -115,7 +116,7 @@ class Import(MemberEndpoint):
 
 
 class OldStudy(MemberEndpoint):
-    model, roles = Project, {"POST": Role.RESEARCHER}
+    model, operations = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(OldStudySerializer)

@@ -13,7 +13,8 @@ from annotations.crowds.queries import recruitment_status
 from annotations.crowds.quotes import quote
 from annotations.crowds.registry import PLATFORMS
 from annotations.crowds.sync import settle
-from annotations.models import LedgerEntry, Recruitment, Role, Study
+from annotations.models import LedgerEntry, Recruitment, Study
+from annotations.operations import Role
 
 
 def _texts(most: int) -> serializers.ListField:
@@ -78,14 +79,14 @@ class LedgerFilter(serializers.Serializer):
 
 
 class Quote(MemberEndpoint):
-    model, roles = Study, {"POST": Role.RESEARCHER}
+    model, operations = Study, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         return Response(quote(self.row, **self.checked(TermsSerializer)))
 
 
 class Recruitments(MemberEndpoint):
-    model, roles = Study, {"GET": Role.RESEARCHER, "POST": Role.OWNER}
+    model, operations = Study, {"GET": Role.RESEARCHER, "POST": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
         chosen = self.row.recruitments.filter(**self.checked(RecruitmentFilter))
@@ -98,21 +99,21 @@ class Recruitments(MemberEndpoint):
 
 
 class RecruitmentEndpoint(MemberEndpoint):
-    model, roles = Recruitment, {"POST": Role.OWNER}
+    model, operations = Recruitment, {"POST": Role.OWNER}
 
     def status(self) -> Response:
         return Response(recruitment_status(self.row))
 
 
 class OneRecruitment(RecruitmentEndpoint):
-    roles = {"GET": Role.RESEARCHER}
+    operations = {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.status()
 
 
 class Step(RecruitmentEndpoint):
-    roles = {"POST": Role.RESEARCHER}
+    operations = {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int, action: Callable[[Recruitment], None]) -> Response:
         action(self.row)
@@ -138,7 +139,7 @@ class Budget(RecruitmentEndpoint):
 
 
 class TopUp(RecruitmentEndpoint):
-    roles = {"GET": Role.RESEARCHER, "POST": Role.OWNER}
+    operations = {"GET": Role.RESEARCHER, "POST": Role.OWNER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response(top_up(self.row, **self.checked(RateSerializer))[0])
@@ -149,7 +150,7 @@ class TopUp(RecruitmentEndpoint):
 
 
 class Ledger(RecruitmentEndpoint):
-    roles = {"GET": Role.RESEARCHER}
+    operations = {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         entries = self.row.ledger.filter(**self.checked(LedgerFilter))
@@ -157,7 +158,7 @@ class Ledger(RecruitmentEndpoint):
 
 
 class Settle(MemberEndpoint):
-    model, roles = LedgerEntry, {"POST": Role.OWNER}
+    model, operations = LedgerEntry, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
         settle(self.row, owner=self.user, **self.checked(SettleSerializer))

@@ -10,7 +10,8 @@ from annotations.crowds import payments
 from annotations.crowds.evidence import reported_pairs, study_workers, worker_evidence
 from annotations.judging import exclusions, withdrawal
 from annotations.judging.exclusions import worker_named
-from annotations.models import Role, Route, Study, Worker
+from annotations.models import Route, Study, Worker
+from annotations.operations import Role
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -38,7 +39,7 @@ class WorkerFilter(serializers.Serializer):
 
 
 class Workers(MemberEndpoint):
-    model, roles = Study, {"GET": Role.RESEARCHER}
+    model, operations = Study, {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         chosen = self.checked(WorkerFilter)
@@ -51,14 +52,14 @@ def _traits(worker: dict[str, Any]) -> dict[str, object]:
 
 
 class OneWorker(MemberEndpoint):
-    model, roles = Study, {"GET": Role.RESEARCHER}
+    model, operations = Study, {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int, pseudonym: str) -> Response:
         return Response(worker_evidence(self.row, worker_named(self.row, pseudonym)))
 
 
 class Decision(MemberEndpoint):
-    model, roles = Study, {"POST": Role.OWNER}
+    model, operations = Study, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int, pseudonym: str) -> Response:
         self.decide(worker := worker_named(self.row, pseudonym))
@@ -69,7 +70,7 @@ class Decision(MemberEndpoint):
 
 
 class Exclude(Decision):
-    roles = {"POST": Role.RESEARCHER}
+    operations = {"POST": Role.RESEARCHER}
 
     def decide(self, worker: Worker) -> None:
         given = self.checked(ReasonSerializer)
@@ -77,7 +78,7 @@ class Exclude(Decision):
 
 
 class Restore(Decision):
-    roles = {"POST": Role.RESEARCHER}
+    operations = {"POST": Role.RESEARCHER}
 
     def decide(self, worker: Worker) -> None:
         exclusions.restore_worker(study=self.row, worker=worker)
@@ -104,14 +105,14 @@ class Withdraw(Decision):
 
 
 class Reports(MemberEndpoint):
-    model, roles = Study, {"GET": Role.RESEARCHER}
+    model, operations = Study, {"GET": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(reported_pairs(self.row))
 
 
 class EraseIds(MemberEndpoint):
-    model, roles = Study, {"POST": Role.OWNER}
+    model, operations = Study, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
         withdrawal.schedule_erasure(self.row, **self.checked(DateSerializer))

@@ -14,9 +14,9 @@ from django.db import transaction
 
 from annotations.core.bulk import in_turns
 from annotations.crowds.imports.columns import LEFT_OUT
-from annotations.crowds.imports.files import JudgementFile, Record
+from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
 from annotations.judging.admission import NO_MIXING, enrol_workers
-from annotations.judging.answers import Answer, assignment_key, store_answers
+from annotations.judging.answers import OutsideAnswer, assignment_key, store_answers
 from annotations.judging.exclusions import REJECTED, exclude_by_rule
 from annotations.models import Choice, Exclusion, Judgement, Route, Study, StudyPair, Withdrawal, Worker
 from annotations.models.tokens import digest
@@ -28,7 +28,7 @@ from simplifier.text import canonical
 OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
 
 
-Matched = tuple[Record, StudyPair, bool]
+Matched = tuple[ImportedJudgement, StudyPair, bool]
 """With whether the original is the first of the Record's texts."""
 Track = Callable[[list[Matched]], Iterable[Matched]]
 """Hands the rows on as they are stored, as a progress bar does."""
@@ -65,7 +65,7 @@ def import_judgements(
     return {key: outcome[key] for key in OUTCOMES}
 
 
-def wanted_records(file: JudgementFile) -> list[Record]:
+def wanted_records(file: JudgementFile) -> list[ImportedJudgement]:
     """Rejected work was not paid for, and two equal texts are no Pair."""
     return [
         record
@@ -76,7 +76,7 @@ def wanted_records(file: JudgementFile) -> list[Record]:
     ]
 
 
-def choice_in(record: Record, original_first: bool) -> str:
+def choice_in(record: ImportedJudgement, original_first: bool) -> str:
     """Return the record's answer as a choice on the page, or "" if it is left out."""
     if record.meaning in ("original", "rewrite"):
         return "a" if (record.meaning == "original") == (original_first != record.page.swapped) else "b"
@@ -101,7 +101,7 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
     ).iterator():
         stored[key, sys.intern(worker_key)] = stored[key, sys.intern(pseudonym)] = _Stored._make(answer)
 
-    def earlier(record: Record, pair: StudyPair) -> _Stored | None:
+    def earlier(record: ImportedJudgement, pair: StudyPair) -> _Stored | None:
         key = assignment_key(pair, record.assignment)
         return stored.get((key, digest(study.project.salt, record.worker))) or stored.get((key, record.worker))
 
@@ -136,8 +136,8 @@ def _workers(study: Study, file: JudgementFile, ids: set[str]) -> dict[str, Work
     return {name: worker for name, worker in workers.items() if worker.key not in gone}
 
 
-def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worker) -> Answer:
-    return Answer(
+def _answer(record: ImportedJudgement, pair: StudyPair, original_first: bool, worker: Worker) -> OutsideAnswer:
+    return OutsideAnswer(
         pair=pair,
         worker=worker,
         source_id=record.assignment,
@@ -149,7 +149,7 @@ def _answer(record: Record, pair: StudyPair, original_first: bool, worker: Worke
     )
 
 
-def match_records(study: Study, records: list[Record], *, skip_unmatched: bool) -> list[Matched]:
+def match_records(study: Study, records: list[ImportedJudgement], *, skip_unmatched: bool) -> list[Matched]:
     if not records:
         return []
     pairs = {pair.pk: pair for pair in study.pairs.all()}

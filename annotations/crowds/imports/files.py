@@ -25,7 +25,7 @@ MAX_NAME_CHARACTERS = 200
 _NO_PAGE = Response()
 
 
-class Record(NamedTuple):
+class ImportedJudgement(NamedTuple):
     place: str
     worker: str
     meaning: str
@@ -49,7 +49,7 @@ class Record(NamedTuple):
 class JudgementFile:
     name: str
     is_batch: bool
-    records: list[Record]
+    records: list[ImportedJudgement]
     is_our_export: bool
     columns: dict[str, str]
     """The header of each role's column."""
@@ -101,7 +101,7 @@ def _record(
     numbers: Mapping[str, int],
     meanings: Mapping[str, str | None],
     batch: bool,
-) -> Record:
+) -> ImportedJudgement:
     cells = {role: row.cells[number] for role, number in numbers.items()}
     named = dict(zip(names, row.cells, strict=True))
 
@@ -139,7 +139,7 @@ def _record(
     is_ours = batch and "answer.swapped" in named
     if is_ours and named["answer.swapped"] not in ("0", "1"):
         meaning = "skip"
-    return Record(
+    return ImportedJudgement(
         place=f"{table.name}, row {row.number}",
         worker=cells["worker"],
         meaning=meaning,

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from annotations.crowds.imports.actions import Track, choice_in, import_judgements, wanted_records
 from annotations.crowds.imports.columns import LEFT_OUT
-from annotations.crowds.imports.files import JudgementFile, Record
+from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.files.datasets import COPY_BASELINE, DatasetFile
 from annotations.models import Choice, Project, Study
@@ -53,14 +53,14 @@ def _with_originals(file: JudgementFile) -> JudgementFile:
     return replace(file, records=records) if unsure else file
 
 
-def _identities(file: JudgementFile, records: list[Record], outputs: Rows) -> list[str]:
+def _identities(file: JudgementFile, records: list[ImportedJudgement], outputs: Rows) -> list[str]:
     """Return the digests that a Study of these answers may be stored under. A new Study gets the first.
 
     An answer is the same whether its label names the easier text or that text's side. The first digest spells each by
     its text, and the second by its side, as the stored Studies have it that were imported with such labels.
     """
 
-    def by_text(record: Record) -> str:
+    def by_text(record: ImportedJudgement) -> str:
         verdict = Choice.verdict(record.meaning, record.original_first != record.page.swapped)
         return "rewrite" if verdict == "S" else "original"
 
@@ -72,7 +72,7 @@ def _identities(file: JudgementFile, records: list[Record], outputs: Rows) -> li
     return [digest(*sorted([*texts, *map(_row_digest, records, meanings)])) for meanings in spellings]
 
 
-def _row_digest(record: Record, meaning: str) -> str:
+def _row_digest(record: ImportedJudgement, meaning: str) -> str:
     return digest(*_original_and_rewrite(record), record.system, record.worker, meaning)
 
 
@@ -109,11 +109,11 @@ def _documents(file: JudgementFile) -> dict[str, str]:
     return {canonical(_original_and_rewrite(each)[0]): each.document for each in named}
 
 
-def _names_an_output(record: Record) -> bool:
+def _names_an_output(record: ImportedJudgement) -> bool:
     return bool(record.texts and any(record.texts) and record.original_first is not None)
 
 
-def _original_and_rewrite(record: Record) -> tuple[str, ...]:
+def _original_and_rewrite(record: ImportedJudgement) -> tuple[str, ...]:
     if record.texts is None or record.original_first is None:
         raise InputError(
             f"{record.place}: a new study needs both texts. Give their columns the roles original and candidate."

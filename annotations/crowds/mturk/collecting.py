@@ -16,7 +16,7 @@ from annotations.crowds.mturk.client import MTurk
 from annotations.crowds.mturk.hits import answer_fields, route_of
 from annotations.crowds.platforms import Refused
 from annotations.judging.admission import enrol_workers
-from annotations.judging.answers import Answer, hit_response, store_answers
+from annotations.judging.answers import OutsideAnswer, hit_response, store_answers
 from annotations.models import Hit, Recruitment, Seat, Submission, Worker
 from annotations.models.tokens import digest
 from annotations.studies.seats import reopen_seats
@@ -83,8 +83,8 @@ def _store(recruitment: Recruitment, readings: Sequence[Reading]) -> None:
     finish(recruitment, [reading.hit for reading in readings if reading.is_final])
 
 
-def _answer(hit: Hit, submission: Remote, worker: Worker) -> Answer:
-    return Answer(
+def _answer(hit: Hit, submission: Remote, worker: Worker) -> OutsideAnswer:
+    return OutsideAnswer(
         pair=hit.study_pair,
         worker=worker,
         source_id=submission["AssignmentId"],

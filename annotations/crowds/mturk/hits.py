@@ -11,7 +11,7 @@ from django.utils.html import escape
 from django.utils.translation import gettext, override
 
 from annotations.core.money import major_units
-from annotations.judging.extras import check_text
+from annotations.judging.extras import attention_check_text
 from annotations.models import Choice, Hit, Route, Study, StudyPair
 
 MAX_QUESTION_BYTES = 65_535
@@ -49,7 +49,7 @@ def page_layout(study: Study, endpoint: str = "") -> str:
             "swap": study.sides == Study.Sides.BALANCED,
             "submitHosts": submit_hosts,
             "checkOneIn": CHECK_ONE_IN if study.checks_attention(paid=True) else 0,
-            "checks": {choice: check_text(choice) for choice in Choice.values},
+            "checks": {choice: attention_check_text(choice) for choice in Choice.values},
         }
         context = {"study": study, "choices": Choice.choices, "config": config, "has_form": bool(endpoint)}
         page: str = render_to_string("crowds/mturk/hit.html", context)

@@ -28,7 +28,8 @@ from annotations.crowds.registry import PLATFORMS
 from annotations.datasets.actions.importing import store_upload
 from annotations.datasets.views.uploads import study_in_query
 from annotations.files.grid import Table
-from annotations.models import Entrance, Project, Recruitment, Role, Route, Study, Upload
+from annotations.models import Entrance, Project, Recruitment, Route, Study, Upload
+from annotations.operations import Role
 from annotations.studies.evaluation import require_opened
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError

@@ -16,7 +16,8 @@ from annotations.crowds.mturk.client import CLOSURE_NOTICE
 from annotations.crowds.prolific.study import default_filters
 from annotations.crowds.queries import recruitment_status
 from annotations.crowds.sync import settle
-from annotations.models import LedgerEntry, Recruitment, Role, Study
+from annotations.models import LedgerEntry, Recruitment, Study
+from annotations.operations import Role
 from annotations.studies.evaluation import counted_seats
 from simplifier.errors import LaymakerError
 

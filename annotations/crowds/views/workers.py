@@ -12,7 +12,8 @@ from annotations.crowds.evidence import reported_pairs, study_workers, worker_ev
 from annotations.crowds.forms import BonusForm, DateForm, ReasonForm, RejectForm
 from annotations.judging import exclusions, withdrawal
 from annotations.judging.exclusions import worker_named
-from annotations.models import Role, Study, Worker
+from annotations.models import Study, Worker
+from annotations.operations import Role
 
 MOST_REPORTS_SHOWN = 200
 

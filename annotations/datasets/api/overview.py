@@ -15,7 +15,8 @@ from annotations.datasets.queries import sentences_of, with_outputs
 from annotations.files.datasets import dataset_from, read_dataset_table, table_preview
 from annotations.files.roles import guess_roles
 from annotations.files.text import InputFile, Layout, Reading
-from annotations.models import Dataset, Project, Role, System
+from annotations.models import Dataset, Project, System
+from annotations.operations import Role
 from simplifier.config import LANGUAGES
 
 
@@ -68,7 +69,7 @@ class SentenceFilter(serializers.Serializer):
 
 
 class Datasets(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    model, operations = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         datasets = Dataset.objects.filter(ready=True, **self.checked(DatasetFilter))
@@ -87,7 +88,7 @@ class Datasets(MemberEndpoint):
 
 
 class UploadPreview(MemberEndpoint):
-    model, roles = Project, {"POST": Role.RESEARCHER}
+    model, operations = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         upload = self.checked(UploadSerializer)
@@ -96,7 +97,7 @@ class UploadPreview(MemberEndpoint):
 
 
 class OneDataset(MemberEndpoint):
-    model, roles = Dataset, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+    model, operations = Dataset, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.shown(DatasetSerializer, self.row)
@@ -107,7 +108,7 @@ class OneDataset(MemberEndpoint):
 
 
 class OneSystem(MemberEndpoint):
-    model, roles = System, {"DELETE": Role.RESEARCHER}
+    model, operations = System, {"DELETE": Role.RESEARCHER}
 
     def delete(self, request: Request, pk: int) -> Response:
         delete_system(self.row)
@@ -115,7 +116,7 @@ class OneSystem(MemberEndpoint):
 
 
 class Sentences(MemberEndpoint):
-    model, roles = Dataset, {"GET": Role.VIEWER}
+    model, operations = Dataset, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         chosen = self.checked(SentenceFilter)
@@ -124,7 +125,7 @@ class Sentences(MemberEndpoint):
 
 
 class DatasetExport(MemberEndpoint):
-    model, roles = Dataset, {"GET": Role.VIEWER}
+    model, operations = Dataset, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
         return dataset_response(self.row, kind)

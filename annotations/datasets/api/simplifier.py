@@ -13,7 +13,8 @@ from annotations.datasets.actions.trials import reading_view_response, start_tri
 from annotations.datasets.queries import allowed_models, project_config, vocabulary_names
 from annotations.datasets.term_files import given_terms
 from annotations.jobs.api import JobSerializer
-from annotations.models import Dataset, Job, Project, Role, Term
+from annotations.models import Dataset, Job, Project, Term
+from annotations.operations import Role
 from simplifier.config import LANGUAGES, METHODS
 from simplifier.errors import InputError
 
@@ -64,7 +65,7 @@ class Catalogue(Endpoint):
 
 
 class Run(MemberEndpoint):
-    model, roles = Dataset, {"POST": Role.RESEARCHER}
+    model, operations = Dataset, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         settings = self.checked(RunSerializer, partial=True)
@@ -76,7 +77,7 @@ class Run(MemberEndpoint):
 
 
 class Tune(MemberEndpoint):
-    model, roles = Dataset, {"POST": Role.RESEARCHER}
+    model, operations = Dataset, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         config = project_config(language=self.row.language, **self.checked(SimplifierSerializer))
@@ -84,14 +85,14 @@ class Tune(MemberEndpoint):
 
 
 class Trial(MemberEndpoint):
-    model, roles = Project, {"POST": Role.RESEARCHER}
+    model, operations = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         return self.shown(JobSerializer, start_trial(project=self.row, **self.checked(TrialSerializer)), 202)
 
 
 class OneJob(MemberEndpoint):
-    model, roles = Job, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+    model, operations = Job, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.shown(JobSerializer, self.row)
@@ -102,14 +103,14 @@ class OneJob(MemberEndpoint):
 
 
 class ReadingView(MemberEndpoint):
-    model, roles = Job, {"GET": Role.VIEWER}
+    model, operations = Job, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         return reading_view_response(self.row)
 
 
 class Terms(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    model, operations = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.listed(TermSerializer, Term.objects.filter(**self.checked(TermFilter)))
@@ -124,7 +125,7 @@ class Terms(MemberEndpoint):
 
 
 class OneTerm(MemberEndpoint):
-    model, roles = Term, {"DELETE": Role.RESEARCHER}
+    model, operations = Term, {"DELETE": Role.RESEARCHER}
 
     def delete(self, request: Request, pk: int) -> Response:
         remove_term(self.row)

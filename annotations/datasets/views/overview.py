@@ -7,7 +7,8 @@ from annotations.datasets.actions.systems import delete_system
 from annotations.datasets.exports import dataset_response
 from annotations.datasets.forms import RunForm
 from annotations.datasets.queries import document_count, sentences_of, with_outputs
-from annotations.models import Dataset, Job, Role, System
+from annotations.models import Dataset, Job, System
+from annotations.operations import Role
 
 
 @member_page(Dataset, GET=Role.VIEWER)

@@ -16,7 +16,8 @@ from annotations.datasets.forms import RunForm, TermForm, TrialForm
 from annotations.datasets.queries import project_config
 from annotations.datasets.term_files import given_terms
 from annotations.jobs.actions import cancel_job, resume_job
-from annotations.models import Dataset, Job, Project, Role, Term
+from annotations.models import Dataset, Job, Project, Term
+from annotations.operations import Role
 from simplifier.reading_view import STYLE_HASH
 
 CAUTIONS_SHOWN = 10

@@ -25,7 +25,8 @@ from annotations.files.datasets import (
 from annotations.files.grid import Table
 from annotations.files.roles import ColumnRole, Guess, KnownColumns, guess_roles, parse_role
 from annotations.files.text import InputFile, Layout
-from annotations.models import Project, Role, Study, Upload
+from annotations.models import Project, Study, Upload
+from annotations.operations import Role
 from annotations.studies.follow_ups import add_systems
 from simplifier.errors import InputError
 

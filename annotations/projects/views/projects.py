@@ -11,7 +11,8 @@ from annotations.core.audit import audit_events
 from annotations.core.deletion import delete_project
 from annotations.core.forms import checked
 from annotations.core.pages import member_page, page_of, posted, public_address, show, user_of
-from annotations.models import AuditEvent, Project, Role
+from annotations.models import AuditEvent, Project
+from annotations.operations import Role
 from annotations.projects import actions
 from annotations.projects.actions import create_project, set_role
 from annotations.projects.forms import InvitationForm, MemberForm, ProjectForm

@@ -40,7 +40,7 @@ def fill_queue(queue: Queue, items: Iterable[dict[str, Any]]) -> Queue:
     return queue
 
 
-def lock(queue: Queue) -> None:
+def lock_queue(queue: Queue) -> None:
     """Experts are few and their writes take milliseconds, so within a Queue they simply take turns."""
     queue.closed = Queue.objects.select_for_update(no_key=True).values_list("closed", flat=True).get(pk=queue.pk)
 
@@ -65,7 +65,7 @@ def change_queue(
 def require_unreviewed(queues: Iterable[Queue]) -> None:
     """Call in the transaction that deletes them."""
     for queue in queues:
-        lock(queue)
+        lock_queue(queue)
         if Review.objects.filter(reviewer__queue=queue).exists():
             raise InputError("It has reviews, which are never deleted. Close the queue instead.")
 
@@ -81,7 +81,7 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool =
     adjudicates = adjudicates or doctor
     if queue.simulated:
         raise InputError("This queue has simulated labels, which never mix with people’s. Draw a new sample.")
-    lock(queue)
+    lock_queue(queue)
     name = " ".join(name.split())
     check_text("The name", name)
     member = Membership.objects.filter(project=queue.project_id, user__username__iexact=name).first()

@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from annotations.corpora.queries import items_with_pair
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
 from annotations.models.review.rubrics import Answer
-from annotations.review.actions.queues import OutOfDate, lock
+from annotations.review.actions.queues import OutOfDate, lock_queue
 from annotations.review.queries.reviewer import draft_of, last_step, taken_batches
 from annotations.review.queries.versions import answer_version, dispute_version
 from simplifier.errors import InputError
@@ -19,9 +19,9 @@ from simplifier.errors import InputError
 HOLD_TIME = timedelta(minutes=30)
 
 
-def take_turn(reviewer: Reviewer) -> None:
+def lock_for_reviewer(reviewer: Reviewer) -> None:
     """Call first in a transaction: one that had touched a Hold before it waited here could deadlock."""
-    lock(reviewer.queue)
+    lock_queue(reviewer.queue)
     require_open(reviewer.queue)
 
 
@@ -44,7 +44,7 @@ def _standing(item: Item) -> QuerySet[Review]:
 @transaction.atomic
 def next_hold(reviewer: Reviewer) -> Hold | None:
     """The Item that the Reviewer had in hand, or else the first that needs them."""
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     holds = reviewer.holds.filter(skipped=False)
     # Others may have finished an Item meanwhile. It is then dropped, unless that would lose typed text.
     wanted = {f"item__{field}": value for field, value in reviewer.wanted.items()}
@@ -93,7 +93,7 @@ def give_review(reviewer: Reviewer, number: int, answer: Answer, *, seen: str | 
     A page calls `saving.keep` first, which holds back a save that is out of date. `seen` is the version of the
     answers that an adjudicator's page showed.
     """
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     item = item_of(reviewer, number)
     hold, own = reviewer.holds.filter(item=item).first(), reviewer.answers.filter(item=item).first()
     if own is None:
@@ -178,13 +178,13 @@ def _was_for_doctor(item: Item) -> bool:
 
 @transaction.atomic
 def skip(reviewer: Reviewer, number: int) -> None:
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     reviewer.holds.filter(item__number=number).update(skipped=True, touched_at=timezone.now())
 
 
 @transaction.atomic
 def revisit_skipped(reviewer: Reviewer) -> None:
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     # Dated back, so that they hold no place from others until they are on the screen again.
     reviewer.holds.filter(skipped=True).update(skipped=False, touched_at=timezone.now() - HOLD_TIME)
 
@@ -192,7 +192,7 @@ def revisit_skipped(reviewer: Reviewer) -> None:
 @transaction.atomic
 def undo(reviewer: Reviewer, number: int, version: str) -> None:
     """Take back the Reviewer's last answer or a skip. `version` is that of the answer as their page knew it."""
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     item, current = item_of(reviewer, number), answer_version(reviewer, number)
     if current and (current != version or last_step(reviewer) != number):
         raise OutOfDate(gettext("You have since worked on another device or tab, so nothing was undone."))
@@ -214,7 +214,7 @@ def reopen(reviewer: Reviewer, item: Item) -> None:
 @transaction.atomic
 def take_draft(reviewer: Reviewer, number: int) -> None:
     """A draft is sent only on request, so that `from_draft` is true of everyone who has seen it."""
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     hold = reviewer.holds.filter(item__number=number).first()
     if hold is None or draft_of(hold.item) is None:
         raise InputError("There is no draft of this sentence.")

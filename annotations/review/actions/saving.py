@@ -13,8 +13,8 @@ from django.utils.translation import gettext
 from annotations.files.text import NOT_TEXT
 from annotations.models.review import Item, Receipt, Reviewer, WorkingCopy
 from annotations.models.review.rubrics import Answer
-from annotations.review.actions.queues import OutOfDate, lock
-from annotations.review.actions.reviewing import give_review, item_of, reopen, require_theirs, take_turn
+from annotations.review.actions.queues import OutOfDate, lock_queue
+from annotations.review.actions.reviewing import give_review, item_of, lock_for_reviewer, reopen, require_theirs
 from annotations.review.queries.versions import Work, conflict_version, current_work, version_of
 from simplifier.errors import InputError
 
@@ -50,7 +50,7 @@ def keep(reviewer: Reviewer, save: Save) -> bool:
     An out-of-date page replaces nothing. If it has something of its own, that is kept in conflict for `choose`.
     A closed Queue still keeps what was typed.
     """
-    lock(reviewer.queue)
+    lock_queue(reviewer.queue)
     _check_length(save.typed)
     save = replace(save, typed=storable(save.typed))
     item = item_of(reviewer, save.number)
@@ -184,7 +184,7 @@ def choose(reviewer: Reviewer, conflict_id: int, version: str, *, keep_current: 
 @transaction.atomic
 def _end_conflict(reviewer: Reviewer, conflict_id: int, version: str, keep_current: bool) -> Save | None:
     """Make the chosen side current, and return it if it is an answer that is still to be given."""
-    take_turn(reviewer)
+    lock_for_reviewer(reviewer)
     conflict = reviewer.copies.filter(pk=conflict_id, in_conflict=True).first()
     if conflict is None or version != conflict_version(conflict):
         raise OutOfDate(gettext("That choice has been made already, or its texts have changed."))

@@ -22,7 +22,7 @@ from annotations.files.text import InputFile, check_text
 from annotations.models import Dataset, Project
 from annotations.models.review import Abbreviation, Queue, Split
 from annotations.models.review.rubrics import REFERENCE
-from annotations.review.actions.queues import fill_queue, lock, require_unreviewed
+from annotations.review.actions.queues import fill_queue, lock_queue, require_unreviewed
 from annotations.review.note_files import read_notes
 from annotations.review.queries.writing import (
     Written,
@@ -184,7 +184,7 @@ def _free_name(queue: Queue, side: str) -> str:
 def delete_split(split: Split) -> None:
     """Delete a Split with both its Datasets or, if either must stay, nothing. The writers' Reviews are not touched."""
     with transaction.atomic():
-        lock(split.queue)
+        lock_queue(split.queue)
         if not Split.objects.filter(pk=split.pk).delete()[0]:
             return  # The same request, sent twice.
         for dataset in (split.development, split.test):

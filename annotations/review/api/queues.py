@@ -12,8 +12,9 @@ from rest_framework.response import Response
 from annotations.core.access import role_of
 from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import one_of
-from annotations.models import Dataset, Project, Role
+from annotations.models import Dataset, Project
 from annotations.models.review import Item, Queue, Reviewer, Sample
+from annotations.operations import Role
 from annotations.review.actions.queues import change_queue, invite
 from annotations.review.actions.samples import delete_sample, draw_sample
 from annotations.review.actions.writing import delete_notes
@@ -74,14 +75,14 @@ class ItemFilter(serializers.Serializer):
 
 
 class Queues(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER}
+    model, operations = Project, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(project_queues(), lambda page: list(map(describe_queue, page)))
 
 
 class OneQueue(MemberEndpoint):
-    model, roles = Queue, {"GET": Role.VIEWER, "PATCH": Role.RESEARCHER, "DELETE": Role.RESEARCHER}
+    model, operations = Queue, {"GET": Role.VIEWER, "PATCH": Role.RESEARCHER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response(queue_summary(self.row))
@@ -96,35 +97,35 @@ class OneQueue(MemberEndpoint):
 
 
 class Items(MemberEndpoint):
-    model, roles = Queue, {"GET": Role.VIEWER}
+    model, operations = Queue, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(matching_items(self.row, self.checked(ItemFilter)), partial(describe_items, self.row))
 
 
 class Export(MemberEndpoint):
-    model, roles = Queue, {"GET": Role.VIEWER}
+    model, operations = Queue, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
         return reviews_response(self.row, kind)
 
 
 class Reviewers(MemberEndpoint):
-    model, roles = Queue, {"GET": Role.VIEWER}
+    model, operations = Queue, {"GET": Role.VIEWER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(reviewer_progress(self.row, with_links=role_of(self.user, self.row.project_id) == Role.OWNER))
 
 
 class Invite(MemberEndpoint):
-    model, roles = Queue, {"POST": Role.OWNER}
+    model, operations = Queue, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
         return Response(describe_invitation(invite(self.row, **self.checked(InviteSerializer))), status=201)
 
 
 class LinkStep(MemberEndpoint):
-    model, roles = Reviewer, {"POST": Role.OWNER}
+    model, operations = Reviewer, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int, action: Callable[[Reviewer], None]) -> Response:
         action(self.row)
@@ -132,7 +133,7 @@ class LinkStep(MemberEndpoint):
 
 
 class Samples(MemberEndpoint):
-    model, roles = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    model, operations = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(project_samples().filter(dataset=pk), lambda page: list(map(describe_sample, page)))
@@ -142,7 +143,7 @@ class Samples(MemberEndpoint):
 
 
 class OneSample(MemberEndpoint):
-    model, roles = Sample, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+    model, operations = Sample, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return Response(sample_results(self.row, self.checked(StudyChoiceSerializer).get("study")))

@@ -6,8 +6,9 @@ from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import ReadingSerializer
 from annotations.datasets.api.simplifier import SimplifierSerializer
 from annotations.datasets.queries import project_config
-from annotations.models import Project, Role
+from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue, Split
+from annotations.operations import Role
 from annotations.review.actions.writing import (
     accept_term,
     delete_split,
@@ -49,7 +50,7 @@ class AbbreviationSerializer(LanguageSerializer, ReadingSerializer):
 
 
 class Notes(MemberEndpoint):
-    model, roles = Project, {"POST": Role.RESEARCHER}
+    model, operations = Project, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(NotesSerializer)
@@ -60,7 +61,7 @@ class Notes(MemberEndpoint):
 
 
 class Splits(MemberEndpoint):
-    model, roles = Queue, {"POST": Role.RESEARCHER}
+    model, operations = Queue, {"POST": Role.RESEARCHER}
 
     def post(self, request: Request, pk: int) -> Response:
         split = split_references(self.row, **self.checked(SplitSerializer))
@@ -68,7 +69,7 @@ class Splits(MemberEndpoint):
 
 
 class OneSplit(MemberEndpoint):
-    model, roles = Split, {"DELETE": Role.RESEARCHER}
+    model, operations = Split, {"DELETE": Role.RESEARCHER}
 
     def delete(self, request: Request, pk: int) -> Response:
         delete_split(self.row)
@@ -76,7 +77,7 @@ class OneSplit(MemberEndpoint):
 
 
 class Accept(MemberEndpoint):
-    model, roles = Queue, {"POST": Role.OWNER}
+    model, operations = Queue, {"POST": Role.OWNER}
 
     def post(self, request: Request, pk: int) -> Response:
         accept_term(self.row, **self.checked(AcceptSerializer))
@@ -84,7 +85,7 @@ class Accept(MemberEndpoint):
 
 
 class Abbreviations(MemberEndpoint):
-    model, roles = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    model, operations = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
 
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(abbreviation_list(self.checked(queues.LanguageSerializer)["language"]))
@@ -100,7 +101,7 @@ class Abbreviations(MemberEndpoint):
 
 
 class OneAbbreviation(MemberEndpoint):
-    model, roles = Abbreviation, {"DELETE": Role.RESEARCHER}
+    model, operations = Abbreviation, {"DELETE": Role.RESEARCHER}
 
     def delete(self, request: Request, pk: int) -> Response:
         remove_abbreviation(self.row)

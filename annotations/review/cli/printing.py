@@ -8,7 +8,7 @@ import click
 from annotations.core import printing
 from simplifier.metrics.display import format_gain, format_score
 
-Record = Mapping[str, Any]
+Summary = Mapping[str, Any]
 
 
 def warn_if_simulated(simulated: bool) -> None:
@@ -16,7 +16,7 @@ def warn_if_simulated(simulated: bool) -> None:
         click.echo("SIMULATED: a script gave these labels, not people.")
 
 
-def print_results(results: Record) -> None:
+def print_results(results: Summary) -> None:
     from annotations.review.queries.samples import measures_of
 
     warn_if_simulated(results["simulated"])
@@ -49,7 +49,7 @@ def _section(heading: str, records: list[dict[str, Any]]) -> None:
     printing.print_records(records, "table")
 
 
-def print_progress(summary: Record) -> None:
+def print_progress(summary: Summary) -> None:
     warn_if_simulated(summary["simulated"])
     names = ("id", "project", "name", "closed", "size", "notes", "repeated_sentences", "from_draft")
     printing.print_record({name: summary[name] for name in names if name in summary} | summary["states"], "table")
@@ -75,7 +75,7 @@ def print_progress(summary: Record) -> None:
         _section("Datasets that were split off", split_rows(summary["splits"]))
 
 
-def split_rows(splits: Iterable[Record]) -> list[dict[str, Any]]:
+def split_rows(splits: Iterable[Summary]) -> list[dict[str, Any]]:
     return [each[side] | {"split": each["id"]} for each in splits for side in ("development", "test")]
 
 
@@ -92,7 +92,7 @@ def _print_links(results: dict[str, Any]) -> None:
     printing.print_record({name: results[name] for name in ("added", "for_doctor")}, "table")
 
 
-def print_item(item: Record) -> None:
+def print_item(item: Summary) -> None:
     click.echo(f"{item['item']}: {item['original']}")
     if "rewrite" in item:
         click.echo(f"    {item.get('document') or ', '.join(item['systems'])}: {item['rewrite']}")

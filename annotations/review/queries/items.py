@@ -16,7 +16,7 @@ from annotations.models import Term
 from annotations.models.review import Hold, Item, Queue
 from annotations.models.review.rubrics import LINK, MEANING, REFERENCE
 from annotations.models.review.rubrics.outputs import CHANGED
-from annotations.review.queries.outcomes import Given, Outcome, outcomes
+from annotations.review.queries.outcomes import Outcome, StandingReview, outcomes
 from simplifier.errors import InputError
 from simplifier.tokens import term_key, words
 
@@ -36,7 +36,7 @@ def blamed(outcome: Outcome) -> set[Replacement]:
     return {each for review in pointing for each in replacements_in(outcome) if _points_to(review, *each)}
 
 
-def _points_to(review: Given, term: str, label: str) -> bool:
+def _points_to(review: StandingReview, term: str, label: str) -> bool:
     edits, typed = review.details["edits"], term_key(review.details["words"])
     # A ticked difference is often part of a recorded replacement, or spans two.
     return any(_overlap(before, term) if before else _overlap(after, label) for before, after in edits) or any(

@@ -6,10 +6,10 @@ from typing import Any
 
 from annotations.models.review import Item, Queue
 from annotations.models.review.rubrics.link import ACCEPTED, EXTENDED, REJECTIONS, RELINKED
-from annotations.review.queries.outcomes import Given, Outcome, tally
+from annotations.review.queries.outcomes import Outcome, StandingReview, tally
 
 
-def verdict(outcome: Outcome) -> Given | None:
+def verdict(outcome: Outcome) -> StandingReview | None:
     return outcome.deciding[0] if outcome.is_settled else None
 
 

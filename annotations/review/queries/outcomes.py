@@ -20,7 +20,7 @@ from annotations.models.review import Item, Queue, Review
 from simplifier.metrics.agreement import cohen_kappa, conger_kappa, krippendorff_alpha, raw_agreement
 
 
-class Given(NamedTuple):
+class StandingReview(NamedTuple):
     reviewer: int
     label: str
     details: dict[str, Any]
@@ -34,10 +34,10 @@ class Outcome:
     batch: int
     state: str
     origin: dict[str, Any]
-    reviews: list[Given]
-    retracted: Sequence[Given] = ()
+    reviews: list[StandingReview]
+    retracted: Sequence[StandingReview] = ()
     """Reviews that an adjudicator went by, and that have been undone or changed since."""
-    deciding: list[Given] = field(init=False)
+    deciding: list[StandingReview] = field(init=False)
     """The adjudication, or until there is one, every review."""
     labels: list[str] = field(init=False)
     """Those of the deciding reviews."""
@@ -52,7 +52,7 @@ class Outcome:
         return self.state == Item.State.SETTLED or any(each.is_adjudication for each in self.reviews)
 
     @property
-    def independent(self) -> list[Given]:
+    def independent(self) -> list[StandingReview]:
         return [each for each in self.reviews if not each.is_adjudication]
 
     @property
@@ -70,7 +70,7 @@ class Outcome:
         return self.labels.count(label) / len(self.labels)
 
     @property
-    def upheld(self) -> list[Given]:
+    def upheld(self) -> list[StandingReview]:
         """The reviews that an adjudicator did not overrule. Their details stand without being typed again."""
         return [each for each in (*self.reviews, *self.retracted) if each.label in self.labels]
 
@@ -103,10 +103,10 @@ def outcomes(queue: Queue, *, only_reviewed: bool = False) -> list[Outcome]:
     relevant = Review.objects.filter(Q(superseded=False) | went_by, reviewer__queue=queue).order_by("reviewer")
     # Most answers have the same few details, so each distinct text is decoded once.
     columns = ("item", "superseded", "reviewer", "label", Cast("details", TextField()), "is_adjudication", "from_draft")
-    reviews, retracted = defaultdict[int, list[Given]](list), defaultdict[int, list[Given]](list)
+    reviews, retracted = defaultdict[int, list[StandingReview]](list), defaultdict[int, list[StandingReview]](list)
     decoded = cache(json.loads)
     for item, superseded, reviewer, label, details, *marks in relevant.values_list(*columns):
-        (retracted if superseded else reviews)[item].append(Given(reviewer, label, decoded(details), *marks))
+        (retracted if superseded else reviews)[item].append(StandingReview(reviewer, label, decoded(details), *marks))
     items = queue.items.filter(pk__in=standing.values("item")) if only_reviewed else queue.items.all()
     return [
         Outcome(number, batch, state, origin, reviews[pk], retracted.get(pk, ()))

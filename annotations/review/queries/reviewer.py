@@ -9,8 +9,9 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from annotations.core.access import role_of
-from annotations.models import Output, Role, User
+from annotations.models import Output, User
 from annotations.models.review import Item, Review, Reviewer
+from annotations.operations import Role
 
 PACE_ANSWERS, LEAST_PACE_ANSWERS = 30, 5
 

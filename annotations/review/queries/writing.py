@@ -17,7 +17,7 @@ from annotations.models.review.rubrics import REFERENCE
 from annotations.models.review.rubrics.reference import EXCLUDED, REASONS, sentence_pairs
 from annotations.review.note_files import Note
 from annotations.review.queries.items import marked_in
-from annotations.review.queries.outcomes import Given, Outcome, outcomes, tally
+from annotations.review.queries.outcomes import Outcome, StandingReview, outcomes, tally
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations
 from simplifier.definitions import Introduction, defined_abbreviations, introductions
 from simplifier.errors import InputError
@@ -155,7 +155,7 @@ def written_sentences(queue: Queue, *, without_drafts: bool) -> list[Written]:
     return list(written.values())
 
 
-def _sentences_of(outcome: Outcome, label: str, answers: Sequence[Given]) -> Iterator[Written]:
+def _sentences_of(outcome: Outcome, label: str, answers: Sequence[StandingReview]) -> Iterator[Written]:
     """Yield a settled Item's sentences. Its answers have the same originals, or it would not be settled."""
     versions = [sentence_pairs(each.details) for each in answers]
     for number, (original, _) in enumerate(versions[0]):

@@ -12,8 +12,8 @@ from django.urls import reverse
 from annotations.core.access import role_of
 from annotations.core.forms import checked
 from annotations.core.pages import View, member_page, page_of, public_address, show, user_of
-from annotations.models import Role
 from annotations.models.review import Queue, Reviewer
+from annotations.operations import Role
 from annotations.review.actions.queues import OutOfDate, change_queue, invite
 from annotations.review.forms import InviteForm, SplitForm
 from annotations.review.queries.items import FILTERS, describe_items, matching_items, reviews_response

@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from annotations.corpora import reviewing as corpora_reviewing
 from annotations.models.review import Reviewer
 from annotations.review.actions import reviewing
-from annotations.review.actions.queues import lock
+from annotations.review.actions.queues import lock_queue
 from annotations.review.queries.reviewer import minutes_for, more_may_come
 from annotations.review.queries.versions import next_conflict
 from annotations.review.views.answers import form_context, require_new_senses
@@ -25,7 +25,7 @@ def review(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
     if "keep" in form:
         return keep_in_background(reviewer, form)
     with transaction.atomic():  # One commit for the step and the next Item.
-        lock(reviewer.queue)
+        lock_queue(reviewer.queue)
         try:
             success = _take_step(reviewer, form)
         except InputError as refusal:

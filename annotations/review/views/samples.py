@@ -16,9 +16,10 @@ from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show
 from annotations.datasets.actions.terms import add_terms
 from annotations.files.sheets import TABLE_FORMATS
-from annotations.models import Dataset, Role, Study
+from annotations.models import Dataset, Study
 from annotations.models.review import Sample
 from annotations.models.review.rubrics import MEANING, SIMPLICITY
+from annotations.operations import Role
 from annotations.results.charts import gain_chart
 from annotations.review.actions.samples import delete_sample, draw_sample
 from annotations.review.forms import SampleForm, TermChoiceForm

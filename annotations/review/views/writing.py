@@ -10,8 +10,9 @@ from annotations.core.pages import member_page, page_of, posted, show
 from annotations.core.uploads import uploaded, uploaded_files
 from annotations.datasets.forms import SimplifierForm
 from annotations.datasets.queries import project_config
-from annotations.models import Project, Role
+from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue, Split
+from annotations.operations import Role
 from annotations.review.actions.writing import (
     accept_term,
     delete_notes,

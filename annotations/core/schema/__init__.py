@@ -1,1 +1,0 @@
-"""The OpenAPI schema and the page that shows it."""
