@@ -6,6 +6,7 @@ Settings into form fields, serializer fields and options. Nothing here imports D
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from decimal import Decimal
 from enum import Enum, StrEnum, auto
 from typing import Any
 
@@ -71,7 +72,10 @@ class Setting:
     many: bool = False
     """Whether it is a list. A command then takes its option more than once."""
     choices: Choices | Callable[[], Choices] | None = None
-    """A function gives choices that depend on the server. A page offers them, and the action checks the value."""
+    """A function gives choices from a registry. A page offers them, and the action checks the value.
+
+    Choices that depend on stored rows are not declared: the form adds them with `dataclasses.replace`.
+    """
     minimum: int | None = None
     maximum: int | None = None
     max_length: int | None = None
@@ -120,3 +124,11 @@ READ = Operation(Role.VIEWER)
 
 def role_needed(operation: Any) -> Role:
     return operation.role if isinstance(operation, Operation) else Role(operation)
+
+
+def major_units(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02}"
+
+
+def in_cents(amount: str | Decimal) -> int:
+    return int(Decimal(amount) * 100)

@@ -22,7 +22,7 @@ def _nothing_more(job: Job) -> None:
 
 @handles(Job.Kind.SIMPLIFY)
 def _simplify(chunk: Chunk) -> Commit:
-    from annotations.datasets.actions.systems import publish_system, simplify_sentences
+    from annotations.datasets.actions.simplifying import publish_system, simplify_sentences
 
     system = cast(System, chunk.job.system)
     simplify_sentences(system=system, start=chunk.start, stop=chunk.stop)
@@ -39,7 +39,7 @@ def _score(chunk: Chunk) -> Commit:
 
 @handles(Job.Kind.TRY)
 def _try(chunk: Chunk) -> Commit:
-    from annotations.datasets.actions.trials import run_trial
+    from annotations.datasets.actions.simplifying import run_trial
 
     result = run_trial(chunk.job)
 
@@ -51,7 +51,7 @@ def _try(chunk: Chunk) -> Commit:
 
 @handles(Job.Kind.TUNE)
 def _tune(chunk: Chunk) -> Commit:
-    from annotations.datasets.actions.trials import add_to_tuning, tune_sentences
+    from annotations.datasets.actions.simplifying import add_to_tuning, tune_sentences
 
     return partial(add_to_tuning, counts=tune_sentences(chunk.job, chunk.start, chunk.stop))
 

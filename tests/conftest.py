@@ -16,7 +16,7 @@ from annotations.datasets.actions.importing import import_dataset
 from annotations.models import Credential
 from annotations.projects import accounts
 from annotations.projects.actions import create_project
-from annotations.results.exports import export_judgements
+from annotations.results.pairs import export_judgements
 from annotations.studies import actions
 from annotations.studies.plan import plan_study
 from tests.support import SHARED_DATA, paid

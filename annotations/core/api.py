@@ -13,7 +13,7 @@ from rest_framework.views import exception_handler
 
 from annotations.core.access import NotFound, access
 from annotations.core.api_input import PageSerializer, ReadingSerializer, refuse_faults
-from annotations.core.downloads import audited
+from annotations.core.transfers import audited
 from annotations.files.datasets import as_one_file
 from annotations.files.text import InputFile, Reading
 from annotations.models import User

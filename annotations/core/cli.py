@@ -181,8 +181,7 @@ def start(*, check_every_page: bool = False) -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.db import OperationalError
 
-    from annotations.core.damage import check_database
-    from annotations.core.startup import start_django
+    from annotations.core.startup import check_database, start_django
     from simplifier.errors import UnavailableError
 
     try:
@@ -195,7 +194,7 @@ def start(*, check_every_page: bool = False) -> None:
         raise UnavailableError(f"The data can't be opened; check LAYMAKER_HOME and DATABASE_URL. {error}") from error
     context = click.get_current_context(silent=True)
     if context and _HAS_STARTED not in context.meta:
-        from annotations.core.expiry import erase_expired
+        from annotations.core.erasure import erase_expired
 
         context.meta[_HAS_STARTED] = True
         # Even if the command fails, when the log can hold the texts of an import that was taken back.
@@ -221,7 +220,7 @@ def finish() -> None:
 
 
 def finish_deleting() -> None:
-    from annotations.core.deletion import purge_deleted_projects
+    from annotations.core.erasure import purge_deleted_projects
 
     with _erasing():
         purge_deleted_projects()

@@ -11,8 +11,7 @@ from django.forms.renderers import DjangoTemplates
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from annotations.core.money import in_cents
-from annotations.operations import Setting, Type
+from annotations.operations import Setting, Type, in_cents
 from simplifier.errors import InputError
 
 

@@ -16,8 +16,7 @@ from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotations.core.access import NotFound, access, role_of
-from annotations.core.downloads import audited
-from annotations.core.uploads import show_remarks
+from annotations.core.transfers import audited, show_remarks
 from annotations.models import Project, User
 from annotations.operations import Operation, Role, role_needed
 from simplifier.errors import LaymakerError

@@ -11,9 +11,9 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
-from annotations.core.money import major_units
 from annotations.files.sheets import Sheet
 from annotations.files.text import ENCODINGS
+from annotations.operations import major_units
 from simplifier.metrics.display import format_count, format_gain, format_interval, format_money, format_score
 
 register = Library()

@@ -16,12 +16,11 @@ from django.utils import timezone
 from annotations.core.access import acting_user, role_of
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import ROWS_PER_TRANSACTION, insert
-from annotations.core.deletion import abandon, erase_corpus
+from annotations.core.erasure import abandon, erase_corpus
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock, save_checked
-from annotations.corpora.exports import accepted_pairs
 from annotations.corpora.files import CorpusFiles
-from annotations.corpora.queries import collections_of, job_of, link_items
+from annotations.corpora.queries import accepted_pairs, collections_of, job_of, link_items
 from annotations.datasets.actions.importing import import_dataset
 from annotations.files.datasets import DatasetFile
 from annotations.files.text import check_text

@@ -9,9 +9,9 @@ from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import ReadingSerializer
 from annotations.corpora import queries
 from annotations.corpora.actions import dataset_from_corpus, delete_corpus, draw_batch, import_corpus
-from annotations.corpora.exports import corpus_response
 from annotations.corpora.files import read_corpus_file
-from annotations.datasets.api.overview import DatasetSerializer
+from annotations.corpora.queries import corpus_response
+from annotations.datasets.api import DatasetSerializer
 from annotations.models import Project
 from annotations.models.corpora import Corpus
 from annotations.operations import Role

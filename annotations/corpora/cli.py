@@ -181,7 +181,7 @@ def batch(corpus: Corpus, format: str, **settings: Any) -> None:
 @format_option("tsv", "jsonl")
 def export(corpus: Corpus, unreviewed: bool, format: str) -> None:
     """Print the accepted pairs, as aligned.tsv or with their provenance."""
-    from annotations.corpora.exports import export_pairs
+    from annotations.corpora.queries import export_pairs
 
     sys.stdout.buffer.writelines(export_pairs(corpus, format, unreviewed=unreviewed))
 

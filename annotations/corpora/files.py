@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from os.path import commonpath
 from pathlib import Path, PurePath, PurePosixPath
 
-from annotations.files.columns import required_cell
 from annotations.files.documents import ZIP
 from annotations.files.exports import without_formula_guard
 from annotations.files.folders import Files, folder_files, folder_name, zip_files
-from annotations.files.grid import Row, Table, shortened
+from annotations.files.grid import Row, Table, required_cell, shortened
 from annotations.files.spreadsheet import is_workbook
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile, Reading, check_text

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from annotations.core.expiry import workers_in
+from annotations.core.erasure import workers_in
 from annotations.crowds.pay import undecided
 from annotations.judging.exclusions import answered_checks
 from annotations.models import Choice, Judgement, LedgerEntry, Route, Seat, Study, StudyPair, Submission, Worker

@@ -2,12 +2,12 @@ from typing import Any
 
 from django import forms
 
-from annotations.core.money import in_cents
 from annotations.crowds.entrances import PANEL_SETTINGS
 from annotations.crowds.prolific.client import REJECTION_GROUNDS
 from annotations.crowds.prolific.study import MAX_FILTER_CHARACTERS
 from annotations.crowds.quotes import BLOCK_MINUTES
 from annotations.models import Entrance, Recruitment
+from annotations.operations import in_cents
 
 _IN_MAJOR_UNITS = "In dollars or pounds, as the account is."
 

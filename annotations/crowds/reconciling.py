@@ -8,7 +8,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from annotations.core.money import in_cents
 from annotations.core.rows import lock
 from annotations.crowds import ledger
 from annotations.crowds.books import Statement
@@ -17,6 +16,7 @@ from annotations.crowds.mturk.hits import hit_cents
 from annotations.crowds.mturk.waves import read_hit_key
 from annotations.crowds.payments import bonus_entry
 from annotations.models import Hit, Recruitment, Seat, Submission
+from annotations.operations import in_cents
 
 # Prolific shows a bonus only minutes after it is paid.
 RECONCILE_AFTER = timedelta(minutes=10)

@@ -1,9 +1,16 @@
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
 from django import forms
 
+from annotations.core.forms import SettingsForm, field_for
+from annotations.datasets.operations import MODEL, SIMPLIFIER_SETTINGS, VOCABULARIES
 from annotations.datasets.queries import allowed_models, vocabulary_names
 from annotations.files.text import MAX_TEXT_CHARACTERS
 from annotations.models import Dataset
-from simplifier.config import BUILTIN, DEFAULT_PROMPT, LANGUAGES, MAX_ROUNDS, METHODS, Config
+from annotations.operations import Setting
+from simplifier.config import DEFAULT_PROMPT, LANGUAGES
 
 
 class DatasetForm(forms.ModelForm):
@@ -12,35 +19,16 @@ class DatasetForm(forms.ModelForm):
         fields = ["name", "language"]
 
 
-class SimplifierForm(forms.Form):
-    method = forms.ChoiceField(choices=METHODS, required=False)
-    model = forms.ChoiceField(
-        choices=lambda: [("", "The language’s default"), *((name, name) for name in allowed_models())], required=False
-    )
-    alpha = forms.FloatField(
-        label="Weight of the language model (α)",
-        min_value=0,
-        max_value=1,
-        required=False,
-        help_text="Blank for the default.",
-    )
-    max_rounds = forms.IntegerField(
-        label="Rounds at most", min_value=1, max_value=MAX_ROUNDS, initial=Config.max_rounds, required=False
-    )
-    vocabularies = forms.MultipleChoiceField(
-        choices=lambda: [(name, name) for name in vocabulary_names()],
-        initial=[BUILTIN],
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-    )
-    keep_term = forms.BooleanField(label="Keep each term beside its lay form", required=False)
-    explain_inline = forms.BooleanField(label="Write each explanation into the text, at first use", required=False)
-    prompt = forms.CharField(
-        widget=forms.Textarea({"rows": 3, "placeholder": DEFAULT_PROMPT}),
-        max_length=5000,
-        required=False,
-        help_text="For an instruction-tuned model. {text} stands for the original.",
-    )
+class SimplifierForm(SettingsForm):
+    """The base of every form that runs the simplifier. It offers the models and vocabularies that this server has."""
+
+    settings: Sequence[Setting] = SIMPLIFIER_SETTINGS
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["prompt"].widget.attrs |= {"rows": 3, "placeholder": DEFAULT_PROMPT}
+        for setting, names in ((MODEL, allowed_models()), (VOCABULARIES, vocabulary_names())):
+            self.fields[setting.name] = field_for(replace(setting, choices={name: name for name in names}))
 
 
 class RunForm(SimplifierForm):

@@ -1,11 +1,20 @@
-"""What a Project can run: the models and vocabularies that the operator provides, with its own terms."""
+"""What a Project can run: the models and vocabularies that the operator provides, with its own terms.
 
-from collections.abc import Sequence
+A Dataset as a table that imports again.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django_scopes import scope
 
+from annotations.core.transfers import attachment
+from annotations.files.exports import csv_lines, json_lines
+from annotations.files.rewrites import ROWS_READ
+from annotations.files.roles import ColumnRole, header_for
 from annotations.models import Dataset, Output, Selection, Sentence, Study, System, Term
 from simplifier.config import BUILTIN, DEFAULT_MODEL, Config
 from simplifier.errors import InputError
@@ -113,3 +122,38 @@ def sentences_at(dataset: Dataset, positions: Sequence[int] | None, *fields: str
         return list(rows)
     parts = (positions[start : start + POSITIONS_PER_READ] for start in range(0, len(positions), POSITIONS_PER_READ))
     return [row for part in parts for row in rows.filter(position__in=part)]
+
+
+SENTENCES_PER_READ = 500
+
+
+def export_dataset(dataset: Dataset, format: str) -> Iterator[bytes]:
+    """A stream in the format jsonl or csv. It can be read after the caller's scope has ended."""
+    systems = {_header(system): system.name for system in dataset.systems.filter(ready=True)}
+    notes = {header_for(name, ColumnRole.NOTE): name for name in sorted(dataset.sentences.get(position=0).notes)}
+    own = {"ID": "id", **({"DOCUMENT": "document"} if document_count(dataset) else {}), "ORIGINAL": "original"}
+    records = (
+        {header: each[key] or "" for header, key in own.items()}
+        | {header: (each["outputs"].get(name) or {}).get("text", "") for header, name in systems.items()}
+        | {header: each["notes"][name] or "" for header, name in notes.items()}
+        for each in _sentences(dataset)
+    )
+    return json_lines(records) if format == "jsonl" else csv_lines([*own, *systems, *notes], records)
+
+
+def _header(system: System) -> str:
+    role = ColumnRole.REFERENCE if system.kind == System.Kind.REFERENCE else ColumnRole.SYSTEM
+    first = system.outputs.order_by("sentence__position").values_list("sentence__text", "text")[:ROWS_READ]
+    return header_for(system.name, role, list(first))
+
+
+def _sentences(dataset: Dataset) -> Iterator[dict[str, Any]]:
+    for start in range(0, dataset.size, SENTENCES_PER_READ):
+        with scope(project=dataset.project_id):
+            batch = dataset.sentences.filter(position__gte=start).order_by("position")[:SENTENCES_PER_READ]
+            sentences = with_outputs(dataset, list(batch))
+        yield from sentences
+
+
+def dataset_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
+    return attachment(f"dataset-{dataset.pk}.{format}", export_dataset(dataset, format))

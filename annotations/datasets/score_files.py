@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from annotations.files.column_names import ID_HEADER
-from annotations.files.columns import Columns, plain_name
-from annotations.files.grid import shortened
+from annotations.files.grid import Columns, plain_name, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
 from simplifier.errors import InputError

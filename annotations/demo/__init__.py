@@ -9,7 +9,7 @@ from django_scopes import scope
 from annotations.core.access import projects_of
 from annotations.datasets.actions.importing import import_dataset
 from annotations.datasets.actions.scores import score_dataset
-from annotations.datasets.actions.systems import DEFAULT_NAME, start_simplifier
+from annotations.datasets.actions.simplifying import DEFAULT_NAME, start_simplifier
 from annotations.datasets.queries import project_config
 from annotations.demo.simulation import add_reviews, simulate_judgements
 from annotations.files.datasets import read_dataset

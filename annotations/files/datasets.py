@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TypedDict
 
 from annotations.files.column_names import names_reference
-from annotations.files.columns import plain_name, required_cell
 from annotations.files.documents import refuse_unreadable, zip_members
 from annotations.files.file_sets import folder_table, read_folder
 from annotations.files.folders import folder_files, folder_name, zip_files, zipped
-from annotations.files.grid import NO_VALUE, Table, check_shape, plain_text, shortened
+from annotations.files.grid import NO_VALUE, Table, check_shape, plain_name, plain_text, required_cell, shortened
 from annotations.files.rewrites import ROWS_READ, are_lists, are_numbers
 from annotations.files.roles import ColumnRole, Guess, KnownColumns, guess_roles, name_in, output_text
 from annotations.files.spreadsheet import is_workbook

@@ -1,7 +1,12 @@
-"""Rows of cells, before and after the header has been found among them."""
+"""Rows of cells, before and after the header has been found among them.
 
+A Table's cells by the name of their column, in any letter case.
+"""
+
+import math
+import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -72,3 +77,105 @@ def collected(name: str, rows: Iterable[Row]) -> list[Row]:
             cells += len(row.cells)
             check_shape(name, rows=len(kept) - HEAD_ROWS, cells=cells)
     return kept
+
+
+# Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
+_COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
+_GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_NO_NUMBER = {each.lower() for each in NO_VALUE} | {"none", "-", "–", "."}
+# R writes a count of 100,000 as 1e+05.
+_COUNT_WITH_EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,12})?e\+?0?[0-9]", re.I)
+# A cell of these looks blank, and would reach workers as an empty sentence.
+INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
+
+
+def plain_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def required_cell(table: Table, row: Row, column: int) -> str:
+    """Return a cell, or refuse it if it looks blank or shows a spreadsheet's error."""
+    cell = row.cells[column]
+    if not cell.strip(INVISIBLE):
+        raise InputError(f"{table.place(row, column)} is blank.")
+    if cell in SPREADSHEET_ERRORS:
+        raise InputError(f"{table.place(row, column)} shows the spreadsheet error {cell}. Retype it as text.")
+    return cell
+
+
+class Columns:
+    def __init__(self, table: Table) -> None:
+        self.table, self.rows = table, table.rows
+        self.index = {name.upper(): i for i, name in enumerate(table.header)}
+        self._spellings: dict[str, str] = {}
+
+    def require(self, *names: str, hint: str = "") -> None:
+        if missing := [name for name in names if name not in self.index]:
+            raise InputError(f"{self.table.name}: the column {shortened(missing[0])} is missing. {hint}".strip())
+
+    def cell(self, row: Row, name: str) -> str:
+        """Return a cell as it stands, or a blank if the column is missing."""
+        return row.cells[self.index[name]] if name in self.index else ""
+
+    def optional(self, row: Row, name: str) -> str:
+        """Return a cell, or a blank if it says that it has no value, as NA does."""
+        cell = self.cell(row, name)
+        return "" if cell in NO_VALUE else cell
+
+    def value(self, row: Row, name: str) -> str:
+        """Return a cell that must be filled. Here NA is text, since it can be someone's initials or mean sodium."""
+        if name not in self.index:
+            self.require(name)
+        return required_cell(self.table, row, self.index[name])
+
+    def name(self, row: Row, name: str) -> str:
+        """A cell that names something, so that a kind of space or of accent must not make it another."""
+        return plain_name(self.value(row, name))
+
+    def system(self, row: Row, name: str = "SYSTEM") -> str:
+        """As the file first spells it: "LLM" in one row and "llm" in the next are one system, as in a dataset."""
+        written = self.name(row, name)
+        return self._spellings.setdefault(unicodedata.normalize("NFKC", written).casefold(), written)
+
+    def one_of(self, row: Row, name: str, allowed: Collection[str]) -> str:
+        if (cell := self.value(row, name).upper()) not in allowed:
+            raise self.error(row, name, f"{shortened(cell)} is not one of {', '.join(allowed)}")
+        return cell
+
+    def is_true(self, row: Row, name: str) -> bool:
+        return self.optional(row, name).lower() in ("true", "yes", "1")
+
+    def count(self, row: Row, name: str, least: int = 0, most: float = math.inf) -> int:
+        cell = re.sub(r"[.,]00?$", "", self.value(row, name))
+        if _COUNT_WITH_EXPONENT.fullmatch(cell) and float(cell).is_integer():
+            cell = str(int(float(cell)))
+        if not _COUNT.fullmatch(cell):
+            raise self.error(row, name, f"{shortened(cell)} is not a count")
+        if not least <= (count := int(re.sub(r"\D", "", cell))) <= most:
+            raise self.error(row, name, f"{count} is not from {least} to {most}")
+        return count
+
+    def number(self, row: Row, name: str) -> float | None:
+        """With a decimal point or a decimal comma. None if the cell is blank."""
+        cell = self.optional(row, name).replace("−", "-")
+        if cell.lower() in _NO_NUMBER:
+            return None
+        if not _NUMBER.fullmatch(cell) or abs(number := float(cell.replace(",", "."))) > 1e100:
+            raise self.error(row, name, f"{shortened(cell)} is not a number")
+        return number
+
+    def check_decimal_marks(self, names: Collection[str]) -> None:
+        """Refuse "1,200" unless the other numbers show that the comma is decimal, and "1.200" if they do."""
+        cells = [(row, name, self.optional(row, name)) for row in self.rows for name in names]
+        shown = {mark for *_, cell in cells if not _GROUPED.fullmatch(cell) for mark in ".," if mark in cell}
+        for row, name, cell in cells:
+            if (grouped := _GROUPED.fullmatch(cell)) and {grouped[1]} != (shown or {"."}):
+                whole = cell.replace(grouped[1], "")
+                raise self.error(row, name, f"{cell} could be {whole} or a decimal. Write {whole} or {cell}0")
+
+    def has_numbers(self, name: str) -> bool:
+        return any(_NUMBER.fullmatch(self.optional(row, name).replace("−", "-")) for row in self.rows)
+
+    def error(self, row: Row, name: str, cause: str) -> InputError:
+        return InputError(f"{self.table.place(row, self.index[name])}: {cause}.")

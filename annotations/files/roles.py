@@ -20,8 +20,7 @@ from annotations.files.column_names import (
     names_system_label,
     original_rank,
 )
-from annotations.files.columns import INVISIBLE, plain_name
-from annotations.files.grid import NO_VALUE, SPREADSHEET_ERRORS, Table, shortened
+from annotations.files.grid import INVISIBLE, NO_VALUE, SPREADSHEET_ERRORS, Table, plain_name, shortened
 from annotations.files.rewrites import (
     ROWS_READ,
     Likeness,

@@ -11,8 +11,7 @@ from functools import lru_cache
 from django.db import DatabaseError, Error, InterfaceError, OperationalError, close_old_connections, connection
 from django_scopes import scope, scopes_disabled
 
-from annotations.core.deletion import purge_deleted_projects
-from annotations.core.expiry import erase_expired
+from annotations.core.erasure import erase_expired, purge_deleted_projects
 from annotations.core.flushing import empty_log, finish_flushing
 from annotations.core.signals import minute_passed
 from annotations.jobs import actions

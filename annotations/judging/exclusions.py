@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotations.core.access import NotFound
 from annotations.core.audit import Event, audit
-from annotations.core.expiry import workers_in
+from annotations.core.erasure import workers_in
 from annotations.core.rows import lock, save_checked
 from annotations.models import Assignment, Exclusion, Judgement, Seat, Study, User, Worker
 from annotations.studies.search import advance_search, recheck_search

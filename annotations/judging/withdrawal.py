@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from annotations.core.audit import Event, audit
-from annotations.core.expiry import erase_due_ids, forget_invitations, workers_in
+from annotations.core.erasure import erase_due_ids, forget_invitations, workers_in
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock
 from annotations.core.signals import results_final

@@ -1,15 +1,10 @@
 from annotations.models import corpora, review
-from annotations.models.accounts import Credential, User
-from annotations.models.audit import AuditEvent
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
-from annotations.models.datasets import Dataset, Output, Sentence, System, Upload
-from annotations.models.flushes import PendingFlush
-from annotations.models.jobs import Chunk, Job, Lane
+from annotations.models.datasets import Dataset, Measured, Output, Sentence, System, Term, Upload, UploadedScore
+from annotations.models.jobs import Chunk, Job, Lane, PendingFlush
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
-from annotations.models.projects import Invitation, Membership, Project, ProjectRow
-from annotations.models.scores import Measured, UploadedScore
+from annotations.models.projects import AuditEvent, Credential, Invitation, Membership, Project, ProjectRow, User
 from annotations.models.studies import Change, Pair, Protocol, Selection, Snapshot, Study, StudyPair
-from annotations.models.terms import Term
 from annotations.models.workers import Entrance, Exclusion, Participation, Route, Withdrawal, Worker
 
 __all__ = [

@@ -2,8 +2,7 @@
 
 from django.db import models
 
-from annotations.models.accounts import User
-from annotations.models.projects import ProjectRow
+from annotations.models.projects import ProjectRow, User
 from annotations.models.studies import Study, StudyPair
 from annotations.models.tokens import new_token
 from annotations.models.workers import Entrance, Worker

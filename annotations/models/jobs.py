@@ -54,3 +54,10 @@ class Chunk(ProjectRow):
     due_at = models.DateTimeField(default=timezone.now, help_text="While it runs, the end of its lease.")
     lease = models.CharField(max_length=32, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+
+
+class PendingFlush(models.Model):
+    """A deletion whose text may still be readable in SQLite's files. The row goes once the text has."""
+
+    in_upgrade_copies = models.BooleanField(help_text="A copy made before an upgrade may hold the text too.")
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,11 +1,29 @@
 from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
+from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django_scopes import ScopedManager
 
-from annotations.models.accounts import User
 from annotations.models.tokens import new_token
 from annotations.operations import ROLE_LABELS
+
+
+class User(AbstractUser):
+    is_operator = models.BooleanField(default=False, help_text="May spend the server's crowd platform account.")
+
+
+class Credential(models.Model):
+    """A secret that stands for a User. Only its digest is stored."""
+
+    class Kind(models.TextChoices):
+        SIGN_IN = "sign-in"
+        API = "api"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="credentials")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=100, blank=True)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
 
 
 class Project(models.Model):
@@ -54,3 +72,25 @@ class ProjectRow(models.Model):
 
     class Meta:
         abstract = True
+
+
+class AuditEvent(ProjectRow):
+    """Who did something that matters to others. The record of what was done stays until its Project is deleted."""
+
+    class Kind(models.TextChoices):
+        CLEARANCE = "clearance"
+        EXPORT = "export"
+        EXCLUSION = "exclusion"
+        PAYMENT = "payment"
+        ERASURE = "erasure"
+        ACCESS = "access"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    user = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="None for a rule or a worker."
+    )
+    summary = models.TextField(help_text="Never a clinical text, a worker's ID or a secret.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "id"], name="audit_in_order")]

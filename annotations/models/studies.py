@@ -2,9 +2,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext, gettext_noop, override
 
-from annotations.models.accounts import User
 from annotations.models.datasets import Dataset, Sentence, System
-from annotations.models.projects import ProjectRow
+from annotations.models.projects import ProjectRow, User
 from annotations.models.tokens import digest, new_token
 from simplifier.config import LANGUAGES
 

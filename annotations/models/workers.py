@@ -5,8 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotations.models.accounts import User
-from annotations.models.projects import ProjectRow
+from annotations.models.projects import ProjectRow, User
 from annotations.models.studies import Study
 from annotations.models.tokens import new_code, new_pseudonym, new_token
 

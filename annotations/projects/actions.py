@@ -15,7 +15,7 @@ from django_scopes import scope
 
 from annotations.core.access import role_of
 from annotations.core.audit import Event, audit
-from annotations.core.expiry import workers_in
+from annotations.core.erasure import workers_in
 from annotations.core.rows import save_checked
 from annotations.models import Invitation, Membership, Project, Study, User
 from annotations.models.review import Reviewer

@@ -8,7 +8,7 @@ from annotations.core.access import projects_of
 from annotations.core.api import Endpoint, MemberEndpoint
 from annotations.core.api_input import Search, one_of
 from annotations.core.audit import audit_events
-from annotations.core.deletion import delete_project
+from annotations.core.erasure import delete_project
 from annotations.models import AuditEvent, Membership, Project
 from annotations.operations import ROLE_LABELS, Role
 from annotations.projects.actions import create_project, invite_member, open_invitations, revoke_invitations, set_role

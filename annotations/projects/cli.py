@@ -10,6 +10,7 @@ import click
 
 from annotations.core import printing
 from annotations.core.cli import format_option, row_of, start, takes
+from annotations.operations import Operation, Role
 from simplifier.errors import InputError, LaymakerError
 
 if TYPE_CHECKING:
@@ -18,8 +19,13 @@ if TYPE_CHECKING:
     from annotations.models import Job, Project, User
 
 
+_IMPORT = Operation(Role.RESEARCHER)  # TRANSITIONAL
+
+
 @contextmanager
-def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse: bool = False) -> Iterator[Project]:
+def target_project(
+    pk: int | None, *, name: str, operation: Operation = _IMPORT, reuse: bool = False
+) -> Iterator[Project]:
     """The Project `pk`, or a new one that is removed again if the command fails and leaves nothing worth resuming.
 
     With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
@@ -38,7 +44,7 @@ def target_project(pk: int | None, *, name: str, role: str = "researcher", reuse
             lock(owner := first_user())  # The same command twice at once must not make two.
             earlier = projects_of(owner).filter(name=name).first() if reuse else None
             is_new, pk = earlier is None, (earlier or create_project(owner=owner, name=name)).pk
-    with row_of("Project", pk, role) as project:
+    with row_of("Project", pk, operation) as project:
         try:
             yield project
         except LaymakerError as error:
@@ -148,7 +154,7 @@ def delete(pk: int, confirm: str) -> None:
     """Erase any project of this server, and all its data, for good. If it is interrupted, repeat it."""
     start()
     from annotations.core.access import access_from_server
-    from annotations.core.deletion import delete_project, purge
+    from annotations.core.erasure import delete_project, purge
 
     with access_from_server(pk) as doomed:
         delete_project(doomed, confirmation=confirm)

@@ -13,8 +13,7 @@ from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.models import Project, Study
 from annotations.operations import Role
 from annotations.results.analysis import uploaded_score_names
-from annotations.results.exports import export_response, identified_response
-from annotations.results.pairs import ORDERS, describe_pairs, study_pairs
+from annotations.results.pairs import ORDERS, describe_pairs, export_response, identified_response, study_pairs
 from annotations.results.planner import plan_size
 from annotations.results.queries import GROUPINGS, group_results, mean_ratings, study_results
 from annotations.studies.api import StudyEndpoint

@@ -15,9 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from annotations.files.columns import Columns
 from annotations.files.exports import csv_rows, without_formula_guard
-from annotations.files.grid import Row, Table
+from annotations.files.grid import Columns, Row, Table
 from annotations.files.text import InputFile, Reading
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence

@@ -9,8 +9,7 @@ import numpy as np
 
 from annotations.datasets.score_files import read_scores
 from annotations.files.column_names import DOCUMENT_HEADER
-from annotations.files.columns import Columns, plain_name
-from annotations.files.grid import shortened
+from annotations.files.grid import Columns, plain_name, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
 from annotations.results.archive import is_archive, read_archive

@@ -14,15 +14,14 @@ from django.utils.translation import override
 
 from annotations.core.charts import power_chart
 from annotations.core.pages import member_page, page_of, public_address, show
-from annotations.core.uploads import uploaded
+from annotations.core.transfers import uploaded
 from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.judging.views.consent import consent_context
 from annotations.models import Choice, Project, Study
 from annotations.operations import Role
 from annotations.results.analysis import analyse_study, uploaded_score_names
 from annotations.results.charts import REPLACEMENTS_AT_EACH_END, results_chart, shown_analysis
-from annotations.results.exports import export_response, identified_response
-from annotations.results.pairs import ORDERS, describe_pairs, study_pairs
+from annotations.results.pairs import ORDERS, describe_pairs, export_response, identified_response, study_pairs
 from annotations.results.plan_sheet import plan_sheet, plan_summary
 from annotations.results.planner import datasets, drafts, pilots, plan_size
 from annotations.results.queries import GROUPINGS, group_results, mean_ratings, study_results

@@ -10,12 +10,11 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from annotations.files.column_names import DOCUMENT_HEADER
-from annotations.files.columns import Columns
 from annotations.files.datasets import is_zipped_folder
 from annotations.files.delimited import DELIMITERS
 from annotations.files.file_sets import read_folder
 from annotations.files.folders import zip_files
-from annotations.files.grid import NO_VALUE, Table, plain_text, shortened
+from annotations.files.grid import NO_VALUE, Columns, Table, plain_text, shortened
 from annotations.files.rewrites import ROWS_READ, is_prose
 from annotations.files.tables import TABLE_SUFFIXES, read_table
 from annotations.files.text import (

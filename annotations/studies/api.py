@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from annotations.core.access import role_of
 from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import Search, one_of
-from annotations.datasets.api.overview import DatasetFilesSerializer
-from annotations.datasets.more_outputs import read_outputs
+from annotations.datasets.actions.importing import read_outputs
+from annotations.datasets.api import DatasetFilesSerializer
 from annotations.models import Dataset, Project, Study
 from annotations.operations import Role
 from annotations.studies import actions

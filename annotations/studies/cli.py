@@ -121,13 +121,13 @@ def create(
     if source.orig:
         source, settings["systems"] = replace(source, systems=tuple(map(Path, settings["systems"]))), ()
     if source.is_given and dataset_id is None:
-        opened = imported(source, project=project, lang=lang, role=role)
+        opened = imported(source, project=project, lang=lang, operation=role)
     elif dataset_id is not None and not (source.is_given or project):
         opened = row_of("Dataset", dataset_id, role)
     else:
         raise InputError("Give either TABLE, or --dataset without --project and --column.")
     with opened as dataset:
-        from annotations.datasets.actions.systems import start_simplifier
+        from annotations.datasets.actions.simplifying import start_simplifier
         from annotations.datasets.queries import systems_named
         from annotations.studies.actions import NO_PAIRS, create_study, delete_draft, open_study
 
@@ -277,7 +277,7 @@ def add_system(
     TABLE has the originals or their IDs, and a column for each new system. It can also be one system's file with a line
     for each sentence, or its folder of documents.
     """
-    from annotations.datasets.more_outputs import read_outputs
+    from annotations.datasets.actions.importing import read_outputs
     from annotations.studies.follow_ups import add_systems, require_extendable
 
     require_extendable(study)

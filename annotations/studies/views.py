@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotations.core.forms import refusal_shown_on
 from annotations.core.pages import member_page, posted, show, user_of
-from annotations.core.uploads import uploaded_files
+from annotations.core.transfers import uploaded_files
 from annotations.datasets.actions.importing import store_upload
 from annotations.files.datasets import as_one_file
 from annotations.models import Dataset, Study

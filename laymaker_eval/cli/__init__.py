@@ -83,7 +83,7 @@ def main() -> None:
         _fail("A name or an answer that you gave is not valid UTF-8. Rename the file, or type it in UTF-8.", 2)
     except Exception as error:
         # Damage deep in a large database shows only when a command reads that part.
-        from annotations.core.damage import DamagedDatabase, is_damage
+        from annotations.core.startup import DamagedDatabase, is_damage
 
         if not is_damage(error):
             raise

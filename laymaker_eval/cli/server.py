@@ -85,7 +85,7 @@ def backup(file: Path) -> None:
 def restore(file: Path, format: str) -> None:
     """Load a backup into a new installation or in place of a damaged database, and list the people who came back."""
     with _sound_database():
-        from annotations.core.expiry import erase_expired
+        from annotations.core.erasure import erase_expired
         from annotations.projects.actions import everyone
         from laymaker_eval.backups import restore_backup
 
@@ -105,8 +105,7 @@ def restore(file: Path, format: str) -> None:
 @contextmanager
 def _sound_database() -> Iterator[None]:
     """Open the data. A damaged database makes way for a new one, and comes back if the restore fails."""
-    from annotations.core.damage import DamagedDatabase, database_set_aside
-    from annotations.core.startup import start_django
+    from annotations.core.startup import DamagedDatabase, database_set_aside, start_django
 
     try:
         start(check_every_page=True)

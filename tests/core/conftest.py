@@ -5,7 +5,7 @@ from annotations.corpora.actions import import_corpus
 from annotations.corpora.files import read_corpus_file
 from annotations.crowds.entrances import add_panel
 from annotations.datasets.actions.importing import store_upload
-from annotations.datasets.actions.systems import start_simplifier
+from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.files.text import InputFile
 from annotations.models import Term
 from annotations.models.review import Abbreviation, Split

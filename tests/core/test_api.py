@@ -1,7 +1,7 @@
 import json
 
 from annotations.core.schema import generate
-from annotations.datasets.actions.systems import start_simplifier
+from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.jobs.runner import run_next_chunk
 from annotations.models import Dataset
 from annotations.projects.actions import create_project

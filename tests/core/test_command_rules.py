@@ -17,7 +17,7 @@ from annotations.crowds.entrances import add_panel
 from annotations.crowds.pay import top_up
 from annotations.crowds.quotes import quote
 from annotations.crowds.recruitments import pause_recruitment
-from annotations.datasets.actions.systems import start_simplifier
+from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.files.text import InputFile
 from annotations.jobs.actions import cancel_job
 from annotations.jobs.runner import run_to_end

@@ -202,7 +202,7 @@ def test_a_tried_text_that_expires_leaves_the_copy_from_an_upgrade(home, laymake
 @pytest.mark.parametrize("then", ["repeating it", "a backup"])
 def test_an_interrupted_deletion_of_a_project_is_finished_by(home, laymaker, then):
     command = ("project", "delete", home.study()["project"], "--confirm", "t")
-    home.interrupt("annotations.core.deletion._delete_rows", *command)
+    home.interrupt("annotations.core.erasure._delete_rows", *command)
     assert home.holds()
     if then == "repeating it":
         laymaker.run(*command)
@@ -213,7 +213,7 @@ def test_an_interrupted_deletion_of_a_project_is_finished_by(home, laymaker, the
 
 
 def test_an_interrupted_deletion_of_a_dataset_reaches_no_backup(home):
-    home.interrupt("annotations.core.deletion.in_turns", "dataset", "delete", home.study()["dataset"])
+    home.interrupt("annotations.core.erasure.in_turns", "dataset", "delete", home.study()["dataset"])
     assert home.holds()
     assert TEXT not in home.backup()
     assert not home.holds()

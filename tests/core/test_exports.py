@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from annotations.datasets import exports
+from annotations.datasets import queries as datasets_queries
 from annotations.datasets.actions.importing import import_dataset
-from annotations.datasets.exports import export_dataset
+from annotations.datasets.queries import export_dataset
 from annotations.files.datasets import DatasetFile, read_dataset
 from annotations.files.exports import csv_lines
 from annotations.files.roles import output_text
@@ -64,7 +64,7 @@ def test_a_csv_file_is_marked_as_utf8_and_its_numbers_and_blanks_stay_so():
 
 def test_a_dataset_is_read_as_its_export_is_sent(make, owner, api_for, monkeypatch):
     monkeypatch.setattr("annotations.files.exports._ROWS_AT_ONCE", 1)
-    monkeypatch.setattr(exports, "SENTENCES_PER_READ", 1)
+    monkeypatch.setattr(datasets_queries, "SENTENCES_PER_READ", 1)
     dataset = make.dataset([{"ORIGINAL": "One."}, {"ORIGINAL": "Two."}])
     lines = api_for(owner).get(f"/api/datasets/{dataset.pk}/export/csv/", HTTP_ACCEPT="text/csv").streaming_content
     assert [next(lines), next(lines)][1] == b"1,One.\r\n"

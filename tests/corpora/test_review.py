@@ -9,12 +9,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from annotations.core.deletion import purge
+from annotations.core.erasure import purge
 from annotations.corpora import actions, aligning
 from annotations.corpora.actions import dataset_from_corpus, draw_batch
-from annotations.corpora.exports import accepted_pairs
 from annotations.corpora.files import read_corpus_file
-from annotations.corpora.queries import corpus_summary, job_of
+from annotations.corpora.queries import accepted_pairs, corpus_summary, job_of
 from annotations.files.text import InputFile
 from annotations.jobs.runner import run_next_chunk, run_to_end
 from annotations.models.corpora import Corpus, Document, Link

@@ -19,7 +19,7 @@ from annotations.judging.answers import CHOICES, hit_response
 from annotations.judging.withdrawal import withdraw
 from annotations.models import Dataset, Judgement, Route, Study, Worker
 from annotations.results.analysis import analyse_study
-from annotations.results.exports import export_judgements
+from annotations.results.pairs import export_judgements
 from annotations.results.queries import study_results
 from simplifier.errors import InputError
 from tests.support import paid

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 from hypothesis import given
 
-from annotations.datasets.actions.trials import start_trial
+from annotations.datasets.actions.simplifying import start_trial
 from annotations.jobs.runner import run_next_chunk
 from laymaker_eval import cli
 from simplifier import Config, Simplifier, render_reading_view

@@ -3,7 +3,7 @@
 import pytest
 
 from annotations.datasets.actions.scores import score_dataset
-from annotations.datasets.actions.systems import delete_run, delete_system, start_simplifier
+from annotations.datasets.actions.simplifying import delete_run, delete_system, start_simplifier
 from annotations.jobs.actions import cancel_job
 from annotations.models import Job, Output
 from annotations.review.actions.samples import draw_sample

@@ -17,10 +17,10 @@ from django.db import transaction
 from django.utils import timezone
 from django_scopes import scope
 
-from annotations.core.deletion import delete_dataset, delete_project, purge
+from annotations.core.erasure import delete_dataset, delete_project, purge
 from annotations.crowds import payments, recruitments
 from annotations.crowds.books import committed_cents
-from annotations.datasets.actions.terms import add_terms
+from annotations.datasets.actions.simplifying import add_terms
 from annotations.jobs.actions import lease_chunk, postpone_chunk
 from annotations.models import Dataset, Project, ProjectRow, Study, Term, Worker
 from annotations.projects.actions import create_project

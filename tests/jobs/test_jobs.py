@@ -5,7 +5,7 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
-from annotations.datasets.actions.systems import start_simplifier
+from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.jobs import actions
 from annotations.jobs.actions import HANDLERS, Handler
 from annotations.jobs.runner import run_next_chunk, run_to_end

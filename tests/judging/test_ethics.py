@@ -14,7 +14,7 @@ from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.judging.withdrawal import schedule_erasure
 from annotations.models import Assignment, Judgement, Participation, Worker
-from annotations.results.exports import export_judgements
+from annotations.results.pairs import export_judgements
 from annotations.results.queries import study_results
 from annotations.studies import actions
 from annotations.studies.plan import plan_study

@@ -6,7 +6,7 @@ from annotations.crowds.imports.old_studies import import_study
 from annotations.judging.exclusions import exclude_worker
 from annotations.models import Worker
 from annotations.results.analysis import analyse_study
-from annotations.results.exports import export_judgements
+from annotations.results.pairs import export_judgements
 from annotations.results.queries import study_results
 from annotations.studies import actions
 from simplifier.errors import InputError

@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from annotations.datasets.actions.scores import score_dataset
-from annotations.datasets.actions.systems import start_simplifier
+from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.datasets.queries import project_config
 from annotations.demo.simulation import simulate_judgements, simulate_reviews
 from annotations.jobs.runner import run_to_end

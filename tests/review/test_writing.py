@@ -8,8 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.datasets.exports import export_dataset
-from annotations.datasets.queries import project_config
+from annotations.datasets.queries import export_dataset, project_config
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.jobs.runner import run_to_end

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from annotations.crowds.imports.old_studies import import_study
 from annotations.datasets.actions.scores import score_dataset, upload_scores
-from annotations.datasets.exports import export_dataset
+from annotations.datasets.queries import export_dataset
 from annotations.files.datasets import read_dataset, read_dataset_table
 from annotations.files.roles import guess_roles
 from annotations.files.text import InputFile

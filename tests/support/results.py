@@ -7,8 +7,8 @@ import pytest
 from annotations.files.text import InputFile
 from annotations.reports.publishing import study_files
 from annotations.results.analysis import analyse_study
-from annotations.results.exports import export_judgements
 from annotations.results.gain_files import read_gains
+from annotations.results.pairs import export_judgements
 from annotations.results.queries import study_results
 from annotations.studies import actions
 from annotations.studies.plan import plan_study

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from annotations.datasets.more_outputs import outputs_table
+from annotations.datasets.actions.importing import outputs_table
 from annotations.files.datasets import read_dataset, read_dataset_table, to_dataset
 from annotations.files.roles import ColumnRole, guess_roles
 from annotations.files.text import InputFile, Reading

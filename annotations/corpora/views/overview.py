@@ -8,11 +8,11 @@ from django.shortcuts import redirect
 
 from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show
-from annotations.core.uploads import uploaded_files
+from annotations.core.transfers import uploaded_files
 from annotations.corpora import actions, queries
 from annotations.corpora.actions import dataset_from_corpus, delete_corpus, import_corpus
-from annotations.corpora.exports import corpus_response
 from annotations.corpora.files import read_corpus_file
+from annotations.corpora.queries import corpus_response
 from annotations.files.text import InputFile
 from annotations.models import Project
 from annotations.models.corpora import Corpus

@@ -15,8 +15,7 @@ from annotations.crowds.imports.columns import (
     column_numbers,
 )
 from annotations.crowds.mturk.result_files import folded_header, is_batch, read_time
-from annotations.files.columns import plain_name
-from annotations.files.grid import NO_VALUE, Row, Table, shortened
+from annotations.files.grid import NO_VALUE, Row, Table, plain_name, shortened
 from annotations.judging.answers import Response, hit_response
 from simplifier.errors import InputError
 from simplifier.text import canonical

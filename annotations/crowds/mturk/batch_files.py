@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from django.http import StreamingHttpResponse
 
-from annotations.core.downloads import attachment
+from annotations.core.transfers import attachment
 from annotations.crowds.mturk.hits import as_html, page_layout
 from annotations.crowds.quotes import open_work
 from annotations.models import Study

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.conf import settings
 
-from annotations.core.money import in_cents, major_units
 from annotations.crowds.platforms import TIMEOUT_SECONDS, Account, NotSent, Platform, Refused, Uncertain
 from annotations.models import Submission
+from annotations.operations import in_cents, major_units
 from simplifier.errors import UnavailableError
 
 CLOSURE_NOTICE = "AWS announced that Mechanical Turk closes on 2026-09-30, so the service may no longer answer."

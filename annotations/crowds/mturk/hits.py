@@ -10,9 +10,9 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.translation import gettext, override
 
-from annotations.core.money import major_units
 from annotations.judging.extras import attention_check_text
 from annotations.models import Choice, Hit, Route, Study, StudyPair
+from annotations.operations import major_units
 
 MAX_QUESTION_BYTES = 65_535
 LIFETIME_DAYS = 7

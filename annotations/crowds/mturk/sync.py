@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any, cast
 
-from annotations.core.money import in_cents
 from annotations.crowds import ledger, reconciling
 from annotations.crowds.balancing import balance_hits
 from annotations.crowds.books import Statement
@@ -18,6 +17,7 @@ from annotations.crowds.platforms import NotSent, Refused, Uncertain
 from annotations.crowds.queries import is_recruiting
 from annotations.models import Hit, LedgerEntry, Recruitment, Submission, Worker
 from annotations.models.tokens import digest
+from annotations.operations import in_cents
 from simplifier.errors import UnavailableError
 
 MEASUREMENTS_PER_PASS = 5

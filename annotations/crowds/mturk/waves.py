@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Count, Max, OuterRef, Q, Subquery, Sum
 
-from annotations.core.expiry import workers_in
+from annotations.core.erasure import workers_in
 from annotations.core.rows import lock
 from annotations.crowds import ledger
 from annotations.crowds.books import cents_left

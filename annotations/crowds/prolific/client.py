@@ -10,9 +10,9 @@ import urllib3
 from django.conf import settings
 from django.utils.dateparse import parse_datetime
 
-from annotations.core.money import major_units
 from annotations.crowds.platforms import TIMEOUT_SECONDS, Account, NotSent, Platform, Refused, Uncertain
 from annotations.models import Submission
+from annotations.operations import major_units
 
 Status = Submission.Status
 _STATUSES = {

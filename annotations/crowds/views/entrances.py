@@ -12,10 +12,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotations.core.deletion import discard_upload
+from annotations.core.erasure import discard_upload
 from annotations.core.forms import refusal_shown_on
 from annotations.core.pages import member_page, posted, public_address, show
-from annotations.core.uploads import reading_choices, stored_file, uploaded
+from annotations.core.transfers import reading_choices, stored_file, uploaded
 from annotations.crowds import entrances
 from annotations.crowds.forms import PanelForm
 from annotations.crowds.imports.actions import import_judgements
@@ -26,7 +26,7 @@ from annotations.crowds.mturk.batch_files import batch_response
 from annotations.crowds.mturk.client import CLOSURE_NOTICE
 from annotations.crowds.registry import PLATFORMS
 from annotations.datasets.actions.importing import store_upload
-from annotations.datasets.views.uploads import study_in_query
+from annotations.datasets.views import study_in_query
 from annotations.files.grid import Table
 from annotations.models import Entrance, Project, Recruitment, Route, Study, Upload
 from annotations.operations import Role

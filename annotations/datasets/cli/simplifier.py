@@ -28,6 +28,7 @@ from annotations.core.cli import (
 )
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from annotations.datasets.cli.vocabularies import read_term_file
+from annotations.datasets.operations import SIMPLIFIER_SETTINGS
 from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, METHODS, Config
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
@@ -39,6 +40,17 @@ if TYPE_CHECKING:
 def _absolute(context: click.Context, parameter: click.Parameter, model: str | None) -> str | None:
     """A recorded path must mean the same to a worker that runs in another folder."""
     return str(Path(model).resolve()) if model and Path(model).exists() else model
+
+
+def take_simplifier_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Remove the simplifier's Settings from a command's `settings`, and return them.
+
+    A model's path is made absolute, because it must mean the same to a worker that runs in another folder.
+    """
+    taken = {each.name: settings.pop(each.name) for each in SIMPLIFIER_SETTINGS if each.name in settings}
+    if taken.get("model") and Path(taken["model"]).exists():
+        taken["model"] = str(Path(taken["model"]).resolve())
+    return taken
 
 
 ranking_options = with_options(

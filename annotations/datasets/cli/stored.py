@@ -28,14 +28,16 @@ def dataset() -> None:
 
 
 @contextmanager
-def imported(source: DatasetPaths, *, project: int | None, lang: str, role: str = "researcher") -> Iterator[Dataset]:
+def imported(
+    source: DatasetPaths, *, project: int | None, lang: str, operation: Any = "researcher"
+) -> Iterator[Dataset]:
     """The files as a Dataset, which is removed again if the rest of the command fails with nothing to resume."""
     file = source.read()
     cli.start()
     from annotations.datasets.actions.importing import import_dataset, name_from
 
     name = name_from(file.name)
-    with projects_cli.target_project(project, name=name, role=role) as target:
+    with projects_cli.target_project(project, name=name, operation=operation) as target:
         created = import_dataset(project=target, name=name, file=file, language=lang)
         try:
             yield created
@@ -89,7 +91,7 @@ def import_table(source: DatasetPaths, project: int | None, lang: str, format: s
 @format_option()
 def simplify(dataset: Dataset, name: str, like: int | None, background: bool, format: str, **settings: Any) -> None:
     """Run the simplifier or a baseline, which adds a system."""
-    from annotations.datasets.actions.systems import recorded_config, start_simplifier
+    from annotations.datasets.actions.simplifying import recorded_config, start_simplifier
     from annotations.datasets.queries import project_config
 
     if like and given(settings):
@@ -137,7 +139,7 @@ def sentences(dataset: Dataset, format: str) -> None:
 @takes("Dataset", "researcher")
 def delete(dataset: Dataset) -> None:
     """Delete a dataset that no opened study or expert review uses, with its outputs and drafts."""
-    from annotations.core.deletion import delete_dataset
+    from annotations.core.erasure import delete_dataset
 
     delete_dataset(dataset)
 
@@ -146,16 +148,16 @@ def delete(dataset: Dataset) -> None:
 @takes("System", "researcher")
 def delete_system(system: System) -> None:
     """Delete a system that no study or expert review uses. `laymaker dataset systems` lists the IDs."""
-    from annotations.datasets.actions import systems
+    from annotations.datasets.actions import simplifying
 
-    systems.delete_system(system)
+    simplifying.delete_system(system)
 
 
 @job.command("delete")
 @takes("Job", "researcher")
 def delete_job(job: Job) -> None:
     """Remove a failed or cancelled run of the simplifier, with what it has made so far."""
-    from annotations.datasets.actions.systems import delete_run
+    from annotations.datasets.actions.simplifying import delete_run
 
     delete_run(job)
 
@@ -165,6 +167,6 @@ def delete_job(job: Job) -> None:
 @format_option("csv", "jsonl")
 def export_dataset(dataset: Dataset, format: str) -> None:
     """Print a dataset with its references and outputs, as a table that imports again."""
-    from annotations.datasets import exports
+    from annotations.datasets import queries
 
-    sys.stdout.buffer.writelines(exports.export_dataset(dataset, format))
+    sys.stdout.buffer.writelines(queries.export_dataset(dataset, format))

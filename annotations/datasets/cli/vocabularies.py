@@ -96,7 +96,7 @@ def term() -> None:
 
 
 def _add(project: Project, lang: str, terms: list[tuple[str, str]]) -> None:
-    from annotations.datasets.actions.terms import add_terms
+    from annotations.datasets.actions.simplifying import add_terms
 
     for caution in add_terms(project=project, language=lang, terms=terms):
         click.echo(caution, err=True)
@@ -145,6 +145,6 @@ def list_terms(project: Project, format: str) -> None:
 @takes("Term", "researcher")
 def remove(term: Term) -> None:
     """Remove one of them."""
-    from annotations.datasets.actions.terms import remove_term
+    from annotations.datasets.actions.simplifying import remove_term
 
     remove_term(term)

@@ -7,10 +7,9 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
-from annotations.models.accounts import User
 from annotations.models.corpora import Corpus, Link
 from annotations.models.datasets import Dataset, Sentence, System
-from annotations.models.projects import ProjectRow
+from annotations.models.projects import ProjectRow, User
 from annotations.models.review.rubrics import RUBRICS, Rubric
 from annotations.models.review.samples import Sample
 from annotations.models.tokens import new_token

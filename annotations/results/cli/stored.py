@@ -122,7 +122,7 @@ def results(study: Study, format: str) -> None:
 @format_option("jsonl", "csv", "gain")
 def export(study: Study, with_ids: bool, format: str) -> None:
     """Print every counted judgement. The format gain is for `laymaker gain`."""
-    from annotations.results.exports import export_judgements
+    from annotations.results.pairs import export_judgements
 
     with row_of("Study", study.pk, "owner" if with_ids else "viewer"):
         sys.stdout.buffer.writelines(export_judgements(study, format, with_ids=with_ids))

@@ -11,12 +11,11 @@ from django.db import transaction
 
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import ROWS_PER_TRANSACTION
-from annotations.core.deletion import delete_dataset
+from annotations.core.erasure import delete_dataset
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import check
 from annotations.datasets.actions.importing import import_dataset, name_from
-from annotations.datasets.actions.systems import start_simplifier
-from annotations.datasets.actions.terms import add_terms
+from annotations.datasets.actions.simplifying import add_terms, start_simplifier
 from annotations.files.datasets import DatasetFile
 from annotations.files.text import InputFile, check_text
 from annotations.models import Dataset, Project

@@ -4,7 +4,7 @@ from rest_framework.response import Response
 
 from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import ReadingSerializer
-from annotations.datasets.api.simplifier import SimplifierSerializer
+from annotations.datasets.api import SimplifierSerializer
 from annotations.datasets.queries import project_config
 from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue, Split

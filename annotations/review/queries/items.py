@@ -10,7 +10,7 @@ from typing import Any
 from django.http import StreamingHttpResponse
 from django_scopes import scope
 
-from annotations.core.downloads import attachment
+from annotations.core.transfers import attachment
 from annotations.files.exports import csv_lines, json_lines
 from annotations.models import Term
 from annotations.models.review import Hold, Item, Queue

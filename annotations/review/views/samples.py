@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show
-from annotations.datasets.actions.terms import add_terms
+from annotations.datasets.actions.simplifying import add_terms
 from annotations.files.sheets import TABLE_FORMATS
 from annotations.models import Dataset, Study
 from annotations.models.review import Sample

@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show
-from annotations.core.uploads import uploaded, uploaded_files
-from annotations.datasets.forms import SimplifierForm
+from annotations.core.transfers import uploaded, uploaded_files
+from annotations.datasets.operations import SIMPLIFIER_SETTINGS
 from annotations.datasets.queries import project_config
 from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue, Split
@@ -39,7 +39,7 @@ def notes(request: HttpRequest, project: Project) -> HttpResponse:
 
 def _import(request: HttpRequest, project: Project, form: NotesForm) -> Queue:
     given = dict(form.cleaned_data)
-    settings = {name: given.pop(name) for name in SimplifierForm.base_fields}
+    settings = {each.name: given.pop(each.name) for each in SIMPLIFIER_SETTINGS if each.name in given}
     drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
     return import_notes(project=project, files=uploaded_files(request, "files"), drafts=drafts, **given)
 

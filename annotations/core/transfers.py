@@ -1,11 +1,19 @@
-"""The files of a request, read as its form or its address chooses."""
+"""The files of a request, read as its form or its address chooses.
 
+Exports as HTTP responses, for pages and the API alike.
+"""
+
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.utils.http import content_disposition_header
 
+from annotations.core.audit import Event, audit
 from annotations.files.spreadsheet import sheet_names
 from annotations.files.text import InputFile, Reading
 from annotations.models import Upload
@@ -53,3 +61,21 @@ def show_remarks(request: HttpRequest) -> None:
     if _KEY in request.META:
         for remark in reading_of(request).remarks.values():
             messages.warning(request, remark)
+
+
+CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8", "zip": "application/zip"}
+
+
+def audited(response: HttpResponseBase, row: Model) -> HttpResponseBase:
+    """Every member's download passes here, so none can be left out of the audit log."""
+    if found := re.search(r'^attachment; filename="(.*)"', response.get("Content-Disposition", "")):
+        audit(Event.EXPORT, row, f"downloaded {found[1]}")
+    return response
+
+
+def attachment(filename: str, content: Iterator[bytes], types: dict[str, str] = CONTENT_TYPES) -> StreamingHttpResponse:
+    content_type = types.get(filename.rpartition(".")[2])
+    if content_type is None:
+        raise Http404
+    headers = {"Content-Disposition": content_disposition_header(True, filename)}
+    return StreamingHttpResponse(content, content_type=content_type, headers=headers)
