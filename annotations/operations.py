@@ -93,7 +93,7 @@ class Setting:
         """The value that an action gets when a `clearable` Setting is cleared."""
         if self.many:
             return []
-        return "" if self.type in (Type.TEXT, Type.LONG_TEXT) else None
+        return "" if self.type in (Type.TEXT, Type.LONG_TEXT) and self.choices is None else None
 
     @property
     def description(self) -> str:
@@ -122,13 +122,19 @@ READ = Operation(Role.VIEWER)
 """Looking at a Project's data, wherever that takes no Settings and shows no secret."""
 
 
+ENCODING = Setting("encoding", Type.TEXT, "The files’ encoding, such as cp1252 or mac-roman", when_unset="found out")
+SHEET = Setting("sheet", Type.TEXT, "The name or number of a workbook’s sheet")
+
+
 def role_needed(operation: Any) -> Role:
     return operation.role if isinstance(operation, Operation) else Role(operation)
 
 
 def major_units(cents: int) -> str:
+    """Return cents as dollars or pounds, such as "1.50"."""
     return f"{cents // 100}.{cents % 100:02}"
 
 
 def in_cents(amount: str | Decimal) -> int:
+    """Return an amount of dollars or pounds as cents."""
     return int(Decimal(amount) * 100)

@@ -1,6 +1,4 @@
-from django.urls import include, path, re_path
-
-from annotations.core.api import no_such_route
+from django.urls import include, path
 
 # Later features come first, because `judging` ends with patterns that catch mistyped judging and review links.
 urlpatterns = [
@@ -15,5 +13,4 @@ urlpatterns = [
     path("", include("annotations.projects.urls")),
     path("", include("annotations.jobs.urls")),
     path("", include("annotations.core.urls")),
-    re_path("^api/", no_such_route),
 ]

@@ -26,9 +26,12 @@ acting_user: ContextVar[User | None] = ContextVar("acting_user", default=None)
 _study = by_key(Study)
 _study_by_token = Prepared(lambda: Study.objects.filter(token=Given("token"), project__deleted=False))
 _entrance_by_token = Prepared(lambda: Entrance.objects.filter(token=Given("token"), project__deleted=False))
+FIRST_USERNAME = "owner"
 
 
 class NotFound(InputError):
+    """Raised for a row that is missing, or that the visitor may not reach."""
+
     pass
 
 
@@ -37,6 +40,7 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 
 def role_of(user: User, project_id: int) -> Role | None:
+    """Return the Role that the user has in the Project, or None if they are no member."""
     role = Membership.objects.filter(user=user, project=project_id).values_list("role", flat=True).first()
     return Role(role) if role else None
 
@@ -60,7 +64,7 @@ def access(user: User, model: type[Row], pk: int, role: Role) -> Iterator[Row]:
 
 @contextmanager
 def access_from_server(pk: int) -> Iterator[Project]:
-    """Fetch any Project, even one that is half erased, for a command that deletes it. No page or API route may."""
+    """Fetch any Project, even a half-erased one, for the command that deletes it. Pages and the API never call this."""
     project = Project.objects.filter(pk=pk).first()
     if project is None:
         raise NotFound(f"There is no project {pk}. If it was deleted, its erasure is complete.")
@@ -69,12 +73,16 @@ def access_from_server(pk: int) -> Iterator[Project]:
 
 
 def project_id_of(row: Model) -> int:
+    """Return the ID of the Project that owns `row`, which may itself be the Project."""
     return getattr(row, "project_id", row.pk)
 
 
 @contextmanager
 def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
-    """The Study that a judging link opens, and the Entrance if it is one. Drafts and simulated Studies have no link."""
+    """Fetch the Study that a judging link opens, with the link’s Entrance if it has one, and scope to its Project.
+
+    Drafts, imported Studies and simulated Studies have no valid link.
+    """
     study, entrance = _study_by_token(token=token), None
     if study is None and (entrance := _entrance_by_token(token=token)):
         study = _study(pk=entrance.study_id)
@@ -88,7 +96,10 @@ def access_by_link(token: str) -> Iterator[tuple[Study, Entrance | None]]:
 
 @contextmanager
 def access_by_kept_address(token: str, secret: str) -> Iterator[tuple[Study, Entrance | None]]:
-    """The Study of a Worker's address whose link was revoked or replaced. The caller must still check the secret."""
+    """Fetch the Study of a Worker’s address whose link was revoked or replaced, so that they can still withdraw.
+
+    The caller must still check the secret.
+    """
     entrance = _entrance_by_token(token=token)
     study_id = entrance.study_id if entrance else _study_that_knows(secret)
     if study_id is None or (study := _study(pk=study_id)) is None:
@@ -99,7 +110,10 @@ def access_by_kept_address(token: str, secret: str) -> Iterator[tuple[Study, Ent
 
 @scopes_disabled()
 def _study_that_knows(secret: str) -> int | None:
-    """A replaced link's token is not kept, and a secret's digest includes its Study's ID, so each Study is tried."""
+    """Return the ID of the Study in which a Worker has this secret, if there is one.
+
+    A replaced link’s token is not kept, and a secret’s digest includes its Study’s ID, so each Study is tried.
+    """
     ids = list(Study.objects.filter(project__deleted=False).exclude(frozen_at=None).values_list("pk", flat=True))
     for start in range(0, len(ids), STUDIES_PER_QUERY):
         digests = [digest(str(pk), secret) for pk in ids[start : start + STUDIES_PER_QUERY]]
@@ -111,7 +125,7 @@ def _study_that_knows(secret: str) -> int | None:
 
 @contextmanager
 def access_by_invitation(token: str) -> Iterator[Reviewer]:
-    """The Reviewer whose link this is. A member's link ends when they leave the Project."""
+    """Fetch the Reviewer whose link this is, and scope to their Project. A member’s link ends when they leave it."""
     with scopes_disabled():
         reviewer = (
             Reviewer.objects.filter(token=token, project__deleted=False)
@@ -126,6 +140,7 @@ def access_by_invitation(token: str) -> Iterator[Reviewer]:
 
 @contextmanager
 def access_by_report_link(token: str) -> Iterator[Study]:
+    """Fetch the Study whose report is shared under this link, and scope to its Project."""
     with scopes_disabled():
         study = Study.objects.filter(report_token=token, project__deleted=False).first()
     if study is None:
@@ -134,10 +149,7 @@ def access_by_report_link(token: str) -> Iterator[Study]:
         yield study
 
 
-FIRST_USERNAME = "owner"
-
-
 def first_user() -> User:
-    """The account of whoever runs the server. It has no password until they set one."""
+    """Return the account of whoever runs the server. It is made on first use, without a password."""
     defaults = {"is_operator": True, "password": make_password(None)}
     return User.objects.get_or_create(username=FIRST_USERNAME, defaults=defaults)[0]

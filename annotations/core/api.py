@@ -1,3 +1,5 @@
+"""The base classes of the API’s views, and how the API reports errors."""
+
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, cast
@@ -41,7 +43,7 @@ class Endpoint(GenericAPIView):
         self._valid(PageSerializer, self._query(paging=True))
 
     def checked(self, serializer: type[Serializer], **options: Any) -> dict[str, Any]:
-        """The valid values of the body or, for a GET, of the query."""
+        """Return the valid values of the body or, for a GET, of the query."""
         self._has_checked = True
         data = self._query(paging=False) if self.request.method == "GET" else self.request.data
         given = self._valid(serializer, data, **options)
@@ -65,7 +67,10 @@ class Endpoint(GenericAPIView):
         return super().finalize_response(request, response, *args, **kwargs)
 
     def _query(self, *, paging: bool) -> dict[str, str]:
-        """The parameters that choose a page, or the others. In a plain dict, a missing yes-or-no is not a no."""
+        """Return the query’s parameters that choose a page, or all the others.
+
+        They come as a plain dict, because in a QueryDict DRF would take a missing yes-or-no for a no.
+        """
         query = self.request.query_params
         if repeated := [name for name, values in query.lists() if len(values) > 1]:
             raise ValidationError({name: ["Give it only once."] for name in repeated})
@@ -81,19 +86,25 @@ class Endpoint(GenericAPIView):
         return dict(instance.validated_data)
 
     def shown(self, serializer: type[BaseSerializer], instance: Any, status: int = 200, many: bool = False) -> Response:
+        """Reply with a row as its serializer shows it."""
         return Response(serializer(instance, many=many, context=self.get_serializer_context()).data, status=status)
 
     def listed(self, serializer: type[BaseSerializer], rows: Any) -> Response:
+        """Reply with one page of rows as their serializer shows them."""
         return self.paged(rows, lambda page: serializer(page, many=True, context=self.get_serializer_context()).data)
 
     def paged(self, rows: Any, describe: Callable[[list[Any]], Any] = list) -> Response:
+        """Reply with one page of `rows`, as `describe` shows them."""
         if self.request.method == "GET" and not self._has_checked:
             self.checked(Serializer)  # A list that has no filters refuses them all.
         return self.get_paginated_response(describe(list(self.paginate_queryset(rows) or [])))
 
 
 class MemberEndpoint(Endpoint):
-    """Puts the row that the URL's `pk` names in `row`, for a member whose Role allows `operations[method]`."""
+    """An Endpoint about the row that the URL’s `pk` names, which handlers find in `row`.
+
+    It lets in only a member whose Role allows `operations[method]`.
+    """
 
     model: type[Model]
     operations: dict[str, Operation]
@@ -115,11 +126,15 @@ class MemberEndpoint(Endpoint):
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    """Django would redirect to the address with a slash, and clients follow that by turning a POST into a GET."""
+    """Answer 404 to an unknown API address.
+
+    Django would redirect to the address with a slash, and clients follow that by turning a POST into a GET.
+    """
     return JsonResponse({"detail": "There is no such route. Each one ends with a slash."}, status=404)
 
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Reply to one of the product’s own errors with its message, and leave all others to DRF."""
     if not isinstance(error, LaymakerError):
         return exception_handler(error, context)
     status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, InputError) else 503

@@ -1,4 +1,7 @@
-"""What no route accepts, whatever its serializer says."""
+"""What the API reads from a request: its token, its page, and fields that are made from Settings or shared.
+
+DRF’s settings name classes here, so this module must not import DRF’s views.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -15,16 +18,17 @@ from annotations.core.rows import MAX_SEARCH_CHARACTERS, in_any_case
 from annotations.files.text import NOT_TEXT
 from annotations.models import Credential, User
 from annotations.models.tokens import digest
-from annotations.operations import Setting, Type
+from annotations.operations import ENCODING, SHEET, Setting, Type
 from simplifier.errors import InputError
 
 MAX_DEPTH = 8
 MAX_LIST_ITEMS = 1000
 LARGEST_NUMBER = 2**31 - 1  # What an integer column holds on PostgreSQL.
+PAGE_SIZE, MAX_PAGE_SIZE = 200, 1000
 
 
 def fault_in(value: object, depth: int = 0) -> str | None:
-    """Why a database could not store the value, or a message not quote it."""
+    """Return why a database could not store the value or a message not quote it, or None if both can."""
     if isinstance(value, str):
         found = NOT_TEXT.search(value)
         return f"It has the character U+{ord(found[0]):04X}, which is not text." if found else None
@@ -42,6 +46,7 @@ def _parts(value: object) -> list[Any]:
 
 
 def refuse_faults(data: object) -> None:
+    """Refuse a body or query with a value that no route accepts, whatever its serializer says."""
     if not isinstance(data, Mapping):
         raise ParseError("The body must be a JSON object.")
     if fault := fault_in(list(data)):
@@ -52,6 +57,8 @@ def refuse_faults(data: object) -> None:
 
 
 class BoundedJSONParser(JSONParser):
+    """A JSON parser that refuses a body which is nested too deeply for Python to read."""
+
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         try:
             return super().parse(stream, media_type, parser_context)
@@ -103,8 +110,8 @@ class ReadingSerializer(SettingsSerializer):
 
     takes_several_files = False
     """Whether `file` may be given more than once."""
-    encoding = serializers.CharField(required=False, help_text="Such as cp1252 or mac-roman. Default: found out.")
-    sheet = serializers.CharField(required=False, help_text="The name or number of a workbook's sheet.")
+    encoding = field_for(ENCODING)
+    sheet = field_for(SHEET)
 
 
 class NamesField(serializers.CharField):
@@ -123,6 +130,8 @@ class NamesField(serializers.CharField):
 
 
 class FileOrTextSerializer(ReadingSerializer):
+    """The base of a body with either a file or a typed field in its place."""
+
     typed: str
     """The field that can stand in for the file."""
     file = serializers.FileField(allow_empty_file=True, required=False)
@@ -134,6 +143,8 @@ class FileOrTextSerializer(ReadingSerializer):
 
 
 class Search(serializers.CharField):
+    """A filter by part of a column’s text. Its valid value can go straight to `filter`."""
+
     def __init__(self, column: str) -> None:
         help_text = f"Part of the {column}, in any letter case."
         super().__init__(source=f"{column}__regex", required=False, help_text=help_text)
@@ -145,10 +156,13 @@ class Search(serializers.CharField):
 
 
 def one_of(choices: Any) -> serializers.ChoiceField:
+    """Return an optional filter field with these choices."""
     return serializers.ChoiceField(list(choices), required=False)
 
 
 class HashedTokenAuthentication(TokenAuthentication):
+    """Authentication by a token of which only the digest is stored."""
+
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         user = User.objects.filter(
             is_active=True, credentials__kind=Credential.Kind.API, credentials__digest=digest(key)
@@ -158,15 +172,12 @@ class HashedTokenAuthentication(TokenAuthentication):
         return user, None
 
 
-PAGE_SIZE, MAX_PAGE_SIZE = 200, 1000
-
-
 class Paging(PageNumberPagination):
     page_size, max_page_size, page_size_query_param = PAGE_SIZE, MAX_PAGE_SIZE, "page_size"
 
 
 class PageSerializer(serializers.Serializer):
-    """`Paging` alone would pass over a bad size in silence."""
+    """The parameters that choose a page. They are checked here, since `Paging` passes over a bad size in silence."""
 
     page = serializers.IntegerField(min_value=1, default=1)
     page_size = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=PAGE_SIZE)

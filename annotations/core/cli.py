@@ -1,9 +1,6 @@
-"""Options, input and access that the commands share.
+"""What commands share: their options, opening the data, and access to a row as the first account.
 
-Refusing arguments and environment values whose bytes are not UTF-8.
-
-Python keeps such bytes as lone surrogates, which open the right file but can't be stored or sent anywhere. So a path
-may have them, and no other value may.
+Commands import Django and the features only when they run, so that `--help` answers at once.
 """
 
 from __future__ import annotations
@@ -19,7 +16,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from annotations.operations import Operation, Setting, Type, role_needed
+from annotations.operations import ENCODING, SHEET, Operation, Setting, Type, role_needed
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -31,10 +28,11 @@ Command = Callable[..., None]
 FILE = click.File("rb")
 FILE_FORMATS = ("csv", "md", "tex")
 _HAS_STARTED, _CHOICES, _READING = "laymaker.has_started", "laymaker.choices", "laymaker.reading"
+_OUR_VARIABLES = ("LAYMAKER_", "DATABASE_URL", "CELERY_BROKER_URL")
 
 
 class Money(click.ParamType):
-    """Typed in dollars or pounds, and given in cents."""
+    """An amount that is typed in dollars or pounds, and converted to cents."""
 
     name = "amount"
 
@@ -48,6 +46,7 @@ MONEY = Money()
 
 
 def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Combine several of click’s decorators into one. `--help` lists them in this order."""
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
@@ -122,6 +121,7 @@ def _value_of(setting: Setting, value: Any) -> Any:
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
+    """Return the option `--format`, whose default is the first of `formats`."""
     formats = formats or ("table", "json")
     return click.option("--format", type=click.Choice(formats), default=formats[0], help="How to print the result.")
 
@@ -131,14 +131,15 @@ project_option = click.option("--project", type=int, help="The project to import
 
 
 def _keep_for_reading(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
+    """Keep an option’s value for `current_reading`, so that no command has to pass it on."""
     if value:
         ctx.meta.setdefault(_CHOICES, {})["layout" if param.name == "whole" else param.name] = value
 
 
 _for_reading: dict[str, Any] = {"expose_value": False, "callback": _keep_for_reading}
 reading_options = with_options(
-    click.option("--encoding", help="The files' encoding, such as mac-roman. Default: found out.", **_for_reading),
-    click.option("--sheet", help="The name or number of a workbook's sheet.", **_for_reading),
+    click.option("--encoding", help=ENCODING.description, **_for_reading),
+    click.option("--sheet", help=SHEET.description, **_for_reading),
 )
 layout_options = with_options(
     click.option("--whole", flag_value="whole", help="Each text file is one whole text.", **_for_reading),
@@ -160,13 +161,14 @@ def current_reading() -> Reading:
 
 
 def read_file(file: IO[bytes]) -> InputFile:
+    """Return an opened argument as an InputFile, to be read as the command’s options choose."""
     from annotations.files.text import InputFile
 
     return InputFile.read(click.format_filename(Path(file.name).name), file, current_reading())
 
 
 def print_remarks() -> None:
-    """Say how the files were read. It waits until they have proved usable, since a failure prints one line only."""
+    """Say how the command’s files were read. This comes last, because a command that fails prints one line only."""
     if reading := click.get_current_context().meta.get(_READING):
         for remark in reading.remarks.values():
             click.echo(remark, err=True)
@@ -235,7 +237,7 @@ def _empty_log() -> None:
 
 @contextmanager
 def _erasing() -> Iterator[None]:
-    """An erasure that must wait, as on a full disk, is no reason to refuse a command such as `backup`."""
+    """Report an erasure that must wait, as on a full disk, without stopping a command such as `backup`."""
     from django.db import OperationalError
 
     try:
@@ -246,7 +248,7 @@ def _erasing() -> Iterator[None]:
 
 @contextmanager
 def row_of(model: str, pk: int, operation: Operation) -> Iterator[Any]:
-    """Commands act as the first account, with the roles that it has."""
+    """Open the data, and fetch a row of the named model if the first account’s Role allows the Operation."""
     start()
     from django.apps import apps
 
@@ -293,10 +295,8 @@ def given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None and value != ()}
 
 
-_OUR_VARIABLES = ("LAYMAKER_", "DATABASE_URL", "CELERY_BROKER_URL")
-
-
 def is_undecodable(text: str) -> bool:
+    """Return whether Python could not decode some bytes of an argument or a variable as UTF-8."""
     return bool(re.search(r"[\ud800-\udfff]", text))
 
 
@@ -320,6 +320,7 @@ def refuse_in_arguments(command: click.Command) -> None:
 
 
 def check_environment() -> None:
+    """Refuse to run if one of the product’s environment variables is not valid UTF-8."""
     for name, value in os.environ.items():
         if name.startswith(_OUR_VARIABLES) and name != "LAYMAKER_HOME" and is_undecodable(value):
             raise InputError(f"The environment variable {name} is not valid UTF-8.")

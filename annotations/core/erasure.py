@@ -1,8 +1,6 @@
-"""Deleting a Project or a Dataset for good, without keeping workers waiting.
+"""Erasing data for good without keeping workers waiting, when an owner asks for it or when its time has come.
 
-The erasures that come due with time. The job runner and every command carry them out.
-
-Every command imports this module, so it must import nothing slow, such as numpy.
+The job runner and every command carry out what is due, so this module imports nothing slow, such as numpy.
 """
 
 import time
@@ -49,6 +47,7 @@ from simplifier.errors import InputError
 BATCH_SECONDS = 0.1
 ABANDONED_AFTER = timedelta(days=1)
 _DOCUMENTS_PER_DELETION = 20
+LONGEST_VISIT = timedelta(hours=6)
 
 
 @transaction.atomic
@@ -68,7 +67,7 @@ def delete_project(project: Project, *, confirmation: str) -> None:
 
 
 def delete_dataset(dataset: Dataset) -> None:
-    """With its drafts. Nothing that people have judged, reviewed or written is ever deleted this way."""
+    """Erase a Dataset with its drafts. One that people have judged, reviewed or written for is refused."""
     with transaction.atomic():
         lock(dataset)
         studies = list(dataset.studies.select_for_update())
@@ -106,19 +105,21 @@ def erase_dataset(dataset: Dataset) -> None:
 
 
 def erase_corpus(corpus: Corpus) -> None:
+    """Delete a hidden Corpus’s rows in short transactions."""
     while some := list(corpus.documents.values_list("pk", flat=True)[:_DOCUMENTS_PER_DELETION]):
         Document.objects.filter(pk__in=some).only("pk").delete()
     corpus.delete()
 
 
 def purge_deleted_projects() -> None:
+    """Erase the rows of every Project that has been deleted."""
     with scopes_disabled():
         for project in Project.objects.filter(deleted=True):
             purge(project)
 
 
 def purge(project: Project) -> None:
-    """Safe to repeat, and to cut short."""
+    """Erase a deleted Project’s rows and files. A purge that was cut short can simply be run again."""
     for upload in Upload.objects.filter(project=project):
         discard_upload(upload)
     Submission.objects.filter(project=project).update(hit=None)
@@ -131,6 +132,7 @@ def purge(project: Project) -> None:
 
 
 def _dependants_first() -> list[type[Model]]:
+    """Return the models that a Project owns, each before the models that it points to."""
     owned = [model for model in apps.get_models(include_auto_created=True) if _project_path(model)]
     order: TopologicalSorter[type[Model]] = TopologicalSorter({model: [] for model in owned})
     loops = Submission._meta.get_field("hit"), Dataset._meta.get_field("parent")  # `purge` empties them first.
@@ -142,6 +144,7 @@ def _dependants_first() -> list[type[Model]]:
 
 
 def _project_path(model: type[Model]) -> str:
+    """Return the lookup from a model to its Project, or "" if no Project owns its rows."""
     if issubclass(model, ProjectRow):
         return "project"
     owner = model._meta.auto_created
@@ -151,6 +154,7 @@ def _project_path(model: type[Model]) -> str:
 
 
 def _delete_rows(model: type[Model], project: Project) -> None:
+    """Delete a Project’s rows of one model, in batches that are sized to hold the write lock only briefly."""
     rows, size = model._base_manager.filter(**{_project_path(model): project}), 50
     while ids := list(rows.order_by("-pk").values_list("pk", flat=True)[:size]):
         start = time.monotonic()
@@ -162,12 +166,9 @@ def _delete_rows(model: type[Model], project: Project) -> None:
 
 
 def discard_upload(upload: Upload) -> bool:
-    """True for the one caller who removed it."""
+    """Remove an uploaded file and its row. Of several callers at once, only the one who removed it gets True."""
     upload.file.delete(save=False)
     return bool(Upload.objects.filter(pk=upload.pk).delete()[0])
-
-
-LONGEST_VISIT = timedelta(hours=6)
 
 
 def erase_expired() -> None:
@@ -205,6 +206,7 @@ def _remove_stray_uploads(cutoff: datetime) -> None:
 
 
 def forget_invitations(study: Study, workers: list[Worker] | None = None) -> None:
+    """Erase the names on a Study’s personal invitations: all of them, or those of `workers`."""
     keys = {worker.key for worker in workers or () if worker.route == Route.INVITATION}
     for entrance in study.entrances.filter(route=Route.INVITATION).exclude(name=""):
         if workers is None or digest(study.project.salt, entrance.name) in keys:
@@ -214,6 +216,7 @@ def forget_invitations(study: Study, workers: list[Worker] | None = None) -> Non
 
 
 def erase_due_ids() -> None:
+    """Erase the platform IDs of the Workers of each Study whose day for that has come."""
     today = timezone.localdate()
     for study in Study.objects.filter(erase_ids_on__lte=today):
         with scope(project=study.project_id):
@@ -233,12 +236,16 @@ def erase_due_ids() -> None:
 
 
 def erase_withdrawn_submissions() -> None:
+    """Erase the platform’s IDs of the submissions of Workers who have withdrawn."""
     gone = Withdrawal.objects.filter(study=OuterRef("recruitment__study"), worker=OuterRef("worker"))
     _forget_submissions(Q(Exists(gone)))
 
 
 def _forget_submissions(which: Q) -> None:
-    """A submission's ID leads to its worker on the platform, but is needed until they have been paid."""
+    """Erase the IDs of those submissions that are settled.
+
+    A submission’s ID leads to its worker on the platform, but is needed until they have been paid.
+    """
     waiting = LedgerEntry.objects.exclude(state__in=["done", "failed"]).exclude(worker=None).values("worker")
     over = Q(status__in=["approved", "rejected", "returned"]) | Q(status="timed-out", earned=False)
     settled = Submission.objects.filter(which, over | Q(recruitment__job__state=Job.State.DONE))
@@ -251,6 +258,7 @@ def _forget_submissions(which: Q) -> None:
 
 
 def workers_in(study: Study) -> QuerySet[Worker]:
+    """Return every Worker who has left any trace in the Study."""
     sources = (
         study.participations.all(),
         study.assignments.all(),

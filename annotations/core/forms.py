@@ -17,11 +17,11 @@ from simplifier.errors import InputError
 
 class Field(BoundField):
     def label_tag(self, contents: Any = None, attrs: Any = None, label_suffix: Any = "", tag: Any = None) -> SafeString:
-        """Without Django's colon."""
+        """Return the label without the colon that Django adds."""
         return super().label_tag(contents, attrs, label_suffix or "", tag)
 
     def as_field_group(self) -> SafeString:
-        """A checkbox stands inside its label, not under it."""
+        """Return the field with its label and errors. A checkbox stands inside its label, not under it."""
         if self.widget_type != "checkbox" or self.help_text:
             return super().as_field_group()
         return format_html('{}<label for="{}">{} {}</label>', self.errors, self.id_for_label, self, self.label)
@@ -68,12 +68,13 @@ def field_for(setting: Setting, **overrides: Any) -> forms.Field:
     if setting.choices is not None:
         options |= {"choices": lambda: _choices_of(setting), "coerce": int if setting.type is Type.INTEGER else str}
         if setting.many:
-            return forms.TypedMultipleChoiceField(**{"widget": forms.CheckboxSelectMultiple} | options | overrides)
+            options["widget"] = forms.CheckboxSelectMultiple
+            return forms.TypedMultipleChoiceField(**options | overrides)
         return forms.TypedChoiceField(**options | overrides)
     if setting.many:
         return LinesField(**options | overrides)
     limits = {"min_value": setting.minimum, "max_value": setting.maximum}
-    field, particulars = {
+    fields: dict[Type, tuple[type[forms.Field], dict[str, Any]]] = {
         Type.TEXT: (forms.CharField, {"max_length": setting.max_length}),
         Type.LONG_TEXT: (forms.CharField, {"max_length": setting.max_length, "widget": forms.Textarea({"rows": 4})}),
         Type.INTEGER: (forms.IntegerField, limits),
@@ -81,7 +82,8 @@ def field_for(setting: Setting, **overrides: Any) -> forms.Field:
         Type.YES_NO: (forms.BooleanField, {"required": False}),
         Type.MONEY: (MoneyField, {"least_cents": setting.minimum or 0}),
         Type.DATE: (forms.DateField, {"input_formats": ["%Y-%m-%d"]}),
-    }[setting.type]
+    }
+    field, particulars = fields[setting.type]
     return field(**options | particulars | overrides)
 
 
@@ -112,7 +114,7 @@ class SettingsForm(forms.Form):
 
 
 def checked(form: forms.BaseForm) -> dict[str, Any]:
-    """A small form's values, or its first error as a message."""
+    """Return a small form’s values, or raise its first error, which the page then shows as a message."""
     for name, errors in form.errors.items():
         raise InputError(f"{form[name].label}: {errors[0]}")
     return form.cleaned_data
@@ -120,7 +122,7 @@ def checked(form: forms.BaseForm) -> dict[str, Any]:
 
 @contextmanager
 def refusal_shown_on(form: forms.BaseForm) -> Iterator[None]:
-    """For a long form, whose contents would be lost if an action's refusal led back to an empty one."""
+    """Show an action’s refusal on the form itself, because a redirect to an empty long form would lose its contents."""
     try:
         yield
     except InputError as refusal:

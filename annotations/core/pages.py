@@ -26,14 +26,17 @@ ROWS_PER_PAGE = 50
 
 
 def user_of(request: HttpRequest) -> User:
+    """Return the signed-in user of a request that requires one."""
     return cast(User, request.user)
 
 
 def public_address(request: HttpRequest) -> str:
+    """Return the server’s address as other people reach it, without a slash at the end."""
     return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
+    """Return the data to bind a form to, which is None unless the form was sent."""
     return request.POST if request.method == "POST" else None
 
 
@@ -68,7 +71,7 @@ def member_page(model: type[Model], **operations: Operation) -> Callable[[View],
 
 
 def step(model: type[Model], action: Callable[[Any], None], operation: Any = Role.RESEARCHER) -> View:
-    """A button that runs one action on a row, and leads to the page that is named after its model."""
+    """Return the view for a button that runs one action on a row and then leads to that row’s page."""
 
     @member_page(model, POST=operation)
     def view(request: HttpRequest, row: Model) -> HttpResponse:
@@ -79,6 +82,7 @@ def step(model: type[Model], action: Callable[[Any], None], operation: Any = Rol
 
 
 def _back(request: HttpRequest) -> HttpResponse:
+    """Redirect to the page that the request came from, or to the list of Projects if that would loop or leave."""
     referrer = request.headers.get("Referer", "")
     loops = request.method == "GET" and referrer == request.build_absolute_uri()
     is_ours = url_has_allowed_host_and_scheme(referrer, allowed_hosts={request.get_host()})
@@ -86,11 +90,12 @@ def _back(request: HttpRequest) -> HttpResponse:
 
 
 def show(request: HttpRequest, template: str, project: Project, **context: Any) -> HttpResponse:
-    """Render with `project`, and `can.owner` and so on for what the member may do."""
+    """Render a Project’s page. The template gets `project`, and `can.owner` and so on for the member’s Role."""
     role = role_of(user_of(request), project.pk)
     can = {each.value: bool(role and role.includes(each)) for each in Role}
     return render(request, template, {"project": project, "can": can, **context})
 
 
 def page_of(request: HttpRequest, rows: Any) -> Page[Any]:
+    """Return the page of `rows` that the address asks for."""
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))

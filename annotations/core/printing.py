@@ -1,4 +1,4 @@
-"""Results on standard output, progress on standard error."""
+"""How commands print: results go to standard output, and progress to standard error."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int = 1) -> None:
+    """Print rows under a header. The first `text_columns` are aligned left, and the figures after them right."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -41,6 +42,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text
 
 
 def print_record(record: Mapping[str, Any], format: str) -> None:
+    """Print one record, as JSON or with a line for each key."""
     if format == "json":
         print_json(record)
         return
@@ -49,6 +51,7 @@ def print_record(record: Mapping[str, Any], format: str) -> None:
 
 
 def print_records(records: Sequence[Mapping[str, Any]], format: str) -> None:
+    """Print records with the same keys, as JSON or as a table."""
     if format == "json":
         print_json(records)
     elif records:
@@ -58,6 +61,7 @@ def print_records(records: Sequence[Mapping[str, Any]], format: str) -> None:
 
 
 def gain_cells(name: str, gain: Mapping[str, Any]) -> list[object]:
+    """Return a System’s row under `GAIN_HEADER`."""
     return [name, format_gain(gain["sg"]), format_interval(gain["ci"]), *(format_count(gain[key]) for key in "SFENU")]
 
 
@@ -77,6 +81,7 @@ def progress_bar(*, transient: bool = False) -> Progress:
 
 
 def print_sheet(sheet: Sheet, format: str, *, titled: bool = True) -> None:
+    """Print a Sheet as a readable table, or in a format for a file."""
     from annotations.files.sheets import TABLE_FORMATS
 
     if format in TABLE_FORMATS:
@@ -91,7 +96,10 @@ def print_sheet(sheet: Sheet, format: str, *, titled: bool = True) -> None:
 
 
 def save_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Into a new or empty folder, so that nothing is overwritten and no table of an earlier run is left among them."""
+    """Write files into a new or empty folder.
+
+    Another folder is refused, so that nothing is overwritten and no table of an earlier run is left among them.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):

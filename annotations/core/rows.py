@@ -1,7 +1,4 @@
-"""Checking and locking one row.
-
-Looking for what a user typed.
-"""
+"""Small helpers for any model’s rows: checking one, locking one, and searching their text."""
 
 import re
 from collections.abc import Collection
@@ -13,9 +10,11 @@ from django.db.models import Model
 from simplifier.errors import InputError
 
 Row = TypeVar("Row", bound=Model)
+MAX_SEARCH_CHARACTERS = 200
 
 
 def check(row: Model, exclude: Collection[str] = ()) -> None:
+    """Refuse a row whose fields are not valid, with an InputError that names each field."""
     try:
         row.clean_fields(exclude)
     except ValidationError as error:
@@ -29,15 +28,15 @@ def save_checked(row: Row) -> Row:
 
 
 def lock(row: Model) -> None:
-    """Bring the row up to date, and keep it so until the transaction ends."""
+    """Reload the row and lock it, so that nobody else changes it until the transaction ends."""
     row.refresh_from_db(from_queryset=type(row)._base_manager.select_for_update(no_key=True))
 
 
-MAX_SEARCH_CHARACTERS = 200
-
-
 def in_any_case(word: str) -> str:
-    """A pattern. SQLite, and PostgreSQL in some locales, know the letter case of ASCII alone."""
+    """Return a regular expression that matches `word` in any letter case.
+
+    `icontains` won’t do, because SQLite, and PostgreSQL in some locales, know the letter case of ASCII alone.
+    """
     return "".join(
         f"[{each}{each.swapcase()}]" if each.isalpha() and len(each.swapcase()) == 1 else re.escape(each)
         for each in word

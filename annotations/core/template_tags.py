@@ -32,13 +32,13 @@ def encodings() -> list[tuple[str, str]]:
 
 @register.filter
 def percent(share: float) -> str:
-    """Rounded down, so that 100% means finished."""
+    """Show a share as a percentage. It is rounded down, so that 100% means finished."""
     return f"{int(share * 100 + 1e-9)}%"
 
 
 @register.filter
 def highlighted(original: str, replacements: Sequence[Mapping[str, Any]]) -> SafeString:
-    """The original with each term struck out before its replacement."""
+    """Show the original with each term struck out before its replacement."""
     ends = [0, *(each["end"] for each in replacements)]
     edited = format_html_join(
         "",
@@ -53,14 +53,14 @@ def highlighted(original: str, replacements: Sequence[Mapping[str, Any]]) -> Saf
 
 @register.filter
 def table_rows(sheet: Sheet) -> SafeString:
-    """A template's loops would take longer over these cells than the analysis that fills them."""
+    """Show a Sheet’s rows as HTML. A template’s loops would take longer over the cells than the analysis took."""
     cells = "".join('<td class="words">{}</td>' if column.is_words else "<td>{}</td>" for column in sheet.columns[1:])
     return format_html_join("\n", f'<tr><th scope="row">{{}}</th>{cells}</tr>', sheet.shown_rows())
 
 
 @register.filter
 def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """For keys that users chose: `mapping.items` in a template would find a System named "items"."""
+    """Return a mapping’s items, for keys that users chose: `mapping.items` would find a System named "items"."""
     return list(mapping.items())
 
 
@@ -71,7 +71,7 @@ def as_json(value: object) -> str:
 
 @register.simple_tag
 def include_cached(name: str, **values: Hashable) -> SafeString:
-    """For a part that depends only on the language and on a few `values`, none of them a user's text."""
+    """Include a template that is rendered once for each language and set of `values`, none of them a user’s text."""
     return _rendered(name, get_language(), **values)
 
 

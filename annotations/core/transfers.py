@@ -1,7 +1,4 @@
-"""The files of a request, read as its form or its address chooses.
-
-Exports as HTTP responses, for pages and the API alike.
-"""
+"""Files on their way through HTTP: the uploads of a page’s request, and downloads from pages and the API."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +18,7 @@ from simplifier.errors import InputError
 
 CHOICES = ("encoding", "sheet", "layout")
 _KEY = "laymaker.reading"
+CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8", "zip": "application/zip"}
 
 
 def reading_of(request: HttpRequest) -> Reading:
@@ -32,6 +30,7 @@ def reading_of(request: HttpRequest) -> Reading:
 
 
 def uploaded_files(request: HttpRequest, field: str = "file") -> list[InputFile]:
+    """Return the files of a form’s field, to be read as the request chooses."""
     return [InputFile.read(each.name or "upload", each, reading_of(request)) for each in request.FILES.getlist(field)]
 
 
@@ -41,12 +40,16 @@ def uploaded(request: HttpRequest) -> InputFile | None:
 
 
 def stored_file(request: HttpRequest, upload: Upload) -> InputFile:
+    """Return an earlier upload, to be read as this request chooses."""
     with upload.file.open() as stream:
         return InputFile.read(upload.filename, stream, reading_of(request))
 
 
 def reading_choices(request: HttpRequest, file: InputFile) -> dict[str, Any]:
-    """Return what a preview needs to say how its file was read, and to offer other ways. It takes the remarks."""
+    """Return the context in which a preview says how its file was read, and offers other ways to read it.
+
+    The Reading’s remarks move into the context, so that the next page doesn’t show them again.
+    """
     sheets = []
     with suppress(InputError):  # The page already says why the file can't be read.
         sheets = sheet_names(file)
@@ -63,17 +66,18 @@ def show_remarks(request: HttpRequest) -> None:
             messages.warning(request, remark)
 
 
-CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8", "zip": "application/zip"}
-
-
 def audited(response: HttpResponseBase, row: Model) -> HttpResponseBase:
-    """Every member's download passes here, so none can be left out of the audit log."""
+    """Enter the response in the audit log if it is a download, and return it.
+
+    Every response to a member passes through here, so no download can be left out of the log.
+    """
     if found := re.search(r'^attachment; filename="(.*)"', response.get("Content-Disposition", "")):
         audit(Event.EXPORT, row, f"downloaded {found[1]}")
     return response
 
 
 def attachment(filename: str, content: Iterator[bytes], types: dict[str, str] = CONTENT_TYPES) -> StreamingHttpResponse:
+    """Return a download of `content`. A file name whose suffix is not among `types` gives 404."""
     content_type = types.get(filename.rpartition(".")[2])
     if content_type is None:
         raise Http404

@@ -50,6 +50,7 @@ def handles(kind: Job.Kind, *, poll_every: timedelta | None = None) -> Callable[
 
 @transaction.atomic
 def enqueue(job: Job, chunk_size: int | None = None) -> Job:
+    """Store a Job with its Chunks of `chunk_size` items each, or with one Chunk for all its items."""
     job.save()
     size = chunk_size or job.total
     chunks = Chunk.objects.bulk_create(
@@ -82,6 +83,7 @@ def wake(lane: str, chunks: int = 1) -> None:
 
 
 def cancel_job(job: Job) -> None:
+    """Stop a Job after the Chunks that are under way. What it has done is kept."""
     if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD, Job.Kind.SEARCH):
         raise InputError("Only a run of the simplifier or the aligner can be cancelled.")
     Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
@@ -111,6 +113,7 @@ def run_again(job: Job) -> None:
 
 
 def lease_chunk(*, lane: str, job: Job | None = None) -> Chunk | None:
+    """Take the next due Chunk of a lane, or of one Job, so that no other worker runs it until the lease ends."""
     due = Chunk.objects.filter(job__lane=lane, job__state=Job.State.RUNNING, due_at__lte=timezone.now())
     # Early chunks first, so that a short Job overtakes a long one.
     while chunk := (due.filter(job=job) if job else due).select_related("job").order_by("start", "pk").first():
@@ -129,18 +132,21 @@ def renew_lease(chunk: Chunk) -> None:
 
 @transaction.atomic
 def postpone_chunk(chunk: Chunk, *, delay: timedelta, error: str = "") -> None:
+    """Give a Chunk’s lease back, so that it runs again after `delay`."""
     Job.objects.filter(pk=chunk.job_id).update(error=error)
     Chunk.objects.filter(pk=chunk.pk, lease=chunk.lease).update(lease="", due_at=timezone.now() + delay, attempts=0)
 
 
 @transaction.atomic
 def fail_chunk(chunk: Chunk, *, error: str) -> None:
+    """Mark a Chunk’s Job as failed. The Chunk stays, so that the Job can be resumed."""
     postpone_chunk(chunk, delay=timedelta(0), error=error)
     Job.objects.filter(pk=chunk.job_id, state=Job.State.RUNNING).update(state=Job.State.FAILED)
 
 
 @transaction.atomic
 def complete_chunk(chunk: Chunk, commit: Commit) -> None:
+    """Count a finished Chunk and run its Commit, unless another worker has already or the Job was cancelled."""
     job = Job.objects.select_for_update(no_key=True).get(pk=chunk.job_id)
     if job.state == Job.State.CANCELLED:
         postpone_chunk(chunk, delay=timedelta(0))

@@ -1,13 +1,16 @@
-from collections.abc import Callable
+"""The API for Jobs of any kind."""
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import one_of
+from annotations.jobs.actions import cancel_job, resume_job
+from annotations.jobs.operations import STEER_JOB
 from annotations.models import Job, Project
-from annotations.operations import Role
+from annotations.operations import READ
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -24,15 +27,26 @@ class JobFilter(serializers.Serializer):
 
 
 class Jobs(MemberEndpoint):
-    model, operations = Project, {"GET": Role.VIEWER}
+    model, operations = Project, {"GET": READ}
 
+    @extend_schema(summary="List the jobs", parameters=[JobFilter], responses=JobSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
         return self.listed(JobSerializer, Job.objects.filter(**self.checked(JobFilter)).order_by("pk"))
 
 
-class JobStep(MemberEndpoint):
-    model, operations = Job, {"POST": Role.RESEARCHER}
+class Cancel(MemberEndpoint):
+    model, operations = Job, {"POST": STEER_JOB}
 
-    def post(self, request: Request, pk: int, action: Callable[[Job], None]) -> Response:
-        action(self.row)
+    @extend_schema(summary="Cancel a job", responses=JobSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        cancel_job(self.row)
+        return self.shown(JobSerializer, self.row)
+
+
+class Resume(MemberEndpoint):
+    model, operations = Job, {"POST": STEER_JOB}
+
+    @extend_schema(summary="Resume a cancelled or failed job", responses=JobSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        resume_job(self.row)
         return self.shown(JobSerializer, self.row)

@@ -1,3 +1,5 @@
+"""The `job` commands, and running a Job inside a command."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
@@ -6,17 +8,19 @@ import click
 
 from annotations.core import printing
 from annotations.core.cli import format_option, takes
-from annotations.core.printing import progress_bar
+from annotations.jobs.operations import STEER_JOB
+from annotations.operations import READ
 
 if TYPE_CHECKING:
     from annotations.models import Job
 
 
 def run_job(job: Job) -> None:
+    """Work on a Job in this process until it ends, with a progress bar."""
     from annotations.jobs.runner import run_to_end
 
     click.echo(f"Job {job.pk}. If you interrupt it, `laymaker job resume {job.pk}` goes on.", err=True)
-    with progress_bar() as progress:
+    with printing.progress_bar() as progress:
         task = progress.add_task(job.get_kind_display(), total=job.total, completed=job.done)
         run_to_end(job, lambda current: progress.update(task, completed=current.done))
 
@@ -32,7 +36,7 @@ def print_job(job: Job, format: str) -> None:
 
 
 @job.command()
-@takes("Job", "viewer")
+@takes("Job", READ)
 @format_option()
 def show(job: Job, format: str) -> None:
     """Print a job's progress."""
@@ -40,7 +44,7 @@ def show(job: Job, format: str) -> None:
 
 
 @job.command()
-@takes("Job", "researcher")
+@takes("Job", STEER_JOB)
 @format_option()
 def cancel(job: Job, format: str) -> None:
     """Stop a job. What it has done is kept."""
@@ -51,7 +55,7 @@ def cancel(job: Job, format: str) -> None:
 
 
 @job.command()
-@takes("Job", "researcher")
+@takes("Job", STEER_JOB)
 @format_option()
 def resume(job: Job, format: str) -> None:
     """Go on with an interrupted, cancelled or failed job."""

@@ -1,6 +1,6 @@
-"""Signs of life from the job workers. They are files, so that an idle worker takes no write lock on SQLite.
+"""The health check, and the signs of life from job workers that it reads.
 
-`/healthz` says whether pages can be served. `/healthz?full`, for a monitor, also covers the disk and the jobs.
+Those signs are files, so that an idle worker takes no write lock on SQLite.
 """
 
 import shutil
@@ -16,6 +16,7 @@ from django.views.decorators.cache import never_cache
 from annotations.models import Lane
 
 SILENT_SECONDS = 60
+MIN_FREE_BYTES = 100_000_000
 
 
 def _file(lane: str) -> Path:
@@ -23,6 +24,7 @@ def _file(lane: str) -> Path:
 
 
 def beat(lane: str) -> None:
+    """Record that a lane’s worker is alive."""
     with suppress(OSError):  # The health check then fails, which is all that should happen.
         _file(lane).touch()
 
@@ -34,11 +36,9 @@ def is_beating(lane: str) -> bool:
         return False
 
 
-MIN_FREE_BYTES = 100_000_000
-
-
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
+    """Say whether pages can be served. With `?full`, for a monitor, also check the disk and the job workers."""
     ready = _database_answers()
     if "full" not in request.GET:
         return HttpResponse("ok" if ready else "no database", content_type="text/plain", status=200 if ready else 503)

@@ -1,4 +1,4 @@
-"""Run due Chunks. The embedded worker, Celery and the commands all use this."""
+"""Running the Chunks that are due. The embedded worker, Celery and the commands all do it through this module."""
 
 import logging
 import threading
@@ -28,7 +28,7 @@ MAX_ATTEMPTS = 4
 
 
 def run_next_chunk(lane: str, job: Job | None = None) -> bool:
-    """False if none is due."""
+    """Run the next due Chunk of a lane, or of one Job. Return False if none is due."""
     with scopes_disabled():
         chunk = actions.lease_chunk(lane=lane, job=job)
     if chunk is None:
@@ -40,13 +40,14 @@ def run_next_chunk(lane: str, job: Job | None = None) -> bool:
 
 
 def _run(chunk: Chunk) -> None:
-    work, poll_every = actions.HANDLERS[chunk.job.kind]
+    handler = actions.HANDLERS[chunk.job.kind]
+    poll_every = handler.poll_every
     commit, error = None, ""
     try:
         if chunk.attempts > MAX_ATTEMPTS and not poll_every:
             raise LaymakerError("This job was interrupted repeatedly. The server may have run out of memory or disk.")
         with _keeping_lease(chunk):
-            commit = work(chunk)
+            commit = handler.work(chunk)
     except LaymakerError as known:
         error = str(known)
     except (OperationalError, InterfaceError):
@@ -69,6 +70,7 @@ def _run(chunk: Chunk) -> None:
 
 @contextmanager
 def _keeping_lease(chunk: Chunk) -> Iterator[None]:
+    """Renew the Chunk’s lease from another thread for as long as its work takes."""
     ended = threading.Event()
 
     def renew() -> None:
@@ -87,7 +89,7 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
 
 
 def run_lane_once(lane: str) -> bool:
-    """Run a lane's next Chunk, and then the erasures that are waiting. False if no Chunk was due."""
+    """Run a lane’s next Chunk, and then the erasures that are waiting. Return False if no Chunk was due."""
     close_old_connections()
     beat(lane)
     has_run = run_next_chunk(lane)
@@ -100,7 +102,10 @@ def run_lane_once(lane: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _tidy(period: int) -> None:
-    """Runs once for each period. Emptying the log also removes what no flush was asked for, such as a failed import."""
+    """Do the periodic chores. The cache makes that happen once for each `period`.
+
+    Emptying the log also removes text for which no flush was asked, such as that of a failed import.
+    """
     erase_expired()
     minute_passed.send(Job)
     empty_log()
@@ -108,11 +113,12 @@ def _tidy(period: int) -> None:
 
 @lru_cache(maxsize=1)
 def _flush(period: int) -> None:
-    """Runs once for each period, because each try beside a long reader holds the writers up for a moment."""
+    """Finish pending flushes, once for each `period`: each try beside a long reader holds writers up for a moment."""
     finish_flushing()
 
 
 def work(lane: str) -> None:
+    """Run a lane’s Chunks until the process is ended."""
     while True:
         try:
             if not run_lane_once(lane):
@@ -123,13 +129,13 @@ def work(lane: str) -> None:
 
 
 def run_one_pass(job: Job) -> None:
-    """Run a polling Job once here or, if a worker has just taken it, wait until that is through."""
+    """Run a polling Job once in this process or, if a worker has just taken it, wait until that worker is through."""
     while not run_next_chunk(job.lane, job) and job.chunks.exclude(lease="").exists():
         time.sleep(IDLE_SECONDS)
 
 
 def run_to_end(job: Job, on_progress: Callable[[Job], None]) -> None:
-    """Work on one Job here, beside any worker that also does. Raises if it fails or is cancelled."""
+    """Work on one Job in this process, beside any worker that also does, and raise if it fails or is cancelled."""
     while job.state == Job.State.RUNNING:
         if not run_next_chunk(job.lane, job):
             time.sleep(IDLE_SECONDS)

@@ -1,3 +1,5 @@
+"""Work that is done in the background."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -8,13 +10,15 @@ from annotations.models.projects import ProjectRow
 
 
 class Lane(models.TextChoices):
-    """Lanes run apart, so that a long computation never delays a platform."""
+    """A queue of Jobs with a worker of its own, so that a long computation never delays a platform."""
 
     COMPUTE = "compute"
     PLATFORM = "platform"
 
 
 class Job(ProjectRow):
+    """A piece of background work, with its progress. `annotations/wiring.py` says what each kind does."""
+
     class Kind(models.TextChoices):
         SIMPLIFY = "simplify", "Simplifying"
         SCORE = "score", "Computing the automatic metrics"

@@ -1,3 +1,5 @@
+"""Accounts, Projects and their members, the audit log, and the base of every row that a Project owns."""
+
 from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 from django.contrib.auth.models import AbstractUser
@@ -44,6 +46,8 @@ class Membership(models.Model):
 
 
 class Invitation(models.Model):
+    """A link by which one person joins a Project. Only the digest of its secret is stored."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=10, choices=ROLE_LABELS)
     by = models.ForeignKey(User, models.CASCADE, related_name="+")
@@ -59,6 +63,8 @@ else:
 
 
 class ByProject(_Scoped[_Row]):
+    """A manager whose queries see only the rows of the Project that is in scope."""
+
     pass
 
 

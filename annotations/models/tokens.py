@@ -9,7 +9,7 @@ def new_token() -> str:
 
 
 def new_code() -> str:
-    """Short enough to type, without the characters that look alike."""
+    """Return a completion code that is short enough to type, without the characters that look alike."""
     return "".join(secrets.choice("ABCDEFGHJKMNPQRSTUVWXYZ23456789") for _ in range(10))
 
 

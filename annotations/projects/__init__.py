@@ -1,0 +1,1 @@
+"""Accounts, Projects and their members."""

@@ -1,3 +1,5 @@
+"""Accounts and the ways into them: passwords, sign-in links and API tokens."""
+
 from datetime import timedelta
 
 from django.contrib.auth.hashers import make_password
@@ -32,7 +34,7 @@ def find_user(username: str) -> User:
 
 @transaction.atomic
 def issue_credential(*, user: User, kind: Credential.Kind, name: str = "") -> str:
-    """Return a new secret. A sign-in link ends the user's earlier ones, which may have been lost."""
+    """Return the secret of a new API token or sign-in link. A link ends earlier ones, which may have been lost."""
     if kind == Credential.Kind.SIGN_IN:
         _end_sign_in_links(user)
     secret = new_token()
@@ -42,7 +44,10 @@ def issue_credential(*, user: User, kind: Credential.Kind, name: str = "") -> st
 
 @transaction.atomic
 def issue_from_server(*, user: User, kind: Credential.Kind) -> str:
-    """Return a new secret for whoever runs the server. It lets them act as `user`, so that user's Projects log it."""
+    """Return a new secret for whoever runs the server.
+
+    It lets them act as `user`, so it is entered in the audit log of each of that user’s Projects.
+    """
     _audit_in_projects_of(user, f"made {'an API token' if kind == Credential.Kind.API else 'a sign-in link'} for")
     return issue_credential(user=user, kind=kind)
 

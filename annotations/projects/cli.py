@@ -1,4 +1,4 @@
-"""Projects and the people in them."""
+"""The `project` and `user` commands, and choosing the Project that another command imports into."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from annotations.core import printing
-from annotations.core.cli import format_option, row_of, start, takes
-from annotations.operations import Operation, Role
+from annotations.core.cli import format_option, row_of, setting_options, start, takes
+from annotations.operations import READ, ROLE_LABELS, Operation, Role
+from annotations.projects.operations import CONFIRMATION, ENTER, INVITE, READ_AUDIT_LOG, SET_ROLE
 from simplifier.errors import InputError, LaymakerError
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _IMPORT = Operation(Role.RESEARCHER)  # TRANSITIONAL
 def target_project(
     pk: int | None, *, name: str, operation: Operation = _IMPORT, reuse: bool = False
 ) -> Iterator[Project]:
-    """The Project `pk`, or a new one that is removed again if the command fails and leaves nothing worth resuming.
+    """Give the Project `pk`, or a new one that is removed again if the command fails and leaves nothing to resume.
 
     With `reuse`, an earlier one of that name is taken, so that repeating the command changes nothing.
     """
@@ -57,7 +58,9 @@ def can_be_resumed(error: LaymakerError, jobs: QuerySet[Job]) -> bool:
     """Return whether a failed command leaves a cancelled or half-done run, which `laymaker job resume` can finish."""
     from django.db.models import Q
 
-    stopped = jobs.filter(Q(state="cancelled") | Q(state="failed", done__gt=0))
+    from annotations.models import Job
+
+    stopped = jobs.filter(Q(state=Job.State.CANCELLED) | Q(state=Job.State.FAILED, done__gt=0))
     return not isinstance(error, InputError) and stopped.exists()
 
 
@@ -71,7 +74,7 @@ def project() -> None:
 @format_option()
 def create(name: str, format: str) -> None:
     """Create an empty project."""
-    with target_project(None, name=name) as created:
+    with target_project(None, name=name, operation=ENTER) as created:
         printing.print_record({"id": created.pk, "name": created.name}, format)
 
 
@@ -82,15 +85,15 @@ def list_projects(everyones: bool, format: str) -> None:
     """List the server's projects, with their owners and your role."""
     start()
     from annotations.core.access import first_user
-    from annotations.projects.actions import server_projects
+    from annotations.projects.queries import server_projects
 
     found = [each for each in server_projects(first_user()) if everyones or each["role"]]
-    readable = [each | {"owners": ", ".join(each["owners"]), "role": each["role"] or "none"} for each in found]
+    readable = [{**each, "owners": ", ".join(each["owners"]), "role": each["role"] or "none"} for each in found]
     printing.print_records(found if format == "json" else readable, format)
 
 
 @project.command()
-@takes("Project", "viewer")
+@takes("Project", READ)
 @format_option()
 def show(project: Project, format: str) -> None:
     """List a project's datasets and studies."""
@@ -109,9 +112,9 @@ def show(project: Project, format: str) -> None:
 
 
 @project.command()
-@takes("Project", "owner")
+@takes("Project", SET_ROLE)
 @click.argument("username")
-@click.argument("role", type=click.Choice(["owner", "researcher", "viewer", "reviewer", "none"]))
+@click.argument("role", type=click.Choice([*ROLE_LABELS, "none"]))
 def member(project: Project, username: str, role: str) -> None:
     """Give a user a role in a project; none removes them."""
     from annotations.projects.actions import set_role
@@ -120,8 +123,8 @@ def member(project: Project, username: str, role: str) -> None:
 
 
 @project.command()
-@takes("Project", "owner")
-@click.argument("role", type=click.Choice(["owner", "researcher", "viewer", "reviewer"]))
+@takes("Project", INVITE)
+@click.argument("role", type=click.Choice(list(ROLE_LABELS)))
 def invite(project: Project, role: str) -> None:
     """Print a link by which one person joins a project, making an account if they have none."""
     from django.conf import settings
@@ -133,23 +136,19 @@ def invite(project: Project, role: str) -> None:
 
 
 @project.command()
-@takes("Project", "owner")
-@click.option(
-    "--kind",
-    type=click.Choice(["clearance", "export", "exclusion", "payment", "erasure", "access"]),
-    help="Only entries of this kind.",
-)
+@takes("Project", READ_AUDIT_LOG)
+@setting_options(*READ_AUDIT_LOG.settings)
 @format_option()
-def audit(project: Project, kind: str | None, format: str) -> None:
+def audit(project: Project, settings: dict[str, str], format: str) -> None:
     """List who cleared, exported, excluded, paid, erased and gave access, newest first."""
     from annotations.core.audit import audit_events
 
-    printing.print_records(list(audit_events(kind or "")), format)
+    printing.print_records(list(audit_events(**settings)), format)
 
 
 @project.command()
 @click.argument("pk", metavar="PROJECT_ID", type=int)
-@click.option("--confirm", prompt="Type the project's name", help="The project's name.")
+@click.option("--confirm", prompt="Type the project's name", help=CONFIRMATION.description)
 def delete(pk: int, confirm: str) -> None:
     """Erase any project of this server, and all its data, for good. If it is interrupted, repeat it."""
     start()

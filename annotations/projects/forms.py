@@ -1,22 +1,28 @@
+"""The forms for accounts, Projects and their members."""
+
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from annotations.core.access import FIRST_USERNAME
+from annotations.core.forms import SettingsForm
 from annotations.models import User
-from annotations.operations import ROLE_LABELS, Role
+from annotations.projects.operations import INVITE, NAME, READ_AUDIT_LOG, SET_ROLE
 
 
-class ProjectForm(forms.Form):
-    name = forms.CharField(max_length=200)
+class ProjectForm(SettingsForm):
+    settings = (NAME,)
 
 
-class MemberForm(forms.Form):
-    username = forms.CharField(max_length=150)
-    role = forms.ChoiceField(choices=list(ROLE_LABELS.items()), required=False)
+class MemberForm(SettingsForm):
+    settings = SET_ROLE.settings
 
 
-class InvitationForm(forms.Form):
-    role = forms.ChoiceField(choices=list(ROLE_LABELS.items()), initial=Role.RESEARCHER)
+class InvitationForm(SettingsForm):
+    settings = INVITE.settings
+
+
+class AuditFilterForm(SettingsForm):
+    settings = READ_AUDIT_LOG.settings
 
 
 class NewAccountForm(UserCreationForm):

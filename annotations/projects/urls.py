@@ -1,3 +1,5 @@
+"""The routes of accounts, Projects and their members."""
+
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 

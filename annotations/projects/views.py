@@ -1,10 +1,4 @@
-"""Forms that make a secret which is shown only once: an API token, a reset link or an invitation.
-
-The answer to such a form is a redirect, so that reloading the page makes no second secret. The secret rides to that
-page in a cookie, because the session is stored in the database, where only digests belong.
-
-What only a Project's owners do: members, the audit log, and deleting it.
-"""
+"""The pages for accounts, for the list of Projects, and for what only a Project’s owners do."""
 
 import json
 from collections.abc import Callable
@@ -23,29 +17,30 @@ from django.utils.cache import add_never_cache_headers
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotations.core import access
-from annotations.core.access import projects_of, role_of
+from annotations.core.access import FIRST_USERNAME, projects_of, role_of
 from annotations.core.audit import audit_events
 from annotations.core.erasure import delete_project
 from annotations.core.forms import checked
 from annotations.core.pages import member_page, page_of, posted, public_address, show, user_of
-from annotations.models import AuditEvent, Credential, Project, User
+from annotations.models import Credential, Project, User
 from annotations.models.tokens import digest, new_token
 from annotations.operations import Role
 from annotations.projects import accounts, actions
-from annotations.projects.actions import create_project, set_role
-from annotations.projects.forms import InvitationForm, MemberForm, NewAccountForm, ProjectForm
+from annotations.projects.forms import AuditFilterForm, InvitationForm, MemberForm, NewAccountForm, ProjectForm
+from annotations.projects.operations import DELETE_PROJECT, INVITE, READ_AUDIT_LOG, SET_ROLE
 from simplifier.errors import InputError
 
 COOKIE = "laymaker-shown-once"
 COOKIE_LIFETIME = timedelta(minutes=5)
 FORMS_REMEMBERED = 20
+_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 def make_secret(request: HttpRequest, page: str, make: Callable[[HttpRequest], tuple[str, str]]) -> HttpResponse:
-    """Call `make` for a caption and a secret, and redirect to the path `page`, which shows both.
+    """Call `make` for a caption and a secret, such as an API token, and redirect to `page`, which shows both once.
 
-    A form that is sent a second time, as by a double click, makes nothing.
+    The answer is a redirect so that reloading makes no second secret, and a form that is sent twice makes nothing. The
+    secret travels in a cookie, because the session is stored in the database, where only digests belong.
     """
     response, sent = redirect(page), request.session.get("sent_forms", [])
     # Each page gives its forms a new key. A request without one is taken as new.
@@ -82,12 +77,9 @@ def forget_secret(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     return response
 
 
-_BACKEND = "django.contrib.auth.backends.ModelBackend"
-
-
 @never_cache
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    """Only the page's button spends the link, since mail and chat programs open links to preview them."""
+    """Sign in by a one-time link. Only the page’s button spends it, since mail programs open links to preview them."""
     is_confirmed = request.method == "POST"
     user = accounts.redeem_sign_in(secret) if is_confirmed else accounts.holder_of_sign_in(secret)
     if user is None:
@@ -100,12 +92,13 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
     if not is_confirmed:
         return render(request, "projects/sign_in_link.html", {"holder": user})
     login(request, user, _BACKEND)
-    needs_password = user.username != access.FIRST_USERNAME and not user.has_usable_password()
+    needs_password = user.username != FIRST_USERNAME and not user.has_usable_password()
     return redirect("account" if needs_password else "projects")
 
 
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """Accept an invitation, with the visitor’s account or with a new one."""
     invitation = actions.find_invitation(secret)
     form = None if request.user.is_authenticated else NewAccountForm(posted(request))
     if invitation and request.method == "POST" and (form is None or form.is_valid()):
@@ -135,7 +128,7 @@ def account(request: HttpRequest) -> HttpResponse:
         messages.success(request, "The token is revoked.")
         return redirect("account")
     tokens = user.credentials.filter(kind=Credential.Kind.API).order_by("pk")
-    others = User.objects.exclude(pk=user.pk).order_by("username") if user.username == access.FIRST_USERNAME else []
+    others = User.objects.exclude(pk=user.pk).order_by("username") if user.username == FIRST_USERNAME else []
     context = {"form": form, "tokens": tokens, "others": others, **secret_context(request)}
     return forget_secret(request, render(request, "projects/account.html", context))
 
@@ -149,8 +142,8 @@ def _new_token(request: HttpRequest) -> tuple[str, str]:
 @login_required
 @require_POST
 def reset_password(request: HttpRequest) -> HttpResponse:
-    """Only for the first account, whose holder runs the server and could do it from there anyway."""
-    if user_of(request).username != access.FIRST_USERNAME:
+    """Reset another user’s password. Only the first account may, whose holder could do it on the server anyway."""
+    if user_of(request).username != FIRST_USERNAME:
         raise Http404
     try:
         return make_secret(request, reverse("account"), _reset_link)
@@ -171,32 +164,33 @@ def _reset_link(request: HttpRequest) -> tuple[str, str]:
 def projects(request: HttpRequest) -> HttpResponse:
     form = ProjectForm(posted(request))
     if form.is_valid():
-        return redirect("project", create_project(owner=user_of(request), name=form.cleaned_data["name"]).pk)
+        return redirect("project", actions.create_project(owner=user_of(request), name=form.cleaned_data["name"]).pk)
     return render(request, "projects/projects.html", {"projects": projects_of(user_of(request)), "form": form})
 
 
-@member_page(Project, POST=Role.OWNER)
+@member_page(Project, POST=SET_ROLE)
 def members(request: HttpRequest, project: Project) -> HttpResponse:
-    set_role(project=project, **checked(MemberForm(request.POST)))
+    actions.set_role(project=project, **checked(MemberForm(request.POST)))
     return redirect("project", project.pk) if role_of(user_of(request), project.pk) else redirect("projects")
 
 
-@member_page(Project, GET=Role.OWNER)
+@member_page(Project, GET=READ_AUDIT_LOG)
 def administration(request: HttpRequest, project: Project) -> HttpResponse:
+    audit_filter = AuditFilterForm(request.GET, auto_id="%s")
     response = show(
         request,
         "projects/administration.html",
         project,
-        form=InvitationForm(),
+        form=InvitationForm(initial={"role": Role.RESEARCHER}),
         open_invitations=actions.open_invitations().filter(project=project).count(),
-        kinds=AuditEvent.Kind.choices,
-        page=page_of(request, audit_events(request.GET.get("kind", ""))),
+        audit_filter=audit_filter,
+        page=page_of(request, audit_events(**checked(audit_filter))),
         **secret_context(request),
     )
     return forget_secret(request, response)
 
 
-@member_page(Project, POST=Role.OWNER)
+@member_page(Project, POST=INVITE)
 def invite(request: HttpRequest, project: Project) -> HttpResponse:
     def new_invitation(request: HttpRequest) -> tuple[str, str]:
         role = checked(InvitationForm(request.POST))["role"]
@@ -210,7 +204,7 @@ def invite(request: HttpRequest, project: Project) -> HttpResponse:
     return redirect("administration", project.pk)
 
 
-@member_page(Project, POST=Role.OWNER)
+@member_page(Project, POST=DELETE_PROJECT)
 def delete(request: HttpRequest, project: Project) -> HttpResponse:
     delete_project(project, confirmation=request.POST.get("confirmation", ""))
     messages.success(request, "The project is deleted, and its data is being erased.")

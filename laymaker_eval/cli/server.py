@@ -86,7 +86,7 @@ def restore(file: Path, format: str) -> None:
     """Load a backup into a new installation or in place of a damaged database, and list the people who came back."""
     with _sound_database():
         from annotations.core.erasure import erase_expired
-        from annotations.projects.actions import everyone
+        from annotations.projects.queries import everyone
         from laymaker_eval.backups import restore_backup
 
         restored = restore_backup(file)

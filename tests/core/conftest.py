@@ -19,38 +19,34 @@ PAIR = b"SOURCE,TARGET\nEdema.,Swelling."
 
 @pytest.fixture
 def rows(make, project, mturk):
-    study = make.study()
-    sample, recruitment = draw_sample(dataset=study.dataset), start(study, "mturk")
-    return {
-        "projects": project,
-        "uploads": store_upload(project=project, file=InputFile("t.txt", b"Edema.")),
-        "datasets": study.dataset,
-        "systems": study.dataset.systems.first(),
-        "jobs": start_simplifier(dataset=study.dataset),
-        "terms": Term.objects.create(project=project, term="edema"),
-        "studies": study,
-        "recruitments": recruitment,
-        "ledger": recruitment.ledger.create(project=project, kind="create-hit"),
-        "entrances": add_panel(study=study, name="Panel"),
-        "samples": sample,
-        "queues": sample.queues.first(),
-        "splits": Split.objects.create(
-            project=project,
-            queue=sample.queues.first(),
-            seed=0,
-            development_percent=20,
-            development=study.dataset,
-            test=study.dataset,
-        ),
-        "reviewers": invite(sample.queues.first(), name="Reviewer"),
-        "corpora": import_corpus(
-            project=project, files=read_corpus_file(InputFile("a.csv", PAIR)), settings=Settings()
-        ),
-        "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
-    }
-
-
-@pytest.fixture
-def project(project):  # TRANSITIONAL
+    """One row of each table that a route can name."""
     with scope(project=project.pk):
-        yield project
+        study = make.study()
+        sample, recruitment = draw_sample(dataset=study.dataset), start(study, "mturk")
+        return {
+            "projects": project,
+            "uploads": store_upload(project=project, file=InputFile("t.txt", b"Edema.")),
+            "datasets": study.dataset,
+            "systems": study.dataset.systems.first(),
+            "jobs": start_simplifier(dataset=study.dataset),
+            "terms": Term.objects.create(project=project, term="edema"),
+            "studies": study,
+            "recruitments": recruitment,
+            "ledger": recruitment.ledger.create(project=project, kind="create-hit"),
+            "entrances": add_panel(study=study, name="Panel"),
+            "samples": sample,
+            "queues": sample.queues.first(),
+            "splits": Split.objects.create(
+                project=project,
+                queue=sample.queues.first(),
+                seed=0,
+                development_percent=20,
+                development=study.dataset,
+                test=study.dataset,
+            ),
+            "reviewers": invite(sample.queues.first(), name="Reviewer"),
+            "corpora": import_corpus(
+                project=project, files=read_corpus_file(InputFile("a.csv", PAIR)), settings=Settings()
+            ),
+            "abbreviations": Abbreviation.objects.create(project=project, short="MS"),
+        }

@@ -15,6 +15,8 @@ from tests.support.browser import inspect, press
 from tests.support.crowd import hidden_fields
 from tests.support.studies import join
 
+pytestmark = pytest.mark.in_project
+
 PASSWORD = "a long enough phrase"
 
 

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from annotations.core.schema import generate
 from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.jobs.runner import run_next_chunk
@@ -9,6 +11,8 @@ from tests.support.api import upload
 from tests.support.paid import Participant
 from tests.support.routes import table_of
 from tests.support.samples import AWKWARD, as_csv
+
+pytestmark = pytest.mark.in_project
 
 
 def test_the_main_job_through_the_api(owner, api_for, mturk):

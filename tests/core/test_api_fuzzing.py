@@ -13,6 +13,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, transaction
+from django_scopes import scope
 from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
@@ -20,6 +21,8 @@ from annotations.core.schema import generate
 from annotations.studies.actions import create_study
 from tests.support.paid import Participant
 from tests.support.routes import table_of
+
+pytestmark = pytest.mark.in_project
 
 SCHEMA = generate()
 EXAMPLES = 4
@@ -42,8 +45,9 @@ def undone():
 def real(rows):
     """Path parameters that hit, for an operation."""
     Participant(f"{rows['studies'].judge_path}?worker=one").agree().judge(pages=2)
-    pseudonym = rows["studies"].participations.get().worker.pseudonym
-    draft = create_study(dataset=rows["datasets"])
+    with scope(project=rows["projects"].pk):
+        pseudonym = rows["studies"].participations.get().worker.pseudonym
+        draft = create_study(dataset=rows["datasets"])
 
     def parameters(method, path):
         row = draft if path == "/api/studies/{id}/" and method.lower() != "get" else rows.get(table_of(path))

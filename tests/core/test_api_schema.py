@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
@@ -30,7 +27,7 @@ def test_the_schema_is_valid_and_generates_without_warnings():
 
 
 def test_every_operation_is_in_the_schema_with_a_summary(schema):
-    assert operations(schema).keys() == SUMMARIES.keys()
+    assert [route for route, operation in operations(schema).items() if not operation.get("summary")] == []
     assert len(schema["paths"]) == sum(route.startswith("/api/") and RULES[route] != ["public"] for route in RULES)
 
 
@@ -52,18 +49,30 @@ def test_the_schema_says_what_a_handler_takes_and_gives(schema):
     jobs = found["GET projects/{id}/jobs/"]
     assert [each["name"] for each in jobs["parameters"]] == ["id", "dataset", "kind", "state", "page", "page_size"]
     page = jobs["responses"]["200"]["content"]["application/json"]["schema"]
+    page = schema["components"]["schemas"][page["$ref"].rpartition("/")[2]]
     assert page["properties"]["results"]["items"] == {"$ref": "#/components/schemas/Job"}
 
 
-def test_a_web_process_loads_the_generator_only_for_the_schema(laymaker):
-    laymaker.run("user", "token")
-    script = (
-        "import sys, laymaker_eval.home as home; home.start_django(); from django.test import Client\n"
-        "for path in ('projects', 'docs', 'schema'):\n"
-        "    print(Client(HTTP_HOST='localhost').get(f'/api/{path}/').status_code, 'drf_spectacular' in sys.modules)"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", script], env=laymaker.env, text=True)
-    assert printed.splitlines() == ["401 False", "200 False", "200 True"]
+def untyped_parts(part, place):
+    """Yield the place of each value in a schema about which it says nothing, or only that it is some object."""
+    if not part.keys() & {"$ref", "type", "enum", "allOf", "oneOf"}:
+        yield place
+    if part.get("type") == "object" and not (part.get("properties") or part.get("additionalProperties")):
+        yield place
+    for name, each in part.get("properties", {}).items():
+        yield from untyped_parts(each, f"{place}.{name}")
+    for each in (*part.get("allOf", ()), *part.get("oneOf", ()), part.get("items"), part.get("additionalProperties")):
+        if each or (each == {} and part.get("type") == "array"):
+            yield from untyped_parts(each, f"{place}[]")
+
+
+def test_no_response_is_untyped(schema):
+    bodies = dict(schema["components"]["schemas"])
+    for route, operation in operations(schema).items():
+        for status, response in operation["responses"].items():
+            assert ("content" in response) == (status != "204"), route
+            bodies |= {f"{route} {status}": each["schema"] for each in response.get("content", {}).values()}
+    assert [place for name, body in bodies.items() for place in untyped_parts(body, name)] == []
 
 
 def test_the_docs_work_offline_and_can_try_a_route(laymaker, new_page):
@@ -72,7 +81,7 @@ def test_the_docs_work_offline_and_can_try_a_route(laymaker, new_page):
         page, requested = new_page(), []
         page.on("request", lambda request: requested.append(request.url))
         assert "unsafe" not in page.goto(f"{address}/api/docs/").headers["content-security-policy"]
-        expect(page.locator(".opblock")).to_have_count(len(SUMMARIES))
+        expect(page.locator(".opblock")).to_have_count(len(operations(generate())))
         inspect(page, "api-docs")
 
         page.get_by_role("button", name="Authorize", exact=True).click()

@@ -35,9 +35,12 @@ from laymaker_eval import cli
 from simplifier.alignment.settings import Settings
 from simplifier.config import Config
 from tests.support import paid
+from tests.support.middleware import no_scope
 from tests.support.review import Person
 from tests.support.samples import as_csv, sample_rows
 from tests.support.studies import judge_all
+
+pytestmark = pytest.mark.in_project
 
 _LINES = (Path(__file__).parents[1] / "command_rules.txt").read_text().splitlines()
 RULES = [tuple(part.strip() for part in line.split("|")) for line in _LINES if not line.startswith("#")]
@@ -254,7 +257,8 @@ def test_a_command_needs_its_role_and_leaves_its_audit_entry(
     def run_as(role):
         set_role(project=project, username=owner.username, role=role)
         before = AuditEvent.objects.latest("pk").pk
-        result = CliRunner().invoke(cli.laymaker, words)
+        with no_scope():
+            result = CliRunner().invoke(cli.laymaker, words)
         return result, AuditEvent.objects.filter(pk__gt=before)
 
     too_low = [] if who == "server" else [None, *(role for role in Role if not role.includes(Role(who)))]

@@ -56,7 +56,8 @@ class Home:
     def interrupt(self, function, *command):
         """Run a command that is killed when it first calls `function`."""
         script = (
-            "import os; from unittest import mock; from laymaker_eval import cli, home; home.start_django()\n"
+            "import os; from unittest import mock; from laymaker_eval import cli\n"
+            "from annotations.core.startup import start_django; start_django()\n"
             f"with mock.patch({function!r}, side_effect=lambda *args: os._exit(9)): cli.main()"
         )
         done = subprocess.run([sys.executable, "-c", script, *map(str, command)], env=self.laymaker.env)

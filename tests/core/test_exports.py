@@ -2,6 +2,7 @@ import codecs
 import csv
 import io
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, example, given, settings
@@ -14,6 +15,8 @@ from annotations.files.datasets import DatasetFile, read_dataset
 from annotations.files.exports import csv_lines
 from annotations.files.roles import output_text
 from annotations.files.text import InputFile
+
+pytestmark = pytest.mark.in_project
 
 AWKWARD = ["=1+1", "-5 mg", "'quoted", "'=1", "''@a", "007", "NA", "null", "One.\n- Two.", "+", "a;ORIGINAL;b", '"']
 CELLS = st.sampled_from(AWKWARD) | st.text("a1 é😀\"',;|\t\n=+-@\u2028", min_size=1).map(str.strip).filter(bool)

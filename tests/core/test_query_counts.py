@@ -6,6 +6,8 @@ from annotations.datasets.actions.scores import score_dataset
 from tests.support.samples import sample_rows
 from tests.support.studies import judge_all, on_link
 
+pytestmark = pytest.mark.in_project
+
 PAGES = {"": 16, "pairs/": 13, "analysis/": 29, "publish/": 28, "groups/": 13, "workers/": 19, "recruit/": 10}
 
 

@@ -14,6 +14,8 @@ from annotations.projects.actions import create_project, set_role
 from tests.support.routes import RULES, table_of
 from tests.support.studies import on_link
 
+pytestmark = pytest.mark.in_project
+
 METHODS = ("GET", "POST", "PATCH", "DELETE")
 PLACEHOLDERS = {"FORMAT": "csv", "KIND": "csv", "NAME": "systems", "TOKEN": "0" * 32, "SECRET": "0" * 32}
 PLACEHOLDERS["REST"] = ")"
@@ -27,9 +29,8 @@ def status_without_effect(client, method, path):
 
 
 def test_every_route_has_a_stated_rule():
-    patterns = [
-        f"/{group.pattern}{each.pattern}" for group in get_resolver().url_patterns for each in group.url_patterns
-    ]
+    features = get_resolver().url_patterns
+    patterns = [f"/{each.pattern}" for feature in features for each in feature.url_patterns]
     routes = {re.sub(r"<\w+:(\w+)>", lambda name: name[1].upper().replace("PK", "ID"), each) for each in patterns}
     assert routes == RULES.keys()
 

@@ -4,22 +4,28 @@ from datetime import timedelta
 import pytest
 from django.db import OperationalError
 from django.utils import timezone
+from django_scopes import scope
 
 from annotations.datasets.actions.simplifying import start_simplifier
-from annotations.jobs import actions
+from annotations.jobs import actions, runner
 from annotations.jobs.actions import HANDLERS, Handler
-from annotations.jobs.runner import run_next_chunk, run_to_end
+from annotations.jobs.runner import run_to_end
 from annotations.models import Chunk
 from annotations.studies.actions import create_study
 from simplifier.config import Config
 from simplifier.errors import InputError, LaymakerError
 from tests.support.installation import free_port, wait_for
+from tests.support.middleware import no_scope
 from tests.support.samples import as_csv, sample_rows
+
+pytestmark = pytest.mark.in_project
+run_next_chunk = no_scope()(runner.run_next_chunk)  # A worker calls it without any scope.
 
 
 @pytest.fixture
-def job(make):
-    return start_simplifier(dataset=make.dataset(sample_rows(60)), config=Config(alpha=0))
+def job(make, project):
+    with scope(project=project.pk):
+        return start_simplifier(dataset=make.dataset(sample_rows(60)), config=Config(alpha=0))
 
 
 def test_a_cancelled_run_stops_is_hidden_and_can_go_on(job):
