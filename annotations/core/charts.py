@@ -1,37 +1,44 @@
-"""Where a curve's marks go, in percent of its size so that it fits any screen."""
+"""Where the marks of a curve go, in percent of the chart's size so that it fits any screen."""
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import count, pairwise
-from typing import Any
+from itertools import pairwise
+from typing import Any, TypedDict
 
 Ticks = Mapping[float, str]
+"""The values that are marked on an axis, with their labels."""
 
 
-def tuning_chart(curve: Sequence[Mapping[str, Any]], best_alpha: float) -> dict[str, Any]:
-    scores = [point["sari"] for point in curve]
-    step = next(step for step in (1, 2, 5, 10, 25) if max(scores) - min(scores) <= 4 * step)
-    first, last = math.floor(min(scores) / step), math.floor(max(scores) / step) + 1
-
-    best = [point["alpha"] == best_alpha for point in curve]
-    x_ticks = {n / 5: f"{n / 5:g}" for n in range(6)}
-    y_ticks = {float(n * step): str(n * step) for n in range(first, last + 1)}
-    return _curve([point["alpha"] for point in curve], scores, best, x_ticks, y_ticks)
+class XTick(TypedDict):
+    x: str
+    label: str
 
 
-def power_chart(plan: Mapping[str, Any]) -> dict[str, Any]:
-    sizes = [point["sentences"] for point in plan["curve"]]
-    step = next(each * 10**power for power in count() for each in (1, 2, 5) if sizes[-1] <= 4 * each * 10**power)
-    x_ticks = {float(n * step): f"{n * step:,}" for n in range(math.ceil(sizes[-1] / step) + 1)}
-    best = [point == plan["needed"] for point in plan["curve"]]
-    y_ticks = {n / 5: f"{n / 5:.0%}" for n in range(6)}
-    return _curve(sizes, [point["power"] for point in plan["curve"]], best, x_ticks, y_ticks)
+class YTick(TypedDict):
+    y: str
+    label: str
 
 
-def _curve(
+class Point(TypedDict):
+    x: str
+    y: str
+    best: bool
+    """Whether it is drawn with a ring."""
+
+
+class CurveChart(TypedDict):
+    """What the template core/curve.html draws."""
+
+    points: list[Point]
+    segments: list[tuple[Point, Point]]
+    x_ticks: list[XTick]
+    y_ticks: list[YTick]
+
+
+def curve_chart(
     xs: Sequence[float], ys: Sequence[float], best: Sequence[bool], x_ticks: Ticks, y_ticks: Ticks
-) -> dict[str, Any]:
-    """Each axis runs from its first tick to its last."""
+) -> CurveChart:
+    """Return the chart of a line through these points. Each axis runs from its first tick to its last."""
 
     def x(value: float) -> str:
         return f"{10 + 86 * _along(value, x_ticks):.1f}%"
@@ -39,7 +46,7 @@ def _curve(
     def y(value: float) -> str:
         return f"{88 - 82 * _along(value, y_ticks):.1f}%"
 
-    points = [{"x": x(a), "y": y(b), "best": is_best} for a, b, is_best in zip(xs, ys, best, strict=True)]
+    points = [Point(x=x(a), y=y(b), best=is_best) for a, b, is_best in zip(xs, ys, best, strict=True)]
     return {
         "points": points,
         "segments": list(pairwise(points)),
@@ -49,4 +56,17 @@ def _curve(
 
 
 def _along(value: float, ticks: Ticks) -> float:
+    """Return how far along an axis a value lies, from 0 to 1."""
     return (value - min(ticks)) / (max(ticks) - min(ticks))
+
+
+def tuning_chart(curve: Sequence[Mapping[str, Any]], best_alpha: float) -> CurveChart:
+    """Return the chart of SARI against α, from the points that a tuning job stored."""
+    scores = [point["sari"] for point in curve]
+    step = next(step for step in (1, 2, 5, 10, 25) if max(scores) - min(scores) <= 4 * step)
+    first, last = math.floor(min(scores) / step), math.floor(max(scores) / step) + 1
+
+    best = [point["alpha"] == best_alpha for point in curve]
+    x_ticks = {n / 5: f"{n / 5:g}" for n in range(6)}
+    y_ticks = {float(n * step): str(n * step) for n in range(first, last + 1)}
+    return curve_chart([point["alpha"] for point in curve], scores, best, x_ticks, y_ticks)

@@ -1,23 +1,57 @@
+"""The API for what is published from a Study: its analysis, its files and the link to its report."""
+
 from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.operations import Role
-from annotations.reports.publishing import file_response, filenames
-from annotations.results.analysis import analyse_study
-from annotations.studies.api import Step, StudyEndpoint
+from annotations.core.schema import A_FILE, schema_of
+from annotations.operations import READ
+from annotations.reports.operations import REVOKE_REPORT, SHARE_REPORT
+from annotations.reports.publishing import file_response, filenames, revoke_report, share_report
+from annotations.results.analysis import AnalysisResults, analyse_study
+from annotations.studies.api import StudyEndpoint, StudySerializer
+
+
+class AnalysisWithFiles(AnalysisResults):
+    """A study's full analysis, with the names of the files that can be downloaded."""
+
+    files: list[str]
+
+
+class Analysis(StudyEndpoint):
+    operations = {"GET": READ}
+
+    @extend_schema(
+        summary="Read the full analysis, and the names of its files", responses={200: schema_of(AnalysisWithFiles)}
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        analysis = analyse_study(self.row)
+        reply: AnalysisWithFiles = {**analysis.results, "files": filenames(analysis)}
+        return Response(reply)
 
 
 class Download(StudyEndpoint):
+    operations = {"GET": READ}
+
+    @extend_schema(summary="Download a report, archive, table or figure that the analysis names", responses=A_FILE)
     def get(self, request: Request, pk: int, name: str, kind: str) -> HttpResponse:
         return file_response(self.row, f"{name}.{kind}")
 
 
-class Share(Step):
-    operations = {"POST": Role.OWNER}
+class Share(StudyEndpoint):
+    operations = {"POST": SHARE_REPORT}
+
+    @extend_schema(summary="Make a public link to the report", responses={200: StudySerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        share_report(self.row)
+        return self.shown(StudySerializer, self.row)
 
 
-class Analysis(StudyEndpoint):
-    def get(self, request: Request, pk: int) -> Response:
-        results = analyse_study(self.row).results
-        return Response(results | {"files": filenames(results)})
+class Unshare(StudyEndpoint):
+    operations = {"POST": REVOKE_REPORT}
+
+    @extend_schema(summary="Revoke the public link to the report", responses={200: StudySerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        revoke_report(self.row)
+        return self.shown(StudySerializer, self.row)

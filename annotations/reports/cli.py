@@ -1,3 +1,5 @@
+"""The commands that publish a Study: its files, and the link to its report."""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -8,15 +10,16 @@ import click
 from annotations.core import printing
 from annotations.core.cli import format_option, takes
 from annotations.core.printing import save_files
-from annotations.results.cli.stored import FOLDER, score_option
-from annotations.studies.cli import study
+from annotations.operations import READ
+from annotations.reports.operations import REVOKE_REPORT, SHARE_REPORT
+from annotations.results.cli.stored import FOLDER, compute_scores
 
 if TYPE_CHECKING:
     from annotations.models import Study
 
 
-@study.command()
-@takes("Study", "viewer", exports=True)
+@click.command()
+@takes("Study", READ, exports=True)
 @click.option("--out", type=FOLDER, required=True, help="A new folder.")
 @click.option(
     "--file", "names", multiple=True, help="Only this file, such as gain.tex or archive.zip. Repeat for more."
@@ -25,12 +28,12 @@ def publish(study: Study, out: Path, names: tuple[str, ...]) -> None:
     """Write the report, the methods paragraph, the archive, and every table and figure."""
     from annotations.reports.publishing import study_files
 
-    score_option(study)
+    compute_scores(study)
     save_files(out, study_files(study, list(names)))
 
 
-@study.command()
-@takes("Study", "owner")
+@click.command()
+@takes("Study", SHARE_REPORT)
 @format_option()
 def share(study: Study, format: str) -> None:
     """Make a read-only link to the report. It quotes nothing from the dataset."""
@@ -40,8 +43,8 @@ def share(study: Study, format: str) -> None:
     printing.print_record({"id": study.pk, "report_path": study.report_path}, format)
 
 
-@study.command()
-@takes("Study", "researcher")
+@click.command()
+@takes("Study", REVOKE_REPORT)
 @format_option()
 def unshare(study: Study, format: str) -> None:
     """Revoke the link to the report."""
@@ -49,3 +52,7 @@ def unshare(study: Study, format: str) -> None:
 
     revoke_report(study)
     printing.print_record({"id": study.pk, "report_path": study.report_path}, format)
+
+
+STUDY_COMMANDS = (publish, share, unshare)
+"""The commands that go under `laymaker study`."""

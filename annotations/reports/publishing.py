@@ -1,7 +1,4 @@
-"""What a researcher takes away from a Study: its report, archive, methods, tables and figures.
-
-The read-only link to a Study's report.
-"""
+"""Publishing a Study: its report, archive, methods, tables and figures, and the read-only link to the report."""
 
 import json
 import mimetypes
@@ -17,20 +14,34 @@ from annotations.core.audit import Event, audit
 from annotations.models import Study
 from annotations.models.tokens import new_token
 from annotations.results.analysis import Analysis, analyse_study
-from annotations.results.archive import write_archive
-from annotations.results.charts import REPLACEMENTS_AT_EACH_END, shown_analysis
-from annotations.results.result_files import result_filenames, result_files
-from annotations.results.sheets import Results
+from annotations.results.archive import About, write_archive
+from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, result_filenames, result_files
+from annotations.results.gain_files import FileResults
+from annotations.results.methods import Facts
 from annotations.studies.evaluation import require_opened
 from simplifier.metrics.analysis import analyse
 
 _STYLESHEET = Path(__file__).parents[1] / "static" / "style.css"
 
 
+class _AboutStudy(About):
+    """What an archive's study.json says about a stored Study."""
+
+    name: str
+    design: str
+    settings: Facts
+
+
 def report(analysis: Analysis) -> bytes:
-    """One page that needs no other file, no script and no network."""
-    context = {"stylesheet": _STYLESHEET.read_text("utf-8"), "made_at": timezone.now(), "is_report": True}
-    return render_to_string("reports/report.html", shown_analysis(analysis.results) | context).encode()
+    """Return the report as one HTML page, which needs no other file, no script and no network."""
+    context = {
+        "results": analysis.results,
+        "stylesheet": _STYLESHEET.read_text("utf-8"),
+        "made_at": timezone.now(),
+        "is_report": True,
+        **analysis_context(analysis.parts),
+    }
+    return render_to_string("reports/report.html", context).encode()
 
 
 def _methods(analysis: Analysis) -> bytes:
@@ -39,8 +50,11 @@ def _methods(analysis: Analysis) -> bytes:
 
 def _archive(analysis: Analysis) -> bytes:
     results, evidence = analysis.results, analysis.evidence
-    about = {key: results[key] for key in ("name", "design", "simulated", "missing")} | {"settings": results["facts"]}
-    figures = analyse(evidence) | {key: results[key] for key in ("missing", "simulated")}
+    missing, simulated = results["missing"], results["simulated"]
+    about = _AboutStudy(
+        name=results["name"], design=results["design"], simulated=simulated, missing=missing, settings=results["facts"]
+    )
+    figures: FileResults = {**analyse(evidence), "missing": missing, "simulated": simulated}
     extras = {"results.json": json.dumps(figures), "methods.txt": _methods(analysis).decode()}
     return write_archive(evidence, analysis.texts, about, extras)
 
@@ -50,34 +64,42 @@ _WHOLE: dict[str, Callable[[Analysis], bytes]] = {
     "archive.zip": _archive,
     "methods.txt": _methods,
 }
+"""What makes each file that covers the whole Study, as against one table or figure."""
 
 
-def filenames(results: Results) -> list[str]:
-    return [*_WHOLE, *result_filenames(results)]
+def filenames(analysis: Analysis) -> list[str]:
+    """Return the name of every file that can be made from an analysis."""
+    return [*_WHOLE, *result_filenames(analysis.parts)]
 
 
 def study_files(study: Study, names: list[str] | None = None) -> dict[str, bytes]:
-    """None names them all. They are made anew each time, so that none outlives a worker's withdrawal."""
+    """Return the contents of a Study's named files or, without names, of all its files.
+
+    They are made anew each time, so that none outlives a Worker's withdrawal.
+    """
     lists_all = not names or any(name.startswith("replacements.") for name in names)
     analysis = analyse_study(study, replacement_ends=None if lists_all else REPLACEMENTS_AT_EACH_END)
-    names = names or filenames(analysis.results)
-    others = result_files(analysis.results, [name for name in names if name not in _WHOLE])
+    names = names or filenames(analysis)
+    others = result_files(analysis.parts, [name for name in names if name not in _WHOLE])
     return {name: others[name] if name in others else _WHOLE[name](analysis) for name in names}
 
 
 def file_response(study: Study, name: str) -> HttpResponse:
+    """Return one of a Study's files as a download."""
     data = study_files(study, [name])[name]
     content_type = mimetypes.guess_type(name)[0] or "text/plain"
-    filename = f"study-{study.pk}-{'simulated-' * study.simulated}{name}"
+    if content_type.startswith("text/"):
+        content_type += "; charset=utf-8"
+    filename = f"study-{study.pk}-simulated-{name}" if study.simulated else f"study-{study.pk}-{name}"
     return HttpResponse(
         data,
-        content_type=content_type + "; charset=utf-8" * content_type.startswith("text/"),
+        content_type=content_type,
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )
 
 
 def share_report(study: Study) -> None:
-    """Safe to repeat: a link that has been sent out stays the same."""
+    """Give the Study's report a read-only link. It is safe to repeat: a link that has been sent out stays the same."""
     require_opened(study)
     Study.objects.filter(pk=study.pk, report_token=None).update(report_token=new_token())
     study.refresh_from_db()
@@ -85,6 +107,7 @@ def share_report(study: Study) -> None:
 
 
 def revoke_report(study: Study) -> None:
+    """Make the read-only link to the Study's report stop working."""
     study.report_token = None
     study.save(update_fields=["report_token"])
     audit(Event.ACCESS, study, "revoked the public link to its report")

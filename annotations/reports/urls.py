@@ -1,8 +1,8 @@
+"""The routes of a Project's page, and of the pages and the API for publishing a Study."""
+
 from django.urls import path
 
 from annotations.reports import api, views
-from annotations.reports.publishing import revoke_report, share_report
-from annotations.studies.api import Step
 
 urlpatterns = [
     path("projects/<int:pk>/", views.project, name="project"),
@@ -13,6 +13,6 @@ urlpatterns = [
     path("report/<slug:token>/", views.shared_report, name="shared-report"),
     path("api/studies/<int:pk>/files/<slug:name>.<slug:kind>", api.Download.as_view()),
     path("api/studies/<int:pk>/analysis/", api.Analysis.as_view()),
-    path("api/studies/<int:pk>/share/", api.Share.as_view(), {"action": share_report}),
-    path("api/studies/<int:pk>/unshare/", Step.as_view(), {"action": revoke_report}),
+    path("api/studies/<int:pk>/share/", api.Share.as_view()),
+    path("api/studies/<int:pk>/unshare/", api.Unshare.as_view()),
 ]

@@ -1,47 +1,78 @@
-"""A Study's full analysis: the results, with all that takes too long for a page that refreshes itself."""
+"""A Study's full analysis, which adds to its results all that takes too long for a page that refreshes itself."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
+from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.files.datasets import COPY_BASELINE
+from annotations.files.text import InputFile
 from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
-from annotations.results.methods import methods_paragraph, study_facts
+from annotations.results.methods import Facts, methods_paragraph, study_facts
+from annotations.results.operations import GROUPINGS
 from annotations.results.queries import (
-    GROUPINGS,
     NOT_GIVEN,
     OTHER,
     SMALLEST_GROUP,
+    DescribedResults,
     described,
-    results_of,
+    judged_results,
+    result_parts,
     worker_groups,
 )
+from annotations.results.sheets import ResultParts
 from annotations.studies.evaluation import Numbered, answer_columns, as_votes, evaluate
 from annotations.studies.reuse import with_earlier_studies
 from annotations.studies.selection import study_sentences
+from simplifier.errors import InputError
 from simplifier.identifiers import find_identifiers
-from simplifier.metrics.analysis import Evidence, details
+from simplifier.metrics.analysis import Details, Evidence, details
 from simplifier.metrics.breakdowns import BY_LENGTH, column_groups, length_groups
 from simplifier.metrics.correlation import Score, averaged_score, measured_scores
 from simplifier.metrics.evaluation import Votes
-from simplifier.metrics.measurements import Measurements, compare_measurements
+from simplifier.metrics.measurements import ComparedScores, Measurements, compare_measurements
 from simplifier.metrics.replacements import Replacement, recorded_replacements, replacements_between
+
+
+class AnalysisResults(DescribedResults, Details):
+    """A Study's results and their details, its compared automatic scores, and its methods as facts and in words."""
+
+    automatic: ComparedScores | None
+    facts: Facts
+    methods: str
+
+
+class UploadedScores(TypedDict):
+    """The names of the scores that were uploaded for a study's systems."""
+
+    scores: list[str]
 
 
 @dataclass(frozen=True)
 class Analysis:
-    results: dict[str, Any]
+    """A Study's analysis, with the evidence and the texts that an archive holds."""
+
+    results: AnalysisResults
     evidence: Evidence
     texts: list[tuple[str, str]]
-    """Of each Pair."""
+    """The original and the candidate of each Pair."""
+
+    @property
+    def parts(self) -> ResultParts:
+        """The results in the form that tables and charts are made from."""
+        return replace(result_parts(self.results), details=self.results, automatic=self.results["automatic"])
 
 
 def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int | None = None) -> Analysis:
-    """Without `quoting`, nothing in it comes from the Dataset's texts or notes."""
+    """Return a Study's analysis, computed afresh from its judgements.
+
+    Without `quoting`, nothing in it comes from the Dataset's texts or notes. With `replacement_ends`, only so many
+    replacements at each end of their list get an interval, which saves time.
+    """
     found = evaluate(study)
     excluded = _excluded_votes(study, found)
     measured = _measured(study, found.systems)
@@ -54,13 +85,20 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
         replacements=_replacements(study, found, texts) if quoting else (),
         scores=_scores(found, measured),
     )
-    results = described(study, results_of(study, found)) | details(evidence, replacement_ends)
-    results |= {"automatic": compare_measurements(measured) if measured else None, "facts": study_facts(study, found)}
-    return Analysis(results | {"methods": methods_paragraph(results["facts"], results)}, evidence, texts)
+    headline, figures = described(study, judged_results(study, found)), details(evidence, replacement_ends)
+    facts = study_facts(study, found)
+    results: AnalysisResults = {
+        **headline,
+        **figures,
+        "automatic": compare_measurements(measured) if measured else None,
+        "facts": facts,
+        "methods": methods_paragraph(facts, headline, figures),
+    }
+    return Analysis(results, evidence, texts)
 
 
 def _excluded_votes(study: Study, found: Numbered) -> Votes:
-    """Their Workers are numbered after the counted ones."""
+    """Return the votes of the excluded Workers, who are numbered after the counted ones."""
     workers = study.exclusions.filter(undone_at=None).values("worker")
     if not workers:
         return Votes.of()
@@ -70,14 +108,13 @@ def _excluded_votes(study: Study, found: Numbered) -> Votes:
     rows = answers.order_by("pk").values_list("study_pair__pair", "worker", *answer_columns())
     numbers = {pk: n for n, pk in enumerate(study.pairs.order_by("pk").values_list("pair", flat=True))}
     latest = {(numbers[pair], worker): answer for pair, worker, *answer in rows if pair in numbers}
-    pair, worker, verdict, side = (
-        np.array([(*key, *answer) for key, answer in latest.items()], dtype=int).reshape(-1, 4).T
-    )
-    _, worker = np.unique(worker, return_inverse=True)
-    return as_votes(pair, worker + len(found.worker_ids), verdict, side)
+    votes = Votes.of([(*key, *answer) for key, answer in latest.items()])
+    _, worker_numbers = np.unique(votes.worker, return_inverse=True)
+    return as_votes(votes.pair, worker_numbers + len(found.worker_ids), votes.verdict, votes.side)
 
 
 def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
+    """Return every Sentence's group, by its length and, if `quoting`, by each column of notes."""
     texts, notes = zip(*study_sentences(study, "text", "notes"), strict=True)
     cells = {name: [each[name] for each in notes] for name in sorted(notes[0]) if quoting}
     # No owner has cleared the notes, and their values become the names of groups in what is published.
@@ -88,11 +125,12 @@ def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
 
 
 def _identifies(name: str, values: Sequence[str | None]) -> bool:
+    """Return whether a column of notes seems to identify patients, going by its first 200 different values."""
     return any(next(find_identifiers(f"{name}: {value}"), None) for value in list(dict.fromkeys(values))[:200])
 
 
 def _worker_groups(found: Numbered, excluded: int) -> dict[str, list[str]]:
-    """Without a background that so few gave that it would point to a person."""
+    """Return every Worker's group in each grouping, except one with a group so small that it points to a person."""
     groupings = {by: worker_groups(found, by) + [NOT_GIVEN] * excluded for by in GROUPINGS}
     return {
         GROUPINGS[by]: groups
@@ -103,9 +141,9 @@ def _worker_groups(found: Numbered, excluded: int) -> dict[str, list[str]]:
 
 
 def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]]) -> list[list[Replacement]]:
-    """Those that the simplifier recorded where there are any, and otherwise the difference between the texts."""
+    """Return the edits in each Pair: those that the simplifier recorded, or else the differences between its texts."""
     recorded = {}
-    if found.evaluation.baseline is None:  # They are edits of the original, which head to head nobody sees.
+    if found.evaluation.baseline is None:  # Recorded edits are of the original, which head to head nobody sees.
         outputs = Output.objects.filter(system__in=found.systems, replacements__isnull=False).order_by("-system")
         names = {each.pk: each.name for each in found.systems}
         numbers = {position: number for number, position in enumerate(found.positions)}
@@ -121,11 +159,12 @@ def _differences(texts: tuple[tuple[str, str], ...]) -> list[list[Replacement]]:
 
 
 def forget_texts() -> None:
+    """Drop the texts of the last analysed Study from memory, as an erasure requires."""
     _differences.cache_clear()
 
 
 def _measured(study: Study, systems: Sequence[System]) -> dict[str, Measurements]:
-    """With the copy first. Empty until all are computed."""
+    """Return the measurements of the copy and then of each System, by name, or nothing until all are computed."""
     names = {None: COPY_BASELINE} | {each.pk: each.name for each in systems}
     if study.is_selective:
         own = Selection.objects.values_list("measurements", flat=True).get(study=study)
@@ -136,6 +175,7 @@ def _measured(study: Study, systems: Sequence[System]) -> dict[str, Measurements
 
 
 def _scores(found: Numbered, measured: dict[str, Measurements]) -> dict[str, Score]:
+    """Return the automatic and the uploaded scores, by name, to correlate with the gain."""
     systems, scores = found.systems, {}
     if measured:
         references = [each.name for each in systems if each.kind == System.Kind.REFERENCE]
@@ -150,5 +190,16 @@ def _scores(found: Numbered, measured: dict[str, Measurements]) -> dict[str, Sco
     return scores | {name: averaged_score(values) for name, values in uploaded.items()}
 
 
-def uploaded_score_names(study: Study) -> list[str]:
-    return sorted(set(UploadedScore.objects.filter(system__in=study.systems.all()).values_list("name", flat=True)))
+def uploaded_scores(study: Study) -> UploadedScores:
+    names = UploadedScore.objects.filter(system__in=study.systems.all()).values_list("name", flat=True)
+    return {"scores": sorted(set(names))}
+
+
+def change_scores(study: Study, *, file: InputFile | None = None, remove: str = "") -> None:
+    """Store a file of scores, which the analysis correlates with the gain, or remove the score of that name."""
+    if file and not remove:
+        upload_scores(study, file)
+    elif remove and not file:
+        remove_score(study.dataset, remove)
+    else:
+        raise InputError("Give either a file of scores, or the name of one to remove.")

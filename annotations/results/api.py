@@ -1,104 +1,117 @@
-from functools import partial
-from typing import Any
+"""The API for a Study's results, Pairs, exports and uploaded scores, and for the planner."""
 
-from django.http import HttpResponseBase, StreamingHttpResponse
+from functools import partial
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.core.api import MemberEndpoint
-from annotations.core.api_input import ReadingSerializer, one_of
-from annotations.core.rows import MAX_SEARCH_CHARACTERS
-from annotations.datasets.actions.scores import remove_score, upload_scores
-from annotations.models import Project, Study
-from annotations.operations import Role
-from annotations.results.analysis import uploaded_score_names
-from annotations.results.pairs import ORDERS, describe_pairs, export_response, identified_response, study_pairs
-from annotations.results.planner import plan_size
-from annotations.results.queries import GROUPINGS, group_results, mean_ratings, study_results
+from annotations.core.api_input import PageSerializer, ReadingSerializer, SettingsSerializer
+from annotations.core.schema import A_FILE, paged_schema_of, schema_of
+from annotations.models import Project
+from annotations.operations import READ
+from annotations.results.analysis import UploadedScores, change_scores, uploaded_scores
+from annotations.results.operations import CHANGE_SCORES, EXPORT_WITH_IDS, LIST_PAIRS, PLAN, READ_GROUPS
+from annotations.results.pairs import DescribedPair, describe_pairs, export_response, identified_response, study_pairs
+from annotations.results.plan_sheet import SizePlan
+from annotations.results.queries import GroupedResults, StudyResults, grouped_results, plan_size, study_results
 from annotations.studies.api import StudyEndpoint
-from simplifier.errors import InputError
-from simplifier.metrics.planner_settings import SETTINGS
-
-
-class PairFilter(serializers.Serializer):
-    system = serializers.CharField(required=False, help_text="The name of one of the study's systems.")
-    search = serializers.CharField(
-        required=False, max_length=MAX_SEARCH_CHARACTERS, help_text="Words that are all in the pair's texts."
-    )
-    order = one_of(ORDERS)
-
-
-class GroupFilter(serializers.Serializer):
-    by = serializers.ChoiceField(list(GROUPINGS), default="training")
 
 
 class Results(StudyEndpoint):
+    operations = {"GET": READ}
+
+    @extend_schema(
+        summary="Read each system's Simplification Gain and interval", responses={200: schema_of(StudyResults)}
+    )
     def get(self, request: Request, pk: int) -> Response:
         return Response(study_results(self.row))
 
 
+class PairFilter(SettingsSerializer):
+    settings = LIST_PAIRS.settings
+
+
 class Pairs(StudyEndpoint):
+    operations = {"GET": LIST_PAIRS}
+
+    @extend_schema(
+        summary="List the pairs with their votes",
+        parameters=[PairFilter, PageSerializer],
+        responses={200: paged_schema_of(DescribedPair)},
+    )
     def get(self, request: Request, pk: int) -> Response:
-        chosen = self.checked(PairFilter)
-        if "system" in chosen and not self.row.systems.filter(name=chosen["system"]).exists():
-            raise InputError(f"The study has no system named {chosen['system']}.")
-        return self.paged(study_pairs(self.row, **chosen), partial(describe_pairs, self.row))
+        return self.paged(study_pairs(self.row, **self.checked(PairFilter)), partial(describe_pairs, self.row))
+
+
+class GroupFilter(SettingsSerializer):
+    settings = READ_GROUPS.settings
+
+
+class Groups(StudyEndpoint):
+    operations = {"GET": READ_GROUPS}
+
+    @extend_schema(
+        summary="Read the gains by group of workers",
+        parameters=[GroupFilter],
+        responses={200: schema_of(GroupedResults)},
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(grouped_results(self.row, **self.checked(GroupFilter)))
 
 
 class Export(StudyEndpoint):
+    operations = {"GET": READ}
+
+    @extend_schema(summary="Download the judgements as csv, jsonl or gain", responses=A_FILE)
     def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
         return export_response(self.row, kind)
 
 
-class PlannerSerializer(serializers.Serializer):
-    def get_fields(self) -> dict[str, Any]:
-        kinds = dict.fromkeys(("pilot", "draft", "dataset"), int) | {
-            name: setting.kind for name, setting in SETTINGS.items()
-        }
-        fields: dict[type, Any] = {int: serializers.IntegerField, float: serializers.FloatField}
-        return {name: fields[kind](required=False) for name, kind in kinds.items()}
+class Identified(StudyEndpoint):
+    operations = {"GET": EXPORT_WITH_IDS}
+
+    @extend_schema(summary="Download the judgements with workers' own IDs", responses=A_FILE)
+    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
+        return identified_response(self.row)
 
 
 class ScoresSerializer(ReadingSerializer):
+    settings = CHANGE_SCORES.settings
     file = serializers.FileField(allow_empty_file=True, required=False)
-    remove = serializers.CharField(required=False)
-
-
-class Planner(MemberEndpoint):
-    model, operations = Project, {"GET": Role.VIEWER}
-
-    def get(self, request: Request, pk: int) -> Response:
-        return Response(plan_size(**self.checked(PlannerSerializer)))
 
 
 class Scores(StudyEndpoint):
-    operations = {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    operations = {"GET": READ, "POST": CHANGE_SCORES}
 
+    @extend_schema(summary="See the names of the uploaded scores", responses={200: schema_of(UploadedScores)})
     def get(self, request: Request, pk: int) -> Response:
-        return Response({"scores": uploaded_score_names(self.row)})
+        return Response(uploaded_scores(self.row))
 
+    @extend_schema(
+        summary="Upload a file of scores, or remove one score",
+        request=ScoresSerializer,
+        responses={200: schema_of(UploadedScores)},
+    )
     def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(ScoresSerializer)
-        if len(given) != 1:
-            raise InputError("Give either a file of scores, or the name of one to remove.")
-        if "remove" in given:
-            remove_score(self.row.dataset, given["remove"])
-        else:
-            upload_scores(self.row, given["file"])
-        return self.get(request, pk)
+        change_scores(self.row, **self.checked(ScoresSerializer))
+        return Response(uploaded_scores(self.row))
 
 
-class Groups(MemberEndpoint):
-    model, operations = Study, {"GET": Role.VIEWER}
+class PlannerSerializer(SettingsSerializer):
+    settings = PLAN.settings
 
+
+class Planner(MemberEndpoint):
+    model, operations = Project, {"GET": PLAN}
+
+    @extend_schema(
+        summary="Work out the sentences, judgements and money that a study needs",
+        parameters=[PlannerSerializer],
+        responses={200: schema_of(SizePlan)},
+    )
     def get(self, request: Request, pk: int) -> Response:
-        groups = group_results(self.row, **self.checked(GroupFilter))
-        return Response({"simulated": self.row.simulated, "groups": groups, "ratings": mean_ratings(self.row)})
-
-
-class Identified(MemberEndpoint):
-    model, operations = Study, {"GET": Role.OWNER}
-
-    def get(self, request: Request, pk: int) -> HttpResponseBase:
-        return identified_response(self.row)
+        return Response(plan_size(**self.checked(PlannerSerializer)))

@@ -9,9 +9,9 @@ import json
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -66,13 +66,30 @@ Workers are numbered for this archive alone. It has no IDs, and no times of answ
 """
 
 
-def write_archive(
-    evidence: Evidence, texts: Sequence[Sequence[str]], about: Mapping[str, Any], extras: Mapping[str, str]
-) -> bytes:
-    """`texts` are each pair's two. `about` has `simulated` and `missing`; `extras` are more files."""
+class About(TypedDict):
+    """What an archive must say about its study beside the evidence. A writer may add keys for people to read."""
+
+    simulated: bool
+    missing: dict[str, int]
+    """By system, the number of sentences that it has no output for."""
+
+
+class _Manifest(About):
+    """The keys of study.json that are read again."""
+
+    format: int
+    judges: int
+    baseline: str | None
+    stopped: dict[str, int] | None
+
+
+def write_archive(evidence: Evidence, texts: Sequence[Sequence[str]], about: About, extras: Mapping[str, str]) -> bytes:
+    """Return the zip of a study's evidence. `texts` has each pair's two texts, and `extras` has more files by name."""
     evaluation = evidence.evaluation
     design = {"judges": evaluation.judges, "baseline": evaluation.baseline, "stopped": evaluation.stopped}
-    readme = "SIMULATED: a random number generator gave these judgements.\n\n" * about["simulated"] + _README
+    readme = _README
+    if about["simulated"]:
+        readme = f"SIMULATED: a random number generator gave these judgements.\n\n{readme}"
     manifest = json.dumps({"format": FORMAT, **about, **design}, indent=1)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -84,7 +101,10 @@ def write_archive(
     return packed.getvalue()
 
 
-def _tables(evidence: Evidence, texts: Sequence[Sequence[str]], simulated: bool) -> dict[str, Iterable[Sequence[Any]]]:
+def _tables(
+    evidence: Evidence, texts: Sequence[Sequence[str]], simulated: bool
+) -> dict[str, Iterable[Sequence[object]]]:
+    """Return the rows of each CSV file, by its name."""
     evaluation = evidence.evaluation
     originals = (evaluation.originals + 1).tolist()
     documents = [""] * len(originals) if evaluation.documents is None else (evaluation.documents + 1).tolist()
@@ -108,11 +128,11 @@ def _tables(evidence: Evidence, texts: Sequence[Sequence[str]], simulated: bool)
     }
 
 
-def _group_rows(groups: Mapping[str, Sequence[str]]) -> Iterator[Sequence[Any]]:
+def _group_rows(groups: Mapping[str, Sequence[str]]) -> Iterator[Sequence[object]]:
     return ((by, number, label) for by, labels in groups.items() for number, label in enumerate(labels, 1))
 
 
-def _score_rows(name: str, score: Score) -> Iterator[Sequence[Any]]:
+def _score_rows(name: str, score: Score) -> Iterator[Sequence[object]]:
     for system, values in score.outputs.items():
         yield name, system, "", score.systems.get(system, "")
         yield from ((name, system, i + 1, values[i].item()) for i in np.flatnonzero(~np.isnan(values)).tolist())
@@ -124,7 +144,7 @@ def is_archive(data: bytes) -> bool:
     return False
 
 
-def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]], dict[str, Any]]:
+def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]], About]:
     """Return the evidence, each pair's two texts, and the contents of study.json."""
     archive = _Archive(name, data)
     about = archive.manifest()
@@ -153,6 +173,8 @@ def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]
 
 
 class _Archive:
+    """An open archive, whose files are checked as they are read."""
+
     def __init__(self, name: str, data: bytes) -> None:
         self.name, self.zip = name, zipfile.ZipFile(io.BytesIO(data))
 
@@ -166,9 +188,8 @@ class _Archive:
     def table(self, member: str) -> Columns:
         place = f"{self.name}: {member}"
         lines = enumerate(csv.reader(io.StringIO(self.text(member), "")), 1)
-        header, *body = [Row(number, list(map(without_formula_guard, cells))) for number, cells in lines] or [
-            Row(1, [])
-        ]
+        rows = [Row(number, list(map(without_formula_guard, cells))) for number, cells in lines]
+        header, *body = rows or [Row(1, [])]
         columns = Columns(Table(place, header.cells, [row for row in body if row.cells]))
         columns.require(*(name for name in _HEADERS[member] if name not in _OPTIONAL_COLUMNS))
         for row in columns.rows:
@@ -176,7 +197,7 @@ class _Archive:
                 raise InputError(f"{place}, row {row.number} has {len(row.cells)} cells, not {len(header.cells)}.")
         return columns
 
-    def manifest(self) -> dict[str, Any]:
+    def manifest(self) -> _Manifest:
         try:
             about = json.loads(self.text(MANIFEST))
         except (ValueError, RecursionError):
@@ -191,7 +212,7 @@ def _are_counts(value: Any) -> bool:
     return isinstance(value, dict) and all(type(each) is int for each in value.values())
 
 
-_MANIFEST_KEYS: dict[str, Any] = {
+_MANIFEST_KEYS: dict[str, Callable[[Any], bool]] = {
     "format": lambda value: value == FORMAT,
     "judges": lambda value: type(value) is int and 1 <= value <= MAX_JUDGES,
     "baseline": lambda value: value is None or isinstance(value, str),
@@ -202,6 +223,7 @@ _MANIFEST_KEYS: dict[str, Any] = {
 
 
 def _index(columns: Columns, row: Row, name: str, count: int) -> int:
+    """Return a cell's number, which must be from 1 to `count`, as an index from 0."""
     return columns.count(row, name, 1, count) - 1
 
 
@@ -209,8 +231,9 @@ def _sentence_numbers(columns: Columns, name: str) -> Array:
     return np.array([_index(columns, row, name, len(columns.rows)) for row in columns.rows], dtype=int)
 
 
-def _systems(columns: Columns, sentences: int) -> dict[str, Any]:
-    systems: dict[str, Any] = defaultdict(lambda: np.full(sentences, UNCHANGED))
+def _systems(columns: Columns, sentences: int) -> dict[str, Array]:
+    """Return, by system, the pair that it made of each sentence."""
+    systems: dict[str, Array] = defaultdict(lambda: np.full(sentences, UNCHANGED))
     for row in columns.rows:
         pair = _index(columns, row, "PAIR", len(columns.rows)) if columns.cell(row, "PAIR") else UNCHANGED
         systems[columns.value(row, "SYSTEM")][_index(columns, row, "SENTENCE", sentences)] = pair
@@ -218,18 +241,24 @@ def _systems(columns: Columns, sentences: int) -> dict[str, Any]:
 
 
 def _votes(columns: Columns, pairs: int) -> tuple[Votes, Votes]:
-    """The counted ones and the excluded ones."""
-    votes: tuple[dict[Any, Any], dict[Any, Any]] = {}, {}
+    """Return the counted votes and the excluded votes."""
+    counted, excluded, seen = [], [], set()
     for row in columns.rows:
-        key = _index(columns, row, "PAIR", pairs), _index(columns, row, "WORKER", _MAX_NUMBER)
-        if any(key in each for each in votes):
+        pair, worker = _index(columns, row, "PAIR", pairs), _index(columns, row, "WORKER", _MAX_NUMBER)
+        if (pair, worker) in seen:
             raise columns.error(row, "WORKER", "the worker judges this pair twice")
+        seen.add((pair, worker))
         verdict = VERDICTS.index(columns.one_of(row, "VERDICT", VERDICTS))
-        votes[columns.is_true(row, "EXCLUDED")][key] = (*key, verdict, side_number(columns.cell(row, "SIDE")))
-    return Votes.of(list(votes[0].values())), Votes.of(list(votes[1].values()))
+        vote = pair, worker, verdict, side_number(columns.cell(row, "SIDE"))
+        if columns.is_true(row, "EXCLUDED"):
+            excluded.append(vote)
+        else:
+            counted.append(vote)
+    return Votes.of(counted), Votes.of(excluded)
 
 
 def _groups(columns: Columns, unit: str, count: int) -> dict[str, list[str]]:
+    """Return, for each grouping, the group of each of the `count` sentences or workers."""
     groups: dict[str, list[str]] = defaultdict(list)
     for row in columns.rows:
         labels = groups[columns.value(row, "BY")]
@@ -250,7 +279,7 @@ def _replacements(columns: Columns, pairs: int) -> list[list[Replacement]]:
 
 
 def _scores(columns: Columns, sentences: int) -> dict[str, Score]:
-    outputs: dict[str, dict[str, Any]] = defaultdict(lambda: defaultdict(lambda: np.full(sentences, np.nan)))
+    outputs: dict[str, dict[str, Array]] = defaultdict(lambda: defaultdict(lambda: np.full(sentences, np.nan)))
     systems: dict[str, dict[str, float]] = defaultdict(dict)
     for row in columns.rows:
         name, system, value = columns.value(row, "SCORE"), columns.value(row, "SYSTEM"), columns.number(row, "VALUE")

@@ -1,39 +1,66 @@
-"""Where the marks of a chart of gains go, in percent of its width so that it fits any screen."""
+"""The charts of results, and the sets of charts and tables that a page shows or a folder holds.
 
+For a page, a chart is the places of its marks, in percent of its width so that it fits any screen. For print it is a
+file, which `drawing` makes in a short-lived process, since matplotlib would stay in a server's memory for good.
+"""
+
+import base64
+import json
 import math
+import os
+import subprocess
+import sys
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import Any
+from itertools import count, groupby
+from typing import NotRequired, TypedDict
 
-from annotations.files.sheets import Sheet
-from annotations.results.sheets import Results, ranked, result_sheets, tier_numbers
+from annotations.core.charts import CurveChart, XTick, curve_chart
+from annotations.files.grid import shortened
+from annotations.files.sheets import TABLE_FORMATS, Sheet
+from annotations.results.sheets import ResultParts, result_sheets
+from simplifier.errors import InputError, UnavailableError
+from simplifier.home import create_home
+from simplifier.metrics.breakdowns import Group
+from simplifier.metrics.gain import EstimatedGain, judged_count
+from simplifier.metrics.planner import Plan
 
-Gains = Mapping[str, Mapping[str, Any]]
-
-
-def results_chart(results: Results) -> dict[str, Any]:
-    tiers, stopped = tier_numbers(results), results.get("stopped") or {}
-    is_tiered = len(set(tiers.values())) > 1
-    marks = {name: {"tier": is_tiered and tiers.get(name), "stopped": stopped.get(name)} for name in ranked(results)}
-    return gain_chart({name: results["systems"][name] | each for name, each in marks.items()})
-
-
-def group_charts(results: Results) -> list[dict[str, Any]]:
-    """For each way of grouping the sentences, a chart of each group, all on one scale and in the order of the whole."""
-    order = ranked(results)
-
-    def charted(group: Results, beside: Sequence[Results]) -> dict[str, Any]:
-        rows = sorted(group["systems"], key=lambda row: order.index(row["system"]))
-        scale = [row for each in beside for row in each["systems"]]
-        return {**group, "chart": gain_chart({row["system"]: row for row in rows}, scale)}
-
-    groupings = {by: list(groups) for by, groups in groupby(results["by_sentences"], lambda group: group["by"])}
-    return [{"by": by, "groups": [charted(each, groups) for each in groups]} for by, groups in groupings.items()]
+REPLACEMENTS_AT_EACH_END = 15
+"""How many of the most helpful replacements a page shows, and how many of the most harmful."""
+FIGURE_FORMATS = ("svg", "pdf", "png")
+_TIMEOUT_SECONDS = 120
+_one_at_a_time = threading.Lock()
 
 
-def gain_chart(systems: Gains, beside: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
-    """The scale also has room for the gains `beside` it."""
+class ChartRow(EstimatedGain):
+    name: str
+    x: str | None
+    ends: list[str]
+    """The places of the two ends of the interval, if there is one."""
+    tier: NotRequired[int | None]
+    stopped: NotRequired[int | None]
+
+
+class GainChart(TypedDict):
+    """What the template results/chart.html draws."""
+
+    zero: str
+    ticks: list[XTick]
+    rows: list[ChartRow]
+
+
+class ChartedGroup(Group):
+    chart: GainChart
+
+
+class ChartedGrouping(TypedDict):
+    by: str
+    groups: list[ChartedGroup]
+
+
+def gain_chart(systems: Mapping[str, EstimatedGain], beside: Sequence[EstimatedGain] = ()) -> GainChart:
+    """Return the chart of these systems' gains, on a scale that also has room for the gains `beside` them."""
     values = [0.0, *(value for row in (*systems.values(), *beside) for value in row["ci"] or [row["sg"] or 0])]
     step = next(step for step in (0.05, 0.1, 0.2, 0.5) if max(values) - min(values) <= 4 * step)
     first, last = math.floor(min(values) / step), max(math.ceil(max(values) / step), 1)
@@ -46,26 +73,55 @@ def gain_chart(systems: Gains, beside: Sequence[Mapping[str, Any]] = ()) -> dict
         "ticks": [{"x": x(n * step), "label": f"{n * step:g}".replace("-", "−")} for n in range(first, last + 1)],
         "rows": [
             {
-                **row,
+                **gain,
                 "name": name,
-                "x": None if row["sg"] is None else x(row["sg"]),
-                "ends": [x(end) for end in row["ci"] or ()],
+                "x": None if gain["sg"] is None else x(gain["sg"]),
+                "ends": [x(end) for end in gain["ci"] or ()],
             }
-            for name, row in systems.items()
+            for name, gain in systems.items()
         ],
     }
 
 
-REPLACEMENTS_AT_EACH_END = 15
+def results_chart(results: ResultParts) -> GainChart:
+    """Return the chart of all the systems, best first, with their tiers and any that a search dropped."""
+    chart, tiers = gain_chart({name: results.systems[name] for name in results.ranked}), results.tiers
+    for row in chart["rows"]:
+        row["tier"] = tiers.get(row["name"]) if results.has_several_tiers else None
+        row["stopped"] = (results.stopped or {}).get(row["name"])
+    return chart
 
 
-def shown_analysis(results: Results) -> dict[str, Any]:
-    """What the analysis page and the report both show."""
+def group_charts(results: ResultParts) -> list[ChartedGrouping]:
+    """Return a chart of each group of sentences. One grouping's charts share a scale, and all share an order."""
+    order = results.ranked
+
+    def charted(group: Group, beside: Sequence[Group]) -> ChartedGroup:
+        rows = sorted(group["systems"], key=lambda row: order.index(row["system"]))
+        scale = [row for each in beside for row in each["systems"]]
+        return {**group, "chart": gain_chart({row["system"]: row for row in rows}, scale)}
+
+    groupings = {by: list(groups) for by, groups in groupby(results.sentence_groups, lambda group: group["by"])}
+    return [{"by": by, "groups": [charted(each, groups) for each in groups]} for by, groups in groupings.items()]
+
+
+def power_chart(plan: Plan) -> CurveChart:
+    """Return the chart of a plan's power against the number of sentences."""
+    sizes = [point["sentences"] for point in plan["curve"]]
+    round_numbers = (each * 10**power for power in count() for each in (1, 2, 5))
+    step = next(step for step in round_numbers if sizes[-1] <= 4 * step)
+    x_ticks = {float(n * step): f"{n * step:,}" for n in range(math.ceil(sizes[-1] / step) + 1)}
+    y_ticks = {n / 5: f"{n / 5:.0%}" for n in range(6)}
+    best = [point == plan["needed"] for point in plan["curve"]]
+    return curve_chart(sizes, [point["power"] for point in plan["curve"]], best, x_ticks, y_ticks)
+
+
+def analysis_context(results: ResultParts) -> dict[str, object]:
+    """Return the charts and tables that both the analysis page and the report show, as a template's context."""
     sheets = result_sheets(results)
     if "replacements" in sheets:
         sheets["replacements"] = _both_ends(sheets["replacements"])
     return {
-        "results": results,
         "chart": results_chart(results),
         "sheets": {key.replace("-", "_"): sheet for key, sheet in sheets.items()},
         "sentence_charts": group_charts(results),
@@ -73,8 +129,60 @@ def shown_analysis(results: Results) -> dict[str, Any]:
 
 
 def _both_ends(sheet: Sheet) -> Sheet:
-    count = REPLACEMENTS_AT_EACH_END
-    if len(sheet.rows) <= 2 * count:
+    """Return a long table without its middle rows."""
+    kept = REPLACEMENTS_AT_EACH_END
+    if len(sheet.rows) <= 2 * kept:
         return sheet
-    note = f"The first and the last {count} of {len(sheet.rows):,}. {sheet.note}"
-    return replace(sheet, rows=[*sheet.rows[:count], *sheet.rows[-count:]], note=note)
+    note = f"The first and the last {kept} of {len(sheet.rows):,}. {sheet.note}"
+    return replace(sheet, rows=[*sheet.rows[:kept], *sheet.rows[-kept:]], note=note)
+
+
+def figure_titles(results: ResultParts) -> dict[str, str]:
+    """Return the title of each figure for print in which these results have something to show, by its key."""
+    if not any(judged_count(gain) for gain in results.systems.values()):
+        return {}
+    titles = {"gain": "Gain with intervals", "verdicts": "Shares of the verdicts"}
+    if results.length_groups:
+        titles["by-length"] = "Gain by sentence length"
+    return titles
+
+
+def result_filenames(results: ResultParts) -> list[str]:
+    """Return the name of every table and figure in every format, such as gain.tex and gain.pdf."""
+    tables = [f"{key}.{format}" for key in result_sheets(results) for format in TABLE_FORMATS]
+    return tables + [f"{key}.{format}" for key in figure_titles(results) for format in FIGURE_FORMATS]
+
+
+def result_files(results: ResultParts, filenames: Sequence[str] | None = None) -> dict[str, bytes]:
+    """Return the contents of the named tables and figures or, if `filenames` is None, of them all."""
+    available = result_filenames(results)
+    if unknown := [name for name in filenames or () if name not in available]:
+        raise InputError(f"These results have no table or figure named {shortened(unknown[0])}.")
+    sheets, tables, figures = result_sheets(results), {}, []
+    for name in available if filenames is None else filenames:
+        key, _, format = name.partition(".")
+        if format in TABLE_FORMATS:
+            tables[name] = TABLE_FORMATS[format](sheets[key])
+        else:
+            figures.append(name)
+    return tables | _draw_figures(results, figures)
+
+
+def _draw_figures(results: ResultParts, filenames: Sequence[str]) -> dict[str, bytes]:
+    if not filenames:
+        return {}
+    try:
+        with _one_at_a_time:
+            drawn = subprocess.run(
+                [sys.executable, "-P", "-m", "annotations.results.drawing"],
+                input=json.dumps({"results": vars(results), "files": filenames}).encode(),
+                env=os.environ | {"MPLCONFIGDIR": str(create_home() / "matplotlib")},
+                capture_output=True,
+                timeout=_TIMEOUT_SECONDS,
+            )
+    except subprocess.TimeoutExpired as error:
+        raise UnavailableError(f"Drawing the figures took more than {_TIMEOUT_SECONDS} seconds.") from error
+    if drawn.returncode:
+        cause = drawn.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise UnavailableError(f"The figures can't be drawn. {cause}")
+    return {name: base64.b64decode(data) for name, data in json.loads(drawn.stdout).items()}

@@ -1,4 +1,8 @@
-"""Figures for print, in black, white and hatching. This is a program of its own: see `figures.py`."""
+"""Drawing figures for print, in black, white and hatching.
+
+This is a program of its own, which `charts` runs. It reads the results and the files' names as JSON, and prints the
+files in Base64.
+"""
 
 import base64
 import io
@@ -14,8 +18,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from annotations.files.sheets import SIMULATED
-from annotations.results.sheets import Results, length_groups_in, ranked, tier_numbers
-from simplifier.metrics.evaluation import VERDICTS
+from annotations.results.sheets import ResultParts
+from simplifier.metrics.gain import EstimatedGain, judged_count, verdict_counts
 
 _STYLE: Any = {
     "font.size": 9,
@@ -41,11 +45,13 @@ _WIDTH_INCHES = 6.5
 
 
 def _rows(axes: Axes, names: Sequence[str]) -> None:
+    """Label a row for each name, from the top down."""
     axes.set_yticks(range(len(names)), [textwrap.fill(name, 30, max_lines=2, placeholder="…") for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
 
 
-def _dots(axes: Axes, gains: Sequence[Results]) -> None:
+def _dots(axes: Axes, gains: Sequence[EstimatedGain]) -> None:
+    """Draw each gain as a dot in its row, with its interval as a line."""
     axes.axvline(0, color="0.4", linewidth=0.8)
     axes.grid(axis="x")
     for place, gain in enumerate(gains):
@@ -55,25 +61,25 @@ def _dots(axes: Axes, gains: Sequence[Results]) -> None:
             axes.plot(gain["sg"], place, "o", color="black", markersize=5)
 
 
-def _measure(results: Results) -> str:
-    return f"{'Net preference' if results.get('head_to_head') else 'Simplification Gain'}, with its 95% interval"
+def _measure(results: ResultParts) -> str:
+    return f"{'Net preference' if results.head_to_head else 'Simplification Gain'}, with its 95% interval"
 
 
-def _gain(figure: Figure, results: Results) -> None:
-    names, tiers, stopped = ranked(results), tier_numbers(results), results.get("stopped") or {}
+def _gain(figure: Figure, results: ResultParts) -> None:
+    names, tiers, stopped = results.ranked, results.tiers, results.stopped or {}
     axes = figure.subplots()
-    _dots(axes, [results["systems"][name] for name in names])
+    _dots(axes, [results.systems[name] for name in names])
     _rows(axes, [f"{name} (stopped after round {stopped[name]})" if stopped.get(name) else name for name in names])
     for place, name in enumerate(names[1:], 1):
         if tiers.get(name) != tiers.get(names[place - 1]):
             axes.axhline(place - 0.5, color="0.4", linewidth=0.8, linestyle="--")
-    label = _measure(results) if "ranking" in results else "Simplification Gain"
-    axes.set_xlabel(label + ". Dashed lines divide tiers" * (len(set(tiers.values())) > 1))
+    label = _measure(results) if results.conclusions else "Simplification Gain"
+    axes.set_xlabel(f"{label}. Dashed lines divide tiers" if results.has_several_tiers else label)
 
 
-def _verdicts(figure: Figure, results: Results) -> None:
+def _verdicts(figure: Figure, results: ResultParts) -> None:
     axes = figure.subplots()
-    names = ranked(results)
+    names = results.ranked
     for place, name in enumerate(names):
         left = 0.0
         for verdict, share in _shares(results, name).items():
@@ -87,19 +93,25 @@ def _verdicts(figure: Figure, results: Results) -> None:
     figure.legend(loc="outside lower center", ncols=len(_VERDICTS), frameon=False, columnspacing=1.2)
 
 
-def _shares(results: Results, system: str) -> dict[str, float]:
-    """The votes so far stand for all the changed sentences, as they do in the gain."""
-    gain = results["systems"][system]
-    judged = sum(gain[verdict] for verdict in VERDICTS)
-    changed = results["changed_shares"][system] if "changed_shares" in results else judged / (judged + gain["U"] or 1)
-    return {each: 1 - changed if each == "U" else changed * gain[each] / (judged or 1) for each in _VERDICTS}
+def _shares(results: ResultParts, system: str) -> dict[str, float]:
+    """Return each verdict's share of a system's sentences.
+
+    The votes so far stand for all the changed sentences, as they do in the gain.
+    """
+    gain = results.systems[system]
+    counts, judged = verdict_counts(gain), judged_count(gain)
+    if results.conclusions:
+        changed = results.conclusions["changed_shares"][system]
+    else:
+        changed = judged / (judged + gain["U"] or 1)
+    return {each: 1 - changed if each == "U" else changed * counts[each] / (judged or 1) for each in _VERDICTS}
 
 
-def _by_length(figure: Figure, results: Results) -> None:
-    groups = length_groups_in(results)
+def _by_length(figure: Figure, results: ResultParts) -> None:
+    groups = results.length_groups
     panels = figure.subplots(1, len(groups), sharex=True, sharey=True, squeeze=False)[0]
     by_system = [{each["system"]: each for each in group["systems"]} for group in groups]
-    names = [name for name in ranked(results) if name in by_system[0]]
+    names = [name for name in results.ranked if name in by_system[0]]
     for axes, group, gains in zip(panels, groups, by_system, strict=True):
         _dots(axes, [gains[name] for name in names])
         axes.set_title(f"{group['group']}\nn = {group['size']:,}", fontsize="medium")
@@ -108,15 +120,20 @@ def _by_length(figure: Figure, results: Results) -> None:
     figure.supxlabel(_measure(results), fontsize="medium")
 
 
-_FIGURES: dict[str, Callable[[Figure, Results], None]] = {"gain": _gain, "verdicts": _verdicts, "by-length": _by_length}
+_FIGURES: dict[str, Callable[[Figure, ResultParts], None]] = {
+    "gain": _gain,
+    "verdicts": _verdicts,
+    "by-length": _by_length,
+}
 
 
-def draw(results: Results, filename: str) -> bytes:
+def draw(results: ResultParts, filename: str) -> bytes:
+    """Return the figure that a file name such as gain.pdf asks for."""
     name, _, format = filename.partition(".")
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(_WIDTH_INCHES, min(1.3 + 0.36 * len(results["systems"]), 40)), layout="constrained")
+        figure = Figure(figsize=(_WIDTH_INCHES, min(1.3 + 0.36 * len(results.systems), 40)), layout="constrained")
         _FIGURES[name](figure, results)
-        if results["simulated"]:
+        if results.simulated:
             figure.suptitle(SIMULATED, fontweight="bold")
         drawn = io.BytesIO()
         figure.savefig(drawn, format=format)
@@ -125,4 +142,5 @@ def draw(results: Results, filename: str) -> bytes:
 
 if __name__ == "__main__":
     order = json.load(sys.stdin)
-    json.dump({name: base64.b64encode(draw(order["results"], name)).decode() for name in order["files"]}, sys.stdout)
+    parts = ResultParts(**order["results"])
+    json.dump({name: base64.b64encode(draw(parts, name)).decode() for name in order["files"]}, sys.stdout)

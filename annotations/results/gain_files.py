@@ -1,9 +1,9 @@
-"""Human judgements from a file: counts, one judgement a row, or a study's archive."""
+"""Reading human judgements from a file: counts, one judgement a row, or a study's archive."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from annotations.files.column_names import DOCUMENT_HEADER
 from annotations.files.grid import Columns, plain_name, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
-from annotations.results.archive import is_archive, read_archive
+from annotations.results.archive import About, is_archive, read_archive
+from annotations.results.sheets import ResultParts
 from simplifier.errors import InputError
-from simplifier.metrics.analysis import Evidence, analyse
+from simplifier.metrics.analysis import Evidence, Figures, analyse
 from simplifier.metrics.breakdowns import column_groups
 from simplifier.metrics.correlation import averaged_score
 from simplifier.metrics.evaluation import (
@@ -22,6 +23,7 @@ from simplifier.metrics.evaluation import (
     MAX_JUDGES,
     UNCHANGED,
     VERDICTS,
+    Array,
     Evaluation,
     Votes,
     document_numbers,
@@ -33,16 +35,29 @@ from simplifier.metrics.pace import mean_words
 
 COUNTS = (*VERDICTS, "U")
 UNJUDGED = "PENDING"
+"""The verdict in the row of an output that is changed but has no judgement yet."""
 PAPER_JUDGES = 7
 _HINT = "Counts need SYSTEM, S, F, E, N and U; judgements need SYSTEM, SENTENCE, WORKER and VERDICT."
 
 
+class CountResults(About):
+    """The results of a file of counts."""
+
+    systems: dict[str, Gain]
+
+
+class FileResults(Figures, About):
+    """The results of a file of single judgements, or of an archive."""
+
+
 @dataclass(frozen=True)
 class GainFile:
+    """What a file of human judgements holds."""
+
     simulated: bool
     counts: dict[str, Gain] = field(default_factory=dict)
     evidence: Evidence | None = None
-    """None in a file of counts."""
+    """The single judgements, or None in a file of counts."""
     sentences: Sequence[str] = ()
     missing: dict[str, int] = field(default_factory=dict)
     """By system, the sentences that it has no output for. They count as unchanged."""
@@ -50,6 +65,7 @@ class GainFile:
     """The mean length of a pair's two texts together, which only an archive gives."""
 
     def with_scores(self, file: InputFile) -> "GainFile":
+        """Return the same judgements with a file's scores of the outputs, to correlate with the gain."""
         if self.evidence is None:
             raise InputError("Scores need single judgements to correlate with, and this file has counts.")
         evaluation = self.evidence.evaluation
@@ -57,22 +73,35 @@ class GainFile:
         scores = {each: averaged_score(values) for each, values in read_scores(file, systems, self.sentences).items()}
         return replace(self, evidence=replace(self.evidence, scores={**self.evidence.scores, **scores}))
 
-    def results(self) -> dict[str, Any]:
-        figures = analyse(self.evidence) if self.evidence else {"systems": self.counts}
-        return {**figures, "missing": self.missing, "simulated": self.simulated}
+    @cached_property
+    def _figures(self) -> Figures | None:
+        return analyse(self.evidence) if self.evidence else None
+
+    def results(self) -> CountResults | FileResults:
+        """Return every figure that the file gives, as `laymaker gain` prints them in JSON."""
+        if self._figures is None:
+            return CountResults(systems=self.counts, missing=self.missing, simulated=self.simulated)
+        results: FileResults = {**self._figures, "missing": self.missing, "simulated": self.simulated}
+        return results
+
+    def parts(self) -> ResultParts:
+        """Return the same figures in the form that tables and charts are made from."""
+        systems = self._figures["systems"] if self._figures else self.counts
+        return ResultParts(self.simulated, systems, self.missing, conclusions=self._figures, details=self._figures)
 
 
 @dataclass
 class _Output:
     pair: Hashable
     votes: dict[str, tuple[int, int]] | None
-    """Each worker's verdict and side. None if it is unchanged."""
+    """Each worker's verdict and side, or None if the output is unchanged."""
 
 
 def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:
-    """An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have.
+    """Read a file of counts, a file of single judgements, or an archive.
 
-    `by` names columns that put the sentences into groups.
+    An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have. `by`
+    names columns that put the sentences into groups.
     """
     name = file.name
     if is_archive(file.data):
@@ -116,17 +145,23 @@ def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], si
     pairs, votes = _pairs(outputs, list(originals), UNCHANGED if is_shared else ABSENT)
     texts = numbered(original or sentence for sentence, original in originals.items())
     evaluation = Evaluation(pairs, texts, votes, documents=document_numbers(texts.tolist(), _documents(columns)))
-    evaluation = replace(evaluation, judges=judges or _judges(columns, evaluation), **_design(columns, len(outputs)))
+    evaluation = replace(
+        evaluation,
+        judges=judges or _judges(columns, evaluation),
+        baseline=_baseline(columns, len(outputs)),
+        stopped=_stopped(columns),
+    )
     groups = {name: column_groups(list(_of_sentences(columns, name.upper()).values())) for name in by}
     return GainFile(
         simulated,
         evidence=Evidence(evaluation, sentence_groups=groups),
         sentences=list(originals),
-        missing={system: (len(originals) - len(own)) * is_shared for system, own in outputs.items()},
+        missing={system: len(originals) - len(own) if is_shared else 0 for system, own in outputs.items()},
     )
 
 
 def _outputs(columns: Columns) -> dict[str, dict[str, _Output]]:
+    """Return each output with its votes, by system and then by sentence."""
     outputs: dict[str, dict[str, _Output]] = defaultdict(dict)
     for row in columns.rows:
         system, sentence = columns.system(row), columns.name(row, "SENTENCE")
@@ -144,7 +179,7 @@ def _outputs(columns: Columns) -> dict[str, dict[str, _Output]]:
 
 
 def _of_sentences(columns: Columns, name: str) -> dict[str, str]:
-    """A column that describes sentences. It may be blank in some of a sentence's rows."""
+    """Return each sentence's value in a column, which may be blank in some of the sentence's rows."""
     values: dict[str, str] = {}
     for row in columns.rows:
         sentence = columns.name(row, "SENTENCE")
@@ -167,13 +202,20 @@ def _documents(columns: Columns) -> list[str]:
     return list(documents.values())
 
 
-def _pairs(outputs: dict[str, dict[str, _Output]], sentences: list[str], lacking: int) -> tuple[dict[str, Any], Votes]:
-    """Outputs share a pair if they name the same one and have the same votes."""
-    numbers: dict[tuple[Hashable, tuple[Any, ...]], int] = {}
+def _pairs(
+    outputs: dict[str, dict[str, _Output]], sentences: list[str], lacking: int
+) -> tuple[dict[str, Array], Votes]:
+    """Return each system's pair of each sentence, and the votes. `lacking` stands for an output that has no row.
+
+    Outputs share a pair if they name the same one and have the same votes.
+    """
+    numbers: dict[tuple[Hashable, tuple[tuple[str, tuple[int, int]], ...]], int] = {}
 
     def number(output: _Output | None) -> int:
-        if output is None or output.votes is None:
-            return lacking if output is None else UNCHANGED
+        if output is None:
+            return lacking
+        if output.votes is None:
+            return UNCHANGED
         return numbers.setdefault((output.pair, tuple(sorted(output.votes.items()))), len(numbers))
 
     pairs = {system: np.array([number(own.get(each)) for each in sentences]) for system, own in outputs.items()}
@@ -183,20 +225,27 @@ def _pairs(outputs: dict[str, dict[str, _Output]], sentences: list[str], lacking
 
 
 def _judges(columns: Columns, evaluation: Evaluation) -> int:
+    """Return the file's JUDGES, or else the number of votes that all judged pairs have, or else the paper's seven."""
     if "JUDGES" in columns.index:
         return columns.count(columns.rows[0], "JUDGES", 1, MAX_JUDGES)
     sizes = set(evaluation.sizes.tolist()) - {0}
     return sizes.pop() if len(sizes) == 1 else PAPER_JUDGES
 
 
-def _design(columns: Columns, systems: int) -> dict[str, Any]:
+def _baseline(columns: Columns, systems: int) -> str | None:
+    """Return the system that stood in the original's place, or None if the file is not head to head."""
     first = columns.rows[0]
     baseline = columns.optional(first, "BASELINE") or None
     if baseline and (systems > 1 or baseline == columns.value(first, "SYSTEM")):
         raise columns.error(first, "BASELINE", "a head-to-head file has one system, and another as its baseline")
+    return baseline
+
+
+def _stopped(columns: Columns) -> dict[str, int] | None:
+    """Return the round after which a search dropped each dropped system, or None if the file is not a search's."""
     rounds = {
         columns.system(row): columns.count(row, "STOPPED", 0, MAX_JUDGES)
         for row in columns.rows
         if columns.optional(row, "STOPPED")
     }
-    return {"baseline": baseline, "stopped": {name: last for name, last in rounds.items() if last} if rounds else None}
+    return {name: last for name, last in rounds.items() if last} if rounds else None

@@ -1,12 +1,9 @@
-"""What a methods section needs to know about a Study, beside its results.
-
-A study's methods as a paragraph for a paper. It says only what the study's records show.
-"""
+"""A Study's methods, as facts and as a paragraph for a paper. They say only what the Study's stored data show."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib.metadata import version
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q
@@ -14,13 +11,72 @@ from django.db.models import Count, Exists, OuterRef, Q
 from annotations.crowds.pay import top_up
 from annotations.judging.exclusions import answered_checks
 from annotations.models import Judgement, Recruitment, Study, Withdrawal
+from annotations.results.queries import DescribedResults
 from annotations.studies.evaluation import Numbered, counted_seats
-from annotations.studies.reuse import ROUTE_PHRASES, describe_readers, readers_in, with_earlier_studies
+from annotations.studies.reuse import ROUTE_PHRASES, Readers, describe_readers, readers_in, with_earlier_studies
 from simplifier.config import LANGUAGES
+from simplifier.metrics.analysis import Details
 from simplifier.metrics.display import counted, format_gain, format_interval, format_money, format_share, listed
+from simplifier.metrics.reliability import Reliability
+
+_CAUSES = {
+    "attention": "for failing attention checks",
+    "training": "for reporting medical training",
+    "platform": "because the platform did not accept their work",
+    "manual": "by a researcher’s decision",
+}
 
 
-def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
+class ReusedStudy(Readers):
+    """An earlier study that collected some of the counted judgements, with the readers who gave those."""
+
+    name: str
+
+
+class PayFacts(TypedDict):
+    """What one recruitment paid. The reward is for a block of pairs or, without a block, for one judgement."""
+
+    platform: str
+    currency: str
+    reward_cents: int
+    block: int | None
+    masters: bool
+    hourly_cents: int | None
+
+
+class _Origin(TypedDict):
+    selected_from: int | None
+    sampled_from: int | None
+
+
+class _Withdrawals(TypedDict):
+    withdrawals: int
+    not_erased: int
+
+
+class Facts(_Origin, _Withdrawals):
+    """What a methods section needs to know about a study, beside its results."""
+
+    language: str
+    question: str
+    sides: str
+    cleanup: int
+    lay_only: bool
+    approval: str
+    sentences: int
+    reused: list[ReusedStudy]
+    is_imported: bool
+    routes: dict[str, int]
+    """The number of counted judgements that came by each route."""
+    pay: list[PayFacts]
+    checks: int
+    exclusions: dict[str, int]
+    """The number of Workers who were excluded for each cause."""
+    version: str
+
+
+def study_facts(study: Study, found: Numbered) -> Facts:
+    """Return the settings and the history of a Study that its methods paragraph states."""
     # An inherited exclusion belongs here only if that Worker came to this Study or judged one of its Pairs.
     on_its_pairs = Judgement.objects.filter(study_pair__pair__in=study.pairs.values("pair"), worker=OuterRef("worker"))
     exclusions = study.exclusions.filter(
@@ -30,7 +86,12 @@ def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
     sources = {study.pk, *found.sources}
     recruitments = Recruitment.objects.filter(study__in=sources, submissions__earned=True).distinct().order_by("pk")
     return {
-        **{key: getattr(study, key) for key in ("language", "question", "sides", "cleanup", "lay_only", "approval")},
+        "language": study.language,
+        "question": study.question,
+        "sides": study.sides,
+        "cleanup": study.cleanup,
+        "lay_only": study.lay_only,
+        "approval": study.approval,
         "sentences": len(found.positions),
         **_origin(study),
         "reused": _reused(study, found),
@@ -44,7 +105,7 @@ def study_facts(study: Study, found: Numbered) -> dict[str, Any]:
     }
 
 
-def _origin(study: Study) -> dict[str, int | None]:
+def _origin(study: Study) -> _Origin:
     """Return how many texts the Study's were drawn from at random, and how many the differing ones were among."""
     dataset = study.dataset
     whole = dataset.selected_from or dataset.sampled_from or dataset.size
@@ -55,7 +116,7 @@ def _origin(study: Study) -> dict[str, int | None]:
     }
 
 
-def _reused(study: Study, found: Numbered) -> list[dict[str, Any]]:
+def _reused(study: Study, found: Numbered) -> list[ReusedStudy]:
     """Return each earlier Study that collected some of the counted judgements, with the readers who gave those."""
     others = found.sources.keys() - {study.pk}
     return [
@@ -64,8 +125,11 @@ def _reused(study: Study, found: Numbered) -> list[dict[str, Any]]:
     ]
 
 
-def _withdrawals(study: Study, sources: set[int]) -> dict[str, int]:
-    """Count those who withdrew, and those of them whose answers remain in a linked Study, for want of proof."""
+def _withdrawals(study: Study, sources: set[int]) -> _Withdrawals:
+    """Count the Workers who withdrew, and those of them whose answers remain in a linked Study.
+
+    Answers remain where the person could not prove that they are also the Worker who took part in that Study.
+    """
     workers = set(Withdrawal.objects.filter(study__in=sources).values_list("worker", flat=True))
     if not workers:
         return {"withdrawals": 0, "not_erased": 0}
@@ -80,7 +144,7 @@ def _routes(found: Numbered) -> dict[str, int]:
     return dict(sorted(routes.items()))
 
 
-def _pay_facts(recruitment: Recruitment) -> dict[str, Any]:
+def _pay_facts(recruitment: Recruitment) -> PayFacts:
     return {
         "platform": recruitment.get_platform_display(),
         "currency": recruitment.currency,
@@ -91,21 +155,22 @@ def _pay_facts(recruitment: Recruitment) -> dict[str, Any]:
     }
 
 
-Facts = Mapping[str, Any]
-_CAUSES = {
-    "attention": "for failing attention checks",
-    "training": "for reporting medical training",
-    "platform": "because the platform did not accept their work",
-    "manual": "by a researcher’s decision",
-}
+def methods_paragraph(facts: Facts, results: DescribedResults, details: Details) -> str:
+    """Return the paragraph that describes how a Study was run and analysed."""
+    return " ".join(
+        [
+            *_design(facts, results),
+            *_task(facts, results),
+            *_workers(facts, results),
+            *_pay(facts),
+            *_exclusions(facts, details),
+            *_agreement(details["reliability"]),
+            *_analysis(facts, results),
+        ]
+    )
 
 
-def methods_paragraph(facts: Facts, results: Facts) -> str:
-    parts = (_design, _task, _workers, _pay, _exclusions, _agreement, _analysis)
-    return " ".join(sentence for part in parts for sentence in part(facts, results))
-
-
-def _design(facts: Facts, results: Facts) -> Iterator[str]:
+def _design(facts: Facts, results: DescribedResults) -> Iterator[str]:
     if results["simulated"]:
         yield "SIMULATED: a random number generator gave these judgements, not people."
     systems, texts = list(results["systems"]), counted(facts["sentences"], f"{LANGUAGES[facts['language']]} text")
@@ -133,9 +198,9 @@ def _design(facts: Facts, results: Facts) -> Iterator[str]:
         yield "Formatting that could give a system away was removed from both texts."
 
 
-def _task(facts: Facts, results: Facts) -> Iterator[str]:
+def _task(facts: Facts, results: DescribedResults) -> Iterator[str]:
     if facts["is_imported"]:
-        return  # Its question and its sides are not on record.
+        return  # The file that it was rebuilt from gives neither its question nor its sides.
     if set(facts["routes"]) - {"import"}:
         sides = "the original always as A" if facts["sides"] == "original-at-a" else "sides assigned at random"
         yield (
@@ -155,14 +220,12 @@ def _task(facts: Facts, results: Facts) -> Iterator[str]:
             yield f"This dropped {listed(dropped)}."
 
 
-def _workers(facts: Facts, results: Facts) -> Iterator[str]:
-    counts, routes = results["judgements"], facts["routes"]
-    places = [f"{f'{count:,} ' * (len(routes) > 1)}{ROUTE_PHRASES[route]}" for route, count in routes.items()]
-    collected = f", collected {listed(places)}" if len(routes) == 1 else f": {listed(places)}" * bool(routes)
+def _workers(facts: Facts, results: DescribedResults) -> Iterator[str]:
+    counts = results["judgements"]
     size = f"{counted(counts['counted'], 'judgement')} from {counted(results['workers'], 'worker')}"
-    yield f"The results rest on {size}{collected}."
+    yield f"The results rest on {size}{_by_route(facts['routes'])}."
     if facts["is_imported"]:
-        return  # Neither its plan nor how it checked IDs is on record.
+        return  # The file that it was rebuilt from gives neither its plan nor how it checked IDs.
     if counts["counted"] < counts["needed"]:
         ending = "is closed, and has" if results["state"] == "closed" else "is still running, and has"
         yield f"The study {ending} {format_share(counts['counted'] / counts['needed'])} of its planned judgements."
@@ -175,23 +238,34 @@ def _workers(facts: Facts, results: Facts) -> Iterator[str]:
         yield f"Ethics approval: {facts['approval'].rstrip('.')}."
 
 
-def _pay(facts: Facts, results: Facts) -> Iterator[str]:
+def _by_route(routes: dict[str, int]) -> str:
+    """Return the end of a sentence about the judgements, which says by which routes they came."""
+    if not routes:
+        return ""
+    if len(routes) == 1:
+        return f", collected {ROUTE_PHRASES[next(iter(routes))]}"
+    return ": " + listed([f"{count:,} {ROUTE_PHRASES[route]}" for route, count in routes.items()])
+
+
+def _pay(facts: Facts) -> Iterator[str]:
     for each in facts["pay"]:
         unit = f"a block of up to {counted(each['block'], 'pair')}" if each["block"] else "a judgement"
         sentence = f"On {each['platform']}, we paid {format_money(each['reward_cents'], each['currency'])} for {unit}"
         if each["hourly_cents"]:
             sentence += f", or {format_money(each['hourly_cents'], each['currency'])} an hour at the median time"
-        yield f"{sentence}{', to Masters only' * each['masters']}."
+        if each["masters"]:
+            sentence += ", to Masters only"
+        yield f"{sentence}."
     if facts["pay"] and facts["lay_only"]:
         yield "Paid workers who reported medical training were screened out."
 
 
-def _exclusions(facts: Facts, results: Facts) -> Iterator[str]:
+def _exclusions(facts: Facts, details: Details) -> Iterator[str]:
     if facts["checks"]:
         yield f"Workers answered {counted(facts['checks'], 'attention check')}, which are no part of the results."
     if facts["exclusions"]:
         reasons = [f"{counted(count, 'worker')} {_CAUSES[cause]}" for cause, count in facts["exclusions"].items()]
-        left_out = counted((results["with_excluded"] or {}).get("judgements", 0), "judgement")
+        left_out = counted(details["with_excluded"]["judgements"] if details["with_excluded"] else 0, "judgement")
         yield f"We excluded {listed(reasons)}, and with them {left_out}."
     elif not facts["is_imported"]:
         yield "No worker was excluded."
@@ -204,10 +278,9 @@ def _exclusions(facts: Facts, results: Facts) -> Iterator[str]:
         )
 
 
-def _agreement(facts: Facts, results: Facts) -> Iterator[str]:
-    figures = results["reliability"]
+def _agreement(figures: Reliability) -> Iterator[str]:
     if figures["krippendorff_alpha"] is not None:
-        alpha, kappa = (format_gain(figures[key]) for key in ("krippendorff_alpha", "fleiss_kappa"))
+        alpha, kappa = format_gain(figures["krippendorff_alpha"]), format_gain(figures["fleiss_kappa"])
         yield f"Agreement on the four answers was Krippendorff’s α = {alpha} and Fleiss’ κ = {kappa}."
     if figures["split_half"] is not None:
         yield f"The split-half reliability of a pair’s mean was {format_gain(figures['split_half'])}."
@@ -216,7 +289,7 @@ def _agreement(facts: Facts, results: Facts) -> Iterator[str]:
         yield f"Showing a text as A changed its gain by {bias} (95% interval {interval})."
 
 
-def _analysis(facts: Facts, results: Facts) -> Iterator[str]:
+def _analysis(facts: Facts, results: DescribedResults) -> Iterator[str]:
     if results["head_to_head"]:
         yield "We report win rates, with a tie as half a win."
     else:

@@ -3,12 +3,21 @@
 from collections.abc import Iterator
 
 from annotations.files.sheets import Column, Sheet
-from annotations.results.sheets import Results, count_column
+from annotations.results.sheets import count_column
 from simplifier.metrics.display import counted, format_gain, format_share
+from simplifier.metrics.planner import SourcedPlan
 from simplifier.metrics.planner_settings import GOAL, MAX_SENTENCES
 
 
-def plan_sheet(plan: Results) -> Sheet:
+class SizePlan(SourcedPlan):
+    """The size of study that it takes to detect a difference in gain, and what that costs."""
+
+    simulated: bool
+    """Whether the pilot's judgements were simulated."""
+
+
+def plan_sheet(plan: SizePlan) -> Sheet:
+    """Return the table of the plan's sizes, with the cost and the power of each."""
     return Sheet(
         "plan",
         f"Detecting a difference in gain of {plan['goal']['difference']:g}",
@@ -17,18 +26,25 @@ def plan_sheet(plan: Results) -> Sheet:
             *(Column("Hours", "{:,.1f}".format), Column("Cost", "{:,.0f}".format), Column("Power", format_share)),
             Column("Detectable", format_gain),
         ],
-        [list(point.values()) for point in plan["curve"]],
+        [
+            [
+                *(size["sentences"], size["judgements"], size["workers"]),
+                *(size["hours"], size["cost"], size["power"], size["detectable"]),
+            ]
+            for size in plan["curve"]
+        ],
         f"Detectable is the least difference that is found with a power of {plan['goal']['power']:.0%}. "
         "Hours are the workers’ paid time, and the cost is in the currency of the hourly pay, with fees.",
         plan["simulated"],
     )
 
 
-def plan_summary(plan: Results) -> str:
+def plan_summary(plan: SizePlan) -> str:
+    """Return a paragraph on the size that is needed, what the researcher's own size can do, and what both rest on."""
     return " ".join([*_needed(plan), *_yours(plan), *_grounds(plan)])
 
 
-def _needed(plan: Results) -> Iterator[str]:
+def _needed(plan: SizePlan) -> Iterator[str]:
     needed, available = plan["needed"], plan["goal"]["available"]
     if not needed:
         yield f"No study of up to {MAX_SENTENCES:,} sentences has that power."
@@ -39,11 +55,11 @@ def _needed(plan: Results) -> Iterator[str]:
         f"{counted(needed['workers'], 'worker')}, {needed['hours']:,.1f} hours of their time, and a cost of about "
         f"{needed['cost']:,.0f} with fees."
     )
-    if plan["too_small"]:
+    if available and plan["too_small"]:
         yield f"You have only {counted(available, 'sentence')}, which is too few for that."
 
 
-def _yours(plan: Results) -> Iterator[str]:
+def _yours(plan: SizePlan) -> Iterator[str]:
     if not (yours := plan["yours"]):
         return
     size = counted(yours["sentences"], "sentence")
@@ -59,7 +75,7 @@ def _yours(plan: Results) -> Iterator[str]:
         yield f"Its chance of finding one of {plan['goal']['difference']:g} is {yours['power']:.0%}."
 
 
-def _grounds(plan: Results) -> Iterator[str]:
+def _grounds(plan: SizePlan) -> Iterator[str]:
     goal, tests = plan["goal"], plan["rates"]["tests"]
     time = f"A judgement is taken to last {goal['seconds']:,.0f} seconds"
     yield (

@@ -1,31 +1,157 @@
-"""A Study's figures.
-
-A Study's gains split by who judged, and its simplicity ratings.
-"""
+"""The reads that compute from a Study's judgements: its results, its gains by group, and plans of a Study's size."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import datetime
 from statistics import fmean
-from typing import Any
+from typing import NotRequired, TypedDict, TypeVar
 
 import numpy as np
+from django.db.models import QuerySet
 
+from annotations.core.access import NotFound
+from annotations.datasets.queries import sentences_at
 from annotations.files.datasets import COPY_BASELINE
-from annotations.models import Judgement, Participation, Route, Selection, Study, System
+from annotations.models import Dataset, Judgement, Participation, Route, Selection, Study, System
+from annotations.results.operations import GROUPINGS
+from annotations.results.plan_sheet import SizePlan
+from annotations.results.sheets import ResultParts
 from annotations.studies.evaluation import Numbered, counted_seats, evaluate, require_opened
+from annotations.studies.plan import Plan, plan_pairs, plan_study
+from annotations.studies.selection import drawn_positions, study_size
 from simplifier.errors import InputError
-from simplifier.metrics.analysis import both_sides, headline
-from simplifier.metrics.evaluation import VERDICTS
+from simplifier.metrics.analysis import Conclusions, both_sides, headline
+from simplifier.metrics.evaluation import document_numbers
+from simplifier.metrics.gain import Gain, judged_count
+from simplifier.metrics.measurements import SystemScores
+from simplifier.metrics.pace import mean_words, seconds_a_pair
+from simplifier.metrics.planner import plan_from, sentences_per_document
+from simplifier.metrics.planner_settings import Known
+
+NOT_GIVEN, OTHER = "Not given", "Other"
+SMALLEST_GROUP = 3
+"""A background that fewer Workers share would point to a person."""
+SENTENCES_READ = 2000
+"""A random sample of this many shows the planner how long a Dataset's pairs are, and how many it gives."""
+_Row = TypeVar("_Row", Study, Dataset)
 
 
-def study_results(study: Study) -> dict[str, Any]:
-    """Gain, live or from the latest snapshot, with the automatic scores as far as they are computed."""
+class JudgementCounts(TypedDict):
+    needed: int
+    counted: int
+    reused: int
+    surplus: int
+    excluded: int
+    self_declared: int
+
+
+class CoveredGain(Gain):
+    """A system's gain, with how many sentences it changed or lacks, and the share of its judgements that are in."""
+
+    changed: int
+    missing: int
+    coverage: float
+
+
+class SystemResults(CoveredGain):
+    """A system's gain and its counts, with its automatic scores, which are null until they are computed."""
+
+    sari: float | None
+    bleu: float | None
+    flagged: int | None
+    signatures: dict[str, str] | None
+    kind: str
+
+
+class StoredScores(SystemScores):
+    """Automatic scores, with the number of outputs that seem to change a fact."""
+
+    flagged: int
+
+
+class _Totals(Conclusions):
+    judges: int
+    # The snapshots that earlier releases stored lack these two.
+    sentences: NotRequired[int]
+    documents: NotRequired[int | None]
+    pairs: int
+    complete_pairs: int
+    judgements: JudgementCounts
+    workers: int
+    rounds_done: int | None
+    missing: dict[str, int]
+
+
+class JudgedResults(_Totals):
+    """The results that rest on a Study's judgements alone. A Snapshot stores these."""
+
+    systems: dict[str, CoveredGain]
+
+
+class DescribedResults(_Totals):
+    """A Study's results, with its name, its state and its automatic scores."""
+
+    id: int
+    name: str
+    state: str
+    design: str
+    simulated: bool
+    cleanup: int
+    systems: dict[str, SystemResults]
+    copy: StoredScores | None
+
+
+class StudyResults(DescribedResults):
+    """A study's results. Those of a closed study come from the snapshot whose number and time are given."""
+
+    snapshot: int | None
+    snapshot_at: datetime | None
+
+
+class WorkerGroup(TypedDict):
+    group: str
+    workers: int
+    judgements: int
+    systems: dict[str, Gain]
+
+
+class MeanRatings(TypedDict):
+    """The mean simplicity ratings of a system's rated rewrites and of their originals."""
+
+    sentences: int
+    original: float
+    rewrite: float
+
+
+class GroupedResults(TypedDict):
+    """A study's gains within each group of workers, and its simplicity ratings by system."""
+
+    simulated: bool
+    groups: list[WorkerGroup]
+    ratings: dict[str, MeanRatings]
+
+
+def study_results(study: Study) -> StudyResults:
+    """Return a Study's results, from its latest Snapshot if it has one, with the automatic scores computed so far."""
     require_opened(study)
-    snapshot = study.snapshots.order_by("number").last()
-    results = described(study, snapshot.results if snapshot else live_results(study))
-    return results | {"snapshot": snapshot and snapshot.number, "snapshot_at": snapshot and snapshot.created_at}
+    if snapshot := study.snapshots.order_by("number").last():
+        return {**described(study, snapshot.results), "snapshot": snapshot.number, "snapshot_at": snapshot.created_at}
+    return {**described(study, judged_results(study, evaluate(study))), "snapshot": None, "snapshot_at": None}
 
 
-def described(study: Study, results: dict[str, Any]) -> dict[str, Any]:
+def take_snapshot(study: Study) -> None:
+    """Store a closed Study's results. The caller holds the Study's lock."""
+    results = judged_results(study, evaluate(study))
+    study.snapshots.create(project_id=study.project_id, number=study.snapshots.count() + 1, results=results)
+
+
+def result_parts(results: DescribedResults) -> ResultParts:
+    """Return a Study's results in the form that tables and charts are made from."""
+    return ResultParts(results["simulated"], results["systems"], results["missing"], conclusions=results)
+
+
+def described(study: Study, results: JudgedResults) -> DescribedResults:
+    """Return the results with the Study's name and state, and with each System's automatic scores."""
     systems = list(study.systems.all())
     if study.is_selective:
         scores = Selection.objects.values_list("scores", flat=True).get(study=study) or {}
@@ -33,31 +159,38 @@ def described(study: Study, results: dict[str, Any]) -> dict[str, Any]:
         scores = {COPY_BASELINE: study.dataset.copy_scores} | {each.name: each.scores for each in systems}
     return {
         "id": study.pk,
-        **{key: getattr(study, key) for key in ("name", "state", "design", "simulated", "cleanup")},
+        "name": study.name,
+        "state": study.state,
+        "design": study.design,
+        "simulated": study.simulated,
+        "cleanup": study.cleanup,
         **results,
-        # PostgreSQL doesn't keep the order of a snapshot's keys.
-        "systems": {
-            each.name: results["systems"][each.name] | _automatic(each, scores.get(each.name)) for each in systems
-        },
+        # The order is that of the Study's Systems, since PostgreSQL doesn't keep the order of a Snapshot's keys.
+        "systems": {each.name: _scored(each, results["systems"][each.name], scores.get(each.name)) for each in systems},
         "copy": scores.get(COPY_BASELINE),
     }
 
 
-def _automatic(system: System, scores: dict[str, Any] | None) -> dict[str, Any]:
-    return {key: (scores or {}).get(key) for key in ("sari", "bleu", "flagged", "signatures")} | {"kind": system.kind}
+def _scored(system: System, gain: CoveredGain, scores: StoredScores | None) -> SystemResults:
+    return {
+        **gain,
+        "sari": scores.get("sari") if scores else None,
+        "bleu": scores.get("bleu") if scores else None,
+        "flagged": scores.get("flagged") if scores else None,
+        "signatures": scores.get("signatures") if scores else None,
+        "kind": system.kind,
+    }
 
 
-def live_results(study: Study) -> dict[str, Any]:
-    return results_of(study, evaluate(study))
-
-
-def results_of(study: Study, found: Numbered) -> dict[str, Any]:
+def judged_results(study: Study, found: Numbered) -> JudgedResults:
+    """Return the gains, what they establish, and how much of the Study is judged."""
     evaluation, figures = found.evaluation, headline(found.evaluation)
     missing = {each.name: study.missing.get(str(each.pk), 0) for each in found.systems}
+    systems: dict[str, CoveredGain] = {}
     for name, gain in figures["systems"].items():
         changed = round(figures["changed_shares"][name] * len(evaluation.originals))
-        coverage = sum(gain[verdict] for verdict in VERDICTS) / (changed * study.judges) if changed else 1.0
-        gain |= {"changed": changed, "missing": missing[name], "coverage": coverage}
+        coverage = judged_count(gain) / (changed * study.judges) if changed else 1.0
+        systems[name] = {**gain, "changed": changed, "missing": missing[name], "coverage": coverage}
     return {
         "judges": study.judges,
         "sentences": len(evaluation.originals),
@@ -69,10 +202,11 @@ def results_of(study: Study, found: Numbered) -> dict[str, Any]:
         "rounds_done": study.rounds_done if study.design == Study.Design.BEST else None,
         "missing": missing,
         **figures,
+        "systems": systems,
     }
 
 
-def _judgements(study: Study, found: Numbered) -> dict[str, int]:
+def _judgements(study: Study, found: Numbered) -> JudgementCounts:
     votes = found.evaluation.votes
     unseated = Judgement.objects.filter(study_pair__study=study, superseded=False, seats=None)
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
@@ -89,19 +223,19 @@ def _judgements(study: Study, found: Numbered) -> dict[str, int]:
     }
 
 
-def take_snapshot(study: Study) -> None:
-    """Store a closed Study's results. The caller holds the Study's lock."""
-    study.snapshots.create(project_id=study.project_id, number=study.snapshots.count() + 1, results=live_results(study))
+def default_grouping(study: Study) -> str:
+    """Return how a Study's Workers are grouped unless someone chooses. Without its questions, no background is known."""
+    return "training" if study.background else "route"
 
 
-GROUPINGS = {"training": "Medical training", "language": "First language", "route": "Route"}
-NOT_GIVEN, OTHER = "Not given", "Other"
-# A first language that fewer have would point to the person.
-SMALLEST_GROUP = 3
+def grouped_results(study: Study, by: str | None = None) -> GroupedResults:
+    """Return the gains within each group of Workers, and the simplicity ratings."""
+    groups = group_results(study, by or default_grouping(study))
+    return {"simulated": study.simulated, "groups": groups, "ratings": mean_ratings(study)}
 
 
-def group_results(study: Study, by: str) -> list[dict[str, Any]]:
-    """Each group's gains are estimates from the Pairs that it judged."""
+def group_results(study: Study, by: str) -> list[WorkerGroup]:
+    """Return the gains within each group of Workers. They are estimates from the Pairs that the group judged."""
     if by not in GROUPINGS:
         raise InputError(f"Results can be split by {', '.join(GROUPINGS)}.")
     found = evaluate(study)
@@ -119,7 +253,7 @@ def group_results(study: Study, by: str) -> list[dict[str, Any]]:
 
 
 def worker_groups(found: Numbered, by: str) -> list[str]:
-    """The group of each Worker who is counted."""
+    """Return the group of each Worker who is counted, in the order of their numbers."""
     if by == "route":
         labels = dict(Route.choices)
         return [str(labels[each.route]) for each in found.workers]
@@ -128,6 +262,7 @@ def worker_groups(found: Numbered, by: str) -> list[str]:
 
 
 def _backgrounds(found: Numbered, by: str) -> dict[int, str]:
+    """Return, by Worker id, the group of each Worker who answered the question on training or on language."""
     # A reused answer's Worker gave their background in an earlier Study.
     given = Participation.objects.filter(worker__id__range=found.worker_span).order_by("pk")
     if by == "training":
@@ -138,8 +273,8 @@ def _backgrounds(found: Numbered, by: str) -> dict[int, str]:
     return {worker: name if sizes[name] >= SMALLEST_GROUP else OTHER for worker, name in languages.items()}
 
 
-def mean_ratings(study: Study) -> dict[str, dict[str, Any]]:
-    """By System, over the Sentences that it changed and that have been rated. Each Sentence weighs the same."""
+def mean_ratings(study: Study) -> dict[str, MeanRatings]:
+    """Return each System's mean ratings, over its changed Sentences that are rated. Each of those weighs the same."""
     ratings = defaultdict(list)
     rated = counted_seats(study).exclude(judgement__original_rating=None)
     for pair, *both in rated.values_list("study_pair", "judgement__original_rating", "judgement__candidate_rating"):
@@ -154,3 +289,86 @@ def mean_ratings(study: Study) -> dict[str, dict[str, Any]]:
         name: {"sentences": len(rows), "original": fmean(a for a, _ in rows), "rewrite": fmean(b for _, b in rows)}
         for name, rows in means.items()
     }
+
+
+def pilots() -> QuerySet[Study]:
+    """Return the Studies that can serve as a pilot, the latest first."""
+    return Study.objects.exclude(state=Study.State.DRAFT).order_by("-pk")
+
+
+def drafts() -> QuerySet[Study]:
+    return Study.objects.filter(state=Study.State.DRAFT).order_by("-pk")
+
+
+def datasets() -> QuerySet[Dataset]:
+    return Dataset.objects.filter(ready=True).order_by("-pk")
+
+
+def plan_size(
+    *, pilot: int | None = None, draft: int | None = None, dataset: int | None = None, **settings: float | None
+) -> SizePlan:
+    """Plan with the rates of the Study `pilot`, or else the paper's, for the texts of `draft`, `dataset` or `pilot`."""
+    if draft is not None and dataset is not None:
+        raise InputError("Give either a draft or a dataset to plan for.")
+    known, evaluation, simulated = Known(), None, False
+    if pilot is not None:
+        study = _found(pilots(), pilot, f"opened study {pilot} to use as a pilot")
+        known, evaluation, simulated = _of_pilot(study), evaluate(study).evaluation, study.simulated
+    if draft is not None:
+        known = _of_draft(_found(drafts(), draft, f"draft {draft}"))
+    elif dataset is not None:
+        known = _of_dataset(_found(datasets(), dataset, f"dataset {dataset}"))
+    return {**plan_from(evaluation, known, **settings), "simulated": simulated}
+
+
+def _found(rows: QuerySet[_Row], pk: int, what: str) -> _Row:
+    if row := rows.filter(pk=pk).first():
+        return row
+    raise NotFound(f"The project has no {what}.")
+
+
+def _of_pilot(study: Study) -> Known:
+    """Return what a pilot tells the planner about its texts."""
+    words = mean_words(study.pairs.values_list("original", "candidate"))
+    known = _available(study)
+    return replace(known, sentences=known.available, seconds=words and seconds_a_pair(words, ratings=study.ratings))
+
+
+def _of_draft(study: Study) -> Known:
+    known = replace(_available(study), sentences=study_size(study), judges=study.judges)
+    return _with_pairs(known, plan_study(study), study)
+
+
+def _of_dataset(dataset: Dataset) -> Known:
+    known = Known(available=dataset.size, sentences=dataset.size, per_document=_per_document(dataset))
+    positions = drawn_positions(dataset, SENTENCES_READ) if dataset.size > SENTENCES_READ else None
+    sentences, usual = sentences_at(dataset, positions, "pk", "text"), Study()
+    # Until there are rewrites, they are taken to be as long as their originals.
+    known = replace(known, seconds=seconds_a_pair(mean_words((text, text) for _, text in sentences) or 0))
+    return _with_pairs(known, plan_pairs(usual, list(dataset.systems.filter(ready=True)), sentences), usual)
+
+
+def _available(study: Study) -> Known:
+    """Return how many Sentences a Study like this one could have, and how many share a Document."""
+    dataset = study.dataset
+    kept = study_size(study) / (study.sample or dataset.size)  # It is below 1 with `only_differing`.
+    return Known(available=round(kept * dataset.size), per_document=max(kept * _per_document(dataset), 1))
+
+
+def _per_document(dataset: Dataset) -> float:
+    names = list(dataset.sentences.values_list("document", flat=True))
+    return sentences_per_document(document_numbers(range(len(names)), names))
+
+
+def _with_pairs(known: Known, plan: Plan, study: Study) -> Known:
+    """Return what is known, with the length and the number of the planned Pairs if there are any."""
+    if not (words := mean_words((pair.original, pair.candidate) for pair in plan.pairs)):
+        return known
+    systems = 1 if study.design == Study.Design.HEAD_TO_HEAD else len(plan.systems)
+    return replace(
+        known,
+        seconds=seconds_a_pair(words, ratings=study.ratings),
+        systems=systems,
+        changed=sum(len(pair.uses) for pair in plan.pairs) / (systems * plan.size),
+        pairs_per_sentence=len(plan.pairs) / plan.size,
+    )

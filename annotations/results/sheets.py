@@ -1,127 +1,159 @@
 """The tables of an analysis. Pages, the report, the commands and the downloads all show these."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from annotations.files.sheets import Column, Sheet
-from simplifier.metrics.breakdowns import BY_LENGTH
+from simplifier.metrics.analysis import Conclusions, Details
+from simplifier.metrics.breakdowns import BY_LENGTH, Group
 from simplifier.metrics.correlation import LEAST_SYSTEMS
 from simplifier.metrics.display import counted, format_count, format_gain, format_p, format_score, format_share
-from simplifier.metrics.gain import gain_from_counts
-from simplifier.metrics.measurements import METRICS
-
-Results = Mapping[str, Any]
-
-
-def _score(value: float) -> str:
-    """With the minus sign that gains have."""
-    return format_score(value).replace("-", "−")
-
+from simplifier.metrics.gain import Gain, gain_from_counts, verdict_counts
+from simplifier.metrics.head_to_head import HeadToHead
+from simplifier.metrics.measurements import METRICS, ComparedScores
 
 SEARCH_COUNTS = (
     "In a search, each sentence counts for the system’s mean number of judgements a pair, so a count need not be whole."
 )
 _SYSTEM, _AGAINST = Column("System"), Column("Against")
 _GAIN, _INTERVAL = Column("Gain", format_gain), Column("95% interval", format_gain, is_interval=True)
-_SCORE_INTERVAL = _INTERVAL._replace(show=_score)
+_SECOND_INTERVAL = _INTERVAL._replace(name="Its 95% interval")
+_AUTOMATIC = ("metrics", "metric-intervals", "metric-differences", "signatures")
 _TEST = (Column("p", format_p), Column("p (Holm)", format_p), Column("Established"))
-_RELIABILITY = {
-    "raw_agreement": "Agreement of two workers",
-    "fleiss_kappa": "Fleiss’ κ",
-    "krippendorff_alpha": "Krippendorff’s α, nominal",
-    "ordinal_alpha": "Krippendorff’s α, ordinal",
-    "split_half": "Split-half reliability",
-    "side_bias": "Side bias, A over B",
-}
+
+
+@dataclass(frozen=True)
+class ResultParts:
+    """What tables and charts are made from. Each source gives the parts that it has: a file of counts has few."""
+
+    simulated: bool
+    systems: Mapping[str, Gain] = field(default_factory=dict)
+    missing: Mapping[str, int] = field(default_factory=dict)
+    conclusions: Conclusions | None = None
+    details: Details | None = None
+    automatic: ComparedScores | None = None
+
+    @property
+    def ranked(self) -> list[str]:
+        """The systems from the highest gain to the lowest, and then those that are not judged yet."""
+        return sorted(
+            self.systems, key=lambda name: (self.systems[name]["sg"] is None, -(self.systems[name]["sg"] or 0))
+        )
+
+    @property
+    def head_to_head(self) -> HeadToHead | None:
+        return self.conclusions["head_to_head"] if self.conclusions else None
+
+    @property
+    def stopped(self) -> Mapping[str, int | None] | None:
+        """The round after which a search dropped each system, or None if these are not a search's results."""
+        return self.conclusions["stopped"] if self.conclusions else None
+
+    @property
+    def tiers(self) -> dict[str, int]:
+        """The number of each ranked system's tier, from 1. Head to head there are no tiers."""
+        if not self.conclusions or self.head_to_head:
+            return {}
+        return {name: number for number, tier in enumerate(self.conclusions["ranking"]["tiers"], 1) for name in tier}
+
+    @property
+    def has_several_tiers(self) -> bool:
+        return len(set(self.tiers.values())) > 1
+
+    @property
+    def sentence_groups(self) -> list[Group]:
+        return self.details["by_sentences"] if self.details else []
+
+    @property
+    def length_groups(self) -> list[Group]:
+        return [group for group in self.sentence_groups if group["by"] == BY_LENGTH]
+
+
+def result_sheets(results: ResultParts) -> dict[str, Sheet]:
+    """Return the tables that these results have rows for, by key."""
+    sheets = {sheet.key: sheet for make in _SHEETS if (sheet := make(results)) and sheet.rows}
+    # Automatic metrics come from the texts alone, so simulated judgements don't make them simulated.
+    return {key: replace(sheet, simulated=results.simulated and key not in _AUTOMATIC) for key, sheet in sheets.items()}
 
 
 def count_column(name: str) -> Column:
     return Column(name, format_count)
 
 
-def ranked(results: Results) -> list[str]:
-    """The systems, from the highest gain to the lowest and then the unjudged."""
-    systems = results["systems"]
-    return sorted(systems, key=lambda name: (systems[name]["sg"] is None, -(systems[name]["sg"] or 0)))
+def _score(value: float) -> str:
+    """Format an automatic score with the same minus sign as a gain."""
+    return format_score(value).replace("-", "−")
 
 
-def tier_numbers(results: Results) -> dict[str, int]:
-    tiers = [] if results.get("head_to_head") else results.get("ranking", {}).get("tiers", [])
-    return {name: number for number, tier in enumerate(tiers, 1) for name in tier}
-
-
-def length_groups_in(results: Results) -> list[Results]:
-    return [group for group in results.get("by_sentences", ()) if group["by"] == BY_LENGTH]
-
-
-def _gain(results: Results) -> Sheet:
-    is_duel = results.get("head_to_head")
-    extras: dict[str, Any] = {
-        "Tier": tier_numbers(results),
-        "Stopped after round": results.get("stopped"),
-        "Missing": results.get("missing"),
-    }
-    extras = {name: values for name, values in extras.items() if values}
-    systems = results["systems"]
+def _gain(results: ResultParts) -> Sheet:
+    optional = {"Tier": results.tiers, "Stopped after round": results.stopped, "Missing": results.missing}
+    extras = {name: values for name, values in optional.items() if values}
+    order = results.ranked if results.conclusions else list(results.systems)
+    gains = {name: results.systems[name] for name in order}
     return Sheet(
         "gain",
-        "Net preference" if is_duel else "Simplification Gain",
+        "Net preference" if results.head_to_head else "Simplification Gain",
         [
             _SYSTEM,
-            Column("Net preference", format_gain) if is_duel else _GAIN,
+            Column("Net preference", format_gain) if results.head_to_head else _GAIN,
             _INTERVAL,
             *map(count_column, [*"SFENU", *extras]),
         ],
         [
             [
                 name,
-                *(systems[name][key] for key in ("sg", "ci", *"SFENU")),
+                gain["sg"],
+                gain["ci"],
+                *verdict_counts(gain).values(),
                 *(each.get(name) for each in extras.values()),
             ]
-            for name in (ranked(results) if "ranking" in results else systems)
+            for name, gain in gains.items()
         ],
         _verdicts_note(results),
     )
 
 
-def _verdicts_note(results: Results) -> str:
-    if results.get("head_to_head"):
+def _verdicts_note(results: ResultParts) -> str:
+    if results.head_to_head:
         note = (
             "S: this system’s output was easier. F: the other’s was. E: equal. N: neither understood. U: the same text."
         )
     else:
         note = "S: the rewrite was easier. F: the original was. E: equal. N: neither understood. U: unchanged."
-    if any(abs((each["sg"] or 0) - (gain_from_counts(each)["sg"] or 0)) > 1e-9 for each in results["systems"].values()):
+    gains = [(each["sg"] or 0, gain_from_counts(verdict_counts(each))["sg"] or 0) for each in results.systems.values()]
+    if any(abs(estimated - from_counts) > 1e-9 for estimated, from_counts in gains):
         note += (
             " Not every pair has all its judgements, so a gain is estimated from those it has, and not from the counts."
         )
-    if results.get("stopped") is not None:
+    if results.stopped is not None:
         note += f" {SEARCH_COUNTS}"
     return note
 
 
-def _win_rates(results: Results) -> Sheet:
-    duel = results["head_to_head"] or {"outcomes": [], "win_rates": []}
+def _win_rates(results: ResultParts) -> Sheet | None:
+    if not (duel := results.head_to_head):
+        return None
     return Sheet(
         "win-rates",
         "Head to head",
         [_SYSTEM, Column("Measure"), Column("Share", format_share), _INTERVAL._replace(show=format_share)],
         [
             [each["system"], measure if each["system"] else "Ties", each["share"], each["ci"]]
-            for measure, key in (("Win rate", "win_rates"), ("Wins", "outcomes"))
-            for each in duel[key]
+            for measure, shares in (("Win rate", duel["win_rates"]), ("Wins", duel["outcomes"]))
+            for each in shares
         ],
         "A win rate counts a tie as half a win. Ties are votes for both or neither, and identical outputs.",
     )
 
 
-def _comparisons(results: Results) -> Sheet:
-    ranking, duel = results["ranking"], results["head_to_head"]
+def _comparisons(results: ResultParts) -> Sheet | None:
+    if not results.conclusions:
+        return None
+    ranking, duel = results.conclusions["ranking"], results.head_to_head
     zero = duel["win_rates"][0]["system"] if duel else "(the original)"
     correction = "Holm’s correction is over the tests against the original, and separately over those between systems."
-    if results["stopped"] is not None:
+    if results.stopped is not None:
         correction = (
             "Holm’s correction is over the tests against the original. Between systems, a difference is established "
             "only by the search, when it drops the one that is behind. All figures allow for the look after each round."
@@ -142,57 +174,68 @@ def _comparisons(results: Results) -> Sheet:
     )
 
 
-def _reliability(results: Results) -> Sheet:
-    figures = results["reliability"]
+def _reliability(results: ResultParts) -> Sheet | None:
+    if not results.details:
+        return None
+    figures = results.details["reliability"]
+    rows = [
+        ("Agreement of two workers", figures["raw_agreement"], None),
+        ("Fleiss’ κ", figures["fleiss_kappa"], None),
+        ("Krippendorff’s α, nominal", figures["krippendorff_alpha"], None),
+        ("Krippendorff’s α, ordinal", figures["ordinal_alpha"], None),
+        ("Split-half reliability", figures["split_half"], None),
+        ("Side bias, A over B", figures["side_bias"], figures["side_bias_ci"]),
+    ]
     return Sheet(
         "reliability",
         "Agreement and bias",
         [Column("Measure"), Column("Value", format_gain), _INTERVAL],
-        [
-            [label, figures[key], figures.get(f"{key}_ci")]
-            for key, label in _RELIABILITY.items()
-            if figures[key] is not None
-        ],
+        [[label, value, ci] for label, value, ci in rows if value is not None],
         "Readers really differ, so agreement is often low while the mean of several is reliable. Split-half "
         "reliability is that of one pair’s gain. Side bias is how much more a text gains when it is shown at A.",
     )
 
 
-def _exclusions(results: Results) -> Sheet:
-    kept = results["with_excluded"] or {"workers": 0, "judgements": 0, "systems": {}}
+def _exclusions(results: ResultParts) -> Sheet | None:
+    if not results.details or not (kept := results.details["with_excluded"]):
+        return None
     return Sheet(
         "exclusions",
         "With and without excluded workers",
+        [_SYSTEM, _GAIN, _INTERVAL, _GAIN._replace(name="With the excluded"), _SECOND_INTERVAL],
         [
-            _SYSTEM,
-            _GAIN,
-            _INTERVAL,
-            _GAIN._replace(name="With the excluded"),
-            _INTERVAL._replace(name="Its 95% interval"),
-        ],
-        [
-            [name, *(table[name][key] for table in (results["systems"], kept["systems"]) for key in ("sg", "ci"))]
-            for name in kept["systems"]
+            [name, results.systems[name]["sg"], results.systems[name]["ci"], gain["sg"], gain["ci"]]
+            for name, gain in kept["systems"].items()
         ],
         f"Excluded: {counted(kept['judgements'], 'judgement')} from {counted(kept['workers'], 'worker')}.",
     )
 
 
-def _groups(unit: str) -> Callable[[Results], Sheet]:
-    return lambda results: Sheet(
+def _by_sentences(results: ResultParts) -> Sheet:
+    return _groups("sentences", results.sentence_groups)
+
+
+def _by_workers(results: ResultParts) -> Sheet | None:
+    return _groups("workers", results.details["by_workers"]) if results.details else None
+
+
+def _groups(unit: str, groups: Sequence[Group]) -> Sheet:
+    return Sheet(
         f"by-{unit}",
         f"Gain by groups of {unit}",
         [Column("By"), Column("Group"), _SYSTEM, count_column(unit.capitalize()), _GAIN, _INTERVAL],
         [
             [group["by"], group["group"], each["system"], group["size"], each["sg"], each["ci"]]
-            for group in results[f"by_{unit}"]
+            for group in groups
             for each in group["systems"]
         ],
         "These are for exploring: the intervals are not corrected for the number of groups.",
     )
 
 
-def _replacements(results: Results) -> Sheet:
+def _replacements(results: ResultParts) -> Sheet | None:
+    if not results.details:
+        return None
     return Sheet(
         "replacements",
         "Gain by replacement",
@@ -201,17 +244,19 @@ def _replacements(results: Results) -> Sheet:
             [
                 each["term"] or "(added)",
                 each["replacement"] or "(deleted)",
-                *(each[key] for key in ("pairs", "alone", "S", "F", "sg", "ci")),
+                *(each["pairs"], each["alone"], each["S"], each["F"], each["sg"], each["ci"]),
             ]
-            for each in results["replacements"]
+            for each in results.details["replacements"]
         ],
         "From the most net help to the most net harm. A pair’s gain is credited to every edit in it; Alone counts the "
         "pairs with no other edit. The intervals are not corrected for the number of replacements.",
     )
 
 
-def _metrics(results: Results) -> Sheet:
-    automatic, by_system = results["automatic"], defaultdict(list)
+def _metrics(results: ResultParts) -> Sheet | None:
+    if not results.automatic:
+        return None
+    automatic, by_system = results.automatic, defaultdict(list)
     for each in automatic["scores"]:
         by_system[each["system"]].append(each["value"])
     directions = [METRICS[key].reading for key in automatic["signatures"] if METRICS[key].reading]
@@ -224,48 +269,59 @@ def _metrics(results: Results) -> Sheet:
     )
 
 
-def _metric_intervals(results: Results) -> Sheet:
+def _metric_intervals(results: ResultParts) -> Sheet | None:
+    if not results.automatic:
+        return None
     return Sheet(
         "metric-intervals",
         "Intervals of the automatic metrics",
-        [Column("Metric"), _SYSTEM, Column("Score", _score), _SCORE_INTERVAL],
+        [Column("Metric"), _SYSTEM, Column("Score", _score), _INTERVAL._replace(show=_score)],
         [
             [METRICS[each["metric"]].label, each["system"], each["value"], each["ci"]]
-            for each in results["automatic"]["scores"]
+            for each in results.automatic["scores"]
         ],
         "Bootstrap intervals over documents or, without any, over originals.",
     )
 
 
-def _metric_differences(results: Results) -> Sheet:
+def _metric_differences(results: ResultParts) -> Sheet | None:
+    if not results.automatic:
+        return None
     return Sheet(
         "metric-differences",
         "Paired differences in automatic metrics",
-        [Column("Metric"), _SYSTEM, _AGAINST, Column("Difference", _score), _SCORE_INTERVAL],
+        [Column("Metric"), _SYSTEM, _AGAINST, Column("Difference", _score), _INTERVAL._replace(show=_score)],
         [
             [METRICS[each["metric"]].label, each["system"], each["against"], each["difference"], each["ci"]]
-            for each in results["automatic"]["differences"]
+            for each in results.automatic["differences"]
         ],
         "Paired bootstrap intervals, not corrected for the number of comparisons.",
     )
 
 
-def _signatures(results: Results) -> Sheet:
-    rows = [[METRICS[key].label, signature] for key, signature in results["automatic"]["signatures"].items()]
+def _signatures(results: ResultParts) -> Sheet | None:
+    if not results.automatic:
+        return None
+    rows = [[METRICS[key].label, signature] for key, signature in results.automatic["signatures"].items()]
     return Sheet("signatures", "Signatures of the metrics", [Column("Metric"), Column("Signature")], rows)
 
 
-def _correlations(results: Results) -> Sheet:
+def _correlations(results: ResultParts) -> Sheet | None:
+    if not results.details:
+        return None
     return Sheet(
         "correlations",
         "Correlation with the human gain",
         [
             *(Column("Score"), count_column("Pairs"), Column("Spearman’s ρ", format_gain), _INTERVAL),
-            *(count_column("Systems"), Column("Pearson’s r", format_gain), _INTERVAL._replace(name="Its 95% interval")),
+            *(count_column("Systems"), Column("Pearson’s r", format_gain), _SECOND_INTERVAL),
         ],
         [
-            [each[key] for key in ("score", "pairs", "spearman", "ci", "systems", "pearson", "pearson_ci")]
-            for each in results["correlations"]
+            [
+                *(each["score"], each["pairs"], each["spearman"], each["ci"]),
+                *(each["systems"], each["pearson"], each["pearson_ci"]),
+            ]
+            for each in results.details["correlations"]
             if each["spearman"] is not None or each["pearson"] is not None
         ],
         "ρ is over judged pairs, with readability and rare words as the change from the original. r is over systems, "
@@ -273,29 +329,19 @@ def _correlations(results: Results) -> Sheet:
     )
 
 
-# Each table, with the part of the results that it needs.
-_SHEETS: list[tuple[str, Callable[[Results], Sheet]]] = [
-    ("head_to_head", _win_rates),
-    ("systems", _gain),
-    ("ranking", _comparisons),
-    ("reliability", _reliability),
-    ("with_excluded", _exclusions),
-    ("by_sentences", _groups("sentences")),
-    ("by_workers", _groups("workers")),
-    ("replacements", _replacements),
-    ("automatic", _metrics),
-    ("automatic", _metric_intervals),
-    ("automatic", _metric_differences),
-    ("correlations", _correlations),
-    ("automatic", _signatures),
+_SHEETS: list[Callable[[ResultParts], Sheet | None]] = [
+    _win_rates,
+    _gain,
+    _comparisons,
+    _reliability,
+    _exclusions,
+    _by_sentences,
+    _by_workers,
+    _replacements,
+    _metrics,
+    _metric_intervals,
+    _metric_differences,
+    _correlations,
+    _signatures,
 ]
-
-
-def result_sheets(results: Results) -> dict[str, Sheet]:
-    """The tables that these results have rows for, by key."""
-    sheets = (
-        replace(make(results), simulated=results["simulated"] and part != "automatic")
-        for part, make in _SHEETS
-        if results.get(part)
-    )
-    return {sheet.key: sheet for sheet in sheets if sheet.rows}
+"""What makes each table, in the order in which they are shown. Each returns None if the results lack its part."""

@@ -1,3 +1,5 @@
+"""The routes of the pages and the API for results."""
+
 from django.urls import path
 
 from annotations.results import api, views

@@ -1,40 +1,62 @@
-"""Reading a Study: its dashboard, Pairs and exports.
+"""The pages of a Study's results, and the planner's page."""
 
-From how many judgements a Study needs to the files for a paper.
-"""
-
-from typing import Any
+from dataclasses import replace
 
 from django import forms
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.translation import override
 
-from annotations.core.charts import power_chart
+from annotations.core.forms import SettingsForm, checked, field_for
 from annotations.core.pages import member_page, page_of, public_address, show
 from annotations.core.transfers import uploaded
-from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.judging.views.consent import consent_context
 from annotations.models import Choice, Project, Study
-from annotations.operations import Role
-from annotations.results.analysis import analyse_study, uploaded_score_names
-from annotations.results.charts import REPLACEMENTS_AT_EACH_END, results_chart, shown_analysis
-from annotations.results.pairs import ORDERS, describe_pairs, export_response, identified_response, study_pairs
-from annotations.results.plan_sheet import plan_sheet, plan_summary
-from annotations.results.planner import datasets, drafts, pilots, plan_size
-from annotations.results.queries import GROUPINGS, group_results, mean_ratings, study_results
-from annotations.results.sheets import SEARCH_COUNTS, ranked, result_sheets
+from annotations.operations import READ
+from annotations.results.analysis import analyse_study, change_scores, uploaded_scores
+from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, power_chart, results_chart
+from annotations.results.operations import (
+    CHANGE_SCORES,
+    EXPORT_WITH_IDS,
+    GROUPINGS,
+    LIST_PAIRS,
+    ORDERS,
+    PILOT,
+    PLAN,
+    PLANNER_SETTINGS,
+    READ_GROUPS,
+)
+from annotations.results.pairs import describe_pairs, export_response, identified_response, study_pairs
+from annotations.results.plan_sheet import SizePlan, plan_sheet, plan_summary
+from annotations.results.queries import (
+    datasets,
+    default_grouping,
+    drafts,
+    grouped_results,
+    pilots,
+    plan_size,
+    result_parts,
+    study_results,
+)
+from annotations.results.sheets import SEARCH_COUNTS, result_sheets
 from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
-from simplifier.metrics.planner_settings import SETTINGS
 
 
-@member_page(Study, GET=Role.VIEWER)
+@member_page(Study, GET=READ)
 def study(request: HttpRequest, study: Study) -> HttpResponse:
-    if study.state != Study.State.DRAFT:
-        return dashboard(request, study)
+    """Show a draft's preview, or an opened Study's results.
+
+    Both are here because they share one address, and `studies` may import neither `judging` nor `results`.
+    """
+    return _draft(request, study) if study.state == Study.State.DRAFT else _dashboard(request, study)
+
+
+def _draft(request: HttpRequest, study: Study) -> HttpResponse:
+    """Show what a draft would put before Workers, with the consent page and a sample Pair as they would see them."""
     summary = preview(study, plan_study(study))
     worker_pages = {}
     if sample := summary["worker_page"]:
@@ -46,11 +68,12 @@ def study(request: HttpRequest, study: Study) -> HttpResponse:
     return show(request, "studies/draft.html", study.project, study=study, preview=summary, worker_pages=worker_pages)
 
 
-def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
+def _dashboard(request: HttpRequest, study: Study) -> HttpResponse:
     results = study_results(study)
-    rows = {name: results["systems"][name] for name in ranked(results)}
+    parts = result_parts(results)
+    rows = {name: results["systems"][name] for name in parts.ranked}
     is_duel = study.design == Study.Design.HEAD_TO_HEAD
-    copy_bleu = (results["copy"] or {}).get("bleu")
+    copy_bleu = results["copy"].get("bleu") if results["copy"] else None
     return show(
         request,
         "results/dashboard.html",
@@ -58,10 +81,10 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         study=study,
         results=results,
         systems=list(rows.items()),
-        chart=results_chart(results),
+        chart=results_chart(parts),
         is_duel=is_duel,
         search_counts=SEARCH_COUNTS,
-        win_rates=result_sheets(results).get("win-rates") if is_duel else None,
+        win_rates=result_sheets(parts).get("win-rates") if is_duel else None,
         other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),
         scoring=any(row["signatures"] is None for row in rows.values()),
         beaten_by_copy=[
@@ -72,51 +95,94 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
     )
 
 
-@member_page(Study, GET=Role.VIEWER)
+class PairFilter(SettingsForm):
+    settings = LIST_PAIRS.settings
+
+
+@member_page(Study, GET=LIST_PAIRS)
 def pairs(request: HttpRequest, study: Study) -> HttpResponse:
-    chosen = {key: request.GET.get(key, "") for key in ("system", "search", "order")}
+    chosen = checked(PairFilter(request.GET))
     page = page_of(request, study_pairs(study, **chosen))
     context = {"page": page, "pairs": describe_pairs(study, list(page)), "chosen": chosen, "orders": ORDERS.items()}
     baseline = study.systems.first() if study.design == Study.Design.HEAD_TO_HEAD else None
     return show(request, "results/pairs.html", study.project, study=study, baseline=baseline, **context)
 
 
-@member_page(Study, GET=Role.VIEWER)
+class GroupFilter(SettingsForm):
+    settings = READ_GROUPS.settings
+
+
+@member_page(Study, GET=READ_GROUPS)
+def groups(request: HttpRequest, study: Study) -> HttpResponse:
+    by = checked(GroupFilter(request.GET)).get("by") or default_grouping(study)
+    context = {"by": by, "groupings": GROUPINGS.items(), **grouped_results(study, by)}
+    return show(request, "results/groups.html", study.project, study=study, **context)
+
+
+@member_page(Study, GET=READ)
 def export(request: HttpRequest, study: Study, format: str) -> StreamingHttpResponse:
     return export_response(study, format)
 
 
-class PlannerForm(forms.Form):
-    texts = forms.ChoiceField(label="Texts from", required=False)
-    pilot = forms.TypedChoiceField(label="Rates from", coerce=int, empty_value=None, required=False)
+@member_page(Study, GET=EXPORT_WITH_IDS)
+def identified(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+    return identified_response(study)
 
-    def __init__(self, data: Any) -> None:
+
+@member_page(Study, GET=READ)
+def analysis(request: HttpRequest, study: Study) -> HttpResponse:
+    found = analyse_study(study, replacement_ends=REPLACEMENTS_AT_EACH_END)
+    context = {"results": found.results, "uploaded": uploaded_scores(study)["scores"], **analysis_context(found.parts)}
+    return show(request, "results/analysis.html", study.project, study=study, **context)
+
+
+class ScoresForm(SettingsForm):
+    settings = CHANGE_SCORES.settings
+
+
+@member_page(Study, POST=CHANGE_SCORES)
+def scores(request: HttpRequest, study: Study) -> HttpResponse:
+    change_scores(study, file=uploaded(request), **checked(ScoresForm(request.POST)))
+    return redirect(reverse("analysis", args=[study.pk]) + "#correlations")
+
+
+class PlannerForm(SettingsForm):
+    """The planner's settings, with one menu, `texts`, for both the Datasets and the drafts to plan for."""
+
+    settings = (PILOT, *PLANNER_SETTINGS)
+
+    def __init__(self, data: QueryDict) -> None:
         texts = [
             *((f"dataset-{pk}", name) for pk, name in datasets().values_list("pk", "name")),
             *((f"draft-{pk}", f"Draft: {name}") for pk, name in drafts().values_list("pk", "name")),
         ]
         # Someone who has just come to the page most likely wants a plan for their latest dataset.
         super().__init__(data or {"texts": texts[0][0] if texts else ""})
-        self.fields["texts"].choices = [("", "The pilot, or none"), *texts]  # type: ignore[attr-defined]
-        self.fields["pilot"].choices = [("", "The paper"), *pilots().values_list("pk", "name")]  # type: ignore[attr-defined]
-        for name, setting in SETTINGS.items():
-            field = forms.IntegerField if setting.kind is int else forms.FloatField
-            self.fields[name] = field(label=setting.label, required=False)
-            self.fields[name].widget.attrs["placeholder"] = setting.default
+        choices = [("", "The pilot, or none"), *texts]
+        self.fields["texts"] = forms.ChoiceField(label="Texts from", choices=choices, required=False)
+        studies = {str(pk): name for pk, name in pilots().values_list("pk", "name")}
+        self.fields["pilot"] = field_for(replace(PILOT, choices=studies), help_text="")
+        for setting in PLANNER_SETTINGS:
+            # The default is a placeholder, because a value in the field would override what a Dataset or draft gives.
+            self.fields[setting.name].help_text = ""
+            self.fields[setting.name].widget.attrs["placeholder"] = setting.when_unset or setting.default
+        self.order_fields(["texts"])
 
-    def settings(self) -> dict[str, Any]:
-        """Return the valid values, with the chosen texts as a `dataset` or a `draft`."""
+    def plan(self) -> SizePlan:
+        """Return the plan for the valid values, with the chosen texts as its `dataset` or its `draft`."""
         values = dict(self.cleaned_data)
         kind, _, pk = values.pop("texts").partition("-")
-        return values | ({kind: int(pk)} if kind else {})
+        if kind:
+            values[kind] = int(pk)
+        return plan_size(**values)
 
 
-@member_page(Project, GET=Role.VIEWER)
+@member_page(Project, GET=PLAN)
 def planner(request: HttpRequest, project: Project) -> HttpResponse:
     form, context = PlannerForm(request.GET), {}
     if form.is_valid():
         try:
-            plan = plan_size(**form.settings())
+            plan = form.plan()
             context = {
                 "plan": plan,
                 "summary": plan_summary(plan),
@@ -126,34 +192,3 @@ def planner(request: HttpRequest, project: Project) -> HttpResponse:
         except InputError as error:
             context = {"error": error}
     return show(request, "results/planner.html", project, form=form, **context)
-
-
-@member_page(Study, GET=Role.VIEWER)
-def analysis(request: HttpRequest, study: Study) -> HttpResponse:
-    context = shown_analysis(analyse_study(study, replacement_ends=REPLACEMENTS_AT_EACH_END).results)
-    return show(
-        request, "results/analysis.html", study.project, study=study, uploaded=uploaded_score_names(study), **context
-    )
-
-
-@member_page(Study, POST=Role.RESEARCHER)
-def scores(request: HttpRequest, study: Study) -> HttpResponse:
-    if name := request.POST.get("remove"):
-        remove_score(study.dataset, name)
-    elif file := uploaded(request):
-        upload_scores(study, file)
-    else:
-        raise InputError("Choose a file of scores.")
-    return redirect(redirect("analysis", study.pk).url + "#correlations")
-
-
-@member_page(Study, GET=Role.OWNER)
-def identified(request: HttpRequest, study: Study) -> HttpResponseBase:
-    return identified_response(study)
-
-
-@member_page(Study, GET=Role.VIEWER)
-def groups(request: HttpRequest, study: Study) -> HttpResponse:
-    by = request.GET.get("by") or ("training" if study.background else "route")
-    context = {"by": by, "groups": group_results(study, by), "groupings": GROUPINGS.items()}
-    return show(request, "results/groups.html", study.project, study=study, ratings=mean_ratings(study), **context)

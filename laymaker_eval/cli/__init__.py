@@ -14,7 +14,9 @@ from annotations.jobs import cli as jobs_cli
 from annotations.projects import cli as projects_cli
 from annotations.reports import cli as reports_cli
 from annotations.results.cli import files
+from annotations.results.cli import stored as results_cli
 from annotations.review.cli import queues
+from annotations.studies import cli as studies_cli
 from laymaker_eval.cli import server as cli_server
 from simplifier.errors import InputError, LaymakerError
 
@@ -53,13 +55,17 @@ for command in (
     jobs_cli.job,
     queues.review,
     corpora_cli.corpus,
-    reports_cli.study,  # With the commands that `results` and `reports` add to it.
+    studies_cli.study,
     recruitments.crowd,
     entrances.link,
     entrances.judgements,
     workers.workers,
 ):
     laymaker.add_command(command)
+for command in (*results_cli.STUDY_COMMANDS, *reports_cli.STUDY_COMMANDS):
+    studies_cli.study.add_command(command)
+for command in results_cli.WORKER_COMMANDS:
+    workers.workers.add_command(command)
 cli.refuse_in_arguments(laymaker)
 
 

@@ -1,4 +1,4 @@
-"""Pure functions on plain data. None loads a model.
+"""Metrics and statistics, as pure functions on plain data. None of them loads a model.
 
 from simplifier.metrics import score_system
 

@@ -18,28 +18,32 @@ from simplifier.errors import InputError
 
 Unit = Iterable[Hashable]
 Level = Literal["nominal", "ordinal"]
+_Spread = Callable[[Mapping[Any, int]], float]
+"""A function that takes counts of labels, and returns the summed squared distance between every two of them."""
 
 
 def raw_agreement(units: Iterable[Unit]) -> float | None:
-    """The chance that two raters of a unit agree, averaged over units."""
+    """Return the chance that two raters of a unit agree, averaged over the units."""
     return _observed(_tallies(units))
 
 
 def cohen_kappa(pairs: Iterable[tuple[Hashable, Hashable]]) -> float | None:
-    """For two raters (Cohen, 1960). Each pair has the first rater's label first."""
+    """Return Cohen's κ for two raters (Cohen, 1960). Each pair of labels has the first rater's label first."""
     first: Counter[Hashable] = Counter()
     second: Counter[Hashable] = Counter()
     agreed = 0
     for (a, b), count in _complete(pairs).items():
         first[a] += count
         second[b] += count
-        agreed += count * (a == b)
+        if a == b:
+            agreed += count
     total = first.total()
     by_chance = sum(count * second[label] for label, count in first.items())
     return (agreed * total - by_chance) / (total**2 - by_chance) if by_chance != total**2 else None
 
 
 def _complete(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict[tuple[Hashable, ...], int]:
+    """Return how often each pair of labels occurs, without the pairs that lack a label."""
     counts = Counter(tuple(map(as_label, checked_list("pairs[n]", pair))) for pair in pairs)
     if any(len(pair) != 2 for pair in counts):
         raise InputError("Cohen's κ takes a pair of labels for each thing, as `zip(first, second)` gives.")
@@ -47,7 +51,7 @@ def _complete(pairs: Iterable[tuple[Hashable, Hashable]]) -> dict[tuple[Hashable
 
 
 def conger_kappa(units: Iterable[Mapping[Any, Hashable]]) -> float | None:
-    """Cohen's κ for any number of raters (Conger, 1980). Each unit maps its raters to their labels.
+    """Return Cohen's κ for any number of raters (Conger, 1980). Each unit maps its raters to their labels.
 
     Chance agreement comes from each rater's own shares of the labels, so for two raters this is `cohen_kappa`. Conger
     has every rater label every unit. Here a unit's chance agreement is that of its own raters, and units weigh the
@@ -75,7 +79,10 @@ def _chance_of_a_match(first: Counter[Hashable], second: Counter[Hashable]) -> f
 
 
 def fleiss_kappa(units: Iterable[Unit]) -> float | None:
-    """For any raters (Fleiss, 1971). He requires equally many for each unit; here units weigh the same regardless."""
+    """Return Fleiss' κ, for which the raters may differ from unit to unit (Fleiss, 1971).
+
+    Fleiss requires equally many raters for each unit. Here the numbers may differ, and every unit weighs the same.
+    """
     tallies = _tallies(units)
     shares: dict[Hashable, float] = defaultdict(float)
     for tally, repeats in tallies:
@@ -89,7 +96,7 @@ def fleiss_kappa(units: Iterable[Unit]) -> float | None:
 
 
 def krippendorff_alpha(units: Iterable[Unit], level: Level = "nominal") -> float | None:
-    """1 − observed / expected disagreement (Krippendorff, 2004). Ordinal labels rank as they sort."""
+    """Return 1 − observed / expected disagreement (Krippendorff, 2004). Ordinal labels rank as they sort."""
     check_one_of("level", level, get_args(Level))
     tallies = _tallies(units)
     totals: Counter[Hashable] = Counter()
@@ -98,17 +105,13 @@ def krippendorff_alpha(units: Iterable[Unit], level: Level = "nominal") -> float
             totals[label] += repeats * count
     if len(totals) < 2:
         return None
-    spread = {"nominal": _nominal_spread, "ordinal": _ordinal_spread}[level](totals)
+    spread = _ordinal_spread(totals) if level == "ordinal" else _nominal_spread
     observed = sum(repeats * spread(tally) / (tally.total() - 1) for tally, repeats in tallies)
     return 1 - observed * (totals.total() - 1) / spread(totals)
 
 
-_Spread = Callable[[Mapping[Any, int]], float]
-"""The summed squared distance between every two of some counted labels."""
-
-
-def _nominal_spread(totals: Mapping[Any, int]) -> _Spread:
-    return lambda tally: sum(tally.values()) ** 2 - sum(count**2 for count in tally.values())
+def _nominal_spread(tally: Mapping[Any, int]) -> float:
+    return sum(tally.values()) ** 2 - sum(count**2 for count in tally.values())
 
 
 def _ordinal_spread(totals: Mapping[Any, int]) -> _Spread:
@@ -119,6 +122,7 @@ def _ordinal_spread(totals: Mapping[Any, int]) -> _Spread:
 
 
 def _tallies(units: Iterable[Unit]) -> list[tuple[Counter[Hashable], int]]:
+    """Return the counts of the labels in each distinct unit that has two or more, and how often that unit occurs."""
     units = checked_list("units", units)
     for one_of_its_type in {type(unit): unit for unit in units if not isinstance(unit, Iterator)}.values():
         checked_list("each unit", one_of_its_type)
@@ -133,6 +137,7 @@ def _tallies(units: Iterable[Unit]) -> list[tuple[Counter[Hashable], int]]:
 
 
 def _observed(tallies: list[tuple[Counter[Hashable], int]]) -> float | None:
+    """Return the share of agreeing pairs of labels within a unit, averaged over the units."""
     units = sum(repeats for _, repeats in tallies)
     agreed = sum(
         repeats * sum(count * (count - 1) for count in tally.values()) / (tally.total() * (tally.total() - 1))

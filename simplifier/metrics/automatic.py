@@ -1,9 +1,9 @@
-"""A system's automatic scores. Each metric is a function of counts that add up over sentences."""
+"""Computing a system's automatic scores. Each metric is a function of counts that add up over sentences."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,23 +11,30 @@ from simplifier.checks import check_one_of, checked_corpus, checked_documents
 from simplifier.frequency import zipf
 from simplifier.metrics import bleu, readability, sari
 from simplifier.metrics.evaluation import Array, document_numbers, numbered
-from simplifier.metrics.measurements import RESAMPLES, SEED, Measurement, Measurements, percentile_intervals
+from simplifier.metrics.measurements import (
+    RESAMPLES,
+    SEED,
+    Measurement,
+    Measurements,
+    SystemScores,
+    percentile_intervals,
+)
 from simplifier.sentences import RULES_VERSION
 from simplifier.text import canonical
 
 RARE_BELOW_ZIPF = 3
-# Enough for numpy to pay off. It bounds the memory for n-grams, however many sentences there are.
+# A batch of this size is large enough for numpy to pay off, and bounds the memory that n-grams take.
 SENTENCES_AT_ONCE = 250
 
 Counts = Mapping[str, Array]
-"""By metric, a row for each sentence."""
+"""For each metric, an array with a row of counts for each sentence."""
 
 
 class _Formula(NamedTuple):
     value: Callable[[Sequence[float]], float | None]
     signature: str
     sentence_value: Callable[[Sequence[float]], float | None] | None = None
-    """Where one sentence is scored otherwise than a corpus."""
+    """The formula for a single sentence, if it differs from the one for a corpus."""
 
 
 def _ratio(counts: Sequence[float]) -> float | None:
@@ -50,6 +57,8 @@ def _formulas(references: Sequence[Sequence[str]], language: str) -> dict[str, _
 
 
 class _Wording(NamedTuple):
+    """What is counted in one text without looking at any other."""
+
     canonical: str
     readability: Sequence[float]
     rare_words: Sequence[float]
@@ -82,7 +91,10 @@ class Scorer:
         self._draws = cache(_draws)
 
     def measure(self, outputs: Sequence[str | None]) -> Measurements:
-        """A missing output (None) leaves the original. SARI and BLEU cover the sentences that have a reference."""
+        """Return every metric of one system's outputs.
+
+        A missing output (None) leaves the original. SARI and BLEU cover only the sentences that have a reference.
+        """
         texts = [output or original for original, output in zip(self.originals, outputs, strict=True)]
         referenced = [i for i, each in enumerate(self.references) if each]
         return {
@@ -91,16 +103,25 @@ class Scorer:
             for key, counts in _in_batches(partial(count, texts), rows)
         }
 
-    def summary(self, outputs: Sequence[str | None], measured: Measurements) -> dict[str, Any]:
-        return {
-            **dict.fromkeys(("sari", "bleu")),
-            **{key: each["value"] for key, each in measured.items()},
+    def summary(self, outputs: Sequence[str | None], measured: Measurements) -> SystemScores:
+        """Return a system's scores, with their intervals and signatures, from what `measure` gave for its outputs."""
+        values = {key: each["value"] for key, each in measured.items()}
+        scores: SystemScores = {
+            "sari": values.get("sari"),
+            "bleu": values.get("bleu"),
+            "rare_words": values["rare_words"],
+            "length_ratio": values["length_ratio"],
+            "unchanged_share": values["unchanged_share"],
             "unchanged": sum(map(bool, measured["unchanged_share"]["sentences"])),
             "missing": sum(not output for output in outputs),
             "scored_sentences": sum(map(bool, self.references)),
             "intervals": {key: percentile_intervals([each["resamples"]])[0] for key, each in measured.items()},
             "signatures": {key: each["signature"] for key, each in measured.items()},
         }
+        for optional in ("sentence_sari", "flesch_kincaid", "inflesz"):
+            if optional in values:
+                scores[optional] = values[optional]
+        return scores
 
     def _overlap_counts(self, texts: Sequence[str], rows: Sequence[int]) -> Counts:
         outputs, references = [texts[i] for i in rows], [self.references[i] for i in rows]
@@ -130,7 +151,7 @@ class Scorer:
         )
 
     def _resampled(self, counts: Array, rows: Sequence[int]) -> Iterator[list[float]]:
-        """The summed counts in each bootstrap sample of the documents or, without any, of the distinct originals."""
+        """Yield the summed counts in each bootstrap sample of the documents or, without any, of the originals."""
         distinct, cluster = np.unique(self._clusters[rows], return_inverse=True)
         sums = np.zeros((len(distinct), counts.shape[1]))
         np.add.at(sums, cluster, counts)
@@ -140,6 +161,7 @@ class Scorer:
 
 
 def _in_batches(count: Callable[[Sequence[int]], Counts], rows: Sequence[int]) -> Iterator[tuple[str, Array]]:
+    """Yield each metric's key and its counts for all the rows, which are counted a batch at a time."""
     batches = [count(rows[start : start + SENTENCES_AT_ONCE]) for start in range(0, len(rows), SENTENCES_AT_ONCE)]
     for key in batches[0] if batches else ():
         yield key, np.vstack([each[key] for each in batches], dtype=float)
@@ -150,7 +172,7 @@ def _rounded(value: float | None) -> float | None:
 
 
 def _draws(size: int) -> Array:
-    """For each bootstrap sample, how often it draws each document or original."""
+    """Return, for each bootstrap sample, how often it draws each document or original."""
     # This generator's numbers are the same in every numpy, so a system that is scored later still pairs with the rest.
     chance = np.random.RandomState(SEED)
     draws = np.empty((RESAMPLES if size > 1 else 0, size), dtype=np.uint8)
@@ -165,8 +187,8 @@ def score_system(
     references: Sequence[Sequence[str]] | None = None,
     language: str = "en",
     documents: Sequence[str | None] | None = None,
-) -> dict[str, Any]:
-    """Every automatic metric, with its interval and signature. `references` holds each sentence's own, if any.
+) -> SystemScores:
+    """Return every automatic metric, with its interval and signature. `references` has each sentence's own, if any.
 
     `documents` names the note or article that each sentence comes from, and the intervals then resample those whole.
     """

@@ -13,7 +13,7 @@ from simplifier.metrics.ngrams import ORDERS, count_ngrams
 
 
 def bleu_counts(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> Array:
-    """For each sentence: its matching n-grams of each length, all of them, and the nearest reference's length."""
+    """Return each sentence's matching n-grams by length, all its n-grams, and its nearest reference's length."""
     rows = [[text.rstrip() for text in (output, *wanted)] for output, wanted in zip(outputs, references, strict=True)]
     orders = list(count_ngrams(rows))
     matching = [each.sums(np.minimum(each.counts[0], each.counts[1:].max(axis=0))) for each in orders]
@@ -26,12 +26,14 @@ def bleu_counts(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> 
 
 
 def bleu_from_counts(counts: Sequence[float], *, one_sentence: bool = False) -> float:
+    """Return BLEU, from 0 to 100, from a row of `bleu_counts` or from the sum of several."""
     *grams, wanted = map(int, counts)
     matching, totals = grams[:ORDERS], grams[ORDERS:]
     return min(BLEU.compute_bleu(matching, totals, totals[0], wanted, "exp", effective_order=one_sentence).score, 100.0)
 
 
 def signature(references: Sequence[Sequence[str]]) -> str:
+    """Return the signature that sacreBLEU gives for its default settings and these references."""
     metric, sizes = BLEU(), {len(each) for each in references if each}
     metric.num_refs = sizes.pop() if len(sizes) == 1 else -1  # sacreBLEU's mark for a number that varies.
     return str(metric.get_signature())

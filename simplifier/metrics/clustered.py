@@ -23,14 +23,15 @@ ALPHA = 0.05
 _LEAST_OF_PLAIN = 0.75
 """How far workers who agree by luck may narrow an interval. At 1, those of few workers would cover 98% or more."""
 _FEW_CLUSTERS = 15
-"""With fewer, the clusters can agree by luck too, so the interval over them alone is never narrowed."""
+"""Fewer clusters than this can agree by luck too, so the interval over them alone is never narrowed."""
 _VOTES_AT_EACH_END = 2
-"""As in Agresti and Coull's interval for a proportion. With one, intervals of lopsided votes miss 8% of the time."""
+"""Made-up votes, as in Agresti and Coull's interval. With only one, intervals of lopsided votes miss 8% of the time."""
 _NO_SPREAD = 1e-10
 _ROUNDING = 1e-14
 
 
 def dot(a: Array, b: Array) -> float:
+    """Return the dot product, with the same last digits on every machine."""
     # `@` would go to BLAS, whose last digits depend on the number of threads. An archive must give the same ones.
     return float(np.sum(a * b))
 
@@ -53,13 +54,14 @@ def t_tail(freedom: float, t: float) -> float:
 
 
 def pooled_freedom(workers_share: float, worker_freedom: float, clusters: float) -> float:
+    """Return the degrees of freedom of a variance of which `workers_share` comes from the workers."""
     # Satterthwaite would square the shares. That grants most freedom just when few workers happen to look alike.
     return 1 / (workers_share / worker_freedom + (1 - workers_share) / max(clusters - 1, 1))
 
 
 @dataclass(frozen=True)
 class Spread:
-    """Parts of a variance. `noise` is in both of the others."""
+    """The parts of a variance. `over_clusters` and `over_workers` each contain `noise`."""
 
     over_clusters: float
     over_workers: float
@@ -85,6 +87,8 @@ class Spread:
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean of votes, with all that its interval and its test need."""
+
     value: float
     spread: Spread
     bounds: tuple[float, float]
@@ -96,6 +100,7 @@ class Estimate:
     """Both counts are effective ones, of the votes that bear on the value and of the originals that they are on."""
 
     def interval(self, alpha: float = ALPHA) -> list[float]:
+        """Return the interval that misses the true value with the chance `alpha`."""
         both_ways, plain = (t_quantile(freedom, 1 - alpha / 2) * each for each, freedom in self._errors())
         margin = max(both_ways, plain if self.spread.clusters < _FEW_CLUSTERS else _LEAST_OF_PLAIN * plain)
         # This share of the originals could lie at either extreme without one of them having been drawn.
@@ -105,7 +110,7 @@ class Estimate:
 
     @property
     def p(self) -> float:
-        """Two-sided, against zero: the `alpha` at which the interval just reaches it, or more."""
+        """The two-sided p-value against zero. It is at least the `alpha` at which the interval just reaches zero."""
         size = abs(self.value)
         if size < _NO_SPREAD:
             return 1.0
@@ -115,7 +120,7 @@ class Estimate:
         return max([of_unseen, *(2 * t_tail(freedom, size / error) for error, freedom in self._errors())])
 
     def _errors(self) -> list[tuple[float, float]]:
-        """The standard error and its degrees of freedom: clustered both ways, and over clusters alone."""
+        """Return two standard errors with their degrees of freedom: clustered both ways, and over clusters alone."""
         spread = self.spread
         made_up = _VOTES_AT_EACH_END * sum(((end - self.value) / self.votes) ** 2 for end in self.extremes)
         plain = math.sqrt(spread.over_clusters + made_up), max(spread.clusters - 1, 1)
@@ -129,11 +134,11 @@ class Influence:
     value: float
     evaluation: Evaluation
     weights: Array
-    """Of each vote."""
+    """The weight of each vote in the mean."""
     errors: Array
-    """Of each cell."""
+    """What each cell, which is the votes of one worker on one cluster, adds to the error."""
     mix_errors: Array
-    """Of each cluster, by how many of its sentences are changed."""
+    """What each cluster adds to the error by having more or fewer changed sentences than the average."""
     points: tuple[float, float]
     """The least and the most that one vote scores."""
     bounds: tuple[float, float]
@@ -157,11 +162,11 @@ class Influence:
 
     @property
     def is_empty(self) -> bool:
-        """No vote bears on it: the system changed nothing, or the two systems never differ."""
+        """Whether no vote bears on the value, as when a system changed nothing or two systems never differ."""
         return not self._sizes.any()
 
     def estimate(self) -> Estimate | None:
-        """None with fewer than two clusters or two workers."""
+        """Return the value with its uncertainty, or None if there are fewer than two clusters or two workers."""
         if (spread := self.spread) is None:
             return None
         added, subtracted = float(self.weights.clip(min=0).sum()), -float(self.weights.clip(max=0).sum())
@@ -173,6 +178,7 @@ class Influence:
 
     @cached_property
     def spread(self) -> Spread | None:
+        """The parts of the value's variance, or None if there are fewer than two clusters or two workers."""
         cells = self.evaluation.cells
         by_cell = np.bincount(cells.of_vote, self._sizes, len(self.errors))
         sizes, loads = (np.bincount(each, by_cell) for each in (cells.cluster, cells.worker))
@@ -206,7 +212,7 @@ def _scale_for_centring(shares: Array) -> float:
 
 
 def _worker_freedom(loads: Array, noise: float, leanings: float) -> float:
-    """Satterthwaite's tr(C)² / tr(C²), for the covariance C of the workers' centred totals."""
+    """Return Satterthwaite's tr(C)² / tr(C²), for the covariance C of the workers' centred totals."""
     concentration = dot(loads, loads)
     variances = noise * loads + leanings * loads**2 / concentration
     variances = variances / variances.sum() if variances.any() else loads

@@ -13,30 +13,35 @@ from simplifier.metrics.search import remaining
 
 
 class Comparison(TypedDict):
+    """A paired test of one system's gain against another's, or against the original."""
+
     system: str
     against: str | None
-    """None is the original, whose gain is zero."""
+    """The other system, or None for the original, whose gain is zero."""
     difference: float
     ci: list[float] | None
     p: float | None
     adjusted_p: float | None
-    """None between the systems of a search, whose drops decide what is established."""
+    """The corrected p-value. It is None between the systems of a search, whose drops decide what is established."""
     established: bool
 
 
 class Ranking(TypedDict):
+    """The systems in tiers, with the tests that establish those."""
+
     tiers: list[list[str]]
-    """Best first. Every system is established to be ahead of all those in later tiers.
+    """The tiers, best first. Every system is established to be ahead of all those in later tiers.
 
     In a search, the first tier is the systems that remain. Each other one is established to be behind some system.
     """
     unjudged: list[str]
     against_zero: list[Comparison]
     between: list[Comparison]
-    """`system` is the one with the higher gain."""
+    """The tests between every two systems. In each, `system` is the one with the higher gain."""
 
 
 def rank(evaluation: Evaluation) -> Ranking:
+    """Test each judged system against the original and against every other, and put the systems in tiers."""
     judged = {name: found for name in evaluation.systems if (found := influence(evaluation, name))}
     order = sorted(judged, key=lambda name: -judged[name].value)
     against_zero = [_compare(name, None, judged[name], evaluation.looks) for name in order]
@@ -94,7 +99,10 @@ def _follow_drops(between: Sequence[Comparison], stopped: Mapping[str, int]) -> 
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down correction. None or NaN is a test that could not be made, and is no part of the family."""
+    """Return the p-values after Holm's step-down correction.
+
+    None or NaN stands for a test that could not be made, which is no part of the family.
+    """
     ascending = sorted((p, place) for place, p in enumerate(p_values) if p is not None and not is_missing(p))
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
@@ -104,6 +112,7 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
 
 
 def _tiers(order: Sequence[str], between: Sequence[Comparison]) -> list[list[str]]:
+    """Cut the ordered systems into tiers wherever all those above are established to be ahead of all those below."""
     is_ahead = {(each["system"], each["against"]): each["established"] for each in between}
     tiers: list[list[str]] = []
     for place, name in enumerate(order):

@@ -22,18 +22,22 @@ _Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 @dataclass(frozen=True)
 class Score:
+    """One automatic or uploaded score, of single outputs and of whole systems."""
+
     outputs: Mapping[str, Array]
     """For each system, the score of each sentence's output, or NaN."""
     systems: Mapping[str, float] = field(default_factory=dict)
 
 
 class Correlation(TypedDict):
+    """A score's correlation with the gain: Spearman's ρ over pairs, and Pearson's r over systems."""
+
     score: str
     pairs: int
     spearman: float | None
     ci: list[float] | None
     systems: int
-    """Those that are different: systems with all the same outputs count once."""
+    """The number of different systems. Systems with all the same outputs count once."""
     pearson: float | None
     pearson_ci: list[float] | None
 
@@ -41,7 +45,10 @@ class Correlation(TypedDict):
 def measured_scores(
     systems: Mapping[str, Measurements], copy: Measurements, references: Collection[str]
 ) -> dict[str, Score]:
-    """A reference is left out of the metrics that compare it with itself."""
+    """Return the automatic metrics as Scores, by label.
+
+    A reference is left out of the metrics that would compare it with itself.
+    """
     scores = {}
     for key in metrics_in(systems):
         metric = METRICS[key]
@@ -57,7 +64,7 @@ def measured_scores(
 
 
 def averaged_score(by_system: Mapping[str, Sequence[float | None]]) -> Score:
-    """A score that is known only for outputs: a system's is their mean."""
+    """Return a Score from the values of single outputs. Each system's value is the mean of its outputs' values."""
     outputs = {name: _numbers(each) for name, each in by_system.items()}
     return Score(outputs, {name: float(np.nanmean(each)) for name, each in outputs.items() if not np.isnan(each).all()})
 
@@ -70,6 +77,7 @@ def _numbers(values: Iterable[float | None]) -> Array:
 
 
 def correlations(evaluation: Evaluation, scores: Mapping[str, Score]) -> list[Correlation]:
+    """Return the correlation of each score with the human gain."""
     gains = {each: found.value for each in evaluation.systems if scores and (found := influence(evaluation, each))}
     return [_correlation(evaluation, gains, name, score) for name, score in scores.items()]
 
@@ -94,7 +102,10 @@ def _correlation(evaluation: Evaluation, gains: Mapping[str, float], name: str, 
 
 
 def _by_pair(evaluation: Evaluation, score: Score) -> tuple[Array, Array]:
-    """The judged pairs that have a score, each once. Head to head, it is the lead of one output over the other."""
+    """Return the numbers of the judged pairs that have a score, and the score of each.
+
+    Head to head, a pair's score is the lead of one output over the other.
+    """
     sums, counts = np.zeros((2, evaluation.pair_count))
     baseline = 0 if evaluation.baseline is None else score.outputs.get(evaluation.baseline, np.nan)
     for system, pairs in evaluation.systems.items():
@@ -112,7 +123,7 @@ def _ranks(values: Array) -> Array:
 
 
 def _standardised(values: Array) -> Array:
-    """Empty if they don't vary."""
+    """Return the values with a mean of 0 and a deviation of 1, or an empty array if they don't vary."""
     return (values - values.mean()) / values.std() if len(values) and np.ptp(values) > 1e-12 else np.empty(0)
 
 

@@ -1,8 +1,9 @@
-"""Figures as pages and commands print them."""
+"""Formatting figures as pages and commands print them."""
 
 from collections.abc import Callable, Sequence
 
 UNKNOWN = "–"
+_CURRENCY_SIGNS = {"USD": "$", "GBP": "£"}
 
 
 def format_gain(gain: float | None) -> str:
@@ -30,12 +31,14 @@ def format_share(share: float | None) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
+    """Return the names as a phrase, such as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Return the count with its noun, such as "1 pair" or "2,000 pairs"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def format_money(cents: int, currency: str = "USD") -> str:
-    return f"{ {'USD': '$', 'GBP': '£'}[currency] }{cents / 100:,.2f}"
+    return f"{_CURRENCY_SIGNS[currency]}{cents / 100:,.2f}"

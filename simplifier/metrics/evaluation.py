@@ -12,22 +12,26 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 VERDICTS = ("S", "F", "E", "N")
+"""The candidate was easier (a success), the original was (a failure), they were equal, or neither was understood."""
 POINTS = (1, -1, 0, 0)
+"""What each of VERDICTS adds to a gain."""
 MAX_JUDGES = 99
 UNCHANGED = -1
+"""In place of a pair's number: the system left the sentence as it was."""
 ABSENT = -2
-"""The system was not run on the sentence, which is then no part of its gain."""
+"""In place of a pair's number: the system was not run on the sentence, which is then no part of its gain."""
 SIDES = ("a", "b")
-"""Where the original stood."""
+"""The sides on which the original can stand."""
 UNKNOWN_SIDE = -1
 
 
 def side_number(side: str) -> int:
+    """Return the index of a side in SIDES, in any letter case, or UNKNOWN_SIDE for any other text."""
     return SIDES.index(side.lower()) if side.lower() in SIDES else UNKNOWN_SIDE
 
 
 def numbered(labels: Iterable[Hashable]) -> Array:
-    """A number for each label, equal for equal ones, in the order of their first appearance."""
+    """Return a number for each label, equal for equal labels, in the order of their first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=int)
 
@@ -51,7 +55,7 @@ def document_numbers(originals: Iterable[Hashable], documents: Sequence[str | No
 
 @dataclass(frozen=True)
 class Votes:
-    """One entry for each judgement. `verdict` is an index into VERDICTS, and `side` into SIDES."""
+    """Judgements as arrays, with an entry for each. `verdict` is an index into VERDICTS, and `side` into SIDES."""
 
     pair: Array
     worker: Array
@@ -60,7 +64,7 @@ class Votes:
 
     @classmethod
     def of(cls, rows: ArrayLike = ()) -> Self:
-        """From rows of pair, worker, verdict and side."""
+        """Return the Votes in rows of pair, worker, verdict and side."""
         return cls(*np.array(rows, dtype=int).reshape(-1, 4).T.copy())
 
     def rows(self) -> Array:
@@ -82,7 +86,7 @@ class Votes:
 
 @dataclass(frozen=True)
 class Cells:
-    """The distinct meetings of a cluster and a worker."""
+    """The combinations of a cluster and a worker that have votes. `of_vote` has the cell of each vote."""
 
     of_vote: Array
     cluster: Array
@@ -91,6 +95,8 @@ class Cells:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What the statistics need of a study: which system made which pair of which sentence, and the votes."""
+
     systems: Mapping[str, Array]
     """For each system, the pair that it made of each sentence, or UNCHANGED or ABSENT."""
     originals: Array
@@ -146,11 +152,12 @@ class Evaluation:
 
     @cached_property
     def sizes(self) -> Array:
+        """The number of votes on each pair."""
         return self.tallies.sum(axis=1)
 
     @cached_property
     def pair_gains(self) -> Array:
-        """Zero for a pair that nobody has judged, so read it together with `sizes`."""
+        """The gain of each pair. It is zero for a pair that nobody has judged, so read it together with `sizes`."""
         return self.tallies @ np.array(POINTS) / np.maximum(self.sizes, 1)
 
     @cached_property
@@ -161,6 +168,7 @@ class Evaluation:
         return Cells(of_vote, *np.divmod(distinct, workers))
 
     def changed_share(self, system: str) -> float:
+        """Return the share of its sentences that a system changed."""
         pairs = self.systems[system]
         return int((pairs >= 0).sum()) / max(int((pairs != ABSENT).sum()), 1)
 
@@ -168,11 +176,12 @@ class Evaluation:
         return replace(self, votes=votes)
 
     def on_sentences(self, chosen: Array) -> "Evaluation":
+        """Return the evaluation of only the sentences that the mask chooses."""
         systems = {name: pairs[chosen] for name, pairs in self.systems.items()}
         return self._of(systems, self.originals[chosen], self.clusters[chosen])
 
     def as_one_system(self, name: str, pairs: Sequence[int] | Array) -> "Evaluation":
-        """These pairs as the outputs of a system that changed every sentence."""
+        """Return an evaluation in which these pairs are the outputs of one system, which changed every sentence."""
         return self._of({name: np.asarray(pairs, dtype=int)}, self.pair_originals[pairs], self.pair_clusters[pairs])
 
     def _of(self, systems: Mapping[str, Array], originals: Array, clusters: Array) -> "Evaluation":

@@ -15,6 +15,7 @@ _UNDECIDED = "That doesn’t show that they are equal: more sentences could sepa
 
 
 def findings(evaluation: Evaluation, gains: Mapping[str, Gain], ranking: Ranking) -> list[str]:
+    """Return the sentences that say what the ranking does and doesn't establish."""
     if not evaluation.pair_count:
         return ["No output differs from the text that it would be compared with, so there is nothing to judge."]
     if not len(evaluation.votes):
@@ -45,7 +46,8 @@ def _between(ranking: Ranking) -> Iterator[str]:
     for number, tier in enumerate(tiers):
         below = [name for later in tiers[number + 1 :] for name in later]
         if below:
-            yield f"{_is(tier)} {'each ' * (len(tier) > 1)}better than {listed(below)}."
+            better = "each better" if len(tier) > 1 else "better"
+            yield f"{_is(tier)} {better} than {listed(below)}."
         if len(tier) > 1:
             yield from _within(tier, ranking)
 
@@ -57,7 +59,8 @@ def _within(tier: Sequence[str], ranking: Ranking) -> Iterator[str]:
             beaten[each["system"]].append(str(each["against"]))
     for name, others in beaten.items():
         yield f"{name} is better than {listed(others)}."
-    yield f"No {'other ' * bool(beaten)}difference is established between {listed(tier)}. {_UNDECIDED}"
+    difference = "other difference" if beaten else "difference"
+    yield f"No {difference} is established between {listed(tier)}. {_UNDECIDED}"
 
 
 def _against_zero(ranking: Ranking, gains: Mapping[str, Gain]) -> Iterator[str]:
@@ -95,7 +98,7 @@ def _search(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
 
 
 def _ceiling(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
-    """Strong systems all beat the original, which leaves gain little room to tell them apart."""
+    """Yield a warning if several systems nearly always beat the original, since gain can hardly tell those apart."""
     strong = []
     for each in ranking["against_zero"]:
         changed = evaluation.changed_share(each["system"])

@@ -23,22 +23,39 @@ from simplifier.metrics.evaluation import (
 from simplifier.metrics.looks import alpha_per_look
 
 
-class Gain(TypedDict):
+class EstimatedGain(TypedDict):
+    """A Simplification Gain and its 95% interval. Each is null where there are too few judgements for it."""
+
+    sg: float | None
+    ci: list[float] | None
+
+
+class Gain(EstimatedGain):
+    """A Simplification Gain and its 95% interval, with the counts of the verdicts and of the unchanged (U)."""
+
     S: float
     F: float
     E: float
     N: float
     U: float
     """The five counts are whole numbers, except in a search whose pairs have unequally many judgements."""
-    sg: float | None
-    ci: list[float] | None
 
 
 def gain_from_counts(counts: Mapping[str, float]) -> Gain:
-    """Counts don't say who judged what, so they give no interval."""
+    """Return the gain for counts of S, F, E, N and U. It has no interval, since counts don't say who judged what."""
     s, f, e, n, u = (counts[key] for key in (*VERDICTS, "U"))
     total = s + f + e + n + u
     return Gain(S=s, F=f, E=e, N=n, U=u, sg=(s - f) / total if total else None, ci=None)
+
+
+def verdict_counts(gain: Gain) -> dict[str, float]:
+    """Return a gain's counts of S, F, E, N and U."""
+    return {"S": gain["S"], "F": gain["F"], "E": gain["E"], "N": gain["N"], "U": gain["U"]}
+
+
+def judged_count(gain: Gain) -> float:
+    """Return how many judgements a gain rests on, which leaves out those that unchanged sentences stand for."""
+    return gain["S"] + gain["F"] + gain["E"] + gain["N"]
 
 
 def gains(evaluation: Evaluation) -> dict[str, Gain]:
@@ -46,6 +63,7 @@ def gains(evaluation: Evaluation) -> dict[str, Gain]:
 
 
 def gain_of(evaluation: Evaluation, system: str) -> Gain:
+    """Return one system's gain, with its counts and its interval."""
     gain = gain_from_counts(dict(zip((*VERDICTS, "U"), _counts(evaluation, system), strict=True)))
     found = influence(evaluation, system)
     gain["sg"], gain["ci"] = found.value if found else None, interval(found, evaluation.looks)
@@ -70,7 +88,7 @@ def _counts(evaluation: Evaluation, system: str) -> list[float]:
 
 
 def interval(found: Influence | None, looks: int = 1) -> list[float] | None:
-    """95%, at all of `looks` looks together."""
+    """Return the 95% interval of a mean, or None if it has too few votes. It holds at all of `looks` looks together."""
     if found and found.is_empty:
         return [0.0, 0.0]
     estimate = found and found.estimate()
@@ -80,9 +98,10 @@ def interval(found: Influence | None, looks: int = 1) -> list[float] | None:
 def influence(
     evaluation: Evaluation, system: str, points: Sequence[int] = POINTS, only: Array | None = None
 ) -> Influence | None:
-    """The mean over sentences of what the verdicts score, an unchanged one scoring 0. `only` masks the votes.
+    """Return a system's mean score over its sentences, or None until one of its changes is judged.
 
-    None until one of the system's changes is judged.
+    Each verdict scores its entry in `points`, and an unchanged sentence scores 0. `only` is a mask of the votes to
+    count.
     """
     pairs, votes, cells = evaluation.systems[system], evaluation.votes, evaluation.cells
     is_changed, is_present = pairs >= 0, pairs != ABSENT
@@ -93,7 +112,7 @@ def influence(
         return None
     weights = counted * (uses / np.maximum(sizes, 1) / max(uses.sum(), 1))[votes.pair]
     scored = np.take(points, votes.verdict)
-    # Pair by pair, so that the order of the votes can't move the last digit.
+    # The sum goes pair by pair, so that the order of the votes can't move the last digit.
     by_pair = uses * np.bincount(votes.pair, counted * scored, len(uses)) / np.maximum(sizes, 1)
     mean = math.fsum(by_pair[uses > 0].tolist()) / max(uses.sum(), 1)
     share, scale = evaluation.changed_share(system), (float(min(points)), float(max(points)))

@@ -8,7 +8,7 @@ from simplifier.metrics.gain import Gain, influence, interval
 
 class Share(TypedDict):
     system: str | None
-    """None for ties."""
+    """The system that the share is of, or None for the share of ties."""
     share: float | None
     ci: list[float] | None
 
@@ -17,10 +17,11 @@ class HeadToHead(TypedDict):
     outcomes: list[Share]
     """Each system's wins, and the ties: equal, neither understood, or the same text."""
     win_rates: list[Share]
-    """With a tie as half a win, so that equal systems get one half."""
+    """Each system's wins with a tie as half a win, so that equal systems get one half."""
 
 
 def head_to_head(evaluation: Evaluation) -> HeadToHead | None:
+    """Return the wins, the ties and the win rates, or None if the evaluation is not head to head."""
     if evaluation.baseline is None:
         return None
     (system,), baseline = evaluation.systems, evaluation.baseline
@@ -38,7 +39,7 @@ def head_to_head(evaluation: Evaluation) -> HeadToHead | None:
 
 
 def mirrored(gain: Gain) -> Gain:
-    """The same judgements from the baseline's side."""
+    """Return the gain that the same judgements give the baseline."""
     other = gain.copy()
     other["S"], other["F"] = gain["F"], gain["S"]
     other["sg"], other["ci"] = gain["sg"] and -gain["sg"], gain["ci"] and [0.0 - end for end in reversed(gain["ci"])]

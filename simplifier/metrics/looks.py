@@ -15,7 +15,7 @@ _BOUNDS = np.linspace(0, 6, 49)
 
 
 def p_over_looks(p: float, looks: int) -> float:
-    """The chance of a two-sided p-value this small at any of the looks, if there is no effect."""
+    """Return the chance of a two-sided p-value this small at any of the looks, if there is no effect."""
     if looks == 1 or p == 0:
         return p
     single, repeated = _log_chances(looks)
@@ -23,7 +23,7 @@ def p_over_looks(p: float, looks: int) -> float:
 
 
 def alpha_per_look(alpha: float, looks: int) -> float:
-    """The level of each look that keeps all of them together at `alpha`."""
+    """Return the level of each look that keeps the error rate of all of them together at `alpha`."""
     if looks == 1:
         return alpha
     single, repeated = _log_chances(looks)
@@ -32,13 +32,16 @@ def alpha_per_look(alpha: float, looks: int) -> float:
 
 @cache
 def _log_chances(looks: int) -> tuple[Array, Array]:
-    """Of crossing each bound, at one look and at any. Both ascend."""
+    """Return the logarithms of the chance of crossing each bound, at one look and at any. Both arrays ascend."""
     single, repeated = (np.log([_crossing(bound, count) for bound in _BOUNDS[::-1]]) for count in (1, looks))
     return single, repeated
 
 
 def _crossing(bound: float, looks: int) -> float:
-    """Follow the density of a normal random walk that has stayed within ±bound × √steps, and sum what leaves."""
+    """Return the chance that a normal random walk leaves ±bound × √steps within so many looks.
+
+    It follows the density of the walks that have stayed inside, and sums what leaves at each step.
+    """
     from scipy.special import ndtr, roots_legendre
 
     nodes, widths = roots_legendre(math.ceil(20 * math.sqrt(looks)))

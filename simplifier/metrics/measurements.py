@@ -1,12 +1,13 @@
-"""Automatic scores once they are computed. Reading them needs none of the libraries that computing them does."""
+"""Reading and comparing automatic scores. It needs none of the libraries that `automatic` loads to compute them."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from simplifier.metrics.clustered import ALPHA
+from simplifier.metrics.evaluation import Array
 
 RESAMPLES = 1000
 SEED = 12345
@@ -16,8 +17,9 @@ class Metric(NamedTuple):
     label: str
     needs_references: bool = False
     rates_the_text: bool = False
-    """It rates one text on its own, so what a rewrite achieves is the change from the original."""
+    """Whether it rates one text on its own, so that what a rewrite achieves is the change from the original."""
     reading: str = ""
+    """A note on how to read the metric, for under a table."""
 
 
 METRICS = {
@@ -33,6 +35,8 @@ METRICS = {
 
 
 class Measurement(TypedDict):
+    """One metric of one system: over the whole corpus, for each sentence, and in each bootstrap sample."""
+
     value: float | None
     signature: str
     sentences: list[float | None]
@@ -40,11 +44,53 @@ class Measurement(TypedDict):
 
 
 Measurements = dict[str, Measurement]
-"""One system's, by metric."""
+"""One system's measurements, by the metric's key."""
 
 
-def percentile_intervals(resamples: Sequence[Any]) -> list[list[float] | None]:
-    """One for each row of resampled values."""
+class SystemScores(TypedDict):
+    """One system's automatic scores. SARI and BLEU need references, and the readability formula is the language's."""
+
+    sari: float | None
+    bleu: float | None
+    sentence_sari: NotRequired[float | None]
+    flesch_kincaid: NotRequired[float | None]
+    inflesz: NotRequired[float | None]
+    rare_words: float | None
+    length_ratio: float | None
+    unchanged_share: float | None
+    unchanged: int
+    missing: int
+    scored_sentences: int
+    """How many sentences have a reference."""
+    intervals: dict[str, list[float] | None]
+    signatures: dict[str, str]
+
+
+class MetricScore(TypedDict):
+    metric: str
+    system: str
+    value: float | None
+    ci: list[float] | None
+
+
+class MetricDifference(TypedDict):
+    metric: str
+    system: str
+    against: str
+    difference: float
+    ci: list[float] | None
+
+
+class ComparedScores(TypedDict):
+    """Several systems' automatic scores, the paired differences between them, and each metric's signature."""
+
+    scores: list[MetricScore]
+    differences: list[MetricDifference]
+    signatures: dict[str, str]
+
+
+def percentile_intervals(resamples: Sequence[Array | Sequence[float | None]]) -> list[list[float] | None]:
+    """Return the 95% interval of each row of resampled values, or None for a row that is empty or has a gap."""
     values = np.array(resamples, dtype=float)
     if not values.size:
         return [None] * len(resamples)
@@ -53,13 +99,15 @@ def percentile_intervals(resamples: Sequence[Any]) -> list[list[float] | None]:
 
 
 def metrics_in(systems: Mapping[str, Measurements]) -> Sequence[str]:
+    """Return the keys of the metrics that all the systems were measured on, in the order of METRICS."""
     return [key for key in METRICS if systems and all(key in measured for measured in systems.values())]
 
 
-def compare_measurements(systems: Mapping[str, Measurements]) -> dict[str, Any]:
-    """Each score with its interval, and each difference between two systems with its paired one."""
+def compare_measurements(systems: Mapping[str, Measurements]) -> ComparedScores:
+    """Return each score with its interval, and each difference between two systems with its paired interval."""
     keys = metrics_in(systems)
-    scores, differences = [], []
+    scores: list[MetricScore] = []
+    differences: list[MetricDifference] = []
     for key in keys:
         measured = {name: each[key] for name, each in systems.items()}
         resamples = {name: np.array(each["resamples"], dtype=float) for name, each in measured.items()}

@@ -17,15 +17,15 @@ _tokenize = Tokenizer13a()
 
 
 class Ngrams(NamedTuple):
-    """Those of one length. Each distinct n-gram of each sentence is a column."""
+    """The n-grams of one length. Each distinct n-gram of each sentence is a column."""
 
     counts: Array
-    """How often it occurs in the sentence's first text, in its second, and so on."""
+    """How often each n-gram occurs in the sentence's first text, in its second, and so on."""
     sentence: Array
     size: int
 
     def sums(self, values: Array) -> Array:
-        """From a value for each n-gram to a total for each sentence."""
+        """Return each sentence's total of the values, of which there is one for each n-gram."""
         return np.bincount(self.sentence, values, self.size)
 
 
@@ -36,7 +36,7 @@ def _tokens(piece: str) -> list[str]:
 
 
 def count_ngrams(sentences: Sequence[Sequence[str]]) -> Iterator[Ngrams]:
-    """For each length from 1 to 4. A sentence is given as its texts, such as an output and its references."""
+    """Yield the n-grams of each length from 1 to 4. A sentence is given as its texts, such as output and references."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     # No 13a rule looks across a space, and words repeat far more often than texts do.
     texts = [list(chain.from_iterable(map(_tokens, text.split(" ")))) for each in sentences for text in each]

@@ -8,10 +8,10 @@ variance of a difference = (sentence + noise / judges + document × (mates − 1
 import math
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
-from typing import Any
+from typing import Literal, TypedDict
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from simplifier.metrics.planner_settings import (
     NOTHING_KNOWN,
     WITHOUT_PILOT,
     Known,
-    checked,
+    setting_values,
 )
 
 MIN_SENTENCES = 10
@@ -44,6 +44,66 @@ _LEAST_PILOT_DOCUMENTS = 10
 _LEAST_JUDGED_SHARE = 0.5
 
 
+class RateValues(TypedDict):
+    """The parts of the variance that a plan rests on, and how much there is to judge and to test."""
+
+    sentence: float
+    noise: float
+    worker: float
+    document: float
+    pairs_per_sentence: float
+    tests: int
+
+
+class GoalValues(TypedDict):
+    """The settings that a plan was made for, with their defaults filled in."""
+
+    difference: float
+    power: float
+    sentences: int | None
+    per_document: float | None
+    judges: int
+    workers: int | None
+    seconds: float
+    hourly_pay: float
+    fee_percent: float
+    available: int | None
+
+
+class StudySize(TypedDict):
+    """What a study of so many sentences takes, its power, and the least difference that it can detect."""
+
+    sentences: int
+    judgements: int
+    workers: int
+    hours: float
+    cost: float
+    power: float
+    detectable: float
+
+
+class Plan(TypedDict):
+    """The size of study that reaches a goal, among other sizes."""
+
+    goal: GoalValues
+    rates: RateValues
+    needed: StudySize | None
+    """The smallest study that has the power, or None if none has, as when too few workers differ too much."""
+    yours: StudySize | None
+    """The study with the goal's own number of sentences, if it has one."""
+    too_small: bool
+    """Whether fewer sentences are available than are needed."""
+    curve: list[StudySize]
+
+
+class SourcedPlan(Plan):
+    """A plan, and what it rests on."""
+
+    source: Literal["pilot", "paper"]
+    knows_length: bool
+    """Whether the time of a judgement was given or comes from real texts, and is not assumed."""
+
+
 @dataclass(frozen=True)
 class Rates:
     """The parts of the variance of a difference, and how much there is to judge."""
@@ -56,9 +116,21 @@ class Rates:
     pairs_per_sentence: float
     tests: int
 
+    def as_dict(self) -> RateValues:
+        return RateValues(
+            sentence=self.sentence,
+            noise=self.noise,
+            worker=self.worker,
+            document=self.document,
+            pairs_per_sentence=self.pairs_per_sentence,
+            tests=self.tests,
+        )
+
 
 @dataclass(frozen=True)
 class Goal:
+    """What the researcher wants to detect, and with what means."""
+
     difference: float
     power: float
     sentences: int | None
@@ -72,12 +144,27 @@ class Goal:
 
     @classmethod
     def of(cls, known: Known = NOTHING_KNOWN, /, **given: float | None) -> "Goal":
-        values = checked(given, GOAL, known)
+        """Return the Goal with these settings. One that is not given takes its known value, or else its default."""
+        values = setting_values(given, GOAL, known)
         values["seconds"] = values["seconds"] or round(seconds_a_pair(USUAL_WORDS))
         goal = cls(**values, available=known.available or values["sentences"])
         if goal.workers and goal.workers < goal.judges:
             raise InputError(f"{goal.judges} judgements per pair take at least as many workers.")
         return goal
+
+    def as_dict(self) -> GoalValues:
+        return GoalValues(
+            difference=self.difference,
+            power=self.power,
+            sentences=self.sentences,
+            per_document=self.per_document,
+            judges=self.judges,
+            workers=self.workers,
+            seconds=self.seconds,
+            hourly_pay=self.hourly_pay,
+            fee_percent=self.fee_percent,
+            available=self.available,
+        )
 
     def mates(self, sentences: int) -> float:
         """Return how many sentences of a study of this size share a sentence's document, itself included.
@@ -90,6 +177,8 @@ class Goal:
 
 @dataclass(frozen=True)
 class _Contrast:
+    """One system's gain in a pilot, or the difference between two systems' gains."""
+
     whole: Influence
     by_pair: Array
     """What each pair adds to the error."""
@@ -100,13 +189,16 @@ class _Contrast:
         return cls(gain, np.bincount(pilot.votes.pair, gain.weights * (pilot.votes.points - mean), pilot.pair_count))
 
 
-def plan_from(pilot: Evaluation | None, known: Known = NOTHING_KNOWN, /, **given: float | None) -> dict[str, Any]:
+def plan_from(pilot: Evaluation | None, known: Known = NOTHING_KNOWN, /, **given: float | None) -> SourcedPlan:
     """Plan a study from a pilot's rates or the paper's. `given` are settings by name, and None leaves the default."""
     if pilot and (unused := [each.label for name, each in WITHOUT_PILOT.items() if given.get(name) is not None]):
         raise InputError(f"A pilot brings its own systems and rates, so leave this out: {unused[0]}.")
     rates = pilot_rates(pilot) if pilot else paper_rates(known, **given)
-    sources = {"source": "pilot" if pilot else "paper", "knows_length": bool(known.seconds or given.get("seconds"))}
-    return plan(rates, Goal.of(known, **given)) | sources
+    return {
+        **plan(rates, Goal.of(known, **given)),
+        "source": "pilot" if pilot else "paper",
+        "knows_length": bool(known.seconds or given.get("seconds")),
+    }
 
 
 def sentences_per_document(documents: Array | None) -> float:
@@ -115,8 +207,11 @@ def sentences_per_document(documents: Array | None) -> float:
 
 
 def paper_rates(known: Known = NOTHING_KNOWN, /, **given: float | None) -> Rates:
-    """For systems like the paper's average one, which share no outputs. One system is tested against the original."""
-    systems, changed, pair_share = checked(given, WITHOUT_PILOT, known).values()
+    """Return the rates of systems that are like the paper's average one, and share no outputs.
+
+    A single system is taken to be tested against the original.
+    """
+    systems, changed, pair_share = setting_values(given, WITHOUT_PILOT, known).values()
     has_known_systems = (systems, changed) == (known.systems, known.changed)
     total = {key: sum(counts[key] for counts in PAPER_COUNTS.values()) for key in (*VERDICTS, "U")}
     judged = sum(total[verdict] for verdict in VERDICTS)
@@ -134,7 +229,7 @@ def paper_rates(known: Known = NOTHING_KNOWN, /, **given: float | None) -> Rates
 
 
 def pilot_rates(pilot: Evaluation) -> Rates:
-    """For the pilot's own systems: the average over every two of them, or its one system against the original."""
+    """Return the rates of the pilot's systems: averaged over every two, or of the only one against the original."""
     judged_pairs = np.count_nonzero(pilot.sizes)
     if judged_pairs < _LEAST_JUDGED_SHARE * pilot.pair_count:
         raise InputError(
@@ -177,15 +272,16 @@ def _document_part(pilot: Evaluation, by_original: Evaluation, sentence: float) 
 
 
 def _within_pairs(pilot: Evaluation) -> float:
-    """The variance of the votes on one pair."""
+    """Return the variance of the votes on one pair."""
     votes = pilot.votes
     repeats = len(votes) - np.count_nonzero(pilot.sizes)
     if repeats < _LEAST_PILOT_ORIGINALS:
-        return float(votes.points.var()) * (1 - checked({}, WITHOUT_PILOT)["pair_share"]) if len(votes) else 0
+        return float(votes.points.var()) * (1 - setting_values({}, WITHOUT_PILOT)["pair_share"]) if len(votes) else 0
     return float(np.square(votes.points - pilot.pair_gains[votes.pair]).sum() / repeats)
 
 
 def _parts(pilot: Evaluation, contrast: _Contrast, within: float) -> tuple[float, float, float] | None:
+    """Return the sentence's, the noise's and the worker's part of a variance, or None if the pilot shows too little."""
     spread = contrast.whole.spread
     if not spread or round(spread.clusters) < _LEAST_PILOT_ORIGINALS or spread.over_clusters < 1e-12:
         return None
@@ -200,28 +296,28 @@ def _parts(pilot: Evaluation, contrast: _Contrast, within: float) -> tuple[float
     )
 
 
-def plan(rates: Rates, goal: Goal) -> dict[str, Any]:
-    """`needed` is None if no number of sentences will do, as when too few workers differ too much.
-
-    `yours` is what the goal's own number of sentences can detect, and `too_small` says that there are not enough.
-    """
+def plan(rates: Rates, goal: Goal) -> Plan:
+    """Return the smallest study that reaches the goal, and a curve of other sizes around it."""
     sizes = range(MIN_SENTENCES, MAX_SENTENCES + 1)
     least = bisect_left(sizes, goal.power, key=lambda size: power(rates, goal, size)) + MIN_SENTENCES
     centre = least if least in sizes else 2000
     curve = {min(max(round(centre * each), MIN_SENTENCES), MAX_SENTENCES) for each in _CURVE}
     curve |= {goal.sentences} if goal.sentences else set()
     return {
-        "goal": asdict(goal),
-        "rates": asdict(rates),
-        "needed": _point(rates, goal, least) if least in sizes else None,
-        "yours": _point(rates, goal, goal.sentences) if goal.sentences else None,
+        "goal": goal.as_dict(),
+        "rates": rates.as_dict(),
+        "needed": _study_size(rates, goal, least) if least in sizes else None,
+        "yours": _study_size(rates, goal, goal.sentences) if goal.sentences else None,
         "too_small": bool(goal.available and least > max(goal.available, goal.sentences or 0)),
-        "curve": [_point(rates, goal, size) for size in sorted(curve)],
+        "curve": [_study_size(rates, goal, size) for size in sorted(curve)],
     }
 
 
 def power(rates: Rates, goal: Goal, sentences: int) -> float:
-    """Of the first and strictest of Holm's steps, so with more than two systems it is a lower bound."""
+    """Return the chance that a study of so many sentences detects the goal's difference.
+
+    It is the power of the first and strictest of Holm's steps, so with more than two systems it is a lower bound.
+    """
     from scipy.special import nctdtr
 
     error, freedom = _precision(rates, goal, sentences)
@@ -230,6 +326,7 @@ def power(rates: Rates, goal: Goal, sentences: int) -> float:
 
 
 def workers_for(rates: Rates, goal: Goal, sentences: int) -> int:
+    """Return the goal's number of workers or else a usual one, and never more than there are judgements."""
     judgements = _judgements(rates, goal, sentences)
     return min(goal.workers or max(math.ceil(judgements / JUDGEMENTS_PER_WORKER), goal.judges, 2), max(judgements, 2))
 
@@ -239,7 +336,7 @@ def _judgements(rates: Rates, goal: Goal, sentences: int) -> int:
 
 
 def _precision(rates: Rates, goal: Goal, sentences: int) -> tuple[float, float]:
-    """The standard error and the degrees of freedom that the analysis can be expected to find."""
+    """Return the standard error and the degrees of freedom that the analysis can be expected to find."""
     workers = workers_for(rates, goal, sentences)
     over_workers = rates.noise / goal.judges / sentences + rates.worker / workers
     mates = goal.mates(sentences)
@@ -247,7 +344,7 @@ def _precision(rates: Rates, goal: Goal, sentences: int) -> tuple[float, float]:
     return math.sqrt(variance), pooled_freedom(over_workers / variance, workers - 1, sentences / mates)
 
 
-def _point(rates: Rates, goal: Goal, sentences: int) -> dict[str, Any]:
+def _study_size(rates: Rates, goal: Goal, sentences: int) -> StudySize:
     error, freedom = _precision(rates, goal, sentences)
     judgements = _judgements(rates, goal, sentences)
     hours = judgements * goal.seconds / 3600

@@ -1,7 +1,7 @@
-"""What a researcher can tell the planner. The page, the command and the API all make their inputs from this."""
+"""What a researcher can tell the planner, with each setting's label, limits and default."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from simplifier.errors import InputError
@@ -11,38 +11,38 @@ JUDGEMENTS_PER_WORKER = 100
 MAX_SENTENCES = 500_000
 
 
-class Setting(NamedTuple):
+class PlannerSetting(NamedTuple):
     label: str
     kind: type
     least: float
     most: float
     default: float | str
-    """In words, where it is worked out."""
+    """The default, or words that describe it if it is worked out from something else."""
 
 
 GOAL = {
-    "difference": Setting("Difference in gain to detect", float, 0.001, 2, 0.05),
-    "power": Setting("Chance of detecting it", float, 0.5, 0.999, 0.8),
-    "sentences": Setting("Sentences that you have", int, 2, MAX_SENTENCES, "the dataset’s"),
-    "per_document": Setting("Sentences in a document", float, 1, MAX_SENTENCES, "the dataset’s"),
-    "judges": Setting("Judgements per pair", int, 1, 99, 7),
-    "workers": Setting("Workers", int, 2, 1_000_000, f"one per {JUDGEMENTS_PER_WORKER} judgements"),
-    "seconds": Setting("Seconds per judgement", float, 1, 3600, "from the texts’ length"),
-    "hourly_pay": Setting("Hourly pay", float, 0, 1_000_000, FAIR_HOURLY_CENTS["USD"] // 100),
-    "fee_percent": Setting("Platform’s fee, in percent", float, 0, 1000, 33.3),
+    "difference": PlannerSetting("Difference in gain to detect", float, 0.001, 2, 0.05),
+    "power": PlannerSetting("Chance of detecting it", float, 0.5, 0.999, 0.8),
+    "sentences": PlannerSetting("Sentences that you have", int, 2, MAX_SENTENCES, "the dataset’s"),
+    "per_document": PlannerSetting("Sentences in a document", float, 1, MAX_SENTENCES, "the dataset’s"),
+    "judges": PlannerSetting("Judgements per pair", int, 1, 99, 7),
+    "workers": PlannerSetting("Workers", int, 2, 1_000_000, f"one per {JUDGEMENTS_PER_WORKER} judgements"),
+    "seconds": PlannerSetting("Seconds per judgement", float, 1, 3600, "from the texts’ length"),
+    "hourly_pay": PlannerSetting("Hourly pay", float, 0, 1_000_000, FAIR_HOURLY_CENTS["USD"] // 100),
+    "fee_percent": PlannerSetting("Platform’s fee, in percent", float, 0, 1000, 33.3),
 }
 WITHOUT_PILOT = {
-    "systems": Setting("Systems", int, 1, 100, 2),
-    "changed": Setting("Share of sentences that each changes", float, 0.01, 1, "the dataset’s or the paper’s"),
+    "systems": PlannerSetting("Systems", int, 1, 100, 2),
+    "changed": PlannerSetting("Share of sentences that each changes", float, 0.01, 1, "the dataset’s or the paper’s"),
     # The paper's counts don't show how the variance of a vote divides, so this default is an assumption.
-    "pair_share": Setting("Share of a vote’s variance that is due to the pair", float, 0, 1, 0.2),
+    "pair_share": PlannerSetting("Share of a vote’s variance that is due to the pair", float, 0, 1, 0.2),
 }
 SETTINGS = GOAL | WITHOUT_PILOT
 
 
 @dataclass(frozen=True)
 class Known:
-    """What a dataset, a draft or a pilot tells the planner. A setting of the same name takes it for its default."""
+    """What a dataset, a draft or a pilot tells the planner. Each value is the default of the setting of its name."""
 
     available: int | None = None
     """How many sentences there are to draw from."""
@@ -59,15 +59,16 @@ class Known:
 NOTHING_KNOWN = Known()
 
 
-def checked(
-    given: Mapping[str, float | None], settings: Mapping[str, Setting], known: Known = NOTHING_KNOWN
+def setting_values(
+    given: Mapping[str, float | None], settings: Mapping[str, PlannerSetting], known: Known = NOTHING_KNOWN
 ) -> dict[str, Any]:
     """Return a value for each of `settings`: the given one, the known one, or the default if that is a number."""
     values: dict[str, Any] = {}
+    known_values = asdict(known)
     for name, (label, _, least, most, default) in settings.items():
         value = given.get(name)
         if value is None:
-            value = getattr(known, name, None) or (None if isinstance(default, str) else default)
+            value = known_values.get(name) or (None if isinstance(default, str) else default)
         elif not least <= value <= most:
             raise InputError(f"{label} must be from {least:,} to {most:,}, not {value}.")
         values[name] = value

@@ -19,7 +19,7 @@ class Estimate(TypedDict):
 
 
 def wilson_interval(share: float, n: float) -> list[float]:
-    """The score interval (Wilson, 1927), which keeps its coverage near 0 and 1 and in small samples."""
+    """Return the score interval (Wilson, 1927), which keeps its coverage near 0 and 1 and in small samples."""
     weight = _Z**2 / n
     centre = (share + weight / 2) / (1 + weight)
     margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
@@ -28,7 +28,7 @@ def wilson_interval(share: float, n: float) -> list[float]:
 
 
 def effective_size(weights: Sequence[float]) -> float:
-    """How many equally weighted observations these are worth (Kish, 1965)."""
+    """Return how many equally weighted observations these are worth (Kish, 1965)."""
     return math.fsum(weights) ** 2 / math.fsum(weight**2 for weight in weights)
 
 
@@ -50,7 +50,10 @@ def weighted_share(values: Sequence[float], weights: Sequence[float], documents:
 def weighted_mean(
     values: Sequence[float], weights: Sequence[float], bounds: tuple[float, float], documents: Sequence[str] = ()
 ) -> Estimate:
-    """With a t interval, cut at the scale's `bounds`. Equal values show no spread, and so give no interval."""
+    """Return the mean with its t interval, which is cut at the scale's `bounds`.
+
+    Equal values show no spread, and so give no interval.
+    """
     values, weights, documents = _known(values, weights, documents)
     if len(set(values)) < 2:
         return Estimate(value=values[0] if values else None, ci=None)
@@ -63,6 +66,7 @@ def weighted_mean(
 def _known(
     values: Sequence[float], weights: Sequence[float], documents: Sequence[str]
 ) -> tuple[list[float], list[float], list[str]]:
+    """Return the values, weights and documents without the places where the value is missing."""
     known = [not is_missing(each) for each in values]
     return list(compress(values, known)), list(compress(weights, known)), list(compress(documents, known))
 

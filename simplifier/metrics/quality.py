@@ -6,15 +6,17 @@ from statistics import median
 from typing import NamedTuple, TypedDict
 
 LEAST_ANSWERS = 10
-# Four times an ordinary reading speed, since two near-equal texts can be skimmed.
+# This is four times an ordinary reading speed, since two near-equal texts can be skimmed.
 FASTEST_WORDS_A_SECOND = 15
 ONE_SIDE_CHANCE = 0.001
 DISAGREEING_SHARE = 2 / 3
 
 
 class TimedChoice(NamedTuple):
+    """One of a worker's judgements, with the time that it took and what the others said."""
+
     choice: str | None
-    """None if the answer was imported without its side."""
+    """The choice as it was shown, or None if the judgement was imported without its side."""
     points: int
     """1 if the rewrite was easier, −1 if the original was, else 0."""
     others: int
@@ -24,6 +26,8 @@ class TimedChoice(NamedTuple):
 
 
 class Evidence(TypedDict):
+    """The signs that one worker's judgements raise, and the counts behind them."""
+
     flags: list[str]
     median_seconds: float | None
     chose_a: int
@@ -33,11 +37,15 @@ class Evidence(TypedDict):
 
 
 def is_inattentive(*, checks: int, failed: int) -> bool:
-    """One slip is never enough, as Prolific's policy requires."""
+    """Return whether a worker failed half of their attention checks or more, and at least two.
+
+    Prolific's policy requires that one slip is never enough.
+    """
     return failed >= 2 and 2 * failed >= checks
 
 
 def weigh(answers: Sequence[TimedChoice], *, sides_balanced: bool) -> Evidence:
+    """Return the signs of speeding, of choosing one side and of disagreeing in one worker's judgements."""
     timed = [(each.seconds, each.words) for each in answers if each.seconds is not None]
     a, b = (sum(each.choice == side for each in answers) for side in "ab")
     clear = [each for each in answers if each.points and abs(each.others) >= 2]
@@ -60,6 +68,9 @@ def weigh(answers: Sequence[TimedChoice], *, sides_balanced: bool) -> Evidence:
 
 
 def _is_one_sided(a: int, b: int) -> bool:
-    """Four in five on one side, and more than chance explains. Over many answers a mild lean is only a habit."""
+    """Return whether four in five choices are for one side, and that is more than chance explains.
+
+    Chance alone is not the test, since over many answers it would flag a mild lean, which is only a habit.
+    """
     fewer, total = min(a, b), a + b
     return 5 * fewer <= total and 2 * sum(comb(total, k) for k in range(fewer + 1)) / 2**total < ONE_SIDE_CHANCE

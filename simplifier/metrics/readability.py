@@ -29,21 +29,24 @@ _SPANISH_MUTE_U = re.compile(r"(?<=[qg])u(?=[eiéí])")
 
 
 def words_of(text: str) -> list[str]:
+    """Return the text's words in lower case, without numbers, codes and units."""
     return _WORD.findall(unicodedata.normalize("NFC", text).lower())
 
 
 @lru_cache(maxsize=100_000)
 def syllables(word: str, language: str) -> int:
-    """Of a word in lower case."""
+    """Return the number of syllables in a word, which must be in lower case."""
     if language == "es":
         return max(len(_SPANISH_NUCLEUS.findall(_SPANISH_MUTE_U.sub("", word))), 1)
     word = re.sub("['’]", "", word)
     count = len(_ENGLISH_VOWELS.findall(word)) + len(_ENGLISH_HIATUS.findall(word))
-    return max(count - bool(_ENGLISH_SILENT.search(word)), 1)
+    if _ENGLISH_SILENT.search(word):
+        count -= 1
+    return max(count, 1)
 
 
 def readability_counts(text: str, language: str) -> list[float]:
-    """Sentences, words and syllables."""
+    """Return the text's numbers of sentences, words and syllables."""
     text = unicodedata.normalize("NFC", text)
     words = words_of(text)
     sentences = sum(bool(_WORD.search(text, *span)) for span in sentence_spans(text, language))
@@ -51,13 +54,13 @@ def readability_counts(text: str, language: str) -> list[float]:
 
 
 def flesch_kincaid(counts: Sequence[float]) -> float | None:
-    """The US school grade of an English text: lower is easier."""
+    """Return the US school grade of an English text. Lower is easier."""
     sentences, words, syllables = counts
     return 0.39 * words / sentences + 11.8 * syllables / words - 15.59 if sentences and words else None
 
 
 def inflesz(counts: Sequence[float]) -> float | None:
-    """The Flesch-Szigriszt index of a Spanish text, as the Inflesz scale reads it: higher is easier."""
+    """Return the Flesch-Szigriszt index of a Spanish text, as the Inflesz scale reads it. Higher is easier."""
     sentences, words, syllables = counts
     return 206.835 - 62.3 * syllables / words - words / sentences if sentences and words else None
 

@@ -15,6 +15,8 @@ _NO_VARIANCE = 1e-12
 
 
 class Reliability(TypedDict):
+    """Agreement, split-half reliability and side bias. Each is null where there are too few votes for it."""
+
     raw_agreement: float | None
     fleiss_kappa: float | None
     krippendorff_alpha: float | None

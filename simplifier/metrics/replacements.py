@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from statistics import fmean
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from simplifier.metrics.evaluation import Evaluation
 from simplifier.metrics.gain import gain_of
@@ -23,11 +23,13 @@ _is_word = re.compile(r"[^\W_]").search
 
 
 class Effect(TypedDict):
+    """The votes on the pairs that have one replacement, and their mean gain."""
+
     term: str
     replacement: str
     pairs: int
     alone: int
-    """The pairs in which it is the only edit."""
+    """The number of pairs in which it is the only edit."""
     S: int
     F: int
     sg: float
@@ -35,7 +37,7 @@ class Effect(TypedDict):
 
 
 def replacements_between(original: str, candidate: str) -> list[Replacement]:
-    """The edits that turn one text into the other, in lower case and without marks."""
+    """Return the edits that turn one text into the other, in lower case and without punctuation."""
     before, after = _plain(original), _plain(candidate)
     # Most rewrites leave both ends alone, and the matcher's time grows with the square of what it is given.
     start = _alike(before, after)
@@ -51,12 +53,12 @@ def replacements_between(original: str, candidate: str) -> list[Replacement]:
 
 
 def _alike(a: Sequence[str], b: Sequence[str]) -> int:
-    """How many words at the start are the same."""
+    """Return how many words at the start of two texts are the same."""
     return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
-def recorded_replacements(edits: Sequence[Mapping[str, Any]]) -> list[Replacement]:
-    """The simplifier's own record of its edits, in the same form."""
+def recorded_replacements(edits: Sequence[Mapping[str, str]]) -> list[Replacement]:
+    """Return the edits that the simplifier stored with an output, in the form that `replacements_between` gives."""
     return [(" ".join(_plain(each["term"])), " ".join(_plain(each["replacement"]))) for each in edits]
 
 
@@ -68,7 +70,7 @@ def _plain(text: str) -> tuple[str, ...]:
 def replacement_effects(
     evaluation: Evaluation, by_pair: Sequence[Sequence[Replacement]], ends: int | None = None
 ) -> list[Effect]:
-    """The mean gain of the judged pairs that have each replacement, from the most net help to the most net harm.
+    """Return the mean gain of the judged pairs with each replacement, from the most net help to the most net harm.
 
     Intervals take most of the time, so with `ends` only that many at each end get one.
     """

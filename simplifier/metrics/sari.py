@@ -27,6 +27,7 @@ class SariCounts(NamedTuple):
 
 
 def sari_counts(originals: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]) -> SariCounts:
+    """Return the counts from which corpus SARI is computed, and each sentence's own SARI."""
     rows = zip(originals, outputs, references, strict=True)
     copies = np.array([len(each) for each in references])
     pooled, scores = [], []
@@ -44,7 +45,7 @@ def sari_counts(originals: Sequence[str], outputs: Sequence[str], references: Se
 
 
 def _operations(grams: Ngrams, copies: Array) -> Iterator[tuple[str, Array, Array]]:
-    """How often the output adds, keeps and deletes each n-gram, and how often the references do."""
+    """Yield how often the output adds, keeps and deletes each n-gram, and how often the references do."""
     # Repeating the original and the output puts their counts on the scale of the pooled references.
     source, made, wanted = grams.counts[0] * copies, grams.counts[1] * copies, grams.counts[2:].sum(axis=0)
     yield "add", np.sign(made) * (source == 0), np.sign(wanted) * (source == 0)
@@ -61,17 +62,18 @@ def _mean_share(grams: Ngrams, right: Array, whole: Array) -> Array:
 
 
 def sari_from_counts(counts: Sequence[float]) -> float:
+    """Return corpus SARI, from 0 to 100, from the sum of some rows of `SariCounts.corpus`."""
     scores = [both / either if either else 0 for both, either in zip(counts[::2], counts[1::2], strict=True)]
     return 100 * sum(scores) / len(scores)
 
 
 def corpus_sari(originals: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
-    """`references` holds each sentence's references, at least one. The result is from 0 to 100."""
+    """Return the SARI of a corpus, from 0 to 100. `references` holds each sentence's references, at least one."""
     return sari_from_counts(_checked_counts(originals, outputs, references).corpus.sum(axis=0).tolist())
 
 
 def sentence_sari(original: str, output: str, references: Sequence[str]) -> float:
-    """SARI as Xu et al. define it for one sentence, from 0 to 100."""
+    """Return SARI as Xu et al. define it for one sentence, from 0 to 100."""
     row = [checked_text("original", original)], [checked_text("output", output)], [references]
     return float(_checked_counts(*row).sentence[0])
 

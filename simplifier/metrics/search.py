@@ -14,6 +14,7 @@ from simplifier.metrics.looks import p_over_looks
 
 
 def remaining(evaluation: Evaluation) -> list[str]:
+    """Return the systems that the search has not dropped."""
     return [name for name in evaluation.systems if name not in (evaluation.stopped or {})]
 
 

@@ -13,7 +13,10 @@ from simplifier.metrics.gain import Gain, gain_of
 def simplification_gain(
     sentences: Iterable[Mapping[Hashable, str] | None], documents: Iterable[Hashable] | None = None
 ) -> Gain:
-    """For each sentence, every worker's verdict, as in {"w1": "S", "w2": "E"}, or None if it is unchanged.
+    """Return one system's Simplification Gain, with its counts and its 95% interval.
+
+    `sentences` has, for each sentence, every worker's verdict, as in {"w1": "S", "w2": "E"}, or None if it is
+    unchanged.
 
     An unchanged sentence counts as many judgements as the most judged one has. A verdict that is None or NaN was not
     given. `documents` names the note or article that each sentence comes from, where several share one.

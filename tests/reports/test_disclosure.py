@@ -11,9 +11,12 @@ from annotations.results.queries import study_results
 from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.imports import TABLE, read
+from tests.support.middleware import no_scope
 from tests.support.paid import Participant
 from tests.support.samples import sample_rows
 from tests.support.studies import ONE_PAIR, judge_all
+
+pytestmark = pytest.mark.in_project
 
 
 def methods(study):
@@ -49,8 +52,11 @@ def test_a_rebuilt_study_claims_only_what_its_file_shows(make, project):
     assert "only the texts in that file" in text
     assert not any(claim in text for claim in ("planned", "excluded", "self-declared"))
     judge_all(study := make.study(), "a")
+    stream = export_judgements(study, "csv")
+    with no_scope():
+        exported = b"".join(stream)
     with pytest.raises(InputError, match="lacks its study's unchanged sentences"):
-        import_study(project=project, file=read(b"".join(export_judgements(study, "csv"))))
+        import_study(project=project, file=read(exported))
 
 
 def test_systems_that_differ_only_where_nobody_has_judged_are_not_shown_as_equal(make):

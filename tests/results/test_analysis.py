@@ -7,6 +7,7 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django_scopes import scope
 
 from annotations.crowds.imports.actions import import_judgements
 from annotations.crowds.imports.columns import read_judgement_table
@@ -32,10 +33,13 @@ from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import opinion
+from tests.support.middleware import no_scope
 from tests.support.results import WORKERS, assert_files_give_the_same, open_draft, rows, take_turns
 from tests.support.samples import AWKWARD, as_csv, sample_rows
 from tests.support.simulated_studies import more_outputs
 from tests.support.studies import join, judge_all
+
+pytestmark = pytest.mark.in_project
 
 
 def prefer(word):
@@ -46,11 +50,12 @@ def prefer(word):
 @pytest.fixture
 def finished(make, owner):
     study = make.study(rows(), name=AWKWARD, approval="Board 12")
-    judge_all(study, "secret-excluded")
-    exclude_worker(study=study, worker=Worker.objects.get(external_id="secret-excluded"), reason="Rushed", by=owner)
-    judge_all(study, *WORKERS)
-    actions.close_study(study)
-    score_dataset(study.dataset)
+    with scope(project=study.project_id):
+        judge_all(study, "secret-excluded")
+        exclude_worker(study=study, worker=Worker.objects.get(external_id="secret-excluded"), reason="Rushed", by=owner)
+        judge_all(study, *WORKERS)
+        actions.close_study(study)
+        score_dataset(study.dataset)
     return study
 
 
@@ -126,6 +131,7 @@ def test_adding_a_system_pays_only_for_its_new_pairs(finished, owner, api_for):
     assert [after["systems"][name]["sg"] for name in before] == [each["sg"] for each in before.values()]
     assert after["with_excluded"]["judgements"] == 68
     assert f"study “{AWKWARD}”, with the same protocol, supplied 476 judgements from 7 workers" in after["methods"]
+    assert api_for(owner).get(f"/api/studies/{draft.pk}/analysis/").json()["facts"] == after["facts"]
 
     for table, cause in (
         (new[1:], "no row has the ORIGINAL of sentence mrn-23"),
@@ -164,7 +170,8 @@ def test_a_search_ends_with_one_system_left_and_its_job_follows_imported_answers
     import_judgements(
         study=study, file=to_judgements(read_judgement_table(InputFile("v.csv", as_csv(votes).encode())), {}, {})
     )
-    assert run_next_chunk(Lane.PLATFORM)
+    with no_scope():
+        assert run_next_chunk(Lane.PLATFORM)
 
     study.refresh_from_db()
     assert (study.rounds_done, study.is_searching, study.seats.count()) == (1, False, 44)
@@ -172,12 +179,13 @@ def test_a_search_ends_with_one_system_left_and_its_job_follows_imported_answers
     assert join(study, "late") is None
 
 
-def test_a_search_runs_through_its_rounds_on_prolific_and_the_methods_give_the_pay(make, prolific):
+def test_a_search_runs_through_its_rounds_on_prolific_and_the_methods_give_the_pay(make, prolific, owner, api_for):
     study = make.study(sample_rows(6), design="best", judges=2)
     started, search = paid.start(study, "prolific", spare=2000), Job.objects.get(kind="search")
     for _ in range(8):
         resume_job(search)
-        run_next_chunk(search.lane, search)
+        with no_scope():
+            run_next_chunk(search.lane, search)
         paid.sync(started)
         while paid.take_part(prolific):
             pass
@@ -185,6 +193,7 @@ def test_a_search_runs_through_its_rounds_on_prolific_and_the_methods_give_the_p
     results = analyse_study(study).results
     assert results["judgements"]["counted"] == results["judgements"]["needed"] == 16
     assert f"On Prolific, we paid ${started.reward_cents / 100:.2f} for a block of up to" in results["methods"]
+    assert api_for(owner).get(f"/api/studies/{study.pk}/analysis/").json()["facts"] == results["facts"]
 
 
 def test_head_to_head_shows_two_outputs_and_never_the_same_text_twice(make):
@@ -241,7 +250,8 @@ def test_a_study_with_next_to_nothing_has_sensible_pages(make, owner, client, ap
             response = client.get(f"/studies/{study.pk}/{page}")
             assert response.status_code == 200
             assert not re.search(r"\b(nan|NaN|None|inf)\b", response.text)
-        assert api_for(owner).get(f"/api/studies/{study.pk}/analysis/").json()["findings"]
+        for part in ("results", "analysis"):
+            assert api_for(owner).get(f"/api/studies/{study.pk}/{part}/").json()["findings"]
         assert read_gains(InputFile("a.zip", study_files(study, ["archive.zip"])["archive.zip"])).results()["findings"]
         assert "pilot is too small" in client.get(f"/projects/{study.project_id}/planner/?pilot={study.pk}").text
         score_dataset(study.dataset)
@@ -284,5 +294,7 @@ def test_the_planner_and_scores_in_the_api(finished, owner, api_for):
         file = SimpleUploadedFile("s.csv", b"SYSTEM,ID,Judge\nplain,mrn-1," + value)
         assert api.post(scores, {"file": file}).json() == {"scores": ["Judge"]}
     assert analyse_study(finished).evidence.scores["Judge"].systems == {"plain": 2}
+    assert api.get(scores).json() == {"scores": ["Judge"]}
+    assert api.get(f"/api/studies/{finished.pk}/analysis/").json()["with_excluded"]["workers"] == 1
     assert api.post(scores, {"remove": "Judge"}).json() == {"scores": []}
     assert api.get(f"/api/studies/{finished.pk}/files/other.csv").status_code == 400

@@ -13,7 +13,7 @@ from annotations.judging.exclusions import exclude_worker
 from annotations.models import Worker
 from annotations.results.analysis import analyse_study
 from annotations.results.plan_sheet import plan_sheet
-from annotations.results.planner import plan_size
+from annotations.results.queries import plan_size
 from annotations.results.sheets import _SHEETS, result_sheets
 from annotations.review.actions.samples import draw_sample
 from annotations.review.queries.samples import rates_sheet, sample_results
@@ -47,6 +47,7 @@ def overflows(program, tmp_path):
     return compiled
 
 
+@pytest.mark.in_project
 def test_every_table_of_a_study_a_review_and_a_plan_fits(make, owner, overflows):
     table = [{NAMES.get(key, key): text for key, text in row.items()} for row in rows()]
     sheets = []
@@ -60,7 +61,7 @@ def test_every_table_of_a_study_a_review_and_a_plan_fits(make, owner, overflows)
             if number == 0:
                 exclude_worker(study=study, worker=Worker.objects.get(external_id="0"), reason="Rushed.", by=owner)
         score_dataset(study.dataset)
-        sheets += result_sheets(analyse_study(study).results).values()
+        sheets += result_sheets(analyse_study(study).parts).values()
     assert len({sheet.key for sheet in sheets}) == len(_SHEETS)
 
     sample = draw_sample(dataset=study.dataset, rubrics=["grammar", "meaning", "simplicity"], size=6)

@@ -4,11 +4,12 @@ import pytest
 
 from annotations.crowds.quotes import quote
 from annotations.reports.publishing import study_files
-from annotations.results.planner import plan_size
+from annotations.results.queries import plan_size
 from tests.support.results import WORKERS, open_draft, rows
 from tests.support.samples import as_csv
 from tests.support.studies import judge_all
 
+pytestmark = pytest.mark.in_project
 LONG = [{"ORIGINAL": f"{n} {'edema ' * 599}", "a": f"{n} {'swelling ' * 599}"} for n in range(12)]
 
 

@@ -17,8 +17,8 @@ from annotations.datasets.score_files import read_scores
 from annotations.files.sheets import Column, Sheet, as_csv, as_latex, as_markdown
 from annotations.files.text import InputFile
 from annotations.results.archive import write_archive
-from annotations.results.gain_files import read_gains
-from annotations.results.result_files import result_files
+from annotations.results.charts import result_files
+from annotations.results.gain_files import GainFile, read_gains
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, analyse
 from simplifier.metrics.correlation import averaged_score
@@ -100,7 +100,7 @@ def test_latex_escapes_every_special_character():
 
 def test_figures_are_grey_marked_as_simulated_and_keep_names_as_text(evidence, tmp_path, monkeypatch):
     monkeypatch.setenv("LAYMAKER_HOME", str(tmp_path))
-    results = analyse(evidence) | {"simulated": True}
+    results = GainFile(simulated=True, evidence=evidence).parts()
     files = result_files(results, ["gain.svg", "verdicts.png", "by-length.pdf"])
     text = " ".join(" ".join(ElementTree.fromstring(files["gain.svg"]).itertext()).split())
     assert HOSTILE in text

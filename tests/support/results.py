@@ -1,3 +1,5 @@
+"""A study whose systems clearly differ, and the check that its files give its figures again."""
+
 import io
 import json
 import zipfile
@@ -12,13 +14,14 @@ from annotations.results.pairs import export_judgements
 from annotations.results.queries import study_results
 from annotations.studies import actions
 from annotations.studies.plan import plan_study
+from tests.support.middleware import no_scope
 from tests.support.studies import answer, join
 
 WORKERS = [f"secret-{n}" for n in range(7)]
 
 
 def rows(count=24):
-    """Workers tend to prefer the shorter text, so `plain` helps and `wordy` hurts."""
+    """Return a dataset's rows. Workers tend to prefer the shorter text, so `plain` helps and `wordy` hurts."""
     return [
         {
             "ID": f"mrn-{n}",
@@ -33,7 +36,7 @@ def rows(count=24):
 
 
 def take_turns(study, choose, workers=40):
-    """Each answers one pair in turn, until nobody is given any."""
+    """Have each worker answer one pair in turn, until nobody is given any."""
     held = {name: join(study, name) for name in map(str, range(workers))}
     while any(held.values()):
         for name, assignment in held.items():
@@ -46,11 +49,14 @@ def open_draft(draft, owner):
 
 
 def assert_files_give_the_same(study):
+    """Check that a study's archive and its gain table give its figures again, and return the archive."""
     results = json.loads(json.dumps(analyse_study(study).results))
     archive = study_files(study, ["archive.zip"])["archive.zip"]
     again = json.loads(json.dumps(read_gains(InputFile("archive.zip", archive)).results()))
     assert again == json.loads(zipfile.ZipFile(io.BytesIO(archive)).read("results.json"))
-    flat = read_gains(InputFile("gain.csv", b"".join(export_judgements(study, "gain")))).results()
+    stream = export_judgements(study, "gain")
+    with no_scope():
+        flat = read_gains(InputFile("gain.csv", b"".join(stream))).results()
     for name, gain in again.pop("systems").items():
         assert gain.items() <= study_results(study)["systems"][name].items()
         assert (flat["systems"][name]["sg"], *flat["systems"][name]["ci"]) == pytest.approx((gain["sg"], *gain["ci"]))

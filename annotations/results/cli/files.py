@@ -1,24 +1,34 @@
-"""Planning the size of a study.
-
-Commands that work on a file alone, with no project or database.
-"""
+"""The commands that work on a file alone: `gain`, `score`, `check` and `plan`, which can also use stored data."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from annotations.core import printing
-from annotations.core.cli import FILE, format_option, language_option, read_file, reading_options, row_of, with_options
+from annotations.core.cli import (
+    FILE,
+    format_option,
+    language_option,
+    read_file,
+    reading_options,
+    row_of,
+    setting_options,
+)
 from annotations.core.printing import print_sheet, save_files
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
-from annotations.results.cli.stored import FOLDER, print_results, table_format_option, table_options
+from annotations.results.cli.stored import FOLDER, print_tables, table_format_option, table_options
+from annotations.results.operations import DATASET, PLAN, PLANNER_SETTINGS
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
-from simplifier.metrics.planner_settings import SETTINGS, Known
+from simplifier.metrics.planner_settings import Known
+
+if TYPE_CHECKING:
+    from annotations.results.plan_sheet import SizePlan
+    from simplifier.metrics.measurements import Measurements, SystemScores
 
 
 @click.command()
@@ -43,47 +53,43 @@ def gain(
     format: str,
 ) -> None:
     """Simplification Gain and its analysis, from a FILE of counts, of single judgements, or a study's archive."""
+    from annotations.results.charts import result_files
     from annotations.results.gain_files import read_gains
-    from annotations.results.result_files import result_files
 
     gains = read_gains(read_file(file), judges, by)
-    results = (gains.with_scores(read_file(scores)) if scores else gains).results()
+    usual = ["win-rates", "gain"]
+    if by:
+        usual.append("by-sentences")
+    if scores:
+        gains = gains.with_scores(read_file(scores))
+        usual.append("correlations")
     if out:
-        save_files(out, result_files(results))
-    usual = ["win-rates", "gain", *["by-sentences"] * bool(by), *["correlations"] * bool(scores)]
-    print_results(results, tables, format, usual)
-
-
-_planner_options = with_options(
-    *(
-        click.option(
-            f"--{name.replace('_', '-')}", type=setting.kind, help=f"{setting.label}. Default: {setting.default}."
-        )
-        for name, setting in SETTINGS.items()
-    )
-)
+        save_files(out, result_files(gains.parts()))
+    if format == "json":
+        printing.print_json(gains.results())
+    else:
+        print_tables(gains.parts(), tables, format, usual)
 
 
 @click.command()
 @click.option("--pilot", type=FILE, help="A pilot's judgements or archive, as for `laymaker gain`.")
 @reading_options
 @click.option("--study", "study_id", type=int, help="An opened study to use as the pilot, or a draft to plan for.")
-@click.option("--dataset", type=int, help="A dataset to plan for: its size, documents and the length of its texts.")
-@_planner_options
+@setting_options(DATASET, *PLANNER_SETTINGS)
 @table_format_option
-def plan(pilot: IO[bytes] | None, study_id: int | None, dataset: int | None, format: str, **settings: Any) -> None:
+def plan(pilot: IO[bytes] | None, study_id: int | None, settings: dict[str, Any], format: str) -> None:
     """The sentences, judgements, hours and money that it takes to detect a difference in gain.
 
     Without a pilot, it uses the paper's rates.
     """
     from annotations.results.plan_sheet import plan_sheet, plan_summary
 
-    if study_id is None and dataset is None:
+    if study_id is None and "dataset" not in settings:
         planned = _from_file(pilot, settings)
     elif pilot:
         raise InputError("Give either --pilot, or --study and --dataset.")
     else:
-        planned = _from_project(study_id, dataset, settings)
+        planned = _from_project(study_id, settings)
     if format == "json":
         printing.print_json(planned)
         return
@@ -92,28 +98,31 @@ def plan(pilot: IO[bytes] | None, study_id: int | None, dataset: int | None, for
         click.echo(f"\n{plan_summary(planned)}")
 
 
-def _from_file(pilot: IO[bytes] | None, settings: dict[str, Any]) -> dict[str, Any]:
+def _from_file(pilot: IO[bytes] | None, settings: dict[str, float]) -> SizePlan:
+    """Return the plan from a pilot's file or, without one, from the paper's rates."""
     from annotations.results.gain_files import read_gains
     from simplifier.metrics.pace import seconds_a_pair
     from simplifier.metrics.planner import plan_from, sentences_per_document
 
     if pilot is None:
-        return plan_from(None, **settings) | {"simulated": False}
+        return {**plan_from(None, **settings), "simulated": False}
     file = read_gains(read_file(pilot))
     if not file.evidence:
         raise InputError("A pilot needs single judgements, and this file has counts.")
     evaluation, words = file.evidence.evaluation, file.words_a_pair
     known = Known(per_document=sentences_per_document(evaluation.documents), seconds=words and seconds_a_pair(words))
-    return plan_from(evaluation, known, **settings) | {"simulated": file.simulated}
+    return {**plan_from(evaluation, known, **settings), "simulated": file.simulated}
 
 
-def _from_project(study_id: int | None, dataset: int | None, settings: dict[str, Any]) -> dict[str, Any]:
-    model, pk = ("Dataset", dataset) if study_id is None else ("Study", study_id)
-    with row_of(model, cast(int, pk), "viewer") as row:
-        from annotations.results.planner import plan_size
+def _from_project(study_id: int | None, settings: dict[str, Any]) -> SizePlan:
+    """Return the plan for a stored Dataset or draft, or from a stored pilot."""
+    model, pk = ("Dataset", settings["dataset"]) if study_id is None else ("Study", study_id)
+    with row_of(model, pk, PLAN) as row:
+        from annotations.results.queries import plan_size
 
-        role = "draft" if study_id is not None and row.state == row.State.DRAFT else "pilot"
-        return plan_size(dataset=dataset, **{role: study_id}, **settings)
+        if study_id is not None and row.state == row.State.DRAFT:
+            return plan_size(draft=study_id, **settings)
+        return plan_size(pilot=study_id, **settings)
 
 
 @click.command(cls=DatasetCommand)
@@ -126,6 +135,7 @@ def score(source: DatasetPaths, lang: str, tables: tuple[str, ...], format: str)
     Without references, the metrics that need none.
     """
     from annotations.files.datasets import COPY_BASELINE
+    from annotations.results.sheets import ResultParts
     from simplifier.metrics.automatic import Scorer
     from simplifier.metrics.measurements import compare_measurements
 
@@ -135,29 +145,34 @@ def score(source: DatasetPaths, lang: str, tables: tuple[str, ...], format: str)
     with printing.progress_bar(transient=True) as progress:
         measured = {name: scorer.measure(outputs[name]) for name in progress.track(outputs, description="Scoring")}
     scores = {name: scorer.summary(outputs[name], each) for name, each in measured.items()}
-    results = {"systems": scores, "automatic": compare_measurements(measured), "simulated": False}
-    if tables or format != "table":
-        print_results(results if format == "json" else results | {"systems": {}}, tables, format, ["metrics"])
+    compared = compare_measurements(measured)
+    if format == "json":
+        printing.print_json({"systems": scores, "automatic": compared, "simulated": False})
+    elif tables or format != "table":
+        print_tables(ResultParts(simulated=False, automatic=compared), tables, format, ["metrics"])
     else:
-        _print_scores(scores)
+        _print_scores(scores, measured)
 
 
-def _print_scores(scores: dict[str, dict[str, Any]]) -> None:
-    from simplifier.metrics.measurements import METRICS
+def _print_scores(scores: dict[str, SystemScores], measured: dict[str, Measurements]) -> None:
+    """Print the metrics that need references and those that don't as two tables, since one would not fit 80 columns."""
+    from simplifier.metrics.measurements import METRICS, metrics_in
 
-    # Together they would not fit a terminal of 80 columns.
-    keys = [key for key in next(iter(scores.values()))["signatures"] if key != "unchanged_share"]
-    against_references = [key for key in keys if METRICS[key].needs_references]
-    groups = [group for group in (against_references, keys[len(against_references) :]) if group]
-    for shown, counts in zip(groups, (("unchanged", "missing"), ()), strict=False):
-        printing.print_table(
-            ("System", *(METRICS[key].label for key in shown), *map(str.title, counts)),
-            (
-                (name, *(format_score(each[key]) for key in shown), *(each[key] for key in counts))
-                for name, each in scores.items()
-            ),
-        )
+    def print_table(keys: Sequence[str], *, with_counts: bool) -> None:
+        header = ["System", *(METRICS[key].label for key in keys)]
+        rows = {name: [name, *(format_score(each[key]["value"]) for key in keys)] for name, each in measured.items()}
+        if with_counts:
+            header += ["Unchanged", "Missing"]
+            for name, row in rows.items():
+                row += [str(scores[name]["unchanged"]), str(scores[name]["missing"])]
+        printing.print_table(header, rows.values())
         click.echo()
+
+    keys = [key for key in metrics_in(measured) if key != "unchanged_share"]
+    against_references = [key for key in keys if METRICS[key].needs_references]
+    if against_references:
+        print_table(against_references, with_counts=True)
+    print_table([key for key in keys if key not in against_references], with_counts=not against_references)
     if not against_references:
         click.echo("There are no references, so there is no SARI or BLEU.", err=True)
     click.echo("For intervals, add --table metric-intervals, --table metric-differences or --table all.", err=True)
