@@ -224,7 +224,7 @@ def _judgements(study: Study, found: Numbered) -> JudgementCounts:
 
 
 def default_grouping(study: Study) -> str:
-    """Return how a Study's Workers are grouped unless someone chooses. Without its questions, no background is known."""
+    """Return how a Study's Workers are grouped by default: by training, if the Study asked them about it."""
     return "training" if study.background else "route"
 
 
