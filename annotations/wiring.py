@@ -14,6 +14,18 @@ from annotations.core import signals
 from annotations.jobs.actions import Commit, handles
 from annotations.models import Chunk, Dataset, Job, Recruitment, Study, System
 from annotations.models.corpora import Corpus
+from annotations.review.rubrics import register_rubric
+from annotations.review.rubrics.grammar import GRAMMAR
+from annotations.review.rubrics.link import LINK
+from annotations.review.rubrics.meaning import MEANING
+from annotations.review.rubrics.reference import REFERENCE
+from annotations.review.rubrics.simplicity import SIMPLICITY
+
+register_rubric(GRAMMAR)
+register_rubric(MEANING)
+register_rubric(SIMPLICITY)
+register_rubric(REFERENCE)
+register_rubric(LINK)
 
 
 def _nothing_more(job: Job) -> None:

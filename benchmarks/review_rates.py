@@ -17,10 +17,12 @@ from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.models import Dataset
 from annotations.models.review import Item, Sample
-from annotations.models.review.rubrics import GRAMMAR, MEANING, Answer
 from annotations.projects.actions import create_project
 from annotations.review.actions.samples import draw_sample
 from annotations.review.queries.samples import measures_of, sample_results
+from annotations.review.rubrics import Answer
+from annotations.review.rubrics.grammar import GRAMMAR
+from annotations.review.rubrics.meaning import MEANING
 from benchmarks.report import Report
 from simplifier.metrics.proportion import weighted_share
 from simplifier.sampling import draw_stratified

@@ -11,6 +11,7 @@ from annotations.core.bulk import insert
 from annotations.models.review import Queue, Review, Reviewer, Sample
 from annotations.review.actions.queues import invite
 from annotations.review.actions.samples import draw_sample
+from annotations.review.rubrics import rubric_of
 from benchmarks.report import Report
 from tests.support.installation import Installation
 
@@ -51,9 +52,9 @@ def measure(report: Report, laymaker: Installation, finished: Sample) -> None:
 def _answered(queue: Queue, name: str, count: int) -> Reviewer:
     """Rows to time against, written at once."""
     reviewer, items = invite(queue, name=name), queue.items.filter(number__lte=count)
-    labels, reviews = list(queue.rubric.labels), []
+    labels, reviews = list(rubric_of(queue).labels), []
     for item in items:
-        label, details = queue.rubric.read(item, {"label": labels[item.number % 5 == 0]})
+        label, details = rubric_of(queue).read(item, {"label": labels[item.number % 5 == 0]})
         reviews.append(Review(project_id=queue.project_id, item=item, reviewer=reviewer, label=label, details=details))
     insert(Review, reviews)
     items.update(review_count=queue.reviewers.count())

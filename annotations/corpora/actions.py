@@ -27,12 +27,11 @@ from annotations.files.text import check_text
 from annotations.jobs.actions import enqueue
 from annotations.models import Dataset, Job, Lane, Project
 from annotations.models.corpora import Corpus, Document, Link
-from annotations.models.review import Batch, Item, Queue, Reviewer
-from annotations.models.review.queues import MAX_ITEMS
-from annotations.models.review.rubrics import LINK
+from annotations.models.review import MAX_ITEMS, Batch, Item, Queue, Reviewer
 from annotations.operations import Role
 from annotations.review.actions import queues
 from annotations.review.actions.queues import require_unreviewed
+from annotations.review.rubrics.link import LINK
 from simplifier.alignment.documents import RawPair
 from simplifier.alignment.flags import IDENTICAL
 from simplifier.alignment.settings import Settings

@@ -15,7 +15,7 @@ from annotations.datasets.api import DatasetSerializer
 from annotations.models import Project
 from annotations.models.corpora import Corpus
 from annotations.operations import Role
-from annotations.review.api.queues import LanguageSerializer
+from annotations.review.api import LanguageSerializer
 
 
 class CorpusSerializer(LanguageSerializer, ReadingSerializer):

@@ -27,7 +27,7 @@ from annotations.core.cli import (
 )
 from annotations.jobs import cli
 from annotations.projects.cli import target_project
-from annotations.review.cli import printing as cli_printing
+from annotations.review import printing as cli_printing
 from simplifier.alignment.settings import DEFAULT_ENCODER, METHODS, ROWS, THRESHOLDS, UNITS, Settings
 from simplifier.metrics.display import format_score
 

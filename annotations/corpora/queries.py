@@ -20,11 +20,10 @@ from annotations.files.exports import json_lines
 from annotations.models import Job
 from annotations.models.corpora import Corpus, Document, Link
 from annotations.models.review import Batch, Item, Queue
-from annotations.models.review.rubrics.link import ACCEPTED
 from annotations.models.tokens import digest
-from annotations.review.queries.links import verdict
 from annotations.review.queries.outcomes import Outcome, outcomes
-from annotations.review.queries.summary import queue_summary
+from annotations.review.queries.queues import queue_summary
+from annotations.review.rubrics.link import ACCEPTED, verdict
 from simplifier.alignment.flags import FLAGS
 from simplifier.alignment.links import joined
 from simplifier.alignment.settings import DEFAULT_ENCODER, Settings

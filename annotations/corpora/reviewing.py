@@ -7,13 +7,18 @@ from annotations.corpora.actions import append_items
 from annotations.corpora.queries import items_with_pair, link_items, pair_digest
 from annotations.models.corpora import Link
 from annotations.models.review import Item, Reviewer
-from annotations.models.review.rubrics import LINK, Answer
-from annotations.models.review.rubrics.base import typed_text
-from annotations.models.review.rubrics.link import ACCEPTED, SIDES, chosen_pair
 from annotations.review.actions.queues import OutOfDate
 from annotations.review.actions.reviewing import give_review, item_of, lock_for_reviewer, put_down, settle
-from annotations.review.queries.discussion import comparable, discussable, latest_proposals
-from annotations.review.queries.versions import current_work, proposal_version, version_of
+from annotations.review.queries.reviewer import (
+    comparable,
+    current_work,
+    discussable,
+    latest_proposals,
+    proposal_version,
+    version_of,
+)
+from annotations.review.rubrics import Answer, typed_text
+from annotations.review.rubrics.link import ACCEPTED, LINK, SIDES, chosen_pair
 from simplifier.alignment.flags import link_flags
 from simplifier.errors import InputError
 

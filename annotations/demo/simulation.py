@@ -15,11 +15,12 @@ from annotations.judging.actions import advance
 from annotations.judging.admission import give_consent
 from annotations.models import Choice, Dataset, Route, Study
 from annotations.models.review import Item, Queue
-from annotations.models.review.rubrics import GRAMMAR, Answer
-from annotations.models.review.rubrics.outputs import CHANGED, ERROR_KINDS, PRESERVED
 from annotations.models.tokens import digest
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
+from annotations.review.rubrics import Answer, rubric_of
+from annotations.review.rubrics.grammar import GRAMMAR
+from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, PRESERVED
 from simplifier.errors import InputError
 
 WORKERS = 21
@@ -59,7 +60,7 @@ def add_reviews(dataset: Dataset, *, suffix: str) -> None:
 
 
 def _random_answer(item: Item, chance: random.Random) -> Answer:
-    if item.queue.rubric == GRAMMAR:
+    if rubric_of(item.queue) == GRAMMAR:
         return {"label": chance.choices(list(GRAMMAR.labels), weights=[7, 2, 1])[0]}
     if chance.random() < 0.8:
         return {"label": PRESERVED}
@@ -82,7 +83,7 @@ def simulate_reviews(queue: Queue, truth: Callable[[Item, random.Random], Answer
                 chance = random.Random(f"{queue.rubric_name} {item.original} {item.rewrite}")
                 answer = truth(item, chance)
                 for reviewer in reviewers:
-                    slip = {"label": chance.choice(list(queue.rubric.labels))}
+                    slip = {"label": chance.choice(list(rubric_of(queue).labels))}
                     give_review(reviewer, item.number, slip if chance.random() < SLIP_CHANCE else answer)
                 if queue.items.filter(pk=item.pk, state=Item.State.DISPUTED).exists():
                     give_review(adjudicator, item.number, answer)

@@ -15,7 +15,7 @@ from annotations.reports.publishing import file_response, report, revoke_report,
 from annotations.results.analysis import analyse_study
 from annotations.results.charts import FIGURE_FORMATS, figure_titles
 from annotations.results.sheets import result_sheets
-from annotations.review.queries.progress import project_queues
+from annotations.review.queries.queues import project_queues
 from annotations.review.queries.reviewer import invitations_of
 from annotations.review.queries.samples import project_samples
 

@@ -4,11 +4,9 @@ from django import forms
 
 from annotations.datasets.forms import SimplifierForm
 from annotations.models import Dataset
-from annotations.models.review import Queue, Sample
-from annotations.models.review.queues import MAX_ITEMS, MAX_REVIEWS_PER_ITEM
-from annotations.models.review.rubrics import OUTPUT_RUBRICS
-from annotations.review.actions.samples import DEFAULT_RUBRICS, systems_to_review
-from annotations.review.note_files import TEXT_COLUMN
+from annotations.models.review import MAX_ITEMS, MAX_REVIEWS_PER_ITEM, Queue, Sample
+from annotations.review.actions.samples import DEFAULT_RUBRICS, OUTPUT_RUBRICS, systems_to_review
+from annotations.review.notes import TEXT_COLUMN
 from simplifier.config import LANGUAGES
 
 PAPERS_SAMPLE_SIZE = 1250

@@ -1,8 +1,7 @@
 from django.urls import path
 
+from annotations.review import api
 from annotations.review.actions.queues import renew_link, revoke_link
-from annotations.review.api import queues as queues_api
-from annotations.review.api import writing as writing_api
 from annotations.review.views import queues as queues_pages
 from annotations.review.views import reviewer as reviewer_pages
 from annotations.review.views import samples as samples_pages
@@ -31,20 +30,20 @@ urlpatterns = [
     path("projects/<int:pk>/new-notes/", writing_pages.notes, name="new-notes"),
     path("projects/<int:pk>/abbreviations/", writing_pages.abbreviations, name="abbreviations"),
     path("abbreviations/<int:pk>/delete/", writing_pages.delete_abbreviation, name="delete-abbreviation"),
-    path("api/datasets/<int:pk>/samples/", queues_api.Samples.as_view()),
-    path("api/samples/<int:pk>/", queues_api.OneSample.as_view()),
-    path("api/projects/<int:pk>/queues/", queues_api.Queues.as_view()),
-    path("api/projects/<int:pk>/notes/", writing_api.Notes.as_view()),
-    path("api/projects/<int:pk>/abbreviations/", writing_api.Abbreviations.as_view()),
-    path("api/abbreviations/<int:pk>/", writing_api.OneAbbreviation.as_view()),
-    path("api/queues/<int:pk>/", queues_api.OneQueue.as_view()),
-    path("api/queues/<int:pk>/items/", queues_api.Items.as_view()),
-    path("api/queues/<int:pk>/export/<slug:kind>/", queues_api.Export.as_view()),
-    path("api/queues/<int:pk>/reviewers/", queues_api.Reviewers.as_view()),
-    path("api/queues/<int:pk>/invite/", queues_api.Invite.as_view()),
-    path("api/queues/<int:pk>/split/", writing_api.Splits.as_view()),
-    path("api/queues/<int:pk>/accept/", writing_api.Accept.as_view()),
-    path("api/splits/<int:pk>/", writing_api.OneSplit.as_view()),
-    path("api/reviewers/<int:pk>/renew/", queues_api.LinkStep.as_view(), {"action": renew_link}),
-    path("api/reviewers/<int:pk>/revoke/", queues_api.LinkStep.as_view(), {"action": revoke_link}),
+    path("api/datasets/<int:pk>/samples/", api.Samples.as_view()),
+    path("api/samples/<int:pk>/", api.OneSample.as_view()),
+    path("api/projects/<int:pk>/queues/", api.Queues.as_view()),
+    path("api/projects/<int:pk>/notes/", api.Notes.as_view()),
+    path("api/projects/<int:pk>/abbreviations/", api.Abbreviations.as_view()),
+    path("api/abbreviations/<int:pk>/", api.OneAbbreviation.as_view()),
+    path("api/queues/<int:pk>/", api.OneQueue.as_view()),
+    path("api/queues/<int:pk>/items/", api.Items.as_view()),
+    path("api/queues/<int:pk>/export/<slug:kind>/", api.Export.as_view()),
+    path("api/queues/<int:pk>/reviewers/", api.Reviewers.as_view()),
+    path("api/queues/<int:pk>/invite/", api.Invite.as_view()),
+    path("api/queues/<int:pk>/split/", api.Splits.as_view()),
+    path("api/queues/<int:pk>/accept/", api.Accept.as_view()),
+    path("api/splits/<int:pk>/", api.OneSplit.as_view()),
+    path("api/reviewers/<int:pk>/renew/", api.LinkStep.as_view(), {"action": renew_link}),
+    path("api/reviewers/<int:pk>/revoke/", api.LinkStep.as_view(), {"action": revoke_link}),
 ]

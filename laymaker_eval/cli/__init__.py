@@ -15,7 +15,7 @@ from annotations.projects import cli as projects_cli
 from annotations.reports import cli as reports_cli
 from annotations.results.cli import files
 from annotations.results.cli import stored as results_cli
-from annotations.review.cli import queues
+from annotations.review.cli import review
 from annotations.studies import cli as studies_cli
 from laymaker_eval.cli import server as cli_server
 from simplifier.errors import InputError, LaymakerError
@@ -53,7 +53,7 @@ for command in (
     projects_cli.user,
     cli_stored.dataset,
     jobs_cli.job,
-    queues.review,
+    review,
     corpora_cli.corpus,
     studies_cli.study,
     recruitments.crowd,

@@ -20,7 +20,7 @@ from annotations.models.corpora import Corpus, Document, Link
 from annotations.projects.accounts import create_user
 from annotations.projects.actions import set_role
 from annotations.review.actions.queues import invite, revoke_link
-from annotations.review.queries.summary import queue_summary
+from annotations.review.queries.queues import queue_summary
 from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, zipped

@@ -19,7 +19,7 @@ from annotations.files.datasets import as_one_file, read_dataset, read_dataset_t
 from annotations.files.roles import guess_roles
 from annotations.files.text import InputFile, Reading, read_lines
 from annotations.results.gain_files import read_gains
-from annotations.review.note_files import read_notes
+from annotations.review.notes import read_notes
 from simplifier.errors import InputError
 from tests.support.corpora import zipped
 from tests.support.layouts import FREE, ORIGINALS, REWRITES, as_lines, docx, paragraphs, workbook

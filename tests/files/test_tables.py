@@ -13,7 +13,7 @@ from annotations.files.datasets import read_dataset
 from annotations.files.grid import cell_text
 from annotations.files.text import InputFile
 from annotations.results.gain_files import read_gains
-from annotations.review.note_files import read_abbreviations, read_notes
+from annotations.review.notes import read_abbreviations, read_notes
 from simplifier.errors import InputError
 from tests.support.layouts import workbook
 from tests.support.samples import as_csv

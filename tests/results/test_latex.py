@@ -17,6 +17,7 @@ from annotations.results.queries import plan_size
 from annotations.results.sheets import _SHEETS, result_sheets
 from annotations.review.actions.samples import draw_sample
 from annotations.review.queries.samples import rates_sheet, sample_results
+from annotations.review.rubrics import rubric_of
 from simplifier.metrics.display import format_gain
 from tests.support.paid import Participant
 from tests.support.results import rows
@@ -66,7 +67,7 @@ def test_every_table_of_a_study_a_review_and_a_plan_fits(make, owner, overflows)
 
     sample = draw_sample(dataset=study.dataset, rubrics=["grammar", "meaning", "simplicity"], size=6)
     for queue in sample.queues.all():
-        Person(queue, "Clinician 1").answer(*list(queue.rubric.labels)[:2] * 3)
+        Person(queue, "Clinician 1").answer(*list(rubric_of(queue).labels)[:2] * 3)
     assert overflows([*sheets, rates_sheet(sample_results(sample)), plan_sheet(plan_size(difference=0.002))]) == []
 
 

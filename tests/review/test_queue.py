@@ -14,9 +14,8 @@ from annotations.projects import accounts
 from annotations.projects.actions import set_role
 from annotations.review.actions.queues import change_queue, invite, renew_link, revoke_link
 from annotations.review.actions.samples import delete_sample, draw_sample
-from annotations.review.queries.items import export_reviews
 from annotations.review.queries.outcomes import outcomes
-from annotations.review.queries.progress import queue_progress
+from annotations.review.queries.queues import export_reviews, queue_progress
 from simplifier.errors import InputError
 from tests.support.review import Person, let_holds_lapse
 from tests.support.samples import AWKWARD

@@ -17,8 +17,9 @@ from annotations.results.queries import study_results
 from annotations.review.actions.queues import invite
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
-from annotations.review.queries.items import export_reviews
+from annotations.review.queries.queues import export_reviews
 from annotations.review.queries.samples import sample_results
+from annotations.review.rubrics import rubric_of
 from annotations.studies import actions
 from annotations.studies.plan import plan_study
 from simplifier.errors import InputError
@@ -148,7 +149,7 @@ def simulated(make, owner):
     grammar, meaning, simplicity = sample.queues.all()
     simulate_reviews(meaning, lambda item, chance: by_number(item))
     for queue in (grammar, simplicity):
-        simulate_reviews(queue, lambda item, chance: {"label": chance.choice(list(item.queue.rubric.labels))})
+        simulate_reviews(queue, lambda item, chance: {"label": chance.choice(list(rubric_of(item.queue).labels))})
     return sample
 
 
@@ -170,7 +171,7 @@ def test_the_figures_equal_a_count_of_the_export(simulated):
             if each["adjudication"] == "false":
                 units.setdefault((each["batch"], each["item"]), []).append(each["label"])
         agreement = results["progress"][queue.rubric_name]["agreement"]
-        assert agreement["alpha"] == pytest.approx(nltk_alpha(units.values(), queue.rubric.level))
+        assert agreement["alpha"] == pytest.approx(nltk_alpha(units.values(), rubric_of(queue).level))
         first_batch = [unit for (batch, _), unit in units.items() if batch == "1"]
         assert [each["items"] for each in agreement["batches"]] == [10, 10, 5]
         assert agreement["batches"][0]["kappa"] == pytest.approx(nltk_task(first_batch).kappa())

@@ -17,11 +17,9 @@ from annotations.models.review import Abbreviation, Queue, Review
 from annotations.review.actions.queues import invite
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
-from annotations.review.actions.writing import import_notes, set_abbreviations, split_references
-from annotations.review.note_files import Note, read_abbreviations
-from annotations.review.queries.items import export_reviews
-from annotations.review.queries.summary import queue_summary
-from annotations.review.queries.writing import sentences_to_write, written_sentences
+from annotations.review.actions.writing import import_notes, set_abbreviations, split_references, written_sentences
+from annotations.review.notes import Note, read_abbreviations, sentences_to_write
+from annotations.review.queries.queues import export_reviews, queue_summary
 from annotations.studies.actions import clear_study, create_study, open_study
 from annotations.studies.plan import plan_study
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations, write_out

@@ -5,11 +5,18 @@ from django.utils.translation import gettext
 
 from annotations.corpora.reviewing import discuss, open_discussion
 from annotations.models.review import Reviewer
-from annotations.review.queries.discussion import awaits, unsent_items
-from annotations.review.queries.versions import current_work, next_conflict, proposal_version
+from annotations.review.queries.reviewer import awaits, current_work, next_conflict, proposal_version, unsent_items
 from annotations.review.views.links import link_context
-from annotations.review.views.saving import conflict_screen, keep_for_step, keep_in_background, take_choice
-from annotations.review.views.screen import posted_number, reviewer_page, screen, screen_context
+from annotations.review.views.reviewer import (
+    conflict_screen,
+    keep_for_step,
+    keep_in_background,
+    posted_number,
+    reviewer_page,
+    screen,
+    screen_context,
+    take_choice,
+)
 from simplifier.errors import InputError
 
 # The buttons that send the form without saying anything to the other Reviewer.

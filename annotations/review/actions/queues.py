@@ -12,10 +12,9 @@ from annotations.core.bulk import insert
 from annotations.core.rows import check, save_checked
 from annotations.files.text import check_text, with_plain_breaks
 from annotations.models import Membership
-from annotations.models.review import Item, Queue, Review, Reviewer
-from annotations.models.review.queues import MAX_GUIDANCE_CHARACTERS, link_expiry
+from annotations.models.review import MAX_GUIDANCE_CHARACTERS, Item, Queue, Review, Reviewer, link_expiry
 from annotations.models.tokens import new_token
-from annotations.review.queries.versions import version_of
+from annotations.review.queries.reviewer import version_of
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 

@@ -10,10 +10,9 @@ from django.utils.translation import gettext
 
 from annotations.corpora.queries import items_with_pair
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
-from annotations.models.review.rubrics import Answer
 from annotations.review.actions.queues import OutOfDate, lock_queue
-from annotations.review.queries.reviewer import draft_of, last_step, taken_batches
-from annotations.review.queries.versions import answer_version, dispute_version
+from annotations.review.queries.reviewer import answer_version, dispute_version, draft_of, last_step, taken_batches
+from annotations.review.rubrics import Answer, rubric_of
 from simplifier.errors import InputError
 
 HOLD_TIME = timedelta(minutes=30)
@@ -98,7 +97,7 @@ def give_review(reviewer: Reviewer, number: int, answer: Answer, *, seen: str | 
     hold, own = reviewer.holds.filter(item=item).first(), reviewer.answers.filter(item=item).first()
     if own is None:
         require_theirs(reviewer, item, is_held=hold is not None)
-    label, details = reviewer.queue.rubric.read(item, answer)
+    label, details = rubric_of(reviewer.queue).read(item, answer)
     if own and (own.label, own.details) == (label, details):
         return
     if reviewer.adjudicates and seen is not None and seen != dispute_version(reviewer, item):
@@ -164,7 +163,7 @@ def settle(item: Item) -> None:
     elif len(answers) < len(standing):
         item.state = Item.State.SETTLED
     else:
-        is_clear = item.queue.rubric.agree(answers) and not item.for_doctor
+        is_clear = rubric_of(item.queue).agree(answers) and not item.for_doctor
         item.state = Item.State.SETTLED if is_clear else Item.State.DISPUTED
     item.save(update_fields=["review_count", "for_doctor", "state"])
 
@@ -204,7 +203,7 @@ def reopen(reviewer: Reviewer, item: Item) -> None:
     if own := reviewer.answers.filter(item=item).first():
         _supersede(own)
         settle(item)
-        typed = reviewer.queue.rubric.as_typed(own.label, own.details)
+        typed = rubric_of(reviewer.queue).as_typed(own.label, own.details)
         reviewer.holds.create(project_id=item.project_id, item=item, saw_draft=own.from_draft)
         reviewer.copies.create(project_id=item.project_id, item=item, typed=typed)
     else:

@@ -18,11 +18,12 @@ from annotations.core.rows import save_checked
 from annotations.datasets.queries import systems_named
 from annotations.files.text import check_text
 from annotations.models import Dataset, System
-from annotations.models.review import Queue, Sample
-from annotations.models.review.queues import MAX_ITEMS
-from annotations.models.review.rubrics import GRAMMAR, MEANING, OUTPUT_RUBRICS
+from annotations.models.review import MAX_ITEMS, Queue, Sample
 from annotations.models.tokens import digest
 from annotations.review.actions.queues import fill_queue, require_unreviewed
+from annotations.review.rubrics.grammar import GRAMMAR
+from annotations.review.rubrics.meaning import MEANING
+from annotations.review.rubrics.simplicity import SIMPLICITY
 from simplifier.differences import differences
 from simplifier.errors import InputError
 from simplifier.sampling import draw_stratified, uniform
@@ -87,6 +88,7 @@ def changed_outputs(systems: Sequence[System], *, flagged: bool) -> dict[str, Ca
     return candidates
 
 
+OUTPUT_RUBRICS = {each.name: each for each in (GRAMMAR, MEANING, SIMPLICITY)}
 DEFAULT_RUBRICS = (GRAMMAR.name, MEANING.name)
 
 

@@ -12,10 +12,10 @@ from django.utils.translation import gettext
 
 from annotations.files.text import NOT_TEXT
 from annotations.models.review import Item, Receipt, Reviewer, WorkingCopy
-from annotations.models.review.rubrics import Answer
 from annotations.review.actions.queues import OutOfDate, lock_queue
 from annotations.review.actions.reviewing import give_review, item_of, lock_for_reviewer, reopen, require_theirs
-from annotations.review.queries.versions import Work, conflict_version, current_work, version_of
+from annotations.review.queries.reviewer import Work, conflict_version, current_work, version_of
+from annotations.review.rubrics import Answer, rubric_of
 from simplifier.errors import InputError
 
 MAX_TYPED_CHARACTERS = 60_000
@@ -98,7 +98,7 @@ def _receive(reviewer: Reviewer, save: Save) -> bool:
 
 
 def _repeats_answer(reviewer: Reviewer, item: Item, save: Save, work: Work) -> bool:
-    rubric = reviewer.queue.rubric
+    rubric = rubric_of(reviewer.queue)
     try:
         return save.is_answer and rubric.as_typed(*rubric.read(item, save.typed)) == work.typed
     except InputError:

@@ -1,11 +1,8 @@
-"""Turning notes into a Queue of sentences to rewrite.
-
-What comes of written references: development and test Datasets, and lay terms.
-"""
+"""The steps from uploaded notes to development and test Datasets of written references, and to lay terms."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -20,19 +17,65 @@ from annotations.files.datasets import DatasetFile
 from annotations.files.text import InputFile, check_text
 from annotations.models import Dataset, Project
 from annotations.models.review import Abbreviation, Queue, Split
-from annotations.models.review.rubrics import REFERENCE
 from annotations.review.actions.queues import fill_queue, lock_queue, require_unreviewed
-from annotations.review.note_files import read_notes
-from annotations.review.queries.writing import (
-    Written,
-    require_writing,
-    sentences_to_write,
-    suggested_terms,
-    written_sentences,
-)
+from annotations.review.notes import read_notes, sentences_to_write
+from annotations.review.queries.outcomes import Outcome, StandingReview, outcomes
+from annotations.review.rubrics import rubric_of
+from annotations.review.rubrics.reference import EXCLUDED, REFERENCE, require_writing, sentence_pairs, suggested_terms
 from simplifier.config import Config
 from simplifier.errors import InputError
 from simplifier.sampling import split_groups
+from simplifier.text import canonical
+
+
+class Reference(NamedTuple):
+    text: str
+    from_draft: bool
+
+
+class Written(NamedTuple):
+    label: str
+    note: str
+    note_number: int
+    original: str
+    references: list[Reference]
+
+
+def written_sentences(queue: Queue, *, without_drafts: bool) -> list[Written]:
+    """Return the settled sentences that were not excluded, as their writers corrected and split them.
+
+    A correction can make a sentence the same as an earlier one. The earlier one then has the references of both, so
+    that the sentence can't land on both sides of a split.
+    """
+    labels = dict(queue.items.values_list("number", "sentence__label"))
+    written: dict[str, Written] = {}
+    for outcome in outcomes(queue, only_reviewed=True):
+        kept = [
+            each for each in outcome.deciding if each.label != EXCLUDED and not (without_drafts and each.from_draft)
+        ]
+        if not (kept and outcome.is_settled):
+            continue
+        for sentence in _sentences_of(outcome, labels[outcome.number], kept):
+            earlier = written.setdefault(canonical(sentence.original), sentence)
+            known = {each.text for each in earlier.references}
+            earlier.references.extend([each for each in sentence.references if each.text not in known])
+    return list(written.values())
+
+
+def _sentences_of(outcome: Outcome, label: str, answers: Sequence[StandingReview]) -> Iterator[Written]:
+    """Yield a settled Item's sentences. Its answers have the same originals, or it would not be settled."""
+    versions = [sentence_pairs(each.details) for each in answers]
+    for number, (original, _) in enumerate(versions[0]):
+        yield Written(
+            label=f"{label}.{number + 1}" if len(versions[0]) > 1 else label,
+            note=outcome.origin["note"],
+            note_number=outcome.origin["note_number"],
+            original=original,
+            references=[
+                Reference(pairs[number][1], answer.from_draft) for pairs, answer in zip(versions, answers, strict=True)
+            ],
+        )
+
 
 # It leaves room for the endings of the Datasets that are named after it.
 MAX_NAME_CHARACTERS = 150
@@ -83,7 +126,7 @@ def import_notes(
 @transaction.atomic
 def delete_notes(queue: Queue) -> None:
     """Take back an upload on which nobody has worked, with its sentences."""
-    if queue.rubric != REFERENCE or queue.dataset is None:
+    if rubric_of(queue) != REFERENCE or queue.dataset is None:
         raise InputError("This queue is part of a sample or a corpus. Delete that instead.")
     require_unreviewed([queue])
     if queue.dataset.studies.exists() or queue.dataset.samples.exists():

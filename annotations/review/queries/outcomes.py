@@ -17,7 +17,7 @@ from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
 
 from annotations.models.review import Item, Queue, Review
-from simplifier.metrics.agreement import cohen_kappa, conger_kappa, krippendorff_alpha, raw_agreement
+from simplifier.metrics.agreement import Level, cohen_kappa, conger_kappa, krippendorff_alpha, raw_agreement
 
 
 class StandingReview(NamedTuple):
@@ -123,7 +123,7 @@ def tally(names: Iterable[str], sets: Iterable[Iterable[str]]) -> dict[str, int]
     return {name: counts[name] for name in names}
 
 
-def agreement(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
+def agreement(queue: Queue, found: Sequence[Outcome], level: Level) -> dict[str, Any]:
     # Whoever adds an Item has accepted it, so agreement on it would be biased.
     found = [each for each in found if not each.is_added]
     units = [[each.label for each in outcome.independent] for outcome in found]
@@ -131,8 +131,8 @@ def agreement(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
     return {
         "items": sum(len(unit) > 1 for unit in units),
         "raw": raw_agreement(units),
-        "alpha": krippendorff_alpha(units, queue.rubric.level),
-        "level": queue.rubric.level,
+        "alpha": krippendorff_alpha(units, level),
+        "level": level,
         "kappa": _kappa(found),
         "kappa_mean": mean,
         "kappa_sd": sd,

@@ -1,17 +1,24 @@
-"""What a Reviewer may know: their own work, and for an adjudicator or in a discussion the answers in dispute."""
+"""What a Reviewer may know: their own work and its versions, and the others' answers once those are in dispute.
 
+A page names a version when it saves, so that it never replaces something that it has not shown.
+"""
+
+import json
 import math
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotations.core.access import role_of
 from annotations.models import Output, User
-from annotations.models.review import Item, Review, Reviewer
+from annotations.models.review import Item, Review, Reviewer, WorkingCopy
+from annotations.models.tokens import digest
 from annotations.operations import Role
+from annotations.review.rubrics import Answer, rubric_of
 
 PACE_ANSWERS, LEAST_PACE_ANSWERS = 30, 5
 
@@ -75,10 +82,116 @@ def draft_of(item: Item) -> str | None:
 def invitations_of(user: User) -> list[dict[str, Any]]:
     """A member's own open Queues in the Project in scope."""
     reviewers = Reviewer.objects.filter(user=user, queue__closed=False).select_related("queue")
-    return [{"reviewer": each, "done": each.answers.count()} for each in reviewers if each.has_link]
+    return [
+        {"reviewer": each, "rubric": rubric_of(each.queue), "done": each.answers.count()}
+        for each in reviewers
+        if each.has_link
+    ]
 
 
 def is_blind(reviewer: Reviewer) -> bool:
     """False for a member whose role lets them look up who wrote what."""
     role = reviewer.user and role_of(reviewer.user, reviewer.project_id)
     return not (role and role.includes(Role.VIEWER))
+
+
+def comparable(reviewer: Reviewer) -> QuerySet[Item]:
+    """Return the Items that both have answered, in the Batches that this Reviewer has finished.
+
+    The other's answers would colour those that are still to be given, so a skipped Item holds its Batch back too.
+    """
+    answered = Exists(reviewer.reviews.filter(item=OuterRef("pk"), superseded=False, is_adjudication=False))
+    # A link that was added comes last in the Queue, and must not hold its Batch up until then.
+    waiting = reviewer.queue.items.filter(~answered, state=Item.State.OPEN, origin__added=False)
+    complete = reviewer.queue.items.filter(answered, link__isnull=False).exclude(state=Item.State.OPEN)
+    return complete.exclude(batch__in=waiting.values("batch"))
+
+
+def discussable(reviewer: Reviewer) -> QuerySet[Item]:
+    return comparable(reviewer).filter(state=Item.State.DISPUTED)
+
+
+def thread(item: Item) -> list[dict[str, Any]]:
+    """People appear as the number of their answer, or as None if they gave none."""
+    reviews = item.reviews.filter(superseded=False, is_adjudication=False).order_by("pk")
+    numbers = {pk: number for number, pk in enumerate(reviews.values_list("reviewer", flat=True), 1)}
+    return [
+        {"by": numbers.get(each.reviewer_id), "text": each.text, "proposal": each.proposal, "refers": each.for_doctor}
+        for each in item.remarks.all()
+    ]
+
+
+def latest_proposals(item: Item) -> dict[int, Answer]:
+    """Return each Reviewer's last proposal by their ID, the newest first."""
+    latest: dict[int, Answer] = {}
+    for remark in item.remarks.order_by("-pk"):
+        if remark.proposal:
+            latest.setdefault(remark.reviewer_id, remark.proposal)
+    return latest
+
+
+def unsent_items(reviewer: Reviewer) -> list[int]:
+    """Return the numbers of the Items in whose discussion the Reviewer has something unsent, the latest first."""
+    copies = reviewer.copies.filter(in_discussion=True, in_conflict=False).order_by("-saved_at")
+    return list(copies.values_list("item__number", flat=True))
+
+
+def awaits(reviewer: Reviewer, item: Item) -> bool:
+    """Whether the last word on a disputed Item is not theirs."""
+    return not item.for_doctor and item.remarks.values_list("reviewer", flat=True).last() != reviewer.pk
+
+
+def version_of(content: object) -> str:
+    """Return a short name for JSON `content`, which is blank for empty content.
+
+    A name that follows from the content needs no counter, and tells a Reviewer nothing about anyone else's activity.
+    """
+    return digest(json.dumps(content, sort_keys=True))[:16] if content else ""
+
+
+@dataclass(frozen=True)
+class Work:
+    """Where a Reviewer stands on an Item: their answer, or else what their current WorkingCopy holds, if anything."""
+
+    typed: Answer
+    is_answer: bool = False
+    copy: WorkingCopy | None = None
+
+    @property
+    def version(self) -> str:
+        return version_of(self.typed)
+
+
+def current_work(reviewer: Reviewer, item: Item, *, in_discussion: bool = False) -> Work:
+    if not in_discussion and (own := reviewer.answers.filter(item=item).first()):
+        return Work(rubric_of(reviewer.queue).as_typed(own.label, own.details), is_answer=True)
+    copy = reviewer.copies.filter(item=item, in_discussion=in_discussion, in_conflict=False).first()
+    return Work(copy.typed if copy else {}, copy=copy)
+
+
+def answer_version(reviewer: Reviewer, number: int) -> str:
+    """Return the version of the answer that undoing Item `number` would take back. It is blank for a skip."""
+    return version_of(reviewer.answers.filter(item__number=number).values_list("label", "details").first())
+
+
+def dispute_version(adjudicator: Reviewer, item: Item) -> str:
+    """Return the version of the answers that an adjudicator decides between."""
+    return version_of([each.pk for each in disputed_answers(adjudicator, item)])
+
+
+def proposal_version(reviewer: Reviewer, item: Item) -> str:
+    return version_of(latest_proposals(item).get(reviewer.pk))
+
+
+def next_conflict(reviewer: Reviewer, *, in_discussion: bool = False) -> WorkingCopy | None:
+    """Return the oldest save that awaits the Reviewer's choice. In a discussion that is over, none does."""
+    conflicts = reviewer.copies.filter(in_conflict=True, in_discussion=in_discussion)
+    if in_discussion:
+        conflicts = conflicts.filter(item__in=discussable(reviewer))
+    return conflicts.select_related("item").order_by("pk").first()
+
+
+def conflict_version(conflict: WorkingCopy) -> str:
+    """Return the version of both sides of a conflict."""
+    work = current_work(conflict.reviewer, conflict.item, in_discussion=conflict.in_discussion)
+    return version_of([conflict.typed, conflict.is_answer, work.typed, work.is_answer])

@@ -13,12 +13,13 @@ from django.db.models import QuerySet
 
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
-from annotations.models.review import Item, Sample
-from annotations.models.review.rubrics import GRAMMAR, MEANING, SIMPLICITY, Rubric
-from annotations.models.review.rubrics.outputs import CHANGED, ERROR_KINDS, PRESERVED
-from annotations.review.queries.items import risky_replacements
+from annotations.models.review import Item, Queue, Sample
 from annotations.review.queries.outcomes import Outcome, outcomes, tally
-from annotations.review.queries.progress import queue_progress
+from annotations.review.queries.queues import queue_progress
+from annotations.review.rubrics import Rubric, rubric_of
+from annotations.review.rubrics.grammar import GRAMMAR
+from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, MEANING, PRESERVED, risky_replacements
+from annotations.review.rubrics.simplicity import SIMPLICITY
 from annotations.studies.evaluation import evaluate
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import both_sides
@@ -72,8 +73,8 @@ def sample_rates(sample: Sample) -> dict[str, Any]:
                 by_system[name].append(outcome)
         in_document = dict(queue.items.exclude(sentence__document="").values_list("number", "sentence__document"))
         for name, row in systems.items():
-            row[queue.rubric_name] = _rates(queue.rubric, name, by_system[name], in_document)
-        if queue.rubric == MEANING:
+            row[queue.rubric_name] = _rates(rubric_of(queue), name, by_system[name], in_document)
+        if rubric_of(queue) == MEANING:
             replacements = risky_replacements(reviewed, sample.dataset.language)
     return describe_sample(sample) | {"systems": systems, "replacements": replacements, "progress": progress}
 
@@ -196,3 +197,8 @@ def rates_sheet(results: Mapping[str, Any]) -> Sheet:
     scope = "changed" if results["representative"] else "flagged"
     note = f"{legend(results)}. Shares are of a system’s {scope} outputs, and n is its reviewed items."
     return Sheet("review", "Expert review", columns, rows, note, results["simulated"])
+
+
+def queues_of(sample: Sample) -> list[tuple[Queue, Rubric]]:
+    """Return each of a Sample's Queues with its rubric."""
+    return [(queue, rubric_of(queue)) for queue in sample.queues.all()]

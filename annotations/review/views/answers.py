@@ -7,19 +7,20 @@ from django.http import QueryDict
 
 from annotations.files.text import with_plain_breaks
 from annotations.models.review import Hold, Item
-from annotations.models.review.rubrics import LINK, MEANING, REFERENCE, Answer
-from annotations.models.review.rubrics.outputs import ERROR_KINDS
-from annotations.models.review.rubrics.reference import (
+from annotations.review.queries.reviewer import current_work, dispute_version, disputed_answers, draft_of
+from annotations.review.rubrics import Answer, rubric_of
+from annotations.review.rubrics.link import LINK
+from annotations.review.rubrics.meaning import ERROR_KINDS, MEANING
+from annotations.review.rubrics.reference import (
     AS_WRITTEN,
     EXCLUDED,
     REASONS,
+    REFERENCE,
     REWRITTEN,
     Part,
     correction,
     parts_of,
 )
-from annotations.review.queries.reviewer import disputed_answers, draft_of
-from annotations.review.queries.versions import current_work, dispute_version
 from annotations.review.views.links import link_context, posted_link
 from annotations.review.views.wording import compared, worded
 from simplifier.differences import cut
@@ -70,7 +71,7 @@ def require_new_senses(form: QueryDict) -> None:
 
 def form_context(hold: Hold, *, whole: bool = False) -> dict[str, Any]:
     """All that a rubric's template is given. The Item itself is not, since it knows its Systems."""
-    reviewer, item, rubric = hold.reviewer, hold.item, hold.reviewer.queue.rubric
+    reviewer, item, rubric = hold.reviewer, hold.item, rubric_of(hold.reviewer.queue)
     work = current_work(reviewer, item)
     context = {
         "number": item.number,

@@ -8,10 +8,9 @@ from django.utils.translation import gettext
 
 from annotations.models.corpora import Link
 from annotations.models.review import Item, Reviewer
-from annotations.models.review.rubrics import LINK, Answer
-from annotations.models.review.rubrics.link import ACCEPTED, REJECTED, REJECTIONS, SIDES, ticked_pair
-from annotations.review.queries.discussion import thread, version_to_show
-from annotations.review.queries.reviewer import disputed_answers, sees_others
+from annotations.review.queries.reviewer import disputed_answers, sees_others, thread
+from annotations.review.rubrics import Answer
+from annotations.review.rubrics.link import ACCEPTED, LINK, REJECTED, REJECTIONS, SIDES, ticked_pair, version_to_show
 from annotations.review.views.wording import FLAG_TEXTS, compared, worded
 from simplifier.alignment.flags import link_flags
 

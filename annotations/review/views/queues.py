@@ -16,16 +16,24 @@ from annotations.models.review import Queue, Reviewer
 from annotations.operations import Role
 from annotations.review.actions.queues import OutOfDate, change_queue, invite
 from annotations.review.forms import InviteForm, SplitForm
-from annotations.review.queries.items import FILTERS, describe_items, matching_items, reviews_response
-from annotations.review.queries.links import yield_rows
-from annotations.review.queries.progress import missing_people, reviewer_progress
-from annotations.review.queries.summary import queue_summary
+from annotations.review.queries.queues import (
+    FILTERS,
+    describe_items,
+    matching_items,
+    missing_people,
+    queue_summary,
+    reviewer_progress,
+    reviews_response,
+)
+from annotations.review.queries.samples import queues_of
+from annotations.review.rubrics import rubric_of
+from annotations.review.rubrics.link import yield_rows
 from annotations.review.views.wording import ALL_REASONS, compared, filter_texts, label_text, worded
 from simplifier.config import LANGUAGES
 
 
 def _show(request: HttpRequest, template: str, queue: Queue, **context: Any) -> HttpResponse:
-    queues = queue.sample.queues.all() if queue.sample else []
+    queues = queues_of(queue.sample) if queue.sample else []
     return show(request, template, queue.project, queue=queue, sample=queue.sample, queues=queues, **context)
 
 
@@ -38,7 +46,7 @@ def queue(request: HttpRequest, queue: Queue) -> HttpResponse:
         "review/queue.html" if queue.sample else "review/links.html" if queue.corpus else "review/writing.html",
         queue,
         summary=summary,
-        labels=[(label, label_text(queue.rubric, label), count) for label, count in summary["labels"].items()],
+        labels=[(label, label_text(rubric_of(queue), label), count) for label, count in summary["labels"].items()],
         reasons=[(reason, ALL_REASONS[reason], count) for reason, count in reasons.items() if count],
         reviewers=reviewer_progress(queue, with_links=is_owner, address=public_address(request)),
         address=public_address(request),
@@ -61,7 +69,7 @@ def items(request: HttpRequest, queue: Queue) -> HttpResponse:
         row["texts"] = compared(row["original"], row["rewrite"]) if "rewrite" in row else None
         row["system_names"] = row.get("document") or ", ".join(row.get("systems", ()))
         for review in row["reviews"]:
-            review["answer"] = worded(queue.rubric, review["label"], review["details"])
+            review["answer"] = worded(rubric_of(queue), review["label"], review["details"])
     return _show(request, "review/items.html", queue, page=page, rows=rows, filters=filter_texts(queue, filters))
 
 

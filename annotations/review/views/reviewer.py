@@ -1,19 +1,162 @@
-"""The page on which a Reviewer answers."""
+"""The page on which a Reviewer answers, and the parts of it that the discussion of a Corpus shares.
+
+The Reviewer's secret is in the path, so these pages need no session and no CSRF token.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.utils.translation import gettext
+from django.shortcuts import render
+from django.utils.translation import get_language_info, gettext, override
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
 
+from annotations.core.access import NotFound, access_by_invitation
+from annotations.core.pages import View
 from annotations.corpora import reviewing as corpora_reviewing
-from annotations.models.review import Reviewer
-from annotations.review.actions import reviewing
-from annotations.review.actions.queues import lock_queue
-from annotations.review.queries.reviewer import minutes_for, more_may_come
-from annotations.review.queries.versions import next_conflict
-from annotations.review.views.answers import form_context, require_new_senses
-from annotations.review.views.saving import conflict_screen, keep_for_step, keep_in_background, take_choice
-from annotations.review.views.screen import posted_number, reviewer_page, screen, screen_context
+from annotations.files.text import check_text
+from annotations.models.review import MAX_PAGE_CHARACTERS, Reviewer, WorkingCopy
+from annotations.review.actions import reviewing, saving
+from annotations.review.actions.queues import OutOfDate, lock_queue, set_language
+from annotations.review.queries.reviewer import (
+    answer_version,
+    conflict_version,
+    current_work,
+    last_step,
+    minutes_for,
+    more_may_come,
+    next_conflict,
+    own_progress,
+    version_of,
+)
+from annotations.review.rubrics import Answer, rubric_of
+from annotations.review.views.answers import form_context, posted_answer, require_new_senses
+from annotations.review.views.wording import compared, worded_form
+from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
+
+ReviewerView = Callable[[HttpRequest, Reviewer], HttpResponse]
+
+
+def reviewer_page(view: ReviewerView) -> View:
+    """Give the view the Reviewer whose link it is, in their language."""
+
+    @csrf_exempt
+    @never_cache
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def guarded(request: HttpRequest, token: str) -> HttpResponse:
+        try:
+            with access_by_invitation(token) as reviewer:
+                set_language(reviewer, request.POST.get("language", ""))
+                with override(reviewer.language):
+                    try:
+                        return view(request, reviewer)
+                    except InputError as error:
+                        return _notice(request, str(error), [reviewer.language], 409)
+        except NotFound as error:
+            # Nobody is known behind such a link, so neither is their language.
+            return _notice(request, str(error), list(LANGUAGES), 404)
+
+    return guarded
+
+
+def _notice(request: HttpRequest, problem: str, languages: list[str], status: int) -> HttpResponse:
+    problems = [(code, override(code)(gettext)(problem)) for code in languages]
+    return render(request, "review/notice.html", {"problems": problems}, status=status)
+
+
+def screen_context(reviewer: Reviewer, problem: InputError | None) -> dict[str, Any]:
+    queue, last = reviewer.queue, last_step(reviewer)
+    return {
+        "reviewer": reviewer,
+        "rubric": rubric_of(queue),
+        "of_links": bool(queue.corpus_id),
+        "text_language": queue.texts.language,
+        "other_language": get_language_info(next(code for code in LANGUAGES if code != reviewer.language)),
+        "guidance": queue.guidance,
+        "progress": own_progress(reviewer),
+        "last": last,
+        "last_version": answer_version(reviewer, last) if last else "",
+        "problem": problem,
+    }
+
+
+def screen(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    """Render a screen. The script stays on an Item's form after a 400, and shows the new screen after a 409."""
+    problem = context["problem"]
+    status = 409 if isinstance(problem, OutOfDate) else 400 if problem else 200
+    return render(request, template, context, status=status)
+
+
+def posted_number(form: QueryDict, field: str) -> int:
+    value = form.get(field, "")
+    if not (value.isdecimal() and len(value) < 10):
+        raise InputError(gettext("The form names no item. Reload the page."))
+    return int(value)
+
+
+class StalePage(OutOfDate):
+    """The step came from a page that was out of date. A conflict's screen says so itself."""
+
+
+def _posted_save(form: QueryDict, *, is_answer: bool, in_discussion: bool) -> saving.Save:
+    page = form.get("page", "")
+    check_text("The page’s name", page, MAX_PAGE_CHARACTERS)
+    return saving.Save(
+        number=posted_number(form, "item"),
+        typed=posted_answer(form),
+        replaces=form.get("version", ""),
+        is_answer=is_answer,
+        in_discussion=in_discussion,
+        page=page,
+        edit=posted_number(form, "edit") if page else 0,
+    )
+
+
+def keep_in_background(reviewer: Reviewer, form: QueryDict, *, in_discussion: bool = False) -> HttpResponse:
+    """Answer the script's save: 204 with the new version, or 202 if its page is out of date. Either way it is safe."""
+    save = _posted_save(form, is_answer=False, in_discussion=in_discussion)
+    if saving.keep(reviewer, save):
+        return HttpResponse(status=204, headers={"Version": version_of(save.typed)})
+    return HttpResponse(status=202)
+
+
+def keep_for_step(reviewer: Reviewer, form: QueryDict, *, is_answer: bool, in_discussion: bool = False) -> Answer:
+    """Keep and return what a form holds, before its step is taken. An out-of-date page takes no step."""
+    save = _posted_save(form, is_answer=is_answer, in_discussion=in_discussion)
+    if not saving.keep(reviewer, save):
+        raise StalePage(gettext("You have since worked on another device or tab, so that page changed nothing."))
+    if is_answer and saving.storable(save.typed) != save.typed:
+        raise InputError(gettext("The answer has a character that is not text."))
+    return save.typed
+
+
+def take_choice(reviewer: Reviewer, form: QueryDict) -> None:
+    conflict_id, version = posted_number(form, "conflict"), form.get("version", "")
+    saving.choose(reviewer, conflict_id, version, keep_current=form.get("choose") != "other")
+
+
+def conflict_screen(request: HttpRequest, conflict: WorkingCopy, context: dict[str, Any]) -> HttpResponse:
+    reviewer, item, rubric = conflict.reviewer, conflict.item, rubric_of(conflict.reviewer.queue)
+    work = current_work(reviewer, item, in_discussion=conflict.in_discussion)
+    context |= {
+        "conflict": conflict.pk,
+        "version": conflict_version(conflict),
+        "is_explained": isinstance(context["problem"], StalePage),
+        "original": item.original,
+        "rewrite": item.rewrite,
+        "texts": compared(item.original, item.rewrite) if item.rewrite else None,
+        "current": worded_form(rubric, item, work.typed) | {"is_answer": work.is_answer},
+        "other": worded_form(rubric, item, conflict.typed) | {"is_answer": conflict.is_answer},
+        "is_fixed": work.is_answer and item.discussed and not reviewer.adjudicates,
+    }
+    return screen(request, "review/conflict.html", context)
+
 
 # The buttons that send the form without giving it as the answer.
 _OTHER_STEPS = ("skip", "draft", "correct", "add", "refer", "undo", "language", "whole", "later")

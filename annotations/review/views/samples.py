@@ -18,22 +18,23 @@ from annotations.datasets.actions.simplifying import add_terms
 from annotations.files.sheets import TABLE_FORMATS
 from annotations.models import Dataset, Study
 from annotations.models.review import Sample
-from annotations.models.review.rubrics import MEANING, SIMPLICITY
 from annotations.operations import Role
 from annotations.results.charts import gain_chart
 from annotations.review.actions.samples import delete_sample, draw_sample
 from annotations.review.forms import SampleForm, TermChoiceForm
-from annotations.review.queries.items import replacement_filter
 from annotations.review.queries.samples import (
     M,
     Measure,
     comparable_studies,
     legend,
     measures_of,
+    queues_of,
     rates_sheet,
     sample_rates,
     with_gains,
 )
+from annotations.review.rubrics.meaning import MEANING, replacement_filter
+from annotations.review.rubrics.simplicity import SIMPLICITY
 from annotations.review.views.wording import KINDS_AND_HARM
 
 Results = Mapping[str, Any]
@@ -167,7 +168,7 @@ def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
     rates = sample_rates(sample)
     progress = list(rates["progress"].values())
     is_started = any(any(each["labels"].values()) for each in progress)
-    context = {"sample": sample, "queues": sample.queues.all(), "progress": progress, "is_started": is_started}
+    context = {"sample": sample, "queues": queues_of(sample), "progress": progress, "is_started": is_started}
     if is_started:
         context |= _figures(request, sample, rates) | {"disputed": sum(each["states"]["disputed"] for each in progress)}
     return show(request, "review/sample.html", sample.project, **context)

@@ -6,10 +6,10 @@ from typing import Any
 from django.utils.translation import gettext, gettext_noop
 
 from annotations.models.review import Item, Queue
-from annotations.models.review.rubrics import Answer, Rubric
-from annotations.models.review.rubrics.link import EXTENDED, REJECTIONS, RELINKED, ticked_pair
-from annotations.models.review.rubrics.outputs import ERROR_KINDS
-from annotations.models.review.rubrics.reference import REASONS, UNCHANGED
+from annotations.review.rubrics import Answer, Rubric, rubric_of
+from annotations.review.rubrics.link import EXTENDED, REJECTIONS, RELINKED, ticked_pair
+from annotations.review.rubrics.meaning import ERROR_KINDS
+from annotations.review.rubrics.reference import REASONS, UNCHANGED
 from simplifier.differences import cut, differences
 
 KINDS_AND_HARM = ERROR_KINDS | {"harm": "Could harm"}
@@ -84,7 +84,7 @@ def filter_texts(queue: Queue, filters: Mapping[str, str]) -> list[str]:
 
     def text(name: str, value: str) -> str:
         return {
-            "label": label_text(queue.rubric, value),
+            "label": label_text(rubric_of(queue), value),
             "reviews": f"{value} or more reviews",
             "reviewer": f"Reviewed by {people(value)}",
             "skipped_by": f"Skipped by {people(value)}",

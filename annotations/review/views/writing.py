@@ -23,8 +23,7 @@ from annotations.review.actions.writing import (
     split_references,
 )
 from annotations.review.forms import AbbreviationForm, NotesForm, SplitForm, TermChoiceForm
-from annotations.review.note_files import one_abbreviation, read_abbreviations
-from annotations.review.queries.writing import abbreviation_list
+from annotations.review.notes import abbreviation_list, one_abbreviation, read_abbreviations
 from simplifier.config import LANGUAGES
 
 

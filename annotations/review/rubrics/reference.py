@@ -1,12 +1,16 @@
-"""The rubric for writing a Sentence's lay version."""
+"""The rubric for writing a Sentence's lay version, and what the writers have made of a Queue's sentences."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 from annotations.files.text import MAX_TERM_CHARACTERS, MAX_TEXT_CHARACTERS
-from annotations.models.review.rubrics.base import Answer, Rubric, Shown, one_of, typed_text
+from annotations.models import Term
+from annotations.models.review import Queue, Split
+from annotations.review.queries.outcomes import Outcome, outcomes, tally
+from annotations.review.rubrics import Answer, Rubric, Shown, one_of, rubric_of, typed_text
 from simplifier.abbreviations import Occurrence, write_out
 from simplifier.differences import moved
 from simplifier.errors import InputError
@@ -59,7 +63,7 @@ def parts_of(item: Shown, corrected: str) -> list[Part]:
     return parts
 
 
-class Reference(Rubric):
+class ReferenceRubric(Rubric):
     """Where a writer has split the original, `corrected`, `original` and `text` have one line for each sentence."""
 
     derived = ("original",)
@@ -154,9 +158,58 @@ def _marked(sentence: str, rows: Sequence[Sequence[str]]) -> list[list[str]]:
     return marked
 
 
-REFERENCE = Reference(
+REFERENCE = ReferenceRubric(
     "reference",
     "Reference writing",
     "How would you say this to a patient?",
     {REWRITTEN: "Rewritten", UNCHANGED: "Unchanged", EXCLUDED: "Excluded"},
 )
+
+
+def marked_in(outcome: Outcome) -> list[tuple[str, str]]:
+    return [(term, lay) for review in outcome.reviews for term, lay in review.details.get("marked", ())]
+
+
+def require_writing(queue: Queue) -> None:
+    if rubric_of(queue) != REFERENCE:
+        raise InputError(f"Queue {queue.pk} reviews {queue.rubric_name}. No references are written in it.")
+
+
+def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> list[dict[str, Any]]:
+    """Marked words, the commonest first. `replacement` is blank where no lay term was given."""
+    require_writing(queue)
+    found = outcomes(queue, only_reviewed=True) if found is None else found
+    counts = Counter(each for outcome in found for each in set(marked_in(outcome)))
+    own = Term.objects.filter(language=queue.texts.language).values_list("term", "replacement")
+    listed = {(term_key(term), term_key(label)) for term, label in own}
+    return [
+        {
+            "term": term,
+            "replacement": lay,
+            "sentences": count,
+            "accepted": bool(lay) and (term_key(term), term_key(lay)) in listed,
+            "blocked": (term_key(term), "") in listed,
+        }
+        for (term, lay), count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))
+    ]
+
+
+def describe_split(split: Split) -> dict[str, Any]:
+    sides = {"development": split.development, "test": split.test}
+    return {
+        "id": split.pk,
+        "seed": split.seed,
+        "development_percent": split.development_percent,
+        **{side: {"id": each.pk, "name": each.name, "sentences": each.size} for side, each in sides.items()},
+    }
+
+
+def writing_results(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
+    return {
+        "notes": len({each.origin["note"] for each in found}),
+        "repeated_sentences": sum(each.origin["occurrences"] - 1 for each in found),
+        "from_draft": sum(each.began_from_draft for each in found),
+        "reasons": tally(REASONS, (each.reasons for each in found)),
+        "terms": suggested_terms(queue, found),
+        "splits": [describe_split(each) for each in queue.splits.select_related("development", "test")],
+    }

@@ -1,4 +1,4 @@
-"""What the routes take. A setting that is left out gets its default from the action."""
+"""The API for Samples, Queues and their Reviewers, and for writing references."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,17 +11,37 @@ from rest_framework.response import Response
 
 from annotations.core.access import role_of
 from annotations.core.api import MemberEndpoint
-from annotations.core.api_input import one_of
+from annotations.core.api_input import ReadingSerializer, one_of
+from annotations.datasets.api import SimplifierSerializer
+from annotations.datasets.queries import project_config
 from annotations.models import Dataset, Project
-from annotations.models.review import Item, Queue, Reviewer, Sample
+from annotations.models.review import Abbreviation, Item, Queue, Reviewer, Sample, Split
 from annotations.operations import Role
 from annotations.review.actions.queues import change_queue, invite
 from annotations.review.actions.samples import delete_sample, draw_sample
-from annotations.review.actions.writing import delete_notes
-from annotations.review.queries.items import FILTERS, describe_items, matching_items, reviews_response
-from annotations.review.queries.progress import describe_invitation, describe_queue, project_queues, reviewer_progress
+from annotations.review.actions.writing import (
+    accept_term,
+    delete_notes,
+    delete_split,
+    import_notes,
+    remove_abbreviation,
+    set_abbreviations,
+    split_references,
+)
+from annotations.review.notes import abbreviation_list, one_abbreviation, read_abbreviations
+from annotations.review.queries.queues import (
+    FILTERS,
+    describe_invitation,
+    describe_items,
+    describe_queue,
+    matching_items,
+    project_queues,
+    queue_summary,
+    reviewer_progress,
+    reviews_response,
+)
 from annotations.review.queries.samples import describe_sample, project_samples, sample_results
-from annotations.review.queries.summary import queue_summary
+from annotations.review.rubrics.reference import describe_split
 from simplifier.config import LANGUAGES
 
 
@@ -150,4 +170,88 @@ class OneSample(MemberEndpoint):
 
     def delete(self, request: Request, pk: int) -> Response:
         delete_sample(self.row)
+        return Response(status=204)
+
+
+class NotesSerializer(QueueSettingsSerializer, LanguageSerializer, SimplifierSerializer, ReadingSerializer):
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), min_length=1)
+    name = serializers.CharField(required=False)
+    text_column = serializers.CharField(required=False)
+    blank_lines = serializers.BooleanField(default=False)
+    drafts = serializers.BooleanField(default=False)
+
+
+class SplitSerializer(serializers.Serializer):
+    seed = serializers.IntegerField(required=False)
+    development_percent = serializers.IntegerField(required=False)
+    without_drafts = serializers.BooleanField(required=False)
+
+
+class AcceptSerializer(serializers.Serializer):
+    term = serializers.CharField()
+    replacement = serializers.CharField()
+
+
+class AbbreviationSerializer(LanguageSerializer, ReadingSerializer):
+    short = serializers.CharField(default="")
+    senses = serializers.ListField(child=serializers.CharField(), default=list)
+    file = serializers.FileField(required=False, allow_empty_file=True)
+
+
+class Notes(MemberEndpoint):
+    model, operations = Project, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(NotesSerializer)
+        settings = {name: given.pop(name) for name in SimplifierSerializer().get_fields() if name in given}
+        drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
+        queue = import_notes(project=self.row, drafts=drafts, **given)
+        return Response(queue_summary(queue), status=201)
+
+
+class Splits(MemberEndpoint):
+    model, operations = Queue, {"POST": Role.RESEARCHER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        split = split_references(self.row, **self.checked(SplitSerializer))
+        return Response(describe_split(split), status=201)
+
+
+class OneSplit(MemberEndpoint):
+    model, operations = Split, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_split(self.row)
+        return Response(status=204)
+
+
+class Accept(MemberEndpoint):
+    model, operations = Queue, {"POST": Role.OWNER}
+
+    def post(self, request: Request, pk: int) -> Response:
+        accept_term(self.row, **self.checked(AcceptSerializer))
+        return Response(status=204)
+
+
+class Abbreviations(MemberEndpoint):
+    model, operations = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(abbreviation_list(self.checked(LanguageSerializer)["language"]))
+
+    def post(self, request: Request, pk: int) -> Response:
+        given = self.checked(AbbreviationSerializer)
+        if file := given.get("file"):
+            senses = read_abbreviations(file)
+        else:
+            senses = one_abbreviation(given["short"], "|".join(given["senses"]))
+        set_abbreviations(project=self.row, language=given["language"], senses=senses)
+        return self.paged(abbreviation_list(given["language"]))
+
+
+class OneAbbreviation(MemberEndpoint):
+    model, operations = Abbreviation, {"DELETE": Role.RESEARCHER}
+
+    def delete(self, request: Request, pk: int) -> Response:
+        remove_abbreviation(self.row)
         return Response(status=204)

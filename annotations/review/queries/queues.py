@@ -1,72 +1,132 @@
-"""Which replacements the Reviewers hold responsible for a changed meaning.
-
-The Items behind a figure, and a Queue's export.
-"""
+"""A Queue as researchers see it: its progress, its people, the Items behind a figure, and its export."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from django.conf import settings
+from django.db.models import Count, F, Max, QuerySet
 from django.http import StreamingHttpResponse
+from django.template.loader import render_to_string
+from django.utils.translation import override
 from django_scopes import scope
 
 from annotations.core.transfers import attachment
 from annotations.files.exports import csv_lines, json_lines
-from annotations.models import Term
-from annotations.models.review import Hold, Item, Queue
-from annotations.models.review.rubrics import LINK, MEANING, REFERENCE
-from annotations.models.review.rubrics.outputs import CHANGED
-from annotations.review.queries.outcomes import Outcome, StandingReview, outcomes
+from annotations.models.review import Hold, Item, Queue, Review, Reviewer
+from annotations.review.queries.outcomes import Outcome, agreement, outcomes, tally
+from annotations.review.queries.reviewer import is_blind, version_of
+from annotations.review.rubrics import rubric_of
+from annotations.review.rubrics.link import LINK, link_results
+from annotations.review.rubrics.meaning import MEANING, blamed, replacement_filter, replacements_in
+from annotations.review.rubrics.reference import REFERENCE, marked_in, writing_results
 from simplifier.errors import InputError
-from simplifier.tokens import term_key, words
-
-Replacement = tuple[str, str]
 
 
-def replacements_in(outcome: Outcome) -> list[Replacement]:
-    return [(term, label) for term, label in outcome.origin.get("replacements", ())]
+def invitation_letter(reviewer: Reviewer, address: str = "") -> str:
+    """A message to send with the link, in the Reviewer's language.
+
+    `address` stands in for a public one, where the server has none.
+    """
+    context = {
+        "reviewer": reviewer,
+        "rubric": rubric_of(reviewer.queue),
+        "link": (settings.PUBLIC_URL or address) + reviewer.path,
+    }
+    with override(reviewer.language):
+        return render_to_string("review/invitation.txt", context).strip()
 
 
-def blamed(outcome: Outcome) -> set[Replacement]:
-    """Those that a Reviewer pointed to or, where none pointed to any words, all in the Item."""
-    changed = [each for each in outcome.upheld if each.label == CHANGED]
-    pointing = [each for each in changed if each.details["edits"] or each.details["words"]]
-    if changed and not pointing:
-        return set(replacements_in(outcome))
-    return {each for review in pointing for each in replacements_in(outcome) if _points_to(review, *each)}
+def project_queues() -> QuerySet[Queue]:
+    return Queue.objects.filter(ready=True)
 
 
-def _points_to(review: StandingReview, term: str, label: str) -> bool:
-    edits, typed = review.details["edits"], term_key(review.details["words"])
-    # A ticked difference is often part of a recorded replacement, or spans two.
-    return any(_overlap(before, term) if before else _overlap(after, label) for before, after in edits) or any(
-        _within(typed, each) or _within(each, typed) for each in (term_key(term), term_key(label))
+def describe_queue(queue: Queue) -> dict[str, Any]:
+    return {
+        "id": queue.pk,
+        "project": queue.project_id,
+        "name": queue.name,
+        "rubric": queue.rubric_name,
+        "sample": queue.sample_id,
+        "dataset": queue.dataset_id,
+        "corpus": queue.corpus_id,
+        "size": queue.size,
+        "reviews_per_item": queue.reviews_per_item,
+        "closed": queue.closed,
+        "simulated": queue.simulated,
+    }
+
+
+def _states(queue: Queue) -> dict[str, int]:
+    counts = dict(queue.items.values_list("state").annotate(Count("pk")))
+    return {state: counts.get(state, 0) for state in Item.State.values}
+
+
+def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> dict[str, Any]:
+    """`found` needs only the reviewed Items."""
+    found = outcomes(queue, only_reviewed=True) if found is None else found
+    return describe_queue(queue) | {
+        "guidance": queue.guidance,
+        "guidance_version": version_of(queue.guidance),
+        "states": _states(queue),
+        "labels": tally(rubric_of(queue).labels, (set(each.labels) for each in found)),
+        "reviewers": reviewer_progress(queue),
+        "agreement": agreement(queue, found, rubric_of(queue).level),
+    }
+
+
+def describe_invitation(reviewer: Reviewer, address: str = "", *, with_link: bool = True) -> dict[str, Any]:
+    """Whoever has a link can answer under that name, so only an owner may be given it."""
+    with_link = with_link and reviewer.has_link
+    return {
+        "id": reviewer.pk,
+        "name": reviewer.name,
+        "adjudicates": reviewer.adjudicates,
+        "doctor": reviewer.is_doctor,
+        "language": reviewer.language,
+        "blind": is_blind(reviewer),
+        "path": reviewer.path if with_link else None,
+        "letter": invitation_letter(reviewer, address) if with_link else None,
+        "link_expires": reviewer.expires_at if reviewer.has_link else None,
+    }
+
+
+def reviewer_progress(queue: Queue, *, with_links: bool = False, address: str = "") -> list[dict[str, Any]]:
+    own = Review.objects.filter(reviewer__queue=queue, superseded=False, is_adjudication=F("reviewer__adjudicates"))
+    standing = own.values_list("reviewer")
+    given = {pk: (count, last) for pk, count, last in standing.annotate(Count("pk"), Max("created_at"))}
+    skipped = Counter(Hold.objects.filter(reviewer__queue=queue, skipped=True).values_list("reviewer", flat=True))
+    rows = []
+    for reviewer in queue.reviewers.select_related("user"):
+        count, last = given.get(reviewer.pk, (0, None))
+        row = describe_invitation(reviewer, address, with_link=with_links)
+        rows.append(row | {"reviewed": count, "skipped": skipped[reviewer.pk], "last_review": last})
+    return rows
+
+
+def missing_people(progress: Mapping[str, Any]) -> dict[str, int]:
+    """For each part, how many more people need a working link before the Queue can be finished."""
+    states, for_doctor = progress["states"], progress.get("links", {}).get("for_doctor", 0)
+    parts = Counter(
+        "doctor" if each["doctor"] else "adjudicator" if each["adjudicates"] else "reviewer"
+        for each in progress["reviewers"]
+        if each["link_expires"] or (not each["adjudicates"] and each["reviewed"] == progress["size"])
     )
+    needed = Counter(
+        reviewer=progress["reviews_per_item"] if states["open"] else 0,
+        adjudicator=int(states["disputed"] > for_doctor),
+        doctor=int(for_doctor > 0),
+    )
+    return dict(needed - parts)
 
 
-def _overlap(first: str, second: str) -> bool:
-    return not set(words(first)).isdisjoint(words(second))
-
-
-def _within(part: str, whole: str) -> bool:
-    return bool(part) and f" {part} " in f" {whole} "
-
-
-def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[dict[str, Any]]:
-    """Every replacement that is blamed for a changed meaning, the most often blamed first."""
-    seen = Counter(each for outcome in reviewed for each in replacements_in(outcome))
-    changed = Counter(each for outcome in reviewed if CHANGED in outcome.labels for each in blamed(outcome))
-    blocked = set(map(term_key, Term.objects.filter(language=language, replacement="").values_list("term", flat=True)))
-    return [
-        {
-            "term": term,
-            "replacement": label,
-            "changed": changed[term, label],
-            "reviewed": seen[term, label],
-            "blocked": term_key(term) in blocked,
-        }
-        for term, label in sorted(changed, key=lambda each: (-changed[each], seen[each], each))
-    ]
+def queue_summary(queue: Queue) -> dict[str, Any]:
+    """Its progress and, if references are written or Links reviewed in it, what has come of them."""
+    if queue.sample_id:
+        return queue_progress(queue)
+    found = outcomes(queue)
+    more = {"links": link_results(queue, found)} if queue.corpus_id else writing_results(queue, found)
+    return queue_progress(queue, found) | more
 
 
 ITEMS_PER_READ = 500
@@ -95,14 +155,6 @@ _DETAILS = {
 }
 _SOURCES = {REFERENCE.name: ("note", "as_written"), LINK.name: ("rewrite", "document", "collection", "score", "added")}
 _OUTPUT_SOURCE = ("rewrite", "systems")
-
-
-def replacement_filter(replacement: Sequence[str]) -> str:
-    return " → ".join(replacement)
-
-
-def marked_in(outcome: Outcome) -> list[tuple[str, str]]:
-    return [(term, lay) for review in outcome.reviews for term, lay in review.details.get("marked", ())]
 
 
 def matching_items(queue: Queue, filters: Mapping[str, str]) -> list[Outcome]:

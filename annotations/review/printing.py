@@ -1,4 +1,4 @@
-"""Expert review's results as readable tables."""
+"""Prints the results of expert review as readable tables, for the commands."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -80,7 +80,7 @@ def split_rows(splits: Iterable[Summary]) -> list[dict[str, Any]]:
 
 
 def _print_links(results: dict[str, Any]) -> None:
-    from annotations.review.queries.links import yield_rows
+    from annotations.review.rubrics.link import yield_rows
 
     columns = ("drawn", "settled", "accepted", "extended", "relinked")
     rows = [

@@ -1,8 +1,11 @@
+"""What a Queue can ask."""
+
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
 from annotations.files.text import check_text
+from annotations.models.review import Queue
 from simplifier.errors import InputError
 from simplifier.metrics.agreement import Level
 
@@ -53,3 +56,15 @@ def one_of(allowed: Collection[str], value: object, refusal: str) -> str:
 def typed_text(what: str, text: str, limit: int = MAX_COMMENT_CHARACTERS) -> str:
     check_text(what, text, limit)
     return text.replace("\r\n", "\n").strip()
+
+
+RUBRICS: dict[str, Rubric] = {}
+"""Every rubric by its name. `annotations.wiring` fills it."""
+
+
+def register_rubric(rubric: Rubric) -> None:
+    RUBRICS[rubric.name] = rubric
+
+
+def rubric_of(queue: Queue) -> Rubric:
+    return RUBRICS[queue.rubric_name]

@@ -1,4 +1,7 @@
-"""The review mechanism. It knows nothing of what is asked: that is the Queue's rubric."""
+"""Expert review: Queues of Items, the people who review them, and their answers.
+
+These tables know nothing of what is asked. That is the Queue's rubric, in `annotations.review.rubrics`.
+"""
 
 from datetime import datetime, timedelta
 from typing import Any, cast
@@ -7,13 +10,36 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from annotations.files.text import MAX_ABBREVIATION_CHARACTERS
 from annotations.models.corpora import Corpus, Link
 from annotations.models.datasets import Dataset, Sentence, System
 from annotations.models.projects import ProjectRow, User
-from annotations.models.review.rubrics import RUBRICS, Rubric
-from annotations.models.review.samples import Sample
 from annotations.models.tokens import new_token
 from simplifier.config import LANGUAGES
+
+
+class Sample(ProjectRow):
+    """Changed Outputs drawn for review. It has one Queue for each rubric, all with the same Items."""
+
+    class Selection(models.TextChoices):
+        RANDOM = "random", "A random sample"
+        ALL = "all", "All changed outputs"
+        FLAGGED = "flagged", "Flagged outputs"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="samples")
+    name = models.CharField(max_length=200)
+    selection = models.CharField(max_length=10, choices=Selection)
+    seed = models.PositiveBigIntegerField()
+    size = models.PositiveIntegerField()
+    strata = models.JSONField(help_text="Each System's name, the Outputs it had to draw from, and its Items.")
+    simulated = models.BooleanField(default=False)
+    ready = models.BooleanField(default=False, help_text="False while its rows are being written.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def is_representative(self) -> bool:
+        return self.selection != self.Selection.FLAGGED
+
 
 LINK_LIFETIME = timedelta(days=90)
 MAX_GUIDANCE_CHARACTERS = 5000
@@ -48,10 +74,6 @@ class Queue(ProjectRow):
 
     class Meta:
         ordering = ["pk"]
-
-    @property
-    def rubric(self) -> Rubric:
-        return RUBRICS[self.rubric_name]
 
     @property
     def texts(self) -> Dataset | Corpus:
@@ -156,3 +178,98 @@ class Review(ProjectRow):
                 fields=["item"], condition=models.Q(superseded=False, is_adjudication=True), name="one_adjudication"
             ),
         ]
+
+
+MAX_PAGE_CHARACTERS = 32
+
+
+class WorkingCopy(ProjectRow):
+    """What a Reviewer has filled in for an Item and not yet given as an answer, or sent in its discussion.
+
+    They have at most one that is current. A save from a page that was out of date is kept beside it, in conflict,
+    until they choose between the two.
+    """
+
+    reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="copies")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="copies")
+    in_discussion = models.BooleanField(default=False)
+    typed = models.JSONField()
+    page = models.CharField(max_length=MAX_PAGE_CHARACTERS, blank=True, help_text="The open page that saved it.")
+    in_conflict = models.BooleanField(default=False)
+    is_answer = models.BooleanField(default=False, help_text="In a conflict: whether it was sent as their answer.")
+    saved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["reviewer", "item", "in_discussion"],
+                condition=models.Q(in_conflict=False),
+                name="one_current_copy",
+            )
+        ]
+
+
+class Receipt(ProjectRow):
+    """The last save that arrived from one open page.
+
+    A page that is being closed never learns that its text arrived, so the browser sends it again on the next visit.
+    By then the Reviewer may have finished that text elsewhere, and it must not come back as a rival.
+    """
+
+    reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="receipts", db_index=False)
+    page = models.CharField(max_length=MAX_PAGE_CHARACTERS)
+    edit = models.PositiveIntegerField(help_text="The save's number, which the page counts up.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["reviewer", "page"], name="one_receipt_per_page")]
+
+
+class Batch(ProjectRow):
+    """Links drawn together. It belongs to the first two Reviewers who come to it, so that its κ is theirs."""
+
+    queue = models.ForeignKey(Queue, models.CASCADE, related_name="batches", db_index=False)
+    number = models.PositiveIntegerField()
+    size = models.PositiveIntegerField()
+    drawn_by = models.JSONField(help_text="The seed and the filters.")
+    reviewers = models.ManyToManyField(Reviewer, related_name="+")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["queue", "number"], name="one_batch_per_number")]
+
+
+class Remark(ProjectRow):
+    """A turn in the discussion of a disputed Item. The Reviews that κ rests on stay as they were."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="remarks")
+    reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="+")
+    text = models.TextField(blank=True)
+    proposal = models.JSONField(null=True, help_text="The Answer that they would now settle on.")
+    for_doctor = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Abbreviation(ProjectRow):
+    """A Project's own entry, which takes the place of any built-in one. Without senses it is left as written."""
+
+    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    short = models.CharField(max_length=MAX_ABBREVIATION_CHARACTERS)
+    senses = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "language", "short"], name="abbreviation_once")]
+
+
+class Split(ProjectRow):
+    """The two Datasets that were made from a Queue's written references."""
+
+    queue = models.ForeignKey(Queue, models.CASCADE, related_name="splits")
+    seed = models.PositiveBigIntegerField()
+    development_percent = models.PositiveSmallIntegerField()
+    development = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    test = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
