@@ -17,13 +17,15 @@ from simplifier.vocabulary.opening import open_vocabulary
 
 
 class Rewriter(Protocol):
+    """What our simplifier and every baseline offer."""
+
     def simplify(self, text: str, *, explain: bool = False) -> Simplification: ...
 
     def provenance(self) -> dict[str, Any]: ...
 
 
 class PhraseTable:
-    """Every term becomes its commonest label, once, whatever stands around it."""
+    """The baseline that replaces every term with its commonest label, once, whatever stands around it."""
 
     def __init__(self, config: Config) -> None:
         self.language, self.vocabulary = config.language, open_vocabulary(config)
@@ -78,13 +80,14 @@ class Generated:
         return Simplification(text, whole, [Replacement(0, len(text), text, whole, *origin)] if whole != text else [])
 
     def _generate(self, text: str) -> str | None:
-        """None if the text is longer than the model's context, or the model wrote nothing."""
+        """Return the model's rewrite, or None if the text is longer than its context or it wrote nothing."""
         if self.config.method == "prompt":
             return self.model.generate(self.config.prompt.replace("{text}", text), as_chat=True)
         return self.model.generate(self.model.task_prefix + text)
 
 
 def make_rewriter(config: Config) -> Rewriter:
+    """Return our simplifier or a baseline, whichever `config.method` names."""
     if config.method == "lexical":
         return Simplifier(config)
     return PhraseTable(config) if config.method == "phrase-table" else Generated(config)

@@ -1,4 +1,4 @@
-"""What callers hand the library. Unchecked, a string would pass for a list of its characters."""
+"""Checks on what callers hand the library. Unchecked, a string would pass for a list of its characters."""
 
 import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Mapping
@@ -10,7 +10,7 @@ Settings = TypeVar("Settings")
 
 
 def with_settings(whole: Settings | None, kind: type[Settings], named: Mapping[str, Any]) -> Settings:
-    """For a constructor that takes its settings as one object or by name."""
+    """Return a constructor's settings, which its caller gives either as one object (`whole`) or by name (`named`)."""
     if whole is None:
         return kind(**named)
     if named or not isinstance(whole, kind):
@@ -19,6 +19,7 @@ def with_settings(whole: Settings | None, kind: type[Settings], named: Mapping[s
 
 
 def check_one_of(name: str, value: object, allowed: Collection[str]) -> None:
+    """Raise InputError unless the value is one of the allowed strings."""
     if not isinstance(value, str) or value not in allowed:
         raise InputError(f"The {name} must be one of {', '.join(allowed)}, not {value}.")
 
@@ -39,26 +40,32 @@ def as_label(value: Hashable) -> Hashable:
 
 
 def checked_text(name: str, value: object) -> str:
+    """Return the value of the argument called `name`, or raise InputError if it is not a string."""
     if not isinstance(value, str):
         raise InputError(f"`{name}` must be a string, not {type(value).__name__}.")
     return value
 
 
 def checked_list(name: str, values: object) -> list[Any]:
-    """From any iterable, such as a generator or a column of a data frame."""
+    """Return a list of any iterable, such as a generator or a data frame's column. Refuse a string or a mapping."""
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise InputError(f"`{name}` must be a list, even of one, not {type(values).__name__}.")
     return list(values)
 
 
 def checked_texts(name: str, values: object) -> list[str]:
+    """Return the values as a list, or raise InputError unless all of them are strings."""
     return [checked_text(f"{name}[{place}]", each) for place, each in enumerate(checked_list(name, values))]
 
 
 def checked_corpus(
     originals: object, outputs: object, references: object
 ) -> tuple[list[str], list[str], list[list[str]]]:
-    """An output that is missing is blank. A sentence has a list of references, or one, or None; blank ones go."""
+    """Return the originals, outputs and references as three lists of the same length, or raise InputError.
+
+    A missing output becomes blank. Each sentence may be given a list of references, one reference or None. Blank
+    references are left out.
+    """
     sources = checked_texts("originals", originals)
     made = checked_texts("outputs", ["" if is_missing(each) else each for each in checked_list("outputs", outputs)])
     wanted = [None] * len(sources) if references is None else checked_list("references", references)
@@ -81,6 +88,7 @@ def checked_documents(documents: object, sentences: int) -> list[str]:
 
 
 def _references(name: str, given: object) -> list[str]:
+    """Return one sentence's references as a list, without the missing and blank ones."""
     listed = [given] if isinstance(given, str) or is_missing(given) else checked_list(name, given)
     texts = checked_texts(name, ["" if is_missing(each) else each for each in listed])
     return [each for each in texts if each.strip()]

@@ -1,4 +1,4 @@
-"""All that is needed to run a system again. Reading it loads no vocabulary or model."""
+"""The simplifier's settings, which are all that is needed to run a System again. Importing them loads no model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,11 +23,12 @@ MAX_ROUNDS = 20
 
 @dataclass
 class Config:
-    """`model` is a Hugging Face name or folder, an ARPA file, or the name of something that `laymaker train` made.
+    """How to simplify: with which method, model and vocabularies.
 
-    Left out, `model` and `alpha` take the language's defaults. With `alpha=0` our simplifier loads no model.
-    `vocabularies` are names, the most trusted first. `terms` are (term, replacement) and outrank them all.
-    `explain_inline` writes each explanation into the text, after the term's first use.
+    `model` is a Hugging Face name or folder, an ARPA file, or the name of something that `laymaker train` made. Left
+    out, `model` and `alpha` take the language's defaults. With `alpha=0` our simplifier loads no model. `vocabularies`
+    are names, the most trusted first. `terms` are (term, replacement) and outrank them all. `explain_inline` writes
+    each explanation into the text, after the term's first use.
     """
 
     method: str = "lexical"
@@ -66,11 +67,13 @@ class Config:
         return self.method not in ("lexical", "phrase-table")
 
     def for_tuning(self) -> "Config":
+        """Return the Config with which to tune α: one that loads the model and adds nothing to the replacements."""
         if self.method != "lexical":
             raise InputError("Only our simplifier has an alpha to tune.")
         return replace(self, alpha=1.0, keep_term=False, explain_inline=False)
 
     def _fill_ranking(self) -> None:
+        """Give `model` and `alpha` their defaults for the language, and check them."""
         if self.language == "en":
             self.model = self.model or DEFAULT_MODEL
         if self.alpha is None:
@@ -82,6 +85,7 @@ class Config:
 
 
 def _checked_terms(terms: object) -> list[list[str]]:
+    """Return a user's terms as [term, replacement] pairs. They may be given as pairs or as a mapping."""
     rows = checked_list("terms", terms.items() if isinstance(terms, Mapping) else terms)
     pairs = [checked_texts(f"terms[{place}]", row) for place, row in enumerate(rows)]
     if any(len(pair) != 2 for pair in pairs):

@@ -39,9 +39,9 @@ _KEY_ENTRY = re.compile(
 _KEY_HEADING = re.compile(r"\b(?:abbreviations?|acronyms?|glossary|abreviaturas?|siglas)\b[^\n.:]{0,30}[:.\n]", re.I)
 _KEY_REACH = 40
 """How many characters may lie between an entry of a key and the entry or heading before it."""
-# After these, a colon brings a finding.
+# These name the sections of a note, so a colon after one brings a finding and not a definition.
 _SECTIONS = word_set("CC HPI PMH PSH FH SH ROS PE VS CV CVS GI GU MS MSK ID HEENT ENT CNS ABD EXT AP AF EF MC")
-# Such a word may follow a long form without giving a letter, as in "bodily pain subscale (BP)".
+# A word such as "scale" may follow a long form without giving a letter, as in "bodily pain subscale (BP)".
 _KIND = re.compile(r"[\"”'’»]? (?:sub-?)?(?:scale|score|domain|dimension|component|item|group|arm|level|value)s?\Z")
 # Two letters fit many words by chance, as in "higher risk (HR 1.5)", so before a value they must name a measure.
 _MEASURE = re.compile(
@@ -51,7 +51,7 @@ _MEASURE = re.compile(
 )
 # A family history puts each relative's illness in brackets, as in "mother (CAD)".
 _RELATIVE = re.compile(r"(?:mother|father|parent|sister|brother|sibling|daughter|\bson|aunt|uncle|[mp]adre)s?\Z", re.I)
-# These belong to the name after their hyphen, unlike the "post" of "post-stroke".
+# A number, a letter or "beta" belongs to the name after its hyphen, unlike the "post" of "post-stroke".
 _PART_OF_NAME = re.compile(r"(?<![\w-])(?:[\d,]+|\w|alpha|beta|gamma|delta)-\Z", re.I)
 # A long form reaches back no further than the last stop, bracket or blank line.
 _CLAUSE_END = re.compile(r"[.!?;:]\s|[()\[\]=•]|\n\s*\n")
@@ -188,6 +188,7 @@ def _are_neighbours(entry: re.Match[str], following: re.Match[str]) -> bool:
 
 
 def _clause_before(text: str, end: int) -> str:
+    """Return the words before `end` that could hold a long form, on one line."""
     before = text[max(end - _LONGEST_LONG_FORM, 0) : end].rstrip()
     return _on_one_line(_CLAUSE_END.split(before)[-1]).strip(_QUOTES)
 

@@ -10,7 +10,10 @@ Span = tuple[int, int]
 
 
 class Difference(NamedTuple):
-    """One side is empty where words were only added or removed."""
+    """Words of the original, and those that stand for them in the rewrite.
+
+    One side is empty where words were only added or removed.
+    """
 
     before: str
     after: str
@@ -19,6 +22,7 @@ class Difference(NamedTuple):
 
 
 def differences(original: str, rewrite: str) -> list[Difference]:
+    """Return each run of words that differs between an original and its rewrite, in order."""
     old, new = tokenize(original), tokenize(rewrite)
     found = []
     old_words, new_words = ([unicodedata.normalize("NFC", token.text) for token in each] for each in (old, new))
@@ -47,6 +51,7 @@ def moved(spans: list[Span], original: str, rewrite: str) -> list[Span | None]:
 
 
 def _span(tokens: list[Token], first: int, stop: int) -> Span:
+    """Return the offsets of `tokens[first:stop]`. If that is empty, both are the end of the token before it."""
     if first < stop:
         return tokens[first].start, tokens[stop - 1].end
     place = tokens[first - 1].end if first else 0
@@ -54,7 +59,7 @@ def _span(tokens: list[Token], first: int, stop: int) -> Span:
 
 
 def cut(text: str, spans: list[Span]) -> list[tuple[str, str]]:
-    """The whole text as pairs: what comes before a span, and the span. The last pair has only the rest."""
+    """Return the whole text as pairs of what comes before a span, and the span. The last pair has only the rest."""
     ends = [0, *(end for _, end in spans)]
     pieces = [(text[after:start], text[start:end]) for after, (start, end) in zip(ends, spans, strict=False)]
     return [*pieces, (text[ends[-1] :], "")]

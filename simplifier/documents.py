@@ -16,7 +16,10 @@ _LINE_BREAK = re.compile(r"[\r\n]")
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """`reading.text[start:end]`, in a document of this language that defines these abbreviations."""
+    """One sentence of a Document, which is `reading.text[start:end]`.
+
+    `defined` has the abbreviations that the document defines, with their long forms.
+    """
 
     reading: Reading
     start: int
@@ -51,8 +54,10 @@ class Sentence:
 
 
 class Document:
+    """A text divided into Sentences, with the abbreviations that it defines."""
+
     def __init__(self, text: str, language: str, defined: Mapping[str, str] | None = None) -> None:
-        """`defined` has the abbreviations that other parts of the same document define."""
+        """Divide the text. `defined` has the abbreviations that other parts of the same document define."""
         self.text, self.language = text, language
         unwrapped = readings(text, language)
         self.defined = {**(defined or {}), **defined_abbreviations(unwrapped[0].text)}
@@ -64,7 +69,9 @@ class Document:
 
     @property
     def sentences(self) -> list[Sentence]:
+        """The sentences with the doubtful line breaks joined."""
         return self.readings[0]
 
     def spans_a_break(self, start: int, end: int) -> bool:
+        """Return whether `text[start:end]` has a line break in it."""
         return bool(_LINE_BREAK.search(self.text, start, end))

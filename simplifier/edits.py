@@ -10,7 +10,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Candidate:
-    """`lm` and `score` are None where word frequency settled the choice without the model."""
+    """One way to write a term, with its word frequency score, its language model score, and their weighted sum.
+
+    `lm` and `score` are None where word frequency settled the choice without the model.
+    """
 
     text: str
     wf: float
@@ -66,14 +69,15 @@ class Simplification:
         return cls(stored["original"], stored["simplified"], replacements, explanations)
 
     def without_insertions(self) -> str:
-        """The simplified text without inline explanations, whose general words are no facts about the patient."""
+        """Return the simplified text without inline explanations, whose words state no facts about the patient."""
         return apply(self.original, [each for each in self.replacements if each.term])
 
 
 def by_line(result: Simplification) -> list[Simplification]:
-    """One result for each line of the original, with offsets in that line. No replacement may span a line break.
+    """Return one result for each line of the original, with offsets in that line.
 
-    An explained term that is wrapped keeps the part on its last line, and its explanation then names the whole term.
+    No replacement may span a line break. An explained term that is wrapped keeps the part on its last line, and its
+    explanation then names the whole term.
     """
     lines = result.original.split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
@@ -94,13 +98,14 @@ def by_line(result: Simplification) -> list[Simplification]:
 
 
 def with_term_kept(edit: Replacement) -> Replacement:
-    """ "a heart attack (myocardial infarction)"."""
+    """Return the replacement with its term after it in brackets: "a heart attack (myocardial infarction)"."""
     stop = "." if edit.replacement.endswith(".") else ""
     term = re.sub(r"(?i)\A(?:(?:an?|de|del|al|el|la|los|las|una?|[yeou]) )+", "", edit.term)
     return replace(edit, replacement=f"{edit.replacement.removesuffix('.')} ({term}){stop}")
 
 
 def pieces(text: str, replacements: Sequence[Replacement]) -> Iterator[str]:
+    """Yield the unchanged stretches of the text and the replacements between them, in turn."""
     position = 0
     for each in replacements:
         yield text[position : each.start]
@@ -110,6 +115,7 @@ def pieces(text: str, replacements: Sequence[Replacement]) -> Iterator[str]:
 
 
 def apply(text: str, replacements: Sequence[Replacement]) -> str:
+    """Return the text with the replacements made. They must be in order and must not overlap."""
     return "".join(pieces(text, replacements))
 
 
@@ -125,7 +131,10 @@ class _Touched:
 
 
 def compose(original: str, earlier: Sequence[Replacement], later: Sequence[Replacement]) -> list[Replacement]:
-    """Fold in `later`, whose offsets refer to the text after `earlier`. Edits that overlap become one."""
+    """Return two rounds of replacements as one list with offsets in the original.
+
+    The offsets of `later` refer to the text after `earlier`. Replacements that overlap become one.
+    """
     stretches = [_Touched(each.start, each.end, each, growth_after=_growth(each)) for each in later]
     shift = 0
     for each in earlier:
@@ -151,6 +160,7 @@ def compose(original: str, earlier: Sequence[Replacement], later: Sequence[Repla
 
 
 def _growth(edit: Replacement) -> int:
+    """Return by how many characters a replacement lengthens the text."""
     return len(edit.replacement) - (edit.end - edit.start)
 
 

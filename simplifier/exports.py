@@ -6,7 +6,7 @@ from typing import Any
 
 
 def on_first_use(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
-    """The package's `__getattr__`. `modules` says which of its modules has each name."""
+    """Return a `__getattr__` for the package. `modules` says which of its modules has each name."""
 
     def find(name: str) -> Any:
         if name not in modules:

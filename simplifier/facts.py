@@ -31,6 +31,8 @@ _SPELLINGS = ((r"\s?n['’]t\b", " not"), (r"\bw/o\b", "without"), (r"\b(?:sp?|c
 
 @dataclass(frozen=True)
 class _Lists:
+    """The word lists of one language. `stated` has the facts that each word states."""
+
     stated: dict[str, list[Fact]]
     implied: dict[Fact, re.Pattern[str]]
     """Words that can stand for a fact without stating it: "b.i.d." holds a 2."""
@@ -55,6 +57,8 @@ def _lists(language: str) -> _Lists:
 
 
 class _Reading(NamedTuple):
+    """A text in lower case and in its usual spellings, with how often it states each fact."""
+
     plain: str
     facts: Counter[Fact]
 
@@ -92,7 +96,7 @@ def _value(number: str, language: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def _facts_of(word: str, follows_number: bool, language: str) -> tuple[list[Fact], bool]:
-    """What a word states, and whether it is a number."""
+    """Return the facts that a word states, and whether the word is a number."""
     lists = _lists(language)
     found = lists.stated.get(word) or ([("drug", word)] if lists.implied["drug", ""].fullmatch(word) else [])
     # "Day" and "L" are units only after a number.
@@ -101,7 +105,10 @@ def _facts_of(word: str, follows_number: bool, language: str) -> tuple[list[Fact
 
 
 def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]:
-    """Such as "loses number 5" or "adds negation". Empty if the two texts state the same facts."""
+    """Return each fact that the rewrite loses or adds, such as "loses number 5" or "adds negation".
+
+    The list is empty if the two texts state the same facts.
+    """
     check_one_of("language", language, LANGUAGES)
     if checked_text("original", original) == checked_text("rewrite", rewrite):
         return []
@@ -121,7 +128,7 @@ def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]
 
 
 def _is_said_otherwise(fact: Fact, count: int, text: str, other: str, language: str, *, is_lost: bool) -> bool:
-    """Whether `other`, which states `fact` less often than `text` does, still says it."""
+    """Return whether `other`, which states `fact` `count` times fewer than `text` does, still says it."""
     if _read(other, language).facts[fact]:
         # Naming a side or a drug once is enough, and one "no" covers a list with "or".
         return (
@@ -134,7 +141,7 @@ def _is_said_otherwise(fact: Fact, count: int, text: str, other: str, language: 
 
 
 def _implied(fact: Fact, text: str, other: str, language: str) -> int:
-    """How many words that imply `fact` `text` has and `other` lacks."""
+    """Return how many words that imply the fact are in `text` and not in `other`."""
     pattern = _lists(language).implied.get(fact)
     if pattern is None:
         return 0
@@ -142,7 +149,7 @@ def _implied(fact: Fact, text: str, other: str, language: str) -> int:
 
 
 def _drops_a_prefix(original: str, rewrite: str, language: str) -> bool:
-    """ "unable" has become "able", and nothing else says no."""
+    """Return whether a word has lost its negating prefix ("unable" became "able") and nothing else says no."""
     prefixed = [match for match in _NEGATING_PREFIX.finditer(original) if match[1] in rewrite]
     if not prefixed:
         return False
@@ -152,5 +159,8 @@ def _drops_a_prefix(original: str, rewrite: str, language: str) -> bool:
 
 
 def keeps_stated_facts(term: str, label: str, language: str) -> bool:
-    """Stricter than `fact_changes`: what the term says in so many words, the label must too."""
+    """Return whether a label changes no fact of its term, and states outright each one that the term does.
+
+    This is stricter than `fact_changes`, which accepts a word that only implies the fact.
+    """
     return _read(term, language).facts <= _read(label, language).facts and not fact_changes(term, label, language)

@@ -10,10 +10,10 @@ UNKNOWN_WORD = math.log(1e-10)
 
 @lru_cache(maxsize=100_000)
 def word_frequency_score(label: str, language: str) -> float:
-    """The paper's WF: the log frequency of the label's rarest word."""
+    """Return the paper's WF: the log frequency of the label's rarest word."""
     return math.log(min((word_frequency(word, language) for word in tokenize(label, language)), default=0) + 1e-10)
 
 
 def zipf(label: str, language: str) -> float:
-    """WF on the usual scale, where 3 is once in a million words and 6 once in a thousand."""
+    """Return WF on the Zipf scale, where 3 is once in a million words and 6 once in a thousand."""
     return word_frequency_score(label, language) / math.log(10) + 9

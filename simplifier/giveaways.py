@@ -13,6 +13,8 @@ Rule = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
 
 @dataclass(frozen=True)
 class Giveaway:
+    """One habit, with the rules that remove it. Each rule is a pattern and what to put in its place."""
+
     label: str
     rules: tuple[Rule, ...]
     hint: re.Pattern[str] | None = None
@@ -95,7 +97,7 @@ GIVEAWAYS = (
 
 
 def one_sided(original: str, candidate: str) -> list[str]:
-    """Labels of the giveaways that only one of the two texts shows."""
+    """Return the labels of the giveaways that only one of the two texts shows."""
     return [
         each.label
         for each, one, other in zip(GIVEAWAYS, _shown(original), _shown(candidate), strict=True)
@@ -105,6 +107,7 @@ def one_sided(original: str, candidate: str) -> list[str]:
 
 @lru_cache(maxsize=8)  # An original comes with each of its rewrites in turn.
 def _shown(text: str) -> tuple[bool, ...]:
+    """Return whether the text shows each of GIVEAWAYS."""
     return tuple(each.shows_in(text) for each in GIVEAWAYS)
 
 

@@ -36,7 +36,7 @@ _NAMING_NOUNS = word_set(
 )
 _LATIN_TAILS = ("in situ", "in vitro", "in vivo", "de novo", "per se")
 _LOOSE_PREFIXES = word_set("false pre pseudo anti peri hemi semi sub hyper hypo intra extra")
-# These name another disease than their noun does alone: malignant otitis externa is no mere infection of the outer ear.
+# With one of these a noun names another disease: malignant otitis externa is no mere infection of the outer ear.
 _RENAMING = word_set("malignant benign essential pernicious toxic functional")
 _MEDICAL_WORD = re.compile(
     r"\w{4,}(?:[ao]tic|[oa]pic|ial|[nrce]al|ary|ous|ular|[eo]tomy|ctomy|scopy|plasty|itis|osis|gram)"
@@ -45,8 +45,9 @@ _MERELY_DESCRIBING = word_set(
     "prior initial additional significant elevated diminished recurrent residual presumptive nonspecific "
     "longstanding long-standing numerous minimal extensive intractable debilitating new-onset denies denied"
 )
-# Below these a word is too rare for a lay reader, an adjective is technical, and an unknown word is no common name.
-_JARGON_ZIPF, _TECHNICAL_ZIPF, _NAME_ZIPF = 2.7, 3.2, 2.5
+_JARGON_ZIPF = 2.7  # A rarer word is too rare for a lay reader.
+_TECHNICAL_ZIPF = 3.2  # A rarer adjective is technical.
+_NAME_ZIPF = 2.5  # A rarer word that the dictionary lacks is no common name.
 _HEADING_TOKENS = 7
 _NEAR = 3
 
@@ -60,7 +61,10 @@ def is_protected(match: Match, language: str) -> bool:
 
 
 def _is_in_heading(match: Match) -> bool:
-    """A label before a colon, a Markdown heading, or a title such as "CHIEF COMPLAINT" on a line of its own."""
+    """Return whether the term is in a heading.
+
+    That is a label before a colon, a Markdown heading, or a title such as "CHIEF COMPLAINT" on a line of its own.
+    """
     if re.match(r"\s*#{1,6} [A-Z]", match.text):
         return True
     opening = match.tokens[:_HEADING_TOKENS]
@@ -111,13 +115,17 @@ def _is_in_a_title(match: Match) -> bool:
 
 
 def _is_a_common_name(token: Token) -> bool:
-    """A frequent word that the dictionary lacks."""
+    """Return whether a word in capitals looks like a person's name: it is frequent, but the dictionary lacks it."""
     is_candidate = token.text.isupper() and len(token.text) > 3 and token.key not in _SMALL_WORDS
     return is_candidate and not classes(token.key) and zipf(token.key, "en") > 3.5
 
 
 def _may_end_a_sentence(match: Match) -> bool:
-    """The last dot of "p.o. Keflex" ends none, that of "b.i.d. She agrees" does, and of "b.i.d. Lasix" who knows."""
+    """Return whether it is unclear if the last dot of a term such as "b.i.d." also ends a sentence.
+
+    It plainly does in "b.i.d. She agrees". It does not in "p.o. Keflex", and may in "b.i.d. Lasix", but those two look
+    alike.
+    """
     if "." not in match.term:
         return False
     distance = 2 if match.after().text == "." else 1
@@ -129,7 +137,11 @@ def _may_end_a_sentence(match: Match) -> bool:
 
 
 def _follows_a_prefix(match: Match) -> bool:
-    """ "non tender", the genus in "H. pylori", or a prefix that shares the term's ending: "hypo- or hyperkalemia"."""
+    """Return whether something before the term belongs to it.
+
+    That is the "non" of "non tender", the genus in "H. pylori", or a prefix that shares the term's ending, as in "hypo-
+    or hyperkalemia".
+    """
     is_listed = match.before().key in ("and", "or", "nor", "to", "versus", "y", "e", "o", "u", "ni", "/", ",")
     if is_listed and re.search(r"[^\W\d]-,? ?\S+ ?\Z", match.text[max(match.start - 20, 0) : match.start]):
         return "-" in (match.before(2).key, match.before(3).key)
@@ -237,13 +249,19 @@ def _is_an_eponym(token: Token) -> bool:
 
 
 def _is_jargon(token: Token, language: str) -> bool:
-    """A rare word that can be part of a noun phrase. Abbreviations and adverbs are seldom part of a longer term."""
+    """Return whether the token is a rare word that can be part of a noun phrase.
+
+    Abbreviations and adverbs don't count, since they are seldom part of a longer term.
+    """
     is_plain_word = token.key.isalpha() and not token.text.isupper() and not token.key.endswith(("ly", "ed", "mente"))
     return is_plain_word and token.key not in _MERELY_DESCRIBING and zipf(token.key, language) < _JARGON_ZIPF
 
 
 def repeats_a_neighbour(written: str, replaced: str, before: str, after: str) -> bool:
-    """Whether the replacement would say again what stands beside it: "kidney kidney", "heart attack (heart attack)"."""
+    """Return whether a replacement would say again what stands beside it.
+
+    Examples are "kidney kidney" and "heart attack (heart attack)".
+    """
     new, old = words(written), set(words(replaced))
     left, right = words(before[-120:]), words(after[:120])
     if left[-1:] == new[:1] or right[:1] == new[-1:]:

@@ -21,6 +21,7 @@ def create_home() -> Path:
 
 
 def checked_name(name: str) -> str:
+    """Return the name of a vocabulary or a model, or raise InputError if it is not safe as a folder's name."""
     if not NAME.fullmatch(name):
         raise InputError(f"{name!r} can't be a name: use letters, digits, '.', '_' and '-', and start with no mark.")
     return name
@@ -35,4 +36,5 @@ def model_folder(name: str) -> Path:
 
 
 def trained_models() -> list[str]:
+    """Return the names of the models whose training has finished."""
     return sorted(each.parent.name for each in home_folder().glob("models/*/training.json"))

@@ -46,7 +46,8 @@ _PATTERNS = {
     ),
 }
 _COMPILED = {kind: re.compile(pattern) for kind, pattern in _PATTERNS.items()}
-# Something that every match has, in small letters. It is far quicker to look for, and most texts have none.
+# For each kind, something that every match has, in lower case. A hint is far quicker to look for than the kind's
+# pattern, and most texts have none.
 _HINTS = {
     "E-mail address": re.compile("@"),
     "Record number": re.compile(r"\d[\d -]{3}\d"),
@@ -60,7 +61,7 @@ _HINTS = {
 
 
 def find_identifiers(text: str) -> Iterator[tuple[str, str]]:
-    """Each kind with the words that look like it."""
+    """Yield (kind, words) for each part of the text that looks like an identifier, such as a date or a name."""
     taken: list[tuple[int, int]] = []
     small = text.lower()
     for kind, pattern in _COMPILED.items():
@@ -71,13 +72,18 @@ def find_identifiers(text: str) -> Iterator[tuple[str, str]]:
 
 
 class Finding(TypedDict):
+    """One kind of identifier, with the number of texts that have it. Each example has a `match` and its `context`."""
+
     kind: str
     texts: int
     examples: list[dict[str, str]]
 
 
 def summarise_identifiers(texts: Iterable[str]) -> list[Finding]:
-    """For each kind, how many different texts have it, and the first different matches with the words around them."""
+    """Return a Finding for each kind of identifier in the texts, the commonest first.
+
+    A repeated text counts once, and the examples are the first different matches.
+    """
     counts, examples = Counter[str](), defaultdict[str, dict[str, str]](dict)
     for text in dict.fromkeys(texts):
         found = list(find_identifiers(text))

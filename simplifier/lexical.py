@@ -37,7 +37,10 @@ _LONGEST_TERM = 50
 
 
 class Simplifier:
-    """`Simplifier()`, or with settings, such as `Simplifier(language="es", keep_term=True)`."""
+    """Replaces the medical terms of a text with lay ones, and explains those that stay.
+
+    Make one with `Simplifier()`, or with settings, such as `Simplifier(language="es", keep_term=True)`.
+    """
 
     def __init__(self, config: Config | None = None, **settings: Any) -> None:
         self.config = with_settings(config, Config, settings)
@@ -98,6 +101,7 @@ class Simplifier:
             yield with_explanations(result, terms, inline=self.config.explain_inline)
 
     def ranker(self) -> Ranker:
+        """Return a new Ranker, which serves one sentence."""
         return Ranker(self.model)
 
     def _broken_terms(self, text: str) -> list[tuple[int, int]]:
@@ -189,6 +193,7 @@ class _SentenceRun:
         return self._has_its_sense[match.first, uses_model]
 
     def _is_defined_otherwise(self, match: Match) -> bool:
+        """Return whether the document defines the term as something other than what its labels say."""
         long_form = senses.long_form_of(match, self.sentence)
         if long_form is None:
             return False
@@ -202,6 +207,7 @@ class _SentenceRun:
     def _round(
         self, text: str, found: list[tuple[Match, Choice]], alpha: float, full_ranker: Ranker | None
     ) -> list[Replacement]:
+        """Return one round's replacements: the best way to write each term, where that differs from the text."""
         winners: list[Replacement] = []
         for (match, choice), candidates in zip(found, self.ranker.rank([c for _, c in found], alpha), strict=True):
             is_own = match.entry.source == OWN
@@ -218,6 +224,7 @@ class _SentenceRun:
         return winners
 
     def _choice(self, match: Match) -> Choice | None:
+        """Return the ways to write a term that pass the grammar and the guards, or None if the term must stay."""
         if not match.entry.labels or guards.is_protected(match, self.language):
             return None
         options = _GRAMMARS[self.language](match)
@@ -235,6 +242,7 @@ class _SentenceRun:
 
 
 def _present_wf(match: Match, language: str) -> float:
+    """Return the word frequency score with which a term competes against its own labels."""
     if match.entry.is_cased:  # wordfreq ignores case, and would rate "SOB" as the word "sob".
         return UNKNOWN_WORD - 1
     return word_frequency_score(match.term, language) - JARGON_HANDICAP * (match.entry.source == LEXICON)

@@ -17,7 +17,7 @@ class LanguageModel(Protocol):
     revision: str | None
 
     def mean_log_probs(self, sentences: Sequence[str]) -> list[float]:
-        """For each sentence, the mean over its tokens of ln P(token | start symbol, earlier tokens)."""
+        """Return, for each sentence, the mean over its tokens of ln P(token | start symbol, earlier tokens)."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,12 @@ class Choice:
     wf: dict[str, float]
 
     def sentence(self, written: str) -> str:
+        """Return the text that the model reads for one way of writing the term."""
         before, after = self.text[max(self.start - CONTEXT, 0) : self.start], self.text[self.end : self.end + CONTEXT]
         return (before + written + after).strip()
 
     def contenders(self, alpha: float) -> list[str]:
+        """Return the ways of writing the term whose WF is near enough to the best for the model to make them win."""
         reach = alpha * (LM_BASE + LM_SPREAD / len(self.sentence(next(iter(self.wf))).split()))
         best = max(self.wf.values())
         return [written for written, wf in self.wf.items() if (1 - alpha) * (best - wf) <= reach]
@@ -51,7 +53,7 @@ class Ranker:
         self._lm: dict[str, float] = {}
 
     def rank(self, choices: Sequence[Choice], alpha: float) -> list[list[Candidate]]:
-        """For each choice, its candidates, the winner first."""
+        """Return the candidates of each choice, the winner first."""
         contenders = [choice.contenders(alpha) for choice in choices]
         if alpha:
             contested = [(choice, each) for choice, each in zip(choices, contenders, strict=True) if len(each) > 1]
@@ -59,7 +61,7 @@ class Ranker:
         return [self._ranked(choice, alpha, each) for choice, each in zip(choices, contenders, strict=True)]
 
     def explain(self, choice: Choice, alpha: float, winner: str) -> list[Candidate]:
-        """The candidates with a score from the model for each, even those that WF ruled out."""
+        """Return a choice's candidates, the winner first, with the model's score even for those that WF ruled out."""
         self._score([choice.sentence(written) for written in choice.wf])
         return self._ranked(choice, alpha, [winner])
 

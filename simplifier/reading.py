@@ -9,7 +9,7 @@ from simplifier.errors import InputError
 
 
 def stream_lines(path: Path) -> Iterator[str]:
-    """Lines without their endings. A name that ends in .gz is unpacked."""
+    """Yield a file's lines without their endings. A file whose name ends in .gz is unpacked."""
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
             for line in file:

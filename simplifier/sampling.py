@@ -7,16 +7,16 @@ from itertools import accumulate
 
 
 def uniform(seed: object, key: str) -> float:
-    """A number from 0 to 1 that is fixed for a seed and a key, and as if random across them."""
+    """Return a number from 0 to 1 that is fixed for a seed and a key, and as if random across them."""
     return int.from_bytes(hashlib.sha256(f"{seed}\0{key}".encode()).digest()[:6]) / 2**48
 
 
 def draw_stratified(strata: Mapping[str, Collection[str]], size: int | None, seed: int) -> dict[str, float]:
-    """`size` different keys, or all, each with its chance of being drawn. Strata may share keys.
+    """Draw `size` different keys, or all if it is None, and return each with its chance of being drawn.
 
-    Every key has one random number, and the strata take turns to take their lowest. Each so gets a simple random
-    sample of the same size, and the samples overlap as far as they can. A stratum also receives keys that another
-    drew, which over-represents the shared ones unless each is weighted by 1 / its chance.
+    Strata may share keys. Every key has one random number, and the strata take turns to take their lowest. Each so gets
+    a simple random sample of the same size, and the samples overlap as far as they can. A stratum also receives keys
+    that another drew, which over-represents the shared ones unless each is weighted by 1 / its chance.
     """
     numbers = {key: uniform(seed, key) for keys in strata.values() for key in keys}
     if size is None or size >= len(numbers):
@@ -53,7 +53,10 @@ def draw_across_groups(groups: Sequence[str], size: int, seed: int) -> list[int]
 
 
 def split_groups(sizes: Mapping[str, int], share: float, seed: int) -> set[str]:
-    """Whole groups, taken in random order, whose sizes come nearest to `share` of the total. Never none or all."""
+    """Return whole groups, taken in random order, whose sizes come nearest to `share` of the total.
+
+    At least one group is taken, and at least one is left.
+    """
     groups = sorted(sizes, key=lambda group: uniform(seed, group))
     totals = list(accumulate(sizes[group] for group in groups))
     count = min(range(1, len(groups)), key=lambda count: abs(totals[count - 1] - share * totals[-1]))

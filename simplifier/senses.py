@@ -1,9 +1,8 @@
 """Which of its senses a term has in its sentence, if the evidence is clear.
 
 Each sense gets points for its cue words, the more the nearer they stand, and for how well the language model thinks
-that it fits in the term's place. The commonest sense starts ahead.
-The weights were chosen on model-written sentences and on clinical notes, and
-docs/measurements.md has the result.
+that it fits in the term's place. The commonest sense starts ahead. The weights were chosen on model-written sentences
+and on clinical notes, and docs/measurements.md has the result.
 """
 
 import re
@@ -22,12 +21,15 @@ from simplifier.vocabulary.matching import Match
 # Points for a cue by where it stands. Only the best few cues of a sense count, so a long text can't outvote a sentence.
 BESIDE, IN_CLAUSE, IN_SENTENCE, IN_PARAGRAPH, IN_DOCUMENT = 6.0, 3.0, 2.0, 1.0, 1.0
 BESIDE_WORDS, COUNTED_CUES = 2, 3
-# Away from the term, a word as common as "history" says little.
+# Away from the term, a word as common as "history" says little, and gets only this share of its points.
 COMMON_ZIPF, COMMON_SHARE = 5.35, 0.4
+# The points by which the commonest sense starts ahead.
 COMMONEST_SENSE = 1.0
 # Points for each natural log unit by which the model prefers a sense, and the most that it can give or take.
 MODEL_WEIGHT, MODEL_LIMIT = 0.5, 4.0
+# The lead in points that makes a sense the clear winner.
 MARGIN, MARGIN_WITHOUT_MODEL = 3.5, 4.5
+# How much of a wording's log probability in a neutral sentence is taken off its score in the term's place.
 NEUTRAL_SHARE = 0.75
 # The characters before and after the term that the model reads.
 _MODEL_BEFORE, _MODEL_AFTER = 100, 30
@@ -65,6 +67,7 @@ def choose_sense(match: Match, senses: Sequence[Sense], sentence: Sentence, mode
 
 
 def _clear_winner(points: Mapping[Sense, float], margin: float) -> Sense | None:
+    """Return the best sense if it leads by `margin` all those that differ from it in `replace`, and otherwise None."""
     best = max(points, key=lambda sense: points[sense])
     rivals = (each for sense, each in points.items() if sense.replace != best.replace)
     return best if all(points[best] - each >= margin for each in rivals) else None
@@ -91,6 +94,7 @@ def cue_points(match: Match, senses: Sequence[Sense], sentence: Sentence) -> lis
 
 
 def _points(sense: Sense, places: Sequence[tuple[float, Collection[str]]], language: str) -> float:
+    """Return the points of a sense's best cues. `places` has each place's weight and phrases, the nearest first."""
     found = []
     for cue in _stemmed_cues(sense):
         if weight := next((weight for weight, phrases in places if cue in phrases), 0):
@@ -149,6 +153,7 @@ def model_fits(match: Match, senses: Sequence[Sense], sentence: Sentence, model:
 
 
 def _written_after(before: str, wording: str) -> str:
+    """Return `before` and then the wording, with the capital or the article that the wording needs there."""
     if not before:
         return wording[0].upper() + wording[1:]
     return re.sub(r"\ban? \Z", f"{article_for(wording)} ", before) + wording

@@ -11,6 +11,8 @@ _PLAIN = str.maketrans("’\u2010\u2011", "'--")
 
 
 class Token(NamedTuple):
+    """A word or a mark at `text[start:end]`. `key` is the form to compare: in lower case, with plain hyphens."""
+
     text: str
     key: str
     start: int
@@ -30,12 +32,15 @@ def tokenize(text: str) -> list[Token]:
 
 
 def words(text: str) -> list[str]:
+    """Return the keys of a text's words and marks, without their offsets."""
     return _TOKEN.findall(_fold(text))
 
 
 def word_set(listed: str) -> frozenset[str]:
+    """Return the words of a list that is written with spaces between them."""
     return frozenset(listed.split())
 
 
 def term_key(term: str) -> str:
+    """Return the form under which a term is looked up: the keys of its tokens, with one space between them."""
     return " ".join(words(term))

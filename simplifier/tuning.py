@@ -15,7 +15,10 @@ NEAR_TIE = 0.1
 
 
 def grid_counts(simplifier: Simplifier, original: str, references: Sequence[str]) -> list[list[float]]:
-    """For each α: whether the text changed, its number of edits and SARI's counts. Sum them over a corpus."""
+    """Return a row for each α: 1 if the text changed, its number of edits, and SARI's counts.
+
+    `total` sums these grids over a corpus.
+    """
     results = list(simplifier.simplify_at(original, ALPHAS))
     outputs = [each.simplified for each in results]
     counts = sari_counts([original] * len(outputs), outputs, [references] * len(outputs)).corpus.tolist()
@@ -26,11 +29,12 @@ def grid_counts(simplifier: Simplifier, original: str, references: Sequence[str]
 
 
 def total(grids: Iterable[list[list[float]]]) -> list[list[float]]:
+    """Return the sum of the grids of several texts, cell by cell."""
     return sum((np.array(grid, dtype=float) for grid in grids), start=np.zeros((len(ALPHAS), 1))).tolist()
 
 
 def curve(summed: list[list[float]]) -> dict[str, Any]:
-    """SARI at each α, and the best α. Near-ties go to the fewest edits."""
+    """Return SARI at each α, and the best α, from a corpus's summed grid. Near-ties go to the fewest edits."""
     points: list[dict[str, Any]] = [
         {"alpha": alpha, "sari": sari_from_counts(counts), "changed": int(changed), "edits": int(edits)}
         for alpha, (changed, edits, *counts) in zip(ALPHAS, summed, strict=True)

@@ -2,6 +2,11 @@
 
 A line break may end a sentence, as in a list or a file of sentences, or be a wrap inside one. Where the two lines leave
 doubt, the text has two readings, and the simplifier makes only the replacements on which both agree.
+
+`simplifier.sentences.lines` also tells wraps from ends, for whoever needs one division into sentences, and so must
+answer yes or no. The rules here serve only the simplifier, for which a wrong guess changes words and doubt costs no
+more than a replacement, so they may call a break doubtful. Each reading is then divided by those other rules,
+which may still join a break that was kept here.
 """
 
 import re
@@ -19,6 +24,8 @@ from simplifier.tokens import word_set
 
 
 class Break(Enum):
+    """What a line break inside a paragraph does."""
+
     HARD = "ends a sentence"
     DOUBTFUL = "may be either"
     SOFT = "is a wrap"
@@ -72,6 +79,7 @@ def readings(text: str, language: str) -> list[Reading]:
 
 
 def _read(text: str, wraps: list[tuple[int, int]]) -> Reading:
+    """Return the Reading in which these wraps are joined."""
     changes = [(start, end, "" if _BROKEN_WORD.match(text[max(start - 2, 0) : start]) else " ") for start, end in wraps]
     if not unicodedata.is_normalized("NFC", text):
         letters = (each for each in _DECOMPOSED.finditer(text) if not each[0][0].isspace())
@@ -100,6 +108,7 @@ def _breaks(text: str, language: str) -> Iterator[tuple[int, int, Break]]:
 
 
 def _kind(line: str, following: str, near: list[str], language: str) -> Break:
+    """Return what the break between two lines does. `near` has them and the lines around them."""
     last, first = line.rsplit(maxsplit=1)[-1], following.split(maxsplit=1)[0]
     if _BROKEN_WORD.search(last) and first[0].isalnum():
         return Break.SOFT
@@ -130,4 +139,5 @@ def _kind(line: str, following: str, near: list[str], language: str) -> Break:
 
 
 def _is_full(line: str, following: str, width: int) -> bool:
+    """Return whether the first word of the following line would hardly have fitted on a line of this width."""
     return len(f"{line} {following.split(maxsplit=1)[0]}") > _FULL_SHARE * width

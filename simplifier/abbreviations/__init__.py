@@ -22,19 +22,25 @@ _BRACKETED = re.compile(r"\s*[(\[]\s*[\"“'‘«]?([^()\[\]]{1,200})")
 
 
 class Occurrence(TypedDict):
+    """An abbreviation at `text[start:end]`, with the senses that it may have there."""
+
     start: int
     end: int
     senses: list[str]
 
 
 def builtin_abbreviations(language: str) -> dict[str, list[str]]:
+    """Return the built-in abbreviations of a language, each with its senses."""
     lines = Path(__file__).with_name(f"{language}.tsv").read_text("utf-8").splitlines()
     rows = (line.partition("\t") for line in lines if not line.startswith("#"))
     return {short: senses.split("|") if senses else [] for short, _, senses in rows}
 
 
 class Expander:
-    """Matches whole words in their exact case, except that an entry in lower case also matches with a capital."""
+    """Finds the listed abbreviations in a sentence, and writes out those that have one sense.
+
+    It matches whole words in their exact case, except that an entry in lower case also matches with a capital.
+    """
 
     def __init__(self, senses: Senses, language: str) -> None:
         capitalised = {short.capitalize(): each for short, each in senses.items() if short.islower()}
@@ -76,7 +82,7 @@ class Expander:
         return expander
 
     def expand(self, sentence: str) -> tuple[str, list[Occurrence]]:
-        """The sentence with what is certain written out, and where it still has an ambiguous abbreviation."""
+        """Return the sentence with its unambiguous abbreviations written out, and the ambiguous ones left in it."""
         certain = [each for each in self._find(sentence) if len(each["senses"]) == 1]
         text = write_out(sentence, certain, [each["senses"][0] for each in certain], self._language)
         return text, [each for each in self._find(text) if len(each["senses"]) > 1]
@@ -85,6 +91,7 @@ class Expander:
         return self._senses.get(_key(short), [])
 
     def _find(self, text: str) -> list[Occurrence]:
+        """Return the listed abbreviations in the text, apart from those that the text is introducing."""
         tokens, found, first = tokenize(text), [], 0
         keys = tuple(token.text for token in tokens)
         while first < len(tokens):
@@ -108,7 +115,7 @@ class Expander:
         ]
 
     def _is_in_definition(self, text: str, occurrence: Occurrence) -> bool:
-        """Return whether it stands beside its sense, as in "mitral stenosis (MS)" and "MS (mitral stenosis)"."""
+        """Return whether the abbreviation stands beside its sense: "mitral stenosis (MS)", "MS (mitral stenosis)"."""
         start, end = occurrence["start"], occurrence["end"]
         senses = [sense.casefold() for sense in occurrence["senses"]]
         if (bracketed := _BRACKETED.match(text, end)) and any(map(bracketed[1].casefold().startswith, senses)):
@@ -128,7 +135,7 @@ def _key(short: str) -> tuple[str, ...]:
 
 
 def write_out(text: str, occurrences: Sequence[Occurrence], senses: Sequence[str], language: str) -> str:
-    """Put each sense in its occurrence's place. An empty one leaves the abbreviation."""
+    """Return the text with each sense in its occurrence's place. An empty sense leaves the abbreviation."""
     for occurrence, sense in reversed(list(zip(occurrences, senses, strict=True))):
         if not sense:
             continue
@@ -143,6 +150,7 @@ def write_out(text: str, occurrences: Sequence[Occurrence], senses: Sequence[str
 
 
 def _with_article(before: str, sense: str) -> str:
+    """Return the text before a sense, with a last "a" or "an" changed to suit that sense."""
     article = _ARTICLE.search(before)
     if article is None:
         return before

@@ -17,11 +17,14 @@ from simplifier.alignment.similarity import Space
 from simplifier.backends import load_encoder
 from simplifier.checks import checked_texts, with_settings
 
-# Enough to fill batches of equal length. It bounds memory, however many documents there are.
+# Documents are encoded in groups of about this many sentences. That is enough to fill batches of equal length, and it
+# bounds memory however many documents there are.
 SENTENCES_AT_ONCE = 2000
 
 
 class Encoder(Protocol):
+    """What the aligner needs of a sentence encoder. `backends.encoder.SentenceEncoder` is one."""
+
     unrelated: float
     revision: str | None
     precision: str
@@ -30,7 +33,10 @@ class Encoder(Protocol):
 
 
 class Aligner:
-    """`Aligner()`, or with settings, such as `Aligner(language="es", threshold=0.8)`."""
+    """Links the sentences of a professional document to those of its lay version.
+
+    Make one with `Aligner()`, or with settings, such as `Aligner(language="es", threshold=0.8)`.
+    """
 
     def __init__(
         self,
@@ -48,14 +54,16 @@ class Aligner:
         return self._encoder or load_encoder(self.settings.model)
 
     def provenance(self) -> dict[str, str | None]:
+        """Return the encoder's revision and precision, on which the scores depend."""
         return {"model_revision": self.encoder.revision, "precision": self.encoder.precision}
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
-        """Links between a professional document's sentences and a lay one's."""
+        """Return the links between a professional document's sentences and a lay one's."""
         document = DocumentPair("", listed(checked_texts("source", source)), listed(checked_texts("target", target)))
         return next(self.align_all([document]))[1]
 
     def align_all(self, documents: Iterable[DocumentPair]) -> Iterator[tuple[DocumentPair, list[Link]]]:
+        """Yield each pair of documents with its links, in the order given."""
         for group in _groups(documents):
             texts = list(dict.fromkeys(text for each in group if not each.is_aligned for text in self._texts(each)))
             vectors = dict(zip(texts, self.encoder.encode(texts), strict=True)) if texts else {}
@@ -63,6 +71,7 @@ class Aligner:
                 yield document, self._links(document, vectors)
 
     def _texts(self, document: DocumentPair) -> list[str]:
+        """Return the texts whose vectors the method needs for a pair of documents."""
         source, target = (list(places_of(side.sentences)) for side in (document.source, document.target))
         return (
             [*source, *target]
@@ -89,6 +98,7 @@ class Aligner:
         return grouped(pairs, source.units(unit), target.units(unit))
 
     def _chances(self, source: Places, target: Places, vectors: np.ndarray) -> list[ScoredPair]:
+        """Return the pairs of sentences to which the classifier gives a probability above the threshold."""
         stretch = (1 - self.classifier.unrelated) / max(1 - self.encoder.unrelated, 0.01)
         candidates, features = describe(list(source), list(target), vectors, self.settings.language, stretch)
         scored = zip(candidates.source, candidates.target, self.classifier.chances(candidates, features), strict=True)
@@ -97,6 +107,7 @@ class Aligner:
         return list(spread_over_copies(likely, max(map(max, rows)) + 1, max(map(max, columns)) + 1))
 
     def _best_cosines(self, source: Places, target: Places, vectors: np.ndarray) -> list[ScoredPair]:
+        """Pair each professional sentence with its nearest lay one, if their cosine is above the threshold."""
         rows = chain.from_iterable(Space(vectors).across(range(len(source)), range(len(source), len(vectors))))
         columns = list(target.values())
         return [
@@ -108,6 +119,7 @@ class Aligner:
 
 
 def _groups(documents: Iterable[DocumentPair]) -> Iterator[list[DocumentPair]]:
+    """Yield the documents in groups of about SENTENCES_AT_ONCE sentences."""
     group: list[DocumentPair] = []
     size = 0
     for document in documents:

@@ -8,6 +8,7 @@ import numpy as np
 
 from simplifier.alignment.similarity import Space
 
+# Each sentence forms a candidate with this many of the other document's sentences that are most like it.
 BEST_OF_EACH = 4
 
 
@@ -21,7 +22,7 @@ class Side:
     other_size: int
 
     def best(self, values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
-        """For each sentence, its candidate of the highest value, or -1."""
+        """Return, for each sentence, the index of its candidate with the highest value, or -1 if it has none."""
         eligible = np.arange(len(values)) if among is None else np.flatnonzero(among)
         ranked = eligible[np.lexsort((-values[eligible], self.own[eligible]))]
         sentences, first = np.unique(self.own[ranked], return_index=True)
@@ -30,21 +31,24 @@ class Side:
         return best
 
     def rivals(self, values: np.ndarray) -> np.ndarray:
-        """For each candidate, the best other one of its sentence, or -1."""
+        """Return, for each candidate, the index of the best other candidate of its sentence, or -1 if it has none."""
         best = self.best(values)[self.own]
         differs = np.arange(len(values)) != best
         return np.where(differs, best, self.best(values, differs)[self.own])
 
     def margins(self, values: np.ndarray) -> np.ndarray:
+        """Return by how much each candidate's value exceeds that of its rival."""
         return values - value_at(values, self.rivals(values))
 
 
 def value_at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Zero for the place -1."""
+    """Return the values at these places. The place -1, which stands for no candidate, gives zero."""
     return np.append(values, 0)[places]
 
 
 class Candidates:
+    """The pairs of sentences that may be links. Candidate k is the sentences `source[k]` and `target[k]`."""
+
     def __init__(self, spaces: Sequence[Space], sources: int, targets: int) -> None:
         self.shape = sources, targets
         rows, columns = range(sources), range(sources, sources + targets)
@@ -65,17 +69,19 @@ class Candidates:
         )
 
     def _keys(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """Return one number for each pair of sentences, or -1 for a pair that lies outside the documents."""
         inside = (source >= 0) & (source < self.shape[0]) & (target >= 0) & (target < self.shape[1])
         return np.where(inside, source * self.shape[1] + target, -1)
 
     def moved(self, down: int, right: int) -> np.ndarray:
-        """For each candidate, the one that many sentences further on in each document, or -1."""
+        """Return, for each candidate, the index of the one `down` source and `right` target sentences on, or -1."""
         keys = self._keys(self.source + down, self.target + right)
         places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
         return np.where(self.keys[places] == keys, places, -1)
 
 
 def _best_columns(spaces: Sequence[Space], rows: range, columns: range) -> Iterator[np.ndarray]:
+    """Yield, a block of rows at a time, the columns that are most like each row in all spaces, best first."""
     kept = min(BEST_OF_EACH, len(columns))
     for blocks in zip(*(space.across(rows, columns) for space in spaces), strict=True):
         total = np.sum(blocks, axis=0)

@@ -30,6 +30,7 @@ class Model:
     leaves: np.ndarray
 
     def chances(self, features: np.ndarray) -> np.ndarray:
+        """Return the probability of a link for each row of features."""
         blocks = np.array_split(features, len(features) // _ROWS_AT_ONCE + 1)
         return np.concatenate([expit((self.network_odds(each) + self.tree_odds(each)) / 2) for each in blocks])
 
@@ -47,7 +48,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Classifier:
-    """The first model reads the texts' features. The second also sees the links that the first one found."""
+    """Two models in turn: the first reads the texts' features, and the second also the links that the first found."""
 
     first: Model
     second: Model
@@ -55,12 +56,14 @@ class Classifier:
     """The fitted encoder's cosine for unrelated sentences, which other encoders' are scaled to."""
 
     def chances(self, candidates: Candidates, features: np.ndarray) -> np.ndarray:
+        """Return each candidate's probability of being a link."""
         chances = self.first.chances(features)
         hopeful = chances > HOPELESS
         chances[hopeful] = self.second.chances(context_features(candidates, features, chances)[hopeful])
         return chances
 
     def save(self, path: Path) -> None:
+        """Write the weights as the JSON that `load_classifier` reads."""
         models = {
             name: {part: values.round(5).tolist() for part, values in vars(getattr(self, name)).items()}
             for name in ("first", "second")

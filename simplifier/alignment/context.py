@@ -16,7 +16,7 @@ _NEAR, _WINDOW = 4, 12
 
 
 def context_features(candidates: Candidates, features: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    """`features`, followed by those that come from an earlier estimate of each candidate's probability."""
+    """Return `features` with more columns, made from `chances`, an earlier estimate of each candidate's probability."""
     around = [value_at(chances, candidates.moved(*step)) for step in product((-1, 0, 1), repeat=2) if any(step)]
     columns = [np.log((chances + 1e-3) / (1 - chances + 1e-3))]
     for side in candidates.sides:
@@ -32,6 +32,7 @@ def context_features(candidates: Candidates, features: np.ndarray, chances: np.n
 
 
 def _competition(side: Side, chances: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the columns that say how strongly the other candidates of the same sentence compete with each one."""
     rivals = side.rivals(chances)
     rival_chance = value_at(chances, rivals)
     yield rival_chance
@@ -41,7 +42,7 @@ def _competition(side: Side, chances: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _nearby_mean(values: np.ndarray, weights: np.ndarray, usual: float) -> np.ndarray:
-    """For each sentence, over those around it. With few of them it tends to `usual`."""
+    """Return, for each sentence, the weighted mean of its neighbours' values. With few of them it tends to `usual`."""
     window = np.ones(2 * _WINDOW + 1)
     window[_WINDOW] = 0
     total, weight = (np.convolve(each, window)[_WINDOW:-_WINDOW] for each in (values * weights, weights))
@@ -49,7 +50,10 @@ def _nearby_mean(values: np.ndarray, weights: np.ndarray, usual: float) -> np.nd
 
 
 def _orderliness(partners: np.ndarray, sureness: np.ndarray) -> np.ndarray:
-    """Near 1 where each sure link's partner closely follows that of the one before."""
+    """Return, for each sentence, how well the sure links around it keep their order, from 0 to 1.
+
+    It is near 1 where each sure link's partner closely follows that of the link before.
+    """
     anchors = np.flatnonzero(sureness > SURE)
     steps = np.diff(partners[anchors])
     follows, counted = np.zeros(len(partners)), np.zeros(len(partners))
@@ -58,7 +62,10 @@ def _orderliness(partners: np.ndarray, sureness: np.ndarray) -> np.ndarray:
 
 
 def _between_anchors(side: Side, partners: np.ndarray, sureness: np.ndarray) -> Iterator[np.ndarray]:
-    """How a candidate lies to the sure links before and after it. The documents' ends count as such."""
+    """Yield the columns that say how each candidate lies to the sure links before and after it.
+
+    The documents' ends count as sure links.
+    """
     anchors = np.flatnonzero(sureness > SURE)
     own, other = np.r_[-1, anchors, side.size], np.r_[-1, partners[anchors], side.other_size]
     fits = np.ones(len(side.own), dtype=bool)
@@ -72,7 +79,7 @@ def _between_anchors(side: Side, partners: np.ndarray, sureness: np.ndarray) -> 
 
 
 def _crossings(side: Side, partners: np.ndarray, sureness: np.ndarray) -> Iterator[np.ndarray]:
-    """The neighbouring sentences' links that this one would cross, and those that end far from it."""
+    """Yield the weight of the neighbouring links that each candidate would cross, and of those that end far from it."""
     steps = np.r_[-_NEAR:0, 1 : _NEAR + 1]
     neighbours = side.own[:, None] + steps + _NEAR
     weights = np.pad(sureness, _NEAR)[neighbours]

@@ -11,7 +11,7 @@ Places = dict[str, list[int]]
 
 
 def places_of(sentences: Sequence[str]) -> Places:
-    """Blank sentences are left out."""
+    """Return the numbers at which each different sentence stands. Blank sentences are left out."""
     places: Places = {}
     for number, sentence in enumerate(sentences):
         if sentence.strip():
@@ -22,7 +22,11 @@ def places_of(sentences: Sequence[str]) -> Places:
 def spread_over_copies(
     pairs: Sequence[tuple[list[int], list[int], float]], sources: int, targets: int
 ) -> Iterator[ScoredPair]:
-    """`pairs` have the places of each side's copies. Sentences without copies show where a partner should be."""
+    """Yield the scored pairs for a document that repeats sentences, pairing each copy with the one nearest in place.
+
+    A repeated sentence is scored once, so each of `pairs` has the places of all its copies on each side. The links
+    between sentences without copies show where a partner should be. `sources` and `targets` are the documents' lengths.
+    """
     anchors = sorted((rows[0], columns[0]) for rows, columns, _ in pairs if len(rows) == len(columns) == 1)
     course = np.array([(-1, -1), *anchors, (sources, targets)]).T
     for rows, columns, score in pairs:
@@ -37,6 +41,7 @@ def spread_over_copies(
 
 
 def _nearest(few: np.ndarray, many: np.ndarray) -> Iterator[int]:
+    """Yield, for each of the few places, the index of the nearest of the many that is not yet taken."""
     free = many.astype(float)
     for place in few:
         chosen = int(np.abs(free - place).argmin())

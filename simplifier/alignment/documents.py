@@ -14,12 +14,15 @@ _LINE_BREAK, _BLANK_LINE = re.compile("\n"), re.compile(r"\n\s*\n")
 
 @dataclass(frozen=True)
 class Text:
+    """One document, divided into sentences."""
+
     sentences: Sequence[str]
-    """A blank one keeps its number and is never linked."""
+    """A blank sentence keeps its number and is never linked."""
     paragraphs: Sequence[int]
     """The paragraph that each sentence is in, counted from 0."""
 
     def units(self, unit: str) -> Sequence[str]:
+        """Return the texts that links join: the sentences or, if `unit` is "paragraph", the paragraphs."""
         if unit == "sentence":
             return self.sentences
         paragraphs = groupby(zip(self.paragraphs, self.sentences, strict=True), key=lambda each: each[0])
@@ -28,18 +31,24 @@ class Text:
 
 @dataclass(frozen=True)
 class DocumentPair:
+    """A professional document (`source`) and its lay version (`target`), ready to align."""
+
     name: str
     source: Text
     target: Text
     collection: str = ""
-    """Where it comes from, such as drug leaflets."""
+    """Where the pair comes from, such as drug leaflets."""
     is_aligned: bool = False
     """Whether sentence n of one side is known to go with sentence n of the other."""
 
 
 @dataclass(frozen=True)
 class RawPair:
-    """Two texts as they were imported. Of the form "pairs", line n of one goes with line n of the other."""
+    """Two texts as they were imported.
+
+    `form` says how they came: as two "documents", as one "row" of a table, or as "pairs", in which line n of one text
+    goes with line n of the other.
+    """
 
     name: str
     collection: str
@@ -48,6 +57,7 @@ class RawPair:
     form: Form = "documents"
 
     def split(self, language: str, *, presplit: bool = False) -> DocumentPair:
+        """Return the pair divided into sentences. With `presplit`, each line is one sentence."""
         sides = self.source, self.target
         if self.form == "pairs":
             source, target = (listed(each.split("\n")) for each in sides)
@@ -61,11 +71,15 @@ class RawPair:
 
 
 def listed(sentences: Sequence[str]) -> Text:
+    """Return a Text of sentences that are already divided, each as a paragraph of its own."""
     return Text(sentences, range(len(sentences)))
 
 
 def split_text(text: str, language: str, *, presplit: bool = False) -> Text:
-    """Blank lines divide the paragraphs. In a text without any, each line is one."""
+    """Divide a text into sentences and paragraphs. With `presplit`, each line is one sentence.
+
+    Blank lines divide the paragraphs. In a text without any, each line is a paragraph.
+    """
     text = text.rstrip()
     spans = [line.span() for line in re.finditer("^.*$", text, re.M)] if presplit else sentence_spans(text, language)
     divider = _BLANK_LINE if _BLANK_LINE.search(text.lstrip()) else _LINE_BREAK

@@ -20,13 +20,14 @@ _CONTINUES = re.compile(
 
 
 def texts_to_encode(source: Sequence[str], target: Sequence[str], language: str) -> list[str]:
+    """Return the texts whose vectors `describe` needs: both documents, then the source reworded in lay terms."""
     return [*source, *target, *(gloss(each, language).reworded for each in source)]
 
 
 def describe(
     source: Sequence[str], target: Sequence[str], vectors: np.ndarray, language: str, stretch: float = 1
 ) -> tuple[Candidates, np.ndarray]:
-    """The candidates, and a row of features for each. `vectors` are the embeddings of `texts_to_encode`."""
+    """Return the candidates, and a row of features for each. `vectors` are the embeddings of `texts_to_encode`."""
     sentences, sources = [*source, *target], len(source)
     wording, written = Wording(sentences, language), vectors[: len(sentences)]
     spaces = [Space(written, stretch), *(Space(unit_rows(each)) for each in (wording.letters, wording.glossed))]
@@ -58,26 +59,33 @@ def describe(
 
 
 def _without_topic(vectors: np.ndarray) -> Space:
-    """What the sentences don't all have in common. A few sentences say little about that, so less is taken off."""
+    """Return the sentences' space, less what they all have in common.
+
+    A few sentences say little about what that is, so less is taken off a short document.
+    """
     rest = vectors - vectors.sum(0) / (len(vectors) + 4)
     return Space(rest / np.linalg.norm(rest, axis=1, keepdims=True))
 
 
 def _style(sentences: Sequence[str]) -> np.ndarray:
+    """Return three rows: whether each sentence carries on from the last, ends in a stop, and has a bracket."""
     return np.array(
         [(bool(_CONTINUES.match(each)), each.endswith((".", "?", "!")), "(" in each) for each in sentences]
     ).T
 
 
 def _background(space: Space, cosines: np.ndarray, ends: Sequence[np.ndarray], sources: int) -> Iterator[np.ndarray]:
-    """How near each sentence is to the rest of the other document. Short and rare terms are near to everything."""
+    """Yield the columns that say how near each sentence is to the rest of the other document.
+
+    Short and rare terms are near to everything, so a high cosine means less for them.
+    """
     for end, others in zip(ends, (range(sources, len(space.vectors)), range(sources)), strict=True):
         yield (space.to_mean(others)[end] * len(others) - cosines + _USUAL_COSINE) / len(others)
         yield np.full(len(end), np.log(min(len(others), 100)))
 
 
 def _coverage(weights: Any, source: np.ndarray, target: np.ndarray) -> Iterator[np.ndarray]:
-    """How much of each sentence the other one has: as a share, as an amount, and the amount that it lacks."""
+    """Yield how much of each sentence its partner has: as a share, as an amount, and the amount that it lacks."""
     totals, present = weights.sum(1), weights.sign()
     for own, other in ((source, target), (target, source)):
         shared = paired_products(weights, present, own, other)
@@ -87,7 +95,7 @@ def _coverage(weights: Any, source: np.ndarray, target: np.ndarray) -> Iterator[
 def _completion(
     weights: Any, own: np.ndarray, partner: np.ndarray, rival: np.ndarray, is_alone: np.ndarray
 ) -> list[np.ndarray]:
-    """How much of a sentence its best other partner leaves unsaid, and how much of that this partner says."""
+    """Return how much of a sentence its best other partner leaves unsaid, and how much of that this partner says."""
     present, whole = weights.sign(), weights[own]
     rest = whole - whole * present[rival] * ~is_alone[:, None]
     total, unsaid, said = (each.sum(1) for each in (whole, rest, rest * present[partner]))
@@ -97,7 +105,7 @@ def _completion(
 def _beside_rival(
     space: Space, values: np.ndarray, side: Side, rivals: np.ndarray, offset: int, lengths: np.ndarray
 ) -> list[np.ndarray]:
-    """How alike this partner and the best other one are, and what this one adds to that one."""
+    """Return how alike a sentence's partner and its best other partner are, and what the first adds to the second."""
     partner, rival = offset + side.other, offset + side.other[rivals]
     alike = np.where(rivals < 0, 0, space.between(partner, rival))
     share = 1 / (1 + np.exp((lengths[rival] - lengths[partner]) / 2))

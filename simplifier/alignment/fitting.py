@@ -28,13 +28,18 @@ AVERAGED_NETWORKS, DEPTH = 2, 4
 
 @dataclass(frozen=True)
 class Example:
+    """The candidates of one pair of documents, with their features and whether each is a true link."""
+
     candidates: Candidates
     features: np.ndarray
     labels: np.ndarray
 
 
 def examples(documents: Sequence[Known], encoder: Encoder) -> list[Example]:
-    """The documents, and rearrangements of them that keep the classifier from learning how they were made."""
+    """Return Examples of the documents and of rearrangements of them.
+
+    The rearrangements keep the classifier from learning how these particular documents were made.
+    """
     rng, everything = random.Random(0), list(documents)
     for language in sorted({each.language for each in documents}):
         everything += rearrangements([each for each in documents if each.language == language], rng)
@@ -51,6 +56,7 @@ def _example(document: Known, encoder: Encoder) -> Example:
 
 
 def fit(training: Sequence[Example], unrelated: float) -> Classifier:
+    """Fit the first model to the texts' features, and the second to the candidates that the first finds hopeful."""
     labels = np.concatenate([each.labels for each in training])
     first = _fit_model(np.concatenate([each.features for each in training]), labels)
     rough = [first.chances(each.features) for each in training]
@@ -68,7 +74,10 @@ def _fit_model(features: np.ndarray, labels: np.ndarray) -> Model:
 
 
 def _fit_network(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of several networks' log odds, with the scaling of their inputs, as one wider network."""
+    """Fit several networks, and return the hidden and output layers of one wider network that averages them.
+
+    The scaling of their inputs is folded into the hidden layer.
+    """
     scaler = StandardScaler().fit(features)
     with warnings.catch_warnings(action="ignore"):  # Stopping before convergence is meant.
         fitted = [
@@ -82,7 +91,11 @@ def _fit_network(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, 
 
 
 def _fit_trees(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each tree is filled out to its full depth, so that all can be walked at once."""
+    """Fit boosted trees, and return their columns, limits and leaves as a Model holds them.
+
+    Each tree is filled out to its full depth, so that all can be walked at once. scikit-learn has no public way to read
+    these trees. Its private attributes are used only here, when the weights are fitted, and never when aligning.
+    """
     fitted = HistGradientBoostingClassifier(**TREES, max_depth=DEPTH, early_stopping=False, random_state=0)
     fitted.fit(features, labels)
     forks, trees = 2**DEPTH - 1, []
@@ -99,7 +112,10 @@ def _fit_trees(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np
 def cross_validation(
     corpora: Sequence[Sequence[Known]], encoder: Encoder, folds: int = 5
 ) -> Iterator[tuple[Classifier, list[Known]]]:
-    """Classifiers, each with the documents that it never saw. Neighbours share a subject, so folds are runs of them."""
+    """Yield a classifier for each fold, with the documents that it never saw.
+
+    Neighbouring documents share a subject, so each fold is a run of them.
+    """
     parts = [
         [each for corpus in corpora for each in corpus[len(corpus) * k // folds : len(corpus) * (k + 1) // folds]]
         for k in range(folds)

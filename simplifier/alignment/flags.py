@@ -14,7 +14,7 @@ FLAGS = (IDENTICAL, "nearly-identical", "acronym", "numbers", "negation", "conte
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[<>≤≥=±%+/]|(?<=[^\d\s])-(?=\d)")
 _INNER_STOP = re.compile(r"[^\W\d]{2}[.!?] +[¿¡A-ZÁÉÍÓÚ]")
 _ACRONYM = re.compile(r"\b(?:[a-z]?[A-Z]{2,}[A-Z\d]*|[A-Z][a-z][A-Z]\d\w*)(?:-\d+)?s?\b")
-# Model-written, like the function words.
+# The lists of widely known acronyms and of function words are model-written.
 _WIDELY_KNOWN = {
     "en": word_set("AIDS HIV DNA COVID COVID-19 MRI CT ER ICU IV US USA UK EU NHS FDA WHO ADHD CPR TV OK AM PM"),
     "es": word_set("SIDA VIH ADN COVID COVID-19 TAC UCI OMS EE UU UE TDAH DIU TV"),
@@ -30,6 +30,7 @@ _EMPHASIS = word_set("NO NOT DO STOP NEVER ONLY ALWAYS MUST WARNING AND OR IMPOR
 
 
 def link_flags(source: str, target: str, language: str) -> list[str]:
+    """Return those of FLAGS that apply to a link between a professional text and a lay one."""
     before, after = (_TOKEN.findall(canonical(each).lower()) for each in (source, target))
     # The same words as two sentences can be a simpler structure, which a reviewer must judge.
     if before == after and len(_INNER_STOP.findall(target)) <= len(_INNER_STOP.findall(source)):
@@ -52,7 +53,10 @@ def _is_nearly_identical(before: list[str], after: list[str], language: str) -> 
 
 
 def unexplained_acronyms(text: str, language: str) -> list[str]:
-    """An acronym is explained if it stands in brackets after words, or if its meaning follows it."""
+    """Return the acronyms that are not widely known and that the text does not explain.
+
+    An acronym is explained if it stands in brackets after words, or if its meaning follows it.
+    """
     if text.isupper() and " " in text:
         return []
     matches = list(_ACRONYM.finditer(text))

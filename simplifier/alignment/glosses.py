@@ -12,10 +12,12 @@ MAX_REWORDED_CHARACTERS = 130
 
 
 class Gloss(NamedTuple):
+    """A sentence's terms in the built-in lexicon's lay words, which its partner is likely to use."""
+
     words: str
     """Every lay form of every term."""
     reworded: str
-    """A short sentence with its terms replaced, whatever that does to its grammar. A long one as it is."""
+    """The sentence with its terms replaced, whatever that does to its grammar. A long sentence is left as it is."""
 
 
 @cache
@@ -25,6 +27,7 @@ def _lexicon(language: str) -> Vocabulary:
 
 @lru_cache(maxsize=20_000)
 def gloss(sentence: str, language: str) -> Gloss:
+    """Return the lay forms of a sentence's terms, and the sentence reworded with them."""
     words: list[str] = []
     reworded = sentence
     for match in reversed(_lexicon(language).find(sentence)):

@@ -10,6 +10,7 @@ from simplifier.alignment.settings import Settings
 
 
 def link_records(document: DocumentPair, links: Iterable[Link], settings: Settings) -> Iterator[dict[str, Any]]:
+    """Yield each link of a pair of documents with its texts and its flags."""
     source, target = document.source.units(settings.unit), document.target.units(settings.unit)
     for link in links:
         professional, lay = joined(source, link.source), joined(target, link.target)

@@ -1,4 +1,4 @@
-"""All that is needed to align again. Reading it loads no model."""
+"""The aligner's settings, which are all that is needed to align again. Importing them loads no model."""
 
 from dataclasses import dataclass
 
@@ -19,9 +19,10 @@ THRESHOLDS = {"learned": 0.55, "paper": 0.6}
 
 @dataclass(frozen=True)
 class Settings:
-    """`model` is a sentence-transformers name or folder. `threshold` is the score that a link must exceed.
+    """How to align.
 
-    With `presplit`, each line of a document is one sentence.
+    `model` is a sentence-transformers name or folder. `threshold` is the score that a link must exceed. With
+    `presplit`, each line of a document is one sentence.
     """
 
     language: str = "en"
@@ -39,4 +40,5 @@ class Settings:
 
     @property
     def cutoff(self) -> float:
+        """The score that a link must exceed: `threshold` if it is given, and otherwise the method's default."""
         return THRESHOLDS[self.method] if self.threshold is None else self.threshold

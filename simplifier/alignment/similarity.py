@@ -24,23 +24,24 @@ _WORD = re.compile(r"\d+(?:[.,·]\d+)*|[^\W\d_]+")
 
 
 class Space:
-    """A unit vector for each sentence. `stretch` scales each cosine's distance from 1."""
+    """The sentences as unit vectors, dense or sparse. `stretch` scales each cosine's distance from 1."""
 
     def __init__(self, vectors: Any, stretch: float = 1) -> None:
         self.vectors, self.stretch = vectors, stretch
 
     def across(self, rows: range, columns: range) -> Iterator[np.ndarray]:
-        """The cosine of each of some sentences with each of others, a few rows at a time."""
+        """Yield the cosine of each sentence in `rows` with each in `columns`, a block of rows at a time."""
         others = self.vectors[columns.start : columns.stop].T
         for start in rows[::ROWS_PER_BLOCK]:
             block = self.vectors[start : min(start + ROWS_PER_BLOCK, rows.stop)] @ others
             yield self._scaled(block.toarray() if sparse.issparse(block) else block)
 
     def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return the cosine of sentence `first[k]` with sentence `second[k]`, for each k."""
         return self._scaled(paired_products(self.vectors, self.vectors, first, second))
 
     def to_mean(self, others: range) -> np.ndarray:
-        """Each sentence's mean cosine with some sentences."""
+        """Return each sentence's mean cosine with the sentences in `others`."""
         return self._scaled(self.vectors @ self.vectors[others.start : others.stop].mean(0))
 
     def _scaled(self, cosines: np.ndarray) -> np.ndarray:
@@ -48,7 +49,7 @@ class Space:
 
 
 def paired_products(left: Any, right: Any, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The dot product of row `first[k]` of `left` and row `second[k]` of `right`, for each k."""
+    """Return the dot product of row `first[k]` of `left` and row `second[k]` of `right`, for each k."""
     parts = (slice(start, start + _PAIRS_PER_BLOCK) for start in range(0, len(first), _PAIRS_PER_BLOCK))
     return np.concatenate([(left[first[part]] * right[second[part]]).sum(1) for part in parts])
 
@@ -73,16 +74,18 @@ class Wording:
 
 
 def _phrases(words: Sequence[str]) -> Iterator[str]:
+    """Return each pair of neighbouring stems. The sentence's start and end count as stems."""
     return map(" ".join, pairwise(["^", *map(_stem, words), "$"]))
 
 
 def unit_rows(weights: Any) -> Any:
+    """Return a sparse matrix with each row scaled to length 1."""
     lengths = np.sqrt((weights * weights).sum(1))
     return (sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ weights).astype(np.float32)
 
 
 def _incidence(rows: Iterable[Iterable[str]]) -> tuple[Any, list[str]]:
-    """Which row has which item, and the items."""
+    """Return a sparse matrix that says which row has which item, and the items in the order of its columns."""
     items: dict[str, int] = {}
     columns: list[int] = []
     ends = [0]
@@ -93,7 +96,10 @@ def _incidence(rows: Iterable[Iterable[str]]) -> tuple[Any, list[str]]:
 
 
 def _by_specificity(weights: Any) -> Any:
-    """Inverse document frequency, levelling off so that a word weighs alike in a short document and a long one."""
+    """Scale the weights in place by inverse document frequency, and return them.
+
+    The scale levels off, so that a word weighs alike in a short document and a long one.
+    """
     sentences_with = np.bincount(weights.indices, minlength=weights.shape[1])
     weights.data *= np.log1p(min(weights.shape[0] + 8, 100) / np.maximum(sentences_with[weights.indices], 2))
     return weights
@@ -101,6 +107,7 @@ def _by_specificity(weights: Any) -> Any:
 
 @lru_cache(maxsize=100_000)
 def _rarity(word: str, language: str) -> float:
+    """Return a word's weight, from near 0 for the commonest words of the language to 1 for rare ones."""
     return 0.7 if word[0].isdigit() else min(max((7.5 - zipf_frequency(word, language)) / 4, 0.05), 1) ** 2
 
 

@@ -13,6 +13,7 @@ _WORD = re.compile(r"\S*\w\S*")
 
 
 def count_text(sentences: Sequence[str], language: str) -> Counter[str]:
+    """Return the counts of one document. Their sum over documents is what `text_statistics` takes."""
     lengths = [length for each in sentences if (length := len(_WORD.findall(each)))]
     spoken = [word for each in sentences for word in words_of(each)]
     return Counter(
@@ -27,6 +28,7 @@ def count_text(sentences: Sequence[str], language: str) -> Counter[str]:
 
 
 def text_statistics(totals: Mapping[str, int], language: str) -> dict[str, Any]:
+    """Return the statistics of the documents whose counts add up to `totals`."""
     counts = Counter(totals)
     return {
         **{name: counts[name] for name in ("texts", "sentences", "words")},
@@ -37,6 +39,7 @@ def text_statistics(totals: Mapping[str, int], language: str) -> dict[str, Any]:
 
 
 def _spread(count: int, total: int, squares: int) -> dict[str, float | None]:
+    """Return the mean and the standard deviation of `count` numbers, from their sum and the sum of their squares."""
     return {
         "mean": total / count if count else None,
         "sd": math.sqrt((count * squares - total**2) / (count * (count - 1))) if count > 1 else None,
@@ -44,4 +47,5 @@ def _spread(count: int, total: int, squares: int) -> dict[str, float | None]:
 
 
 def format_spread(spread: Mapping[str, float | None]) -> str:
+    """Return a mean and its standard deviation as "12.3 ± 4.5", leaving out whichever is unknown."""
     return " ± ".join(f"{spread[name]:,.1f}" for name in ("mean", "sd") if spread[name] is not None) or "–"

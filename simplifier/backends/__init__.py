@@ -16,7 +16,10 @@ TRIGRAM_FILE = "trigram.arpa.gz"
 
 
 def locate(name: str) -> str:
-    """Where a model that `laymaker train` made is kept. Any other name is a path or a Hugging Face name already."""
+    """Return the path of the model that `laymaker train` made under this name.
+
+    Any other name is a path or a Hugging Face name already, and is returned as it is.
+    """
     if name not in trained_models():
         return name
     folder = model_folder(name)
@@ -25,6 +28,7 @@ def locate(name: str) -> str:
 
 @lru_cache(maxsize=1)
 def load_language_model(name: str) -> LanguageModel:
+    """Return the n-gram model in an ARPA file, or the causal model of any other name. The last one is kept."""
     place = locate(name)
     if place.endswith((".arpa", ".arpa.gz")) or Path(place).is_file():
         return NgramModel(Path(place))

@@ -20,6 +20,7 @@ _PACKING_TOLERANCE, _BFLOAT16_TOLERANCE = 1e-3, 0.1
 
 
 def has_fast_bfloat16() -> bool:
+    """Return whether this machine's GPU, or else its processor, computes in bfloat16 without emulating it."""
     if torch.cuda.is_available():
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16"))
@@ -36,6 +37,8 @@ def _has_a_short_window(config: PretrainedConfig) -> bool:
 
 
 class CausalModel:
+    """Scores sentences with a left-to-right model. `pack` and `bfloat16` allow the two ways of doing it faster."""
+
     def __init__(self, name: str, *, pack: bool = True, bfloat16: bool = True) -> None:
         self.tokenizer, self.network = pretrained.load(name, encoder_decoder=False)
         self.revision = revision_of(name)
@@ -43,7 +46,7 @@ class CausalModel:
         self.packs = False
         exact = self.mean_log_probs(_PROBE)
         if pack and not _has_a_short_window(self.network.config):
-            self.packs = True
+            self.packs = True  # The probe must run packed.
             self.packs = self._agrees(exact, _PACKING_TOLERANCE)
         if bfloat16 and has_fast_bfloat16():
             self._halve_precision()
@@ -51,6 +54,7 @@ class CausalModel:
                 self.network = pretrained.load(name)[1]
 
     def _agrees(self, exact: list[float], tolerance: float) -> bool:
+        """Return whether the model, as it is now set up, gives the probe its exact scores within the tolerance."""
         try:
             scores = self.mean_log_probs(_PROBE)
         except (RuntimeError, ValueError, TypeError, IndexError):  # Older architectures take no such mask.
@@ -67,9 +71,11 @@ class CausalModel:
         self.network.to(torch.bfloat16)
 
     def mean_log_probs(self, sentences: Sequence[str]) -> list[float]:
+        """Return, for each sentence, the mean log probability of its tokens."""
         return [scores.mean().item() for scores in self._token_log_probs(sentences)]
 
     def log_probs(self, sentences: Sequence[str]) -> list[float]:
+        """Return the log probability of each whole sentence."""
         return [scores.sum().item() for scores in self._token_log_probs(sentences)]
 
     @torch.inference_mode()
@@ -80,6 +86,7 @@ class CausalModel:
         return [score for group in _passes(rows) for score in (self._packed if self.packs else self._padded)(group)]
 
     def _padded(self, rows: list[list[int]]) -> list[torch.Tensor]:
+        """Return the log probability of each row's tokens, from an ordinary padded batch."""
         # Padding follows the text, where a causal model never looks, so it needs no attention mask.
         tokens = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True)
         tokens = tokens.to(self.network.device)
@@ -87,6 +94,7 @@ class CausalModel:
         return [scores[: len(row) - 1, 0] for scores, row in zip(log_probs, rows, strict=True)]
 
     def _packed(self, rows: list[list[int]]) -> list[torch.Tensor]:
+        """Return the log probability of each row's tokens, from one prefix tree of all the rows."""
         nodes: dict[tuple[int, int], int] = {}
         paths = []
         for row in rows:
@@ -111,6 +119,7 @@ class CausalModel:
 
 
 def _passes(rows: list[list[int]]) -> Iterator[list[list[int]]]:
+    """Yield the rows in groups that each fit one pass through the model."""
     group: list[list[int]] = []
     for row in rows:
         if group and sum(map(len, group)) + len(row) > MAX_TOKENS_PER_PASS:

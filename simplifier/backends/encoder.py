@@ -20,7 +20,7 @@ from simplifier.errors import UnavailableError
 TOKENS_PER_BATCH = 1024
 REMEMBERED_SENTENCES = 20_000
 _LEAST_AGREEMENT = 0.99
-# Model-written. No two of them say the same.
+# The probe's sentences are model-written, and no two of them say the same.
 _PROBE = (
     "The tumour was removed under general anaesthesia.",
     "Keep the tablets away from children.",
@@ -32,7 +32,12 @@ _PROBE = (
 
 
 class Int8Linear(torch.nn.Module):
-    """A linear layer with a scale for each token and each output, since one for all loses to a few large values."""
+    """A linear layer that multiplies in int8.
+
+    Each token and each output has its own scale, since a few large values would spoil one scale for all.
+    `torch._int_mm` is a private function, and is kept for its speed: the aligner is 2.2 times as fast as plain encoding
+    and cosines with it, and 1.2 times in float32 (docs/measurements.md).
+    """
 
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
@@ -47,6 +52,7 @@ class Int8Linear(torch.nn.Module):
 
 
 def _quantized(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Return the rows in int8, and the scale that restores each."""
     scales = rows.abs().amax(1, keepdim=True).clamp_min_(1e-8).div_(127)
     return (rows * scales.reciprocal()).round_().to(torch.int8), scales
 
@@ -59,12 +65,14 @@ def _to_int8(network: Any) -> None:
 
 
 def _fastest_precision() -> tuple[str, Callable[[Any], object]] | None:
+    """Return the name of this machine's fastest precision and a function that converts to it, or None for float32."""
     if not torch.cuda.is_available() and any(map(torch.cpu.get_capabilities().get, ("avx512_vnni", "avx_vnni"))):
         return "int8", _to_int8
     return ("bfloat16", lambda network: network.to(torch.bfloat16)) if has_fast_bfloat16() else None
 
 
 def open_network(name: str) -> Any:
+    """Return the sentence-transformers model of this name or folder, in float32."""
     pretrained.quieten()
     try:
         # A model's own code is never run.
@@ -78,6 +86,8 @@ def open_network(name: str) -> Any:
 
 
 class SentenceEncoder:
+    """Turns sentences into vectors, and remembers the latest. With `exact` it always computes in float32."""
+
     def __init__(self, name: str, *, exact: bool = False) -> None:
         self.network, self.precision = open_network(name), "float32"
         self.revision = revision_of(name)
@@ -92,6 +102,7 @@ class SentenceEncoder:
                 self.network = open_network(name)
 
     def _agrees(self, convert: Callable[[Any], object], exact: np.ndarray) -> bool:
+        """Convert the network, and return whether it still gives the probe nearly its exact vectors."""
         try:
             convert(self.network)
             return bool((self._embed(_PROBE) * exact).sum(1).min() > _LEAST_AGREEMENT)
@@ -99,7 +110,7 @@ class SentenceEncoder:
             return False
 
     def encode(self, sentences: Sequence[str]) -> np.ndarray:
-        """A unit vector for each of one or more sentences."""
+        """Return a unit vector for each sentence. There must be at least one."""
         new = [each for each in dict.fromkeys(sentences) if each not in self.remembered]
         for batch in self._batches(new):
             self.remembered.update(zip(batch, map(np.copy, self._embed(batch)), strict=True))
@@ -111,6 +122,7 @@ class SentenceEncoder:
         return vectors
 
     def _batches(self, sentences: list[str]) -> Iterator[list[str]]:
+        """Yield batches of sentences of like length, each of about TOKENS_PER_BATCH tokens."""
         ordered = sorted(((self._tokens(each), each) for each in sentences), reverse=True)
         start = 0
         while start < len(ordered):

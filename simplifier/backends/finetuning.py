@@ -25,6 +25,8 @@ Progress = Callable[[int, int, float], None]
 
 @dataclass(frozen=True)
 class Schedule:
+    """How long and how fast to train."""
+
     epochs: int
     batch_size: int
     learning_rate: float
@@ -35,7 +37,10 @@ class Schedule:
 def finetune(
     base: str, texts: Sequence[str], targets: Sequence[str] | None, folder: Path, schedule: Schedule, progress: Progress
 ) -> None:
-    """Without `targets` the model learns to continue `texts`; with them, to rewrite each text as its target."""
+    """Fine-tune the model `base` and save it in `folder`, going on from the checkpoint there if it has one.
+
+    Without `targets` the model learns to continue `texts`; with them, to rewrite each text as its target.
+    """
     tokenizer, network = pretrained.load(base, encoder_decoder=targets is not None)
     if targets is None:
         limit, start = min(MAX_TOKENS, pretrained.context_length(network)), pretrained.start_symbol(tokenizer)
@@ -66,7 +71,10 @@ def finetune(
 
 
 def _batches(lengths: list[int], schedule: Schedule) -> list[list[int]]:
-    """Examples of like length go together, since padding costs as much as text."""
+    """Return the examples' numbers for each step.
+
+    Examples of like length go together, since padding costs as much as text.
+    """
     chance, batches = random.Random(schedule.seed), []
     for _ in range(schedule.epochs):
         order = sorted(range(len(lengths)), key=lambda i: lengths[i] + 4 * chance.random())
@@ -76,6 +84,8 @@ def _batches(lengths: list[int], schedule: Schedule) -> list[list[int]]:
 
 
 def _step(network: Any, optimizer: Any, inputs: list[list[int]], labels: list[list[int]]) -> float:
+    """Train on one batch, and return its loss."""
+
     def padded(rows: list[list[int]], value: int) -> torch.Tensor:
         tensors = list(map(torch.tensor, rows))
         return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value).to(network.device)
@@ -97,6 +107,7 @@ def _save(path: Path, network: Any, optimizer: Any, done: int) -> None:
 
 
 def _restore(path: Path, network: Any, optimizer: Any) -> int:
+    """Load the checkpoint if there is one, and return how many steps are done."""
     if not path.exists():
         return 0
     state = torch.load(path, map_location=network.device, weights_only=True)

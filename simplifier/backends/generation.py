@@ -14,7 +14,10 @@ class Generator:
 
     @torch.inference_mode()
     def generate(self, prompt: str, *, as_chat: bool = False) -> str | None:
-        """None if the prompt and its answer can't fit the model's context, or the answer is blank."""
+        """Return what the model writes for a prompt. `as_chat` puts it in the model's chat template, if there is one.
+
+        Return None if the prompt and its answer can't fit the model's context, or if the answer is blank.
+        """
         chats = as_chat and bool(self.tokenizer.chat_template)
         if chats:
             message = [{"role": "user", "content": prompt}]

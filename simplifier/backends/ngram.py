@@ -16,6 +16,8 @@ _NO_UNKNOWN = -100.0
 
 
 class NgramModel:
+    """Scores sentences with the n-grams of an ARPA file."""
+
     def __init__(self, path: Path) -> None:
         self.log10: dict[str, float] = {}
         self.backoff: dict[str, float] = {}
@@ -42,6 +44,7 @@ class NgramModel:
         raise InputError(f"{path.name} is not a whole ARPA file: it lacks its n-grams or its \\end\\ line.")
 
     def log10_prob(self, history: Sequence[str], word: str) -> float:
+        """Return log10 P(word | history), backing off to ever shorter histories until the file has the n-gram."""
         penalty = 0.0
         for skipped in range(len(history) + 1):
             context = history[skipped:]
@@ -51,6 +54,7 @@ class NgramModel:
         return penalty + _NO_UNKNOWN
 
     def mean_log_probs(self, sentences: Sequence[str]) -> list[float]:
+        """Return, for each sentence, the mean natural log probability of its words."""
         return [self._mean(sentence) for sentence in sentences]
 
     def _mean(self, sentence: str) -> float:

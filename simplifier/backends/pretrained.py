@@ -18,7 +18,7 @@ def device() -> torch.device:
 
 
 def quieten() -> None:
-    """Someone at a terminal sees how a download is going, and nothing else that the libraries say."""
+    """Silence transformers, except that someone at a terminal still sees how a download is going."""
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     if sys.stderr.isatty() and not constants.HF_HUB_DISABLE_PROGRESS_BARS:
@@ -26,7 +26,10 @@ def quieten() -> None:
 
 
 def load(name: str, *, encoder_decoder: bool | None = None) -> tuple[Any, Any]:
-    """The tokenizer and the network, in float32. `encoder_decoder` is the kind needed, or None for either."""
+    """Return a model's tokenizer and its network, in float32.
+
+    `encoder_decoder` says whether an encoder-decoder or a causal model is needed. None accepts either.
+    """
     quieten()
     # A model's own code is never run.
     try:
@@ -63,11 +66,15 @@ def _reads_both_ways(config: Any) -> bool:
 
 
 def context_length(network: Any) -> int:
+    """Return how many tokens the network can read at once."""
     return getattr(network.config, "max_position_embeddings", None) or getattr(network.config, "n_positions", 512)
 
 
 def start_symbol(tokenizer: Any) -> int:
-    """GPT-1 has neither a start nor an end symbol."""
+    """Return the token that opens a sentence: the start symbol, or else the end symbol, or else the unknown word.
+
+    GPT-1 has neither a start nor an end symbol.
+    """
     return next(
         (id for id in (tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.unk_token_id) if id is not None), 0
     )

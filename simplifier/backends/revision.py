@@ -6,6 +6,7 @@ from pathlib import Path
 
 
 def content_digest(paths: Iterable[Path]) -> str:
+    """Return a short SHA-256 digest of the files' contents."""
     digest = hashlib.sha256()
     for path in paths:
         with path.open("rb") as file:
@@ -14,7 +15,10 @@ def content_digest(paths: Iterable[Path]) -> str:
 
 
 def revision_of(name: str) -> str | None:
-    """A folder's contents, or the hub commit, which names a model's folder in the cache."""
+    """Return the digest of a folder's weights, or the commit of a model from the hub, or None if it is not cached.
+
+    The commit is the name of the model's folder in the cache.
+    """
     from huggingface_hub import try_to_load_from_cache
 
     if Path(name).is_dir():

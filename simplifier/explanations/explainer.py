@@ -41,9 +41,9 @@ class Explainer:
         self.own_terms = Glossary([*blocked, *own], self.language)
 
     def find(self, document: Document) -> list[Found]:
-        """Every term that could be explained where it stands, with its offsets in the document.
+        """Return every term that could be explained where it stands, with its offsets in the document.
 
-        They may overlap. Of two with the same span, the first is the more trusted.
+        The terms may overlap. Of two with the same span, the first is the more trusted.
         """
         entries = [
             GlossaryEntry([short], ABBREVIATION, self._short_for(long)) for short, long in document.defined.items()
@@ -67,11 +67,15 @@ class Explainer:
         ]
 
     def _short_for(self, long: str) -> str:
+        """Return the explanation of an abbreviation that stands for `long`, with the glossary's line on that if any."""
         whole = (each for each in self.glossary.find(long) if each.end - each.start == len(long))
         return ": ".join([_SHORT_FOR[self.language].format(long), *(each.entry.explanation for each in whole)])
 
     def _lexicon_terms(self, text: str) -> Iterator[Found]:
-        """Terms that have one lay wording in every place, and terms that must stay whole ("lupus anticoagulant")."""
+        """Yield the lexicon's rare terms that have one lay wording in every place.
+
+        Terms that must stay whole, such as "lupus anticoagulant", are yielded too, without an explanation.
+        """
         matches = self.vocabulary.find(text)
         known = {place for match in matches for place in range(match.first, match.last + 1)}
         for match in matches:
@@ -92,7 +96,7 @@ class Explainer:
 
 
 def _unless_defined_here(found: Found, sentence: Sentence) -> Found:
-    """An abbreviation needs no explanation beside its own long form."""
+    """Return a defined abbreviation, without its explanation if it stands beside its own long form."""
     long = sentence.defined[found.spelling].lower()
     reach = len(long) + len(' ("')
     if long in sentence.text[max(found.start - reach, 0) : found.end + reach].lower():
@@ -101,12 +105,15 @@ def _unless_defined_here(found: Found, sentence: Sentence) -> Found:
 
 
 def _unexplained(found: Found) -> Found:
-    """The term without its explanation. It still keeps a part of itself from being explained."""
+    """Return the term without its explanation. It still keeps any shorter term inside it from being explained."""
     return found._replace(entry=found.entry._replace(explanation=""))
 
 
 def with_explanations(result: Simplification, terms: Sequence[Found], *, inline: bool = False) -> Simplification:
-    """Explain those of `terms` that `result` left. `inline` also writes each into the text, after its first use."""
+    """Return `result` with explanations of those `terms` that it did not replace.
+
+    `inline` also writes each explanation into the text, after the term's first use.
+    """
     text = result.original
     explanations = [
         Explanation(start, end, text[start:end], entry.explanation, entry.kind, spelling)
@@ -121,7 +128,7 @@ def with_explanations(result: Simplification, terms: Sequence[Found], *, inline:
 
 
 def _longest_first(terms: Sequence[Found], replacements: Sequence[Replacement], length: int) -> list[Found]:
-    """The terms that overlap no longer one and no replacement, in the order of the text."""
+    """Return the terms that overlap no longer term and no replacement, in the order of the text."""
     replaced, taken = bytearray(length), bytearray(length)
     for edit in replacements:
         replaced[edit.start : edit.end] = b"\1" * (edit.end - edit.start)
@@ -147,7 +154,10 @@ def _with_meanings(text: str, replacements: Sequence[Replacement], terms: Sequen
 
 
 def _insertions(text: str, explanations: Sequence[Explanation], others: Sequence[Replacement]) -> list[Replacement]:
-    """A replacement of no text after each term's first use. Square brackets set it apart from the writer's words."""
+    """Return an insertion, which replaces no text, for the explanation after each term's first use.
+
+    Square brackets set it apart from the writer's words.
+    """
     inside_others = {place for each in others for place in range(each.start + 1, each.end)}
     insertions: dict[tuple[str, str], Replacement] = {}
     for each in explanations:

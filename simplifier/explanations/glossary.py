@@ -42,6 +42,7 @@ class Found(NamedTuple):
 
 
 def written_entries(language: str) -> list[GlossaryEntry]:
+    """Return the rows of the built-in glossary's files for a language."""
     entries = []
     for path in sorted((FOLDER / language).glob("*.tsv")):
         _header, *rows = (line for line in path.read_text("utf-8").splitlines() if not line.startswith("#"))
@@ -56,14 +57,15 @@ def builtin_glossary(language: str) -> "Glossary":
 
 
 def parts_of(text: str) -> list[str]:
-    """The words and marks that a match compares, in their own case."""
+    """Return the words and marks that a match compares, in their own case."""
     return _PART.findall(text.replace("’", "'"))
 
 
 class Glossary:
-    """A word that is listed in lower case matches in any case, and one with capitals as written or all in capitals.
+    """Finds the spellings of its entries, and their plurals, in a text.
 
-    A text may leave out accents, and may write a hyphen where a spelling has a space or nothing.
+    A word that is listed in lower case matches in any case, and one with capitals as written or all in capitals. A text
+    may leave out accents, and may write a hyphen where a spelling has a space or nothing.
     """
 
     def __init__(self, entries: Iterable[GlossaryEntry], language: str) -> None:
@@ -77,13 +79,17 @@ class Glossary:
                     self._add(spelling.translate(_WITHOUT_ACCENTS), entry, spelling)
 
     def _add(self, written: str, entry: GlossaryEntry, spelling: str = "") -> None:
+        """List an entry under one way of writing it. `spelling` is the glossary's own, if that differs."""
         key = written.lower() if written.isalpha() else " ".join(parts_of(written.lower()))
         self._spellings.setdefault(key, []).append((spelling or written, entry))
         while key := key.rpartition(" ")[0]:
             self._openings.add(key)
 
     def find(self, text: str) -> Iterator[Found]:
-        """Every occurrence in an unwrapped text, also those that overlap. The longest term bounds the work."""
+        """Yield every occurrence of a term in an unwrapped text, also those that overlap.
+
+        A search from one word ends when no term opens with the words so far, so the longest term bounds the work.
+        """
         parts = list(_PART.finditer(text)) if self._spellings else []
         for first, opening in enumerate(parts):
             keys = [""]
@@ -102,6 +108,7 @@ class Glossary:
                     break
 
     def _spelled(self, text: str, start: int, end: int, keys: Sequence[str]) -> Found | None:
+        """Return the first term listed under one of the keys whose capitals suit `text[start:end]`, if there is one."""
         for key in keys:
             listed = self._spellings.get(key, ())
             for spelling, entry in sorted(listed, key=lambda each: each[0].islower()):
@@ -112,7 +119,7 @@ class Glossary:
 
 @lru_cache(maxsize=50_000)
 def _forms(part: str, language: str) -> tuple[str, ...]:
-    """The part in lower case, and then each word that it could be the regular plural of."""
+    """Return the part in lower case, and then each word that it could be the regular plural of."""
     word = parts_of(part)[0].lower()
     if not word.endswith("s"):
         return (word,)
@@ -129,6 +136,7 @@ def _forms(part: str, language: str) -> tuple[str, ...]:
 
 
 def _has_its_case(term: str, spelling: str) -> bool:
+    """Return whether a term in a text has the capitals that the glossary's spelling asks for."""
     if spelling == spelling.lower():
         return True
     written = [part.translate(_WITHOUT_ACCENTS) for part in parts_of(term)]

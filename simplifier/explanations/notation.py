@@ -14,10 +14,10 @@ _NEAR = 60
 
 
 class Rule(NamedTuple):
-    r"""`pattern` is the notation, and its explanations may quote its groups as \1 and \2.
+    r"""One kind of notation, with its explanation in English and in Spanish.
 
-    A group called `term` narrows the span to itself. A language without an explanation doesn't have the notation.
-    If `near` is given, it must match within a few words.
+    The explanations may quote the groups of `pattern` as \1 and \2. A group called `term` narrows the span to itself. A
+    language without an explanation doesn't have the notation. If `near` is given, it must match within a few words.
     """
 
     pattern: str
@@ -47,7 +47,7 @@ _AFTER_A_NUMBER = r"(?:(?<=\d)|(?<=\d\s))"
 
 
 def _score_rules(score: str, names: str, en: str, es: str) -> tuple[Rule, Rule]:
-    """The rules for a score that stands just before or after the name of what it scores. Elsewhere it may be a date."""
+    """Return the rules for a score just before or after the name of what it scores. Elsewhere it may be a date."""
     return (
         Rule(rf"(?<!on )(?P<term>{score})(?={_DESCRIBING}(?i:{names})\b)", "test", en, es),
         Rule(rf"(?i:{names}){_LINKING}(?P<term>{score})(?! ?(?i:m[gl]|pitting|o?edema|pulse|reflex))", "test", en, es),
@@ -287,6 +287,7 @@ RULES = (*_SCHEDULES, *_EXAMINATION, *_STATISTICS, *_UNITS)
 
 @cache
 def _compiled(language: str) -> list[tuple[re.Pattern[str], Rule, str]]:
+    """Return the rules that a language has, each with its compiled pattern and its explanation."""
     compiled = []
     for rule in RULES:
         if explanation := getattr(rule, language):
@@ -297,7 +298,10 @@ def _compiled(language: str) -> list[tuple[re.Pattern[str], Rule, str]]:
 
 
 def find_notation(text: str, language: str) -> Iterator[Found]:
-    """Every occurrence, also those that overlap. Of two with the same span, the first is the better."""
+    """Yield every piece of notation in the text, also those that overlap.
+
+    Of two with the same span, the first is the better.
+    """
     for pattern, rule, explanation in _compiled(language):
         for match in pattern.finditer(text):
             start, end = match.span("term" if "term" in pattern.groupindex else 0)

@@ -48,7 +48,7 @@ _FIRST_NAME_ZIPF = 3.7
 
 
 class Places:
-    """The places of the terms that were found in one sentence."""
+    """Judges, from the words around them, whether the terms found in one sentence should be explained."""
 
     def __init__(self, text: str, language: str, terms: Iterable[Found]) -> None:
         self.text, self.language = text, language
@@ -56,7 +56,7 @@ class Places:
         self.edges = {edge for term in terms for edge in (term.start, term.end)}
 
     def suits(self, found: Found) -> bool:
-        """Whether the words have the term's meaning here. A term that is never explained suits every place."""
+        """Return whether the words have the term's meaning here. A term that is never explained suits every place."""
         if not found.entry.explanation:
             return True
         term = self.text[found.start : found.end]
@@ -71,7 +71,7 @@ class Places:
         )
 
     def keeps_its_sense(self, found: Found) -> bool:
-        """Whether a built-in term shows no sign of a second sense. Own and defined terms need no such check."""
+        """Return whether a built-in term shows no sign of a second sense. Own and defined terms need no such check."""
         return self.language != "en" or not has_another_sense(found.spelling, *self._around(found))
 
     def _around(self, found: Found) -> tuple[str, str]:
@@ -81,13 +81,18 @@ class Places:
         return guards.is_in_address(self._as_match(found))
 
     def _as_match(self, found: Found) -> Match:
+        """Return the term as a vocabulary's Match, which is what the simplifier's guards take."""
         first = bisect_right(self.tokens, found.start, key=lambda token: token.start) - 1
         last = bisect_left(self.tokens, found.end, key=lambda token: token.end)
         return Match(self.text, self.tokens, first, last, Entry(found.spelling, (), "", ""))
 
 
 def _is_half_of_a_term(before: str, term: str, after: str, found: Found, edges: set[int]) -> bool:
-    """As in "non-Hodgkin", "anti TNF", "IL-6", "carcinoma in situ", "H. pylori" and "A/P"."""
+    """Return whether the term is only part of a longer one.
+
+    Examples are "non-Hodgkin", "anti TNF", "IL-6", "carcinoma in situ", "H. pylori" and "A/P". `edges` has the offsets
+    at which the sentence's terms start and end.
+    """
     if _PREFIX.search(before) or _CHANGES_THE_TERM.match(after) or (term.islower() and _GENUS.search(before)):
         return True
     if found.entry.kind == "drug" and _ADDS_A_DRUG.match(after):
@@ -105,7 +110,10 @@ def _is_half_of_a_term(before: str, term: str, after: str, found: Found, edges: 
 
 
 def _is_in_name(before: str, term: str, after: str, language: str) -> bool:
-    """As in "Maria Colon" and "12 Dialysis Road". A capital alone shows no name, because notes give one to any drug."""
+    """Return whether the term is part of a name, as in "Maria Colon" and "12 Dialysis Road".
+
+    A capital alone shows no name, because notes give one to any drug.
+    """
     if not term[0].isupper():
         return False
     if _AFTER_A_PLACE.search(before):
@@ -119,7 +127,11 @@ def _is_in_name(before: str, term: str, after: str, language: str) -> bool:
 
 
 def _is_a_common_name(word: str, term: str, language: str) -> bool:
-    """A frequent word, in the term's own case, that the dictionary lacks. Only English has a dictionary here."""
+    """Return whether a word beside the term looks like a first name.
+
+    That is a frequent word, with the same capitals as the term, that the dictionary lacks. Only English has a
+    dictionary here.
+    """
     is_alike = (word.istitle() and term.istitle()) or (word.isupper() and term.isupper() and len(word) > 3)
     if not is_alike or language != "en" or word.lower() in FUNCTION_WORDS or classes(word.lower()):
         return False
@@ -127,7 +139,7 @@ def _is_a_common_name(word: str, term: str, language: str) -> bool:
 
 
 def _has_capitals_by_chance(before: str, term: str, after: str, language: str) -> bool:
-    """Whether an everyday word only looks like an abbreviation or a brand: "ALL IS WELL", "Ensure that she rests"."""
+    """Return whether an everyday word only looks like an abbreviation or a brand: "ALL IS WELL", "Ensure she rests"."""
     if not _is_everyday(term, language):
         return False
     opens_the_sentence = not _WORD.search(before)

@@ -76,7 +76,7 @@ SIGNS = {
 
 
 def has_another_sense(spelling: str, before: str, after: str) -> bool:
-    """Whether the words `before` and `after` a term show that it does not mean what the glossary says."""
+    """Return whether the words `before` and `after` a term show that it does not mean what the glossary says."""
     return any(sign.search(f"{before}{_HERE}{after}") for sign in _signs_by_spelling().get(spelling, ()))
 
 

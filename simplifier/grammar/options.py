@@ -16,7 +16,7 @@ class Options:
     start: int
     end: int
     labels: Mapping[str, str]
-    """By the text to write, the label in it."""
+    """Each text that could be written, with the label that it was made from."""
 
 
 def in_the_same_case(written: str, replaced: str, match: Match) -> str:
@@ -37,7 +37,7 @@ def in_the_same_case(written: str, replaced: str, match: Match) -> str:
 
 
 def with_shared_stop(label: str, match: Match) -> str:
-    """The last dot of "b.i.d." can also be the sentence's full stop."""
+    """Return the label, with a full stop if the term's last dot, as in "b.i.d.", also ends the sentence."""
     following = match.after()
     starts_sentence = following.text.istitle() and match.text[match.end : following.start].isspace()
     return (

@@ -87,7 +87,7 @@ class _Piece:
 
 
 def render_reading_view(result: Simplification, config: Config) -> str:
-    """The HTML page for what `config` made of a text."""
+    """Return the HTML page that shows a result to a patient. `config` is the one that made the result."""
     cards: dict[tuple[str, ...], _Card] = {}
     pieces = [_Piece(result.simplified)] if config.generates else _pieces(result, cards)
     listed = sorted(cards.values(), key=lambda card: unicodedata.normalize("NFD", card.title.casefold()))
@@ -132,6 +132,7 @@ def _pieces(result: Simplification, cards: dict[tuple[str, ...], _Card]) -> list
 
 
 def _card(span: Replacement | Explanation, cards: dict[tuple[str, ...], _Card]) -> _Card:
+    """Return the card for a marked word, adding it to `cards` unless an earlier use of the word has."""
     if isinstance(span, Replacement):
         title, original, meaning = " ".join(span.replacement.split()), " ".join(span.term.split()), span.meaning
     else:

@@ -1,4 +1,9 @@
-"""Telling the line breaks that end a sentence from those that only wrap a line."""
+"""Telling the line breaks that end a sentence from those that only wrap a line.
+
+Every break gets a yes or a no, since a text is divided into sentences once, and the rules know lists and prescriptions.
+`simplifier.wrapping` asks the same question for the simplifier, with other rules and a third answer, "doubtful". The
+two disagree on some breaks, so neither can stand in for the other.
+"""
 
 import re
 
@@ -103,6 +108,7 @@ def _without_wraps(text: str, lines: list[Span], items: dict[int, int]) -> list[
 
 
 def _may_go_on(above: str, line: str) -> bool:
+    """Return whether nothing rules out that a line continues the sentence of the line above."""
     if above[-1] == ".":
         # After "p.o." or "J." the stop's own rules decide, which they can only do if the lines are joined.
         if not is_abbreviation(above[-12:-1].rpartition(" ")[2].lstrip(OPENERS)):
@@ -132,11 +138,15 @@ def _begins_afresh(above: str, line: str) -> bool:
 
 
 def _is_full(above: str, line: str, width: int) -> bool:
+    """Return whether the first word of `line` would hardly have fitted on the line above, on a page of this width."""
     return len(above) + 1 + len(line.split(maxsplit=1)[0]) > 0.9 * width
 
 
 def _reads_as_wrapped(above: str, line: str, *, is_prose: bool) -> bool:
-    """Return whether two lines show by themselves that they are one. `is_prose`: a stop follows, as in no list."""
+    """Return whether two lines show by themselves that they are one.
+
+    `is_prose` says that a full stop comes later, which it would not in a list.
+    """
     if DANGLES.search(above[-12:]):
         return line[0].islower() or len(above) >= SHORTEST_WRAPPED_LINE
     if _BRACKETED_SHORT_FORM.match(line):

@@ -66,7 +66,7 @@ class _Candidate(NamedTuple):
     """The text that leads up to it, without the white space at its end."""
     opens_line: bool
     opens_lower_case: bool
-    """Whether the text after it does."""
+    """Whether the text after it opens in lower case."""
 
     @property
     def follows_stop(self) -> bool:
@@ -79,10 +79,12 @@ class _Candidate(NamedTuple):
 
     @property
     def word(self) -> str:
+        """The word before it, in lower case and without its marks."""
         return self.before.rpartition(" ")[2].lstrip(OPENERS).rstrip(".").lower()
 
     @property
     def reads_as_value(self) -> bool:
+        """Whether the word before it waits for a number, as "type" and "was" do."""
         return not self.stands_apart and self.word in _BEFORE_VALUE and not self.follows_dose
 
     @property
@@ -104,6 +106,8 @@ class _Candidate(NamedTuple):
 
 
 class Markers(NamedTuple):
+    """The list numbers and letters of one text."""
+
     items: dict[int, int]
     """The start and end of each marker that opens a sentence."""
     inner_stops: set[int]
@@ -179,6 +183,7 @@ def _lists(candidates: Sequence[_Candidate], style: str) -> list[list[_Candidate
 
 
 def _continues_list(last: _Candidate, candidate: _Candidate, upcoming: Sequence[_Candidate], style: str) -> bool:
+    """Return whether a candidate is the next marker of the list that so far ends with `last`."""
     step = candidate.value - last.value
     # In "1. Diabetes type 2. 2. Gout" the list goes on at the second "2.".
     rival = next((each for each in upcoming if each.stands_apart), None)
@@ -207,6 +212,7 @@ def _continues_list(last: _Candidate, candidate: _Candidate, upcoming: Sequence[
 
 
 def _opens_list(candidate: _Candidate, upcoming: Sequence[_Candidate], style: str) -> bool:
+    """Return whether a candidate is the first marker of a list. `upcoming` has the next few of its style."""
     second = next(
         (each for n, each in enumerate(upcoming) if _continues_list(candidate, each, upcoming[n + 1 :], style)), None
     )

@@ -74,6 +74,7 @@ def closes_sentence(rest: str) -> bool:
 
 
 def sentences_of_block(text: str, start: int, limit: int, markers: Markers) -> list[Span]:
+    """Return the spans of the sentences in `text[start:limit]`, which is one line or list item."""
     first = _STOP.search(text, start, limit)
     if first is None:
         return [(start, limit)]

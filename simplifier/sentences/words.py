@@ -12,6 +12,7 @@ CLOSERS = "\"'”’»)]"
 OPENERS = "\"'“‘«([¿¡"
 NEXT_CHARACTER = re.compile(r"\s*(\S)")
 HEADING = re.compile(r"[A-ZÁÉÍÓÚ][\w /-]{0,40}:")
+# A last word that leaves its phrase unfinished, such as "the" or "with".
 DANGLES = re.compile(
     r"(?<!\S)(?:the|an?|of|to|in|on|at|by|with|without|for|from|and|or|than|about|your|his|her|is|was|were|"
     r"el|la|los|las|una?|del?|al|en|con|sin|para|por|que|su|y|o)\Z"

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 def read_sentences(paths: Sequence[Path], language: str) -> list[str]:
-    """Of text files, or folders of .txt and .txt.gz files. The simplifier scores sentences, so models learn those."""
+    """Return the sentences of text files, or of folders of .txt and .txt.gz files.
+
+    The simplifier scores sentences, so its models are trained on sentences.
+    """
     sentences: list[str] = []
     for path in paths:
         before = len(sentences)
@@ -37,6 +40,7 @@ def read_sentences(paths: Sequence[Path], language: str) -> list[str]:
 
 
 def train_trigram(name: str, sentences: Iterable[str], *, data: Sequence[str]) -> dict[str, Any]:
+    """Make a trigram model called `name`, and return its description. `data` names the files that it came from."""
     about = {"kind": "trigram", "data": list(data)}
     with _making(name, about) as folder:
         write_trigram(sentences, folder / TRIGRAM_FILE)
@@ -53,7 +57,11 @@ def train_neural(
     schedule: "Schedule",
     progress: "Progress",
 ) -> dict[str, Any]:
-    """Run again with the same arguments, it goes on from its last checkpoint."""
+    """Fine-tune `base` into a model called `name`, and return its description.
+
+    Without `targets` it becomes a language model, and with them a rewriter. Run again with the same arguments, the
+    training goes on from its last checkpoint.
+    """
     from simplifier.backends.finetuning import CHECKPOINT, finetune
 
     about = {
@@ -77,6 +85,7 @@ def train_neural(
 
 @contextmanager
 def _making(name: str, about: dict[str, Any]) -> Iterator[Path]:
+    """Yield a new model's folder, which no other command may use meanwhile, and then mark the model as whole."""
     folder = model_folder(name)
     create_home()
     folder.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,7 @@ _SMALL_CORPUS_DISCOUNTS = [0.5, 1.0, 1.5]
 
 
 def write_trigram(sentences: Iterable[str], path: Path) -> None:
+    """Estimate a trigram model from the sentences, and write it as a gzipped ARPA file."""
     counts = _adjusted_counts(sentences)
     counts[0][UNKNOWN,] = 0
     probabilities: list[dict[Gram, float]] = []
@@ -39,7 +40,10 @@ def write_trigram(sentences: Iterable[str], path: Path) -> None:
 
 
 def _adjusted_counts(sentences: Iterable[str]) -> list[Counter[Gram]]:
-    """Below the top order an n-gram counts the different words seen before it, unless it opens a sentence."""
+    """Return Kneser-Ney's counts of the unigrams, the bigrams and the trigrams.
+
+    Below the top order an n-gram counts the different words seen before it, unless it opens a sentence.
+    """
     counts: list[Counter[Gram]] = [Counter() for _ in range(ORDER)]
     for sentence in sentences:
         tokens = [START, *words(sentence), END]
@@ -51,6 +55,7 @@ def _adjusted_counts(sentences: Iterable[str]) -> list[Counter[Gram]]:
 
 
 def _discounts(counts: Counter[Gram]) -> list[float]:
+    """Return what is taken off a count of one, of two, and of three or more."""
     seen = Counter(counts.values())
     if not all(seen[times] for times in range(1, 5)):
         return _SMALL_CORPUS_DISCOUNTS

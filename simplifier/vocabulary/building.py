@@ -23,9 +23,11 @@ def build_vocabulary(
     on_labels: Callable[[int], None] = lambda count: None,
     warn: Callable[[str], None] = warnings.warn,
 ) -> StoredLayer:
-    """`files` are (format, path). `terms` are a user's own (term, replacement), which outrank what the files say.
+    """Merge the files into one vocabulary, store it as the next version of `name`, and return that version.
 
-    `warn` is given a sentence for each part of the files that had to be left out.
+    `files` are (format, path). `terms` are a user's own (term, replacement), which outrank what the files say.
+    `on_labels` is told the size of each batch of labels that is read. `warn` is given a sentence for each part of the
+    files that had to be left out.
     """
     checked_name(name)
     merger, sources = Merger(language), []

@@ -6,9 +6,10 @@ from typing import Protocol
 
 from simplifier.tokens import term_key
 
-# An entry from a file that gives no part of speech. docs/vocabularies.md describes the others.
+# The `pos` of an entry from a file that gives no part of speech. docs/vocabularies.md describes the others.
 UNTAGGED = "untagged"
-# A term for which a file has nothing better. It protects the shorter terms in it, unless another layer can replace it.
+# The `pos` of a term for which a file has no plainer label. It protects the shorter terms in it, unless another layer
+# can replace it.
 NO_ALTERNATIVE = "no alternative"
 # The sources of the built-in lexicon's entries, and of a user's own.
 LEXICON, OWN = "lexicon", "own terms"
@@ -44,10 +45,13 @@ class Entry:
 
     @property
     def is_cased(self) -> bool:
+        """Whether the term has capitals, as "COPD" does, and so matches only as it is written."""
         return self.term != self.term.lower()
 
 
 class Layer(Protocol):
+    """One source of entries in a Vocabulary. `lookup` returns the entries for those term keys that it lists."""
+
     name: str
     version: str
 
@@ -55,6 +59,8 @@ class Layer(Protocol):
 
 
 class MemoryLayer:
+    """A Layer that holds all its entries in memory."""
+
     def __init__(self, name: str, version: str, entries: Sequence[Entry]) -> None:
         self.name, self.version = name, version
         self.entries: dict[str, list[Entry]] = {}

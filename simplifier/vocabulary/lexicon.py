@@ -30,6 +30,7 @@ def written_senses(language: str) -> dict[str, tuple[Sense, ...]]:
 
 
 def written_entries(language: str) -> list[Entry]:
+    """Return the lexicon's entries as its files have them, without inflections."""
     senses, entries = written_senses(language), []
     for row in _rows(FOLDER / language):
         term, labels = row["term"], tuple(filter(None, row["plain"].split("|")))
@@ -38,6 +39,7 @@ def written_entries(language: str) -> list[Entry]:
 
 
 def load_lexicon(language: str) -> MemoryLayer:
+    """Return the lexicon as a Layer, with its terms' inflections. Its version is a digest of its content."""
     # The web process reads the written entries, and should not pay for the dictionaries that inflect them.
     from simplifier.grammar.english import forms as english
     from simplifier.grammar.spanish import forms as spanish

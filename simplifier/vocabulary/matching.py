@@ -34,12 +34,15 @@ class Match:
         return self.text[self.start : self.end]
 
     def before(self, distance: int = 1) -> Token:
+        """Return the token this far before the term, or an empty one if the sentence has none."""
         return self.tokens[self.first - distance] if distance <= self.first else NO_TOKEN
 
     def after(self, distance: int = 1) -> Token:
+        """Return the token this far after the term, or an empty one if the sentence has none."""
         return self.tokens[self.last + distance] if self.last + distance < len(self.tokens) else NO_TOKEN
 
     def has_its_case(self) -> bool:
+        """Return whether the text has the capitals that the entry asks for, if it asks for any."""
         return not self.entry.is_cased or _spelling(self.term) == _spelling(self.entry.term)
 
 
@@ -48,12 +51,16 @@ def _spelling(term: str) -> list[str]:
 
 
 class Vocabulary:
-    """A term belongs to the first layer that lists it. One written with capitals ("COPD") matches only as written."""
+    """Finds the terms of several Layers in a text.
+
+    A term belongs to the first layer that lists it. One written with capitals ("COPD") matches only as written.
+    """
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         self.layers = layers
 
     def find(self, text: str) -> list[Match]:
+        """Return the terms in the text, in order and without overlaps."""
         tokens = tokenize(text)
         spans = [_keys_from(tokens, first) for first in range(len(tokens))]
         keys = {key for from_token in spans for key in from_token}
@@ -85,6 +92,7 @@ def _hides(match: Match, own: Match) -> bool:
 
 
 def _most_trusted(by_layer: Iterable[list[Match]]) -> Match | None:
+    """Return the first layer's match for some words. One marked NO_ALTERNATIVE counts only if there is no other."""
     fallback = None
     for of_layer in by_layer:
         spelled = (match for match in of_layer if match.has_its_case())
@@ -96,6 +104,7 @@ def _most_trusted(by_layer: Iterable[list[Match]]) -> Match | None:
 
 
 def _keys_from(tokens: Sequence[Token], first: int) -> list[str]:
+    """Return the key of every term that could start at this token, the shortest first."""
     keys = [tokens[first].key]
     for token in tokens[first + 1 : first + MAX_TERM_TOKENS]:
         keys.append(f"{keys[-1]} {token.key}")

@@ -41,6 +41,8 @@ class _Concept:
 
 
 class Merger:
+    """Collects the Labels of several files with `add`, and then gives the entries of them all with `entries`."""
+
     def __init__(self, language: str) -> None:
         self.language = language
         self._concepts: dict[str, _Concept] = {}
@@ -49,7 +51,7 @@ class Merger:
         self._pairs: dict[str, dict[str, dict[str, str]]] = {}
 
     def add(self, source: str, labels: Iterable[Label]) -> int:
-        """Returns how many labels the source gave."""
+        """Take in a source's labels, and return how many of them were usable."""
         count = 0
         for label in labels:
             key = term_key(label.text)
@@ -73,6 +75,7 @@ class Merger:
         return count
 
     def entries(self) -> Iterator[Entry]:
+        """Yield an Entry for each distinctive term, with the labels that may replace it."""
         concepts = self._merged()
         meanings = _by_label(concepts)
         for concept in concepts:
@@ -93,6 +96,7 @@ class Merger:
                     yield Entry(text.lower(), others, concept.id, "+".join(concept.sources))
 
     def _plainer_in_every_sense(self, key: str) -> dict[str, str]:
+        """Return the plainer forms that a term has in every concept that gives it pairs."""
         first, *others = (self._plainer(key, concept) for concept in self._pairs[key])
         return {plain: text for plain, text in first.items() if all(plain in each for each in others)}
 
@@ -108,6 +112,7 @@ class Merger:
         return found
 
     def _merged(self) -> list[_Concept]:
+        """Join the concepts that are the same, unless one scheme keeps them apart, and return those that remain."""
         if not (joins := self._joins()):
             return list(self._concepts.values())
         from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and one file alone needs no merging.
@@ -126,6 +131,7 @@ class Merger:
         return list(self._concepts.values())
 
     def _joins(self) -> list[tuple[str, str]]:
+        """Return the pairs of concept IDs that a cross-reference or a shared distinctive label shows to be the same."""
         joins = [(a, b) for a, b in self._links if b in self._concepts]
         for key, sharing in _by_label(self._concepts.values()).items():
             one_meaning_each = len({concept.id.split(":")[0] for concept in sharing}) == len(sharing)
@@ -134,6 +140,7 @@ class Merger:
         return joins
 
     def _is_distinctive(self, key: str, text: str) -> bool:
+        """Return whether a label is long or rare enough to be taken for a medical term wherever it stands."""
         if " " in key:
             return key.count(" ") < MAX_TERM_TOKENS and len(key) > 7
         return not _is_acronym(text) and len(key) > 3 and zipf(key, self.language) < EVERYDAY_ZIPF
@@ -169,5 +176,5 @@ def _in_sentence_case(label: str) -> str:
 
 
 def _has_a_mere_capital(word: str) -> bool:
-    """Unlike "X-ray", "IgA" and "Parkinson's"."""
+    """Return whether a word's capital is only style, unlike those of "X-ray", "IgA" and "Parkinson's"."""
     return word[1:].islower() and word[1:2] != "-" and not word.endswith(("'s", "’s"))

@@ -15,11 +15,13 @@ from simplifier.vocabulary.stored import StoredLayer
 
 @cache
 def builtin_layers(language: str) -> list[MemoryLayer]:
+    """Return the built-in lexicon and, in English, HPO."""
     # The lexicon comes first: its labels are written to fit a sentence, and HPO's to name a phenotype.
     return [load_lexicon(language), *([load_hpo()] if language == "en" else [])]
 
 
 def open_vocabulary(config: Config) -> Vocabulary:
+    """Return the Vocabulary of a Config: the user's own terms, and then each vocabulary that it names."""
     layers: list[Layer] = []
     for name in config.vocabularies:
         layers += builtin_layers(config.language) if name == BUILTIN else [_stored(name, config.language)]
@@ -39,7 +41,7 @@ def _stored(name: str, language: str) -> StoredLayer:
 
 
 def _inflections(config: Config) -> list[str]:
-    """Blocking "lesion" also blocks the "lesions" that the lexicon makes of it."""
+    """Return every form that the lexicon has of the blocked terms, so that blocking "lesion" blocks "lesions"."""
     if BUILTIN not in config.vocabularies:
         return []
     lexicon = builtin_layers(config.language)[0].entries

@@ -13,6 +13,7 @@ _EXAMPLES = 5
 
 
 def own_entries(terms: Sequence[Sequence[str]], blocked: Sequence[str] = ()) -> list[Entry]:
+    """Return the entries for a user's (term, replacement) pairs and blocked terms. A block outranks a replacement."""
     protected = {term_key(term): Entry(term.lower(), (), f"own:{term}", OWN) for term in blocked}
     labels: dict[str, dict[str, None]] = {}
     for term, label in terms:
@@ -64,5 +65,8 @@ def _longer_terms(keys: Collection[str], language: str) -> dict[str, list[str]]:
 
 
 def _without_mere_capitals(text: str, *, first_only: bool = False) -> str:
-    """A spreadsheet's "Heart Block" says nothing about case; "COPD" and "X-ray" do."""
+    """Return the text with its capitalised words, or only the first of them, in lower case.
+
+    A spreadsheet's "Heart Block" says nothing about case. "COPD" and "X-ray" do, and stay as they are.
+    """
     return re.sub(r"\b[^\W\d][^\W\dA-Z]+\b", lambda word: word[0].lower(), text, count=first_only)

@@ -27,7 +27,7 @@ def _versions(name: str) -> dict[int, Path]:
 
 
 def store_vocabulary(name: str, entries: Iterable[Entry], about: dict[str, Any]) -> "StoredLayer":
-    """The next version of `name`. The first entry for a term is the one kept."""
+    """Store the entries as the next version of `name`, and return it. The first entry for a term is the one kept."""
     if name == BUILTIN:
         raise InputError(f"The name {BUILTIN} is taken by the built-in vocabulary.")
     folder = vocabulary_folder(name)
@@ -73,8 +73,10 @@ def checked_vocabularies() -> tuple[list["StoredLayer"], list[DamagedVocabulary]
 
 
 class StoredLayer:
+    """A Layer that reads one stored version of a vocabulary from its file."""
+
     def __init__(self, reference: str) -> None:
-        """`reference` is NAME for the latest version, or NAME@VERSION."""
+        """Open the version that `reference` names, which is NAME for the latest one, or NAME@VERSION."""
         self.name, _, version = reference.partition("@")
         versions = {str(number): path for number, path in sorted(_versions(self.name).items())}
         self.version = version or next(reversed(versions), "")
@@ -105,6 +107,7 @@ class StoredLayer:
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
+        """Turn a failure to read the file into a DamagedVocabulary that says what to do."""
         try:
             yield
         except (sqlite3.DatabaseError, ValueError, TypeError) as error:  # Damaged rows fail as JSON or as text.

@@ -1,1 +1,1 @@
-"""Number, tense, word order and a/an. Where the neighbouring words leave doubt, a label is not offered."""
+"""English grammar for labels: number, tense, word order and a/an. Where there is doubt, a label is not offered."""

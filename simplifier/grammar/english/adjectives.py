@@ -11,7 +11,10 @@ _NAMED_AFTER_A_TREATMENT = word_set("group cohort option formulation preparation
 
 
 def fit_modifier(label: str, match: Match) -> str | None:
-    """A label that is a noun can't stand before an adjective ("colon benign polyps") or be graded ("very kidney")."""
+    """Return the label if the term stands before a noun and the label can too, and otherwise None.
+
+    A label that is a noun can't stand before an adjective ("colon benign polyps") or be graded ("very kidney").
+    """
     is_noun = lexis.classes(label.split()[-1]) - {"VERB"} == {"NOUN"}
     if is_noun and match.before().key in _DEGREES:
         return None
@@ -21,13 +24,16 @@ def fit_modifier(label: str, match: Match) -> str | None:
 
 
 def fit_adjective(label: str, match: Match) -> str | None:
-    """After a measurement, as in "4 cm dilated", the word is part of a fixed phrase."""
+    """Return the label, or None after a measurement, where the term is part of a fixed phrase: "4 cm dilated"."""
     is_measured = match.before().key in ("cm", "mm", "centimeters", "%", "fully") and not modifies_noun(match)
     return None if is_measured else label
 
 
 def _is_predicate(match: Match) -> bool:
-    """Not part of a noun phrase, alone ("a nontender mass") or in a list ("a nontender, mobile mass")."""
+    """Return whether the adjective stands outside any noun phrase.
+
+    It is inside one both in "a nontender mass" and in "a nontender, mobile mass".
+    """
     if modifies_noun(match):
         return False
     for distance in range(1, 8):
@@ -40,6 +46,7 @@ def _is_predicate(match: Match) -> bool:
 
 
 def fit_predicate(label: str, match: Match) -> str | None:
+    """Return a label that can't stand before a noun if the term is a predicate here, and otherwise None."""
     has_object = match.after().key in lexis.DETERMINERS | lexis.OBJECTS
     if match.term.endswith("ed") and (has_object or match.before().key in lexis.SUBJECTS | {"patient"}):
         return None
@@ -48,6 +55,7 @@ def fit_predicate(label: str, match: Match) -> str | None:
 
 
 def fit_after(label: str, match: Match) -> str | None:
+    """Return a label that must follow its noun, such as "on both sides", or None if it has no place to go."""
     if match.before().key in lexis.OWNERS and lexis.is_plural(match.after().key):  # Not "his feet on both sides".
         return None
     length = modified_noun_length(match)
@@ -61,7 +69,7 @@ def _is_after_linking_verb(match: Match) -> bool:
 
 
 def modified_noun_length(match: Match) -> int:
-    """How many words after the term are the noun phrase that it describes. 0 if its limits are in doubt."""
+    """Return how many words after the term are the noun phrase that it describes, or 0 if its limits are in doubt."""
     length = 0
     while length < LONGEST_NOUN_PHRASE and lexis.is_content(match.after(length + 1).key):
         length += 1

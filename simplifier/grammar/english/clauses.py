@@ -26,6 +26,7 @@ _PROCEDURE = re.compile(r"\w*(?:tomy|plasty|scopy|pexy|rrhaphy|stomy|therapy|sis
 
 
 def joins_its_clause(label: str, match: Match) -> bool:
+    """Return whether the label has none of the faults that this module looks for."""
     words, term_words = label.split(), match.term.lower().split()
     faults = (
         _takes_a_wrong_object,
@@ -45,7 +46,10 @@ def _later_words(match: Match) -> list[str]:
 
 
 def _takes_a_wrong_object(words: list[str], term_words: list[str], match: Match) -> bool:
-    """In "negative for 5 days" the "for" opens a duration, and a person who is "positive for" a germ shows nothing."""
+    """Return whether the words after the term can't be the label's object.
+
+    In "negative for 5 days" the "for" opens a duration, and a person who is "positive for" a germ shows nothing.
+    """
     if words[-1] == "found" and term_words[-1] != "found":
         return match.after().key in ("for", "above", "below", "previously", "earlier", "as", "and")
     if term_words[-1] != "for" or words[-1] == "for":
@@ -65,7 +69,10 @@ def _needs_a_person(words: list[str], term_words: list[str], match: Match) -> bo
 
 
 def _changes_a_denial(words: list[str], term_words: list[str], match: Match) -> bool:
-    """ "Denies cough and fever" covers both, but "reports no cough and fever" can be read as covering one."""
+    """Return whether a label that ends in "no" would change what is denied.
+
+    "Denies cough and fever" covers both, but "reports no cough and fever" can be read as covering one.
+    """
     if words[-1] != "no" or "no" in term_words:
         return False
     previous, later = match.before().key, _later_words(match)
@@ -82,7 +89,10 @@ def _changes_a_denial(words: list[str], term_words: list[str], match: Match) -> 
 
 
 def _misplaces_an_event(words: list[str], term_words: list[str], match: Match) -> bool:
-    """ "Two days status post repair" is after it, but in "hernia status post repair" the hernia came first."""
+    """Return whether a label for "status post" would put events in the wrong order, or not fit the event's name.
+
+    "Two days status post repair" is after the repair, but in "hernia status post repair" the hernia came first.
+    """
     if term_words[-2:] != ["status", "post"] and term_words[-1] not in ("s/p", "status-post"):
         return False
     if words == ["after"]:
@@ -98,7 +108,10 @@ def _misplaces_an_event(words: list[str], term_words: list[str], match: Match) -
 
 
 def _loses_its_verb(words: list[str], term_words: list[str], match: Match) -> bool:
-    """ "Was hypotensive but alert" and "was negative for X but positive for Y" need their "was" a second time."""
+    """Return whether the label drops a linking verb that later words still need.
+
+    "Was hypotensive but alert" and "was negative for X but positive for Y" need their "was" a second time.
+    """
     if term_words[0] not in lexis.LINKING_VERBS or words[0] in lexis.LINKING_VERBS:
         return False
     later = _later_words(match)

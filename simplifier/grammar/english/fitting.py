@@ -21,6 +21,7 @@ from simplifier.vocabulary.matching import Match
 
 
 def options(match: Match) -> Options:
+    """Return the ways to write the term's labels in its sentence, and the span that they replace."""
     entry = match.entry
     if entry.source == OWN:
         labels = list(entry.labels)
@@ -53,12 +54,18 @@ def options(match: Match) -> Options:
 
 
 def _with_article(phrase: str) -> str:
-    """One has "removal of the appendix", with no article, and a user's replacement may bring its own."""
+    """Return the phrase with "a" or "an" before it, if it takes one.
+
+    One has "removal of the appendix" with no article, and a user's replacement may bring its own.
+    """
     return phrase if re.match(r"removal of |(?:an?|the) ", phrase) else f"{article_for(phrase)} {phrase}"
 
 
 def _is_article(match: Match, distance: int) -> bool:
-    """Within a sentence a capital A is a name, as in "hepatitis A" or "Mr. A"."""
+    """Return whether the word this far before the term is "a" or "an".
+
+    Within a sentence a capital A is a name, as in "hepatitis A" or "Mr. A".
+    """
     word = match.before(distance)
     opens = match.before(distance + 1).key in ("", ":", ")") or (
         distance + 2 == match.first and match.tokens[0].text.isdigit()
@@ -80,13 +87,16 @@ def _both(match: Match) -> Options | None:
 
 
 def _is_described_part(phrase: str) -> bool:
-    """ "broken hip", which takes its side in the middle."""
+    """Return whether the phrase is like "broken hip", which takes its side in the middle."""
     words = phrase.split()
     return len(words) == 2 and words[0].endswith(("ed", "en")) and words[1] in lexis.PAIRED_PARTS
 
 
 def _with_side(phrase: str, match: Match) -> str | None:
-    """ "left" + "removal of the kidney" → "removal of the left kidney"."""
+    """Return the phrase with the "left" or "right" from before the term in it, or None if that has no place.
+
+    "Left" and "removal of the kidney" give "removal of the left kidney".
+    """
     side = match.before().key
     if _is_described_part(phrase):  # In "a small collapsed left lung" it is the lung that is small.
         return None if lexis.is_content(match.before(2).key) else phrase.replace(" ", f" {side} ")
@@ -102,6 +112,7 @@ def _as_written(label: str, match: Match) -> str | None:
     return label
 
 
+# For each part of speech, the function that returns a label as it must be written, or None if it doesn't fit.
 _FITTERS: dict[str, Callable[[str, Match], str | None]] = {
     **dict.fromkeys(("noun", "mass", "plural", UNTAGGED), fit_noun),
     "adjective": fit_adjective,

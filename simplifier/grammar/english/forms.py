@@ -17,7 +17,7 @@ _CLASSICAL_ZIPF = 3.8
 
 
 def head_index(words: list[str]) -> int:
-    """The noun that a phrase is about: "clot" in "blood clot in the lung"."""
+    """Return the index of the noun that a phrase is about: "clot" in "blood clot in the lung"."""
     if words[0] in ("trouble", "difficulty"):
         return 0
     for index, word in enumerate(words[1:], 1):
@@ -28,7 +28,7 @@ def head_index(words: list[str]) -> int:
 
 
 def has_tail(label: str) -> bool:
-    """Whether words follow the label's noun, so that nothing else can."""
+    """Return whether words follow the label's noun, as in "clot in the lung", so that no other noun can follow it."""
     words = label.split()
     return head_index(words) < len(words) - 1
 
@@ -48,7 +48,7 @@ def _listed_plurals(word: str) -> list[str]:
 
 
 def pluralise(label: str) -> str | None:
-    """None if a verb in the label would have to agree too."""
+    """Return the label in the plural, or None if a verb in it would have to agree too."""
     words = label.split()
     index = head_index(words)
     if "that" in words[index:]:
@@ -59,14 +59,14 @@ def pluralise(label: str) -> str | None:
 
 
 def verb_forms(verb: str) -> dict[str, str]:
-    """By Penn tag: VBZ, VBD, VBN and VBG."""
+    """Return a verb's forms by their Penn tags: VBZ, VBD, VBN and VBG."""
     listed = getAllInflections(verb, "VERB") if "VERB" in classes(verb) else getAllInflectionsOOV(verb, "VERB")
     forms = {tag: spellings[0] for tag, spellings in listed.items()}
     return {tag: forms.get(tag) or forms.get("VBD", verb) for tag in ("VBZ", "VBD", "VBN", "VBG")}
 
 
 def other_forms(term: str, pos: str) -> Iterator[tuple[str, str]]:
-    """Each inflection of a lexicon term, as (form, spelling). The form "VBD/VBN" is left for the context to settle."""
+    """Yield each inflection of a lexicon term, as (form, spelling). The context must settle the form "VBD/VBN"."""
     words = term.split()
     if pos == "noun":
         index = head_index(words)

@@ -25,11 +25,12 @@ _COUNTING = ("a", "an", "this", "these", "those", "one", "two", "three", "four",
 
 
 def article_for(phrase: str) -> str:
+    """Return "a" or "an", whichever goes before the phrase."""
     return "an" if _VOWEL_SOUND.match(phrase) else "a"
 
 
 def modifies_noun(match: Match) -> bool:
-    """Whether a noun follows, perhaps after more adjectives."""
+    """Return whether a noun follows the term, perhaps after more adjectives."""
     for distance in range(1, LONGEST_NOUN_PHRASE + 2):
         word = match.after(distance).key
         if lexis.is_noun(word):
@@ -42,7 +43,10 @@ def modifies_noun(match: Match) -> bool:
 
 
 def fit_noun(label: str, match: Match) -> str | None:
-    """Where "removal of the kidney" has no room for its tail, "kidney removal" may fit."""
+    """Return a noun's label as it must be written in the term's place, or None if it doesn't fit there.
+
+    Where "removal of the kidney" has no room for its tail, "kidney removal" may fit.
+    """
     fitted, turned = _fit_as_it_is(label, match), _CAN_BE_TURNED.fullmatch(label)
     if fitted or not turned or lexis.is_plural(turned[2].split()[-1]) or match.after().key == "of":
         return fitted
@@ -50,6 +54,7 @@ def fit_noun(label: str, match: Match) -> str | None:
 
 
 def _fit_as_it_is(singular: str, match: Match) -> str | None:
+    """Return the label in the term's number and with any article that it needs, or None if it doesn't fit."""
     label = pluralise(singular) if match.entry.form == PLURAL else singular
     if not label or not _stands_as_a_noun(label, match) or _breaks_its_phrase(label, match):
         return None
@@ -62,7 +67,7 @@ def _fit_as_it_is(singular: str, match: Match) -> str | None:
 
 
 def fit_phrase(label: str, match: Match) -> str:
-    """A phrase such as "sudden start of" is a noun with its preposition, and may need an article like one."""
+    """Return a phrase's label, with an article if it is a noun and its preposition, such as "sudden start of"."""
     is_bare_object = label.endswith(" of") and match.before().key in _BEFORE_AN_OBJECT
     return f"{article_for(label)} {label}" if is_bare_object and _head(label) in lexis.NEED_AN_ARTICLE else label
 
@@ -73,7 +78,11 @@ def _head(phrase: str) -> str:
 
 
 def _stands_as_a_noun(label: str, match: Match) -> bool:
-    """Not the verb in "does not wheeze" or "to graft the wound", nor a file's label such as "does not feel right"."""
+    """Return whether the term is used as a noun here, and its label can be too.
+
+    The term is a verb in "does not wheeze" and "to graft the wound", and a label from a user's file may be a clause,
+    such as "does not feel right".
+    """
     if "VERB" in lexis.classes(match.term.lower()):
         has_object = match.after().key in _OPEN_AN_OBJECT
         if has_object or match.before().key in lexis.MODALS - {"to"} | lexis.SUBJECTS:
@@ -89,6 +98,7 @@ def _stands_as_a_noun(label: str, match: Match) -> bool:
 
 
 def _breaks_its_phrase(label: str, match: Match) -> bool:
+    """Return whether the label would not go with the other words of the term's noun phrase."""
     words, previous, following = label.split(), match.before().key, match.after().key
     if (has_tail(label) or " and " in label) and (modifies_noun(match) or following == "'s"):
         return True
@@ -118,13 +128,17 @@ def _is_jargon(word: str) -> bool:
 
 
 def _changes_number(label: str, match: Match) -> bool:
+    """Return whether one of the term and the label is singular and the other plural."""
     entry = match.entry
     was_plural = lexis.is_plural(_head(match.term)) if entry.pos == UNTAGGED else PLURAL in (entry.form, entry.pos)
     return lexis.is_plural(_head(label)) != was_plural
 
 
 def _shares_its_noun(match: Match) -> bool:
-    """In "central and foraminal stenosis" or "upper and left lower lobes", an earlier adjective needs the noun too."""
+    """Return whether an earlier adjective needs the term's noun too.
+
+    It does in "central and foraminal stenosis" and in "upper and left lower lobes".
+    """
     joint = 2 if match.before().key in lexis.SIDES else 1
     earlier = match.before(joint + 1 + (match.before(joint + 1).key == ",")).key
     is_listed = match.before(joint).key in ("and", "or", "/", ",")
@@ -132,12 +146,12 @@ def _shares_its_noun(match: Match) -> bool:
 
 
 def _has_designation(match: Match) -> bool:
-    """ "hepatitis C" and "neurofibromatosis type 1" are names."""
+    """Return whether a letter or a type follows the term, and makes it a name: "hepatitis C", "diabetes type 1"."""
     return match.after().key == "type" or bool(re.fullmatch(r"[A-HJ-Z]|II+|IV", match.after().text))
 
 
 def _number_shows(match: Match) -> bool:
-    """Whether an article, a verb or a following noun depends on the term's number."""
+    """Return whether an article, a verb or a following noun depends on the term's number."""
     if (
         match.after().key in lexis.BE | lexis.HAVE
         or lexis.classes(match.after().key) == {"VERB"}
@@ -149,7 +163,7 @@ def _number_shows(match: Match) -> bool:
 
 
 def _determiner(match: Match) -> str:
-    """The word before the term's adjectives and measurements: "a" in "a 2 x 3 cm, tender lump"."""
+    """Return the word before the term's adjectives and measurements: "a" in "a 2 x 3 cm, tender lump"."""
     is_measured = False
     for distance in range(1, 10):
         word = match.before(distance).key

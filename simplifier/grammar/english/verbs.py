@@ -6,6 +6,7 @@ from simplifier.vocabulary.matching import Match
 
 
 def fit_verb(label: str, match: Match) -> str | None:
+    """Return a verb's label in the term's own form, or None if it is unclear that the term is a verb, or which form."""
     verb, *rest = label.split()
     previous = next(key for n in range(1, match.first + 2) if not lexis.is_adverb(key := match.before(n).key))
     describes_noun = previous in lexis.DETERMINERS | lexis.PREPOSITIONS - {"to"} and previous != "that"
@@ -27,6 +28,7 @@ def fit_verb(label: str, match: Match) -> str | None:
 
 
 def _past_or_participle(match: Match, previous: str) -> str:
+    """Return "VBD" if a term in -ed is in the past tense, "VBN" if it is a participle, and "" if that is unclear."""
     if previous in lexis.BE | lexis.HAVE:
         return "VBN"
     # "Elicits localized pain" has an adjective, and "in patients administered a drug" a participle.

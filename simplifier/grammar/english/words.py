@@ -61,7 +61,7 @@ _NOT_HEADS = word_set(
 
 @lru_cache(maxsize=50_000)
 def classes(word: str) -> frozenset[str]:
-    """Of NOUN, VERB, ADJ and ADV. Empty for a word that the dictionary lacks."""
+    """Return which of NOUN, VERB, ADJ and ADV a word can be. A word that the dictionary lacks has none."""
     return frozenset(getAllLemmas(word))
 
 
@@ -70,7 +70,7 @@ def is_adverb(word: str) -> bool:
 
 
 def is_content(word: str) -> bool:
-    """Could be part of a noun phrase: a noun or an adjective, and not plainly a verb."""
+    """Return whether a word could be part of a noun phrase: a noun or an adjective, and not plainly a verb."""
     if not word[:1].isalpha() or word in FUNCTION_WORDS or word in _NOT_HEADS or is_adverb(word):
         return False
     return (not word.endswith("ed") and classes(word) != {"VERB"}) or word in ("bed", "bleed", "speed")
@@ -83,13 +83,14 @@ def is_noun(word: str) -> bool:
 
 
 def is_relational(word: str) -> bool:
-    """An adjective that says where or of what, such as "distal" or "pleural", and not how much."""
+    """Return whether a word is an adjective that says where or of what ("distal", "pleural"), and not how much."""
     if word in ("upper", "lower", "middle", "inner", "outer", "anterior", "posterior", "superior", "inferior"):
         return True
     return word.endswith(("al", "ic", "ar", "ary", "eous")) and "VERB" not in classes(word) and word not in _GRADING
 
 
 def is_paired_plural(word: str) -> bool:
+    """Return whether a word is the plural of a part that the body has two of, such as "knees"."""
     return word in ("feet", "calves", "ovaries") or (word.endswith("s") and word[:-1] in PAIRED_PARTS)
 
 

@@ -20,6 +20,7 @@ _NEED_AN_ADJECTIVE = word_set(
 
 
 def fit_adjective(label: str, match: Match) -> str | None:
+    """Return an adjective's label in the gender and number of its place, or None if it can't stand there."""
     previous, form = match.before().key, match.entry.form or "m"
     is_phrase = label.split()[0] in PREPOSITIONS
     # After an article the word is a noun ("un analgésico"), or stands before one.
@@ -27,7 +28,8 @@ def fit_adjective(label: str, match: Match) -> str | None:
         return None
     if is_phrase and (previous in (*COPULAS, "muy", "más", "menos", "no") or previous.endswith("mente")):
         return None
-    # Nor "son extendidos a otras partes" or "efecto tóxico para las células directo".
+    # A label with a preposition would give "son extendidos a otras partes" or
+    # "efecto tóxico para las células directo".
     if not PREPOSITIONS.isdisjoint(label.split()) and (previous in COPULAS or is_open_word(match.after().key)):
         return None
     if label.split()[0] == match.after().key:
@@ -46,5 +48,8 @@ def fit_adjective(label: str, match: Match) -> str | None:
 
 
 def _needs_an_adjective(noun: str, label: str) -> bool:
-    """Not "solución de la piel" or "pacientes del corazón", though "pacientes sin síntomas"."""
+    """Return whether a noun takes only a true adjective, and not this label, which opens with a preposition.
+
+    "Solución de la piel" and "pacientes del corazón" are wrong, though "pacientes sin síntomas" is right.
+    """
     return noun in _NEED_AN_ADJECTIVE and label.split()[0] not in ("con", "sin", "para")

@@ -17,6 +17,7 @@ from simplifier.vocabulary.matching import Match
 
 
 def options(match: Match) -> Options:
+    """Return the ways to write the term's labels in its sentence, and the span that they replace."""
     fitted = _fitted(match)
     if fitted.labels or match.entry.source != OWN:
         return fitted
@@ -32,6 +33,7 @@ def options(match: Match) -> Options:
 
 
 def _fitted(match: Match) -> Options:
+    """Return the options that agree with the words around the term. There may be none."""
     pos = match.entry.pos
     if _is_part_of_more(match):
         return Options(match.start, match.end, {})
@@ -45,7 +47,10 @@ def _fitted(match: Match) -> Options:
 
 
 def _is_part_of_more(match: Match) -> bool:
-    """As in "hiper/hipotensión", "ataxia de Friedreich" and "insuficiencia cardíaca, hepática o renal"."""
+    """Return whether the term is only part of a longer expression.
+
+    Examples are "hiper/hipotensión", "ataxia de Friedreich" and "insuficiencia cardíaca, hepática o renal".
+    """
     before, after = (match.before(), match.before(2)), (match.after(), match.after(2))
     if any(mark.key == "/" and word.is_word and word.key not in CONJUNCTIONS for mark, word in (before, after)):
         return True
@@ -58,7 +63,10 @@ def _is_part_of_more(match: Match) -> bool:
 
 
 def _fits_before(label: str, following: str) -> bool:
-    """Not "piedras en el riñón de calcio", nor "reacciones alérgicas graves graves"."""
+    """Return whether the label can stand before the following word.
+
+    It can't in "piedras en el riñón de calcio" or in "reacciones alérgicas graves graves".
+    """
     words = label.split()
     if following in ("de", "del") and not PREPOSITIONS.isdisjoint(words):
         return False
@@ -66,6 +74,7 @@ def _fits_before(label: str, following: str) -> bool:
 
 
 def _options(match: Match, first: int, last: int, phrases: dict[str, str]) -> Options:
+    """Return the phrases as Options for the tokens from `first` to `last`, and any conjunction that must change."""
     following = match.after(last - match.last + 1).key
     phrases = {
         phrase: label
@@ -83,6 +92,7 @@ def _options(match: Match, first: int, last: int, phrases: dict[str, str]) -> Op
 
 
 def _conjunction(word: str, before: str) -> str:
+    """Return the form that "y" or "o" takes before a phrase: "e" before an i sound, and "u" before an o sound."""
     if word in "ye":
         return "e" if re.match(r"h?[ií](?![aeo])", before) else "y"
     return "u" if re.match(r"h?[oó]", before) else "o"

@@ -35,6 +35,7 @@ def feminine(word: str) -> str:
 
 
 def _each_agreeing_word(phrase: str, change: Callable[[str], str]) -> str:
+    """Return the phrase with `change` made to each word that agrees, which are those before a preposition or "que"."""
     words = phrase.split()
     stop = next((i for i, word in enumerate(words) if word in PREPOSITIONS or word == "que"), len(words))
     changed = (word if word in _INVARIABLE or word.endswith("mente") else change(word) for word in words[:stop])
@@ -46,13 +47,13 @@ def noun_plural(phrase: str) -> str:
 
 
 def adjective_form(phrase: str, form: str) -> str:
-    """From the masculine singular."""
+    """Return an adjective, which is given in the masculine singular, in one of FORMS."""
     phrase = _each_agreeing_word(phrase, feminine) if form.startswith("f") else phrase
     return noun_plural(phrase) if form.endswith("p") else phrase
 
 
 def other_forms(term: str, pos: str) -> Iterator[tuple[str, str]]:
-    """Each inflection of a lexicon term, as (form, spelling)."""
+    """Yield each inflection of a lexicon term, as (form, spelling)."""
     if pos.startswith("noun") and noun_plural(term) != term:
         yield f"{pos[-1]}p", noun_plural(term)
     elif pos == "adjective":

@@ -31,7 +31,7 @@ _TAGGED = re.compile(r"(.*) \((m|f|mp|fp)\)")
 
 
 def fit_nouns(match: Match) -> tuple[int, int, dict[str, str]]:
-    """The first and the last token to replace and, by the text to write there, the label in it."""
+    """Return the first and the last token to replace, and each text that could be written there with its label."""
     row, before = determiner_before(match)
     own = _own_form(match, row)
     previous = match.before().key
@@ -64,12 +64,14 @@ def fit_nouns(match: Match) -> tuple[int, int, dict[str, str]]:
 
 
 def guessed_form(phrase: str) -> str | None:
+    """Return the gender and number that the ending of a phrase's first word suggests, or None if it suggests none."""
     head = phrase.lower().split()[0]
     gender = gender_of(head)
     return gender and gender + ("p" if head.endswith("s") and not head.endswith("is") else "")
 
 
 def _tagged_labels(match: Match) -> dict[str, str | None]:
+    """Return the term's labels, in the plural if the term is, each with its gender and number if those are known."""
     labels: dict[str, str | None] = {}
     for each in match.entry.labels:
         tagged = _TAGGED.fullmatch(each)
@@ -83,7 +85,10 @@ def _tagged_labels(match: Match) -> dict[str, str | None]:
 
 
 def _own_form(match: Match, row: dict[str, str] | None) -> str | None:
-    """None where the words around it say otherwise, as for "los ictus", whose plural looks like its singular."""
+    """Return the term's gender and number, or None if they are unknown or the words around it say otherwise.
+
+    They do in "los ictus", whose plural looks like its singular. `row` has the forms of the term's determiner.
+    """
     entry = match.entry
     if entry.pos == UNTAGGED:
         return guessed_form(match.term)
@@ -97,7 +102,7 @@ def _own_form(match: Match, row: dict[str, str] | None) -> str | None:
 
 
 def _agreeing_adjective(match: Match, form: str | None) -> str:
-    """The masculine singular of a lone adjective in -o or -a right after the term."""
+    """Return the masculine singular of a lone adjective in -o or -a right after the term, or "" if there is none."""
     word, following = match.after().key, match.after(2)
     ending = _ENDINGS.get(form or "")
     stem = word.removesuffix(ending or "")
@@ -110,7 +115,10 @@ def _agreeing_adjective(match: Match, form: str | None) -> str:
 
 
 def _can_change(match: Match, own: str | None, new: str | None, determiner: int, adjective: str) -> bool:
-    """Whether nothing but the determiner and that adjective agrees with the term."""
+    """Return whether the term's form can change from `own` to `new`.
+
+    It can if nothing agrees with the term but its determiner, which has `determiner` words, and `adjective`.
+    """
     if (determiner or adjective) and not (own and new):
         return False
     previous, following = match.before(determiner + 1), match.after(1 + bool(adjective))

@@ -33,6 +33,7 @@ _ADJECTIVE = re.compile(r"\w{2,}(?:(?:ac|ic|iv|os|ad|id|ud|ari|ori|erd|ech|rn|ne
 
 
 def is_open_word(word: str) -> bool:
+    """Return whether a word could be a noun or an adjective, as it is no function word, copula or common verb."""
     return word.isalpha() and word not in FUNCTION_WORDS | COPULAS and not _COMMON_VERBS.fullmatch(word)
 
 
@@ -41,14 +42,14 @@ def is_adjective(word: str) -> bool:
 
 
 def gender_of(noun: str) -> str | None:
-    """Where the ending settles it."""
+    """Return a noun's gender, "m" or "f", or None if its ending does not settle it."""
     if re.search(r"(?:[cs]i[oó]n(?:es)?|[dt]ad(?:es)?|itis|[^m]as?)$", noun) and not noun.startswith("día"):
         return "f"
     return "m" if re.search(r"(?:os?|or(?:es)?|omas?)$", noun) and not noun.startswith("mano") else None
 
 
 def determiner_before(match: Match) -> tuple[dict[str, str] | None, int]:
-    """The row of the determiner before the term, and how many words it has."""
+    """Return the row of DETERMINERS for the determiner before the term and its number of words, or (None, 0)."""
     one, two = match.before().key, f"{match.before(2).key} {match.before().key}"
     for length, written in ((2, two), (1, one)):
         for row in DETERMINERS:

@@ -19,6 +19,8 @@ _ONLY_LANGUAGE = {"chv": "en", "simpmedlexsp": "es"}
 
 
 class Source(NamedTuple):
+    """The Labels of one file, or of several SNOMED CT releases."""
+
     format: str
     paths: list[Path]
     labels: Iterator[Label]

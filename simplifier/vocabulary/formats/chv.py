@@ -12,6 +12,7 @@ _TAG = re.compile(r" \([a-z][a-z /&+-]*\)$")
 
 
 def load(path: Path, language: str) -> Iterator[Label]:
+    """Yield the Labels of the Consumer Health Vocabulary's flat file, which is in English."""
     # A disparaged term is misspelt or odd, and can be a concept's preferred name all the same.
     disparaged = {(row[0], row[1].lower()) for row in _rows(path) if row[7].lower() == "yes"}
     # CHV's own ReadMe swaps columns 3 with 4 and 6 with 7; this follows the real rows.

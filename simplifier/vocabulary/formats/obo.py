@@ -30,7 +30,7 @@ _TAG = re.compile(r" \((?:disease|disorder)\)$")
 
 
 def stanzas(path: Path) -> Iterator[Stanza]:
-    """The terms that are not obsolete."""
+    """Yield the stanza of each term that is not obsolete, as the values under each tag."""
     stanza: Stanza | None = None
     for line in chain(stream_lines(path), ["[End]"]):
         if (line := line.strip()).startswith("["):
@@ -44,6 +44,7 @@ def stanzas(path: Path) -> Iterator[Stanza]:
 
 
 def labels(stanza: Stanza) -> Iterator[Label]:
+    """Yield the Labels of one term: its name and its exact synonyms."""
     id = stanza["id"][0]
     same_as = tuple(other for xref in stanza["xref"] if (other := _equivalent(id, xref)))
     for name in stanza["name"]:
@@ -73,5 +74,6 @@ def _unescape(text: str) -> str:
 
 
 def load(path: Path, language: str) -> Iterator[Label]:
+    """Yield the Labels of every term in an OBO file."""
     for stanza in stanzas(path):
         yield from labels(stanza)

@@ -29,7 +29,10 @@ def without_tag(name: str) -> str:
 
 
 def split_rows(path: Path, separator: str, width: int, kind: str) -> Iterator[list[str]]:
-    """Rows of at least `width` fields. None of these formats quotes, so a quotation mark is just text."""
+    """Yield the fields of each line, of which there must be at least `width`. `kind` names the format in an error.
+
+    None of these formats quotes its fields, so a quotation mark is just text.
+    """
     for number, line in enumerate(stream_lines(path), 1):
         if line.replace(separator, "").strip():
             fields = line.split(separator)
@@ -41,7 +44,7 @@ def split_rows(path: Path, separator: str, width: int, kind: str) -> Iterator[li
 
 
 def named_rows(path: Path, separator: str, columns: tuple[str, ...], kind: str) -> Iterator[list[str]]:
-    """The given columns of a file with a header."""
+    """Return the values in the given columns, for each row of a file with a header."""
     header = [name.strip().lower() for name in next(split_rows(path, separator, 1, kind), [])]
     if missing := [name for name in columns if name.lower() not in header]:
         raise InputError(

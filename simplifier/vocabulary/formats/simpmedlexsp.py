@@ -10,6 +10,10 @@ from simplifier.vocabulary.formats.rows import Label, named_rows
 
 
 def load(path: Path, language: str) -> Iterator[Label]:
+    """Yield the Labels of SimpMedLexSp, a Spanish lexicon of technical and patient terms.
+
+    Each row is a directed pair, and the pairs chain: one row's patient term can be another's technical term.
+    """
     for cui, technical, patient in named_rows(path, "|", ("CUI", "TECHNICAL_TERM", "PATIENT_TERM"), "SimpMedLexSp"):
         if not (technical and patient):
             continue  # Half a pair has no direction.

@@ -18,7 +18,10 @@ _ADD_THE_EDITION = "An extension needs the International edition beside it, so g
 
 
 def load(releases: Sequence[Path], language: str, warn: Callable[[str], None]) -> Iterator[Label]:
-    """Each of `releases` is a folder with one release or several, or a description file beside its concept file."""
+    """Yield a Label for each active description, in the language, of an active concept.
+
+    Each of `releases` is a folder with one release or several, or a description file beside its concept file.
+    """
     descriptions = [file for path in releases for file in _descriptions(path)]
     concepts = [file for path in releases for file in _files(path if path.is_dir() else path.parent, "Concept")]
     if not concepts:
@@ -41,6 +44,7 @@ def load(releases: Sequence[Path], language: str, warn: Callable[[str], None]) -
 
 
 def _report_left_out(by_language: Counter[str], unknown: int, language: str, warn: Callable[[str], None]) -> None:
+    """Warn of the descriptions that were left out, or raise InputError if they show that the wrong files were given."""
     wanted = by_language.pop(language, 0)
     if by_language and not wanted:
         raise InputError(

@@ -10,6 +10,7 @@ _LANGUAGES = {"en": "ENG", "es": "SPA"}
 
 
 def load(path: Path, language: str) -> Iterator[Label]:
+    """Yield the Labels in the UMLS Metathesaurus's MRCONSO.RRF that are in the language and are not suppressed."""
     for fields in split_rows(path, "|", 18, "MRCONSO.RRF"):
         written_in, suppress = fields[1], fields[16]
         if not (len(written_in) == 3 and written_in.isascii() and written_in.isupper()) or suppress not in (
