@@ -68,16 +68,22 @@ class Generated:
         text = checked_text("text", text)
         whole = self._generate(text) if self.config.method == "prompt" and text.strip() else None
         if whole is None:
-            whole, position = "", 0
-            for start, end in sentence_spans(text, self.config.language):
-                sentence = text[start:end].strip()
-                start = text.index(sentence, start)
-                whole += text[position:start] + ((sentence and self._generate(sentence)) or sentence)
-                position = start + len(sentence)
-            whole += text[position:]
-        whole = self.table.simplify(whole).simplified if self.table else whole
+            whole = self._by_sentence(text)
+        if self.table:
+            whole = self.table.simplify(whole).simplified
         origin = self.config.method, self.config.model
         return Simplification(text, whole, [Replacement(0, len(text), text, whole, *origin)] if whole != text else [])
+
+    def _by_sentence(self, text: str) -> str:
+        """Return the text with each sentence rewritten by itself. One that the model can't rewrite stays."""
+        whole, position = "", 0
+        for start, end in sentence_spans(text, self.config.language):
+            sentence = text[start:end].strip()
+            start = text.index(sentence, start)
+            rewritten = self._generate(sentence) if sentence else None
+            whole += text[position:start] + (rewritten or sentence)
+            position = start + len(sentence)
+        return whole + text[position:]
 
     def _generate(self, text: str) -> str | None:
         """Return the model's rewrite, or None if the text is longer than its context or it wrote nothing."""

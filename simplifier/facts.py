@@ -20,6 +20,8 @@ Fact = tuple[str, str]
 """A kind and its value, which is "*" for a negation or a doubt."""
 
 NEGATION: Fact = ("negation", "*")
+# The word lists' name for those words that imply a negation so plainly that they can take the place of a "no".
+_PLAIN_NEGATION: Fact = ("negation", "plainly")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
 _NEGATING_PREFIX = re.compile(r"\b(?:non-?|un|in|im|ir|a(?=fe|sy|ty|tr))([a-z]{4,})")
 _THOUSANDS = {"en": ",", "es": "."}
@@ -113,18 +115,21 @@ def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]
     if checked_text("original", original) == checked_text("rewrite", rewrite):
         return []
     (old, before), (new, after) = _read(original, language), _read(rewrite, language)
-    changes = [
-        f"{verb} {kind}" + (f" {value}" if value != "*" else "")
-        for verb, surplus, text, other in (
-            ("loses", before - after, original, rewrite),
-            ("adds", after - before, rewrite, original),
-        )
-        for (kind, value), count in surplus.items()
-        if not _is_said_otherwise((kind, value), count, text, other, language, is_lost=verb == "loses")
-    ]
+    changes = []
+    for fact, count in (before - after).items():
+        if not _is_said_otherwise(fact, count, original, rewrite, language, is_lost=True):
+            changes.append(f"loses {_named(fact)}")
+    for fact, count in (after - before).items():
+        if not _is_said_otherwise(fact, count, rewrite, original, language, is_lost=False):
+            changes.append(f"adds {_named(fact)}")
     if after[NEGATION] == before[NEGATION] and _drops_a_prefix(old, new, language):
         changes.append("loses negation")
     return changes
+
+
+def _named(fact: Fact) -> str:
+    kind, value = fact
+    return kind if value == "*" else f"{kind} {value}"
 
 
 def _is_said_otherwise(fact: Fact, count: int, text: str, other: str, language: str, *, is_lost: bool) -> bool:
@@ -137,7 +142,7 @@ def _is_said_otherwise(fact: Fact, count: int, text: str, other: str, language: 
             or _implied(fact, other, text, language) >= count
         )
     # Many words can be explained with a "no", but few can take the place of one.
-    return _implied(("negation", "plainly") if fact == NEGATION and is_lost else fact, other, text, language) >= count
+    return _implied(_PLAIN_NEGATION if fact == NEGATION and is_lost else fact, other, text, language) >= count
 
 
 def _implied(fact: Fact, text: str, other: str, language: str) -> int:
@@ -155,7 +160,7 @@ def _drops_a_prefix(original: str, rewrite: str, language: str) -> bool:
         return False
     old, new = set(words(original)), set(words(rewrite))
     dropped = any(match[0] not in new and match[1] in new - old for match in prefixed)
-    return dropped and not _implied(("negation", "plainly"), rewrite, original, language)
+    return dropped and not _implied(_PLAIN_NEGATION, rewrite, original, language)
 
 
 def keeps_stated_facts(term: str, label: str, language: str) -> bool:

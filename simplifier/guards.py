@@ -147,7 +147,9 @@ def _follows_a_prefix(match: Match) -> bool:
         return "-" in (match.before(2).key, match.before(3).key)
     if match.before().text == "." and re.fullmatch(r"[A-Z]", match.before(2).text) and match.term.islower():
         return True
-    return "non" in (match.before().key, match.before(2).key * (not match.before().is_word))
+    if match.before().is_word:
+        return match.before().key == "non"
+    return match.before(2).key == "non"  # A mark stands between the two, as in "non - tender".
 
 
 def _may_be_in_name(token: Token) -> bool:

@@ -65,7 +65,9 @@ def find_identifiers(text: str) -> Iterator[tuple[str, str]]:
     taken: list[tuple[int, int]] = []
     small = text.lower()
     for kind, pattern in _COMPILED.items():
-        for match in pattern.finditer(text) if _HINTS[kind].search(small) else ():
+        if not _HINTS[kind].search(small):
+            continue
+        for match in pattern.finditer(text):
             if not any(start < match.end() and match.start() < end for start, end in taken[-50:]):
                 taken.append(match.span())
                 yield kind, match[0]

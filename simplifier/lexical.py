@@ -22,7 +22,7 @@ from simplifier.frequency import UNKNOWN_WORD, word_frequency_score
 from simplifier.grammar.english import fitting as english
 from simplifier.grammar.spanish import fitting as spanish
 from simplifier.provenance import provenance
-from simplifier.ranking import Choice, Ranker
+from simplifier.ranking import Choice, LanguageModel, Ranker
 from simplifier.vocabulary import hpo
 from simplifier.vocabulary.entries import LEXICON, OWN
 from simplifier.vocabulary.matching import Match
@@ -184,13 +184,16 @@ class _SentenceRun:
             return not match.entry.senses and not self._is_defined_otherwise(match)
         if (match.first, uses_model) not in self._has_its_sense:
             model = self.simplifier.model if uses_model else None
-            self._has_its_sense[match.first, uses_model] = not self._is_defined_otherwise(match) and (
-                not match.entry.senses
-                or bool(
-                    (sense := senses.choose_sense(match, match.entry.senses, self.sentence, model)) and sense.replace
-                )
-            )
+            self._has_its_sense[match.first, uses_model] = self._has_a_replaceable_sense(match, model)
         return self._has_its_sense[match.first, uses_model]
+
+    def _has_a_replaceable_sense(self, match: Match, model: LanguageModel | None) -> bool:
+        if self._is_defined_otherwise(match):
+            return False
+        if not match.entry.senses:
+            return True
+        sense = senses.choose_sense(match, match.entry.senses, self.sentence, model)
+        return sense is not None and sense.replace
 
     def _is_defined_otherwise(self, match: Match) -> bool:
         """Return whether the document defines the term as something other than what its labels say."""
@@ -245,4 +248,5 @@ def _present_wf(match: Match, language: str) -> float:
     """Return the word frequency score with which a term competes against its own labels."""
     if match.entry.is_cased:  # wordfreq ignores case, and would rate "SOB" as the word "sob".
         return UNKNOWN_WORD - 1
-    return word_frequency_score(match.term, language) - JARGON_HANDICAP * (match.entry.source == LEXICON)
+    score = word_frequency_score(match.term, language)
+    return score - JARGON_HANDICAP if match.entry.source == LEXICON else score

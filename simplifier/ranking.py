@@ -74,7 +74,12 @@ class Ranker:
         candidates = []
         for written, wf in choice.wf.items():
             lm = self._lm.get(choice.sentence(written))
-            score = wf if not alpha else None if lm is None else alpha * lm + (1 - alpha) * wf
+            if not alpha:
+                score = wf
+            elif lm is None:
+                score = None
+            else:
+                score = alpha * lm + (1 - alpha) * wf
             candidates.append(Candidate(written, wf, lm, score))
         # The sort is stable and the present wording comes first, so a tie changes nothing.
         return sorted(candidates, key=lambda c: (c.text not in contenders, c.score is None, -(c.score or c.wf)))

@@ -57,7 +57,8 @@ def choose_sense(match: Match, senses: Sequence[Sense], sentence: Sentence, mode
         return _clear_winner(points, MARGIN_WITHOUT_MODEL)
     if beyond_the_models_reach := _clear_winner(points, MARGIN + MODEL_LIMIT):
         return beyond_the_models_reach
-    at_best = _clear_winner({sense: each + MODEL_LIMIT * sense.replace for sense, each in points.items()}, MARGIN)
+    most_favourable = {sense: each + MODEL_LIMIT if sense.replace else each for sense, each in points.items()}
+    at_best = _clear_winner(most_favourable, MARGIN)
     if not (at_best and at_best.replace):  # No score from the model could lead to a replacement.
         return _clear_winner(points, MARGIN)
     fits = dict(zip(points, model_fits(match, list(points), sentence, model), strict=True))
@@ -144,7 +145,9 @@ def model_fits(match: Match, senses: Sequence[Sense], sentence: Sentence, model:
     after = after[:_MODEL_AFTER].rpartition(" ")[0] if len(after) > _MODEL_AFTER else after
     if match.text.isupper():
         before, after = before.capitalize(), after.lower()
-    wordings = [(match.entry.form == PLURAL and pluralise(sense.wording)) or sense.wording for sense in senses]
+    wordings = [sense.wording for sense in senses]
+    if match.entry.form == PLURAL:
+        wordings = [pluralise(wording) or wording for wording in wordings]
     written = [_written_after(before, wording) + after for wording in wordings]
     # One call scores both, because a pass through the model costs much the same however few its words.
     scores = model.log_probs([*written, *(_NEUTRAL_OPENING + wording for wording in wordings)])

@@ -23,7 +23,7 @@ def grid_counts(simplifier: Simplifier, original: str, references: Sequence[str]
     outputs = [each.simplified for each in results]
     counts = sari_counts([original] * len(outputs), outputs, [references] * len(outputs)).corpus.tolist()
     return [
-        [canonical(each.simplified) != canonical(original), len(each.replacements), *row]
+        [int(canonical(each.simplified) != canonical(original)), len(each.replacements), *row]
         for each, row in zip(results, counts, strict=True)
     ]
 

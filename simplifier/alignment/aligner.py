@@ -73,11 +73,9 @@ class Aligner:
     def _texts(self, document: DocumentPair) -> list[str]:
         """Return the texts whose vectors the method needs for a pair of documents."""
         source, target = (list(places_of(side.sentences)) for side in (document.source, document.target))
-        return (
-            [*source, *target]
-            if self.settings.method == "paper"
-            else texts_to_encode(source, target, self.settings.language)
-        )
+        if self.settings.method == "paper":
+            return [*source, *target]
+        return texts_to_encode(source, target, self.settings.language)
 
     def _links(self, document: DocumentPair, vectors: dict[str, np.ndarray]) -> list[Link]:
         source, target, unit = document.source, document.target, self.settings.unit

@@ -29,6 +29,13 @@ class Model:
     """For each full tree, in heap order: a row goes right where its value in that column is above that limit."""
     leaves: np.ndarray
 
+    @classmethod
+    def from_json(cls, saved: dict[str, list[object]]) -> "Model":
+        return cls(**{part: np.array(values) for part, values in saved.items()})
+
+    def to_json(self) -> dict[str, list[object]]:
+        return {part: values.round(5).tolist() for part, values in vars(self).items()}
+
     def chances(self, features: np.ndarray) -> np.ndarray:
         """Return the probability of a link for each row of features."""
         blocks = np.array_split(features, len(features) // _ROWS_AT_ONCE + 1)
@@ -64,15 +71,11 @@ class Classifier:
 
     def save(self, path: Path) -> None:
         """Write the weights as the JSON that `load_classifier` reads."""
-        models = {
-            name: {part: values.round(5).tolist() for part, values in vars(getattr(self, name)).items()}
-            for name in ("first", "second")
-        }
-        path.write_text(json.dumps({"unrelated": round(self.unrelated, 4), **models}, separators=(",", ":")) + "\n")
+        saved = {"unrelated": round(self.unrelated, 4), "first": self.first.to_json(), "second": self.second.to_json()}
+        path.write_text(json.dumps(saved, separators=(",", ":")) + "\n")
 
 
 @cache
 def load_classifier(path: Path = WEIGHTS_FILE) -> Classifier:
     saved = json.loads(path.read_text())
-    first, second = (Model(**{part: np.array(each) for part, each in saved[n].items()}) for n in ("first", "second"))
-    return Classifier(first, second, saved["unrelated"])
+    return Classifier(Model.from_json(saved["first"]), Model.from_json(saved["second"]), saved["unrelated"])

@@ -33,8 +33,9 @@ class Settings:
     presplit: bool = False
 
     def __post_init__(self) -> None:
-        for name, allowed in (("language", LANGUAGES), ("method", METHODS), ("unit", UNITS)):
-            check_one_of(name, getattr(self, name), allowed)
+        check_one_of("language", self.language, LANGUAGES)
+        check_one_of("method", self.method, METHODS)
+        check_one_of("unit", self.unit, UNITS)
         if not 0 < self.cutoff < 1:
             raise InputError("The threshold must be between 0 and 1.")
 

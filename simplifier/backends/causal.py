@@ -83,7 +83,8 @@ class CausalModel:
         limit = min(pretrained.context_length(self.network), MAX_TOKENS_PER_PASS) - 1
         encoded = self.tokenizer(list(sentences), add_special_tokens=False, return_attention_mask=False)["input_ids"]
         rows = [[self._start, *ids[:limit]] for ids in encoded]
-        return [score for group in _passes(rows) for score in (self._packed if self.packs else self._padded)(group)]
+        score_rows = self._packed if self.packs else self._padded
+        return [scores for group in _passes(rows) for scores in score_rows(group)]
 
     def _padded(self, rows: list[list[int]]) -> list[torch.Tensor]:
         """Return the log probability of each row's tokens, from an ordinary padded batch."""

@@ -96,8 +96,9 @@ class SentenceEncoder:
         self.unrelated = float((probe @ probe.T)[np.triu_indices(len(probe), 1)].mean())
         """The cosine that this model gives to sentences with nothing in common but medicine."""
         if not exact and (fastest := _fastest_precision()):
-            if self._agrees(fastest[1], probe):
-                self.precision = fastest[0]
+            precision, convert = fastest
+            if self._agrees(convert, probe):
+                self.precision = precision
             else:
                 self.network = open_network(name)
 

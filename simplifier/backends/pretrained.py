@@ -35,10 +35,9 @@ def load(name: str, *, encoder_decoder: bool | None = None) -> tuple[Any, Any]:
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
         if encoder_decoder not in (None, config.is_encoder_decoder):
-            kinds = ("a causal language model", "an encoder-decoder")
-            raise InputError(
-                f"{name} is {kinds[config.is_encoder_decoder]}, and this needs {kinds[bool(encoder_decoder)]}."
-            )
+            if encoder_decoder:
+                raise InputError(f"{name} is a causal language model, and this needs an encoder-decoder.")
+            raise InputError(f"{name} is an encoder-decoder, and this needs a causal language model.")
         if not config.is_encoder_decoder and _reads_both_ways(config):
             raise InputError(
                 f"{name} is an encoder, like BERT, which sees the words that it should predict. This needs a model "

@@ -290,7 +290,7 @@ def _compiled(language: str) -> list[tuple[re.Pattern[str], Rule, str]]:
     """Return the rules that a language has, each with its compiled pattern and its explanation."""
     compiled = []
     for rule in RULES:
-        if explanation := getattr(rule, language):
+        if explanation := {"en": rule.en, "es": rule.es}[language]:
             # A unit may touch its number, as in "120mmHg". Other notation is not part of a date, a code or a decimal.
             opening = r"(?<![^\W\d])(?<!/)" if rule.kind == "unit" else r"(?<![\w/])(?<!\w[.-])"
             compiled.append((re.compile(rf"{opening}(?:{rule.pattern})(?![\w/]|[.,]\d)"), rule, explanation))

@@ -40,8 +40,6 @@ def with_shared_stop(label: str, match: Match) -> str:
     """Return the label, with a full stop if the term's last dot, as in "b.i.d.", also ends the sentence."""
     following = match.after()
     starts_sentence = following.text.istitle() and match.text[match.end : following.start].isspace()
-    return (
-        label + "."
-        if match.term.endswith(".") and (closes_sentence(match.text[match.end :].rstrip()) or starts_sentence)
-        else label
-    )
+    if match.term.endswith(".") and (closes_sentence(match.text[match.end :].rstrip()) or starts_sentence):
+        return f"{label}."
+    return label

@@ -103,7 +103,9 @@ def _without_wraps(text: str, lines: list[Span], items: dict[int, int]) -> list[
     joined.update(n for n in range(1, len(lines)) if items.get(lines[n - 1][0]) == lines[n - 1][1])
     whole: list[Span] = []
     for number, (start, end) in enumerate(lines):
-        whole.append((whole.pop()[0] if number in joined else start, end))
+        if number in joined:
+            start = whole.pop()[0]
+        whole.append((start, end))
     return whole
 
 

@@ -64,7 +64,8 @@ class Merger:
                 concept.sources.append(source)
             text = " ".join(unicodedata.normalize("NFC", label.text).split())
             if label.replaces:
-                concept.paired += (technical := term_key(label.replaces),)
+                technical = term_key(label.replaces)
+                concept.paired += (technical,)
                 self._pairs.setdefault(technical, {}).setdefault(label.concept, {})[key] = text
                 if len(text.split()) > MAX_PAIR_WORDS:
                     continue

@@ -15,12 +15,13 @@ _EXAMPLES = 5
 def own_entries(terms: Sequence[Sequence[str]], blocked: Sequence[str] = ()) -> list[Entry]:
     """Return the entries for a user's (term, replacement) pairs and blocked terms. A block outranks a replacement."""
     protected = {term_key(term): Entry(term.lower(), (), f"own:{term}", OWN) for term in blocked}
-    labels: dict[str, dict[str, None]] = {}
+    labels: dict[str, list[str]] = {}
     for term, label in terms:
         if term_key(term) not in protected:
-            labels.setdefault(_without_mere_capitals(term), {})[
-                _without_mere_capitals(label, first_only=not label.istitle())
-            ] = None
+            written = _without_mere_capitals(label, first_only=not label.istitle())
+            of_term = labels.setdefault(_without_mere_capitals(term), [])
+            if written not in of_term:
+                of_term.append(written)
     return [*protected.values(), *(Entry(term, tuple(each), f"own:{term}", OWN) for term, each in labels.items())]
 
 
@@ -41,10 +42,9 @@ def cautions(added: Sequence[Sequence[str]], blocked: Sequence[str], language: s
             if spelling != spelling.lower():
                 said.append(f"“{term}” is found only with these capitals. In lower case it would be found with any.")
             if longer[key]:
-                more = len(longer[key]) - _EXAMPLES
-                listed = ", ".join(f"“{each}”" for each in longer[key][:_EXAMPLES]) + (
-                    f" and {more} more" if more > 0 else ""
-                )
+                listed = ", ".join(f"“{each}”" for each in longer[key][:_EXAMPLES])
+                if len(longer[key]) > _EXAMPLES:
+                    listed += f" and {len(longer[key]) - _EXAMPLES} more"
                 said.append(
                     f"“{term}” is not replaced inside the built-in longer terms {listed}, because half of a term must "
                     "not change alone. To reword one of those, add it as a term too."
@@ -69,4 +69,4 @@ def _without_mere_capitals(text: str, *, first_only: bool = False) -> str:
 
     A spreadsheet's "Heart Block" says nothing about case. "COPD" and "X-ray" do, and stay as they are.
     """
-    return re.sub(r"\b[^\W\d][^\W\dA-Z]+\b", lambda word: word[0].lower(), text, count=first_only)
+    return re.sub(r"\b[^\W\d][^\W\dA-Z]+\b", lambda word: word[0].lower(), text, count=1 if first_only else 0)

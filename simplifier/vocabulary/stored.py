@@ -65,7 +65,8 @@ def checked_vocabularies() -> tuple[list["StoredLayer"], list[DamagedVocabulary]
     sound, damaged = [], []
     for reference in stored_references():
         try:
-            (layer := StoredLayer(reference)).check()
+            layer = StoredLayer(reference)
+            layer.check()
             sound.append(layer)
         except DamagedVocabulary as error:
             damaged.append(error)

@@ -140,7 +140,9 @@ def _shares_its_noun(match: Match) -> bool:
     It does in "central and foraminal stenosis" and in "upper and left lower lobes".
     """
     joint = 2 if match.before().key in lexis.SIDES else 1
-    earlier = match.before(joint + 1 + (match.before(joint + 1).key == ",")).key
+    earlier = match.before(joint + 1).key
+    if earlier == ",":
+        earlier = match.before(joint + 2).key
     is_listed = match.before(joint).key in ("and", "or", "/", ",")
     return match.last > match.first and is_listed and lexis.is_content(earlier) and lexis.is_relational(earlier)
 

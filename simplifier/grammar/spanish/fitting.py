@@ -23,12 +23,12 @@ def options(match: Match) -> Options:
         return fitted
     # A user's own replacement is used wherever its term stands, with the determiner that it seems to need.
     row, length = determiner_before(match)
-    start, phrases = match.before(length).start if row else match.start, {}
+    start = match.before(length).start if row else match.start
+    phrases = {}
     for label in match.entry.labels:
         determiner = row[form] + " " if row and (form := guessed_form(label)) else match.text[start : match.start]
-        phrases[in_the_same_case(determiner + with_shared_stop(label, match), match.text[start : match.end], match)] = (
-            label
-        )
+        phrase = determiner + with_shared_stop(label, match)
+        phrases[in_the_same_case(phrase, match.text[start : match.end], match)] = label
     return Options(start, match.end, phrases)
 
 
@@ -93,6 +93,6 @@ def _options(match: Match, first: int, last: int, phrases: dict[str, str]) -> Op
 
 def _conjunction(word: str, before: str) -> str:
     """Return the form that "y" or "o" takes before a phrase: "e" before an i sound, and "u" before an o sound."""
-    if word in "ye":
+    if word in ("y", "e"):
         return "e" if re.match(r"h?[ií](?![aeo])", before) else "y"
     return "u" if re.match(r"h?[oó]", before) else "o"

@@ -41,7 +41,9 @@ def fit_nouns(match: Match) -> tuple[int, int, dict[str, str]]:
         return match.first, match.last, {}
     following = match.after().key
     is_grading = bool(_GRADING.fullmatch(following)) and not is_open_word(match.after(2).key)
-    adjective = _agreeing_adjective(match, own) or (following if is_grading and following[-1:] in "es" else "")
+    adjective = _agreeing_adjective(match, own)
+    if not adjective and is_grading and following.endswith(("e", "s")):
+        adjective = following
     phrases = {}
     for label, form in _tagged_labels(match).items():
         words = with_shared_stop(label, match).split()
@@ -60,14 +62,16 @@ def fit_nouns(match: Match) -> tuple[int, int, dict[str, str]]:
             stressed = form == "f" and words[0] in _STRESSED_A and row in DETERMINERS[:4]
             words.insert(0, row["m" if stressed else form])
         phrases[" ".join(words)] = label
-    return match.first - before, match.last + bool(adjective), phrases
+    return match.first - before, match.last + 1 if adjective else match.last, phrases
 
 
 def guessed_form(phrase: str) -> str | None:
     """Return the gender and number that the ending of a phrase's first word suggests, or None if it suggests none."""
     head = phrase.lower().split()[0]
     gender = gender_of(head)
-    return gender and gender + ("p" if head.endswith("s") and not head.endswith("is") else "")
+    if gender and head.endswith("s") and not head.endswith("is"):
+        return f"{gender}p"
+    return gender
 
 
 def _tagged_labels(match: Match) -> dict[str, str | None]:
@@ -92,7 +96,8 @@ def _own_form(match: Match, row: dict[str, str] | None) -> str | None:
     entry = match.entry
     if entry.pos == UNTAGGED:
         return guessed_form(match.term)
-    form = entry.form or entry.pos[-1] + "p" * entry.pos.startswith("plural")
+    gender = entry.pos[-1]
+    form = entry.form or (f"{gender}p" if entry.pos.startswith("plural") else gender)
     if form.endswith("p"):
         return form
     following = match.after().key
@@ -121,7 +126,8 @@ def _can_change(match: Match, own: str | None, new: str | None, determiner: int,
     """
     if (determiner or adjective) and not (own and new):
         return False
-    previous, following = match.before(determiner + 1), match.after(1 + bool(adjective))
+    distance = 2 if adjective else 1
+    previous, following = match.before(determiner + 1), match.after(distance)
     same_number = bool(own and new and own[1:] == new[1:])
     is_object = previous.key in FUNCTION_WORDS - {"que", "si", "cuando", "se"} or bool(
         _VERBS_BEFORE_OBJECT.fullmatch(previous.key)
@@ -138,7 +144,7 @@ def _can_change(match: Match, own: str | None, new: str | None, determiner: int,
     if following.is_word and following.key not in FUNCTION_WORDS and not (genderless or is_verb):
         return False
     # "La cefalea fue tratada", "cefalea leve y continua": a word further on agrees as well.
-    later = [token.key for token in match.tokens[match.last + 1 + bool(adjective) :][:10]]
+    later = [token.key for token in match.tokens[match.last + distance :][:10]]
     participle = re.compile(r"\w+(?:ad|id)" + _ENDINGS.get(own or "", "[oa]s?"))
     if any(word in COPULAS or participle.fullmatch(word) for word in later):
         return False

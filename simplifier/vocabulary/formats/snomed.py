@@ -33,7 +33,8 @@ def load(releases: Sequence[Path], language: str, warn: Callable[[str], None]) -
     for active, (concept, code, kind, term) in _current(descriptions, ("conceptId", "languageCode", "typeId", "term")):
         if not active:
             continue
-        by_language[written_in := code[:2].lower()] += 1
+        written_in = code[:2].lower()
+        by_language[written_in] += 1
         if written_in != language:
             continue
         if concept not in is_active:
@@ -62,7 +63,9 @@ def _report_left_out(by_language: Counter[str], unknown: int, language: str, war
 
 
 def _descriptions(path: Path) -> list[Path]:
-    found = _files(path, "Description") if path.is_dir() else [path] if path.suffix.lower() != ".zip" else []
+    if not path.is_dir() and path.suffix.lower() != ".zip":
+        return [path]
+    found = _files(path, "Description") if path.is_dir() else []
     if not found:
         raise InputError(
             f"{path.name} has no sct2_Description_Snapshot or _Full file. Give the unpacked release's folder."
