@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from simplifier.alignment.candidates import Candidates
-from simplifier.alignment.context import context_features
+from simplifier.alignment.features import context_features
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # A candidate that the texts alone make this unlikely is not looked at again.

@@ -15,8 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from simplifier.alignment.aligner import Encoder
 from simplifier.alignment.candidates import Candidates
 from simplifier.alignment.classifier import HOPELESS, WEIGHTS_FILE, Classifier, Model
-from simplifier.alignment.context import context_features
-from simplifier.alignment.features import describe, texts_to_encode
+from simplifier.alignment.features import context_features, describe, texts_to_encode
 from simplifier.alignment.known import Known, read_known, rearrangements, without_copies
 from simplifier.alignment.settings import DEFAULT_ENCODER
 from simplifier.backends import load_encoder

@@ -7,20 +7,23 @@ is in the corpus.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from wordfreq import zipf_frequency
 
-from simplifier.alignment.glosses import gloss
+from simplifier.vocabulary.lexicon import load_lexicon
+from simplifier.vocabulary.matching import Vocabulary
 
 STEM_LETTERS = 5
 ROWS_PER_BLOCK = 250
 _PAIRS_PER_BLOCK = 5000
 _WORD = re.compile(r"\d+(?:[.,·]\d+)*|[^\W\d_]+")
+# A longer sentence has other words to go by, and would be slow to encode twice.
+MAX_REWORDED_CHARACTERS = 130
 
 
 class Space:
@@ -124,3 +127,30 @@ def _stem(word: str) -> str:
 def _letter_sequences(word: str) -> tuple[str, ...]:
     padded = f" {_unaccented(word)} "
     return tuple(padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1))
+
+
+class Gloss(NamedTuple):
+    """A sentence's terms in the built-in lexicon's lay words, which its partner is likely to use."""
+
+    words: str
+    """Every lay form of every term."""
+    reworded: str
+    """The sentence with its terms replaced, whatever that does to its grammar. A long sentence is left as it is."""
+
+
+@cache
+def _lexicon(language: str) -> Vocabulary:
+    return Vocabulary([load_lexicon(language)])
+
+
+@lru_cache(maxsize=20_000)
+def gloss(sentence: str, language: str) -> Gloss:
+    """Return the lay forms of a sentence's terms, and the sentence reworded with them."""
+    words: list[str] = []
+    reworded = sentence
+    for match in reversed(_lexicon(language).find(sentence)):
+        labels = [re.sub(r" ?\(.*?\)", "", label) for label in match.entry.labels]  # Brackets hold a label's grammar.
+        words += labels
+        if labels and len(sentence) <= MAX_REWORDED_CHARACTERS:
+            reworded = reworded[: match.start] + labels[0] + reworded[match.end :]
+    return Gloss(" ".join(words), reworded.capitalize() if sentence.isupper() else reworded)

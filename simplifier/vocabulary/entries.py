@@ -1,8 +1,8 @@
-"""What vocabularies hold."""
+"""What vocabularies are made of: the Labels that are read from files, and the Entries that Layers hold."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from simplifier.tokens import term_key
 
@@ -47,6 +47,18 @@ class Entry:
     def is_cased(self) -> bool:
         """Whether the term has capitals, as "COPD" does, and so matches only as it is written."""
         return self.term != self.term.lower()
+
+
+class Label(NamedTuple):
+    """One name of a concept. A concept's ID starts with its scheme, so that files which use the same one agree."""
+
+    concept: str
+    text: str
+    is_lay: bool = False
+    same_as: tuple[str, ...] = ()
+    """IDs of this concept in other schemes."""
+    replaces: str = ""
+    """The one label that this is the plainer form of, in a file of directed pairs."""
 
 
 class Layer(Protocol):

@@ -16,8 +16,7 @@ from dataclasses import dataclass, field
 
 from simplifier.frequency import zipf
 from simplifier.tokens import term_key
-from simplifier.vocabulary.entries import Entry
-from simplifier.vocabulary.formats.rows import Label
+from simplifier.vocabulary.entries import Entry, Label
 from simplifier.vocabulary.matching import MAX_TERM_TOKENS
 
 # A single word at least this common has everyday senses that a medical vocabulary doesn't list.

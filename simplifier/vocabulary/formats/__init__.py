@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
-from simplifier.vocabulary.formats import chv, obo, simpmedlexsp, snomed, umls
-from simplifier.vocabulary.formats.rows import Label
+from simplifier.vocabulary.entries import Label
+from simplifier.vocabulary.formats import delimited, obo, snomed
 
 _LOADERS: dict[str, Callable[[Path, str], Iterator[Label]]] = {
-    "chv": chv.load,
-    "umls": umls.load,
+    "chv": delimited.load_chv,
+    "umls": delimited.load_umls,
     "obo": obo.load,
-    "simpmedlexsp": simpmedlexsp.load,
+    "simpmedlexsp": delimited.load_simpmedlexsp,
 }
 _ONLY_LANGUAGE = {"chv": "en", "simpmedlexsp": "es"}
 

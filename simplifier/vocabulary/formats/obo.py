@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from simplifier.reading import stream_lines
-from simplifier.vocabulary.formats.rows import Label
+from simplifier.vocabulary.entries import Label
 
 Stanza = dict[str, list[str]]
 _EXACT = re.compile(r'"((?:[^"\\]|\\.)*)"\s+EXACT(?:\s+([^\s\[]+))?', re.IGNORECASE)

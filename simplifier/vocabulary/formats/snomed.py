@@ -10,7 +10,8 @@ from pathlib import Path
 
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
-from simplifier.vocabulary.formats.rows import Label, named_rows, without_tag
+from simplifier.vocabulary.entries import Label
+from simplifier.vocabulary.formats.delimited import named_rows, without_tag
 
 FULLY_SPECIFIED_NAME = "900000000000003001"
 _KIND = "an RF2 file"
