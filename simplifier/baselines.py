@@ -1,7 +1,7 @@
 """The systems that the paper compares with, and a prompted model. None has our simplifier's grammar or guards."""
 
 from bisect import bisect_left
-from typing import Any, Protocol
+from typing import Protocol
 
 from simplifier import edits
 from simplifier.backends import load_generator
@@ -11,7 +11,7 @@ from simplifier.edits import Replacement, Simplification
 from simplifier.frequency import word_frequency_score
 from simplifier.grammar.options import in_the_same_case
 from simplifier.lexical import Simplifier
-from simplifier.provenance import provenance
+from simplifier.provenance import Provenance, provenance
 from simplifier.sentences import closes_sentence, sentence_spans
 from simplifier.vocabulary.opening import open_vocabulary
 
@@ -21,7 +21,7 @@ class Rewriter(Protocol):
 
     def simplify(self, text: str, *, explain: bool = False) -> Simplification: ...
 
-    def provenance(self) -> dict[str, Any]: ...
+    def provenance(self) -> Provenance: ...
 
 
 class PhraseTable:
@@ -30,7 +30,7 @@ class PhraseTable:
     def __init__(self, config: Config) -> None:
         self.language, self.vocabulary = config.language, open_vocabulary(config)
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> Provenance:
         return provenance(self.vocabulary, None)
 
     def simplify(self, text: str, *, explain: bool = False) -> Simplification:
@@ -61,7 +61,7 @@ class Generated:
         self.config, self.model = config, load_generator(config.model)
         self.table = PhraseTable(config) if config.method == "clinical-nts" else None
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> Provenance:
         return provenance(self.table.vocabulary if self.table else None, self.model)
 
     def simplify(self, text: str, *, explain: bool = False) -> Simplification:

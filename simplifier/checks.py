@@ -9,7 +9,7 @@ from simplifier.errors import InputError
 Settings = TypeVar("Settings")
 
 
-def with_settings(whole: Settings | None, kind: type[Settings], named: Mapping[str, Any]) -> Settings:
+def with_settings(whole: Settings | None, kind: type[Settings], named: Mapping[str, object]) -> Settings:
     """Return a constructor's settings, which its caller gives either as one object (`whole`) or by name (`named`)."""
     if whole is None:
         return kind(**named)

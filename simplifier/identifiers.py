@@ -73,12 +73,19 @@ def find_identifiers(text: str) -> Iterator[tuple[str, str]]:
                 yield kind, match[0]
 
 
+class IdentifierExample(TypedDict):
+    """Words that look like an identifier, and the stretch of text around them."""
+
+    match: str
+    context: str
+
+
 class Finding(TypedDict):
-    """One kind of identifier, with the number of texts that have it. Each example has a `match` and its `context`."""
+    """One kind of identifier, with the number of texts that have it."""
 
     kind: str
     texts: int
-    examples: list[dict[str, str]]
+    examples: list[IdentifierExample]
 
 
 def summarise_identifiers(texts: Iterable[str]) -> list[Finding]:

@@ -21,7 +21,7 @@ from simplifier.facts import keeps_stated_facts
 from simplifier.frequency import UNKNOWN_WORD, word_frequency_score
 from simplifier.grammar.english import fitting as english
 from simplifier.grammar.spanish import fitting as spanish
-from simplifier.provenance import provenance
+from simplifier.provenance import Provenance, provenance
 from simplifier.ranking import Choice, LanguageModel, Ranker
 from simplifier.vocabulary import hpo
 from simplifier.vocabulary.entries import LEXICON, OWN
@@ -51,7 +51,7 @@ class Simplifier:
         self.explainer = Explainer(self.config, self.vocabulary)
         self.model = load_language_model(self.config.model) if self.alpha else None
 
-    def provenance(self) -> dict[str, Any]:
+    def provenance(self) -> Provenance:
         return provenance(self.vocabulary, self.model)
 
     def simplify(

@@ -1,7 +1,7 @@
 """Choose α by SARI on a development set, over the paper's grid."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -12,6 +12,23 @@ from simplifier.text import canonical
 ALPHAS = [n / 100 for n in (*range(0, 90, 5), *range(90, 101))]
 # SARI differences below this are noise on a few hundred sentences.
 NEAR_TIE = 0.1
+
+
+class TuningPoint(TypedDict):
+    """The result at one α: SARI, how many texts changed, and how many replacements were made."""
+
+    alpha: float
+    sari: float
+    changed: int
+    edits: int
+
+
+class Tuning(TypedDict):
+    """The best α with its SARI, and the result at every α of the grid."""
+
+    alpha: float
+    sari: float
+    curve: list[TuningPoint]
 
 
 def grid_counts(simplifier: Simplifier, original: str, references: Sequence[str]) -> list[list[float]]:
@@ -33,9 +50,9 @@ def total(grids: Iterable[list[list[float]]]) -> list[list[float]]:
     return sum((np.array(grid, dtype=float) for grid in grids), start=np.zeros((len(ALPHAS), 1))).tolist()
 
 
-def curve(summed: list[list[float]]) -> dict[str, Any]:
+def curve(summed: list[list[float]]) -> Tuning:
     """Return SARI at each α, and the best α, from a corpus's summed grid. Near-ties go to the fewest edits."""
-    points: list[dict[str, Any]] = [
+    points: list[TuningPoint] = [
         {"alpha": alpha, "sari": sari_from_counts(counts), "changed": int(changed), "edits": int(edits)}
         for alpha, (changed, edits, *counts) in zip(ALPHAS, summed, strict=True)
     ]

@@ -4,12 +4,30 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TypedDict
 
 from simplifier.metrics.readability import flesch_kincaid, inflesz, syllables, words_of
 
 READABILITY = {"en": ("Flesch-Kincaid grade", flesch_kincaid), "es": ("Inflesz", inflesz)}
 _WORD = re.compile(r"\S*\w\S*")
+
+
+class Spread(TypedDict):
+    """A mean and its standard deviation. Each is None where there are too few numbers for it."""
+
+    mean: float | None
+    sd: float | None
+
+
+class TextStatistics(TypedDict):
+    """The size and the style of one side of a corpus. READABILITY names the formula for each language."""
+
+    texts: int
+    sentences: int
+    words: int
+    sentences_per_text: Spread
+    words_per_sentence: Spread
+    readability: float | None
 
 
 def count_text(sentences: Sequence[str], language: str) -> Counter[str]:
@@ -27,18 +45,21 @@ def count_text(sentences: Sequence[str], language: str) -> Counter[str]:
     )
 
 
-def text_statistics(totals: Mapping[str, int], language: str) -> dict[str, Any]:
+def text_statistics(totals: Mapping[str, int], language: str) -> TextStatistics:
     """Return the statistics of the documents whose counts add up to `totals`."""
     counts = Counter(totals)
+    _name, formula = READABILITY[language]
     return {
-        **{name: counts[name] for name in ("texts", "sentences", "words")},
+        "texts": counts["texts"],
+        "sentences": counts["sentences"],
+        "words": counts["words"],
         "sentences_per_text": _spread(counts["texts"], counts["sentences"], counts["squared_sentences"]),
         "words_per_sentence": _spread(counts["sentences"], counts["words"], counts["squared_words"]),
-        "readability": READABILITY[language][1]([counts[name] for name in ("sentences", "spoken_words", "syllables")]),
+        "readability": formula([counts["sentences"], counts["spoken_words"], counts["syllables"]]),
     }
 
 
-def _spread(count: int, total: int, squares: int) -> dict[str, float | None]:
+def _spread(count: int, total: int, squares: int) -> Spread:
     """Return the mean and the standard deviation of `count` numbers, from their sum and the sum of their squares."""
     return {
         "mean": total / count if count else None,
@@ -46,6 +67,6 @@ def _spread(count: int, total: int, squares: int) -> dict[str, float | None]:
     }
 
 
-def format_spread(spread: Mapping[str, float | None]) -> str:
+def format_spread(spread: Spread) -> str:
     """Return a mean and its standard deviation as "12.3 ± 4.5", leaving out whichever is unknown."""
-    return " ± ".join(f"{spread[name]:,.1f}" for name in ("mean", "sd") if spread[name] is not None) or "–"
+    return " ± ".join(f"{number:,.1f}" for number in (spread["mean"], spread["sd"]) if number is not None) or "–"

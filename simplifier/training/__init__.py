@@ -4,9 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypedDict
 
 from filelock import FileLock, Timeout
 
@@ -19,6 +18,26 @@ from simplifier.training.trigram import write_trigram
 
 if TYPE_CHECKING:
     from simplifier.backends.finetuning import Progress, Schedule
+
+
+class Training(TypedDict):
+    """What a model's training.json says of it: its kind, and the names of the files that it learned from."""
+
+    kind: str
+    data: list[str]
+
+
+class NeuralTraining(Training):
+    """What a fine-tuned model's training.json says as well: its base model, its examples and its Schedule."""
+
+    base: str
+    examples: int
+    data_digest: str
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    max_steps: int | None
+    seed: int
 
 
 def read_sentences(paths: Sequence[Path], language: str) -> list[str]:
@@ -39,9 +58,9 @@ def read_sentences(paths: Sequence[Path], language: str) -> list[str]:
     return sentences
 
 
-def train_trigram(name: str, sentences: Iterable[str], *, data: Sequence[str]) -> dict[str, Any]:
+def train_trigram(name: str, sentences: Iterable[str], *, data: Sequence[str]) -> Training:
     """Make a trigram model called `name`, and return its description. `data` names the files that it came from."""
-    about = {"kind": "trigram", "data": list(data)}
+    about: Training = {"kind": "trigram", "data": list(data)}
     with _making(name, about) as folder:
         write_trigram(sentences, folder / TRIGRAM_FILE)
     return about
@@ -56,7 +75,7 @@ def train_neural(
     data: Sequence[str],
     schedule: "Schedule",
     progress: "Progress",
-) -> dict[str, Any]:
+) -> NeuralTraining:
     """Fine-tune `base` into a model called `name`, and return its description.
 
     Without `targets` it becomes a language model, and with them a rewriter. Run again with the same arguments, the
@@ -64,13 +83,17 @@ def train_neural(
     """
     from simplifier.backends.finetuning import CHECKPOINT, finetune
 
-    about = {
+    about: NeuralTraining = {
         "kind": "language-model" if targets is None else "seq2seq",
         "base": base,
         "data": list(data),
         "examples": len(texts),
         "data_digest": hashlib.sha256(json.dumps([texts, targets]).encode()).hexdigest()[:16],
-        **asdict(schedule),
+        "epochs": schedule.epochs,
+        "batch_size": schedule.batch_size,
+        "learning_rate": schedule.learning_rate,
+        "max_steps": schedule.max_steps,
+        "seed": schedule.seed,
     }
     with _making(name, about) as folder:
         started = folder / "started.json"
@@ -84,7 +107,7 @@ def train_neural(
 
 
 @contextmanager
-def _making(name: str, about: dict[str, Any]) -> Iterator[Path]:
+def _making(name: str, about: Training) -> Iterator[Path]:
     """Yield a new model's folder, which no other command may use meanwhile, and then mark the model as whole."""
     folder = model_folder(name)
     create_home()

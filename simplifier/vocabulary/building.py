@@ -11,7 +11,7 @@ from simplifier.home import checked_name
 from simplifier.vocabulary.formats import open_sources
 from simplifier.vocabulary.merging import Merger
 from simplifier.vocabulary.own import own_entries
-from simplifier.vocabulary.stored import StoredLayer, store_vocabulary
+from simplifier.vocabulary.stored import StoredLayer, VocabularySource, store_vocabulary
 
 
 def build_vocabulary(
@@ -30,7 +30,8 @@ def build_vocabulary(
     files that had to be left out.
     """
     checked_name(name)
-    merger, sources = Merger(language), []
+    merger = Merger(language)
+    sources: list[VocabularySource] = []
     for kind, paths, stream in open_sources(files, language, warn):
         file, labels = ", ".join(_as_text(path.name) for path in paths), 0
         while batch := list(islice(stream, 10_000)):
@@ -42,7 +43,7 @@ def build_vocabulary(
     if terms:
         sources.append({"format": "table", "labels": len(terms)})
     entries = chain(own_entries(terms), merger.entries())
-    return store_vocabulary(name, entries, {"language": language, "sources": sources})
+    return store_vocabulary(name, entries, language=language, sources=sources)
 
 
 def _as_text(file_name: str) -> str:

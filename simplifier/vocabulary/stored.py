@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from filelock import FileLock
 
@@ -18,6 +18,23 @@ from simplifier.vocabulary.entries import NO_ALTERNATIVE, UNTAGGED, Entry
 FORMAT = 1
 
 
+class VocabularySource(TypedDict):
+    """One thing that a vocabulary was built from, with how many labels it gave. A user's own terms name no file."""
+
+    format: str
+    file: NotRequired[str]
+    labels: int
+
+
+class AboutVocabulary(TypedDict):
+    """What a stored version says of itself. `terms` and `concepts` count those that have a replacement."""
+
+    language: str
+    sources: list[VocabularySource]
+    terms: int
+    concepts: int
+
+
 class DamagedVocabulary(InputError):
     """A stored vocabulary's file can't be read."""
 
@@ -26,7 +43,9 @@ def _versions(name: str) -> dict[int, Path]:
     return {int(path.stem): path for path in vocabulary_folder(name).glob("*.sqlite3") if path.stem.isdecimal()}
 
 
-def store_vocabulary(name: str, entries: Iterable[Entry], about: dict[str, Any]) -> "StoredLayer":
+def store_vocabulary(
+    name: str, entries: Iterable[Entry], *, language: str, sources: list[VocabularySource]
+) -> "StoredLayer":
     """Store the entries as the next version of `name`, and return it. The first entry for a term is the one kept."""
     if name == BUILTIN:
         raise InputError(f"The name {BUILTIN} is taken by the built-in vocabulary.")
@@ -46,7 +65,7 @@ def store_vocabulary(name: str, entries: Iterable[Entry], about: dict[str, Any])
             terms, concepts = database.execute(counts).fetchone()
             if not terms:
                 raise InputError("No term in those files has an alternative, so there is no vocabulary to keep.")
-            about = about | {"terms": terms, "concepts": concepts}
+            about = AboutVocabulary(language=language, sources=sources, terms=terms, concepts=concepts)
             database.execute("CREATE TABLE about AS SELECT ? AS json", [json.dumps(about)])
             database.execute(f"PRAGMA user_version = {FORMAT}")
         version = max(_versions(name), default=0) + 1
@@ -88,7 +107,7 @@ class StoredLayer:
         with self._reading():
             self._database = sqlite3.connect(f"{self._path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
             (about,) = self._database.execute("SELECT json FROM about").fetchone()
-            self.about: dict[str, Any] = json.loads(about)
+            self.about: AboutVocabulary = json.loads(about)
 
     def check(self) -> None:
         """Raise DamagedVocabulary if any page is damaged. A lookup notices only those that it reads."""
