@@ -1,15 +1,13 @@
 """How much of the jargon that people marked in abstracts is replaced or explained (JEBS, Xia et al., ACL 2025)."""
 
 import json
-import re
 from collections import Counter
-from collections.abc import Iterable
 from typing import TypedDict
 
 from benchmarks.report import Report
 from simplifier import Simplifier
-from simplifier.edits import Explanation, Replacement, Simplification
 from tests.support import SHARED_DATA
+from tests.support.jargon import tally
 
 LEAST_HELPED, LEAST_ON_TARGET = 0.45, 0.55
 
@@ -28,21 +26,6 @@ def halves() -> dict[str, list[Abstract]]:
         question = int(abstract["id"].partition("_")[0].removeprefix("Q"))
         split["development" if question % 4 == 1 else "held-out"].append(abstract)
     return split
-
-
-def tally(result: Simplification, terms: Iterable[str]) -> Counter[str]:
-    """A term is helped if an edit overlaps a whole-word occurrence of it, and such an edit is on target."""
-    edits: list[Replacement | Explanation] = [*result.replacements, *result.explanations]
-    counts, on_target = Counter(edits=len(edits)), set()
-    for term in terms:
-        occurrences = re.finditer(rf"(?<!\w){re.escape(term)}(?!\w)", result.original, re.IGNORECASE)
-        helping = {
-            edit for each in occurrences for edit in edits if edit.start < each.end() and each.start() < edit.end
-        }
-        counts.update(terms=1, helped=bool(helping), replaced=any(isinstance(edit, Replacement) for edit in helping))
-        on_target |= helping
-    counts["on target"] = len(on_target)
-    return counts
 
 
 def measure_jargon(report: Report, simplifier: Simplifier) -> None:

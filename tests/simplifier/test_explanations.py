@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.jargon import tally
 from simplifier import Simplifier
 from simplifier.documents import Document
 from simplifier.edits import Explanation, Replacement, Simplification, apply, by_line
 from simplifier.explanations.glossary import FOLDER, KINDS, parts_of, written_entries
 from simplifier.explanations.second_senses import SIGNS
 from tests.support.explanations import TEXTS, build
+from tests.support.jargon import tally
 
 
 def explained(text, language="en", **settings):
