@@ -42,6 +42,7 @@ def test_ordinary_clinical_figures_are_not(text):
     assert list(find_identifiers(text)) == []
 
 
+@pytest.mark.in_project
 def test_the_owner_sees_them_before_clearing(make, client, owner):
     draft = make.draft([{"ORIGINAL": "Edema.", "out": "<b>Mr. Example</b> has swelling."}])
     assert [each["kind"] for each in preview(draft, plan_study(draft))["identifiers"]] == ["Name"]

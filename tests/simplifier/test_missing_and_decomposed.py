@@ -117,6 +117,7 @@ def test_labels_and_names_are_the_same_when_decomposed():
     assert scores["intervals"]["length_ratio"] is None  # One document gives no interval.
 
 
+@pytest.mark.in_project
 def test_an_upgrade_scores_only_datasets_with_decomposed_text_again(make):
     text = "Tomó más té después de la operación."
     datasets = [make.dataset([{"ORIGINAL": f"Ya {text}", "REFERENCE": text, "NTS": text}]) for _ in range(2)]
