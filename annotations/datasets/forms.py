@@ -1,3 +1,5 @@
+"""The forms that import a Dataset, run the simplifier and add a Project's terms."""
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -5,18 +7,15 @@ from typing import Any
 from django import forms
 
 from annotations.core.forms import SettingsForm, field_for
-from annotations.datasets.operations import MODEL, SIMPLIFIER_SETTINGS, VOCABULARIES
+from annotations.datasets.operations import ADD_TERMS, IMPORT, LIKE, MODEL, RUN, SIMPLIFIER_SETTINGS, TRY, VOCABULARIES
 from annotations.datasets.queries import allowed_models, vocabulary_names
 from annotations.files.text import MAX_TEXT_CHARACTERS
-from annotations.models import Dataset
 from annotations.operations import Setting
-from simplifier.config import DEFAULT_PROMPT, LANGUAGES
+from simplifier.config import DEFAULT_PROMPT
 
 
-class DatasetForm(forms.ModelForm):
-    class Meta:
-        model = Dataset
-        fields = ["name", "language"]
+class DatasetForm(SettingsForm):
+    settings = IMPORT.settings
 
 
 class SimplifierForm(SettingsForm):
@@ -27,21 +26,33 @@ class SimplifierForm(SettingsForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["prompt"].widget.attrs |= {"rows": 3, "placeholder": DEFAULT_PROMPT}
-        for setting, names in ((MODEL, allowed_models()), (VOCABULARIES, vocabulary_names())):
-            self.fields[setting.name] = field_for(replace(setting, choices={name: name for name in names}))
+        # The model's help says which names can be typed, and a page has a list to choose from.
+        self.fields["model"] = field_for(_offering(MODEL, allowed_models()), help_text="")
+        self.fields["vocabularies"] = field_for(_offering(VOCABULARIES, vocabulary_names()))
+
+
+def _offering(setting: Setting, names: Sequence[str]) -> Setting:
+    return replace(setting, choices={name: name for name in names})
 
 
 class RunForm(SimplifierForm):
-    name = forms.CharField(label="System name", max_length=190, required=False)
+    """The form that runs or tunes the simplifier. It always sends settings, so it can't repeat another System's."""
+
+    settings = [each for each in RUN.settings if each is not LIKE]
 
 
 class TrialForm(SimplifierForm):
-    text = forms.CharField(label="Clinical text", widget=forms.Textarea({"rows": 6, "maxlength": MAX_TEXT_CHARACTERS}))
-    language = forms.ChoiceField(choices=LANGUAGES)
+    settings = TRY.settings
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["text"].widget.attrs |= {"rows": 6, "maxlength": MAX_TEXT_CHARACTERS}
 
 
-class TermForm(forms.Form):
-    term = forms.CharField(required=False)
-    replacement = forms.CharField(required=False, help_text="Leave it blank to block the term.")
+class TermForm(SettingsForm):
+    settings = ADD_TERMS.settings
     file = forms.FileField(label="Or a table of terms and replacements", required=False)
-    language = forms.ChoiceField(choices=LANGUAGES)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.order_fields(["term", "replacement", "file"])

@@ -1,44 +1,89 @@
 """What members can do with Datasets, their Systems and the simplifier."""
 
-from annotations.operations import Setting, Type
-from simplifier.config import BUILTIN, DEFAULT_ALPHA, LANGUAGES, MAX_ROUNDS, METHODS, Config
+from annotations.operations import Operation, Role, Setting, Type
+from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, LANGUAGES, MAX_ROUNDS, METHODS, Config
 
 LANGUAGE = Setting("language", Type.TEXT, "Language", default="en", choices=LANGUAGES, option="lang")
-METHOD = Setting("method", Type.TEXT, "Method", default=Config.method, choices=METHODS)
+DATASET_NAME = Setting("name", Type.TEXT, "Name", when_unset="the file’s name", max_length=200)
+FLAGGED = Setting("flagged", Type.TEXT, "Only the sentences for which the system of this name has a flagged output")
+
+METHOD = Setting(
+    "method", Type.TEXT, "Method", "Our simplifier (lexical) or a baseline.", default=Config.method, choices=METHODS
+)
 MODEL = Setting(
     "model",
     Type.TEXT,
     "Model",
-    "One that the server offers. A command also takes a Hugging Face name, a folder or an ARPA file.",
+    "One that the server offers. A command also takes a Hugging Face name or folder, an ARPA file, or a name from "
+    f"`laymaker train`. English has {DEFAULT_MODEL}, unless LAYMAKER_MODEL names another.",
     when_unset="the language’s default",
 )
 ALPHA = Setting(
-    "alpha", Type.NUMBER, "Weight of the language model (α)", when_unset=str(DEFAULT_ALPHA), minimum=0, maximum=1
+    "alpha",
+    Type.NUMBER,
+    "Weight of the language model (α)",
+    "The rest of the weight goes to word frequency.",
+    when_unset=str(DEFAULT_ALPHA),
+    minimum=0,
+    maximum=1,
 )
-ROUNDS = Setting("max_rounds", Type.INTEGER, "Rounds at most", default=Config.max_rounds, minimum=1, maximum=MAX_ROUNDS)
+ROUNDS = Setting(
+    "max_rounds",
+    Type.INTEGER,
+    "Rounds at most",
+    "Each round simplifies the result of the one before.",
+    default=Config.max_rounds,
+    minimum=1,
+    maximum=MAX_ROUNDS,
+)
 VOCABULARIES = Setting(
     "vocabularies",
     Type.TEXT,
     "Vocabularies",
+    "The first is trusted most.",
     default=(BUILTIN,),
     many=True,
     option="vocabulary",
     metavar="NAME[@VERSION]",
 )
-SIMPLIFIER_SETTINGS = (
-    METHOD,
-    MODEL,
-    ALPHA,
-    ROUNDS,
-    VOCABULARIES,
-    Setting("keep_term", Type.YES_NO, "Keep each term beside its lay form"),
-    Setting("explain_inline", Type.YES_NO, "Write each explanation into the text, at first use"),
-    Setting(
-        "prompt",
-        Type.LONG_TEXT,
-        "Prompt",
-        "For an instruction-tuned model. {text} stands for the original.",
-        max_length=5000,
-    ),
+KEEP_TERM = Setting(
+    "keep_term", Type.YES_NO, "Keep each term beside its lay form, as in “heart attack (myocardial infarction)”"
 )
+EXPLAIN_INLINE = Setting("explain_inline", Type.YES_NO, "Write each explanation into the text, at first use")
+PROMPT = Setting(
+    "prompt",
+    Type.LONG_TEXT,
+    "Prompt",
+    "For the method with an instruction-tuned model (prompt). {text} stands for the original.",
+    max_length=5000,
+)
+SIMPLIFIER_SETTINGS = (METHOD, MODEL, ALPHA, ROUNDS, VOCABULARIES, KEEP_TERM, EXPLAIN_INLINE, PROMPT)
 """The Settings of a run of the simplifier or of a baseline."""
+
+MAX_RUN_NAME_CHARACTERS = 190
+"""Less than a System's name can have, which leaves room for the number that is added to a name already taken."""
+RUN_NAME = Setting("name", Type.TEXT, "System name", when_unset="the method’s name", max_length=MAX_RUN_NAME_CHARACTERS)
+LIKE = Setting("like", Type.INTEGER, "The ID of a system of the project whose settings to repeat", metavar="SYSTEM_ID")
+TRIAL_TEXT = Setting("text", Type.LONG_TEXT, "Clinical text", required=True)
+
+TERM = Setting("term", Type.TEXT, "Term", max_length=200)
+REPLACEMENT = Setting(
+    "replacement", Type.TEXT, "Replacement", "Leave it blank to block the term.", clearable=True, max_length=200
+)
+
+IMPORT = Operation(Role.RESEARCHER, (DATASET_NAME, LANGUAGE))
+"""Importing a Dataset, and previewing its columns before that."""
+READ_SENTENCES = Operation(Role.VIEWER, (FLAGGED,))
+DELETE_DATASET = Operation(Role.RESEARCHER)
+DELETE_SYSTEM = Operation(Role.RESEARCHER)
+
+RUN = Operation(Role.RESEARCHER, (RUN_NAME, *SIMPLIFIER_SETTINGS, LIKE))
+"""Running the simplifier or a baseline on a Dataset, which adds a System."""
+TUNE = Operation(RUN.role, SIMPLIFIER_SETTINGS)
+"""Choosing α by SARI. It needs the same Role as RUN, because one form on a Dataset's page does both."""
+TRY = Operation(Role.RESEARCHER, (TRIAL_TEXT, LANGUAGE, *SIMPLIFIER_SETTINGS))
+"""Simplifying one text, which adds no System."""
+DELETE_RUN = Operation(Role.RESEARCHER)
+
+ADD_TERMS = Operation(Role.RESEARCHER, (TERM, REPLACEMENT, LANGUAGE))
+REMOVE_TERM = Operation(Role.RESEARCHER)

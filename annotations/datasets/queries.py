@@ -1,10 +1,7 @@
-"""What a Project can run: the models and vocabularies that the operator provides, with its own terms.
-
-A Dataset as a table that imports again.
-"""
+"""Reading a Dataset's Sentences and Outputs, and what the simplifier needs to run in a Project."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -12,18 +9,43 @@ from django.http import StreamingHttpResponse
 from django_scopes import scope
 
 from annotations.core.transfers import attachment
-from annotations.files.exports import csv_lines, json_lines
+from annotations.files.exports import Record, csv_lines, json_lines
 from annotations.files.rewrites import ROWS_READ
 from annotations.files.roles import ColumnRole, header_for
-from annotations.models import Dataset, Output, Selection, Sentence, Study, System, Term
+from annotations.models import Dataset, Job, Output, Selection, Sentence, Study, System, Term
+from annotations.models.datasets import StoredReplacement
 from simplifier.config import BUILTIN, DEFAULT_MODEL, Config
+from simplifier.edits import Simplification
 from simplifier.errors import InputError
 from simplifier.home import trained_models
+from simplifier.reading_view import render_reading_view
 from simplifier.vocabulary.stored import StoredLayer, stored_references
+
+POSITIONS_PER_READ = 500
+SENTENCES_PER_READ = 500
+MAX_VOCABULARIES = 20
+
+
+class ShownOutput(TypedDict):
+    """A system's text for one sentence. `replacements` is null unless the simplifier made it by editing spans."""
+
+    text: str
+    replacements: list[StoredReplacement] | None
+    flags: list[str]
+
+
+class SentenceWithOutputs(TypedDict):
+    """An original, with each finished system's output under that system's name. A missing output is null."""
+
+    id: str
+    document: str | None
+    original: str
+    notes: dict[str, str | None]
+    outputs: dict[str, ShownOutput | None]
 
 
 def systems_named(dataset: Dataset, names: Sequence[str] | None) -> list[System]:
-    """Finished Systems, at least one. None names them all."""
+    """Return the finished Systems with these names in any letter case, or all for None. There must be at least one."""
     ready = {system.name.casefold(): system for system in dataset.systems.filter(ready=True)}
     for name in names or ():
         if name.casefold() not in ready:
@@ -39,22 +61,20 @@ def document_count(dataset: Dataset) -> int:
 
 
 def sentences_of(dataset: Dataset, flagged_in: str | None = None) -> QuerySet[Sentence]:
-    """All of them, or those whose Output from the named System is flagged."""
+    """Return the Dataset's Sentences in order: all, or those whose Output from the named System is flagged."""
     sentences = dataset.sentences.order_by("position")
     if not flagged_in:
         return sentences
     return sentences.filter(outputs__system__in=systems_named(dataset, [flagged_in]), outputs__flags__isnull=False)
 
 
-def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
-    """Each Sentence with every finished System's Output, or None where that is missing."""
+def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[SentenceWithOutputs]:
+    """Return each Sentence with every finished System's Output."""
     systems = list(dataset.systems.filter(ready=True))
     outputs = {
-        (output.sentence_id, output.system_id): {
-            "text": output.text,
-            "replacements": output.replacements,
-            "flags": output.flags or [],
-        }
+        (output.sentence_id, output.system_id): ShownOutput(
+            text=output.text, replacements=output.replacements, flags=output.flags or []
+        )
         for output in Output.objects.filter(sentence__in=sentences, system__in=systems)
     }
     return [
@@ -69,45 +89,21 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[dict[s
     ]
 
 
+def all_with_outputs(dataset: Dataset) -> Iterator[SentenceWithOutputs]:
+    """Yield every Sentence with its Outputs. It opens its own scope for each batch, so a download can stream it."""
+    for start in range(0, dataset.size, SENTENCES_PER_READ):
+        with scope(project=dataset.project_id):
+            batch = dataset.sentences.filter(position__gte=start).order_by("position")[:SENTENCES_PER_READ]
+            sentences = with_outputs(dataset, list(batch))
+        yield from sentences
+
+
 def was_run_on(system: System, positions: Sequence[int] | None) -> bool:
-    """Return whether the System was run on these Sentences, or on all. Those that it never saw aren't "unchanged"."""
-    return system.run_on is None or (positions is not None and set(positions) <= set(system.run_on))
+    """Return whether the System was run on the Sentences at `positions`, or on all of them if that is None.
 
-
-def allowed_models() -> list[str]:
-    return list(dict.fromkeys([settings.SIMPLIFIER_MODEL or DEFAULT_MODEL, *settings.MORE_MODELS, *trained_models()]))
-
-
-def vocabulary_names() -> list[str]:
-    return [*stored_references(), BUILTIN]
-
-
-def project_config(*, language: str, any_model: bool = False, **given: Any) -> Config:
-    """Settings that are None or empty take their defaults.
-
-    Only the operator's own commands may pass `any_model`: a name from a web user could make the server read any path
-    or fetch anything.
+    A Sentence that a System never saw must not be counted as one that it left unchanged.
     """
-    chosen = {name: value for name, value in given.items() if value not in (None, "", [], ())}
-    if "model" in chosen and not any_model and chosen["model"] not in allowed_models():
-        raise InputError(
-            f"The model {chosen['model']} is not one that this server offers: {', '.join(allowed_models())}."
-        )
-    if language == "en" and chosen.get("method", "lexical") == "lexical":
-        chosen.setdefault("model", settings.SIMPLIFIER_MODEL)
-    names = chosen.pop("vocabularies", [BUILTIN])
-    terms = list(Term.objects.filter(language=language).values_list("term", "replacement"))
-    return Config(
-        language=language,
-        # Pinned to today's versions, so that a rerun or a resumed run uses the same.
-        vocabularies=[name if name == BUILTIN else StoredLayer(name).reference for name in names],
-        terms=[[term, label] for term, label in terms if label],
-        blocked=[term for term, label in terms if not label],
-        **chosen,
-    )
-
-
-POSITIONS_PER_READ = 500
+    return system.run_on is None or (positions is not None and set(positions) <= set(system.run_on))
 
 
 def selected_positions(study: Study) -> list[int] | None:
@@ -124,36 +120,99 @@ def sentences_at(dataset: Dataset, positions: Sequence[int] | None, *fields: str
     return [row for part in parts for row in rows.filter(position__in=part)]
 
 
-SENTENCES_PER_READ = 500
-
-
 def export_dataset(dataset: Dataset, format: str) -> Iterator[bytes]:
-    """A stream in the format jsonl or csv. It can be read after the caller's scope has ended."""
+    """Return the Dataset as a table that imports again, in the format jsonl or csv.
+
+    The stream can be read after the caller's scope has ended.
+    """
     systems = {_header(system): system.name for system in dataset.systems.filter(ready=True)}
     notes = {header_for(name, ColumnRole.NOTE): name for name in sorted(dataset.sentences.get(position=0).notes)}
-    own = {"ID": "id", **({"DOCUMENT": "document"} if document_count(dataset) else {}), "ORIGINAL": "original"}
-    records = (
-        {header: each[key] or "" for header, key in own.items()}
-        | {header: (each["outputs"].get(name) or {}).get("text", "") for header, name in systems.items()}
-        | {header: each["notes"][name] or "" for header, name in notes.items()}
-        for each in _sentences(dataset)
-    )
+    has_documents = document_count(dataset) > 0
+    own = ["ID", "DOCUMENT", "ORIGINAL"] if has_documents else ["ID", "ORIGINAL"]
+
+    def as_record(sentence: SentenceWithOutputs) -> Record:
+        record = {"ID": sentence["id"]}
+        if has_documents:
+            record["DOCUMENT"] = sentence["document"] or ""
+        record["ORIGINAL"] = sentence["original"]
+        for header, name in systems.items():
+            output = sentence["outputs"].get(name)
+            record[header] = output["text"] if output else ""
+        return record | {header: sentence["notes"][name] or "" for header, name in notes.items()}
+
+    records = map(as_record, all_with_outputs(dataset))
     return json_lines(records) if format == "jsonl" else csv_lines([*own, *systems, *notes], records)
 
 
 def _header(system: System) -> str:
+    """Return the header under which a System's column is imported again with the same name and role."""
     role = ColumnRole.REFERENCE if system.kind == System.Kind.REFERENCE else ColumnRole.SYSTEM
     first = system.outputs.order_by("sentence__position").values_list("sentence__text", "text")[:ROWS_READ]
     return header_for(system.name, role, list(first))
 
 
-def _sentences(dataset: Dataset) -> Iterator[dict[str, Any]]:
-    for start in range(0, dataset.size, SENTENCES_PER_READ):
-        with scope(project=dataset.project_id):
-            batch = dataset.sentences.filter(position__gte=start).order_by("position")[:SENTENCES_PER_READ]
-            sentences = with_outputs(dataset, list(batch))
-        yield from sentences
-
-
 def dataset_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
+    """Return the Dataset's export as a download."""
     return attachment(f"dataset-{dataset.pk}.{format}", export_dataset(dataset, format))
+
+
+def allowed_models() -> list[str]:
+    """Return the models that the operator offers to web users, the default first."""
+    return list(dict.fromkeys([settings.SIMPLIFIER_MODEL or DEFAULT_MODEL, *settings.MORE_MODELS, *trained_models()]))
+
+
+def vocabulary_names() -> list[str]:
+    """Return every version of each vocabulary that the operator has built, and then the built-in one."""
+    return [*stored_references(), BUILTIN]
+
+
+def project_config(*, language: str, any_model: bool = False, **given: Any) -> Config:
+    """Return the simplifier's Config for these settings, with the Project's own terms.
+
+    A setting that is None or empty takes its default. Only the operator's own commands may pass `any_model`: a name
+    from a web user could make the server read any path or fetch anything.
+    """
+    chosen = {name: value for name, value in given.items() if value not in (None, "", [], ())}
+    if "model" in chosen and not any_model and chosen["model"] not in allowed_models():
+        raise InputError(
+            f"The model {chosen['model']} is not one that this server offers: {', '.join(allowed_models())}."
+        )
+    if language == "en" and chosen.get("method", "lexical") == "lexical":
+        chosen.setdefault("model", settings.SIMPLIFIER_MODEL)
+    names = chosen.pop("vocabularies", [BUILTIN])
+    if len(names) > MAX_VOCABULARIES:
+        raise InputError(f"A run can use at most {MAX_VOCABULARIES} vocabularies.")
+    terms = list(Term.objects.filter(language=language).values_list("term", "replacement"))
+    return Config(
+        language=language,
+        # Pinned to today's versions, so that a rerun or a resumed run uses the same.
+        vocabularies=[name if name == BUILTIN else StoredLayer(name).reference for name in names],
+        terms=[[term, label] for term, label in terms if label],
+        blocked=[term for term, label in terms if not label],
+        **chosen,
+    )
+
+
+def run_config(dataset: Dataset, *, like: int | None = None, any_model: bool = False, **settings: Any) -> Config:
+    """Return the Config for a run on the Dataset: the one that the System `like` recorded, or one from `settings`."""
+    if like is None:
+        return project_config(language=dataset.language, any_model=any_model, **settings)
+    if settings:
+        raise InputError("`like` repeats a system's settings, so it takes no others.")
+    system = System.objects.filter(pk=like, kind=System.Kind.SIMPLIFIER).first()
+    if system is None:
+        raise InputError(f"The project has no system {like} that was run here.")
+    return Config(**system.config)
+
+
+def reading_view_of(job: Job) -> str:
+    """Return the HTML page that shows a finished trial's text to a patient."""
+    if job.kind != Job.Kind.TRY or job.state != Job.State.DONE:
+        raise InputError("Only a text that was tried, once its result is ready, has a reading view.")
+    return render_reading_view(Simplification.from_json(job.result), Config(**job.params["config"]))
+
+
+def reading_view_response(job: Job) -> StreamingHttpResponse:
+    """Return a finished trial's reading view as a download."""
+    page = iter([reading_view_of(job).encode()])
+    return attachment(f"reading-view-{job.pk}.html", page, {"html": "text/html; charset=utf-8"})

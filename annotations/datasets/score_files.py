@@ -1,4 +1,4 @@
-"""Scores that were computed elsewhere, such as BERTScore or a model's ratings: a row for each output."""
+"""Reading a file of scores that were computed elsewhere, such as BERTScore, with a row for each output."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -14,7 +14,7 @@ MAX_SCORES = 20
 _HINT = "A file of scores has the columns SYSTEM and ID, and a column of numbers for each score."
 
 OutputScores = dict[str, list[float | None]]
-"""For each system, a score of each sentence."""
+"""One score's values: under each system's name, a number or None for each sentence."""
 
 
 def read_scores(
@@ -23,9 +23,10 @@ def read_scores(
     sentences: Sequence[str],
     other_ids: Mapping[str, Sequence[str]] | None = None,
 ) -> dict[str, OutputScores]:
-    """Return the scores by their name.
+    """Return the file's scores, by the name of their column.
 
-    `sentences` are the IDs, in their order. `other_ids` has any note column that is named as an ID is.
+    `sentences` has the Dataset's IDs in their order. `other_ids` has the cells of each of its note columns whose name
+    suggests an ID, such as "Sentence ID", since the file may name sentences by one of those.
     """
     columns = Columns(read_table(file, "SYSTEM"))
     keys = ["ID", *filter(ID_HEADER.fullmatch, columns.index), "SENTENCE"]
@@ -35,7 +36,7 @@ def read_scores(
         each: defaultdict(lambda: [None] * len(sentences)) for each in _score_names(columns, key)
     }
     columns.check_decimal_marks([each.upper() for each in scores])
-    by_name = {spelt(plain_name(each)): each for spelt in (str.casefold, str) for each in systems}
+    by_name = {plain_name(each).casefold(): each for each in systems} | {plain_name(each): each for each in systems}
     labels = _labels_meant(columns, key, sentences, other_ids or {})
     places = {plain_name(label): place for place, label in enumerate(labels)}
     repeated = {label for label, count in Counter(map(plain_name, labels)).items() if count > 1}
@@ -73,7 +74,7 @@ def _labels_meant(
 
 
 def _score_names(columns: Columns, key: str) -> list[str]:
-    """A column without any number in it, such as the outputs or remarks, is passed over."""
+    """Return the names of the columns of scores. One without any number, such as the outputs, is passed over."""
     others = [each for each in columns.table.header if each and each.upper() not in ("SYSTEM", key)]
     others = [each for each in others if not (ID_HEADER.fullmatch(each) or each.startswith("Unnamed: "))]
     names = [each for each in others if columns.has_numbers(each.upper())]

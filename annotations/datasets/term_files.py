@@ -1,13 +1,13 @@
-"""A user's table of terms and replacements: two columns, with or without a header."""
+"""Reading a user's table of terms and replacements: two columns, with or without a header."""
 
 import gzip
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
-from typing import IO, Any, NamedTuple, TypedDict, cast
+from typing import NamedTuple, TypedDict
 
 from annotations.files.grid import HEAD_ROWS, SPREADSHEET_ERRORS, Row, shortened
 from annotations.files.tables import read_rows
@@ -17,7 +17,7 @@ from simplifier.errors import InputError
 # A replacement with more words than this, and than twice its term's, explains the term and can't stand in its place.
 MAX_REPLACEMENT_WORDS = 8
 ROWS_NAMED = 50
-# The odd row that passes in a glossary of definitions is a definition too.
+# A table with more unusable rows than this is a glossary, whose few rows that pass are short definitions.
 MAX_UNUSED_SHARE = 0.99
 
 _GZIP = b"\x1f\x8b"
@@ -43,6 +43,8 @@ _DEFINITION = "a definition or a remark can't take a term's place in a sentence"
 
 
 class LeftOut(TypedDict):
+    """A row of a table of terms that was not used, or not all of it."""
+
     row: int
     term: str
     reason: str
@@ -52,6 +54,8 @@ class LeftOut(TypedDict):
 
 @dataclass(frozen=True)
 class TermTable:
+    """The usable terms of the file `name`, and the rows that were left out."""
+
     name: str
     terms: list[tuple[str, str]] = field(default_factory=list)
     """(term, replacement) for each replacement of each row."""
@@ -75,22 +79,26 @@ def _named(rows: list[LeftOut]) -> str:
 
 
 class _Layout(NamedTuple):
+    """Where a table's terms stand: the index of its first row of data, and those of its two columns."""
+
     first_row: int = 0
     term: int = 0
     replacement: int = 1
     width: int = 2
-    """Further named columns are the user's notes."""
+    """How many cells a row may have. Columns besides the two hold the user's notes, and need a header."""
     heading: str = ""
     """The name of the column of replacements."""
 
 
-def given_terms(form: Mapping[str, Any], file: InputFile | None) -> TermTable:
-    """Those in `file`, or else a form's one `term` and `replacement`."""
+def given_terms(file: InputFile | None, term: str, replacement: str) -> TermTable:
+    """Return the terms of a request, which has either a file of them or one typed term."""
+    if file and term:
+        raise InputError("Type a term or choose a table of them, but not both.")
     if file:
         return read_terms(file)
-    if not form["term"]:
+    if not term:
         raise InputError("Type a term, or choose a table of them.")
-    return TermTable("", [(form["term"], form["replacement"])])
+    return TermTable("", [(term, replacement)])
 
 
 def read_terms(file: InputFile) -> TermTable:
@@ -121,7 +129,8 @@ def _rows(file: InputFile) -> list[Row]:
     if file.data.startswith(_GZIP):
         try:
             with gzip.open(BytesIO(file.data)) as stream:
-                file = InputFile.read(file.name.removesuffix(".gz"), cast(IO[bytes], stream), file.reading)
+                # One byte past the limit is enough for InputFile to refuse it.
+                file = InputFile(file.name.removesuffix(".gz"), stream.read(MAX_FILE_BYTES + 1), file.reading)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{file.name} is a damaged gzip file.") from error
     if file.data.startswith(b"format-version:"):
@@ -149,6 +158,7 @@ def _cell(row: Row, column: int) -> str:
 
 
 def _add_row(table: TermTable, row: Row, layout: _Layout) -> None:
+    """Add a row's usable replacements to the table, and note why any were left out."""
     place = f"{table.name}, row {row.number}"
     if any(row.cells[layout.width :]):
         raise InputError(f"{place} must have two cells, a term and its replacement. Further columns need a header.")
@@ -179,7 +189,11 @@ def _alternatives(cell: str, layout: _Layout) -> Iterator[str]:
 
 
 def _split_at_commas(phrase: str) -> list[str]:
-    """The commas of "swelling, pain, and heat" lie inside one alternative, and so may those after a definition."""
+    """Split a phrase into alternatives at its commas.
+
+    An enumeration such as "swelling, pain, and heat" stays whole. So does everything from a piece as long as a
+    definition onwards, because the commas after it may belong to that definition.
+    """
     if _ENUMERATION.search(phrase):
         return [phrase]
     pieces = _split_outside_brackets(phrase, r",(?!\d)")
@@ -198,7 +212,8 @@ def _is_a_sentence(text: str) -> bool:
 
 
 def _can_replace(term: str, text: str, layout: _Layout) -> bool:
+    """Return whether `text` could stand in the term's place in a sentence, as a definition or a remark can't."""
     if _LIST_HEADER.search(layout.heading) and (_BRACKETS.search(text) or _ENUMERATION.search(text)):
-        return False  # A thesaurus says so in which sense an alternative holds, or gives examples.
+        return False  # In a thesaurus, these restrict an alternative to one sense, or list examples.
     most_words = max(MAX_REPLACEMENT_WORDS, 2 * len(term.split()))
     return len(text) <= MAX_TERM_CHARACTERS and len(text.split()) <= most_words and not _is_a_sentence(text)

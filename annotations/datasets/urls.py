@@ -1,3 +1,5 @@
+"""The routes of Datasets, Systems, the simplifier's Jobs and a Project's terms."""
+
 from django.urls import path
 
 from annotations.datasets import api, views

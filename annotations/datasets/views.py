@@ -1,9 +1,7 @@
-"""Uploading a dataset, or more outputs for a closed Study, and the preview on which the user confirms the columns.
+"""The pages for Datasets, their Systems, the simplifier's Jobs and a Project's own terms."""
 
-Running, trying and tuning the simplifier, and a Project's own terms.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from csp.decorators import csp_update
@@ -22,15 +20,33 @@ from annotations.datasets.actions.simplifying import (
     add_terms,
     delete_run,
     delete_system,
-    reading_view_of,
-    reading_view_response,
     remove_term,
     start_simplifier,
     start_trial,
     start_tuning,
 )
 from annotations.datasets.forms import DatasetForm, RunForm, TermForm, TrialForm
-from annotations.datasets.queries import dataset_response, document_count, project_config, sentences_of, with_outputs
+from annotations.datasets.operations import (
+    ADD_TERMS,
+    DELETE_DATASET,
+    DELETE_RUN,
+    DELETE_SYSTEM,
+    FLAGGED,
+    IMPORT,
+    READ_SENTENCES,
+    REMOVE_TERM,
+    RUN,
+    TRY,
+)
+from annotations.datasets.queries import (
+    dataset_response,
+    document_count,
+    project_config,
+    reading_view_of,
+    reading_view_response,
+    sentences_of,
+    with_outputs,
+)
 from annotations.datasets.term_files import given_terms
 from annotations.files.datasets import (
     DatasetFile,
@@ -44,16 +60,35 @@ from annotations.files.grid import Table
 from annotations.files.roles import ColumnRole, Guess, KnownColumns, guess_roles, parse_role
 from annotations.files.text import InputFile, Layout
 from annotations.jobs.actions import cancel_job, resume_job
+from annotations.jobs.operations import STEER_JOB
 from annotations.models import Dataset, Job, Project, Study, System, Term, Upload
-from annotations.operations import Role
+from annotations.operations import READ
 from annotations.studies.follow_ups import add_systems
 from simplifier.errors import InputError
 from simplifier.reading_view import STYLE_HASH
 
+CAUTIONS_SHOWN = 10
+COLUMN_ROLE_LABELS = {
+    ColumnRole.ORIGINAL: "Original",
+    ColumnRole.REFERENCE: "Reference",
+    ColumnRole.SYSTEM: "A system’s output",
+    ColumnRole.ID: "ID",
+    ColumnRole.DOCUMENT: "Its note or article",
+    ColumnRole.NOTE: "Note (kept, never judged)",
+    ColumnRole.IGNORE: "Leave out",
+}
+LAYOUT_LABELS = {
+    Layout.AUTO: "Find it out",
+    Layout.HEADER: "A table with a header",
+    Layout.NO_HEADER: "A table without a header",
+    Layout.LINES: "Each line is one text",
+    Layout.WHOLE: "Each file is one whole text",
+}
 
-@member_page(Dataset, GET=Role.VIEWER)
+
+@member_page(Dataset, GET=READ_SENTENCES)
 def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    flagged_in = request.GET.get("flagged")
+    flagged_in = request.GET.get(FLAGGED.name)
     page = page_of(request, sentences_of(dataset, flagged_in))
     jobs = list(dataset.jobs.exclude(state=Job.State.DONE).select_related("system").order_by("pk"))
     return show(
@@ -75,46 +110,32 @@ def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     )
 
 
-@member_page(Dataset, GET=Role.VIEWER)
+@member_page(Dataset, GET=READ)
 def export(request: HttpRequest, dataset: Dataset, format: str) -> StreamingHttpResponse:
     return dataset_response(dataset, format)
 
 
-@member_page(Dataset, POST=Role.RESEARCHER)
+@member_page(Dataset, POST=DELETE_DATASET)
 def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     delete_dataset(dataset)
     return redirect("project", dataset.project_id)
 
 
-@member_page(System, POST=Role.RESEARCHER)
+@member_page(System, POST=DELETE_SYSTEM)
 def remove_system(request: HttpRequest, system: System) -> HttpResponse:
     delete_system(system)
     return redirect("dataset", system.dataset_id)
 
 
-ROLE_LABELS = {
-    ColumnRole.ORIGINAL: "Original",
-    ColumnRole.REFERENCE: "Reference",
-    ColumnRole.SYSTEM: "A system’s output",
-    ColumnRole.ID: "ID",
-    ColumnRole.DOCUMENT: "Its note or article",
-    ColumnRole.NOTE: "Note (kept, never judged)",
-    ColumnRole.IGNORE: "Leave out",
-}
-LAYOUT_LABELS = {
-    Layout.AUTO: "Find it out",
-    Layout.HEADER: "A table with a header",
-    Layout.NO_HEADER: "A table without a header",
-    Layout.LINES: "Each line is one text",
-    Layout.WHOLE: "Each file is one whole text",
-}
-
-
-@member_page(Project, POST=Role.RESEARCHER)
+@member_page(Project, POST=IMPORT)
 def upload(request: HttpRequest, project: Project) -> HttpResponse:
-    if files := uploaded_files(request):
+    """Keep the chosen files or the pasted text, and lead to the page on which its columns are confirmed."""
+    files, text = uploaded_files(request), request.POST.get("text", "").strip()
+    if files and text:
+        raise InputError("Choose a file or paste some text, but not both.")
+    if files:
         file = as_one_file(files)
-    elif text := request.POST.get("text", "").strip():
+    elif text:
         file = InputFile("Pasted text.txt", text.encode())
     else:
         raise InputError("Choose a file, or paste some text.")
@@ -130,23 +151,43 @@ def study_in_query(request: HttpRequest) -> Study | None:
     return study
 
 
-@member_page(Upload, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+@member_page(Upload, GET=IMPORT, POST=IMPORT)
 def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
-    """Show the columns with their guessed roles. A file that can't be read is shown with the ways to read it again."""
-    file, study = stored_file(request, upload), study_in_query(request)
-    form = None if study else DatasetForm(posted(request), initial={"name": name_from(upload.filename)})
-    context: dict[str, Any] = {"upload": upload, "study": study, "form": form, "roles": ROLE_LABELS}
-    context["layouts"] = LAYOUT_LABELS
+    if not (study := study_in_query(request)):
+        return confirm_columns(request, upload)
+    return confirm_columns(
+        request, upload, dataset=study.dataset, on_confirm=partial(_add, request, upload, study), study=study
+    )
+
+
+def confirm_columns(
+    request: HttpRequest,
+    upload: Upload,
+    *,
+    dataset: Dataset | None = None,
+    on_confirm: Callable[[DatasetFile], HttpResponse] | None = None,
+    **context: Any,
+) -> HttpResponse:
+    """Show an Upload's columns with their guessed roles, and read it with the chosen roles once the user confirms.
+
+    Without `dataset`, the file is imported as a new Dataset. With one, it is read as more outputs for that Dataset and
+    handed to `on_confirm`, which discards the Upload and returns the response. A file that can't be read, or that
+    `on_confirm` refuses, is shown again with the cause and with other ways to read it. `context` goes to the template.
+    """
+    file = stored_file(request, upload)
+    context |= {"upload": upload, "roles": COLUMN_ROLE_LABELS, "layouts": LAYOUT_LABELS}
+    if on_confirm is None:
+        context["form"] = form = DatasetForm(posted(request), initial={"name": name_from(upload.filename)})
+        on_confirm = partial(_import, upload, form)
     try:
-        if study:
-            table, known = outputs_table(study.dataset, file, reading_of(request))
+        if dataset:
+            table, known = outputs_table(dataset, file, reading_of(request))
         else:
             table, known = read_dataset_table(file), KnownColumns()
         guesses = _with_choices(request, table, guess_roles(table, known=known))
         context["preview"] = table_preview(table, guesses)
         if request.method == "POST":
-            contents = to_dataset(table, certain_roles(table, guesses))
-            return _add(request, upload, study, contents) if study else _import(upload, form, contents)
+            return on_confirm(to_dataset(table, certain_roles(table, guesses)))
     except InputError as refusal:
         context["error"] = refusal  # Shown with the roles as they were chosen.
     finally:
@@ -155,6 +196,7 @@ def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
 
 
 def _with_choices(request: HttpRequest, table: Table, guesses: Sequence[Guess]) -> list[Guess]:
+    """Return the guesses, each replaced by the role that the user posted for its column, if any."""
     chosen = (request.POST.get(f"role-{number}") for number in range(len(guesses)))
     return [
         Guess(parse_role(name, role)) if role else guess
@@ -162,9 +204,9 @@ def _with_choices(request: HttpRequest, table: Table, guesses: Sequence[Guess]) 
     ]
 
 
-def _import(upload: Upload, form: Any, contents: DatasetFile) -> HttpResponse:
-    settings = checked(form)
-    if not discard_upload(upload):  # A second click.
+def _import(upload: Upload, form: DatasetForm, contents: DatasetFile) -> HttpResponse:
+    settings = {"name": name_from(upload.filename)} | checked(form)
+    if not discard_upload(upload):  # The button was pressed twice, and the first request imports the file.
         return redirect("project", upload.project_id)
     return redirect("dataset", import_dataset(project=upload.project, file=contents, **settings).pk)
 
@@ -175,13 +217,11 @@ def _add(request: HttpRequest, upload: Upload, study: Study, contents: DatasetFi
     return redirect("study", draft.pk)
 
 
-CAUTIONS_SHOWN = 10
-
-
-@member_page(Dataset, POST=Role.RESEARCHER)
+@member_page(Dataset, POST=RUN)
 def run(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    """Start a run of the simplifier or, if the form's other button was pressed, a tuning of its α."""
     settings = checked(RunForm(request.POST))
-    name = settings.pop("name")
+    name = settings.pop("name", "")
     config = project_config(language=dataset.language, **settings)
     if "tune" in request.POST:
         return redirect("job", start_tuning(dataset=dataset, config=config).pk)
@@ -189,7 +229,7 @@ def run(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     return redirect("dataset", dataset.pk)
 
 
-@member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+@member_page(Project, GET=TRY, POST=TRY)
 def trial(request: HttpRequest, project: Project) -> HttpResponse:
     form = TrialForm(posted(request))
     if form.is_valid():
@@ -198,8 +238,9 @@ def trial(request: HttpRequest, project: Project) -> HttpResponse:
     return show(request, "datasets/try.html", project, form=form)
 
 
-@member_page(Job, GET=Role.VIEWER)
+@member_page(Job, GET=READ)
 def job(request: HttpRequest, job: Job) -> HttpResponse:
+    """Show a trial or a tuning. Any other Job's progress is shown on the page of its Dataset or its Project."""
     if job.kind == Job.Kind.TRY:
         form = TrialForm(initial=job.params["given"] | {"text": job.params["text"]})
         return show(request, "datasets/try.html", job.project, job=job, form=form)
@@ -210,33 +251,36 @@ def job(request: HttpRequest, job: Job) -> HttpResponse:
 
 
 @csp_update({"style-src": [STYLE_HASH]})
-@member_page(Job, GET=Role.VIEWER)
+@member_page(Job, GET=READ)
 def reading_view(request: HttpRequest, job: Job) -> HttpResponse:
     return HttpResponse(reading_view_of(job))
 
 
-@member_page(Job, GET=Role.VIEWER)
+@member_page(Job, GET=READ)
 def download_reading_view(request: HttpRequest, job: Job) -> StreamingHttpResponse:
     return reading_view_response(job)
 
 
-cancel, resume = step(Job, cancel_job), step(Job, resume_job)
+cancel = step(Job, cancel_job, STEER_JOB)
+resume = step(Job, resume_job, STEER_JOB)
 
 
-@member_page(Job, POST=Role.RESEARCHER)
+@member_page(Job, POST=DELETE_RUN)
 def remove_run(request: HttpRequest, job: Job) -> HttpResponse:
     delete_run(job)
     return redirect("dataset", job.dataset_id)
 
 
-@member_page(Project, GET=Role.VIEWER, POST=Role.RESEARCHER)
+@member_page(Project, GET=READ, POST=ADD_TERMS)
 def terms(request: HttpRequest, project: Project) -> HttpResponse:
+    """List the Project's own terms, or add one term or a table of them."""
     if request.method == "GET":
         page = page_of(request, Term.objects.all())
         return show(request, "datasets/terms.html", project, page=page, form=TermForm())
     given = checked(TermForm(request.POST, request.FILES))
-    table = given_terms(given, uploaded(request))
-    cautions = add_terms(project=project, language=given["language"], terms=table.terms)
+    del given["file"]  # `uploaded` reads it with the encoding and the sheet that were chosen.
+    table = given_terms(uploaded(request), given.pop("term", ""), given.pop("replacement"))
+    cautions = add_terms(project=project, terms=table.terms, **given)
     for warning in (*table.warnings(), *cautions[:CAUTIONS_SHOWN]):
         messages.warning(request, warning)
     if more := len(cautions[CAUTIONS_SHOWN:]):
@@ -244,7 +288,7 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
     return redirect("terms", project.pk)
 
 
-@member_page(Term, POST=Role.RESEARCHER)
+@member_page(Term, POST=REMOVE_TERM)
 def delete_term(request: HttpRequest, term: Term) -> HttpResponse:
     remove_term(term)
     return redirect("terms", term.project_id)

@@ -16,7 +16,7 @@ def _any_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-# From the clearest to the vaguest.
+# Words that name the originals, from the clearest to the vaguest.
 _ORIGINAL_WORDS = (
     _any_of("original originals orig originales"),
     _any_of("source sources src input inputs complex comp norm expert professional fuente complejo compleja"),
@@ -58,6 +58,7 @@ def folded(name: str) -> str:
 
 
 def names_id(name: str) -> bool:
+    """Return whether a column's name says that it holds an ID for each row."""
     return name.upper() == "ID" or bool(ID_HEADER.fullmatch(name))
 
 
@@ -75,11 +76,15 @@ def names_original(name: str) -> bool:
 
 
 def names_reference(name: str) -> bool:
-    """ASSET and TurkCorpus number their references, as in "asset.test.simp.0" and "test.8turkers.tok.turk.0"."""
+    """Return whether a name says "reference".
+
+    ASSET and TurkCorpus only number theirs, as in "asset.test.simp.0" and "test.8turkers.tok.turk.0".
+    """
     return bool(_words(name) & _REFERENCE_WORDS or re.search(r"\.(?:simp|turk)\.\d+\Z", name, re.I))
 
 
 def names_rewrites(name: str) -> bool:
+    """Return whether a name suggests a reference or a system's outputs."""
     return bool(_words(name) & _REWRITE_WORDS) and not names_other_text(name)
 
 
@@ -90,10 +95,12 @@ def names_comments(name: str) -> bool:
 
 
 def names_other_text(name: str) -> bool:
+    """Return whether a name suggests text that is no rewrite, such as a title, a diagnosis or a comment."""
     return bool(_words(name) & _OTHER_TEXT_WORDS)
 
 
 def is_vague(name: str) -> bool:
+    """Return whether a name, such as "prompt" or "summary", could stand over rewrites or over other text."""
     return bool(_words(name) & _VAGUE_WORDS) and not names_rewrites(name)
 
 

@@ -1,4 +1,4 @@
-"""A Table as sentences, references and systems' outputs."""
+"""Reading a file or a folder as a dataset: its originals, references, systems' outputs and notes."""
 
 import ast
 import re
@@ -34,7 +34,7 @@ KEY_COLUMNS = (
 
 @dataclass(frozen=True)
 class DatasetFile:
-    """Columns of equal length. None is a missing output."""
+    """A dataset as it was read, in columns of equal length. `labels` are the rows' IDs, and None is a missing text."""
 
     labels: list[str]
     originals: list[str]
@@ -47,11 +47,14 @@ class DatasetFile:
     """What messages call the file."""
 
     def references_by_sentence(self) -> list[list[str]]:
+        """Return for each original the references that it has, which may be none."""
         columns = self.references.values()
         return [[text for column in columns if (text := column[i])] for i in range(len(self.originals))]
 
 
 class ColumnPreview(TypedDict):
+    """A column with its role, its number of blank cells and its first cells. Without a role, `doubt` says why."""
+
     name: str
     role: str | None
     doubt: str
@@ -60,6 +63,8 @@ class ColumnPreview(TypedDict):
 
 
 class TablePreview(TypedDict):
+    """How a table would be read. `title_rows` counts the rows above its header, which are left out."""
+
     rows: int
     title_rows: int
     has_header: bool
@@ -89,11 +94,11 @@ def read_dataset_table(source: InputFile | Path | str, reading: Reading | None =
 
 
 def _one_table(file: InputFile) -> Table:
+    """Return a file's table without a last row of totals, and with a column for each reference in a list."""
     table = read_table(file, *KEY_COLUMNS, header_is_optional=True)
     if len(table.rows) > 1 and _is_summary(table.rows[-1].cells):
-        file.reading.remarks["summary"] = (
-            f"{file.name}, row {table.rows.pop().number} sums up the rest, and is left out."
-        )
+        summary = table.rows.pop()
+        file.reading.remarks["summary"] = f"{file.name}, row {summary.number} sums up the rest, and is left out."
     for column in reversed(range(len(table.header))):
         if names_reference(table.header[column]) and are_lists([row.cells[column] for row in table.rows[:ROWS_READ]]):
             table = _with_list_spread(table, column)
@@ -137,7 +142,7 @@ def as_one_file(files: Sequence[InputFile]) -> InputFile:
 
 
 def certain_roles(table: Table, guesses: Sequence[Guess]) -> list[ColumnRole]:
-    """Return the roles, or name the first column whose role only the user can give."""
+    """Return the roles, or raise an error that names the first column whose role only the user can give."""
     unsure = [(shortened(table.header[i]) or str(i + 1), each.doubt) for i, each in enumerate(guesses) if not each.role]
     if unsure and ColumnRole.ORIGINAL not in (guess.role for guess in guesses):
         names = ", ".join(name for name, _ in unsure[:10])
@@ -160,7 +165,8 @@ def describe_roles(table: Table, roles: Sequence[ColumnRole]) -> str:
     for number, (header, role) in enumerate(zip(table.header, roles, strict=True), 1):
         by_role[role].append(shortened(name_in(header)) or f"column {number}")
     listed = "; ".join(f"{role}: {', '.join(by_role[role])}" for role in ColumnRole if role in by_role)
-    return f"{table.name} has {len(table.rows):,} row{'s' * (len(table.rows) != 1)}, read as {listed}."
+    unit = "row" if len(table.rows) == 1 else "rows"
+    return f"{table.name} has {len(table.rows):,} {unit}, read as {listed}."
 
 
 def table_preview(table: Table, guesses: Sequence[Guess]) -> TablePreview:
@@ -168,7 +174,7 @@ def table_preview(table: Table, guesses: Sequence[Guess]) -> TablePreview:
     columns: list[ColumnPreview] = [
         {
             "name": table.header[i],
-            "role": guess.role and guess.role.value,
+            "role": guess.role.value if guess.role else None,
             "doubt": guess.doubt,
             "blank": sum(row.cells[i] in NO_VALUE for row in table.rows),
             "samples": [row.cells[i] for row in table.rows[:SAMPLE_ROWS]],
@@ -189,6 +195,7 @@ def dataset_from(
 
 
 def to_dataset(table: Table, roles: Sequence[ColumnRole]) -> DatasetFile:
+    """Return a table's contents, given one role for each of its columns."""
     _check_roles(table, roles)
     original_column = roles.index(ColumnRole.ORIGINAL)
     originals = [required_cell(table, row, original_column) for row in table.rows]
@@ -203,7 +210,7 @@ def to_dataset(table: Table, roles: Sequence[ColumnRole]) -> DatasetFile:
         }
 
     if ColumnRole.ID in roles:
-        labels = _unique(table, roles.index(ColumnRole.ID))
+        labels = _unique_ids(table, roles.index(ColumnRole.ID))
     else:
         labels = [str(number) for number in range(1, len(originals) + 1)]
     documents = [
@@ -217,6 +224,7 @@ def to_dataset(table: Table, roles: Sequence[ColumnRole]) -> DatasetFile:
 
 
 def _check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:
+    """Refuse roles that lack the original, repeat a role that only one column can have, or give an unusable name."""
     if ColumnRole.ORIGINAL not in roles:
         found = ", ".join(map(shortened, table.header[:10]))
         raise InputError(f"{table.name}: the column ORIGINAL is missing. Its columns are: {found}.")
@@ -236,7 +244,8 @@ def _check_roles(table: Table, roles: Sequence[ColumnRole]) -> None:
             raise InputError(f"{table.name}: the name {name} is kept for the copy baseline. Rename that column.")
 
 
-def _unique(table: Table, column: int) -> list[str]:
+def _unique_ids(table: Table, column: int) -> list[str]:
+    """Return the cells of the column of IDs, and refuse a blank or repeated one."""
     first_rows: dict[str, int] = {}
     for row in table.rows:
         label = required_cell(table, row, column)

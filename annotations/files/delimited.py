@@ -1,4 +1,4 @@
-"""CSV and TSV, whichever separator the program that saved them chose."""
+"""Reading CSV and TSV, whichever separator the program that saved them chose."""
 
 import csv
 import re
@@ -15,7 +15,8 @@ from simplifier.errors import InputError
 DELIMITERS = ",\t;|"
 HEAD_CHARACTERS = 200_000
 
-# The limit on a cell is checked later, where its row and column can be named.
+# The csv module has only this process-wide setting. Its default refuses a cell of over 131,072 characters with an error
+# that can't be told from a stray quotation mark. Our own limit is checked later, where row and column can be named.
 csv.field_size_limit(MAX_ROW_CHARACTERS)
 
 
@@ -23,11 +24,16 @@ class _Fit(NamedTuple):
     """How well a separator fits the start of a file. Of two fits, the greater is the better."""
 
     is_named: bool
+    """A row has one of the expected names as a cell."""
     is_wide: bool
+    """The separator makes more than one column."""
     regular_share: float
+    """The share of rows that have as many cells as the header."""
 
 
 def _rows(name: str, lines: Iterable[str], delimiter: str, *, quoted: bool = True) -> Iterator[Row]:
+    """Yield the rows that are not empty. Without `quoted`, a quotation mark is text like any other."""
+
     def checked(line: str) -> str:
         if len(line) > MAX_CELLS:
             check_shape(name, cells=line.count(delimiter))
@@ -69,7 +75,7 @@ def _fit(head: Sequence[Row], key_columns: Sequence[str]) -> _Fit:
 
 
 def looks_delimited(text: str, key_columns: Sequence[str]) -> bool:
-    """Return whether the start of a file whose name doesn't say is a table, and not one text on each line."""
+    """Return whether `text`, the start of a file with no telling suffix, is a table and not one text on each line."""
     if text.lstrip().partition("\n")[0].strip().upper() in key_columns:
         return True
     for delimiter in DELIMITERS:
@@ -95,6 +101,7 @@ def _has_tabbed_rows(head: Sequence[Row]) -> bool:
 
 
 def read_delimited(file: InputFile, key_columns: Sequence[str]) -> list[Row]:
+    """Return a file's rows, split at the separator that fits its start best."""
     text = file.text(HEAD_CHARACTERS)
     fits = {each: _fit(_head(text, each), key_columns) for each in DELIMITERS}
     # Sentences can all have one comma, or one semicolon, but they have no tabs.

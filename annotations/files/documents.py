@@ -1,4 +1,4 @@
-"""The plain text of a word processor's file: docx or RTF."""
+"""Reading the plain text of a docx or RTF file, and refusing the kinds of document that can't be read."""
 
 import io
 import re
@@ -17,7 +17,8 @@ _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "is in an old Office format (.doc or .xls), or needs a password. Save it as docx or xlsx, "
     "without a password.",
 }
-# Without these, 10⁹ would become 109, and a citation would join the number before it.
+# Raised digits are written as superscript characters. Otherwise 10⁹ would become 109, and a citation would
+# join the number before it.
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _RAISED_IN_RTF = re.compile(r"(\\super(?:\\[a-z]+-?\d*|[\r\n])*+ ?[\r\n]*)([\d,+-]+)")
 _RTF_PICTURE_DATA = re.compile(r"(?:[0-9a-fA-F]{64,}+\s*+)++")
@@ -34,11 +35,12 @@ def zip_members(data: bytes) -> dict[str, int]:
 
 
 def is_document(data: bytes) -> bool:
+    """Return whether `data` is a docx or RTF file."""
     return bool(_RTF.match(data)) or any(re.fullmatch(r"word/document\d?\.xml", name) for name in zip_members(data))
 
 
 def refuse_unreadable(name: str, data: bytes) -> None:
-    """Tell the user what to do with a kind of file that people often bring, and that no importer reads."""
+    """Refuse a kind of file that people often bring and no importer reads, such as a PDF, and say what to do."""
     for start, advice in _UNREADABLE.items():
         if data.startswith(start):
             raise InputError(f"{name} {advice}")
@@ -67,7 +69,10 @@ def _check_markup_size(name: str, size: int) -> None:
 
 
 def _docx_text(name: str, data: bytes) -> str:
-    """The document goes by way of HTML, because mammoth's plain text has no line breaks, rows or raised digits."""
+    """Return the text of a docx file.
+
+    It goes by way of HTML, because mammoth's plain text has no line breaks, rows or raised digits.
+    """
     import mammoth
     from bs4 import BeautifulSoup
 

@@ -1,4 +1,4 @@
-"""Several files as one Table: line files side by side, documents one below the other, or a folder for each system."""
+"""Joining several files into one Table: line files side by side, documents, or a folder for each system."""
 
 import re
 from collections import defaultdict
@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 from annotations.files.column_names import names_original, names_rewrites, original_rank
 from annotations.files.folders import Files
 from annotations.files.grid import Row, Table, check_shape, plain_text
-from annotations.files.records import JSON_SUFFIXES
-from annotations.files.rewrites import MANY_SHARED_WORDS, is_prose, likeness
+from annotations.files.json_parquet import JSON_SUFFIXES
+from annotations.files.rewrites import MANY_SHARED_WORDS, Likeness, is_prose
 from annotations.files.roles import ColumnRole
 from annotations.files.tables import TABLE_SUFFIXES, checked_table, is_one_text, read_table, whole_text
 from annotations.files.text import MAX_FILE_BYTES, InputFile, Layout
@@ -19,11 +19,11 @@ from simplifier.errors import InputError
 
 _LINES_COMPARED = 6
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".docx", ".rtf")
-_ABOUT_THE_FILES = re.compile(
-    r"readme|licen[cs]e|thumbs|desktop|~\$.*", re.I
-)  # Word keeps ~$name.docx while it is open.
+# The names of files that hold no texts. Word keeps ~$name.docx beside a document while that is open.
+_ABOUT_THE_FILES = re.compile(r"readme|licen[cs]e|thumbs|desktop|~\$.*", re.I)
 
 Folder = Mapping[PurePosixPath, InputFile]
+"""A folder's files once they are read, by their paths in it."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _are_versions(folder: Folder) -> bool:
     # Notes from one template start with the same headings and fields, which are no sentences.
     lines = zip(first[:_LINES_COMPARED], second, strict=False)
     pairs = [(one, other) for one, other in lines if other and is_prose([one]) and ":" not in one[:30]]
-    if len(pairs) < 2 or likeness(pairs).shared_words < MANY_SHARED_WORDS:
+    if len(pairs) < 2 or Likeness(pairs).shared_words < MANY_SHARED_WORDS:
         return False
     return all(abs(len(_lines(file)) - len(first)) <= max(2, len(first) / 10) for file in files)
 
@@ -153,6 +153,7 @@ def _lines(file: InputFile) -> list[str]:
 
 
 def _matched_by_line(files: Sequence[InputFile]) -> list[Row]:
+    """Return a row for each line number at which any file has text. The first file sets the number of lines."""
     columns: list[list[str]] = []
     for file in files:
         columns.append(_lines(file))
@@ -161,8 +162,9 @@ def _matched_by_line(files: Sequence[InputFile]) -> list[Row]:
     filled = [max((number for number, text in enumerate(lines, 1) if text), default=0) for lines in columns]
     for file, lines, last in zip(files, columns, filled, strict=True):
         if not last <= filled[0] <= len(lines):
+            unit = "line" if last == 1 else "lines"
             raise InputError(
-                f"{file.name} has {last:,} line{'s' * (last != 1)}, but {files[0].name} has {filled[0]:,}. Each file "
+                f"{file.name} has {last:,} {unit}, but {files[0].name} has {filled[0]:,}. Each file "
                 "needs a line for every original, blank where there is no rewrite. If each file is one whole text, "
                 "choose the layout “whole”."
             )
@@ -191,8 +193,10 @@ def _by_document_name(files: Iterable[tuple[PurePosixPath, InputFile]]) -> dict[
     documents: dict[str, tuple[str, InputFile]] = {}
     for path, file in files:
         label = str(path.with_suffix("") if re.fullmatch(r"\.[a-z]{2,4}", path.suffix, re.I) else path)
-        if (other := documents.setdefault(label.casefold(), (label, file))[1]) is not file:
+        if label.casefold() in documents:
+            _, other = documents[label.casefold()]
             raise InputError(f"{other.name} and {file.name} are the same document by their names. Remove one.")
+        documents[label.casefold()] = (label, file)
     return documents
 
 

@@ -1,4 +1,4 @@
-"""The files in a folder or a zip. A zip is read in place: nothing of it is ever written to disk."""
+"""Listing the files in a folder or a zip. A zip is read in place: nothing of it is ever written to disk."""
 
 import io
 import stat
@@ -17,6 +17,7 @@ from simplifier.errors import InputError
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_ZIP_ENTRIES = 200_000
+_NAME_IS_UTF8 = 0x800  # A flag of a zip's entry.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 Files = dict[PurePosixPath, Callable[[], InputFile]]
@@ -39,7 +40,7 @@ def folder_files(folder: Path, reading: Reading, shown_under: str = "") -> Files
 
 
 def zipped(files: Sequence[InputFile]) -> bytes:
-    """Return several files as one zip, in which they can wait for the user's word on their roles."""
+    """Return several files as one zip, so that they can be stored and read as one upload."""
     if repeated := [name for name, count in Counter(file.name for file in files).items() if count > 1]:
         raise InputError(f"Two files are called {repeated[0]}. Put each system's files in a folder, and zip those.")
     data = io.BytesIO()
@@ -50,6 +51,7 @@ def zipped(files: Sequence[InputFile]) -> bytes:
 
 
 def zip_files(file: InputFile) -> Files:
+    """Return the files in a zip, without hidden ones. A zip that would unpack to too much is refused."""
     name = file.name
     try:
         archive = zipfile.ZipFile(io.BytesIO(file.data))
@@ -63,7 +65,7 @@ def zip_files(file: InputFile) -> Files:
         raise InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 1_000_000} MB.")
     files: Files = {}
     for entry in entries:
-        path = _inside(name, entry)
+        path = _path_inside(name, entry)
         if path in files:
             raise InputError(f"{name} has the file {path} twice.")
         if not entry.filename.endswith(("/", "\\")) and not _is_hidden(path):
@@ -71,9 +73,10 @@ def zip_files(file: InputFile) -> Files:
     return files
 
 
-def _inside(name: str, entry: zipfile.ZipInfo) -> PurePosixPath:
+def _path_inside(name: str, entry: zipfile.ZipInfo) -> PurePosixPath:
+    """Return an entry's path in the zip `name`. An entry that is a link, or that leads outside, is refused."""
     filename = entry.filename
-    if not entry.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so.
+    if not entry.flag_bits & _NAME_IS_UTF8:  # macOS writes UTF-8 names without saying so.
         with suppress(UnicodeError):
             filename = filename.encode("cp437").decode()
     path = PureWindowsPath(filename)  # It knows both kinds of slash, and drives.
@@ -94,6 +97,7 @@ def _read_entry(file: InputFile, archive: zipfile.ZipFile, entry: zipfile.ZipInf
 
 
 def _normal(path: str) -> PurePosixPath:
+    """Return a path as text that can be stored, with its accents composed."""
     return PurePosixPath(unicodedata.normalize("NFC", path.encode(errors="replace").decode()))
 
 

@@ -1,7 +1,4 @@
-"""Rows of cells, before and after the header has been found among them.
-
-A Table's cells by the name of their column, in any letter case.
-"""
+"""A table as rows of text cells, its limits, and how to read a cell as a name, a count or a number."""
 
 import math
 import re
@@ -22,15 +19,30 @@ HEAD_ROWS = 30
 SPREADSHEET_ERRORS = frozenset({"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#N/D", "#¡DIV/0!"})
 NO_VALUE = SPREADSHEET_ERRORS | {"", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "\\N"}
 """What R, pandas, databases and spreadsheets write in a cell that has no value."""
+# A cell that has only these characters looks blank, and would reach workers as an empty sentence.
+INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
+
+# Digits, perhaps in groups of three with one kind of mark between them. A count has no decimals,
+# so "1,730" and "1.730" are both 1730.
+_COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
+_GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_NO_NUMBER = {each.lower() for each in NO_VALUE} | {"none", "-", "–", "."}
+# R writes a count of 100,000 as 1e+05.
+_COUNT_WITH_EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,12})?e\+?0?[0-9]", re.I)
 
 
 class Row(NamedTuple):
+    """A row's cells, and its number as the user sees it in the file."""
+
     number: int
     cells: list[str]
 
 
 @dataclass(frozen=True)
 class Table:
+    """A header and its rows, each with one cell for each column. `name` is what messages call the file."""
+
     name: str
     header: list[str]
     rows: list[Row]
@@ -42,10 +54,12 @@ class Table:
     """By column, a role that follows from how the files were given, as with `--refs`."""
 
     def place(self, row: Row, column: int) -> str:
+        """Return the words by which a message names one cell."""
         return f"{self.name}, row {row.number}, column {shortened(self.header[column]) or column + 1}"
 
 
 def shortened(text: str) -> str:
+    """Return a text on one line and cut to 40 characters, to quote in a message."""
     line = " ".join(text[:200].split())
     return line if len(line) <= 40 else line[:39] + "…"
 
@@ -56,12 +70,13 @@ def plain_text(text: str) -> str:
 
 
 def cell_text(cell: str) -> str:
-    """A cell of a file that a spreadsheet can open, as it was before any export."""
+    """Return the text of a CSV or xlsx cell, without the guard against formulas that an export may have added."""
     cell = plain_text(cell)
     return without_formula_guard(cell).lstrip() if cell.startswith("'") else cell
 
 
 def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    """Refuse the table `name` if any of these counts is past its limit."""
     limits = ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (cells, MAX_CELLS, "cells"))
     for count, limit, unit in limits:
         if count > limit:
@@ -69,7 +84,10 @@ def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -
 
 
 def collected(name: str, rows: Iterable[Row]) -> list[Row]:
-    """Refused as soon as they are too many, and before they fill the memory. Titles and a header get some room."""
+    """Return the rows as a list, and refuse them as soon as they are too many, before they fill the memory.
+
+    The first HEAD_ROWS don't count, since they may be titles and the header.
+    """
     kept, cells = [], 0
     for row in rows:
         kept.append(row)
@@ -79,18 +97,8 @@ def collected(name: str, rows: Iterable[Row]) -> list[Row]:
     return kept
 
 
-# Groups of three after one kind of mark: a count has no decimals, so "1,730" and "1.730" are both 1730.
-_COUNT = re.compile(r"[0-9]{1,12}|[1-9][0-9]{0,2}([,. '\xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,2}")
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?", re.I)
-_GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
-_NO_NUMBER = {each.lower() for each in NO_VALUE} | {"none", "-", "–", "."}
-# R writes a count of 100,000 as 1e+05.
-_COUNT_WITH_EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,12})?e\+?0?[0-9]", re.I)
-# A cell of these looks blank, and would reach workers as an empty sentence.
-INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
-
-
 def plain_name(text: str) -> str:
+    """Return a name with single spaces and composed accents, so that two ways of typing it are equal."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -105,12 +113,18 @@ def required_cell(table: Table, row: Row, column: int) -> str:
 
 
 class Columns:
+    """A Table's cells by the name of their column. Give names in capitals; the file's may be in any letter case.
+
+    A cell that can't be read as asked raises an InputError that names its row and column.
+    """
+
     def __init__(self, table: Table) -> None:
         self.table, self.rows = table, table.rows
         self.index = {name.upper(): i for i, name in enumerate(table.header)}
         self._spellings: dict[str, str] = {}
 
     def require(self, *names: str, hint: str = "") -> None:
+        """Refuse the table if it lacks one of these columns. `hint` is added to the message."""
         if missing := [name for name in names if name not in self.index]:
             raise InputError(f"{self.table.name}: the column {shortened(missing[0])} is missing. {hint}".strip())
 
@@ -130,15 +144,16 @@ class Columns:
         return required_cell(self.table, row, self.index[name])
 
     def name(self, row: Row, name: str) -> str:
-        """A cell that names something, so that a kind of space or of accent must not make it another."""
+        """Return a filled cell that names something, in a form that no kind of space or accent can change."""
         return plain_name(self.value(row, name))
 
     def system(self, row: Row, name: str = "SYSTEM") -> str:
-        """As the file first spells it: "LLM" in one row and "llm" in the next are one system, as in a dataset."""
+        """Return a system's name as the file first spells it: "LLM" and "llm" are one system, as in a dataset."""
         written = self.name(row, name)
         return self._spellings.setdefault(unicodedata.normalize("NFKC", written).casefold(), written)
 
     def one_of(self, row: Row, name: str, allowed: Collection[str]) -> str:
+        """Return a cell in capitals, which must be one of `allowed`."""
         if (cell := self.value(row, name).upper()) not in allowed:
             raise self.error(row, name, f"{shortened(cell)} is not one of {', '.join(allowed)}")
         return cell
@@ -147,6 +162,7 @@ class Columns:
         return self.optional(row, name).lower() in ("true", "yes", "1")
 
     def count(self, row: Row, name: str, least: int = 0, most: float = math.inf) -> int:
+        """Return a cell as a whole number from `least` to `most`, however a spreadsheet or R wrote it."""
         cell = re.sub(r"[.,]00?$", "", self.value(row, name))
         if _COUNT_WITH_EXPONENT.fullmatch(cell) and float(cell).is_integer():
             cell = str(int(float(cell)))
@@ -157,7 +173,7 @@ class Columns:
         return count
 
     def number(self, row: Row, name: str) -> float | None:
-        """With a decimal point or a decimal comma. None if the cell is blank."""
+        """Return a cell as a number with a decimal point or a decimal comma, or None if it is blank."""
         cell = self.optional(row, name).replace("−", "-")
         if cell.lower() in _NO_NUMBER:
             return None
@@ -166,7 +182,10 @@ class Columns:
         return number
 
     def check_decimal_marks(self, names: Collection[str]) -> None:
-        """Refuse "1,200" unless the other numbers show that the comma is decimal, and "1.200" if they do."""
+        """Refuse a number in these columns whose mark could be decimal or could group thousands.
+
+        "1,200" is accepted only if the other numbers show that the comma is decimal, and "1.200" only if none does.
+        """
         cells = [(row, name, self.optional(row, name)) for row in self.rows for name in names]
         shown = {mark for *_, cell in cells if not _GROUPED.fullmatch(cell) for mark in ".," if mark in cell}
         for row, name, cell in cells:
@@ -175,7 +194,9 @@ class Columns:
                 raise self.error(row, name, f"{cell} could be {whole} or a decimal. Write {whole} or {cell}0")
 
     def has_numbers(self, name: str) -> bool:
+        """Return whether any cell of a column is a number."""
         return any(_NUMBER.fullmatch(self.optional(row, name).replace("−", "-")) for row in self.rows)
 
     def error(self, row: Row, name: str, cause: str) -> InputError:
+        """Return an error, for the caller to raise, that names a cell and what is wrong with it."""
         return InputError(f"{self.table.place(row, self.index[name])}: {cause}.")

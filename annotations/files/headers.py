@@ -1,4 +1,4 @@
-"""Where a table's header is: under titles, over two rows, among a survey export's extra rows, or nowhere."""
+"""Finding a table's header: under titles, over two rows, among a survey export's extra rows, or nowhere."""
 
 import re
 from collections import Counter
@@ -15,6 +15,8 @@ _ANSWER_HEADINGS = ("response", "open-ended response")
 
 
 class Header(NamedTuple):
+    """The names of a table's columns, and where they stand among its rows."""
+
     names: list[str]
     titles: int
     """How many rows stand above it."""
@@ -39,6 +41,7 @@ def _row_naming(rows: Sequence[Row], key_column: str) -> int | None:
 
 
 def header_index(rows: Sequence[Row], key_columns: Sequence[str]) -> int:
+    """Return the index of the header's row: the one that names a key column, or else the first of several cells."""
     named = named_header(rows, key_columns)
     if named is not None:
         return named
@@ -47,6 +50,7 @@ def header_index(rows: Sequence[Row], key_columns: Sequence[str]) -> int:
 
 
 def find_header(rows: Sequence[Row], key_columns: Sequence[str]) -> Header:
+    """Return the header, with two rows joined where one has merged headings over the other."""
     index = header_index(rows, key_columns)
     names, top, body = rows[index].cells, index, index + 1
     if len(rows) > body + 1 and _continues_header(names, rows[body].cells, rows[body + 1].cells):
@@ -89,15 +93,17 @@ def lacks_header(rows: Sequence[Row], key_columns: Sequence[str]) -> bool:
 
 
 def _filled(row: Row) -> int:
+    """Return how many of a row's cells have text."""
     return sum(map(bool, row.cells))
 
 
 def _is_phrase(cell: str) -> bool:
+    """Return whether a cell has at least four words."""
     return len(cell.split(maxsplit=3)) > 3
 
 
 def _has_sentence(cells: Sequence[str]) -> bool:
-    """A header can end in a stop too, but then it is short, as "No." and "Ref. no." are."""
+    """Return whether any cell is a sentence. A header such as "Ref. no." ends in a stop too, but is short."""
     return any((cell.endswith((".", "!")) and len(cell) > 10) or len(cell) > 100 for cell in cells)
 
 
@@ -146,4 +152,4 @@ def _survey_rows(names: Sequence[str], rows: Sequence[Row]) -> int:
     repeated = sum(len(name) > 3 and folded(name) == folded(cell) for name, cell in zip(names, cells, strict=False))
     is_old_qualtrics = names[0] == "V1" and folded(cells[0]) == "responseid"
     is_surveymonkey = not cells[0] and any(cell.casefold() in _ANSWER_HEADINGS for cell in cells)
-    return int(repeated > 1 or is_old_qualtrics or is_surveymonkey)
+    return 1 if repeated > 1 or is_old_qualtrics or is_surveymonkey else 0

@@ -1,8 +1,8 @@
-"""Whether the cells of a column read like rewrites of the originals beside them."""
+"""Judging whether the cells of a column read like rewrites of the originals beside them."""
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean, median
 
 from simplifier.identifiers import find_identifiers
@@ -28,33 +28,6 @@ Pairs = Sequence[tuple[str, str]]
 """For some rows, the original and a filled cell beside it."""
 
 
-@dataclass(frozen=True)
-class Likeness:
-    """What a column's cells have in common with their originals."""
-
-    is_related: bool
-    """The cells share many words with their originals, or clearly more with their own than with another row's."""
-    shared_words: float
-    """The mean share of words that a cell and its original have in common."""
-    is_prose: bool
-    """The cells are sentences, and not labels such as a name, a ward or a code."""
-    length_ratio: float
-    """The median of a cell's length over its original's."""
-    originals_are_prose: bool
-    wraps_original: bool
-    """Most cells have their whole original in them, and more."""
-    is_of_another_form: bool
-    """The cells have tags, or are short fragments with no full stop, as diagnoses are, and the originals are not."""
-    adds_identifiers: bool
-    """Many cells have a name, a date or a record number that their originals lack."""
-    is_prompt: bool
-    """The cells are instructions, repeated or with each original set in them."""
-    is_repetitive: bool
-    """Rows with different originals mostly have the same few cells."""
-    are_both_terse: bool
-    """Originals and cells are all sentences so short that a rewrite need not keep a word: "Afebrile.", "No fever."."""
-
-
 def are_numbers(cells: Sequence[str]) -> bool:
     """Return whether most cells are numbers, dates, times or truth values. A stray word doesn't make them text."""
     return _is_most(len(cell) < 40 and bool(_NUMBER_OR_DATE.fullmatch(cell)) for cell in cells)
@@ -66,6 +39,7 @@ def are_lists(cells: Sequence[str]) -> bool:
 
 
 def are_citations_or_codes(cells: Sequence[str]) -> bool:
+    """Return whether most cells cite a paper or a web page, or are one word with a digit in it."""
     return _is_most(bool(_CITATION_OR_CODE.search(cell)) for cell in cells)
 
 
@@ -75,32 +49,80 @@ def is_prose(cells: Sequence[str]) -> bool:
     return bool(cells) and 2 * sentences >= len(cells)
 
 
-def likeness(pairs: Pairs) -> Likeness:
-    originals, cells = zip(*pairs, strict=True)
-    different = len(set(originals))
-    is_repetitive = different > 1 and 2 * len(set(cells)) <= different
-    # Each original and each cell counts once, so that a chat model's repeated refusal doesn't outweigh its rewrites.
-    distinct = [
-        (original, cell) for cell, original in {cell: original for original, cell in dict(pairs).items()}.items()
-    ]
-    wraps = _is_most(original in cell and len(cell) > len(original) + 5 for original, cell in pairs)
-    return Likeness(
-        is_related=_is_related(distinct if len(distinct) > 2 else pairs),
-        shared_words=fmean(_overlap(_stems(original), _stems(cell)) for original, cell in pairs),
-        is_prose=is_prose(cells),
-        length_ratio=median(len(cell) / len(original) for original, cell in pairs),
-        originals_are_prose=is_prose(originals),
-        wraps_original=wraps,
-        is_of_another_form=_is_most(_is_of_another_form(*pair) for pair in pairs),
-        adds_identifiers=_is_most(_adds_identifiers(*pair) for pair in pairs[:_ROWS_SCANNED]),
-        is_prompt=(wraps or is_repetitive) and all(map(_INSTRUCTION.search, cells)),
-        is_repetitive=is_repetitive,
-        are_both_terse=all(len(text.split()) < 4 and text.endswith(".") for text in (*originals, *cells)),
-    )
+class Likeness:
+    """What a column's cells have in common with their originals.
+
+    Each measure is computed only when it is asked for, since most callers need one or two and some are slow.
+    """
+
+    def __init__(self, pairs: Pairs) -> None:
+        self.pairs = pairs
+        self.originals, self.cells = zip(*pairs, strict=True)
+
+    @cached_property
+    def is_related(self) -> bool:
+        """Whether the cells share many words with their originals, or clearly more than with other rows' originals."""
+        # Each original and each cell counts once, so that a chat model's repeated refusal doesn't outweigh its rewrites.
+        original_of = {cell: original for original, cell in dict(self.pairs).items()}
+        distinct = [(original, cell) for cell, original in original_of.items()]
+        return _is_related(distinct if len(distinct) > 2 else self.pairs)
+
+    @cached_property
+    def shared_words(self) -> float:
+        """The mean share of words that a cell and its original have in common."""
+        return fmean(_overlap(_stems(original), _stems(cell)) for original, cell in self.pairs)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Whether the cells are sentences, and not labels such as a name, a ward or a code."""
+        return is_prose(self.cells)
+
+    @cached_property
+    def originals_are_prose(self) -> bool:
+        return is_prose(self.originals)
+
+    @cached_property
+    def length_ratio(self) -> float:
+        """The median of a cell's length over its original's."""
+        return median(len(cell) / len(original) for original, cell in self.pairs)
+
+    @cached_property
+    def wraps_original(self) -> bool:
+        """Whether most cells have their whole original in them, and more."""
+        return _is_most(original in cell and len(cell) > len(original) + 5 for original, cell in self.pairs)
+
+    @cached_property
+    def is_of_another_form(self) -> bool:
+        """Whether most cells have tags or are short fragments, as diagnoses are, while their originals are not."""
+        return _is_most(_is_of_another_form(*pair) for pair in self.pairs)
+
+    @cached_property
+    def adds_identifiers(self) -> bool:
+        """Whether most of the first cells have a name, a date or a record number that their originals lack."""
+        return _is_most(_adds_identifiers(*pair) for pair in self.pairs[:_ROWS_SCANNED])
+
+    @cached_property
+    def is_repetitive(self) -> bool:
+        """Whether rows with different originals mostly have the same few cells."""
+        different = len(set(self.originals))
+        return different > 1 and 2 * len(set(self.cells)) <= different
+
+    @cached_property
+    def is_prompt(self) -> bool:
+        """Whether the cells are instructions, repeated or with each original set in them."""
+        return (self.wraps_original or self.is_repetitive) and all(map(_INSTRUCTION.search, self.cells))
+
+    @cached_property
+    def are_both_terse(self) -> bool:
+        """Whether all the texts are sentences so short that a rewrite need keep no word: "Afebrile.", "No fever."."""
+        return all(len(text.split()) < 4 and text.endswith(".") for text in (*self.originals, *self.cells))
 
 
 def _is_related(pairs: Pairs) -> bool:
-    """A free rewrite shares few words with its original, but still more than with the others, row after row."""
+    """Return whether the cells share enough words with their own originals to be rewrites of them.
+
+    A free rewrite shares few words with its original, but still more than with the others, row after row.
+    """
     stems = [(_stems(original), _stems(cell)) for original, cell in pairs]
     own = [_overlap(original, cell) for original, cell in stems]
     count = len(stems)
@@ -124,12 +146,16 @@ def _overlap(first: set[str], second: set[str]) -> float:
 
 
 def _is_most(truths: Iterable[bool]) -> bool:
+    """Return whether more than half of `truths` are true."""
     listed = list(truths)
     return 2 * sum(listed) > len(listed)
 
 
 def _is_of_another_form(original: str, cell: str) -> bool:
-    """A cell that is the start of its original is a rewrite that was cut off."""
+    """Return whether a cell has tags that its original lacks, or is a short fragment beside a sentence.
+
+    A fragment that starts as its original does is a rewrite that was cut off, and doesn't count.
+    """
     if _TAG.search(cell) and not _TAG.search(original):
         return True
     is_fragment = original.endswith(".") and not cell.endswith((".", "!", "?")) and len(cell) < 0.6 * len(original)
@@ -137,6 +163,9 @@ def _is_of_another_form(original: str, cell: str) -> bool:
 
 
 def _adds_identifiers(original: str, cell: str) -> bool:
-    """A rewrite may spell a date another way, so only a kind that the original lacks counts."""
+    """Return whether a cell has a kind of identifier that its original lacks.
+
+    Kinds are compared, and not values, because a rewrite may spell a date another way.
+    """
     kinds = [{kind for kind, _ in find_identifiers(text[:_CHARACTERS_READ])} for text in (original, cell)]
     return not kinds[1] <= kinds[0]

@@ -1,4 +1,4 @@
-"""The role of each column of a dataset. The page, the API, the commands and the library all guess here."""
+"""Guessing the role of each column of a dataset, alike for the page, the API, the commands and the library."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -29,13 +29,17 @@ from annotations.files.rewrites import (
     are_lists,
     are_numbers,
     is_prose,
-    likeness,
 )
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
+_COLUMNS_COMPARED = 5
+_STATED_ROLE = re.compile(r"(.+) \((reference|system|note|document)\)", re.I)
+
 
 class ColumnRole(StrEnum):
+    """What a column of a dataset holds. A note is kept but never judged, and an ignored column is left out."""
+
     ID = "id"
     DOCUMENT = "document"
     ORIGINAL = "original"
@@ -46,6 +50,8 @@ class ColumnRole(StrEnum):
 
 
 class Guess(NamedTuple):
+    """A column's role, or the reason why it could not be guessed."""
+
     role: ColumnRole | None
     """None if only the user can say."""
     doubt: str = ""
@@ -57,16 +63,13 @@ class KnownColumns:
     """What a stored Dataset tells about a table that brings more of its outputs."""
 
     originals: Collection[str] = ()
-    """In canonical form."""
+    """The Dataset's originals, in canonical form."""
     roles: Mapping[str, ColumnRole] = field(default_factory=dict)
-    """By the casefolded name of each of its references, systems and notes."""
-
-
-_COLUMNS_COMPARED = 5
-_STATED_ROLE = re.compile(r"(.+) \((reference|system|note|document)\)", re.I)
+    """The role of each of its references, systems and notes, by its casefolded name."""
 
 
 def parse_role(column: str, role: str) -> ColumnRole:
+    """Return the role that a user typed for `column`, in any letter case."""
     if role.lower() not in list(ColumnRole):
         raise InputError(f"The role of {shortened(column)} must be one of {', '.join(ColumnRole)}.")
     return ColumnRole(role.lower())
@@ -80,12 +83,16 @@ def name_in(header: str) -> str:
 def output_text(cell: str, original: str) -> str | None:
     """Return a rewrite, or None if it is missing. Beside an original as short as "No allergies", NA is text."""
     if cell in NO_VALUE or cell == "None":
-        return cell if cell and cell not in SPREADSHEET_ERRORS and len(original.split(maxsplit=2)) < 3 else None
+        is_text = cell and cell not in SPREADSHEET_ERRORS and len(original.split(maxsplit=2)) < 3
+        return cell if is_text else None
     return cell if cell.strip(INVISIBLE) else None
 
 
 def header_for(name: str, role: ColumnRole, pairs: Pairs = ()) -> str:
-    """Return the header under which a column with these first filled rows is read again with this name and role."""
+    """Return the header under which an exported column is imported again with this name and role.
+
+    `pairs` has its first filled rows. The header states the role, as in "ward (note)", unless it would be guessed.
+    """
     guessed = _role_by_name(name)
     if guessed == ColumnRole.REFERENCE and _doubt_about_references(pairs):
         guessed = None
@@ -107,8 +114,8 @@ def guess_roles(
     given |= {_column_named(table, name): parse_role(name, role) for name, role in (chosen or {}).items()}
     roles = _settled_roles(table, given, known)
     open_columns = [i for i in range(len(table.header)) if i not in roles]
-    if ColumnRole.ID not in roles.values():
-        roles |= dict.fromkeys(_id_column(table, open_columns), ColumnRole.ID)
+    if ColumnRole.ID not in roles.values() and (id_column := _id_column(table, open_columns)) is not None:
+        roles[id_column] = ColumnRole.ID
     if ColumnRole.ORIGINAL not in roles.values():
         candidates = _original_candidates(table, roles, known)
         if len(candidates) != 1:
@@ -153,7 +160,8 @@ def _settled_roles(table: Table, given: Mapping[int, ColumnRole], known: KnownCo
 def _column_named(table: Table, name: str) -> int:
     """Return the column with this name or, failing that, with this position."""
     columns = {str(i + 1): i for i in range(len(table.header))}
-    columns |= {spelt(header).casefold(): i for spelt in (name_in, str) for i, header in enumerate(table.header)}
+    columns |= {name_in(header).casefold(): i for i, header in enumerate(table.header)}
+    columns |= {header.casefold(): i for i, header in enumerate(table.header)}
     if (key := plain_name(name).casefold()) not in columns:
         found = ", ".join(map(shortened, table.header[:10]))
         raise InputError(f"{table.name} has no column {shortened(name)}. Its columns are: {found}.")
@@ -161,6 +169,7 @@ def _column_named(table: Table, name: str) -> int:
 
 
 def _role_by_name(header: str) -> ColumnRole | None:
+    """Return the role that a header leaves in no doubt, or None."""
     if stated := _STATED_ROLE.fullmatch(header):
         return ColumnRole(stated[2].lower())
     if header.lower() in (ColumnRole.ID, ColumnRole.ORIGINAL):
@@ -175,7 +184,7 @@ def _cells(table: Table, column: int) -> list[str]:
     return list(islice((cell for row in table.rows if (cell := row.cells[column]) not in NO_VALUE), ROWS_READ))
 
 
-def _id_column(table: Table, columns: Sequence[int]) -> list[int]:
+def _id_column(table: Table, columns: Sequence[int]) -> int | None:
     """Return the first column that is named as an ID is, or leads a table without a header, and names each row once."""
     for i in columns:
         is_first = i == 0 and not table.has_header and len(table.header) > 1
@@ -183,8 +192,8 @@ def _id_column(table: Table, columns: Sequence[int]) -> list[int]:
             labels = {row.cells[i] for row in table.rows}
             is_text = is_first and not any(map(str.isdigit, table.rows[0].cells[i]))
             if len(labels) == len(table.rows) and labels.isdisjoint(NO_VALUE) and not is_text:
-                return [i]
-    return []
+                return i
+    return None
 
 
 def column_of_originals(table: Table, known: KnownColumns) -> int | None:
@@ -226,17 +235,19 @@ def _original_candidates(table: Table, roles: Mapping[int, ColumnRole], known: K
 def _is_rewritten(table: Table, column: int, columns: Sequence[int]) -> bool:
     """Return whether another of `columns` reads like rewrites of this one, and this one wraps none of them."""
     others = [i for i in columns if i != column and _pairs(table, column, i)][:_COLUMNS_COMPARED]
-    if any(likeness(pairs).wraps_original for i in others if (pairs := _pairs(table, i, column))):
+    if any(Likeness(pairs).wraps_original for i in others if (pairs := _pairs(table, i, column))):
         return False
-    return any(likeness(_pairs(table, column, i)).is_related for i in others)
+    return any(Likeness(_pairs(table, column, i)).is_related for i in others)
 
 
 def _pairs(table: Table, original: int, column: int) -> Pairs:
+    """Return the first rows that have both an original and a text in `column`."""
     rows = ((row.cells[original], row.cells[column]) for row in table.rows)
     return list(islice(((text, cell) for text, cell in rows if text and output_text(cell, text)), ROWS_READ))
 
 
 def _role_without_original(table: Table, column: int) -> ColumnRole | None:
+    """Return a column's role while it is not known which is the original. For one of sentences, that is None."""
     cells = _cells(table, column)
     if is_prose(cells):
         return None
@@ -244,6 +255,7 @@ def _role_without_original(table: Table, column: int) -> ColumnRole | None:
 
 
 def _guess(table: Table, column: int, original: int, known: KnownColumns) -> Guess:
+    """Return the role of a column that neither the user nor its header has settled."""
     name = table.header[column]
     guess = _role_by_content(name, _pairs(table, original, column))
     if guess.role is None and known.roles.get(name.casefold()) == ColumnRole.SYSTEM:
@@ -254,7 +266,10 @@ def _guess(table: Table, column: int, original: int, known: KnownColumns) -> Gue
 
 
 def _role_by_content(name: str, pairs: Pairs) -> Guess:
-    """The cells decide. The name only settles what they leave open, since a column "model" often holds a label."""
+    """Return the role that a column's cells suggest.
+
+    Its name only settles what the cells leave open, since a column called "model" often holds a label.
+    """
     system, note, cells = Guess(ColumnRole.SYSTEM), Guess(ColumnRole.NOTE), [cell for _, cell in pairs]
     is_named_system = names_rewrites(name)
     if not pairs:
@@ -263,7 +278,7 @@ def _role_by_content(name: str, pairs: Pairs) -> Guess:
         return note
     if are_lists(cells):
         return Guess(None, "holds lists, and not plain texts") if is_named_system else note
-    like = likeness(pairs)
+    like = Likeness(pairs)
     if like.is_prompt:
         return note
     # A title, a keyword or the answer to a question has the original's words too, but few of them.
@@ -296,7 +311,7 @@ def _doubt_about_related(name: str, like: Likeness) -> str:
 def _doubt_about_references(pairs: Pairs) -> str:
     """Return why a column called "Reference" may hold no rewrites, as when it has citations or codes, or nothing."""
     cells = [cell for _, cell in pairs]
-    if len(pairs) > 1 and are_citations_or_codes(cells) and not likeness(pairs).is_related:
+    if len(pairs) > 1 and are_citations_or_codes(cells) and not Likeness(pairs).is_related:
         return "holds citations or codes, and not rewrites"
     return ""
 

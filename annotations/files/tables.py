@@ -1,4 +1,4 @@
-"""Any supported file as one checked Table."""
+"""Reading any supported file as one checked Table."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,7 +6,7 @@ from annotations.files.delimited import HEAD_CHARACTERS, looks_delimited, read_d
 from annotations.files.documents import ZIP, refuse_unreadable
 from annotations.files.grid import Row, Table, check_shape, collected, plain_text, shortened
 from annotations.files.headers import Header, by_position, find_header, lacks_header
-from annotations.files.records import JSON_SUFFIXES, PARQUET, looks_like_json, read_json, read_parquet
+from annotations.files.json_parquet import JSON_SUFFIXES, PARQUET, looks_like_json, read_json, read_parquet
 from annotations.files.spreadsheet import read_workbook
 from annotations.files.text import MAX_TEXT_CHARACTERS, NOT_TEXT, InputFile, Layout, check_text
 from simplifier.errors import InputError
@@ -28,7 +28,7 @@ def read_table(
     if not (rows := read_rows(file, *key_columns)):
         raise InputError(f"{file.name} is empty.")
     layout, has_header = file.reading.layout, True
-    if rows[0].number == 0:  # The keys of records.
+    if rows[0].number == 0:  # The keys of a JSON or Parquet file.
         header = Header(rows[0].cells, 0, 1)
     elif layout == Layout.NO_HEADER or (
         header_is_optional and layout == Layout.AUTO and lacks_header(rows, key_columns)
@@ -42,7 +42,7 @@ def read_table(
 
 
 def is_table(file: InputFile, key_columns: Sequence[str]) -> bool:
-    """Return whether a file has columns, by the user's word or else by its name and its first lines."""
+    """Return whether a file has columns, by the layout that the user chose or else by its name and first lines."""
     refuse_unreadable(file.name, file.data)
     if file.data.startswith((ZIP, PARQUET)) and not file.is_document:
         return True
@@ -55,7 +55,7 @@ def is_table(file: InputFile, key_columns: Sequence[str]) -> bool:
 
 
 def read_rows(file: InputFile, *key_columns: str) -> list[Row]:
-    """Return a table's rows that are not empty, titles and header included. The keys of records are row number 0."""
+    """Return a table's rows that are not empty, titles and header included. The keys of JSON or Parquet are row 0."""
     refuse_unreadable(file.name, file.data)
     if file.data.startswith(PARQUET):
         return read_parquet(file)
@@ -81,6 +81,7 @@ def whole_text(file: InputFile) -> str:
 
 
 def _texts(file: InputFile) -> list[Row]:
+    """Return a row for each text of a file that is no table."""
     texts = [whole_text(file)] if is_one_text(file) else map(plain_text, file.lines())
     if not (rows := collected(file.name, (Row(number, [text]) for number, text in enumerate(texts, 1) if text))):
         raise InputError(f"{file.name} is empty.")

@@ -20,6 +20,9 @@ MAX_LINE_CHARACTERS = 200_000
 # Room for the widest row of a table with every character escaped. A longer line could take gigabytes to parse.
 MAX_ROW_CHARACTERS = 25_000_000
 MAX_ROWS = 500_000
+MAX_TERM_CHARACTERS = 200
+MAX_ABBREVIATION_CHARACTERS = 30
+MAX_REPORT_CHARACTERS = 1000
 
 # Tab, line breaks, vertical tab and form feed are text. A lone surrogate can only come from an escape.
 NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
@@ -71,6 +74,7 @@ class Reading:
 
 
 def _codec_name(encoding: str) -> str:
+    """Return Python's name for an encoding that a user typed, or refuse one that no text file has."""
     try:
         name = codecs.lookup(encoding).name
     except (LookupError, ValueError):
@@ -87,6 +91,8 @@ class InputFile:
     name: str
     data: bytes
     reading: Reading = field(default_factory=Reading)
+    sheets_seen: list[str] = field(default_factory=list, init=False, repr=False, compare=False)
+    """The titles of a workbook's sheets, once it has been read, so that listing them need not open it again."""
 
     def __post_init__(self) -> None:
         if len(self.data) > MAX_FILE_BYTES:
@@ -156,7 +162,7 @@ def _detected_encoding(name: str, data: bytes) -> str:
     import chardet  # Slow to import, and most commands and web processes read no file.
 
     candidates = _CERTAIN_ENCODINGS + _AMBIGUOUS_ENCODINGS
-    # chardet weighs only a file's start, so it is given the first line and those that have anything to tell.
+    # chardet weighs only a file's start, so it is given the first line and the lines that are not ASCII.
     lines = io.BytesIO(data)
     evidence = lines.readline() + b"".join(line for line in lines if not line.isascii())
     found = chardet.detect(evidence, max_bytes=len(evidence), include_encodings=candidates, compat_names=False)
@@ -194,10 +200,12 @@ def _words_beyond_ascii(data: bytes) -> list[bytes]:
 
 
 def with_plain_breaks(text: str) -> str:
+    """Return a text with a line feed for every line ending."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_text(place: str, text: str, limit: int = MAX_TEXT_CHARACTERS) -> None:
+    """Refuse a text that is too long or has a control character. `place` is what the message calls it."""
     if len(text) > limit:
         raise InputError(f"{place} is too long: {len(text):,} characters, and the limit is {limit:,}.")
     if control := NOT_TEXT.search(text):
@@ -212,14 +220,6 @@ def read_lines(file: InputFile) -> list[str]:
     return lines
 
 
-MAX_TERM_CHARACTERS = 200
-
-
-MAX_ABBREVIATION_CHARACTERS = 30
-
-
-MAX_REPORT_CHARACTERS = 1000
-
-
 def as_report(text: str) -> str:
+    """Return what someone typed or sent as one printable line, cut to a length that can be stored and shown."""
     return "".join(filter(str.isprintable, " ".join(text.split())))[:MAX_REPORT_CHARACTERS]

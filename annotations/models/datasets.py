@@ -1,12 +1,131 @@
+"""A Dataset with its Sentences, Systems, Outputs and scores, a Project's terms, and the shapes of their JSON."""
+
+from typing import NotRequired, TypedDict
+
 from django.db import models
 from django.db.models import Q
 
+from annotations.datasets.operations import DATASET_NAME, LANGUAGE, REPLACEMENT, TERM
 from annotations.models.projects import ProjectRow
 from annotations.models.tokens import new_token
 from simplifier.config import LANGUAGES
 
 
+class SystemConfig(TypedDict, total=False):
+    """The settings with which a system was run here. It is empty for a reference or an uploaded system."""
+
+    method: str
+    language: str
+    model: str
+    alpha: float | None
+    max_rounds: int
+    keep_term: bool
+    prompt: str
+    vocabularies: list[str]
+    terms: list[list[str]]
+    blocked: list[str]
+    explain_inline: bool
+
+
+class SystemProvenance(TypedDict, total=False):
+    """Where a system's outputs came from: the versions that a run used, a corpus, or a queue of written references."""
+
+    model_revision: str | None
+    vocabularies: dict[str, str]
+    libraries: dict[str, str]
+    corpus: int
+    queue: int
+    from_draft: int
+    """How many of the written references began from the simplifier's draft."""
+
+
+class SystemScores(TypedDict, total=False):
+    """A system's automatic scores. Which metrics it has depends on the language, and on whether there are references."""
+
+    sari: float | None
+    sentence_sari: float | None
+    bleu: float | None
+    flesch_kincaid: float | None
+    inflesz: float | None
+    rare_words: float | None
+    length_ratio: float | None
+    unchanged_share: float | None
+    unchanged: int
+    missing: int
+    flagged: int
+    scored_sentences: int
+    intervals: dict[str, list[float] | None]
+    signatures: dict[str, str]
+
+
+class StoredCandidate(TypedDict):
+    """A wording that was weighed for a replacement, with its scores by word frequency, by the model and by both."""
+
+    text: str
+    wf: float
+    lm: float | None
+    score: float | None
+
+
+class StoredReplacement(TypedDict):
+    """An edit by the simplifier: the original's characters from `start` to `end` became `replacement`."""
+
+    start: int
+    end: int
+    term: str
+    replacement: str
+    concept: str
+    source: str
+    candidates: list[StoredCandidate]
+    meaning: NotRequired[str]
+
+
+class StoredExplanation(TypedDict):
+    """A term that stays in the text, from `start` to `end` of the original, and what it means."""
+
+    start: int
+    end: int
+    term: str
+    explanation: str
+    kind: str
+    headword: str
+
+
+class TrialResult(TypedDict):
+    """The result of a job that simplified one text. `flags` names the facts that it seems to lose or add."""
+
+    original: str
+    simplified: str
+    replacements: list[StoredReplacement]
+    explanations: NotRequired[list[StoredExplanation]]
+    flags: list[str]
+
+
+class TuningPoint(TypedDict):
+    """What one α gave: its SARI, the number of sentences that it changed, and the number of its edits."""
+
+    alpha: float
+    sari: float
+    changed: int
+    edits: int
+
+
+class TuningResult(TypedDict):
+    """The result of a finished tuning: the best α with its SARI, and every α that was tried."""
+
+    alpha: float
+    sari: float
+    curve: list[TuningPoint]
+
+
+class TuningProgress(TypedDict):
+    """The result of an unfinished tuning: for each α, the counts summed over the sentences so far."""
+
+    counts: list[list[float]]
+
+
 def upload_path(upload: "Upload", filename: str) -> str:
+    """Return a random name for an Upload's file, so that nothing that a user typed becomes a path."""
     return new_token()
 
 
@@ -19,10 +138,12 @@ class Upload(ProjectRow):
 
 
 class Dataset(ProjectRow):
-    name = models.CharField(max_length=200)
-    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    """Original texts in one language. `copy_scores` are the SystemScores of leaving every text unchanged."""
+
+    name = models.CharField(max_length=DATASET_NAME.max_length)
+    language = models.CharField(max_length=10, choices=LANGUAGES, default=LANGUAGE.default)
     size = models.PositiveIntegerField()
-    # These three describe a stored Dataset that is a copy of a part of another. Nothing makes such copies any more.
+    # These three are set only on a Dataset that an earlier version copied from a part of another.
     selected_from = models.PositiveIntegerField(
         null=True, blank=True, help_text="The size of the one that it is the differing part of."
     )
@@ -36,6 +157,8 @@ class Dataset(ProjectRow):
 
 
 class Sentence(ProjectRow):
+    """One original: what is rewritten and shown as one text, up to a whole document."""
+
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="sentences", db_index=False)
     position = models.PositiveIntegerField()
     label = models.TextField(help_text="The ID column, or else the sentence's number.")
@@ -48,6 +171,11 @@ class Sentence(ProjectRow):
 
 
 class System(ProjectRow):
+    """Anything that rewrites a Dataset's Sentences: a reference, an uploaded column or a run of the simplifier.
+
+    Its JSON columns hold a SystemConfig, a SystemProvenance and, once they are computed, its SystemScores.
+    """
+
     class Kind(models.TextChoices):
         REFERENCE = "reference"
         UPLOADED = "uploaded"
@@ -70,7 +198,10 @@ class System(ProjectRow):
 
 
 class Output(ProjectRow):
-    """A Sentence without one is missing from that System."""
+    """A System's text for one Sentence. Where there is no row, the System's output counts as missing.
+
+    `replacements` is a list of StoredReplacement if the simplifier made the text by editing spans.
+    """
 
     system = models.ForeignKey(System, models.CASCADE, related_name="outputs", db_index=False)
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="outputs")
@@ -83,7 +214,7 @@ class Output(ProjectRow):
 
 
 class Measured(ProjectRow):
-    """A System's automatic scores for each Sentence and each resample: too large to load with the System."""
+    """A System's automatic scores for each Sentence and each resample, which are too large to load with the System."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="measured")
     system = models.OneToOneField(
@@ -96,7 +227,7 @@ class Measured(ProjectRow):
 
 
 class UploadedScore(ProjectRow):
-    """One System's score under a name that a researcher chose, for each Sentence in its order, or None."""
+    """A score that a researcher computed elsewhere for one System. `values` has a number or None for each Sentence."""
 
     system = models.ForeignKey(System, models.CASCADE, related_name="uploaded_scores", db_index=False)
     name = models.CharField(max_length=200)
@@ -109,9 +240,9 @@ class UploadedScore(ProjectRow):
 class Term(ProjectRow):
     """A Project's own replacement for a term or, without one, a term that its simplifier must leave alone."""
 
-    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
-    term = models.CharField(max_length=200)
-    replacement = models.CharField(max_length=200, blank=True)
+    language = models.CharField(max_length=10, choices=LANGUAGES, default=LANGUAGE.default)
+    term = models.CharField(max_length=TERM.max_length)
+    replacement = models.CharField(max_length=REPLACEMENT.max_length, blank=True)
 
     class Meta:
         ordering = ["term", "pk"]

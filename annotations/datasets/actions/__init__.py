@@ -1,0 +1,1 @@
+"""Every write to a Dataset, its Systems and a Project's terms."""

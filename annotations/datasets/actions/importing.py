@@ -1,4 +1,4 @@
-"""Reading a file that brings more Systems to a stored Dataset."""
+"""Importing a Dataset, and reading a file that brings more outputs for a stored one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ from django.db import transaction
 from annotations.core.bulk import insert, insert_plain
 from annotations.core.rows import save_checked
 from annotations.datasets.actions.scores import request_scores
+from annotations.datasets.operations import DATASET_NAME, LANGUAGE
 from annotations.files.column_names import names_id
 from annotations.files.datasets import KEY_COLUMNS, DatasetFile, dataset_from, is_zipped_folder, read_dataset_table
 from annotations.files.documents import refuse_unreadable
@@ -22,9 +23,13 @@ from annotations.models import Dataset, Output, Project, Sentence, System, Uploa
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
+_STORED = "The dataset"
+"""What messages call the stored originals, when they are set beside a file of outputs."""
+
 
 def name_from(filename: str) -> str:
-    return PurePath(filename).stem[:200].strip() or "Dataset"
+    """Return the name that a Dataset gets from its file, if the user gives none."""
+    return PurePath(filename).stem[: DATASET_NAME.max_length].strip() or "Dataset"
 
 
 def store_upload(*, project: Project, file: InputFile) -> Upload:
@@ -33,7 +38,11 @@ def store_upload(*, project: Project, file: InputFile) -> Upload:
     return Upload.objects.create(project=project, filename=file.name, file=ContentFile(file.data, name="upload"))
 
 
-def import_dataset(*, project: Project, name: str, file: DatasetFile, language: str = "en") -> Dataset:
+def import_dataset(*, project: Project, name: str, file: DatasetFile, language: str = LANGUAGE.default) -> Dataset:
+    """Store a file's texts as a new Dataset, and ask for its scores.
+
+    The rows are written in short transactions while the Dataset is hidden, so that a large import holds up no judging.
+    """
     dataset = save_checked(Dataset(project=project, name=name, language=language, size=len(file.originals)))
     try:
         _write_rows(dataset, file)
@@ -71,16 +80,15 @@ def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
 
 
 def write_outputs(system: System, sentence_ids: Sequence[int], texts: Sequence[str | None]) -> None:
+    """Store each text as the System's Output for the Sentence in the same place. A blank text gets no row."""
     outputs = (row for row in zip(sentence_ids, texts, strict=True) if row[1])
     insert_plain(Output, ["sentence", "text"], outputs, project=system.project_id, system=system.pk)
-
-
-_STORED = "The dataset"
 
 
 def read_outputs(
     dataset: Dataset, source: InputFile | Path, reading: Reading, columns: Mapping[str, str] | None = None
 ) -> DatasetFile:
+    """Return the contents of a file with more outputs for the Dataset. `columns` has the roles that the user chose."""
     table, known = outputs_table(dataset, source, reading)
     return dataset_from(table, reading, columns, known)
 
@@ -101,6 +109,7 @@ def outputs_table(dataset: Dataset, source: InputFile | Path, reading: Reading) 
 
 
 def _stored_roles(dataset: Dataset) -> dict[str, ColumnRole]:
+    """Return the role of each of the Dataset's notes, references and systems, by its casefolded name."""
     roles = dict.fromkeys(map(str.casefold, dataset.sentences.get(position=0).notes), ColumnRole.NOTE)
     for name, kind in dataset.systems.values_list("name", "kind"):
         roles[name.casefold()] = ColumnRole.REFERENCE if kind == System.Kind.REFERENCE else ColumnRole.SYSTEM
@@ -108,6 +117,7 @@ def _stored_roles(dataset: Dataset) -> dict[str, ColumnRole]:
 
 
 def _beside_originals(file: InputFile, dataset: Dataset) -> Table:
+    """Return a table of the Dataset's originals and the file's lines, matched in their order."""
     texts = dataset.sentences.order_by("position").values_list("text", flat=True)
     stored = InputFile(_STORED, "\n".join(" ".join(text.split()) for text in texts).encode(), Reading("utf-8"))
     outputs = Part(PurePosixPath(file.name), file, ColumnRole.SYSTEM)
@@ -115,6 +125,7 @@ def _beside_originals(file: InputFile, dataset: Dataset) -> Table:
 
 
 def _with_originals(table: Table, originals: dict[str, str]) -> Table:
+    """Return the table with a column of originals added, found by the IDs in another of its columns."""
     for column, header in enumerate(table.header):
         if names_id(header) and all(row.cells[column] in originals for row in table.rows):
             rows = [Row(row.number, [*row.cells, originals[row.cells[column]]]) for row in table.rows]

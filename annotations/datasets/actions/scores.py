@@ -1,4 +1,4 @@
-"""Automatic scores and flags for changed facts, computed once for each System since its Outputs never change."""
+"""Computing and storing automatic scores and flags, once for each System since its Outputs never change."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -18,8 +18,11 @@ from simplifier.facts import fact_changes
 if TYPE_CHECKING:
     from simplifier.metrics.measurements import Measurements
 
+FLAGS_PER_WRITE = 200
+
 
 def request_scores(dataset: Dataset) -> Job:
+    """Start a Job that computes the scores that the Dataset lacks."""
     return enqueue(Job(project_id=dataset.project_id, kind=Job.Kind.SCORE, lane=Lane.COMPUTE, dataset=dataset, total=1))
 
 
@@ -46,8 +49,13 @@ def score_dataset(dataset: Dataset) -> None:
         if system and dataset.copy_scores and dataset.copy_scores.get("signatures") != scores["signatures"]:
             # An earlier version measured the others, and scores that stand side by side must come from one method.
             _delete_scores(dataset)
-            return score_dataset(dataset)
+            score_dataset(dataset)
+            return
         _store(dataset, system, scores, measured)
+    _score_selections(dataset)
+
+
+def _score_selections(dataset: Dataset) -> None:
     opened = Selection.objects.filter(study__dataset=dataset).exclude(study__state=Study.State.DRAFT)
     for selection in opened.filter(scores__isnull=True):
         selection.scores, selection.measurements = {}, {}
@@ -60,7 +68,10 @@ def score_dataset(dataset: Dataset) -> None:
 def _scored(
     dataset: Dataset, positions: Sequence[int] | None, systems: Sequence[System | None]
 ) -> Iterator[tuple[System | None, dict[str, Any], "Measurements"]]:
-    """Yield each System with its summary and measurements, on the Sentences at `positions`. None is the copy."""
+    """Yield each System with its summary and measurements, on the Sentences at `positions` or else on all.
+
+    In `systems`, None stands for the copy baseline, which leaves every original unchanged.
+    """
     if not systems:
         return
     from simplifier.metrics.automatic import Scorer  # The web process never needs sacreBLEU.
@@ -82,7 +93,7 @@ def _scored(
 
 
 @transaction.atomic
-def _store(dataset: Dataset, system: System | None, scores: dict[str, Any], measured: Any) -> None:
+def _store(dataset: Dataset, system: System | None, scores: dict[str, Any], measured: "Measurements") -> None:
     if system:
         system.scores = scores
         system.save(update_fields=["scores"])
@@ -93,13 +104,17 @@ def _store(dataset: Dataset, system: System | None, scores: dict[str, Any], meas
 
 
 def _flag_outputs(system: System, originals: dict[int, str], language: str) -> int:
+    """Store the facts that the System's Outputs seem to change, and return how many Outputs change any.
+
+    `originals` has the text of each Sentence to check, by its primary key.
+    """
     flagged = [
         Output(pk=pk, flags=flags)
         for pk, sentence_id, text in system.outputs.values_list("pk", "sentence", "text")
         if sentence_id in originals and (flags := fact_changes(originals[sentence_id], text, language))
     ]
-    for start in range(0, len(flagged), 200):
-        Output.objects.bulk_update(flagged[start : start + 200], ["flags"])
+    for start in range(0, len(flagged), FLAGS_PER_WRITE):
+        Output.objects.bulk_update(flagged[start : start + FLAGS_PER_WRITE], ["flags"])
     return len(flagged)
 
 
@@ -125,15 +140,22 @@ def upload_scores(study: Study, file: InputFile) -> None:
     if positions is not None:
         outside = set(range(dataset.size)).difference(positions)
         for row in rows:
-            for earlier in row.system.uploaded_scores.filter(name=row.name):
-                for position in outside:
-                    if row.values[position] is None:
-                        row.values[position] = earlier.values[position]
+            _keep_earlier_values(row, outside)
     UploadedScore.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["system", "name"], update_fields=["values"]
     )
 
 
+def _keep_earlier_values(row: UploadedScore, positions: set[int]) -> None:
+    """Fill the row's blanks at `positions` from the stored score that it is about to replace."""
+    for earlier in row.system.uploaded_scores.filter(name=row.name):
+        for position in positions:
+            if row.values[position] is None:
+                row.values[position] = earlier.values[position]
+
+
 def remove_score(dataset: Dataset, name: str) -> None:
+    """Delete the uploaded score of this name from all of the Dataset's Systems."""
+    # PostgreSQL raises an error if it is asked for a text with a NUL in it.
     if "\0" in name or not UploadedScore.objects.filter(system__dataset=dataset, name=name).delete()[0]:
         raise InputError(f"The dataset has no uploaded score named {name}.")

@@ -1,43 +1,37 @@
-"""Running the simplifier or a baseline on a Dataset.
-
-Removing a System that was added by mistake, or a run that did not finish.
-
-Jobs that leave a result to look at and no System: trying the simplifier on a text, and tuning its α.
-"""
+"""Using the simplifier in a Project: its runs, trials and tunings, their removal, and the terms that it is given."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import count
 from pathlib import PurePath
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
-from django.http import StreamingHttpResponse
 from django.utils import timezone
 
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import in_turns, insert
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import check, lock
-from annotations.core.transfers import attachment
 from annotations.datasets.actions.scores import forget_scores, request_scores
+from annotations.datasets.operations import LANGUAGE, MAX_RUN_NAME_CHARACTERS
 from annotations.datasets.queries import project_config
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import check_text
 from annotations.jobs.actions import enqueue
 from annotations.models import Chunk, Dataset, Job, Lane, Output, Project, Study, System, Term
+from annotations.models.datasets import TuningProgress
 from simplifier.config import Config
 from simplifier.definitions import defined_abbreviations
-from simplifier.edits import Simplification
 from simplifier.errors import InputError
-from simplifier.reading_view import render_reading_view
 from simplifier.tokens import term_key
 from simplifier.vocabulary.own import cautions
 
 DEFAULT_NAME = "laymaker"
 SENTENCES_PER_CHUNK = 25
+# A model that writes takes a hundred times as long for a sentence, and a cancel waits for the Chunk.
+GENERATED_PER_CHUNK = 2
 _NAMES = {
     "lexical": DEFAULT_NAME,
     "phrase-table": "PhraseTable",
@@ -48,6 +42,7 @@ _NAMES = {
 
 @transaction.atomic
 def start_simplifier(*, dataset: Dataset, name: str = "", config: Config | None = None) -> Job:
+    """Add a hidden System to the Dataset, and return the Job that makes its Outputs."""
     config = config or project_config(language=dataset.language)
     if config.language != dataset.language:
         raise InputError("Those settings are for another language than the dataset's.")
@@ -55,7 +50,7 @@ def start_simplifier(*, dataset: Dataset, name: str = "", config: Config | None 
     name = " ".join(name.split()) or _NAMES.get(config.method) or PurePath(config.model).name
     system = dataset.systems.create(
         project_id=dataset.project_id,
-        name=_free_name(dataset, name[:190]),
+        name=_free_name(dataset, name[:MAX_RUN_NAME_CHARACTERS]),
         kind=System.Kind.SIMPLIFIER,
         config=asdict(config),
     )
@@ -67,24 +62,21 @@ def start_simplifier(*, dataset: Dataset, name: str = "", config: Config | None 
         system=system,
         total=dataset.size,
     )
-    # A model that writes takes a hundred times as long for a sentence, and a cancel waits for the Chunk.
-    return enqueue(job, 2 if config.generates else SENTENCES_PER_CHUNK)
-
-
-def recorded_config(system_id: int) -> Config:
-    """The settings of one of the Project's Systems, to run them again."""
-    system = System.objects.filter(pk=system_id, kind=System.Kind.SIMPLIFIER).first()
-    if system is None:
-        raise InputError(f"The project has no system {system_id} that was run here.")
-    return Config(**system.config)
+    return enqueue(job, GENERATED_PER_CHUNK if config.generates else SENTENCES_PER_CHUNK)
 
 
 def _free_name(dataset: Dataset, name: str) -> str:
+    """Return `name`, with a number after it if one of the Dataset's Systems or the copy baseline has it."""
     taken = {COPY_BASELINE, *(each.casefold() for each in dataset.systems.values_list("name", flat=True))}
-    return next(each for n in count(1) if (each := name if n == 1 else f"{name} {n}").casefold() not in taken)
+    free, number = name, 1
+    while free.casefold() in taken:
+        number += 1
+        free = f"{name} {number}"
+    return free
 
 
 def simplify_sentences(*, system: System, start: int, stop: int) -> None:
+    """Store the System's Outputs for the Sentences from position `start` up to `stop`."""
     from simplifier.baselines import make_rewriter  # The web process never needs the grammar or the model.
     from simplifier.lexical import Simplifier
 
@@ -121,18 +113,77 @@ def _defined_by_document(dataset: Dataset, documents: set[str]) -> dict[str, dic
     defined: dict[str, dict[str, str]] = {name: {} for name in documents}
     with_brackets = dataset.sentences.filter(Q(text__contains="(") | Q(text__contains="["), document__in=documents)
     for name, text in with_brackets.order_by("-position").values_list("document", "text"):
-        defined[name].update(defined_abbreviations(text))  # The first definition is the last to be written.
+        defined[name].update(defined_abbreviations(text))  # Read backwards, so that the first definition wins.
     return defined
 
 
 def publish_system(system: System) -> None:
+    """Show a System whose run has finished, and ask for its scores."""
     system.ready = True
     system.save(update_fields=["ready"])
     request_scores(system.dataset)
 
 
+def start_trial(*, project: Project, text: str, language: str = LANGUAGE.default, **settings: Any) -> Job:
+    """Return a new Job that simplifies one text. It keeps `settings`, so that its page can offer them again."""
+    config = project_config(language=language, **settings)
+    text = text.replace("\r\n", "\n")
+    check_text("The text", text)
+    params = {"text": text, "config": asdict(config), "given": settings | {"language": language}}
+    return enqueue(Job(project_id=project.pk, kind=Job.Kind.TRY, lane=Lane.COMPUTE, total=1, params=params))
+
+
+def run_trial(job: Job) -> dict[str, Any]:
+    """Simplify a trial's text, and return the Job's result in the shape of a TrialResult."""
+    from simplifier.baselines import make_rewriter  # The web process never needs the vocabulary or the model.
+    from simplifier.facts import fact_changes
+
+    config, text = Config(**job.params["config"]), job.params["text"]
+    result = make_rewriter(config).simplify(text, explain=True)
+    return asdict(result) | {"flags": fact_changes(text, result.without_insertions(), config.language)}
+
+
+def start_tuning(*, dataset: Dataset, config: Config) -> Job:
+    """Return a new Job that finds the α with the best SARI against the Dataset's references."""
+    if not Output.objects.filter(system__dataset=dataset, system__kind=System.Kind.REFERENCE).exists():
+        raise InputError("Tuning is by SARI, so the dataset needs a reference column.")
+    params = {"config": asdict(config.for_tuning())}
+    job = Job(project_id=dataset.project_id, kind=Job.Kind.TUNE, lane=Lane.COMPUTE, dataset=dataset, params=params)
+    job.total = dataset.size
+    return enqueue(job, SENTENCES_PER_CHUNK)
+
+
+def tune_sentences(job: Job, start: int, stop: int) -> list[list[float]]:
+    """Return for each α the counts behind SARI, summed over the Sentences from position `start` up to `stop`."""
+    from simplifier import tuning
+    from simplifier.lexical import Simplifier
+
+    references = defaultdict(list)
+    for position, original, reference in Output.objects.filter(
+        system__kind=System.Kind.REFERENCE,
+        sentence__dataset=job.dataset_id,
+        sentence__position__gte=start,
+        sentence__position__lt=stop,
+    ).values_list("sentence__position", "sentence__text", "text"):
+        references[position, original].append(reference)
+    simplifier = Simplifier(Config(**job.params["config"]))
+    return tuning.total(tuning.grid_counts(simplifier, original, texts) for (_, original), texts in references.items())
+
+
+def add_to_tuning(job: Job, counts: list[list[float]]) -> None:
+    """Add a Chunk's counts to the Job's result, which becomes a TuningResult with the last Chunk.
+
+    Call it once for each Chunk, in the transaction that completes that Chunk.
+    """
+    from simplifier import tuning
+
+    earlier = [job.result["counts"]] if job.result else []
+    summed = tuning.total([counts, *earlier])
+    job.result = tuning.curve(summed) if job.state == Job.State.DONE else TuningProgress(counts=summed)
+
+
 def delete_system(system: System) -> None:
-    """Delete a System with its Outputs and scores. One that a Study or an expert review rests on is refused."""
+    """Delete a System of any kind with its Outputs and scores, unless a Study or an expert review rests on it."""
     dataset = system.dataset
     with transaction.atomic():
         lock(dataset)
@@ -151,6 +202,7 @@ def delete_system(system: System) -> None:
 
 
 def _require_unused(system: System) -> None:
+    """Refuse a System that a Study, an expert review or a running Job needs."""
     dataset, name = system.dataset, system.name
     if study := system.studies.exclude(frozen_at=None).first():
         raise InputError(f"The study “{study.name}” has been opened with {name}, so the system stays.")
@@ -179,69 +231,7 @@ def delete_run(job: Job) -> None:
         job.delete()
 
 
-def start_trial(*, project: Project, text: str, **settings: Any) -> Job:
-    config = project_config(**settings)
-    text = text.replace("\r\n", "\n")
-    check_text("The text", text)
-    params = {"text": text, "config": asdict(config), "given": settings}
-    return enqueue(Job(project_id=project.pk, kind=Job.Kind.TRY, lane=Lane.COMPUTE, total=1, params=params))
-
-
-def run_trial(job: Job) -> dict[str, Any]:
-    from simplifier.baselines import make_rewriter  # The web process never needs the vocabulary or the model.
-    from simplifier.facts import fact_changes
-
-    config, text = Config(**job.params["config"]), job.params["text"]
-    result = make_rewriter(config).simplify(text, explain=True)
-    return asdict(result) | {"flags": fact_changes(text, result.without_insertions(), config.language)}
-
-
-def reading_view_of(job: Job) -> str:
-    """The page for a patient, from a finished trial."""
-    if job.kind != Job.Kind.TRY or job.state != Job.State.DONE:
-        raise InputError("Only a text that was tried, once its result is ready, has a reading view.")
-    return render_reading_view(Simplification.from_json(job.result), Config(**job.params["config"]))
-
-
-def start_tuning(*, dataset: Dataset, config: Config) -> Job:
-    if not Output.objects.filter(system__dataset=dataset, system__kind=System.Kind.REFERENCE).exists():
-        raise InputError("Tuning is by SARI, so the dataset needs a reference column.")
-    params = {"config": asdict(config.for_tuning())}
-    job = Job(project_id=dataset.project_id, kind=Job.Kind.TUNE, lane=Lane.COMPUTE, dataset=dataset, params=params)
-    job.total = dataset.size
-    return enqueue(job, SENTENCES_PER_CHUNK)
-
-
-def tune_sentences(job: Job, start: int, stop: int) -> list[list[float]]:
-    from simplifier import tuning
-    from simplifier.lexical import Simplifier
-
-    references = defaultdict(list)
-    for position, original, reference in Output.objects.filter(
-        system__kind=System.Kind.REFERENCE,
-        sentence__dataset=job.dataset_id,
-        sentence__position__gte=start,
-        sentence__position__lt=stop,
-    ).values_list("sentence__position", "sentence__text", "text"):
-        references[position, original].append(reference)
-    simplifier = Simplifier(Config(**job.params["config"]))
-    return tuning.total(tuning.grid_counts(simplifier, original, texts) for (_, original), texts in references.items())
-
-
-def add_to_tuning(job: Job, counts: list[list[float]]) -> None:
-    """Call once for each Chunk, in the transaction that completes it."""
-    from simplifier import tuning
-
-    summed = tuning.total([counts, *([job.result["counts"]] if job.result else [])])
-    job.result = tuning.curve(summed) if job.state == Job.State.DONE else {"counts": summed}
-
-
-def reading_view_response(job: Job) -> StreamingHttpResponse:
-    page = iter([reading_view_of(job).encode()])
-    return attachment(f"reading-view-{job.pk}.html", page, {"html": "text/html; charset=utf-8"})
-
-
-def add_terms(*, project: Project, language: str, terms: Sequence[tuple[str, str]]) -> list[str]:
+def add_terms(*, project: Project, terms: Sequence[tuple[str, str]], language: str = LANGUAGE.default) -> list[str]:
     """Add the terms, and return a sentence for each way in which one won't be used wherever it stands.
 
     An empty replacement blocks its term. Systems that have already run keep the terms that they ran with.
@@ -260,5 +250,6 @@ def add_terms(*, project: Project, language: str, terms: Sequence[tuple[str, str
 
 
 def remove_term(term: Term) -> None:
+    """Delete a Term, and clear its text from the database's files."""
     term.delete()
     flush_deleted_pages()

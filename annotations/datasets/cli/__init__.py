@@ -1,0 +1,1 @@
+"""The commands for datasets, the simplifier and its vocabularies."""

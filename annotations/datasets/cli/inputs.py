@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from annotations.files.datasets import DatasetFile
     from annotations.files.file_sets import Part
     from annotations.files.grid import Table
+    from annotations.files.roles import ColumnRole
     from annotations.files.text import InputFile
 
 PATH = click.Path(exists=True, allow_dash=True, path_type=Path)
@@ -40,7 +41,10 @@ _system_option = click.option(
 
 
 class DatasetCommand(click.Command):
-    """A command whose --refs and --system take several paths each, as a shell's `*` gives them. Click's take one."""
+    """A command whose --refs and --system each take several paths, as a shell's `*` gives them.
+
+    An option of click's takes one value, so the option's name is repeated before each further path.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not any(each.partition("=")[0] == "--orig" for each in args):
@@ -71,6 +75,7 @@ class DatasetPaths:
         return bool(self.paths or self.orig or self.refs or self.columns)
 
     def roles(self) -> dict[str, str]:
+        """Return the role that --column gives to each column, by the column's name or position."""
         if malformed := [each for each in self.columns if "=" not in each]:
             raise InputError(f"--column takes NAME=ROLE, not {malformed[0]}.")
         return dict(each.rsplit("=", 1) for each in self.columns)
@@ -84,20 +89,26 @@ class DatasetPaths:
         return as_one_file([_file_at(path) for path in self.paths])
 
     def table(self) -> Table:
+        """Return the one table that the files make, before its columns have roles."""
         from annotations.files.datasets import read_dataset_table
         from annotations.files.file_sets import side_by_side
+        from annotations.files.roles import ColumnRole
 
         if bool(self.paths) == bool(self.orig) or (self.paths and (self.refs or self.systems)):
             raise InputError("Give either TABLE, or --orig with any --refs and --system.")
         if self.orig:
-            given = [(self.orig, "original"), *((each, "reference") for each in self.refs)]
-            parts = [_part(path, role) for path, role in (*given, *((each, "system") for each in self.systems))]
+            parts = [
+                _part(self.orig, ColumnRole.ORIGINAL),
+                *(_part(path, ColumnRole.REFERENCE) for path in self.refs),
+                *(_part(path, ColumnRole.SYSTEM) for path in self.systems),
+            ]
             return side_by_side(parts[0].path.name, parts)
         if len(self.paths) > 1 and all(path.is_dir() for path in self.paths):
             return side_by_side(f"{len(self.paths)} folders", [_part(path) for path in self.paths])
         return read_dataset_table(self.source(), current_reading())
 
     def read(self) -> DatasetFile:
+        """Return the files' contents, under the chosen roles and the guessed ones."""
         from annotations.files.datasets import dataset_from
 
         roles = self.roles()
@@ -112,26 +123,31 @@ def _file_at(path: Path) -> InputFile:
     return InputFile.at(path, current_reading())
 
 
-def _part(path: Path, role: str | None = None) -> Part:
+def _part(path: Path, role: ColumnRole | None = None) -> Part:
+    """Return a file or a folder as one column of a table."""
     from annotations.files.file_sets import Part, read_folder
     from annotations.files.folders import folder_files, folder_name
-    from annotations.files.roles import ColumnRole
 
-    parent, stated = folder_name(path.absolute().parent), ColumnRole(role) if role else None
+    parent = folder_name(path.absolute().parent)
     if not path.is_dir():
         file = _file_at(path)
-        return Part(PurePosixPath(parent, file.name), file, stated)
+        return Part(PurePosixPath(parent, file.name), file, role)
     name = folder_name(path)
-    return Part(PurePosixPath(parent, name), read_folder(name, folder_files(path, current_reading(), name)), stated)
+    return Part(PurePosixPath(parent, name), read_folder(name, folder_files(path, current_reading(), name)), role)
 
 
 def takes_dataset(command: Command, *, with_systems: bool = True) -> Command:
-    """Add the arguments that name a dataset, and pass them on as `source`. The command's class is DatasetCommand."""
+    """Add the arguments that name a dataset, and pass them on as `source`. Give the command `cls=DatasetCommand`."""
+    path_options = [paths_argument, _orig_and_refs]
+    if with_systems:
+        path_options.append(_system_option)
 
-    @with_options(paths_argument, _orig_and_refs, *[_system_option] if with_systems else [])
+    @with_options(*path_options)
     @with_options(column_option, layout_options, reading_options)
     @wraps(command)
-    def run(paths: tuple[Path, ...], columns: tuple[str, ...], orig: Path | None, refs: Any, **options: Any) -> None:
+    def run(
+        paths: tuple[Path, ...], columns: tuple[str, ...], orig: Path | None, refs: tuple[Path, ...], **options: Any
+    ) -> None:
         systems = options.pop("systems") if with_systems else ()
         command(source=DatasetPaths(paths, columns, orig, refs, systems), **options)
 

@@ -1,13 +1,11 @@
-"""The options that choose a system's settings, for every command that runs one.
-
-The command that simplifies a file, with no project or database.
-"""
+"""The commands that run and tune the simplifier on files, with no Project or database."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -17,24 +15,24 @@ import click
 from annotations.core import printing
 from annotations.core.cli import (
     FILE,
-    Command,
     format_option,
-    given,
-    language_option,
     print_remarks,
     read_file,
     reading_options,
+    setting_options,
     with_options,
 )
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from annotations.datasets.cli.vocabularies import read_term_file
-from annotations.datasets.operations import SIMPLIFIER_SETTINGS
+from annotations.datasets.operations import LANGUAGE, METHOD, MODEL, ROUNDS, SIMPLIFIER_SETTINGS, VOCABULARIES
 from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, METHODS, Config
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
 if TYPE_CHECKING:
     from simplifier.edits import Simplification
+
+_BAR_CHARACTERS = 40
 
 
 def _absolute(context: click.Context, parameter: click.Parameter, model: str | None) -> str | None:
@@ -78,38 +76,43 @@ system_options = with_options(
 )
 
 
-def own_term_options(command: Command) -> Command:
-    """For commands that have no project to take them from."""
-    return with_options(
-        language_option,
-        click.option("--terms", type=FILE, help="A table of your own terms and replacements."),
-        click.option(
-            "--block", "blocked", multiple=True, metavar="TERM", help="Leave this term alone. Repeat for more."
-        ),
-    )(command)
+_own_term_options = with_options(
+    click.option("--terms", type=FILE, help="A table of your own terms and replacements."),
+    click.option("--block", "blocked", multiple=True, metavar="TERM", help="Leave this term alone. Repeat for more."),
+)
 
 
-def config_from(lang: str, terms: IO[bytes] | None, **settings: Any) -> Config:
-    if lang == "en" and settings.get("method") in (None, "lexical"):
-        settings["model"] = settings["model"] or os.environ.get("LAYMAKER_MODEL")
-    return Config(language=lang, terms=read_term_file(terms).terms if terms else (), **given(settings))
+def _config(settings: dict[str, Any], terms: IO[bytes] | None, blocked: Sequence[str]) -> Config:
+    """Return the Config for a command that has no Project, and so takes its own terms from its options."""
+    language = settings.pop("language", LANGUAGE.default)
+    chosen = take_simplifier_settings(settings)
+    if language == "en" and chosen.get("method", METHOD.default) == "lexical" and not chosen.get("model"):
+        chosen["model"] = os.environ.get("LAYMAKER_MODEL", "")
+    return Config(language=language, terms=read_term_file(terms).terms if terms else (), blocked=blocked, **chosen)
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @reading_options
-@own_term_options
-@system_options
+@setting_options(LANGUAGE, *SIMPLIFIER_SETTINGS)
+@_own_term_options
 @click.option("--explain", is_flag=True, help="In JSON, give every candidate a score from the model. Slower.")
 @format_option("text", "jsonl", "html")
-def simplify(file: IO[bytes], explain: bool, format: str, **settings: Any) -> None:
+def simplify(
+    file: IO[bytes],
+    settings: dict[str, Any],
+    terms: IO[bytes] | None,
+    blocked: tuple[str, ...],
+    explain: bool,
+    format: str,
+) -> None:
     """Replace the jargon in FILE (- for standard input), keeping its lines."""
     from annotations.files.text import read_lines
     from simplifier.facts import fact_changes
     from simplifier.reading_view import render_reading_view
     from simplifier.vocabulary.own import cautions
 
-    config = config_from(**settings)
+    config = _config(settings, terms, blocked)
     lines = read_lines(read_file(file))
     if config.terms and config.method == "lexical" and BUILTIN in config.vocabularies:
         for caution in cautions(config.terms, config.blocked, config.language):
@@ -149,10 +152,12 @@ def _simplified(lines: list[str], config: Config, explain: bool) -> tuple[Simpli
 
 @click.command(cls=DatasetCommand)
 @takes_dataset
-@own_term_options
-@ranking_options
+@setting_options(LANGUAGE, MODEL, VOCABULARIES, ROUNDS)
+@_own_term_options
 @format_option()
-def tune(source: DatasetPaths, format: str, **settings: Any) -> None:
+def tune(
+    source: DatasetPaths, settings: dict[str, Any], terms: IO[bytes] | None, blocked: tuple[str, ...], format: str
+) -> None:
     """Choose α by SARI on a development TABLE with references."""
     from simplifier import tuning
     from simplifier.lexical import Simplifier
@@ -161,7 +166,7 @@ def tune(source: DatasetPaths, format: str, **settings: Any) -> None:
     rows = [row for row in zip(file.originals, file.references_by_sentence(), strict=True) if row[1]]
     if not rows:
         raise InputError("The column REFERENCE is missing or blank, and SARI needs references.")
-    config = config_from(**settings).for_tuning()
+    config = _config(settings, terms, blocked).for_tuning()
     print_remarks()
     with printing.progress_bar(transient=True) as progress:
         task = progress.add_task("Loading", total=len(rows), start=False)
@@ -172,17 +177,22 @@ def tune(source: DatasetPaths, format: str, **settings: Any) -> None:
     if format == "json":
         printing.print_json(tuned)
         return
-    low, high = (extreme(point["sari"] for point in tuned["curve"]) for extreme in (min, max))
-    printing.print_table(
-        ("Alpha", "Curve", "SARI", "Changed", "Edits"),
+    saris = [point["sari"] for point in tuned["curve"]]
+    points = [
         (
-            (
-                f"{point['alpha']:.2f}",
-                "█" * (1 + round(39 * (point["sari"] - low) / (high - low or 1))),
-                *(format_score(point["sari"]), point["changed"], point["edits"]),
-            )
-            for point in tuned["curve"]
-        ),
-        text_columns=2,
-    )
+            f"{point['alpha']:.2f}",
+            _bar(point["sari"], saris),
+            format_score(point["sari"]),
+            point["changed"],
+            point["edits"],
+        )
+        for point in tuned["curve"]
+    ]
+    printing.print_table(("Alpha", "Curve", "SARI", "Changed", "Edits"), points, text_columns=2)
     click.echo(f"\nBest: --alpha {tuned['alpha']} (SARI {tuned['sari']:.2f}). Near-ties go to the fewest edits.")
+
+
+def _bar(value: float, values: Sequence[float]) -> str:
+    """Return a bar of one character for the least of `values`, and of full length for the greatest."""
+    share = (value - min(values)) / (max(values) - min(values) or 1)
+    return "█" * (1 + round((_BAR_CHARACTERS - 1) * share))

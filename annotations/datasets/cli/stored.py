@@ -1,4 +1,4 @@
-"""Datasets and the jobs that run on them."""
+"""The commands that import a Dataset into a Project, and that read, simplify or delete a stored one."""
 
 from __future__ import annotations
 
@@ -10,15 +10,25 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotations.core import cli, printing
-from annotations.core.cli import format_option, given, language_option, project_option, takes
+from annotations.core.cli import format_option, project_option, setting_options, takes
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
-from annotations.datasets.cli.simplifier import system_options
-from annotations.jobs import cli as jobs_cli
-from annotations.jobs.cli import job, print_job
-from annotations.projects import cli as projects_cli
-from simplifier.errors import InputError, LaymakerError
+from annotations.datasets.cli.simplifier import take_simplifier_settings
+from annotations.datasets.operations import (
+    DELETE_DATASET,
+    DELETE_RUN,
+    DELETE_SYSTEM,
+    IMPORT,
+    LANGUAGE,
+    READ_SENTENCES,
+    RUN,
+)
+from annotations.jobs.cli import job, print_job, run_job
+from annotations.operations import READ, Operation
+from annotations.projects.cli import can_be_resumed, target_project
+from simplifier.errors import LaymakerError
 
 if TYPE_CHECKING:
+    from annotations.datasets.queries import SentenceWithOutputs
     from annotations.models import Dataset, Job, System
 
 
@@ -29,20 +39,23 @@ def dataset() -> None:
 
 @contextmanager
 def imported(
-    source: DatasetPaths, *, project: int | None, lang: str, operation: Any = "researcher"
+    source: DatasetPaths, *, project: int | None, lang: str, operation: Operation = IMPORT
 ) -> Iterator[Dataset]:
-    """The files as a Dataset, which is removed again if the rest of the command fails with nothing to resume."""
+    """Import the files, and yield the Dataset inside the scope of the Project `project`, or of a new one.
+
+    The Dataset is removed again if the rest of the command fails and leaves no Job to resume.
+    """
     file = source.read()
     cli.start()
     from annotations.datasets.actions.importing import import_dataset, name_from
 
     name = name_from(file.name)
-    with projects_cli.target_project(project, name=name, operation=operation) as target:
+    with target_project(project, name=name, operation=operation) as target:
         created = import_dataset(project=target, name=name, file=file, language=lang)
         try:
             yield created
         except LaymakerError as error:
-            if not projects_cli.can_be_resumed(error, created.jobs.all()):
+            if not can_be_resumed(error, created.jobs.all()):
                 created.delete()
             raise
 
@@ -71,40 +84,35 @@ def preview(source: DatasetPaths, format: str) -> None:
 @dataset.command("import", cls=DatasetCommand)
 @takes_dataset
 @project_option
-@language_option
+@setting_options(LANGUAGE)
 @format_option()
-def import_table(source: DatasetPaths, project: int | None, lang: str, format: str) -> None:
+def import_table(source: DatasetPaths, project: int | None, settings: dict[str, str], format: str) -> None:
     """Import a table, plain text, documents, or files or folders side by side."""
-    with imported(source, project=project, lang=lang) as created:
-        record = {"id": created.pk, "project": created.project_id, "sentences": created.size}
-        printing.print_record(record | {"systems": [system.name for system in created.systems.all()]}, format)
+    with imported(source, project=project, lang=settings.get("language", LANGUAGE.default)) as created:
+        names = [system.name for system in created.systems.all()]
+        summary = {"id": created.pk, "project": created.project_id, "sentences": created.size, "systems": names}
+        printing.print_record(summary, format)
 
 
 @dataset.command()
-@takes("Dataset", "researcher")
-@click.option("--name", default="", help="The new system's name.")
-@system_options
-@click.option(
-    "--like", type=int, metavar="SYSTEM_ID", help="Run the recorded settings of one of the project's systems."
-)
+@takes("Dataset", RUN)
+@setting_options(*RUN.settings)
 @click.option("--background", is_flag=True, help="Leave the job to the server's worker.")
 @format_option()
-def simplify(dataset: Dataset, name: str, like: int | None, background: bool, format: str, **settings: Any) -> None:
+def simplify(dataset: Dataset, settings: dict[str, Any], background: bool, format: str) -> None:
     """Run the simplifier or a baseline, which adds a system."""
-    from annotations.datasets.actions.simplifying import recorded_config, start_simplifier
-    from annotations.datasets.queries import project_config
+    from annotations.datasets.actions.simplifying import start_simplifier
+    from annotations.datasets.queries import run_config
 
-    if like and given(settings):
-        raise InputError("--like repeats a system's settings, so it takes no others.")
-    config = recorded_config(like) if like else project_config(language=dataset.language, any_model=True, **settings)
-    started = start_simplifier(dataset=dataset, name=name, config=config)
+    config = run_config(dataset, like=settings.get("like"), any_model=True, **take_simplifier_settings(settings))
+    started = start_simplifier(dataset=dataset, name=settings.get("name", ""), config=config)
     if not background:
-        jobs_cli.run_job(started)
+        run_job(started)
     print_job(started, format)
 
 
 @dataset.command()
-@takes("Dataset", "viewer")
+@takes("Dataset", READ)
 @format_option()
 def systems(dataset: Dataset, format: str) -> None:
     """List the systems. JSON has their scores and all that is needed to run them again."""
@@ -116,27 +124,32 @@ def systems(dataset: Dataset, format: str) -> None:
 
 
 @dataset.command()
-@takes("Dataset", "viewer", exports=True)
+@takes("Dataset", READ_SENTENCES, exports=True)
 @format_option("text", "jsonl")
 def sentences(dataset: Dataset, format: str) -> None:
     """Print each sentence with its outputs and their replacements."""
-    from annotations.datasets.queries import with_outputs
+    from annotations.datasets.queries import all_with_outputs
 
-    for start in range(0, dataset.size, 500):
-        batch = dataset.sentences.filter(position__gte=start).order_by("position")[:500]
-        for sentence in with_outputs(dataset, list(batch)):
-            if format == "jsonl":
-                printing.print_json(sentence)
-                continue
-            click.echo(f"{sentence['id']}: {sentence['original']}")
-            for name, each in sentence["outputs"].items():
-                click.echo(f"    {name}: {each['text'] if each else '(missing)'}")
-                for edit in (each and each["replacements"]) or ():
-                    click.echo(f"        {edit['term']} → {edit['replacement']}")
+    for sentence in all_with_outputs(dataset):
+        if format == "jsonl":
+            printing.print_json(sentence)
+        else:
+            _print_sentence(sentence)
+
+
+def _print_sentence(sentence: SentenceWithOutputs) -> None:
+    click.echo(f"{sentence['id']}: {sentence['original']}")
+    for name, output in sentence["outputs"].items():
+        if output is None:
+            click.echo(f"    {name}: (missing)")
+            continue
+        click.echo(f"    {name}: {output['text']}")
+        for edit in output["replacements"] or ():
+            click.echo(f"        {edit['term']} → {edit['replacement']}")
 
 
 @dataset.command()
-@takes("Dataset", "researcher")
+@takes("Dataset", DELETE_DATASET)
 def delete(dataset: Dataset) -> None:
     """Delete a dataset that no opened study or expert review uses, with its outputs and drafts."""
     from annotations.core.erasure import delete_dataset
@@ -145,7 +158,7 @@ def delete(dataset: Dataset) -> None:
 
 
 @dataset.command("delete-system")
-@takes("System", "researcher")
+@takes("System", DELETE_SYSTEM)
 def delete_system(system: System) -> None:
     """Delete a system that no study or expert review uses. `laymaker dataset systems` lists the IDs."""
     from annotations.datasets.actions import simplifying
@@ -154,7 +167,7 @@ def delete_system(system: System) -> None:
 
 
 @job.command("delete")
-@takes("Job", "researcher")
+@takes("Job", DELETE_RUN)
 def delete_job(job: Job) -> None:
     """Remove a failed or cancelled run of the simplifier, with what it has made so far."""
     from annotations.datasets.actions.simplifying import delete_run
@@ -163,7 +176,7 @@ def delete_job(job: Job) -> None:
 
 
 @click.command("export-dataset")
-@takes("Dataset", "viewer", exports=True)
+@takes("Dataset", READ, exports=True)
 @format_option("csv", "jsonl")
 def export_dataset(dataset: Dataset, format: str) -> None:
     """Print a dataset with its references and outputs, as a table that imports again."""

@@ -1,11 +1,13 @@
-from collections.abc import Sequence
+"""The commands that train a language model or a baseline."""
+
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from annotations.core import printing
-from annotations.core.cli import format_option, language_option, print_remarks, with_options
+from annotations.core.cli import Command, format_option, language_option, print_remarks, with_options
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from simplifier.errors import InputError
 
@@ -13,7 +15,8 @@ _texts_argument = click.argument("texts", nargs=-1, required=True, type=click.Pa
 _name_option = click.option("--name", required=True, help="What --model will call it.")
 
 
-def _schedule_options(base: str, epochs: int, learning_rate: float) -> Any:
+def _schedule_options(base: str, epochs: int, learning_rate: float) -> Callable[[Command], Command]:
+    """Return the options of a command that fine-tunes a model, with these defaults."""
     count = click.IntRange(1)
     return with_options(
         click.option("--base", default=base, help="The Hugging Face model or folder to start from."),
@@ -80,8 +83,15 @@ def seq2seq(source: DatasetPaths, **options: Any) -> None:
 
 
 def _finetune(
-    texts: Sequence[str], targets: Sequence[str] | None, data: list[str], name: str, base: str, format: str, **plan: Any
+    texts: Sequence[str],
+    targets: Sequence[str] | None,
+    data: list[str],
+    name: str,
+    base: str,
+    format: str,
+    **schedule: Any,
 ) -> None:
+    """Fine-tune `base` on `texts`, to write `targets` if there are any. `data` names the files that they came from."""
     from simplifier.backends.finetuning import Schedule
     from simplifier.training import train_neural
 
@@ -93,5 +103,5 @@ def _finetune(
             if not progress.console.is_terminal and (done % 20 == 0 or done == total):
                 click.echo(f"Step {done} of {total}, loss {loss:.2f}", err=True)
 
-        about = train_neural(name, base, texts, targets, data=data, schedule=Schedule(**plan), progress=report)
+        about = train_neural(name, base, texts, targets, data=data, schedule=Schedule(**schedule), progress=report)
     printing.print_record({"name": name, **about}, format)

@@ -1,14 +1,25 @@
-"""Named vocabularies, and a project's own terms."""
+"""The commands that give the simplifier its words: named vocabularies, and a Project's own terms."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 import click
 
 from annotations.core import printing
-from annotations.core.cli import FILE, format_option, language_option, read_file, reading_options, takes, with_options
+from annotations.core.cli import (
+    FILE,
+    format_option,
+    language_option,
+    read_file,
+    reading_options,
+    setting_options,
+    takes,
+    with_options,
+)
+from annotations.datasets.operations import ADD_TERMS, LANGUAGE, REMOVE_TERM
+from annotations.operations import READ
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,9 +52,16 @@ def read_term_file(file: IO[bytes]) -> TermTable:
     return table
 
 
-def _described(layer: StoredLayer) -> dict[str, Any]:
-    counts = {key: layer.about[key] for key in ("language", "terms", "concepts")}
-    return {"name": layer.reference, **counts, "sources": [each["format"] for each in layer.about["sources"]]}
+def _described(layer: StoredLayer) -> dict[str, object]:
+    """Return what the commands print about one version of a vocabulary."""
+    about = layer.about
+    return {
+        "name": layer.reference,
+        "language": about["language"],
+        "terms": about["terms"],
+        "concepts": about["concepts"],
+        "sources": [each["format"] for each in about["sources"]],
+    }
 
 
 @vocabulary.command()
@@ -74,8 +92,10 @@ def build(name: str, table: tuple[IO[bytes], ...], lang: str, format: str, **pat
         )
     for warning in warnings:
         click.echo(warning, err=True)
-    left_out = [{"file": each.name, **row} for each in tables for row in each.left_out]
-    printing.print_record(_described(built) | ({"left_out": left_out} if format == "json" else {}), format)
+    described = _described(built)
+    if format == "json":
+        described["left_out"] = [{"file": each.name, **row} for each in tables for row in each.left_out]
+    printing.print_record(described, format)
 
 
 @vocabulary.command("list")
@@ -95,44 +115,44 @@ def term() -> None:
     """Add and block terms for one project's runs."""
 
 
-def _add(project: Project, lang: str, terms: list[tuple[str, str]]) -> None:
+def _add(project: Project, terms: list[tuple[str, str]], settings: dict[str, str]) -> None:
     from annotations.datasets.actions.simplifying import add_terms
 
-    for caution in add_terms(project=project, language=lang, terms=terms):
+    for caution in add_terms(project=project, terms=terms, **settings):
         click.echo(caution, err=True)
 
 
 @term.command()
-@takes("Project", "researcher")
+@takes("Project", ADD_TERMS)
 @click.argument("term")
 @click.argument("replacement")
-@language_option
-def add(project: Project, term: str, replacement: str, lang: str) -> None:
+@setting_options(LANGUAGE)
+def add(project: Project, term: str, replacement: str, settings: dict[str, str]) -> None:
     """Replace TERM with REPLACEMENT."""
-    _add(project, lang, [(term, replacement)])
+    _add(project, [(term, replacement)], settings)
 
 
 @term.command()
-@takes("Project", "researcher")
+@takes("Project", ADD_TERMS)
 @click.argument("term")
-@language_option
-def block(project: Project, term: str, lang: str) -> None:
+@setting_options(LANGUAGE)
+def block(project: Project, term: str, settings: dict[str, str]) -> None:
     """Leave TERM alone."""
-    _add(project, lang, [(term, "")])
+    _add(project, [(term, "")], settings)
 
 
 @term.command("import")
-@takes("Project", "researcher")
+@takes("Project", ADD_TERMS)
 @click.argument("table", type=FILE)
 @reading_options
-@language_option
-def import_terms(project: Project, table: IO[bytes], lang: str) -> None:
+@setting_options(LANGUAGE)
+def import_terms(project: Project, table: IO[bytes], settings: dict[str, str]) -> None:
     """Add a table of terms and replacements."""
-    _add(project, lang, read_term_file(table).terms)
+    _add(project, read_term_file(table).terms, settings)
 
 
 @term.command("list")
-@takes("Project", "viewer")
+@takes("Project", READ)
 @format_option()
 def list_terms(project: Project, format: str) -> None:
     """List the project's terms. A blocked one has no replacement."""
@@ -142,9 +162,9 @@ def list_terms(project: Project, format: str) -> None:
 
 
 @term.command()
-@takes("Term", "researcher")
+@takes("Term", REMOVE_TERM)
 def remove(term: Term) -> None:
-    """Remove one of them."""
+    """Remove one of the project's terms. `laymaker term list` has the IDs."""
     from annotations.datasets.actions.simplifying import remove_term
 
     remove_term(term)

@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and Parquet: files of records, whose keys are the columns."""
+"""Reading JSON, JSON Lines and Parquet, in which each entry is a row and the entries' keys are the columns."""
 
 import io
 import json
@@ -12,13 +12,14 @@ from annotations.files.grid import MAX_COLUMNS, Row, check_shape, plain_text, sh
 from annotations.files.text import MAX_FILE_BYTES, InputFile, with_plain_breaks
 from simplifier.errors import InputError
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
 PARQUET = b"PAR1"
 MAX_DEPTH = 4
 MAX_UNPACKED_BYTES = MAX_FILE_BYTES
 
-Numbered = tuple[int, str, Any]
-"""A record with its number, and with its place for messages."""
+_NumberedEntry = tuple[int, str, Mapping[str, object]]
+"""An entry's number, the words by which a message names it, and its values by key."""
 
 
 class _RepeatedKey(Exception):
@@ -26,25 +27,26 @@ class _RepeatedKey(Exception):
 
 
 def looks_like_json(text: str) -> bool:
+    """Return whether `text` starts as a JSON object or list does."""
     return bool(re.match(r'\s*(?:\{\s*"|\[\s*[{\["])', text))
 
 
 def read_json(file: InputFile) -> list[Row]:
-    """Return the header, then the rows. A list of lists has no keys, so it is returned as it stands."""
+    """Return the keys as row 0, and then a row for each entry. A list of lists has no keys, and so no row 0."""
     head = file.text(MAX_FILE_BYTES // 100).lstrip()
-    has_object_lines = file.suffix in JSON_SUFFIXES[1:] or re.match(r"\{.*\}\s*\n\s*\{", head)
+    has_object_lines = file.suffix in _JSON_LINES_SUFFIXES or re.match(r"\{.*\}\s*\n\s*\{", head)
     if has_object_lines and not head.startswith("["):
         return _rows(file.name, _json_lines(file))
     try:
-        records = _records_in(_parsed(file.name, file.text()))
+        entries = _entries_in(_parsed(file.name, file.text()))
     except (ValueError, RecursionError) as error:
         cause = f"line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else "nested too deeply"
         raise InputError(f"{file.name} is not valid JSON ({cause}).") from error
-    check_shape(file.name, rows=len(records) - 1)
-    if all(isinstance(each, list) for each in records):
-        places = ((number, f"{file.name}, row {number}", each) for number, each in enumerate(records, 1))
+    check_shape(file.name, rows=len(entries) - 1)
+    if all(isinstance(each, list) for each in entries):
+        places = ((number, f"{file.name}, row {number}", each) for number, each in enumerate(entries, 1))
         return [Row(number, list(_cells(place, {"Column": each}).values())) for number, place, each in places if each]
-    return _rows(file.name, _emptied(file.name, records))
+    return _rows(file.name, _emptied(file.name, entries))
 
 
 def _parsed(place: str, text: str) -> Any:
@@ -57,29 +59,29 @@ def _parsed(place: str, text: str) -> Any:
         raise InputError(f"{place}: the column {shortened(str(error))} is repeated.") from error
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Make a dictionary, but refuse a repeated key, whose first value would be lost."""
-    record = dict(pairs)
-    if len(record) < len(pairs):
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Return a JSON object as a dictionary, but refuse a repeated key, whose first value would be lost."""
+    entry = dict(pairs)
+    if len(entry) < len(pairs):
         raise _RepeatedKey(Counter(key for key, _ in pairs).most_common(1)[0][0])
-    return record
+    return entry
 
 
-def _json_lines(file: InputFile) -> Iterator[Numbered]:
+def _json_lines(file: InputFile) -> Iterator[_NumberedEntry]:
     for number, line in enumerate(file.lines(), 1):
         if line.strip():
             place = f"{file.name}, line {number}"
             try:
-                record = _parsed(place, line)
+                entry = _parsed(place, line)
             except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
+                entry = None
+            if not isinstance(entry, dict):
                 raise InputError(f"{place} is not a whole JSON object. JSON Lines has one object on each line.")
-            yield number, place, record
+            yield number, place, entry
 
 
-def _records_in(document: Any) -> list[Any]:
-    """Return the records of a JSON document, in any of the forms that pandas, R and scripts write."""
+def _entries_in(document: Any) -> list[Any]:
+    """Return the entries of a JSON document, in any of the forms that pandas, R and scripts write."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     values = list(document.values())
@@ -98,24 +100,24 @@ def _records_in(document: Any) -> list[Any]:
     return [document]
 
 
-def _emptied(name: str, records: list[Any]) -> Iterator[Numbered]:
-    """Yield each record and let go of it, so that records and rows are never all in memory together."""
-    for index, record in enumerate(records):
-        records[index] = None
-        yield index + 1, f"{name}, row {index + 1}", record if isinstance(record, dict) else {"ORIGINAL": record}
+def _emptied(name: str, entries: list[Any]) -> Iterator[_NumberedEntry]:
+    """Yield each entry and let go of it, so that entries and rows are never all in memory together."""
+    for index, entry in enumerate(entries):
+        entries[index] = None
+        yield index + 1, f"{name}, row {index + 1}", entry if isinstance(entry, dict) else {"ORIGINAL": entry}
 
 
 def read_parquet(file: InputFile) -> list[Row]:
-    """Return the header, then the rows."""
+    """Return the columns' names as row 0, and then the rows."""
     import pyarrow  # Slow to import, and most tables are text.
 
     try:
-        return _rows(file.name, _parquet_records(file))
+        return _rows(file.name, _parquet_entries(file))
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise InputError(f"{file.name} is damaged, and can't be read as Parquet.") from error
 
 
-def _parquet_records(file: InputFile) -> Iterator[Numbered]:
+def _parquet_entries(file: InputFile) -> Iterator[_NumberedEntry]:
     from pyarrow import parquet
 
     source = parquet.ParquetFile(io.BytesIO(file.data))
@@ -131,16 +133,17 @@ def _parquet_records(file: InputFile) -> Iterator[Numbered]:
     for batch in source.iter_batches(rows_at_once, columns=columns, use_threads=False):
         if (unpacked := unpacked + batch.nbytes) > MAX_UNPACKED_BYTES + 8 * about.num_rows * about.num_columns:
             raise too_large
-        for record in batch.to_pylist():
+        for entry in batch.to_pylist():
             number += 1
-            yield number, f"{file.name}, row {number}", record
+            yield number, f"{file.name}, row {number}", entry
 
 
-def _rows(name: str, records: Iterable[Numbered]) -> list[Row]:
+def _rows(name: str, entries: Iterable[_NumberedEntry]) -> list[Row]:
+    """Return every key that any entry has as row 0, and then a row for each entry that is not empty."""
     columns: dict[str, None] = {}
     rows = []
-    for number, place, record in records:
-        cells = _cells(place, record)
+    for number, place, entry in entries:
+        cells = _cells(place, entry)
         if not cells.keys() <= columns.keys():
             columns.update(dict.fromkeys(cells))
         if any(cells.values()):
@@ -151,11 +154,11 @@ def _rows(name: str, records: Iterable[Numbered]) -> list[Row]:
     return [Row(0, list(columns)), *rows]
 
 
-def _cells(place: str, record: Mapping[str, Any]) -> dict[str, str]:
-    """Return a record's texts by column. A list makes numbered columns, and an object ones like "scores.bleu"."""
+def _cells(place: str, entry: Mapping[str, object]) -> dict[str, str]:
+    """Return an entry's texts by column. A list makes numbered columns, and an object ones like "scores.bleu"."""
     cells: dict[str, str] = {}
 
-    def add(column: str, value: Any, depth: int) -> None:
+    def add(column: str, value: object, depth: int) -> None:
         if isinstance(value, str):
             text = plain_text(with_plain_breaks(value))
         elif isinstance(value, list) and any(isinstance(each, list | tuple | dict) for each in value):
@@ -174,18 +177,19 @@ def _cells(place: str, record: Mapping[str, Any]) -> dict[str, str]:
             raise InputError(f"{place}: the column {shortened(column)} is repeated.")
         cells[column] = text
 
-    for key, value in record.items():
+    for key, value in entry.items():
         add(key.strip(), value, 0)
     return cells
 
 
 def _parts(column: str, value: Any) -> list[tuple[str, Any]]:
+    """Return the columns into which an object or a list is spread, each with its value."""
     if isinstance(value, dict):
         return [(f"{column}.{key.strip()}", inner) for key, inner in value.items()]
     return [(f"{column} {number}" if number > 1 else column, inner) for number, inner in enumerate(value, 1)]
 
 
-def _scalar_text(value: Any) -> str:
+def _scalar_text(value: object) -> str:
     if isinstance(value, bytes):  # Older programs store text in Parquet without saying that it is text.
         return plain_text(with_plain_breaks(value.decode()))
     if isinstance(value, float):  # pandas stores whole numbers so, in a column that has a blank.
