@@ -120,6 +120,8 @@ class Operation:
 
 READ = Operation(Role.VIEWER)
 """Looking at a Project's data, wherever that takes no Settings and shows no secret."""
+ADD_DATA = Operation(Role.RESEARCHER)
+"""Bringing a file's contents into a Project. A feature whose import takes Settings declares its own, with this Role."""
 
 
 ENCODING = Setting("encoding", Type.TEXT, "The files’ encoding, such as cp1252 or mac-roman", when_unset="found out")

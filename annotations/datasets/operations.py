@@ -1,6 +1,6 @@
 """What members can do with Datasets, their Systems and the simplifier."""
 
-from annotations.operations import Operation, Role, Setting, Type
+from annotations.operations import ADD_DATA, Operation, Role, Setting, Type
 from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, LANGUAGES, MAX_ROUNDS, METHODS, Config
 
 LANGUAGE = Setting("language", Type.TEXT, "Language", default="en", choices=LANGUAGES, option="lang")
@@ -71,7 +71,7 @@ REPLACEMENT = Setting(
     "replacement", Type.TEXT, "Replacement", "Leave it blank to block the term.", clearable=True, max_length=200
 )
 
-IMPORT = Operation(Role.RESEARCHER, (DATASET_NAME, LANGUAGE))
+IMPORT = Operation(ADD_DATA.role, (DATASET_NAME, LANGUAGE))
 """Importing a Dataset, and previewing its columns before that."""
 READ_SENTENCES = Operation(Role.VIEWER, (FLAGGED,))
 DELETE_DATASET = Operation(Role.RESEARCHER)

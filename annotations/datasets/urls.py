@@ -10,7 +10,6 @@ urlpatterns = [
     path("projects/<int:pk>/terms/", views.terms, name="terms"),
     path("terms/<int:pk>/delete/", views.delete_term, name="delete-term"),
     path("jobs/<int:pk>/", views.job, name="job"),
-    path("uploads/<int:pk>/", views.columns, name="columns"),
     path("datasets/<int:pk>/", views.dataset, name="dataset"),
     path("datasets/<int:pk>/delete/", views.delete, name="delete-dataset"),
     path("datasets/<int:pk>/simplify/", views.run, name="simplify"),

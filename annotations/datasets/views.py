@@ -9,7 +9,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 
-from annotations.core.access import NotFound
 from annotations.core.charts import tuning_chart
 from annotations.core.erasure import delete_dataset, discard_upload
 from annotations.core.forms import checked, refusal_shown_on
@@ -61,9 +60,8 @@ from annotations.files.roles import ColumnRole, Guess, KnownColumns, guess_roles
 from annotations.files.text import InputFile, Layout
 from annotations.jobs.actions import cancel_job, resume_job
 from annotations.jobs.operations import STEER_JOB
-from annotations.models import Dataset, Job, Project, Study, System, Term, Upload
+from annotations.models import Dataset, Job, Project, System, Term, Upload
 from annotations.operations import READ
-from annotations.studies.follow_ups import add_systems
 from simplifier.errors import InputError
 from simplifier.reading_view import STYLE_HASH
 
@@ -142,24 +140,6 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
     return redirect("columns", store_upload(project=project, file=file).pk)
 
 
-def study_in_query(request: HttpRequest) -> Study | None:
-    """Return the Study that an upload is for, if its address names one."""
-    pk = request.GET.get("study", "")
-    study = Study.objects.filter(pk=pk).first() if pk.isascii() and pk.isdigit() else None
-    if pk and not study:
-        raise NotFound("There is no such study.")
-    return study
-
-
-@member_page(Upload, GET=IMPORT, POST=IMPORT)
-def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
-    if not (study := study_in_query(request)):
-        return confirm_columns(request, upload)
-    return confirm_columns(
-        request, upload, dataset=study.dataset, on_confirm=partial(_add, request, upload, study), study=study
-    )
-
-
 def confirm_columns(
     request: HttpRequest,
     upload: Upload,
@@ -209,12 +189,6 @@ def _import(upload: Upload, form: DatasetForm, contents: DatasetFile) -> HttpRes
     if not discard_upload(upload):  # The button was pressed twice, and the first request imports the file.
         return redirect("project", upload.project_id)
     return redirect("dataset", import_dataset(project=upload.project, file=contents, **settings).pk)
-
-
-def _add(request: HttpRequest, upload: Upload, study: Study, contents: DatasetFile) -> HttpResponse:
-    draft = add_systems(study, systems=request.GET.getlist("systems"), file=contents)
-    discard_upload(upload)
-    return redirect("study", draft.pk)
 
 
 @member_page(Dataset, POST=RUN)

@@ -40,7 +40,7 @@ class SystemProvenance(TypedDict, total=False):
 
 
 class SystemScores(TypedDict, total=False):
-    """A system's automatic scores. Which metrics it has depends on the language, and on whether there are references."""
+    """A system's automatic scores. Its metrics depend on the language, and on whether there are references."""
 
     sari: float | None
     sentence_sari: float | None

@@ -10,7 +10,7 @@ import click
 
 from annotations.core import printing
 from annotations.core.cli import format_option, row_of, setting_options, start, takes
-from annotations.operations import READ, ROLE_LABELS, Operation, Role
+from annotations.operations import ADD_DATA, READ, ROLE_LABELS, Operation
 from annotations.projects.operations import CONFIRMATION, ENTER, INVITE, READ_AUDIT_LOG, SET_ROLE
 from simplifier.errors import InputError, LaymakerError
 
@@ -20,12 +20,9 @@ if TYPE_CHECKING:
     from annotations.models import Job, Project, User
 
 
-_IMPORT = Operation(Role.RESEARCHER)  # TRANSITIONAL
-
-
 @contextmanager
 def target_project(
-    pk: int | None, *, name: str, operation: Operation = _IMPORT, reuse: bool = False
+    pk: int | None, *, name: str, operation: Operation = ADD_DATA, reuse: bool = False
 ) -> Iterator[Project]:
     """Give the Project `pk`, or a new one that is removed again if the command fails and leaves nothing to resume.
 

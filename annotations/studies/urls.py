@@ -19,6 +19,7 @@ urlpatterns = [
     path("studies/<int:pk>/abandon-hits/", step(Study, partial(close_study, abandon_hits=True)), name="abandon-hits"),
     path("studies/<int:pk>/replace-link/", step(Study, replace_link), name="replace-link"),
     path("studies/<int:pk>/add-system/", views.add_system, name="add-system"),
+    path("uploads/<int:pk>/", views.columns, name="columns"),
     path("api/projects/<int:pk>/studies/", api.ProjectStudies.as_view()),
     path("api/datasets/<int:pk>/studies/", api.Studies.as_view()),
     path("api/studies/<int:pk>/", api.OneStudy.as_view()),

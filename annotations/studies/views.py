@@ -4,12 +4,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from annotations.core.access import NotFound
+from annotations.core.erasure import discard_upload
 from annotations.core.forms import refusal_shown_on
 from annotations.core.pages import member_page, posted, show, user_of
 from annotations.core.transfers import uploaded_files
 from annotations.datasets.actions.importing import store_upload
-from annotations.files.datasets import as_one_file
-from annotations.models import Dataset, Study
+from annotations.datasets.operations import IMPORT
+from annotations.datasets.views import confirm_columns
+from annotations.files.datasets import DatasetFile, as_one_file
+from annotations.models import Dataset, Study, Upload
 from annotations.operations import Role
 from annotations.studies import actions
 from annotations.studies.follow_ups import add_systems, require_extendable
@@ -66,3 +70,20 @@ def add_system(request: HttpRequest, study: Study) -> HttpResponse:
     require_extendable(study)
     stored = store_upload(project=study.project, file=as_one_file(files))
     return redirect(reverse("columns", args=[stored.pk], query={"study": study.pk, "systems": systems}))
+
+
+@member_page(Upload, GET=IMPORT, POST=IMPORT)
+def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
+    """Confirm an Upload's columns. It becomes a new Dataset or, if the address names a Study, a follow-up of that."""
+    if not (pk := request.GET.get("study", "")):
+        return confirm_columns(request, upload)
+    study = Study.objects.filter(pk=pk).first() if pk.isascii() and pk.isdigit() else None
+    if study is None:
+        raise NotFound("There is no such study.")
+
+    def make_draft(contents: DatasetFile) -> HttpResponse:
+        draft = add_systems(study, systems=request.GET.getlist("systems"), file=contents)
+        discard_upload(upload)
+        return redirect("study", draft.pk)
+
+    return confirm_columns(request, upload, dataset=study.dataset, on_confirm=make_draft, study=study)

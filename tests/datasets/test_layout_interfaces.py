@@ -52,6 +52,7 @@ def page(client, owner):
     return client
 
 
+@pytest.mark.in_project
 def test_a_column_in_doubt_is_asked_about_and_stops_the_api_and_the_command(project, page, api_for, owner, command):
     cause = "the column Aside does not clearly read like rewrites"
     with pytest.raises(InputError, match=cause):
@@ -71,6 +72,7 @@ def test_a_column_in_doubt_is_asked_about_and_stops_the_api_and_the_command(proj
     assert [systems_of(each) for each in Dataset.objects.all()] == [{"Ours": "uploaded"}] * 2
 
 
+@pytest.mark.in_project
 def test_files_side_by_side_are_one_dataset(project, page, api_for, owner, command):
     for line in (
         "--orig t.orig --refs t.simp.0 t.simp.1 --system=ours.txt",
@@ -98,6 +100,7 @@ def test_a_folder_for_each_system_is_scored_without_references(command):
     assert "1 row," in command({}, "score --orig in/0.txt --system b/0.txt --whole").stderr
 
 
+@pytest.mark.in_project
 def test_the_encoding_and_the_sheet_can_be_chosen(project, page, api_for, owner, command, tmp_path):
     (tmp_path / "t.csv").write_bytes(MAC)
     assert "t.csv is not in UTF-8, and was read as" in command({}, "dataset preview t.csv").stderr
@@ -129,6 +132,7 @@ MORE_OUTPUTS = {
 
 
 @pytest.mark.parametrize("form", MORE_OUTPUTS)
+@pytest.mark.in_project
 def test_adding_a_system_knows_the_datasets_columns_and_has_the_preview(form, make, page, api_for, owner):
     first, second = (make.study(ROWS, judges=1) for _ in range(2))
     for study in (first, second):
@@ -148,6 +152,7 @@ def test_adding_a_system_knows_the_datasets_columns_and_has_the_preview(form, ma
     assert not Upload.objects.exists()
 
 
+@pytest.mark.in_project
 def test_scores_follow_a_column_of_ids_that_the_dataset_keeps_as_a_note(make):
     study = make.study(
         [{"Sentence ID (note)": 4 - n, "ORIGINAL": text, "Ours": REWRITES[n]} for n, text in enumerate(ORIGINALS)]

@@ -7,6 +7,7 @@ import json
 import pytest
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
+from django_scopes import scope
 from hypothesis import given
 
 from annotations.datasets.actions.simplifying import start_trial
@@ -82,7 +83,8 @@ def test_the_command_writes_the_page_and_explains_inline_once_in_a_file(tmp_path
 
 @pytest.fixture
 def trial(project):
-    job = start_trial(project=project, text=NOTE, language="en", alpha=0, explain_inline=True)
+    with scope(project=project.pk):
+        job = start_trial(project=project, text=NOTE, language="en", alpha=0, explain_inline=True)
     while run_next_chunk("compute"):
         pass
     job.refresh_from_db()
@@ -98,6 +100,7 @@ def test_the_page_the_download_and_the_api_give_the_same_reading_view(trial, cli
     assert trial.result["flags"] == []
 
 
+@pytest.mark.in_project
 def test_a_trial_from_before_there_were_explanations_still_opens(trial, client, owner):
     del trial.params["config"]["explain_inline"], trial.params["given"]["explain_inline"]
     old = {"start": 0, "end": 5, "term": "Edema", "replacement": "Swelling", "concept": "c", "source": "lexicon"}
@@ -109,6 +112,7 @@ def test_a_trial_from_before_there_were_explanations_still_opens(trial, client, 
     assert "Edema" in card_of(BeautifulSoup(client.get(f"/jobs/{trial.pk}/reading/").text, "html.parser"), "Swelling")
 
 
+@pytest.mark.in_project
 def test_an_unfinished_trial_says_why_it_has_no_reading_view(project, owner, api_for):
     job = start_trial(project=project, text="Edema.", language="en")
     response = api_for(owner).get(f"/api/jobs/{job.pk}/reading/")

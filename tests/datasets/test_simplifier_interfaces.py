@@ -81,6 +81,7 @@ def test_a_refused_trial_keeps_its_text_and_says_what_to_do(client, owner, proje
     assert "needs a model: choose one from `laymaker train seq2seq`" in page.text
 
 
+@pytest.mark.in_project
 def test_the_convergence_ablation_is_one_study_on_the_sentences_that_differ(make, project, call):
     for term, replacement in (("pretibial edema", "shin puffiness"), ("puffiness", "swelling")):
         call("post", f"projects/{project.pk}/terms", term=term, replacement=replacement)

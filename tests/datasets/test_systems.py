@@ -11,6 +11,8 @@ from annotations.studies import actions
 from simplifier.errors import InputError
 from tests.support.samples import as_csv, sample_rows
 
+pytestmark = pytest.mark.in_project
+
 
 def names(dataset):
     return list(dataset.systems.values_list("name", flat=True))
