@@ -10,7 +10,8 @@ from django.views.decorators.http import require_safe
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import force_instance, resolve_type_hint
 from drf_spectacular.types import OpenApiTypes
-from rest_framework.serializers import FileField
+from drf_spectacular.utils import extend_schema_field
+from rest_framework.serializers import FileField, JSONField
 
 from annotations.core.api_input import Paging, ReadingSerializer
 from annotations.operations import role_needed
@@ -43,6 +44,17 @@ def schema_of(record: Any) -> Schema:
 def paged_schema_of(record: Any) -> Schema:
     """Return the schema of one page of such records. Give `PageSerializer` among the `parameters` with it."""
     return Paging().get_paginated_response_schema(schema_of(list[record]))
+
+
+def json_field(schema: Schema, **options: Any) -> JSONField:
+    """Return a serializer's field for a JSON value that has this schema."""
+
+    # The schema goes on a class, because a serializer makes each of its fields anew from the field's arguments.
+    @extend_schema_field(schema)
+    class DescribedField(JSONField):
+        pass
+
+    return DescribedField(**options)
 
 
 class EndpointSchema(AutoSchema):

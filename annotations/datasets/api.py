@@ -4,7 +4,7 @@ from functools import partial
 from typing import TypedDict
 
 from django.http import StreamingHttpResponse
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,7 +20,7 @@ from annotations.core.api_input import (
     one_of,
 )
 from annotations.core.erasure import delete_dataset
-from annotations.core.schema import A_FILE, NO_CONTENT, paged_schema_of, schema_of
+from annotations.core.schema import A_FILE, NO_CONTENT, json_field, paged_schema_of, schema_of
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.datasets.actions.simplifying import (
     add_terms,
@@ -90,25 +90,10 @@ class NewDatasetSerializer(DatasetFilesSerializer, FileOrTextSerializer):
     text = serializers.CharField(required=False, help_text="In place of a file: one original on each line.")
 
 
-@extend_schema_field(schema_of(SystemConfig))
-class _ConfigField(serializers.JSONField):
-    pass
-
-
-@extend_schema_field(schema_of(SystemProvenance))
-class _ProvenanceField(serializers.JSONField):
-    pass
-
-
-@extend_schema_field(schema_of(SystemScores))
-class _ScoresField(serializers.JSONField):
-    pass
-
-
 class SystemSerializer(serializers.ModelSerializer):
-    config = _ConfigField()
-    provenance = _ProvenanceField()
-    scores = _ScoresField(allow_null=True)
+    config = json_field(schema_of(SystemConfig))
+    provenance = json_field(schema_of(SystemProvenance))
+    scores = json_field(schema_of(SystemScores), allow_null=True)
 
     class Meta:
         model = System
@@ -117,7 +102,7 @@ class SystemSerializer(serializers.ModelSerializer):
 
 class DatasetSerializer(serializers.ModelSerializer):
     systems = SystemSerializer(many=True)
-    copy_scores = _ScoresField(allow_null=True)
+    copy_scores = json_field(schema_of(SystemScores), allow_null=True)
 
     class Meta:
         model = Dataset
@@ -329,11 +314,6 @@ class NewTermsSerializer(FileOrTextSerializer):
     typed = "term"
 
 
-@extend_schema_field(schema_of(list[LeftOut]))
-class _LeftOutField(serializers.JSONField):
-    pass
-
-
 class AddedTermsSerializer(serializers.Serializer):
     """A page of all the project's terms, with what there is to say about the new ones."""
 
@@ -341,7 +321,7 @@ class AddedTermsSerializer(serializers.Serializer):
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
     results = TermSerializer(many=True)
-    left_out = _LeftOutField()
+    left_out = json_field(schema_of(list[LeftOut]))
     cautions = serializers.ListField(child=serializers.CharField(), help_text="Where a new term won't be used.")
 
 

@@ -62,7 +62,7 @@ class Likeness:
     @cached_property
     def is_related(self) -> bool:
         """Whether the cells share many words with their originals, or clearly more than with other rows' originals."""
-        # Each original and each cell counts once, so that a chat model's repeated refusal doesn't outweigh its rewrites.
+        # Each original and each cell counts once, so that a model's repeated refusal doesn't outweigh its rewrites.
         original_of = {cell: original for original, cell in dict(self.pairs).items()}
         distinct = [(original, cell) for cell, original in original_of.items()]
         return _is_related(distinct if len(distinct) > 2 else self.pairs)

@@ -7,13 +7,19 @@ from rest_framework.response import Response
 
 from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import one_of
+from annotations.core.schema import json_field, schema_of
 from annotations.jobs.actions import cancel_job, resume_job
 from annotations.jobs.operations import STEER_JOB
 from annotations.models import Job, Project
+from annotations.models.jobs import JobResult
 from annotations.operations import READ
+
+_NO_RESULT = {"type": "object", "maxProperties": 0}
 
 
 class JobSerializer(serializers.ModelSerializer):
+    result = json_field({"oneOf": [_NO_RESULT, *schema_of(JobResult)["oneOf"]]})
+
     class Meta:
         model = Job
         fields = ["id", "kind", "state", "done", "total", "error", "dataset", "system", "result"]

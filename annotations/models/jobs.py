@@ -1,12 +1,24 @@
 """Work that is done in the background."""
 
+from typing import TypedDict
+
 from django.db import models
 from django.utils import timezone
 
 from annotations.models.corpora import Corpus
 from annotations.models.crowds import Recruitment
-from annotations.models.datasets import Dataset, System
+from annotations.models.datasets import Dataset, System, TrialResult, TuningProgress, TuningResult
 from annotations.models.projects import ProjectRow
+
+
+class AlignmentResult(TypedDict):
+    """What a job that aligns has counted so far: by collection, then by `source`, `target` or `links`, then by name."""
+
+    collections: dict[str, dict[str, dict[str, int]]]
+
+
+JobResult = TrialResult | TuningResult | TuningProgress | AlignmentResult
+"""The shapes of a Job's `result`. It is empty until there is one, and for the kinds that store their work as rows."""
 
 
 class Lane(models.TextChoices):

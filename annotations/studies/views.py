@@ -72,14 +72,21 @@ def add_system(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect(reverse("columns", args=[stored.pk], query={"study": study.pk, "systems": systems}))
 
 
+def study_in_query(request: HttpRequest) -> Study | None:
+    """Return the Study that an upload is for, if its address names one."""
+    pk = request.GET.get("study", "")
+    study = Study.objects.filter(pk=pk).first() if pk.isascii() and pk.isdigit() else None
+    if pk and not study:
+        raise NotFound("There is no such study.")
+    return study
+
+
 @member_page(Upload, GET=IMPORT, POST=IMPORT)
 def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
     """Confirm an Upload's columns. It becomes a new Dataset or, if the address names a Study, a follow-up of that."""
-    if not (pk := request.GET.get("study", "")):
-        return confirm_columns(request, upload)
-    study = Study.objects.filter(pk=pk).first() if pk.isascii() and pk.isdigit() else None
+    study = study_in_query(request)
     if study is None:
-        raise NotFound("There is no such study.")
+        return confirm_columns(request, upload)
 
     def make_draft(contents: DatasetFile) -> HttpResponse:
         draft = add_systems(study, systems=request.GET.getlist("systems"), file=contents)

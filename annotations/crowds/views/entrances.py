@@ -26,11 +26,11 @@ from annotations.crowds.mturk.batch_files import batch_response
 from annotations.crowds.mturk.client import CLOSURE_NOTICE
 from annotations.crowds.registry import PLATFORMS
 from annotations.datasets.actions.importing import store_upload
-from annotations.datasets.views import study_in_query
 from annotations.files.grid import Table
 from annotations.models import Entrance, Project, Recruitment, Route, Study, Upload
 from annotations.operations import Role
 from annotations.studies.evaluation import require_opened
+from annotations.studies.views import study_in_query
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 

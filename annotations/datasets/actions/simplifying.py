@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast
 
 from django.db import transaction
 from django.db.models import Q
@@ -21,7 +21,7 @@ from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import check_text
 from annotations.jobs.actions import enqueue
 from annotations.models import Chunk, Dataset, Job, Lane, Output, Project, Study, System, Term
-from annotations.models.datasets import TuningProgress
+from annotations.models.datasets import TrialResult, TuningProgress
 from simplifier.config import Config
 from simplifier.definitions import defined_abbreviations
 from simplifier.errors import InputError
@@ -133,14 +133,15 @@ def start_trial(*, project: Project, text: str, language: str = LANGUAGE.default
     return enqueue(Job(project_id=project.pk, kind=Job.Kind.TRY, lane=Lane.COMPUTE, total=1, params=params))
 
 
-def run_trial(job: Job) -> dict[str, Any]:
-    """Simplify a trial's text, and return the Job's result in the shape of a TrialResult."""
+def run_trial(job: Job) -> TrialResult:
+    """Simplify a trial's text, and return the Job's result."""
     from simplifier.baselines import make_rewriter  # The web process never needs the vocabulary or the model.
     from simplifier.facts import fact_changes
 
     config, text = Config(**job.params["config"]), job.params["text"]
     result = make_rewriter(config).simplify(text, explain=True)
-    return asdict(result) | {"flags": fact_changes(text, result.without_insertions(), config.language)}
+    flags = fact_changes(text, result.without_insertions(), config.language)
+    return cast(TrialResult, asdict(result) | {"flags": flags})
 
 
 def start_tuning(*, dataset: Dataset, config: Config) -> Job:
