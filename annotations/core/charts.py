@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, TypedDict
+from typing import TypedDict
 
 Ticks = Mapping[float, str]
 """The values that are marked on an axis, with their labels."""
@@ -60,7 +60,12 @@ def _along(value: float, ticks: Ticks) -> float:
     return (value - min(ticks)) / (max(ticks) - min(ticks))
 
 
-def tuning_chart(curve: Sequence[Mapping[str, Any]], best_alpha: float) -> CurveChart:
+class _TunedPoint(TypedDict):
+    alpha: float
+    sari: float
+
+
+def tuning_chart(curve: Sequence[_TunedPoint], best_alpha: float) -> CurveChart:
     """Return the chart of SARI against α, from the points that a tuning job stored."""
     scores = [point["sari"] for point in curve]
     step = next(step for step in (1, 2, 5, 10, 25) if max(scores) - min(scores) <= 4 * step)

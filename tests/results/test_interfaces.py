@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.samples import as_csv
+from tests.support.studies import judge_all
 
 RELEASES = sorted((Path(__file__).parents[1] / "stored").iterdir())
 ROWS = [{"ORIGINAL": "Edema was noted.", "plain": "Swelling was seen."}]
@@ -57,3 +58,12 @@ def test_the_apis_schema_admits_the_results_that_a_release_stored(make, owner, a
         # The tests' middleware checks the reply against the schema.
         reply = api_for(owner).get(f"/api/studies/{study.pk}/results/").json()
         assert (reply["snapshot"], reply["ranking"], reply["copy"]) == (1, results["ranking"], copy_scores)
+
+
+@pytest.mark.in_project
+def test_a_study_without_background_questions_is_grouped_by_route(make, owner, client, api_for):
+    judge_all(study := make.study(ROWS), "a")
+    client.force_login(owner)
+    groups = api_for(owner).get(f"/api/studies/{study.pk}/groups/").json()["groups"]
+    assert [each["group"] for each in groups] == ["Link"]
+    assert client.get(f"/studies/{study.pk}/groups/").context["groups"] == groups
