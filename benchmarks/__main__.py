@@ -1,8 +1,11 @@
+"""The command that runs one benchmark: the `run` of the module that has its name."""
+
 import sys
 from importlib import import_module
 
 import click
 
+from benchmarks import speed
 from benchmarks.report import Report
 from tests.support import SHARED_DATA
 
@@ -11,13 +14,22 @@ NAMES = ["main-job", "simplifier", "crowd", "review", "statistics", "alignment",
 
 @click.command()
 @click.argument("name", type=click.Choice(NAMES))
-def main(name: str) -> None:
+@click.option("--only", type=click.Choice(list(speed.PARTS)), multiple=True, help="A part of `speed`. Repeat for more.")
+def main(name: str, only: tuple[str, ...]) -> None:
+    """Run a benchmark, print its figures, and exit 1 if one misses its target."""
+    if only and name != "speed":
+        raise click.UsageError("Only `speed` has parts.")
     if not SHARED_DATA.is_dir():
         raise click.UsageError(
             "The benchmarks need the public development data beside the checkout, in ../shared/data."
         )
     report = Report()
-    import_module(f"benchmarks.{name.replace('-', '_')}").run(report)
+    if only:
+        for part in only:
+            speed.PARTS[part](report)
+    else:
+        # No other benchmark is imported, since some load torch and others need Django to be set up first.
+        import_module(f"benchmarks.{name.replace('-', '_')}").run(report)
     click.echo("\n".join(report.lines))
     sys.exit(1 if report.missed else 0)
 

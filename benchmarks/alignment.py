@@ -1,17 +1,14 @@
 """The aligner's accuracy on documents that it was not fitted on, its speed, its memory and its recovery."""
 
 import random
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from benchmarks.meter import seconds_and_megabytes as measured
-from benchmarks.report import Report
+from benchmarks.report import Report, seconds_and_megabytes
 from simplifier.alignment import known
 from simplifier.alignment.aligner import Aligner
 from simplifier.alignment.documents import DocumentPair, listed
@@ -20,7 +17,7 @@ from simplifier.alignment.links import Link
 from simplifier.alignment.settings import DEFAULT_ENCODER, Settings
 from tests.support import SHARED_DATA
 from tests.support.corpora import files_of, write_folder
-from tests.support.installation import Installation, installation, wait_for
+from tests.support.installation import Installation, temporary_installation, wait_for
 
 if TYPE_CHECKING:
     from simplifier.backends.encoder import SentenceEncoder
@@ -35,7 +32,7 @@ def run(report: Report) -> None:
     corpora = {
         language: known.read_known(SHARED_DATA / "alignment" / name, language) for language, name in FILES.items()
     }
-    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
+    with temporary_installation() as laymaker:
         memory(report, laymaker, [each for documents in corpora.values() for each in documents])
         recovery(report, laymaker, corpora["en"])
     accuracy_and_speed(report, corpora)
@@ -50,10 +47,12 @@ def _folder(laymaker: Installation, name: str, documents: Sequence[Known]) -> st
 def memory(report: Report, laymaker: Installation, documents: Sequence[Known]) -> None:
     whole = known.concatenated([*documents, *map(known.mirrored, documents)])
     long = _folder(laymaker, "long", [whole.arranged(range(LONG_DOCUMENT), range(LONG_DOCUMENT))])
-    seconds, peak = measured(laymaker, "align", long, "--presplit", "--format", "jsonl")
+    seconds, peak = seconds_and_megabytes(laymaker, "align", long, "--presplit", "--format", "jsonl")
     report.figure("Two documents of 5,000 sentences (2,000 MB)", f"{peak:.0f} MB, {seconds:.0f} s", peak < 2000)
     few, many = (
-        measured(laymaker, "align", _folder(laymaker, f"copies-{n}", [*documents[:150]] * n), "--presplit")[1]
+        seconds_and_megabytes(
+            laymaker, "align", _folder(laymaker, f"copies-{n}", [*documents[:150]] * n), "--presplit"
+        )[1]
         for n in (1, 15)
     )
     report.figure("150 and 2,250 documents (within 5%)", f"{few:.0f} and {many:.0f} MB", many < 1.05 * few)
@@ -89,7 +88,7 @@ def _pairs(link: Link) -> set[known.Pair]:
 
 
 def _scores(results: Results) -> tuple[float, float, float]:
-    """Precision, recall and F1, with a one-to-two link counted as two."""
+    """Return precision, recall and F1, with a one-to-two link counted as two."""
     right = 100 * sum(len(_pairs(link) & each.links) for each, links in results for link in links)
     found = sum(len(_pairs(link)) for _, links in results for link in links)
     true = sum(len(each.links) for each, _ in results)
@@ -150,7 +149,10 @@ def _report_accuracy(report: Report, language: str, results: dict[str, Results])
 
 
 def _speed(report: Report, corpora: dict[str, list[Known]], fast: "SentenceEncoder", exact: "SentenceEncoder") -> None:
-    """The two take turns on the same documents, so that a busy machine slows both. Nothing has been encoded before."""
+    """Time the aligner against a plain encode and cosine, before any text has been encoded and remembered.
+
+    The two take turns on the same documents, so that a busy machine slows both.
+    """
 
     def plain(documents: Sequence[Known]) -> None:
         # One call for all the documents, which batches better than a call for each.

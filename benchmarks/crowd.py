@@ -117,7 +117,7 @@ def _size(report: Report) -> None:
 
 
 def fill_with_hits(laymaker: Any, mturk: Any, study: int) -> tuple[float, dict[str, Any]]:
-    """The seconds that the commands took, without the time that the fake's workers did."""
+    """Fill a study with HITs. Return the seconds that the commands took, without the workers' time, and its status."""
     terms = (study, "--platform", "mturk")
     quote = laymaker.json("crowd", "quote", *terms)
     total, start = f"{quote['total_cents'] / 100:.2f}", time.perf_counter()

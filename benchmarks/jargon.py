@@ -19,7 +19,7 @@ class Abstract(TypedDict):
 
 
 def halves() -> dict[str, list[Abstract]]:
-    """The abstracts, split by question number, because those of one question share their terms."""
+    """Return the abstracts in two halves, split by question number, because those of one question share their terms."""
     lines = (SHARED_DATA / "jargon/jebs-odd.jsonl").read_text("utf-8").splitlines()
     split: dict[str, list[Abstract]] = {"development": [], "held-out": []}
     for abstract in map(json.loads, lines):
@@ -29,7 +29,10 @@ def halves() -> dict[str, list[Abstract]]:
 
 
 def measure_jargon(report: Report, simplifier: Simplifier) -> None:
-    """The targets hold for the held-out half, whose misses were never read."""
+    """Report the share of terms helped and of edits on target. The targets are for the held-out half.
+
+    Nobody has read the misses in that half.
+    """
     for name, abstracts in halves().items():
         counts = Counter[str]()
         for abstract in abstracts:

@@ -1,34 +1,28 @@
 """The main job on the paper's 500 sentences, by both routes. TEST_DATABASE_URL runs it on PostgreSQL."""
 
-import csv
-import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
 import requests
 
 from benchmarks.crowd import fill_with_hits
 from benchmarks.report import Report
-from tests.support import SHARED_DATA
-from tests.support.crowd import as_recounted, finish_study, recount, workers_by_pair
+from tests.support.crowd import as_recounted, finish_study, pairs_with_seven, recount
 from tests.support.fake_mturk import FakeMTurk
-from tests.support.installation import Installation, installation
-
-TABLE = SHARED_DATA / "laymaker" / "test-odd.csv"
+from tests.support.installation import Installation, temporary_installation
+from tests.support.samples import PUBLISHED_TABLE, published_rows
 
 
 def run(report: Report) -> None:
-    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker, FakeMTurk() as mturk:
+    with temporary_installation() as laymaker, FakeMTurk() as mturk:
         laymaker.env |= mturk.env
-        laymaker.run("project", "list")
         with report.timed("Import the table and open its study (command)"):
-            published = laymaker.json("study", "create", TABLE, "--open", "--cleared")
+            published = laymaker.json("study", "create", PUBLISHED_TABLE, "--open", "--cleared")
         report.figure("Pairs of the published systems (1,481)", published["pairs"], published["pairs"] == 1481)
         dataset = published["dataset"]
         with report.timed("Simplify 500 sentences (command)"):
             laymaker.run("dataset", "simplify", dataset)
-        rows = list(csv.DictReader(TABLE.read_text("utf-8").splitlines()))
+        rows = published_rows()
         for row, sentence in zip(rows, laymaker.lines("dataset", "sentences", dataset), strict=True):
             row["laymaker"] = sentence["outputs"]["laymaker"]["text"]
 
@@ -50,7 +44,7 @@ def run(report: Report) -> None:
 
 def _check(report: Report, route: str, laymaker: Installation, study: Any, rows: list[dict[str, str]]) -> None:
     export = laymaker.lines("study", "export", study["id"])
-    exact = sum(len(each) == len(set(each)) == 7 for each in workers_by_pair(export).values())
+    exact = pairs_with_seven(export)
     report.figure(f"Pairs with seven workers, {route}", f"{exact} of {study['pairs']}", exact == study["pairs"])
     equal = as_recounted(laymaker.json("study", "results", study["id"])) == recount(rows, list(rows[0])[2:], export)
     report.figure(f"Results equal a count of the export, {route}", equal, equal)

@@ -1,37 +1,94 @@
 """Our judging link beside Potato: the same pairs and client, taking turns so that other load on the machine hits both.
 
-Needs Linux, for the peak memory. POTATO_PYTHON names the Python of an environment that already has Potato.
+Potato is GPL, so it only ever runs from an environment of its own. POTATO_PYTHON can name the Python of one that has
+it. The peak memory needs Linux.
 """
 
-import csv
-import tempfile
+import json
+import os
+import re
+import socket
+import subprocess
 import time
+import venv
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import quantiles
-from typing import Any, TypeAlias
+from typing import TypeAlias
 from urllib.parse import urljoin, urlsplit
 
+import requests
 from bs4 import BeautifulSoup
+from platformdirs import user_cache_path
 
-from benchmarks import potato
-from benchmarks.meter import peak_megabytes
-from benchmarks.potato import Pair, PotatoWorker
-from benchmarks.report import Report
+from benchmarks.report import Report, peak_megabytes, seconds_for
 from simplifier.text import canonical
-from tests.support import SHARED_DATA
-from tests.support.crowd import LinkWorker, choose
-from tests.support.installation import installation
-from tests.support.samples import as_csv
+from tests.support.crowd import CHOICES, LinkWorker, choose
+from tests.support.installation import free_port, temporary_installation, wait_for
+from tests.support.samples import as_csv, published_rows
 
 PAIRS, WORKERS, ROUNDS = 2741, 16, 3
 CROWD_SECONDS, ANSWERS_ALONE = 4, 60
 CHOICE_OF_VERDICT = {"F": "a", "S": "b", "E": "same", "N": "neither"}
+PACKAGE, VERSION = "potato-annotation", "2.12.1"
+HOST = "127.0.0.1"
+CONFIGURATION = {
+    "annotation_task_name": "Compare medical texts",
+    "task_dir": ".",
+    "data_files": ["pairs.jsonl"],
+    "output_annotation_dir": "answers",
+    "item_properties": {"id_key": "id", "text_key": "text"},
+    "list_as_text": {"text_list_prefix_type": "alphabet"},
+    "num_annotators_per_item": 7,
+    "login": {"type": "url_direct", "url_argument": "worker"},
+    "require_password": False,
+    "debug": False,
+    # Its own pairwise scheme has three answers at most.
+    "annotation_schemes": [
+        {"annotation_type": "radio", "name": "easier", "description": "Which text is easier?", "labels": CHOICES}
+    ],
+}
+
+Pair = tuple[str, str]
+Judged = tuple[Pair, str]
+
+
+class PotatoWorker:
+    """A worker who makes the three calls that Potato's page makes for an answer, and none of its other calls."""
+
+    def __init__(self, address: str, name: str, pairs: list[Pair]) -> None:
+        self.name, self.http, self.address, self.pairs = name, requests.Session(), address, pairs
+        self.http.trust_env = False
+        self.url = f"{address}/annotate"
+        self._open(f"{address}/?worker={name}")
+
+    @property
+    def texts(self) -> Pair:
+        return self.pairs[int(self.item)]
+
+    def answer(self) -> None:
+        choice = choose(self.name, *self.texts)
+        self._post("updateinstance", annotations={f"easier:{choice}": choice}, span_annotations=[])
+        self._post("annotate", action="next_instance")
+        self._open(self.url)
+
+    def _post(self, path: str, **body: object) -> None:
+        # Without this header, moving on would render the next page twice.
+        headers = {"X-Potato-Navigation": "1"} if path == "annotate" else {}
+        body["instance_id"] = self.item
+        self.http.post(f"{self.address}/{path}", json=body, headers=headers, timeout=60).raise_for_status()
+
+    def _open(self, url: str) -> None:
+        self.page = self.http.get(url, timeout=60).text
+        found = re.search(r'id="instance_id"[^>]*value="(\d+)"', self.page)
+        assert found, self.page
+        self.item: str = found[1]
+
 
 Worker: TypeAlias = LinkWorker | PotatoWorker
-Answer = tuple[Pair, str]
 
 
 class Tool:
@@ -40,7 +97,7 @@ class Tool:
     def __init__(self, name: str, pid: int, join: Callable[[str], Worker]) -> None:
         self.name, self.pid = name, pid
         self.alone, *self.crowd = (join(f"w{number}") for number in range(WORKERS + 1))
-        self.sent: list[Answer] = []
+        self.sent: list[Judged] = []
         self.rates: list[float] = []
         self.waits: list[float] = []
         for worker in (self.alone, *self.crowd):
@@ -63,30 +120,80 @@ class Tool:
     def _answer(self, worker: Worker) -> float:
         text_a, text_b = worker.texts
         self.sent.append(((text_a, text_b), choose(worker.name, text_a, text_b)))
-        start = time.perf_counter()
-        worker.answer()
-        return time.perf_counter() - start
+        return seconds_for(worker.answer)
 
 
 def run(report: Report) -> None:
-    python, (rows, pairs) = potato.interpreter(), _table()
-    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
+    python, (rows, pairs) = _potato_python(), _table()
+    with temporary_installation() as laymaker:
         study = laymaker.json("study", "create", laymaker.file("outputs.csv", as_csv(rows)), "--open", "--cleared")
         report.figure("Pairs in each tool", f"{len(pairs):,}", study["pairs"] == len(pairs))
-        task = Path(folder) / "potato"
-        with laymaker.serving() as address, potato.serving(python, task, pairs) as (peer_address, pid):
+        task = laymaker.folder / "potato"
+        with laymaker.serving() as address, _serving_potato(python, task, pairs) as (peer_address, pid):
             ours = Tool("laymaker", laymaker.server.pid, lambda name: LinkWorker(address + study["judge_path"], name))
-            peer = Tool(f"Potato {potato.version(python)}", pid, lambda name: PotatoWorker(peer_address, name, pairs))
+            peer = Tool(f"Potato {_potato_version(python)}", pid, lambda name: PotatoWorker(peer_address, name, pairs))
             _take_turns(ours, peer)
             _compare_speed(report, ours, peer)
             _compare_size(report, ours, peer)
-        _check_saved(report, ours, map(_as_answer, laymaker.lines("study", "export", study["id"])))
-        _check_saved(report, peer, potato.stored(task, pairs))
+        _check_saved(report, ours, map(_as_judged, laymaker.lines("study", "export", study["id"])))
+        _check_saved(report, peer, _stored_by_potato(task, pairs))
+
+
+def _potato_python() -> Path:
+    """Return POTATO_PYTHON, or else the Python of an environment in the user's cache, made on first use."""
+    if chosen := os.environ.get("POTATO_PYTHON"):
+        return Path(chosen).absolute()
+    folder = user_cache_path("laymaker") / f"potato-{VERSION}"
+    python = folder / "bin" / "python"
+    if not (folder / "installed").exists():
+        venv.create(folder, clear=True, symlinks=True, with_pip=True)
+        subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", f"{PACKAGE}=={VERSION}"], check=True)
+        (folder / "installed").touch()
+    return python
+
+
+def _potato_version(python: Path) -> str:
+    script = f"from importlib.metadata import version; print(version({PACKAGE!r}))"
+    return subprocess.check_output([python, "-I", "-c", script], text=True).strip()
+
+
+@contextmanager
+def _serving_potato(python: Path, folder: Path, pairs: list[Pair]) -> Iterator[tuple[str, int]]:
+    """Run Potato, set up for our task, and yield its address and its process ID."""
+    _write_task(folder, pairs)
+    port, log = free_port(), folder / "server.log"
+    command = [str(python), "-I", "-m", "potato", "start", "config.yaml", "--host", HOST, "--port", str(port)]
+    with log.open("w") as out, subprocess.Popen(command, cwd=folder, stdout=out, stderr=subprocess.STDOUT) as server:
+        try:
+            wait_for(lambda: server.poll() is not None or _is_listening(port))
+            assert server.poll() is None, log.read_text()
+            yield f"http://{HOST}:{port}", server.pid
+        finally:
+            server.kill()
+
+
+def _write_task(folder: Path, pairs: list[Pair]) -> None:
+    folder.mkdir()
+    (folder / "config.yaml").write_text(json.dumps(CONFIGURATION))
+    items = (json.dumps({"id": str(number), "text": pair}) for number, pair in enumerate(pairs))
+    (folder / "pairs.jsonl").write_text("\n".join(items))
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+def _stored_by_potato(folder: Path, pairs: list[Pair]) -> Iterator[tuple[Pair, str]]:
+    """Yield each answer in Potato's own files, with the texts that it is about."""
+    for state in folder.glob("answers/*/user_state.json"):
+        for item, labels in json.loads(state.read_text("utf-8"))["instance_id_to_label_to_value"].items():
+            yield from ((pairs[int(item)], choice) for _, choice in labels)
 
 
 def _table() -> tuple[list[dict[str, str]], list[Pair]]:
-    """Numbered copies of the published rows, until they hold PAIRS different pairs; and those pairs."""
-    published = list(csv.DictReader((SHARED_DATA / "laymaker" / "test-odd.csv").read_text("utf-8").splitlines()))
+    """Return enough numbered copies of the published rows to hold PAIRS different pairs, and those pairs."""
+    published = published_rows()
     rows: list[dict[str, str]] = []
     pairs: dict[Pair, None] = {}
     while len(pairs) < PAIRS:
@@ -126,7 +233,7 @@ def _compare_size(report: Report, ours: Tool, peer: Tool) -> None:
 
 
 def _script_and_style_bytes(worker: Worker) -> int:
-    """What the page holds or names on its own server; not what those files load in turn."""
+    """Return the size of the script and style that a page holds or names on its server, but not what those load."""
     page = BeautifulSoup(worker.page, "html.parser")
     inline = page.select("style, script:not([src], [type*=json])")
     named = page.select("script[src], link[rel=stylesheet]")
@@ -139,17 +246,17 @@ def _script_and_style_bytes(worker: Worker) -> int:
     return total
 
 
-def _as_answer(judgement: dict[str, Any]) -> Answer:
+def _as_judged(judgement: dict[str, str]) -> Judged:
     return (judgement["original"], judgement["candidate"]), CHOICE_OF_VERDICT[judgement["verdict"]]
 
 
-def _tally(answers: Iterable[Answer]) -> Counter[tuple[frozenset[str], str]]:
-    """Answers, whichever side each text was on."""
+def _tally(answers: Iterable[Judged]) -> Counter[tuple[frozenset[str], str]]:
+    """Count the answers by their texts and the text chosen, whichever side each was on."""
     plain = (((canonical(a), canonical(b)), choice) for (a, b), choice in answers)
     return Counter((frozenset((a, b)), {"a": a, "b": b}.get(choice, choice)) for (a, b), choice in plain)
 
 
-def _check_saved(report: Report, tool: Tool, stored: Iterable[Answer]) -> None:
+def _check_saved(report: Report, tool: Tool, stored: Iterable[Judged]) -> None:
     sent, saved = _tally(tool.sent), _tally(stored)
     figure = f"{(sent & saved).total():,} of {sent.total():,}"
     report.figure(f"Answers stored as they were sent, {tool.name}", figure, sent == saved)

@@ -38,7 +38,7 @@ Rows = list[dict[str, str]]
 
 @contextmanager
 def population() -> Iterator[tuple[Dataset, Rows]]:
-    """The 500 test sentences, numbered apart several times over, so that the sample is a small part of them."""
+    """Yield a dataset and its rows: numbered copies of the 500 test sentences, so that a sample is a small part."""
     table = list(csv.DictReader((SHARED_DATA / "laymaker" / "test-odd.csv").read_text("utf-8").splitlines()))
     rows = [
         {name: f"Case {copy}: {text}" for name, text in row.items() if name not in ("ID", "REFERENCE")}
@@ -59,7 +59,10 @@ def _key(original: str, rewrite: str) -> str:
 
 
 def _script(rows: Rows) -> tuple[dict[str, Counter[str]], dict[str, dict[str, str]]]:
-    """Each system's changed outputs, and every output's labels. Shared ones are far better, so that bias would show."""
+    """Return each system's changed outputs, and every output's labels.
+
+    Outputs that systems share get far better labels, so that a bias in their weights would show.
+    """
     outputs: dict[str, Counter[str]] = defaultdict(Counter)
     for row in rows:
         for name, text in row.items():

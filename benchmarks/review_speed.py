@@ -50,7 +50,7 @@ def measure(report: Report, laymaker: Installation, finished: Sample) -> None:
 
 
 def _answered(queue: Queue, name: str, count: int) -> Reviewer:
-    """Rows to time against, written at once."""
+    """Return a new reviewer who has answered so many items. Their reviews are inserted directly, to save time."""
     reviewer, items = invite(queue, name=name), queue.items.filter(number__lte=count)
     labels, reviews = list(rubric_of(queue).labels), []
     for item in items:

@@ -3,20 +3,19 @@
 import csv
 import random
 import re
-import tempfile
 import textwrap
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
 from wordfreq import top_n_list
 
 from benchmarks.fact_checker import lost_facts
 from benchmarks.jargon import measure_jargon
-from benchmarks.meter import seconds_and_megabytes
-from benchmarks.report import Report
-from benchmarks.usual_scoring import UsualRanker
+from benchmarks.report import Report, seconds_and_megabytes
 from simplifier import Simplifier
 from simplifier.backends.causal import CausalModel, has_fast_bfloat16
 from simplifier.edits import Candidate
@@ -25,7 +24,7 @@ from simplifier.ranking import Choice, Ranker
 from simplifier.sentences import sentence_spans
 from simplifier.vocabulary.lexicon import written_entries
 from tests.support import SHARED_DATA
-from tests.support.installation import Installation, installation
+from tests.support.installation import Installation, temporary_installation
 
 TIMED_SENTENCES = 600
 
@@ -35,7 +34,7 @@ def run(report: Report) -> None:
         entries = sum(bool(entry.labels) for entry in written_entries(language))
         report.figure(f"Lexicon entries with a replacement, {language} (at least {least})", entries, entries >= least)
     notes = [row["section_text"] for row in _rows("clinical-notes/mts-dialog-train-sections.csv")]
-    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
+    with temporary_installation() as laymaker:
         _large_vocabulary(report, laymaker)
         _whole_notes(report, laymaker, notes)
     simplifier = Simplifier()
@@ -102,8 +101,32 @@ def _facts(report: Report, simplifier: Simplifier, sentences: list[str]) -> None
     report.figure("Facts lost in them (none)", f"{len(lost)} {' '.join(sorted(set(lost)))}", not lost)
 
 
+class UsualRanker(Ranker):
+    """The usual way to rank, which scores each span's candidates as one padded float32 batch through transformers."""
+
+    def __init__(self, name: str) -> None:
+        self.tokenizer, self.network = AutoTokenizer.from_pretrained(name), AutoModelForCausalLM.from_pretrained(name)
+        self.tokenizer.pad_token = self.tokenizer.eos_token
+
+    def rank(self, choices: Sequence[Choice], alpha: float) -> list[list[Candidate]]:
+        return [self._one(choice, alpha) for choice in choices]
+
+    @torch.inference_mode()
+    def _one(self, choice: Choice, alpha: float) -> list[Candidate]:
+        sentences = [self.tokenizer.bos_token + choice.sentence(written) for written in choice.wf]
+        batch = self.tokenizer(sentences, padding=True, return_tensors="pt")
+        log_probs = self.network(**batch).logits[:, :-1].log_softmax(2).gather(2, batch.input_ids[:, 1:, None])[..., 0]
+        mask = batch.attention_mask[:, 1:]
+        means = ((log_probs * mask).sum(1) / mask.sum(1)).tolist()
+        scored = [
+            Candidate(written, wf, lm, alpha * lm + (1 - alpha) * wf)
+            for (written, wf), lm in zip(choice.wf.items(), means, strict=True)
+        ]
+        return sorted(scored, key=lambda candidate: -(candidate.score or 0))
+
+
 def _speed(report: Report, simplifier: Simplifier, sentences: list[str]) -> None:
-    """Every way is given the very same choices: those that the usual way meets, round by round."""
+    """Time our ranking against the usual way. Both get the choices that the usual way meets, round by round."""
     usual, name = UsualRanker(simplifier.config.model), simplifier.config.model
     rounds: list[list[Sequence[Choice]]] = []
 
@@ -117,7 +140,7 @@ def _speed(report: Report, simplifier: Simplifier, sentences: list[str]) -> None
         rounds.append([])
         simplifier.simplify(sentence)
 
-    def timed(new_ranker: Any, alpha: float) -> tuple[float, list[str]]:
+    def timed(new_ranker: Callable[[], Ranker], alpha: float) -> tuple[float, list[str]]:
         start, winners = time.perf_counter(), []
         for of_sentence in rounds:
             ranker = new_ranker()
@@ -130,7 +153,7 @@ def _speed(report: Report, simplifier: Simplifier, sentences: list[str]) -> None
     for alpha in (simplifier.alpha, 0.9):
         usual_seconds, expected = timed(lambda: usual, alpha)
         for precision, (model, least) in ways.items():
-            seconds, winners = timed(lambda model=model: Ranker(model), alpha)
+            seconds, winners = timed(partial(Ranker, model), alpha)
             speed, same = usual_seconds / seconds, sum(map(str.__eq__, winners, expected)) / len(expected)
             is_default = alpha == simplifier.alpha
             report.figure(
@@ -149,13 +172,12 @@ def _whole_notes(report: Report, laymaker: Installation, notes: list[str]) -> No
 
 
 def _large_vocabulary(report: Report, laymaker: Installation) -> None:
-    """460,000 invented labels in 160,000 concepts, over two files that overlap."""
+    """Time the building and the use of 460,000 invented labels in 160,000 concepts, over two files that overlap."""
     chance, words = random.Random(0), top_n_list("en", 60_000)[5000:]
     with (laymaker.folder / "chv.tsv").open("w") as chv, (laymaker.folder / "x.obo").open("w") as obo:
         for number in range(160_000):
-            first, *others = (
-                " ".join(chance.choices(words, k=chance.randint(2, 5))) for _ in range(3 - (number % 8 == 0))
-            )
+            labels = 2 if number % 8 == 0 else 3
+            first, *others = (" ".join(chance.choices(words, k=chance.randint(2, 5))) for _ in range(labels))
             obo.write(f'[Term]\nid: X:{number}\nname: {first}\nsynonym: "{others[0]}" EXACT []\n\n')
             for label in (first, *others[1:]):
                 chv.write(f"C{number:07}\t{label}\t{first}\t\t\tno\tno\tno\n")

@@ -1,22 +1,24 @@
 """Every feature through the page, the API and the command, at the paper's size and at ten times that."""
 
 import json
+import math
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
+from typing import Any
+from urllib.parse import urljoin
 
 import requests
+from bs4 import BeautifulSoup, Tag
 
-from benchmarks import crowds_at_once, journeys, peer, scoring
-from benchmarks.dashboard import made_up_votes, paper_sized
-from benchmarks.meter import peak_megabytes, seconds_and_megabytes
-from benchmarks.report import Report
-from tests.support.installation import Installation, installation
-from tests.support.samples import as_csv
+from benchmarks import crowds_at_once, peer
+from benchmarks.report import Report, peak_megabytes, seconds_and_megabytes, seconds_for
+from tests.support import plain_scoring
+from tests.support.installation import Installation, installation, temporary_installation
+from tests.support.samples import as_csv, made_up_votes, paper_sized
 
 Figure = Callable[..., None]
 PAGE_SECONDS, OPENING_SECONDS, HELP_SECONDS = 0.3, 2, 0.3
@@ -33,6 +35,7 @@ API = (
     *(f"/api/studies/1/files/{name}" for name in ("report.html", "archive.zip", "gain.tex", "gain.pdf")),
     *("/api/projects/1/planner/?pilot=1", "/api/corpora/1/"),
 )
+OPENED = "open the study"
 OPENING = "study create outputs.csv --open --cleared"
 COMMANDS = (
     "judgements import votes.csv --study 1",
@@ -54,24 +57,64 @@ COMMANDS = (
 
 
 def run(report: Report) -> None:
+    for part in PARTS.values():
+        part(report)
+
+
+def time_start(report: Report) -> None:
+    """Time `--help`, and a trivial command in a new installation and then in the one that this leaves."""
+    with temporary_installation(migrated=False) as laymaker:
+        seconds = median(seconds_and_megabytes(laymaker, "--help")[0] for _ in range(9))
+        report.figure(f"laymaker --help, median ({HELP_SECONDS} s)", f"{seconds:.2f} s", seconds < HELP_SECONDS)
+        for name in ("the first time, which runs the migrations", "the second time"):
+            seconds, megabytes = seconds_and_megabytes(laymaker, "project", "list")
+            report.figure(f"laymaker project list, {name}", f"{seconds:.2f} s, {megabytes:.0f} MB")
+
+
+def time_features(report: Report) -> None:
     for times in (1, 10):
-        time_features(report, times)
-    scoring.run(report)
-    crowds_at_once.run(report)
-    peer.run(report)
+        _time_features(report, times)
 
 
-def time_features(report: Report, times: int) -> None:
-    """The targets are for the paper's size alone."""
+def time_scoring(report: Report) -> None:
+    """Time `laymaker score` beside the usual way, which gives two of its seven metrics and no intervals."""
+    with temporary_installation() as laymaker:
+        # With -P the script's folder stays off the path, where its modules could hide others.
+        usual = Installation(laymaker.folder, "", [sys.executable, "-P", plain_scoring.__file__])
+        for times in (1, 10):
+            table = laymaker.file("outputs.csv", as_csv(paper_sized(times)))
+            ours, theirs = seconds_and_megabytes(laymaker, "score", table), seconds_and_megabytes(usual, table)
+            figure = "{:.2f} s, {:.0f} MB, against {:.2f} s, {:.0f} MB".format(*ours, *theirs)
+            report.figure(f"{times}× laymaker score, against sacreBLEU and a plain SARI", figure, ours[0] < theirs[0])
+            if times == 1:
+                agrees = _agree(laymaker.json("score", table)["systems"], json.loads(usual.run(table).stdout))
+                report.figure("Both give the same BLEU and sentence SARI", agrees, agrees)
+
+
+# The parts that `--only` can name, in the order of a whole run.
+PARTS: dict[str, Callable[[Report], None]] = {
+    "start": time_start,
+    "features": time_features,
+    "scoring": time_scoring,
+    "link": crowds_at_once.run,
+    "potato": peer.run,
+}
+
+
+def _agree(ours: dict[str, dict[str, float]], theirs: dict[str, dict[str, float]]) -> bool:
+    return all(math.isclose(ours[name][key], value) for name, each in theirs.items() for key, value in each.items())
+
+
+def _time_features(report: Report, times: int) -> None:
+    """Time every feature at so many times the paper's size. The targets are for that size alone."""
 
     def figure(name: str, seconds: float, more: str = "", limit: float | None = None) -> None:
         report.figure(f"{times}× {name}", f"{seconds:.2f} s{more}", seconds < limit if limit and times == 1 else None)
 
-    with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
+    with temporary_installation() as laymaker:
         _write_inputs(laymaker, times)
         _commands(figure, laymaker)
-        with installation(Path(folder, "published")) as restored:
-            restored.run("project", "list")
+        with installation(laymaker.folder / "published") as restored:
             seconds, megabytes = seconds_and_megabytes(restored, "restore", "../backup.zip")
             figure("laymaker restore backup.zip", seconds, f", {megabytes:.0f} MB")
         token = laymaker.run("user", "token").stdout.strip()
@@ -82,11 +125,11 @@ def time_features(report: Report, times: int) -> None:
             laymaker.sign_in_session(http)
             for paths, kind, limit in ((PAGES, "pages", PAGE_SECONDS), (API, "API routes", None)):
                 for path in paths:
-                    seconds = median(_seconds_for(http, address + path) for _ in range(5 if times == 1 else 3))
+                    seconds = median(_seconds_to_get(http, address + path) for _ in range(5 if times == 1 else 3))
                     figure(f"GET {path}", seconds, f", {queries[path]} queries", limit)
                 peak = peak_megabytes(laymaker.server.pid)
                 report.figure(f"{times}× the web process's peak after those {kind}", f"{peak:.0f} MB")
-            for name, journey in (("pages", journeys.by_pages), ("API", journeys.by_api)):
+            for name, journey in (("pages", _by_pages), ("API", _by_api)):
                 _journey(figure, name, journey(http, address, laymaker.folder))
 
 
@@ -103,17 +146,13 @@ def _write_inputs(laymaker: Installation, times: int) -> None:
 
 
 def _commands(figure: Figure, laymaker: Installation) -> None:
-    laymaker.run("project", "list")  # Makes the database.
-    limits = {"--help": HELP_SECONDS, OPENING: OPENING_SECONDS}
-    for line in (*limits, *COMMANDS):
+    for line in (OPENING, *COMMANDS):
         seconds, megabytes = seconds_and_megabytes(laymaker, *line.split())
-        figure(f"laymaker {line}", seconds, f", {megabytes:.0f} MB", limits.get(line))
+        figure(f"laymaker {line}", seconds, f", {megabytes:.0f} MB", OPENING_SECONDS if line == OPENING else None)
 
 
-def _seconds_for(http: requests.Session, url: str) -> float:
-    start = time.perf_counter()
-    http.get(url).raise_for_status()
-    return time.perf_counter() - start
+def _seconds_to_get(http: requests.Session, url: str) -> float:
+    return seconds_for(lambda: http.get(url).raise_for_status())
 
 
 def _journey(figure: Figure, interface: str, steps: Iterator[str]) -> None:
@@ -121,6 +160,66 @@ def _journey(figure: Figure, interface: str, steps: Iterator[str]) -> None:
     for step in steps:
         now = time.perf_counter()
         figure(f"{interface}: {step}", now - last)
-        if step == journeys.OPENED:
+        if step == OPENED:
             figure(f"{interface}: both together", now - began, limit=OPENING_SECONDS)
         last = now
+
+
+def _by_pages(http: requests.Session, address: str, folder: Path) -> Iterator[str]:
+    """Go from a table to a closed study through the pages, and yield the name of each step once it is done."""
+
+    def send(page: requests.Response, form: str, file: str = "", **fields: str) -> requests.Response:
+        (found,) = BeautifulSoup(page.text, "html.parser").select(f"main form{form}", limit=1)
+        files = {"file": (file, (folder / file).read_bytes())} if file else None
+        sent = http.post(
+            urljoin(page.url, str(found.get("action", ""))), [*_filled(found), *fields.items()], files=files
+        )
+        assert sent.ok and sent.history, sent.text  # A form that is refused comes back without a redirect.
+        return sent
+
+    columns = send(http.get(f"{address}/projects/1/"), "[action$='/upload/']", "outputs.csv")
+    dataset = send(columns, "[method=post]")
+    yield "import the table"
+    draft = send(http.get(f"{dataset.url}new-study/"), "")
+    study = send(draft, "[action$='/clear/']", cleared="on", open="1")
+    yield OPENED
+    mapping = send(http.get(f"{study.url}recruit/"), "[action$='/judgements/']", "votes.csv")
+    study = send(mapping, "[method=post]")
+    yield "import the judgements"
+    send(study, "[action$='/close/']")
+    yield "close the study"
+
+
+def _filled(form: Tag) -> Iterator[tuple[str, str]]:
+    """Yield the fields that a browser would send if nothing were typed."""
+    for field in form.select("input[name]:not([type=file]), select[name], textarea[name]"):
+        if field.name == "select":
+            yield str(field["name"]), str((field.select("option[selected]") or field.select("option"))[0]["value"])
+        elif field.name == "textarea":
+            yield str(field["name"]), field.text
+        elif field.get("type") not in ("checkbox", "radio"):
+            yield str(field["name"]), str(field.get("value", ""))
+        elif field.has_attr("checked"):
+            yield str(field["name"]), str(field.get("value", "on"))
+
+
+def _by_api(http: requests.Session, address: str, folder: Path) -> Iterator[str]:
+    """Go from a table to a closed study through the API, and yield the name of each step once it is done."""
+
+    def post(path: str, file: str = "", **fields: str) -> Any:
+        files = {"file": (file, (folder / file).read_bytes())} if file else None
+        sent = http.post(f"{address}/api/{path}/", fields, files=files)
+        assert sent.ok, sent.text
+        return sent.json()
+
+    dataset = post(f"projects/{post('projects', name='By API')['id']}/datasets", "outputs.csv")
+    yield "import the table"
+    draft = post(f"datasets/{dataset['id']}/studies")
+    study = f"studies/{draft['id']}"
+    post(f"{study}/clear", digest=http.get(f"{address}/api/{study}/preview/").json()["digest"])
+    post(f"{study}/open")
+    yield OPENED
+    post(f"{study}/judgements", "votes.csv")
+    yield "import the judgements"
+    post(f"{study}/close")
+    yield "close the study"

@@ -1,52 +1,31 @@
 """Do the intervals, tests, planner and search for the best system keep their promises on simulated studies?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import product
-from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.dashboard import time_dashboards
 from benchmarks.report import Report
-from simplifier.metrics.analysis import headline
-from simplifier.metrics.comparisons import rank
-from simplifier.metrics.display import listed
-from simplifier.metrics.evaluation import Evaluation
-from simplifier.metrics.gain import gain_from_counts, gains
-from simplifier.metrics.planner import Goal, paper_rates, pilot_rates, plan, power
-from simplifier.metrics.search import remaining
-from tests.support import SHARED_DATA
-from tests.support.simulated_studies import Crowd, Layout, in_documents, judge, published_layout, random_layout, search
+from simplifier.metrics.planner import Goal
+from tests.support.error_rates import (
+    FIRST_VOTES,
+    SENTENCES,
+    document_coverage,
+    document_power,
+    error_rates,
+    first_misses,
+    paper_power,
+    pilot_power,
+    search_rates,
+)
+from tests.support.samples import PUBLISHED_TABLE
+from tests.support.simulated_studies import Crowd, Layout, published_layout, random_layout
 
 STUDIES = 1000
-SENTENCES = 200
 ASSUMED_SPREAD = 1.15
-"""Gives pairs the fifth of a vote's variance that the planner assumes without a pilot."""
+"""This spread gives pairs the fifth of a vote's variance that the planner assumes without a pilot."""
 CROWDS = [Crowd(*each) for each in product((7, 20, 200), (False, True), (False, True))]
-
-
-class FirstVotes(NamedTuple):
-    """A study of one system that has only just begun."""
-
-    name: str
-    crowd: Crowd
-    mean: float
-    """The gain on the changed sentences."""
-    decisive: float
-    sentences: int = 100
-    changed: float = 0.55
-
-
-FIRST_VOTES = [
-    FirstVotes("the paper's rates", Crowd(7), 0.2, 0.69),
-    FirstVotes("near the ceiling", Crowd(20), 0.75, 0.9),
-    FirstVotes("lopsided, with no ties", Crowd(50, pair_spread=2.5), 0.7, 1),
-    FirstVotes("mostly ties", Crowd(7, skewed=True), 0.05, 0.15),
-    FirstVotes("two workers", Crowd(2), 0.4, 0.69),
-    FirstVotes("six sentences", Crowd(7, pair_spread=2.5), 0.5, 0.9, sentences=6, changed=1),
-]
 
 
 def run(report: Report) -> None:
@@ -79,56 +58,8 @@ def run(report: Report) -> None:
     time_dashboards(report)
 
 
-def error_rates(crowd: Crowd, finished: float, studies: int, seed: int) -> dict[str, float]:
-    """In each study four systems have the same true gain, and share a third of their outputs."""
-    chance, truth, rows = np.random.default_rng(seed), 0.1, []
-    for _ in range(studies):
-        layout = random_layout(chance, SENTENCES, dict.fromkeys("abcd", truth), shared=1 / 3)
-        study = judge(chance, layout, crowd, finished)
-        between = rank(study)["between"]
-        rows.append(
-            (
-                fmean(_covers(gain["ci"], truth) for gain in gains(study).values()),
-                fmean(_covers(each["ci"], 0) for each in between),
-                any(each["established"] for each in between),
-            )
-        )
-    return dict(zip(("gain", "difference", "false"), np.mean(rows, axis=0).tolist(), strict=True))
-
-
-def first_misses(setting: FirstVotes, votes: int, studies: int) -> float:
-    """Return the share of the intervals that miss the true gain, among those that are shown after so many votes."""
-    chance, truth, judges = np.random.default_rng(votes), setting.mean * setting.changed, min(setting.crowd.workers, 7)
-    misses = []
-    for _ in range(studies):
-        layout = random_layout(chance, setting.sentences, {"a": truth}, setting.changed, setting.decisive)
-        study = judge(chance, layout, setting.crowd, min(votes / judges / layout.outputs.pair_count, 1), judges)
-        if interval := gains(study)["a"]["ci"]:
-            misses.append(not _covers(interval, truth))
-    return fmean(misses)
-
-
-def document_coverage(count: int, uneven: bool, studies: int) -> dict[str, float]:
-    """In each study two systems have the same true gain, and each suits some documents better than others."""
-    chance, truth, rows = np.random.default_rng(count), 0.15, []
-    for _ in range(studies):
-        layout = in_documents(chance, random_layout(chance, 400, dict.fromkeys("ab", truth)), count, uneven)
-        study = judge(chance, layout, Crowd(60))
-        (between,) = rank(study)["between"]
-        found, ignoring = (
-            fmean(_covers(gain["ci"], truth) for gain in gains(each).values())
-            for each in (study, replace(study, documents=None))
-        )
-        rows.append((found, _covers(between["ci"], 0), ignoring))
-    return dict(zip(("gain", "difference", "ignored"), np.mean(rows, axis=0).tolist(), strict=True))
-
-
-def _covers(interval: list[float] | None, truth: float) -> bool:
-    return interval is not None and interval[0] <= truth <= interval[1]
-
-
 def powers(studies: int) -> Iterator[tuple[str, float, float]]:
-    """What the planner states for the size that it advises, and how often such studies find the difference."""
+    """Yield a name, the power that the planner states for the size that it advises, and the simulated power."""
     for goal in (
         Goal.of(difference=0.05),
         Goal.of(difference=0.1, power=0.5, judges=3),
@@ -145,53 +76,8 @@ def powers(studies: int) -> Iterator[tuple[str, float, float]]:
     yield "from pilots of 40 documents of 15 sentences", *document_power(studies)
 
 
-def paper_power(goal: Goal, pair_spread: float, studies: int) -> tuple[float, float]:
-    needed = plan(paper_rates(), goal)["needed"]
-    chance, crowd = np.random.default_rng(1), Crowd(needed["workers"], pair_spread=pair_spread)
-    return needed["power"], fmean(_finds(chance, goal, needed["sentences"], crowd) for _ in range(studies))
-
-
-def pilot_power(goal: Goal, crowd: Crowd, shared: float, studies: int) -> tuple[float, float]:
-    """Each study is as large as a pilot of its own advises, up to ten times the pilot."""
-    chance, rows = np.random.default_rng(2), []
-    for _ in range(studies):
-        rates = pilot_rates(judge(chance, _two_systems(chance, goal, SENTENCES, shared), crowd))
-        size = min((plan(rates, goal)["needed"] or {"sentences": np.inf})["sentences"], 10 * SENTENCES)
-        rows.append((power(rates, goal, size), _finds(chance, goal, size, crowd, shared)))
-    stated, simulated = np.mean(rows, axis=0).tolist()
-    return stated, simulated
-
-
-def document_power(studies: int) -> tuple[float, float]:
-    """Each study has as many documents as a pilot of its own advises."""
-    chance, crowd, length, rows = np.random.default_rng(4), Crowd(100), 15, []
-    goal = Goal.of(difference=0.1, workers=crowd.workers, per_document=length)
-
-    def study(documents: int) -> Evaluation:
-        return judge(chance, in_documents(chance, _two_systems(chance, goal, documents * length, 0), documents), crowd)
-
-    for _ in range(studies):
-        rates = pilot_rates(study(40))
-        documents = round(plan(rates, goal)["needed"]["sentences"] / length)
-        (test,) = rank(study(documents))["between"]
-        rows.append((power(rates, goal, documents * length), test["established"] and test["system"] == "a"))
-    stated, simulated = np.mean(rows, axis=0).tolist()
-    return stated, simulated
-
-
-def _two_systems(chance: np.random.Generator, goal: Goal, sentences: int, shared: float) -> Layout:
-    return random_layout(chance, sentences, {"a": goal.difference, "b": 0}, shared=shared)
-
-
-def _finds(chance: np.random.Generator, goal: Goal, sentences: int, crowd: Crowd, shared: float = 0) -> bool:
-    study = judge(chance, _two_systems(chance, goal, sentences, shared), crowd, judges=goal.judges)
-    (test,) = rank(study)["between"]
-    return test["established"] and test["system"] == "a"
-
-
 def _searches(report: Report) -> None:
-    table = SHARED_DATA / "laymaker" / "test-odd.csv"
-    layout = published_layout(table)
+    layout = published_layout(PUBLISHED_TABLE)
     found = search_rates(layout, Crowd(200), STUDIES)
     report.figure("Find the best: judgements used", f"{found['used']:.1%}", found["used"] <= 0.55)
     report.figure("Find the best: systems left", f"{found['left']:.2f}", found["left"] <= 2.5)
@@ -202,7 +88,7 @@ def _searches(report: Report) -> None:
     for name, other, crowd in (
         ("20 workers", layout, Crowd(20)),
         ("7 workers", layout, Crowd(7)),
-        ("shared pairs at their systems' mean rates", published_layout(table, fitted=False), Crowd(200)),
+        ("shared pairs at their systems' mean rates", published_layout(PUBLISHED_TABLE, fitted=False), Crowd(200)),
         ("five systems, 100 sentences, 8 workers", five, Crowd(8)),
     ):
         found = search_rates(other, crowd, STUDIES)
@@ -219,36 +105,3 @@ def _searches(report: Report) -> None:
     count = round(sum(contradicted) * STUDIES)
     figures = f"{count} of {len(contradicted) * STUDIES:,}"
     report.figure("Find the best: searches whose findings or counts contradict their drops", figures, not count)
-
-
-def search_rates(layout: Layout, crowd: Crowd, studies: int) -> dict[str, float]:
-    chance, truths, rows = np.random.default_rng(3), layout.true_gains(), []
-    for _ in range(studies):
-        full = judge(chance, layout, crowd)
-        *_, last = looks = list(search(full))
-        held = [[_covers(gain["ci"], truths[name]) for name, gain in gains(look).items()] for look in looks]
-        left = remaining(last)
-        rows.append(
-            {
-                "used": len(last.votes) / len(full.votes),
-                "left": len(left),
-                "kept": max(truths, key=truths.get) in left,
-                "held": np.all(held, 0).mean(),
-                "dropped": bool(last.stopped),
-                "contradicted": not _agrees_with_its_drops(last),
-            }
-        )
-    return {key: fmean(row[key] for row in rows) for key in rows[0]}
-
-
-def _agrees_with_its_drops(search: Evaluation) -> bool:
-    """Check a finished search's tiers, tests, first finding and counts against the systems that it dropped."""
-    results, left = headline(search), remaining(search)
-    behind = {each["against"] for each in results["ranking"]["between"] if each["established"]}
-    claim = " is the best" if len(left) == 1 else " are still tied"
-    return (
-        set(results["ranking"]["tiers"][0]) == set(left)
-        and behind == set(search.stopped or ())
-        and results["findings"][0].startswith(listed(left) + claim)
-        and all(abs((gain_from_counts(gain)["sg"] or 0) - gain["sg"]) < 1e-9 for gain in results["systems"].values())
-    )

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from benchmarks.report import Report
-from tests.support.persistent_crowd import join
+from benchmarks.report import Report, seconds_for
+from tests.support.crowd import PersistentWorker, join
 from tests.support.samples import as_csv, sample_rows
 from tests.support.stacks import Laptop
 
@@ -46,18 +46,16 @@ def run(report: Report) -> None:
         during("they are simplified and scored", lambda: _simplify(stack, dataset))
 
 
-def _simplify(stack: Any, dataset: int) -> None:
+def _simplify(stack: Laptop, dataset: int) -> None:
     stack.simplify(dataset)
     while unfinished := stack.unfinished_jobs():
         assert all(state == "running" for _, state, _ in unfinished), unfinished
         time.sleep(1)
 
 
-def _longest_wait(worker: Any, is_over: Callable[[], bool]) -> float:
+def _longest_wait(worker: PersistentWorker, is_over: Callable[[], bool]) -> float:
     longest = 0.0
     while not is_over():
-        start = time.perf_counter()
-        worker.answer()
-        longest = max(longest, time.perf_counter() - start)
+        longest = max(longest, seconds_for(worker.answer))
         time.sleep(READING_SECONDS)
     return longest

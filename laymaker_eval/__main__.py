@@ -1,3 +1,5 @@
+"""`python -m laymaker_eval`, which is the `laymaker` command."""
+
 from laymaker_eval.cli import main
 
 main()

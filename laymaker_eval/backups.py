@@ -1,6 +1,7 @@
-"""A backup is a zip of every table as JSON Lines, with the home folder's files. It loads into either database.
+"""Writing and restoring a backup: a zip of every table as JSON Lines, with the home folder's files.
 
-It names the migrations that its tables follow, so a later version builds that schema, loads it, and migrates on.
+A backup loads into either database. It names the last migration that its tables follow, so a later version builds the
+tables anew up to that migration, loads them, and applies the rest. No migration is ever run backwards.
 """
 
 import json
@@ -12,15 +13,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypedDict
 
 from django.apps import apps
+from django.apps.registry import Apps
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import DateField, JSONField, Model
 from django.utils import timezone
 
@@ -36,8 +40,22 @@ ROWS_PER_READ = 2000
 _as_json = json.JSONEncoder(default=str).encode
 
 
+class Manifest(TypedDict):
+    """What a backup's manifest.json says. `rows` has the number of rows of each table."""
+
+    format: int
+    migration: str
+    made_at: str
+    rows: dict[str, int]
+
+
+class Restored(NamedTuple):
+    rows: int
+    made_at: datetime
+
+
 def write_backup(path: Path) -> int:
-    """Returns the number of rows. Until it is whole, nothing is at `path`."""
+    """Write a backup and return its number of rows. Nothing is at `path` until the backup is whole."""
     if path.exists():
         raise InputError(f"{path} exists already, and a backup never overwrites another.")
     try:
@@ -59,7 +77,7 @@ def write_backup(path: Path) -> int:
 
 @contextmanager
 def _one_moment() -> Iterator[None]:
-    """A reading transaction, which keeps no writer waiting. `atomic` would take SQLite's write lock."""
+    """Read the database as it is at one moment, and keep no writer waiting. `atomic` would take SQLite's write lock."""
     begin = "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     with connection.cursor() as cursor:
         cursor.execute(begin)
@@ -70,20 +88,27 @@ def _one_moment() -> Iterator[None]:
 
 
 def _write_tables(archive: zipfile.ZipFile) -> int:
+    """Write each table and then the manifest, and return the number of rows."""
     counts = {}
     with _one_moment():
-        for model in apps.get_app_config(APP).get_models(include_auto_created=True):
+        for model in _models(apps):
             columns = [field.attname for field in model._meta.concrete_fields]
-            with archive.open(f"tables/{model._meta.model_name}.jsonl", "w", force_zip64=True) as table:
+            name = str(model._meta.model_name)
+            with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as table:
                 table.write(_line(columns))
-                counts[model._meta.model_name] = 0
+                counts[name] = 0
                 for row in model._base_manager.order_by("pk").values_list(*columns).iterator(ROWS_PER_READ):
                     table.write(_line(row))
-                    counts[model._meta.model_name] += 1
-    ((_, migration),) = MigrationExecutor(connection).loader.graph.leaf_nodes(APP)
-    manifest = {"format": FORMAT, "migration": migration, "made_at": timezone.now(), "rows": counts}
+                    counts[name] += 1
+    ((_, migration),) = MigrationLoader(connection).graph.leaf_nodes(APP)
+    manifest = Manifest(format=FORMAT, migration=migration, made_at=str(timezone.now()), rows=counts)
     archive.writestr("manifest.json", _line(manifest))
     return sum(counts.values())
+
+
+def _models(registry: Apps) -> list[type[Model]]:
+    """Return the app's models, with the tables that stand behind their many-to-many fields."""
+    return list(registry.get_app_config(APP).get_models(include_auto_created=True))
 
 
 def _line(value: object) -> bytes:
@@ -97,11 +122,6 @@ def _write_files(archive: zipfile.ZipFile) -> None:
                 archive.write(path, path.relative_to(settings.HOME))
 
 
-class Restored(NamedTuple):
-    rows: int
-    made_at: datetime
-
-
 def restore_backup(path: Path) -> Restored:
     """Load all of the backup or none of it, into an installation that has nothing to lose."""
     try:
@@ -109,7 +129,7 @@ def restore_backup(path: Path) -> Restored:
             manifest = json.loads(archive.read("manifest.json"))
             if damaged := archive.testzip():
                 raise zipfile.BadZipFile(damaged)
-            return _restore(archive, manifest)
+            restored = _restore(archive, manifest)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -120,37 +140,66 @@ def restore_backup(path: Path) -> Restored:
         IntegrityError,
     ) as error:
         raise InputError(f"{path.name} is not a backup, or is damaged. Nothing was restored.") from error
-    finally:
-        call_command("migrate", verbosity=0, skip_checks=True)
+    call_command("migrate", verbosity=0, skip_checks=True)
+    return restored
 
 
-def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Restored:
-    executor, target = MigrationExecutor(connection), (APP, manifest["migration"])
-    if manifest["format"] != FORMAT or target not in executor.loader.graph.nodes:
+def _restore(archive: zipfile.ZipFile, manifest: Manifest) -> Restored:
+    """Replace the app's tables with the backup's, in one transaction that a failure or a kill takes back whole."""
+    loader, target = MigrationLoader(connection), (APP, manifest["migration"])
+    if manifest["format"] != FORMAT or target not in loader.graph.nodes:
         raise InputError("That backup was made by a later version. Upgrade, then restore it.")
     made_at = datetime.fromisoformat(manifest["made_at"])
     files = [each for each in archive.infolist() if each.filename.split("/")[0] in FOLDERS]
-    _require_nothing_to_lose(files)
-    executor.migrate([target])
-    then = executor.loader.project_state(target).apps
-    models = list(then.get_app_config(APP).get_models(include_auto_created=True))
-    with transaction.atomic():
-        then.get_model(APP, "User")._base_manager.all().delete()
-        for model in models:
-            with archive.open(f"tables/{model._meta.model_name}.jsonl") as table:
-                _load(model, table)
-            if model._base_manager.count() != manifest["rows"][model._meta.model_name]:
-                raise ValueError(model._meta.model_name)
-        # Nothing here knows which of these secrets were revoked or spent after the backup.
-        for name in ("Credential", "Invitation"):
-            then.get_model(APP, name)._base_manager.all().delete()
-        # The platform may have been paid since, by the server that this backup came from.
-        then.get_model(APP, "Recruitment")._base_manager.update(restored_at=timezone.now(), old_server_off_at=None)
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), models):
-                cursor.execute(statement)
+    # SQLite changes a schema inside a transaction only if its checks of foreign keys were turned off before it began.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        _keep_writers_out()
+        _require_nothing_to_lose(files)
+        if target not in loader.graph.leaf_nodes(APP):
+            _rebuild_tables(target)
+        _load_tables(loader.project_state(target).apps, archive, manifest)
+        connection.check_constraints()
         archive.extractall(settings.HOME, files)
     return Restored(sum(manifest["rows"].values()), made_at)
+
+
+def _keep_writers_out() -> None:
+    """Let nobody make a project, an account or a token until the transaction ends, since the restore would drop it.
+
+    On SQLite, a transaction keeps every other writer out already.
+    """
+    if connection.vendor == "postgresql":
+        tables = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in (User, Credential, Project))
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {tables} IN EXCLUSIVE MODE")
+
+
+def _rebuild_tables(target: tuple[str, str]) -> None:
+    """Drop the app's tables, and run its migrations from the first up to `target`. Other tables are left alone."""
+    with connection.schema_editor() as editor:
+        for model in apps.get_app_config(APP).get_models():
+            editor.delete_model(model)
+    MigrationRecorder(connection).migration_qs.filter(app=APP).delete()
+    MigrationExecutor(connection).migrate([target])
+
+
+def _load_tables(old_apps: Apps, archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    """Load the backup's rows through `old_apps`, which has the models as they were when it was made."""
+    old_apps.get_model(APP, "User")._base_manager.all().delete()
+    for model in _models(old_apps):
+        name = str(model._meta.model_name)
+        with archive.open(f"tables/{name}.jsonl") as table:
+            _load_table(model, table)
+        if model._base_manager.count() != manifest["rows"][name]:
+            raise ValueError(name)
+    # Nothing here knows which of these secrets were revoked or spent after the backup.
+    for name in ("Credential", "Invitation"):
+        old_apps.get_model(APP, name)._base_manager.all().delete()
+    # The platform may have been paid since, by the server that this backup came from.
+    old_apps.get_model(APP, "Recruitment")._base_manager.update(restored_at=timezone.now(), old_server_off_at=None)
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), _models(old_apps)):
+            cursor.execute(statement)
 
 
 def _require_nothing_to_lose(files: list[zipfile.ZipInfo]) -> None:
@@ -165,7 +214,7 @@ def _require_nothing_to_lose(files: list[zipfile.ZipInfo]) -> None:
 
 
 def _is_unused_first_account(user: User) -> bool:
-    """Commands and each start of the server make the first account, so it alone shows no use."""
+    """Return whether this is the first account, which any command makes by itself, and nobody has used it."""
     has_token = user.credentials.filter(kind=Credential.Kind.API).exists()
     return user.username == FIRST_USERNAME and not (user.last_login or user.has_usable_password() or has_token)
 
@@ -178,7 +227,8 @@ def _checksum(path: Path) -> int:
     return checksum
 
 
-def _load(model: type[Model], table: IO[bytes]) -> None:
+def _load_table(model: type[Model], table: IO[bytes]) -> None:
+    """Insert the rows of one table, whose first line names its columns."""
     columns = json.loads(next(table))
     by_column = {each.attname: each for each in model._meta.concrete_fields}
     fields = [by_column[name] for name in columns]

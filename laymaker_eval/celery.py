@@ -1,9 +1,9 @@
-"""Celery in place of the embedded worker. docker/start has the commands that run it."""
+"""The Celery app, which runs jobs in place of the embedded workers. docker/start has the commands that run it."""
 
 from celery import Celery, signals
 from django.conf import settings
 
-from laymaker_eval.service import start_service
+from laymaker_eval.server import start_service
 
 start_service()
 
@@ -40,11 +40,11 @@ app.conf.update(
 
 @app.task(name=WAKE_TASK)
 def run_chunk(lane: str) -> None:
-    """One Chunk for each message, so that a worker that is told to stop can do so soon."""
+    """Run one Chunk of a lane, and ask for the next by message, so that a worker that is told to stop soon can."""
     if run_lane_once(lane):
         wake(lane)
 
 
 @signals.setup_logging.connect
 def keep_our_logging(**details: object) -> None:
-    """Celery sets up logging of its own unless this signal has a receiver."""
+    """Do nothing. Celery sets up logging of its own unless this signal has a receiver."""

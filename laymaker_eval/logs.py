@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from http import HTTPMethod
 from pathlib import PurePath
-from typing import Any
+from typing import TypedDict
 
 from django.http import HttpRequest, HttpResponse
 
@@ -24,7 +24,15 @@ OUR_PACKAGES = ("annotations.", "laymaker_eval.", "simplifier.")
 WITHHELD = "…"
 
 
+class LoggedException(TypedDict):
+    type: str
+    code: str | int | None
+    frames: list[str]
+
+
 class JsonLines(logging.Formatter):
+    """A formatter that writes each log entry as one line of JSON, without any value that could be a user's text."""
+
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -44,6 +52,7 @@ class JsonLines(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
+    """Return an entry's message with its numbers filled in, and every other value withheld."""
     if not isinstance(record.msg, str):
         return WITHHELD
     if not record.args:
@@ -66,6 +75,7 @@ def _place(path: str, line: int | None) -> str:
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """Yield an exception, and then each one that led to it."""
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))
@@ -73,8 +83,8 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def _described(error: BaseException) -> dict[str, Any]:
-    """The system's code, such as SQLITE_FULL, says what went wrong where the message can't be shown."""
+def _described(error: BaseException) -> LoggedException:
+    """Describe an exception without its message. Its code, such as SQLITE_FULL, says what went wrong in its place."""
     codes = (getattr(error, name, None) for name in ("sqlite_errorname", "pgcode", "errno"))
     frames = traceback.walk_tb(error.__traceback__)
     return {
@@ -85,7 +95,7 @@ def _described(error: BaseException) -> dict[str, Any]:
 
 
 def log_requests(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware in place of an access log, whose addresses would hold link tokens and worker IDs."""
+    """Return middleware that logs each request by its route. An access log would hold link tokens and worker IDs."""
 
     def timed(request: HttpRequest) -> HttpResponse:
         start = time.monotonic()
@@ -98,7 +108,10 @@ def log_requests(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[Ht
 
 
 def capture_stray_output() -> None:
-    """Python itself prints warnings, uncaught exceptions and records that it failed to write, values and all."""
+    """Send warnings and uncaught exceptions to the log, and silence the log's own failures.
+
+    Python would otherwise print all three itself, with whatever values they hold.
+    """
     logging.captureWarnings(True)
     logging.raiseExceptions = False
     sys.excepthook = lambda kind, error, frames: logger.critical("Uncaught exception", exc_info=error)

@@ -16,6 +16,7 @@ HOME = create_home()
 
 
 def _address(variable: str) -> str:
+    """Return the web address that an environment variable holds, or "" if it is not set."""
     address = env.str(variable, "").rstrip("/")
     parts = urlsplit(address)
     if address and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
@@ -24,6 +25,7 @@ def _address(variable: str) -> str:
 
 
 def _flag(variable: str) -> bool:
+    """Return whether an environment variable is true. A mistyped value is refused, and not taken for false."""
     value = env.str(variable, "").lower()
     if value not in ("", "0", "false", "1", "true"):
         raise ImproperlyConfigured(f"{variable} must be true or false, not {value!r}.")
@@ -62,7 +64,8 @@ if PRODUCTION:
         )
     # Only here is a proxy known to set this header. Behind a tunnel that doesn't, the redirect would never end.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_SSL_REDIRECT, SECURE_REDIRECT_EXEMPT = True, [r"^healthz$"]
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = int(timedelta(days=365).total_seconds())
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 else:
@@ -75,10 +78,10 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 # Browsers share cookies between ports, and another Django app on this machine would overwrite the usual name.
 SESSION_COOKIE_NAME = "laymaker-session"
 
-DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "laymaker.sqlite3")}}
 if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db()}
-_database: dict[str, object] = DATABASES["default"]  # type: ignore[assignment]
+    _database = env.db()
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "laymaker.sqlite3")}
 _database.update(CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True)
 if _database.get("ENGINE") == "django.db.backends.sqlite3":
     # A deferred transaction that later writes fails at once when another wrote first; an immediate one waits.
@@ -89,6 +92,7 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
     }
 elif _database.get("ENGINE") != "django.db.backends.postgresql":
     raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://.")
+DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -159,10 +163,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-# By account and not by address, which a whole class or hospital can share.
+# Failed sign-ins lock out an account and not an address, which a whole class or hospital can share.
 AXES_LOCKOUT_PARAMETERS = ["username"]
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
-AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME, AXES_LOCKOUT_TEMPLATE = 10, timedelta(minutes=15), "projects/locked_out.html"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_TEMPLATE = "projects/locked_out.html"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"

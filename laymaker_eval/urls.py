@@ -1,3 +1,5 @@
+"""The routes of every feature, gathered in one list."""
+
 from django.urls import include, path
 
 # Later features come first, because `judging` ends with patterns that catch mistyped judging and review links.

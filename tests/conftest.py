@@ -77,8 +77,8 @@ def api_for(db):
 
 
 @pytest.fixture
-def laymaker(tmp_path):
-    with installation(tmp_path) as installed:
+def laymaker(tmp_path, request):
+    with installation(tmp_path, migrated=not request.node.get_closest_marker("no_home_yet")) as installed:
         yield installed
 
 

@@ -57,6 +57,7 @@ def finish_flushing(*, in_a_hurry: bool = False) -> bool:
 
 
 def _flush(in_a_hurry: bool) -> bool:
+    """Clear all three places, and return False if that has to be tried again later."""
     pending = list(PendingFlush.objects.order_by("pk"))
     if not pending:
         return True
@@ -78,17 +79,18 @@ def _flush(in_a_hurry: bool) -> bool:
 
 
 def _should_wait_for_a_pause(oldest: PendingFlush) -> bool:
+    """Return whether workers are judging just now, unless the `oldest` flush has already waited too long."""
     now = timezone.now()
     latest = Assignment._base_manager.order_by("pk").values_list("created_at", flat=True).last()
     return latest is not None and now - latest < PAUSE_IN_JUDGING and now - oldest.created_at < LONGEST_DELAY
 
 
 def empty_log() -> bool:
-    """Move SQLite's write-ahead log into the database and cut it to nothing. False if a reader is in the way."""
+    """Move SQLite's write-ahead log into the database and empty it. Return False if a reader is in the way."""
     if not _is_sqlite_file():
         return True
     with connection.cursor() as cursor:
-        # While it waits for a long reader such as a backup, it would hold every writer up.
+        # A checkpoint holds every writer up while it waits, so it must not wait for a long reader such as a backup.
         (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
         cursor.execute(f"PRAGMA busy_timeout={READER_MILLISECONDS}")
         try:
@@ -101,7 +103,7 @@ def empty_log() -> bool:
 def make_upgrade_copy() -> Path:
     """Copy the database, so that an upgrade which goes wrong loses nothing, and return the copy's path.
 
-    The copy lacks tried texts and waiting uploads. Their expiry would otherwise soon take the copy with it.
+    The copy lacks tried texts and waiting uploads. They expire soon, and erasing them would mean deleting the copy.
     """
     copy = _database().with_name(f"{_database().stem}-before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
     copy.touch(mode=0o600)

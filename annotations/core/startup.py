@@ -1,7 +1,4 @@
-"""Bringing the home folder up to date on first use.
-
-Recognising a damaged SQLite database before anything writes to it, and making way for a restore.
-"""
+"""Opening the data: the secret key, the migrations, and the check that a SQLite database is not damaged."""
 
 import gc
 import os
@@ -12,76 +9,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from django.db import connection
 from filelock import FileLock
 
 from simplifier.errors import UnavailableError
 from simplifier.home import create_home
-
-
-def _setup_lock() -> FileLock:
-    return FileLock(create_home() / "setup.lock")
-
-
-def stored_secret_key() -> str:
-    path = create_home() / "secret-key"
-    with _setup_lock():
-        path.touch(mode=0o600)
-        if not path.read_text():
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text()
-
-
-def start_django() -> None:
-    """Load the app and apply any migration that the database lacks. A damaged database is refused as it is."""
-    import django
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-
-    os.environ["DJANGO_SETTINGS_MODULE"] = "laymaker_eval.settings"
-    # Pages and imports make many short-lived rows and few cycles, and Python's default would search them all often.
-    gc.set_threshold(50_000)
-    django.setup()
-    gc.freeze()
-    with _setup_lock():
-        check_database()
-        if connection.vendor == "sqlite":
-            # The folder may be one that others can read; SQLite gives its side files this file's mode.
-            database = Path(connection.settings_dict["NAME"])
-            if not database.exists():
-                database.touch(mode=0o600)
-        executor = MigrationExecutor(connection)
-        plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
-        if plan and not executor.loader.applied_migrations:
-            _create_tables(executor, [migration for migration, _ in plan])
-        elif plan:
-            if connection.vendor == "sqlite":
-                check_database(whatever_its_size=True)
-                _copy_database()
-            call_command("migrate", verbosity=0, skip_checks=True)
-
-
-def _create_tables(executor: Any, migrations: list[Any]) -> None:
-    """In a new database, straight from the models. Replaying the migrations gives the same, but takes seconds."""
-    from django.apps import apps
-
-    executor.recorder.ensure_schema()
-    with executor.connection.schema_editor() as editor:
-        for model in apps.get_models():
-            editor.create_model(model)
-        for migration in migrations:
-            executor.record_migration(migration)
-
-
-def _copy_database() -> None:
-    from annotations.core.flushing import make_upgrade_copy
-
-    copy = make_upgrade_copy()
-    print(f"Upgrading the database. Until something is erased, a copy of it as it was is in {copy}.", file=sys.stderr)
-
 
 # A database up to this size is checked whole by every command. A larger one would make trivial commands slow.
 ALWAYS_CHECKED_BYTES = 10_000_000
@@ -95,6 +28,59 @@ class DamagedDatabase(UnavailableError):
             f"The database {_database()} is damaged ({cause}). Stop the server and run `laymaker restore BACKUP.zip`, "
             "which keeps the damaged file beside the restored one. Without a backup, move the file away to start anew."
         )
+
+
+def stored_secret_key() -> str:
+    """Return the secret key that the home folder holds, and make one on first use."""
+    path = create_home() / "secret-key"
+    with _setup_lock():
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+def start_django() -> None:
+    """Load the app and apply any migration that the database lacks. A damaged database is refused as it is."""
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "laymaker_eval.settings"
+    # The garbage collector would search many short-lived rows, and all of Django, for cycles that are rarely there.
+    # With these two calls, exporting a study of 3,000 sentences took 1.39 s of CPU time; without the first, 1.45 s;
+    # without the second, 1.52 s; and without either, 1.65 s. A trivial command took 0.29 s against 0.35 s.
+    gc.set_threshold(50_000)
+    django.setup()
+    gc.freeze()
+    with _setup_lock():
+        check_database()
+        if connection.vendor == "sqlite" and not _database().exists():
+            # The folder may be one that others can read; SQLite gives its side files this file's mode.
+            _database().touch(mode=0o600)
+        _migrate()
+
+
+def _migrate() -> None:
+    """Apply the migrations that the database lacks, after copying a SQLite database that has the app's tables."""
+    from django.core.management import call_command
+    from django.db.migrations.executor import MigrationExecutor
+
+    from annotations.core.flushing import make_upgrade_copy
+
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    # A first start that was interrupted may have made only the tables of Django's own apps.
+    has_our_tables = any(app == "annotations" for app, _ in executor.loader.applied_migrations)
+    if connection.vendor == "sqlite" and has_our_tables:
+        check_database(whatever_its_size=True)
+        copy = make_upgrade_copy()
+        notice = f"Upgrading the database. Until something is erased, a copy of it as it was is in {copy}."
+        print(notice, file=sys.stderr)
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _setup_lock() -> FileLock:
+    return FileLock(create_home() / "setup.lock")
 
 
 def _database() -> Path:
@@ -118,11 +104,11 @@ def check_database(*, whatever_its_size: bool = False) -> None:
     if size < _SMALLEST_PAGE:
         # SQLite would take it for a new database, and the loss would pass unnoticed.
         raise DamagedDatabase(f"it has only {size} bytes")
-    is_whole = whatever_its_size or size <= ALWAYS_CHECKED_BYTES
+    checks_every_page = whatever_its_size or size <= ALWAYS_CHECKED_BYTES
     try:
         with closing(sqlite3.connect(f"{_database().resolve().as_uri()}?mode=ro", uri=True, timeout=30)) as database:
             database.execute("SELECT count(*) FROM sqlite_master")
-            if is_whole and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            if checks_every_page and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise DamagedDatabase("some of its pages fail SQLite's check")
     except UnicodeDecodeError as error:  # SQLite's own message quotes the damaged bytes.
         raise DamagedDatabase("its list of tables can't be read") from error

@@ -1,3 +1,5 @@
+"""The commands that concern a whole installation: serving, working, backing up, restoring and adding the demo."""
+
 from __future__ import annotations
 
 import os
@@ -6,14 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from annotations.core import printing
 from annotations.core.cli import finish_deleting, format_option, start
-from annotations.jobs import cli
+from annotations.jobs.cli import run_job
 from annotations.projects.cli import project
+
+if TYPE_CHECKING:
+    from annotations.projects.queries import PeopleInProject
+
+WORKERS_NAMED = 50
 
 
 @click.command()
@@ -59,9 +66,6 @@ def worker(lane: str, supervised: bool) -> None:
     if supervised:
         exit_with_supervisor()
     work(lane)
-
-
-WORKERS_NAMED = 50
 
 
 @click.command()
@@ -123,7 +127,7 @@ def _sound_database() -> Iterator[None]:
         yield
 
 
-def _print_people(project: dict[str, Any]) -> None:
+def _print_people(project: PeopleInProject) -> None:
     click.echo(f"\nProject {project['id']}: {project['name']}")
     click.echo(f"  Members: {', '.join(f'{name} ({role})' for name, role in project['members'].items())}")
     if reviewers := [f"{each['name']} (reviewer {each['id']})" for each in project["reviewers"]]:
@@ -139,6 +143,7 @@ def _print_people(project: dict[str, Any]) -> None:
 
 
 def _print_next_steps() -> None:
+    """Say what a restore has ended, and what is left for the user to do."""
     from django.conf import settings
     from django.db import connection
     from django_scopes import scopes_disabled
@@ -167,4 +172,4 @@ def demo() -> None:
     from annotations.core.access import first_user
     from annotations.demo import build_demo
 
-    build_demo(first_user(), run_job=cli.run_job)
+    build_demo(first_user(), run_job=run_job)

@@ -119,6 +119,7 @@ def test_quotation_marks_are_exported_as_they_stand_and_a_quoted_table_still_imp
     assert imported(quoted.getvalue().encode()) == rows
 
 
+@pytest.mark.no_home_yet
 def test_the_command_prints_every_link_with_its_flags(laymaker):
     files = files_of(LEAFLET) | {"source/alone.src": "Text."}
     done = laymaker.run("align", write_folder(laymaker.folder / "in", files), "--presplit", "--format", "jsonl")

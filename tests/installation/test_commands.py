@@ -1,3 +1,5 @@
+"""The `laymaker` command from end to end, in processes of its own."""
+
 import sys
 from contextlib import suppress
 from pathlib import Path

@@ -15,8 +15,8 @@ from django_scopes import scope, scopes_disabled
 from annotations.jobs.runner import run_next_chunk
 from laymaker_eval import cli
 from tests.support.crowd import finish_study, recount
-from tests.support.installation import installation, wait_for
-from tests.support.manual import PAGES, ROOT, blocks, commands, mentions, write_files
+from tests.support.installation import ROOT, installation, wait_for
+from tests.support.manual import PAGES, blocks, commands, mentions, write_files
 from tests.support.models import untrained
 from tests.support.review import Person
 from tests.support.samples import as_csv, sample_rows
@@ -76,7 +76,7 @@ BEGINNINGS = {
 
 
 def as_typed(words):
-    """With what a reader would put in, after what people would do meanwhile."""
+    """Return a command with its placeholders filled in, after doing what people would have done before it."""
     match words:
         case ["crowd", "start", study, "--confirm", _, *rest]:
             total = json.loads(run("crowd", "quote", study, "--format", "json").stdout)["total_cents"]
@@ -124,7 +124,7 @@ def options_of(command):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_every_command_and_option_that_a_page_names_exists(page):
-    for words in (*commands(page), *(each[each[0] == "laymaker" :] for each in mentions(page))):
+    for words in (*commands(page), *mentions(page)):
         command = cli.laymaker
         for word in words:
             if not isinstance(command, click.Group) or not re.fullmatch("[a-z][a-z-]*", word):

@@ -1,8 +1,7 @@
-"""Backups, upgrades and deletion. test_erasure.py checks what is left in the files."""
+"""First starts, backups, upgrades and deletion. test_erasure.py checks what is left in the files."""
 
 import json
 import sqlite3
-import subprocess
 import sys
 import zipfile
 from contextlib import closing
@@ -29,10 +28,20 @@ from annotations.studies.actions import close_study
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import LinkWorker, finish_study
-from tests.support.installation import installation
+from tests.support.installation import ROOT, installation
 from tests.support.paid import sync
 from tests.support.samples import AWKWARD, as_csv, sample_rows
 from tests.support.studies import ONE_PAIR
+
+FIRST_RELEASE = ROOT / "tests" / "stored" / "0.1.0" / "backup.zip"
+MIGRATIONS = sorted(path.stem for path in ROOT.glob("annotations/migrations/0*.py"))
+IRREVERSIBLE = f"""
+from django.db import migrations
+
+class Migration(migrations.Migration):
+    dependencies = [("annotations", "{MIGRATIONS[-1]}")]
+    operations = [migrations.RunSQL("UPDATE annotations_project SET name = 'Upgraded'")]
+"""
 
 
 @pytest.fixture
@@ -47,6 +56,46 @@ def tables(path):
         return {
             name: list(map(json.loads, archive.open(name))) if "jsonl" in name else archive.read(name) for name in names
         }
+
+
+def first_release_with(path, changes):
+    """Write the first release's backup with a new value in a column, for each table that `changes` names."""
+    with zipfile.ZipFile(FIRST_RELEASE) as old, zipfile.ZipFile(path, "w") as changed:
+        for name in old.namelist():
+            data = old.read(name)
+            if Path(name).stem in changes:
+                column, value = changes[Path(name).stem]
+                header, *rows = map(json.loads, data.splitlines())
+                for row in rows:
+                    row[header.index(column)] = value
+                data = "".join(json.dumps(row) + "\n" for row in (header, *rows))
+            changed.writestr(name, data)
+    return path
+
+
+def command_after(*lines):
+    """Return a `laymaker` command that first runs these lines of Python."""
+    return [sys.executable, "-c", "\n".join([*lines, "from laymaker_eval.cli import main; main()"])]
+
+
+def applied_migrations(laymaker):
+    return sorted(name for (name,) in laymaker.query("SELECT name FROM django_migrations WHERE app = 'annotations'"))
+
+
+@pytest.mark.database
+def test_a_first_start_runs_the_migrations_even_after_one_that_was_killed(tmp_path):
+    kill_at_our_first_table = (
+        "import os; from django.db.migrations import Migration; apply = Migration.apply",
+        "Migration.apply = lambda self, *args: os._exit(9) if self.app_label == 'annotations' else apply(self, *args)",
+    )
+    with installation(tmp_path, command_after(*kill_at_our_first_table), migrated=False) as laymaker:
+        laymaker.run("project", "list", status=9)
+        assert applied_migrations(laymaker) == []
+        laymaker.command = command_after()
+        assert laymaker.run("project", "create", "First").stderr == ""
+        assert applied_migrations(laymaker) == MIGRATIONS
+    home = tmp_path / "home"
+    assert [path for path in (home, *home.glob("*.sqlite3")) if path.stat().st_mode & 0o077] == []
 
 
 def test_a_backup_from_a_running_server_restores_whole_into_either_database(laymaker, other):
@@ -135,21 +184,41 @@ def test_a_restore_takes_the_place_of_an_unused_first_account(laymaker, other):
 
 
 def test_numbers_beyond_32_bits_in_an_older_backup_load_into_either_database(laymaker):
-    large, first_release = 2**40, Path(__file__).parents[1] / "stored" / "0.1.0" / "backup.zip"
-    columns = {"sample": "seed", "study": "pairs_per_worker"}
-    with zipfile.ZipFile(first_release) as old, zipfile.ZipFile(laymaker.folder / "b.zip", "w") as changed:
-        for name in old.namelist():
-            data = old.read(name)
-            if column := columns.get(Path(name).stem):
-                header, *rows = map(json.loads, data.splitlines())
-                for row in rows:
-                    row[header.index(column)] = large
-                data = "".join(json.dumps(row) + "\n" for row in (header, *rows))
-            changed.writestr(name, data)
-    laymaker.run("restore", "b.zip")
+    large, columns = 2**40, {"sample": "seed", "study": "pairs_per_worker"}
+    changes = {table: (column, large) for table, column in columns.items()}
+    laymaker.run("restore", first_release_with(laymaker.folder / "b.zip", changes))
     for table, column in columns.items():
         assert laymaker.query(f"SELECT DISTINCT {column} FROM annotations_{table}") == [(large,)]
     laymaker.run("review", "sample", 1, "--seed", large + 1)
+
+
+def test_an_old_backup_is_restored_whole_or_not_at_all_past_an_irreversible_migration(laymaker):
+    (laymaker.folder / "later").mkdir()
+    laymaker.file("later/__init__.py", f"__path__.append({str(ROOT / 'annotations' / 'migrations')!r})")
+    laymaker.file("later/9999_irreversible.py", IRREVERSIBLE)
+    later_version = "from laymaker_eval import settings; settings.MIGRATION_MODULES = {'annotations': 'later'}"
+    laymaker.command = command_after(later_version)
+    laymaker.run("user", "link")
+    laymaker.query("CREATE TABLE not_ours AS SELECT 7 AS kept")
+
+    def contents():
+        tables = ("annotations_user", "annotations_credential", "annotations_project", "django_migrations")
+        return [laymaker.query(f"SELECT * FROM {table} ORDER BY id") for table in tables]
+
+    before = contents()
+    dangling = first_release_with(laymaker.folder / "b.zip", {"sentence": ("dataset_id", 999)})
+    assert "Nothing was restored" in laymaker.run("restore", dangling, status=2).stderr
+    assert contents() == before
+
+    kill_once_loaded = "import os, zipfile; zipfile.ZipFile.extractall = lambda *args: os._exit(9)"
+    laymaker.command = command_after(later_version, kill_once_loaded)
+    laymaker.run("restore", FIRST_RELEASE, status=9)
+    assert contents() == before
+
+    laymaker.command = command_after(later_version)
+    assert {each["name"] for each in laymaker.json("restore", FIRST_RELEASE)["projects"]} == {"Upgraded"}
+    assert applied_migrations(laymaker) == [*MIGRATIONS, "9999_irreversible"]
+    assert laymaker.query("SELECT kept FROM not_ours") == [(7,)]
 
 
 def test_an_upgrade_first_copies_a_sqlite_database(laymaker):
@@ -165,7 +234,7 @@ def test_an_upgrade_first_copies_a_sqlite_database(laymaker):
 
 
 def as_restored(recruitment, after_the_backup):
-    """The platform remembers what `after_the_backup` did, and the database doesn't."""
+    """Leave things as after a restore: the platform remembers what `after_the_backup` did, and the database doesn't."""
     with transaction.atomic():
         after_the_backup()
         transaction.set_rollback(True)
@@ -181,6 +250,7 @@ def reconcile(recruitment, owner):
     recruitment.save()
 
 
+@pytest.mark.in_project
 def test_after_a_restore_hits_and_bonuses_are_found_and_not_sent_again(make, mturk, owner):
     study, kept = make.study(judges=1), []
     posted = paid.start(study, "mturk", spare=100, reward_cents=1)
@@ -204,6 +274,7 @@ def test_after_a_restore_hits_and_bonuses_are_found_and_not_sent_again(make, mtu
     assert [(j["original"], j["verdict"]) for j in make.export(study)] == [(j["original"], j["verdict"]) for j in kept]
 
 
+@pytest.mark.in_project
 def test_after_a_restore_a_planned_bonus_that_was_paid_is_not_paid_again(make, prolific, owner):
     study = make.study(ONE_PAIR)
     sync(started := paid.start(study, "prolific", spare=1000))
@@ -225,6 +296,7 @@ def test_after_a_restore_a_planned_bonus_that_was_paid_is_not_paid_again(make, p
         payments.pay_bonus(**bonus, cents=45)
 
 
+@pytest.mark.in_project
 def test_deleting_a_project_leaves_no_row_of_it_and_all_of_the_others(make, project, owner, mturk, client):
     close_study(pilot := make.study(sample=2))
     study = make.study(reuse=[pilot.pk])
@@ -250,6 +322,7 @@ def test_deleting_a_project_leaves_no_row_of_it_and_all_of_the_others(make, proj
     assert (left, Project.objects.get()) == ({Term}, kept)
 
 
+@pytest.mark.in_project
 def test_a_dataset_can_be_deleted_until_people_have_worked_on_it(make, owner, client):
     opened, reviewed, draft = make.study(ONE_PAIR), make.dataset(sample_rows()), make.draft(ONE_PAIR)
     draw_sample(dataset=reviewed)
@@ -269,23 +342,6 @@ def test_a_dataset_can_be_deleted_until_people_have_worked_on_it(make, owner, cl
     assert client.post(f"/datasets/{draft.dataset_id}/delete/").url == f"/projects/{draft.project_id}/"
     assert set(Dataset.objects.all()) == {opened.dataset, reviewed}
     assert list(Study.objects.all()) == [opened]
-
-
-def test_a_new_database_has_the_tables_that_the_migrations_make(laymaker, other):
-    def columns_and_indexes(installed):
-        with closing(sqlite3.connect(installed.folder / "home" / "laymaker.sqlite3")) as database:
-            tables = "FROM sqlite_master AS t JOIN {} AS p WHERE t.type = 'table' AND t.name LIKE 'annotations%'"
-            columns = f'SELECT t.name, p.name, p.type, p."notnull" {tables.format("pragma_table_info(t.name)")}'
-            indexes = (
-                f'SELECT t.name, count(*), sum(p."unique") {tables.format("pragma_index_list(t.name)")} GROUP BY 1'
-            )
-            return set(database.execute(columns)), set(database.execute(indexes))
-
-    laymaker.env["DATABASE_URL"] = other.env["DATABASE_URL"] = ""
-    laymaker.run("project", "list")
-    manage = Path(__file__).parents[2] / "manage.py"
-    subprocess.run([sys.executable, manage, "migrate", "-v0"], env=other.env, check=True)
-    assert columns_and_indexes(laymaker) == columns_and_indexes(other) != (set(), set())
 
 
 def test_a_command_whose_first_job_fails_leaves_no_project(laymaker):

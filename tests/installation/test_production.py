@@ -1,3 +1,5 @@
+"""The product as a public server: its settings, logs and health check, and the whole production stack."""
+
 import json
 import logging
 import re
@@ -20,9 +22,8 @@ from annotations.jobs import health
 from annotations.jobs.runner import run_lane_once
 from laymaker_eval.logs import JsonLines
 from tests.support.browser import inspect, press
-from tests.support.crowd import as_recounted, hidden_fields, recount, workers_by_pair
+from tests.support.crowd import acknowledged, as_recounted, hidden_fields, join, recount, stored, workers_by_pair
 from tests.support.installation import wait_for
-from tests.support.persistent_crowd import acknowledged, join, stored
 from tests.support.samples import as_csv, sample_rows
 from tests.support.stacks import DOCKER, Laptop, Production
 

@@ -1,10 +1,12 @@
 """What a researcher's pages do with a file, or a step, that is not as expected."""
 
+import pytest
 from django.test import Client
 
 from annotations.models import Study
 
 
+@pytest.mark.in_project
 def test_a_refused_study_keeps_what_was_typed(make, owner, client):
     client.force_login(owner)
     path = f"/datasets/{make.dataset().pk}/new-study/"

@@ -15,7 +15,7 @@ RELEASES = sorted(STORED.iterdir())
 
 
 def has_all_of(found, expected):
-    """Later versions may add keys, and their arithmetic may differ in the last digits."""
+    """Return whether `found` has all that is `expected`. A later version may add keys, or differ in the last digits."""
     if isinstance(expected, dict):
         return all(has_all_of(found[key], value) for key, value in expected.items())
     if isinstance(expected, list):
@@ -28,8 +28,9 @@ def load(laymaker, release, form):
         laymaker.run("restore", release / "backup.zip")
     else:
         laymaker.env["DATABASE_URL"] = ""
-        (home := laymaker.folder / "home").mkdir()
-        with closing(sqlite3.connect(home / "laymaker.sqlite3")) as database:
+        laymaker.sqlite_file.parent.mkdir(exist_ok=True)
+        laymaker.sqlite_file.unlink(missing_ok=True)
+        with closing(sqlite3.connect(laymaker.sqlite_file)) as database:
             database.executescript((release / "database.sql").read_text("utf-8"))
 
 

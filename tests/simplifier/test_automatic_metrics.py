@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
-from benchmarks.plain_scoring import plain_sari
 from simplifier.metrics.automatic import Scorer, score_system
 from simplifier.metrics.measurements import compare_measurements
 from simplifier.metrics.readability import syllables
 from simplifier.metrics.sari import sari_counts, sentence_sari
+from tests.support.plain_scoring import plain_sari
 
 TEXTS = st.lists(st.sampled_from([*"aaabbA   1.,-\n\t", " a", " b", "&amp;"]), max_size=16).map("".join)
 

@@ -9,15 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.statistics import (
-    FIRST_VOTES,
-    document_coverage,
-    document_power,
-    error_rates,
-    first_misses,
-    pilot_power,
-    search_rates,
-)
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, analyse, headline
 from simplifier.metrics.breakdowns import by_sentences, by_workers, column_groups, length_groups
@@ -30,6 +21,15 @@ from simplifier.metrics.planner import Goal, paper_rates, pilot_rates, plan
 from simplifier.metrics.reliability import reliability
 from simplifier.metrics.replacements import replacement_effects, replacements_between
 from simplifier.metrics.search import clearly_behind
+from tests.support.error_rates import (
+    FIRST_VOTES,
+    document_coverage,
+    document_power,
+    error_rates,
+    first_misses,
+    pilot_power,
+    search_rates,
+)
 from tests.support.simulated_studies import Crowd, evaluation_of, judge, published_layout, random_layout
 
 THREE_VOTES = Votes.of([(pair, pair, 0, pair % 2) for pair in range(3)])

@@ -1,4 +1,4 @@
-"""Real servers, a fake platform and scripted workers, for tests and benchmarks."""
+"""The harness: real servers, fake platforms and scripted workers. Benchmarks import it, and it never imports them."""
 
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""Files to send to the API in a test."""
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 

@@ -14,7 +14,7 @@ expect.set_options(timeout=240_000)
 
 
 def inspect(page, name):
-    """The page fits a desktop and a phone, and axe finds nothing serious."""
+    """Assert that the page fits a desktop and a phone, and that axe finds nothing serious in it."""
     own = page.viewport_size
     for size in (DESKTOP, PHONE):
         page.set_viewport_size(size)
@@ -27,11 +27,12 @@ def inspect(page, name):
 
 
 def press(page, name):
+    """Click the button or link of that name."""
     page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
 
 
 def key_for(page, choice):
-    """Answer by its key, once the pair has been on show for long enough to be read."""
+    """Make a choice by its key, once the pair has been on show for long enough to be read."""
     page.wait_for_load_state()
     page.wait_for_timeout(450)
     with page.expect_navigation():
@@ -39,11 +40,12 @@ def key_for(page, choice):
 
 
 def texts(page):
+    """Return the two texts of the pair on show."""
     return [page.locator(f"#text-{side}").text_content() for side in "ab"]
 
 
 def keys(page, *pressed):
-    """The last key sends the form."""
+    """Press the keys in turn, and wait until the form that the last one sends has been replaced."""
     form = page.locator("form").element_handle()
     for key in pressed:
         page.keyboard.press(key)

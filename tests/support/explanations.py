@@ -1,3 +1,5 @@
+"""A small glossary, and texts that are made of its terms."""
+
 from hypothesis import strategies as st
 
 from simplifier import Simplifier
@@ -12,7 +14,7 @@ TERMS = {
 
 
 def build(language="en", **settings):
-    """A simplifier with a small glossary, and no lexicon unless one is asked for."""
+    """Return a simplifier with a small glossary, and no lexicon unless one is asked for."""
     simplifier = Simplifier(alpha=0, language=language, **{"vocabularies": []} | settings)
     entries = [GlossaryEntry([term], "other", f"about {term}") for term in TERMS[language].split(", ")]
     simplifier.explainer.glossary = Glossary(entries, language)

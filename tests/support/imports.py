@@ -1,3 +1,5 @@
+"""Files of judgements to import: a plain table, and batches from Mechanical Turk."""
+
 import csv
 
 from annotations.crowds.imports.columns import read_judgement_table
@@ -14,7 +16,7 @@ def read(text, columns=None, answers=None):
 
 
 def batch(*rows):
-    """As the website writes it: all quoted, and two columns that no row has."""
+    """Return a batch as the website writes it: all quoted, and with two columns that no row has."""
     usual = {"HITId": "3H", "AssignmentStatus": "Submitted", "SubmitTime": "Sat Feb 22 05:50:29 PST 2020"}
     header, _, body = as_csv([usual | row for row in rows], quoting=csv.QUOTE_ALL).partition("\r\n")
     return f'{header},"Approve","Reject"\r\n{body}'

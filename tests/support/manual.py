@@ -2,12 +2,11 @@
 
 import re
 import shlex
-from pathlib import Path
 
 from tests.support.corpora import PROSPECTO, files_of, write_folder, zipped
+from tests.support.installation import ROOT
 from tests.support.samples import as_csv, sample_rows
 
-ROOT = Path(__file__).parents[2]
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text("utf-8")
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
@@ -16,6 +15,7 @@ _BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.S | re.M)
 
 
 def blocks(page, language):
+    """Return the text of each of the page's code blocks in a language."""
     return [text for kind, text in _BLOCK.findall(PAGES[page]) if kind == language]
 
 
@@ -25,17 +25,16 @@ def _arguments(line):
 
 
 def commands(page):
-    """What follows `laymaker` in each line of the page's shell examples."""
+    """Return what follows `laymaker` in each line of the page's shell examples."""
     lines = (line for block in blocks(page, "sh") for line in block.replace("\\\n", "").splitlines())
     return list(filter(None, map(_arguments, lines)))
 
 
 def mentions(page):
-    """The words of each command or option within the page's sentences. Often they are only the start of one."""
+    """Return the words after `laymaker` of each command, or start of one, and each option in the page's sentences."""
     quoted = re.findall(r"`([^`]+)`", _BLOCK.sub("", PAGES[page]))
-    return [
-        words for each in quoted if each.startswith(("laymaker ", "--")) and (words := re.split(r"[\s\[\]]+", each))
-    ]
+    named = [each.removeprefix("laymaker ") for each in quoted if each.startswith(("laymaker ", "--"))]
+    return [re.split(r"[\s\[\]]+", each) for each in named]
 
 
 def _votes(rows):
@@ -49,6 +48,7 @@ def _votes(rows):
 
 
 def write_files(folder):
+    """Write every file that the manual's commands read."""
     rows = sample_rows(12)
     answers = [
         {"HITId": "3H", "AssignmentId": f"3A{n}", "WorkerId": f"A{n}", "Answer.easier": f"Sentence {n}"}

@@ -1,3 +1,5 @@
+"""Language models that are small enough to build in a test."""
+
 import torch
 import transformers
 
@@ -5,7 +7,7 @@ from simplifier.config import DEFAULT_MODEL
 
 
 def untrained(folder, config, tokenizer=DEFAULT_MODEL):
-    """A tiny model of a real architecture."""
+    """Save a tiny model of a real architecture, with random weights, and return its folder."""
     torch.manual_seed(0)
     kind = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
     kind.from_config(config).save_pretrained(folder)

@@ -1,3 +1,5 @@
+"""The rule that tests/route_rules.txt gives each route."""
+
 from pathlib import Path
 
 _LINES = (Path(__file__).parents[1] / "route_rules.txt").read_text().splitlines()

@@ -25,6 +25,8 @@ JUDGES = 7
 
 @dataclass(frozen=True)
 class Crowd:
+    """The simulated workers of a study, and how much they and the pairs differ."""
+
     workers: int
     differing: bool = True
     skewed: bool = False
@@ -37,11 +39,11 @@ class Crowd:
         return f"{self.workers} {kind} workers, {loads} workloads"
 
     def effects(self):
-        """Standard deviations, beside a noise of 1: original, pair, worker, taste."""
+        """Return the standard deviations of the effects of original, pair, worker and taste. The noise's is 1."""
         return (0.6 * self.pair_spread, 0.8 * self.pair_spread, *((0.4, 0.2) if self.differing else (0, 0)))
 
     def panels(self, chance, pairs, judges):
-        """Different workers for each pair, as they come. Skewed, the nth comes 1/n as often as the first."""
+        """Draw different workers for each pair. In a skewed crowd, the nth comes 1/n as often as the first."""
         slowness = np.arange(1, self.workers + 1) if self.skewed else 1
         return np.argsort(chance.exponential(size=(pairs, self.workers)) * slowness, axis=1)[:, :judges]
 
@@ -55,13 +57,13 @@ class Layout:
     harder: np.ndarray
 
     def true_gains(self):
-        """On these very sentences."""
+        """Return each system's expected gain on these very sentences, and not on their population."""
         expected = np.append(self.easier - self.harder, 0)
         return {name: expected[pairs].mean() for name, pairs in self.outputs.systems.items()}
 
 
 def evaluation_of(**systems):
-    """For each system a list of sentences: None if unchanged, else the verdicts of workers 0, 1, 2…"""
+    """Build an Evaluation from each system's sentences: None if unchanged, else the verdicts of workers 0, 1, 2…"""
     rows, pairs, count = [], {name: [] for name in systems}, 0
     for name, sentences in systems.items():
         for verdicts in sentences:
@@ -72,9 +74,10 @@ def evaluation_of(**systems):
 
 
 def random_layout(chance, sentences, gains, changed=0.55, decisive=0.69, shared=0.0):
-    """Systems with these gains on the population of sentences. On `shared` of them all give one output, of gain 0.
+    """Return a Layout of systems that have these gains on the population of sentences.
 
-    The shares of changed sentences and of decisive votes are the paper's, over all its systems.
+    For a share `shared` of the changed sentences, all systems give the same output, whose gain is 0.
+    The default shares of changed sentences and of decisive votes are the paper's, over all its systems.
     """
     is_shared = chance.random(sentences) < shared * changed
     is_own = ~is_shared & (chance.random((len(gains), sentences)) < changed * (1 - shared) / (1 - shared * changed))
@@ -88,7 +91,7 @@ def random_layout(chance, sentences, gains, changed=0.55, decisive=0.69, shared=
 
 
 def in_documents(chance, layout, count, uneven=False):
-    """The same outputs in so many documents. Uneven, a tenth are over three times the median length."""
+    """Divide a Layout's sentences among documents. If `uneven`, a tenth are over three times the median length."""
     lengths = chance.lognormal(size=count) if uneven else np.ones(count)
     sentences = len(layout.outputs.originals)
     documents = np.searchsorted(np.cumsum(lengths) / lengths.sum(), (np.arange(sentences) + 0.5) / sentences)
@@ -96,7 +99,7 @@ def in_documents(chance, layout, count, uneven=False):
 
 
 def published_layout(table, fitted=True):
-    """The real outputs of the paper's six systems, in its order, with its rates of S and F for their changes.
+    """Return a Layout of the real outputs of the paper's six systems, in its order and with its rates of S and F.
 
     A pair that systems share starts at the mean of their rates. That blurs the systems together, so `fitted`
     then moves the pairs as little as gives each system the paper's mean gain on its changes again.
@@ -123,7 +126,7 @@ def published_layout(table, fitted=True):
 
 
 def judge(chance, layout, crowd, finished=1.0, judges=JUDGES):
-    """The votes are in serving order: round by round, and within a round at random."""
+    """Return a Layout's Evaluation with simulated votes, in serving order: by round, and within a round at random."""
     outputs, count = layout.outputs, layout.outputs.pair_count
     order = chance.permutation(count)
     seats = np.arange(round(finished * judges * count))
@@ -167,8 +170,10 @@ def _confirmed(table, known=None):
 
 
 def dataset_of(rows):
+    """Return these rows as a file that is ready to import."""
     return _confirmed(read_dataset_table(InputFile("notes.csv", as_csv(rows).encode())))
 
 
 def more_outputs(study, name, data):
+    """Return a file of further outputs for a study's dataset, ready to import."""
     return _confirmed(*outputs_table(study.dataset, InputFile(name, data), Reading()))

@@ -13,9 +13,9 @@ import psycopg2
 import requests
 import yaml
 
-from tests.support.installation import Installation, free_port, wait_for
+from tests.support.installation import ROOT, Installation, free_port, wait_for
 
-DOCKER = Path(__file__).parents[2] / "docker"
+DOCKER = ROOT / "docker"
 SERVICES = yaml.safe_load((DOCKER / "compose.yaml").read_text())["services"]
 
 
@@ -43,11 +43,14 @@ class Process:
 
 
 class Stack:
-    """Data goes in `disk`, and logs in `folder`. A subclass has `start` and `kill_job_worker`, and sets `address`."""
+    """The processes of one server, with its data in `disk` and its logs in `folder`.
+
+    A subclass has `start` and `kill_job_worker`, and sets `address`.
+    """
 
     def __init__(self, folder, disk):
         self.folder, self.disk, self.processes = folder, disk, {}
-        self.laymaker = Installation(folder, "", (sys.executable, "-m", "laymaker_eval"))
+        self.laymaker = Installation(folder, "")
         self.laymaker.env["LAYMAKER_HOME"] = str(disk / "home")
         self.trusted = True
 
@@ -76,11 +79,12 @@ class Stack:
         return response.json()
 
     def upload(self, table):
+        """Import a table into a new project, and return the dataset's ID."""
         project = self.api("POST", "projects", json={"name": "Trial"})
         return self.api("POST", f"projects/{project['id']}/datasets", files={"file": ("table.csv", table)})["id"]
 
     def simplify(self, dataset):
-        """By word frequency alone, which needs no model."""
+        """Start the simplifier and return its job's ID. It ranks by word frequency alone, which needs no model."""
         return self.api("POST", f"datasets/{dataset}/simplify", json={"alpha": 0})["id"]
 
     def open_study(self, dataset, **settings):
@@ -94,6 +98,7 @@ class Stack:
     @classmethod
     @contextmanager
     def running(cls, folder, disk=None, **options):
+        """Start a stack, yield it once it answers, and kill its processes afterwards."""
         stack = cls(folder, disk or folder)
         # Its processes are in groups of their own, so they would outlive a run that is told to stop.
         earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -112,12 +117,14 @@ class Laptop(Stack):
     """`laymaker serve` on SQLite."""
 
     def start(self):
+        if not self.laymaker.sqlite_file.exists():
+            self.laymaker.copy_sqlite_template()
         port = free_port()
         self.address = f"http://127.0.0.1:{port}"
         self.spawn("web", [*self.laymaker.command, "serve", "--port", port])
 
     def kill_job_worker(self):
-        """The server starts another."""
+        """Kill the compute lane's worker, in whose place the server starts another."""
         threads = Path("/proc", str(self.processes["web"].running.pid), "task")
         children = [pid for each in threads.glob("*/children") for pid in each.read_text().split()]
         (worker,) = (pid for pid in children if b"compute" in Path("/proc", pid, "cmdline").read_bytes())
@@ -165,20 +172,8 @@ class Production(Stack):
         account = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
         if account:
             shutil.chown(cluster, "postgres")
-        create = [
-            programs / "initdb",
-            "-D",
-            cluster,
-            "-U",
-            "laymaker",
-            "-A",
-            "trust",
-            "-E",
-            "UTF8",
-            "--no-locale",
-            "-N",
-        ]
-        subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **account)
+        choices = ["--username=laymaker", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        subprocess.run([programs / "initdb", "-D", cluster, *choices], check=True, stdout=subprocess.DEVNULL, **account)
         program, *options = SERVICES["postgres"]["command"]
         place = ["-D", cluster, "-h", "127.0.0.1", "-p", port, "-k", ""]
         self.spawn("postgres", [programs / program, *options, *place], **account)
@@ -191,7 +186,7 @@ class Production(Stack):
         return False
 
     def restart_postgres(self):
-        """SIGQUIT stops it with no checkpoint, so it starts by recovering as from a crash."""
+        """Restart PostgreSQL as after a crash: SIGQUIT stops it with no checkpoint."""
         self.processes["postgres"].restart(signal.SIGQUIT)
         wait_for(self._database_is_up)
 

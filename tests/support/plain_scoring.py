@@ -1,6 +1,6 @@
 """The usual way to score a TABLE: sacreBLEU's corpus BLEU, and SARI a sentence at a time. It shares no code with ours.
 
-python -m benchmarks.plain_scoring TABLE
+`python -P tests/support/plain_scoring.py TABLE` prints the scores. It is timed that way, so it imports nothing of ours.
 """
 
 import csv
