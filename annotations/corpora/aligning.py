@@ -1,4 +1,7 @@
-"""A Chunk of the aligner's Job. A Document's result is stored once, so a second run neither repeats nor changes it."""
+"""The work of the Job that aligns a Corpus, one Chunk of Documents at a time.
+
+A Document's result is stored once, so a second run neither repeats nor changes it.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,16 +15,15 @@ from annotations.corpora.queries import pair_digest
 from annotations.models import Job
 from annotations.models.corpora import Corpus, Document, Link
 from simplifier.alignment.documents import DocumentPair, RawPair
-from simplifier.alignment.records import link_records
+from simplifier.alignment.records import FoundLink, link_records
 from simplifier.alignment.statistics import count_text
 
 Tallies = dict[str, dict[str, Counter[str]]]
 """For each collection, the counts of its source side, its target side and its links."""
 
-_LINK_FIELDS = ("source", "target", "method", "score")
-
 
 def align_documents(corpus: Corpus, start: int, stop: int) -> Tallies:
+    """Align the Documents from position `start` up to `stop`, store their Links, and return their counts."""
     documents = corpus.documents.filter(position__gte=start, position__lt=stop).order_by("position")
     if waiting := list(documents.filter(alignment__isnull=True).values_list("pk", flat=True)):
         _align(corpus, waiting)
@@ -33,6 +35,7 @@ def align_documents(corpus: Corpus, start: int, stop: int) -> Tallies:
 
 
 def _align(corpus: Corpus, pks: list[int]) -> None:
+    """Run the aligner on these Documents, and write each one's `alignment` unless another worker has."""
     from simplifier.alignment.aligner import Aligner  # With scipy, which the web process has no use for.
 
     settings, aligner = corpus.settings, Aligner(corpus.settings)
@@ -46,19 +49,26 @@ def _align(corpus: Corpus, pks: list[int]) -> None:
             source=list(pair.source.units(settings.unit)),
             target=list(pair.target.units(settings.unit)),
             alignment={
-                "links": [_stored(each) for each in records],
+                "links": [_link_fields(each) for each in records],
                 "counts": _counts(pair, records, settings.language),
                 "made_with": {"version": version("laymaker-eval")} | ({} if pair.is_aligned else aligner.provenance()),
             },
         )
 
 
-def _stored(record: dict[str, Any]) -> dict[str, Any]:
-    digest = pair_digest(record["source_text"], record["target_text"])
-    return {name: record[name] for name in _LINK_FIELDS} | {"flags": " ".join(record["flags"]), "digest": digest}
+def _link_fields(record: FoundLink) -> dict[str, object]:
+    """Return the fields of a Link's row, as its Document's `alignment` keeps them."""
+    return {
+        "source": record["source"],
+        "target": record["target"],
+        "method": record["method"],
+        "score": record["score"],
+        "flags": " ".join(record["flags"]),
+        "digest": pair_digest(record["source_text"], record["target_text"]),
+    }
 
 
-def _counts(pair: DocumentPair, records: list[dict[str, Any]], language: str) -> dict[str, Counter[str]]:
+def _counts(pair: DocumentPair, records: list[FoundLink], language: str) -> dict[str, Counter[str]]:
     return {
         "source": count_text(pair.source.sentences, language),
         "target": count_text(pair.target.sentences, language),
@@ -67,12 +77,14 @@ def _counts(pair: DocumentPair, records: list[dict[str, Any]], language: str) ->
 
 
 def _links(corpus: Corpus, documents: QuerySet[Document]) -> Iterator[Link]:
+    """Yield an unsaved Link for each link in the Documents' stored alignments."""
     for pk in list(documents.values_list("pk", flat=True)):
         for number, fields in enumerate(Document.objects.values_list("alignment__links", flat=True).get(pk=pk)):
             yield Link(project_id=corpus.project_id, corpus=corpus, document_id=pk, number=number, **fields)
 
 
 def add_tallies(job: Job, *, tallies: Tallies) -> None:
+    """Add one Chunk's counts to the Job's result, from which the Corpus's statistics are read."""
     _add(job.result.setdefault("collections", {}), tallies)
 
 

@@ -1,84 +1,96 @@
-"""Parallel corpora. A setting that is left out gets its default from the action."""
+"""The API for parallel corpora."""
 
 from django.http import StreamingHttpResponse
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.core.api import MemberEndpoint
-from annotations.core.api_input import ReadingSerializer
+from annotations.core.api_input import PageSerializer, ReadingSerializer, SettingsSerializer
+from annotations.core.schema import A_FILE, NO_CONTENT, paged_schema_of, schema_of
 from annotations.corpora import queries
-from annotations.corpora.actions import dataset_from_corpus, delete_corpus, draw_batch, import_corpus
-from annotations.corpora.files import read_corpus_file
-from annotations.corpora.queries import corpus_response
+from annotations.corpora.actions import dataset_from_corpus, delete_corpus, draw_batch, import_upload
+from annotations.corpora.operations import DELETE_CORPUS, DRAW_BATCH, IMPORT_CORPUS, MAKE_DATASET
 from annotations.datasets.api import DatasetSerializer
 from annotations.models import Project
 from annotations.models.corpora import Corpus
-from annotations.operations import Role
-from annotations.review.api import LanguageSerializer
+from annotations.operations import READ
 
 
-class CorpusSerializer(LanguageSerializer, ReadingSerializer):
+class CorpusSerializer(ReadingSerializer):
+    settings = IMPORT_CORPUS.settings
     file = serializers.FileField(allow_empty_file=True)
-    name = serializers.CharField(default="")
-    rows = serializers.CharField(default="auto")
-    method = serializers.CharField(required=False)
-    unit = serializers.CharField(required=False)
-    model = serializers.CharField(required=False)
-    threshold = serializers.FloatField(required=False)
-    presplit = serializers.BooleanField(required=False)
 
 
-class BatchSerializer(serializers.Serializer):
-    size = serializers.IntegerField(required=False)
-    seed = serializers.IntegerField(required=False)
-    collections = serializers.ListField(child=serializers.CharField(), required=False)
-    min_score = serializers.FloatField(required=False)
-    max_score = serializers.FloatField(required=False)
-    unflagged = serializers.BooleanField(required=False)
+class BatchSerializer(SettingsSerializer):
+    settings = DRAW_BATCH.settings
 
 
 class Corpora(MemberEndpoint):
-    model, operations = Project, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
+    model, operations = Project, {"GET": READ, "POST": IMPORT_CORPUS}
 
+    @extend_schema(
+        summary="List the corpora",
+        parameters=[PageSerializer],
+        responses={200: paged_schema_of(queries.CorpusDescription)},
+    )
     def get(self, request: Request, pk: int) -> Response:
         return self.paged(queries.project_corpora(), lambda page: list(map(queries.describe_corpus, page)))
 
+    @extend_schema(
+        summary="Import professional and lay documents, and start aligning them",
+        request=CorpusSerializer,
+        responses={202: schema_of(queries.CorpusSummary)},
+    )
     def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(CorpusSerializer)
-        file, name, rows = (given.pop(each) for each in ("file", "name", "rows"))
-        settings, files = queries.offered_settings(**given), read_corpus_file(file, rows)
-        corpus = import_corpus(project=self.row, name=name, files=files, settings=settings)
-        return Response(queries.corpus_summary(corpus), status=202)
+        return Response(queries.corpus_summary(import_upload(self.row, **self.checked(CorpusSerializer))), status=202)
 
 
 class OneCorpus(MemberEndpoint):
-    model, operations = Corpus, {"GET": Role.VIEWER, "DELETE": Role.RESEARCHER}
+    model, operations = Corpus, {"GET": READ, "DELETE": DELETE_CORPUS}
 
+    @extend_schema(summary="Read a corpus's progress and figures", responses={200: schema_of(queries.CorpusSummary)})
     def get(self, request: Request, pk: int) -> Response:
         return Response(queries.corpus_summary(self.row))
 
+    @extend_schema(summary="Delete a corpus", responses=NO_CONTENT)
     def delete(self, request: Request, pk: int) -> Response:
         delete_corpus(self.row)
         return Response(status=204)
 
 
 class Batches(MemberEndpoint):
-    model, operations = Corpus, {"POST": Role.RESEARCHER}
+    model, operations = Corpus, {"POST": DRAW_BATCH}
 
+    @extend_schema(
+        summary="Draw a batch of links for review",
+        request=BatchSerializer,
+        responses={201: schema_of(queries.BatchDescription)},
+    )
     def post(self, request: Request, pk: int) -> Response:
         return Response(queries.describe_batch(draw_batch(self.row, **self.checked(BatchSerializer))), status=201)
 
 
-class Export(MemberEndpoint):
-    model, operations = Corpus, {"GET": Role.VIEWER}
+class AcceptedPairs(MemberEndpoint):
+    model, operations = Corpus, {"GET": READ}
 
-    def get(self, request: Request, pk: int, kind: str, unreviewed: bool = False) -> StreamingHttpResponse:
-        return corpus_response(self.row, kind, unreviewed=unreviewed)
+    @extend_schema(summary="Download the accepted pairs as tsv or jsonl", responses=A_FILE)
+    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
+        return queries.corpus_response(self.row, kind)
+
+
+class UnreviewedLinks(MemberEndpoint):
+    model, operations = Corpus, {"GET": READ}
+
+    @extend_schema(summary="Download the unreviewed links as tsv or jsonl", responses=A_FILE)
+    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
+        return queries.corpus_response(self.row, kind, unreviewed=True)
 
 
 class MakeDataset(MemberEndpoint):
-    model, operations = Corpus, {"POST": Role.RESEARCHER}
+    model, operations = Corpus, {"POST": MAKE_DATASET}
 
+    @extend_schema(summary="Make a dataset of the accepted pairs", responses={201: DatasetSerializer})
     def post(self, request: Request, pk: int) -> Response:
         return self.shown(DatasetSerializer, dataset_from_corpus(self.row), 201)

@@ -1,7 +1,4 @@
-"""`laymaker align`, which works on files alone, with no project or database.
-
-Parallel corpora that are kept in a project and reviewed.
-"""
+"""The `corpus` commands, and `align`, which works on files alone, with no Project or database."""
 
 from __future__ import annotations
 
@@ -16,45 +13,40 @@ from annotations.core import printing
 from annotations.core.cli import (
     current_reading,
     format_option,
-    given,
-    language_option,
     project_option,
     read_file,
     reading_options,
+    setting_options,
     start,
     takes,
-    with_options,
 )
-from annotations.jobs import cli
+from annotations.corpora.operations import (
+    ALIGNER_SETTINGS,
+    DELETE_CORPUS,
+    DRAW_BATCH,
+    IMPORT_CORPUS,
+    MAKE_DATASET,
+    TABLE_ROWS,
+)
+from annotations.jobs.cli import run_job
+from annotations.operations import READ
 from annotations.projects.cli import target_project
 from annotations.review import printing as cli_printing
-from simplifier.alignment.settings import DEFAULT_ENCODER, METHODS, ROWS, THRESHOLDS, UNITS, Settings
+from simplifier.alignment.settings import Settings
 from simplifier.metrics.display import format_score
 
 if TYPE_CHECKING:
     from annotations.corpora.files import CorpusFiles
     from annotations.models import Project
     from annotations.models.corpora import Corpus
+    from simplifier.alignment.records import FoundLink
 
 
-aligner_options = with_options(
-    click.argument("folder", type=click.Path(exists=True, path_type=Path)),
-    language_option,
-    click.option("--presplit", is_flag=True, help="Each line of a document is one sentence."),
-    click.option("--method", type=click.Choice(list(METHODS)), default="learned", help="paper: the best cosine."),
-    click.option("--unit", type=click.Choice(list(UNITS)), default="sentence", help="What to link."),
-    click.option("--model", default=DEFAULT_ENCODER, help="A sentence-transformers name or folder."),
-    click.option(
-        "--threshold",
-        type=float,
-        help=f"The score to exceed. Default: {THRESHOLDS['learned']}, or for paper {THRESHOLDS['paper']}.",
-    ),
-    click.option("--rows", type=click.Choice(list(ROWS)), default="auto", help="What a table's rows are."),
-    reading_options,
-)
+_folder_argument = click.argument("folder", type=click.Path(exists=True, path_type=Path))
 
 
-def read_corpus(path: Path, rows: str) -> CorpusFiles:
+def _read_corpus(path: Path, rows: str) -> CorpusFiles:
+    """Return the documents of a folder, a zip or a table, and say on standard error which files were left out."""
     from annotations.corpora.files import read_corpus_file, read_corpus_folder
 
     if path.is_dir():
@@ -68,20 +60,21 @@ def read_corpus(path: Path, rows: str) -> CorpusFiles:
 
 
 @click.command()
-@aligner_options
+@_folder_argument
+@setting_options(*ALIGNER_SETTINGS, TABLE_ROWS)
+@reading_options
 @format_option("table", "jsonl")
-def align(folder: Path, lang: str, rows: str, format: str, **chosen: Any) -> None:
+def align(folder: Path, settings: dict[str, Any], format: str) -> None:
     """Link the sentences of source/X.src and target/X.trg in FOLDER, or in a zip or a table."""
     from simplifier.alignment.aligner import Aligner
     from simplifier.alignment.records import link_records
 
-    settings, files = Settings(language=lang, **chosen), read_corpus(folder, rows)
-    documents = (each.split(lang, presplit=settings.presplit) for each in files.pairs())
+    rows = settings.pop("rows", TABLE_ROWS.default)
+    chosen, files = Settings(**settings), _read_corpus(folder, rows)
+    documents = (each.split(chosen.language, presplit=chosen.presplit) for each in files.pairs())
     with printing.progress_bar(transient=True) as progress:
-        for document, links in progress.track(
-            Aligner(settings).align_all(documents), files.size, description="Aligning"
-        ):
-            records = list(link_records(document, links, settings))
+        for document, links in progress.track(Aligner(chosen).align_all(documents), files.size, description="Aligning"):
+            records = list(link_records(document, links, chosen))
             if format == "table":
                 _print_links(f"{document.name} ({document.collection})", records)
             else:
@@ -89,12 +82,12 @@ def align(folder: Path, lang: str, rows: str, format: str, **chosen: Any) -> Non
                     print(json.dumps(record))
 
 
-def _print_links(heading: str, records: list[dict[str, Any]]) -> None:
-    print(f"{heading}: {len(records)} link{'s' * (len(records) != 1)}")
+def _print_links(heading: str, records: list[FoundLink]) -> None:
+    print(f"{heading}: {len(records)} {'link' if len(records) == 1 else 'links'}")
     for each in records:
         print(f"  {each['score']:.2f}  {', '.join(each['flags'])}".rstrip())
-        for side in ("source", "target"):
-            print(f"      {side} {'+'.join(map(str, each[side])):6} {each[f'{side}_text']}")
+        print(f"      source {'+'.join(map(str, each['source'])):6} {each['source_text']}")
+        print(f"      target {'+'.join(map(str, each['target'])):6} {each['target_text']}")
 
 
 @click.group()
@@ -103,31 +96,33 @@ def corpus() -> None:
 
 
 @corpus.command("import")
-@aligner_options
+@_folder_argument
+@setting_options(*IMPORT_CORPUS.settings)
+@reading_options
 @project_option
-@click.option("--name", default="", help="Default: the folder's or the file's.")
 @click.option("--background", is_flag=True, help="Leave the aligning to the server's worker.")
 @format_option()
 def import_documents(
-    folder: Path, lang: str, rows: str, project: int | None, name: str, background: bool, format: str, **chosen: Any
+    folder: Path, settings: dict[str, Any], project: int | None, background: bool, format: str
 ) -> None:
     """Import and align FOLDER, or a zip or a table."""
-    if Path(chosen["model"]).exists():  # The server's worker runs in another folder.
-        chosen["model"] = str(Path(chosen["model"]).resolve())
-    settings, files = Settings(language=lang, **chosen), read_corpus(folder, rows)
+    if "model" in settings and Path(settings["model"]).exists():  # The server's worker runs in another folder.
+        settings["model"] = str(Path(settings["model"]).resolve())
+    name, rows = settings.pop("name", ""), settings.pop("rows", TABLE_ROWS.default)
+    chosen, files = Settings(**settings), _read_corpus(folder, rows)
     start()
     from annotations.corpora.actions import import_corpus
     from annotations.corpora.queries import describe_corpus, job_of
 
-    with target_project(project, name=files.name) as target:
-        made = import_corpus(project=target, name=name, files=files, settings=settings)
+    with target_project(project, name=files.name, operation=IMPORT_CORPUS) as target:
+        made = import_corpus(project=target, name=name, files=files, settings=chosen)
         if not background:
-            cli.run_job(job_of(made))
+            run_job(job_of(made))
         printing.print_record(describe_corpus(made), format)
 
 
 @corpus.command("list")
-@takes("Project", "viewer")
+@takes("Project", READ)
 @format_option()
 def list_corpora(project: Project, format: str) -> None:
     """List a project's corpora."""
@@ -137,7 +132,7 @@ def list_corpora(project: Project, format: str) -> None:
 
 
 @corpus.command()
-@takes("Corpus", "viewer")
+@takes("Corpus", READ)
 @format_option()
 def show(corpus: Corpus, format: str) -> None:
     """Print the statistics of each source and side, and the state of the review."""
@@ -148,10 +143,20 @@ def show(corpus: Corpus, format: str) -> None:
         printing.print_json(summary)
         return
     counts = {"links": summary["total"]["links"], **summary["total"]["flags"], "left out": len(summary["left_out"])}
-    printing.print_record(describe_corpus(corpus) | counts, format)
+    printing.print_record({**describe_corpus(corpus), **counts}, format)
     header = ("Source", "Side", "Texts", "Words", "Sentences a text", "Words a sentence", summary["readability"])
-    columns = ("name", "side", "texts", "words", "sentences_per_text", "words_per_sentence")
-    rows = ([*(row[name] for name in columns), format_score(row["readability"])] for row in statistics_rows(summary))
+    rows = (
+        [
+            row.name,
+            row.side,
+            row.texts,
+            row.words,
+            row.sentences_per_text,
+            row.words_per_sentence,
+            format_score(row.readability),
+        ]
+        for row in statistics_rows(summary)
+    )
     printing.print_table(header, rows, text_columns=2)
     if summary["review"]:
         click.echo("\nReview")
@@ -159,24 +164,19 @@ def show(corpus: Corpus, format: str) -> None:
 
 
 @corpus.command()
-@takes("Corpus", "researcher")
-@click.option("--size", type=int, help="How many links to draw. Default: 100.")
-@click.option("--seed", default=0, help="The same seed draws the same links.")
-@click.option("--collection", "collections", multiple=True, help="A source to draw from. Default: all, equally.")
-@click.option("--min-score", default=0.0, help="The lowest score to draw.")
-@click.option("--max-score", default=1.0, help="The highest score to draw.")
-@click.option("--unflagged", is_flag=True, help="Leave out flagged links.")
+@takes("Corpus", DRAW_BATCH)
+@setting_options(*DRAW_BATCH.settings)
 @format_option()
-def batch(corpus: Corpus, format: str, **settings: Any) -> None:
+def batch(corpus: Corpus, settings: dict[str, Any], format: str) -> None:
     """Draw links for review. `laymaker review invite` lets people into their queue."""
     from annotations.corpora.actions import draw_batch
     from annotations.corpora.queries import describe_batch
 
-    printing.print_record(describe_batch(draw_batch(corpus, **given(settings))), format)
+    printing.print_record(describe_batch(draw_batch(corpus, **settings)), format)
 
 
 @corpus.command()
-@takes("Corpus", "viewer", exports=True)
+@takes("Corpus", READ, exports=True)
 @click.option("--unreviewed", is_flag=True, help="Every link that the aligner made, whatever the reviewers said.")
 @format_option("tsv", "jsonl")
 def export(corpus: Corpus, unreviewed: bool, format: str) -> None:
@@ -187,7 +187,7 @@ def export(corpus: Corpus, unreviewed: bool, format: str) -> None:
 
 
 @corpus.command()
-@takes("Corpus", "researcher")
+@takes("Corpus", MAKE_DATASET)
 @format_option()
 def dataset(corpus: Corpus, format: str) -> None:
     """Make the accepted pairs a dataset, for scoring, training or a study."""
@@ -198,7 +198,7 @@ def dataset(corpus: Corpus, format: str) -> None:
 
 
 @corpus.command()
-@takes("Corpus", "researcher")
+@takes("Corpus", DELETE_CORPUS)
 def delete(corpus: Corpus) -> None:
     """Delete a corpus that has no reviews."""
     from annotations.corpora.actions import delete_corpus

@@ -1,4 +1,4 @@
-"""Pairs of professional and lay texts, from a folder, a zip or a table, and aligned.tsv on the way out."""
+"""Reading pairs of professional and lay texts from a folder, a zip or a table, and writing aligned.tsv."""
 
 import io
 import re
@@ -37,7 +37,10 @@ _MISREAD_WITH_QUOTING = re.compile(rf"""'*(?:"[" ]*[=+\-@]|{_QUOTED_CELL.pattern
 
 @dataclass(frozen=True)
 class CorpusFiles:
-    """All of it has been checked. Documents are read again one at a time, so that their number takes no memory."""
+    """The pairs of documents in a folder or a file, all of which have been checked.
+
+    `pairs` reads them again one at a time, so that their number takes no memory.
+    """
 
     name: str
     pairs: Callable[[], Iterable[RawPair]]
@@ -52,7 +55,7 @@ def read_corpus_folder(folder: Path, reading: Reading | None = None) -> CorpusFi
 
 
 def read_corpus_file(file: InputFile, rows: str = "auto") -> CorpusFiles:
-    """A zip or a table. `rows` says what a table's rows are."""
+    """Return the pairs of documents in a zip or a table. `rows` says whether a table has documents or sentences."""
     if rows not in ROWS:
         raise InputError(f"The rows must be one of {', '.join(ROWS)}.")
     if file.data.startswith((ZIP, _EMPTY_ZIP)) and not is_workbook(file):
@@ -101,6 +104,7 @@ def _from_files(name: str, files: Files) -> CorpusFiles:
 
 
 def _couples(files: Files) -> tuple[list[tuple[PurePosixPath, PurePosixPath]], list[str]]:
+    """Return the source and target paths of each document, and a line for each file that is in no such couple."""
     sides: dict[tuple[PurePosixPath, str], dict[str, PurePosixPath]] = defaultdict(dict)
     left_out = []
     for path in sorted(files):
@@ -116,7 +120,7 @@ def _couples(files: Files) -> tuple[list[tuple[PurePosixPath, PurePosixPath]], l
 
 
 def _collections(folders: set[PurePosixPath], default: str) -> dict[PurePosixPath, str]:
-    """Each folder's name, without what they all have in common."""
+    """Return the name of each folder's collection, which is its path without what all the paths have in common."""
     shared = PurePosixPath(commonpath(list(folders)))
     return {each: str(each.relative_to(shared)) if each != shared else each.name or default for each in folders}
 
@@ -133,6 +137,7 @@ def _within_limits(place: str, text: str) -> str:
 
 
 def _table_pairs(table: Table, rows: str) -> list[RawPair]:
+    """Return a table's documents: one for each row or, if the rows are sentence pairs, for each name."""
     columns = {name.upper().replace(" ", "_"): number for number, name in enumerate(table.header)}
     sides = next(([columns[name] for name in names] for names in _SIDES if columns.keys() >= set(names)), None)
     if sides is None:
@@ -162,6 +167,7 @@ def _name(table: Table, row: Row, column: int) -> str:
 
 
 def _side(table: Table, rows: Sequence[Row], column: int, form: Form) -> str:
+    """Return one side of a document, which is one column of its rows."""
     cells = (required_cell(table, row, column) for row in rows)
     text = "\n".join(map(_one_line, cells) if form == "pairs" else cells)
     return _within_limits(f"The document that starts at {table.place(rows[0], column)}", text)

@@ -1,13 +1,9 @@
-"""A Corpus's Links, with their texts.
-
-What a Corpus holds.
-
-A Corpus's pairs on their way out. The streams can be read after the caller's scope has ended.
-"""
+"""What is read from a Corpus: its figures, its Links with their texts, and the pairs that are exported."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypedDict
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -26,13 +22,143 @@ from annotations.review.queries.queues import queue_summary
 from annotations.review.rubrics.link import ACCEPTED, verdict
 from simplifier.alignment.flags import FLAGS
 from simplifier.alignment.links import joined
-from simplifier.alignment.settings import DEFAULT_ENCODER, Settings
-from simplifier.alignment.statistics import READABILITY, format_spread, text_statistics
-from simplifier.errors import InputError
+from simplifier.alignment.settings import DEFAULT_ENCODER
+from simplifier.alignment.statistics import READABILITY, TextStatistics, format_spread, text_statistics
 from simplifier.text import canonical
+
+ITEMS_PER_READ, DOCUMENTS_PER_READ = 500, 20
+_CORPUS_TYPES = {"jsonl": CONTENT_TYPES["jsonl"], "tsv": "text/tab-separated-values; charset=utf-8"}
+
+
+class CorpusDescription(TypedDict):
+    """A corpus as a list shows it. `aligned` counts its documents that are done, and `state` is that of its job."""
+
+    id: int
+    project: int
+    name: str
+    language: str
+    documents: int
+    aligned: int
+    job: int
+    state: str
+    queue: int | None
+
+
+class AlignerConfig(TypedDict):
+    """The settings that a corpus was aligned with."""
+
+    language: str
+    method: str
+    unit: str
+    model: str
+    threshold: float
+    presplit: bool
+
+
+class Figures(TypedDict):
+    """The statistics of each side of some documents, their number of links, and how many links have each flag."""
+
+    source: TextStatistics
+    target: TextStatistics
+    links: int
+    flags: dict[str, int]
+
+
+class CollectionFigures(Figures):
+    name: str
+
+
+class CorpusSummary(CorpusDescription):
+    """A corpus with its figures. `readability` names the formula, and `review` is null until a batch is drawn."""
+
+    settings: AlignerConfig
+    left_out: list[str]
+    readability: str
+    collections: list[CollectionFigures]
+    total: Figures
+    review: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class StatisticsRow:
+    """One side of one collection in the table of statistics, with its means and deviations ready to print."""
+
+    name: str
+    side: str
+    texts: int
+    words: int
+    sentences_per_text: str
+    words_per_sentence: str
+    readability: float | None
+
+
+class BatchFilters(TypedDict):
+    """What a batch was drawn with, which is enough to draw it again."""
+
+    seed: int
+    collections: list[str]
+    min_score: float
+    max_score: float
+    unflagged: bool
+
+
+class BatchDescription(BatchFilters):
+    """A batch: its queue, its number there, how many links it has, and what it was drawn with."""
+
+    queue: int
+    batch: int
+    size: int
+
+
+class DescribedLink(TypedDict):
+    """A stored Link with its texts, and the versions that made it. One that a Reviewer added has no score."""
+
+    document: str
+    collection: str
+    source: list[int]
+    target: list[int]
+    source_text: str
+    target_text: str
+    score: float | None
+    method: str
+    flags: list[str]
+    made_with: dict[str, str | None]
+
+
+class AboutCorpus(TypedDict):
+    """What every exported line says of its Corpus."""
+
+    corpus: str
+    language: str
+    settings: AlignerConfig
+
+
+class ExportedLink(DescribedLink, AboutCorpus):
+    """A line of the export of unreviewed Links."""
+
+
+class AcceptedPair(AboutCorpus):
+    """A pair of texts as Reviewers accepted it, with what the aligner `proposed` and who decided."""
+
+    document: str
+    collection: str
+    source: list[int]
+    target: list[int]
+    source_text: str
+    target_text: str
+    change: str
+    proposed: dict[str, object]
+    proposed_in: list[dict[str, str]]
+    item: int
+    batch: int
+    added: bool
+    reviews: list[dict[str, str]]
+    settled_by: str | None
+    discussed: bool
 
 
 def pair_digest(source: str, target: str) -> str:
+    """Return a digest that is equal wherever the same two texts are linked, whatever their spacing."""
     return digest(canonical(source), canonical(target))[:32]
 
 
@@ -42,8 +168,8 @@ def items_with_pair(queue: Queue, digest: str) -> QuerySet[Item]:
     return Item.objects.filter(link__in=links)
 
 
-def described_links(links: QuerySet[Link]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each one's ID and record. One Document is in memory at a time."""
+def described_links(links: QuerySet[Link]) -> Iterator[tuple[int, DescribedLink]]:
+    """Yield each Link's ID and description. Only one Document is in memory at a time."""
     by_document = defaultdict(list)
     for link in links:
         by_document[link.document_id].append(link)
@@ -51,39 +177,40 @@ def described_links(links: QuerySet[Link]) -> Iterator[tuple[int, dict[str, Any]
     for pk, members in by_document.items():
         name, collection, source, target, made_with = columns.get(pk=pk)
         for link in members:
-            places = {"document": name, "collection": collection, "source": link.source, "target": link.target}
-            texts = {"source_text": joined(source, link.source), "target_text": joined(target, link.target)}
-            found = {"score": link.score, "method": link.method, "flags": link.flags.split(), "made_with": made_with}
-            yield link.pk, places | texts | found
+            described = DescribedLink(
+                document=name,
+                collection=collection,
+                source=link.source,
+                target=link.target,
+                source_text=joined(source, link.source),
+                target_text=joined(target, link.target),
+                score=link.score,
+                method=link.method,
+                flags=link.flags.split(),
+                made_with=made_with,
+            )
+            yield link.pk, described
 
 
-def link_items(pks: Sequence[int], *, added: bool = False) -> list[dict[str, Any]]:
-    """The fields of an Item for each Link, in the given order."""
-    records = dict(described_links(Link.objects.filter(pk__in=pks)))
-    return [
-        {
-            "link_id": pk,
-            "original": records[pk]["source_text"],
-            "rewrite": records[pk]["target_text"],
-            "context": {side: records[pk][side] for side in ("source", "target")},
-            "origin": {name: records[pk][name] for name in ("document", "collection", "score")} | {"added": added},
-        }
-        for pk in pks
-    ]
+def link_items(pks: Sequence[int], *, added: bool = False) -> list[Item]:
+    """Return an unsaved Item for each of these Links, in the same order. `added` says that a Reviewer found them."""
+    links = dict(described_links(Link.objects.filter(pk__in=pks)))
+    return [_link_item(pk, links[pk], added=added) for pk in pks]
+
+
+def _link_item(pk: int, link: DescribedLink, *, added: bool) -> Item:
+    return Item(
+        link_id=pk,
+        original=link["source_text"],
+        rewrite=link["target_text"],
+        context={"source": link["source"], "target": link["target"]},
+        origin={"document": link["document"], "collection": link["collection"], "score": link["score"], "added": added},
+    )
 
 
 def allowed_encoders() -> list[str]:
+    """Return the models that pages and the API may align with: the default, and those that the server adds."""
     return list(dict.fromkeys([DEFAULT_ENCODER, *settings.MORE_MODELS]))
-
-
-def offered_settings(**given: Any) -> Settings:
-    """For a web user, whose own choice of model could make the server read any path or fetch anything."""
-    chosen = Settings(**{name: value for name, value in given.items() if value not in (None, "")})
-    if chosen.model not in allowed_encoders():
-        raise InputError(
-            f"The model {chosen.model} is not one that this server offers: {', '.join(allowed_encoders())}."
-        )
-    return chosen
 
 
 def project_corpora() -> QuerySet[Corpus]:
@@ -99,10 +226,11 @@ def queue_of(corpus: Corpus) -> Queue | None:
 
 
 def collections_of(corpus: Corpus) -> list[str]:
+    """Return the names of the collections in which some Document has been aligned."""
     return sorted(job_of(corpus).result.get("collections", {}))
 
 
-def describe_corpus(corpus: Corpus) -> dict[str, Any]:
+def describe_corpus(corpus: Corpus) -> CorpusDescription:
     job, queue = job_of(corpus), queue_of(corpus)
     return {
         "id": corpus.pk,
@@ -113,77 +241,90 @@ def describe_corpus(corpus: Corpus) -> dict[str, Any]:
         "aligned": job.done,
         "job": job.pk,
         "state": job.state,
-        "queue": queue and queue.pk,
+        "queue": queue.pk if queue else None,
     }
 
 
-def corpus_summary(corpus: Corpus) -> dict[str, Any]:
-    """The statistics cover the documents aligned so far."""
+def corpus_summary(corpus: Corpus) -> CorpusSummary:
+    """Return a Corpus with the figures of the Documents aligned so far, and the state of its review."""
     tallies, queue = job_of(corpus).result.get("collections", {}), queue_of(corpus)
-    return describe_corpus(corpus) | {
+    return {
+        **describe_corpus(corpus),
         "settings": corpus.config,
         "left_out": corpus.left_out,
         "readability": READABILITY[corpus.language][0],
         "collections": [{"name": name, **_figures([tallies[name]], corpus.language)} for name in sorted(tallies)],
         "total": _figures(tallies.values(), corpus.language),
-        "review": queue and queue_summary(queue),
+        "review": queue_summary(queue) if queue else None,
     }
 
 
-def statistics_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The paper's table: a row for each collection and side."""
-    collections = summary["collections"]
+def statistics_rows(summary: CorpusSummary) -> list[StatisticsRow]:
+    """Return the table of CLARA-MeD's paper: a row for each side of each collection and, if several, of them all."""
+    groups: list[tuple[str, Figures]] = [(each["name"], each) for each in summary["collections"]]
+    if len(groups) > 1:
+        groups.append(("All", summary["total"]))
     return [
-        {"name": each["name"], "side": title, **each[side]}
-        | {name: format_spread(each[side][name]) for name in ("sentences_per_text", "words_per_sentence")}
-        for each in ([*collections, summary["total"] | {"name": "All"}] if len(collections) > 1 else collections)
-        for side, title in (("source", "professional"), ("target", "lay"))
+        StatisticsRow(
+            name=name,
+            side=side,
+            texts=statistics["texts"],
+            words=statistics["words"],
+            sentences_per_text=format_spread(statistics["sentences_per_text"]),
+            words_per_sentence=format_spread(statistics["words_per_sentence"]),
+            readability=statistics["readability"],
+        )
+        for name, figures in groups
+        for side, statistics in (("professional", figures["source"]), ("lay", figures["target"]))
     ]
 
 
-def describe_batch(batch: Batch) -> dict[str, Any]:
-    return {"queue": batch.queue_id, "batch": batch.number, "size": batch.size, **batch.drawn_by}
+def describe_batch(batch: Batch) -> BatchDescription:
+    filters: BatchFilters = batch.drawn_by
+    return {"queue": batch.queue_id, "batch": batch.number, "size": batch.size, **filters}
 
 
-def _figures(tallies: Iterable[Mapping[str, Mapping[str, int]]], language: str) -> dict[str, Any]:
+def _figures(tallies: Iterable[Mapping[str, Mapping[str, int]]], language: str) -> Figures:
+    """Return the figures of some collections together, from the counts that the aligner's Job keeps for each."""
     totals: dict[str, Counter[str]] = {"source": Counter(), "target": Counter(), "links": Counter()}
     for each in tallies:
         for part, counts in each.items():
             totals[part].update(counts)
     return {
-        **{side: text_statistics(totals[side], language) for side in ("source", "target")},
+        "source": text_statistics(totals["source"], language),
+        "target": text_statistics(totals["target"], language),
         "links": totals["links"]["links"],
         "flags": {flag: totals["links"][flag] for flag in FLAGS},
     }
 
 
-ITEMS_PER_READ, DOCUMENTS_PER_READ = 500, 20
-_CHOSEN = ("source", "target", "source_text", "target_text", "change")
-
-
 def export_pairs(corpus: Corpus, format: str, *, unreviewed: bool = False) -> Iterator[bytes]:
-    """As tsv or jsonl: the accepted pairs or, with `unreviewed`, all that the aligner linked."""
+    """Yield the lines of a tsv or jsonl file of the accepted pairs or, with `unreviewed`, of all the aligner's Links.
+
+    The lines can be read after the caller's scope has ended, as a download reads them.
+    """
     records = _all_links(corpus) if unreviewed else accepted_pairs(corpus)
     if format == "jsonl":
         return json_lines(records)
     return aligned_tsv((each["document"], each["source_text"], each["target_text"]) for each in records)
 
 
-def _about(corpus: Corpus) -> dict[str, Any]:
+def _about(corpus: Corpus) -> AboutCorpus:
     return {"corpus": corpus.name, "language": corpus.language, "settings": corpus.config}
 
 
-def _all_links(corpus: Corpus) -> Iterator[dict[str, Any]]:
+def _all_links(corpus: Corpus) -> Iterator[ExportedLink]:
     for start in range(0, corpus.size, DOCUMENTS_PER_READ):
         with scope(project=corpus.project_id):
             documents = corpus.documents.filter(position__gte=start, position__lt=start + DOCUMENTS_PER_READ)
             links = Link.objects.filter(document__in=documents, number__isnull=False)
             records = list(described_links(links.order_by("document__position", "number")))
-        yield from (record | _about(corpus) for _, record in records)
+        for _, record in records:
+            yield {**record, **_about(corpus)}
 
 
-def accepted_pairs(corpus: Corpus) -> Iterator[dict[str, Any]]:
-    """Each once, even where reviewers have changed two Links into the same pair."""
+def accepted_pairs(corpus: Corpus) -> Iterator[AcceptedPair]:
+    """Yield each accepted pair of texts once, even where Reviewers have changed two Links into the same pair."""
     with scope(project=corpus.project_id):
         if (queue := queue_of(corpus)) is None:
             return
@@ -199,7 +340,8 @@ def accepted_pairs(corpus: Corpus) -> Iterator[dict[str, Any]]:
                 yield record
 
 
-def _with_provenance(corpus: Corpus, queue: Queue, found: Sequence[Outcome]) -> Iterator[dict[str, Any]]:
+def _with_provenance(corpus: Corpus, queue: Queue, found: Sequence[Outcome]) -> Iterator[AcceptedPair]:
+    """Yield the pair that each accepted Outcome settled on, with where it came from and who decided."""
     items = queue.items.filter(number__in=[each.number for each in found])
     places = {number: (pk, digest) for number, pk, digest in items.values_list("number", "link", "link__digest")}
     links = dict(described_links(Link.objects.filter(pk__in=items.values("link"))))
@@ -214,8 +356,19 @@ def _with_provenance(corpus: Corpus, queue: Queue, found: Sequence[Outcome]) -> 
         yield {
             "document": link["document"],
             "collection": link["collection"],
-            **{name: final.details[name] for name in _CHOSEN},
-            "proposed": {name: link[name] for name in ("source", "target", "method", "score", "flags", "made_with")},
+            "source": final.details["source"],
+            "target": final.details["target"],
+            "source_text": final.details["source_text"],
+            "target_text": final.details["target_text"],
+            "change": final.details["change"],
+            "proposed": {
+                "source": link["source"],
+                "target": link["target"],
+                "method": link["method"],
+                "score": link["score"],
+                "flags": link["flags"],
+                "made_with": link["made_with"],
+            },
             "proposed_in": copies[digest],
             "item": outcome.number,
             "batch": outcome.batch,
@@ -227,9 +380,7 @@ def _with_provenance(corpus: Corpus, queue: Queue, found: Sequence[Outcome]) -> 
         }
 
 
-_CORPUS_TYPES = {"jsonl": CONTENT_TYPES["jsonl"], "tsv": "text/tab-separated-values; charset=utf-8"}
-
-
 def corpus_response(corpus: Corpus, format: str, *, unreviewed: bool = False) -> StreamingHttpResponse:
+    """Return `export_pairs` as a download, for the page and the API alike."""
     filename = f"{'unreviewed-links' if unreviewed else 'aligned'}.{format}"
     return attachment(filename, export_pairs(corpus, format, unreviewed=unreviewed), _CORPUS_TYPES)

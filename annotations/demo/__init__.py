@@ -1,4 +1,4 @@
-"""The demo project. Its sentences are invented and, like its references, model-written."""
+"""Building the demo Project. Its sentences are invented and, like its references, model-written."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -26,7 +26,7 @@ RUNS: dict[str, dict[str, Any]] = {"PhraseTable": {"method": "phrase-table"}, DE
 
 
 def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
-    """Add whatever the demo still lacks."""
+    """Create the owner's demo Project, or add whatever it still lacks after an interrupted start."""
     project = projects_of(owner).filter(is_demo=True).first() or create_project(owner=owner, name="Demo", is_demo=True)
     with scope(project=project.pk):
         dataset = Dataset.objects.filter(ready=True, name=DATASET_NAME).first() or import_dataset(
@@ -46,6 +46,7 @@ def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
 
 
 def _simplify(dataset: Dataset, name: str, settings: dict[str, Any], run_job: Callable[[Job], None]) -> None:
+    """Run a simplifier on the Dataset as the System `name`, or finish an earlier run of it."""
     job = dataset.jobs.filter(system__name=name).first() or start_simplifier(
         dataset=dataset, name=name, config=project_config(language=dataset.language, **settings)
     )
@@ -55,6 +56,7 @@ def _simplify(dataset: Dataset, name: str, settings: dict[str, Any], run_job: Ca
 
 
 def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
+    """Score the Dataset, and add a finished and an open example of both a Study and a review."""
     score_dataset(dataset)
     finished = _opened(dataset, owner, name=f"A finished study with simulated judgements{suffix}", simulated=True)
     if finished.state == Study.State.OPEN:
@@ -65,6 +67,7 @@ def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
 
 
 def _opened(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> Study:
+    """Return the Study of this name, after creating, clearing and opening it as far as that is still to do."""
     study = dataset.studies.filter(name=name).first() or create_study(
         dataset=dataset, systems=None, name=name, **settings
     )

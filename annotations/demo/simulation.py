@@ -1,7 +1,4 @@
-"""Random workers for a Study that is marked as simulated. They tend to prefer commoner words.
-
-Scripted reviewers for a Queue that is marked as simulated.
-"""
+"""Made-up answers for a Study or a Queue that is marked as simulated: random Workers and scripted Reviewers."""
 
 import math
 import random
@@ -24,9 +21,12 @@ from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, PRESERVED
 from simplifier.errors import InputError
 
 WORKERS = 21
+SLIP_CHANCE = 0.06
+ITEMS_PER_TRANSACTION = 20
 
 
 def simulate_judgements(study: Study) -> None:
+    """Fill an open Study's Seats with the Judgements of random Workers."""
     chance = random.Random(0)
     secrets = [digest(study.seed, str(number)) for number in range(WORKERS)]
     for number, secret in enumerate(secrets):
@@ -41,16 +41,13 @@ def simulate_judgements(study: Study) -> None:
 
 
 def _choose(texts: tuple[str, str], language: str, chance: random.Random) -> Choice:
+    """Return a random Choice between two texts, which tends to prefer the one with commoner words."""
     a, b = (fmean(zipf_frequency(word, language) for word in tokenize(text, language)) for text in texts)
     return chance.choices(list(Choice), weights=[math.exp(a - b), math.exp(b - a), 1.0, 0.1])[0]
 
 
-SLIP_CHANCE = 0.06
-ITEMS_PER_TRANSACTION = 20
-
-
 def add_reviews(dataset: Dataset, *, suffix: str) -> None:
-    """One Sample with scripted labels, and one that is left for the visitor."""
+    """Draw one Sample with scripted labels, and one that is left for the visitor."""
     for name, simulated in (("A finished review with simulated labels", True), ("Try reviewing", False)):
         sample = dataset.samples.filter(ready=True, name=name + suffix).first() or draw_sample(
             dataset=dataset, name=name + suffix, size=80, reviews_per_item=2, batch_size=20, simulated=simulated
@@ -68,7 +65,10 @@ def _random_answer(item: Item, chance: random.Random) -> Answer:
 
 
 def simulate_reviews(queue: Queue, truth: Callable[[Item, random.Random], Answer]) -> None:
-    """Each reviewer gives the true answer but for a few slips, and the adjudicator always. It can be resumed."""
+    """Have scripted Reviewers settle every Item of a simulated Queue. An interrupted call can be repeated.
+
+    Each Reviewer gives the answer that `truth` returns, but for a few slips. The adjudicator never slips.
+    """
     if not queue.simulated:
         raise InputError("Scripted labels go only into a queue that is marked as simulated.")
     parts = {f"Script {n + 1}": False for n in range(queue.reviews_per_item)} | {"Adjudicating script": True}

@@ -1,3 +1,5 @@
+"""The rows of a parallel corpus: the Corpus, its Documents and the Links between their sentences."""
+
 from django.db import models
 
 from annotations.models.projects import ProjectRow
@@ -18,6 +20,7 @@ class Corpus(ProjectRow):
 
     @property
     def settings(self) -> Settings:
+        """The aligner's Settings, which `config` stores."""
         return Settings(**self.config)
 
 
@@ -40,7 +43,13 @@ class Document(ProjectRow):
 
 
 class Link(ProjectRow):
+    """Some sentences or paragraphs of a professional document, and those of the lay one that say the same.
+
+    `source` and `target` have their numbers in the Document's lists of the same names.
+    """
+
     ADDED = "reviewer"
+    """The `method` of a Link that the aligner missed and a Reviewer added."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="links", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="links", db_index=False)

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
-from django_scopes import scopes_disabled
+from django_scopes import scope, scopes_disabled
 
 from annotations.core.erasure import purge
 from annotations.corpora import actions, aligning
@@ -25,6 +25,8 @@ from simplifier.alignment.settings import Settings
 from simplifier.errors import InputError
 from tests.support.corpora import LEAFLET, PROSPECTO, files_of, zipped
 from tests.support.review import Person, let_holds_lapse
+
+pytestmark = pytest.mark.in_project
 
 MESSAGES = ("data-kept", "data-offline", "data-stale")
 
@@ -257,11 +259,12 @@ def test_changing_an_answer_after_the_other_opened_the_discussion_shows_nothing_
 
 
 @pytest.fixture
-def relinked(paired):
+def relinked(paired, project):
     """One link, which A relinked to the sentence `moved` and B rejected."""
-    queue = draw_batch(paired(4), size=1).queue
-    moved = [(queue.items.get().link.target[0] + 1) % 4]
-    first, second = Clinician(queue, "A").send(label="accepted", target=moved), Clinician(queue, "B").answer("4")
+    with scope(project=project.pk):
+        queue = draw_batch(paired(4), size=1).queue
+        moved = [(queue.items.get().link.target[0] + 1) % 4]
+        first, second = Clinician(queue, "A").send(label="accepted", target=moved), Clinician(queue, "B").answer("4")
     return queue, first, second, moved
 
 
