@@ -140,7 +140,7 @@ def draw_batch(
     max_score: float = MAX_SCORE.default,
     unflagged: bool = UNFLAGGED.default,
 ) -> Batch:
-    """Put to review up to `size` pairs of texts that are in no earlier Batch, shared equally between the collections."""
+    """Put to review up to `size` pairs of texts that are in no earlier Batch, in equal shares by collection."""
     _check_can_draw(corpus, size, collections, min_score, max_score)
     _require_owner_once_invited(corpus)
     wanted = Q(score__gte=min_score, score__lte=max_score) & (Q(flags="") if unflagged else ~Q(flags=IDENTICAL))
