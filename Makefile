@@ -18,6 +18,7 @@ lint: .venv/.dev-installed
 	LAYMAKER_HOME=.mypy_cache/home $(BIN)/mypy
 	LAYMAKER_HOME=.mypy_cache/home $(BIN)/python manage.py makemigrations --check --dry-run
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/python -c 'from benchmarks.__main__ import NAMES, load; [load(name) for name in NAMES]'
 
 # Run it after changing what workers read, translate the new entries, and run it again. Needs gettext.
 messages: setup

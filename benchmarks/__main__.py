@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from types import ModuleType
 
 import click
 
@@ -10,6 +11,11 @@ from benchmarks.report import Report
 from tests.support import SHARED_DATA
 
 NAMES = ["main-job", "simplifier", "crowd", "review", "statistics", "alignment", "faults", "waits", "speed", "peer"]
+
+
+def load(name: str) -> ModuleType:
+    """Import one benchmark and no other, since some load torch. `make lint` checks that each can be imported."""
+    return import_module(f"benchmarks.{name.replace('-', '_')}")
 
 
 @click.command()
@@ -28,10 +34,10 @@ def main(name: str, only: tuple[str, ...]) -> None:
         for part in only:
             speed.PARTS[part](report)
     else:
-        # No other benchmark is imported, since some load torch and others need Django to be set up first.
-        import_module(f"benchmarks.{name.replace('-', '_')}").run(report)
+        load(name).run(report)
     click.echo("\n".join(report.lines))
     sys.exit(1 if report.missed else 0)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -13,8 +13,7 @@ import requests
 from benchmarks.report import Report
 from tests.support.crowd import CHOICES, asked_for, hidden_fields, shown_texts, workers_by_pair
 from tests.support.fake_mturk import FakeMTurk
-from tests.support.installation import fault_runs, installation
-from tests.support.paid import PROMISES
+from tests.support.installation import PROMISES, fault_runs, installation
 from tests.support.samples import as_csv
 
 RUNS, PROCESSES = 200, 2

@@ -25,7 +25,7 @@ from tests.support.fake_mturk import FakeMTurk
 from tests.support.fake_prolific import FakeProlific
 from tests.support.installation import installation
 from tests.support.samples import sample_rows
-from tests.support.simulated_studies import dataset_of
+from tests.support.studies import dataset_of
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
 hypothesis_settings.load_profile("quick")

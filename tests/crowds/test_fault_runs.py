@@ -1,7 +1,6 @@
 from collections import Counter
 
-from tests.support.installation import fault_runs
-from tests.support.paid import PROMISES
+from tests.support.installation import PROMISES, fault_runs
 
 
 def test_money_and_judgements_survive_a_failing_platform_and_a_killed_job(laymaker):

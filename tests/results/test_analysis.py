@@ -36,8 +36,7 @@ from tests.support.crowd import opinion
 from tests.support.middleware import no_scope
 from tests.support.results import WORKERS, assert_files_give_the_same, open_draft, rows, take_turns
 from tests.support.samples import AWKWARD, as_csv, sample_rows
-from tests.support.simulated_studies import more_outputs
-from tests.support.studies import join, judge_all
+from tests.support.studies import join, judge_all, more_outputs
 
 pytestmark = pytest.mark.in_project
 

@@ -27,8 +27,7 @@ from simplifier.sampling import draw_across_groups
 from tests.support.imports import read
 from tests.support.results import WORKERS, assert_files_give_the_same, open_draft, rows
 from tests.support.samples import as_csv
-from tests.support.simulated_studies import more_outputs
-from tests.support.studies import judge_all
+from tests.support.studies import judge_all, more_outputs
 
 NOTES = [row | {"DOCUMENT": f"note {n // 6}"} for n, row in enumerate(rows(36))]
 

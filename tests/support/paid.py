@@ -138,10 +138,3 @@ def worker(person):
 
 def kinds(prolific):
     return [each["kind"] for each in prolific.books]
-
-
-PROMISES = (
-    *("duplicates", "workers paid twice", "workers paid for nothing", "times over budget", "overdrafts unexplained"),
-    *("stalls", "judgements lost", "ledgers unequal to the books", "books unequal to the balance"),
-    *("crashes", "jobs that never ended"),
-)

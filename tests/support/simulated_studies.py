@@ -10,15 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from annotations.datasets.actions.importing import outputs_table
-from annotations.files.datasets import read_dataset, read_dataset_table, to_dataset
-from annotations.files.roles import ColumnRole, guess_roles
-from annotations.files.text import InputFile, Reading
+from annotations.files.datasets import read_dataset
+from annotations.files.text import InputFile
 from simplifier.metrics.evaluation import UNCHANGED, VERDICTS, Evaluation, Votes, numbered
 from simplifier.metrics.paper import PAPER_COUNTS
 from simplifier.metrics.search import clearly_behind, remaining
 from simplifier.text import canonical
-from tests.support.samples import as_csv
 
 JUDGES = 7
 
@@ -162,18 +159,3 @@ def search(full):
         yield so_far
         if len(remaining(so_far)) == 1:
             return
-
-
-def _confirmed(table, known=None):
-    """Read a table as a user would who answers each question about a column with "system"."""
-    return to_dataset(table, [each.role or ColumnRole.SYSTEM for each in guess_roles(table, known=known)])
-
-
-def dataset_of(rows):
-    """Return these rows as a file that is ready to import."""
-    return _confirmed(read_dataset_table(InputFile("notes.csv", as_csv(rows).encode())))
-
-
-def more_outputs(study, name, data):
-    """Return a file of further outputs for a study's dataset, ready to import."""
-    return _confirmed(*outputs_table(study.dataset, InputFile(name, data), Reading()))

@@ -1,13 +1,20 @@
+"""Files for a study to start from, and workers who judge it through the actions, with no server."""
+
 from datetime import timedelta
 
 from django.utils import timezone
 
+from annotations.datasets.actions.importing import outputs_table
+from annotations.files.datasets import read_dataset_table, to_dataset
+from annotations.files.roles import ColumnRole, guess_roles
+from annotations.files.text import InputFile, Reading
 from annotations.judging.actions import advance
 from annotations.judging.admission import give_consent
 from annotations.models import Choice, Seat
 from annotations.results.queries import study_results
 from tests.support.crowd import choose
 from tests.support.paid import Participant
+from tests.support.samples import as_csv
 
 ONE_PAIR = [{"ORIGINAL": "Edema.", "out": "Swelling."}]
 
@@ -42,3 +49,18 @@ def counted(study):
 
 def on_link(study, name, **options):
     return Participant(f"{study.judge_path}?worker={name}", name, **options).agree()
+
+
+def _confirmed(table, known=None):
+    """Read a table as a user would who answers each question about a column with "system"."""
+    return to_dataset(table, [each.role or ColumnRole.SYSTEM for each in guess_roles(table, known=known)])
+
+
+def dataset_of(rows):
+    """Return these rows as a file that is ready to import."""
+    return _confirmed(read_dataset_table(InputFile("notes.csv", as_csv(rows).encode())))
+
+
+def more_outputs(study, name, data):
+    """Return a file of further outputs for a study's dataset, ready to import."""
+    return _confirmed(*outputs_table(study.dataset, InputFile(name, data), Reading()))
