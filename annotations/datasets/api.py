@@ -62,7 +62,7 @@ from annotations.files.roles import guess_roles
 from annotations.files.text import InputFile, Layout, Reading
 from annotations.jobs.api import JobSerializer
 from annotations.models import Dataset, Job, Project, System, Term
-from annotations.models.datasets import SystemConfig, SystemProvenance, SystemScores
+from annotations.models.datasets import StoredScores, SystemConfig, SystemProvenance
 from annotations.operations import READ
 from simplifier.config import LANGUAGES, METHODS
 
@@ -93,7 +93,7 @@ class NewDatasetSerializer(DatasetFilesSerializer, FileOrTextSerializer):
 class SystemSerializer(serializers.ModelSerializer):
     config = json_field(schema_of(SystemConfig))
     provenance = json_field(schema_of(SystemProvenance))
-    scores = json_field(schema_of(SystemScores), allow_null=True)
+    scores = json_field(schema_of(StoredScores), allow_null=True)
 
     class Meta:
         model = System
@@ -102,7 +102,7 @@ class SystemSerializer(serializers.ModelSerializer):
 
 class DatasetSerializer(serializers.ModelSerializer):
     systems = SystemSerializer(many=True)
-    copy_scores = json_field(schema_of(SystemScores), allow_null=True)
+    copy_scores = json_field(schema_of(StoredScores), allow_null=True)
 
     class Meta:
         model = Dataset

@@ -7,7 +7,17 @@ from typing import Any
 from django import forms
 
 from annotations.core.forms import SettingsForm, field_for
-from annotations.datasets.operations import ADD_TERMS, IMPORT, LIKE, MODEL, RUN, SIMPLIFIER_SETTINGS, TRY, VOCABULARIES
+from annotations.datasets.operations import (
+    ADD_TERMS,
+    DATASET_NAME,
+    IMPORT,
+    LIKE,
+    MODEL,
+    RUN,
+    SIMPLIFIER_SETTINGS,
+    TRY,
+    VOCABULARIES,
+)
 from annotations.datasets.queries import allowed_models, vocabulary_names
 from annotations.files.text import MAX_TEXT_CHARACTERS
 from annotations.operations import Setting
@@ -15,7 +25,10 @@ from simplifier.config import DEFAULT_PROMPT
 
 
 class DatasetForm(SettingsForm):
+    """The form that confirms an import. The page fills in the file's name, so here a name is required."""
+
     settings = IMPORT.settings
+    name = field_for(DATASET_NAME, required=True, help_text="")
 
 
 class SimplifierForm(SettingsForm):

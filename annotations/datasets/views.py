@@ -185,7 +185,7 @@ def _with_choices(request: HttpRequest, table: Table, guesses: Sequence[Guess]) 
 
 
 def _import(upload: Upload, form: DatasetForm, contents: DatasetFile) -> HttpResponse:
-    settings = {"name": name_from(upload.filename)} | checked(form)
+    settings = checked(form)
     if not discard_upload(upload):  # The button was pressed twice, and the first request imports the file.
         return redirect("project", upload.project_id)
     return redirect("dataset", import_dataset(project=upload.project, file=contents, **settings).pk)

@@ -14,7 +14,7 @@ from annotations.models import Job, Project
 from annotations.models.jobs import JobResult
 from annotations.operations import READ
 
-_NO_RESULT = {"type": "object", "maxProperties": 0}
+_NO_RESULT = {"enum": [{}], "description": "The job has no result yet, or is of a kind that has none."}
 
 
 class JobSerializer(serializers.ModelSerializer):

@@ -1,4 +1,8 @@
-"""A Dataset with its Sentences, Systems, Outputs and scores, a Project's terms, and the shapes of their JSON."""
+"""A Dataset with its Sentences, Systems, Outputs and scores, a Project's terms, and the shapes of their JSON.
+
+Some shapes repeat one of the library's. The library's modules load numpy, for which no command should have to wait, and
+a row that an earlier version stored may lack keys that the library now always gives.
+"""
 
 from typing import NotRequired, TypedDict
 
@@ -39,7 +43,7 @@ class SystemProvenance(TypedDict, total=False):
     """How many of the written references began from the simplifier's draft."""
 
 
-class SystemScores(TypedDict, total=False):
+class StoredScores(TypedDict, total=False):
     """A system's automatic scores. Its metrics depend on the language, and on whether there are references."""
 
     sari: float | None
@@ -101,7 +105,7 @@ class TrialResult(TypedDict):
     flags: list[str]
 
 
-class TuningPoint(TypedDict):
+class StoredTuningPoint(TypedDict):
     """What one α gave: its SARI, the number of sentences that it changed, and the number of its edits."""
 
     alpha: float
@@ -115,7 +119,7 @@ class TuningResult(TypedDict):
 
     alpha: float
     sari: float
-    curve: list[TuningPoint]
+    curve: list[StoredTuningPoint]
 
 
 class TuningProgress(TypedDict):
@@ -138,7 +142,7 @@ class Upload(ProjectRow):
 
 
 class Dataset(ProjectRow):
-    """Original texts in one language. `copy_scores` are the SystemScores of leaving every text unchanged."""
+    """Original texts in one language. `copy_scores` are the StoredScores of leaving every text unchanged."""
 
     name = models.CharField(max_length=DATASET_NAME.max_length)
     language = models.CharField(max_length=10, choices=LANGUAGES, default=LANGUAGE.default)
@@ -173,7 +177,7 @@ class Sentence(ProjectRow):
 class System(ProjectRow):
     """Anything that rewrites a Dataset's Sentences: a reference, an uploaded column or a run of the simplifier.
 
-    Its JSON columns hold a SystemConfig, a SystemProvenance and, once they are computed, its SystemScores.
+    Its JSON columns hold a SystemConfig, a SystemProvenance and, once they are computed, its StoredScores.
     """
 
     class Kind(models.TextChoices):

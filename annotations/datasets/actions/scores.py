@@ -12,7 +12,7 @@ from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
 from annotations.jobs.actions import enqueue
 from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, Study, System, UploadedScore
-from annotations.models.datasets import SystemScores
+from annotations.models.datasets import StoredScores
 from simplifier.errors import InputError
 from simplifier.facts import fact_changes
 
@@ -68,7 +68,7 @@ def _score_selections(dataset: Dataset) -> None:
 
 def _scored(
     dataset: Dataset, positions: Sequence[int] | None, systems: Sequence[System | None]
-) -> Iterator[tuple[System | None, SystemScores, "Measurements"]]:
+) -> Iterator[tuple[System | None, StoredScores, "Measurements"]]:
     """Yield each System with its summary and measurements, on the Sentences at `positions` or else on all.
 
     In `systems`, None stands for the copy baseline, which leaves every original unchanged.
@@ -90,11 +90,11 @@ def _scored(
         texts = texts_of(system) if system else originals
         measured = scorer.measure(texts)
         flagged = _flag_outputs(system, dict(zip(ids, originals, strict=True)), dataset.language) if system else 0
-        yield system, cast(SystemScores, scorer.summary(texts, measured) | {"flagged": flagged}), measured
+        yield system, cast(StoredScores, scorer.summary(texts, measured) | {"flagged": flagged}), measured
 
 
 @transaction.atomic
-def _store(dataset: Dataset, system: System | None, scores: SystemScores, measured: "Measurements") -> None:
+def _store(dataset: Dataset, system: System | None, scores: StoredScores, measured: "Measurements") -> None:
     if system:
         system.scores = scores
         system.save(update_fields=["scores"])
