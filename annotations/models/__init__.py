@@ -1,5 +1,6 @@
 """Every table. Models hold fields and constraints; the features above them hold the rules."""
 
+from annotations.models import corpora, review
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
 from annotations.models.datasets import Dataset, Measured, Output, Sentence, System, Term, Upload, UploadedScore
 from annotations.models.jobs import Chunk, Job, Lane, PendingFlush
