@@ -4,11 +4,10 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
-from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import connection
-from django.db.models import DateTimeField, Model
+from django.db.models import Model
 
 Row = TypeVar("Row", bound=Model)
 Item = TypeVar("Item")
@@ -50,23 +49,6 @@ def insert_plain(model: type[Model], fields: Sequence[str], rows: Iterable[Seque
             cursor.execute(statement, list(chain.from_iterable((*row, *same) for row in batch)))
 
 
-def create(*rows: Model) -> None:
-    """Like `bulk_create`, for new rows of one model that holds only plain values and times."""
-    for batch in batches(rows):
-        model = type(batch[0])
-        fields = tuple(field.attname for field in model._meta.concrete_fields if not field.primary_key)
-        with connection.cursor() as cursor:
-            values = chain.from_iterable(_values(batch, fields))
-            cursor.execute(f"{_insert(model, fields, len(batch))} RETURNING id", list(values))
-            for row, (pk,) in zip(batch, cursor.fetchall(), strict=True):
-                row.pk, row._state.adding, row._state.db = pk, False, connection.alias
-
-
-def save(row: Model, fields: tuple[str, ...]) -> None:
-    """Like `row.save(update_fields=fields)`, for such a row. A relation is named by its key, such as `worker_id`."""
-    update_plain(type(row), fields, _values([row], (*fields, "id")))
-
-
 def update_plain(model: type[Model], fields: tuple[str, ...], rows: Iterable[Sequence[Plain]]) -> None:
     """Each row has the new values, and then its id."""
     table, columns = _names(model, fields)
@@ -90,12 +72,3 @@ def _names(model: type[Model], fields: tuple[str, ...]) -> tuple[str, list[str]]
 
 def _field(model: type[Model], name: str) -> Any:
     return model._meta.get_field(name)
-
-
-def _values(rows: Sequence[Model], fields: tuple[str, ...]) -> Iterator[list[Any]]:
-    times = [place for place, name in enumerate(fields) if isinstance(_field(type(rows[0]), name), DateTimeField)]
-    adapt = connection.ops.adapt_datetimefield_value
-    for values in map(list, map(attrgetter(*fields), rows)):
-        for place in times:
-            values[place] = adapt(values[place])
-        yield values

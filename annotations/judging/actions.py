@@ -9,7 +9,6 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from annotations.core.access import NotFound
-from annotations.core.bulk import create, save
 from annotations.core.rows import lock
 from annotations.files.text import as_report
 from annotations.judging.claims import claim_next, held_by, keeps_current
@@ -88,7 +87,7 @@ def advance(
         participation.current = claim_next(study, participation)
     if participation.paid and not (participation.current or participation.finished_at):
         _complete(study, participation, by_choice=stop and not (excluded or interrupted))
-    save(participation, _PLACE)
+    participation.save(update_fields=_PLACE)
     return participation
 
 
@@ -122,7 +121,7 @@ def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | No
     previous = _standing_answer(pair=judgement.study_pair_id, worker=assignment.worker_id)
     if previous is None:
         judgement.seconds = (judgement.created_at - assignment.created_at).total_seconds()
-        create(judgement)
+        judgement.save()
         if not fill_own_seat(judgement):
             seat_surplus([judgement.study_pair_id])
     elif previous.assignment_id == assignment.pk and previous.content != judgement.content:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from annotations.core.bulk import create
 from annotations.core.rows import lock
 from annotations.files.text import as_report
 from annotations.judging.exclusions import screen_out, weigh_checks
@@ -86,8 +85,7 @@ def store_answers(study: Study, answers: Sequence[OutsideAnswer]) -> Counter[str
     lock(study)
     outcome: Counter[str] = Counter()
     fresh = _fresh(study, answers, outcome)
-    assignments = [_assignment(study, answer) for answer in fresh]
-    create(*assignments)
+    assignments = Assignment.objects.bulk_create(_assignment(study, answer) for answer in fresh)
     _note_checks_and_consent(study, fresh)
     pairs = {answer.pair.pk for answer in fresh}
     answered = set(Judgement.objects.filter(study_pair__in=pairs, superseded=False).values_list("study_pair", "worker"))
@@ -100,7 +98,7 @@ def store_answers(study: Study, answers: Sequence[OutsideAnswer]) -> Counter[str
             if answer.started_at and answer.answered_at:
                 judgement.seconds = (answer.answered_at - answer.started_at).total_seconds()
             usable.append((judgement, answer.hit_id))
-    create(*(judgement for judgement, _ in usable))
+    Judgement.objects.bulk_create(judgement for judgement, _ in usable)
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
     counted = fill_seats(
         [

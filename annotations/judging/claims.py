@@ -6,7 +6,6 @@ from typing import Any, cast
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotations.core.bulk import create, save
 from annotations.judging.extras import schedule
 from annotations.models import Assignment, Judgement, Participation, Seat, Study, StudyPair
 from annotations.models.prepared import Given, Prepared, by_key
@@ -49,7 +48,7 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
         return None
     participation.cursor = seat.position
     seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study)
-    save(seat, ("state", "worker_id", "deadline"))
+    seat.save(update_fields=["state", "worker", "deadline"])
     pair = cast(StudyPair, _study_pair(pk=seat.study_pair_id))
     return _assign(
         study, participation, study_pair=pair, original_number=pair.original_number, original_at_a=seat.original_at_a
@@ -58,8 +57,7 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
 
 def _assign(study: Study, participation: Participation, **what: Any) -> Assignment:
     owned = {"project_id": study.project_id, "study": study, "worker_id": participation.worker_id}
-    create(assignment := Assignment(**owned, key=new_token(), **what))
-    return assignment
+    return Assignment.objects.create(**owned, key=new_token(), **what)
 
 
 def _open_seats() -> QuerySet[Seat]:
