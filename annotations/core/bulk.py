@@ -24,7 +24,7 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 def in_turns(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Batches for a transaction each, with pauses in which other writers get in."""
+    """Yield batches for a transaction each, with pauses in which other writers get in."""
     turn_began = time.monotonic()
     takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
     for batch in batches(items):
@@ -35,13 +35,13 @@ def in_turns(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 def insert(model: type[Row], rows: Iterable[Row]) -> None:
-    """Rows that exist already are passed over, so an interrupted or doubled write can simply be repeated."""
+    """Insert rows, and pass over those that exist, so an interrupted or doubled write can be repeated."""
     for batch in in_turns(rows):
         model._base_manager.bulk_create(batch, ignore_conflicts=True)
 
 
 def insert_plain(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[Plain]], **shared: Plain) -> None:
-    """Like `insert`, from values. Every row also gets the `shared` ones; other columns are NULL."""
+    """Do as `insert` does, from plain values. Every row also gets the `shared` ones; other columns are NULL."""
     same = tuple(shared.values())
     for batch in in_turns(rows):
         with connection.cursor() as cursor:
@@ -50,7 +50,7 @@ def insert_plain(model: type[Model], fields: Sequence[str], rows: Iterable[Seque
 
 
 def update_plain(model: type[Model], fields: tuple[str, ...], rows: Iterable[Sequence[Plain]]) -> None:
-    """Each row has the new values, and then its id."""
+    """Update `fields` in many rows. Each row is given as its new values, and then its id."""
     table, columns = _names(model, fields)
     with connection.cursor() as cursor:
         cursor.executemany(

@@ -19,7 +19,7 @@ from annotations.models.tokens import digest
 from annotations.studies.seats import fill_own_seat, reopen_seats, seat_surplus, supersede
 from simplifier.errors import InputError
 
-_PLACE = (
+_PLACE_IN_STUDY = (
     "answered",
     "skipped",
     "held",
@@ -46,7 +46,10 @@ _turns = threading.Lock()
 
 @contextmanager
 def _in_turn() -> Iterator[None]:
-    """A transaction. SQLite has one writer, and its own waiting is by ever longer sleeps, so threads queue here."""
+    """Open a transaction, on SQLite only once this process's earlier ones have ended.
+
+    SQLite has one writer, and makes the others wait by ever longer sleeps. Queueing at a lock wastes no time.
+    """
     is_queued = connection.vendor == "sqlite" and not connection.in_atomic_block
     with _turns if is_queued else nullcontext(), transaction.atomic():
         yield
@@ -87,11 +90,12 @@ def advance(
         participation.current = claim_next(study, participation)
     if participation.paid and not (participation.current or participation.finished_at):
         _complete(study, participation, by_choice=stop and not (excluded or interrupted))
-    participation.save(update_fields=_PLACE)
+    participation.save(update_fields=_PLACE_IN_STUDY)
     return participation
 
 
 def _own(study: Study, participation: Participation, key: str) -> Assignment:
+    """Return the Worker's Assignment with this key."""
     if participation.current and participation.current.key == key:
         return participation.current
     # Closing locks the Study and then its Seats. An answer from an old page touches two Seats, so it does too.
@@ -116,7 +120,7 @@ def _submit(
 
 
 def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> bool:
-    """Store an answer, in a Seat if there is one for it. True unless the Worker had answered this Pair already."""
+    """Store an answer, in a Seat if there is one for it, and return whether it is the Worker's first on this Pair."""
     judgement = Judgement.of(assignment, choice, ratings)
     previous = _standing_answer(pair=judgement.study_pair_id, worker=assignment.worker_id)
     if previous is None:
@@ -146,6 +150,7 @@ def _skip(study: Study, participation: Participation, assignment: Assignment) ->
 
 
 def _release(study: Study, participation: Participation) -> None:
+    """Take back the Worker's current Assignment, and free its Seat."""
     if participation.current and participation.current.kind != Assignment.Kind.PAIR:
         participation.extras -= 1  # Stopping and coming back must not dodge a check.
     reopen_seats(held_by(study, participation.worker_id).select_for_update())

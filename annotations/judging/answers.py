@@ -1,7 +1,4 @@
-"""One worker's answer to one pair, and the fields in which our HIT page sends it.
-
-Answers that were given elsewhere: on a HIT's page, or in a file. Storing them again changes nothing.
-"""
+"""Answers that were given elsewhere: on a HIT's page, or in a file. Storing them again changes nothing."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -25,8 +22,10 @@ TRAINING_ANSWERS = {"yes": True, "no": False}
 
 
 class Response(NamedTuple):
+    """All that one worker sent about one Pair."""
+
     choice: str = ""
-    """As shown. Blank if it was skipped or can't be read."""
+    """The choice as it was shown. It is blank if the Pair was skipped or the answer can't be read."""
     swapped: bool = False
     """The page showed its two texts the other way round."""
     ratings: tuple[int, int] | None = None
@@ -39,6 +38,7 @@ class Response(NamedTuple):
 
 
 def ratings_in(fields: Mapping[str, object]) -> tuple[int, int] | None:
+    """Return a form's ratings of the texts at A and B, or None unless both are valid."""
     a, b = fields.get("rating_a"), fields.get("rating_b")
     return (int(str(a)), int(str(b))) if a in RATINGS and b in RATINGS else None
 
@@ -48,6 +48,7 @@ def as_language(text: str) -> str:
 
 
 def hit_response(fields: Mapping[str, str]) -> Response:
+    """Read the fields that our HIT page sends."""
     choice, check = fields.get("choice", ""), (fields.get("check_wanted", ""), fields.get("check_given", ""))
     return Response(
         choice=choice if choice in CHOICES and fields.get("swapped") in ("0", "1") else "",
@@ -63,6 +64,8 @@ def hit_response(fields: Mapping[str, str]) -> Response:
 
 @dataclass(frozen=True)
 class OutsideAnswer:
+    """A Response, with the Pair and the Worker that it belongs to."""
+
     pair: StudyPair
     worker: Worker
     source_id: str
@@ -81,7 +84,10 @@ class OutsideAnswer:
 
 @transaction.atomic
 def store_answers(study: Study, answers: Sequence[OutsideAnswer]) -> Counter[str]:
-    """Returns how many were counted, surplus, repeated, unusable (blank, or a second on one Pair) or withdrawn."""
+    """Store answers, and return how many were counted, surplus, repeated, unusable or withdrawn.
+
+    An answer is unusable if it is blank, or its Worker's second on that Pair.
+    """
     lock(study)
     outcome: Counter[str] = Counter()
     fresh = _fresh(study, answers, outcome)
@@ -115,6 +121,7 @@ def assignment_key(pair: StudyPair, source_id: str) -> str:
 
 
 def _fresh(study: Study, answers: Sequence[OutsideAnswer], outcome: Counter[str]) -> list[OutsideAnswer]:
+    """Return the answers that are neither stored already nor withdrawn, and count the others in `outcome`."""
     # A platform hands an abandoned assignment's ID to the next worker, so an ID alone names no answer.
     stored = set(Assignment.objects.filter(key__in={answer.key for answer in answers}).values_list("key", "worker"))
     withdrawn = set(study.withdrawals.values_list("worker", flat=True))
@@ -146,7 +153,7 @@ def _assignment(study: Study, answer: OutsideAnswer) -> Assignment:
 
 
 def _note_checks_and_consent(study: Study, answers: Sequence[OutsideAnswer]) -> None:
-    """What our HIT page asks besides the Pair."""
+    """Store what our HIT page asks besides the Pair, and exclude the Workers whom that rules out."""
     owned = {"project_id": study.project_id, "study_id": study.pk}
     checks = Assignment.objects.bulk_create(
         Assignment(

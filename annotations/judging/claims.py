@@ -19,6 +19,7 @@ def held_by(study: Study, worker_id: int) -> QuerySet[Seat]:
 
 
 def keeps_current(study: Study, participation: Participation) -> bool:
+    """Return whether the Worker still has their current Assignment, and if so renew the hold on its Seat."""
     if participation.current is None:
         return False
     if participation.current.kind != Assignment.Kind.PAIR:
@@ -31,14 +32,15 @@ def _deadline(study: Study) -> datetime:
 
 
 def claim_next(study: Study, participation: Participation) -> Assignment | None:
+    """Give the Worker a practice pair or a check that is due, or else a Seat. Return None if there is neither."""
     if study.state != Study.State.OPEN or participation.answered >= participation.limit:
         return None
     if participation.paid and participation.skipped >= participation.limit:
         return None
-    for extra in schedule(study, participation)[participation.extras :][:1]:
-        if extra.after_pairs <= participation.answered + participation.skipped:
-            participation.extras += 1
-            return _assign(study, participation, kind=extra.kind, wanted=extra.wanted)
+    to_come = schedule(study, participation)[participation.extras :]
+    if to_come and to_come[0].after_pairs <= participation.answered + participation.skipped:
+        participation.extras += 1
+        return _assign(study, participation, kind=to_come[0].kind, wanted=to_come[0].wanted)
     if _any_expired(study=study.pk, now=timezone.now()):
         expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
         participation.cursor = min([participation.cursor, *reopen_seats(expired)])
@@ -61,7 +63,7 @@ def _assign(study: Study, participation: Participation, **what: Any) -> Assignme
 
 
 def _open_seats() -> QuerySet[Seat]:
-    """In serving order from a position on, without the Pairs on which the Worker has a Seat."""
+    """Return the open Seats in serving order from a position on, without the Pairs on which the Worker has one."""
     theirs = Seat.objects.filter(study_pair=OuterRef("study_pair"), worker=Given("worker"))
     seats = Seat.objects.filter(
         ~Exists(theirs), study=Given("study"), state=Seat.State.OPEN, position__gte=Given("start")
@@ -70,6 +72,7 @@ def _open_seats() -> QuerySet[Seat]:
 
 
 def _met() -> QuerySet[Assignment]:
+    """Return a subquery for the Worker's Assignments with the same original as the outer Seat."""
     number = OuterRef("study_pair__original_number")
     return Assignment.objects.filter(study=Given("study"), worker=Given("worker"), original_number=number)
 
@@ -87,7 +90,7 @@ _study_pair = by_key(StudyPair)
 
 
 def _next_seat(study: Study, participation: Participation) -> Seat | None:
-    """The first open Seat with an original new to the Worker; once none is left, the first with a new Pair."""
+    """Return the first open Seat whose original is new to the Worker or, once none is left, whose Pair is."""
     given = {"study": study.pk, "worker": participation.worker_id}
     never_repeats = participation.paid and study.once_per_original
     if not never_repeats and not participation.repeats_originals:

@@ -40,7 +40,7 @@ def exclude_worker(*, study: Study, worker: Worker, reason: str, by: User) -> No
 
 @transaction.atomic
 def exclude_by_rule(*, study: Study, worker_id: int, cause: Exclusion.Cause, reason: str) -> None:
-    """A rule never overrides a researcher who undid its exclusion, and never changes a closed Study."""
+    """Exclude a Worker automatically, unless a researcher has undone such an exclusion or the Study is closed."""
     hold_still(study, worker_id)
     earlier = study.exclusions.filter(Q(undone_at=None) | Q(cause=cause), worker=worker_id)
     if study.state != Study.State.CLOSED and not earlier.exists():
@@ -48,6 +48,7 @@ def exclude_by_rule(*, study: Study, worker_id: int, cause: Exclusion.Cause, rea
 
 
 def weigh_checks(study: Study, worker_ids: Iterable[int]) -> None:
+    """Exclude those of these Workers who have failed too many attention checks."""
     checks = answered_checks(study.pk).filter(worker__in=worker_ids)
     for worker_id, given, failed in checks.values_list("worker").annotate(
         Count("pk"), failed=Count("pk", filter=~Q(given=F("wanted")))
@@ -80,7 +81,7 @@ def screen_out(study: Study, worker_id: int) -> None:
 
 @transaction.atomic
 def restore_worker(*, study: Study, worker: Worker) -> None:
-    """Their answers take the Seats that are free, and the rest wait as surplus."""
+    """Undo a Worker's exclusion. Their answers take the Seats that are free, and the rest wait as surplus."""
     _lock_for_change(study, worker.pk)
     for exclusion in study.exclusions.filter(worker=worker, undone_at=None):
         exclusion.undone_at = timezone.now()
@@ -94,7 +95,10 @@ def restore_worker(*, study: Study, worker: Worker) -> None:
 
 
 def hold_still(study: Study, worker_id: int) -> None:
-    """Take the locks in the order that a Worker's own request does, so that no answer slips into a Seat meanwhile."""
+    """Lock a Worker's part in a Study, so that no answer of theirs slips into a Seat until the transaction ends.
+
+    The locks are taken in the order in which the Worker's own request takes them, which rules out a deadlock.
+    """
     list(study.participations.filter(worker=worker_id, secret_digest__isnull=False).select_for_update(no_key=True))
     lock(study)
     answers = Judgement.objects.filter(assignment__in=study.assignments.filter(worker=worker_id))

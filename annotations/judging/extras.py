@@ -29,21 +29,27 @@ PRACTICE = {
         _("Most readers choose “Both are the same” there. It is fine to say so when neither text is easier."),
     ),
 }
-"""By the usual answer."""
+"""The practice pairs, each under the answer that most readers give."""
 
 
 class Extra(NamedTuple):
+    """A practice pair or an attention check, which is due once a Worker has dealt with `after_pairs` Pairs."""
+
     after_pairs: int
     kind: Assignment.Kind
     wanted: str
 
 
 def check_count(pairs: int) -> int:
-    """It takes two failures to exclude, so with fewer than three someone who always presses one button could pass."""
+    """Return how many attention checks go with so many Pairs.
+
+    It takes two failures to exclude, so with fewer than three someone who always presses one button could pass.
+    """
     return 3 if pairs < 20 else 4
 
 
 def schedule(study: Study, participation: Participation) -> list[Extra]:
+    """Return a Worker's Extras in their order. The checks' places are random, and the same at every call."""
     extras = [Extra(0, Assignment.Kind.PRACTICE, wanted) for wanted in PRACTICE if study.practice]
     if study.checks_attention(paid=participation.paid):
         chance, count = random.Random(participation.secret_digest), check_count(participation.limit)

@@ -1,3 +1,5 @@
+"""The Seats that a Study wants filled, what Workers were given, and what they answered."""
+
 from typing import cast
 
 from django.db import models
@@ -11,6 +13,8 @@ from annotations.models.workers import Worker
 
 
 class Choice(models.TextChoices):
+    """An answer to a Pair, as the Worker saw it."""
+
     A = "a", _("A is easier")
     B = "b", _("B is easier")
     SAME = "same", _("Both are the same")
@@ -18,6 +22,7 @@ class Choice(models.TextChoices):
 
     @staticmethod
     def verdict(choice: str, original_at_a: bool) -> str:
+        """Return the choice as S (the candidate won), F (the original did), E (equal) or N (neither)."""
         if choice in ("a", "b"):
             return "F" if (choice == "a") == original_at_a else "S"
         return "E" if choice == "same" else "N"
@@ -29,6 +34,8 @@ class Choice(models.TextChoices):
 
 
 class Assignment(ProjectRow):
+    """One page that a Worker was given: a Pair with its sides, a practice pair or an attention check."""
+
     class Kind(models.TextChoices):
         PAIR = "pair"
         PRACTICE = "practice"
@@ -74,7 +81,7 @@ class Assignment(ProjectRow):
 
 
 class Judgement(ProjectRow):
-    """It counts if and only if a Seat points to it. Its answer is never edited, only superseded."""
+    """A Worker's answer. It counts if and only if a Seat points to it, and is never edited, only superseded."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="judgements")
     study_pair = models.ForeignKey(StudyPair, models.CASCADE, related_name="+")
@@ -95,8 +102,9 @@ class Judgement(ProjectRow):
 
     @classmethod
     def of(cls, assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> "Judgement":
-        """`ratings` are of the texts at A and B."""
-        original, candidate = (ratings or (None, None))[:: 1 if assignment.original_at_a else -1]
+        """Return an unsaved answer to an Assignment. `ratings` are of the texts at A and B."""
+        at_a, at_b = ratings or (None, None)
+        original, candidate = (at_a, at_b) if assignment.original_at_a else (at_b, at_a)
         return cls(
             project_id=assignment.project_id,
             assignment=assignment,
@@ -118,6 +126,8 @@ class Judgement(ProjectRow):
 
 
 class Seat(ProjectRow):
+    """One judgement of a Pair that a Study wants."""
+
     class State(models.TextChoices):
         WAITING = "waiting"
         OPEN = "open"
@@ -154,4 +164,5 @@ class Seat(ProjectRow):
 
     @staticmethod
     def wanted() -> Q:
+        """Return the condition for Seats that a Worker could take now."""
         return Q(state=Seat.State.OPEN) | Seat.expired()

@@ -32,7 +32,11 @@ class _Compiled(NamedTuple):
 
 
 class Prepared(Generic[Row]):
-    """It is not scoped to a Project, so it must filter by a key that the caller has a right to."""
+    """A query for one row, whose SQL is composed on first use and then only run with each call's `Given` values.
+
+    It is not scoped to a Project, so it must filter by a key that the caller has a right to. It uses Django's SQL
+    compiler, which is not a public interface; the module's docstring says what that gains.
+    """
 
     def __init__(self, build: Callable[[], QuerySet[Row]]) -> None:
         self._build = build
@@ -48,7 +52,7 @@ class Prepared(Generic[Row]):
         return _Compiled(rows.model, sql, tuple(params), [column.target.attname for column in columns], convert)
 
     def __call__(self, **given: Any) -> Row | None:
-        """The first row."""
+        """Return the first row that the query finds with these values."""
         model, sql, params, fields, convert = self._compiled
         with connection.cursor() as cursor:
             cursor.execute(sql, [_adapted(given[each.name]) if isinstance(each, Given) else each for each in params])

@@ -1,10 +1,17 @@
-from django.core.validators import MaxValueValidator, MinValueValidator
+"""A Study, the Pairs that it shows and the results that it stored on closing.
+
+A field that a researcher sets takes its default and limits from its Setting in `studies.operations`.
+"""
+
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext, gettext_noop, override
 
 from annotations.models.datasets import Dataset, Sentence, System
 from annotations.models.projects import ProjectRow, User
 from annotations.models.tokens import digest, new_token
+from annotations.operations import Setting
+from annotations.studies import operations as declared
 from simplifier.config import LANGUAGES
 
 QUESTION = gettext_noop("Which text is easier to understand?")
@@ -26,26 +33,32 @@ DEBRIEF = gettext_noop(
 
 
 def default_texts(language: str) -> dict[str, str]:
+    """Return our wording of each text that workers read, in a language and by the name of its Setting."""
     texts = {"question": QUESTION, "instructions": INSTRUCTIONS, "warning": WARNING, "consent": CONSENT}
     with override(language):
         return {name: gettext(text) for name, text in (texts | {"debrief": DEBRIEF}).items()}
+
+
+def _limits(setting: Setting) -> list[BaseValidator]:
+    limits = ((MinValueValidator, setting.minimum), (MaxValueValidator, setting.maximum))
+    return [validator(limit) for validator, limit in limits if limit is not None]
 
 
 class Protocol(models.Model):
     """What makes answers comparable. Studies share judgements only if all of it is equal."""
 
     class Sides(models.TextChoices):
-        BALANCED = "balanced", "Balanced between A and B"
-        ORIGINAL_AT_A = "original-at-a", "Original always at A, as in the paper"
+        BALANCED = "balanced"
+        ORIGINAL_AT_A = "original-at-a"
 
-    question = models.CharField(max_length=300, default=QUESTION)
-    instructions = models.TextField(max_length=5000, default=INSTRUCTIONS)
+    question = models.CharField(max_length=declared.QUESTION.max_length, default=QUESTION)
+    instructions = models.TextField(default=INSTRUCTIONS)
     language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
-    sides = models.CharField(max_length=20, choices=Sides, default=Sides.BALANCED)
-    masters = models.BooleanField("Masters only on Mechanical Turk", default=True)
-    lay_only = models.BooleanField("Screen out paid workers with medical training", default=True)
-    once_per_original = models.BooleanField("A paid worker sees each original once", default=True)
-    ratings = models.BooleanField("Also ask for a 1-to-5 simplicity rating of each text", default=False)
+    sides = models.CharField(max_length=20, choices=Sides, default=declared.SIDES.default)
+    masters = models.BooleanField(default=declared.MASTERS.default)
+    lay_only = models.BooleanField(default=declared.LAY_ONLY.default)
+    once_per_original = models.BooleanField(default=declared.ONCE_PER_ORIGINAL.default)
+    ratings = models.BooleanField(default=declared.RATINGS.default)
     cleanup = models.PositiveSmallIntegerField(default=0, help_text="Version of the clean-up applied; 0 for none.")
     simulated = models.BooleanField(default=False)
 
@@ -53,10 +66,13 @@ class Protocol(models.Model):
         abstract = True
 
     def protocol(self) -> dict[str, object]:
+        """Return the value of each of the Protocol's fields, by its name."""
         return {field.name: getattr(self, field.name) for field in Protocol._meta.fields}
 
 
 class Study(ProjectRow, Protocol):
+    """One human evaluation of some Systems on a Dataset."""
+
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -64,44 +80,37 @@ class Study(ProjectRow, Protocol):
         CLOSED = "closed"
 
     class Design(models.TextChoices):
-        GAIN = "gain", "A gain for every system"
-        BEST = "best", "Find the best system"
-        HEAD_TO_HEAD = "head-to-head", "Two systems head to head"
+        GAIN = "gain"
+        BEST = "best"
+        HEAD_TO_HEAD = "head-to-head"
 
     class Checks(models.TextChoices):
-        PAID = "paid", "For paid workers"
-        ALWAYS = "always", "For everyone"
-        NEVER = "never", "For no one"
+        PAID = "paid"
+        ALWAYS = "always"
+        NEVER = "never"
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="studies")
     systems = models.ManyToManyField(System, related_name="studies")
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=declared.NAME.max_length)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
-    design = models.CharField(max_length=20, choices=Design, default=Design.GAIN)
-    judges = models.PositiveSmallIntegerField(
-        "Judgements per pair", default=7, validators=[MinValueValidator(1), MaxValueValidator(99)]
-    )
-    consent = models.TextField("Consent text", max_length=10000, default=CONSENT)
-    warning = models.TextField("Content warning", max_length=2000, default=WARNING, blank=True)
-    debrief = models.TextField(max_length=5000, default=DEBRIEF, blank=True)
-    approval = models.CharField("Ethics approval", max_length=300, blank=True, help_text="The board and its reference.")
-    contact = models.CharField(max_length=300, blank=True, help_text="Whom workers can ask or complain to.")
-    background = models.BooleanField("Ask about medical training and first language", default=False)
-    practice = models.BooleanField("Start with two practice pairs", default=False)
-    checks = models.CharField("Attention checks", max_length=10, choices=Checks, default=Checks.PAID)
+    design = models.CharField(max_length=20, choices=Design, default=declared.DESIGN.default)
+    judges = models.PositiveSmallIntegerField(default=declared.JUDGES.default, validators=_limits(declared.JUDGES))
+    consent = models.TextField(default=CONSENT)
+    warning = models.TextField(default=WARNING, blank=True)
+    debrief = models.TextField(default=DEBRIEF, blank=True)
+    approval = models.CharField(max_length=declared.APPROVAL.max_length, blank=True)
+    contact = models.CharField(max_length=declared.CONTACT.max_length, blank=True)
+    background = models.BooleanField(default=declared.BACKGROUND.default)
+    practice = models.BooleanField(default=declared.PRACTICE.default)
+    checks = models.CharField(max_length=10, choices=Checks, default=declared.CHECKS.default)
     pairs_per_worker = models.PositiveBigIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1)], help_text="Blank for no limit."
+        null=True, blank=True, validators=_limits(declared.PAIRS_PER_WORKER)
     )
     hold_seconds = models.PositiveIntegerField(
-        "Seconds to answer",
-        default=600,
-        validators=[MinValueValidator(1), MaxValueValidator(86400)],
-        help_text="After this, an unanswered pair can go to another worker.",
+        default=declared.HOLD_SECONDS.default, validators=_limits(declared.HOLD_SECONDS)
     )
-    sample = models.PositiveBigIntegerField(
-        "Sentences, drawn at random", null=True, blank=True, help_text="Blank for all. For a pilot, try 100."
-    )
-    only_differing = models.BooleanField("Only the sentences on which these systems differ", default=False)
+    sample = models.PositiveBigIntegerField(null=True, blank=True)
+    only_differing = models.BooleanField(default=declared.ONLY_DIFFERING.default)
     reuse = models.ManyToManyField(
         "self", symmetrical=False, blank=True, related_name="reused_by", help_text="Closed Studies that fill its Seats."
     )
@@ -137,17 +146,19 @@ class Study(ProjectRow, Protocol):
 
     @property
     def is_selective(self) -> bool:
-        """Whether it has a Selection, and so may leave out some of its Dataset's Sentences."""
+        """Whether the Study has a Selection, and so may leave out some of its Dataset's Sentences."""
         return self.sample is not None or self.only_differing
 
     @property
     def is_searching(self) -> bool:
+        """Whether the Study looks for the best System, and has rounds left and more than one System in the race."""
         if self.design != Study.Design.BEST or self.rounds_done == self.judges:
             return False
         return self.systems.count() - len(self.stopped) > 1
 
     @property
     def consent_version(self) -> str:
+        """A short digest of the texts that a Worker agrees to, which is stored with their consent."""
         return digest(self.instructions, self.warning, self.consent, self.approval, self.contact)[:12]
 
     def checks_attention(self, *, paid: bool) -> bool:
@@ -201,6 +212,8 @@ class Change(ProjectRow):
 
 
 class Snapshot(ProjectRow):
+    """A closed Study's results, as they stood on closing or after a later withdrawal."""
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="snapshots")
     number = models.PositiveIntegerField()
     results = models.JSONField()

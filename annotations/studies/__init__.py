@@ -1,0 +1,1 @@
+"""Studies: setting one up, laying out its Pairs and Seats, and taking it from draft to closed."""

@@ -1,4 +1,4 @@
-"""A Study's life: draft, cleared, open, paused, closed."""
+"""The writes that take a Study through its life: draft, cleared, open, paused and closed."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,40 +23,16 @@ from annotations.studies.selection import choose_positions, drawn_positions
 from simplifier.errors import InputError
 from simplifier.giveaways import CLEANUP_VERSION
 
-SETTINGS = (
-    "name",
-    "design",
-    "judges",
-    "question",
-    "instructions",
-    "consent",
-    "warning",
-    "debrief",
-    "approval",
-    "contact",
-    "background",
-    "practice",
-    "checks",
-    "ratings",
-    "lay_only",
-    "once_per_original",
-    "sides",
-    "pairs_per_worker",
-    "hold_seconds",
-    "masters",
-    "sample",
-    "only_differing",
-)
-"""The fields of a Study that a researcher sets, beside its Systems and the Studies that it reuses."""
 NO_PAIRS = "No output differs from the text that it would be compared with, so the study can't be opened."
 
 
 def create_study(
     *, dataset: Dataset, systems: Sequence[str] | None = None, reuse: Sequence[int] = (), **settings: Any
 ) -> Study:
-    """Make a draft. `systems` are names, and None takes all that were run on its Sentences.
+    """Make a draft with the Settings of `SET_UP`.
 
-    `reuse` has the ids of closed Studies."""
+    `systems` are names, and None takes all that were run on the Study's Sentences. `reuse` has ids of closed Studies.
+    """
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
     _configure(study, default_texts(dataset.language) | settings)
     chosen = systems_named(dataset, systems)
@@ -109,6 +85,7 @@ def delete_draft(study: Study) -> None:
 
 
 def _configure(study: Study, settings: dict[str, Any]) -> None:
+    """Set the Study's fields to these values, and refuse any that is not valid."""
     for name, value in settings.items():
         if name == "cleanup":
             value = CLEANUP_VERSION if value else 0
@@ -180,7 +157,10 @@ def pause_study(study: Study) -> None:
 
 @transaction.atomic
 def close_study(study: Study, *, abandon_hits: bool = False) -> None:
-    """Final: later answers are kept but not counted. `abandon_hits` is for when the platform no longer answers."""
+    """End a Study for good and store its results. Later answers are kept but not counted.
+
+    Closing waits for HITs that are out, unless `abandon_hits` is given.
+    """
     _move(study, Study.State.CLOSED, allowed=[Study.State.OPEN, Study.State.PAUSED])
     if study.closed_at:
         return
@@ -195,7 +175,13 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
     results_final.send(Study, study=study)
 
 
+def close_without_waiting(study: Study) -> None:
+    """Close a Study although HITs are still out, for when the platform no longer answers."""
+    close_study(study, abandon_hits=True)
+
+
 def _move(study: Study, state: Study.State, *, allowed: list[Study.State]) -> None:
+    """Put the Study in `state`, if it is there already or in one of the `allowed` ones."""
     moved = Study.objects.filter(pk=study.pk, state__in=[*allowed, state]).update(state=state)
     study.refresh_from_db()
     if not moved:

@@ -1,21 +1,24 @@
-from collections.abc import Callable
+"""The API for setting Studies up and steering them."""
+
 from typing import Any
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.core.access import role_of
 from annotations.core.api import MemberEndpoint
-from annotations.core.api_input import Search, one_of
+from annotations.core.api_input import Search, SettingsSerializer, one_of
+from annotations.core.schema import NO_CONTENT, schema_of
 from annotations.datasets.actions.importing import read_outputs
 from annotations.datasets.api import DatasetFilesSerializer
 from annotations.models import Dataset, Project, Study
-from annotations.operations import Role
+from annotations.operations import READ
 from annotations.studies import actions
-from annotations.studies.actions import SETTINGS
 from annotations.studies.follow_ups import add_systems, require_extendable
-from annotations.studies.plan import plan_study, preview
+from annotations.studies.operations import ADD_SYSTEMS, CLEAR, REUSE, SET_UP, STEER, STORED_SETTINGS
+from annotations.studies.plan import StudyPreview, plan_study, preview
 
 
 class ReuseField(serializers.ListField):
@@ -29,14 +32,9 @@ class ReuseField(serializers.ListField):
         return super().to_internal_value([] if data in (False, ["false"], ["False"]) else data)
 
 
-class StudySettingsSerializer(serializers.ModelSerializer):
-    systems = serializers.ListField(child=serializers.CharField(), required=False)
-    cleanup = serializers.BooleanField(required=False)
-    reuse = ReuseField(required=False, max_length=100, help_text="The IDs of closed studies whose judgements to reuse.")
-
-    class Meta:
-        model = Study
-        fields = [*SETTINGS, "systems", "cleanup", "reuse"]
+class StudySettingsSerializer(SettingsSerializer):
+    settings = SET_UP.settings
+    reuse = ReuseField(required=False, max_length=100, help_text=REUSE.description)
 
 
 class StudySerializer(serializers.ModelSerializer):
@@ -49,24 +47,24 @@ class StudySerializer(serializers.ModelSerializer):
         model = Study
         fields = [
             *("id", "project", "dataset", "state", "systems", "pairs", "judge_path", "report_path"),
-            *(*SETTINGS, "cleanup", "reuse", "simulated", "cleared_at"),
+            *(*STORED_SETTINGS, "reuse", "simulated", "cleared_at"),
         ]
         read_only_fields = fields
 
     def get_judge_path(self, study: Study) -> str | None:
         # Whoever has the link can add judgements, which is more than a viewer may do.
-        return study.judge_path if self._is_researcher(study) and not study.simulated else None
+        return study.judge_path if self._may_steer(study) and not study.simulated else None
 
     def get_report_path(self, study: Study) -> str | None:
-        return study.report_path if study.report_path and self._is_researcher(study) else None
+        return study.report_path if study.report_path and self._may_steer(study) else None
 
-    def _is_researcher(self, study: Study) -> bool:
+    def _may_steer(self, study: Study) -> bool:
         role = role_of(self.context["request"].user, study.project_id)
-        return bool(role and role.includes(Role.RESEARCHER))
+        return bool(role and role.includes(STEER.role))
 
 
-class ClearanceSerializer(serializers.Serializer):
-    digest = serializers.CharField(help_text="From the preview.")
+class ClearanceSerializer(SettingsSerializer):
+    settings = CLEAR.settings
 
 
 class StudyFilter(serializers.Serializer):
@@ -75,72 +73,134 @@ class StudyFilter(serializers.Serializer):
     simulated = serializers.BooleanField(required=False)
 
 
-class StudyList(MemberEndpoint):
+class MoreSystemsSerializer(DatasetFilesSerializer):
+    settings = ADD_SYSTEMS.settings
+
+
+def _list_studies(endpoint: MemberEndpoint, **belonging_to: int) -> Response:
+    chosen = Study.objects.filter(**belonging_to, **endpoint.checked(StudyFilter))
+    return endpoint.listed(StudySerializer, chosen.prefetch_related("systems", "reuse").order_by("pk"))
+
+
+class ProjectStudies(MemberEndpoint):
+    model, operations = Project, {"GET": READ}
+
+    @extend_schema(summary="List a project's studies", parameters=[StudyFilter], responses=StudySerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
-        chosen = Study.objects.filter(**{str(self.model._meta.model_name): pk}, **self.checked(StudyFilter))
-        return self.listed(StudySerializer, chosen.prefetch_related("systems", "reuse").order_by("pk"))
+        return _list_studies(self, project=pk)
 
 
-class ProjectStudies(StudyList):
-    model, operations = Project, {"GET": Role.VIEWER}
+class Studies(MemberEndpoint):
+    model, operations = Dataset, {"GET": READ, "POST": SET_UP}
 
+    @extend_schema(summary="List a dataset's studies", parameters=[StudyFilter], responses=StudySerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        return _list_studies(self, dataset=pk)
 
-class Studies(StudyList):
-    model, operations = Dataset, {"GET": Role.VIEWER, "POST": Role.RESEARCHER}
-
+    @extend_schema(summary="Create a draft study", request=StudySettingsSerializer, responses={201: StudySerializer})
     def post(self, request: Request, pk: int) -> Response:
-        # Without `partial`, a form post that leaves out a yes-or-no setting would switch it off.
-        settings = self.checked(StudySettingsSerializer, partial=True)
+        settings = self.checked(StudySettingsSerializer)
         return self.shown(StudySerializer, actions.create_study(dataset=self.row, **settings), 201)
 
 
 class StudyEndpoint(MemberEndpoint):
-    model, operations = Study, {"GET": Role.VIEWER}
+    """The base of the endpoints about one Study, in this feature and the later ones."""
+
+    model, operations = Study, {"GET": READ}
 
 
 class OneStudy(StudyEndpoint):
-    operations = {"GET": Role.VIEWER, "PATCH": Role.RESEARCHER, "DELETE": Role.RESEARCHER}
+    operations = {"GET": READ, "PATCH": SET_UP, "DELETE": SET_UP}
 
+    @extend_schema(summary="Read a study's state, settings and links", responses=StudySerializer)
     def get(self, request: Request, pk: int) -> Response:
         return self.shown(StudySerializer, self.row)
 
+    @extend_schema(summary="Change a draft", request=StudySettingsSerializer, responses=StudySerializer)
     def patch(self, request: Request, pk: int) -> Response:
-        actions.update_draft(self.row, **self.checked(StudySettingsSerializer, partial=True))
-        return self.get(request, pk)
+        actions.update_draft(self.row, **self.checked(StudySettingsSerializer))
+        return self.shown(StudySerializer, self.row)
 
+    @extend_schema(summary="Delete a draft", responses=NO_CONTENT)
     def delete(self, request: Request, pk: int) -> Response:
         actions.delete_draft(self.row)
         return Response(status=204)
 
 
 class Preview(StudyEndpoint):
+    @extend_schema(
+        summary="See what workers would get, and the digest that clears it", responses={200: schema_of(StudyPreview)}
+    )
     def get(self, request: Request, pk: int) -> Response:
         return Response(preview(self.row, plan_study(self.row)))
 
 
 class Clear(StudyEndpoint):
-    operations = {"POST": Role.OWNER}
+    operations = {"POST": CLEAR}
 
+    @extend_schema(
+        summary="Confirm that workers may see the previewed texts",
+        request=ClearanceSerializer,
+        responses=StudySerializer,
+    )
     def post(self, request: Request, pk: int) -> Response:
         actions.clear_study(self.row, owner=self.user, **self.checked(ClearanceSerializer))
         return self.shown(StudySerializer, self.row)
 
 
-class Step(StudyEndpoint):
-    operations = {"POST": Role.RESEARCHER}
+class Open(StudyEndpoint):
+    operations = {"POST": STEER}
 
-    def post(self, request: Request, pk: int, action: Callable[[Study], None]) -> Response:
-        action(self.row)
+    @extend_schema(summary="Open or resume a study", responses=StudySerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        actions.open_study(self.row)
         return self.shown(StudySerializer, self.row)
 
 
-class MoreSystemsSerializer(DatasetFilesSerializer):
-    systems = serializers.ListField(child=serializers.CharField(), required=False)
+class Pause(StudyEndpoint):
+    operations = {"POST": STEER}
+
+    @extend_schema(summary="Pause a study", responses=StudySerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        actions.pause_study(self.row)
+        return self.shown(StudySerializer, self.row)
+
+
+class Close(StudyEndpoint):
+    operations = {"POST": STEER}
+
+    @extend_schema(summary="Close a study and store its results", responses=StudySerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        actions.close_study(self.row)
+        return self.shown(StudySerializer, self.row)
+
+
+class AbandonHits(StudyEndpoint):
+    operations = {"POST": STEER}
+
+    @extend_schema(summary="Close a study without waiting for its HITs", responses=StudySerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        actions.close_without_waiting(self.row)
+        return self.shown(StudySerializer, self.row)
+
+
+class ReplaceLink(StudyEndpoint):
+    operations = {"POST": STEER}
+
+    @extend_schema(summary="Replace the judging link", responses=StudySerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        actions.replace_link(self.row)
+        return self.shown(StudySerializer, self.row)
 
 
 class AddSystem(StudyEndpoint):
-    operations = {"POST": Role.RESEARCHER}
+    operations = {"POST": ADD_SYSTEMS}
 
+    @extend_schema(
+        summary="Draft a follow-up study with more systems",
+        request=MoreSystemsSerializer,
+        responses={201: StudySerializer},
+    )
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(MoreSystemsSerializer)
         require_extendable(self.row)

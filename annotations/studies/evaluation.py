@@ -33,7 +33,7 @@ class Numbered:
     evaluation: Evaluation
     systems: list[System]
     positions: list[int]
-    """Of the Sentences in their Dataset."""
+    """The position of each of the Study's Sentences in its Dataset."""
     pair_ids: Array
     worker_ids: Array
     sources: dict[int, int]
@@ -43,14 +43,17 @@ class Numbered:
 
     @cached_property
     def workers(self) -> list[Any]:
-        """Each one's `route` and whether they are `verified`."""
+        """For each of `worker_ids`, a row with the Worker's `route` and whether they are `verified`."""
         rows = Worker.objects.filter(pk__range=self.worker_span).values_list("id", "route", "verified", named=True)
         by_id = {row.id: row for row in rows}
         return [by_id[pk] for pk in self.worker_ids.tolist()]
 
     @property
     def worker_span(self) -> tuple[int, int]:
-        """To look them up by. There can be too many for a list, and a subquery would read every Seat again."""
+        """The lowest and the highest of `worker_ids`, between which a query finds the Workers.
+
+        A list of ids can be too long for SQL, and a subquery would read every Seat again.
+        """
         return (int(self.worker_ids[0]), int(self.worker_ids[-1])) if len(self.worker_ids) else (0, 0)
 
 
@@ -64,6 +67,7 @@ def require_opened(study: Study) -> None:
 
 
 def evaluate(study: Study) -> Numbered:
+    """Return the judgements that count in an opened Study just now."""
     require_opened(study)
     systems = list(study.systems.all())
     ids, positions, texts, documents = zip(*study_sentences(study, "pk", "position", "text", "document"), strict=True)
@@ -78,9 +82,10 @@ def evaluate(study: Study) -> Numbered:
     answers = answers[np.lexsort((answers[:, 1], answers[:, 0]))]  # As `as_votes` orders them.
     worker_ids = np.unique(answers[:, 1])
     is_duel = study.design == Study.Design.HEAD_TO_HEAD
+    candidates = systems[1:] if is_duel else systems  # Head to head, the first System is the baseline.
     stopped = {each.name: study.stopped[str(each.pk)] for each in systems if str(each.pk) in study.stopped}
     evaluation = Evaluation(
-        systems={each.name: pairs[each.pk] for each in systems[is_duel:]},
+        systems={each.name: pairs[each.pk] for each in candidates},
         originals=originals,
         votes=as_votes(
             np.searchsorted(pair_ids, answers[:, 0]), np.searchsorted(worker_ids, answers[:, 1]), *answers.T[2:4]
@@ -114,7 +119,7 @@ def _integers(rows: QuerySet, columns: int) -> Array:
 
 
 def _pairs(study: Study, systems: list[System], sentence_ids: list[int]) -> tuple[Array, dict[int, Array]]:
-    """The ids of the StudyPairs, and by System id the number of each Sentence's."""
+    """Return the ids of the StudyPairs, and by System id the number of each Sentence's."""
     system, sentence, pair = _integers(study.changes.values_list("system", "sentence", "study_pair"), columns=3).T
     pair_ids, number = np.unique(pair, return_inverse=True)
     by_id = np.argsort(sentence_ids)
@@ -140,5 +145,5 @@ def answer_columns(judgement: str = "") -> tuple[Case, Case]:
 
 
 def as_votes(pair: Array, worker: Array, verdict: Array, side: Array) -> Votes:
-    """In an order of their own, since the database's could change the last digits."""
+    """Return the votes sorted by Pair and Worker, since the database's order could change a sum's last digits."""
     return Votes(pair, worker, verdict, side)[np.lexsort((worker, pair))]

@@ -1,4 +1,4 @@
-"""Adding a System to a finished evaluation."""
+"""Adding Systems to a closed Study, by drafting a follow-up that reuses its judgements."""
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -13,12 +13,14 @@ from annotations.datasets.queries import selected_positions, systems_named
 from annotations.files.datasets import DatasetFile
 from annotations.files.grid import NO_VALUE, shortened
 from annotations.models import Study, System
-from annotations.studies.actions import SETTINGS, create_study
+from annotations.studies.actions import create_study
+from annotations.studies.operations import STORED_SETTINGS
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
 
 def require_extendable(study: Study) -> None:
+    """Refuse a Study to which no System can be added."""
     if study.state != Study.State.CLOSED:
         raise InputError("Close the study first, so that its judgements can be reused.")
     if study.simulated or study.imported_digest or study.design == Study.Design.HEAD_TO_HEAD:
@@ -26,7 +28,7 @@ def require_extendable(study: Study) -> None:
 
 
 def add_systems(study: Study, *, systems: Sequence[str] = (), file: DatasetFile | None = None) -> Study:
-    """A draft with the Study's Protocol and Systems and more, whose old Pairs are already judged.
+    """Return a draft with the Study's Protocol and Systems and more, whose old Pairs are already judged.
 
     The new ones are the Dataset's named `systems`, and the new columns of `file`.
     """
@@ -36,7 +38,7 @@ def add_systems(study: Study, *, systems: Sequence[str] = (), file: DatasetFile 
     new = [name for name in dict.fromkeys([*named, *(_import(study, file) if file else ())]) if name not in old]
     if not new:
         raise InputError("Choose a system that is not in the study yet, or give a table with a new column of outputs.")
-    settings: dict[str, Any] = {key: getattr(study, key) for key in SETTINGS} | study.protocol()
+    settings: dict[str, Any] = {key: getattr(study, key) for key in STORED_SETTINGS} | study.protocol()
     settings |= {"name": f"{study.name[:150]}, with {', '.join(new)}"[:200], "reuse": [study.pk]}
     return create_study(dataset=study.dataset, systems=[*old, *new], **settings)
 
@@ -66,7 +68,7 @@ def _import(study: Study, file: DatasetFile) -> list[str]:
 
 
 def _is_same(text: str | None, stored: str | None) -> bool:
-    """Earlier versions stored NA as text, and accents as they came."""
+    """Return whether a file's output equals a stored one. Stored texts can have NA for none, and decomposed accents."""
     if text is None or stored is None:
         return text is None and (stored or "") in NO_VALUE
     return canonical(text) == canonical(stored)

@@ -1,10 +1,10 @@
-"""What a draft Study would put before workers."""
+"""The Pairs that a draft Study would put before workers, and the preview that an owner clears."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import TypedDict
 
 from django.utils.translation import override
 
@@ -13,12 +13,14 @@ from annotations.models.tokens import digest
 from annotations.studies.reuse import describe_donor, reusable_judgements
 from annotations.studies.selection import study_sentences
 from simplifier import giveaways
-from simplifier.identifiers import summarise_identifiers
+from simplifier.identifiers import Finding, summarise_identifiers
 from simplifier.text import canonical
 
 
 @dataclass
 class PlannedPair:
+    """A Pair as a Study would show it, before anything is stored."""
+
     key: str
     original: str
     candidate: str
@@ -33,6 +35,8 @@ class PlannedPair:
 
 @dataclass(frozen=True)
 class Plan:
+    """All the Pairs of a Study. `missing` counts the missing Outputs by System id."""
+
     systems: list[System]
     pairs: list[PlannedPair]
     missing: Counter[int]
@@ -41,8 +45,62 @@ class Plan:
 
     @property
     def digest(self) -> str:
-        """Names the exact texts, so that clearing them covers no others."""
+        """A digest of the exact texts, so that clearing them covers no others."""
         return digest(*(text for pair in self.pairs for text in (pair.original, pair.candidate)))
+
+
+class Donor(TypedDict):
+    """A closed Study whose judgements a draft reuses."""
+
+    id: int
+    name: str
+    readers: str
+
+
+class SystemCounts(TypedDict):
+    name: str
+    changed: int
+    unchanged: int
+    missing: int
+
+
+class TwoTexts(TypedDict):
+    original: str
+    candidate: str
+
+
+class Giveaway(TypedDict):
+    """A mark, such as Markdown, that only one side of some Pairs has."""
+
+    label: str
+    pairs: int
+    systems: list[str]
+    example: TwoTexts
+
+
+class WorkerPage(TypedDict):
+    consent: str
+    instructions: str
+    question: str
+    texts: list[str]
+    answers: list[str]
+
+
+class StudyPreview(TypedDict):
+    """What a draft would cost and show. An owner clears it by its `digest`."""
+
+    sentences: int
+    pairs: int
+    changed_outputs: int
+    judgements_needed: int
+    judgements_saved: int
+    judgements_reused: int
+    reuse: list[Donor]
+    systems: list[SystemCounts]
+    giveaways: list[Giveaway]
+    identifiers: list[Finding]
+    worker_page: WorkerPage | None
+    digest: str
 
 
 def plan_study(study: Study) -> Plan:
@@ -71,7 +129,7 @@ def plan_pairs(study: Study, systems: list[System], sentences: Sequence[tuple[in
     return Plan(systems, list(pairs.values()), missing, len(sentences))
 
 
-def preview(study: Study, plan: Plan) -> dict[str, Any]:
+def preview(study: Study, plan: Plan) -> StudyPreview:
     changed = Counter(system.pk for pair in plan.pairs for system, _ in pair.uses)
     differing = changed.total()
     if study.design == Study.Design.HEAD_TO_HEAD:
@@ -101,7 +159,7 @@ def preview(study: Study, plan: Plan) -> dict[str, Any]:
     }
 
 
-def _worker_page(study: Study, plan: Plan) -> dict[str, Any] | None:
+def _worker_page(study: Study, plan: Plan) -> WorkerPage | None:
     if not plan.pairs:
         return None
     with override(study.language):
@@ -115,7 +173,7 @@ def _worker_page(study: Study, plan: Plan) -> dict[str, Any] | None:
     }
 
 
-def _giveaways(plan: Plan) -> list[dict[str, Any]]:
+def _giveaways(plan: Plan) -> list[Giveaway]:
     found: dict[str, list[PlannedPair]] = {each.label: [] for each in giveaways.GIVEAWAYS}
     for pair in plan.pairs:
         for label in giveaways.one_sided(pair.original, pair.candidate):

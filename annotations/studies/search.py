@@ -20,7 +20,10 @@ STRAGGLERS = 0.05
 
 
 def start_search(study: Study) -> None:
-    """A Worker's own request ends a round at once. This Job does it for answers that come by any other way."""
+    """Start the Job that ends a search's rounds, unless it is running.
+
+    A Worker's own request ends a round at once. The Job is for answers that come by any other way.
+    """
     following = Job.objects.filter(kind=Job.Kind.SEARCH, state=Job.State.RUNNING, params__study=study.pk)
     if study.design == Study.Design.BEST and not following.exists():
         enqueue(
@@ -35,7 +38,7 @@ def start_search(study: Study) -> None:
 
 
 def follow_search(job: Job) -> bool:
-    """True once it is over."""
+    """Advance the search that a Job follows, and return whether it is over."""
     study = Study.objects.filter(pk=job.params["study"], closed_at=None).first()
     if study:
         if study.has_unchecked_drops:
@@ -45,7 +48,7 @@ def follow_search(job: Job) -> bool:
 
 
 def advance_search(study: Study) -> None:
-    """End each round that is in. Safe to call at any time, for any Study."""
+    """End each round whose answers are in. This is safe to call at any time, for any Study."""
     if not _is_round_in(study):
         return
     with transaction.atomic():

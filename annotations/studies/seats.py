@@ -1,9 +1,6 @@
-"""Judgements into Seats, on every route. Callers hold a transaction.
+"""A Study's Seats: laying them out when it opens, and putting Judgements into them on every route.
 
-Write a Study's Pairs and Seats.
-
-All of it follows from the Study's seed and frozen settings, so a repeat or a rival run writes the same rows. No worker
-sees them until the Study's state says open.
+Whoever fills or reopens a Seat holds a transaction.
 """
 
 import random
@@ -40,19 +37,23 @@ _held_seat = Prepared(
 
 
 def fill_own_seat(judgement: Judgement) -> bool:
+    """Put a Judgement into the Seat that its Worker holds, and return whether they still held one."""
     if seat := _held_seat(pair=judgement.study_pair_id, worker=judgement.worker_id):
         _fill([(judgement.pk, judgement.worker_id, seat.pk)])
     return seat is not None
 
 
 def _fill(seats: Iterable[tuple[int, int, int]]) -> None:
-    """Each is the id of a Judgement, of its Worker and of a locked Seat."""
+    """Mark locked Seats as filled. Each is given as the ids of a Judgement, of its Worker and of the Seat."""
     filled = ((Seat.State.FILLED.value, None, *each) for each in seats)
     update_plain(Seat, ("state", "deadline", "judgement", "worker"), filled)
 
 
 def fill_seats(claims: Sequence[Claim]) -> int:
-    """Each takes a Seat of its HIT, else a free one; with none it stays as surplus. Returns how many were seated."""
+    """Give each Claim a Seat of its HIT, or else a free one, and return how many got one.
+
+    A Judgement that gets none stays as surplus: paid, uncounted, and first in line if a Seat reopens.
+    """
     seats = Seat.objects.filter(study_pair__in={claim.study_pair_id for claim in claims})
     taken = set(seats.exclude(worker=None).values_list("study_pair", "worker"))
     reserved = Q(state=Seat.State.RESERVED, hit__in={claim.hit_id for claim in claims if claim.hit_id})
@@ -88,6 +89,7 @@ def reopen_seats(seats: QuerySet[Seat]) -> list[int]:
 
 
 def seat_surplus(study_pairs: Iterable[Any]) -> None:
+    """Put the surplus Judgements of the StudyPairs with these ids into free Seats, oldest first."""
     counted = Seat.objects.filter(study_pair=OuterRef("study_pair"), worker=OuterRef("worker"))
     excluded = Exclusion.objects.filter(study=OuterRef("assignment__study"), worker=OuterRef("worker"), undone_at=None)
     surplus = (
@@ -101,6 +103,7 @@ def seat_surplus(study_pairs: Iterable[Any]) -> None:
 
 
 def supersede(previous: Judgement, judgement: Judgement) -> None:
+    """Store a changed answer in the place of the previous one, unless the Study has closed."""
     # The lock keeps the Study from taking its closing snapshot between this check and the change.
     lock(study := Study(pk=judgement.assignment.study_id))
     if study.state != Study.State.CLOSED:
@@ -115,6 +118,10 @@ _SEAT_FIELDS = ("study_pair", "position", "original_at_a", "state", "worker", "j
 
 
 def lay_out_seats(study: Study, plan: Plan) -> None:
+    """Write a Study's Pairs and Seats. No worker sees them until the Study's state says open.
+
+    All of it follows from the Study's seed and frozen settings, so a repeat or a rival run writes the same rows.
+    """
     owned = {"project": study.project_id, "study": study.pk}
     insert_plain(Pair, ["key"], ([pair.key] for pair in plan.pairs), project=study.project_id)
     pair_ids = dict(Pair.objects.values_list("key", "pk"))
@@ -141,6 +148,7 @@ def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:
 
 
 def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator[tuple[Plain, ...]]:
+    """Yield the `_SEAT_FIELDS` of every Seat, with the Pairs in random order and each Pair's sides in balance."""
     chance = random.Random(study.seed)
     reusable = reusable_judgements(study, study_pair_ids)
     always_at_a = study.sides == Study.Sides.ORIGINAL_AT_A

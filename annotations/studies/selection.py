@@ -1,4 +1,4 @@
-"""Which of its Dataset's Sentences a Study takes."""
+"""Choosing which of its Dataset's Sentences a Study takes."""
 
 from collections.abc import Sequence
 from typing import Any

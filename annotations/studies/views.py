@@ -1,4 +1,4 @@
-"""Setting a Study up and steering it."""
+"""The pages on which a researcher sets a Study up and steers it."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -14,14 +14,14 @@ from annotations.datasets.operations import IMPORT
 from annotations.datasets.views import confirm_columns
 from annotations.files.datasets import DatasetFile, as_one_file
 from annotations.models import Dataset, Study, Upload
-from annotations.operations import Role
 from annotations.studies import actions
 from annotations.studies.follow_ups import add_systems, require_extendable
 from annotations.studies.forms import StudyForm
+from annotations.studies.operations import ADD_SYSTEMS, CLEAR, SET_UP
 from simplifier.errors import InputError
 
 
-@member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+@member_page(Dataset, GET=SET_UP, POST=SET_UP)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = StudyForm(posted(request), dataset=dataset)
     if form.is_valid():
@@ -30,9 +30,9 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     return show(request, "studies/form.html", dataset.project, dataset=dataset, form=form)
 
 
-@member_page(Study, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+@member_page(Study, GET=SET_UP, POST=SET_UP)
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
-    form = StudyForm(posted(request), dataset=study.dataset, instance=study)
+    form = StudyForm(posted(request), dataset=study.dataset, study=study)
     if form.is_valid():
         with refusal_shown_on(form):
             actions.update_draft(study, **form.cleaned_data)
@@ -40,13 +40,13 @@ def edit(request: HttpRequest, study: Study) -> HttpResponse:
     return show(request, "studies/form.html", study.project, dataset=study.dataset, form=form, study=study)
 
 
-@member_page(Study, POST=Role.RESEARCHER)
+@member_page(Study, POST=SET_UP)
 def cleanup(request: HttpRequest, study: Study) -> HttpResponse:
     actions.update_draft(study, cleanup=request.POST.get("cleanup") == "on")
     return redirect(reverse("study", args=[study.pk], fragment="giveaways"))
 
 
-@member_page(Study, POST=Role.OWNER)
+@member_page(Study, POST=CLEAR)
 def clear(request: HttpRequest, study: Study) -> HttpResponse:
     if not request.POST.get("cleared"):
         raise InputError("Tick the box to confirm that workers may see these texts.")
@@ -56,13 +56,13 @@ def clear(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("study", study.pk)
 
 
-@member_page(Study, POST=Role.RESEARCHER)
+@member_page(Study, POST=SET_UP)
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     actions.delete_draft(study)
     return redirect("project", study.project_id)
 
 
-@member_page(Study, POST=Role.RESEARCHER)
+@member_page(Study, POST=ADD_SYSTEMS)
 def add_system(request: HttpRequest, study: Study) -> HttpResponse:
     systems = request.POST.getlist("systems")
     if not (files := uploaded_files(request)):
