@@ -26,6 +26,7 @@ from tests.support.studies import ONE_PAIR, judge_all, on_link
 ETHICS = {"approval": "Board <7>", "contact": "ethics@example.org", "warning": "Mentions blood.", "debrief": "Why."}
 
 
+@pytest.mark.in_project
 def test_consent_is_stored_with_its_version_and_declining_stores_nothing(make):
     study = make.study(ONE_PAIR, **ETHICS)
     person = Participant(f"{study.judge_path}?worker=w")
@@ -38,6 +39,7 @@ def test_consent_is_stored_with_its_version_and_declining_stores_nothing(make):
     assert study.consent_version != make.draft(ONE_PAIR, **ETHICS | {"contact": "other"}).consent_version
 
 
+@pytest.mark.in_project
 def test_withdrawal_erases_answers_everywhere_and_makes_new_snapshots(make):
     study = make.study(ONE_PAIR, judges=2)
     person = on_link(study, "leaver").judge()
@@ -54,6 +56,7 @@ def test_withdrawal_erases_answers_everywhere_and_makes_new_snapshots(make):
     assert person.open(person.url).status == 404
 
 
+@pytest.mark.in_project
 def test_withdrawing_under_someone_elses_id_leaves_their_other_study_alone(make):
     theirs, other = make.study(ONE_PAIR), make.study(ONE_PAIR)
     on_link(theirs, "w").judge()
@@ -62,6 +65,7 @@ def test_withdrawing_under_someone_elses_id_leaves_their_other_study_alone(make)
     assert impostor.open().agree().status == 409
 
 
+@pytest.mark.in_project
 def test_a_paid_worker_who_withdraws_is_still_paid(make, prolific):
     study = make.study()
     sync(started := paid.start(study, "prolific"))
@@ -71,6 +75,7 @@ def test_a_paid_worker_who_withdraws_is_still_paid(make, prolific):
     assert (person.submission["status"], make.export(study), Worker.objects.get().external_id) == ("APPROVED", [], "")
 
 
+@pytest.mark.in_project
 def test_ids_are_exported_only_on_request_and_erased_on_the_day(make, prolific, client, owner):
     study = make.study()
     sync(started := paid.start(study, "prolific"))
@@ -114,6 +119,7 @@ def test_a_panel_link_takes_its_own_parameter_and_sends_workers_back(make):
     assert [(each["route"], each["verified"]) for each in make.export(study)] == [("panel", False)]
 
 
+@pytest.mark.in_project
 def test_an_invitation_resumes_on_any_device_until_it_is_revoked(make):
     study = make.study()
     first, second = invite(study=study, names=["P-01", " P-02 ", "P-01", ""])
@@ -125,6 +131,7 @@ def test_an_invitation_resumes_on_any_device_until_it_is_revoked(make):
     assert "Pair 3 of" in Participant(invite(study=study, names=["P-01"])[0].path).page
 
 
+@pytest.mark.in_project
 def test_a_panels_workers_can_finish_after_its_link_is_revoked_or_their_id_was_erased_elsewhere(make):
     old, new = make.study(ONE_PAIR), make.study(ONE_PAIR)
     panels = [add_panel(study=each, name="Panel", completion_url="https://panel.example/{id}") for each in (old, new)]
@@ -137,6 +144,7 @@ def test_a_panels_workers_can_finish_after_its_link_is_revoked_or_their_id_was_e
     assert "not taking new workers" in Participant(f"{panels[1].path}?participantId=q").page
 
 
+@pytest.mark.in_project
 def test_a_spanish_study_speaks_spanish(project, owner):
     file = read_dataset(InputFile("t.csv", "ORIGINAL,out\nEdema.,Hinchazón.\n".encode()))
     dataset = import_dataset(project=project, name="t", file=file, language="es")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.test import Client
 
 from annotations.models import Participation
@@ -32,6 +33,7 @@ def test_a_closed_tab_resumes_at_the_same_pair_but_another_browser_cannot(make, 
     assert consent(Client(), study).status_code == 409
 
 
+@pytest.mark.in_project
 def test_judging_works_without_cookies_even_if_consent_is_sent_twice(make):
     study = make.study([{"ORIGINAL": "Edema.", "out": "Swelling."}])
     form = hidden_fields(Client().get(study.judge_path).text)
@@ -41,6 +43,7 @@ def test_judging_works_without_cookies_even_if_consent_is_sent_twice(make):
     assert Participation.objects.get().completion_code in done.text
 
 
+@pytest.mark.in_project
 def test_nothing_is_shown_or_stored_before_consent(make, client):
     assert "dyspnea" not in client.get(f"{make.study().judge_path}?worker=w1").text
     assert not Participation.objects.exists()
@@ -63,6 +66,7 @@ def test_drafts_simulations_and_revoked_links_do_not_open(make, client):
     assert shown_texts(client.get(f"{study.judge_path}?worker=w1", follow=True).text)
 
 
+@pytest.mark.in_project
 def test_a_paused_study_says_so(make, client):
     study = make.study()
     consent(client, study)

@@ -20,6 +20,7 @@ def worker(name):
     return Worker.objects.get(external_id=name)
 
 
+@pytest.mark.in_project
 def test_checks_are_for_paid_workers_by_default_and_never_enter_the_results(make):
     study = make.study(sample_rows(25))
     panel = add_panel(study=study, name="Panel", block=20)
@@ -32,6 +33,7 @@ def test_checks_are_for_paid_workers_by_default_and_never_enter_the_results(make
 
 
 @pytest.mark.parametrize(("slips", "excluded"), [(1, False), (2, True)])
+@pytest.mark.in_project
 def test_it_takes_two_failed_checks_to_be_excluded(make, slips, excluded):
     study, left = make.study(checks="always"), iter(range(slips))
 
@@ -44,6 +46,7 @@ def test_it_takes_two_failed_checks_to_be_excluded(make, slips, excluded):
     assert (bool(study_workers(study)[0]["excluded"]), not make.export(study)) == (excluded, excluded)
 
 
+@pytest.mark.in_project
 def test_stopping_does_not_dodge_a_check_and_an_undone_exclusion_stays_undone(make):
     study = make.study(checks="always")
     person = on_link(study, "w", style=lambda texts: "ab"[asked_for(texts) == "a"])
@@ -57,6 +60,7 @@ def test_stopping_does_not_dodge_a_check_and_an_undone_exclusion_stays_undone(ma
     assert len(make.export(study)) == 6
 
 
+@pytest.mark.in_project
 def test_practice_gives_feedback_and_does_not_count(make):
     study = make.study(ONE_PAIR, practice=True)
     person = on_link(study, "w")
@@ -66,6 +70,7 @@ def test_practice_gives_feedback_and_does_not_count(make):
     assert (Judgement.objects.count(), len(make.export(study))) == (0, 0)
 
 
+@pytest.mark.in_project
 def test_an_exclusion_reopens_the_seats_and_can_be_undone(make, owner):
     study = make.study(judges=2)
     judge_all(study, "a", "b")
@@ -87,6 +92,7 @@ def test_an_exclusion_reopens_the_seats_and_can_be_undone(make, owner):
     }
 
 
+@pytest.mark.in_project
 def test_a_later_study_inherits_exclusions_and_can_make_its_own_of_reused_answers(make, owner):
     earlier = make.study(ONE_PAIR)
     judge_all(earlier, "bad", "good")
@@ -103,6 +109,7 @@ def test_a_later_study_inherits_exclusions_and_can_make_its_own_of_reused_answer
     assert counted(later)["reused"] == 1
 
 
+@pytest.mark.in_project
 def test_flags_show_the_evidence_but_exclude_nobody(make):
     study = make.study(sample_rows(24))
 
@@ -129,6 +136,7 @@ def test_one_slip_never_marks_anyone_and_one_side_needs_balanced_sides(count):
     assert weigh(always_a, sides_balanced=False)["flags"] == []
 
 
+@pytest.mark.in_project
 def test_a_skipped_pair_goes_to_someone_else_and_a_report_reaches_the_researcher(make):
     study = make.study(judges=1)
     person = on_link(study, "w")
@@ -149,6 +157,7 @@ def test_the_last_answer_can_be_changed_even_after_the_last_pair(make):
     assert [each["verdict"] for each in make.export(study)] == ["N"]
 
 
+@pytest.mark.in_project
 def test_results_split_by_background_and_ratings_follow_the_texts(make):
     study = make.study(ONE_PAIR, background=True, ratings=True)
     for name, training, easier, language in (

@@ -1,6 +1,7 @@
 """Whose answers a study takes from earlier ones, and what a withdrawal then erases."""
 
 import pytest
+from django_scopes import scope
 
 from annotations.judging.exclusions import exclude_worker
 from annotations.judging.withdrawal import withdraw
@@ -19,18 +20,20 @@ TRAINED = "9 judgements from 3 workers, collected through a shared link; 3 repor
 
 
 @pytest.fixture
-def pilot(make):
-    study = make.study(sample_rows(2), judges=3, background=True, name="Pilot")
-    for name in "abc":
-        Participant(f"{study.judge_path}?worker={name}", name).agree(training="yes").judge()
-    actions.close_study(study)
-    return study
+def pilot(make, project):
+    with scope(project=project.pk):
+        study = make.study(sample_rows(2), judges=3, background=True, name="Pilot")
+        for name in "abc":
+            Participant(f"{study.judge_path}?worker={name}", name).agree(training="yes").judge()
+        actions.close_study(study)
+        return study
 
 
 def methods(study):
     return analyse_study(study).results["methods"]
 
 
+@pytest.mark.in_project
 def test_a_study_counts_a_pilots_answers_only_if_its_researcher_picks_it(make, pilot):
     assert counted(make.study(sample_rows(2)))["counted"] == 0
 
@@ -43,6 +46,7 @@ def test_a_study_counts_a_pilots_answers_only_if_its_researcher_picks_it(make, p
 
 
 @pytest.mark.parametrize("other", [{"question": "Which is shorter?"}, {"cleanup": True}, {"simulated": True}])
+@pytest.mark.in_project
 def test_a_study_with_another_protocol_is_refused_and_the_setting_named(make, pilot, other):
     with pytest.raises(InputError, match=f"Give {next(iter(other))} the same setting"):
         make.draft(reuse=[pilot.pk], **other)
@@ -72,14 +76,15 @@ def test_the_form_the_preview_and_the_api_show_who_the_readers_were(make, pilot,
 
 
 @pytest.fixture
-def chain(make, owner):
+def chain(make, owner, project):
     """A finished study, and the same with a system added. One browser has the worker `w` in both."""
-    first = make.study(sample_rows(2), systems=["REFERENCE"], judges=2)
-    person = on_link(first, "w").judge()
-    judge_all(first, "stayer")
-    actions.close_study(first)
-    open_draft(second := add_systems(first, systems=["mixed"]), owner)
-    return first, second, person
+    with scope(project=project.pk):
+        first = make.study(sample_rows(2), systems=["REFERENCE"], judges=2)
+        person = on_link(first, "w").judge()
+        judge_all(first, "stayer")
+        actions.close_study(first)
+        open_draft(second := add_systems(first, systems=["mixed"]), owner)
+        return first, second, person
 
 
 def assert_erased_everywhere(make, first, second, owner):
@@ -94,6 +99,7 @@ def assert_erased_everywhere(make, first, second, owner):
 
 
 @pytest.mark.parametrize("where", [0, 1])
+@pytest.mark.in_project
 def test_an_owners_withdrawal_erases_both_studies_from_either(make, chain, owner, client, where):
     first, second, _ = chain
     judge_all(second, "w")
@@ -105,6 +111,7 @@ def test_an_owners_withdrawal_erases_both_studies_from_either(make, chain, owner
     assert ("computed again after a worker withdrew" in page, "as stored on closing" in page) == (True, False)
 
 
+@pytest.mark.in_project
 def test_a_worker_who_withdraws_in_the_same_browser_erases_both(make, chain, owner):
     first, second, person = chain
     person.link = f"{second.judge_path}?worker=w"
@@ -114,6 +121,7 @@ def test_a_worker_who_withdraws_in_the_same_browser_erases_both(make, chain, own
     assert_erased_everywhere(make, first, second, owner)
 
 
+@pytest.mark.in_project
 def test_an_excluded_worker_is_erased_from_the_study_that_they_judged_in(make, owner):
     first = make.study(sample_rows(2), systems=["REFERENCE"])
     judge_all(first, "w")
@@ -124,6 +132,7 @@ def test_an_excluded_worker_is_erased_from_the_study_that_they_judged_in(make, o
     assert (Judgement.objects.count(), Worker.objects.get().external_id) == (0, "")
 
 
+@pytest.mark.in_project
 def test_typing_someones_id_erases_nothing_of_theirs_and_nothing_claims_that_it_did(make, chain, owner):
     first, second, _ = chain
     assert "have not been erased" in on_link(second, "w").judge().withdraw().page
@@ -135,6 +144,7 @@ def test_typing_someones_id_erases_nothing_of_theirs_and_nothing_claims_that_it_
     assert counted(third)["reused"] == 2
 
 
+@pytest.mark.in_project
 def test_typing_someones_id_changes_no_closed_study_that_only_borrows_their_answers(make, owner):
     first = make.study(sample_rows(2), systems=["REFERENCE"], judges=1)
     on_link(first, "w").judge()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from django_scopes import scope
 
 from annotations.jobs.runner import run_next_chunk
 from annotations.judging.exclusions import exclude_worker, restore_worker
@@ -29,24 +30,26 @@ def liking(liked, disliked):
 
 
 @pytest.fixture
-def misled(make):
+def misled(make, project):
     """A search that eight workers have ended in its first round, by dropping the better system."""
-    study = make.study(ROWS, design="best", judges=3)
-    held = {f"rogue-{n}": None for n in range(8)}
-    for _ in range(7):
-        for name, assignment in held.items():
-            choice = assignment and liking("hydrops", "swelling")(*assignment.texts)
-            held[name] = answer(study, name, assignment, choice) if assignment else join(study, name)
-    assert run_next_chunk(Lane.PLATFORM)
-    study.refresh_from_db()
-    assert study_results(study)["findings"][0].startswith("bad is the best")
-    return study
+    with scope(project=project.pk):
+        study = make.study(ROWS, design="best", judges=3)
+        held = {f"rogue-{n}": None for n in range(8)}
+        for _ in range(7):
+            for name, assignment in held.items():
+                choice = assignment and liking("hydrops", "swelling")(*assignment.texts)
+                held[name] = answer(study, name, assignment, choice) if assignment else join(study, name)
+        assert run_next_chunk(Lane.PLATFORM)
+        study.refresh_from_db()
+        assert study_results(study)["findings"][0].startswith("bad is the best")
+        return study
 
 
 def rogues():
     return list(Worker.objects.filter(external_id__startswith="rogue"))
 
 
+@pytest.mark.in_project
 def test_excluding_the_workers_who_caused_a_drop_reopens_the_search(misled, owner):
     for worker in rogues():
         exclude_worker(study=misled, worker=worker, reason="Random.", by=owner)
@@ -67,6 +70,7 @@ def test_excluding_the_workers_who_caused_a_drop_reopens_the_search(misled, owne
     ]
 
 
+@pytest.mark.in_project
 def test_a_drop_that_the_other_votes_support_stays_and_an_undo_brings_one_back(misled, owner):
     first, *others = rogues()
     exclude_worker(study=misled, worker=first, reason="Random.", by=owner)
@@ -79,6 +83,7 @@ def test_a_drop_that_the_other_votes_support_stays_and_an_undo_brings_one_back(m
     assert (study_results(misled)["stopped"], misled.seats.count()) == ({"good": 1, "bad": None}, 48)
 
 
+@pytest.mark.in_project
 def test_a_closed_search_stops_claiming_what_withdrawn_votes_showed(misled):
     actions.close_study(misled)
     for worker in rogues()[1:]:
@@ -89,6 +94,7 @@ def test_a_closed_search_stops_claiming_what_withdrawn_votes_showed(misled):
     assert not any("is the best" in each for each in results["findings"])
 
 
+@pytest.mark.in_project
 def test_closing_in_the_middle_of_a_round_takes_a_last_look(make):
     study = make.study(ROWS, design="best", judges=3)
     held = {name: join(study, name) for name in map(str, range(48))}
@@ -99,6 +105,7 @@ def test_closing_in_the_middle_of_a_round_takes_a_last_look(make):
     assert study_results(study)["findings"][0].startswith("good is the best")
 
 
+@pytest.mark.in_project
 def test_a_search_that_ended_tied_is_decided_again_once_its_workers_are_replaced(make, owner):
     def judge_as(names, choose):
         for _ in range(3):
@@ -134,6 +141,7 @@ def test_the_same_votes_support_every_drop_that_they_led_to(workers):
     assert drops > 10
 
 
+@pytest.mark.in_project
 def test_a_stored_drop_that_the_test_does_not_support_is_not_claimed(make):
     study = make.study(ROWS, design="best", judges=3)
     for name in "ab":

@@ -36,6 +36,7 @@ def labels(study):
     return [label for (label,) in study_sentences(study, "label")]
 
 
+@pytest.mark.in_project
 def test_a_draft_changes_its_sample_and_leaves_no_dataset_behind(make, owner, api_for):
     dataset = make.dataset([{"ORIGINAL": f"Edema {n}.", "out": f"Swelling {n}."} for n in range(60)])
     draft = actions.create_study(dataset=dataset, sample=5)
@@ -57,6 +58,7 @@ def test_a_draft_changes_its_sample_and_leaves_no_dataset_behind(make, owner, ap
     assert list(Dataset.objects.all()) == [dataset]
 
 
+@pytest.mark.in_project
 def test_a_samples_figures_are_of_its_sentences_with_the_datasets_replacements_and_scores(make):
     study = make.study(rows(36), sample=12, systems=["plain", "wordy"])
     chosen = [row for row in rows(36) if row["ID"] in labels(study)]
@@ -80,6 +82,7 @@ def test_a_samples_figures_are_of_its_sentences_with_the_datasets_replacements_a
     assert_files_give_the_same(study)
 
 
+@pytest.mark.in_project
 def test_a_system_added_to_a_sample_joins_the_dataset_and_needs_only_the_samples_rows(make, owner):
     study = make.study(rows(), sample=8, systems=["plain"], judges=2)
     judge_all(study, *WORKERS[:2])
@@ -106,6 +109,7 @@ def test_a_sample_lies_within_a_larger_one(groups, data):
     assert (len(small), set(small) < set(large)) == (size, True)
 
 
+@pytest.mark.in_project
 def test_a_sample_is_spread_over_the_documents_and_favours_no_sentence(make):
     draft = make.draft(NOTES, sample=12)
     assert set(Counter(name for (name,) in study_sentences(draft, "document")).values()) == {2}
@@ -114,6 +118,7 @@ def test_a_sample_is_spread_over_the_documents_and_favours_no_sentence(make):
     assert all(190 < drawn[place] < 310 for place in range(40))
 
 
+@pytest.mark.in_project
 def test_documents_reach_the_intervals_the_methods_and_every_export(make):
     study = make.study(NOTES)
     judge_all(study, *WORKERS)
@@ -140,6 +145,7 @@ def votes_by_document():
     ]
 
 
+@pytest.mark.in_project
 def test_a_file_of_answers_the_library_and_an_imported_study_give_the_same_wider_interval(project):
     table = votes_by_document()
     wide = read_gains(InputFile("v.csv", as_csv(table).encode())).results()["systems"]["a"]["ci"]
@@ -194,6 +200,7 @@ def finished(study):
 
 
 @pytest.mark.parametrize("has_ids", [True, False])
+@pytest.mark.in_project
 def test_a_system_added_to_a_sample_gives_repeated_originals_their_own_rows(make, has_ids):
     table = [{"ID": str(n + 1), "ORIGINAL": "No acute distress.", "old": f"Fine {n}."} for n in range(12)]
     study = finished(make.study(table, sample=4, judges=1))
@@ -205,6 +212,7 @@ def test_a_system_added_to_a_sample_gives_repeated_originals_their_own_rows(make
 
 
 @pytest.mark.parametrize("selection", [{"sample": 3}, {"only_differing": True}])
+@pytest.mark.in_project
 def test_a_system_that_was_run_on_a_selection_is_in_no_larger_study_until_it_is_completed(make, selection):
     table = [{"ORIGINAL": f"Edema {n}.", "a": f"Puff {n}.", "b": f"Puff {n}{'!' * (n % 2)}."} for n in range(8)]
     pilot = finished(make.study(table, judges=1, **selection))

@@ -15,6 +15,7 @@ from tests.support.samples import sample_rows
 from tests.support.studies import ONE_PAIR, answer, counted, join, judge_all, let_holds_expire
 
 
+@pytest.mark.in_project
 def test_the_preview_counts_shared_unchanged_and_missing_outputs(make):
     draft = make.draft()
     summary = preview(draft, plan_study(draft))
@@ -23,6 +24,7 @@ def test_the_preview_counts_shared_unchanged_and_missing_outputs(make):
     assert summary["systems"][2] == {"name": "mixed", "changed": 2, "unchanged": 2, "missing": 1}
 
 
+@pytest.mark.in_project
 def test_results_equal_an_independent_count_with_repeated_sentences_counted_each_time(make):
     rows = sample_rows()
     rows.append(rows[0] | {"ID": "again"})
@@ -36,12 +38,14 @@ def test_results_equal_an_independent_count_with_repeated_sentences_counted_each
 
 
 @pytest.mark.parametrize(("sides", "times_at_a"), [("balanced", {3, 4}), ("original-at-a", {7})])
+@pytest.mark.in_project
 def test_how_often_the_original_is_at_a(make, sides, times_at_a):
     study = make.study(sample_rows(20), sides=sides)
     seen = judge_all(study, *"abcdefg")
     assert set(Counter(each.study_pair_id for each in seen if each.original_at_a).values()) == times_at_a
 
 
+@pytest.mark.in_project
 def test_every_pair_is_judged_once_before_any_twice_and_in_random_order(make):
     study = make.study(sample_rows(20))
     first_round = [join(study, f"w{n}").study_pair_id for n in range(study.pair_count)]
@@ -49,12 +53,14 @@ def test_every_pair_is_judged_once_before_any_twice_and_in_random_order(make):
     assert first_round != sorted(first_round)
 
 
+@pytest.mark.in_project
 def test_a_worker_sees_every_original_before_any_again(make):
     seen = judge_all(make.study(sample_rows(30)), "a")
     assert len({each.study_pair.original for each in seen[:30]}) == 30
     assert len(seen) == len({each.study_pair_id for each in seen}) == 40
 
 
+@pytest.mark.in_project
 def test_a_repeated_submission_changes_nothing_and_a_changed_one_supersedes(make):
     study = make.study()
     first = join(study, "a")
@@ -67,6 +73,7 @@ def test_a_repeated_submission_changes_nothing_and_a_changed_one_supersedes(make
     assert Judgement.objects.get(superseded=True).choice == "same"
 
 
+@pytest.mark.in_project
 def test_a_late_answer_is_surplus_until_a_seat_reopens(make):
     study = make.study(ONE_PAIR, judges=1)
     slow = join(study, "slow")
@@ -81,6 +88,7 @@ def test_a_late_answer_is_surplus_until_a_seat_reopens(make):
     assert (counted(study)["counted"], counted(study)["surplus"]) == (1, 0)
 
 
+@pytest.mark.in_project
 def test_a_worker_whose_hold_expired_may_take_the_pair_again_but_answers_it_once(make):
     study = make.study(ONE_PAIR, judges=2)
     old_tab = join(study, "a")
@@ -94,6 +102,7 @@ def test_a_worker_whose_hold_expired_may_take_the_pair_again_but_answers_it_once
     assert [each["verdict"] for each in make.export(study)] == ["E"]
 
 
+@pytest.mark.in_project
 def test_finishing_early_frees_the_seat_at_once(make):
     study = make.study(ONE_PAIR, judges=1)
     join(study, "a")
@@ -101,10 +110,12 @@ def test_finishing_early_frees_the_seat_at_once(make):
     assert join(study, "b")
 
 
+@pytest.mark.in_project
 def test_a_cap_ends_a_workers_turn(make):
     assert len(judge_all(make.study(pairs_per_worker=2), "a")) == 2
 
 
+@pytest.mark.in_project
 def test_the_database_refuses_one_worker_in_two_seats_of_a_pair(make):
     study = make.study(ONE_PAIR)
     worker = join(study, "a").worker
@@ -112,6 +123,7 @@ def test_the_database_refuses_one_worker_in_two_seats_of_a_pair(make):
         study.seats.update(worker=worker)
 
 
+@pytest.mark.in_project
 def test_nobody_can_act_under_another_workers_id(make):
     study = make.study()
     theirs = join(study, "a")
@@ -122,6 +134,7 @@ def test_nobody_can_act_under_another_workers_id(make):
         answer(study, "b", theirs)
 
 
+@pytest.mark.in_project
 def test_a_pause_keeps_the_answer_in_hand_and_gives_no_more(make):
     study = make.study()
     held = join(study, "a")
@@ -132,6 +145,7 @@ def test_a_pause_keeps_the_answer_in_hand_and_gives_no_more(make):
     assert advance(study=study, secret="a").current
 
 
+@pytest.mark.in_project
 def test_nothing_changes_a_closed_study_even_from_a_request_already_under_way(make):
     study = make.study()
     first = join(study, "a")
@@ -156,6 +170,7 @@ def test_nothing_changes_a_closed_study_even_from_a_request_already_under_way(ma
         ([{"ORIGINAL": "Edema.", "a": "Swelling.", "b": "Swelling."}], "head-to-head"),
     ],
 )
+@pytest.mark.in_project
 def test_a_study_without_pairs_stays_a_draft_that_can_be_changed(make, owner, client, table, design):
     draft = make.draft(table, design=design)
     actions.clear_study(draft, owner=owner, digest=plan_study(draft).digest)
@@ -174,6 +189,7 @@ def test_simulated_and_real_workers_never_share_a_study(make):
         give_consent(study=make.study(simulated=True), worker_id="x", secret="x")
 
 
+@pytest.mark.in_project
 def test_only_the_exact_texts_that_an_owner_cleared_can_open(make, owner):
     draft = make.draft([{"ORIGINAL": "Edema .", "out": "Here is a simpler version: **Swelling**."}])
     with pytest.raises(InputError, match="must clear"):
@@ -193,6 +209,7 @@ def test_only_the_exact_texts_that_an_owner_cleared_can_open(make, owner):
         actions.update_draft(draft, cleanup=False)
 
 
+@pytest.mark.in_project
 def test_opening_again_after_a_crash_completes_the_same_seats(make):
     study = make.study()
     columns = ("position", "study_pair", "original_at_a")
