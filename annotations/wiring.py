@@ -1,4 +1,4 @@
-"""Where later features plug into earlier ones: the handler of each kind of Job, and the receivers of `core.signals`.
+"""Where later features plug into earlier ones: the Jobs' handlers, the signals' receivers, the platforms' routes.
 
 Every process loads this module when Django starts. Each function therefore imports its feature only when it is called,
 so that a short command does not wait for numpy or boto3.
@@ -12,6 +12,7 @@ from django.dispatch import receiver
 
 from annotations.core import signals
 from annotations.jobs.actions import Commit, handles
+from annotations.judging.gates import Gate, finds_gates
 from annotations.models import Chunk, Dataset, Job, Recruitment, Study, System
 from annotations.models.corpora import Corpus
 from annotations.review.rubrics import register_rubric
@@ -20,6 +21,7 @@ from annotations.review.rubrics.link import LINK
 from annotations.review.rubrics.meaning import MEANING
 from annotations.review.rubrics.reference import REFERENCE
 from annotations.review.rubrics.simplicity import SIMPLICITY
+from annotations.studies.routes import WorkerRoute, supplies_routes
 
 register_rubric(GRAMMAR)
 register_rubric(MEANING)
@@ -115,3 +117,18 @@ def _read_late_outcomes(**signal: Any) -> None:
     from annotations.crowds.sync import wake_for_outcomes
 
     wake_for_outcomes()
+
+
+@supplies_routes
+def _platforms_routes() -> list[WorkerRoute]:
+    from annotations.crowds.registry import listings
+
+    return [route for listing in listings().values() for route in listing.routes]
+
+
+@finds_gates
+def _platforms_gate(route: str) -> Gate | None:
+    from annotations.crowds.platforms import platforms_by_route
+
+    platform = platforms_by_route().get(route)
+    return platform.gate if platform else None

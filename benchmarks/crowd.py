@@ -3,7 +3,6 @@
 import random
 import tempfile
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -13,14 +12,11 @@ import requests
 from benchmarks.report import Report
 from tests.support.crowd import CHOICES, asked_for, hidden_fields, shown_texts, workers_by_pair
 from tests.support.fake_mturk import FakeMTurk
-from tests.support.installation import PROMISES, fault_runs, installation
+from tests.support.fault_tally import Breach, Event, total_of
+from tests.support.installation import fault_runs, installation
 from tests.support.samples import as_csv
 
 RUNS, PROCESSES = 200, 2
-EVENTS = (
-    *("kills", "unknown writes seen", "writes", "judgements", "cents refunded"),
-    *("rewards confirmed as bonuses", "returns after a bonus", "studies filled", "studies waiting for an owner"),
-)
 WORKERS, BLOCK = 500, 30
 # How often a careful reader still misses a check.
 LAPSE = 0.03
@@ -49,11 +45,11 @@ def _faults(report: Report) -> None:
         runs = {
             seed: each for part in pool.map(share, range(0, RUNS, RUNS // PROCESSES)) for seed, each in part.items()
         }
-    total = sum(map(Counter, runs.values()), Counter[str]())
-    for name in EVENTS:
+    total = total_of(runs.values())
+    for name in Event:
         report.figure(f"Over {len(runs)} faulty runs, {name}", total[name])
-    for name in PROMISES:
-        seeds = [seed for seed, tally in runs.items() if tally.get(name)]
+    for name in Breach:
+        seeds = [seed for seed, tally in runs.items() if tally[name]]
         report.figure(name.capitalize(), f"{total[name]} (seeds {', '.join(seeds)})" if seeds else 0, not seeds)
 
 

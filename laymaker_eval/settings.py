@@ -8,6 +8,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from annotations.core.startup import stored_secret_key
+from annotations.crowds.registry import Variable, listings
 from simplifier.home import create_home
 
 env = environ.Env()
@@ -22,6 +23,11 @@ def _address(variable: str) -> str:
     if address and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
         raise ImproperlyConfigured(f"{variable} must look like https://host.example.org, not {address!r}.")
     return address
+
+
+def _platform_variable(variable: Variable) -> str:
+    value = _address(variable.name) if variable.is_address else env.str(variable.name, "").strip()
+    return value or variable.default
 
 
 def _flag(variable: str) -> bool:
@@ -46,14 +52,9 @@ PRODUCTION = _flag("LAYMAKER_PRODUCTION")
 PUBLIC_URL = _address("LAYMAKER_URL")
 SIMPLIFIER_MODEL = env.str("LAYMAKER_MODEL", "")
 MORE_MODELS = [name.strip() for name in env.list("LAYMAKER_MODELS", default=[])]
-MTURK_ENDPOINT = _address("LAYMAKER_MTURK_ENDPOINT")
-# Only these keys are used: boto3's own search could find an unrelated account, and spend its money.
-MTURK_ACCESS_KEY = env.str("LAYMAKER_MTURK_ACCESS_KEY_ID", "").strip()
-MTURK_SECRET_KEY = env.str("LAYMAKER_MTURK_SECRET_ACCESS_KEY", "").strip()
-PROLIFIC_ENDPOINT = _address("LAYMAKER_PROLIFIC_ENDPOINT") or "https://api.prolific.com"
-PROLIFIC_TOKEN = env.str("LAYMAKER_PROLIFIC_TOKEN", "").strip()
-PROLIFIC_WORKSPACE = env.str("LAYMAKER_PROLIFIC_WORKSPACE", "").strip()
-PROLIFIC_PROJECT = env.str("LAYMAKER_PROLIFIC_PROJECT", "").strip()
+PLATFORM_VARIABLES = {
+    variable.name: _platform_variable(variable) for listing in listings().values() for variable in listing.variables
+}
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "")
 
 if PRODUCTION:

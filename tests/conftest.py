@@ -85,14 +85,14 @@ def laymaker(tmp_path, request):
 @pytest.fixture
 def mturk(settings):
     with FakeMTurk() as fake:
-        settings.MTURK_ENDPOINT, settings.MTURK_ACCESS_KEY, settings.MTURK_SECRET_KEY = fake.env.values()
+        settings.PLATFORM_VARIABLES = settings.PLATFORM_VARIABLES | fake.env
         yield fake
 
 
 @pytest.fixture
 def prolific(settings):
     with FakeProlific() as fake:
-        settings.PROLIFIC_ENDPOINT, settings.PROLIFIC_TOKEN, settings.PROLIFIC_WORKSPACE = fake.env.values()
+        settings.PLATFORM_VARIABLES = settings.PLATFORM_VARIABLES | fake.env
         settings.PUBLIC_URL = "http://testserver"
         yield fake
 

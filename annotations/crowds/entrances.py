@@ -1,4 +1,4 @@
-"""Links for other panels, and personal invitations."""
+"""Making and revoking the links for panels, and personal invitations."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,10 +13,12 @@ from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
 MAX_INVITATIONS = 1000
-PANEL_SETTINGS = ("name", "id_parameter", "completion_code", "completion_url", "screen_out_url", "block", "paid")
+LINK_ROUTES = (Route.PANEL, Route.INVITATION)
+"""The routes of the Entrances that members make and revoke. Any other Entrance belongs to a Recruitment."""
 
 
 def add_panel(*, study: Study, **settings: Any) -> Entrance:
+    """Make a link for a panel that pays its workers on its own site."""
     _require_live(study)
     panel = save_checked(Entrance(project_id=study.project_id, study=study, route=Route.PANEL, **settings))
     audit(Event.ACCESS, study, f"made link {panel.pk}, for a panel")
@@ -25,7 +27,7 @@ def add_panel(*, study: Study, **settings: Any) -> Entrance:
 
 @transaction.atomic
 def invite(*, study: Study, names: Sequence[str]) -> list[Entrance]:
-    """A name is the Worker's ID, so one who has a link already keeps it."""
+    """Return a personal link for each name. The name is the Worker's ID, so one who has a link already keeps it."""
     lock(study)
     _require_live(study)
     wanted = list(dict.fromkeys(" ".join(name.split()) for name in names if name.strip()))
@@ -39,7 +41,7 @@ def invite(*, study: Study, names: Sequence[str]) -> list[Entrance]:
 
 
 def _issue(invitation: Entrance) -> Entrance:
-    """Someone whose earlier link was revoked goes on from where they were."""
+    """Store a new invitation. Someone whose earlier link was revoked goes on from where they were."""
     study = save_checked(invitation).study
     earlier = study.entrances.filter(route=Route.INVITATION, name=invitation.name, revoked=True)
     earlier.update(successor_token=invitation.token)
@@ -51,8 +53,8 @@ def _issue(invitation: Entrance) -> Entrance:
 
 
 def revoke_entrance(entrance: Entrance) -> None:
-    if entrance.route == Route.PROLIFIC:
-        raise InputError("Stop the Prolific study instead: those who have started it must be able to finish.")
+    if entrance.route not in LINK_ROUTES:
+        raise InputError(f"Stop the {entrance.name} study instead: those who have started it must be able to finish.")
     entrance.revoked = True
     entrance.save(update_fields=["revoked"])
     audit(Event.ACCESS, entrance.study, f"revoked link {entrance.pk}")

@@ -1,7 +1,8 @@
 """A Study's Workers, and the evidence of how each one worked."""
 
 from collections import Counter, defaultdict
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import NamedTuple, TypedDict
 
 from django.db.models import Count, Q, QuerySet
 
@@ -11,10 +12,82 @@ from annotations.judging.exclusions import answered_checks
 from annotations.models import Choice, Judgement, LedgerEntry, Route, Seat, Study, StudyPair, Submission, Worker
 from annotations.models.tokens import digest
 from simplifier.metrics.evaluation import POINTS, VERDICTS
-from simplifier.metrics.quality import TimedChoice, is_inattentive, weigh
+from simplifier.metrics.quality import Evidence, TimedChoice, is_inattentive, weigh
 
 _POINTS = dict(zip(VERDICTS, POINTS, strict=True))
-Evidence = dict[str, Any]
+
+
+class WorkerSummary(Evidence):
+    """A Worker's line in the list of a Study's workers."""
+
+    worker: str
+    """The pseudonym."""
+    route: str
+    verified: bool
+    answered: int
+    skipped: int
+    counted: int
+    checks: int
+    checks_failed: int
+    excluded: str | None
+    """The reason for the standing exclusion, if there is one."""
+    withdrawn: bool
+    awaiting_decision: int
+    completion_code: str | None
+    consented_at: str | None
+    consent_version: str | None
+    medical_training: bool | None
+    first_language: str | None
+
+
+class AnsweredCheck(TypedDict):
+    wanted: str
+    given: str
+
+
+class PastExclusion(TypedDict):
+    cause: str
+    reason: str
+    by__username: str | None
+    created_at: datetime
+    undone_at: datetime | None
+
+
+class Payment(TypedDict):
+    kind: str
+    state: str
+    cents: int
+    recruitment__currency: str
+    error: str
+
+
+class JudgedPair(TypedDict):
+    original: str
+    candidate: str
+    choice: str | None
+    verdict: str
+    others: int
+    """The other workers' S − F on the Pair."""
+    seconds: float | None
+    counted: bool
+
+
+class WorkerDetails(WorkerSummary):
+    """All that a Worker's own page shows."""
+
+    check_answers: list[AnsweredCheck]
+    exclusions: list[PastExclusion]
+    submissions: dict[str, int]
+    payments: list[Payment]
+    answers: list[JudgedPair]
+
+
+class ReportedPair(TypedDict):
+    pair: int
+    original: str
+    candidate: str
+    worker: str
+    report: str
 
 
 class _Judged(NamedTuple):
@@ -25,7 +98,7 @@ class _Judged(NamedTuple):
 
 
 def _answers(pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
-    """By Worker, what they answered on these Pairs, counted or not."""
+    """Return what each Worker answered on these Pairs, counted or not, by the Worker's primary key."""
     judgements = Judgement.objects.filter(study_pair__in=pairs, superseded=False).order_by("pk")
     sides = "assignment__original_at_a", "assignment__side_known"
     rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", *sides, "seconds"))
@@ -33,19 +106,23 @@ def _answers(pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
     verdicts = {(choice, side): Choice.verdict(choice, side) for choice in Choice.values for side in (True, False)}
     points = Counter[int]()
     for pk, _, pair, choice, side, _, _ in rows:
-        points[pair] += _POINTS[verdicts[choice, side]] * (pk in counted)
+        if pk in counted:
+            points[pair] += _POINTS[verdicts[choice, side]]
     words = {pk: len(f"{a} {b}".split()) for pk, a, b in pairs.values_list("pk", "original", "candidate")}
     found = defaultdict(list)
     for pk, worker, pair, choice, side, side_known, seconds in rows:
         own = _POINTS[verdict := verdicts[choice, side]]
-        others = points[pair] - own * (pk in counted)
+        others = points[pair] - own if pk in counted else points[pair]
         answer = TimedChoice(Choice.as_given(choice, side_known), own, others, seconds, words[pair])
         found[worker].append(_Judged(answer, pair, verdict, pk in counted))
     return found
 
 
-def study_workers(study: Study, worker_id: str = "") -> list[Evidence]:
-    """IDs are never listed, but one can be looked up, as can a completion code."""
+def study_workers(study: Study, worker_id: str = "") -> list[WorkerSummary]:
+    """Return the Study's Workers, or only the one whose own ID or completion code is `worker_id`.
+
+    IDs can be looked up like this, but are never listed.
+    """
     workers = workers_in(study)
     if sought := worker_id.strip():
         code, matches = "".join(filter(str.isalnum, sought.upper())), Q(key=digest(study.project.salt, sought))
@@ -55,7 +132,7 @@ def study_workers(study: Study, worker_id: str = "") -> list[Evidence]:
     return _describe(study, list(workers.order_by("pk")), _answers(study.pairs.all()))
 
 
-def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[Evidence]:
+def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[WorkerSummary]:
     counted = dict(study.seats.filter(state=Seat.State.FILLED).values_list("worker").annotate(Count("pk")))
     joined = {each.worker_id: each for each in study.participations.all()}
     excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
@@ -66,7 +143,7 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
         checks[pk].append(wanted != given)
 
-    def describe(worker: Worker) -> Evidence:
+    def describe(worker: Worker) -> WorkerSummary:
         theirs, failed, consent = answers.get(worker.pk, []), checks[worker.pk], joined.get(worker.pk)
         evidence = weigh([each.answer for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
         if is_inattentive(checks=len(failed), failed=sum(failed)):
@@ -89,23 +166,25 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
             **evidence,
             "excluded": excluded.get(worker.pk),
             "withdrawn": worker.pk in withdrawn,
-            "awaiting_decision": waiting[worker.pk] + is_held_on_panel,
+            "awaiting_decision": waiting[worker.pk] + (1 if is_held_on_panel else 0),
             "completion_code": code if code and not is_held_on_panel else None,
-            "consented_at": consent and consent.consented_at.isoformat(timespec="seconds"),
-            "consent_version": consent and consent.consent_version,
-            "medical_training": consent and consent.medical_training,
-            "first_language": consent and consent.first_language,
+            "consented_at": consent.consented_at.isoformat(timespec="seconds") if consent else None,
+            "consent_version": consent.consent_version if consent else None,
+            "medical_training": consent.medical_training if consent else None,
+            "first_language": consent.first_language if consent else None,
         }
 
     return [describe(worker) for worker in workers]
 
 
-def worker_evidence(study: Study, worker: Worker) -> Evidence:
+def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
+    """Return a Worker's summary with their answers, attention checks, exclusions and payments."""
     pairs = StudyPair.objects.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair"))
     answers, theirs = _answers(pairs), pairs.in_bulk()
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
-    return _describe(study, [worker], answers)[0] | {
+    return {
+        **_describe(study, [worker], answers)[0],
         "check_answers": list(answered_checks(study.pk).filter(worker=worker).order_by("pk").values("wanted", "given")),
         "exclusions": list(
             study.exclusions.filter(worker=worker)
@@ -129,8 +208,11 @@ def worker_evidence(study: Study, worker: Worker) -> Evidence:
     }
 
 
-def reported_pairs(study: Study) -> list[Evidence]:
+def reported_pairs(study: Study) -> list[ReportedPair]:
+    """Return the problems that Workers reported with Pairs, oldest first."""
     reports = study.assignments.exclude(report="").order_by("pk")
     fields = ("study_pair__pair", "study_pair__original", "study_pair__candidate", "worker__pseudonym", "report")
-    names = ("pair", "original", "candidate", "worker", "report")
-    return [dict(zip(names, row, strict=True)) for row in reports.values_list(*fields)]
+    return [
+        ReportedPair(pair=pair, original=original, candidate=candidate, worker=worker, report=report)
+        for pair, original, candidate, worker, report in reports.values_list(*fields)
+    ]

@@ -1,98 +1,72 @@
-from typing import Any
+"""The forms of the pages about recruiting and workers, made from the Settings in `operations`."""
+
+from collections.abc import Mapping
 
 from django import forms
 
-from annotations.crowds.entrances import PANEL_SETTINGS
-from annotations.crowds.prolific.client import REJECTION_GROUNDS
-from annotations.crowds.prolific.study import MAX_FILTER_CHARACTERS
-from annotations.crowds.quotes import BLOCK_MINUTES
-from annotations.models import Entrance, Recruitment
-from annotations.operations import in_cents
-
-_IN_MAJOR_UNITS = "In dollars or pounds, as the account is."
+from annotations.core.forms import SettingsForm, field_for
+from annotations.crowds import operations
+from annotations.crowds.registry import Listing
 
 
-class MoneyField(forms.DecimalField):
-    """Typed in dollars or pounds, and cleaned to cents."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(min_value=0, max_digits=10, decimal_places=2, **options)
-
-    def clean(self, value: Any) -> int | None:
-        amount = super().clean(value)
-        return None if amount is None else in_cents(amount)
+class PanelForm(SettingsForm):
+    settings = operations.ADD_PANEL.settings
 
 
-class ListField(forms.CharField):
-    def __init__(self, *, by_line: bool = False, **options: Any) -> None:
-        super().__init__(required=False, max_length=MAX_FILTER_CHARACTERS, **options)
-        self.by_line = by_line
-
-    def clean(self, value: Any) -> list[str]:
-        text = super().clean(value)
-        return text.splitlines() if self.by_line else text.replace(",", " ").split()
+class InviteForm(SettingsForm):
+    settings = operations.INVITE.settings
 
 
-class TermsForm(forms.Form):
-    platform = forms.ChoiceField(choices=Recruitment.Platform.choices, widget=forms.HiddenInput)
-    reward_cents = MoneyField(
-        label="Reward", required=False, help_text=f"{_IN_MAJOR_UNITS} Blank pays the recommended hourly rate."
-    )
+class ImportForm(SettingsForm):
+    settings = operations.IMPORT_INTO_STUDY.settings
 
 
-class ProlificTermsForm(TermsForm):
-    minutes = forms.IntegerField(
-        label="Minutes for each participant, at most",
-        min_value=1,
-        required=False,
-        help_text=f"Blank for {BLOCK_MINUTES}.",
-    )
-    filters = ListField(
-        by_line=True,
-        widget=forms.Textarea({"rows": 3}),
-        help_text="One of Prolific’s filters on each line, with choices or IDs separated by semicolons, or a range "
-        "such as 18-65 or 18-.",
-    )
+class OldStudyForm(SettingsForm):
+    settings = operations.IMPORT_AS_STUDY.settings
 
 
-class MTurkTermsForm(TermsForm):
-    approval_rate = forms.IntegerField(label="Least approval rate, in percent", required=False)
-    countries = ListField(help_text="Two-letter codes, such as US, GB.")
-    qualifications = ListField(help_text="IDs of other qualifications that workers must hold.")
+class TermsForm(SettingsForm):
+    """The reward and the terms of one platform."""
+
+    def __init__(self, listing: Listing, typed: Mapping[str, str]) -> None:
+        self.settings = (operations.REWARD, *listing.terms)
+        super().__init__({**typed, "platform": listing.name})
+        self.fields["platform"] = field_for(operations.platform_setting(), widget=forms.HiddenInput)
 
 
-class BudgetForm(forms.Form):
-    budget = MoneyField()
+class ConfirmingForm(SettingsForm):
+    """The base of a form that sends a quoted total back. Nobody types that total, so it stays in cents."""
+
+    confirmed_cents = forms.IntegerField(label=operations.CONFIRMED.label)
 
 
-class ConfirmForm(forms.Form):
-    confirmed_cents = forms.IntegerField()
+class StartForm(ConfirmingForm):
+    settings = operations.START.settings
 
 
-class StartForm(ConfirmForm, BudgetForm):
-    draft = forms.BooleanField(required=False)
+class TopUpForm(ConfirmingForm):
+    settings = operations.PAY_TOP_UP.settings
 
 
-class PanelForm(forms.ModelForm):
-    class Meta:
-        model = Entrance
-        fields = PANEL_SETTINGS
+class BudgetForm(SettingsForm):
+    settings = operations.SET_BUDGET.settings
 
 
-class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=1000)
+class SettleForm(SettingsForm):
+    settings = operations.SETTLE.settings
 
 
-class RejectForm(forms.Form):
-    ground = forms.ChoiceField(
-        choices=[(each, each.replace("_", " ").capitalize()) for each in REJECTION_GROUNDS], required=False
-    )
-    feedback = forms.CharField(label="Feedback to the worker", widget=forms.Textarea({"rows": 3}))
+class ExcludeForm(SettingsForm):
+    settings = operations.EXCLUDE.settings
 
 
-class BonusForm(ReasonForm):
-    cents = MoneyField(label="Amount", help_text=_IN_MAJOR_UNITS)
+class RejectForm(SettingsForm):
+    settings = operations.REJECT.settings
 
 
-class DateForm(forms.Form):
-    on = forms.DateField(label="Date", required=False, input_formats=["%Y-%m-%d"])
+class BonusForm(SettingsForm):
+    settings = operations.PAY_BONUS.settings
+
+
+class ErasureForm(SettingsForm):
+    settings = operations.ERASE_IDS.settings

@@ -1,15 +1,32 @@
+"""Which work waits for a decision, what workers have earned an hour, and what a fair rate would still owe them."""
+
 from collections import Counter, defaultdict
 from math import ceil
 from statistics import median
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import Q, QuerySet
 
-from annotations.crowds.books import MAX_HOURLY_CENTS, Kind, Statement, Status, bonus_cost
+from annotations.crowds.operations import MAX_HOURLY_CENTS
+from annotations.crowds.platforms import platform_of
 from annotations.crowds.queries import reward_bonuses
 from annotations.models import Exclusion, LedgerEntry, Participation, Recruitment, Route, Study, Submission
 from simplifier.errors import InputError
 from simplifier.metrics.pace import FAIR_HOURLY_CENTS
+
+Kind, Status = LedgerEntry.Kind, Submission.Status
+
+
+class TopUp(TypedDict):
+    """The hourly rate that was earned, and the price of the bonuses that would raise it to `hourly_cents`."""
+
+    currency: str
+    median_seconds: float | None
+    earned_hourly_cents: int | None
+    hourly_cents: int
+    workers: int
+    bonuses_cents: int
+    total_cents: int
 
 
 def undecided(work: QuerySet[Submission]) -> QuerySet[Submission]:
@@ -24,19 +41,19 @@ def held_on_panels(study: Study) -> QuerySet[Participation]:
     return study.participations.filter(held=True, entrance__route=Route.PANEL)
 
 
-def top_up(
-    recruitment: Recruitment, hourly_cents: int | None = None
-) -> tuple[dict[str, Any], list[tuple[Submission, int]]]:
-    """The hourly rate earned at the median time, as Prolific judges it, and the bonuses that would raise it.
+def top_up(recruitment: Recruitment, hourly_cents: int | None = None) -> tuple[TopUp, list[tuple[Submission, int]]]:
+    """Return the offer of a top-up, and each Worker's bonus with the submission to pay it on.
 
-    Everyone's piece of work gets the same, so that dawdling earns nothing.
+    The rate earned is taken at the median time, as platforms judge it. Every piece of work gets the same bonus, so that
+    dawdling earns nothing.
     """
     hourly_cents = hourly_cents or FAIR_HOURLY_CENTS[recruitment.currency]
     if not 0 < hourly_cents <= MAX_HOURLY_CENTS:
         raise InputError(f"The hourly rate can be at most {MAX_HOURLY_CENTS // 100}.")
     work = list(_honest_work(recruitment).order_by("pk").values_list("pk", "worker", "seconds"))
     times = [seconds for _, _, seconds in work if seconds]
-    reward = recruitment.reward_cents + Statement.of(recruitment).adjustment_cents
+    platform = platform_of(recruitment)
+    reward = recruitment.reward_cents + platform.adjustment_cents(recruitment)
     seconds = median(times) if times else None
     given = _top_ups_given(recruitment)
     short = hourly_cents * (seconds or 0) / 3600 - reward
@@ -47,19 +64,20 @@ def top_up(
     owed = {pk: cents for pk, cents in owed.items() if cents > 0}
     due = [(each, owed[pk]) for pk, each in recruitment.submissions.exclude(remote_id="").in_bulk(owed).items()]
     each_earned = reward + sum(given[worker] for worker in pieces) / (len(work) or 1)
-    offer = {
+    offer: TopUp = {
         "currency": recruitment.currency,
         "median_seconds": seconds and round(seconds, 1),
-        "earned_hourly_cents": seconds and round(each_earned * 3600 / seconds),
+        "earned_hourly_cents": round(each_earned * 3600 / seconds) if seconds else None,
         "hourly_cents": hourly_cents,
         "workers": len(due),
         "bonuses_cents": sum(cents for _, cents in due),
-        "total_cents": sum(bonus_cost(recruitment, cents) for _, cents in due),
+        "total_cents": sum(platform.bonus_cost(recruitment, cents) for _, cents in due),
     }
     return offer, due
 
 
 def _honest_work(recruitment: Recruitment) -> QuerySet[Submission]:
+    """Return the paid work of those who judged something and were not excluded for inattention or training."""
     study = recruitment.study
     rewarded = Q(pk__in=reward_bonuses(recruitment).values("submission"))
     paid = recruitment.submissions.filter(Q(status__in=[Status.SUBMITTED, Status.APPROVED]) | rewarded, earned=True)
@@ -70,7 +88,7 @@ def _honest_work(recruitment: Recruitment) -> QuerySet[Submission]:
 
 
 def _top_ups_given(recruitment: Recruitment) -> Counter[int | None]:
-    """Cents by Worker."""
+    """Return the cents of top-up that each Worker has had or is about to get."""
     given: Counter[int | None] = Counter()
     for entry in recruitment.ledger.filter(params__has_key="top_up").exclude(state=LedgerEntry.State.FAILED):
         given[entry.worker_id] += entry.params["cents"]

@@ -1,5 +1,6 @@
 """What an owner decides about recruiting. The Recruitment's Job carries it out."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
@@ -9,11 +10,11 @@ from annotations.core.audit import Event, audit
 from annotations.core.rows import lock
 from annotations.crowds import ledger
 from annotations.crowds.books import committed_cents
-from annotations.crowds.prolific.client import Prolific
-from annotations.crowds.quotes import MAX_BUDGET_CENTS, quote
+from annotations.crowds.operations import MAX_BUDGET_CENTS
+from annotations.crowds.platforms import platform_named, platform_of
+from annotations.crowds.quotes import quote
 from annotations.jobs.actions import enqueue, run_again
-from annotations.models import Entrance, Hit, Job, Lane, Recruitment, Route, Seat, Study, User
-from annotations.models.tokens import new_code
+from annotations.models import Job, Lane, Recruitment, Seat, Study, User
 from annotations.studies.seats import reopen_seats
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
@@ -35,7 +36,7 @@ def start_recruitment(
     draft: bool = False,
     **terms: Any,
 ) -> Recruitment:
-    """Begin, if the quote for `terms` is exactly what the owner confirmed."""
+    """Create a Recruitment and its Job, if the quote for `terms` comes to exactly what the owner confirmed."""
     require_operator(owner)
     offer = quote(study, **terms)
     total, currency = offer["total_cents"], offer["currency"]
@@ -46,7 +47,6 @@ def start_recruitment(
         balance, needed = format_money(offer["balance_cents"], currency), format_money(total, currency)
         raise InputError(f"The account holds {balance}, less than the {needed} needed.")
     _check_budget(budget_cents, least=total, currency=currency)
-    on_prolific = offer["platform"] == Recruitment.Platform.PROLIFIC
     with transaction.atomic():
         lock(study)
         _require_free(study, offer["platform"])
@@ -60,7 +60,7 @@ def start_recruitment(
             budget_cents=budget_cents,
             quote=offer,
             confirmed_by=owner,
-            entrance=_prolific_entrance(study, offer["block"]) if on_prolific else None,
+            entrance=platform_named(offer["platform"]).make_entrance(study, offer),
         )
         amounts = (format_money(cents, currency) for cents in (total, budget_cents))
         audit(Event.PAYMENT, recruitment, "confirmed a quote of {}, with a budget of {}".format(*amounts))
@@ -77,6 +77,7 @@ def _check_budget(cents: int, *, least: int, currency: str) -> None:
 
 
 def _require_free(study: Study, platform: str) -> None:
+    """Refuse to start unless the Study is open and its earlier Recruitments on the platform are over."""
     if study.state != Study.State.OPEN:
         raise InputError("Workers can be recruited only for an open study.")
     earlier = study.recruitments.filter(platform=platform)
@@ -84,20 +85,9 @@ def _require_free(study: Study, platform: str) -> None:
         raise InputError("The study is already recruiting there. Raise that budget, or stop it first.")
     if earlier.exclude(restored_at=None).exists():
         raise InputError("Reconcile the earlier recruitment first: it was restored from a backup.")
-    if earlier.filter(hits__finished=False).exists():
-        raise InputError("Answers to the stopped HITs are still being collected. Start again once that is done.")
-
-
-def _prolific_entrance(study: Study, block: int) -> Entrance:
-    code = new_code()
-    return study.entrances.create(
-        project_id=study.project_id,
-        route=Route.PROLIFIC,
-        name="Prolific",
-        block=block,
-        completion_code=code,
-        completion_url=Prolific().completion_url(code),
-    )
+    for stopped in earlier:
+        if obstacle := platform_of(stopped).obstacle_to_restarting(stopped):
+            raise InputError(obstacle)
 
 
 @transaction.atomic
@@ -133,7 +123,7 @@ def stop_recruitment(recruitment: Recruitment) -> None:
     reopen_seats(reserved.select_for_update())
 
 
-def _move(recruitment: Recruitment, state: Recruitment.State, *, allowed: list[Any]) -> None:
+def _move(recruitment: Recruitment, state: Recruitment.State, *, allowed: Collection[str]) -> None:
     lock(recruitment)
     if recruitment.state not in (*allowed, state):
         raise InputError(f"A {recruitment.state} recruitment can't become {state.value}.")
@@ -146,7 +136,7 @@ def _move(recruitment: Recruitment, state: Recruitment.State, *, allowed: list[A
 
 @transaction.atomic
 def allow_reconciling(recruitment: Recruitment, *, owner: User) -> None:
-    """An owner's word that the server which the backup came from is off, and will stay so."""
+    """Record an owner's word that the server which the backup came from is off, and will stay so."""
     require_operator(owner)
     restored = Recruitment.objects.filter(pk=recruitment.pk).exclude(restored_at=None)
     if not restored.exists():
@@ -157,15 +147,15 @@ def allow_reconciling(recruitment: Recruitment, *, owner: User) -> None:
 
 
 def sync_soon(recruitment: Recruitment) -> None:
+    """Have the Recruitment's Job make a pass as soon as it can, even if it had ended."""
     run_again(recruitment.job)
 
 
 def stop_for_closing(study: Study, *, abandon_hits: bool) -> None:
     """Stop every Recruitment of a Study that is closing, or refuse the closing while paid answers are uncollected."""
-    if Hit.objects.filter(recruitment__study=study, finished=False).exists() and not abandon_hits:
-        raise InputError(
-            "HITs are still out, and paid answers that are not yet collected would never count. Stop the HITs, let "
-            "their answers come in, then close. If Mechanical Turk no longer answers, close and abandon them."
-        )
-    for recruitment in study.recruitments.all():
+    recruitments = list(study.recruitments.all())
+    for recruitment in recruitments:
+        if not abandon_hits and (obstacle := platform_of(recruitment).obstacle_to_closing(recruitment)):
+            raise InputError(obstacle)
+    for recruitment in recruitments:
         stop_recruitment(recruitment)

@@ -1,55 +1,25 @@
-"""One pass of a Recruitment's Job, on whichever platform. Safe to repeat, and to cut short anywhere."""
+"""One pass of a Recruitment's Job, on whichever platform. It is safe to repeat, and to cut short anywhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from typing import Any, Protocol
 
-from django.conf import settings
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
 from annotations.core.audit import Event, audit
 from annotations.crowds import ledger
-from annotations.crowds.ledger import State, Writes
-from annotations.crowds.mturk.hits import AUTO_APPROVAL_DAYS
-from annotations.crowds.mturk.sync import MTurkPass
-from annotations.crowds.platforms import NotSent, Refused
-from annotations.crowds.prolific.sync import ProlificPass
-from annotations.crowds.reconciling import RECONCILE_AFTER
+from annotations.crowds.ledger import State
+from annotations.crowds.platforms import NotSent, Pass, Refused, all_platforms, platform_of
 from annotations.crowds.recruitments import sync_soon
-from annotations.crowds.registry import connect
 from annotations.jobs.actions import run_again
-from annotations.models import Job, LedgerEntry, Recruitment, Submission, User
+from annotations.models import Job, LedgerEntry, Recruitment, User
 from annotations.studies.search import advance_search
 from simplifier.errors import InputError, UnavailableError
 
-# The service may be gone for good, so older work is read again only when someone asks.
-OUTCOMES_READ_FOR = timedelta(days=30)
-
-
-class Pass(Protocol):
-    writes: Writes
-
-    @property
-    def steps(self) -> Sequence[Callable[[], None]]: ...
-
-    def catch_up(self) -> None:
-        """Enter what the platform has and the ledger lacks. It only reads."""
-
-    def is_over(self) -> bool:
-        """After the steps, whether any work is still out."""
-
-
-_PASSES: dict[str, Callable[[Recruitment, Any], Pass]] = {
-    Recruitment.Platform.PROLIFIC: ProlificPass,
-    Recruitment.Platform.MTURK: MTurkPass,
-}
-
-
-def _begin(recruitment: Recruitment) -> Pass:
-    return _PASSES[recruitment.platform](recruitment, connect(recruitment))
+# A platform may show a bonus only minutes after it is paid.
+RECONCILE_AFTER = timedelta(minutes=10)
 
 
 def sync_recruitment(recruitment: Recruitment) -> bool:
@@ -64,6 +34,14 @@ def sync_recruitment(recruitment: Recruitment) -> bool:
     if recruitment.has_ended or has_ended:
         Recruitment.objects.filter(pk=recruitment.pk).update(has_ended=has_ended, notice=notice)
     return has_ended
+
+
+def _begin(recruitment: Recruitment) -> Pass:
+    platform = platform_of(recruitment)
+    client = platform.connect()
+    if client.endpoint != recruitment.endpoint:
+        raise NotSent(f"This work belongs to {recruitment.endpoint}, but the server is now set to {client.endpoint}.")
+    return platform.begin_pass(recruitment, client)
 
 
 def _pass_over(recruitment: Recruitment) -> bool:
@@ -82,12 +60,13 @@ def _pass_over(recruitment: Recruitment) -> bool:
             setbacks.append(error)  # Trouble in recruiting must not keep answers from being collected or paid.
     if setbacks:
         raise setbacks[0]
-    # A write can have effects that only the next reading shows: a rejection puts a full Prolific study up again.
+    # A write can have effects that only the next reading shows: a rejection can put a full study up again.
     wrote = recruitment.ledger.filter(sent_at__gte=began).exists()
     return was_stopped and not wrote and run.is_over() and not _has_open_entries(recruitment)
 
 
 def _reconcile(recruitment: Recruitment, run: Pass) -> None:
+    """Bring a restored ledger up to date with the platform, or raise NotSent if it is too early for that."""
     if not recruitment.old_server_off_at:
         raise NotSent("This was restored from a backup, so nothing is sent until an owner has it reconciled.")
     if timezone.now() < recruitment.old_server_off_at + RECONCILE_AFTER:
@@ -107,25 +86,22 @@ def _has_open_entries(recruitment: Recruitment) -> bool:
 
 
 def finish_sync(job: Job) -> None:
-    """An owner may have planned a payment while the last pass was ending."""
+    """Keep a Job that is ending at work if an owner planned a payment during its last pass."""
     if job.recruitment and _has_open_entries(job.recruitment):
         job.save()
         run_again(job)
 
 
+@scopes_disabled()
 def wake_for_outcomes() -> None:
-    """Run a finished recruitment's Job again once Mechanical Turk has approved its waiting work, to book that work."""
-    due = timezone.now() - timedelta(days=AUTO_APPROVAL_DAYS, hours=1)
-    with scopes_disabled():
-        waiting = Submission.objects.filter(status=Submission.Status.SUBMITTED, hit__isnull=False)
-        just_due = waiting.filter(submitted_at__range=(due - OUTCOMES_READ_FOR, due)).values("recruitment")
-        ended = Recruitment.objects.filter(job__state=Job.State.DONE, endpoint=settings.MTURK_ENDPOINT)
-        for recruitment in ended.filter(pk__in=just_due, project__deleted=False):
+    """Run the ended Jobs again whose platform has since decided on waiting work by itself, to book that work."""
+    for platform in all_platforms():
+        for recruitment in platform.due_for_reading():
             sync_soon(recruitment)
 
 
 def settle(entry: LedgerEntry, *, owner: User, arrived: bool) -> None:
-    """An owner has looked on the platform, where reading it from here could not prove how an unknown write went."""
+    """Record an owner's word on whether an unknown write arrived, where reading the platform could not prove it."""
     if entry.state != State.UNKNOWN:
         raise InputError("Only an unknown ledger entry can be settled.")
     if arrived and entry.kind != LedgerEntry.Kind.BONUS:

@@ -9,21 +9,17 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext
 
-from annotations.crowds.platforms import Refused
-from annotations.crowds.prolific.client import Prolific
-from annotations.crowds.prolific.study import PROLIFIC_ID
-from annotations.crowds.queries import study_id_on_prolific
 from annotations.judging.answers import as_language
 from annotations.judging.exclusions import screen_out
-from annotations.models import Entrance, Participation, Route, Study, Submission, Worker
+from annotations.models import Entrance, Participation, Route, Study, Worker
 from annotations.models.tokens import digest
+from annotations.studies.routes import worker_routes
 from simplifier.errors import InputError
 
-VERIFIED_ROUTES = (Route.MTURK, Route.PROLIFIC, Route.INVITATION)
 NO_MIXING = "Simulated and real judgements can't mix in one study."
 
 
-def enrol_workers(*, study: Study, route: Route, ids: Iterable[str]) -> dict[str, Worker]:
+def enrol_workers(*, study: Study, route: str, ids: Iterable[str]) -> dict[str, Worker]:
     """An ID that was erased finds its Worker, and stays erased."""
     if study.simulated != (route == Route.SIMULATED):
         raise InputError(NO_MIXING)
@@ -31,7 +27,7 @@ def enrol_workers(*, study: Study, route: Route, ids: Iterable[str]) -> dict[str
     theirs = Worker.objects.filter(key__in=by_key, route=route)
     found = list(theirs)
     if new := sorted(by_key.keys() - {worker.key for worker in found}):  # In one order, so that rivals can't deadlock.
-        shared = {"project": study.project, "route": route, "verified": route in VERIFIED_ROUTES}
+        shared = {"project": study.project, "route": route, "verified": worker_routes()[route].verified}
         Worker.objects.bulk_create(
             (Worker(**shared, key=key, external_id=by_key[key]) for key in new), ignore_conflicts=True
         )
@@ -39,12 +35,8 @@ def enrol_workers(*, study: Study, route: Route, ids: Iterable[str]) -> dict[str
     return {by_key[worker.key]: worker for worker in found}
 
 
-def enrol_worker(*, study: Study, route: Route, external_id: str) -> Worker:
+def enrol_worker(*, study: Study, route: str, external_id: str) -> Worker:
     return enrol_workers(study=study, route=route, ids=[external_id])[external_id]
-
-
-# A participant is waiting, and so is one of the server's few threads.
-CHECK_SECONDS = 5
 
 
 class WorkerIdTaken(InputError):
@@ -57,13 +49,13 @@ def give_consent(
     study: Study,
     worker_id: str,
     secret: str,
-    route: Route = Route.LINK,
+    route: str = Route.LINK,
     entrance: Entrance | None = None,
     medical_training: bool | None = None,
     first_language: str = "",
 ) -> Participation:
     """Safe to repeat with the same secret; with another, the ID is someone else's."""
-    worker = enrol_worker(study=study, route=Route(entrance.route) if entrance else route, external_id=worker_id)
+    worker = enrol_worker(study=study, route=entrance.route if entrance else route, external_id=worker_id)
     if study.withdrawals.filter(worker=worker).exists():
         raise WorkerIdTaken(gettext("You have withdrawn from this study, and your answers have been erased."))
     paid = bool(entrance and entrance.paid)
@@ -116,55 +108,3 @@ def current_secret(study: Study, entrance: Entrance | None, secret: str) -> str:
     if entrance and entrance.successor_token and secret == personal_secret(study, entrance):
         return personal_secret(study, study.entrances.get(token=entrance.successor_token))
     return secret
-
-
-def is_unpublished(entrance: Entrance) -> bool:
-    return entrance.recruitment.remote_status in ("", "UNPUBLISHED", "SCHEDULED")
-
-
-def is_preview(entrance: Entrance, *, study_id: str, submission_id: str) -> bool:
-    """Return whether an arrival that Prolific doesn't vouch for comes from its Preview button, which makes up IDs."""
-    is_made_up = submission_id.isalnum() and not PROLIFIC_ID.fullmatch(submission_id)
-    return is_unpublished(entrance) or (is_made_up and study_id == study_id_on_prolific(entrance.recruitment))
-
-
-def check_prolific_arrival(entrance: Entrance, *, participant_id: str, submission_id: str) -> Submission:
-    """Anyone can type IDs into a link, so they count only if Prolific has that submission, by them, in this study."""
-    recruitment, study = entrance.recruitment, entrance.study
-    forged = InputError(gettext("Prolific doesn't know this link as yours. Please open the study again from Prolific."))
-    if not all(PROLIFIC_ID.fullmatch(each) for each in (participant_id, submission_id)):
-        raise forged
-    theirs = recruitment.submissions.filter(
-        key=digest(submission_id), worker__key=digest(study.project.salt, participant_id)
-    )
-    if known := theirs.first():
-        return known
-    try:
-        remote = Prolific(CHECK_SECONDS).submission(submission_id)
-    except Refused as error:
-        raise forged from error
-    if (remote.participant, remote.study) != (participant_id, study_id_on_prolific(recruitment)):
-        raise forged
-    is_late = remote.status == Submission.Status.TIMED_OUT
-    return recruitment.submissions.get_or_create(
-        project_id=study.project_id,
-        key=digest(submission_id),
-        worker=enrol_worker(study=study, route=Route.PROLIFIC, external_id=participant_id),
-        defaults={"remote_id": submission_id, "status": remote.status, "has_timed_out": is_late},
-    )[0]
-
-
-def has_nothing_to_do(study: Study, submission: Submission) -> bool:
-    """Return whether the Study can't use a participant.
-
-    That was not their choice, so one who has not withdrawn and whose submission is active has earned their reward.
-    """
-    joined = study.participations.filter(worker=submission.worker_id).first()
-    if study.withdrawals.filter(worker=submission.worker_id).exists():
-        return True
-    if submission.is_dropped and not joined:
-        return True
-    if joined.entrance_id == submission.recruitment.entrance_id if joined else study.state == Study.State.OPEN:
-        return False
-    Submission.objects.filter(pk=submission.pk, status=Submission.Status.ACTIVE).update(earned=True)
-    return True

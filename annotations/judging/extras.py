@@ -1,6 +1,6 @@
 """Practice pairs and attention checks: what they say, and when a Worker meets them.
 
-A check gives its instruction in the question itself, and needs no memory or knowledge, as Prolific's policy requires.
+A check gives its instruction in the question itself, and needs no memory or knowledge, as crowd platforms require.
 """
 
 import random

@@ -13,7 +13,8 @@ from annotations.judging.exclusions import answered_checks
 from annotations.models import Judgement, Recruitment, Study, Withdrawal
 from annotations.results.queries import DescribedResults
 from annotations.studies.evaluation import Numbered, counted_seats
-from annotations.studies.reuse import ROUTE_PHRASES, Readers, describe_readers, readers_in, with_earlier_studies
+from annotations.studies.reuse import Readers, describe_readers, readers_in, with_earlier_studies
+from annotations.studies.routes import worker_routes
 from simplifier.config import LANGUAGES
 from simplifier.metrics.analysis import Details
 from simplifier.metrics.display import counted, format_gain, format_interval, format_money, format_share, listed
@@ -243,8 +244,8 @@ def _by_route(routes: dict[str, int]) -> str:
     if not routes:
         return ""
     if len(routes) == 1:
-        return f", collected {ROUTE_PHRASES[next(iter(routes))]}"
-    return ": " + listed([f"{count:,} {ROUTE_PHRASES[route]}" for route, count in routes.items()])
+        return f", collected {worker_routes()[next(iter(routes))].phrase}"
+    return ": " + listed([f"{count:,} {worker_routes()[route].phrase}" for route, count in routes.items()])
 
 
 def _pay(facts: Facts) -> Iterator[str]:

@@ -12,12 +12,13 @@ from django.db.models import QuerySet
 from annotations.core.access import NotFound
 from annotations.datasets.queries import sentences_at
 from annotations.files.datasets import COPY_BASELINE
-from annotations.models import Dataset, Judgement, Participation, Route, Selection, Study, System
+from annotations.models import Dataset, Judgement, Participation, Selection, Study, System
 from annotations.results.operations import GROUPINGS
 from annotations.results.plan_sheet import SizePlan
 from annotations.results.sheets import ResultParts
 from annotations.studies.evaluation import Numbered, counted_seats, evaluate, require_opened
 from annotations.studies.plan import Plan, plan_pairs, plan_study
+from annotations.studies.routes import worker_routes
 from annotations.studies.selection import drawn_positions, study_size
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Conclusions, both_sides, headline
@@ -255,7 +256,7 @@ def group_results(study: Study, by: str) -> list[WorkerGroup]:
 def worker_groups(found: Numbered, by: str) -> list[str]:
     """Return the group of each Worker who is counted, in the order of their numbers."""
     if by == "route":
-        labels = dict(Route.choices)
+        labels = {route.name: route.label for route in worker_routes().values()}
         return [str(labels[each.route]) for each in found.workers]
     groups = _backgrounds(found, by)
     return [groups.get(pk, NOT_GIVEN) for pk in found.worker_ids.tolist()]

@@ -6,20 +6,10 @@ from typing import NamedTuple, TypedDict
 
 from django.db.models import Count, Q, QuerySet
 
-from annotations.models import Exclusion, Participation, Recruitment, Route, Seat, Study, Withdrawal
+from annotations.models import Exclusion, Participation, Recruitment, Seat, Study, Withdrawal
+from annotations.studies.routes import worker_routes
 from simplifier.errors import InputError
 from simplifier.metrics.display import counted, listed
-
-ROUTE_PHRASES = {
-    "link": "through a shared link",
-    "invitation": "by personal invitation",
-    "panel": "through an online panel",
-    "prolific": "on Prolific",
-    "mturk": "on Amazon Mechanical Turk",
-    "mturk-sandbox": "in Mechanical Turk’s sandbox, which is only for trials",
-    "import": "elsewhere, and imported",
-    "simulated": "by simulation",
-}
 
 
 class Readers(TypedDict):
@@ -37,7 +27,7 @@ class Readers(TypedDict):
 def describe_readers(readers: Readers) -> str:
     if not readers["workers"]:
         return "no judgements"
-    routes = listed([ROUTE_PHRASES[route] for route in readers["routes"]])
+    routes = listed([worker_routes()[route].phrase for route in readers["routes"]])
     size = f"{counted(readers['judgements'], 'judgement')} from {counted(readers['workers'], 'worker')}"
     answers = {
         "reported medical training": readers["trained"],
@@ -116,8 +106,8 @@ def reusable_judgements(study: Study, pair_keys: Iterable[str]) -> dict[str, lis
 
 
 def _offered_seats(study_ids: Sequence[int]) -> QuerySet[Seat]:
-    # The answers from Mechanical Turk's sandbox were trials of the page.
-    return Seat.objects.filter(study__in=study_ids, state=Seat.State.FILLED).exclude(worker__route=Route.SANDBOX)
+    trials = [route.name for route in worker_routes().values() if route.is_trial]
+    return Seat.objects.filter(study__in=study_ids, state=Seat.State.FILLED).exclude(worker__route__in=trials)
 
 
 def describe_donor(study: Study) -> str:
@@ -131,21 +121,13 @@ def readers_in(seats: QuerySet[Seat], collected_in: Iterable[int]) -> Readers:
     said = Participation.objects.filter(study__in=collected_in).exclude(medical_training=None).order_by("pk")
     trained = dict(said.values_list("worker", "medical_training"))
     answers = Counter(trained.get(worker) for worker, _, _ in workers)
-    quotes = Recruitment.objects.filter(study__in=collected_in).order_by("pk").values_list("quote", flat=True)
+    quotes = Recruitment.objects.filter(study__in=collected_in).order_by("pk").values_list("platform", "quote")
+    required = [each for platform, quote in quotes for each in worker_routes()[platform].requirements(quote)]
     return Readers(
         judgements=sum(count for _, _, count in workers),
         workers=len(workers),
         routes=sorted({route for _, route, _ in workers}),
         trained=answers[True],
         untrained=answers[False],
-        requirements=list(dict.fromkeys(each for quote in quotes for each in _requirements(quote))),
+        requirements=list(dict.fromkeys(required)),
     )
-
-
-def _requirements(quote: dict[str, list[str]]) -> list[str]:
-    """Return what a platform was told to require of its workers. A Protocol doesn't hold that."""
-    return [
-        *quote.get("filters", ()),
-        *(f"country {each}" for each in quote.get("countries", ())),
-        *(f"qualification {each}" for each in quote.get("qualifications", ())),
-    ]

@@ -6,7 +6,7 @@ import click
 
 from annotations.core import cli
 from annotations.corpora import cli as corpora_cli
-from annotations.crowds.cli import entrances, recruitments, workers
+from annotations.crowds import cli as crowds_cli
 from annotations.datasets.cli import simplifier as cli_simplifier
 from annotations.datasets.cli import stored as cli_stored
 from annotations.datasets.cli import training, vocabularies
@@ -56,16 +56,16 @@ for command in (
     review,
     corpora_cli.corpus,
     studies_cli.study,
-    recruitments.crowd,
-    entrances.link,
-    entrances.judgements,
-    workers.workers,
+    crowds_cli.crowd,
+    crowds_cli.link,
+    crowds_cli.judgements,
+    crowds_cli.workers,
 ):
     laymaker.add_command(command)
 for command in (*results_cli.STUDY_COMMANDS, *reports_cli.STUDY_COMMANDS):
     studies_cli.study.add_command(command)
 for command in results_cli.WORKER_COMMANDS:
-    workers.workers.add_command(command)
+    crowds_cli.add_command(command)
 cli.refuse_in_arguments(laymaker)
 
 

@@ -68,7 +68,8 @@ def app():
 
 
 def test_schemathesis_finds_no_server_error(real, app, owner, api_for, settings):
-    settings.MTURK_ACCESS_KEY = settings.MTURK_SECRET_KEY = ""
+    no_keys = {"LAYMAKER_MTURK_ACCESS_KEY_ID": "", "LAYMAKER_MTURK_SECRET_ACCESS_KEY": ""}
+    settings.PLATFORM_VARIABLES = settings.PLATFORM_VARIABLES | no_keys
     headers = {"Authorization": api_for(owner).defaults["HTTP_AUTHORIZATION"]}
     schema, succeeded = schemathesis.openapi.from_wsgi("/api/schema/", app), set()
 

@@ -17,6 +17,7 @@ from tests.support.paid import Participant, arrive, finish_late, inattentive, sy
 from tests.support.samples import sample_rows
 from tests.support.studies import ONE_PAIR
 
+pytestmark = pytest.mark.in_project
 HELD = "the researchers decide whether you are paid"
 
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from annotations.core.bulk import ROWS_PER_TRANSACTION
 from annotations.crowds.evidence import study_workers
 from annotations.crowds.imports.actions import import_judgements
+from annotations.crowds.imports.files import read_time
 from annotations.crowds.imports.old_studies import import_study
-from annotations.crowds.mturk.batch_files import batch_archive
-from annotations.crowds.mturk.result_files import read_time
+from annotations.crowds.mturk.website import batch_archive
 from annotations.judging.admission import enrol_worker
 from annotations.judging.answers import CHOICES, hit_response
 from annotations.judging.withdrawal import withdraw
@@ -27,6 +27,8 @@ from tests.support.crowd import choose, expected_verdict, shown_texts
 from tests.support.imports import TABLE, batch, read, row
 from tests.support.samples import AWKWARD, as_csv, sample_rows
 from tests.support.studies import ONE_PAIR, judge_all
+
+pytestmark = pytest.mark.in_project
 
 
 def verdicts(make, study):

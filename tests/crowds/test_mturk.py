@@ -28,6 +28,7 @@ from tests.support.paid import let_time_pass, sync
 from tests.support.samples import AWKWARD, sample_rows
 from tests.support.studies import ONE_PAIR, join, judge_all, let_holds_expire
 
+pytestmark = pytest.mark.in_project
 WORKERS = [f"A{n}" for n in range(40)]
 SAME = {"choice": "same", "swapped": "0", "consent": "v1"}
 
@@ -115,7 +116,8 @@ def test_nothing_is_planned_without_the_right_confirmation_and_never_twice(make,
 
 def test_an_unreachable_service_gives_a_clear_message_and_reserves_nothing(make, post, settings):
     study = make.study()
-    settings.MTURK_ENDPOINT = f"http://127.0.0.1:{free_port()}"
+    elsewhere = {"LAYMAKER_MTURK_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+    settings.PLATFORM_VARIABLES = settings.PLATFORM_VARIABLES | elsewhere
     with pytest.raises(UnavailableError, match=r"can't be reached.*2026-09-30"):
         post(study)
     assert seats(study, "open") == 42
@@ -394,7 +396,7 @@ def test_a_recruitment_that_has_ended_stays_so_when_the_service_is_gone(make, po
     recruitments.stop_recruitment(posted)
     mturk.faults["ListHITs"].append("gone")
     assert not sync(posted)["polling"]
-    settings.MTURK_ACCESS_KEY = ""
+    settings.PLATFORM_VARIABLES = settings.PLATFORM_VARIABLES | {"LAYMAKER_MTURK_ACCESS_KEY_ID": ""}
     status = sync(posted)
     assert (status["polling"], "those of the last reading" in status["notice"]) == (False, True)
 

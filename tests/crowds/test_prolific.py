@@ -31,6 +31,8 @@ from tests.support.paid import (
 from tests.support.samples import sample_rows
 from tests.support.studies import ONE_PAIR, judge_all
 
+pytestmark = pytest.mark.in_project
+
 
 def test_a_study_runs_by_itself_until_every_pair_has_seven(make, publish, prolific):
     study, prolific.page_size = make.study(sample_rows(6)), 5

@@ -16,6 +16,7 @@ from tests.support.fake_service import DAY, Refusal
 from tests.support.paid import arrive, finish_late, give_up, kinds, let_time_pass, remote, sync, take_part, worker
 from tests.support.studies import ONE_PAIR
 
+pytestmark = pytest.mark.in_project
 OPENING = 10_000_000
 
 

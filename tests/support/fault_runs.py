@@ -18,8 +18,12 @@ from django.db import connection
 from django.utils import timezone
 from django_scopes import scope
 
-from annotations.core.access import first_user
 from annotations.core.startup import start_django
+
+# ruff: noqa: E402
+start_django()  # The modules below import the models.
+
+from annotations.core.access import first_user
 from annotations.crowds import payments, recruitments
 from annotations.crowds.ledger import CREATING
 from annotations.crowds.mturk import client
@@ -40,10 +44,9 @@ from simplifier.errors import LaymakerError
 from tests.support.fake_mturk import FakeMTurk
 from tests.support.fake_prolific import READINGS, FakeProlific
 from tests.support.fake_service import DAY
+from tests.support.fault_tally import Breach, Event, new_tally
 from tests.support.paid import arrive, let_time_pass, start
 from tests.support.samples import as_csv, sample_rows
-
-start_django()
 
 ROUGH_ROUNDS, FILLING_ROUNDS, ENDING_ROUNDS = 9, 30, 14
 KINDS = ("create-hit", "create-study", "create-qualification", "publish", "add-places", "approve", "reject", "bonus")
@@ -56,7 +59,7 @@ warnings.simplefilter("ignore", DeprecationWarning)
 class Run:
     def __init__(self, seed, fake, platform):
         self.chance, self.fake, self.platform = random.Random(seed), fake, platform
-        self.tally, self.bonuses, self.people, self.approved_on_the_site = Counter(), 0, [], []
+        self.tally, self.bonuses, self.people, self.approved_on_the_site = new_tally(), 0, [], []
         self.opening, self.withheld = fake.balance, 0
         # What the platform or its website may spend without asking us, such as a late finisher's second place.
         self.outside_cents, self.has_approved_all = 0, False
@@ -100,11 +103,13 @@ class Run:
                     run_next_chunk("platform", job)
             finally:
                 os._exit(0)
-        self.tally["kills"] += os.WIFSIGNALED(os.waitpid(child, 0)[1])
+        self.tally[Event.KILLS] += os.WIFSIGNALED(os.waitpid(child, 0)[1])
         self.recruitment.refresh_from_db()
-        self.tally["unknown writes seen"] += self.recruitment.ledger.filter(state__in=["unknown", "sending"]).count()
-        self.tally["crashes"] += self.recruitment.job.error.startswith("Unexpected")
-        self.tally["times over budget"] += self.fall() - self.outside_cents > self.recruitment.budget_cents
+        self.tally[Event.UNKNOWN_WRITES_SEEN] += self.recruitment.ledger.filter(
+            state__in=["unknown", "sending"]
+        ).count()
+        self.tally[Breach.CRASHES] += self.recruitment.job.error.startswith("Unexpected")
+        self.tally[Breach.TIMES_OVER_BUDGET] += self.fall() - self.outside_cents > self.recruitment.budget_cents
 
     def owner_acts(self):
         chance, recruitment, owner = self.chance, self.recruitment, first_user()
@@ -158,18 +163,18 @@ class Run:
         for _ in range(FILLING_ROUNDS):
             self.calm_pass()
             if not self.study.seats.exclude(state="filled").exists():
-                self.tally["studies filled"] += 1
+                self.tally[Event.STUDIES_FILLED] += 1
                 return
             status = self.status()
-            self.tally["overdrafts unexplained"] += self.fall() > status["budget_cents"] and not status["notice"]
+            self.tally[Breach.OVERDRAFTS_UNEXPLAINED] += self.fall() > status["budget_cents"] and not status["notice"]
             if status["state"] == "paused" or "budget" in status["notice"]:
                 if not is_attentive:
-                    self.tally["studies waiting for an owner"] += 1
+                    self.tally[Event.STUDIES_WAITING_FOR_AN_OWNER] += 1
                     return
                 self.raise_budget()
                 recruitments.run_recruitment(self.recruitment, owner=first_user())
             self.crowd_acts(rough=False)
-        self.tally["stalls"] += 1
+        self.tally[Breach.STALLS] += 1
 
     def raise_budget(self):
         status = self.status()
@@ -195,7 +200,7 @@ class Run:
             recruitment.job.refresh_from_db()
             if recruitment.job.state == "done" and number >= 5:
                 return
-        self.tally["jobs that never ended"] += 1
+        self.tally[Breach.JOBS_THAT_NEVER_ENDED] += 1
 
     def refill(self):
         self.fake.balance, self.withheld = self.fake.balance + self.withheld, 0
@@ -211,25 +216,28 @@ class Run:
             ours = sorted(each.submission.remote_id if each.submission else each.remote_id for each in done)
             # An approval whose reply was lost can't be told from the platform's own.
             ours = [each for each in ours if kind != "approve" or each not in automatic]
-            self.tally["ledgers unequal to the books"] += ours != self.booked(kind)
-            self.tally["writes"] += len(ours)
+            self.tally[Breach.LEDGERS_UNEQUAL_TO_THE_BOOKS] += ours != self.booked(kind)
+            self.tally[Event.WRITES] += len(ours)
         tags = [hit["RequesterAnnotation"] for hit in getattr(self.fake, "hits", {}).values()]
         bonuses = ledger.filter(kind="bonus").count()
-        self.tally["duplicates"] += (
+        self.tally[Breach.DUPLICATES] += (
             len(tags) - len(set(tags))
             + max(len(self.booked("create-study")) - 1, 0)
             + len(self.booked("approve")) - len(set(self.booked("approve")))
-            + self.fake.repeats["approve"] * (not automatic)
+            + (0 if automatic else self.fake.repeats["approve"])
             + max(len(self.booked("bonus")) - bonuses, 0)
         )  # fmt: skip
         status = self.status()
-        self.tally["books unequal to the balance"] += (status["spent_cents"], status["held_cents"]) != (self.fall(), 0)
-        self.tally["books unequal to the balance"] += status["committed_cents"] != self.fall()
-        self.tally["cents refunded"] += sum(ledger.values_list("refunded_cents", flat=True))
+        self.tally[Breach.BOOKS_UNEQUAL_TO_THE_BALANCE] += (status["spent_cents"], status["held_cents"]) != (
+            self.fall(),
+            0,
+        )
+        self.tally[Breach.BOOKS_UNEQUAL_TO_THE_BALANCE] += status["committed_cents"] != self.fall()
+        self.tally[Event.CENTS_REFUNDED] += sum(ledger.values_list("refunded_cents", flat=True))
         self.check_pay()
         stored = Counter(Judgement.objects.filter(superseded=False).values_list("worker__external_id", flat=True))
-        self.tally["judgements lost"] += (self.submitted() - stored).total()
-        self.tally["judgements"] += stored.total()
+        self.tally[Breach.JUDGEMENTS_LOST] += (self.submitted() - stored).total()
+        self.tally[Event.JUDGEMENTS] += stored.total()
         return self.tally
 
 
@@ -335,14 +343,14 @@ class OnProlific(Run):
             worker, cents = Worker.objects.get(pseudonym=pseudonym), self.recruitment.reward_cents
             payments.pay_bonus(study=self.study, worker=worker, owner=first_user(), cents=cents, reason="The reward.")
             self.rewarded.add(worker.submissions.get().remote_id)
-            self.tally["rewards confirmed as bonuses"] += 1
+            self.tally[Event.REWARDS_CONFIRMED_AS_BONUSES] += 1
 
     def calm_pass(self):
         super().calm_pass()
         for submission in self.fake.submissions.values():
             if submission["return_requested"] and submission["status"] == "AWAITING REVIEW":
                 self.fake.return_(submission["id"])
-                self.tally["returns after a bonus"] += 1
+                self.tally[Event.RETURNS_AFTER_A_BONUS] += 1
 
     def drain(self):
         self.fake.balance, self.withheld = 0, self.withheld + self.fake.balance
@@ -353,10 +361,11 @@ class OnProlific(Run):
     def check_pay(self):
         for submission in self.fake.submissions.values():
             rewards = sum(cents >= self.recruitment.reward_cents for cents in submission["bonus_payments"])
-            rewards *= submission["id"] in self.rewarded
-            self.tally["workers paid twice"] += rewards + (submission["status"] == "APPROVED") > 1
+            if submission["id"] not in self.rewarded:
+                rewards = 0
+            self.tally[Breach.WORKERS_PAID_TWICE] += rewards + (submission["status"] == "APPROVED") > 1
         if not self.has_approved_all:
-            self.tally["workers paid for nothing"] += len(self.idlers & {*self.booked("approve")})
+            self.tally[Breach.WORKERS_PAID_FOR_NOTHING] += len(self.idlers & {*self.booked("approve")})
 
     def submitted(self):
         return Counter(
@@ -367,11 +376,11 @@ class OnProlific(Run):
 def run(seed):
     kind, fake, platform = (OnMTurk, FakeMTurk(), "mturk") if seed % 2 else (OnProlific, FakeProlific(), "prolific")
     if platform == "mturk":
-        settings.MTURK_ENDPOINT, settings.MTURK_ACCESS_KEY, settings.MTURK_SECRET_KEY = fake.env.values()
+        settings.PLATFORM_VARIABLES = settings.PLATFORM_VARIABLES | fake.env
     else:
         chance = random.Random(-seed)
         vars(fake).update({name: chance.choice(readings) for name, readings in READINGS.items()})
-        settings.PROLIFIC_ENDPOINT, settings.PROLIFIC_TOKEN, settings.PROLIFIC_WORKSPACE = fake.env.values()
+        settings.PLATFORM_VARIABLES = settings.PLATFORM_VARIABLES | fake.env
     project = create_project(owner=first_user(), name=f"Seed {seed}")
     with fake, scope(project=project.pk):
         return kind(seed, fake, platform).play(project)

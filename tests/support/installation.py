@@ -30,11 +30,6 @@ ROOT = Path(__file__).parents[2]
 LAYMAKER = (sys.executable, "-m", "laymaker_eval")
 POSTGRES = os.environ.get("TEST_DATABASE_URL", "")
 # What `fault_runs` counts that must never happen.
-PROMISES = (
-    *("duplicates", "workers paid twice", "workers paid for nothing", "times over budget", "overdrafts unexplained"),
-    *("stalls", "judgements lost", "ledgers unequal to the books", "books unequal to the balance"),
-    *("crashes", "jobs that never ended"),
-)
 
 # The first process of a run owns the folder. Those that it starts, such as pytest's workers, share the templates in it.
 _OWNS_TEMPLATES = "TEST_TEMPLATES" not in os.environ

@@ -1,0 +1,1 @@
+"""Importing judgements that were collected elsewhere."""

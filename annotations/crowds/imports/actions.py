@@ -1,6 +1,6 @@
-"""Importing judgements. A whole file is checked before any of it is stored, and importing it again changes nothing.
+"""Importing a file's judgements into a Study.
 
-Which of a Study's Pairs each row of a file of judgements is about.
+The whole file is checked before any of it is stored, and importing it again changes nothing.
 """
 
 import html
@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from django.db import transaction
 
@@ -25,13 +25,23 @@ from annotations.studies.seats import supersede
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
-OUTCOMES = ("counted", "surplus", "repeated", "corrected", "unusable", "withdrawn", "left_out", "unmatched")
-
-
 Matched = tuple[ImportedJudgement, StudyPair, bool]
-"""With whether the original is the first of the Record's texts."""
+"""A row, its Pair, and whether the original is the first of the row's texts."""
 Track = Callable[[list[Matched]], Iterable[Matched]]
 """Hands the rows on as they are stored, as a progress bar does."""
+
+
+class ImportOutcome(TypedDict, total=False):
+    """How many of a file's rows met each fate. A Study that was imported whole before has only `repeated`."""
+
+    counted: int
+    surplus: int
+    repeated: int
+    corrected: int
+    unusable: int
+    withdrawn: int
+    left_out: int
+    unmatched: int
 
 
 class _Stored(NamedTuple):
@@ -43,8 +53,8 @@ class _Stored(NamedTuple):
 
 def import_judgements(
     *, study: Study, file: JudgementFile, skip_unmatched: bool = False, correct: bool = False, track: Track = iter
-) -> dict[str, int]:
-    """With `correct`, an answer that an earlier import read differently is superseded."""
+) -> ImportOutcome:
+    """Store the file's judgements. With `correct`, one that an earlier import read differently is superseded."""
     if study.state not in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Judgements can be imported only into a study that has been opened and is not closed.")
     records = wanted_records(file)
@@ -62,11 +72,20 @@ def import_judgements(
     if outcome["corrected"]:
         recheck_search(study)
     advance_search(study)
-    return {key: outcome[key] for key in OUTCOMES}
+    return ImportOutcome(
+        counted=outcome["counted"],
+        surplus=outcome["surplus"],
+        repeated=outcome["repeated"],
+        corrected=outcome["corrected"],
+        unusable=outcome["unusable"],
+        withdrawn=outcome["withdrawn"],
+        left_out=outcome["left_out"],
+        unmatched=outcome["unmatched"],
+    )
 
 
 def wanted_records(file: JudgementFile) -> list[ImportedJudgement]:
-    """Rejected work was not paid for, and two equal texts are no Pair."""
+    """Return the rows to store. Rejected work was not paid for and two equal texts are no Pair, so neither is."""
     return [
         record
         for record in file.records
@@ -84,16 +103,22 @@ def choice_in(record: ImportedJudgement, original_first: bool) -> str:
 
 
 def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
-    """In a batch a worker can meet a Pair in two HITs, and their first answer counts. A table has no first."""
+    """Refuse a plain table in which one worker has two different answers to a Pair.
+
+    A batch's rows are in time order, so there a worker who met a Pair twice counts with their first answer. A table's
+    rows are in no known order, so neither answer can be preferred.
+    """
+    if file.batch_route:
+        return
     verdicts: dict[tuple[str, int], str] = {}
-    for record, pair, original_first in [] if file.is_batch else matched:
+    for record, pair, original_first in matched:
         verdict = Choice.verdict(choice_in(record, original_first), original_first)
         if verdicts.setdefault((record.worker, pair.pk), verdict) != verdict:
             raise InputError(f"{record.place}: an earlier row has another answer by this worker to this pair.")
 
 
 def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correct: bool) -> int:
-    """Act on what the file says about answers that are already stored. Returns how many it corrected."""
+    """Apply the file's corrections and rejections to the answers already stored, and return how many it corrected."""
     stored: dict[tuple[str, str], _Stored] = {}
     standing = Judgement.objects.filter(assignment__study=study, superseded=False)
     for key, worker_key, pseudonym, *answer in standing.values_list(
@@ -127,9 +152,12 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
 
 
 def _workers(study: Study, file: JudgementFile, ids: set[str]) -> dict[str, Worker]:
-    """Without those who have withdrawn. Our own exports name a Worker by pseudonym, and they stay that Worker."""
+    """Return the Worker of each ID, without those who have withdrawn.
+
+    Our own exports name a Worker by pseudonym, and such a name finds that same Worker.
+    """
     known = {worker.pseudonym: worker for worker in Worker.objects.filter(pseudonym__in=ids)}
-    route = Route.MTURK if file.is_batch else Route.IMPORT
+    route = file.batch_route or Route.IMPORT
     workers = known | enrol_workers(study=study, route=route, ids=ids - known.keys())
     keys = [worker.key for worker in workers.values()]
     gone = set(Withdrawal.objects.filter(worker__key__in=keys).values_list("worker__key", flat=True))
@@ -150,6 +178,7 @@ def _answer(record: ImportedJudgement, pair: StudyPair, original_first: bool, wo
 
 
 def match_records(study: Study, records: list[ImportedJudgement], *, skip_unmatched: bool) -> list[Matched]:
+    """Return each row with the Study's Pair that it is about, found by its texts or by its System and Sentence."""
     if not records:
         return []
     pairs = {pair.pk: pair for pair in study.pairs.all()}
@@ -159,7 +188,7 @@ def match_records(study: Study, records: list[ImportedJudgement], *, skip_unmatc
 
     @cache
     def by_shown(texts: tuple[str, str], original_first: bool | None) -> list[tuple[StudyPair, bool]]:
-        for read in (str, html.unescape):  # A HIT's input is HTML.
+        for read in (str, html.unescape):  # A batch's input is HTML.
             shown = [canonical(read(text)) for text in texts]
             orders = [(True, (shown[0], shown[1])), (False, (shown[1], shown[0]))]
             if found := [

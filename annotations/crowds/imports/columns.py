@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict
 
-from annotations.crowds.mturk.result_files import UNWRITTEN_COLUMNS, is_batch, with_plain_answers
+from annotations.crowds.platforms import Platform, ResultsFormat, all_platforms
+from annotations.crowds.registry import listings
+from annotations.files.column_names import folded
 from annotations.files.grid import NO_VALUE, Table, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
@@ -38,8 +40,9 @@ MAX_DISTINCT_ANSWERS = 50
 _USUAL_NAMES = {
     "worker": (
         *("worker", "workerid", "participantid", "participant", "annotator", "judge", "rater"),
+        *(column for listing in listings().values() for column in listing.worker_columns),
         # A survey site numbers each response, which stands for the worker where the survey asked for no ID.
-        *("prolificpid", "prolificid", "responseid", "respondentid"),
+        *("responseid", "respondentid"),
     ),
     "answer": ("verdict", "choice", "answer", "response"),
     "original": ("original", "orig", "originaltext", "source", "src", "complex"),
@@ -58,13 +61,54 @@ _USUAL_MEANINGS = {
 }
 
 
+class MappingPreview(TypedDict):
+    """How a file would be read."""
+
+    rows: int
+    is_batch: bool
+    """Whether it is a platform's results file."""
+    header: list[str]
+    columns: dict[str, str | None]
+    """The header of each role's column."""
+    first_row: dict[str, str]
+    answers: dict[str, str | None]
+    """The meaning of each answer in the file, where it is known."""
+
+
 def read_judgement_table(file: InputFile) -> Table:
-    table = read_table(file, "WORKERID", "WORKER", "RESPONSEID", may_lack=UNWRITTEN_COLUMNS)
-    return with_plain_answers(table) if is_batch(table) else table
+    """Read a plain table of judgements, or a platform's results file."""
+    formats = [each.results_format for each in all_platforms() if each.results_format]
+    unwritten = tuple(column for each in formats for column in each.unwritten_columns)
+    table = read_table(file, "WORKERID", "WORKER", "RESPONSEID", may_lack=unwritten)
+    batch = batch_format(table)
+    return batch.with_plain_answers(table) if batch else table
+
+
+def source_platform(table: Table) -> Platform[Any] | None:
+    """Return the platform whose results file this is, or None if it is a plain table."""
+    return next(
+        (each for each in all_platforms() if each.results_format and each.results_format.recognises(table)), None
+    )
+
+
+def batch_format(table: Table) -> ResultsFormat | None:
+    platform = source_platform(table)
+    return platform.results_format if platform else None
+
+
+def folded_header(column: str) -> str:
+    """Return a header in a form that is equal for "WorkerId", "Worker ID" and "worker_id".
+
+    The fields of a form, which start with "Answer.", keep their own spelling.
+    """
+    return column.casefold() if column.casefold().startswith("answer.") else folded(column)
 
 
 def column_numbers(table: Table, chosen: Mapping[str, str]) -> dict[str, int]:
-    """By role. A role that `chosen` leaves out is guessed, and one that it leaves blank has no column."""
+    """Return the number of each role's column.
+
+    A role that `chosen` leaves out is guessed, and one that it leaves blank has no column.
+    """
     numbers = {name.casefold(): number for number, name in enumerate(table.header)}
     for role, name in chosen.items():
         if role not in ROLES:
@@ -105,7 +149,7 @@ def _holds_answers(table: Table, column: int) -> bool:
 
 
 def answer_meanings(table: Table, columns: Mapping[str, int], chosen: Mapping[str, str]) -> dict[str, str | None]:
-    """Each answer in the file, in small letters, with its meaning or None."""
+    """Return each answer in the file, in small letters, with its meaning or None."""
     if "answer" not in columns:
         return {}
     values = Counter(answer_value(row.cells[columns["answer"]]) for row in table.rows)
@@ -122,14 +166,16 @@ def answer_meanings(table: Table, columns: Mapping[str, int], chosen: Mapping[st
 
 
 def answer_value(cell: str) -> str:
+    """Return a cell in small letters and with single spaces, or "" if it marks a missing value."""
     return "" if cell in NO_VALUE else " ".join(cell.casefold().split())
 
 
-def mapping_preview(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> dict[str, Any]:
+def mapping_preview(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> MappingPreview:
+    """Return how the table would be read with these columns and meanings, and guesses for the rest."""
     numbers = column_numbers(table, columns)
     return {
         "rows": len(table.rows),
-        "is_batch": is_batch(table),
+        "is_batch": source_platform(table) is not None,
         "header": table.header,
         "columns": {role: table.header[numbers[role]] if role in numbers else None for role in ROLES},
         "first_row": {role: shortened(table.rows[0].cells[number]) for role, number in numbers.items()},

@@ -1,6 +1,8 @@
-"""Judgements collected elsewhere: a plain table, or a results file from Mechanical Turk."""
+"""Reading the rows of a plain table, or of a platform's results file, as judgements."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import combinations
@@ -11,17 +13,21 @@ from annotations.crowds.imports.columns import (
     MEANINGS,
     answer_meanings,
     answer_value,
+    batch_format,
     can_share,
     column_numbers,
+    folded_header,
 )
-from annotations.crowds.mturk.result_files import folded_header, is_batch, read_time
+from annotations.crowds.platforms import BatchRow, ResultsFormat
 from annotations.files.grid import NO_VALUE, Row, Table, plain_name, shortened
-from annotations.judging.answers import Response, hit_response
+from annotations.judging.answers import Response
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
 MAX_NAME_CHARACTERS = 200
-_NO_PAGE = Response()
+_PLAIN_ROW = BatchRow()
+_OFFSETS = {"PST": "-0800", "PDT": "-0700", "UTC": "+0000", "GMT": "+0000"}
+_TIME_FORMATS = ("%a %b %d %H:%M:%S %z %Y", "%Y-%m-%d %H:%M:%S %z")
 
 
 class ImportedJudgement(NamedTuple):
@@ -29,7 +35,7 @@ class ImportedJudgement(NamedTuple):
     worker: str
     meaning: str
     texts: tuple[str, str] | None
-    """At A and B. Without them, `system` and `sentence` name the pair."""
+    """The texts at A and B. Without them, `system` and `sentence` name the pair."""
     original_first: bool | None
     side_known: bool
     """Whether the file says which text stood at A. If not, the original is read as if it had."""
@@ -39,7 +45,7 @@ class ImportedJudgement(NamedTuple):
     assignment: str
     rejected: bool
     page: Response
-    """All else that our own HIT page sent."""
+    """The other fields that our own page sent with the answer, in a batch that was posted with it."""
     started_at: datetime | None
     answered_at: datetime | None
 
@@ -47,7 +53,8 @@ class ImportedJudgement(NamedTuple):
 @dataclass(frozen=True)
 class JudgementFile:
     name: str
-    is_batch: bool
+    batch_route: str | None
+    """The workers' route, if it is a platform's results file."""
     records: list[ImportedJudgement]
     is_our_export: bool
     columns: dict[str, str]
@@ -58,13 +65,14 @@ class JudgementFile:
 
 
 def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> JudgementFile:
+    """Read and check every row. `columns` has headers by role, and `answers` has meanings by answer."""
     numbers = column_numbers(table, columns)
     _check_columns(table, numbers)
-    meanings, batch = answer_meanings(table, numbers, answers), is_batch(table)
+    meanings, batch = answer_meanings(table, numbers, answers), batch_format(table)
     names = list(map(folded_header, table.header))
     return JudgementFile(
         table.name,
-        batch,
+        batch.route if batch else None,
         [_record(table, row, names, numbers, meanings, batch) for row in table.rows],
         is_our_export={"systems", "sentences", "judged_at"} <= set(table.header),
         columns={role: table.header[number] for role, number in numbers.items()},
@@ -99,7 +107,7 @@ def _record(
     names: list[str],
     numbers: Mapping[str, int],
     meanings: Mapping[str, str | None],
-    batch: bool,
+    batch: ResultsFormat | None,
 ) -> ImportedJudgement:
     cells = {role: row.cells[number] for role, number in numbers.items()}
     named = dict(zip(names, row.cells, strict=True))
@@ -135,8 +143,8 @@ def _record(
         sides = {canonical(cells["text_a"]): "b", canonical(cells["text_b"]): "a"}
         side = sides.get(canonical(cells["candidate"]), "")
     texts, original_first = _texts(cells, side)
-    is_ours = batch and "answer.swapped" in named
-    if is_ours and named["answer.swapped"] not in ("0", "1"):
+    batch_row = batch.read_row(named) if batch else _PLAIN_ROW
+    if batch_row.is_garbled:
         meaning = "skip"
     return ImportedJudgement(
         place=f"{table.name}, row {row.number}",
@@ -148,29 +156,40 @@ def _record(
         system=cells.get("system", ""),
         sentence=cells.get("sentence", ""),
         document="" if cells.get("document", "") in NO_VALUE else plain_name(cells["document"]),
-        assignment=named["assignmentid"] if batch else "",
-        rejected=batch and named.get("assignmentstatus", "").casefold() == "rejected",
-        page=_our_page(named) if is_ours else _NO_PAGE,
+        assignment=batch_row.assignment,
+        rejected=batch_row.rejected,
+        page=batch_row.page,
         started_at=read_time(named.get("accepttime", "")),
         answered_at=read_time(named.get("submittime") or named.get("judgedat", "")),
     )
 
 
 def _shows_sides(numbers: Mapping[str, int], meanings: Mapping[str, str | None]) -> bool:
-    """Without a column for the side, the texts may be given as shown, or the answers as A and B."""
+    """Return whether the file tells the sides without a column for them: by texts as shown, or by answers A and B."""
     return {"text_a", "text_b"} <= numbers.keys() or ("side" not in numbers and bool({"a", "b"} & {*meanings.values()}))
 
 
-def _our_page(named: Mapping[str, str]) -> Response:
-    return hit_response(
-        {name.removeprefix("answer."): cell for name, cell in named.items() if name.startswith("answer.")}
-    )
-
-
 def _texts(cells: Mapping[str, str], side: str) -> tuple[tuple[str, str] | None, bool | None]:
+    """Return the row's texts at A and B if it has them, and whether the original is at A if that is known."""
     if {"text_a", "text_b"} <= cells.keys():
         return (cells["text_a"], cells["text_b"]), side == "a" if side else None
     if {"original", "candidate"} <= cells.keys():
         texts = cells["original"], cells["candidate"]
         return (texts[::-1] if side == "b" else texts), side != "b"
     return None, side != "b"
+
+
+def read_time(cell: str) -> datetime | None:
+    """Return the time in a cell, or None if it has no zone or its spelling is ambiguous.
+
+    Times only ever feed the speeding flag, so a doubtful one is better left out.
+    """
+    if not cell:
+        return None
+    cell = re.sub(r"\b(?:P[SD]T|UTC|GMT)\b", lambda zone: _OFFSETS[zone[0]], cell)
+    for spelling in _TIME_FORMATS:
+        with suppress(ValueError):
+            return datetime.strptime(cell, spelling)
+    with suppress(ValueError):
+        return moment if (moment := datetime.fromisoformat(cell)).tzinfo else None
+    return None

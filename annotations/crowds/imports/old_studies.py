@@ -1,4 +1,4 @@
-"""A study that was run elsewhere, rebuilt from its file of judgements."""
+"""Rebuilding a study that was run elsewhere from its file of judgements."""
 
 from collections import Counter
 from dataclasses import replace
@@ -7,10 +7,11 @@ from django.conf import settings
 from django.utils import timezone
 from filelock import FileLock
 
-from annotations.crowds.imports.actions import Track, choice_in, import_judgements, wanted_records
+from annotations.crowds.imports.actions import ImportOutcome, Track, choice_in, import_judgements, wanted_records
 from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
 from annotations.datasets.actions.importing import import_dataset, name_from
+from annotations.datasets.operations import LANGUAGE
 from annotations.files.datasets import COPY_BASELINE, DatasetFile
 from annotations.models import Choice, Project, Study
 from annotations.models.tokens import digest
@@ -25,9 +26,12 @@ Rows = list[tuple[str, ...]]
 
 
 def import_study(
-    *, project: Project, file: JudgementFile, language: str = "en", track: Track = iter
-) -> tuple[Study, dict[str, int]]:
-    """The Study ends closed, having never been open to workers. The same answers again give the same Study."""
+    *, project: Project, file: JudgementFile, language: str = LANGUAGE.default, track: Track = iter
+) -> tuple[Study, ImportOutcome]:
+    """Make a Dataset and a closed Study from the file, or find the Study that the same answers made before.
+
+    The Study is never open to workers.
+    """
     if file.is_our_export:
         raise InputError(
             f"{file.name} lacks its study's unchanged sentences, so a study made from it would have other gains. "
@@ -76,7 +80,7 @@ def _row_digest(record: ImportedJudgement, meaning: str) -> str:
     return digest(*_original_and_rewrite(record), record.system, record.worker, meaning)
 
 
-def _import(project: Project, file: JudgementFile, language: str, track: Track) -> tuple[Study, dict[str, int]]:
+def _import(project: Project, file: JudgementFile, language: str, track: Track) -> tuple[Study, ImportOutcome]:
     records = wanted_records(file)
     if not records:
         raise InputError(f"{file.name} has no judgement of two different texts.")
@@ -139,7 +143,7 @@ def _create(project: Project, file: JudgementFile, rows: Rows, outputs: Rows, id
 
 
 def _dataset(rows: Rows, documents: dict[str, str]) -> DatasetFile:
-    """An original comes once for each rewrite that one System has of it."""
+    """Return the Dataset of these outputs. An original comes once for each rewrite that one System has of it."""
     originals: dict[tuple[str, int], str] = {}
     outputs: dict[str, dict[tuple[str, int], str]] = {}
     names, seen, repeats = dict[str, str](), set(), Counter[tuple[str, str]]()

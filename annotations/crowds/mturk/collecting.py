@@ -1,27 +1,26 @@
-"""Collecting the answers to HITs. Safe to repeat, and to cut short anywhere."""
+"""Collecting the answers to HITs and the decisions on them. It is safe to repeat, and to cut short anywhere."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from annotations.core.rows import lock
-from annotations.crowds.balancing import balance_hits
-from annotations.crowds.decisions import record_status
-from annotations.crowds.mturk.client import MTurk
-from annotations.crowds.mturk.hits import answer_fields, route_of
+from annotations.crowds.mturk.client import MTurk, Remote
+from annotations.crowds.mturk.hits import answer_fields, real_price, route_of
+from annotations.crowds.payments import record_status
 from annotations.crowds.platforms import Refused
 from annotations.judging.admission import enrol_workers
 from annotations.judging.answers import OutsideAnswer, hit_response, store_answers
-from annotations.models import Hit, Recruitment, Seat, Submission, Worker
+from annotations.models import Hit, LedgerEntry, Recruitment, Seat, Submission, Worker
 from annotations.models.tokens import digest
 from annotations.studies.seats import reopen_seats
 
-Remote = Mapping[str, Any]
 Status = Submission.Status
 HITS_PER_TRANSACTION = 30
 REJECTIONS_PER_PASS = 20
@@ -30,14 +29,14 @@ REVERSIBLE_FOR = timedelta(days=30)
 LIST_LAG = timedelta(minutes=2)
 
 
-class Reading(NamedTuple):
+class _Fetched(NamedTuple):
     hit: Hit
     submissions: Sequence[Remote]
     is_final: bool
 
 
 def collect(recruitment: Recruitment, live: Sequence[tuple[Hit, Remote | None]], client: MTurk) -> None:
-    """Each HIT comes with its remote state, or None if it has been deleted."""
+    """Fetch and store the new answers to HITs. Each comes with its remote state, or None if it has been deleted."""
     for start in range(0, len(live), HITS_PER_TRANSACTION):
         readings = []
         try:
@@ -47,10 +46,13 @@ def collect(recruitment: Recruitment, live: Sequence[tuple[Hit, Remote | None]],
             _store(recruitment, [each for each in readings if each.submissions or each.is_final])
 
 
-def _read(hit: Hit, remote: Remote | None, client: MTurk) -> Reading:
-    """`remote` was read before the assignments are, so a HIT that it shows as over has no answer still to come."""
+def _read(hit: Hit, remote: Remote | None, client: MTurk) -> _Fetched:
+    """Fetch a HIT's assignments, if it has new ones.
+
+    `remote` was read before they are, so a HIT that it shows as over has no answer still to come.
+    """
     if remote is None:
-        return Reading(hit, [], is_final=True)
+        return _Fetched(hit, [], is_final=True)
     over = remote["HITStatus"] in ("Reviewable", "Reviewing", "Disposed")
     # Submitted work is in none of the platform's counters.
     pending = remote["NumberOfAssignmentsPending"]
@@ -59,11 +61,11 @@ def _read(hit: Hit, remote: Remote | None, client: MTurk) -> Reading:
     submissions = client.assignments(hit.entry.remote_id, remote["MaxAssignments"]) if has_news else []
     # Before it expires a HIT is over only when full; fewer answers than that mean the list is lagging.
     is_whole = len(submissions) >= submitted or remote["SinceExpiry"] > LIST_LAG
-    return Reading(hit, submissions, is_final=over and not pending and is_whole)
+    return _Fetched(hit, submissions, is_final=over and not pending and is_whole)
 
 
 @transaction.atomic
-def _store(recruitment: Recruitment, readings: Sequence[Reading]) -> None:
+def _store(recruitment: Recruitment, readings: Sequence[_Fetched]) -> None:
     if not readings:
         return
     study = recruitment.study
@@ -113,7 +115,10 @@ def _submission(hit: Hit, remote: Remote, worker: Worker) -> Submission:
 
 
 def _note_decisions(recruitment: Recruitment, remotes: Sequence[Remote]) -> None:
-    """Store those that were made on the requester website, or automatically. A rejection can be reversed there."""
+    """Store the decisions that were made automatically or on the requester website.
+
+    A rejection can be reversed there.
+    """
 
     def shown_as(status: str) -> QuerySet[Submission]:
         keys = [digest(each["AssignmentId"]) for each in remotes if each["AssignmentStatus"] == status]
@@ -151,3 +156,21 @@ def finish(recruitment: Recruitment, hits: Sequence[Hit]) -> None:
     finished = Hit.objects.filter(pk__in=[hit.pk for hit in hits])
     finished.update(finished=True)
     balance_hits(recruitment, finished)
+
+
+@transaction.atomic
+def balance_hits(recruitment: Recruitment, hits: QuerySet[Hit]) -> None:
+    """Refund these HITs' assignments that were rejected or never taken, and the approved ones' overestimated fees."""
+    by_refund = defaultdict(list)
+    counted = hits.filter(entry__state=LedgerEntry.State.DONE).annotate(
+        approved=Count("submissions", filter=Q(submissions__status=Status.APPROVED)),
+        rejected=Count("submissions", filter=Q(submissions__status=Status.REJECTED)),
+    )
+    for hit in counted.select_related("entry"):
+        quoted = hit.entry.cents // hit.max_assignments
+        untaken = max(hit.max_assignments - hit.ingested, 0) if hit.finished else 0
+        refund = quoted * (untaken + hit.rejected) + (quoted - real_price(recruitment, quoted)) * hit.approved
+        if refund != hit.entry.refunded_cents:
+            by_refund[refund].append(hit.entry_id)
+    for refund, entries in by_refund.items():
+        LedgerEntry.objects.filter(pk__in=entries).update(refunded_cents=refund)

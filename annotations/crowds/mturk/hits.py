@@ -1,7 +1,7 @@
 """A Pair as a HIT, what it costs, and the answer that comes back."""
 
 import re
-from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,8 +10,10 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.translation import gettext, override
 
+from annotations.crowds.mturk import ROUTE, SANDBOX_ROUTE
+from annotations.crowds.platforms import Offer, Work
 from annotations.judging.extras import attention_check_text
-from annotations.models import Choice, Hit, Route, Study, StudyPair
+from annotations.models import Choice, Hit, Recruitment, Study, StudyPair
 from annotations.operations import major_units
 
 MAX_QUESTION_BYTES = 65_535
@@ -24,23 +26,62 @@ _MASTERS, _SANDBOX_MASTERS = "2F1QJWKUDD8XADTFD2Q0G6UTO95ALH", "2ARFPLSP75KLA8M8
 _APPROVAL_RATE, _COUNTRY = "000000000000000000L0", "00000000000000000071"
 
 
-def route_of(endpoint: str) -> Route:
-    return Route.SANDBOX if "sandbox" in endpoint else Route.MTURK
+class HitOffer(Offer):
+    hits: int
+    waves: int
+    masters: bool
+    approval_rate: int | None
+    countries: list[str]
+    qualifications: list[str]
+
+
+@dataclass(frozen=True)
+class PlannedHit:
+    pair: StudyPair
+    assignments: int
+    cents: int
+
+
+def route_of(endpoint: str) -> str:
+    """Return the route of the workers who come through this endpoint."""
+    return SANDBOX_ROUTE.name if "sandbox" in endpoint else ROUTE.name
 
 
 def fee_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
-    """The most that one assignment's fees can be."""
+    """Return the most that one assignment's fees can be."""
     fifth = (reward_cents * 20 + 50) // 100
     # How the 5% for Masters is rounded is not documented, so the quote rounds it up.
     return max(fifth, 1) + (fifth if assignments >= 10 else 0) + (-(-reward_cents // 20) if masters else 0)
 
 
 def hit_cents(*, reward_cents: int, assignments: int, masters: bool) -> int:
+    """Return the most that a HIT can cost, with fees."""
     return assignments * (reward_cents + fee_cents(reward_cents=reward_cents, assignments=assignments, masters=masters))
 
 
+def plan_hits(study: Study, reward_cents: int, work: Work) -> list[PlannedHit]:
+    """Return a HIT for each Pair of the work, with its price."""
+    return [
+        PlannedHit(pair, n, hit_cents(reward_cents=reward_cents, assignments=n, masters=study.masters))
+        for pair, n in work
+    ]
+
+
+def measured_prices(recruitment: Recruitment) -> dict[str, int]:
+    """Return, by the quoted price of an assignment, the price that the account's balance was seen to fall by."""
+    return recruitment.statement.get("hit_prices", {})
+
+
+def real_price(recruitment: Recruitment, quoted_cents: int) -> int:
+    """Return what an assignment with this quoted price costs, as far as that has been measured."""
+    return measured_prices(recruitment).get(str(quoted_cents), quoted_cents)
+
+
 def page_layout(study: Study, endpoint: str = "") -> str:
-    """A HIT's page with ${text_a} and ${text_b} for its texts: for the API's `endpoint`, or else for the website."""
+    """Return a HIT's page, with ${text_a} and ${text_b} in place of its texts.
+
+    The page is for the API at `endpoint` or, without one, for the requester website.
+    """
     submit_hosts = ["https://www.mturk.com", "https://workersandbox.mturk.com"]
     if endpoint and not (urlsplit(endpoint).hostname or "").endswith(".amazonaws.com"):
         submit_hosts.append(endpoint)
@@ -59,7 +100,10 @@ def page_layout(study: Study, endpoint: str = "") -> str:
 
 
 def as_html(text: str) -> str:
-    """Safe in the page, in XML and in a spreadsheet's cell. The service refuses four-byte characters."""
+    """Return the text escaped, so that it is safe in the page, in XML and in a spreadsheet's cell.
+
+    All that is not ASCII is escaped too, because the service refuses four-byte characters.
+    """
     return _as_references(r"[^\x20-\x7e]|\$|\A[=+@ -]", escape(text))
 
 
@@ -68,6 +112,7 @@ def _as_references(pattern: str, text: str) -> str:
 
 
 def question_xml(layout: str, pair: StudyPair, *, original_first: bool) -> str:
+    """Return the page with the Pair's texts in it, wrapped as the API wants it."""
     texts = (pair.original, pair.candidate) if original_first else (pair.candidate, pair.original)
     page = layout.replace("${text_a}", as_html(texts[0])).replace("${text_b}", as_html(texts[1]))
     # Escaping has already removed any "]]>".
@@ -77,8 +122,9 @@ def question_xml(layout: str, pair: StudyPair, *, original_first: bool) -> str:
     )
 
 
-def _requirements(study: Study, endpoint: str, terms: Mapping[str, Any], barred_by: str) -> list[dict[str, Any]]:
-    masters = [_SANDBOX_MASTERS if route_of(endpoint) == Route.SANDBOX else _MASTERS] if study.masters else []
+def _requirements(study: Study, endpoint: str, terms: HitOffer, barred_by: str) -> list[dict[str, Any]]:
+    """Return the HIT's qualification requirements. It is closed to holders of the qualification `barred_by`."""
+    masters = [_SANDBOX_MASTERS if route_of(endpoint) == SANDBOX_ROUTE.name else _MASTERS] if study.masters else []
     found: list[dict[str, Any]] = [
         {"QualificationTypeId": each, "Comparator": "Exists"} for each in [*masters, *terms["qualifications"]]
     ]
@@ -94,6 +140,7 @@ def _requirements(study: Study, endpoint: str, terms: Mapping[str, Any], barred_
 
 
 def create_request(hit: Hit, *, layout: str, barred_by: str) -> dict[str, Any]:
+    """Return the arguments of the call that posts the HIT."""
     recruitment, study = hit.recruitment, hit.recruitment.study
     with override(study.language):
         title = gettext("Which medical text is easier to understand?")
@@ -118,7 +165,7 @@ def create_request(hit: Hit, *, layout: str, barred_by: str) -> dict[str, Any]:
 
 
 def answer_fields(xml: str) -> dict[str, str]:
-    """Empty if it can't be read."""
+    """Return the fields that a worker's page submitted, or none if the XML can't be read."""
     try:
         answers = ElementTree.fromstring(xml.encode()).findall("{*}Answer")
     except (ElementTree.ParseError, DefusedXmlException):

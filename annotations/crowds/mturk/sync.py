@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
-from typing import Any, cast
+from typing import Any
 
-from annotations.crowds import ledger, reconciling
-from annotations.crowds.balancing import balance_hits
-from annotations.crowds.books import Statement
-from annotations.crowds.decisions import decision_writes, submission_of
-from annotations.crowds.ledger import Kind, State, Write, Writes
+from annotations.crowds import ledger
+from annotations.crowds.ledger import Kind, State
 from annotations.crowds.mturk import collecting, waves
-from annotations.crowds.mturk.client import MTurk
-from annotations.crowds.mturk.hits import create_request, page_layout
-from annotations.crowds.platforms import NotSent, Refused, Uncertain
+from annotations.crowds.mturk.client import MTurk, Remote
+from annotations.crowds.mturk.hits import create_request, measured_prices, page_layout
+from annotations.crowds.payments import adopt_bonuses, decision_writes, submission_of
+from annotations.crowds.platforms import NotSent, Refused, Uncertain, Write, Writes
 from annotations.crowds.queries import is_recruiting
-from annotations.models import Hit, LedgerEntry, Recruitment, Submission, Worker
+from annotations.models import Hit, LedgerEntry, Recruitment, Submission
 from annotations.models.tokens import digest
 from annotations.operations import in_cents
 from simplifier.errors import UnavailableError
@@ -24,6 +22,8 @@ MEASUREMENTS_PER_PASS = 5
 
 
 class MTurkPass:
+    """A `platforms.Pass` that collects answers, posts the next HITs, pays, and books the outcomes."""
+
     def __init__(self, recruitment: Recruitment, client: MTurk) -> None:
         self.recruitment, self.client = recruitment, client
         self._listed, self._measurements_left = cache(client.hits_by_annotation), MEASUREMENTS_PER_PASS
@@ -42,22 +42,21 @@ class MTurkPass:
 
     def catch_up(self) -> None:
         recruitment = self.recruitment
-        reconciling.adopt(
-            recruitment, Kind.CREATE_QUALIFICATION, self.client.find_qualification(self._qualification_name())
-        )
-        reconciling.adopt_hits(recruitment, self._listed())
+        ledger.adopt(recruitment, Kind.CREATE_QUALIFICATION, self.client.find_qualification(self._qualification_name()))
+        waves.adopt_hits(recruitment, self._listed())
         collecting.collect(recruitment, self._live(), self.client)
         for hit in recruitment.hits.filter(ingested__gt=0).select_related("entry"):
             bonuses = self.client.bonuses(HITId=hit.entry.remote_id) if hit.entry.key in self._listed() else []
             for submission in hit.submissions.all() if bonuses else ():
                 theirs = (each for each in bonuses if digest(each["AssignmentId"]) == submission.key)
-                reconciling.adopt_bonuses(submission, [in_cents(each["BonusAmount"]) for each in theirs])
+                adopt_bonuses(submission, [in_cents(each["BonusAmount"]) for each in theirs])
 
-    def _live(self) -> list[tuple[Hit, collecting.Remote | None]]:
+    def _live(self) -> list[tuple[Hit, Remote | None]]:
+        """Return each posted HIT that is not finished, with its remote state."""
         posted = self.recruitment.hits.filter(finished=False, entry__state=State.DONE).order_by("pk")
         return [(hit, self._state_of(hit)) for hit in posted.select_related("entry", "study_pair")]
 
-    def _state_of(self, hit: Hit) -> collecting.Remote | None:
+    def _state_of(self, hit: Hit) -> Remote | None:
         return self._listed().get(hit.entry.key) or self.client.hit(hit.entry.remote_id)
 
     def _qualification_name(self, key: str = "") -> str:
@@ -113,10 +112,11 @@ class MTurkPass:
                 raise
         finally:
             decided = recruitment.submissions.exclude(status=Submission.Status.SUBMITTED)
-            balance_hits(recruitment, recruitment.hits.filter(pk__in=decided.values("hit")))
+            collecting.balance_hits(recruitment, recruitment.hits.filter(pk__in=decided.values("hit")))
 
     @cached_property
     def _barred_by(self) -> str:
+        """The ID of the qualification that keeps its holders from further HITs, or "" until it is made."""
         made = self.recruitment.ledger.filter(kind=Kind.CREATE_QUALIFICATION, state=State.DONE).first()
         return made.remote_id if made else ""
 
@@ -141,8 +141,9 @@ class MTurkPass:
             return False
 
     def _worker_id(self, entry: LedgerEntry) -> str:
-        """Ours or, if that has been erased, the one on their work."""
-        worker = cast(Worker, entry.worker)
+        """Return the worker's ID as we store it or, if that has been erased, as their work on the platform has it."""
+        if (worker := entry.worker) is None:
+            raise ValueError(f"Ledger entry {entry.pk} is about no worker.")
         if worker.external_id:
             return worker.external_id
         if not (work := worker.submissions.filter(recruitment=self.recruitment).exclude(remote_id="").last()):
@@ -161,7 +162,7 @@ class MTurkPass:
     @contextmanager
     def _measuring_price(self, quoted: int, assignments: int) -> Iterator[None]:
         """Note how far the balance falls, since how the fee for Masters is rounded is not documented."""
-        prices = Statement.of(self.recruitment).hit_prices
+        prices = measured_prices(self.recruitment)
         is_unknown = self.recruitment.study.masters and str(quoted) not in prices and self._measurements_left
         before = self._balance() if is_unknown else None
         yield
@@ -173,7 +174,7 @@ class MTurkPass:
                     ledger.note(self.recruitment, hit_prices=prices | {str(quoted): price})
 
     def _balance(self) -> int | None:
-        """Return None if it can't be read, which must not make the write beside it look as if it had failed."""
+        """Return the account's balance, or None if it can't be read: the write beside it must not look failed."""
         try:
             return self.client.account().balance_cents
         except UnavailableError:
@@ -203,10 +204,10 @@ class MTurkPass:
         return assignment_id if _bonus_reason(entry) in reasons else None
 
 
-def _is_up(remote: collecting.Remote) -> bool:
+def _is_up(remote: Remote) -> bool:
     return not remote["Expired"] and remote["HITStatus"] in ("Assignable", "Unassignable")
 
 
 def _bonus_reason(entry: LedgerEntry) -> str:
-    """The reference is what finds the bonus again after a lost reply."""
+    """Return the reason that the worker reads, with a reference that finds the bonus again after a lost reply."""
     return f"{entry.params['reason']} (ref. {entry.key[:10]})"

@@ -16,17 +16,19 @@ from annotations.core.erasure import workers_in
 from annotations.core.rows import lock
 from annotations.crowds import ledger
 from annotations.crowds.books import cents_left
-from annotations.crowds.ledger import USED_UP, Kind, State
-from annotations.crowds.mturk.hits import route_of
+from annotations.crowds.ledger import FOUND, USED_UP, Kind, State
+from annotations.crowds.mturk.client import Remote
+from annotations.crowds.mturk.hits import PlannedHit, hit_cents, plan_hits, route_of
 from annotations.crowds.queries import is_recruiting
-from annotations.crowds.quotes import PlannedHit, open_work, plan_hits
+from annotations.crowds.quotes import open_work
 from annotations.models import Hit, Recruitment, Seat, Study
 from annotations.models.tokens import new_token
+from annotations.operations import in_cents
 from annotations.studies.seats import reopen_seats
 
 
 def is_between_waves(recruitment: Recruitment) -> bool:
-    """An unknown HIT holds only its own original back."""
+    """Return whether Seats are open and no HIT is out. An unknown HIT holds back only its own original."""
     live = recruitment.hits.filter(finished=False).exclude(entry__state=State.UNKNOWN)
     return not live.exists() and recruitment.study.seats.filter(Seat.wanted()).exists()
 
@@ -48,6 +50,7 @@ def plan_bars(recruitment: Recruitment, *, everyone: bool) -> None:
 
 @transaction.atomic
 def plan_wave(recruitment: Recruitment) -> None:
+    """Plan the next wave's HITs, as far as the budget reaches, and reserve their Seats."""
     study = recruitment.study
     lock(study)
     lock(recruitment)
@@ -58,6 +61,7 @@ def plan_wave(recruitment: Recruitment) -> None:
     if _went_unanswered(recruitment, last):
         return
     reopen_seats(study.seats.filter(Seat.expired()).select_for_update(skip_locked=True))
+    # Lock the open Seats, so that nobody on another route takes one before it is reserved.
     list(study.seats.filter(state=Seat.State.OPEN).select_for_update().values_list("pk"))
     wave = _next_wave(recruitment, plan_hits(study, recruitment.reward_cents, open_work(study)))
     affordable = _within_budget(recruitment, wave)
@@ -66,7 +70,7 @@ def plan_wave(recruitment: Recruitment) -> None:
 
 
 def _went_unanswered(recruitment: Recruitment, wave: int) -> bool:
-    """Ask an owner, once, before posting again what nobody took."""
+    """Return whether nobody took any HIT of the wave, and if so pause. That asks an owner, once, before a repeat."""
     posted = recruitment.hits.filter(wave=wave, entry__state=State.DONE)
     if posted.aggregate(answers=Sum("ingested"))["answers"] != 0 or recruitment.remote_status == f"wave {wave} lapsed":
         return False
@@ -77,6 +81,8 @@ def _went_unanswered(recruitment: Recruitment, wave: int) -> bool:
 
 
 def _next_wave(recruitment: Recruitment, hits: Iterable[PlannedHit]) -> list[PlannedHit]:
+    """Return the first of these HITs for each original, or each Pair, that has no HIT out."""
+
     def group(pair_id: int, original_number: int) -> int:
         return original_number if recruitment.study.once_per_original else pair_id
 
@@ -99,11 +105,15 @@ def _within_budget(recruitment: Recruitment, wave: list[PlannedHit]) -> list[Pla
 
 
 def _hit_key(recruitment: Recruitment, study_pair_id: int, original_first: bool) -> str:
-    """The platform keeps it, out of workers' sight, so a HIT can be read even by a ledger that has lost it."""
+    """Return a ledger key that names the HIT's Pair and the order of its texts.
+
+    The platform keeps it out of workers' sight, so a HIT can be read even by a ledger that has lost it.
+    """
     return f"{recruitment.token[:16]}-{study_pair_id}-{original_first:d}-{new_token()[:16]}"
 
 
-def read_hit_key(recruitment: Recruitment, key: str) -> tuple[int, bool] | None:
+def _read_hit_key(recruitment: Recruitment, key: str) -> tuple[int, bool] | None:
+    """Return the StudyPair's id and whether the original is first, or None if the key is not this Recruitment's."""
     found = re.fullmatch(rf"{recruitment.token[:16]}-([0-9]+)-([01])-\w+", key)
     return (int(found[1]), found[2] == "1") if found else None
 
@@ -136,3 +146,32 @@ def _reserve(recruitment: Recruitment, planned: list[PlannedHit], wave: int) -> 
     study.seats.filter(state=Seat.State.OPEN, study_pair__in=hits.values("study_pair")).update(
         state=Seat.State.RESERVED, hit=Subquery(hits.filter(study_pair=OuterRef("study_pair")).values("pk"))
     )
+
+
+def adopt_hits(recruitment: Recruitment, listed: dict[str, Remote]) -> None:
+    """Enter the HITs that the platform lists and a restored ledger lacks, as a wave of their own."""
+    known = set(recruitment.ledger.filter(kind=Kind.CREATE_HIT).values_list("key", flat=True))
+    wave = recruitment.hits.aggregate(last=Max("wave", default=0))["last"] + 1
+    for key, remote in listed.items():
+        if key not in known and (posted := _read_hit_key(recruitment, key)):
+            _adopt_hit(recruitment, key, remote, wave, *posted)
+
+
+@transaction.atomic
+def _adopt_hit(recruitment: Recruitment, key: str, remote: Remote, wave: int, pair_id: int, first: bool) -> None:
+    count = remote["MaxAssignments"]
+    cents = hit_cents(reward_cents=in_cents(remote["Reward"]), assignments=count, masters=recruitment.study.masters)
+    fields = {"key": key, "state": State.DONE, "cents": cents, "remote_id": remote["HITId"], "error": FOUND}
+    entry = ledger.new_entry(recruitment, Kind.CREATE_HIT, **fields)
+    entry.save()
+    hit = Hit.objects.create(
+        project_id=recruitment.project_id,
+        recruitment=recruitment,
+        wave=wave,
+        study_pair_id=pair_id,
+        entry=entry,
+        original_first=first,
+        max_assignments=count,
+    )
+    free = Seat.objects.filter(study_pair=pair_id, state=Seat.State.OPEN)
+    free.filter(pk__in=list(free.values_list("pk", flat=True)[:count])).update(state=Seat.State.RESERVED, hit=hit)

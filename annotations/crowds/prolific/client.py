@@ -10,10 +10,13 @@ import urllib3
 from django.conf import settings
 from django.utils.dateparse import parse_datetime
 
-from annotations.crowds.platforms import TIMEOUT_SECONDS, Account, NotSent, Platform, Refused, Uncertain
+from annotations.crowds.platforms import TIMEOUT_SECONDS, Account, Client, NotSent, Refused, Uncertain
+from annotations.crowds.prolific import ENDPOINT, PROJECT, TOKEN, WORKSPACE
 from annotations.models import Submission
 from annotations.operations import major_units
 
+Remote = dict[str, Any]
+"""An object as the API sends or takes it."""
 Status = Submission.Status
 _STATUSES = {
     "AWAITING REVIEW": Status.SUBMITTED,
@@ -24,7 +27,6 @@ _STATUSES = {
     "SCREENED OUT": Status.RETURNED,
     "TIMED-OUT": Status.TIMED_OUT,
 }
-REJECTION_GROUNDS = ("FAILED_CHECK", "TOO_QUICKLY", "LOW_EFFORT", "NO_DATA", "FAILED_INSTRUCTIONS", "OTHER")
 
 
 class RemoteSubmission(NamedTuple):
@@ -45,13 +47,13 @@ class Charge(NamedTuple):
     total: int
 
 
-def _charge(parts: dict[str, Any] | None) -> Charge | None:
+def _charge(parts: Remote | None) -> Charge | None:
     net, fees, tax = (((parts or {}).get(name) or {}).get("amount") for name in ("rewards", "fees", "tax"))
     return None if net is None else Charge(round(net), round(net + (fees or 0) + (tax or 0)))
 
 
-def _submission(row: dict[str, Any]) -> RemoteSubmission:
-    """A list's rows and a submission's own page name the participant differently."""
+def _submission(row: Remote) -> RemoteSubmission:
+    """Read a submission from a list's row or from its own page, which name the participant differently."""
     return RemoteSubmission(
         id=row["id"],
         participant=row.get("participant_id") or row["participant"],
@@ -65,33 +67,33 @@ def _submission(row: dict[str, Any]) -> RemoteSubmission:
 
 
 def _in_workspace(path: str) -> str:
-    return f"workspaces/{quote(settings.PROLIFIC_WORKSPACE)}/{path}"
+    return f"workspaces/{quote(settings.PLATFORM_VARIABLES[WORKSPACE.name])}/{path}"
 
 
-class Prolific(Platform):
-    min_feedback_characters = 100
+def missing_setup() -> str:
+    """Return what the server's operator still has to set, or "" if nothing."""
+    token = settings.PLATFORM_VARIABLES[TOKEN.name]
+    needed = {
+        # The error for a header that can't be sent would quote the token.
+        TOKEN.name: token and token.isascii() and token.isprintable(),
+        WORKSPACE.name: settings.PLATFORM_VARIABLES[WORKSPACE.name],
+        "LAYMAKER_URL (the address at which participants reach this server)": settings.PUBLIC_URL,
+    }
+    missing = ", ".join(name for name, value in needed.items() if not value)
+    return missing and f"Prolific is not set up: whoever runs the server must set {missing}."
 
-    @staticmethod
-    def missing_setup() -> str:
-        token = settings.PROLIFIC_TOKEN
-        needed = {
-            # The error for a header that can't be sent would quote the token.
-            "LAYMAKER_PROLIFIC_TOKEN": token and token.isascii() and token.isprintable(),
-            "LAYMAKER_PROLIFIC_WORKSPACE": settings.PROLIFIC_WORKSPACE,
-            "LAYMAKER_URL (the address at which participants reach this server)": settings.PUBLIC_URL,
-        }
-        missing = ", ".join(name for name, value in needed.items() if not value)
-        return missing and f"Prolific is not set up: whoever runs the server must set {missing}."
 
+class Prolific(Client):
     def __init__(self, timeout: float | None = None) -> None:
-        if missing := self.missing_setup():
+        if missing := missing_setup():
             raise NotSent(missing)
-        self.endpoint = settings.PROLIFIC_ENDPOINT
+        self.endpoint = settings.PLATFORM_VARIABLES[ENDPOINT.name]
+        self._token = settings.PLATFORM_VARIABLES[TOKEN.name]
         # Without retries urllib3 also follows no redirect, so the token goes to this host alone.
         self._http = urllib3.PoolManager(
             retries=False,
             timeout=urllib3.Timeout(connect=5, read=timeout or TIMEOUT_SECONDS),
-            headers={"Authorization": f"Token {settings.PROLIFIC_TOKEN}"},
+            headers={"Authorization": f"Token {self._token}"},
         )
 
     def completion_url(self, code: str) -> str:
@@ -102,11 +104,15 @@ class Prolific(Platform):
         return Account(balance["currency_code"], int(balance["available_balance"]))
 
     def project_id(self) -> str:
-        """A study is paid from its project's workspace, so that must be the one whose balance was shown."""
+        """Return the project to make studies in.
+
+        A study is paid from its project's workspace, so that must be the one whose balance was shown.
+        """
         ids = [each["id"] for each in self._pages(_in_workspace("projects/"))]
-        if not ids or settings.PROLIFIC_PROJECT not in ("", *ids):
+        chosen = settings.PLATFORM_VARIABLES[PROJECT.name]
+        if not ids or chosen not in ("", *ids):
             raise Refused("The Prolific workspace has no project, or not the one in LAYMAKER_PROLIFIC_PROJECT.")
-        return settings.PROLIFIC_PROJECT or ids[0]
+        return chosen or ids[0]
 
     def cost_cents(self, reward_cents: int, places: int) -> int:
         """Return the calculator's estimate, which uses the account's VAT and not that of the workspace that pays."""
@@ -123,11 +129,11 @@ class Prolific(Platform):
             return None, None
         return _charge(cost.get("rewards")), _charge(cost.get("bonuses"))
 
-    def filters(self) -> list[dict[str, Any]]:
+    def filters(self) -> list[Remote]:
         """Return the catalogue, which has participant groups and earlier studies only for a named workspace."""
-        return list(self._pages("filters/", key="filter_id", workspace_id=settings.PROLIFIC_WORKSPACE))
+        return list(self._pages("filters/", key="filter_id", workspace_id=settings.PLATFORM_VARIABLES[WORKSPACE.name]))
 
-    def create_study(self, request: dict[str, Any]) -> str:
+    def create_study(self, request: Remote) -> str:
         return self._call("POST", "studies/", request)["id"]
 
     def find_study(self, internal_name: str) -> str | None:
@@ -137,7 +143,7 @@ class Prolific(Platform):
                 return row["id"]
         return None
 
-    def study(self, study_id: str) -> dict[str, Any]:
+    def study(self, study_id: str) -> Remote:
         return self._call("GET", f"studies/{study_id}/")
 
     def transition(self, study_id: str, action: str) -> None:
@@ -166,16 +172,16 @@ class Prolific(Platform):
     def request_return(self, submission_id: str, reason: str) -> None:
         self._call("POST", f"submissions/{submission_id}/request-return/", {"request_return_reasons": [reason]})
 
-    def create_bonus(self, study_id: str, submission_id: str, cents: int) -> dict[str, Any]:
-        """Pays nothing yet. This call alone takes major units."""
+    def create_bonus(self, study_id: str, submission_id: str, cents: int) -> Remote:
+        """Prepare a bonus, which pays nothing yet. This call alone takes dollars or pounds, not cents."""
         request = {"study_id": study_id, "csv_bonuses": f"{submission_id},{major_units(cents)}"}
         return self._call("POST", "submissions/bonus-payments/", request)
 
     def pay_bonus(self, bonus_id: str) -> None:
-        """Pays again each time that it is called."""
+        """Pay a prepared bonus. Prolific pays it again each time that this is called."""
         self._call("POST", f"bulk-bonus-payments/{bonus_id}/pay/")
 
-    def _pages(self, path: str, *, key: str = "id", **query: Any) -> Iterator[dict[str, Any]]:
+    def _pages(self, path: str, *, key: str = "id", **query: Any) -> Iterator[Remote]:
         """Yield each row of a list once, taking from its links only the query, so that the token goes nowhere else."""
         asked, seen = urlencode(query), set[str]()
         while True:
@@ -190,7 +196,10 @@ class Prolific(Platform):
             asked = urlsplit(onward).query
 
     def _is_about_the_token(self, forbidden_path: str) -> bool:
-        """A 403 can also mean that just this call is not allowed. The token is good if it still reads the balance."""
+        """Return whether a 403 means that the token is bad.
+
+        It can also mean that just this call is not allowed. The token is good if it still reads the balance.
+        """
         if forbidden_path == _in_workspace("balance/"):
             return True
         try:
@@ -199,7 +208,7 @@ class Prolific(Platform):
             raise NotSent(str(error)) from error
         return False
 
-    def _call(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
+    def _call(self, method: str, path: str, body: Remote | None = None) -> Any:
         try:
             response = self._http.request(method, f"{self.endpoint}/api/v1/{path}", json=body)
         except urllib3.exceptions.ConnectTimeoutError:  # Also a refused connection and an unknown host.
@@ -220,4 +229,4 @@ class Prolific(Platform):
             raise NotSent(f"Prolific answered {response.status} and did nothing.")
         error = reply.get("error")
         cause = str(error.get("detail") or error.get("title") if isinstance(error, dict) else reply)
-        raise Refused(f"Prolific refused: {cause.replace(settings.PROLIFIC_TOKEN, '…')[:300]}", str(response.status))
+        raise Refused(f"Prolific refused: {cause.replace(self._token, '…')[:300]}", str(response.status))

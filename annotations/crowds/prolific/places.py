@@ -1,24 +1,22 @@
 """Keeping a Prolific study up while there is work for it, and no longer."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotations.core.rows import lock
 from annotations.crowds import ledger
-from annotations.crowds.balancing import BUYING, places_to_pay_for
-from annotations.crowds.books import Statement, cents_left
-from annotations.crowds.ledger import USED_UP, Kind, OverBudget, State, Write, Writes
-from annotations.crowds.prolific.client import Prolific
-from annotations.crowds.queries import is_recruiting, places_bought, unpaid_late_finishers
+from annotations.crowds.books import cents_left
+from annotations.crowds.ledger import USED_UP, Kind, OverBudget, State
+from annotations.crowds.platforms import Write, Writes
+from annotations.crowds.prolific.books import BUYING, Statement, places_bought, places_to_pay_for
+from annotations.crowds.prolific.client import Prolific, Remote
+from annotations.crowds.queries import is_recruiting, unpaid_late_finishers
 from annotations.crowds.quotes import open_work, places_needed
 from annotations.models import LedgerEntry, Recruitment, Seat, Submission
 from simplifier.metrics.display import format_money
 
-Remote = Mapping[str, Any]
 Status = Submission.Status
 _FULL = ("AWAITING REVIEW", "COMPLETED")
 # The statuses that show a transition has yet to happen.
@@ -119,7 +117,10 @@ def _next_step(recruitment: Recruitment, remote: Remote) -> tuple[Kind | None, s
 
 
 def _reopening(recruitment: Recruitment, remote: Remote, *, free: int) -> tuple[Kind | None, str]:
-    """For a study that is down with places free: it was full before work was returned, or else someone stopped it."""
+    """Return `_next_step`'s answer for a study that is down although places are free.
+
+    Either it was full before some work was returned, or someone stopped it on Prolific's own site.
+    """
     if _newly_given_back(recruitment).count() < free:
         return None, _STOPPED_THERE
     # Prolific's guide says to START it, but its spec lacks that transition. More places cost more, but work by both.
@@ -129,6 +130,7 @@ def _reopening(recruitment: Recruitment, remote: Remote, *, free: int) -> tuple[
 
 
 def _used(recruitment: Recruitment) -> int:
+    """Return how many places are taken by work that is submitted or approved."""
     return recruitment.submissions.filter(status__in=[Status.SUBMITTED, Status.APPROVED]).count()
 
 

@@ -1,24 +1,35 @@
-"""Prolific's filters on participants, from lines that a researcher types.
-
-A Recruitment as a Prolific study.
-"""
+"""A Study's open Seats as a Prolific study: its blocks, its filters on participants, and the request that drafts it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from difflib import get_close_matches
-from typing import Any, cast
+from math import ceil
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 from django.conf import settings
 from django.utils.html import format_html_join
 from django.utils.translation import gettext, override
 
-from annotations.models import Entrance, Recruitment, Route
+from annotations.crowds.platforms import Enquiry, Offer
+from annotations.crowds.prolific import BLOCK_MINUTES, MAX_BLOCK_MINUTES, MAX_FILTER_CHARACTERS, ROUTE
+from annotations.crowds.prolific.client import Prolific, Remote
+from annotations.crowds.quotes import SECONDS_AN_EXTRA, mean_seconds, places_needed
+from annotations.judging.extras import PRACTICE, check_count
+from annotations.models import LedgerEntry, Recruitment
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
+from simplifier.metrics.display import format_money
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD
 
-MAX_FILTER_CHARACTERS = 50_000
-"""Room for an allowlist of 2,000 participants."""
+LEAST_HOURLY_CENTS = {"USD": 800, "GBP": 600}
+"""The least that Prolific allows."""
+SECONDS_AROUND = 30
+"""The time that arriving and leaving take."""
+PARTICIPANT, STUDY, SUBMISSION = "PROLIFIC_PID", "STUDY_ID", "SESSION_ID"
+"""The parameters that Prolific adds to our link."""
+Found = TypeVar("Found")
 PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
 _BOUNDS: dict[str, tuple[str, Callable[[str], Any], str]] = {
     "integer": (r"[0-9]{1,9}", int, "whole numbers, such as 18-65, 18- or -65"),
@@ -28,30 +39,91 @@ _BOUNDS: dict[str, tuple[str, Callable[[str], Any], str]] = {
 """By a range's data type: how one end is spelt, how it is read, and what to tell someone who spelt it otherwise."""
 
 
+class ResolvedFilter(TypedDict):
+    """A filter as Prolific's API takes it."""
+
+    filter_id: str
+    selected_range: NotRequired[dict[str, float | str]]
+    selected_values: NotRequired[list[str]]
+
+
+class BlockOffer(Offer):
+    minutes: int
+    project: str
+    filters: list[str]
+    resolved_filters: list[ResolvedFilter]
+
+
+def block_offer(enquiry: Enquiry, client: Prolific) -> BlockOffer:
+    """Share the work out in equal blocks that fit the time allowed, and price one place for each block."""
+    study, work, currency = enquiry.study, enquiry.work, enquiry.currency
+    minutes = enquiry.terms.get("minutes") or BLOCK_MINUTES
+    if not 1 <= minutes <= MAX_BLOCK_MINUTES:
+        raise InputError(f"A block takes from 1 to {MAX_BLOCK_MINUTES} minutes.")
+    pair_seconds = mean_seconds(study, work)
+    read_first = " ".join((study.instructions, study.warning, study.consent, study.debrief))
+
+    def seconds(block: int) -> float:
+        checks = check_count(block) if study.checks_attention(paid=True) else 0
+        extras = checks + (len(PRACTICE) if study.practice else 0)
+        around = SECONDS_AROUND + SECONDS_A_WORD * len(read_first.split())
+        return around + extras * SECONDS_AN_EXTRA + block * pair_seconds
+
+    sizes = range(1, (study.pairs_per_worker or study.pair_count) + 1)
+    longest = max(bisect_right(sizes, 60.0 * minutes, key=seconds), 1)
+    places = places_needed(study, work, longest)
+    # Where it takes more workers than the time allows for, shorter blocks share the work out.
+    block = ceil(sum(seats for _, seats in work) / places)
+    minutes = ceil(seconds(block) / 60)
+    reward_cents = enquiry.reward_cents or ceil(FAIR_HOURLY_CENTS[currency] * minutes / 60)
+    if reward_cents * 60 < LEAST_HOURLY_CENTS[currency] * minutes:
+        least, hourly = ceil(LEAST_HOURLY_CENTS[currency] * minutes / 60), LEAST_HOURLY_CENTS[currency]
+        raise InputError(
+            f"Prolific's minimum is {format_money(hourly, currency)} an hour, so {minutes} minutes need a reward of at "
+            f"least {format_money(least, currency)}."
+        )
+    typed = enquiry.terms.get("filters")
+    filters = default_filters(study.language) if typed is None else [line.strip() for line in typed if line.strip()]
+    return {
+        "reward_cents": reward_cents,
+        "units": places,
+        "workers": places,
+        "seconds": 60 * minutes,
+        "block": block,
+        "minutes": minutes,
+        "total_cents": client.cost_cents(reward_cents, places),
+        "project": client.project_id(),
+        "filters": filters,
+        "resolved_filters": resolve_filters(filters, client.filters()) if filters else [],
+    }
+
+
 def default_filters(language: str) -> list[str]:
     return [f"fluent-languages = {LANGUAGES[language]}", "approval_rate = 95-100"]
 
 
-def resolve_filters(lines: Sequence[str], catalogue: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+def resolve_filters(lines: Sequence[str], catalogue: Sequence[Remote]) -> list[ResolvedFilter]:
     """Turn "filter = Choice; Choice" and "filter = 95-100" into the IDs that Prolific wants."""
     known = {name.casefold(): each for each in catalogue for name in (each.get("title") or "", each["filter_id"])}
-    resolved: dict[str, dict[str, Any]] = {}
+    resolved: dict[str, ResolvedFilter] = {}
     for line in lines:
+        if len(line) > MAX_FILTER_CHARACTERS:
+            raise InputError(f"A filter can have at most {MAX_FILTER_CHARACTERS:,} characters.")
         name, _, wanted = (part.strip() for part in line.partition("="))
         if name.endswith(("<", ">")):
             name, wanted = name[:-1].strip(), f"{name[-1]}={wanted}"
         found = _look_up(name, known, "Prolific has no filter")
         if not wanted.strip(";, ") or found["filter_id"] in resolved:
             raise InputError(f"Give the filter {name} once, as `{name} = choice; choice` or `{name} = low-high`.")
+        filter_id = found["filter_id"]
         if found["type"] == "range":
-            selection: dict[str, Any] = {"selected_range": _range(found, wanted)}
+            resolved[filter_id] = {"filter_id": filter_id, "selected_range": _range(found, wanted)}
         else:
-            selection = {"selected_values": _choices(found, wanted)}
-        resolved[found["filter_id"]] = {"filter_id": found["filter_id"], **selection}
+            resolved[filter_id] = {"filter_id": filter_id, "selected_values": _choices(found, wanted)}
     return list(resolved.values())
 
 
-def _range(found: Mapping[str, Any], wanted: str) -> dict[str, Any]:
+def _range(found: Remote, wanted: str) -> dict[str, float | str]:
     end, read, examples = _BOUNDS.get(found.get("data_type", ""), _BOUNDS["integer"])
     lower, upper = f"(?P<lower>{end})", f"(?P<upper>{end})"
     spellings = (f"{lower}?[-–]{upper}?", rf"{lower}\+", f">={lower}", f"<={upper}")
@@ -66,7 +138,7 @@ def _range(found: Mapping[str, Any], wanted: str) -> dict[str, Any]:
     return ends
 
 
-def _choices(found: Mapping[str, Any], wanted: str) -> list[str]:
+def _choices(found: Remote, wanted: str) -> list[str]:
     """Return the IDs of the choices. Participants, groups and studies can be given by their own IDs."""
     name, kind = found["filter_id"], found.get("data_type", "ChoiceID")
     if kind == "ParticipantID":
@@ -81,25 +153,27 @@ def _choices(found: Mapping[str, Any], wanted: str) -> list[str]:
     return [_look_up(label, by_label, f"The filter {name} has no choice") for label in labels]
 
 
-def _look_up(name: str, known: Mapping[str, Any], complaint: str) -> Any:
+def _look_up(name: str, known: Mapping[str, Found], complaint: str) -> Found:
     if not name or name.casefold() not in known:
         close = get_close_matches(name.casefold(), known, cutoff=0.4)
         raise InputError(f"{complaint} “{name}”." + (f" The closest: {'; '.join(close)}." if close else ""))
     return known[name.casefold()]
 
 
-PARTICIPANT, STUDY, SUBMISSION = "PROLIFIC_PID", "STUDY_ID", "SESSION_ID"
+def create_request(recruitment: Recruitment, *, internal_name: str, after: Iterable[str]) -> Remote:
+    """Return the body of the call that drafts the study.
 
-
-def create_request(recruitment: Recruitment, *, internal_name: str, after: Iterable[str]) -> dict[str, Any]:
-    """`after` are the Study's earlier Prolific studies, whose participants have had their block."""
-    study, quote, entrance = recruitment.study, recruitment.quote, cast(Entrance, recruitment.entrance)
+    `after` has the IDs of the Study's earlier Prolific studies, whose participants have had their block.
+    """
+    study, quote, entrance = recruitment.study, recruitment.quote, recruitment.entrance
+    if entrance is None:
+        raise ValueError(f"Recruitment {recruitment.pk} has no link to send participants to.")
     with override(study.language):
         name = gettext("Which medical text is easier to understand?")
         paragraphs = [study.instructions, study.warning]
         if study.lay_only:
             paragraphs.append(gettext("This study is for people without medical training."))
-    excluded = study.exclusions.filter(undone_at=None, worker__route=Route.PROLIFIC).exclude(worker__external_id="")
+    excluded = study.exclusions.filter(undone_at=None, worker__route=ROUTE.name).exclude(worker__external_id="")
     blocked = {
         "previous_studies_blocklist": list(after),
         "custom_blocklist": list(excluded.values_list("worker__external_id", flat=True)),
@@ -126,3 +200,9 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
         ],
         "filters": list(filters.values()),
     }
+
+
+def study_id_on_prolific(recruitment: Recruitment) -> str:
+    """Return Prolific's ID of the Recruitment's study, or "" until the draft is made."""
+    made = recruitment.ledger.filter(kind=LedgerEntry.Kind.CREATE_STUDY, state=LedgerEntry.State.DONE).first()
+    return made.remote_id if made else ""

@@ -9,27 +9,36 @@ from django.utils import timezone
 from django.utils.translation import gettext, override
 
 from annotations.core.rows import lock
-from annotations.crowds import ledger, reconciling
-from annotations.crowds.balancing import balance_places
-from annotations.crowds.decisions import decision_writes, record_status, submission_of
-from annotations.crowds.ledger import Kind, OverBudget, State, Write, Writes
+from annotations.crowds import ledger
+from annotations.crowds.ledger import Kind, OverBudget, State
 from annotations.crowds.pay import undecided
-from annotations.crowds.payments import plan_decisions, plan_late_approvals
-from annotations.crowds.platforms import Refused
-from annotations.crowds.prolific import places
-from annotations.crowds.prolific.bonuses import bonus_writes, pay_bonuses, read_bonuses
-from annotations.crowds.prolific.client import Prolific, RemoteSubmission
-from annotations.crowds.prolific.statement import read_charges, read_price
-from annotations.crowds.prolific.study import PROLIFIC_ID, create_request
+from annotations.crowds.payments import (
+    decision_writes,
+    plan_decisions,
+    plan_late_approvals,
+    record_status,
+    submission_of,
+)
+from annotations.crowds.platforms import Refused, Write, Writes
+from annotations.crowds.prolific import ROUTE, places
+from annotations.crowds.prolific.books import (
+    balance_places,
+    bonus_writes,
+    pay_bonuses,
+    read_bonuses,
+    read_charges,
+    read_price,
+)
+from annotations.crowds.prolific.client import Prolific, Remote, RemoteSubmission
+from annotations.crowds.prolific.study import PROLIFIC_ID, create_request, study_id_on_prolific
 from annotations.crowds.queries import (
     inattentive_workers,
     paid_by_bonus_and_submitted,
     reward_bonuses,
-    study_id_on_prolific,
     unpaid_late_finishers,
 )
 from annotations.judging.admission import enrol_worker
-from annotations.models import LedgerEntry, Recruitment, Route, Submission
+from annotations.models import LedgerEntry, Recruitment, Submission
 from annotations.models.tokens import digest
 
 Status = Submission.Status
@@ -41,6 +50,8 @@ _OPEN = (Status.ACTIVE, Status.SUBMITTED)
 
 
 class ProlificPass:
+    """A `platforms.Pass` that drafts the study, keeps it up while there is work, and pays those who finished."""
+
     def __init__(self, recruitment: Recruitment, client: Prolific) -> None:
         self.recruitment, self.client = recruitment, client
         self._drafting = {
@@ -67,9 +78,12 @@ class ProlificPass:
         )
 
     def catch_up(self) -> None:
-        """Places are entered by the next step, like any that were added on Prolific's own site."""
+        """Enter the study, its submissions and their bonuses.
+
+        Places are entered by the next step, like any that were added on Prolific's own site.
+        """
         recruitment = self.recruitment
-        reconciling.adopt(recruitment, Kind.CREATE_STUDY, self.client.find_study(_name_prefix(recruitment)))
+        ledger.adopt(recruitment, Kind.CREATE_STUDY, self.client.find_study(_name_prefix(recruitment)))
         if study_id := study_id_on_prolific(recruitment):
             self._read_submissions(study_id)
             for submission in recruitment.submissions.exclude(remote_id=""):
@@ -112,7 +126,7 @@ class ProlificPass:
         if step:
             self._read(study_id)
 
-    def _read(self, study_id: str) -> places.Remote:
+    def _read(self, study_id: str) -> Remote:
         """Bring the submissions and the books up to date, and return the study."""
         recruitment = self.recruitment
         # In this order, a study that is seen to be down has no submission that the list could lack.
@@ -152,13 +166,14 @@ class ProlificPass:
                 submission.delete()
 
     def _note(self, remote: RemoteSubmission, known: Submission | None) -> None:
+        """Store a submission as Prolific shows it, unless `known` already says the same."""
         if known and known.status == remote.status and remote.completed_at in (None, known.submitted_at):
             return
         with transaction.atomic():
             submission, _ = self.recruitment.submissions.get_or_create(
                 project_id=self.recruitment.project_id,
                 key=digest(remote.id),
-                worker=enrol_worker(study=self.recruitment.study, route=Route.PROLIFIC, external_id=remote.participant),
+                worker=enrol_worker(study=self.recruitment.study, route=ROUTE.name, external_id=remote.participant),
                 defaults={"remote_id": remote.id, "status": remote.status},
             )
             record_status(submission, remote.status)
@@ -168,7 +183,10 @@ class ProlificPass:
             submission.save(update_fields=["submitted_at", "seconds"])
 
     def _pay(self) -> None:
-        """Whoever finished is paid, whatever code they entered and whether or not their answers count."""
+        """Plan and send approvals, rejections and bonuses.
+
+        Whoever finished is paid, whatever code they entered and whether or not their answers count.
+        """
         recruitment, began = self.recruitment, timezone.now()
         tried = recruitment.ledger.filter(kind__in=[Kind.APPROVE, Kind.REJECT]).exclude(params__has_key="late")
         earned = recruitment.submissions.filter(earned=True).exclude(pk__in=tried.values("submission"))
@@ -188,7 +206,10 @@ class ProlificPass:
 
     @transaction.atomic
     def _plan_return_requests(self) -> None:
-        """Prolific would in time approve work that was submitted after its reward had been paid as a bonus."""
+        """Ask those who submitted after their reward was paid as a bonus to return that submission.
+
+        Otherwise Prolific would in time approve it, and so pay them twice.
+        """
         recruitment = self.recruitment
         lock(recruitment)
         ledger.plan(

@@ -24,9 +24,9 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotations.core.access import NotFound, access_by_link
-from annotations.crowds.queries import reward_bonuses, unpaid_late_finishers
 from annotations.judging.admission import WorkerIdTaken
-from annotations.models import Entrance, Participation, Route, Study, Submission
+from annotations.judging.gates import WayOut, gate_of
+from annotations.models import Entrance, Participation, Route, Study
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError, UnavailableError
 
@@ -71,14 +71,17 @@ def _unknown_link(request: HttpRequest) -> HttpResponse:
         return notice(request, None, message, status=404)
 
 
-def _answering_errors(view: View, request: HttpRequest, study: Study, *args: Any, **kwargs: Any) -> HttpResponse:
+def _answering_errors(
+    view: View, request: HttpRequest, study: Study, entrance: Entrance | None, **kwargs: Any
+) -> HttpResponse:
     try:
-        return view(request, study, *args, **kwargs)
+        return view(request, study, entrance, **kwargs)
     except InputError as error:
         status = 404 if isinstance(error, NotFound) else 409 if isinstance(error, WorkerIdTaken) else 400
         return notice(request, study, str(error), status=status, retry=status == 400 and request.method == "POST")
-    except UnavailableError:
-        message = gettext("We can't check your link with Prolific just now. Please try again in a minute.")
+    except UnavailableError as error:
+        gate = gate_of(entrance)
+        message = str(gate.unavailable_message if gate and gate.unavailable_message else error)
         return notice(request, study, message, status=503, retry=True)
 
 
@@ -90,19 +93,19 @@ def filled_in(address: str, *, worker_id: str, code: str = "") -> str:
     return address.replace("{id}", quote(worker_id, safe="")).replace("{code}", quote(code, safe=""))
 
 
-def completion(entrance: Entrance | None, *, worker_id: str = "", own_code: str = "") -> dict[str, str]:
+def completion(entrance: Entrance | None, *, worker_id: str = "", own_code: str = "") -> WayOut:
     code, address = (entrance and entrance.completion_code) or own_code, entrance.completion_url if entrance else ""
     is_usable = worker_id or "{id}" not in address
     return {"code": code, "return_to": filled_in(address, worker_id=worker_id, code=code) if is_usable else ""}
 
 
-def way_out(study: Study, participation: Participation) -> dict[str, str]:
+def way_out(study: Study, participation: Participation) -> WayOut:
     """Return what a Worker's last page says about their pay, with their completion if they get one."""
     entrance, worker_id = participation.entrance, participation.worker.external_id
-    screened = {"outlook": "screened"} if participation.is_screened_out(study) else {}
-    held = {"pay": "held"} if participation.held else {}
-    if entrance and entrance.route == Route.PROLIFIC:  # Its screen-outs have to be paid, and held work submitted.
-        return screened | held | prolific_way_out(entrance, participation.worker_id)
+    screened: WayOut = {"outlook": "screened"} if participation.is_screened_out(study) else {}
+    held: WayOut = {"pay": "held"} if participation.held else {}
+    if entrance and (gate := gate_of(entrance)):  # A platform's screen-outs have to be paid, and held work submitted.
+        return screened | held | gate.way_out(entrance, participation.worker_id)
     if entrance and screened:  # A panel's completion address must never be used for a screen-out.
         return screened | {"return_to": filled_in(entrance.screen_out_url, worker_id=worker_id)}
     if held:  # A panel pays whoever brings its completion.
@@ -110,21 +113,6 @@ def way_out(study: Study, participation: Participation) -> dict[str, str]:
     if entrance and entrance.route == Route.INVITATION:
         return {}
     return completion(entrance, worker_id=worker_id, own_code=participation.completion_code)
-
-
-def prolific_way_out(entrance: Entrance, worker_id: int) -> dict[str, str]:
-    """Return the completion, unless the participant's submission is over without it or was paid by a bonus."""
-    recruitment = entrance.recruitment
-    submission = recruitment.submissions.filter(worker=worker_id).order_by("pk").last()
-    if submission and submission.is_dropped:
-        return {"pay": submission.status, "is_dropped": "yes"}
-    if submission and submission.status == Submission.Status.TIMED_OUT:
-        is_rewarded = reward_bonuses(recruitment).filter(submission=submission).exists()
-        if is_rewarded:
-            return {"pay": "rewarded"}
-        is_owed = unpaid_late_finishers(recruitment).filter(pk=submission.pk).exists()
-        return completion(entrance) | {"pay": "late" if is_owed else "late-and-held"}
-    return completion(entrance)
 
 
 logger = logging.getLogger(__name__)

@@ -2,17 +2,17 @@
 
 import re
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext
 
-from annotations.crowds.prolific.study import PARTICIPANT, STUDY, SUBMISSION
 from annotations.judging import admission
 from annotations.judging.answers import TRAINING_ANSWERS
-from annotations.judging.views.base import filled_in, notice, prolific_way_out, worker_page
+from annotations.judging.gates import Visitor, gate_of
+from annotations.judging.views.base import filled_in, notice, worker_page
 from annotations.models import Entrance, Route, Study
 from annotations.models.tokens import digest, new_token
 from annotations.models.workers import MAX_ID_CHARACTERS
@@ -21,27 +21,13 @@ from simplifier.errors import InputError
 REMEMBER_FOR = timedelta(days=90)
 
 
-class Visitor(NamedTuple):
-    worker_id: str
-    secret: str
-    cookie: str = ""
-
-
 @worker_page
 def consent(request: HttpRequest, study: Study, entrance: Entrance | None) -> HttpResponse:
-    if entrance and entrance.route == Route.PROLIFIC:
-        ids = {"participant_id": request.GET.get(PARTICIPANT, ""), "submission_id": request.GET.get(SUBMISSION, "")}
-        try:
-            submission = admission.check_prolific_arrival(entrance, **ids)
-        except InputError:
-            if admission.is_preview(entrance, study_id=request.GET.get(STUDY, ""), submission_id=ids["submission_id"]):
-                return redirect("prolific-preview", entrance.token)
-            raise
-        if admission.has_nothing_to_do(study, submission):
-            outlook = "withdrawn" if study.withdrawals.filter(worker=submission.worker_id) else "unneeded"
-            context = {"study": study, "outlook": outlook} | prolific_way_out(entrance, submission.worker_id)
-            return render(request, "judging/finished.html", context)
-        visitor = Visitor(ids["participant_id"], admission.personal_secret(study, entrance, ids["submission_id"]))
+    if entrance and (gate := gate_of(entrance)):
+        arrival = gate.arrive(request, study, entrance)
+        if not isinstance(arrival, Visitor):
+            return arrival
+        visitor = arrival
     elif entrance and entrance.route == Route.INVITATION:
         visitor = Visitor(entrance.name, admission.personal_secret(study, entrance))
     else:
@@ -73,7 +59,8 @@ def _respond(request: HttpRequest, study: Study, entrance: Entrance | None, visi
         return onward
     if "decline" in request.GET:
         leave_to = filled_in(entrance.screen_out_url, worker_id=visitor.worker_id) if entrance else ""
-        return render(request, "judging/declined.html", {"study": study, "entrance": entrance, "return_to": leave_to})
+        note = gate.declining_note if (gate := gate_of(entrance)) else ""
+        return render(request, "judging/declined.html", {"study": study, "note": note, "return_to": leave_to})
     if study.state == Study.State.PAUSED:
         return notice(request, study, gettext("This study is paused and is not taking new workers."))
     if study.state == Study.State.CLOSED or (entrance and entrance.revoked):

@@ -15,9 +15,10 @@ from annotations.judging.actions import advance
 from annotations.judging.admission import current_secret, participations_with
 from annotations.judging.answers import ratings_in
 from annotations.judging.extras import PRACTICE, shown_texts
-from annotations.judging.views.base import completion, notice, prolific_way_out, way_out, worker_page
+from annotations.judging.gates import WayOut, gate_of
+from annotations.judging.views.base import completion, notice, way_out, worker_page
 from annotations.judging.withdrawal import withdraw
-from annotations.models import Assignment, Choice, Entrance, Participation, Route, Seat, Study
+from annotations.models import Assignment, Choice, Entrance, Participation, Seat, Study
 from annotations.models.tokens import digest
 from annotations.studies.reuse import linked_studies
 from simplifier.errors import InputError
@@ -55,9 +56,9 @@ def withdrawn(
     record = study.withdrawals.filter(secret_digest=digest(str(study.pk), secret)).first()
     if record is None:
         raise NotFound(gettext("This judging link is not valid."))
-    way_out: dict[str, str] = {}
-    if entrance and entrance.route == Route.PROLIFIC:
-        way_out = prolific_way_out(entrance, record.worker_id)
+    way_out: WayOut = {}
+    if entrance and (gate := gate_of(entrance)):
+        way_out = gate.way_out(entrance, record.worker_id)
     elif entrance and record.completion_code:
         # The ID is erased by now, but a panel may want it back. A second tap on the button still sends it.
         way_out = completion(
@@ -65,7 +66,7 @@ def withdrawn(
         )
     context = {"study": study, "earlier_answers_kept": not is_whole, "outlook": "withdrawn"}
     is_gone = "withdraw" not in request.GET and not way_out
-    return render(request, "judging/finished.html", way_out | context, status=404 if is_gone else 200)
+    return render(request, "judging/finished.html", {**way_out, **context}, status=404 if is_gone else 200)
 
 
 def kept_address(request: HttpRequest, token: str, secret: str) -> HttpResponse:
@@ -102,7 +103,7 @@ def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret
     if participation.current and study.state == Study.State.OPEN:
         return pair_page(request, participation.current, context)
     outlook = _outlook(study, participation, stopped="stop" in step)
-    return render(request, "judging/finished.html", context | {"outlook": outlook} | way_out(study, participation))
+    return render(request, "judging/finished.html", {**context, "outlook": outlook, **way_out(study, participation)})
 
 
 judge = worker_page(_judge, expired=kept_address)

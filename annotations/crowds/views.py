@@ -1,0 +1,337 @@
+"""The pages for bringing workers into a Study, importing judgements, steering paid work and deciding about workers."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from annotations.core.erasure import discard_upload
+from annotations.core.forms import checked, refusal_shown_on
+from annotations.core.pages import View, member_page, page_of, posted, public_address, show, user_of
+from annotations.core.transfers import reading_choices, stored_file, uploaded
+from annotations.crowds import entrances, forms, operations, pay, payments, quotes, recruitments
+from annotations.crowds.evidence import reported_pairs, study_workers, worker_evidence
+from annotations.crowds.imports.actions import import_judgements
+from annotations.crowds.imports.columns import (
+    MEANINGS,
+    ROLES,
+    MappingPreview,
+    mapping_preview,
+    read_judgement_table,
+    source_platform,
+)
+from annotations.crowds.imports.files import JudgementFile, to_judgements
+from annotations.crowds.imports.old_studies import import_study
+from annotations.crowds.ledger import CREATING
+from annotations.crowds.platforms import all_platforms, platform_named, platform_of, platforms_by_route
+from annotations.crowds.queries import recruitment_status
+from annotations.crowds.registry import Listing, listings
+from annotations.crowds.sync import settle
+from annotations.datasets.actions.importing import store_upload
+from annotations.datasets.views import study_in_query
+from annotations.files.grid import Table
+from annotations.judging import exclusions, withdrawal
+from annotations.judging.exclusions import worker_named
+from annotations.models import Entrance, LedgerEntry, Project, Recruitment, Route, Study, Upload, Worker
+from annotations.operations import Operation
+from annotations.studies.evaluation import counted_seats, require_opened
+from simplifier.config import LANGUAGES
+from simplifier.errors import InputError, LaymakerError
+
+MOST_REPORTS_SHOWN = 200
+
+# Links
+
+
+class PlatformCard(NamedTuple):
+    """What the page of a Study's routes shows about one platform."""
+
+    listing: Listing
+    template: str
+    missing_setup: str
+    is_under_way: bool
+
+
+@member_page(Study, GET=operations.INSPECT, POST=operations.ADD_PANEL)
+def recruit(request: HttpRequest, study: Study) -> HttpResponse:
+    require_opened(study)
+    form = forms.PanelForm(posted(request))
+    if form.is_valid():
+        with refusal_shown_on(form):
+            entrances.add_panel(study=study, **form.cleaned_data)
+            return redirect("recruit", study.pk)
+    links = study.entrances.filter(revoked=False).annotate(joined=Count("participations")).order_by("pk")
+    started = study.recruitments.order_by("-pk")
+    under_way = {each.platform for each in started if each.state != Recruitment.State.STOPPED}
+    cards = [
+        PlatformCard(each.listing, each.card_template, each.missing_setup(), each.listing.name in under_way)
+        for each in all_platforms()
+    ]
+    return show(
+        request,
+        "crowds/recruit.html",
+        study.project,
+        study=study,
+        recruitments=[(each, listings()[each.platform].label) for each in started],
+        cards=cards,
+        panels=links.filter(route=Route.PANEL),
+        invitations=links.filter(route=Route.INVITATION),
+        panel_form=form,
+        address=public_address(request),
+        link_is_local=not settings.PUBLIC_URL,
+    )
+
+
+@member_page(Study, POST=operations.INVITE)
+def invite(request: HttpRequest, study: Study) -> HttpResponse:
+    entrances.invite(study=study, **checked(forms.InviteForm(request.POST)))
+    return redirect("recruit", study.pk)
+
+
+@member_page(Entrance, POST=operations.REVOKE_LINK)
+def revoke(request: HttpRequest, entrance: Entrance) -> HttpResponse:
+    entrances.revoke_entrance(entrance)
+    return redirect("recruit", entrance.study_id)
+
+
+# Judgements from a file
+
+_OUTCOMES = {
+    "counted": "counted",
+    "surplus": "kept but not counted",
+    "repeated": "imported before",
+    "corrected": "of them corrected",
+    "unusable": "skipped, or a worker’s second answer to a pair",
+    "withdrawn": "from workers who withdrew",
+    "left_out": "left out",
+    "unmatched": "without a pair in the study",
+}
+
+
+@member_page(Project, POST=operations.UPLOAD_JUDGEMENTS)
+def upload(request: HttpRequest, project: Project) -> HttpResponse:
+    if not (file := uploaded(request)):
+        raise InputError("Choose a file.")
+    stored = store_upload(project=project, file=file)
+    return redirect(reverse("map-judgements", args=[stored.pk], query={"study": request.POST.get("study", "")}))
+
+
+@member_page(Upload, GET=operations.UPLOAD_JUDGEMENTS, POST=operations.IMPORT_INTO_STUDY)
+def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
+    file, study, form, error = stored_file(request, upload), study_in_query(request), request.POST, None
+    try:
+        table = read_judgement_table(file)
+    except InputError as refusal:
+        choices = reading_choices(request, file)
+        return show(
+            request, "crowds/mapping.html", upload.project, upload=upload, study=study, error=refusal, **choices
+        )
+    columns = {role: form[f"column-{role}"] for role in ROLES if f"column-{role}" in form}
+    answers = dict(zip(form.getlist("value"), form.getlist("meaning"), strict=False))
+    try:
+        preview = mapping_preview(table, columns, answers)
+        if request.method == "POST" and "preview" not in form:
+            return _import(request, upload, study, to_judgements(table, columns, answers))
+    except InputError as refusal:
+        error = refusal  # Shown with the mapping as it was chosen.
+        preview = _preview_after(table, columns, answers)
+    roles = [
+        {"name": role, "label": label, "column": preview["columns"][role], "example": preview["first_row"].get(role)}
+        for role, label in ROLES.items()
+    ]
+    context = {"upload": upload, "study": study, "preview": preview, "roles": roles, "error": error}
+    context |= reading_choices(request, file)
+    return show(
+        request,
+        "crowds/mapping.html",
+        upload.project,
+        source=source_platform(table),
+        meanings=MEANINGS.items(),
+        languages=LANGUAGES.items(),
+        **context,
+    )
+
+
+def _preview_after(table: Table, columns: dict[str, str], answers: dict[str, str]) -> MappingPreview:
+    """Return the preview of a refused mapping, without its answer column if that is what can't be read."""
+    try:
+        return mapping_preview(table, columns, answers)
+    except InputError:
+        return mapping_preview(table, columns | {"answer": ""}, {})
+
+
+def _import(request: HttpRequest, upload: Upload, study: Study | None, file: JudgementFile) -> HttpResponse:
+    if study:
+        outcome = import_judgements(study=study, file=file, **checked(forms.ImportForm(request.POST)))
+    else:
+        study, outcome = import_study(project=upload.project, file=file, **checked(forms.OldStudyForm(request.POST)))
+    discard_upload(upload)
+    messages.success(request, f"Rows: {'; '.join(f'{n:,} {_OUTCOMES[key]}' for key, n in outcome.items() if n)}.")
+    return redirect("study", study.pk)
+
+
+# Recruitments
+
+
+@member_page(Study, GET=operations.QUOTE, POST=operations.START)
+def quote(request: HttpRequest, study: Study) -> HttpResponse:
+    asked = request.GET.get("platform", "")
+    platform = platform_named(asked if asked in listings() else operations.platform_setting().default)
+    form = forms.TermsForm(platform.listing, platform.suggested_terms(study) | request.GET.dict())
+    if request.method == "POST":
+        given = checked(forms.StartForm(request.POST))
+        started = recruitments.start_recruitment(study=study, owner=user_of(request), **given, **checked(form))
+        return redirect("recruitment", started.pk)
+    context: dict[str, Any] = {"study": study, "listing": platform.listing, "form": form, "budget": operations.BUDGET}
+    try:
+        context["quote"] = quotes.quote(study, **checked(form))
+    except LaymakerError as error:
+        context["error"] = error  # Shown beside the terms as they were typed.
+    return show(request, platform.quote_template, study.project, **context)
+
+
+@member_page(Recruitment, GET=operations.INSPECT)
+def recruitment(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    study, status, platform = recruitment.study, recruitment_status(recruitment), platform_of(recruitment)
+    return show(
+        request,
+        platform.recruitment_template,
+        study.project,
+        study=study,
+        recruitment=recruitment,
+        status=status,
+        listing=platform.listing,
+        submissions=[(name, count) for name, count in status["submissions"].items() if count],
+        filled=counted_seats(study).count(),
+        seats=study.seats.count(),
+        waiting=pay.undecided(recruitment.submissions.all()).count() - len(status["submitted_after_bonus"]),
+        top_up=pay.top_up(recruitment)[0],
+        unknown=recruitment.ledger.filter(state=LedgerEntry.State.UNKNOWN, kind__in=CREATING),
+        page=page_of(request, recruitment.ledger.select_related("worker").order_by("-pk")),
+        **platform.page_context(recruitment),
+    )
+
+
+def owners_step(action: Callable[..., None], operation: Operation) -> View:
+    """Return the view for a button that runs an action which only an operator may take."""
+
+    @member_page(Recruitment, POST=operation)
+    def view(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+        action(recruitment, owner=user_of(request))
+        return redirect("recruitment", recruitment.pk)
+
+    return view
+
+
+@member_page(Recruitment, POST=operations.SET_BUDGET)
+def budget(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    recruitments.set_budget(recruitment, owner=user_of(request), **checked(forms.BudgetForm(request.POST)))
+    return redirect("recruitment", recruitment.pk)
+
+
+@member_page(Recruitment, POST=operations.PAY_TOP_UP)
+def top_up(request: HttpRequest, recruitment: Recruitment) -> HttpResponse:
+    payments.pay_top_up(recruitment, owner=user_of(request), **checked(forms.TopUpForm(request.POST)))
+    return redirect("recruitment", recruitment.pk)
+
+
+@member_page(LedgerEntry, POST=operations.SETTLE)
+def settle_entry(request: HttpRequest, entry: LedgerEntry) -> HttpResponse:
+    settle(entry, owner=user_of(request), **checked(forms.SettleForm(request.POST)))
+    return redirect("recruitment", entry.recruitment_id)
+
+
+# Workers
+
+
+@member_page(Study, GET=operations.LIST_WORKERS)
+def workers(request: HttpRequest, study: Study) -> HttpResponse:
+    found = sorted(study_workers(study, request.GET.get("id", "")), key=lambda each: not each["flags"])
+    platforms = platforms_by_route().items()
+    return show(
+        request,
+        "crowds/workers.html",
+        study.project,
+        study=study,
+        page=page_of(request, found),
+        reports=reported_pairs(study)[-MOST_REPORTS_SHOWN:],
+        routes_left_waiting=[route for route, platform in platforms if platform.leaves_work_waiting],
+        routes_sharing_a_code=[route for route, platform in platforms if platform.shares_completion_code],
+    )
+
+
+@member_page(Study, GET=operations.INSPECT)
+def worker(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
+    evidence = worker_evidence(study, worker_named(study, pseudonym))
+    platform, reject_form = platforms_by_route().get(evidence["route"]), forms.RejectForm()
+    # The browser then stops feedback that is too short, before it is lost to a refusal.
+    reject_form.fields["feedback"].widget.attrs["minlength"] = payments.least_feedback(evidence["route"])
+    return show(
+        request,
+        "crowds/worker.html",
+        study.project,
+        study=study,
+        worker=evidence,
+        listing=platform.listing if platform else None,
+        page=page_of(request, evidence["answers"]),
+        reject_form=reject_form,
+        bonus_form=forms.BonusForm(auto_id="bonus-%s"),
+    )
+
+
+def decision(operation: Operation) -> Callable[[Callable[[HttpRequest, Study, Worker], None]], View]:
+    """Make a view of a function that decides something about the Worker whom the URL names."""
+
+    def decorate(decide: Callable[[HttpRequest, Study, Worker], None]) -> View:
+        @member_page(Study, POST=operation)
+        def view(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
+            decide(request, study, worker_named(study, pseudonym))
+            return redirect("worker", study.pk, pseudonym)
+
+        return view
+
+    return decorate
+
+
+@decision(operations.EXCLUDE)
+def exclude(request: HttpRequest, study: Study, worker: Worker) -> None:
+    exclusions.exclude_worker(
+        study=study, worker=worker, by=user_of(request), **checked(forms.ExcludeForm(request.POST))
+    )
+
+
+@decision(operations.RESTORE)
+def restore(request: HttpRequest, study: Study, worker: Worker) -> None:
+    exclusions.restore_worker(study=study, worker=worker)
+
+
+@decision(operations.APPROVE)
+def approve(request: HttpRequest, study: Study, worker: Worker) -> None:
+    payments.approve_worker(study=study, worker=worker)
+
+
+@decision(operations.REJECT)
+def reject(request: HttpRequest, study: Study, worker: Worker) -> None:
+    payments.reject_worker(study=study, worker=worker, **checked(forms.RejectForm(request.POST)))
+
+
+@decision(operations.PAY_BONUS)
+def bonus(request: HttpRequest, study: Study, worker: Worker) -> None:
+    payments.pay_bonus(study=study, worker=worker, owner=user_of(request), **checked(forms.BonusForm(request.POST)))
+
+
+@member_page(Study, POST=operations.WITHDRAW)
+def withdraw(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
+    withdrawal.withdraw(study=study, worker=worker_named(study, pseudonym))
+    return redirect("workers", study.pk)
+
+
+@member_page(Study, POST=operations.ERASE_IDS)
+def erase_ids(request: HttpRequest, study: Study) -> HttpResponse:
+    withdrawal.schedule_erasure(study, **checked(forms.ErasureForm(request.POST)))
+    return redirect("workers", study.pk)
