@@ -179,7 +179,9 @@ _TERMS = (replace(operations.platform_setting(), required=True, default=None), *
 
 def _quote_schema() -> Schema:
     """Return the schema of a Quote, with the figures that its platform adds."""
-    return {"allOf": [schema_of(quotes.Quote), {"anyOf": [schema_of(each.offer_type) for each in all_platforms()]}]}
+    shared = schema_of(quotes.Quote)
+    offers = [schema_of(platform.offer_type) for platform in all_platforms()]
+    return {"anyOf": [shared | {"properties": shared["properties"] | offer["properties"]} for offer in offers]}
 
 
 class TermsSerializer(SettingsSerializer):

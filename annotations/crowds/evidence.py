@@ -186,11 +186,16 @@ def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
     return {
         **_describe(study, [worker], answers)[0],
         "check_answers": list(answered_checks(study.pk).filter(worker=worker).order_by("pk").values("wanted", "given")),
-        "exclusions": list(
-            study.exclusions.filter(worker=worker)
-            .order_by("pk")
-            .values("cause", "reason", "by__username", "created_at", "undone_at")
-        ),
+        "exclusions": [
+            {
+                "cause": each.cause,
+                "reason": each.reason,
+                "by__username": each.by.username if each.by else None,
+                "created_at": each.created_at,
+                "undone_at": each.undone_at,
+            }
+            for each in study.exclusions.filter(worker=worker).select_related("by").order_by("pk")
+        ],
         "submissions": dict(submissions.values_list("status").annotate(Count("pk"))),
         "payments": list(entries.values("kind", "state", "cents", "recruitment__currency", "error")),
         "answers": [

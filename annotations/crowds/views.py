@@ -33,13 +33,13 @@ from annotations.crowds.queries import recruitment_status
 from annotations.crowds.registry import Listing, listings
 from annotations.crowds.sync import settle
 from annotations.datasets.actions.importing import store_upload
-from annotations.datasets.views import study_in_query
 from annotations.files.grid import Table
 from annotations.judging import exclusions, withdrawal
 from annotations.judging.exclusions import worker_named
 from annotations.models import Entrance, LedgerEntry, Project, Recruitment, Route, Study, Upload, Worker
 from annotations.operations import Operation
 from annotations.studies.evaluation import counted_seats, require_opened
+from annotations.studies.views import study_in_query
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError, LaymakerError
 

@@ -9,9 +9,11 @@ from annotations.models.workers import Entrance, Worker
 
 
 class Recruitment(ProjectRow):
-    """What one confirmed quote allows a platform to be asked for."""
+    """A Study's paid work on one platform, within the quote and the budget that an owner confirmed."""
 
     class Platform(models.TextChoices):
+        """The values that the migrations know. `crowds.registry` lists the platforms, and may have more."""
+
         PROLIFIC = "prolific"
         MTURK = "mturk", "Mechanical Turk"
 
@@ -71,7 +73,7 @@ class Submission(ProjectRow):
 
     @property
     def is_dropped(self) -> bool:
-        """Whether it timed out or was returned before the Worker had finished."""
+        """Return whether it timed out or was returned before the Worker had finished."""
         return self.status in (self.Status.TIMED_OUT, self.Status.RETURNED) and not self.earned
 
 
@@ -122,6 +124,8 @@ class LedgerEntry(ProjectRow):
 
 
 class Hit(ProjectRow):
+    """One Pair, posted as a task on Mechanical Turk. It reserves as many Seats as it has assignments."""
+
     recruitment = models.ForeignKey(Recruitment, models.PROTECT, related_name="hits")
     wave = models.PositiveIntegerField()
     study_pair = models.ForeignKey(StudyPair, models.PROTECT, related_name="+")

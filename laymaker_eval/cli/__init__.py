@@ -65,7 +65,7 @@ for command in (
 for command in (*results_cli.STUDY_COMMANDS, *reports_cli.STUDY_COMMANDS):
     studies_cli.study.add_command(command)
 for command in results_cli.WORKER_COMMANDS:
-    crowds_cli.add_command(command)
+    crowds_cli.workers.add_command(command)
 cli.refuse_in_arguments(laymaker)
 
 
