@@ -19,16 +19,17 @@ from annotations.core.cli import (
     Command,
     current_reading,
     format_option,
-    language_option,
     project_option,
     read_file,
     reading_options,
     row_of,
     setting_options,
+    start,
     takes,
 )
 from annotations.crowds import operations
 from annotations.crowds.registry import listings
+from annotations.datasets.operations import LANGUAGE
 from annotations.operations import Operation
 from annotations.projects.cli import target_project
 from simplifier.errors import InputError, UnavailableError
@@ -135,7 +136,6 @@ def _with_bar(rows: list[Any]) -> Iterator[Any]:
 @click.argument("file", type=FILE)
 @click.option("--study", "study_id", type=int, help="The study to import into. Default: a new, closed one.")
 @project_option
-@language_option
 @click.option(
     "--column",
     "columns",
@@ -150,7 +150,7 @@ def _with_bar(rows: list[Any]) -> Iterator[Any]:
     metavar="VALUE=MEANING",
     help="What an answer means: a, b, original, rewrite, same, neither, unchanged or skip.",
 )
-@setting_options(*operations.IMPORT_INTO_STUDY.settings)
+@setting_options(*operations.IMPORT_INTO_STUDY.settings, *operations.IMPORT_AS_STUDY.settings)
 @click.option("--preview", is_flag=True, help="Only show how the columns and answers are read.")
 @reading_options
 @format_option()
@@ -158,7 +158,6 @@ def import_(
     file: IO[bytes],
     study_id: int | None,
     project: int | None,
-    lang: str,
     columns: tuple[str, ...],
     answers: tuple[str, ...],
     preview: bool,
@@ -166,6 +165,7 @@ def import_(
     settings: dict[str, Any],
 ) -> None:
     """Import a platform's results file, or a table of judgements."""
+    start()  # The platforms, which recognise their own files, need Django.
     from annotations.crowds.imports.columns import mapping_preview, read_judgement_table
     from annotations.crowds.imports.files import to_judgements
 
@@ -176,6 +176,7 @@ def import_(
         return
     judgements = to_judgements(table, *mapping)
     current_reading().remarks["roles"] = judgements.describe_roles()
+    language = settings.pop(LANGUAGE.name, LANGUAGE.default)
     if study_id is not None:
         with row_of("Study", study_id, operations.IMPORT_INTO_STUDY) as study:
             from annotations.crowds.imports.actions import import_judgements
@@ -187,7 +188,7 @@ def import_(
         with target_project(project, name=name, reuse=True) as target:
             from annotations.crowds.imports.old_studies import import_study
 
-            study, outcome = import_study(project=target, file=judgements, language=lang, track=_with_bar)
+            study, outcome = import_study(project=target, file=judgements, language=language, track=_with_bar)
             printing.print_record({"study": study.pk, "project": target.pk, **outcome}, format)
 
 
@@ -281,11 +282,11 @@ def quote(study: Study, settings: dict[str, Any], format: str) -> None:
     print_money(quotes.quote(study, **{"platform": _PLATFORM.default} | settings), format)
 
 
-@crowd.command()
+@crowd.command("start")
 @takes("Study", operations.START)
 @setting_options(*_TERMS, *operations.START.settings)
 @format_option()
-def start(study: Study, settings: dict[str, Any], format: str) -> None:
+def start_recruiting(study: Study, settings: dict[str, Any], format: str) -> None:
     """Confirm a quote and start recruiting."""
     from annotations.core.access import first_user
     from annotations.crowds.recruitments import start_recruitment

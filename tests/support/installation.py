@@ -29,7 +29,6 @@ from tests.support.crowd import hidden_fields
 ROOT = Path(__file__).parents[2]
 LAYMAKER = (sys.executable, "-m", "laymaker_eval")
 POSTGRES = os.environ.get("TEST_DATABASE_URL", "")
-# What `fault_runs` counts that must never happen.
 
 # The first process of a run owns the folder. Those that it starts, such as pytest's workers, share the templates in it.
 _OWNS_TEMPLATES = "TEST_TEMPLATES" not in os.environ
