@@ -75,7 +75,7 @@ class FaultRun:
         self.permits.release(burst)
         self._wait_for_answers(number * burst + self.chance.randint(1, burst // 4))
         if isinstance(self.stack, Production):
-            self._restart_services(number)
+            self._restart_services(self.stack, number)
         self.stack.processes["web"].restart()
         self.faults["web process killed"] += 1
         wait_for(self.stack.is_healthy)
@@ -87,14 +87,14 @@ class FaultRun:
     def _wait_for_answers(self, count: int) -> None:
         wait_for(lambda: self._answered() >= count, 120, pause=0.002)
 
-    def _restart_services(self, number: int) -> None:
+    def _restart_services(self, stack: Production, number: int) -> None:
         if number in POSTGRES_ROUNDS:
-            self.stack.restart_postgres()
+            stack.restart_postgres()
             self.faults["PostgreSQL restarted"] += 1
         if number in REDIS_ROUNDS:
-            self.stack.processes["redis"].stop()
-            self.stack.simplify(self.job_dataset)  # A job whose messages are lost.
-            self.stack.processes["redis"].start()
+            stack.processes["redis"].stop()
+            stack.simplify(self.job_dataset)  # A job whose messages are lost.
+            stack.processes["redis"].start()
             self.faults["Redis restarted"] += 1
 
     def _kill_job_worker(self) -> None:

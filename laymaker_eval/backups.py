@@ -25,7 +25,7 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import DateField, JSONField, Model
+from django.db.models import BigIntegerField, DateField, Field, IntegerField, JSONField, Model
 from django.utils import timezone
 
 from annotations.core.access import FIRST_USERNAME
@@ -151,13 +151,14 @@ def _restore(archive: zipfile.ZipFile, manifest: Manifest) -> Restored:
         raise InputError("That backup was made by a later version. Upgrade, then restore it.")
     made_at = datetime.fromisoformat(manifest["made_at"])
     files = [each for each in archive.infolist() if each.filename.split("/")[0] in FOLDERS]
+    old_apps = loader.project_state(target).apps
     # SQLite changes a schema inside a transaction only if its checks of foreign keys were turned off before it began.
     with connection.constraint_checks_disabled(), transaction.atomic():
         _keep_writers_out()
         _require_nothing_to_lose(files)
         if target not in loader.graph.leaf_nodes(APP):
-            _rebuild_tables(target)
-        _load_tables(loader.project_state(target).apps, archive, manifest)
+            _rebuild_tables(target, old_apps)
+        _load_tables(old_apps, archive, manifest)
         connection.check_constraints()
         archive.extractall(settings.HOME, files)
     return Restored(sum(manifest["rows"].values()), made_at)
@@ -174,13 +175,40 @@ def _keep_writers_out() -> None:
             cursor.execute(f"LOCK TABLE {tables} IN EXCLUSIVE MODE")
 
 
-def _rebuild_tables(target: tuple[str, str]) -> None:
+def _rebuild_tables(target: tuple[str, str], old_apps: Apps) -> None:
     """Drop the app's tables, and run its migrations from the first up to `target`. Other tables are left alone."""
     with connection.schema_editor() as editor:
         for model in apps.get_app_config(APP).get_models():
             editor.delete_model(model)
     MigrationRecorder(connection).migration_qs.filter(app=APP).delete()
     MigrationExecutor(connection).migrate([target])
+    if connection.vendor == "postgresql":
+        _widen_numbers(old_apps)
+        # A migration has each foreign key that it adds checked at once, but rows are loaded before those they refer to.
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+
+
+def _widen_numbers(old_apps: Apps) -> None:
+    """Give 64 bits at once to each PostgreSQL column that a later migration gives them to.
+
+    SQLite holds 64 bits in any column of whole numbers, so an old backup of it may need them already.
+    """
+    old_columns = _columns(old_apps, IntegerField) - _columns(old_apps, BigIntegerField)
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        for table, column in sorted(old_columns & _columns(apps, BigIntegerField)):
+            cursor.execute(f"ALTER TABLE {quote(table)} ALTER COLUMN {quote(column)} TYPE bigint")
+
+
+def _columns(registry: Apps, kind: type[Field]) -> set[tuple[str, str]]:
+    """Return the table and the column of each of the app's fields of this kind."""
+    return {
+        (model._meta.db_table, str(field.column))
+        for model in _models(registry)
+        for field in model._meta.concrete_fields
+        if isinstance(field, kind)
+    }
 
 
 def _load_tables(old_apps: Apps, archive: zipfile.ZipFile, manifest: Manifest) -> None:

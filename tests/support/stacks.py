@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from abc import ABC, abstractmethod
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -42,17 +43,22 @@ class Process:
         self.start()
 
 
-class Stack:
-    """The processes of one server, with its data in `disk` and its logs in `folder`.
-
-    A subclass has `start` and `kill_job_worker`, and sets `address`.
-    """
+class Stack(ABC):
+    """The processes of one server, with its data in `disk` and its logs in `folder`."""
 
     def __init__(self, folder, disk):
         self.folder, self.disk, self.processes = folder, disk, {}
         self.laymaker = Installation(folder, "")
         self.laymaker.env["LAYMAKER_HOME"] = str(disk / "home")
-        self.trusted = True
+        self.address, self.trusted = "", True
+
+    @abstractmethod
+    def start(self):
+        """Start the processes, and set `address`."""
+
+    @abstractmethod
+    def kill_job_worker(self):
+        """Kill the process that computes, and see that another takes its place."""
 
     def spawn(self, name, command, env=None, **options):
         options = {"env": self.laymaker.env | (env or {}), "cwd": self.folder} | options
