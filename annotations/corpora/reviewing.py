@@ -1,4 +1,4 @@
-"""What only the review of Links has: adding one, the discussion, and the doctor."""
+"""The steps that only a Reviewer of Links can take: adding a Link, discussing one, and asking the doctor."""
 
 from django.db import transaction
 from django.utils.translation import gettext
@@ -26,6 +26,7 @@ MAX_REMARKS_PER_ITEM = 100
 
 
 def _in_hand(reviewer: Reviewer, number: int) -> tuple[Item, Link]:
+    """Lock the Queue, and return the Item with this number and its Link, if the Reviewer still holds it."""
     lock_for_reviewer(reviewer)
     item = item_of(reviewer, number)
     if item.link is None or not reviewer.holds.filter(item=item).exists():
@@ -35,10 +36,10 @@ def _in_hand(reviewer: Reviewer, number: int) -> tuple[Item, Link]:
 
 @transaction.atomic
 def add_link(reviewer: Reviewer, number: int, ticked: Answer) -> bool:
-    """Put a pair that the aligner missed to review, in the Batch of the Item in hand. False if it is accepted already.
+    """Put a pair that the aligner missed to review, in the Batch of the Item in hand.
 
-    Adding it is one Reviewer's acceptance, and it needs the other's. A pair that was rejected gets a new Item, so that
-    the answers that κ rests on stay as they were.
+    Return False, and add nothing, if the pair is accepted already. Adding it is one Reviewer's acceptance, and it needs
+    the other's. A pair that was rejected gets a new Item, so that the answers that κ rests on stay as they were.
     """
     item, shown = _in_hand(reviewer, number)
     chosen = chosen_pair(shown, ticked) if ticked.keys() & SIDES else None
@@ -58,6 +59,7 @@ def add_link(reviewer: Reviewer, number: int, ticked: Answer) -> bool:
 
 
 def _put_ticks_back(reviewer: Reviewer, item: Item) -> None:
+    """Drop the ticks from the Reviewer's unsent work on an Item, since they marked the added pair and not its own."""
     if copy := current_work(reviewer, item).copy:
         copy.typed = {name: value for name, value in copy.typed.items() if name not in SIDES}
         if copy.typed:
@@ -78,6 +80,7 @@ def _is_accepted(reviewer: Reviewer, item: Item) -> bool:
 
 
 def _new_item(reviewer: Reviewer, beside: Item, shown: Link, chosen: Answer, digest: str) -> Item:
+    """Add an Item for the chosen pair to the Batch of `beside`, and a Link for it if the Document has none."""
     link = shown.document.links.filter(digest=digest).first() or shown.document.links.create(
         project_id=shown.project_id,
         corpus=shown.corpus,
@@ -93,7 +96,7 @@ def _new_item(reviewer: Reviewer, beside: Item, shown: Link, chosen: Answer, dig
 
 @transaction.atomic
 def open_discussion(reviewer: Reviewer) -> list[Item]:
-    """The disputed Items of the Batches that they have finished."""
+    """Return the disputed Items of the Batches that the Reviewer has finished, whose answers can then not change."""
     lock_for_reviewer(reviewer)
     # The agreed answers are fixed too: an Item's absence gives them away, and so would an undo that only they allow.
     comparable(reviewer).filter(discussed=False).update(discussed=True)
@@ -135,7 +138,7 @@ def discuss(reviewer: Reviewer, number: int, answer: Answer, *, seen: str, refer
 
 @transaction.atomic
 def refer_to_doctor(reviewer: Reviewer, number: int, question: str) -> None:
-    """An adjudicator passes on the Item that they have in hand."""
+    """Pass the Item that an adjudicator has in hand on to the doctor, with their question."""
     item, _ = _in_hand(reviewer, number)
     if not reviewer.adjudicates or reviewer.is_doctor:
         raise InputError(gettext("Accept the pair, or choose a reason to reject it."))
@@ -145,6 +148,7 @@ def refer_to_doctor(reviewer: Reviewer, number: int, question: str) -> None:
 
 
 def _remark(reviewer: Reviewer, item: Item, text: str, proposal: Answer | None, refer: bool) -> None:
+    """Add a comment, a proposal or a question for the doctor to an Item's discussion."""
     fields = {"text": typed_text(gettext("The comment"), text), "proposal": proposal, "for_doctor": refer}
     if not fields["text"] and not proposal:
         raise InputError(gettext("Write the question for the doctor.") if refer else gettext("Write a comment first."))
