@@ -564,7 +564,7 @@ def reports(study: Study, format: str) -> None:
 
 @workers.command("erase-ids")
 @takes("Study", operations.ERASE_IDS)
-@setting_options(*operations.ERASE_IDS.settings)
+@setting_options(replace(operations.ERASURE_DATE, clearable=False))  # Leaving the option out cancels the date.
 def erase_ids(study: Study, settings: dict[str, Any]) -> None:
     """Set the day on which the workers' platform IDs are erased."""
     from annotations.judging.withdrawal import schedule_erasure
