@@ -1,4 +1,4 @@
-"""Where later features plug into earlier ones: the Jobs' handlers, the signals' receivers, the platforms' routes.
+"""Where later features plug into earlier ones: rubrics, Jobs' handlers, signals' receivers and platforms' routes.
 
 Every process loads this module when Django starts. Each function therefore imports its feature only when it is called,
 so that a short command does not wait for numpy or boto3.
@@ -9,13 +9,15 @@ from functools import partial
 from typing import Any, cast
 
 from django.dispatch import receiver
+from django.utils.translation import gettext
 
 from annotations.core import signals
 from annotations.jobs.actions import Commit, handles
 from annotations.judging.gates import Gate, finds_gates
 from annotations.models import Chunk, Dataset, Job, Recruitment, Study, System
 from annotations.models.corpora import Corpus
-from annotations.review.rubrics import register_rubric
+from annotations.models.review import Reviewer
+from annotations.review.rubrics import Answer, register_rubric
 from annotations.review.rubrics.grammar import GRAMMAR
 from annotations.review.rubrics.link import LINK
 from annotations.review.rubrics.meaning import MEANING
@@ -132,3 +134,20 @@ def _platforms_gate(route: str) -> Gate | None:
 
     platform = platforms_by_route().get(route)
     return platform.gate if platform else None
+
+
+def _refer_to_doctor(reviewer: Reviewer, number: int, answer: Answer) -> None:
+    from annotations.corpora.reviewing import refer_to_doctor
+
+    refer_to_doctor(reviewer, number, answer.get("comment", ""))
+
+
+def _add_link(reviewer: Reviewer, number: int, answer: Answer) -> str:
+    from annotations.corpora.reviewing import add_link
+
+    if add_link(reviewer, number, answer):
+        return gettext("That link is in the review now. Go on with this pair.")
+    return gettext("You or the reviewers of its batch have accepted that link already. Go on with this pair.")
+
+
+LINK.buttons.update(refer=_refer_to_doctor, add=_add_link)

@@ -18,25 +18,19 @@ from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock, save_checked
 from annotations.corpora.files import CorpusFiles, read_corpus_file
 from annotations.corpora.operations import BATCH_SIZE, MAX_BATCH_SIZE, MAX_SCORE, MIN_SCORE, SEED, TABLE_ROWS, UNFLAGGED
-from annotations.corpora.queries import (
-    BatchFilters,
-    accepted_pairs,
-    allowed_encoders,
-    collections_of,
-    job_of,
-    link_items,
-)
+from annotations.corpora.queries import accepted_pairs, allowed_encoders, collections_of, job_of, link_items
 from annotations.datasets.actions.importing import import_dataset
 from annotations.files.datasets import DatasetFile
 from annotations.files.text import InputFile, check_text
 from annotations.jobs.actions import cancel_job, enqueue, resume_job
 from annotations.models import Dataset, Job, Lane, Project
 from annotations.models.corpora import Corpus, Document, Link
-from annotations.models.review import MAX_ITEMS, Batch, Item, Queue, Reviewer
+from annotations.models.review import Batch, Item, Queue, Reviewer
 from annotations.operations import Role
 from annotations.review.actions import queues
 from annotations.review.actions.queues import require_unreviewed
-from annotations.review.rubrics.link import LINK
+from annotations.review.operations import MAX_ITEMS
+from annotations.review.rubrics.link import LINK, BatchFilters
 from simplifier.alignment.documents import RawPair
 from simplifier.alignment.flags import IDENTICAL
 from simplifier.alignment.settings import Settings

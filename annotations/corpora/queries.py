@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import TypedDict, cast
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -18,8 +18,8 @@ from annotations.models.corpora import Corpus, Document, Link
 from annotations.models.review import Batch, Item, Queue
 from annotations.models.tokens import digest
 from annotations.review.queries.outcomes import Outcome, outcomes
-from annotations.review.queries.queues import queue_summary
-from annotations.review.rubrics.link import ACCEPTED, verdict
+from annotations.review.queries.queues import QueueProgress, queue_summary
+from annotations.review.rubrics.link import ACCEPTED, BatchFilters, LinkQueueResults, verdict
 from simplifier.alignment.flags import FLAGS
 from simplifier.alignment.links import joined
 from simplifier.alignment.settings import DEFAULT_ENCODER
@@ -68,6 +68,10 @@ class CollectionFigures(Figures):
     name: str
 
 
+class ReviewSummary(QueueProgress, LinkQueueResults):
+    """The progress of a corpus's review, and what has come of its links."""
+
+
 class CorpusSummary(CorpusDescription):
     """A corpus with its figures. `readability` names the formula, and `review` is null until a batch is drawn."""
 
@@ -76,7 +80,7 @@ class CorpusSummary(CorpusDescription):
     readability: str
     collections: list[CollectionFigures]
     total: Figures
-    review: dict[str, Any] | None
+    review: ReviewSummary | None
 
 
 @dataclass(frozen=True)
@@ -90,16 +94,6 @@ class StatisticsRow:
     sentences_per_text: str
     words_per_sentence: str
     readability: float | None
-
-
-class BatchFilters(TypedDict):
-    """What a batch was drawn with, which is enough to draw it again."""
-
-    seed: int
-    collections: list[str]
-    min_score: float
-    max_score: float
-    unflagged: bool
 
 
 class BatchDescription(BatchFilters):
@@ -255,7 +249,7 @@ def corpus_summary(corpus: Corpus) -> CorpusSummary:
         "readability": READABILITY[corpus.language][0],
         "collections": [{"name": name, **_figures([tallies[name]], corpus.language)} for name in sorted(tallies)],
         "total": _figures(tallies.values(), corpus.language),
-        "review": queue_summary(queue) if queue else None,
+        "review": cast(ReviewSummary, queue_summary(queue)) if queue else None,
     }
 
 

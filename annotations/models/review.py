@@ -15,7 +15,15 @@ from annotations.models.corpora import Corpus, Link
 from annotations.models.datasets import Dataset, Sentence, System
 from annotations.models.projects import ProjectRow, User
 from annotations.models.tokens import new_token
+from annotations.operations import Setting
+from annotations.review.operations import (
+    BATCH_SIZE,
+    REVIEWS_PER_ITEM,
+)
 from simplifier.config import LANGUAGES
+
+LINK_LIFETIME = timedelta(days=90)
+MAX_PAGE_CHARACTERS = 32
 
 
 class Sample(ProjectRow):
@@ -41,18 +49,16 @@ class Sample(ProjectRow):
         return self.selection != self.Selection.FLAGGED
 
 
-LINK_LIFETIME = timedelta(days=90)
-MAX_GUIDANCE_CHARACTERS = 5000
-MAX_ITEMS = 50_000
-MAX_REVIEWS_PER_ITEM = 5
-
-
 def link_expiry() -> datetime:
     return timezone.now() + LINK_LIFETIME
 
 
+def _limits(setting: Setting) -> list[Any]:
+    return [MinValueValidator(setting.minimum), MaxValueValidator(setting.maximum)]
+
+
 class Queue(ProjectRow):
-    """Its Items come from a Dataset or from a Corpus."""
+    """A list of Items that people answer under one rubric. The Items come from a Dataset or from a Corpus."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, blank=True, related_name="queues")
     corpus = models.OneToOneField(Corpus, models.CASCADE, null=True, blank=True, related_name="+")
@@ -62,11 +68,9 @@ class Queue(ProjectRow):
     rubric_name = models.CharField(max_length=20)
     guidance = models.TextField(blank=True, help_text="Shown under the rubric's own guideline.")
     reviews_per_item = models.PositiveSmallIntegerField(
-        default=1, validators=[MinValueValidator(1), MaxValueValidator(MAX_REVIEWS_PER_ITEM)]
+        default=REVIEWS_PER_ITEM.default, validators=_limits(REVIEWS_PER_ITEM)
     )
-    batch_size = models.PositiveIntegerField(
-        default=100, validators=[MinValueValidator(10), MaxValueValidator(MAX_ITEMS)]
-    )
+    batch_size = models.PositiveIntegerField(default=BATCH_SIZE.default, validators=_limits(BATCH_SIZE))
     size = models.PositiveIntegerField()
     simulated = models.BooleanField(default=False)
     closed = models.BooleanField(default=False)
@@ -81,6 +85,8 @@ class Queue(ProjectRow):
 
 
 class Item(ProjectRow):
+    """One thing to answer in a Queue: a rewrite to judge, a sentence to rewrite, or a Link to check."""
+
     class State(models.TextChoices):
         OPEN = "open"
         DISPUTED = "disputed"
@@ -156,7 +162,7 @@ class Hold(ProjectRow):
 
 
 class Review(ProjectRow):
-    """Never edited: an undone or changed one is superseded, and kept."""
+    """One person's answer to an Item. It is never edited: an undone or changed one is superseded, and kept."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="reviews")
     reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="reviews")
@@ -178,9 +184,6 @@ class Review(ProjectRow):
                 fields=["item"], condition=models.Q(superseded=False, is_adjudication=True), name="one_adjudication"
             ),
         ]
-
-
-MAX_PAGE_CHARACTERS = 32
 
 
 class WorkingCopy(ProjectRow):

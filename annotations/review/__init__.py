@@ -1,0 +1,1 @@
+"""Expert review: people label Outputs or Links, or write references, in Queues that a rubric gives its question."""

@@ -1,97 +1,87 @@
+"""The forms for drawing a Sample, inviting people, and writing references."""
+
+from dataclasses import replace
 from typing import Any
 
 from django import forms
 
+from annotations.core.forms import SettingsForm, field_for
 from annotations.datasets.forms import SimplifierForm
 from annotations.models import Dataset
-from annotations.models.review import MAX_ITEMS, MAX_REVIEWS_PER_ITEM, Queue, Sample
-from annotations.review.actions.samples import DEFAULT_RUBRICS, OUTPUT_RUBRICS, systems_to_review
-from annotations.review.notes import TEXT_COLUMN
-from simplifier.config import LANGUAGES
+from annotations.models.review import Sample
+from annotations.review.actions.samples import systems_to_review
+from annotations.review.operations import (
+    ACCEPT_TERM,
+    BLOCK_TERM,
+    DRAW_SAMPLE,
+    FLAGGED,
+    IMPORT_NOTES,
+    INVITE_REVIEWER,
+    MAX_ITEMS,
+    RUBRIC_NAMES,
+    SAMPLE_SIZE,
+    SENSES,
+    SHORT,
+    SPLIT,
+    SYSTEMS,
+)
+from annotations.review.rubrics import default_rubrics, output_rubrics
 
 PAPERS_SAMPLE_SIZE = 1250
 
 
-class QueueSettingsForm(forms.Form):
-    reviews_per_item = forms.IntegerField(
-        label="People for each item",
-        min_value=1,
-        max_value=MAX_REVIEWS_PER_ITEM,
-        initial=1,
-        help_text="With two or more, you get their agreement, and disagreements go to an adjudicator.",
-    )
-    batch_size = forms.IntegerField(
-        label="Items in a batch",
-        initial=Queue._meta.get_field("batch_size").default,
-        help_text="Agreement is shown for each batch.",
-    )
+class SampleForm(SettingsForm):
+    """The form for a new Sample. It starts with its choices ticked, and one list stands for `flagged` and "all"."""
 
-
-class SampleForm(QueueSettingsForm):
-    name = forms.CharField(max_length=200, required=False, help_text="Reviewers don’t see it.")
-    systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
-    rubrics = forms.MultipleChoiceField(
-        label="What to judge",
-        choices=[(name, rubric.title) for name, rubric in OUTPUT_RUBRICS.items()],
-        initial=DEFAULT_RUBRICS,
-        widget=forms.CheckboxSelectMultiple,
-    )
+    settings = tuple(each for each in DRAW_SAMPLE.settings if each is not FLAGGED)
     selection = forms.ChoiceField(
         label="Outputs",
         choices=Sample.Selection.choices,
         help_text="“All” takes no notice of the size. Flagged outputs show what goes wrong, but give no rates.",
     )
-    size = forms.IntegerField(
-        label="Items at most",
-        min_value=1,
-        max_value=MAX_ITEMS,
-        initial=PAPERS_SAMPLE_SIZE,
-        help_text="Shared equally between the systems. About 100 for each system gives its rates to within 10 points.",
+    size = field_for(
+        replace(SAMPLE_SIZE, default=PAPERS_SAMPLE_SIZE, when_unset="", required=True, minimum=1, maximum=MAX_ITEMS)
     )
-    seed = forms.IntegerField(min_value=0, initial=0, help_text="The same seed draws the same sample.")
 
     def __init__(self, data: Any, *, dataset: Dataset) -> None:
-        super().__init__(data, initial={"systems": [each.name for each in systems_to_review(dataset, None)]})
-        names = dataset.systems.filter(ready=True).values_list("name", flat=True)
-        self.fields["systems"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+        systems = [each.name for each in systems_to_review(dataset, None)]
+        super().__init__(data, initial={"systems": systems, "rubrics": default_rubrics()})
+        names = {name: name for name in dataset.systems.filter(ready=True).values_list("name", flat=True)}
+        titles = {name: rubric.title for name, rubric in output_rubrics().items()}
+        for setting, choices in ((SYSTEMS, names), (RUBRIC_NAMES, titles)):
+            self.fields[setting.name] = field_for(replace(setting, choices=choices, required=True, help=""))
 
-    def settings(self) -> dict[str, Any]:
-        given = dict(self.cleaned_data)
-        selection = given.pop("selection")
-        size = None if selection == Sample.Selection.ALL else given["size"]
-        return given | {"size": size, "flagged": selection == Sample.Selection.FLAGGED}
-
-
-class NotesForm(QueueSettingsForm, SimplifierForm):
-    name = forms.CharField(required=False, help_text="Blank for the first file’s name.")
-    language = forms.ChoiceField(choices=LANGUAGES)
-    text_column = forms.CharField(label="In a table, the column with the notes", initial=TEXT_COLUMN, required=False)
-    blank_lines = forms.BooleanField(label="In a text file, a blank line starts a new note", required=False)
-    drafts = forms.BooleanField(label="Offer our simplifier’s draft of each sentence", required=False)
+    def chosen(self) -> dict[str, Any]:
+        """Return the valid form as the arguments of `draw_sample`."""
+        settings = dict(self.cleaned_data)
+        selection = settings.pop("selection")
+        size = None if selection == Sample.Selection.ALL else settings["size"]
+        return settings | {"size": size, "flagged": selection == Sample.Selection.FLAGGED}
 
 
-class InviteForm(forms.Form):
-    name = forms.CharField(max_length=150)
-    adjudicates = forms.BooleanField(required=False)
-    doctor = forms.BooleanField(required=False)
-    language = forms.ChoiceField(choices=LANGUAGES, required=False)
+class NotesForm(SimplifierForm):
+    settings = IMPORT_NOTES.settings
 
 
-class SplitForm(forms.Form):
-    development_percent = forms.IntegerField(label="Percent for development", min_value=1, max_value=99, initial=20)
-    seed = forms.IntegerField(min_value=0, initial=0)
-    without_drafts = forms.BooleanField(label="Leave out references that began from a draft", required=False)
+class InviteForm(SettingsForm):
+    settings = INVITE_REVIEWER.settings
 
 
-class TermChoiceForm(forms.Form):
-    term = forms.CharField()
-    replacement = forms.CharField(required=False)
+class SplitForm(SettingsForm):
+    settings = SPLIT.settings
+
+
+class BlockForm(SettingsForm):
+    settings = BLOCK_TERM.settings
+
+
+class AcceptForm(SettingsForm):
+    settings = ACCEPT_TERM.settings
 
 
 class AbbreviationForm(forms.Form):
-    abbreviation = forms.CharField(required=False)
-    expansions = forms.CharField(
-        required=False,
-        help_text="Put | between several, and the writer is asked. Leave it blank to keep it as written.",
-    )
+    """One abbreviation with its expansions on one line, or a table of them. The address has the language."""
+
+    abbreviation = field_for(SHORT)
+    expansions = field_for(replace(SENSES, many=False, help=f"Put | between them. {SENSES.help}"))
     file = forms.FileField(label="Or a table with the columns ABBREVIATION and EXPANSION", required=False)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from annotations.files.column_names import DOCUMENT_HEADER
 from annotations.files.datasets import is_zipped_folder
@@ -23,7 +23,11 @@ from annotations.files.text import (
     InputFile,
     check_text,
 )
-from annotations.models.review import MAX_ITEMS, Abbreviation
+from annotations.models.review import Abbreviation
+from annotations.review.operations import (
+    MAX_ITEMS,
+    TEXT_COLUMN,
+)
 from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations
 from simplifier.definitions import Introduction, defined_abbreviations, introductions
 from simplifier.errors import InputError
@@ -31,9 +35,10 @@ from simplifier.sentences import sentences_without_markers
 from simplifier.text import canonical
 from simplifier.tokens import term_key
 
-TEXT_COLUMN = "TEXT"
 ID_COLUMN = "ID"
 MAX_TOTAL_CHARACTERS = 10_000_000
+MAX_ABBREVIATION_ROWS = 20_000
+MAX_SENTENCE_CHARACTERS = 5000
 
 
 class Note(NamedTuple):
@@ -44,12 +49,15 @@ class Note(NamedTuple):
 
 
 def read_notes(files: Iterable[InputFile], *, blank_lines: bool = False, text_column: str = "") -> list[Note]:
-    """A text file is one note or, with `blank_lines`, one for each paragraph. Rows that share an ID are one note."""
+    """Return the notes in documents and tables.
+
+    A text file is one note or, with `blank_lines`, one for each paragraph. Rows that share an ID are one note.
+    """
     notes: list[Note] = []
     sources: dict[str, int] = {}
     characters = 0
     for number, file in enumerate(_unpacked(files)):
-        column = text_column.strip().upper() or TEXT_COLUMN
+        column = text_column.strip().upper() or TEXT_COLUMN.default
         for note in _from_table(file, column) if _is_table(file, column) else _from_text(file, blank_lines):
             if sources.setdefault(note.label, number) != number:
                 raise InputError(f"{note.place}: an earlier file also has a note called {shortened(note.label)}.")
@@ -68,7 +76,10 @@ def _unpacked(files: Iterable[InputFile]) -> Iterator[InputFile]:
 
 
 def _is_table(file: InputFile, text_column: str) -> bool:
-    """A note can have tabs in it, so a text file is a table only if its first line names the column of notes."""
+    """Return whether a file is a table of notes.
+
+    A note can have tabs in it, so a text file is a table only if its first line names the column of notes.
+    """
     if file.is_document:
         return False
     if file.suffix in TABLE_SUFFIXES:
@@ -92,7 +103,7 @@ def _from_text(file: InputFile, blank_lines: bool) -> list[Note]:
 
 def _from_table(file: InputFile, text_column: str) -> list[Note]:
     columns = Columns(table := read_table(file, text_column, header_is_optional=True))
-    if text_column == TEXT_COLUMN and TEXT_COLUMN not in columns.index:
+    if text_column == TEXT_COLUMN.default and TEXT_COLUMN.default not in columns.index:
         text_column = _only_column_of_prose(file, table) or text_column
     columns.require(text_column, hint=f"Its columns are: {', '.join(map(shortened, table.header[:10]))}.")
     id_column = next((name for name in (ID_COLUMN, *columns.index) if _names_notes(name, columns)), None)
@@ -124,11 +135,8 @@ def _only_column_of_prose(file: InputFile, table: Table) -> str | None:
     return found[0].upper()
 
 
-MAX_ABBREVIATION_ROWS = 20_000
-
-
 def _add_senses(listed: dict[str, list[str]], place: str, short: str, expansions: str) -> None:
-    """`expansions` has "|" between several. Blank, it lists the abbreviation as one to leave alone."""
+    """Add an entry to `listed`. `expansions` has "|" between several, and is blank for one to leave as written."""
     short = " ".join(unicodedata.normalize("NFC", short).split())
     if not short:
         raise InputError(f"{place}: the abbreviation is blank.")
@@ -148,6 +156,7 @@ def one_abbreviation(short: str, expansions: str) -> dict[str, list[str]]:
 
 
 def read_abbreviations(file: InputFile) -> dict[str, list[str]]:
+    """Return the senses of each abbreviation in a table with the columns ABBREVIATION and EXPANSION."""
     name, table = file.name, read_table(file, "ABBREVIATION")
     if len(table.rows) > MAX_ABBREVIATION_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ABBREVIATION_ROWS:,} rows of abbreviations.")
@@ -161,30 +170,40 @@ def read_abbreviations(file: InputFile) -> dict[str, list[str]]:
     return listed
 
 
-MAX_SENTENCE_CHARACTERS = 5000
-
-
 @dataclass
 class NoteSentence:
+    """A sentence of a note, with the `context` and the `origin` that its Item gets."""
+
     label: str
     text: str
     context: dict[str, Any]
     origin: dict[str, Any]
 
 
-def abbreviation_list(language: str) -> list[dict[str, Any]]:
-    """The Project's own entries, which have an `id`, then the built-in ones that they don't replace."""
+class ListedAbbreviation(TypedDict):
+    """An abbreviation with its senses. A built-in one has no `id`."""
+
+    id: int | None
+    short: str
+    senses: list[str]
+
+
+def abbreviation_list(language: str) -> list[ListedAbbreviation]:
+    """Return the Project's own abbreviations, then the built-in ones that those don't replace."""
     own = list(Abbreviation.objects.filter(language=language).order_by("short").values("id", "short", "senses"))
     taken = {each["short"] for each in own}
     builtin = builtin_abbreviations(language)
     return [
-        *map(dict, own),
-        *({"id": None, "short": each, "senses": builtin[each]} for each in builtin if each not in taken),
+        *(ListedAbbreviation(id=each["id"], short=each["short"], senses=each["senses"]) for each in own),
+        *(ListedAbbreviation(id=None, short=each, senses=list(builtin[each])) for each in builtin if each not in taken),
     ]
 
 
 def sentences_to_write(notes: Sequence[Note], language: str) -> list[NoteSentence]:
-    """A sentence that recurs is kept once: it would cost the writer twice, and could land on both sides of a split."""
+    """Return the notes' sentences, with their abbreviations written out.
+
+    A sentence that recurs is kept once: it would cost the writer twice, and could land on both sides of a split.
+    """
     expander = Expander({each["short"]: each["senses"] for each in abbreviation_list(language)}, language)
     numbers = {label: number for number, label in enumerate(dict.fromkeys(each.label for each in notes), 1)}
     kept: dict[str, NoteSentence] = {}

@@ -1,3 +1,5 @@
+"""The addresses of the pages and the API for expert review."""
+
 from django.urls import path
 
 from annotations.review import api
@@ -44,6 +46,6 @@ urlpatterns = [
     path("api/queues/<int:pk>/split/", api.Splits.as_view()),
     path("api/queues/<int:pk>/accept/", api.Accept.as_view()),
     path("api/splits/<int:pk>/", api.OneSplit.as_view()),
-    path("api/reviewers/<int:pk>/renew/", api.LinkStep.as_view(), {"action": renew_link}),
-    path("api/reviewers/<int:pk>/revoke/", api.LinkStep.as_view(), {"action": revoke_link}),
+    path("api/reviewers/<int:pk>/renew/", api.RenewLink.as_view()),
+    path("api/reviewers/<int:pk>/revoke/", api.RevokeLink.as_view()),
 ]

@@ -20,6 +20,8 @@ from simplifier.errors import InputError
 from tests.support.review import Person, let_holds_lapse
 from tests.support.samples import AWKWARD
 
+pytestmark = pytest.mark.in_project
+
 
 @pytest.fixture
 def queue_of(make):

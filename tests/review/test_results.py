@@ -6,6 +6,7 @@ from statistics import fmean
 
 import pytest
 from bs4 import BeautifulSoup
+from django_scopes import scope
 
 from annotations.datasets.actions.scores import score_dataset
 from annotations.datasets.actions.simplifying import start_simplifier
@@ -24,6 +25,8 @@ from annotations.studies import actions
 from annotations.studies.plan import plan_study
 from simplifier.errors import InputError
 from tests.support.agreement import nltk_alpha, nltk_task
+
+pytestmark = pytest.mark.in_project
 
 
 def rows(count=40):
@@ -137,20 +140,21 @@ def test_neighbouring_ratings_are_averaged(make):
 
 
 @pytest.fixture
-def simulated(make, owner):
-    study = make.draft(rows(), simulated=True, judges=2)
-    actions.clear_study(study, owner=owner, digest=plan_study(study).digest)
-    actions.open_study(study)
-    simulate_judgements(study)
-    rubrics = ["grammar", "meaning", "simplicity"]
-    sample = draw_sample(
-        dataset=study.dataset, size=25, rubrics=rubrics, reviews_per_item=2, batch_size=10, simulated=True
-    )
-    grammar, meaning, simplicity = sample.queues.all()
-    simulate_reviews(meaning, lambda item, chance: by_number(item))
-    for queue in (grammar, simplicity):
-        simulate_reviews(queue, lambda item, chance: {"label": chance.choice(list(rubric_of(item.queue).labels))})
-    return sample
+def simulated(make, owner, project):
+    with scope(project=project.pk):
+        study = make.draft(rows(), simulated=True, judges=2)
+        actions.clear_study(study, owner=owner, digest=plan_study(study).digest)
+        actions.open_study(study)
+        simulate_judgements(study)
+        rubrics = ["grammar", "meaning", "simplicity"]
+        sample = draw_sample(
+            dataset=study.dataset, size=25, rubrics=rubrics, reviews_per_item=2, batch_size=10, simulated=True
+        )
+        grammar, meaning, simplicity = sample.queues.all()
+        simulate_reviews(meaning, lambda item, chance: by_number(item))
+        for queue in (grammar, simplicity):
+            simulate_reviews(queue, lambda item, chance: {"label": chance.choice(list(rubric_of(item.queue).labels))})
+        return sample
 
 
 def test_the_figures_equal_a_count_of_the_export(simulated):

@@ -14,6 +14,8 @@ from annotations.review.actions.writing import import_notes
 from tests.support.review import Person
 from tests.support.samples import AWKWARD
 
+pytestmark = pytest.mark.in_project
+
 HALF, WHOLE = {"label": "rewritten", "text": "Has swol"}, {"label": "rewritten", "text": "Has swollen legs."}
 # For each rubric: the laptop's answer, the stale tablet's, and words that show each.
 ANSWERS = {

@@ -5,6 +5,7 @@ import json
 import pytest
 from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django_scopes import scope
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,6 +27,8 @@ from simplifier.abbreviations import MAX_SENSES, Expander, builtin_abbreviations
 from simplifier.errors import InputError
 from tests.support.review import Person
 from tests.support.samples import AWKWARD, as_csv
+
+pytestmark = pytest.mark.in_project
 
 ENGLISH = Expander(builtin_abbreviations("en"), "en")
 
@@ -110,7 +113,8 @@ def test_no_list_number_joins_a_dose_and_a_full_stop_outlasts_its_abbreviation(n
 @pytest.fixture
 def bp_has_one_sense(project):
     """An abbreviation with one sense is written out unasked, which is where a definition matters most."""
-    set_abbreviations(project=project, language="en", senses={"BP": ["blood pressure"]})
+    with scope(project=project.pk):
+        set_abbreviations(project=project, language="en", senses={"BP": ["blood pressure"]})
 
 
 @pytest.mark.usefixtures("bp_has_one_sense")
@@ -200,12 +204,14 @@ def test_a_bad_table_of_abbreviations_names_its_place(table, cause):
         ({"a.txt": "Fine.\0"}, {}, "a.txt is a binary file"),
         ({"a.txt": "--- ..."}, {}, "no sentence"),
         ({"a.txt": "Fine."}, {"reviews_per_item": 0}, "reviews_per_item"),
+        ({"a.txt": "Fine."}, {"alpha": 0.5}, "settings need drafts"),
     ],
 )
 def test_bad_notes_name_their_place_and_import_nothing(project, owner, api_for, files, settings, cause):
     uploads = [SimpleUploadedFile(name, text.encode()) for name, text in files.items()]
     response = api_for(owner).post(f"/api/projects/{project.pk}/notes/", {"files": uploads, **settings})
-    assert cause in response.json()["detail"]
+    refusal = response.json()
+    assert cause in refusal.get("detail", refusal)  # A bad setting is refused under its own name.
     assert not (Dataset.objects.exists() or Queue.objects.exists())
 
 
@@ -372,10 +378,11 @@ def test_a_split_keeps_notes_whole_and_in_place_and_is_ready_for_a_study_and_for
 
 
 @pytest.fixture
-def written(notes):
-    queue = notes("Has edema.", "Has pallor.")
-    Person(queue, "One").send(label="rewritten", text="Is swollen.").send(label="rewritten", text="Is pale.")
-    return queue
+def written(notes, project):
+    with scope(project=project.pk):
+        queue = notes("Has edema.", "Has pallor.")
+        Person(queue, "One").send(label="rewritten", text="Is swollen.").send(label="rewritten", text="Is pale.")
+        return queue
 
 
 def test_a_split_is_deleted_with_its_datasets_and_drafts_and_the_writing_stays(written, owner, client, api_for):

@@ -6,7 +6,7 @@ from django.utils.translation import gettext
 from annotations.corpora.reviewing import discuss, open_discussion
 from annotations.models.review import Reviewer
 from annotations.review.queries.reviewer import awaits, current_work, next_conflict, proposal_version, unsent_items
-from annotations.review.views.links import link_context
+from annotations.review.rubrics.link import link_context
 from annotations.review.views.reviewer import (
     conflict_screen,
     keep_for_step,

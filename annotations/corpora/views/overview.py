@@ -12,7 +12,7 @@ from annotations.corpora.operations import DELETE_CORPUS, DRAW_BATCH, IMPORT_COR
 from annotations.models import Project
 from annotations.models.corpora import Corpus
 from annotations.operations import READ
-from annotations.review.views.wording import FLAG_TEXTS
+from annotations.review.rubrics.link import FLAG_TEXTS
 from simplifier.alignment.settings import METHODS
 
 

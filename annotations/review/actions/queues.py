@@ -12,8 +12,9 @@ from annotations.core.bulk import insert
 from annotations.core.rows import check, save_checked
 from annotations.files.text import check_text, with_plain_breaks
 from annotations.models import Membership
-from annotations.models.review import MAX_GUIDANCE_CHARACTERS, Item, Queue, Review, Reviewer, link_expiry
+from annotations.models.review import Item, Queue, Review, Reviewer, link_expiry
 from annotations.models.tokens import new_token
+from annotations.review.operations import MAX_GUIDANCE_CHARACTERS
 from annotations.review.queries.reviewer import version_of
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
@@ -40,7 +41,10 @@ def fill_queue(queue: Queue, items: Iterable[dict[str, Any]]) -> Queue:
 
 
 def lock_queue(queue: Queue) -> None:
-    """Experts are few and their writes take milliseconds, so within a Queue they simply take turns."""
+    """Lock a Queue's row until the transaction ends, and read again whether it is closed.
+
+    Experts are few and their writes take milliseconds, so within a Queue they simply wait for each other.
+    """
     queue.closed = Queue.objects.select_for_update(no_key=True).values_list("closed", flat=True).get(pk=queue.pk)
 
 
@@ -62,7 +66,7 @@ def change_queue(
 
 
 def require_unreviewed(queues: Iterable[Queue]) -> None:
-    """Call in the transaction that deletes them."""
+    """Lock the Queues, and refuse if any has a Review. Call it in the transaction that deletes them."""
     for queue in queues:
         lock_queue(queue)
         if Review.objects.filter(reviewer__queue=queue).exists():
@@ -71,9 +75,10 @@ def require_unreviewed(queues: Iterable[Queue]) -> None:
 
 @transaction.atomic
 def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool = False, language: str = "") -> Reviewer:
-    """If `name` is a member's username, the Queue also appears on their project page.
+    """Add a person to a Queue. If `name` is a member's username, the Queue also appears on their project page.
 
-    Only a review of Links has a doctor, and pages in Spanish. They are in the texts' language unless another is given.
+    Only the review of a Corpus has a doctor, and pages in Spanish. The pages are in the texts' language unless another
+    is given.
     """
     if not queue.corpus and (doctor or language not in ("", "en")):
         raise InputError("Only the review of a corpus has a doctor, or pages in another language than English.")
@@ -107,6 +112,7 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool =
 
 
 def set_language(reviewer: Reviewer, language: str) -> None:
+    """Change the language of a Reviewer's pages. Only the review of a Corpus is translated, so others ignore it."""
     if reviewer.queue.corpus_id and language in LANGUAGES:
         reviewer.language = language
         reviewer.save(update_fields=["language"])
@@ -119,7 +125,7 @@ def renew_link(reviewer: Reviewer) -> None:
 
 
 def revoke_link(reviewer: Reviewer) -> None:
-    """Their reviews stay."""
+    """End a Reviewer's link. Their Reviews stay."""
     reviewer.expires_at = timezone.now()
     reviewer.save(update_fields=["expires_at"])
     audit(Event.ACCESS, reviewer.queue, f"revoked the link of {reviewer.name}")

@@ -8,7 +8,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from annotations.corpora.queries import items_with_pair
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
 from annotations.review.actions.queues import OutOfDate, lock_queue
 from annotations.review.queries.reviewer import answer_version, dispute_version, draft_of, last_step, taken_batches
@@ -19,7 +18,10 @@ HOLD_TIME = timedelta(minutes=30)
 
 
 def lock_for_reviewer(reviewer: Reviewer) -> None:
-    """Call first in a transaction: one that had touched a Hold before it waited here could deadlock."""
+    """Lock the Reviewer's Queue, and refuse if it is closed.
+
+    Call it first in a transaction: one that had touched a Hold before it waited here could deadlock.
+    """
     lock_queue(reviewer.queue)
     require_open(reviewer.queue)
 
@@ -42,7 +44,7 @@ def _standing(item: Item) -> QuerySet[Review]:
 
 @transaction.atomic
 def next_hold(reviewer: Reviewer) -> Hold | None:
-    """The Item that the Reviewer had in hand, or else the first that needs them."""
+    """Return the Hold on the Item that the Reviewer had in hand or else on the first that needs them, if any."""
     lock_for_reviewer(reviewer)
     holds = reviewer.holds.filter(skipped=False)
     # Others may have finished an Item meanwhile. It is then dropped, unless that would lose typed text.
@@ -149,14 +151,11 @@ def _supersede(review: Review) -> None:
 
 
 def settle(item: Item) -> None:
+    """Work out an Item's state from its standing Reviews, and save it."""
     standing = list(_standing(item))
     answers = [{"label": each.label, **each.details} for each in standing if not each.is_adjudication]
     item.review_count = len(answers)
-    item.for_doctor = bool(item.link_id) and (
-        any(each["question"] for each in answers)
-        or item.remarks.filter(for_doctor=True).exists()
-        or _was_for_doctor(item)
-    )
+    item.for_doctor = rubric_of(item.queue).needs_doctor(item, answers)
     # An undone answer is wanted again even after an adjudication, just as it is where the Reviewers agreed.
     if len(answers) < item.queue.reviews_per_item:
         item.state = Item.State.OPEN
@@ -168,13 +167,6 @@ def settle(item: Item) -> None:
     item.save(update_fields=["review_count", "for_doctor", "state"])
 
 
-def _was_for_doctor(item: Item) -> bool:
-    """Return whether an added pair had a medical question in an earlier review, which adding it must not get around."""
-    if item.link is None or not item.origin["added"]:
-        return False
-    return items_with_pair(item.queue, item.link.digest).filter(number__lt=item.number, for_doctor=True).exists()
-
-
 @transaction.atomic
 def skip(reviewer: Reviewer, number: int) -> None:
     lock_for_reviewer(reviewer)
@@ -183,6 +175,7 @@ def skip(reviewer: Reviewer, number: int) -> None:
 
 @transaction.atomic
 def revisit_skipped(reviewer: Reviewer) -> None:
+    """Put all the Items that the Reviewer skipped in their hands again."""
     lock_for_reviewer(reviewer)
     # Dated back, so that they hold no place from others until they are on the screen again.
     reviewer.holds.filter(skipped=True).update(skipped=False, touched_at=timezone.now() - HOLD_TIME)
@@ -212,7 +205,10 @@ def reopen(reviewer: Reviewer, item: Item) -> None:
 
 @transaction.atomic
 def take_draft(reviewer: Reviewer, number: int) -> None:
-    """A draft is sent only on request, so that `from_draft` is true of everyone who has seen it."""
+    """Let the Reviewer see the simplifier's draft of the Item in hand.
+
+    A draft is sent only on request, so that `from_draft` is true of everyone who has seen it.
+    """
     lock_for_reviewer(reviewer)
     hold = reviewer.holds.filter(item__number=number).first()
     if hold is None or draft_of(hold.item) is None:

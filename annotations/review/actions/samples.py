@@ -1,7 +1,4 @@
-"""The Outputs that a Sample is drawn from.
-
-Drawing changed Outputs for review.
-"""
+"""Drawing a Sample of changed Outputs for review, and deleting one."""
 
 import re
 from collections import Counter
@@ -18,12 +15,11 @@ from annotations.core.rows import save_checked
 from annotations.datasets.queries import systems_named
 from annotations.files.text import check_text
 from annotations.models import Dataset, System
-from annotations.models.review import MAX_ITEMS, Queue, Sample
+from annotations.models.review import Queue, Sample
 from annotations.models.tokens import digest
 from annotations.review.actions.queues import fill_queue, require_unreviewed
-from annotations.review.rubrics.grammar import GRAMMAR
-from annotations.review.rubrics.meaning import MEANING
-from annotations.review.rubrics.simplicity import SIMPLICITY
+from annotations.review.operations import MAX_ITEMS, SAMPLE_SEED
+from annotations.review.rubrics import default_rubrics, output_rubrics
 from simplifier.differences import differences
 from simplifier.errors import InputError
 from simplifier.sampling import draw_stratified, uniform
@@ -44,7 +40,7 @@ class Candidate:
     recorded: list[tuple[str, str]] = field(default_factory=list)
 
     def replacements(self) -> list[tuple[str, str]]:
-        """As our simplifier recorded them or, for another System, the short phrases that it swapped."""
+        """Return the replacements that our simplifier recorded or, for another System, the phrases that it swapped."""
         found = self.recorded or [
             (each.before, each.after)
             for each in differences(self.original, self.rewrite)
@@ -55,7 +51,10 @@ class Candidate:
 
 
 def _bare(phrase: str) -> str:
-    """Without the article that an edit took in: blocking "an infarct" would leave "the infarct" to be replaced."""
+    """Return a phrase in lower case, without an article that an edit took in.
+
+    Blocking "an infarct" would leave "the infarct" to be replaced.
+    """
     return _ARTICLES.sub("", " ".join(phrase.lower().split()))
 
 
@@ -64,7 +63,10 @@ def _is_phrase(text: str) -> bool:
 
 
 def systems_to_review(dataset: Dataset, names: Sequence[str] | None) -> list[System]:
-    """By default all but the references, as in the paper; or those, if there is nothing else."""
+    """Return the named Systems. By default these are all but the references, as in the paper.
+
+    A Dataset that has nothing else gives its references.
+    """
     if not dataset.systems.filter(ready=True).exists() or (names is not None and not names):
         raise InputError("A review needs at least one system. Upload outputs or run the simplifier, and choose it.")
     chosen = list(dict.fromkeys(systems_named(dataset, names)))
@@ -72,6 +74,7 @@ def systems_to_review(dataset: Dataset, names: Sequence[str] | None) -> list[Sys
 
 
 def changed_outputs(systems: Sequence[System], *, flagged: bool) -> dict[str, Candidate]:
+    """Return the Systems' Outputs that differ from their originals, by the digest of the two texts."""
     if flagged and any(system.scores is None for system in systems):
         raise InputError("The outputs are still being checked for flags. Try again in a moment.")
     candidates: dict[str, Candidate] = {}
@@ -88,25 +91,25 @@ def changed_outputs(systems: Sequence[System], *, flagged: bool) -> dict[str, Ca
     return candidates
 
 
-OUTPUT_RUBRICS = {each.name: each for each in (GRAMMAR, MEANING, SIMPLICITY)}
-DEFAULT_RUBRICS = (GRAMMAR.name, MEANING.name)
-
-
 def draw_sample(
     *,
     dataset: Dataset,
     systems: Sequence[str] | None = None,
-    rubrics: Sequence[str] = DEFAULT_RUBRICS,
+    rubrics: Sequence[str] | None = None,
     size: int | None = None,
     flagged: bool = False,
-    seed: int = 0,
+    seed: int = SAMPLE_SEED.default,
     name: str = "",
     simulated: bool = False,
     **queue_settings: Any,
 ) -> Sample:
-    """`size` different Items, or all. `queue_settings` are `reviews_per_item`, `batch_size` and `guidance`."""
-    if not rubrics or not set(rubrics) <= set(OUTPUT_RUBRICS):
-        raise InputError(f"Choose one or more of the rubrics {', '.join(OUTPUT_RUBRICS)}.")
+    """Draw `size` different Items, or all, and make a Queue of them for each rubric.
+
+    `queue_settings` are those of QUEUE_SETTINGS.
+    """
+    offered, rubrics = output_rubrics(), default_rubrics() if rubrics is None else rubrics
+    if not rubrics or not set(rubrics) <= set(offered):
+        raise InputError(f"Choose one or more of the rubrics {', '.join(offered)}.")
     check_text("The name", name)
     chosen = systems_to_review(dataset, systems)
     candidates = changed_outputs(chosen, flagged=flagged)
@@ -134,7 +137,7 @@ def draw_sample(
     # Served in a second random order, so that an unfinished review is a random part of the whole.
     order = sorted(chances, key=lambda key: uniform(f"order {seed}", key))
     items = [_item(candidates[key], chances[key]) for key in order]
-    return _write(sample, [each for each in OUTPUT_RUBRICS if each in rubrics], items, queue_settings)
+    return _write(sample, [each for each in offered if each in rubrics], items, queue_settings)
 
 
 def _check_size(size: int | None, strata: dict[str, set[str]], available: int, flagged: bool) -> None:
@@ -178,6 +181,7 @@ def _write(sample: Sample, rubrics: list[str], items: list[dict[str, Any]], sett
 
 @transaction.atomic
 def delete_sample(sample: Sample) -> None:
+    """Delete a Sample with its Queues, unless any of them has a Review."""
     require_unreviewed(sample.queues.all())
     audit(Event.ERASURE, sample, "deleted it")
     sample.delete()

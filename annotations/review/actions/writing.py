@@ -13,12 +13,18 @@ from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import check
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.datasets.actions.simplifying import add_terms, start_simplifier
+from annotations.datasets.operations import LANGUAGE, SIMPLIFIER_SETTINGS
+from annotations.datasets.queries import project_config
 from annotations.files.datasets import DatasetFile
 from annotations.files.text import InputFile, check_text
 from annotations.models import Dataset, Project
 from annotations.models.review import Abbreviation, Queue, Split
 from annotations.review.actions.queues import fill_queue, lock_queue, require_unreviewed
 from annotations.review.notes import read_notes, sentences_to_write
+from annotations.review.operations import (
+    DEVELOPMENT_PERCENT,
+    SPLIT_SEED,
+)
 from annotations.review.queries.outcomes import Outcome, StandingReview, outcomes
 from annotations.review.rubrics import rubric_of
 from annotations.review.rubrics.reference import EXCLUDED, REFERENCE, require_writing, sentence_pairs, suggested_terms
@@ -27,6 +33,9 @@ from simplifier.errors import InputError
 from simplifier.sampling import split_groups
 from simplifier.text import canonical
 
+# It leaves room for the endings of the Datasets that are named after it.
+MAX_NAME_CHARACTERS = 150
+
 
 class Reference(NamedTuple):
     text: str
@@ -34,6 +43,8 @@ class Reference(NamedTuple):
 
 
 class Written(NamedTuple):
+    """A settled sentence with the references that were written for it."""
+
     label: str
     note: str
     note_number: int
@@ -77,8 +88,19 @@ def _sentences_of(outcome: Outcome, label: str, answers: Sequence[StandingReview
         )
 
 
-# It leaves room for the endings of the Datasets that are named after it.
-MAX_NAME_CHARACTERS = 150
+def with_drafts_config(settings: Mapping[str, Any], *, any_model: bool = False) -> dict[str, Any]:
+    """Return the Settings of IMPORT_NOTES as `import_notes` takes them: `drafts` becomes the simplifier's Config.
+
+    `any_model` is as for `project_config`.
+    """
+    rest = dict(settings)
+    for_drafts = {each.name: rest.pop(each.name) for each in SIMPLIFIER_SETTINGS if each.name in rest}
+    if rest.pop("drafts", False):
+        language = rest.get("language", LANGUAGE.default)
+        return rest | {"drafts": project_config(language=language, any_model=any_model, **for_drafts)}
+    if for_drafts:
+        raise InputError("The simplifier's settings need drafts (--drafts in a command).")
+    return rest
 
 
 def import_notes(
@@ -86,13 +108,16 @@ def import_notes(
     project: Project,
     files: Sequence[InputFile],
     name: str = "",
-    language: str = "en",
+    language: str = LANGUAGE.default,
     blank_lines: bool = False,
     text_column: str = "",
     drafts: Config | None = None,
     **queue_settings: Any,
 ) -> Queue:
-    """With `drafts`, a run of the simplifier starts, and each draft is on offer as soon as it exists."""
+    """Make a Dataset of the sentences of notes, and return a Queue in which people write their lay versions.
+
+    With `drafts`, a run of the simplifier starts, and each draft is on offer as soon as it exists.
+    """
     if not files:
         raise InputError("Choose one or more files of notes.")
     name = name.strip() or name_from(files[0].name)[:MAX_NAME_CHARACTERS]
@@ -138,7 +163,7 @@ def delete_notes(queue: Queue) -> None:
 
 @transaction.atomic
 def set_abbreviations(*, project: Project, language: str, senses: Mapping[str, list[str]]) -> None:
-    """Notes that were uploaded earlier keep the expansions that they got."""
+    """Add or replace the Project's own abbreviations. Notes that were uploaded earlier keep their expansions."""
     Abbreviation.objects.bulk_create(
         (Abbreviation(project=project, language=language, short=short, senses=each) for short, each in senses.items()),
         batch_size=ROWS_PER_TRANSACTION,
@@ -154,9 +179,16 @@ def remove_abbreviation(abbreviation: Abbreviation) -> None:
 
 
 def split_references(
-    queue: Queue, *, seed: int = 0, development_percent: int = 20, without_drafts: bool = False
+    queue: Queue,
+    *,
+    seed: int = SPLIT_SEED.default,
+    development_percent: int = DEVELOPMENT_PERCENT.default,
+    without_drafts: bool = False,
 ) -> Split:
-    """Sides are drawn for all the notes, written or not, so that a later split with the same settings moves none."""
+    """Make a development and a test Dataset of a Queue's written references, keeping each note whole.
+
+    Sides are drawn for all the notes, written or not, so that a later split with the same settings moves none.
+    """
     require_writing(queue)
     if not 0 < development_percent < 100:
         raise InputError("The share for development must be from 1 to 99 percent.")
@@ -237,6 +269,7 @@ def delete_split(split: Split) -> None:
 
 
 def accept_term(queue: Queue, *, term: str, replacement: str) -> None:
+    """Add a lay term that a writer suggested in this Queue to the Project's terms."""
     if not replacement or not any(
         (each["term"], each["replacement"]) == (term, replacement) for each in suggested_terms(queue)
     ):

@@ -1,6 +1,6 @@
-"""A Queue's Items with their standing Reviews. Every figure, and the list behind it, is made from these.
+"""A Queue's Items with their standing Reviews, and how far the Reviewers agree.
 
-How far a Queue's Reviewers agree, before any adjudication.
+Every figure, and the list of Items behind it, is made from these Outcomes.
 """
 
 import json
@@ -11,7 +11,7 @@ from functools import cache
 from itertools import combinations
 from math import sqrt
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
@@ -30,6 +30,8 @@ class StandingReview(NamedTuple):
 
 @dataclass(slots=True)
 class Outcome:
+    """An Item with its standing Reviews."""
+
     number: int
     batch: int
     state: str
@@ -38,9 +40,9 @@ class Outcome:
     retracted: Sequence[StandingReview] = ()
     """Reviews that an adjudicator went by, and that have been undone or changed since."""
     deciding: list[StandingReview] = field(init=False)
-    """The adjudication, or until there is one, every review."""
+    """The reviews that count: the adjudication or, until there is one, every review."""
     labels: list[str] = field(init=False)
-    """Those of the deciding reviews."""
+    """The labels of the deciding reviews."""
 
     def __post_init__(self) -> None:
         self.deciding = [each for each in self.reviews if each.is_adjudication] or self.reviews
@@ -48,7 +50,7 @@ class Outcome:
 
     @property
     def is_settled(self) -> bool:
-        """An adjudicated Item is open again while a Reviewer's answer is undone, but its adjudication stands."""
+        """Whether the Item is decided. An adjudication stands even while a Reviewer's answer is undone."""
         return self.state == Item.State.SETTLED or any(each.is_adjudication for each in self.reviews)
 
     @property
@@ -66,6 +68,7 @@ class Outcome:
         return self.origin.get("added", False)
 
     def share(self, label: str) -> float:
+        """Return the share of the deciding reviews that have this label."""
         # A disputed Item counts in part for each answer. Leaving it out would favour the clear cases.
         return self.labels.count(label) / len(self.labels)
 
@@ -75,23 +78,12 @@ class Outcome:
         return [each for each in (*self.reviews, *self.retracted) if each.label in self.labels]
 
     @property
-    def kinds(self) -> set[str]:
-        return {kind for each in self.upheld for kind in each.details.get("kinds", ())}
-
-    @property
     def reasons(self) -> set[str]:
         return {each.details["reason"] for each in self.deciding if "reason" in each.details}
 
-    @property
-    def began_from_draft(self) -> bool:
-        return any(each.from_draft and "text" in each.details for each in self.deciding)
-
-    @property
-    def could_harm(self) -> bool:
-        return any(each.details.get("harm") for each in self.upheld)
-
 
 def outcomes(queue: Queue, *, only_reviewed: bool = False) -> list[Outcome]:
+    """Return the Outcome of each of a Queue's Items, in order."""
     standing = Review.objects.filter(reviewer__queue=queue, superseded=False)
     before_adjudication = Review.objects.filter(
         item=OuterRef("item"), pk__gt=OuterRef("pk"), superseded=False, is_adjudication=True
@@ -118,12 +110,38 @@ def outcomes(queue: Queue, *, only_reviewed: bool = False) -> list[Outcome]:
 
 
 def tally(names: Iterable[str], sets: Iterable[Iterable[str]]) -> dict[str, int]:
-    """How many of the sets have each name."""
+    """Return for each name how many of the sets have it."""
     counts = Counter(name for each in sets for name in each)
     return {name: counts[name] for name in names}
 
 
-def agreement(queue: Queue, found: Sequence[Outcome], level: Level) -> dict[str, Any]:
+class NamedReviewer(TypedDict):
+    id: int
+    name: str
+
+
+class BatchAgreement(TypedDict):
+    batch: int
+    reviewers: list[NamedReviewer]
+    items: int
+    raw: float | None
+    kappa: float | None
+
+
+class Agreement(TypedDict):
+    """How far a Queue's Reviewers agree, before any adjudication. `items` counts those with two or more reviews."""
+
+    items: int
+    raw: float | None
+    alpha: float | None
+    level: Level
+    kappa: float | None
+    kappa_mean: float | None
+    kappa_sd: float | None
+    batches: list[BatchAgreement]
+
+
+def agreement(queue: Queue, found: Sequence[Outcome], level: Level) -> Agreement:
     # Whoever adds an Item has accepted it, so agreement on it would be biased.
     found = [each for each in found if not each.is_added]
     units = [[each.label for each in outcome.independent] for outcome in found]
@@ -145,7 +163,10 @@ def _kappa(found: Sequence[Outcome]) -> float | None:
 
 
 def _over_batches(found: Sequence[Outcome]) -> tuple[float | None, float | None]:
-    """The mean and SD of the batches' κ. Each weighs as its Items, so that one that has just begun can't swing them."""
+    """Return the mean and SD of the batches' κ.
+
+    Each batch weighs as much as its Items, so that one that has just begun can't swing them.
+    """
     batches = defaultdict(list)
     for outcome in found:
         if len(outcome.independent) > 1:
@@ -160,8 +181,8 @@ def _over_batches(found: Sequence[Outcome]) -> tuple[float | None, float | None]
     return mean, sqrt(fmean([(each - mean) ** 2 for each in kappas], sizes) * count / (count - 1))
 
 
-def _by_batch(queue: Queue, found: Sequence[Outcome]) -> list[dict[str, Any]]:
-    """Cohen's κ is for two particular people, so a batch has a row for each two who share Items in it."""
+def _by_batch(queue: Queue, found: Sequence[Outcome]) -> list[BatchAgreement]:
+    """Return the agreement in each batch of each two people who share Items in it, as Cohen's κ is for two."""
     names = dict(queue.reviewers.values_list("pk", "name"))
     labels = defaultdict(list)
     for outcome in found:

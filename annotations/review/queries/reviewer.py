@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -18,20 +18,31 @@ from annotations.models import Output, User
 from annotations.models.review import Item, Review, Reviewer, WorkingCopy
 from annotations.models.tokens import digest
 from annotations.operations import Role
-from annotations.review.rubrics import Answer, rubric_of
+from annotations.review.rubrics import Answer, Rubric, rubric_of
 
 PACE_ANSWERS, LEAST_PACE_ANSWERS = 30, 5
 
 
-def own_progress(reviewer: Reviewer) -> dict[str, int]:
-    """`left` is at most what they will get, since others may share the Queue."""
+class OwnProgress(TypedDict):
+    """A Reviewer's counts. `left` is the most that they will get, since others may share the Queue."""
+
+    done: int
+    left: int
+    total: int
+    skipped: int
+
+
+def own_progress(reviewer: Reviewer) -> OwnProgress:
     wanted = reviewer.queue.items.filter(**reviewer.wanted).exclude(batch__in=taken_batches(reviewer))
     done, left = reviewer.answers.count(), wanted.exclude(pk__in=reviewer.answers.values("item")).count()
     return {"done": done, "left": left, "total": done + left, "skipped": reviewer.holds.filter(skipped=True).count()}
 
 
 def minutes_for(reviewer: Reviewer, items: int) -> int | None:
-    """At their recent pace. It is a median, so that a break doesn't count."""
+    """Return the minutes that this many Items take at the Reviewer's recent pace, or None if that is unknown.
+
+    The pace is a median, so that a break doesn't count.
+    """
     times = list(reviewer.answers.order_by("-pk").values_list("created_at", flat=True)[:PACE_ANSWERS])
     if len(times) < LEAST_PACE_ANSWERS:
         return None
@@ -39,13 +50,13 @@ def minutes_for(reviewer: Reviewer, items: int) -> int | None:
 
 
 def more_may_come(reviewer: Reviewer) -> bool:
-    """Beyond what is left for them now: another Batch of a Corpus, or disputes from unfinished reviews."""
+    """Return whether more Items can come later: another Batch of a Corpus, or disputes from unfinished reviews."""
     queue = reviewer.queue
     return bool(queue.corpus_id) or (reviewer.adjudicates and queue.items.filter(state=Item.State.OPEN).exists())
 
 
 def taken_batches(reviewer: Reviewer) -> list[int]:
-    """The Batches that belong to others. Someone whose link has ended leaves their place free."""
+    """Return the numbers of the Batches that belong to others. Someone whose link has ended leaves a place free."""
     queue = reviewer.queue
     if reviewer.adjudicates or not queue.corpus_id:
         return []
@@ -55,7 +66,7 @@ def taken_batches(reviewer: Reviewer) -> list[int]:
 
 
 def last_step(reviewer: Reviewer) -> int | None:
-    """The number of the Item that they answered or skipped last."""
+    """Return the number of the Item that the Reviewer answered or skipped last."""
     answered = reviewer.answers.order_by("-pk").values_list("created_at", "item__number")
     skipped = reviewer.holds.filter(skipped=True).order_by("-touched_at").values_list("touched_at", "item__number")
     steps = [*answered[:1], *skipped[:1]]
@@ -67,6 +78,7 @@ def sees_others(reviewer: Reviewer, item: Item) -> bool:
 
 
 def disputed_answers(reviewer: Reviewer, item: Item) -> list[Review]:
+    """Return an Item's independent Reviews, or none if this Reviewer may not see them."""
     if not sees_others(reviewer, item):
         return []
     return list(item.reviews.filter(superseded=False, is_adjudication=False).order_by("pk"))
@@ -79,8 +91,14 @@ def draft_of(item: Item) -> str | None:
     return drafts.values_list("text", flat=True).first()
 
 
-def invitations_of(user: User) -> list[dict[str, Any]]:
-    """A member's own open Queues in the Project in scope."""
+class OwnQueue(TypedDict):
+    reviewer: Reviewer
+    rubric: Rubric
+    done: int
+
+
+def invitations_of(user: User) -> list[OwnQueue]:
+    """Return a member's own open Queues in the Project in scope."""
     reviewers = Reviewer.objects.filter(user=user, queue__closed=False).select_related("queue")
     return [
         {"reviewer": each, "rubric": rubric_of(each.queue), "done": each.answers.count()}
@@ -90,7 +108,7 @@ def invitations_of(user: User) -> list[dict[str, Any]]:
 
 
 def is_blind(reviewer: Reviewer) -> bool:
-    """False for a member whose role lets them look up who wrote what."""
+    """Return False for a member whose role lets them look up who wrote what."""
     role = reviewer.user and role_of(reviewer.user, reviewer.project_id)
     return not (role and role.includes(Role.VIEWER))
 
@@ -111,8 +129,17 @@ def discussable(reviewer: Reviewer) -> QuerySet[Item]:
     return comparable(reviewer).filter(state=Item.State.DISPUTED)
 
 
-def thread(item: Item) -> list[dict[str, Any]]:
-    """People appear as the number of their answer, or as None if they gave none."""
+class Turn(TypedDict):
+    """A Remark. `by` is the number of its writer's answer, or None if they gave none."""
+
+    by: int | None
+    text: str
+    proposal: Answer | None
+    refers: bool
+
+
+def thread(item: Item) -> list[Turn]:
+    """Return the discussion of an Item, in which nobody is named."""
     reviews = item.reviews.filter(superseded=False, is_adjudication=False).order_by("pk")
     numbers = {pk: number for number, pk in enumerate(reviews.values_list("reviewer", flat=True), 1)}
     return [
@@ -137,7 +164,7 @@ def unsent_items(reviewer: Reviewer) -> list[int]:
 
 
 def awaits(reviewer: Reviewer, item: Item) -> bool:
-    """Whether the last word on a disputed Item is not theirs."""
+    """Return whether a disputed Item awaits this Reviewer, because the last word on it is not theirs."""
     return not item.for_doctor and item.remarks.values_list("reviewer", flat=True).last() != reviewer.pk
 
 
@@ -163,6 +190,7 @@ class Work:
 
 
 def current_work(reviewer: Reviewer, item: Item, *, in_discussion: bool = False) -> Work:
+    """Return the Reviewer's answer to an Item, or else what they have typed for it."""
     if not in_discussion and (own := reviewer.answers.filter(item=item).first()):
         return Work(rubric_of(reviewer.queue).as_typed(own.label, own.details), is_answer=True)
     copy = reviewer.copies.filter(item=item, in_discussion=in_discussion, in_conflict=False).first()

@@ -1,37 +1,87 @@
-"""A Sample's figures for each System.
-
-A Sample's results as the paper's table, for the page and the command.
-"""
+"""A Sample's figures for each System, and the same as a table for a paper."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from statistics import fmean
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from django.db.models import QuerySet
 
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
 from annotations.models.review import Item, Queue, Sample
-from annotations.review.queries.outcomes import Outcome, outcomes, tally
-from annotations.review.queries.queues import queue_progress
-from annotations.review.rubrics import Rubric, rubric_of
-from annotations.review.rubrics.grammar import GRAMMAR
-from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, MEANING, PRESERVED, risky_replacements
-from annotations.review.rubrics.simplicity import SIMPLICITY
+from annotations.review.queries.outcomes import Outcome, outcomes
+from annotations.review.queries.queues import QueueProgress, queue_progress
+from annotations.review.rubrics import (
+    RUBRICS,
+    Drawn,
+    Measure,
+    Results,
+    Rubric,
+    output_rubrics,
+    rubric_of,
+)
 from annotations.studies.evaluation import evaluate
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import both_sides
-from simplifier.metrics.display import UNKNOWN, format_gain
-from simplifier.metrics.proportion import weighted_mean, weighted_share
+from simplifier.metrics.display import format_gain
+from simplifier.metrics.proportion import Estimate, weighted_share
+
+
+class DescribedSample(TypedDict):
+    """A Sample, with the ID of its Queue for each rubric."""
+
+    id: int
+    project: int
+    dataset: int
+    name: str
+    selection: str
+    representative: bool
+    seed: int
+    size: int
+    simulated: bool
+    queues: dict[str, int]
+
+
+class Share(Estimate):
+    """The estimated share of a System's Outputs that have a label, and the number of reviewed Items that have it."""
+
+    items: int
+
+
+class Rates(TypedDict):
+    """One System's figures under one rubric, which may add its own."""
+
+    n: int
+    disputed: int
+    labels: dict[str, Share]
+
+
+class StudyGain(TypedDict):
+    sg: float | None
+    ci: list[float] | None
+
+
+class SystemResults(TypedDict):
+    """One System in a Sample. It also has its Rates under the name of each rubric."""
+
+    outputs: int
+    items: int
+    gain: StudyGain | None
+
+
+class SampleResults(DescribedSample):
+    """A Sample's figures for each System and its Queues' progress. Rubrics may add keys."""
+
+    systems: dict[str, SystemResults]
+    progress: dict[str, QueueProgress]
+    study: int | None
 
 
 def project_samples() -> QuerySet[Sample]:
     return Sample.objects.filter(ready=True).order_by("pk")
 
 
-def describe_sample(sample: Sample) -> dict[str, Any]:
+def describe_sample(sample: Sample) -> DescribedSample:
     return {
         "id": sample.pk,
         "project": sample.project_id,
@@ -47,9 +97,10 @@ def describe_sample(sample: Sample) -> dict[str, Any]:
 
 
 def comparable_studies(sample: Sample) -> QuerySet[Study]:
-    """Simulated gains never stand beside real reviews, nor real ones beside simulated, nor any beside flagged ones.
+    """Return the Studies whose gains can be read beside a Sample, the latest first.
 
-    Nor do the gains of a Study of only the sentences on which its Systems differ, which are not those of the Dataset.
+    Simulated gains never stand beside real reviews, nor real ones beside simulated, nor any beside flagged ones. Nor do
+    the gains of a Study of only the sentences on which its Systems differ, which are not those of the Dataset.
     """
     studies = sample.dataset.studies.filter(simulated=sample.simulated, only_differing=False)
     studies = studies.exclude(state=Study.State.DRAFT)
@@ -57,32 +108,37 @@ def comparable_studies(sample: Sample) -> QuerySet[Study]:
     return shared.distinct().order_by("-pk") if sample.is_representative else studies.none()
 
 
-def sample_results(sample: Sample, study_id: int | None = None) -> dict[str, Any]:
-    """Gains are those of the named Study, or of the latest that can be compared."""
+def sample_results(sample: Sample, study_id: int | None = None) -> SampleResults:
+    """Return a Sample's results, with the gains of the named Study or of the latest that can be compared."""
     return with_gains(sample_rates(sample), _study(sample, study_id))
 
 
-def sample_rates(sample: Sample) -> dict[str, Any]:
+def sample_rates(sample: Sample) -> SampleResults:
+    """Return a Sample's results without any gains, which `with_gains` adds."""
     systems = {each["system"]: {"outputs": each["outputs"], "items": each["items"]} for each in sample.strata}
-    progress, replacements = {}, []
-    for queue in sample.queues.all():
-        reviewed, by_system = outcomes(queue, only_reviewed=True), defaultdict(list)
-        progress[queue.rubric_name] = queue_progress(queue, reviewed)
-        for outcome in reviewed:
+    progress, reviewed = {}, {}
+    for queue, rubric in queues_of(sample):
+        reviewed[rubric.name] = outcomes(queue, only_reviewed=True)
+        progress[rubric.name] = queue_progress(queue, reviewed[rubric.name])
+        by_system = defaultdict(list)
+        for outcome in reviewed[rubric.name]:
             for name in outcome.weights:
                 by_system[name].append(outcome)
         in_document = dict(queue.items.exclude(sentence__document="").values_list("number", "sentence__document"))
         for name, row in systems.items():
-            row[queue.rubric_name] = _rates(rubric_of(queue), name, by_system[name], in_document)
-        if rubric_of(queue) == MEANING:
-            replacements = risky_replacements(reviewed, sample.dataset.language)
-    return describe_sample(sample) | {"systems": systems, "replacements": replacements, "progress": progress}
+            row[rubric.name] = _rates(rubric, name, by_system[name], in_document)
+    results: dict[str, Any] = {**describe_sample(sample), "systems": systems}
+    for name, rubric in output_rubrics().items():
+        results |= rubric.sample_results(sample, reviewed.get(name, []))
+    return cast(SampleResults, results | {"progress": progress, "study": None})
 
 
-def with_gains(rates: dict[str, Any], study: Study | None) -> dict[str, Any]:
+def with_gains(rates: SampleResults, study: Study | None) -> SampleResults:
     gains = _gains(study) if study else {}
-    systems = {name: row | {"gain": gains.get(name)} for name, row in rates["systems"].items()}
-    return rates | {"study": study and study.pk, "systems": systems}
+    systems: dict[str, SystemResults] = {
+        name: {**row, "gain": gains.get(name)} for name, row in rates["systems"].items()
+    }
+    return {**rates, "study": study.pk if study else None, "systems": systems}
 
 
 def _study(sample: Sample, study_id: int | None) -> Study | None:
@@ -94,88 +150,40 @@ def _study(sample: Sample, study_id: int | None) -> Study | None:
     return study
 
 
-def _gains(study: Study) -> dict[str, dict[str, Any]]:
-    """Without the rest of the Study's results, which cost as much again."""
+def _gains(study: Study) -> dict[str, StudyGain]:
+    """Return each System's gain, without the rest of the Study's results, which cost as much again."""
     snapshot = study.snapshots.order_by("number").last()
     gains = snapshot.results["systems"] if snapshot else both_sides(evaluate(study).evaluation)
     return {name: {"sg": each["sg"], "ci": each["ci"]} for name, each in gains.items()}
 
 
-def _rates(rubric: Rubric, system: str, reviewed: Sequence[Outcome], in_document: Mapping[int, str]) -> dict[str, Any]:
+def _rates(rubric: Rubric, system: str, reviewed: Sequence[Outcome], in_document: Mapping[int, str]) -> Rates:
     weights = [each.weights[system] for each in reviewed]
-    documents = [in_document.get(each.number, "") for each in reviewed]
-    rates: dict[str, Any] = {
-        "n": len(reviewed),
-        "disputed": sum(each.state == Item.State.DISPUTED for each in reviewed),
-        "labels": {label: _share(label, reviewed, weights, documents) for label in rubric.labels},
-    }
-    return rates | _extras(rubric, reviewed, weights, documents)
+    drawn = Drawn(reviewed, weights, [in_document.get(each.number, "") for each in reviewed])
+    rates = Rates(
+        n=len(reviewed),
+        disputed=sum(each.state == Item.State.DISPUTED for each in reviewed),
+        labels={label: _share(label, drawn) for label in rubric.labels},
+    )
+    return cast(Rates, {**rates, **rubric.rates(drawn)})
 
 
-def _share(label: str, reviewed: Sequence[Outcome], weights: Sequence[float], documents: list[str]) -> dict[str, Any]:
-    shares = [each.share(label) for each in reviewed]
-    return {"items": sum(map(bool, shares)), **weighted_share(shares, weights, documents)}
+def _share(label: str, drawn: Drawn) -> Share:
+    shares = [each.share(label) for each in drawn.outcomes]
+    return {"items": sum(map(bool, shares)), **weighted_share(shares, drawn.weights, drawn.documents)}
 
 
-def _extras(
-    rubric: Rubric, reviewed: Sequence[Outcome], weights: Sequence[float], documents: list[str]
-) -> dict[str, Any]:
-    if rubric == SIMPLICITY:
-        ratings = [fmean(map(int, each.labels)) for each in reviewed]
-        return {"mean": weighted_mean(ratings, weights, (1, len(rubric.labels)), documents)}
-    if rubric == MEANING:
-        changed = [each for each in reviewed if CHANGED in each.labels]
-        kinds = tally(ERROR_KINDS, (each.kinds for each in changed))
-        return {"kinds": kinds, "harm": sum(each.could_harm for each in changed)}
-    return {}
+def measures_of(results: Results, rubric: str | None = None) -> list[Measure]:
+    """Return the Measures of all of a Sample's rubrics, or of the named one."""
+    return [each for name in results["queues"] if rubric in (None, name) for each in RUBRICS[name].measures()]
 
 
-@dataclass(frozen=True)
-class Measure:
-    """The share of one label or, without a label, the mean rating."""
-
-    heading: str
-    title: str
-    rubric: str
-    label: str | None = None
-
-    def of(self, system: Mapping[str, Any]) -> Mapping[str, Any]:
-        rates = system[self.rubric]
-        return rates["labels"][self.label] if self.label else rates["mean"]
-
-    def scaled(self, system: Mapping[str, Any]) -> tuple[float | None, list[float] | None]:
-        """The value and its interval, with shares in percent."""
-        factor, found = 100 if self.label else 1, self.of(system)
-        return found["value"] and factor * found["value"], found["ci"] and [factor * end for end in found["ci"]]
-
-    def show(self, scaled: float | None) -> str:
-        return UNKNOWN if scaled is None else f"{scaled:.{1 if self.label else 2}f}"
-
-    def text(self, system: Mapping[str, Any]) -> str:
-        return self.show(self.scaled(system)[0])
-
-    def interval(self, system: Mapping[str, Any]) -> str:
-        return " to ".join(map(self.show, self.scaled(system)[1] or ()))
-
-
-M = Measure("M %", "M: meaning preserved", MEANING.name, PRESERVED)
-_MEASURES = [
-    *(Measure(f"{label} %", f"{label}: {text.lower()}", GRAMMAR.name, label) for label, text in GRAMMAR.labels.items()),
-    M,
-    Measure("Simplicity", "Simplicity, from 1 to 5", SIMPLICITY.name),
-]
-
-
-def measures_of(results: Mapping[str, Any], rubric: str | None = None) -> list[Measure]:
-    return [each for each in _MEASURES if each.rubric in results["queues"] and rubric in (None, each.rubric)]
-
-
-def legend(results: Mapping[str, Any]) -> str:
+def legend(results: Results) -> str:
     return "; ".join(each.title for each in measures_of(results))
 
 
-def rates_sheet(results: Mapping[str, Any]) -> Sheet:
-    """Shares are in percent, also where the numbers are written unrounded."""
+def rates_sheet(results: Results) -> Sheet:
+    """Return a Sample's results as a table. Shares are in percent, also where they are written unrounded."""
     columns, rows = [Column("System")], [[name] for name in results["systems"]]
 
     def add(name: str, show: Callable[[Any], str], values: Iterable[Any], *, is_interval: bool = False) -> None:

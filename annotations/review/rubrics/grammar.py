@@ -2,7 +2,12 @@
 
 from annotations.review.rubrics import Rubric
 
-GRAMMAR = Rubric(
+
+class Grammar(Rubric):
+    is_default = True
+
+
+GRAMMAR = Grammar(
     "grammar",
     "Grammar",
     "Does the rewrite have errors of grammar?",

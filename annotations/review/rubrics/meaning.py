@@ -3,13 +3,32 @@
 The details of a changed meaning are our own: the kinds of error, and which replacements are to blame.
 """
 
+import math
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict
+
+from django.http import QueryDict
 
 from annotations.models import Term
-from annotations.review.queries.outcomes import Outcome, StandingReview
-from annotations.review.rubrics import Answer, Rubric, Shown, one_of, typed_text
+from annotations.models.review import Hold, Item, Review, Sample
+from annotations.review.printing import print_section
+from annotations.review.queries.outcomes import Outcome, StandingReview, tally
+from annotations.review.rubrics import (
+    Answer,
+    Drawn,
+    Filter,
+    Measure,
+    Paginate,
+    Results,
+    Rubric,
+    Shown,
+    Wording,
+    items_link,
+    one_of,
+    posted_texts,
+    typed_text,
+)
 from simplifier.differences import differences
 from simplifier.tokens import term_key, words
 
@@ -24,8 +43,67 @@ ERROR_KINDS = {
 }
 
 
+KINDS_AND_HARM = ERROR_KINDS | {"harm": "Could harm"}
+# Initials where they are free: U and S are undo and skip on every screen.
+_KIND_KEYS = "oawnbl"
+M = Measure("M %", "M: meaning preserved", "meaning", PRESERVED)
+
+Replacement = tuple[str, str]
+"""A term, and what a System wrote in its place."""
+
+
+class Errors(TypedDict):
+    """How many of a System's Items have each kind of error, and how many could harm."""
+
+    kinds: dict[str, int]
+    harm: int
+
+
+class RiskyReplacement(TypedDict):
+    """A replacement, how often it is blamed for a changed meaning, and how often it was reviewed."""
+
+    term: str
+    replacement: str
+    changed: int
+    reviewed: int
+    blocked: bool
+
+
+class MeaningResults(TypedDict):
+    replacements: list[RiskyReplacement]
+
+
 class Meaning(Rubric):
+    is_default = True
     derived = ("edits",)
+    detail_columns = ("kinds", "harm", "edits", "words", "comment")
+    printed_details = ("words", "comment")
+    sample_template = "review/rubrics/meaning_sample.html"
+    rates_record, results_record = Errors, MeaningResults
+    filters = {
+        "kind": Filter(
+            lambda outcome, kind: _could_harm(outcome) if kind == "harm" else kind in _kinds(outcome),
+            lambda kind: KINDS_AND_HARM.get(kind, kind),
+        ),
+        "replacement": Filter(lambda outcome, pair: pair in map(replacement_filter, replacements_in(outcome))),
+        "blamed": Filter(
+            lambda outcome, pair: pair in map(replacement_filter, blamed(outcome)),
+            lambda pair: f"Meaning changed by {pair}",
+        ),
+    }
+
+    def form_context(self, hold: Hold, typed: Answer, disputed: Sequence[Review], form: QueryDict) -> dict[str, Any]:
+        kinds = list(zip(_KIND_KEYS, ERROR_KINDS, ERROR_KINDS.values(), strict=True))
+        return super().form_context(hold, typed, disputed, form) | {"kinds": kinds}
+
+    def posted(self, form: QueryDict) -> Answer:
+        return {
+            **super().posted(form),
+            **posted_texts(form, "words", "comment"),
+            "kinds": form.getlist("kinds"),
+            "differences": form.getlist("differences"),
+            "harm": bool(form.get("harm")),
+        }
 
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         label, _ = super().read(item, answer)
@@ -44,12 +122,58 @@ class Meaning(Rubric):
             "comment": typed_text("The comment", answer.get("comment", "")),
         }
 
+    def worded(self, label: str, details: Answer) -> Wording:
+        tags = [ERROR_KINDS[kind] for kind in details.get("kinds", ()) if kind in ERROR_KINDS]
+        if details.get("harm"):
+            tags.append(KINDS_AND_HARM["harm"])
+        edits = "; ".join(f"{before or '…'} → {after or '…'}" for before, after in details.get("edits", ()))
+        lines = {"Differences": edits, "Words": details.get("words"), "Comment": details.get("comment")}
+        return self.wording(label, lines, tags)
+
+    def worded_form(self, item: Item, typed: Answer) -> Wording:
+        ticked, found = typed.get("differences", ()), differences(item.original, item.rewrite)
+        edits = [(each.before, each.after) for number, each in enumerate(found) if str(number) in ticked]
+        return super().worded_form(item, {**typed, "edits": edits})
+
+    def measures(self) -> list[Measure]:
+        return [M]
+
+    def rates(self, drawn: Drawn) -> Errors:
+        changed = [each for each in drawn.outcomes if CHANGED in each.labels]
+        return Errors(kinds=tally(ERROR_KINDS, map(_kinds, changed)), harm=sum(map(_could_harm, changed)))
+
+    def sample_results(self, sample: Sample, reviewed: Sequence[Outcome]) -> MeaningResults:
+        return MeaningResults(replacements=risky_replacements(reviewed, sample.dataset.language))
+
+    def sample_context(self, results: Results, paginate: Paginate) -> dict[str, Any]:
+        page = paginate(results["replacements"])
+        return {
+            "scatter": _gain_against_meaning(results),
+            "kinds": _kinds_table(results),
+            "replacements": _linked_replacements(results, page.object_list),
+            "page": page,
+        }
+
+    def print_sample(self, results: Results) -> None:
+        errors = {name: system[self.name] for name, system in results["systems"].items()}
+        kinds = [{"system": name, **each["kinds"], "could harm": each["harm"]} for name, each in errors.items()]
+        print_section("Kinds of error", kinds)
+        print_section(
+            "Replacements that change meaning (block one with `laymaker term block`)", results["replacements"]
+        )
+
 
 MEANING = Meaning(
     "meaning", "Meaning", "Does the rewrite keep the meaning?", {PRESERVED: "Preserved", CHANGED: "Changed"}
 )
 
-Replacement = tuple[str, str]
+
+def _kinds(outcome: Outcome) -> set[str]:
+    return {kind for each in outcome.upheld for kind in each.details.get("kinds", ())}
+
+
+def _could_harm(outcome: Outcome) -> bool:
+    return any(each.details.get("harm") for each in outcome.upheld)
 
 
 def replacements_in(outcome: Outcome) -> list[Replacement]:
@@ -57,7 +181,7 @@ def replacements_in(outcome: Outcome) -> list[Replacement]:
 
 
 def blamed(outcome: Outcome) -> set[Replacement]:
-    """Those that a Reviewer pointed to or, where none pointed to any words, all in the Item."""
+    """Return the replacements that a Reviewer pointed to or, if nobody pointed to any words, all in the Item."""
     changed = [each for each in outcome.upheld if each.label == CHANGED]
     pointing = [each for each in changed if each.details["edits"] or each.details["words"]]
     if changed and not pointing:
@@ -81,8 +205,8 @@ def _within(part: str, whole: str) -> bool:
     return bool(part) and f" {part} " in f" {whole} "
 
 
-def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[dict[str, Any]]:
-    """Every replacement that is blamed for a changed meaning, the most often blamed first."""
+def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[RiskyReplacement]:
+    """Return every replacement that is blamed for a changed meaning, the most often blamed first."""
     seen = Counter(each for outcome in reviewed for each in replacements_in(outcome))
     changed = Counter(each for outcome in reviewed if CHANGED in outcome.labels for each in blamed(outcome))
     blocked = set(map(term_key, Term.objects.filter(language=language, replacement="").values_list("term", flat=True)))
@@ -99,4 +223,57 @@ def risky_replacements(reviewed: Sequence[Outcome], language: str) -> list[dict[
 
 
 def replacement_filter(replacement: Sequence[str]) -> str:
+    """Return a replacement as the value of the filters `replacement` and `blamed`."""
     return " → ".join(replacement)
+
+
+def _gain_against_meaning(results: Results) -> dict[str, Any] | None:
+    """Return what the chart of gain against M draws, or None if no System has both."""
+    from annotations.results.charts import gain_chart
+
+    systems = {
+        name: system
+        for name, system in results["systems"].items()
+        if system[M.rubric]["n"] and system["gain"] and system["gain"]["sg"] is not None
+    }
+    if not systems:
+        return None
+    across = gain_chart({name: system["gain"] for name, system in systems.items()})
+    lowest = min(M.of(system)["ci"][0] for system in systems.values())
+    step = 10 if lowest >= 0.5 else 20
+    floor = step * math.floor(100 * lowest / step)
+
+    def y(share: float) -> str:
+        return f"{88 - 82 * (100 * share - floor) / (100 - floor):.1f}%"
+
+    points = [
+        {**gain, **M.cell(results, name), "y": y(M.of(system)["value"]), "heights": list(map(y, M.of(system)["ci"]))}
+        for gain, (name, system) in zip(across["rows"], systems.items(), strict=True)
+    ]
+    y_ticks = [{"y": y(percent / 100), "label": f"{percent}%"} for percent in range(floor, 101, step)]
+    return across | {"points": points, "y_ticks": y_ticks}
+
+
+def _kinds_table(results: Results) -> dict[str, Any]:
+    rows = [
+        {
+            "name": name,
+            "cells": [
+                {"count": count, "link": items_link(results, MEANING.name, system=name, kind=kind)}
+                for kind, count in (system[MEANING.name]["kinds"] | {"harm": system[MEANING.name]["harm"]}).items()
+            ],
+        }
+        for name, system in results["systems"].items()
+    ]
+    return {"headings": KINDS_AND_HARM.values(), "rows": rows}
+
+
+def _linked_replacements(results: Results, rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    def link(row: Results, filter: str, **more: object) -> str:
+        pair = replacement_filter((row["term"], row["replacement"]))
+        return items_link(results, MEANING.name, **{filter: pair}, **more)
+
+    return [
+        row | {"changed_link": link(row, "blamed"), "reviewed_link": link(row, "replacement", reviews=1)}
+        for row in rows
+    ]

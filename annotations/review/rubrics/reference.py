@@ -1,26 +1,45 @@
 """The rubric for writing a Sentence's lay version, and what the writers have made of a Queue's sentences."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
+from typing import Any, TypedDict
 
-from annotations.files.text import MAX_TERM_CHARACTERS, MAX_TEXT_CHARACTERS
+from django.http import QueryDict
+
+from annotations.files.text import MAX_TERM_CHARACTERS, MAX_TEXT_CHARACTERS, with_plain_breaks
 from annotations.models import Term
-from annotations.models.review import Queue, Split
+from annotations.models.review import Hold, Item, Queue, Review, Reviewer, Split
+from annotations.review.printing import print_section
 from annotations.review.queries.outcomes import Outcome, outcomes, tally
-from annotations.review.rubrics import Answer, Rubric, Shown, one_of, rubric_of, typed_text
+from annotations.review.queries.reviewer import draft_of
+from annotations.review.rubrics import (
+    Answer,
+    Filter,
+    Paginate,
+    Results,
+    Rubric,
+    Shown,
+    Wording,
+    one_of,
+    posted_texts,
+    rubric_of,
+    typed_text,
+)
 from simplifier.abbreviations import Occurrence, write_out
-from simplifier.differences import moved
+from simplifier.differences import cut, moved
 from simplifier.errors import InputError
 from simplifier.text import canonical
-from simplifier.tokens import term_key
+from simplifier.tokens import term_key, tokenize
 
 REWRITTEN, UNCHANGED, EXCLUDED = "rewritten", "unchanged", "excluded"
 AS_WRITTEN = "as written"
 MAX_MARKED_WORDS = 20
 MAX_PARTS = 30
+# Initials where they are free: U and S are undo and skip on every screen.
+_REASON_KEYS = "crfio"
+_FIRST_SENSE_KEY = 4
 REASONS = {
     "unclear": "Unclear",
     "ungrammatical": "Ungrammatical",
@@ -63,10 +82,95 @@ def parts_of(item: Shown, corrected: str) -> list[Part]:
     return parts
 
 
-class ReferenceRubric(Rubric):
-    """Where a writer has split the original, `corrected`, `original` and `text` have one line for each sentence."""
+class SuggestedTerm(TypedDict):
+    """A word that writers marked. `replacement` is blank where they gave no lay term."""
 
+    term: str
+    replacement: str
+    sentences: int
+    accepted: bool
+    blocked: bool
+
+
+class SplitSide(TypedDict):
+    id: int
+    name: str
+    sentences: int
+
+
+class DescribedSplit(TypedDict):
+    id: int
+    seed: int
+    development_percent: int
+    development: SplitSide
+    test: SplitSide
+
+
+class WritingResults(TypedDict):
+    notes: int
+    repeated_sentences: int
+    from_draft: int
+    reasons: dict[str, int]
+    terms: list[SuggestedTerm]
+    splits: list[DescribedSplit]
+
+
+class ReferenceRubric(Rubric):
+    """Asks for a lay version of a sentence, which the writer may first correct or split.
+
+    Where they have split the original, `corrected`, `original` and `text` have one line for each sentence.
+    """
+
+    is_of_outputs = False
     derived = ("original",)
+    passive_buttons = ("correct",)
+    reasons = REASONS
+    source_columns = {"note": str, "as_written": str}
+    detail_columns = ("text", "from_draft", "marked", "reason", "comment", "corrected")
+    printed_details = ("text", "reason", "comment")
+    printed_counts = ("notes", "repeated_sentences", "from_draft")
+    verb, items_name = "write", "Sentences"
+    queue_template = "review/rubrics/reference_queue.html"
+    item_template = "review/rubrics/reference_item.html"
+    results_record = WritingResults
+    filters = {
+        "from_draft": Filter(
+            lambda outcome, wanted: _began_from_draft(outcome) == (wanted == "true"),
+            lambda wanted: "Began from a draft" if wanted == "true" else "Not from a draft",
+            choices=("true", "false"),
+        ),
+        "marked": Filter(lambda outcome, word: any(word.lower() == term.lower() for term, _ in marked_in(outcome))),
+    }
+
+    def form_context(self, hold: Hold, typed: Answer, disputed: Sequence[Review], form: QueryDict) -> dict[str, Any]:
+        return _writing_context(hold, typed) | {
+            "answers": [self.worded(each.label, each.details) for each in disputed],
+            "corrections": [each.details.get("corrected") for each in disputed],
+        }
+
+    def posted(self, form: QueryDict) -> Answer:
+        senses = [form.get(f"sense-{n}", "") for n in range(len(form.getlist("ambiguous")))]
+        rows = zip_longest(form.getlist("term"), form.getlist("lay"), fillvalue="")
+        return {
+            **posted_texts(form, "reason", "comment"),
+            "text": _posted_text(form),
+            "corrected": correction(form.get("uncorrected", ""), form.get("corrected", "")),
+            "label": EXCLUDED if "reason" in form else form.get("label"),
+            "senses": senses if any(senses) else None,
+            "marked": [list(row) for row in rows if any(row)],
+        }
+
+    def check_form(self, form: QueryDict) -> None:
+        """Refuse, once, a lay version that still has a sense which the writer has just changed.
+
+        Each field `ambiguous` has the sense that the page came with. The script changes that field with the text.
+        """
+        for number, old in enumerate(form.getlist("ambiguous")):
+            new = form.get(f"sense-{number}", old)
+            if form.get("label") == REWRITTEN and old and old != new and old.lower() in _posted_text(form).lower():
+                raise InputError(
+                    f"You changed a sense, but the lay version still says “{old}”. Check it, and save again."
+                )
 
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         label, _ = super().read(item, answer)
@@ -98,6 +202,88 @@ class ReferenceRubric(Rubric):
     def agree(self, answers: Sequence[Answer]) -> bool:
         # Different wordings are all references, as long as they are of the same sentence.
         return len({answer.get("original") for answer in answers}) == 1
+
+    def invitation(self, reviewer: Reviewer) -> str:
+        task = "settle the sentences that our writers disagree on" if reviewer.adjudicates else "write some"
+        return f"We are collecting lay versions of sentences from clinical notes. Would you {task}?"
+
+    def worded(self, label: str, details: Answer) -> Wording:
+        lines = {
+            "Corrected original": details.get("corrected"),
+            "Abbreviations": ", ".join(filter(None, details.get("senses", ()))),
+            "Lay version": details.get("text") if label != UNCHANGED else "",
+            "Complex words": "; ".join(" → ".join(filter(None, row)) for row in details.get("marked", ())),
+            "Reason": REASONS.get(details.get("reason", "")),
+            "Comment": details.get("comment"),
+        }
+        return self.wording(label, lines)
+
+    def queue_results(self, queue: Queue, found: Sequence[Outcome]) -> WritingResults:
+        return WritingResults(
+            notes=len({each.origin["note"] for each in found}),
+            repeated_sentences=sum(each.origin["occurrences"] - 1 for each in found),
+            from_draft=sum(map(_began_from_draft, found)),
+            reasons=tally(REASONS, (each.reasons for each in found)),
+            terms=suggested_terms(queue, found),
+            splits=[describe_split(each) for each in queue.splits.select_related("development", "test")],
+        )
+
+    def queue_context(self, summary: Results, paginate: Paginate) -> dict[str, Any]:
+        return {"page": paginate(summary["terms"]), "reasons": self.reason_rows(summary["reasons"])}
+
+    def print_queue(self, summary: Results) -> None:
+        if summary["splits"]:
+            print_section("Datasets that were split off", split_rows(summary["splits"]))
+
+
+def _writing_context(hold: Hold, typed: Answer) -> dict[str, Any]:
+    item, draft = hold.item, draft_of(hold.item)
+    corrected = typed.get("corrected", "")
+    parts = parts_of(item, corrected)
+    texts = _lay_versions(typed.get("text") or (draft if hold.saw_draft else "") or "", len(parts))
+    words = (each.text for each in tokenize(corrected or item.original) if each.is_word)
+    return {
+        "uncorrected": item.original,
+        "parts": [
+            {"pieces": cut(part.text, [(each["start"], each["end"]) for each in part.ambiguous.values()]), "text": text}
+            for part, text in zip(parts, texts, strict=True)
+        ],
+        "sentence_words": list(dict.fromkeys(words)),
+        "around": item.context,
+        "ambiguous": _ambiguous(item, parts, typed.get("senses", [])),
+        "has_draft": draft is not None,
+        "draft": draft if hold.saw_draft else None,
+        "marked": [*typed.get("marked", []), ["", ""]],
+        "reasons": list(zip(_REASON_KEYS, REASONS, REASONS.values(), strict=True)),
+    }
+
+
+def _lay_versions(text: str, count: int) -> list[str]:
+    """Divide a lay version among `count` fields. The last has any lines left over, so a new correction loses none."""
+    lines = text.split("\n", count - 1)
+    return lines + [""] * (count - len(lines))
+
+
+def _ambiguous(item: Item, parts: list[Part], chosen: list[str]) -> list[dict[str, Any]]:
+    remaining = {number for part in parts for number in part.ambiguous}
+    found = item.context["ambiguous"]
+    return [
+        {
+            "short": item.original[each["start"] : each["end"]],
+            "senses": [*enumerate(each["senses"], _FIRST_SENSE_KEY), (0, AS_WRITTEN)],
+            "chosen": sense,
+            "is_asked": number in remaining,
+        }
+        for number, (each, sense) in enumerate(zip_longest(found, chosen[: len(found)]))
+    ]
+
+
+def _posted_text(form: QueryDict) -> str:
+    """Return a form's text. A split original has a field for each sentence, and each field becomes one line."""
+    texts = form.getlist("text")
+    if len(texts) < 2:
+        return with_plain_breaks("".join(texts))
+    return "\n".join(" ".join(each.split()) for each in texts).rstrip()
 
 
 def _exclusion(answer: Answer) -> dict[str, str]:
@@ -143,7 +329,7 @@ def _written_out(part: Part, senses: Sequence[str], language: str) -> str:
 
 
 def _marked(sentence: str, rows: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Complex words, each with a lay term or without."""
+    """Check and return the marked complex words, each with its lay term or a blank."""
     cleaned = (
         [" ".join(typed_text("A marked word", cell, MAX_TERM_CHARACTERS).split()) for cell in row] for row in rows
     )
@@ -171,12 +357,13 @@ def marked_in(outcome: Outcome) -> list[tuple[str, str]]:
 
 
 def require_writing(queue: Queue) -> None:
+    """Refuse a Queue in which no references are written."""
     if rubric_of(queue) != REFERENCE:
         raise InputError(f"Queue {queue.pk} reviews {queue.rubric_name}. No references are written in it.")
 
 
-def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> list[dict[str, Any]]:
-    """Marked words, the commonest first. `replacement` is blank where no lay term was given."""
+def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> list[SuggestedTerm]:
+    """Return the words that the writers marked, the commonest first. `found` saves reading the Items again."""
     require_writing(queue)
     found = outcomes(queue, only_reviewed=True) if found is None else found
     counts = Counter(each for outcome in found for each in set(marked_in(outcome)))
@@ -194,22 +381,19 @@ def suggested_terms(queue: Queue, found: Sequence[Outcome] | None = None) -> lis
     ]
 
 
-def describe_split(split: Split) -> dict[str, Any]:
-    sides = {"development": split.development, "test": split.test}
-    return {
-        "id": split.pk,
-        "seed": split.seed,
-        "development_percent": split.development_percent,
-        **{side: {"id": each.pk, "name": each.name, "sentences": each.size} for side, each in sides.items()},
-    }
+def describe_split(split: Split) -> DescribedSplit:
+    development, test = (
+        SplitSide(id=each.pk, name=each.name, sentences=each.size) for each in (split.development, split.test)
+    )
+    return DescribedSplit(
+        id=split.pk, seed=split.seed, development_percent=split.development_percent, development=development, test=test
+    )
 
 
-def writing_results(queue: Queue, found: Sequence[Outcome]) -> dict[str, Any]:
-    return {
-        "notes": len({each.origin["note"] for each in found}),
-        "repeated_sentences": sum(each.origin["occurrences"] - 1 for each in found),
-        "from_draft": sum(each.began_from_draft for each in found),
-        "reasons": tally(REASONS, (each.reasons for each in found)),
-        "terms": suggested_terms(queue, found),
-        "splits": [describe_split(each) for each in queue.splits.select_related("development", "test")],
-    }
+def split_rows(splits: Iterable[DescribedSplit]) -> list[dict[str, Any]]:
+    """Return a row for each Dataset of these Splits, for a command's table."""
+    return [{**side, "split": each["id"]} for each in splits for side in (each["development"], each["test"])]
+
+
+def _began_from_draft(outcome: Outcome) -> bool:
+    return any(each.from_draft and "text" in each.details for each in outcome.deciding)

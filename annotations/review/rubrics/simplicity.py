@@ -1,18 +1,39 @@
 """The rubric for how much easier a System's Output is than its original (Moramarco et al., AMIA 2021)."""
 
 from collections.abc import Sequence
+from statistics import fmean
+from typing import TypedDict
 
-from annotations.review.rubrics import Answer, Rubric
+from annotations.review.rubrics import (
+    Answer,
+    Drawn,
+    Measure,
+    Rubric,
+)
+from simplifier.metrics.proportion import Estimate, weighted_mean
 
 
-class Rating(Rubric):
+class MeanRating(TypedDict):
+    mean: Estimate
+
+
+class Simplicity(Rubric):
+    rates_record = MeanRating
+
+    def measures(self) -> list[Measure]:
+        return [Measure("Simplicity", "Simplicity, from 1 to 5", self.name)]
+
+    def rates(self, drawn: Drawn) -> MeanRating:
+        ratings = [fmean(map(int, each.labels)) for each in drawn.outcomes]
+        return MeanRating(mean=weighted_mean(ratings, drawn.weights, (1, len(self.labels)), drawn.documents))
+
     def agree(self, answers: Sequence[Answer]) -> bool:
         # Neighbouring points on a scale are the same opinion, and their mean says more than a third person's pick.
         points = [int(answer["label"]) for answer in answers]
         return max(points) - min(points) <= 1
 
 
-SIMPLICITY = Rating(
+SIMPLICITY = Simplicity(
     "simplicity",
     "Simplicity",
     "How easy is the rewrite for a patient, beside the original?",

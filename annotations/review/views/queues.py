@@ -1,6 +1,7 @@
-"""Running a Queue: its people, progress, agreement and Items."""
+"""The pages on which researchers run a Queue: its people, progress, agreement and Items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -9,82 +10,92 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotations.core.access import role_of
 from annotations.core.forms import checked
 from annotations.core.pages import View, member_page, page_of, public_address, show, user_of
 from annotations.models.review import Queue, Reviewer
-from annotations.operations import Role
+from annotations.operations import READ
 from annotations.review.actions.queues import OutOfDate, change_queue, invite
 from annotations.review.forms import InviteForm, SplitForm
+from annotations.review.operations import (
+    CHANGE_QUEUE,
+    INVITE_REVIEWER,
+    MANAGE_LINK,
+)
 from annotations.review.queries.queues import (
-    FILTERS,
     describe_items,
+    filter_texts,
+    item_filters,
     matching_items,
+    may_see_links,
     missing_people,
     queue_summary,
     reviewer_progress,
     reviews_response,
 )
 from annotations.review.queries.samples import queues_of
-from annotations.review.rubrics import rubric_of
-from annotations.review.rubrics.link import yield_rows
-from annotations.review.views.wording import ALL_REASONS, compared, filter_texts, label_text, worded
+from annotations.review.rubrics import (
+    Rubric,
+    compared,
+    rubric_of,
+)
 from simplifier.config import LANGUAGES
 
 
 def _show(request: HttpRequest, template: str, queue: Queue, **context: Any) -> HttpResponse:
-    queues = queues_of(queue.sample) if queue.sample else []
-    return show(request, template, queue.project, queue=queue, sample=queue.sample, queues=queues, **context)
+    context |= {"queue": queue, "rubric": rubric_of(queue), "sample": queue.sample}
+    return show(request, template, queue.project, queues=queues_of(queue.sample) if queue.sample else [], **context)
 
 
-@member_page(Queue, GET=Role.VIEWER)
+@member_page(Queue, GET=READ)
 def queue(request: HttpRequest, queue: Queue) -> HttpResponse:
-    summary, is_owner = queue_summary(queue), role_of(user_of(request), queue.project_id) == Role.OWNER
-    reasons = summary.get("links", summary).get("reasons", {})
+    summary, with_links = queue_summary(queue), may_see_links(user_of(request), queue)
+    rubric = rubric_of(queue)
     return _show(
         request,
-        "review/queue.html" if queue.sample else "review/links.html" if queue.corpus else "review/writing.html",
+        rubric.queue_template,
         queue,
         summary=summary,
-        labels=[(label, label_text(rubric_of(queue), label), count) for label, count in summary["labels"].items()],
-        reasons=[(reason, ALL_REASONS[reason], count) for reason, count in reasons.items() if count],
-        reviewers=reviewer_progress(queue, with_links=is_owner, address=public_address(request)),
+        labels=[(label, rubric.label_text(label), count) for label, count in summary["labels"].items()],
+        reviewers=reviewer_progress(queue, with_links=with_links, address=public_address(request)),
         address=public_address(request),
         link_is_local=not settings.PUBLIC_URL,
-        page=page_of(request, summary.get("terms", [])),
         split_form=SplitForm(),
         languages=LANGUAGES,
-        yields=yield_rows(summary["links"]) if queue.corpus else [],
-        missing=missing_people(summary),
+        missing=missing_people(queue, summary),
         is_started=any(summary["labels"].values()),
+        **rubric.queue_context(summary, partial(page_of, request)),
     )
 
 
-@member_page(Queue, GET=Role.VIEWER)
+@member_page(Queue, GET=READ)
 def items(request: HttpRequest, queue: Queue) -> HttpResponse:
-    filters = {name: request.GET[name] for name in FILTERS if name in request.GET}
+    filters = {name: request.GET[name] for name in item_filters() if name in request.GET}
     page = page_of(request, matching_items(queue, filters))
-    rows = describe_items(queue, list(page))
-    for row in rows:
-        row["texts"] = compared(row["original"], row["rewrite"]) if "rewrite" in row else None
-        row["system_names"] = row.get("document") or ", ".join(row.get("systems", ()))
-        for review in row["reviews"]:
-            review["answer"] = worded(rubric_of(queue), review["label"], review["details"])
+    rows = [_item_row(rubric_of(queue), each) for each in describe_items(queue, list(page))]
     return _show(request, "review/items.html", queue, page=page, rows=rows, filters=filter_texts(queue, filters))
 
 
-@member_page(Queue, GET=Role.VIEWER)
+def _item_row(rubric: Rubric, item: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        **item,
+        "texts": compared(item["original"], item["rewrite"]) if "rewrite" in item else None,
+        "source_name": rubric.source_name(item),
+        "reviews": [each | {"answer": rubric.worded(each["label"], each["details"])} for each in item["reviews"]],
+    }
+
+
+@member_page(Queue, GET=READ)
 def export(request: HttpRequest, queue: Queue, format: str) -> StreamingHttpResponse:
     return reviews_response(queue, format)
 
 
-@member_page(Queue, POST=Role.RESEARCHER)
+@member_page(Queue, POST=CHANGE_QUEUE)
 def change(request: HttpRequest, queue: Queue, closed: bool) -> HttpResponse:
     change_queue(queue, closed=closed)
     return redirect("queue", queue.pk)
 
 
-@member_page(Queue, POST=Role.RESEARCHER)
+@member_page(Queue, POST=CHANGE_QUEUE)
 def guidance(request: HttpRequest, queue: Queue) -> HttpResponse:
     typed = request.POST.get("guidance")
     try:
@@ -97,7 +108,7 @@ def guidance(request: HttpRequest, queue: Queue) -> HttpResponse:
     return redirect("queue", queue.pk)
 
 
-@member_page(Queue, POST=Role.OWNER)
+@member_page(Queue, POST=INVITE_REVIEWER)
 def invite_person(request: HttpRequest, queue: Queue) -> HttpResponse:
     return _to_person(invite(queue, **checked(InviteForm(request.POST))))
 
@@ -108,7 +119,9 @@ def _to_person(reviewer: Reviewer) -> HttpResponse:
 
 
 def link_step(action: Callable[[Reviewer], None]) -> View:
-    @member_page(Reviewer, POST=Role.OWNER)
+    """Return the view for a button that runs an action on a Reviewer's link."""
+
+    @member_page(Reviewer, POST=MANAGE_LINK)
     def view(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
         action(reviewer)
         return _to_person(reviewer)

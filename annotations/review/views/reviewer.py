@@ -17,15 +17,16 @@ from django.views.decorators.http import require_http_methods
 
 from annotations.core.access import NotFound, access_by_invitation
 from annotations.core.pages import View
-from annotations.corpora import reviewing as corpora_reviewing
 from annotations.files.text import check_text
-from annotations.models.review import MAX_PAGE_CHARACTERS, Reviewer, WorkingCopy
+from annotations.models.review import MAX_PAGE_CHARACTERS, Hold, Reviewer, WorkingCopy
 from annotations.review.actions import reviewing, saving
 from annotations.review.actions.queues import OutOfDate, lock_queue, set_language
 from annotations.review.queries.reviewer import (
     answer_version,
     conflict_version,
     current_work,
+    dispute_version,
+    disputed_answers,
     last_step,
     minutes_for,
     more_may_come,
@@ -33,9 +34,11 @@ from annotations.review.queries.reviewer import (
     own_progress,
     version_of,
 )
-from annotations.review.rubrics import Answer, rubric_of
-from annotations.review.views.answers import form_context, posted_answer, require_new_senses
-from annotations.review.views.wording import compared, worded_form
+from annotations.review.rubrics import (
+    Answer,
+    compared,
+    rubric_of,
+)
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -75,7 +78,7 @@ def screen_context(reviewer: Reviewer, problem: InputError | None) -> dict[str, 
     return {
         "reviewer": reviewer,
         "rubric": rubric_of(queue),
-        "of_links": bool(queue.corpus_id),
+        "of_corpus": bool(queue.corpus_id),
         "text_language": queue.texts.language,
         "other_language": get_language_info(next(code for code in LANGUAGES if code != reviewer.language)),
         "guidance": queue.guidance,
@@ -94,6 +97,7 @@ def screen(request: HttpRequest, template: str, context: dict[str, Any]) -> Http
 
 
 def posted_number(form: QueryDict, field: str) -> int:
+    """Return a form's field as a number, and refuse anything else."""
     value = form.get(field, "")
     if not (value.isdecimal() and len(value) < 10):
         raise InputError(gettext("The form names no item. Reload the page."))
@@ -104,12 +108,13 @@ class StalePage(OutOfDate):
     """The step came from a page that was out of date. A conflict's screen says so itself."""
 
 
-def _posted_save(form: QueryDict, *, is_answer: bool, in_discussion: bool) -> saving.Save:
+def _posted_save(reviewer: Reviewer, form: QueryDict, *, is_answer: bool, in_discussion: bool) -> saving.Save:
     page = form.get("page", "")
     check_text("The page’s name", page, MAX_PAGE_CHARACTERS)
     return saving.Save(
         number=posted_number(form, "item"),
-        typed=posted_answer(form),
+        # Without its blank fields, an untouched form gives an empty Answer.
+        typed={name: value for name, value in rubric_of(reviewer.queue).posted(form).items() if value},
         replaces=form.get("version", ""),
         is_answer=is_answer,
         in_discussion=in_discussion,
@@ -120,7 +125,7 @@ def _posted_save(form: QueryDict, *, is_answer: bool, in_discussion: bool) -> sa
 
 def keep_in_background(reviewer: Reviewer, form: QueryDict, *, in_discussion: bool = False) -> HttpResponse:
     """Answer the script's save: 204 with the new version, or 202 if its page is out of date. Either way it is safe."""
-    save = _posted_save(form, is_answer=False, in_discussion=in_discussion)
+    save = _posted_save(reviewer, form, is_answer=False, in_discussion=in_discussion)
     if saving.keep(reviewer, save):
         return HttpResponse(status=204, headers={"Version": version_of(save.typed)})
     return HttpResponse(status=202)
@@ -128,7 +133,7 @@ def keep_in_background(reviewer: Reviewer, form: QueryDict, *, in_discussion: bo
 
 def keep_for_step(reviewer: Reviewer, form: QueryDict, *, is_answer: bool, in_discussion: bool = False) -> Answer:
     """Keep and return what a form holds, before its step is taken. An out-of-date page takes no step."""
-    save = _posted_save(form, is_answer=is_answer, in_discussion=in_discussion)
+    save = _posted_save(reviewer, form, is_answer=is_answer, in_discussion=in_discussion)
     if not saving.keep(reviewer, save):
         raise StalePage(gettext("You have since worked on another device or tab, so that page changed nothing."))
     if is_answer and saving.storable(save.typed) != save.typed:
@@ -151,19 +156,20 @@ def conflict_screen(request: HttpRequest, conflict: WorkingCopy, context: dict[s
         "original": item.original,
         "rewrite": item.rewrite,
         "texts": compared(item.original, item.rewrite) if item.rewrite else None,
-        "current": worded_form(rubric, item, work.typed) | {"is_answer": work.is_answer},
-        "other": worded_form(rubric, item, conflict.typed) | {"is_answer": conflict.is_answer},
+        "current": {**rubric.worded_form(item, work.typed), "is_answer": work.is_answer},
+        "other": {**rubric.worded_form(item, conflict.typed), "is_answer": conflict.is_answer},
         "is_fixed": work.is_answer and item.discussed and not reviewer.adjudicates,
     }
     return screen(request, "review/conflict.html", context)
 
 
-# The buttons that send the form without giving it as the answer.
-_OTHER_STEPS = ("skip", "draft", "correct", "add", "refer", "undo", "language", "whole", "later")
+# The buttons of every rubric that send the form without giving it as the answer.
+_OTHER_STEPS = ("skip", "draft", "undo", "language", "later")
 
 
 @reviewer_page
 def review(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
+    """Take the step that the form asks for, if any, and show the Reviewer's next Item."""
     form, problem, success = request.POST, None, None
     if "keep" in form:
         return keep_in_background(reviewer, form)
@@ -183,9 +189,22 @@ def review(request: HttpRequest, reviewer: Reviewer) -> HttpResponse:
     if hold is None:
         context["is_over"] = not context["progress"]["left"] and not more_may_come(reviewer)
         return screen(request, "review/finished.html", context)
-    context |= form_context(hold, whole="whole" in form)
+    context |= _form_context(hold, form)
     context["minutes"] = minutes_for(reviewer, context["progress"]["left"])
-    return screen(request, f"review/rubrics/{reviewer.queue.rubric_name}.html", context)
+    return screen(request, rubric_of(reviewer.queue).template, context)
+
+
+def _form_context(hold: Hold, form: QueryDict) -> dict[str, Any]:
+    """Return all that a rubric's template is given of the Item in hand."""
+    reviewer, item = hold.reviewer, hold.item
+    work = current_work(reviewer, item)
+    return {
+        "number": item.number,
+        "typed": work.typed,
+        "version": work.version,
+        "seen": dispute_version(reviewer, item),
+        **rubric_of(reviewer.queue).form_context(hold, work.typed, disputed_answers(reviewer, item), form),
+    }
 
 
 def _take_step(reviewer: Reviewer, form: QueryDict) -> str | None:
@@ -201,21 +220,18 @@ def _take_step(reviewer: Reviewer, form: QueryDict) -> str | None:
 
 
 def _step_on_item(reviewer: Reviewer, form: QueryDict) -> str | None:
-    number, is_answer = posted_number(form, "item"), form.keys().isdisjoint(_OTHER_STEPS)
+    rubric, number = rubric_of(reviewer.queue), posted_number(form, "item")
+    is_answer = form.keys().isdisjoint([*_OTHER_STEPS, *rubric.passive_buttons, *rubric.buttons])
     answer = keep_for_step(reviewer, form, is_answer=is_answer)
     if is_answer:
-        require_new_senses(form)
+        rubric.check_form(form)
         reviewing.give_review(reviewer, number, answer, seen=form.get("seen"))
     elif "skip" in form:
         reviewing.skip(reviewer, number)
     elif "draft" in form:
         reviewing.take_draft(reviewer, number)
-    elif "refer" in form:
-        corpora_reviewing.refer_to_doctor(reviewer, number, answer.get("comment", ""))
-    elif "add" in form:
-        if corpora_reviewing.add_link(reviewer, number, answer):
-            return gettext("That link is in the review now. Go on with this pair.")
-        return gettext("You or the reviewers of its batch have accepted that link already. Go on with this pair.")
+    elif pressed := [button for name, button in rubric.buttons.items() if name in form]:
+        return pressed[0](reviewer, number, answer)
     elif "later" in form:
         return gettext("What you typed is kept. Your link shows it on any device.")
     return None

@@ -1,10 +1,6 @@
-"""A Sample's tables and charts, in which every figure links to the Items behind it.
+"""The pages for drawing a Sample and for its results, on which every figure links to the Items behind it."""
 
-Drawing a Sample, and its dashboard.
-"""
-
-import math
-from collections.abc import Iterable, Mapping
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -18,13 +14,16 @@ from annotations.datasets.actions.simplifying import add_terms
 from annotations.files.sheets import TABLE_FORMATS
 from annotations.models import Dataset, Study
 from annotations.models.review import Sample
-from annotations.operations import Role
-from annotations.results.charts import gain_chart
 from annotations.review.actions.samples import delete_sample, draw_sample
-from annotations.review.forms import SampleForm, TermChoiceForm
+from annotations.review.forms import BlockForm, SampleForm
+from annotations.review.operations import (
+    BLOCK_TERM,
+    DELETE_SAMPLE,
+    DRAW_SAMPLE,
+    READ_SAMPLE,
+)
 from annotations.review.queries.samples import (
-    M,
-    Measure,
+    SampleResults,
     comparable_studies,
     legend,
     measures_of,
@@ -33,31 +32,11 @@ from annotations.review.queries.samples import (
     sample_rates,
     with_gains,
 )
-from annotations.review.rubrics.meaning import MEANING, replacement_filter
-from annotations.review.rubrics.simplicity import SIMPLICITY
-from annotations.review.views.wording import KINDS_AND_HARM
-
-Results = Mapping[str, Any]
-
-
-def _link(results: Results, rubric: str, **filters: object) -> str:
-    query = {name: str(value) for name, value in filters.items() if value is not None}
-    return reverse("queue-items", args=[results["queues"][rubric]], query=query)
-
-
-def _cell(results: Results, name: str, measure: Measure) -> dict[str, Any]:
-    system = results["systems"][name]
-    return {
-        "name": name,
-        "text": measure.text(system),
-        "interval": measure.interval(system),
-        "n": system[measure.rubric]["n"],
-        "link": _link(results, measure.rubric, system=name, label=measure.label, reviews=None if measure.label else 1),
-    }
+from annotations.review.rubrics import RUBRICS, Measure, Results, items_link
 
 
 def paper_table(results: Results) -> dict[str, Any]:
-    """Each rubric's measures, then how many Items they rest on."""
+    """Return the table of a Sample's page: each rubric's Measures, then how many Items they rest on."""
     headings = [
         heading
         for rubric in results["queues"]
@@ -71,8 +50,8 @@ def paper_table(results: Results) -> dict[str, Any]:
                 cell
                 for rubric in results["queues"]
                 for cell in (
-                    *(_cell(results, name, each) for each in measures_of(results, rubric)),
-                    {"text": f"{system[rubric]['n']:,}", "link": _link(results, rubric, system=name, reviews=1)},
+                    *(each.cell(results, name) for each in measures_of(results, rubric)),
+                    {"text": f"{system[rubric]['n']:,}", "link": items_link(results, rubric, system=name, reviews=1)},
                 )
             ],
         }
@@ -86,7 +65,11 @@ def interval_charts(results: Results) -> list[dict[str, Any]]:
 
 
 def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
-    ticks = {0: "0", 0.5: "50%", 1: "100%"} if measure.label else {int(each): each for each in SIMPLICITY.labels}
+    ticks = (
+        {0: "0", 0.5: "50%", 1: "100%"}
+        if measure.label
+        else {int(each): each for each in RUBRICS[measure.rubric].labels}
+    )
 
     def x(value: float) -> str:
         return f"{7 + 84 * (value - min(ticks)) / (max(ticks) - min(ticks)):.1f}%"
@@ -96,74 +79,23 @@ def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
         "title": measure.title,
         "ticks": [{"x": x(value), "label": label} for value, label in ticks.items()],
         "rows": [
-            _cell(results, name, measure) | {"x": x(each["value"]), "ends": [x(end) for end in each["ci"] or ()]}
+            {**measure.cell(results, name), "x": x(each["value"]), "ends": [x(end) for end in each["ci"] or ()]}
             for name, each in estimates.items()
             if each["value"] is not None
         ],
     }
 
 
-def gain_against_meaning(results: Results) -> dict[str, Any] | None:
-    systems = {
-        name: system
-        for name, system in results["systems"].items()
-        if M in measures_of(results) and system[M.rubric]["n"] and system["gain"] and system["gain"]["sg"] is not None
-    }
-    if not systems:
-        return None
-    across = gain_chart({name: system["gain"] for name, system in systems.items()})
-    lowest = min(M.of(system)["ci"][0] for system in systems.values())
-    step = 10 if lowest >= 0.5 else 20
-    floor = step * math.floor(100 * lowest / step)
-
-    def y(share: float) -> str:
-        return f"{88 - 82 * (100 * share - floor) / (100 - floor):.1f}%"
-
-    points = [
-        gain | _cell(results, name, M) | {"y": y(M.of(system)["value"]), "heights": list(map(y, M.of(system)["ci"]))}
-        for gain, (name, system) in zip(across["rows"], systems.items(), strict=True)
-    ]
-    y_ticks = [{"y": y(percent / 100), "label": f"{percent}%"} for percent in range(floor, 101, step)]
-    return across | {"points": points, "y_ticks": y_ticks}
-
-
-def error_kinds(results: Results) -> dict[str, Any] | None:
-    if MEANING.name not in results["queues"]:
-        return None
-    rows = [
-        {
-            "name": name,
-            "cells": [
-                {"count": count, "link": _link(results, MEANING.name, system=name, kind=kind)}
-                for kind, count in (system[MEANING.name]["kinds"] | {"harm": system[MEANING.name]["harm"]}).items()
-            ],
-        }
-        for name, system in results["systems"].items()
-    ]
-    return {"headings": KINDS_AND_HARM.values(), "rows": rows}
-
-
-def linked_replacements(results: Results, rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    def link(row: Results, filter: str, **more: object) -> str:
-        pair = replacement_filter((row["term"], row["replacement"]))
-        return _link(results, MEANING.name, **{filter: pair}, **more)
-
-    return [
-        row | {"changed_link": link(row, "blamed"), "reviewed_link": link(row, "replacement", reviews=1)}
-        for row in rows
-    ]
-
-
-@member_page(Dataset, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+@member_page(Dataset, GET=DRAW_SAMPLE, POST=DRAW_SAMPLE)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = SampleForm(posted(request), dataset=dataset)
     if form.is_valid():
         with refusal_shown_on(form):
-            return redirect("sample", draw_sample(dataset=dataset, **form.settings()).pk)
+            return redirect("sample", draw_sample(dataset=dataset, **form.chosen()).pk)
     return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form)
 
 
-@member_page(Sample, GET=Role.VIEWER)
+@member_page(Sample, GET=READ_SAMPLE)
 def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
     rates = sample_rates(sample)
     progress = list(rates["progress"].values())
@@ -174,10 +106,9 @@ def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
     return show(request, "review/sample.html", sample.project, **context)
 
 
-def _figures(request: HttpRequest, sample: Sample, rates: dict[str, Any]) -> dict[str, Any]:
+def _figures(request: HttpRequest, sample: Sample, rates: SampleResults) -> dict[str, Any]:
     studies = list(comparable_studies(sample))
     results = with_gains(rates, _chosen(request, studies))
-    page = page_of(request, results["replacements"])
     return {
         "results": results,
         "studies": studies,
@@ -185,10 +116,11 @@ def _figures(request: HttpRequest, sample: Sample, rates: dict[str, Any]) -> dic
         "formats": {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}.items(),
         "table": paper_table(results),
         "charts": interval_charts(results),
-        "scatter": gain_against_meaning(results),
-        "kinds": error_kinds(results),
-        "replacements": linked_replacements(results, page.object_list),
-        "page": page,
+        "sections": [
+            (rubric.sample_template, rubric.sample_context(results, partial(page_of, request)))
+            for rubric in (RUBRICS[name] for name in results["queues"])
+            if rubric.sample_template
+        ],
     }
 
 
@@ -196,23 +128,23 @@ def _chosen(request: HttpRequest, studies: list[Study]) -> Study | None:
     return next((each for each in studies if str(each.pk) == request.GET.get("study")), studies[0] if studies else None)
 
 
-@member_page(Sample, GET=Role.VIEWER)
+@member_page(Sample, GET=READ_SAMPLE)
 def table(request: HttpRequest, sample: Sample, format: str) -> FileResponse:
     if format not in TABLE_FORMATS:
         raise Http404
     results = with_gains(sample_rates(sample), _chosen(request, list(comparable_studies(sample))))
-    filename = f"sample-{sample.pk}-{'simulated-' * sample.simulated}rates.{format}"
+    filename = f"sample-{sample.pk}-{'simulated-' if sample.simulated else ''}rates.{format}"
     return FileResponse(BytesIO(TABLE_FORMATS[format](rates_sheet(results))), as_attachment=True, filename=filename)
 
 
-@member_page(Sample, POST=Role.RESEARCHER)
+@member_page(Sample, POST=BLOCK_TERM)
 def block(request: HttpRequest, sample: Sample) -> HttpResponse:
-    term = checked(TermChoiceForm(request.POST))["term"]
+    term = checked(BlockForm(request.POST))["term"]
     add_terms(project=sample.project, language=sample.dataset.language, terms=[(term, "")])
     return redirect(reverse("sample", args=[sample.pk], query=request.GET, fragment="replacements"))
 
 
-@member_page(Sample, POST=Role.RESEARCHER)
+@member_page(Sample, POST=DELETE_SAMPLE)
 def delete(request: HttpRequest, sample: Sample) -> HttpResponse:
     delete_sample(sample)
     return redirect("dataset", sample.dataset_id)

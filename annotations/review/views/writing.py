@@ -1,4 +1,4 @@
-"""From notes to development and test Datasets."""
+"""The pages that lead from uploaded notes to development and test Datasets, and the list of abbreviations."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -8,11 +8,8 @@ from django.urls import reverse
 from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show
 from annotations.core.transfers import uploaded, uploaded_files
-from annotations.datasets.operations import SIMPLIFIER_SETTINGS
-from annotations.datasets.queries import project_config
 from annotations.models import Project
 from annotations.models.review import Abbreviation, Queue, Split
-from annotations.operations import Role
 from annotations.review.actions.writing import (
     accept_term,
     delete_notes,
@@ -21,13 +18,25 @@ from annotations.review.actions.writing import (
     remove_abbreviation,
     set_abbreviations,
     split_references,
+    with_drafts_config,
 )
-from annotations.review.forms import AbbreviationForm, NotesForm, SplitForm, TermChoiceForm
+from annotations.review.forms import AbbreviationForm, AcceptForm, NotesForm, SplitForm
 from annotations.review.notes import abbreviation_list, one_abbreviation, read_abbreviations
+from annotations.review.operations import (
+    ACCEPT_TERM,
+    DELETE_NOTES,
+    DELETE_SPLIT,
+    IMPORT_NOTES,
+    NOTES_SETTINGS,
+    READ_ABBREVIATIONS,
+    REMOVE_ABBREVIATION,
+    SET_ABBREVIATIONS,
+    SPLIT,
+)
 from simplifier.config import LANGUAGES
 
 
-@member_page(Project, GET=Role.RESEARCHER, POST=Role.RESEARCHER)
+@member_page(Project, GET=IMPORT_NOTES, POST=IMPORT_NOTES)
 def notes(request: HttpRequest, project: Project) -> HttpResponse:
     form = NotesForm(posted(request))
     if form.is_valid():
@@ -37,37 +46,37 @@ def notes(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 def _import(request: HttpRequest, project: Project, form: NotesForm) -> Queue:
-    given = dict(form.cleaned_data)
-    settings = {each.name: given.pop(each.name) for each in SIMPLIFIER_SETTINGS if each.name in given}
-    drafts = project_config(language=given["language"], **settings) if given.pop("drafts") else None
-    return import_notes(project=project, files=uploaded_files(request, "files"), drafts=drafts, **given)
+    settings = form.cleaned_data
+    if not settings["drafts"]:  # The page sends the simplifier's fields whether they are wanted or not.
+        settings = {each.name: settings[each.name] for each in NOTES_SETTINGS if each.name in settings}
+    return import_notes(project=project, files=uploaded_files(request, "files"), **with_drafts_config(settings))
 
 
-@member_page(Queue, POST=Role.RESEARCHER)
+@member_page(Queue, POST=DELETE_NOTES)
 def delete(request: HttpRequest, queue: Queue) -> HttpResponse:
     delete_notes(queue)
     return redirect("project", queue.project_id)
 
 
-@member_page(Queue, POST=Role.RESEARCHER)
+@member_page(Queue, POST=SPLIT)
 def split(request: HttpRequest, queue: Queue) -> HttpResponse:
     split_references(queue, **checked(SplitForm(request.POST)))
     return redirect(reverse("queue", args=[queue.pk], fragment="datasets"))
 
 
-@member_page(Split, POST=Role.RESEARCHER)
+@member_page(Split, POST=DELETE_SPLIT)
 def remove_split(request: HttpRequest, split: Split) -> HttpResponse:
     delete_split(split)
     return redirect(reverse("queue", args=[split.queue_id], fragment="datasets"))
 
 
-@member_page(Queue, POST=Role.OWNER)
+@member_page(Queue, POST=ACCEPT_TERM)
 def accept(request: HttpRequest, queue: Queue) -> HttpResponse:
-    accept_term(queue, **checked(TermChoiceForm(request.POST)))
+    accept_term(queue, **checked(AcceptForm(request.POST)))
     return redirect(reverse("queue", args=[queue.pk], query={"page": request.POST.get("page", 1)}, fragment="terms"))
 
 
-@member_page(Project, GET=Role.VIEWER, POST=Role.RESEARCHER)
+@member_page(Project, GET=READ_ABBREVIATIONS, POST=SET_ABBREVIATIONS)
 def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
     language = asked if (asked := request.GET.get("language", "")) in LANGUAGES else "en"
     if request.method == "POST":
@@ -83,7 +92,7 @@ def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
     return show(request, "review/abbreviations.html", project, page=page_of(request, listed), **context)
 
 
-@member_page(Abbreviation, POST=Role.RESEARCHER)
+@member_page(Abbreviation, POST=REMOVE_ABBREVIATION)
 def delete_abbreviation(request: HttpRequest, abbreviation: Abbreviation) -> HttpResponse:
     remove_abbreviation(abbreviation)
     return _to_abbreviations(abbreviation.project_id, abbreviation.language)
