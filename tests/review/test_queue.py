@@ -16,6 +16,7 @@ from annotations.review.actions.queues import change_queue, invite, renew_link, 
 from annotations.review.actions.samples import delete_sample, draw_sample
 from annotations.review.queries.outcomes import outcomes
 from annotations.review.queries.queues import export_reviews, queue_progress
+from annotations.review.rubrics.meaning import could_harm, kinds_in
 from simplifier.errors import InputError
 from tests.support.review import Person, let_holds_lapse
 from tests.support.samples import AWKWARD
@@ -289,5 +290,5 @@ def test_an_adjudication_keeps_the_details_that_it_upheld_whatever_changes_after
     for step in (first.undo, lambda: first.answer("preserved")):
         step()
         (outcome,) = outcomes(queue)
-        assert (outcome.labels, outcome.kinds, outcome.could_harm) == (["changed"], {"number"}, True)
+        assert (outcome.labels, kinds_in(outcome), could_harm(outcome)) == (["changed"], {"number"}, True)
         assert outcome.is_settled

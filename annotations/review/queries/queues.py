@@ -188,7 +188,8 @@ def reviewer_progress(queue: Queue, *, with_links: bool = False, address: str = 
 
 def missing_people(queue: Queue, progress: QueueProgress) -> dict[str, int]:
     """Return for each part how many more people need a working link before the Queue can be finished."""
-    states, for_doctor = progress["states"], queue.items.filter(state=Item.State.DISPUTED, for_doctor=True).count()
+    states = progress["states"]
+    for_doctor = queue.items.filter(state=Item.State.DISPUTED, for_doctor=True).count() if queue.corpus_id else 0
     parts = Counter(
         "doctor" if each["doctor"] else "adjudicator" if each["adjudicates"] else "reviewer"
         for each in progress["reviewers"]

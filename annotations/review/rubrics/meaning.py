@@ -82,7 +82,7 @@ class Meaning(Rubric):
     rates_record, results_record = Errors, MeaningResults
     filters = {
         "kind": Filter(
-            lambda outcome, kind: _could_harm(outcome) if kind == "harm" else kind in _kinds(outcome),
+            lambda outcome, kind: could_harm(outcome) if kind == "harm" else kind in kinds_in(outcome),
             lambda kind: KINDS_AND_HARM.get(kind, kind),
         ),
         "replacement": Filter(lambda outcome, pair: pair in map(replacement_filter, replacements_in(outcome))),
@@ -140,7 +140,7 @@ class Meaning(Rubric):
 
     def rates(self, drawn: Drawn) -> Errors:
         changed = [each for each in drawn.outcomes if CHANGED in each.labels]
-        return Errors(kinds=tally(ERROR_KINDS, map(_kinds, changed)), harm=sum(map(_could_harm, changed)))
+        return Errors(kinds=tally(ERROR_KINDS, map(kinds_in, changed)), harm=sum(map(could_harm, changed)))
 
     def sample_results(self, sample: Sample, reviewed: Sequence[Outcome]) -> MeaningResults:
         return MeaningResults(replacements=risky_replacements(reviewed, sample.dataset.language))
@@ -168,11 +168,11 @@ MEANING = Meaning(
 )
 
 
-def _kinds(outcome: Outcome) -> set[str]:
+def kinds_in(outcome: Outcome) -> set[str]:
     return {kind for each in outcome.upheld for kind in each.details.get("kinds", ())}
 
 
-def _could_harm(outcome: Outcome) -> bool:
+def could_harm(outcome: Outcome) -> bool:
     return any(each.details.get("harm") for each in outcome.upheld)
 
 
