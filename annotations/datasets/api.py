@@ -40,7 +40,6 @@ from annotations.datasets.operations import (
     READ_SENTENCES,
     REMOVE_TERM,
     RUN,
-    SIMPLIFIER_SETTINGS,
     TRIAL_TEXT,
     TRY,
     TUNE,
@@ -203,10 +202,6 @@ class DatasetExport(MemberEndpoint):
     @extend_schema(summary="Download a dataset as csv or jsonl", responses=A_FILE)
     def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
         return dataset_response(self.row, kind)
-
-
-class SimplifierSerializer(SettingsSerializer):
-    settings = SIMPLIFIER_SETTINGS
 
 
 class SimplifierRunSerializer(SettingsSerializer):

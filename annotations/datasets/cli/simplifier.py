@@ -25,7 +25,7 @@ from annotations.core.cli import (
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from annotations.datasets.cli.vocabularies import read_term_file
 from annotations.datasets.operations import LANGUAGE, METHOD, MODEL, ROUNDS, SIMPLIFIER_SETTINGS, VOCABULARIES
-from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, METHODS, Config
+from simplifier.config import BUILTIN, Config
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
@@ -33,11 +33,6 @@ if TYPE_CHECKING:
     from simplifier.edits import Simplification
 
 _BAR_CHARACTERS = 40
-
-
-def _absolute(context: click.Context, parameter: click.Parameter, model: str | None) -> str | None:
-    """A recorded path must mean the same to a worker that runs in another folder."""
-    return str(Path(model).resolve()) if model and Path(model).exists() else model
 
 
 def take_simplifier_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -49,31 +44,6 @@ def take_simplifier_settings(settings: dict[str, Any]) -> dict[str, Any]:
     if taken.get("model") and Path(taken["model"]).exists():
         taken["model"] = str(Path(taken["model"]).resolve())
     return taken
-
-
-ranking_options = with_options(
-    click.option(
-        "--model",
-        callback=_absolute,
-        help=f"A Hugging Face name or folder, an ARPA file, or a name from `laymaker train`. Default: {DEFAULT_MODEL}.",
-    ),
-    click.option(
-        "--vocabulary",
-        "vocabularies",
-        multiple=True,
-        metavar="NAME[@VERSION]",
-        help=f"Repeat for more, the most trusted first. Default: {BUILTIN}.",
-    ),
-    click.option("--max-rounds", type=int, help="How often to simplify the result again. Default: 5."),
-)
-system_options = with_options(
-    click.option("--method", type=click.Choice(list(METHODS)), help="Default: lexical, our simplifier."),
-    ranking_options,
-    click.option("--alpha", type=float, help=f"The model's weight against word frequency. Default: {DEFAULT_ALPHA}."),
-    click.option("--keep-term", is_flag=True, default=None, help="Write “heart attack (myocardial infarction)”."),
-    click.option("--explain-inline", is_flag=True, default=None, help="Explain a term in the text, at its first use."),
-    click.option("--prompt", help="For the method prompt. {text} stands for the original."),
-)
 
 
 _own_term_options = with_options(
