@@ -31,7 +31,7 @@ from annotations.corpora.operations import (
 from annotations.jobs.cli import run_job
 from annotations.operations import READ
 from annotations.projects.cli import target_project
-from annotations.review import printing as cli_printing
+from annotations.review.printing import print_progress
 from simplifier.alignment.settings import Settings
 from simplifier.metrics.display import format_score
 
@@ -160,7 +160,7 @@ def show(corpus: Corpus, format: str) -> None:
     printing.print_table(header, rows, text_columns=2)
     if summary["review"]:
         click.echo("\nReview")
-        cli_printing.print_progress(summary["review"])
+        print_progress(summary["review"])
 
 
 @corpus.command()
