@@ -9,7 +9,7 @@ from annotations.corpora import cli as corpora_cli
 from annotations.crowds import cli as crowds_cli
 from annotations.datasets.cli import simplifier as cli_simplifier
 from annotations.datasets.cli import stored as cli_stored
-from annotations.datasets.cli import training, vocabularies
+from annotations.datasets.cli import vocabularies
 from annotations.jobs import cli as jobs_cli
 from annotations.projects import cli as projects_cli
 from annotations.reports import cli as reports_cli
@@ -46,7 +46,7 @@ for command in (
     files.check,
     cli_simplifier.tune,
     corpora_cli.align,
-    training.train,
+    cli_simplifier.train,
     vocabularies.vocabulary,
     vocabularies.term,
     projects_cli.project,
