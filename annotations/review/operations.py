@@ -43,7 +43,7 @@ RUBRIC_NAMES = Setting(
     Type.TEXT,
     "What to judge",
     "A rubric’s name, such as grammar, meaning or simplicity.",
-    when_unset="the first two",
+    when_unset="grammar and meaning",
     many=True,
     option="rubric",
 )
