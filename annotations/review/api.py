@@ -48,6 +48,7 @@ from annotations.review.operations import (
 from annotations.review.queries.queues import (
     DescribedItem,
     DescribedQueue,
+    DescribedReview,
     DescribedReviewer,
     QueueProgress,
     ReviewerProgress,
@@ -151,9 +152,11 @@ def _queue_schema() -> Schema:
 
 
 def _items_schema() -> Schema:
-    """Return the schema of a page of Items, with every rubric's columns for where an Item came from."""
+    """Return the schema of a page of Items, with every rubric's details and its columns for an Item's source."""
     sources = {name: schema_of(kind) for each in RUBRICS.values() for name, kind in each.source_columns.items()}
-    item = _with_keys(schema_of(DescribedItem), sources)
+    details = {"type": "object", "properties": _keys_of(each.details_record for each in RUBRICS.values())}
+    reviews = {"type": "array", "items": _with_keys(schema_of(DescribedReview), {"details": details})}
+    item = _with_keys(schema_of(DescribedItem), sources | {"reviews": reviews})
     return Paging().get_paginated_response_schema({"type": "array", "items": item})
 
 

@@ -435,3 +435,8 @@ def test_a_search_stays_in_the_language_that_is_listed(project, owner, client):
     page = BeautifulSoup(client.get(f"/projects/{project.pk}/abbreviations/?language=es").text, "html.parser")
     assert page.select_one("[role=search] [name=language]")["value"] == "es"
     assert page.select_one(".tabs [aria-current]").text == "Spanish"
+
+
+def test_the_api_lists_what_was_written(written, owner, api_for):
+    items = api_for(owner).get(f"/api/queues/{written.pk}/items/?from_draft=false").json()["results"]
+    assert [each["reviews"][0]["details"]["text"] for each in items] == ["Is swollen.", "Is pale."]

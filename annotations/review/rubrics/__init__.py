@@ -168,6 +168,8 @@ class Rubric:
     item_template: ClassVar[str] = "review/item_texts.html"
     sample_template: ClassVar[str] = ""
     """Its own sections of a Sample's page. They get `sample_context` as `own`."""
+    details_record: ClassVar[type | None] = None
+    """The TypedDict of the details that it stores, for the API's schema."""
     rates_record: ClassVar[type | None] = None
     """The TypedDict that `rates` returns, for the API's schema."""
     results_record: ClassVar[type | None] = None

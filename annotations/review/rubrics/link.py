@@ -96,6 +96,20 @@ class LinkResults(Yield):
     by_score: dict[str, Yield]
 
 
+class LinkDetails(TypedDict, total=False):
+    """The accepted pair or the `reason` for a rejection. `agreed` marks what a discussion settled on."""
+
+    source: list[int]
+    target: list[int]
+    source_text: str
+    target_text: str
+    change: str
+    reason: str
+    question: str
+    comment: str
+    agreed: bool
+
+
 class LinkQueueResults(TypedDict):
     links: LinkResults
 
@@ -108,6 +122,7 @@ class LinkRubric(Rubric):
     passive_buttons = ("whole",)
     reasons = REJECTIONS
     source_columns = {"rewrite": str, "document": str, "collection": str, "score": float | None, "added": bool}
+    details_record = LinkDetails
     detail_columns = ("reason", "change", "source_text", "target_text", "question", "comment", "agreed")
     printed_details = ("reason", "change", "question", "comment")
     items_name, script = "Links", "links.js"

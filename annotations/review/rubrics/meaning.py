@@ -52,6 +52,17 @@ Replacement = tuple[str, str]
 """A term, and what a System wrote in its place."""
 
 
+class MeaningDetails(TypedDict, total=False):
+    """What a Reviewer says of a changed meaning. `edits` has the words of the ticked `differences`."""
+
+    kinds: list[str]
+    harm: bool
+    differences: list[str]
+    edits: list[list[str]]
+    words: str
+    comment: str
+
+
 class Errors(TypedDict):
     """How many of a System's Items have each kind of error, and how many could harm."""
 
@@ -76,6 +87,7 @@ class MeaningResults(TypedDict):
 class Meaning(Rubric):
     is_default = True
     derived = ("edits",)
+    details_record = MeaningDetails
     detail_columns = ("kinds", "harm", "edits", "words", "comment")
     printed_details = ("words", "comment")
     sample_template = "review/rubrics/meaning_sample.html"

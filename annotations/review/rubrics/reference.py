@@ -82,6 +82,18 @@ def parts_of(item: Shown, corrected: str) -> list[Part]:
     return parts
 
 
+class ReferenceDetails(TypedDict, total=False):
+    """A lay version with its original, or else the `reason` and `comment` of an exclusion."""
+
+    senses: list[str]
+    original: str
+    text: str
+    marked: list[list[str]]
+    corrected: str
+    reason: str
+    comment: str
+
+
 class SuggestedTerm(TypedDict):
     """A word that writers marked. `replacement` is blank where they gave no lay term."""
 
@@ -126,6 +138,7 @@ class ReferenceRubric(Rubric):
     passive_buttons = ("correct",)
     reasons = REASONS
     source_columns = {"note": str, "as_written": str}
+    details_record = ReferenceDetails
     detail_columns = ("text", "from_draft", "marked", "reason", "comment", "corrected")
     printed_details = ("text", "reason", "comment")
     printed_counts = ("notes", "repeated_sentences", "from_draft")
