@@ -46,8 +46,8 @@ def _faults(report: Report) -> None:
             seed: each for part in pool.map(share, range(0, RUNS, RUNS // PROCESSES)) for seed, each in part.items()
         }
     total = total_of(runs.values())
-    for name in Event:
-        report.figure(f"Over {len(runs)} faulty runs, {name}", total[name])
+    for event in Event:
+        report.figure(f"Over {len(runs)} faulty runs, {event}", total[event])
     for name in Breach:
         seeds = [seed for seed, tally in runs.items() if tally[name]]
         report.figure(name.capitalize(), f"{total[name]} (seeds {', '.join(seeds)})" if seeds else 0, not seeds)

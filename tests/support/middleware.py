@@ -50,8 +50,6 @@ def _read_without_scope(parts):
 def _check_against_schema(request, response):
     path = "/" + re.sub(r"<\w+:(\w+)>", r"{\1}", request.resolver_match.route).replace("{pk}", "{id}")
     operation = generate()["paths"][path][request.method.lower()]
-    if "summary" not in operation:  # TRANSITIONAL
-        return
     label, status = f"{request.method} {path}", str(response.status_code)
     assert status in operation["responses"], f"{label} answered {status}, which its schema lacks."
     if response.content:
