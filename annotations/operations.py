@@ -128,10 +128,6 @@ ENCODING = Setting("encoding", Type.TEXT, "The files’ encoding, such as cp1252
 SHEET = Setting("sheet", Type.TEXT, "The name or number of a workbook’s sheet")
 
 
-def role_needed(operation: Any) -> Role:
-    return operation.role if isinstance(operation, Operation) else Role(operation)
-
-
 def major_units(cents: int) -> str:
     """Return cents as dollars or pounds, such as "1.50"."""
     return f"{cents // 100}.{cents % 100:02}"

@@ -19,7 +19,7 @@ from annotations.core.transfers import audited
 from annotations.files.datasets import as_one_file
 from annotations.files.text import InputFile, Reading
 from annotations.models import User
-from annotations.operations import Operation, role_needed
+from annotations.operations import Operation
 from simplifier.errors import InputError, LaymakerError
 
 
@@ -119,9 +119,7 @@ class MemberEndpoint(Endpoint):
         method = str(request.method)
         if method not in self.operations:
             self.http_method_not_allowed(request)
-        self.row = self._scope.enter_context(
-            access(self.user, self.model, kwargs["pk"], role_needed(self.operations[method]))
-        )
+        self.row = self._scope.enter_context(access(self.user, self.model, kwargs["pk"], self.operations[method].role))
 
 
 @csrf_exempt

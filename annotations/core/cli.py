@@ -16,7 +16,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from annotations.operations import ENCODING, SHEET, Operation, Setting, Type, role_needed
+from annotations.operations import ENCODING, SHEET, Operation, Setting, Type
 from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
@@ -254,7 +254,7 @@ def row_of(model: str, pk: int, operation: Operation) -> Iterator[Any]:
 
     from annotations.core.access import access, first_user
 
-    with access(first_user(), apps.get_model("annotations", model), pk, role_needed(operation)) as row:
+    with access(first_user(), apps.get_model("annotations", model), pk, operation.role) as row:
         yield row
 
 

@@ -18,7 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from annotations.core.access import NotFound, access, role_of
 from annotations.core.transfers import audited, show_remarks
 from annotations.models import Project, User
-from annotations.operations import Operation, Role, role_needed
+from annotations.operations import Operation, Role
 from simplifier.errors import LaymakerError
 
 View = Callable[..., HttpResponseBase]
@@ -54,7 +54,7 @@ def member_page(model: type[Model], **operations: Operation) -> Callable[[View],
                 # Where signing in leads, if the session had ended when a button was pressed.
                 return HttpResponseNotAllowed(operations, render_to_string("405.html", request=request))
             try:
-                with access(user_of(request), model, pk, role_needed(operations[request.method])) as row:
+                with access(user_of(request), model, pk, operations[request.method].role) as row:
                     response = audited(view(request, row, **kwargs), row)
                     if response.status_code == HTTPStatus.FOUND:
                         show_remarks(request)
@@ -70,7 +70,7 @@ def member_page(model: type[Model], **operations: Operation) -> Callable[[View],
     return decorate
 
 
-def step(model: type[Model], action: Callable[[Any], None], operation: Any = Role.RESEARCHER) -> View:
+def step(model: type[Model], action: Callable[[Any], None], operation: Operation) -> View:
     """Return the view for a button that runs one action on a row and then leads to that row’s page."""
 
     @member_page(model, POST=operation)

@@ -14,7 +14,6 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework.serializers import FileField, JSONField
 
 from annotations.core.api_input import Paging, ReadingSerializer
-from annotations.operations import role_needed
 
 Schema = dict[str, Any]
 A_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
@@ -86,7 +85,7 @@ class EndpointSchema(AutoSchema):
         operation = getattr(self.view, "operations", {}).get(self.method)
         if operation is None:
             return "Any account may use it."
-        return f"Needs at least the role **{role_needed(operation)}** in the project."
+        return f"Needs at least the role **{operation.role}** in the project."
 
     def get_request_serializer(self) -> Any:
         """Return None: a handler takes a body only if it declares one."""
