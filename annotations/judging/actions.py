@@ -1,8 +1,9 @@
 """A Worker's steps on our own pages. Each is one short transaction."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from types import MappingProxyType
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -11,14 +12,18 @@ from django.utils.translation import gettext
 from annotations.core.access import NotFound
 from annotations.core.rows import lock
 from annotations.files.text import as_report
+from annotations.judging.answers import ratings_in
 from annotations.judging.claims import claim_next, held_by, keeps_current
 from annotations.judging.exclusions import lift_platform_exclusion, weigh_checks
 from annotations.models import Assignment, Choice, Exclusion, Judgement, Participation, Study, Submission
 from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.tokens import digest
+from annotations.studies.designs import design_of
+from annotations.studies.fields import read_fields
 from annotations.studies.seats import fill_own_seat, reopen_seats, seat_surplus, supersede
 from simplifier.errors import InputError
 
+MAX_COUNT = 999
 _PLACE_IN_STUDY = (
     "answered",
     "skipped",
@@ -60,16 +65,18 @@ def advance(
     *,
     study: Study,
     secret: str,
-    answer: tuple[str, Choice] | None = None,
-    ratings: tuple[int, int] | None = None,
+    answer: tuple[str, Choice | None] | None = None,
+    form: Mapping[str, str] = MappingProxyType({}),
+    read: str = "",
     skip: str = "",
     report: tuple[str, str] | None = None,
     stop: bool = False,
 ) -> Participation:
     """Store what the Worker did, then leave in `current` what they see next.
 
-    `answer` is an Assignment's key and the choice, and `ratings` are of A and B. `skip` is a key, and `report` is a
-    key and what is wrong with that Pair.
+    `answer` is an Assignment's key and, if its page has one, the Choice. `form` has the page's other fields, as
+    sent. `read` is the key of a closed book's text that they have put away, and `skip` that of a Pair that they pass
+    over. `report` is a key and what is wrong with that Pair.
     """
     # Locking this row puts one Worker's simultaneous requests in a line.
     participation = _locked_participation(secret=digest(str(study.pk), secret))
@@ -79,7 +86,9 @@ def advance(
     if report:
         _report(_own(study, participation, report[0]), report[1])
     if answer:
-        _submit(study, participation, _own(study, participation, answer[0]), answer[1], ratings)
+        _submit(study, participation, _own(study, participation, answer[0]), answer[1], form)
+    if read:
+        _put_away(study, _own(study, participation, read), form)
     if skip:
         _skip(study, participation, _own(study, participation, skip))
     excluded = _exclusion(study=study.pk, worker=participation.worker_id)
@@ -107,30 +116,63 @@ def _own(study: Study, participation: Participation, key: str) -> Assignment:
 
 
 def _submit(
-    study: Study, participation: Participation, assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None
+    study: Study, participation: Participation, assignment: Assignment, choice: Choice | None, form: Mapping[str, str]
 ) -> None:
+    is_pair = assignment.kind == Assignment.Kind.PAIR
+    needs_choice = design_of(study).compares or not is_pair
+    if needs_choice and not choice:
+        raise InputError(gettext("Choose one of the four answers."))
     if participation.current_id == assignment.pk:
         participation.current, participation.last = None, assignment
-    if assignment.kind == Assignment.Kind.PAIR:
-        participation.answered += _judge(assignment, choice, ratings)
-    elif not assignment.given:  # The first answer to a check stands, or failing it would only ask for another try.
+    if is_pair:
+        ratings = ratings_in(form) if study.ratings else None
+        answers = read_fields(design_of(study).fields(study, assignment), form)
+        judgement = Judgement.of(assignment, choice if choice and needs_choice else "", ratings, answers)
+        if _judge(study, judgement):
+            participation.answered += 1
+            _count_signs(study, assignment, form)
+    elif choice and not assignment.given:  # A check's first answer stands, or failing it would only mean another try.
         assignment.given = choice
         assignment.save(update_fields=["given"])
         weigh_checks(study, [participation.worker_id])
 
 
-def _judge(assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> bool:
+def _judge(study: Study, judgement: Judgement) -> bool:
     """Store an answer, in a Seat if there is one for it, and return whether it is the Worker's first on this Pair."""
-    judgement = Judgement.of(assignment, choice, ratings)
+    assignment = judgement.assignment
+    if study.closed_book and not assignment.read_at and assignment.texts[1]:
+        raise InputError(gettext("Please read the text first."))
     previous = _standing_answer(pair=judgement.study_pair_id, worker=assignment.worker_id)
     if previous is None:
         judgement.seconds = (judgement.created_at - assignment.created_at).total_seconds()
         judgement.save()
         if not fill_own_seat(judgement):
             seat_surplus([judgement.study_pair_id])
-    elif previous.assignment_id == assignment.pk and previous.content != judgement.content:
+        return True
+    is_changed = previous.assignment_id == assignment.pk and previous.content != judgement.content
+    if is_changed and not design_of(study).one_reading:
         supersede(previous, judgement)
-    return previous is None
+    return False
+
+
+def _put_away(study: Study, assignment: Assignment, form: Mapping[str, str]) -> None:
+    """Note that the Worker has finished a closed book's text, which is then never sent to them again."""
+    if study.closed_book and assignment.kind == Assignment.Kind.PAIR and not assignment.read_at:
+        assignment.read_at = timezone.now()
+        assignment.save(update_fields=["read_at"])
+        _count_signs(study, assignment, form)
+
+
+def _count_signs(study: Study, assignment: Assignment, form: Mapping[str, str]) -> None:
+    """Add the page's counts of copying and of leaving the tab, if the Study has told its Workers that it keeps them."""
+    if study.watch:
+        assignment.copies += _count(form.get("copies", ""))
+        assignment.tab_leaves += _count(form.get("tab_leaves", ""))
+        assignment.save(update_fields=["copies", "tab_leaves"])
+
+
+def _count(sent: str) -> int:
+    return min(int(sent[:9]), MAX_COUNT) if sent.isdecimal() else 0
 
 
 def _report(assignment: Assignment, text: str) -> None:

@@ -13,6 +13,8 @@ from annotations.judging.answers import as_language
 from annotations.judging.exclusions import screen_out
 from annotations.models import Entrance, Participation, Route, Study, Worker
 from annotations.models.tokens import digest
+from annotations.studies.designs import design_of
+from annotations.studies.fields import Answers
 from annotations.studies.routes import worker_routes
 from simplifier.errors import InputError
 
@@ -53,8 +55,12 @@ def give_consent(
     entrance: Entrance | None = None,
     medical_training: bool | None = None,
     first_language: str = "",
+    profile: Answers | None = None,
 ) -> Participation:
-    """Safe to repeat with the same secret; with another, the ID is someone else's."""
+    """Let a Worker into a Study. This is safe to repeat with the same secret; with another, the ID is someone else's.
+
+    `profile` has their answers to the Study's questionnaire.
+    """
     worker = enrol_worker(study=study, route=entrance.route if entrance else route, external_id=worker_id)
     if study.withdrawals.filter(worker=worker).exists():
         raise WorkerIdTaken(gettext("You have withdrawn from this study, and your answers have been erased."))
@@ -71,6 +77,7 @@ def give_consent(
             "consent_version": study.consent_version,
             "medical_training": medical_training,
             "first_language": as_language(first_language),
+            "profile": profile or {},
         },
     )
     if participation.secret_digest != digest(str(study.pk), secret):
@@ -89,7 +96,7 @@ def give_consent(
 
 def pair_limit(study: Study, entrance: Entrance | None) -> int:
     limits = [study.pairs_per_worker, entrance.block if entrance else None]
-    if entrance and entrance.paid and study.once_per_original:
+    if design_of(study).one_reading or (entrance and entrance.paid and study.once_per_original):
         limits.append(study.pairs.values("original_number").distinct().count())
     return min([study.pair_count, *(limit for limit in limits if limit)])
 

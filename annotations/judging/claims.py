@@ -10,8 +10,10 @@ from annotations.judging.extras import schedule
 from annotations.models import Assignment, Judgement, Participation, Seat, Study, StudyPair
 from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.tokens import new_token
+from annotations.studies.designs import design_of
 from annotations.studies.search import advance_search
 from annotations.studies.seats import reopen_seats
+from simplifier.metrics.pace import hold_seconds
 
 
 def held_by(study: Study, worker_id: int) -> QuerySet[Seat]:
@@ -24,11 +26,12 @@ def keeps_current(study: Study, participation: Participation) -> bool:
         return False
     if participation.current.kind != Assignment.Kind.PAIR:
         return True
-    return bool(held_by(study, participation.worker_id).update(deadline=_deadline(study)))
+    deadline = _deadline(study, cast(StudyPair, participation.current.study_pair))
+    return bool(held_by(study, participation.worker_id).update(deadline=deadline))
 
 
-def _deadline(study: Study) -> datetime:
-    return timezone.now() + timedelta(seconds=study.hold_seconds)
+def _deadline(study: Study, pair: StudyPair) -> datetime:
+    return timezone.now() + timedelta(seconds=hold_seconds(study.hold_seconds, pair.words))
 
 
 def claim_next(study: Study, participation: Participation) -> Assignment | None:
@@ -49,9 +52,9 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
     if seat is None:
         return None
     participation.cursor = seat.position
-    seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study)
-    seat.save(update_fields=["state", "worker", "deadline"])
     pair = cast(StudyPair, _study_pair(pk=seat.study_pair_id))
+    seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study, pair)
+    seat.save(update_fields=["state", "worker", "deadline"])
     return _assign(
         study, participation, study_pair=pair, original_number=pair.original_number, original_at_a=seat.original_at_a
     )
@@ -92,6 +95,8 @@ _study_pair = by_key(StudyPair)
 def _next_seat(study: Study, participation: Participation) -> Seat | None:
     """Return the first open Seat whose original is new to the Worker or, once none is left, whose Pair is."""
     given = {"study": study.pk, "worker": participation.worker_id}
+    if design_of(study).one_reading:
+        return _new_original(**given, start=0)  # A Seat that has reopened comes first, which keeps the arms level.
     never_repeats = participation.paid and study.once_per_original
     if not never_repeats and not participation.repeats_originals:
         if seat := _new_original(**given, start=participation.cursor):

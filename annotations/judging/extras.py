@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotations.models import Assignment, Choice, Participation, Study
+from annotations.studies.designs import design_of
 
 CHECKED_PAIRS = 40
 
@@ -60,13 +61,15 @@ def schedule(study: Study, participation: Participation) -> list[Extra]:
     return extras
 
 
-def attention_check_text(wanted: str) -> str:
-    return gettext("This is an attention check. Please choose “%(answer)s”.") % {"answer": Choice(wanted).label}
+def attention_check_text(study: Study, wanted: str) -> str:
+    label = design_of(study).choice_labels(study)[wanted]
+    return gettext("This is an attention check. Please choose “%(answer)s”.") % {"answer": label}
 
 
-def shown_texts(assignment: Assignment) -> tuple[object, object]:
+def shown_texts(study: Study, assignment: Assignment) -> tuple[object, object]:
+    """Return the texts at A and B. A Design that shows one text has it at B."""
     if assignment.kind == Assignment.Kind.PRACTICE:
         return PRACTICE[assignment.wanted].texts
     if assignment.kind == Assignment.Kind.CHECK:
-        return attention_check_text(assignment.wanted), attention_check_text(assignment.wanted)
+        return attention_check_text(study, assignment.wanted), attention_check_text(study, assignment.wanted)
     return assignment.texts

@@ -6,7 +6,17 @@ from annotations.models.datasets import Dataset, Measured, Output, Sentence, Sys
 from annotations.models.jobs import Chunk, Job, Lane, PendingFlush
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
 from annotations.models.projects import AuditEvent, Credential, Invitation, Membership, Project, ProjectRow, User
-from annotations.models.studies import Change, Pair, Protocol, Selection, Snapshot, Study, StudyPair
+from annotations.models.studies import (
+    Change,
+    Pair,
+    Protocol,
+    Selection,
+    Showing,
+    Snapshot,
+    Study,
+    StudyPair,
+    TextQuestions,
+)
 from annotations.models.workers import Entrance, Exclusion, Participation, Route, Withdrawal, Worker
 
 __all__ = [
@@ -39,12 +49,14 @@ __all__ = [
     "Seat",
     "Selection",
     "Sentence",
+    "Showing",
     "Snapshot",
     "Study",
     "StudyPair",
     "Submission",
     "System",
     "Term",
+    "TextQuestions",
     "Upload",
     "UploadedScore",
     "User",

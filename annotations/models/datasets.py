@@ -14,6 +14,8 @@ from annotations.models.projects import ProjectRow
 from annotations.models.tokens import new_token
 from simplifier.config import LANGUAGES
 
+MAX_LANGUAGE_CHARACTERS = 35
+
 
 class SystemConfig(TypedDict, total=False):
     """The settings with which a system was run here. It is empty for a reference or an uploaded system."""

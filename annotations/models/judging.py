@@ -1,5 +1,6 @@
 """The Seats that a Study wants filled, what Workers were given, and what they answered."""
 
+from collections.abc import Mapping
 from typing import cast
 
 from django.db import models
@@ -58,6 +59,9 @@ class Assignment(ProjectRow):
     given = models.CharField(max_length=10, choices=Choice, blank=True)
     skipped = models.BooleanField(default=False)
     report = models.TextField(blank=True, help_text="What the Worker found wrong with the Pair.")
+    read_at = models.DateTimeField(null=True, help_text="When the Worker put a closed book's text away.")
+    copies = models.PositiveSmallIntegerField(default=0, help_text="How often they copied, if the Study counts it.")
+    tab_leaves = models.PositiveSmallIntegerField(default=0, help_text="How often they left the tab, likewise.")
 
     class Meta:
         indexes = [
@@ -86,7 +90,8 @@ class Judgement(ProjectRow):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="judgements")
     study_pair = models.ForeignKey(StudyPair, models.CASCADE, related_name="+")
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="+", db_index=False)
-    choice = models.CharField(max_length=10, choices=Choice)
+    choice = models.CharField(max_length=10, choices=Choice, blank=True, help_text="Blank where one text is shown.")
+    answers = models.JSONField(default=dict, blank=True, help_text="The Answers to the page's Questions.")
     original_rating = models.PositiveSmallIntegerField(null=True)
     candidate_rating = models.PositiveSmallIntegerField(null=True)
     seconds = models.FloatField(null=True, help_text="From being shown the Pair to first answering it, if known.")
@@ -101,7 +106,13 @@ class Judgement(ProjectRow):
         ]
 
     @classmethod
-    def of(cls, assignment: Assignment, choice: Choice, ratings: tuple[int, int] | None) -> "Judgement":
+    def of(
+        cls,
+        assignment: Assignment,
+        choice: str,
+        ratings: tuple[int, int] | None,
+        answers: Mapping[str, object] | None = None,
+    ) -> "Judgement":
         """Return an unsaved answer to an Assignment. `ratings` are of the texts at A and B."""
         at_a, at_b = ratings or (None, None)
         original, candidate = (at_a, at_b) if assignment.original_at_a else (at_b, at_a)
@@ -111,18 +122,19 @@ class Judgement(ProjectRow):
             study_pair_id=cast(int, assignment.study_pair_id),
             worker_id=assignment.worker_id,
             choice=choice,
+            answers=answers or {},
             original_rating=original,
             candidate_rating=candidate,
         )
 
     def revised(self, choice: Choice) -> "Judgement":
-        again = Judgement.of(self.assignment, choice, None)
+        again = Judgement.of(self.assignment, choice, None, self.answers)
         again.original_rating, again.candidate_rating = self.original_rating, self.candidate_rating
         return again
 
     @property
     def content(self) -> tuple[object, ...]:
-        return self.choice, self.original_rating, self.candidate_rating
+        return self.choice, self.original_rating, self.candidate_rating, self.answers
 
 
 class Seat(ProjectRow):

@@ -5,14 +5,13 @@ A field that a researcher sets takes its default and limits from its Setting in 
 
 from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
-from django.utils.translation import gettext, gettext_noop, override
+from django.utils.translation import gettext_noop
 
-from annotations.models.datasets import Dataset, Sentence, System
+from annotations.models.datasets import MAX_LANGUAGE_CHARACTERS, Dataset, Sentence, System
 from annotations.models.projects import ProjectRow, User
 from annotations.models.tokens import digest, new_token
 from annotations.operations import Setting
 from annotations.studies import operations as declared
-from simplifier.config import LANGUAGES
 
 QUESTION = gettext_noop("Which text is easier to understand?")
 INSTRUCTIONS = gettext_noop(
@@ -32,13 +31,6 @@ DEBRIEF = gettext_noop(
 )
 
 
-def default_texts(language: str) -> dict[str, str]:
-    """Return our wording of each text that workers read, in a language and by the name of its Setting."""
-    texts = {"question": QUESTION, "instructions": INSTRUCTIONS, "warning": WARNING, "consent": CONSENT}
-    with override(language):
-        return {name: gettext(text) for name, text in (texts | {"debrief": DEBRIEF}).items()}
-
-
 def _limits(setting: Setting) -> list[BaseValidator]:
     limits = ((MinValueValidator, setting.minimum), (MaxValueValidator, setting.maximum))
     return [validator(limit) for validator, limit in limits if limit is not None]
@@ -53,12 +45,20 @@ class Protocol(models.Model):
 
     question = models.CharField(max_length=declared.QUESTION.max_length, default=QUESTION)
     instructions = models.TextField(default=INSTRUCTIONS)
-    language = models.CharField(max_length=10, choices=LANGUAGES, default="en")
+    language = models.CharField(max_length=MAX_LANGUAGE_CHARACTERS, default="en")
     sides = models.CharField(max_length=20, choices=Sides, default=declared.SIDES.default)
     masters = models.BooleanField(default=declared.MASTERS.default)
     lay_only = models.BooleanField(default=declared.LAY_ONLY.default)
     once_per_original = models.BooleanField(default=declared.ONCE_PER_ORIGINAL.default)
     ratings = models.BooleanField(default=declared.RATINGS.default)
+    comparative = models.CharField(max_length=declared.COMPARATIVE.max_length, blank=True)
+    label_a = models.CharField(max_length=declared.LABELS[0].max_length, blank=True)
+    label_b = models.CharField(max_length=declared.LABELS[1].max_length, blank=True)
+    label_same = models.CharField(max_length=declared.LABELS[2].max_length, blank=True)
+    label_neither = models.CharField(max_length=declared.LABELS[3].max_length, blank=True)
+    questions = models.JSONField(default=list, blank=True, help_text="The Questions that are asked about every Pair.")
+    show_original = models.BooleanField(default=declared.SHOW_ORIGINAL.default)
+    closed_book = models.BooleanField(default=declared.CLOSED_BOOK.default)
     cleanup = models.PositiveSmallIntegerField(default=0, help_text="Version of the clean-up applied; 0 for none.")
     simulated = models.BooleanField(default=False)
 
@@ -83,6 +83,9 @@ class Study(ProjectRow, Protocol):
         GAIN = "gain"
         BEST = "best"
         HEAD_TO_HEAD = "head-to-head"
+        RANKING = "ranking"
+        RATING = "rating"
+        COMPREHENSION = "comprehension"
 
     class Checks(models.TextChoices):
         PAID = "paid"
@@ -111,6 +114,11 @@ class Study(ProjectRow, Protocol):
     )
     sample = models.PositiveBigIntegerField(null=True, blank=True)
     only_differing = models.BooleanField(default=declared.ONLY_DIFFERING.default)
+    has_own_question = models.BooleanField(default=False, help_text="The question is not the one that we supply.")
+    pairings = models.PositiveIntegerField(null=True, blank=True, validators=_limits(declared.PAIRINGS))
+    no_text = models.BooleanField(default=declared.NO_TEXT.default)
+    watch = models.BooleanField(default=declared.WATCH.default)
+    questionnaire = models.JSONField(default=list, blank=True, help_text="The Questions that Workers get on joining.")
     reuse = models.ManyToManyField(
         "self", symmetrical=False, blank=True, related_name="reused_by", help_text="Closed Studies that fill its Seats."
     )
@@ -150,6 +158,11 @@ class Study(ProjectRow, Protocol):
         return self.sample is not None or self.only_differing
 
     @property
+    def finding_word(self) -> str:
+        """What findings call the text that Workers chose. Only our own question gives them the right to "easier"."""
+        return self.comparative or ("preferred" if self.has_own_question else "easier")
+
+    @property
     def is_searching(self) -> bool:
         """Whether the Study looks for the best System, and has rounds left and more than one System in the race."""
         if self.design != Study.Design.BEST or self.rounds_done == self.judges:
@@ -159,7 +172,8 @@ class Study(ProjectRow, Protocol):
     @property
     def consent_version(self) -> str:
         """A short digest of the texts that a Worker agrees to, which is stored with their consent."""
-        return digest(self.instructions, self.warning, self.consent, self.approval, self.contact)[:12]
+        texts = [self.instructions, self.warning, self.consent, self.approval, self.contact]
+        return digest(*texts, "watched")[:12] if self.watch else digest(*texts)[:12]
 
     def checks_attention(self, *, paid: bool) -> bool:
         return self.checks == Study.Checks.ALWAYS or (paid and self.checks == Study.Checks.PAID)
@@ -187,16 +201,27 @@ class Pair(ProjectRow):
 
 
 class StudyPair(ProjectRow):
-    """A Pair exactly as one Study shows it. Equal texts can be spaced differently, and an owner cleared these."""
+    """What a Seat shows, exactly as an owner cleared it for one Study: equal texts can be spaced differently.
+
+    A Design that shows one text has it as `candidate`, and leaves `original` blank.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="pairs", db_index=False)
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="+")
     original = models.TextField()
     candidate = models.TextField()
+    source = models.TextField(blank=True, help_text="The Sentence, if it is shown above the texts that are judged.")
+    questions = models.JSONField(default=list, blank=True, help_text="The Questions about this text alone, with keys.")
     original_number = models.PositiveIntegerField(help_text="Equal for the Study's Pairs that have the same original.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "pair"], name="pair_once_per_study")]
+
+    @property
+    def words(self) -> int:
+        """The number of words that a Worker has to read, with those of the Pair's own Questions."""
+        asked = [text for each in self.questions for text in (each["text"], *each["options"])]
+        return sum(len(text.split()) for text in (self.source, self.original, self.candidate, *asked))
 
 
 class Change(ProjectRow):
@@ -209,6 +234,40 @@ class Change(ProjectRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "system", "sentence"], name="one_change_per_output")]
+
+
+class Showing(ProjectRow):
+    """The answers to a StudyPair count for `system` on this Sentence, against `rival` if the Design compares.
+
+    The `candidate` is the text by `system`. Both are names, because a control such as the original is no System.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="showings", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    system = models.CharField(max_length=200)
+    rival = models.CharField(max_length=200, blank=True)
+    study_pair = models.ForeignKey(
+        StudyPair, models.CASCADE, null=True, related_name="showings", help_text="None for a tie of identical Outputs."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "sentence", "system", "rival", "study_pair"], name="shown_once"),
+            models.UniqueConstraint(
+                fields=["study", "sentence", "system", "rival"], condition=models.Q(study_pair=None), name="tied_once"
+            ),
+        ]
+
+
+class TextQuestions(ProjectRow):
+    """The comprehension Questions about one Sentence, as a researcher gave them for one Study."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="text_questions", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    questions = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "sentence"], name="one_set_of_questions_per_text")]
 
 
 class Snapshot(ProjectRow):

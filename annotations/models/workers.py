@@ -90,6 +90,7 @@ class Participation(ProjectRow):
     consent_version = models.CharField(max_length=16)
     medical_training = models.BooleanField(null=True)
     first_language = models.CharField(max_length=50, blank=True)
+    profile = models.JSONField(default=dict, blank=True, help_text="Their answers to the Study's questionnaire.")
     paid = models.BooleanField(default=False)
     limit = models.PositiveIntegerField(default=0, help_text="The most Pairs that they are given.")
     answered = models.PositiveIntegerField(default=0)

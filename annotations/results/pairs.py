@@ -17,8 +17,9 @@ from annotations.files.grid import shortened
 from annotations.models import Change, Choice, Seat, Study, StudyPair, Worker
 from annotations.results.gain_files import UNJUDGED
 from annotations.results.operations import EXPORT_FILES, ORDER
+from annotations.studies.designs.base import PlannedPair
 from annotations.studies.evaluation import require_opened
-from annotations.studies.plan import PlannedPair, plan_study
+from annotations.studies.plan import plan_study
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import POINTS, VERDICTS, numbered

@@ -16,8 +16,9 @@ from annotations.models import Dataset, Judgement, Participation, Selection, Stu
 from annotations.results.operations import GROUPINGS
 from annotations.results.plan_sheet import SizePlan
 from annotations.results.sheets import ResultParts
+from annotations.studies.designs.base import Plan
 from annotations.studies.evaluation import Numbered, counted_seats, evaluate, require_opened
-from annotations.studies.plan import Plan, plan_pairs, plan_study
+from annotations.studies.plan import plan_pairs, plan_study
 from annotations.studies.routes import worker_routes
 from annotations.studies.selection import drawn_positions, study_size
 from simplifier.errors import InputError
@@ -343,9 +344,9 @@ def _of_draft(study: Study) -> Known:
 def _of_dataset(dataset: Dataset) -> Known:
     known = Known(available=dataset.size, sentences=dataset.size, per_document=_per_document(dataset))
     positions = drawn_positions(dataset, SENTENCES_READ) if dataset.size > SENTENCES_READ else None
-    sentences, usual = sentences_at(dataset, positions, "pk", "text"), Study()
+    sentences, usual = sentences_at(dataset, positions, "pk", "text", "document"), Study()
     # Until there are rewrites, they are taken to be as long as their originals.
-    known = replace(known, seconds=seconds_a_pair(mean_words((text, text) for _, text in sentences) or 0))
+    known = replace(known, seconds=seconds_a_pair(mean_words((text, text) for _, text, _ in sentences) or 0))
     return _with_pairs(known, plan_pairs(usual, list(dataset.systems.filter(ready=True)), sentences), usual)
 
 

@@ -14,7 +14,8 @@ from annotations.core.forms import SettingsForm, checked, field_for
 from annotations.core.pages import member_page, page_of, public_address, show
 from annotations.core.transfers import uploaded
 from annotations.judging.views.consent import consent_context
-from annotations.models import Choice, Project, Study
+from annotations.judging.views.pairs import page_context
+from annotations.models import Project, Study
 from annotations.operations import READ
 from annotations.results.analysis import analyse_study, change_scores, uploaded_scores
 from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, power_chart, results_chart
@@ -42,7 +43,7 @@ from annotations.results.queries import (
     study_results,
 )
 from annotations.results.sheets import SEARCH_COUNTS, result_sheets
-from annotations.studies.plan import plan_study, preview
+from annotations.studies.plan import plan_study, preview, sample_assignment
 from simplifier.errors import InputError
 
 
@@ -57,14 +58,17 @@ def study(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _draft(request: HttpRequest, study: Study) -> HttpResponse:
     """Show what a draft would put before Workers, with the consent page and a sample Pair as they would see them."""
-    summary = preview(study, plan_study(study))
-    worker_pages = {}
-    if sample := summary["worker_page"]:
+    plan = plan_study(study)
+    summary, worker_pages = preview(study, plan), {}
+    if plan.pairs:
         study.pair_count = summary["pairs"]
-        context = consent_context(study, None) | {"texts": sample["texts"], "choices": tuple(Choice), "kind": "pair"}
-        context |= {"answered": 0, "number": 1}
         with override(study.language):
-            worker_pages = {name: render_to_string(f"judging/{name}.html", context) for name in ("consent", "pair")}
+            template, shown = page_context(study, sample_assignment(study, plan.pairs[0]))
+            context = consent_context(study, None) | shown | {"answered": 0, "number": 1}
+            worker_pages = {
+                "consent": render_to_string("judging/consent.html", context),
+                "pair": render_to_string(template, context),
+            }
     return show(request, "studies/draft.html", study.project, study=study, preview=summary, worker_pages=worker_pages)
 
 

@@ -1,29 +1,30 @@
 """The writes that take a Study through its life: draft, cleared, open, paused and closed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotations.core.audit import Event, audit
+from annotations.core.bulk import batches
 from annotations.core.flushing import flush_deleted_pages
-from annotations.core.rows import check, lock
+from annotations.core.rows import lock
 from annotations.core.signals import results_final, study_closing
 from annotations.datasets.actions.scores import request_scores
 from annotations.datasets.queries import systems_named, was_run_on
-from annotations.models import Dataset, Seat, Selection, Study, System, User
-from annotations.models.studies import default_texts
+from annotations.files.grid import shortened
+from annotations.models import Dataset, Seat, Selection, Sentence, Study, System, TextQuestions, User
 from annotations.models.tokens import new_token
+from annotations.studies.configuring import configure
+from annotations.studies.designs import design_of
 from annotations.studies.plan import plan_study
+from annotations.studies.questions import Kind, checked_questions
 from annotations.studies.reuse import checked_donors
 from annotations.studies.search import advance_search, end_search, start_search
 from annotations.studies.seats import lay_out_seats, seat_surplus
 from annotations.studies.selection import choose_positions, drawn_positions
 from simplifier.errors import InputError
-from simplifier.giveaways import CLEANUP_VERSION
-
-NO_PAIRS = "No output differs from the text that it would be compared with, so the study can't be opened."
 
 
 def create_study(
@@ -34,11 +35,11 @@ def create_study(
     `systems` are names, and None takes all that were run on the Study's Sentences. `reuse` has ids of closed Studies.
     """
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
-    _configure(study, default_texts(dataset.language) | settings)
     chosen = systems_named(dataset, systems)
     if systems is None:
-        drawn = drawn_positions(dataset, study.sample)
+        drawn = drawn_positions(dataset, settings.get("sample"))
         chosen = [each for each in chosen if was_run_on(each, drawn)] or chosen
+    configure(study, settings, systems=len(set(chosen)))
     _save_draft(study, chosen, reuse)
     return study
 
@@ -48,17 +49,19 @@ def update_draft(
 ) -> None:
     """Change a draft, which withdraws its clearance. What is left out stays as it is."""
     with transaction.atomic():
-        _lock_draft(study)
-        study.cleared_by, study.cleared_at, study.cleared_digest = None, None, ""
-        _configure(study, settings)
+        lock_draft(study)
         chosen = list(study.systems.all()) if systems is None else systems_named(study.dataset, systems)
+        configure(study, settings, systems=len(set(chosen)))
         _save_draft(study, chosen, list(study.reuse.values_list("pk", flat=True)) if reuse is None else reuse)
 
 
 def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int]) -> None:
-    _check_design(study, len(set(systems)))
+    design = design_of(study)
+    if reuse and "reuse" not in design.settings:
+        raise InputError(f"A {design.name} study can't reuse the answers of another.")
     donors = checked_donors(study, reuse)
     positions = choose_positions(study, systems) if study.is_selective else None
+    design.check(study, list(dict.fromkeys(systems)), sentences=len(positions or ()) or study.dataset.size)
     for system in systems:
         if not was_run_on(system, positions):
             raise InputError(
@@ -75,6 +78,28 @@ def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int]) -
 
 
 @transaction.atomic
+def set_text_questions(study: Study, questions: Mapping[Sentence, Sequence[Mapping[str, Any]]]) -> None:
+    """Replace the comprehension Questions about these Sentences, in a draft. An empty list removes a Sentence's."""
+    lock_draft(study)
+    if not design_of(study).has_text_questions:
+        raise InputError("Only a comprehension study has questions for each text.")
+    rows = []
+    for sentence, given in questions.items():
+        try:
+            checked = checked_questions(given, language=study.language, kinds=[Kind.CHOICE])
+            if keyless := [number for number, each in enumerate(checked, 1) if "key" not in each]:
+                raise InputError(f"Question {keyless[0]}: it has no right answer.")
+        except InputError as error:
+            raise InputError(f"Text {shortened(sentence.label)}: {error}") from None
+        if checked:
+            rows.append(TextQuestions(project_id=study.project_id, study=study, sentence=sentence, questions=checked))
+    for batch in batches(questions):
+        study.text_questions.filter(sentence__in=batch).delete()
+    TextQuestions.objects.bulk_create(rows)
+    study.save()
+
+
+@transaction.atomic
 def delete_draft(study: Study) -> None:
     lock(study)
     if study.state != Study.State.DRAFT:
@@ -84,31 +109,12 @@ def delete_draft(study: Study) -> None:
     flush_deleted_pages()
 
 
-def _configure(study: Study, settings: dict[str, Any]) -> None:
-    """Set the Study's fields to these values, and refuse any that is not valid."""
-    for name, value in settings.items():
-        if name == "cleanup":
-            value = CLEANUP_VERSION if value else 0
-        elif isinstance(value, str):
-            # A browser sends line breaks as CRLF, which alone would make the Protocol a different one.
-            value = value.replace("\r\n", "\n").strip()
-        setattr(study, name, value)
-    check(study)
-
-
-def _check_design(study: Study, systems: int) -> None:
-    if study.design == Study.Design.BEST and (systems < 2 or study.judges < 2):
-        raise InputError("Finding the best system takes at least two systems and two judgements per pair.")
-    if study.design == Study.Design.HEAD_TO_HEAD and systems != 2:
-        raise InputError(f"A head-to-head study compares exactly two systems, not {systems}.")
-    if study.design == Study.Design.HEAD_TO_HEAD and study.sides != Study.Sides.BALANCED:
-        raise InputError("Head to head there is no original, so the sides must be balanced.")
-
-
-def _lock_draft(study: Study) -> None:
+def lock_draft(study: Study) -> None:
+    """Lock a draft that is about to change, and withdraw its clearance. The caller saves it."""
     lock(study)
     if study.frozen_at:
         raise InputError("A study can't be changed once it has been opened.")
+    study.cleared_by, study.cleared_at, study.cleared_digest = None, None, ""
 
 
 def clear_study(study: Study, *, owner: User, digest: str) -> None:
@@ -138,7 +144,7 @@ def _open_draft(study: Study) -> None:
     plan = plan_study(study)
     if not plan.pairs:
         drafts.update(frozen_at=None)
-        raise InputError(NO_PAIRS)
+        raise InputError(design_of(study).why_empty())
     if study.cleared_digest != plan.digest:
         raise InputError("An owner of the project must clear the study's texts before workers can see them.")
     lay_out_seats(study, plan)

@@ -82,7 +82,8 @@ def create(
     with opened as dataset:
         from annotations.datasets.actions.simplifying import start_simplifier
         from annotations.datasets.queries import systems_named
-        from annotations.studies.actions import NO_PAIRS, create_study, delete_draft, open_study
+        from annotations.studies.actions import create_study, delete_draft, open_study
+        from annotations.studies.designs import design_of
 
         if simplify:
             if "systems" in settings:
@@ -95,7 +96,7 @@ def create(
         summary = study_preview(created)
         if open_now and not summary["pairs"]:
             delete_draft(created)
-            raise InputError(NO_PAIRS)
+            raise InputError(design_of(created).why_empty())
         if cleared:
             _clear(created, summary["digest"])
         if open_now:

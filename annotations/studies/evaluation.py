@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import Case, QuerySet, Value, When
 
 from annotations.models import Choice, Seat, Study, System, Worker
+from annotations.studies.designs import design_of
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import (
@@ -81,7 +82,7 @@ def evaluate(study: Study) -> Numbered:
     )
     answers = answers[np.lexsort((answers[:, 1], answers[:, 0]))]  # As `as_votes` orders them.
     worker_ids = np.unique(answers[:, 1])
-    is_duel = study.design == Study.Design.HEAD_TO_HEAD
+    is_duel = design_of(study).has_baseline
     candidates = systems[1:] if is_duel else systems  # Head to head, the first System is the baseline.
     stopped = {each.name: study.stopped[str(each.pk)] for each in systems if str(each.pk) in study.stopped}
     evaluation = Evaluation(
@@ -92,7 +93,7 @@ def evaluate(study: Study) -> Numbered:
         ),
         judges=study.judges,
         baseline=systems[0].name if is_duel else None,
-        stopped=stopped if study.design == Study.Design.BEST else None,
+        stopped=stopped if design_of(study).runs_in_rounds else None,
         documents=document_numbers(originals.tolist(), documents),
     )
     rounds = answers[:, 5] // max(study.pair_count, 1)

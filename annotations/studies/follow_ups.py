@@ -14,6 +14,7 @@ from annotations.files.datasets import DatasetFile
 from annotations.files.grid import NO_VALUE, shortened
 from annotations.models import Study, System
 from annotations.studies.actions import create_study
+from annotations.studies.designs import design_of
 from annotations.studies.operations import STORED_SETTINGS
 from simplifier.errors import InputError
 from simplifier.text import canonical
@@ -23,8 +24,8 @@ def require_extendable(study: Study) -> None:
     """Refuse a Study to which no System can be added."""
     if study.state != Study.State.CLOSED:
         raise InputError("Close the study first, so that its judgements can be reused.")
-    if study.simulated or study.imported_digest or study.design == Study.Design.HEAD_TO_HEAD:
-        raise InputError("A system can't be added to a simulated, imported or head-to-head study.")
+    if study.simulated or study.imported_digest or not design_of(study).can_be_extended:
+        raise InputError("A system can't be added to a simulated, imported, head-to-head or comprehension study.")
 
 
 def add_systems(study: Study, *, systems: Sequence[str] = (), file: DatasetFile | None = None) -> Study:
@@ -39,6 +40,7 @@ def add_systems(study: Study, *, systems: Sequence[str] = (), file: DatasetFile 
     if not new:
         raise InputError("Choose a system that is not in the study yet, or give a table with a new column of outputs.")
     settings: dict[str, Any] = {key: getattr(study, key) for key in STORED_SETTINGS} | study.protocol()
+    settings["questionnaire"] = study.questionnaire
     settings |= {"name": f"{study.name[:150]}, with {', '.join(new)}"[:200], "reuse": [study.pk]}
     return create_study(dataset=study.dataset, systems=[*old, *new], **settings)
 

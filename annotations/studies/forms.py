@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from annotations.core.forms import SettingsForm, field_for
 from annotations.models import Dataset, Study
-from annotations.models.studies import default_texts
+from annotations.studies.configuring import our_texts
 from annotations.studies.operations import CLEANUP, REUSE, SECTIONS, SET_UP, STORED_SETTINGS, SYSTEMS
 from annotations.studies.reuse import describe_donor, possible_donors
 
@@ -32,7 +32,7 @@ class StudyForm(SettingsForm):
             initial["reuse"] = [each.pk for each in study.reuse.all()]
         else:
             run_on_all = [each.name for each in systems if each.run_on is None]
-            initial = {"name": dataset.name, "systems": run_on_all, **default_texts(dataset.language)}
+            initial = {"name": dataset.name, "systems": run_on_all, **our_texts(Study(language=dataset.language))}
         super().__init__(data, initial=initial)
         names = {each.name: each.name for each in systems}
         self.fields["systems"] = field_for(replace(SYSTEMS, choices=names, required=True))

@@ -3,9 +3,19 @@
 from annotations.operations import Operation, Role, Setting, Type
 
 DESIGNS = {
-    "gain": "A gain for every system",
-    "best": "Find the best system",
-    "head-to-head": "Two systems head to head",
+    "gain": "Is each rewrite easier than its original?",
+    "best": "Which system makes the easiest rewrites?",
+    "head-to-head": "Which of two systems do readers prefer?",
+    "ranking": "How do several systems rank against each other?",
+    "rating": "How do readers rate each text, on my own questions?",
+    "comprehension": "Do readers understand more?",
+}
+"""What each Design finds out. `studies.designs` has the Designs themselves, which need Django."""
+READY_SETS = {
+    "simplicity-fluency-meaning": "Simplicity, fluency and meaning, from 1 to 5",
+    "plaba": "PLABA’s accuracy, completeness, simplicity and brevity, from −1 to 1",
+    "age": "Age band",
+    "health-literacy": "Health literacy",
 }
 _OUR_TEXT = "ours, in the dataset’s language"
 
@@ -14,9 +24,9 @@ SYSTEMS = Setting("systems", Type.TEXT, "Systems", when_unset="all", many=True, 
 DESIGN = Setting(
     "design",
     Type.TEXT,
-    "Design",
-    "Finding the best drops systems that fall clearly behind, for about half the judgements. Head to head suits two "
-    "systems that both beat the original.",
+    "What do you want to know?",
+    "Finding the best drops systems that fall clearly behind, for about half the judgements. Head to head suits "
+    "systems that all beat the original, and becomes a ranking with more than two.",
     default="gain",
     choices=DESIGNS,
 )
@@ -84,7 +94,7 @@ HOLD_SECONDS = Setting(
     "hold_seconds",
     Type.INTEGER,
     "Seconds to answer",
-    "After this, an unanswered pair can go to another worker.",
+    "After this, an unanswered pair can go to another worker. Each word beyond 200 adds a second.",
     default=600,
     minimum=1,
     maximum=86400,
@@ -96,10 +106,50 @@ RATINGS = Setting("ratings", Type.YES_NO, "Also ask for a 1-to-5 simplicity rati
 MASTERS = Setting("masters", Type.YES_NO, "Masters only on Mechanical Turk", default=True)
 CLEANUP = Setting("cleanup", Type.YES_NO, "Remove from both sides what could give a system away", default=False)
 
+COMPARATIVE = Setting(
+    "comparative",
+    Type.TEXT,
+    "What the chosen text is",
+    "For your own question, such as “more faithful”. The findings use these words, and so do English buttons.",
+    clearable=True,
+    max_length=60,
+)
+LABELS = tuple(
+    Setting(f"label_{choice}", Type.TEXT, f"Button for {meaning}", when_unset="ours", clearable=True, max_length=100)
+    for choice, meaning in {"a": "A", "b": "B", "same": "no difference", "neither": "neither"}.items()
+)
+SHOW_ORIGINAL = Setting("show_original", Type.YES_NO, "Show the original above the rewrites", default=False)
+PAIRINGS = Setting(
+    "pairings",
+    Type.INTEGER,
+    "Pairings of systems for each text",
+    "Fewer cost less. The texts take them in turn, so that every pairing is judged equally often.",
+    when_unset="all",
+    clearable=True,
+    minimum=1,
+    maximum=10000,
+)
+CLOSED_BOOK = Setting("closed_book", Type.YES_NO, "Closed book: take the text away before the questions", default=False)
+NO_TEXT = Setting("no_text", Type.YES_NO, "Give some readers no text, to show what can be guessed", default=False)
+WATCH = Setting(
+    "watch",
+    Type.YES_NO,
+    "Count copying and leaving the tab",
+    "These are signs of using an AI. Readers are told, and the counts exclude nobody by themselves.",
+    default=False,
+)
+PARTICULAR_SETTINGS = {
+    **{each.name: (each.name,) for each in (SIDES, RATINGS, PRACTICE, ONCE_PER_ORIGINAL, REUSE)},
+    **{each.name: (each.name,) for each in (SHOW_ORIGINAL, PAIRINGS, CLOSED_BOOK, NO_TEXT)},
+    "labels": (COMPARATIVE.name, *(each.name for each in LABELS)),
+    "questions": ("questions",),
+}
+"""The names of the Settings that only some Designs take, under the word by which a Design lists them."""
+
 SECTIONS = {
-    "": (NAME, SYSTEMS, DESIGN, SAMPLE, JUDGES, PAIRS_PER_WORKER),
-    "What workers read": (QUESTION, INSTRUCTIONS, WARNING, CONSENT, DEBRIEF),
-    "Ethics and quality": (APPROVAL, CONTACT, CHECKS, PRACTICE, BACKGROUND, LAY_ONLY, ONCE_PER_ORIGINAL),
+    "": (NAME, SYSTEMS, DESIGN, SHOW_ORIGINAL, PAIRINGS, CLOSED_BOOK, NO_TEXT, SAMPLE, JUDGES, PAIRS_PER_WORKER),
+    "What workers read": (QUESTION, COMPARATIVE, *LABELS, INSTRUCTIONS, WARNING, CONSENT, DEBRIEF),
+    "Ethics and quality": (APPROVAL, CONTACT, CHECKS, WATCH, PRACTICE, BACKGROUND, LAY_ONLY, ONCE_PER_ORIGINAL),
     "Judgements from earlier studies": (REUSE,),
     "More settings": (SIDES, HOLD_SECONDS, ONLY_DIFFERING, RATINGS, MASTERS),
 }

@@ -2,51 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from typing import TypedDict
 
 from django.utils.translation import override
 
-from annotations.models import Choice, Study, System
-from annotations.models.tokens import digest
+from annotations.models import Assignment, Study, StudyPair, System
+from annotations.studies.designs import design_of
+from annotations.studies.designs.base import Plan, PlannedPair, Versions
 from annotations.studies.reuse import describe_donor, reusable_judgements
 from annotations.studies.selection import study_sentences
 from simplifier import giveaways
 from simplifier.identifiers import Finding, summarise_identifiers
 from simplifier.text import canonical
-
-
-@dataclass
-class PlannedPair:
-    """A Pair as a Study would show it, before anything is stored."""
-
-    key: str
-    original: str
-    candidate: str
-    original_number: int
-    uses: list[tuple[System, int]] = field(default_factory=list)
-    """Each System and Sentence id that gives this Pair."""
-
-    @property
-    def systems(self) -> list[str]:
-        return list(dict.fromkeys(system.name for system, _ in self.uses))
-
-
-@dataclass(frozen=True)
-class Plan:
-    """All the Pairs of a Study. `missing` counts the missing Outputs by System id."""
-
-    systems: list[System]
-    pairs: list[PlannedPair]
-    missing: Counter[int]
-    size: int
-    """The number of Sentences."""
-
-    @property
-    def digest(self) -> str:
-        """A digest of the exact texts, so that clearing them covers no others."""
-        return digest(*(text for pair in self.pairs for text in (pair.original, pair.candidate)))
 
 
 class Donor(TypedDict):
@@ -82,8 +50,10 @@ class WorkerPage(TypedDict):
     consent: str
     instructions: str
     question: str
+    source: str
     texts: list[str]
     answers: list[str]
+    questions: list[str]
 
 
 class StudyPreview(TypedDict):
@@ -95,6 +65,7 @@ class StudyPreview(TypedDict):
     judgements_needed: int
     judgements_saved: int
     judgements_reused: int
+    least_workers: int
     reuse: list[Donor]
     systems: list[SystemCounts]
     giveaways: list[Giveaway]
@@ -104,72 +75,89 @@ class StudyPreview(TypedDict):
 
 
 def plan_study(study: Study) -> Plan:
-    return plan_pairs(study, list(study.systems.all()), study_sentences(study, "pk", "text"))
+    return plan_pairs(study, list(study.systems.all()), study_sentences(study, "pk", "text", "document"))
 
 
-def plan_pairs(study: Study, systems: list[System], sentences: Sequence[tuple[int, str]]) -> Plan:
-    """Return the Pairs that the Study's design and clean-up make of these Sentences, each given as its id and text."""
-    outputs = {system.pk: dict(system.outputs.values_list("sentence", "text")) for system in systems}
+def plan_pairs(study: Study, systems: list[System], sentences: Sequence[tuple[int, str, str]]) -> Plan:
+    """Return the Pairs that the Study's Design and clean-up make of Sentences, each given as id, text and Document."""
+    outputs = {system: dict(system.outputs.values_list("sentence", "text")) for system in systems}
     shown = cache(giveaways.clean if study.cleanup else str)
-    identity = cache(canonical)
-    pairs: dict[str, PlannedPair] = {}
+    plan, versions = Plan(systems, len(sentences)), []
     original_numbers: dict[str, int] = {}
-    missing: Counter[int] = Counter()
-    for sentence_id, text in sentences:
+    for sentence_id, text, document in sentences:
         original = shown(text) or text
-        number = original_numbers.setdefault(identity(original), len(original_numbers))
-        texts = {system: shown(outputs[system.pk].get(sentence_id, "")) for system in systems}
-        missing.update(system.pk for system, text in texts.items() if not text)
-        # Head to head, the first System's Output stands in the original's place.
-        first = texts.pop(systems[0]) or original if study.design == Study.Design.HEAD_TO_HEAD else original
-        for system, output in texts.items():
-            if identity(candidate := output or original) != identity(first):
-                key = digest(identity(first), identity(candidate))
-                pairs.setdefault(key, PlannedPair(key, first, candidate, number)).uses.append((system, sentence_id))
-    return Plan(systems, list(pairs.values()), missing, len(sentences))
+        number = original_numbers.setdefault(canonical(original), len(original_numbers))
+        texts = {system: shown(outputs[system].get(sentence_id, "")) for system in systems}
+        plan.missing.update(system.pk for system, text in texts.items() if not text)
+        by_name = {system.name: text or original for system, text in texts.items()}
+        versions.append(Versions(sentence_id, original, by_name, number, document))
+    design_of(study).add_pairs(plan, study, versions)
+    return plan
 
 
 def preview(study: Study, plan: Plan) -> StudyPreview:
-    changed = Counter(system.pk for pair in plan.pairs for system, _ in pair.uses)
-    differing = changed.total()
-    if study.design == Study.Design.HEAD_TO_HEAD:
-        changed[plan.systems[0].pk] = differing
-    reused = sum(map(len, reusable_judgements(study, (pair.key for pair in plan.pairs)).values()))
+    pairs = plan.pairs
+    uses = sum(len(pair.uses) for pair in pairs)
+    reused = sum(map(len, reusable_judgements(study, plan.by_key).values()))
     return {
         "sentences": plan.size,
-        "pairs": len(plan.pairs),
-        "changed_outputs": differing,
-        "judgements_needed": len(plan.pairs) * study.judges - reused,
-        "judgements_saved": (differing - len(plan.pairs)) * study.judges,
+        "pairs": len(pairs),
+        "changed_outputs": uses,
+        "judgements_needed": len(pairs) * study.judges - reused,
+        "judgements_saved": (uses - len(pairs)) * study.judges,
         "judgements_reused": reused,
+        "least_workers": _least_workers(study, pairs),
         "reuse": [{"id": each.pk, "name": each.name, "readers": describe_donor(each)} for each in study.reuse.all()],
-        "systems": [
-            {
-                "name": system.name,
-                "changed": changed[system.pk],
-                "unchanged": plan.size - changed[system.pk],
-                "missing": plan.missing[system.pk],
-            }
-            for system in plan.systems
-        ],
-        "giveaways": _giveaways(plan),
-        "identifiers": summarise_identifiers(text for pair in plan.pairs for text in (pair.original, pair.candidate)),
-        "worker_page": _worker_page(study, plan),
+        "systems": _system_counts(plan),
+        "giveaways": _giveaways(plan) if design_of(study).compares else [],
+        "identifiers": summarise_identifiers(text for pair in pairs for text in pair.cleared_texts()),
+        "worker_page": _worker_page(study, pairs[0]) if pairs else None,
         "digest": plan.digest,
     }
 
 
-def _worker_page(study: Study, plan: Plan) -> WorkerPage | None:
-    if not plan.pairs:
-        return None
+def _least_workers(study: Study, pairs: Sequence[PlannedPair]) -> int:
+    """Return the fewest Workers who could fill every Seat, if none of them had a limit."""
+    if not design_of(study).one_reading:
+        return study.judges
+    return study.judges * max(Counter(pair.original_number for pair in pairs).values(), default=0)
+
+
+def _system_counts(plan: Plan) -> list[SystemCounts]:
+    """Return for each System the number of Sentences for which Workers see its Output."""
+    shown = {(use.sentence_id, use.system) for pair in plan.pairs for use in pair.uses}
+    shown |= {(use.sentence_id, use.rival) for pair in plan.pairs for use in pair.uses}
+    changed = Counter(name for _, name in shown)
+    return [
+        {
+            "name": system.name,
+            "changed": changed[system.name],
+            "unchanged": plan.size - changed[system.name],
+            "missing": plan.missing[system.pk],
+        }
+        for system in plan.systems
+    ]
+
+
+def sample_assignment(study: Study, pair: PlannedPair) -> Assignment:
+    """Return an Assignment of a planned Pair that is never saved, from which a preview draws a Worker's page."""
+    shown = StudyPair(original=pair.original, candidate=pair.candidate, source=pair.source, questions=pair.questions)
+    return Assignment(study=study, study_pair=shown, key="preview")
+
+
+def _worker_page(study: Study, pair: PlannedPair) -> WorkerPage:
+    design = design_of(study)
     with override(study.language):
-        answers = list(map(str, Choice.labels))
+        fields = design.fields(study, sample_assignment(study, pair))
+        answers = list(design.choice_labels(study).values()) if design.compares else []
     return {
         "consent": study.consent,
         "instructions": study.instructions,
         "question": study.question,
-        "texts": [plan.pairs[0].original, plan.pairs[0].candidate],
+        "source": pair.source,
+        "texts": [pair.original, pair.candidate] if design.compares else [pair.candidate],
         "answers": answers,
+        "questions": list(dict.fromkeys(field.question["text"] for field in fields)),
     }
 
 

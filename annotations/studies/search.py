@@ -11,6 +11,7 @@ from annotations.core.bulk import insert
 from annotations.core.rows import lock
 from annotations.jobs.actions import enqueue
 from annotations.models import Job, Lane, Seat, Study
+from annotations.studies.designs import design_of
 from annotations.studies.evaluation import evaluate
 from annotations.studies.seats import seat_surplus
 from simplifier.metrics.search import clearly_behind, unsupported_drops
@@ -25,7 +26,7 @@ def start_search(study: Study) -> None:
     A Worker's own request ends a round at once. The Job is for answers that come by any other way.
     """
     following = Job.objects.filter(kind=Job.Kind.SEARCH, state=Job.State.RUNNING, params__study=study.pk)
-    if study.design == Study.Design.BEST and not following.exists():
+    if design_of(study).runs_in_rounds and not following.exists():
         enqueue(
             Job(
                 project_id=study.project_id,
@@ -112,7 +113,7 @@ def recheck_search(study: Study) -> None:
     The Systems come back whose drop the votes no longer support. An open search then returns to the round in which the
     first of them was dropped, or to its last round if it had ended in a tie, and goes on from there.
     """
-    if study.design != Study.Design.BEST:
+    if not design_of(study).runs_in_rounds:
         return
     lock(study)
     resume_at = study.rounds_done

@@ -3,6 +3,7 @@
 Whoever fills or reopens a Seat holds a transaction.
 """
 
+import json
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,9 +13,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.core.bulk import Plain, batches, insert, insert_plain, update_plain
 from annotations.core.rows import lock
-from annotations.models import Change, Exclusion, Judgement, Pair, Seat, Study, StudyPair
+from annotations.models import Change, Exclusion, Judgement, Pair, Seat, Showing, Study, StudyPair
 from annotations.models.prepared import Given, Prepared
-from annotations.studies.plan import Plan
+from annotations.studies.designs import design_of
+from annotations.studies.designs.base import Plan
 from annotations.studies.reuse import inherited_exclusions, reusable_judgements
 
 
@@ -125,11 +127,27 @@ def lay_out_seats(study: Study, plan: Plan) -> None:
     owned = {"project": study.project_id, "study": study.pk}
     insert_plain(Pair, ["key"], ([pair.key] for pair in plan.pairs), project=study.project_id)
     pair_ids = dict(Pair.objects.values_list("key", "pk"))
-    shown = ((pair_ids[pair.key], pair.original, pair.candidate, pair.original_number) for pair in plan.pairs)
-    insert_plain(StudyPair, ["pair", "original", "candidate", "original_number"], shown, **owned)
+    shown = (
+        (
+            pair_ids[each.key],
+            each.original,
+            each.candidate,
+            each.source,
+            json.dumps(each.questions),
+            each.original_number,
+        )
+        for each in plan.pairs
+    )
+    insert_plain(StudyPair, ["pair", "original", "candidate", "source", "questions", "original_number"], shown, **owned)
     ids = dict(study.pairs.values_list("pair__key", "pk"))
-    changes = ((system.pk, sentence_id, ids[pair.key]) for pair in plan.pairs for system, sentence_id in pair.uses)
-    insert_plain(Change, ["system", "sentence", "study_pair"], changes, **owned)
+    uses = [(use, ids[pair.key]) for pair in plan.pairs for use in pair.uses]
+    if design_of(study).reports_gain:
+        system_ids = {system.name: system.pk for system in plan.systems}
+        changes = ((system_ids[use.system], use.sentence_id, pair_id) for use, pair_id in uses)
+        insert_plain(Change, ["system", "sentence", "study_pair"], changes, **owned)
+    if study.questions or not design_of(study).reports_gain:
+        showings = [*((*use, pair_id) for use, pair_id in uses), *((*use, None) for use in plan.ties)]
+        insert_plain(Showing, ["sentence", "system", "rival", "study_pair"], showings, **owned)
     insert(Exclusion, _inherited_exclusions(study))
     insert_plain(Seat, _SEAT_FIELDS, _seats(study, plan, ids), **owned)
 
@@ -151,9 +169,10 @@ def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator
     """Yield the `_SEAT_FIELDS` of every Seat, with the Pairs in random order and each Pair's sides in balance."""
     chance = random.Random(study.seed)
     reusable = reusable_judgements(study, study_pair_ids)
-    always_at_a = study.sides == Study.Sides.ORIGINAL_AT_A
-    later = (Seat.State.WAITING if study.design == Study.Design.BEST else Seat.State.OPEN).value
-    for rank, pair in enumerate(chance.sample(plan.pairs, len(plan.pairs))):
+    design, pairs = design_of(study), plan.pairs
+    always_at_a = study.sides == Study.Sides.ORIGINAL_AT_A or not design.compares
+    later = (Seat.State.WAITING if design.runs_in_rounds else Seat.State.OPEN).value
+    for rank, pair in enumerate(chance.sample(pairs, len(pairs))):
         reused = reusable.get(pair.key, [])
         starts_at_a = chance.random() < 0.5
         lead_of_a = 0
@@ -164,4 +183,4 @@ def _seats(study: Study, plan: Plan, study_pair_ids: dict[str, int]) -> Iterator
                 state, worker, judgement = later if round else Seat.State.OPEN.value, None, None
                 at_a = always_at_a or (lead_of_a < 0 if lead_of_a else starts_at_a)
             lead_of_a += 1 if at_a else -1
-            yield study_pair_ids[pair.key], round * len(plan.pairs) + rank, at_a, state, worker, judgement
+            yield study_pair_ids[pair.key], round * len(pairs) + rank, at_a, state, worker, judgement

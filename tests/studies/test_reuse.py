@@ -48,7 +48,7 @@ def test_a_study_counts_a_pilots_answers_only_if_its_researcher_picks_it(make, p
 @pytest.mark.parametrize("other", [{"question": "Which is shorter?"}, {"cleanup": True}, {"simulated": True}])
 @pytest.mark.in_project
 def test_a_study_with_another_protocol_is_refused_and_the_setting_named(make, pilot, other):
-    with pytest.raises(InputError, match=f"Give {next(iter(other))} the same setting"):
+    with pytest.raises(InputError, match=f"Give {next(iter(other))} (and instructions )?the same setting"):
         make.draft(reuse=[pilot.pk], **other)
     draft = make.draft(reuse=[pilot.pk])
     with pytest.raises(InputError, match="another protocol"):

@@ -145,7 +145,7 @@ def test_the_same_votes_support_every_drop_that_they_led_to(workers):
 def test_a_stored_drop_that_the_test_does_not_support_is_not_claimed(make):
     study = make.study(ROWS, design="best", judges=3)
     for name in "ab":
-        for _ in range(4):
+        for _ in range(13):  # More than either system has pairs, so that both are judged.
             answer(study, name, join(study, name), "same")
     study.stopped, study.rounds_done, study.has_unchecked_drops = {str(study.systems.last().pk): 1}, 1, True
     study.save()

@@ -15,6 +15,7 @@ from annotations.crowds.platforms import Offer, Work
 from annotations.judging.extras import attention_check_text
 from annotations.models import Choice, Hit, Recruitment, Study, StudyPair
 from annotations.operations import major_units
+from annotations.studies.designs import design_of
 
 MAX_QUESTION_BYTES = 65_535
 LIFETIME_DAYS = 7
@@ -90,9 +91,14 @@ def page_layout(study: Study, endpoint: str = "") -> str:
             "swap": study.sides == Study.Sides.BALANCED,
             "submitHosts": submit_hosts,
             "checkOneIn": CHECK_ONE_IN if study.checks_attention(paid=True) else 0,
-            "checks": {choice: attention_check_text(choice) for choice in Choice.values},
+            "checks": {choice: attention_check_text(study, choice) for choice in Choice.values},
         }
-        context = {"study": study, "choices": Choice.choices, "config": config, "has_form": bool(endpoint)}
+        context = {
+            "study": study,
+            "choices": design_of(study).choice_labels(study).items(),
+            "config": config,
+            "has_form": bool(endpoint),
+        }
         page: str = render_to_string("crowds/mturk/hit.html", context)
     # A researcher's own "${" must not be taken for a placeholder.
     page = _as_references(r"[^\t\n\x20-\x7e]|\$(?=\{)", page)

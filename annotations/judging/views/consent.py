@@ -16,6 +16,8 @@ from annotations.judging.views.base import filled_in, notice, worker_page
 from annotations.models import Entrance, Route, Study
 from annotations.models.tokens import digest, new_token
 from annotations.models.workers import MAX_ID_CHARACTERS
+from annotations.studies.designs import design_of
+from annotations.studies.fields import Field, plain_fields, read_fields
 from simplifier.errors import InputError
 
 REMEMBER_FOR = timedelta(days=90)
@@ -78,6 +80,7 @@ def _respond(request: HttpRequest, study: Study, entrance: Entrance | None, visi
         secret=visitor.secret,
         medical_training=training if context["screens"] or study.background else None,
         first_language=request.POST.get("first_language", "") if study.background else "",
+        profile=read_fields(_questionnaire(study), request.POST.dict()),
     )
     return onward
 
@@ -87,7 +90,13 @@ def consent_context(study: Study, entrance: Entrance | None) -> dict[str, Any]:
     return {
         "study": study,
         "total": admission.pair_limit(study, entrance),
+        "compares": design_of(study).compares,
+        "questionnaire": _questionnaire(study),
         "paid": paid,
         "screens": paid and study.lay_only,
         "checked": study.checks_attention(paid=paid),
     }
+
+
+def _questionnaire(study: Study) -> list[Field]:
+    return plain_fields(study.questionnaire, prefix="about")

@@ -13,13 +13,14 @@ from django.utils.translation import gettext, override
 from annotations.core.access import NotFound, access_by_kept_address
 from annotations.judging.actions import advance
 from annotations.judging.admission import current_secret, participations_with
-from annotations.judging.answers import ratings_in
 from annotations.judging.extras import PRACTICE, shown_texts
 from annotations.judging.gates import WayOut, gate_of
 from annotations.judging.views.base import completion, notice, way_out, worker_page
 from annotations.judging.withdrawal import withdraw
 from annotations.models import Assignment, Choice, Entrance, Participation, Seat, Study
 from annotations.models.tokens import digest
+from annotations.studies.designs import design_of
+from annotations.studies.fields import fill_in
 from annotations.studies.reuse import linked_studies
 from simplifier.errors import InputError
 
@@ -82,17 +83,19 @@ def kept_address(request: HttpRequest, token: str, secret: str) -> HttpResponse:
 def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret: str) -> HttpResponse:
     if "withdraw" in request.GET:
         return withdrawal(request, study, entrance, secret)
-    step = _step(request, study)
+    step = _step(request)
     try:
         participation = advance(study=study, secret=secret, **step)
     except NotFound:
         return withdrawn(request, study, entrance, secret)
+    design = design_of(study)
     last = participation.last if "change" in request.GET or participation.extras else None
     context = {
         "study": study,
+        "compares": design.compares,
         "answered": participation.answered,
         "total": participation.limit,
-        "can_change": participation.last_id is not None and study.state != Study.State.CLOSED,
+        "can_change": bool(participation.last_id) and study.state != Study.State.CLOSED and not design.one_reading,
         "pay_if_stopping": participation.pay_if_stopping,
     }
     if last and last.kind != Assignment.Kind.PAIR:
@@ -109,41 +112,63 @@ def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret
 judge = worker_page(_judge, expired=kept_address)
 
 
-def _step(request: HttpRequest, study: Study) -> dict[str, Any]:
+def _step(request: HttpRequest) -> dict[str, Any]:
+    """Return what the Worker did, as the arguments of `advance`."""
     form, key = request.POST, request.POST.get("assignment", "")
     if request.method != "POST":
         return {}
     typed = form.get("problem", "").strip() or ("No reason given." if form.get("skip") == "report" else "")
     report = {"report": (key, typed)} if typed and key.isalnum() else {}
     if form.get("choice") in Choice.values and key.isalnum():
-        ratings = ratings_in(form.dict()) if study.ratings else None
-        return report | {"answer": (key, Choice(form["choice"])), "ratings": ratings}
+        return report | {"answer": (key, Choice(form["choice"])), "form": form.dict()}
     if "skip" in form and key.isalnum():
         return report | {"skip": key}
     if "stop" in form:
         return report | {"stop": True}
+    if "read" in form and key.isalnum():
+        return report | {"read": key, "form": form.dict()}
+    if key.isalnum():
+        return report | {"answer": (key, None), "form": form.dict()}
     raise InputError(gettext("Choose one of the four answers."))
 
 
-def pair_page(request: HttpRequest, assignment: Assignment, context: dict[str, Any]) -> HttpResponse:
-    shown = {
-        "texts": shown_texts(assignment),
+def page_context(study: Study, assignment: Assignment) -> tuple[str, dict[str, Any]]:
+    """Return the template of an Assignment's page, and what it shows of the Assignment.
+
+    A closed book's page has either the text or the Questions, so that the browser never holds both.
+    """
+    design, is_pair = design_of(study), assignment.kind == Assignment.Kind.PAIR
+    texts = shown_texts(study, assignment)
+    is_closed_book = is_pair and study.closed_book and bool(texts[1])
+    is_reading = is_closed_book and not assignment.read_at
+    context = {
+        "texts": ("", "") if is_closed_book and not is_reading else texts,
+        "source": assignment.study_pair.source if assignment.study_pair else "",
+        "has_no_text": not texts[1],
+        "is_reading": is_reading,
+        "fields": design.fields(study, assignment) if is_pair and not is_reading else [],
         "key": assignment.key,
         "kind": assignment.kind,
-        "choices": tuple(Choice),
+        "choices": tuple(design.choice_labels(study).items()),
     }
-    number = min(context["answered"] + (not context.get("changing")), context["total"])
-    return render(request, "judging/pair.html", context | shown | {"number": number})
+    return "judging/pair.html" if design.compares else "judging/text.html", context
+
+
+def pair_page(request: HttpRequest, assignment: Assignment, context: dict[str, Any]) -> HttpResponse:
+    template, shown = page_context(context["study"], assignment)
+    fill_in(shown["fields"], context.get("answers", {}))
+    number = context["answered"] if context.get("changing") else context["answered"] + 1
+    return render(request, template, context | shown | {"number": min(number, context["total"])})
 
 
 def _as_answered(assignment: Assignment) -> dict[str, Any]:
-    """Return the choice and the ratings of the texts at A and B, for the page on which a Worker changes them."""
+    """Return a Worker's answers to an Assignment, for the page on which they change them."""
     judgement = assignment.judgements.filter(superseded=False).first()
     if judgement is None:
         return {}
     ratings = [str(judgement.original_rating), str(judgement.candidate_rating)]
     at_a, at_b = ratings if assignment.original_at_a else reversed(ratings)
-    return {"chosen": judgement.choice, "rated_a": at_a, "rated_b": at_b}
+    return {"chosen": judgement.choice, "rated_a": at_a, "rated_b": at_b, "answers": judgement.answers}
 
 
 def _outlook(study: Study, participation: Participation, *, stopped: bool) -> str:

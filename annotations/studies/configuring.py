@@ -1,0 +1,69 @@
+"""Applying Settings to a draft, so that those which follow from its Design and its question stay in step."""
+
+from typing import Any
+
+from django.utils.translation import gettext, override
+
+from annotations.core.rows import check
+from annotations.models import Study
+from annotations.studies.designs import design_of
+from annotations.studies.operations import PARTICULAR_SETTINGS
+from annotations.studies.questions import Kind, checked_questions
+from simplifier.errors import InputError
+from simplifier.giveaways import CLEANUP_VERSION
+
+
+def our_texts(study: Study) -> dict[str, str]:
+    """Return our wording of each text that a Study's Workers read, in its language and by the name of its Setting."""
+    with override(study.language):
+        return {name: gettext(text) for name, text in design_of(study).wording(study).items()}
+
+
+def configure(study: Study, settings: dict[str, Any], *, systems: int) -> None:
+    """Set the fields of a new or stored draft that has so many Systems, and refuse a value that is not valid.
+
+    A text that is not given, and was ours, becomes our wording for the draft as it now is.
+    """
+    was_ours = [name for name, text in our_texts(study).items() if not study.pk or getattr(study, name) == text]
+    if not study.has_own_question:  # Our wording of it may have been corrected since.
+        was_ours.append("question")
+    earlier_design = study.design if study.pk else None
+    for name, value in settings.items():
+        setattr(study, name, _stored(name, value))
+    check(study, exclude=("questions", "questionnaire"))
+    study.design = design_of(study).for_systems(systems).name
+    design = design_of(study)
+    if study.design != earlier_design:
+        for name, value in design.usual_settings.items():
+            if name not in settings:
+                setattr(study, name, value)
+    _reset_unused(study, given=settings)
+    study.questions = checked_questions(study.questions, language=study.language, kinds=design.question_kinds)
+    study.questionnaire = checked_questions(
+        study.questionnaire, language=study.language, kinds=(Kind.CHOICE, Kind.SCALE)
+    )
+    if not (study.questions or design.compares or design.has_text_questions):
+        raise InputError(f"A {design.name} study needs at least one question.")
+    follows = [name for name in was_ours if name not in settings]
+    study.has_own_question = "question" not in follows and study.question != our_texts(study)["question"]
+    for name, text in our_texts(study).items():
+        if name in follows:
+            setattr(study, name, text)
+
+
+def _stored(name: str, value: Any) -> Any:
+    if name == "cleanup":
+        return CLEANUP_VERSION if value else 0
+    # A browser sends line breaks as CRLF, which alone would make the Protocol a different one.
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
+
+
+def _reset_unused(study: Study, given: dict[str, Any]) -> None:
+    """Reset the Settings that the Design doesn't take, and refuse a value for one that was just given."""
+    design, fresh = design_of(study), Study()
+    unused = [name for word, names in PARTICULAR_SETTINGS.items() if word not in design.settings for name in names]
+    for name in unused:
+        if name != "reuse" and getattr(study, name) != getattr(fresh, name):
+            if name in given:
+                raise InputError(f"The setting {name} doesn't apply to a {design.name} study.")
+            setattr(study, name, getattr(fresh, name))
