@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -12,8 +12,10 @@ from django.db import transaction
 from annotations.core.rows import lock
 from annotations.files.text import as_report
 from annotations.judging.exclusions import screen_out, weigh_checks
-from annotations.models import Assignment, Choice, Judgement, Participation, Study, StudyPair, Worker
+from annotations.models import Assignment, Judgement, Participation, Study, StudyPair, Worker
 from annotations.models.tokens import digest
+from annotations.studies.designs import design_of
+from annotations.studies.fields import Answers
 from annotations.studies.seats import Claim, fill_seats
 
 CHOICES = ("a", "b", "same", "neither")
@@ -76,10 +78,20 @@ class OutsideAnswer:
     answered_at: datetime | None = None
     hit_id: int | None = None
     side_known: bool = True
+    answers: Answers = field(default_factory=dict)
+    """The answers to the Questions, as they are stored: by text, whichever side each stood on."""
+    profile: Answers = field(default_factory=dict)
+    """The Worker's answers to the questionnaire. Those that come with their first answer are kept."""
+    seconds: float | None = None
+    """The time that the answer took, for a source that has this and not the times of its start and end."""
 
     @cached_property
     def key(self) -> str:
         return assignment_key(self.pair, self.source_id)
+
+    def is_blank(self, study: Study) -> bool:
+        """Return whether it lacks what the Study's Design needs: a choice or, where one text is shown, any answer."""
+        return not (self.response.choice if design_of(study).compares else self.answers)
 
 
 @transaction.atomic
@@ -97,9 +109,10 @@ def store_answers(study: Study, answers: Sequence[OutsideAnswer]) -> Counter[str
     answered = set(Judgement.objects.filter(study_pair__in=pairs, superseded=False).values_list("study_pair", "worker"))
     usable = []
     for answer, assignment in zip(fresh, assignments, strict=True):
-        if answer.response.choice and (answer.pair.pk, answer.worker.pk) not in answered:
+        if not assignment.skipped and (answer.pair.pk, answer.worker.pk) not in answered:
             answered.add((answer.pair.pk, answer.worker.pk))
-            judgement = Judgement.of(assignment, Choice(answer.response.choice), answer.response.ratings)
+            judgement = Judgement.of(assignment, answer.response.choice, answer.response.ratings, answer.answers)
+            judgement.seconds = answer.seconds
             judgement.created_at = answer.answered_at or judgement.created_at
             if answer.started_at and answer.answered_at:
                 judgement.seconds = (answer.answered_at - answer.started_at).total_seconds()
@@ -147,7 +160,7 @@ def _assignment(study: Study, answer: OutsideAnswer) -> Assignment:
         original_at_a=answer.original_first != answer.response.swapped,
         side_known=answer.side_known,
         key=answer.key,
-        skipped=not answer.response.choice,
+        skipped=answer.is_blank(study),
         report=answer.response.report,
     )
 
@@ -167,13 +180,15 @@ def _note_checks_and_consent(study: Study, answers: Sequence[OutsideAnswer]) -> 
         for answer in answers
         if answer.response.check
     )
-    first_answers = {answer.worker.pk: answer for answer in reversed(answers) if answer.response.consent_version}
+    introduced = [answer for answer in answers if answer.response.consent_version or answer.profile]
+    first_answers = {answer.worker.pk: answer for answer in reversed(introduced)}
     Participation.objects.bulk_create(
         (
             Participation(
                 **owned,
                 worker_id=worker_id,
-                paid=True,
+                paid=bool(answer.response.consent_version),
+                profile=answer.profile,
                 consent_version=answer.response.consent_version,
                 medical_training=answer.response.medical_training,
                 first_language=answer.response.first_language,

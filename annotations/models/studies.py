@@ -12,6 +12,7 @@ from annotations.models.projects import ProjectRow, User
 from annotations.models.tokens import digest, new_token
 from annotations.operations import Setting
 from annotations.studies import operations as declared
+from simplifier.metrics.pace import word_count
 
 QUESTION = gettext_noop("Which text is easier to understand?")
 INSTRUCTIONS = gettext_noop(
@@ -221,7 +222,7 @@ class StudyPair(ProjectRow):
     def words(self) -> int:
         """The number of words that a Worker has to read, with those of the Pair's own Questions."""
         asked = [text for each in self.questions for text in (each["text"], *each["options"])]
-        return sum(len(text.split()) for text in (self.source, self.original, self.candidate, *asked))
+        return word_count(self.source, self.original, self.candidate, *asked)
 
 
 class Change(ProjectRow):
