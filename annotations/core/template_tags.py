@@ -71,7 +71,7 @@ def as_json(value: object) -> str:
 
 @register.simple_tag
 def include_cached(name: str, **values: Hashable) -> SafeString:
-    """Include a template that is rendered once for each language and set of `values`, none of them a user’s text."""
+    """Include a template that is rendered once for each language and set of `values`, which must be few and short."""
     return _rendered(name, get_language(), **values)
 
 

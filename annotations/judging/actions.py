@@ -112,7 +112,7 @@ def _own(study: Study, participation: Participation, key: str) -> Assignment:
     try:
         return Assignment.objects.get(key=key, worker=participation.worker_id, study=study)
     except Assignment.DoesNotExist:
-        raise InputError(gettext("That answer belongs to no pair that you were given.")) from None
+        raise InputError(gettext("That answer belongs to no page that you were given.")) from None
 
 
 def _submit(

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from annotations.models import Assignment, Choice, Participation, Study
+from annotations.models import Assignment, Choice, Participation, Study, StudyPair
 from annotations.studies.designs import design_of
+from annotations.studies.questions import checked_questions
 
 CHECKED_PAIRS = 40
 
@@ -31,6 +32,24 @@ PRACTICE = {
     ),
 }
 """The practice pairs, each under the answer that most readers give."""
+
+
+def practice_feedback(study: Study, wanted: str) -> str:
+    """Return what a Worker is told after a practice pair. Most readers' answer is known only for our own question."""
+    if study.has_own_question or study.comparative or study.label_a or study.label_b or study.label_same:
+        return gettext("It only showed how the page works. Go by the question and by your own opinion.")
+    return str(PRACTICE[wanted].feedback)
+
+
+def example_assignment(study: Study) -> Assignment:
+    """Return an Assignment that is never saved, and shows the Study's kind of page with none of its texts."""
+    if design_of(study).compares:
+        return Assignment(kind=Assignment.Kind.PRACTICE, wanted=Choice.B)
+    hard, easy = map(str, PRACTICE[Choice.B].texts)
+    question = {"text": gettext("Does the patient have a fever?"), "options": [gettext("Yes"), gettext("No")]}
+    questions = checked_questions([question], language=study.language)
+    source = hard if study.show_original else ""
+    return Assignment(study_pair=StudyPair(candidate=easy, source=source, questions=questions))
 
 
 class Extra(NamedTuple):

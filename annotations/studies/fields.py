@@ -100,6 +100,13 @@ def read_fields(fields: Sequence[Field], form: Mapping[str, str]) -> Answers:
     return answers
 
 
+def fill_in_as_sent(fields: Sequence[Field], form: Mapping[str, str]) -> list[str]:
+    """Set each Field's `sent` from a form that was refused, and return the names of the required ones left open."""
+    for each in fields:
+        each.sent = form.get(each.name, "").strip()
+    return [each.name for each in fields if each.question["required"] and _value(each, each.sent) is None]
+
+
 def _value(field: Field, sent: str) -> Value | None:
     if field.question["kind"] == Kind.TEXT:
         return as_report(sent) or None

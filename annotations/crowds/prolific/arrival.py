@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -12,11 +13,12 @@ from annotations.crowds.prolific.client import Prolific
 from annotations.crowds.prolific.study import PARTICIPANT, PROLIFIC_ID, STUDY, SUBMISSION, study_id_on_prolific
 from annotations.crowds.queries import reward_bonuses, unpaid_late_finishers
 from annotations.judging.admission import enrol_worker, personal_secret
+from annotations.judging.extras import example_assignment
 from annotations.judging.gates import Gate, Visitor, WayOut
 from annotations.judging.views.base import completion, worker_page
 from annotations.judging.views.consent import consent_context
 from annotations.judging.views.pairs import pair_page
-from annotations.models import Assignment, Choice, Entrance, Study, Submission
+from annotations.models import Assignment, Entrance, Study, Submission
 from annotations.models.tokens import digest
 from simplifier.errors import InputError
 
@@ -140,7 +142,7 @@ def preview(request: HttpRequest, study: Study, entrance: Entrance | None) -> Ht
     if entrance is None or entrance.route != ROUTE.name:
         raise NotFound
     context = consent_context(study, entrance) | {"preview_notice": _PREVIEW}
-    if request.GET or "assignment" in request.POST:
+    if request.GET or ("assignment" in request.POST and "read" not in request.POST):
         return render(
             request, "judging/finished.html", {"study": study, "preview_notice": _PREVIEW, "outlook": "previewed"}
         )
@@ -150,5 +152,7 @@ def preview(request: HttpRequest, study: Study, entrance: Entrance | None) -> Ht
     if _is_unpublished(entrance):
         shown = Assignment(study_pair=study.pairs.order_by("pk").first())
     else:
-        shown = Assignment(kind=Assignment.Kind.PRACTICE, wanted=Choice.B)
+        shown = example_assignment(study)
+    if "read" in request.POST:
+        shown.read_at = timezone.now()
     return pair_page(request, shown, context | {"answered": 0, "pay_if_stopping": "held"})

@@ -17,7 +17,7 @@ from annotations.models import Entrance, Route, Study
 from annotations.models.tokens import digest, new_token
 from annotations.models.workers import MAX_ID_CHARACTERS
 from annotations.studies.designs import design_of
-from annotations.studies.fields import Field, plain_fields, read_fields
+from annotations.studies.fields import fill_in_as_sent, plain_fields, read_fields
 from simplifier.errors import InputError
 
 REMEMBER_FOR = timedelta(days=90)
@@ -70,17 +70,24 @@ def _respond(request: HttpRequest, study: Study, entrance: Entrance | None, visi
     context = consent_context(study, entrance) | {"secret": visitor.secret, "worker_id": visitor.worker_id}
     if request.method != "POST":
         return render(request, "judging/consent.html", context)
-    training = TRAINING_ANSWERS.get(request.POST.get("training", ""))
-    if context["screens"] and training is None:
-        raise InputError(gettext("Please say whether you have medical training."))
+    form = request.POST.dict()
+    training = TRAINING_ANSWERS.get(form.get("training", ""))
+    try:
+        if context["screens"] and training is None:
+            raise InputError(gettext("Please say whether you have medical training."))
+        profile = read_fields(context["questionnaire"], form)
+    except InputError as error:
+        context |= {name: form.get(name, "") for name in ("training", "first_language")}
+        context |= {"refusal": str(error), "unanswered": fill_in_as_sent(context["questionnaire"], form)}
+        return render(request, "judging/consent.html", context, status=400)
     admission.give_consent(
         study=study,
         entrance=entrance,
         worker_id=visitor.worker_id or f"anonymous-{digest(visitor.secret)[:16]}",
         secret=visitor.secret,
         medical_training=training if context["screens"] or study.background else None,
-        first_language=request.POST.get("first_language", "") if study.background else "",
-        profile=read_fields(_questionnaire(study), request.POST.dict()),
+        first_language=form.get("first_language", "") if study.background else "",
+        profile=profile,
     )
     return onward
 
@@ -91,12 +98,9 @@ def consent_context(study: Study, entrance: Entrance | None) -> dict[str, Any]:
         "study": study,
         "total": admission.pair_limit(study, entrance),
         "compares": design_of(study).compares,
-        "questionnaire": _questionnaire(study),
+        "has_right_answers": design_of(study).has_text_questions,
+        "questionnaire": plain_fields(study.questionnaire, prefix="about"),
         "paid": paid,
         "screens": paid and study.lay_only,
         "checked": study.checks_attention(paid=paid),
     }
-
-
-def _questionnaire(study: Study) -> list[Field]:
-    return plain_fields(study.questionnaire, prefix="about")

@@ -13,16 +13,19 @@ from django.utils.translation import gettext, override
 from annotations.core.access import NotFound, access_by_kept_address
 from annotations.judging.actions import advance
 from annotations.judging.admission import current_secret, participations_with
-from annotations.judging.extras import PRACTICE, shown_texts
+from annotations.judging.extras import practice_feedback, shown_texts
 from annotations.judging.gates import WayOut, gate_of
 from annotations.judging.views.base import completion, notice, way_out, worker_page
 from annotations.judging.withdrawal import withdraw
 from annotations.models import Assignment, Choice, Entrance, Participation, Seat, Study
 from annotations.models.tokens import digest
 from annotations.studies.designs import design_of
-from annotations.studies.fields import fill_in
+from annotations.studies.fields import fill_in, fill_in_as_sent
 from annotations.studies.reuse import linked_studies
 from simplifier.errors import InputError
+
+LONG_CHARACTERS = 900
+"""A longer text overfills a phone's screen, so its page is laid out for whole documents."""
 
 
 def withdrawal(request: HttpRequest, study: Study, entrance: Entrance | None, secret: str) -> HttpResponse:
@@ -85,7 +88,7 @@ def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret
         return withdrawal(request, study, entrance, secret)
     step = _step(request)
     try:
-        participation = advance(study=study, secret=secret, **step)
+        participation, refusal = _take(study, secret, step)
     except NotFound:
         return withdrawn(request, study, entrance, secret)
     design = design_of(study)
@@ -98,8 +101,10 @@ def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret
         "can_change": bool(participation.last_id) and study.state != Study.State.CLOSED and not design.one_reading,
         "pay_if_stopping": participation.pay_if_stopping,
     }
+    if refusal:
+        return _refused_page(request, participation, context | {"refusal": refusal})
     if last and last.kind != Assignment.Kind.PAIR:
-        feedback = PRACTICE[last.wanted].feedback if last.kind == Assignment.Kind.PRACTICE else ""
+        feedback = practice_feedback(study, last.wanted) if last.kind == Assignment.Kind.PRACTICE else ""
         context |= {"feedback": feedback, "can_change": False}
     elif last and request.method == "GET" and "change" in request.GET and context["can_change"]:
         return pair_page(request, last, context | {"changing": True} | _as_answered(last))
@@ -110,6 +115,27 @@ def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret
 
 
 judge = worker_page(_judge, expired=kept_address)
+
+
+def _take(study: Study, secret: str, step: dict[str, Any]) -> tuple[Participation, str]:
+    """Take a Worker's step, and return their Participation with the reason why their answer was refused, if it was."""
+    try:
+        return advance(study=study, secret=secret, **step), ""
+    except InputError as error:
+        if "answer" not in step:
+            raise
+        return advance(study=study, secret=secret, report=step.get("report")), str(error)
+
+
+def _refused_page(request: HttpRequest, participation: Participation, context: dict[str, Any]) -> HttpResponse:
+    """Show the page of a refused answer again with what was entered, if the Worker can still answer it."""
+    key, current, last = request.POST["assignment"], participation.current, participation.last
+    is_changeable = bool(context["can_change"] and last and last.kind == Assignment.Kind.PAIR)
+    if current and current.key == key:
+        return pair_page(request, current, context | {"can_change": is_changeable})
+    if last and last.key == key and is_changeable:
+        return pair_page(request, last, context | {"changing": True})
+    raise InputError(context["refusal"])
 
 
 def _step(request: HttpRequest) -> dict[str, Any]:
@@ -139,12 +165,20 @@ def page_context(study: Study, assignment: Assignment) -> tuple[str, dict[str, A
     """
     design, is_pair = design_of(study), assignment.kind == Assignment.Kind.PAIR
     texts = shown_texts(study, assignment)
-    is_closed_book = is_pair and study.closed_book and bool(texts[1])
+    has_no_text = not texts[1]
+    is_closed_book = is_pair and study.closed_book and not has_no_text
     is_reading = is_closed_book and not assignment.read_at
+    if is_closed_book and not is_reading:
+        texts = ("", "")
+    source = assignment.study_pair.source if assignment.study_pair else ""
+    if assignment.kind == Assignment.Kind.CHECK and study.show_original:
+        source = str(texts[1])  # A check must not stand out by its shape.
     context = {
-        "texts": ("", "") if is_closed_book and not is_reading else texts,
-        "source": assignment.study_pair.source if assignment.study_pair else "",
-        "has_no_text": not texts[1],
+        "compares": design.compares,
+        "texts": texts,
+        "source": source,
+        "is_long": max(len(str(text)) for text in (source, *texts)) > LONG_CHARACTERS,
+        "has_no_text": has_no_text,
         "is_reading": is_reading,
         "fields": design.fields(study, assignment) if is_pair and not is_reading else [],
         "key": assignment.key,
@@ -155,10 +189,17 @@ def page_context(study: Study, assignment: Assignment) -> tuple[str, dict[str, A
 
 
 def pair_page(request: HttpRequest, assignment: Assignment, context: dict[str, Any]) -> HttpResponse:
+    """Render an Assignment's page, filled in with the answers that are being changed or were just refused."""
     template, shown = page_context(context["study"], assignment)
     fill_in(shown["fields"], context.get("answers", {}))
     number = context["answered"] if context.get("changing") else context["answered"] + 1
-    return render(request, template, context | shown | {"number": min(number, context["total"])})
+    shown["number"] = min(number, context["total"])
+    if "refusal" not in context:
+        return render(request, template, context | shown)
+    form = request.POST.dict()
+    shown |= {"unanswered": fill_in_as_sent(shown["fields"], form)}
+    shown |= {"rated_a": form.get("rating_a"), "rated_b": form.get("rating_b")}
+    return render(request, template, context | shown, status=400)
 
 
 def _as_answered(assignment: Assignment) -> dict[str, Any]:
