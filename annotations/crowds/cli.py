@@ -463,7 +463,8 @@ def list_workers(study: Study, settings: dict[str, Any], format: str) -> None:
 
     found: Sequence[Mapping[str, Any]] = study_workers(study, settings.get("id", ""))
     if format == "table":
-        found = [{key: each[key] for key in _LISTED} | {"flags": ", ".join(each["flags"])} for each in found]
+        columns = (*_LISTED, "copies", "tab_leaves") if study.watch else _LISTED
+        found = [{key: each[key] for key in columns} | {"flags": ", ".join(each["flags"])} for each in found]
     printing.print_records(found, format)
 
 
@@ -480,7 +481,12 @@ def show(study: Study, worker: Worker, format: str) -> None:
         return
     printing.print_record({key: value for key, value in evidence.items() if key != "answers"}, format)
     if evidence["answers"]:
-        printing.print_records(evidence["answers"], format)
+        printing.print_records([_as_row(each) for each in evidence["answers"]], format)
+
+
+def _as_row(answer: Mapping[str, Any]) -> dict[str, Any]:
+    """Return one of a Worker's answers as a table's row, with its answers to Questions in one cell."""
+    return {**answer, "given": "; ".join(f"{each['name']}: {each['answer']}" for each in answer["given"])}
 
 
 @workers.command()

@@ -1,6 +1,7 @@
 """Making and revoking the links for panels, and personal invitations."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 from django.db import transaction
@@ -10,9 +11,13 @@ from annotations.core.rows import lock, save_checked
 from annotations.judging.admission import personal_secret
 from annotations.models import Entrance, Route, Study
 from annotations.models.tokens import digest
+from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError
+from simplifier.metrics.pace import SECONDS_A_WORD, SHORT_PAGE_WORDS
 
 MAX_INVITATIONS = 1000
+SITTING_SECONDS = 600
+_PAIRS_TIMED = 500
 LINK_ROUTES = (Route.PANEL, Route.INVITATION)
 """The routes of the Entrances that members make and revoke. Any other Entrance belongs to a Recruitment."""
 
@@ -20,9 +25,19 @@ LINK_ROUTES = (Route.PANEL, Route.INVITATION)
 def add_panel(*, study: Study, **settings: Any) -> Entrance:
     """Make a link for a panel that pays its workers on its own site."""
     _require_live(study)
+    if settings.get("paid", True) and not settings.get("block"):
+        settings["block"] = _usual_block(study)
     panel = save_checked(Entrance(project_id=study.project_id, study=study, route=Route.PANEL, **settings))
     audit(Event.ACCESS, study, f"made link {panel.pk}, for a panel")
     return panel
+
+
+def _usual_block(study: Study) -> int | None:
+    """Return how many of a Study's long pages make one sitting, or None if its pages are short or have a cap."""
+    seconds = fmean([page_seconds(study, pair) for pair in study.pairs.all()[:_PAIRS_TIMED]] or [0])
+    if study.pairs_per_worker or seconds <= SHORT_PAGE_WORDS * SECONDS_A_WORD:
+        return None
+    return max(round(SITTING_SECONDS / seconds), 1)
 
 
 @transaction.atomic

@@ -4,13 +4,16 @@ from collections import Counter, defaultdict
 from datetime import datetime
 from typing import NamedTuple, TypedDict
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 
 from annotations.core.erasure import workers_in
 from annotations.crowds.pay import undecided
+from annotations.crowds.shown import GivenAnswer, ShownTexts, given_answers, shown_texts
 from annotations.judging.exclusions import answered_checks
 from annotations.models import Choice, Judgement, LedgerEntry, Route, Seat, Study, StudyPair, Submission, Worker
 from annotations.models.tokens import digest
+from annotations.studies.fields import Answers, Value
+from annotations.studies.questions import Kind
 from simplifier.metrics.evaluation import POINTS, VERDICTS
 from simplifier.metrics.quality import Evidence, TimedChoice, is_inattentive, weigh
 
@@ -29,6 +32,9 @@ class WorkerSummary(Evidence):
     counted: int
     checks: int
     checks_failed: int
+    copies: int | None
+    """How often they copied from a page. It is None, like `tab_leaves`, unless the Study counts it."""
+    tab_leaves: int | None
     excluded: str | None
     """The reason for the standing exclusion, if there is one."""
     withdrawn: bool
@@ -61,11 +67,11 @@ class Payment(TypedDict):
     error: str
 
 
-class JudgedPair(TypedDict):
-    original: str
-    candidate: str
+class JudgedPair(ShownTexts):
     choice: str | None
-    verdict: str
+    verdict: str | None
+    """None where the Design shows one text."""
+    given: list[GivenAnswer]
     others: int
     """The other workers' S − F on the Pair."""
     seconds: float | None
@@ -79,13 +85,12 @@ class WorkerDetails(WorkerSummary):
     exclusions: list[PastExclusion]
     submissions: dict[str, int]
     payments: list[Payment]
+    questionnaire: list[GivenAnswer]
     answers: list[JudgedPair]
 
 
-class ReportedPair(TypedDict):
+class ReportedPair(ShownTexts):
     pair: int
-    original: str
-    candidate: str
     worker: str
     report: str
 
@@ -93,29 +98,43 @@ class ReportedPair(TypedDict):
 class _Judged(NamedTuple):
     answer: TimedChoice
     study_pair_id: int
-    verdict: str
+    verdict: str | None
     counted: bool
+    answers: Answers
 
 
-def _answers(pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
+def _answers(study: Study, pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
     """Return what each Worker answered on these Pairs, counted or not, by the Worker's primary key."""
     judgements = Judgement.objects.filter(study_pair__in=pairs, superseded=False).order_by("pk")
     sides = "assignment__original_at_a", "assignment__side_known"
     rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", *sides, "seconds"))
+    answers = dict(judgements.exclude(answers={}).values_list("pk", "answers"))
     counted = set(Seat.objects.filter(study_pair__in=pairs).values_list("judgement", flat=True))
     verdicts = {(choice, side): Choice.verdict(choice, side) for choice in Choice.values for side in (True, False)}
     points = Counter[int]()
     for pk, _, pair, choice, side, _, _ in rows:
-        if pk in counted:
+        if choice and pk in counted:
             points[pair] += _POINTS[verdicts[choice, side]]
-    words = {pk: len(f"{a} {b}".split()) for pk, a, b in pairs.values_list("pk", "original", "candidate")}
+    words = {pair.pk: pair.words for pair in pairs}
+    scales = [each["name"] for each in study.questions if each["kind"] in (Kind.SCALE, Kind.SLIDER)]
     found = defaultdict(list)
     for pk, worker, pair, choice, side, side_known, seconds in rows:
-        own = _POINTS[verdict := verdicts[choice, side]]
+        verdict, given = verdicts.get((choice, side)), answers.get(pk, {})
+        own = _POINTS[verdict] if verdict else 0
         others = points[pair] - own if pk in counted else points[pair]
-        answer = TimedChoice(Choice.as_given(choice, side_known), own, others, seconds, words[pair])
-        found[worker].append(_Judged(answer, pair, verdict, pk in counted))
+        shown = Choice.as_given(choice, side_known) or None
+        answer = TimedChoice(shown, own, others, seconds, words[pair], _scale_points(given, scales))
+        found[worker].append(_Judged(answer, pair, verdict, pk in counted, given))
     return found
+
+
+def _scale_points(answers: Answers, scales: list[str]) -> list[Value]:
+    """Return all the points that were given on the scales with these names, for either text."""
+    points: list[Value | None] = []
+    for name in scales:
+        stored = answers.get(name)
+        points += stored if isinstance(stored, list) else [stored]
+    return [point for point in points if point is not None]
 
 
 def study_workers(study: Study, worker_id: str = "") -> list[WorkerSummary]:
@@ -129,7 +148,7 @@ def study_workers(study: Study, worker_id: str = "") -> list[WorkerSummary]:
         for rows in (study.participations, study.withdrawals.exclude(completion_code="")):
             matches |= Q(pk__in=rows.filter(completion_code=code).values("worker"))
         workers = workers.filter(matches)
-    return _describe(study, list(workers.order_by("pk")), _answers(study.pairs.all()))
+    return _describe(study, list(workers.order_by("pk")), _answers(study, study.pairs.all()))
 
 
 def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[WorkerSummary]:
@@ -139,6 +158,8 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     withdrawn = dict(study.withdrawals.values_list("worker", "completion_code"))
     skips = dict(study.assignments.filter(skipped=True).values_list("worker").annotate(Count("pk")))
     waiting = Counter(undecided(Submission.objects.filter(recruitment__study=study)).values_list("worker", flat=True))
+    watched = study.assignments.all() if study.watch else study.assignments.none()
+    signs = {pk: counts for pk, *counts in watched.values_list("worker").annotate(Sum("copies"), Sum("tab_leaves"))}
     checks = defaultdict(list)
     for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
         checks[pk].append(wanted != given)
@@ -148,6 +169,9 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
         evidence = weigh([each.answer for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
         if is_inattentive(checks=len(failed), failed=sum(failed)):
             evidence["flags"].insert(0, "attention")
+        copies, tab_leaves = signs.get(worker.pk, (0, 0) if study.watch else (None, None))
+        if copies:
+            evidence["flags"].append("copying")
         if skips.get(worker.pk, 0) > len(theirs):
             evidence["flags"].append("skipping")
         elif consent and consent.held:
@@ -163,6 +187,8 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
             "counted": counted.get(worker.pk, 0),
             "checks": len(failed),
             "checks_failed": sum(failed),
+            "copies": copies,
+            "tab_leaves": tab_leaves,
             **evidence,
             "excluded": excluded.get(worker.pk),
             "withdrawn": worker.pk in withdrawn,
@@ -180,7 +206,10 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
 def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
     """Return a Worker's summary with their answers, attention checks, exclusions and payments."""
     pairs = StudyPair.objects.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair"))
-    answers, theirs = _answers(pairs), pairs.in_bulk()
+    answers, texts = _answers(study, pairs), shown_texts(study, pairs)
+    asked = {pk: [*study.questions, *own] for pk, own in pairs.values_list("pk", "questions")}
+    authors = {pk: (each["original_by"], each["candidate_by"]) for pk, each in texts.items()}
+    profile = study.participations.filter(worker=worker).values_list("profile", flat=True).first()
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
     return {
@@ -198,10 +227,11 @@ def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
         ],
         "submissions": dict(submissions.values_list("status").annotate(Count("pk"))),
         "payments": list(entries.values("kind", "state", "cents", "recruitment__currency", "error")),
+        "questionnaire": given_answers(study.questionnaire, profile or {}),
         "answers": [
             {
-                "original": theirs[each.study_pair_id].original,
-                "candidate": theirs[each.study_pair_id].candidate,
+                **texts[each.study_pair_id],
+                "given": given_answers(asked[each.study_pair_id], each.answers, authors[each.study_pair_id]),
                 "choice": each.answer.choice,
                 "verdict": each.verdict,
                 "others": each.answer.others,
@@ -216,8 +246,6 @@ def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
 def reported_pairs(study: Study) -> list[ReportedPair]:
     """Return the problems that Workers reported with Pairs, oldest first."""
     reports = study.assignments.exclude(report="").order_by("pk")
-    fields = ("study_pair__pair", "study_pair__original", "study_pair__candidate", "worker__pseudonym", "report")
-    return [
-        ReportedPair(pair=pair, original=original, candidate=candidate, worker=worker, report=report)
-        for pair, original, candidate, worker, report in reports.values_list(*fields)
-    ]
+    texts = shown_texts(study, StudyPair.objects.filter(pk__in=reports.values("study_pair")))
+    rows = reports.values_list("study_pair", "study_pair__pair", "worker__pseudonym", "report")
+    return [{"pair": pair, **texts[pk], "worker": worker, "report": report} for pk, pair, worker, report in rows]

@@ -46,7 +46,14 @@ SCREEN_OUT_URL = Setting(
     clearable=True,
     max_length=MAX_ADDRESS_CHARACTERS,
 )
-BLOCK = Setting("block", Type.INTEGER, "Pairs for each worker", clearable=True, minimum=1)
+BLOCK = Setting(
+    "block",
+    Type.INTEGER,
+    "Pairs or texts for each worker",
+    "Blank sets no limit, unless the pages take over a minute each. Paid workers then get about ten minutes of them.",
+    clearable=True,
+    minimum=1,
+)
 PAID = Setting("paid", Type.YES_NO, "Its workers are paid", default=True)
 ADD_PANEL = Operation(
     Role.RESEARCHER, (PANEL_NAME, ID_PARAMETER, COMPLETION_CODE, COMPLETION_URL, SCREEN_OUT_URL, BLOCK, PAID)

@@ -247,6 +247,10 @@ class Platform(ABC, Generic[ItsClient]):
         """Create the link by which a new Recruitment's workers reach `gate`, if there is one."""
         return None
 
+    def obstacle_to_serving(self, study: Study) -> str:
+        """Return why the platform can't show and ask all that this Study does, or "" if it can."""
+        return ""
+
     def obstacle_to_restarting(self, stopped: Recruitment) -> str:
         """Return why no new Recruitment can follow this one yet, or "" if one can."""
         return ""

@@ -1,19 +1,25 @@
 """What filling a Study's open Seats on a platform would cost, and what it would pay an hour."""
 
 from collections import Counter
-from math import ceil
+from math import ceil, sqrt
 from typing import Any
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext
 
 from annotations.crowds.operations import MAX_REWARD_CENTS, quote_settings
 from annotations.crowds.platforms import Enquiry, Offer, Work, platform_named
 from annotations.crowds.registry import Listing
 from annotations.models import Seat, Study
+from annotations.studies.designs import design_of
+from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
-from simplifier.metrics.pace import FAIR_HOURLY_CENTS, seconds_a_pair
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 
 SECONDS_AN_EXTRA = 10
 """The time that an attention check or a practice pair takes."""
+MAX_TITLE_CHARACTERS = 128
 RESERVE = 0.2
 """The share of the total that the suggested budget adds, for replacements and bonuses."""
 
@@ -41,6 +47,8 @@ def quote(study: Study, *, platform: str, reward_cents: int | None = None, **ter
         raise InputError("Workers can be recruited only for an open study with real workers.")
     if reward_cents is not None and not 1 <= reward_cents <= MAX_REWARD_CENTS:
         raise InputError(f"The reward must be from 0.01 to {MAX_REWARD_CENTS // 100}.")
+    if obstacle := chosen.obstacle_to_serving(study):
+        raise InputError(obstacle)
     if not (work := open_work(study)):
         raise InputError("There is nothing to recruit for: every seat is filled, held or already posted.")
     client = chosen.connect()
@@ -80,6 +88,17 @@ def _own_terms(listing: Listing, terms: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in terms.items() if name in own}
 
 
+def asks_what_is_easier(study: Study) -> bool:
+    return design_of(study).compares and not study.has_own_question
+
+
+def title_of(study: Study) -> str:
+    """Return the title under which a platform lists the Study. Call it with the Study's language active."""
+    if asks_what_is_easier(study):
+        return gettext("Which medical text is easier to understand?")
+    return Truncator(study.question).chars(MAX_TITLE_CHARACTERS)
+
+
 def open_work(study: Study) -> Work:
     """Return the Pairs that still want judgements, with the number that each wants."""
     counts = Counter(study.seats.filter(Seat.wanted()).order_by("position").values_list("study_pair", flat=True))
@@ -90,12 +109,24 @@ def open_work(study: Study) -> Work:
 def places_needed(study: Study, work: Work, block: int) -> int:
     """Return the least number of different workers that the work takes, if each judges at most `block` Pairs."""
     by_group: Counter[int] = Counter()
+    is_seen_once = study.once_per_original or design_of(study).one_reading
     for pair, seats in work:
-        by_group[pair.original_number if study.once_per_original else pair.pk] += seats
+        by_group[pair.original_number if is_seen_once else pair.pk] += seats
     return max([ceil(by_group.total() / block), *by_group.values()])
 
 
 def mean_seconds(study: Study, work: Work) -> float:
     """Return the estimated time that one judgement of this work takes."""
-    words = sum(seats * len(f"{pair.original} {pair.candidate}".split()) for pair, seats in work)
-    return seconds_a_pair(words / sum(seats for _, seats in work), ratings=study.ratings)
+    return sum(seats * page_seconds(study, pair) for pair, seats in work) / sum(seats for _, seats in work)
+
+
+def long_block_seconds(study: Study, work: Work, block: int) -> float:
+    """Return the time that the Pairs take for a Worker whom chance gives long ones.
+
+    That is three standard deviations over the mean block, but no more than the longest Pairs take together.
+    """
+    times = [(page_seconds(study, pair), seats) for pair, seats in work]
+    mean, total = mean_seconds(study, work), sum(seats for _, seats in work)
+    variance = sum(seats * (seconds - mean) ** 2 for seconds, seats in times) / total
+    longest = sum(seconds for seconds, _ in sorted(times, reverse=True)[:block])
+    return min(block * mean + 3 * sqrt(block * variance), longest)

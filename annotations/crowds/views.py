@@ -38,6 +38,7 @@ from annotations.judging import exclusions, withdrawal
 from annotations.judging.exclusions import worker_named
 from annotations.models import Entrance, LedgerEntry, Project, Recruitment, Route, Study, Upload, Worker
 from annotations.operations import Operation
+from annotations.studies.designs import design_of
 from annotations.studies.evaluation import counted_seats, require_opened
 from annotations.studies.views import study_in_query
 from simplifier.config import LANGUAGES
@@ -55,6 +56,7 @@ class PlatformCard(NamedTuple):
     template: str
     missing_setup: str
     is_under_way: bool
+    obstacle: str
 
 
 @member_page(Study, GET=operations.INSPECT, POST=operations.ADD_PANEL)
@@ -69,7 +71,13 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
     started = study.recruitments.order_by("-pk")
     under_way = {each.platform for each in started if each.state != Recruitment.State.STOPPED}
     cards = [
-        PlatformCard(each.listing, each.card_template, each.missing_setup(), each.listing.name in under_way)
+        PlatformCard(
+            each.listing,
+            each.card_template,
+            each.missing_setup(),
+            each.listing.name in under_way,
+            each.obstacle_to_serving(study),
+        )
         for each in all_platforms()
     ]
     return show(
@@ -79,6 +87,7 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
         study=study,
         recruitments=[(each, listings()[each.platform].label) for each in started],
         cards=cards,
+        compares=design_of(study).compares,
         panels=links.filter(route=Route.PANEL),
         invitations=links.filter(route=Route.INVITATION),
         panel_form=form,
@@ -259,6 +268,7 @@ def workers(request: HttpRequest, study: Study) -> HttpResponse:
         study.project,
         study=study,
         page=page_of(request, found),
+        compares=design_of(study).compares,
         reports=reported_pairs(study)[-MOST_REPORTS_SHOWN:],
         routes_left_waiting=[route for route, platform in platforms if platform.leaves_work_waiting],
         routes_sharing_a_code=[route for route, platform in platforms if platform.shares_completion_code],
@@ -277,6 +287,8 @@ def worker(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
         study.project,
         study=study,
         worker=evidence,
+        compares=design_of(study).compares,
+        has_keys=design_of(study).has_text_questions,
         listing=platform.listing if platform else None,
         page=page_of(request, evidence["answers"]),
         reject_form=reject_form,

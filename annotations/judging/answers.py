@@ -1,8 +1,9 @@
 """Answers that were given elsewhere: on a HIT's page, or in a file. Storing them again changes nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -15,12 +16,13 @@ from annotations.judging.exclusions import screen_out, weigh_checks
 from annotations.models import Assignment, Judgement, Participation, Study, StudyPair, Worker
 from annotations.models.tokens import digest
 from annotations.studies.designs import design_of
-from annotations.studies.fields import Answers
+from annotations.studies.fields import Answers, Field, pair_fields, plain_fields, read_fields
 from annotations.studies.seats import Claim, fill_seats
 
 CHOICES = ("a", "b", "same", "neither")
 RATINGS = ("1", "2", "3", "4", "5")
 TRAINING_ANSWERS = {"yes": True, "no": False}
+_FIELD_NAME = re.compile(r"q\d+[ab]?|about\d+")
 
 
 class Response(NamedTuple):
@@ -37,6 +39,8 @@ class Response(NamedTuple):
     consent_version: str = ""
     medical_training: bool | None = None
     first_language: str = ""
+    form: tuple[tuple[str, str], ...] = ()
+    """What our HIT page sent for the Fields of the Questions and of the questionnaire, by name and so by side."""
 
 
 def ratings_in(fields: Mapping[str, object]) -> tuple[int, int] | None:
@@ -61,6 +65,7 @@ def hit_response(fields: Mapping[str, str]) -> Response:
         consent_version=as_report(fields.get("consent", "")).removeprefix("v")[:16],
         medical_training=TRAINING_ANSWERS.get(fields.get("training", "")),
         first_language=as_language(fields.get("first_language", "")),
+        form=tuple((name, sent) for name, sent in fields.items() if _FIELD_NAME.fullmatch(name or "")),
     )
 
 
@@ -89,6 +94,10 @@ class OutsideAnswer:
     def key(self) -> str:
         return assignment_key(self.pair, self.source_id)
 
+    @property
+    def original_at_a(self) -> bool:
+        return self.original_first != self.response.swapped
+
     def is_blank(self, study: Study) -> bool:
         """Return whether it lacks what the Study's Design needs: a choice or, where one text is shown, any answer."""
         return not (self.response.choice if design_of(study).compares else self.answers)
@@ -102,7 +111,7 @@ def store_answers(study: Study, answers: Sequence[OutsideAnswer]) -> Counter[str
     """
     lock(study)
     outcome: Counter[str] = Counter()
-    fresh = _fresh(study, answers, outcome)
+    fresh = [_with_form_read(study, answer) for answer in _fresh(study, answers, outcome)]
     assignments = Assignment.objects.bulk_create(_assignment(study, answer) for answer in fresh)
     _note_checks_and_consent(study, fresh)
     pairs = {answer.pair.pk for answer in fresh}
@@ -150,6 +159,20 @@ def _fresh(study: Study, answers: Sequence[OutsideAnswer], outcome: Counter[str]
     return fresh
 
 
+def _with_form_read(study: Study, answer: OutsideAnswer) -> OutsideAnswer:
+    """Return the answer with what its HIT's form says to the Questions and to the questionnaire."""
+    if not (form := dict(answer.response.form)):
+        return answer
+    answers = _as_far_as_given(pair_fields(study.questions, original_at_a=answer.original_at_a), form)
+    profile = _as_far_as_given(plain_fields(study.questionnaire, prefix="about"), form)
+    return replace(answer, answers=answers, profile=profile)
+
+
+def _as_far_as_given(fields: Sequence[Field], form: Mapping[str, str]) -> Answers:
+    """Return the form's valid answers. The work is done and paid by now, so a missing one refuses nothing."""
+    return read_fields([replace(each, question=each.question | {"required": False}) for each in fields], form)
+
+
 def _assignment(study: Study, answer: OutsideAnswer) -> Assignment:
     return Assignment(
         project_id=study.project_id,
@@ -157,7 +180,7 @@ def _assignment(study: Study, answer: OutsideAnswer) -> Assignment:
         study_pair_id=answer.pair.pk,
         worker_id=answer.worker.pk,
         original_number=answer.pair.original_number,
-        original_at_a=answer.original_first != answer.response.swapped,
+        original_at_a=answer.original_at_a,
         side_known=answer.side_known,
         key=answer.key,
         skipped=answer.is_blank(study),

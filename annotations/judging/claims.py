@@ -36,7 +36,7 @@ def _deadline(study: Study, pair: StudyPair) -> datetime:
 
 def claim_next(study: Study, participation: Participation) -> Assignment | None:
     """Give the Worker a practice pair or a check that is due, or else a Seat. Return None if there is neither."""
-    if study.state != Study.State.OPEN or participation.answered >= participation.limit:
+    if study.state != Study.State.OPEN:
         return None
     if participation.paid and participation.skipped >= participation.limit:
         return None
@@ -44,6 +44,8 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
     if to_come and to_come[0].after_pairs <= participation.answered + participation.skipped:
         participation.extras += 1
         return _assign(study, participation, kind=to_come[0].kind, wanted=to_come[0].wanted)
+    if participation.answered >= participation.limit:
+        return None
     if _any_expired(study=study.pk, now=timezone.now()):
         expired = study.seats.filter(Seat.expired()).select_for_update(skip_locked=True)
         participation.cursor = min([participation.cursor, *reopen_seats(expired)])

@@ -14,6 +14,7 @@ from annotations.studies.designs import design_of
 from annotations.studies.questions import checked_questions
 
 CHECKED_PAIRS = 40
+SHORT_BLOCK = 2
 
 
 class Practice(NamedTuple):
@@ -60,11 +61,14 @@ class Extra(NamedTuple):
     wanted: str
 
 
-def check_count(pairs: int) -> int:
+def check_count(study: Study, pairs: int) -> int:
     """Return how many attention checks go with so many Pairs.
 
-    It takes two failures to exclude, so with fewer than three someone who always presses one button could pass.
+    It takes two failures to exclude, so with fewer than three someone who always presses one button could pass. No
+    one button answers a page of Questions, so a block of one or two such pages has only two checks.
     """
+    if pairs <= SHORT_BLOCK and not design_of(study).compares:
+        return 2
     return 3 if pairs < 20 else 4
 
 
@@ -72,11 +76,13 @@ def schedule(study: Study, participation: Participation) -> list[Extra]:
     """Return a Worker's Extras in their order. The checks' places are random, and the same at every call."""
     extras = [Extra(0, Assignment.Kind.PRACTICE, wanted) for wanted in PRACTICE if study.practice]
     if study.checks_attention(paid=participation.paid):
-        chance, count = random.Random(participation.secret_digest), check_count(participation.limit)
+        chance, count = random.Random(participation.secret_digest), check_count(study, participation.limit)
         stretch = min(participation.limit, CHECKED_PAIRS) / count
         # Each wants another answer, so that no one button passes two.
         for number, wanted in enumerate(chance.sample(Choice.values, count)):
-            extras.append(Extra(int((number + chance.random()) * stretch), Assignment.Kind.CHECK, wanted))
+            # Two checks stand at the two ends of their block, so that they never come together.
+            after_pairs = number * participation.limit if count == 2 else int((number + chance.random()) * stretch)
+            extras.append(Extra(after_pairs, Assignment.Kind.CHECK, wanted))
     return extras
 
 

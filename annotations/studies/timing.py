@@ -31,7 +31,7 @@ def page_seconds(study: Study, pair: StudyPair | PlannedPair) -> float:
 
 
 def joining_seconds(study: Study) -> float:
-    """Return the time that a Worker spends once: on the instructions, the consent, the questionnaire and the debrief."""
+    """Return the time that a Worker spends once, on the consent page, the questionnaire and the debrief."""
     words = word_count(study.instructions, study.warning, study.consent, study.debrief)
     return SECONDS_A_WORD * words + questionnaire_seconds(study)
 

@@ -20,6 +20,7 @@ from annotations.judging.answers import OutsideAnswer, assignment_key, store_ans
 from annotations.judging.exclusions import REJECTED, exclude_by_rule
 from annotations.models import Choice, Exclusion, Judgement, Route, Study, StudyPair, Withdrawal, Worker
 from annotations.models.tokens import digest
+from annotations.studies.designs import design_of
 from annotations.studies.search import advance_search, recheck_search
 from annotations.studies.seats import supersede
 from simplifier.errors import InputError
@@ -57,6 +58,8 @@ def import_judgements(
     """Store the file's judgements. With `correct`, one that an earlier import read differently is superseded."""
     if study.state not in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Judgements can be imported only into a study that has been opened and is not closed.")
+    if not design_of(study).compares:
+        raise InputError("This file holds choices between two texts, and the study shows one text with questions.")
     records = wanted_records(file)
     matched = match_records(study, records, skip_unmatched=skip_unmatched)
     outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))

@@ -8,16 +8,22 @@ from urllib.parse import urlsplit
 from defusedxml import DefusedXmlException, ElementTree
 from django.template.loader import render_to_string
 from django.utils.html import escape
+from django.utils.text import Truncator
 from django.utils.translation import gettext, override
 
 from annotations.crowds.mturk import ROUTE, SANDBOX_ROUTE
 from annotations.crowds.platforms import Offer, Work
+from annotations.crowds.quotes import asks_what_is_easier, title_of
 from annotations.judging.extras import attention_check_text
 from annotations.models import Choice, Hit, Recruitment, Study, StudyPair
 from annotations.operations import major_units
 from annotations.studies.designs import design_of
+from annotations.studies.designs.base import questions_digest
+from annotations.studies.fields import pair_fields, plain_fields
+from simplifier.metrics.pace import hold_seconds
 
 MAX_QUESTION_BYTES = 65_535
+MAX_DESCRIPTION_CHARACTERS = 2000
 LIFETIME_DAYS = 7
 AUTO_APPROVAL_DAYS = 3
 CHECK_ONE_IN = 5
@@ -78,8 +84,24 @@ def real_price(recruitment: Recruitment, quoted_cents: int) -> int:
     return measured_prices(recruitment).get(str(quoted_cents), quoted_cents)
 
 
+def obstacle_to_hits(study: Study) -> str:
+    """Return why a HIT can't show and ask all that the Study does, or "" if it can."""
+    other_routes = "Use Prolific, a panel or the judging link."
+    if not design_of(study).compares:
+        return (
+            "HITs serve only studies that compare two texts. A HIT is one fixed page that workers pick for themselves, "
+            f"so it can’t assign each reader one version of a text, shuffle options or hide a text. {other_routes}"
+        )
+    if study.watch:
+        return (
+            "This study counts copying and leaving the tab, which a HIT doesn’t do: its page is a frame inside "
+            f"Mechanical Turk’s own, and workers keep many open. {other_routes}"
+        )
+    return ""
+
+
 def page_layout(study: Study, endpoint: str = "") -> str:
-    """Return a HIT's page, with ${text_a} and ${text_b} in place of its texts.
+    """Return a HIT's page, with ${text_a} and ${text_b} in place of its texts, and ${above} for an original.
 
     The page is for the API at `endpoint` or, without one, for the requester website.
     """
@@ -89,6 +111,7 @@ def page_layout(study: Study, endpoint: str = "") -> str:
     with override(study.language):
         config = {
             "swap": study.sides == Study.Sides.BALANCED,
+            "questionnaire": questions_digest(study.questionnaire)[:12],
             "submitHosts": submit_hosts,
             "checkOneIn": CHECK_ONE_IN if study.checks_attention(paid=True) else 0,
             "checks": {choice: attention_check_text(study, choice) for choice in Choice.values},
@@ -96,12 +119,16 @@ def page_layout(study: Study, endpoint: str = "") -> str:
         context = {
             "study": study,
             "choices": design_of(study).choice_labels(study).items(),
+            # The page's fields are by side. Which text stood where is worked out when the answer is stored.
+            "fields": pair_fields(study.questions, original_at_a=True),
+            "questionnaire": plain_fields(study.questionnaire, prefix="about"),
             "config": config,
             "has_form": bool(endpoint),
         }
         page: str = render_to_string("crowds/mturk/hit.html", context)
     # A researcher's own "${" must not be taken for a placeholder.
     page = _as_references(r"[^\t\n\x20-\x7e]|\$(?=\{)", page)
+    page = page.replace('<p id="above">', '<p id="above">${above}')
     return re.sub(r'(<p id="text-([ab])">)', r"\1${text_\2}", page)
 
 
@@ -121,6 +148,7 @@ def question_xml(layout: str, pair: StudyPair, *, original_first: bool) -> str:
     """Return the page with the Pair's texts in it, wrapped as the API wants it."""
     texts = (pair.original, pair.candidate) if original_first else (pair.candidate, pair.original)
     page = layout.replace("${text_a}", as_html(texts[0])).replace("${text_b}", as_html(texts[1]))
+    page = page.replace("${above}", as_html(pair.source))
     # Escaping has already removed any "]]>".
     return (
         f'<HTMLQuestion xmlns="{_SCHEMAS}/2011-11-11/HTMLQuestion.xsd">'
@@ -149,18 +177,19 @@ def create_request(hit: Hit, *, layout: str, barred_by: str) -> dict[str, Any]:
     """Return the arguments of the call that posts the HIT."""
     recruitment, study = hit.recruitment, hit.recruitment.study
     with override(study.language):
-        title = gettext("Which medical text is easier to understand?")
-        description = gettext(
-            "Read two versions of a medical text and choose the easier. No medical knowledge is needed."
-        )
+        title, description = title_of(study), Truncator(study.instructions).chars(MAX_DESCRIPTION_CHARACTERS)
+        if asks_what_is_easier(study):
+            description = gettext(
+                "Read two versions of a medical text and choose the easier. No medical knowledge is needed."
+            )
     return {
         "Title": title,
-        "Description": description,
+        "Description": description or title,
         "Keywords": "reading, comparison, medical",
         "Reward": major_units(recruitment.reward_cents),
         "MaxAssignments": hit.max_assignments,
         "LifetimeInSeconds": LIFETIME_DAYS * _DAY,
-        "AssignmentDurationInSeconds": max(study.hold_seconds, 30),
+        "AssignmentDurationInSeconds": max(round(hold_seconds(study.hold_seconds, hit.study_pair.words)), 30),
         "AutoApprovalDelayInSeconds": AUTO_APPROVAL_DAYS * _DAY,
         "QualificationRequirements": _requirements(study, recruitment.endpoint, recruitment.quote, barred_by),
         "Question": question_xml(layout, hit.study_pair, original_first=hit.original_first),

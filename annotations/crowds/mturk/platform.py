@@ -17,6 +17,7 @@ from annotations.crowds.mturk.sync import MTurkPass
 from annotations.crowds.platforms import Enquiry, Platform, Progress, TaskCounts, Work
 from annotations.crowds.quotes import SECONDS_AN_EXTRA, mean_seconds, places_needed
 from annotations.models import Job, LedgerEntry, Recruitment, Study, Submission
+from annotations.studies.timing import questionnaire_seconds
 from simplifier.errors import InputError
 from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 
@@ -46,6 +47,9 @@ class MTurkPlatform(Platform[MTurk]):
     def begin_pass(self, recruitment: Recruitment, client: MTurk) -> MTurkPass:
         return MTurkPass(recruitment, client)
 
+    def obstacle_to_serving(self, study: Study) -> str:
+        return hits.obstacle_to_hits(study)
+
     def offer(self, enquiry: Enquiry, client: MTurk) -> hits.HitOffer:
         study, work = enquiry.study, enquiry.work
         _check_sizes(study, work, client.endpoint)
@@ -53,13 +57,16 @@ class MTurkPlatform(Platform[MTurk]):
         countries, qualifications = (_codes(enquiry.terms.get(name, ())) for name in ("countries", "qualifications"))
         _check_requirements(approval_rate, countries, qualifications)
         checking = SECONDS_AN_EXTRA / hits.CHECK_ONE_IN if study.checks_attention(paid=True) else 0
-        seconds = ceil(mean_seconds(study, work) + checking)
+        units = sum(seats for _, seats in work)
+        workers = places_needed(study, work, study.pairs_per_worker or study.pair_count)
+        # Each worker fills in the questionnaire once, and their browser remembers it for the next HIT.
+        seconds = ceil(mean_seconds(study, work) + checking + questionnaire_seconds(study) * workers / units)
         reward_cents = enquiry.reward_cents or ceil(FAIR_HOURLY_CENTS["USD"] * seconds / 3600)
         pairs_an_original = Counter(pair.original_number for pair, _ in work)
         return {
             "reward_cents": reward_cents,
-            "units": sum(seats for _, seats in work),
-            "workers": places_needed(study, work, study.pairs_per_worker or study.pair_count),
+            "units": units,
+            "workers": workers,
             "seconds": seconds,
             "hits": len(work),
             "waves": max(pairs_an_original.values()) if study.once_per_original else 1,

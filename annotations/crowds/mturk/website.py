@@ -19,13 +19,14 @@ from annotations.core.schema import A_FILE
 from annotations.core.transfers import attachment
 from annotations.crowds.imports.columns import folded_header
 from annotations.crowds.mturk import DOWNLOAD_BATCH_FILES, ROUTE
-from annotations.crowds.mturk.hits import as_html, page_layout
+from annotations.crowds.mturk.hits import as_html, obstacle_to_hits, page_layout
 from annotations.crowds.platforms import BatchRow, ResultsFormat
 from annotations.crowds.quotes import open_work
 from annotations.files.grid import Row, Table
 from annotations.judging.answers import hit_response
 from annotations.models import Study
 from simplifier.errors import InputError
+from simplifier.text import canonical
 
 
 def batch_archive(study: Study) -> bytes:
@@ -35,10 +36,14 @@ def batch_archive(study: Study) -> bytes:
     """
     if study.state != Study.State.OPEN or study.simulated:
         raise InputError("Batch files can be made only for an open study with real workers.")
+    if obstacle := obstacle_to_hits(study) or _obstacle_to_matching(study):
+        raise InputError(obstacle)
+    above = ["above"] if study.show_original else []
     chance, by_seats = random.Random(study.seed), defaultdict(list)
     for pair, seats in open_work(study):
         texts = [as_html(pair.original), as_html(pair.candidate)]
-        by_seats[seats].append(texts if study.sides == Study.Sides.ORIGINAL_AT_A else chance.sample(texts, 2))
+        row = texts if study.sides == Study.Sides.ORIGINAL_AT_A else chance.sample(texts, 2)
+        by_seats[seats].append([*row, as_html(pair.source)] if above else row)
     if not by_seats:
         raise InputError("There is nothing to post: every seat is filled, held or already in a HIT.")
     packed = io.BytesIO()
@@ -46,9 +51,21 @@ def batch_archive(study: Study) -> bytes:
         archive.writestr("layout.html", page_layout(study))
         for seats, rows in by_seats.items():
             table = io.StringIO()
-            csv.writer(table).writerows([["text_a", "text_b"], *rows])
+            csv.writer(table).writerows([["text_a", "text_b", *above], *rows])
             archive.writestr(f"input-{seats}-assignments.csv", table.getvalue())
     return packed.getvalue()
+
+
+def _obstacle_to_matching(study: Study) -> str:
+    """Return why a batch's results, whose rows are matched by their two texts, could not be imported, or ""."""
+    pairs = study.pairs.exclude(source="").values_list("original", "candidate")
+    texts = [frozenset(map(canonical, pair)) for pair in pairs]
+    if len(set(texts)) == len(texts):
+        return ""
+    return (
+        "Two of this study’s pairs have the same texts under different originals, and a batch’s results could not tell "
+        "them apart. Post the HITs through the API, or use another route."
+    )
 
 
 def _batch_response(study: Study) -> StreamingHttpResponse:

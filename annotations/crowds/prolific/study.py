@@ -9,19 +9,20 @@ from math import ceil
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from django.conf import settings
+from django.conf.locale import LANG_INFO
 from django.utils.html import format_html_join
 from django.utils.translation import gettext, override
 
 from annotations.crowds.platforms import Enquiry, Offer
 from annotations.crowds.prolific import BLOCK_MINUTES, MAX_BLOCK_MINUTES, MAX_FILTER_CHARACTERS, ROUTE
 from annotations.crowds.prolific.client import Prolific, Remote
-from annotations.crowds.quotes import SECONDS_AN_EXTRA, mean_seconds, places_needed
+from annotations.crowds.quotes import SECONDS_AN_EXTRA, long_block_seconds, mean_seconds, places_needed, title_of
 from annotations.judging.extras import PRACTICE, check_count
 from annotations.models import LedgerEntry, Recruitment
-from simplifier.config import LANGUAGES
+from annotations.studies.timing import joining_seconds
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
-from simplifier.metrics.pace import FAIR_HOURLY_CENTS, SECONDS_A_WORD
+from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 
 LEAST_HOURLY_CENTS = {"USD": 800, "GBP": 600}
 """The least that Prolific allows."""
@@ -49,6 +50,8 @@ class ResolvedFilter(TypedDict):
 
 class BlockOffer(Offer):
     minutes: int
+    allowed_minutes: NotRequired[int]
+    """The time after which Prolific ends a submission."""
     project: str
     filters: list[str]
     resolved_filters: list[ResolvedFilter]
@@ -61,12 +64,11 @@ def block_offer(enquiry: Enquiry, client: Prolific) -> BlockOffer:
     if not 1 <= minutes <= MAX_BLOCK_MINUTES:
         raise InputError(f"A block takes from 1 to {MAX_BLOCK_MINUTES} minutes.")
     pair_seconds = mean_seconds(study, work)
-    read_first = " ".join((study.instructions, study.warning, study.consent, study.debrief))
+    around = SECONDS_AROUND + joining_seconds(study)
 
     def seconds(block: int) -> float:
-        checks = check_count(block) if study.checks_attention(paid=True) else 0
+        checks = check_count(study, block) if study.checks_attention(paid=True) else 0
         extras = checks + (len(PRACTICE) if study.practice else 0)
-        around = SECONDS_AROUND + SECONDS_A_WORD * len(read_first.split())
         return around + extras * SECONDS_AN_EXTRA + block * pair_seconds
 
     sizes = range(1, (study.pairs_per_worker or study.pair_count) + 1)
@@ -74,7 +76,10 @@ def block_offer(enquiry: Enquiry, client: Prolific) -> BlockOffer:
     places = places_needed(study, work, longest)
     # Where it takes more workers than the time allows for, shorter blocks share the work out.
     block = ceil(sum(seats for _, seats in work) / places)
-    minutes = ceil(seconds(block) / 60)
+    long_seconds = seconds(block) - block * pair_seconds + long_block_seconds(study, work, block)
+    # All get one reward, so it must come to Prolific's minimum for those who draw the long texts too.
+    least_share = LEAST_HOURLY_CENTS[currency] / FAIR_HOURLY_CENTS[currency]
+    minutes = ceil(max(seconds(block), least_share * long_seconds) / 60)
     reward_cents = enquiry.reward_cents or ceil(FAIR_HOURLY_CENTS[currency] * minutes / 60)
     if reward_cents * 60 < LEAST_HOURLY_CENTS[currency] * minutes:
         least, hourly = ceil(LEAST_HOURLY_CENTS[currency] * minutes / 60), LEAST_HOURLY_CENTS[currency]
@@ -91,6 +96,7 @@ def block_offer(enquiry: Enquiry, client: Prolific) -> BlockOffer:
         "seconds": 60 * minutes,
         "block": block,
         "minutes": minutes,
+        "allowed_minutes": _allowed_minutes(max(minutes, ceil(long_seconds / 60))),
         "total_cents": client.cost_cents(reward_cents, places),
         "project": client.project_id(),
         "filters": filters,
@@ -98,8 +104,16 @@ def block_offer(enquiry: Enquiry, client: Prolific) -> BlockOffer:
     }
 
 
+def _allowed_minutes(minutes: int) -> int:
+    """Return a time limit far above Prolific's least, since a slow reader who times out loses their reward."""
+    return 4 * minutes + 30
+
+
 def default_filters(language: str) -> list[str]:
-    return [f"fluent-languages = {LANGUAGES[language]}", "approval_rate = 95-100"]
+    """Return filters for fluent, well-approved readers. An unknown language's code is refused in the quote."""
+    code = language.partition("-")[0]
+    name = {"zh": "Chinese", "nb": "Norwegian"}.get(code) or LANG_INFO.get(code, {}).get("name", code)
+    return [f"fluent-languages = {name}", "approval_rate = 95-100"]
 
 
 def resolve_filters(lines: Sequence[str], catalogue: Sequence[Remote]) -> list[ResolvedFilter]:
@@ -169,7 +183,7 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
     if entrance is None:
         raise ValueError(f"Recruitment {recruitment.pk} has no link to send participants to.")
     with override(study.language):
-        name = gettext("Which medical text is easier to understand?")
+        name = title_of(study)
         paragraphs = [study.instructions, study.warning]
         if study.lay_only:
             paragraphs.append(gettext("This study is for people without medical training."))
@@ -192,8 +206,7 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
         "prolific_id_option": "url_parameters",
         "total_available_places": quote["units"],
         "estimated_completion_time": quote["minutes"],
-        # Far above Prolific's least, since a slow reader who times out loses their reward.
-        "maximum_allowed_time": 4 * quote["minutes"] + 30,
+        "maximum_allowed_time": quote.get("allowed_minutes") or _allowed_minutes(quote["minutes"]),
         "reward": recruitment.reward_cents,
         "completion_codes": [
             {"code": entrance.completion_code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
