@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from django.db import transaction
+from django_scopes import scope
 
 from annotations.core.audit import Event, audit
 from annotations.core.rows import lock, save_checked
@@ -34,7 +35,8 @@ def add_panel(*, study: Study, **settings: Any) -> Entrance:
 
 def _usual_block(study: Study) -> int | None:
     """Return how many of a Study's long pages make one sitting, or None if its pages are short or have a cap."""
-    seconds = fmean([page_seconds(study, pair) for pair in study.pairs.all()[:_PAIRS_TIMED]] or [0])
+    with scope(project=study.project_id):
+        seconds = fmean([page_seconds(study, pair) for pair in study.pairs.all()[:_PAIRS_TIMED]] or [0])
     if study.pairs_per_worker or seconds <= SHORT_PAGE_WORDS * SECONDS_A_WORD:
         return None
     return max(round(SITTING_SECONDS / seconds), 1)

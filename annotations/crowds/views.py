@@ -201,7 +201,7 @@ def quote(request: HttpRequest, study: Study) -> HttpResponse:
         context["quote"] = quotes.quote(study, **checked(form))
     except LaymakerError as error:
         context["error"] = error  # Shown beside the terms as they were typed.
-    return show(request, platform.quote_template, study.project, **context)
+    return show(request, platform.quote_template, study.project, compares=design_of(study).compares, **context)
 
 
 @member_page(Recruitment, GET=operations.INSPECT)

@@ -10,6 +10,7 @@ from typing import Any, NotRequired, TypedDict, TypeVar
 
 from django.conf import settings
 from django.conf.locale import LANG_INFO
+from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 from django.utils.translation import gettext, override
 
@@ -187,6 +188,7 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
         paragraphs = [study.instructions, study.warning]
         if study.lay_only:
             paragraphs.append(gettext("This study is for people without medical training."))
+        notices = render_to_string("judging/watch.html") if study.watch else ""
     excluded = study.exclusions.filter(undone_at=None, worker__route=ROUTE.name).exclude(worker__external_id="")
     blocked = {
         "previous_studies_blocklist": list(after),
@@ -200,7 +202,7 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
     return {
         "name": name,
         "internal_name": internal_name,
-        "description": format_html_join("", "<p>{}</p>", ((text,) for text in paragraphs if text)),
+        "description": format_html_join("", "<p>{}</p>", ((text,) for text in paragraphs if text)) + notices,
         "project": quote["project"],
         "external_study_url": f"{settings.PUBLIC_URL}{entrance.path}?{query}",
         "prolific_id_option": "url_parameters",
