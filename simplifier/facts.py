@@ -12,8 +12,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from simplifier.checks import check_one_of, checked_text
+from simplifier.checks import checked_text
 from simplifier.config import LANGUAGES
+from simplifier.languages import Tool, base_language, language_code, require
 from simplifier.tokens import words
 
 Fact = tuple[str, str]
@@ -111,7 +112,9 @@ def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]
 
     The list is empty if the two texts state the same facts.
     """
-    check_one_of("language", language, LANGUAGES)
+    if not isinstance(language, str) or language not in LANGUAGES:
+        require(Tool.FACTS, code := language_code(language))
+        language = base_language(code)
     if checked_text("original", original) == checked_text("rewrite", rewrite):
         return []
     (old, before), (new, after) = _read(original, language), _read(rewrite, language)

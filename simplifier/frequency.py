@@ -14,6 +14,11 @@ def word_frequency_score(label: str, language: str) -> float:
     return math.log(min((word_frequency(word, language) for word in tokenize(label, language)), default=0) + 1e-10)
 
 
+def listed_words(text: str, language: str) -> list[str]:
+    """Return a text's words as wordfreq's list for the language divides them, without numbers, codes and units."""
+    return [word for word in tokenize(text, language) if not any(map(str.isdigit, word))]
+
+
 def zipf(label: str, language: str) -> float:
     """Return WF on the Zipf scale, where 3 is once in a million words and 6 once in a thousand."""
     return word_frequency_score(label, language) / math.log(10) + 9

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from simplifier.languages import Tool, knows
+
 # Stored with each cleaned Study. Raise it whenever a rule changes what `clean` returns.
 CLEANUP_VERSION = 1
 
@@ -19,6 +21,8 @@ class Giveaway:
     rules: tuple[Rule, ...]
     hint: re.Pattern[str] | None = None
     """A sign that is reported but not removed, because it can also be content."""
+    is_typography: bool = False
+    """Whether it is a habit only by the rules of English and Spanish. French, for one, has a space before a colon."""
 
     def remove(self, text: str) -> str:
         for pattern, replacement in self.rules:
@@ -81,6 +85,7 @@ GIVEAWAYS = (
             (re.compile(r"(?<=\w) (?=\)(?!\S))"), ""),
             (re.compile(r"(?<=\w) (?=(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b)"), ""),
         ),
+        is_typography=True,
     ),
     Giveaway(
         "No capital at the start",
@@ -91,28 +96,31 @@ GIVEAWAYS = (
                 lambda word: word[0].capitalize(),
             ),
         ),
+        is_typography=True,
     ),
-    Giveaway("No full stop at the end", ((re.compile(r"(?<=[\w)%])\Z"), "."),)),
+    Giveaway("No full stop at the end", ((re.compile(r"(?<=[\w)%])\Z"), "."),), is_typography=True),
 )
 
 
-def one_sided(original: str, candidate: str) -> list[str]:
+@lru_cache(maxsize=100)
+def _giveaways_in(language: str) -> list[Giveaway]:
+    return [each for each in GIVEAWAYS if knows(Tool.GIVEAWAYS, language) or not each.is_typography]
+
+
+def one_sided(original: str, candidate: str, language: str = "en") -> list[str]:
     """Return the labels of the giveaways that only one of the two texts shows."""
-    return [
-        each.label
-        for each, one, other in zip(GIVEAWAYS, _shown(original), _shown(candidate), strict=True)
-        if one != other
-    ]
+    shown = zip(_giveaways_in(language), _shown(original, language), _shown(candidate, language), strict=True)
+    return [each.label for each, one, other in shown if one != other]
 
 
 @lru_cache(maxsize=8)  # An original comes with each of its rewrites in turn.
-def _shown(text: str) -> tuple[bool, ...]:
-    """Return whether the text shows each of GIVEAWAYS."""
-    return tuple(each.shows_in(text) for each in GIVEAWAYS)
+def _shown(text: str, language: str) -> tuple[bool, ...]:
+    """Return whether the text shows each of the language's giveaways."""
+    return tuple(each.shows_in(text) for each in _giveaways_in(language))
 
 
-def clean(text: str) -> str:
+def clean(text: str, language: str = "en") -> str:
     """Remove every giveaway. Nothing is left of a text that was only chat wording."""
-    for giveaway in GIVEAWAYS:
+    for giveaway in _giveaways_in(language):
         text = giveaway.remove(text).strip()
     return text

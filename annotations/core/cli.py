@@ -126,7 +126,21 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
     return click.option("--format", type=click.Choice(formats), default=formats[0], help="How to print the result.")
 
 
-language_option = click.option("--lang", type=click.Choice(list(LANGUAGES)), default="en", help="The texts' language.")
+def _language_code(ctx: click.Context, param: click.Parameter, value: str) -> str:
+    from simplifier.languages import language_code
+
+    try:
+        return language_code(value)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+language_option = click.option(
+    "--lang", default="en", metavar="CODE", callback=_language_code, help="The texts' language, such as fr or pt-BR."
+)
+simplifier_language_option = click.option(
+    "--lang", type=click.Choice(list(LANGUAGES)), default="en", help="The texts' language."
+)
 project_option = click.option("--project", type=int, help="The project to import into. Default: a new one.")
 
 

@@ -14,6 +14,7 @@ from django.utils.translation import get_language
 from annotations.files.sheets import Sheet
 from annotations.files.text import ENCODINGS
 from annotations.operations import major_units
+from simplifier.languages import direction, language_name, limits
 from simplifier.metrics.display import format_count, format_gain, format_interval, format_money, format_score
 
 register = Library()
@@ -23,6 +24,9 @@ register.filter("interval", format_interval)
 register.filter("score", format_score)
 register.filter("money", format_money)
 register.filter("major", major_units)
+register.filter("language_in_words", language_name)
+register.filter("language_limits", limits)
+register.filter("direction", direction)
 
 
 @register.simple_tag

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from annotations.crowds.registry import listings
-from annotations.datasets.operations import LANGUAGE
+from annotations.datasets.operations import ANY_LANGUAGE
 from annotations.operations import Operation, Role, Setting, Type
 
 MAX_ID_CHARACTERS = 200
@@ -71,7 +71,7 @@ IMPORT_INTO_STUDY = Operation(
         Setting("correct", Type.YES_NO, "Correct answers that an earlier import read differently"),
     ),
 )
-IMPORT_AS_STUDY = Operation(Role.RESEARCHER, (replace(LANGUAGE, label="The texts’ language"),))
+IMPORT_AS_STUDY = Operation(Role.RESEARCHER, (replace(ANY_LANGUAGE, label="The texts’ language"),))
 UPLOAD_JUDGEMENTS = Operation(Role.RESEARCHER)
 """Storing a file and seeing how it would be read, before either kind of import."""
 

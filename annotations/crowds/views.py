@@ -41,7 +41,6 @@ from annotations.operations import Operation
 from annotations.studies.designs import design_of
 from annotations.studies.evaluation import counted_seats, require_opened
 from annotations.studies.views import study_in_query
-from simplifier.config import LANGUAGES
 from simplifier.errors import InputError, LaymakerError
 
 MOST_REPORTS_SHOWN = 200
@@ -161,7 +160,6 @@ def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
         upload.project,
         source=source_platform(table),
         meanings=MEANINGS.items(),
-        languages=LANGUAGES.items(),
         **context,
     )
 

@@ -64,6 +64,8 @@ from annotations.models import Dataset, Job, Project, System, Term
 from annotations.models.datasets import StoredScores, SystemConfig, SystemProvenance
 from annotations.operations import READ
 from simplifier.config import LANGUAGES, METHODS
+from simplifier.errors import InputError
+from simplifier.languages import language_code
 
 
 class DatasetFilesSerializer(ReadingSerializer):
@@ -111,7 +113,13 @@ class DatasetSerializer(serializers.ModelSerializer):
 
 class DatasetFilter(serializers.Serializer):
     search = Search("name")
-    language = one_of(LANGUAGES)
+    language = serializers.CharField(required=False)
+
+    def validate_language(self, typed: str) -> str:
+        try:
+            return language_code(typed)
+        except InputError as error:
+            raise serializers.ValidationError(str(error)) from None
 
 
 class SentenceFilter(SettingsSerializer):

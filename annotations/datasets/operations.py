@@ -4,6 +4,16 @@ from annotations.operations import ADD_DATA, Operation, Role, Setting, Type
 from simplifier.config import BUILTIN, DEFAULT_ALPHA, DEFAULT_MODEL, LANGUAGES, MAX_ROUNDS, METHODS, Config
 
 LANGUAGE = Setting("language", Type.TEXT, "Language", default="en", choices=LANGUAGES, option="lang")
+"""The language of what only English and Spanish have: the simplifier, its terms, corpora and notes."""
+ANY_LANGUAGE = Setting(
+    "language",
+    Type.TEXT,
+    "Language",
+    "A code, such as en, fr, pt-BR, ar or zh-Hant, or the language’s name in English.",
+    default=LANGUAGE.default,
+    option="lang",
+    metavar="CODE",
+)
 DATASET_NAME = Setting("name", Type.TEXT, "Name", when_unset="the file’s name", max_length=200)
 FLAGGED = Setting("flagged", Type.TEXT, "Only the sentences for which the system of this name has a flagged output")
 
@@ -71,7 +81,7 @@ REPLACEMENT = Setting(
     "replacement", Type.TEXT, "Replacement", "Leave it blank to block the term.", clearable=True, max_length=200
 )
 
-IMPORT = Operation(ADD_DATA.role, (DATASET_NAME, LANGUAGE))
+IMPORT = Operation(ADD_DATA.role, (DATASET_NAME, ANY_LANGUAGE))
 """Importing a Dataset, and previewing its columns before that."""
 READ_SENTENCES = Operation(Role.VIEWER, (FLAGGED,))
 DELETE_DATASET = Operation(Role.RESEARCHER)

@@ -18,6 +18,7 @@ from simplifier.config import BUILTIN, DEFAULT_MODEL, Config
 from simplifier.edits import Simplification
 from simplifier.errors import InputError
 from simplifier.home import trained_models
+from simplifier.languages import Tool, base_language, require
 from simplifier.reading_view import render_reading_view
 from simplifier.vocabulary.stored import StoredLayer, stored_references
 
@@ -65,6 +66,7 @@ def sentences_of(dataset: Dataset, flagged_in: str | None = None) -> QuerySet[Se
     sentences = dataset.sentences.order_by("position")
     if not flagged_in:
         return sentences
+    require(Tool.FACTS, dataset.language)
     return sentences.filter(outputs__system__in=systems_named(dataset, [flagged_in]), outputs__flags__isnull=False)
 
 
@@ -172,6 +174,8 @@ def project_config(*, language: str, any_model: bool = False, **given: Any) -> C
     A setting that is None or empty takes its default. Only the operator's own commands may pass `any_model`: a name
     from a web user could make the server read any path or fetch anything.
     """
+    require(Tool.SIMPLIFIER, language)
+    language = base_language(language)
     chosen = {name: value for name, value in given.items() if value not in (None, "", [], ())}
     if "model" in chosen and not any_model and chosen["model"] not in allowed_models():
         raise InputError(
@@ -195,6 +199,7 @@ def project_config(*, language: str, any_model: bool = False, **given: Any) -> C
 
 def run_config(dataset: Dataset, *, like: int | None = None, any_model: bool = False, **settings: Any) -> Config:
     """Return the Config for a run on the Dataset: the one that the System `like` recorded, or one from `settings`."""
+    require(Tool.SIMPLIFIER, dataset.language)
     if like is None:
         return project_config(language=dataset.language, any_model=any_model, **settings)
     if settings:

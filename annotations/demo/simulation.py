@@ -19,6 +19,7 @@ from annotations.review.rubrics import Answer, rubric_of
 from annotations.review.rubrics.grammar import GRAMMAR
 from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, PRESERVED
 from simplifier.errors import InputError
+from simplifier.languages import Tool, knows
 
 WORKERS = 21
 SLIP_CHANCE = 0.06
@@ -42,6 +43,8 @@ def simulate_judgements(study: Study) -> None:
 
 def _choose(texts: tuple[str, str], language: str, chance: random.Random) -> Choice:
     """Return a random Choice between two texts, which tends to prefer the one with commoner words."""
+    if not knows(Tool.RARE_WORDS, language):
+        return chance.choice(list(Choice))
     a, b = (fmean(zipf_frequency(word, language) for word in tokenize(text, language)) for text in texts)
     return chance.choices(list(Choice), weights=[math.exp(a - b), math.exp(b - a), 1.0, 0.1])[0]
 

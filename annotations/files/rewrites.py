@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import fmean, median
 
 from simplifier.identifiers import find_identifiers
+from simplifier.languages import spaced_out, word_count
 
 ROWS_READ = 200
 MANY_SHARED_WORDS = 0.35
@@ -45,7 +46,7 @@ def are_citations_or_codes(cells: Sequence[str]) -> bool:
 
 def is_prose(cells: Sequence[str]) -> bool:
     """Return whether at least half of the cells have four words or end as a sentence does."""
-    sentences = sum(len(cell.split(maxsplit=3)) > 3 or cell.endswith((".", "!", "?")) for cell in cells)
+    sentences = sum(word_count(cell[:_CHARACTERS_READ]) > 3 or cell.endswith((".", "!", "?")) for cell in cells)
     return bool(cells) and 2 * sentences >= len(cells)
 
 
@@ -137,7 +138,7 @@ def _is_related(pairs: Pairs) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:_STEM_LETTERS] for word in re.findall(r"\w+", text[:_CHARACTERS_READ].casefold())}
+    return {word[:_STEM_LETTERS] for word in re.findall(r"\w+", spaced_out(text[:_CHARACTERS_READ]).casefold())}
 
 
 def _overlap(first: set[str], second: set[str]) -> float:

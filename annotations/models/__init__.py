@@ -2,7 +2,17 @@
 
 from annotations.models import corpora, review
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
-from annotations.models.datasets import Dataset, Measured, Output, Sentence, System, Term, Upload, UploadedScore
+from annotations.models.datasets import (
+    Dataset,
+    Measured,
+    Output,
+    Sentence,
+    StringTable,
+    System,
+    Term,
+    Upload,
+    UploadedScore,
+)
 from annotations.models.jobs import Chunk, Job, Lane, PendingFlush
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
 from annotations.models.projects import AuditEvent, Credential, Invitation, Membership, Project, ProjectRow, User
@@ -51,6 +61,7 @@ __all__ = [
     "Sentence",
     "Showing",
     "Snapshot",
+    "StringTable",
     "Study",
     "StudyPair",
     "Submission",

@@ -13,8 +13,7 @@ from annotations.datasets.operations import DATASET_NAME, LANGUAGE, REPLACEMENT,
 from annotations.models.projects import ProjectRow
 from annotations.models.tokens import new_token
 from simplifier.config import LANGUAGES
-
-MAX_LANGUAGE_CHARACTERS = 35
+from simplifier.languages import MAX_CODE_CHARACTERS
 
 
 class SystemConfig(TypedDict, total=False):
@@ -58,10 +57,12 @@ class StoredScores(TypedDict, total=False):
     unchanged_share: float | None
     unchanged: int
     missing: int
-    flagged: int
+    flagged: int | None
     scored_sentences: int
     intervals: dict[str, list[float] | None]
     signatures: dict[str, str]
+    language_limits: dict[str, str]
+    """Why a metric or the check for flags is left out or adapted in this language."""
 
 
 class StoredCandidate(TypedDict):
@@ -143,11 +144,22 @@ class Upload(ProjectRow):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
+class StringTable(ProjectRow):
+    """A Project's own wording of the readers' and reviewers' pages in one language. See `core.wording.Strings`."""
+
+    language = models.CharField(max_length=MAX_CODE_CHARACTERS)
+    strings = models.JSONField(default=dict)
+    uploaded_at = models.DateTimeField(auto_now=True)
+
+    class Meta(ProjectRow.Meta):
+        constraints = [models.UniqueConstraint(fields=["project", "language"], name="one_string_table_a_language")]
+
+
 class Dataset(ProjectRow):
     """Original texts in one language. `copy_scores` are the StoredScores of leaving every text unchanged."""
 
     name = models.CharField(max_length=DATASET_NAME.max_length)
-    language = models.CharField(max_length=10, choices=LANGUAGES, default=LANGUAGE.default)
+    language = models.CharField(max_length=MAX_CODE_CHARACTERS, default=LANGUAGE.default)
     size = models.PositiveIntegerField()
     # These three are set only on a Dataset that an earlier version copied from a part of another.
     selected_from = models.PositiveIntegerField(

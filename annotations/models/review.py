@@ -21,6 +21,7 @@ from annotations.review.operations import (
     REVIEWS_PER_ITEM,
 )
 from simplifier.config import LANGUAGES
+from simplifier.languages import MAX_CODE_CHARACTERS
 
 LINK_LIFETIME = timedelta(days=90)
 MAX_PAGE_CHARACTERS = 32
@@ -119,7 +120,7 @@ class Reviewer(ProjectRow):
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     adjudicates = models.BooleanField(default=False)
     is_doctor = models.BooleanField(default=False, help_text="Adjudicates the Items with a medical question.")
-    language = models.CharField(max_length=10, choices=LANGUAGES, default="en", help_text="Of their pages.")
+    language = models.CharField(max_length=MAX_CODE_CHARACTERS, default="en", help_text="Of their pages.")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     expires_at = models.DateTimeField(default=link_expiry)
 

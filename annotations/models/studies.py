@@ -7,12 +7,12 @@ from django.core.validators import BaseValidator, MaxValueValidator, MinValueVal
 from django.db import models
 from django.utils.translation import gettext_noop
 
-from annotations.models.datasets import MAX_LANGUAGE_CHARACTERS, Dataset, Sentence, System
+from annotations.models.datasets import Dataset, Sentence, System
 from annotations.models.projects import ProjectRow, User
 from annotations.models.tokens import digest, new_token
 from annotations.operations import Setting
 from annotations.studies import operations as declared
-from simplifier.metrics.pace import word_count
+from simplifier.languages import MAX_CODE_CHARACTERS, word_count
 
 QUESTION = gettext_noop("Which text is easier to understand?")
 INSTRUCTIONS = gettext_noop(
@@ -46,7 +46,8 @@ class Protocol(models.Model):
 
     question = models.CharField(max_length=declared.QUESTION.max_length, default=QUESTION)
     instructions = models.TextField(default=INSTRUCTIONS)
-    language = models.CharField(max_length=MAX_LANGUAGE_CHARACTERS, default="en")
+    language = models.CharField(max_length=MAX_CODE_CHARACTERS, default="en")
+    strings = models.JSONField(default=dict, blank=True, help_text="Its Project's uploaded wording, as at opening.")
     sides = models.CharField(max_length=20, choices=Sides, default=declared.SIDES.default)
     masters = models.BooleanField(default=declared.MASTERS.default)
     lay_only = models.BooleanField(default=declared.LAY_ONLY.default)

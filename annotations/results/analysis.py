@@ -90,7 +90,7 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
     results: AnalysisResults = {
         **headline,
         **figures,
-        "automatic": compare_measurements(measured) if measured else None,
+        "automatic": compare_measurements(measured, study.language) if measured else None,
         "facts": facts,
         "methods": methods_paragraph(facts, headline, figures),
     }

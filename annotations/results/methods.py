@@ -15,7 +15,7 @@ from annotations.results.queries import DescribedResults
 from annotations.studies.evaluation import Numbered, counted_seats
 from annotations.studies.reuse import Readers, describe_readers, readers_in, with_earlier_studies
 from annotations.studies.routes import worker_routes
-from simplifier.config import LANGUAGES
+from simplifier.languages import language_name
 from simplifier.metrics.analysis import Details
 from simplifier.metrics.display import counted, format_gain, format_interval, format_money, format_share, listed
 from simplifier.metrics.reliability import Reliability
@@ -174,7 +174,7 @@ def methods_paragraph(facts: Facts, results: DescribedResults, details: Details)
 def _design(facts: Facts, results: DescribedResults) -> Iterator[str]:
     if results["simulated"]:
         yield "SIMULATED: a random number generator gave these judgements, not people."
-    systems, texts = list(results["systems"]), counted(facts["sentences"], f"{LANGUAGES[facts['language']]} text")
+    systems, texts = list(results["systems"]), counted(facts["sentences"], f"{language_name(facts['language'])} text")
     if results["head_to_head"]:
         yield f"We compared {listed(systems)} head to head on {texts}."
         yield f"Identical outputs counted as ties, which left {counted(results['pairs'], 'distinct pair')} of outputs."

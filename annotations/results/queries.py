@@ -68,7 +68,7 @@ class SystemResults(CoveredGain):
 class StoredScores(SystemScores):
     """Automatic scores, with the number of outputs that seem to change a fact."""
 
-    flagged: int
+    flagged: int | None
 
 
 class _Totals(Conclusions):

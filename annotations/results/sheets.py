@@ -265,7 +265,7 @@ def _metrics(results: ResultParts) -> Sheet | None:
         "Automatic metrics",
         [_SYSTEM, *(Column(METRICS[key].label, _score) for key in automatic["signatures"])],
         [[name, *values] for name, values in by_system.items()],
-        " ".join(["The copy changes nothing.", *directions]),
+        " ".join(["The copy changes nothing.", *directions, *automatic.get("language_limits", {}).values()]),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TypedDict
 
 from django.utils.translation import override
@@ -14,6 +14,7 @@ from annotations.studies.reuse import describe_donor, reusable_judgements
 from annotations.studies.selection import study_sentences
 from simplifier import giveaways
 from simplifier.identifiers import Finding, summarise_identifiers
+from simplifier.languages import Tool, limits
 from simplifier.text import canonical
 
 
@@ -70,6 +71,8 @@ class StudyPreview(TypedDict):
     systems: list[SystemCounts]
     giveaways: list[Giveaway]
     identifiers: list[Finding]
+    language_limits: dict[str, str]
+    """What the checks for giveaways and identifiers can't look for in this language."""
     worker_page: WorkerPage | None
     digest: str
 
@@ -81,7 +84,7 @@ def plan_study(study: Study) -> Plan:
 def plan_pairs(study: Study, systems: list[System], sentences: Sequence[tuple[int, str, str]]) -> Plan:
     """Return the Pairs that the Study's Design and clean-up make of Sentences, each given as id, text and Document."""
     outputs = {system: dict(system.outputs.values_list("sentence", "text")) for system in systems}
-    shown = cache(giveaways.clean if study.cleanup else str)
+    shown = cache(partial(giveaways.clean, language=study.language) if study.cleanup else str)
     plan, versions = Plan(systems, len(sentences)), []
     original_numbers: dict[str, int] = {}
     for sentence_id, text, document in sentences:
@@ -109,8 +112,9 @@ def preview(study: Study, plan: Plan) -> StudyPreview:
         "least_workers": _least_workers(study, pairs),
         "reuse": [{"id": each.pk, "name": each.name, "readers": describe_donor(each)} for each in study.reuse.all()],
         "systems": _system_counts(plan),
-        "giveaways": _giveaways(plan) if design_of(study).compares else [],
+        "giveaways": _giveaways(plan, study.language) if design_of(study).compares else [],
         "identifiers": summarise_identifiers(text for pair in pairs for text in pair.cleared_texts()),
+        "language_limits": limits(study.language, [Tool.GIVEAWAYS, Tool.IDENTIFIERS]),
         "worker_page": _worker_page(study, pairs[0]) if pairs else None,
         "digest": plan.digest,
     }
@@ -161,10 +165,10 @@ def _worker_page(study: Study, pair: PlannedPair) -> WorkerPage:
     }
 
 
-def _giveaways(plan: Plan) -> list[Giveaway]:
+def _giveaways(plan: Plan, language: str) -> list[Giveaway]:
     found: dict[str, list[PlannedPair]] = {each.label: [] for each in giveaways.GIVEAWAYS}
     for pair in plan.pairs:
-        for label in giveaways.one_sided(pair.original, pair.candidate):
+        for label in giveaways.one_sided(pair.original, pair.candidate, language):
             found[label].append(pair)
     return [
         {

@@ -6,7 +6,8 @@ from annotations.models import Study, StudyPair
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
 from annotations.studies.questions import Kind, Question
-from simplifier.metrics.pace import SECONDS_A_WORD, seconds_a_pair, word_count
+from simplifier.languages import word_count
+from simplifier.metrics.pace import SECONDS_A_WORD, seconds_a_pair
 
 SECONDS_TO_ANSWER = {Kind.CHOICE: 4, Kind.SCALE: 4, Kind.COMPARISON: 4, Kind.SLIDER: 5, Kind.TEXT: 30}
 """The time that it takes to answer a Question that has been read."""

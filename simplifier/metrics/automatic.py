@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simplifier.checks import check_one_of, checked_corpus, checked_documents
-from simplifier.frequency import zipf
+from simplifier.checks import checked_corpus, checked_documents
+from simplifier.frequency import listed_words, zipf
+from simplifier.languages import METRIC_TOOLS, Tool, base_language, has_spaces, knows, language_code, limits, spaced_out
 from simplifier.metrics import bleu, readability, sari
 from simplifier.metrics.evaluation import Array, document_numbers, numbered
 from simplifier.metrics.measurements import (
@@ -42,32 +43,43 @@ def _ratio(counts: Sequence[float]) -> float | None:
 
 
 def _formulas(references: Sequence[Sequence[str]], language: str) -> dict[str, _Formula]:
-    ease = readability.FORMULAS[language]
-    return {
+    """Return the formula of each metric that knows the language."""
+    formulas = {
         "sari": _Formula(sari.sari_from_counts, sari.SIGNATURE),
         "sentence_sari": _Formula(_ratio, sari.SENTENCE_SIGNATURE),
         "bleu": _Formula(
             bleu.bleu_from_counts, bleu.signature(references), partial(bleu.bleu_from_counts, one_sentence=True)
         ),
-        ease.__name__: _Formula(ease, f"level:corpus|lang:{language}|syllables:rules|sentences:{RULES_VERSION}"),
-        "rare_words": _Formula(_ratio, f"lang:{language}|zipf:<{RARE_BELOW_ZIPF}|wordfreq:{version('wordfreq')}"),
         "length_ratio": _Formula(_ratio, "unit:character"),
         "unchanged_share": _Formula(_ratio, "equal:nfc,spacing"),
     }
+    if not has_spaces(language):
+        for key, formula in formulas.items():
+            formulas[key] = formula._replace(signature=formula.signature.replace("tok:13a", "tok:13a+char"))
+    base = base_language(language)
+    if ease := readability.FORMULAS.get(base):
+        formulas[ease.__name__] = _Formula(ease, f"level:corpus|lang:{base}|syllables:rules|sentences:{RULES_VERSION}")
+    if knows(Tool.RARE_WORDS, language):
+        formulas["rare_words"] = _Formula(_ratio, f"lang:{base}|zipf:<{RARE_BELOW_ZIPF}|wordfreq:{version('wordfreq')}")
+    return formulas
 
 
 class _Wording(NamedTuple):
     """What is counted in one text without looking at any other."""
 
     canonical: str
-    readability: Sequence[float]
-    rare_words: Sequence[float]
+    counts: dict[str, Sequence[float]]
+    """The counts for readability and for rare words, by the metric's key, as far as they know the language."""
 
 
-def _wording(text: str, language: str) -> _Wording:
-    words = readability.words_of(text)
-    rare = sum(zipf(word, language) < RARE_BELOW_ZIPF for word in words)
-    return _Wording(canonical(text), readability.readability_counts(text, language), (100 * rare, len(words)))
+def _wording(text: str, language: str, *, with_rare_words: bool) -> _Wording:
+    counts: dict[str, Sequence[float]] = {}
+    if ease := readability.FORMULAS.get(language):
+        counts[ease.__name__] = readability.readability_counts(text, language)
+    if with_rare_words:
+        words = readability.words_of(text) if ease else listed_words(text, language)
+        counts["rare_words"] = (100 * sum(zipf(word, language) < RARE_BELOW_ZIPF for word in words), len(words))
+    return _Wording(canonical(text), counts)
 
 
 class Scorer:
@@ -87,7 +99,9 @@ class Scorer:
         self._clusters = numbered(self._canonical) if by_document is None else by_document
         self._bootstrap = f"bs:{RESAMPLES}|seed:{SEED}" + ("" if by_document is None else "|resampled:documents")
         # Systems leave many sentences alone, and often agree.
-        self._wording = lru_cache(maxsize=100_000)(partial(_wording, language=language))
+        self._wording = lru_cache(maxsize=100_000)(
+            partial(_wording, language=base_language(language), with_rare_words="rare_words" in self._formulas)
+        )
         self._draws = cache(_draws)
 
     def measure(self, outputs: Sequence[str | None]) -> Measurements:
@@ -109,7 +123,7 @@ class Scorer:
         scores: SystemScores = {
             "sari": values.get("sari"),
             "bleu": values.get("bleu"),
-            "rare_words": values["rare_words"],
+            "rare_words": values.get("rare_words"),
             "length_ratio": values["length_ratio"],
             "unchanged_share": values["unchanged_share"],
             "unchanged": sum(map(bool, measured["unchanged_share"]["sentences"])),
@@ -121,11 +135,15 @@ class Scorer:
         for optional in ("sentence_sari", "flesch_kincaid", "inflesz"):
             if optional in values:
                 scores[optional] = values[optional]
+        if reasons := limits(self.language, METRIC_TOOLS):
+            scores["language_limits"] = reasons
         return scores
 
     def _overlap_counts(self, texts: Sequence[str], rows: Sequence[int]) -> Counts:
-        outputs, references = [texts[i] for i in rows], [self.references[i] for i in rows]
-        found = sari.sari_counts([self.originals[i] for i in rows], outputs, references)
+        divided = str if has_spaces(self.language) else spaced_out
+        outputs = [divided(texts[i]) for i in rows]
+        references = [[divided(each) for each in self.references[i]] for i in rows]
+        found = sari.sari_counts([divided(self.originals[i]) for i in rows], outputs, references)
         return {
             "sari": found.corpus,
             "sentence_sari": np.column_stack([found.sentence, np.ones(len(rows))]),
@@ -135,8 +153,7 @@ class Scorer:
     def _wording_counts(self, texts: Sequence[str], rows: Sequence[int]) -> Counts:
         found = [(self._wording(texts[i]), self._canonical[i]) for i in rows]
         return {
-            readability.FORMULAS[self.language].__name__: np.array([each.readability for each, _ in found]),
-            "rare_words": np.array([each.rare_words for each, _ in found]),
+            **{key: np.array([each.counts[key] for each, _ in found]) for key in found[0][0].counts},
             "length_ratio": np.array([(len(each.canonical), len(original)) for each, original in found]),
             "unchanged_share": np.array([(100 * (each.canonical == original), 1) for each, original in found]),
         }
@@ -191,8 +208,9 @@ def score_system(
     """Return every automatic metric, with its interval and signature. `references` has each sentence's own, if any.
 
     `documents` names the note or article that each sentence comes from, and the intervals then resample those whole.
+    A metric that doesn't know the language is left out, and `language_limits` says why.
     """
-    check_one_of("language", language, readability.FORMULAS)
+    language = language_code(language)
     originals, outputs, references = checked_corpus(originals, outputs, references)
     scorer = Scorer(originals, references, language, checked_documents(documents, len(originals)))
     return scorer.summary(outputs, scorer.measure(outputs))

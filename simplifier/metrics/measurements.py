@@ -6,6 +6,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
+from simplifier.languages import METRIC_TOOLS, limits
 from simplifier.metrics.clustered import ALPHA
 from simplifier.metrics.evaluation import Array
 
@@ -64,6 +65,8 @@ class SystemScores(TypedDict):
     """How many sentences have a reference."""
     intervals: dict[str, list[float] | None]
     signatures: dict[str, str]
+    language_limits: NotRequired[dict[str, str]]
+    """Why a metric is left out or adapted in this language."""
 
 
 class MetricScore(TypedDict):
@@ -87,6 +90,7 @@ class ComparedScores(TypedDict):
     scores: list[MetricScore]
     differences: list[MetricDifference]
     signatures: dict[str, str]
+    language_limits: NotRequired[dict[str, str]]
 
 
 def percentile_intervals(resamples: Sequence[Array | Sequence[float | None]]) -> list[list[float] | None]:
@@ -103,7 +107,7 @@ def metrics_in(systems: Mapping[str, Measurements]) -> Sequence[str]:
     return [key for key in METRICS if systems and all(key in measured for measured in systems.values())]
 
 
-def compare_measurements(systems: Mapping[str, Measurements]) -> ComparedScores:
+def compare_measurements(systems: Mapping[str, Measurements], language: str = "en") -> ComparedScores:
     """Return each score with its interval, and each difference between two systems with its paired interval."""
     keys = metrics_in(systems)
     scores: list[MetricScore] = []
@@ -123,4 +127,7 @@ def compare_measurements(systems: Mapping[str, Measurements]) -> ComparedScores:
             for (a, b), ci in zip(both, paired, strict=True)
         ]
     signatures = {key: next(iter(systems.values()))[key]["signature"] for key in keys}
-    return {"scores": scores, "differences": differences, "signatures": signatures}
+    compared: ComparedScores = {"scores": scores, "differences": differences, "signatures": signatures}
+    if reasons := limits(language, METRIC_TOOLS):
+        compared["language_limits"] = reasons
+    return compared

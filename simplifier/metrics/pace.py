@@ -1,8 +1,9 @@
 """How long judging takes and what it should pay. Quotes and the planner share these."""
 
-import re
 from collections.abc import Iterable
 from statistics import fmean
+
+from simplifier.languages import word_count
 
 FAIR_HOURLY_CENTS = {"USD": 1200, "GBP": 900}
 """Prolific's recommendation. Mechanical Turk has none, and is held to the same."""
@@ -10,14 +11,6 @@ SECONDS_A_WORD = 0.3  # 200 words a minute, which is slow for ordinary text.
 SECONDS_TO_CHOOSE, SECONDS_TO_RATE = 4, 6
 SHORT_PAGE_WORDS = 200
 SLOWEST_SECONDS_A_WORD = 1.0
-# Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese, which put no spaces between words.
-_UNSPACED = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-
-
-def word_count(*texts: str) -> int:
-    """Return the number of words in the texts. In a script without spaces, two characters count as a word."""
-    joined = " ".join(texts)
-    return len(joined.split()) + (0 if joined.isascii() else len(_UNSPACED.findall(joined)) // 2)
 
 
 def mean_words(pairs: Iterable[tuple[str, str]]) -> float | None:

@@ -19,6 +19,7 @@ from annotations.studies.actions import close_study, create_study
 from annotations.studies.plan import plan_study
 from annotations.studies.seats import lay_out_seats
 from simplifier.errors import InputError
+from simplifier.languages import language_code
 from simplifier.metrics.evaluation import MAX_JUDGES
 from simplifier.text import canonical
 
@@ -37,7 +38,7 @@ def import_study(
             f"{file.name} lacks its study's unchanged sentences, so a study made from it would have other gains. "
             "Import it into a study of the same dataset, or give the study's archive to `laymaker gain`."
         )
-    file = _with_originals(file)
+    file, language = _with_originals(file), language_code(language)
     # Of two imports at once, the second waits and then finds the first one's Study.
     with FileLock(settings.HOME / "import.lock"):
         return _import(project, file, language, track)

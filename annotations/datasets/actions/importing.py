@@ -21,6 +21,7 @@ from annotations.files.tables import is_table
 from annotations.files.text import InputFile, Reading
 from annotations.models import Dataset, Output, Project, Sentence, System, Upload
 from simplifier.errors import InputError
+from simplifier.languages import language_code
 from simplifier.text import canonical
 
 _STORED = "The dataset"
@@ -43,6 +44,7 @@ def import_dataset(*, project: Project, name: str, file: DatasetFile, language: 
 
     The rows are written in short transactions while the Dataset is hidden, so that a large import holds up no judging.
     """
+    language = language_code(language)
     dataset = save_checked(Dataset(project=project, name=name, language=language, size=len(file.originals)))
     try:
         _write_rows(dataset, file)

@@ -15,6 +15,7 @@ from annotations.models import Dataset, Job, Lane, Measured, Output, Selection, 
 from annotations.models.datasets import StoredScores
 from simplifier.errors import InputError
 from simplifier.facts import fact_changes
+from simplifier.languages import METRIC_TOOLS, Tool, base_language, knows, limits
 
 if TYPE_CHECKING:
     from simplifier.metrics.measurements import Measurements
@@ -89,8 +90,16 @@ def _scored(
     for system in systems:
         texts = texts_of(system) if system else originals
         measured = scorer.measure(texts)
-        flagged = _flag_outputs(system, dict(zip(ids, originals, strict=True)), dataset.language) if system else 0
-        yield system, cast(StoredScores, scorer.summary(texts, measured) | {"flagged": flagged}), measured
+        scores = cast(StoredScores, scorer.summary(texts, measured))
+        if not knows(Tool.FACTS, dataset.language):
+            scores["flagged"] = None
+            scores["language_limits"] = limits(dataset.language, [*METRIC_TOOLS, Tool.FACTS])
+        elif system:
+            by_id = dict(zip(ids, originals, strict=True))
+            scores["flagged"] = _flag_outputs(system, by_id, base_language(dataset.language))
+        else:
+            scores["flagged"] = 0
+        yield system, scores, measured
 
 
 @transaction.atomic

@@ -25,6 +25,7 @@ from annotations.models.datasets import TrialResult, TuningProgress
 from simplifier.config import Config
 from simplifier.definitions import defined_abbreviations
 from simplifier.errors import InputError
+from simplifier.languages import Tool, base_language, require
 from simplifier.tokens import term_key
 from simplifier.vocabulary.own import cautions
 
@@ -44,7 +45,7 @@ _NAMES = {
 def start_simplifier(*, dataset: Dataset, name: str = "", config: Config | None = None) -> Job:
     """Add a hidden System to the Dataset, and return the Job that makes its Outputs."""
     config = config or project_config(language=dataset.language)
-    if config.language != dataset.language:
+    if config.language != base_language(dataset.language):
         raise InputError("Those settings are for another language than the dataset's.")
     Dataset.objects.select_for_update(no_key=True).get(pk=dataset.pk)  # Two runs must not pick one name.
     name = " ".join(name.split()) or _NAMES.get(config.method) or PurePath(config.model).name
@@ -237,6 +238,8 @@ def add_terms(*, project: Project, terms: Sequence[tuple[str, str]], language: s
 
     An empty replacement blocks its term. Systems that have already run keep the terms that they ran with.
     """
+    require(Tool.SIMPLIFIER, language)
+    language = base_language(language)
     rows = [
         Term(project_id=project.pk, language=language, term=" ".join(term.split()), replacement=" ".join(label.split()))
         for term, label in terms

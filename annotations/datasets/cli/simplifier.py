@@ -17,11 +17,11 @@ from annotations.core.cli import (
     FILE,
     Command,
     format_option,
-    language_option,
     print_remarks,
     read_file,
     reading_options,
     setting_options,
+    simplifier_language_option,
     with_options,
 )
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
@@ -195,7 +195,7 @@ def train() -> None:
 @train.command()
 @_texts_argument
 @_name_option
-@language_option
+@simplifier_language_option
 @format_option()
 def trigram(texts: tuple[Path, ...], name: str, lang: str, format: str) -> None:
     """Build a trigram model from lay TEXTS: files or folders of .txt or .txt.gz."""
@@ -211,7 +211,7 @@ def trigram(texts: tuple[Path, ...], name: str, lang: str, format: str) -> None:
 @train.command("language-model")
 @_texts_argument
 @_name_option
-@language_option
+@simplifier_language_option
 @_schedule_options("distilbert/distilgpt2", epochs=1, learning_rate=5e-5)
 @format_option()
 def language_model(texts: tuple[Path, ...], lang: str, **options: Any) -> None:

@@ -14,11 +14,11 @@ from annotations.core.cli import format_option, project_option, setting_options,
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from annotations.datasets.cli.simplifier import take_simplifier_settings
 from annotations.datasets.operations import (
+    ANY_LANGUAGE,
     DELETE_DATASET,
     DELETE_RUN,
     DELETE_SYSTEM,
     IMPORT,
-    LANGUAGE,
     READ_SENTENCES,
     RUN,
 )
@@ -84,11 +84,11 @@ def preview(source: DatasetPaths, format: str) -> None:
 @dataset.command("import", cls=DatasetCommand)
 @takes_dataset
 @project_option
-@setting_options(LANGUAGE)
+@setting_options(ANY_LANGUAGE)
 @format_option()
 def import_table(source: DatasetPaths, project: int | None, settings: dict[str, str], format: str) -> None:
     """Import a table, plain text, documents, or files or folders side by side."""
-    with imported(source, project=project, lang=settings.get("language", LANGUAGE.default)) as created:
+    with imported(source, project=project, lang=settings.get("language", ANY_LANGUAGE.default)) as created:
         names = [system.name for system in created.systems.all()]
         summary = {"id": created.pk, "project": created.project_id, "sentences": created.size, "systems": names}
         printing.print_record(summary, format)

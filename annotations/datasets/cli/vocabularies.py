@@ -11,10 +11,10 @@ from annotations.core import printing
 from annotations.core.cli import (
     FILE,
     format_option,
-    language_option,
     read_file,
     reading_options,
     setting_options,
+    simplifier_language_option,
     takes,
     with_options,
 )
@@ -69,7 +69,7 @@ def _described(layer: StoredLayer) -> dict[str, object]:
 @with_options(*(click.option(f"--{kind}", type=_PATH, multiple=True, help=help) for kind, help in _FORMATS.items()))
 @click.option("--table", type=FILE, multiple=True, help="Your own table of terms and replacements.")
 @reading_options
-@language_option
+@simplifier_language_option
 @format_option()
 def build(name: str, table: tuple[IO[bytes], ...], lang: str, format: str, **paths: tuple[Path, ...]) -> None:
     """Merge files into the next version of the vocabulary NAME. Each option can be repeated."""

@@ -145,13 +145,15 @@ def score(source: DatasetPaths, lang: str, tables: tuple[str, ...], format: str)
     with printing.progress_bar(transient=True) as progress:
         measured = {name: scorer.measure(outputs[name]) for name in progress.track(outputs, description="Scoring")}
     scores = {name: scorer.summary(outputs[name], each) for name, each in measured.items()}
-    compared = compare_measurements(measured)
+    compared = compare_measurements(measured, lang)
     if format == "json":
         printing.print_json({"systems": scores, "automatic": compared, "simulated": False})
     elif tables or format != "table":
         print_tables(ResultParts(simulated=False, automatic=compared), tables, format, ["metrics"])
     else:
         _print_scores(scores, measured)
+        for reason in compared.get("language_limits", {}).values():
+            click.echo(reason, err=True)
 
 
 def _print_scores(scores: dict[str, SystemScores], measured: dict[str, Measurements]) -> None:
@@ -185,7 +187,9 @@ def _print_scores(scores: dict[str, SystemScores], measured: dict[str, Measureme
 def check(source: DatasetPaths, lang: str, format: str) -> None:
     """List outputs that lose or add a number, unit, negation, doubt, side or drug."""
     from simplifier.facts import fact_changes
+    from simplifier.languages import Tool, require
 
+    require(Tool.FACTS, lang)
     file = source.read()
     flagged = [
         {"system": system, "id": label, "flags": ", ".join(flags) if format == "table" else flags}

@@ -24,6 +24,7 @@ from annotations.core.cli import (
 from annotations.operations import READ
 from annotations.results.operations import CHANGE_SCORES, EXPORT_FILES, EXPORT_WITH_IDS, LIST_PAIRS, READ_GROUPS
 from simplifier.errors import InputError
+from simplifier.languages import Tool, limits
 from simplifier.metrics.display import format_gain, format_interval, format_score
 
 if TYPE_CHECKING:
@@ -87,6 +88,8 @@ def results(study: Study, format: str) -> None:
         printing.print_json(figures)
     else:
         _print_results(figures)
+        for reason in limits(study.language, [Tool.OVERLAP, Tool.FACTS]).values():
+            click.echo(reason, err=True)
 
 
 def _print_results(figures: StudyResults) -> None:

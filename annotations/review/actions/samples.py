@@ -22,6 +22,7 @@ from annotations.review.operations import MAX_ITEMS, SAMPLE_SEED
 from annotations.review.rubrics import default_rubrics, output_rubrics
 from simplifier.differences import differences
 from simplifier.errors import InputError
+from simplifier.languages import Tool, require
 from simplifier.sampling import draw_stratified, uniform
 from simplifier.text import canonical
 
@@ -112,6 +113,8 @@ def draw_sample(
         raise InputError(f"Choose one or more of the rubrics {', '.join(offered)}.")
     check_text("The name", name)
     chosen = systems_to_review(dataset, systems)
+    if flagged:
+        require(Tool.FACTS, dataset.language)
     candidates = changed_outputs(chosen, flagged=flagged)
     strata = {each.name: {key for key, found in candidates.items() if each.name in found.systems} for each in chosen}
     _check_size(size, strata, len(candidates), flagged)

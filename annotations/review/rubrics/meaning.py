@@ -30,6 +30,7 @@ from annotations.review.rubrics import (
     typed_text,
 )
 from simplifier.differences import differences
+from simplifier.languages import base_language
 from simplifier.tokens import term_key, words
 
 PRESERVED, CHANGED = "preserved", "changed"
@@ -155,7 +156,7 @@ class Meaning(Rubric):
         return Errors(kinds=tally(ERROR_KINDS, map(kinds_in, changed)), harm=sum(map(could_harm, changed)))
 
     def sample_results(self, sample: Sample, reviewed: Sequence[Outcome]) -> MeaningResults:
-        return MeaningResults(replacements=risky_replacements(reviewed, sample.dataset.language))
+        return MeaningResults(replacements=risky_replacements(reviewed, base_language(sample.dataset.language)))
 
     def sample_context(self, results: Results, paginate: Paginate) -> dict[str, Any]:
         page = paginate(results["replacements"])
