@@ -14,17 +14,10 @@ from annotations.studies.operations import DESIGNS as OFFERED
 from annotations.studies.plan import plan_study, preview
 from annotations.studies.questions import checked_questions
 from simplifier.errors import InputError
-from tests.support.designs import document_rows, open_design, questions_about, read_all, reply
+from tests.support.designs import EVERY_KIND, document_rows, open_design, questions_about, read_all, reply
 from tests.support.studies import join, let_holds_expire
 
 pytestmark = pytest.mark.in_project
-EVERY_KIND = [
-    {"name": "tone", "text": "What is its tone?", "options": ["Warm", "Cold"]},
-    {"name": "clear", "kind": "scale", "text": "How clear?", "options": ["Not", "", "Very"], "start": -1},
-    {"name": "trust", "kind": "slider", "text": "How much do you trust it?"},
-    {"name": "why", "kind": "text", "text": "Why?"},
-    {"name": "faithful", "kind": "comparison", "text": "Which is more faithful?"},
-]
 
 
 def test_every_design_is_offered():

@@ -8,6 +8,13 @@ from annotations.studies.plan import plan_study
 from tests.support.studies import join
 
 SYSTEMS = ("plain", "brief", "wordy")
+EVERY_KIND = [
+    {"name": "tone", "text": "What is its tone?", "options": ["Warm", "Cold"]},
+    {"name": "clear", "kind": "scale", "text": "How clear?", "options": ["Not", "", "Very"], "start": -1},
+    {"name": "trust", "kind": "slider", "text": "How much do you trust it?"},
+    {"name": "why", "kind": "text", "text": "Why?"},
+    {"name": "faithful", "kind": "comparison", "text": "Which is more faithful?"},
+]
 
 
 def document_rows(count=4, systems=SYSTEMS):
