@@ -73,7 +73,7 @@ addEventListener("beforeunload", (event) => { if (isSending) event.preventDefaul
 function pickPoint(digit) {
   const field = document.activeElement.closest(".field") ?? document.querySelector(".field:not(:has(:checked))");
   const point = field?.querySelector(`[data-point="${digit}"]`);
-  if (!point) return;
+  if (!point || field.querySelector('[data-point="10"]')) return;  // A 1 could be the start of a 10.
   point.click();
   const next = field.nextElementSibling?.querySelector("[name]") ?? document.querySelector("button[name=send]");
   next.focus();
@@ -104,7 +104,7 @@ function markPart() {
   return current;
 }
 
-addEventListener("scroll", markPart, { passive: true });
+for (const name of ["scroll", "resize"]) addEventListener(name, markPart, { passive: true });
 addEventListener("click", (event) => {
   const link = event.target.closest(".jumps a");
   if (!link) return;

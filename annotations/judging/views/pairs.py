@@ -109,7 +109,11 @@ def _judge(request: HttpRequest, study: Study, entrance: Entrance | None, secret
     elif last and request.method == "GET" and "change" in request.GET and context["can_change"]:
         return pair_page(request, last, context | {"changing": True} | _as_answered(last))
     if participation.current and study.state == Study.State.OPEN:
-        return pair_page(request, participation.current, context)
+        page = pair_page(request, participation.current, context)
+        if "read" in step and request.headers.get("Sec-Fetch-Mode") == "navigate":
+            # Without judge.js to empty it, the text's page could stay in the browser's cache for the Back button.
+            page["Clear-Site-Data"] = '"cache"'
+        return page
     outlook = _outlook(study, participation, stopped="stop" in step)
     return render(request, "judging/finished.html", {**context, "outlook": outlook, **way_out(study, participation)})
 
