@@ -26,6 +26,8 @@ from simplifier.errors import InputError
 
 LONG_CHARACTERS = 900
 """A longer text overfills a phone's screen, so its page is laid out for whole documents."""
+# A template takes far longer to miss a name than to find it.
+_USUALLY_BLANK: dict[str, Any] = dict.fromkeys(("preview_notice", "feedback", "changing", "refusal", "chosen"), "")
 
 
 def withdrawal(request: HttpRequest, study: Study, entrance: Entrance | None, secret: str) -> HttpResponse:
@@ -195,15 +197,17 @@ def page_context(study: Study, assignment: Assignment) -> tuple[str, dict[str, A
 def pair_page(request: HttpRequest, assignment: Assignment, context: dict[str, Any]) -> HttpResponse:
     """Render an Assignment's page, filled in with the answers that are being changed or were just refused."""
     template, shown = page_context(context["study"], assignment)
-    fill_in(shown["fields"], context.get("answers", {}))
-    number = context["answered"] if context.get("changing") else context["answered"] + 1
-    shown["number"] = min(number, context["total"])
-    if "refusal" not in context:
-        return render(request, template, context | shown)
-    form = request.POST.dict()
-    shown |= {"unanswered": fill_in_as_sent(shown["fields"], form)}
-    shown |= {"rated_a": form.get("rating_a"), "rated_b": form.get("rating_b")}
-    return render(request, template, context | shown, status=400)
+    page = _USUALLY_BLANK | context | shown
+    number = page["answered"] if page["changing"] else page["answered"] + 1
+    # As text, the numbers are spared the template's slow formatting.
+    page |= {"number": str(min(number, page["total"])), "total": str(page["total"]), "answered": str(page["answered"])}
+    if page["refusal"]:
+        form = request.POST.dict()
+        page["unanswered"] = fill_in_as_sent(page["fields"], form)
+        page |= {"rated_a": form.get("rating_a"), "rated_b": form.get("rating_b")}
+    else:
+        fill_in(page["fields"], page.get("answers", {}))
+    return render(request, template, page, status=400 if page["refusal"] else 200)
 
 
 def _as_answered(assignment: Assignment) -> dict[str, Any]:
