@@ -6,6 +6,7 @@ from typing import Any, cast
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotations.core.bulk import save_plain
 from annotations.judging.extras import schedule
 from annotations.models import Assignment, Judgement, Participation, Seat, Study, StudyPair
 from annotations.models.prepared import Given, Prepared, by_key
@@ -56,7 +57,7 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
     participation.cursor = seat.position
     pair = cast(StudyPair, _study_pair(pk=seat.study_pair_id))
     seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study, pair)
-    seat.save(update_fields=["state", "worker", "deadline"])
+    save_plain(seat, ("state", "worker", "deadline"))
     return _assign(
         study, participation, study_pair=pair, original_number=pair.original_number, original_at_a=seat.original_at_a
     )

@@ -5,12 +5,12 @@ import re
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
-from annotations.judging.extras import example_assignment
-from annotations.judging.views.pairs import page_context
 from annotations.models import Assignment, Judgement, Participation
 from tests.support.crowd import hidden_fields
 from tests.support.designs import EVERY_KIND, SYSTEMS, document_rows, open_design
+from tests.support.paid import Participant
 
 pytestmark = pytest.mark.in_project
 ONE_TEXT_KINDS = EVERY_KIND[:4]
@@ -91,7 +91,9 @@ def test_a_closed_book_is_never_sent_again(make, owner, project):
     text = re.search('id="text">(.*?)</p>', reader.page)[1]
     assert "How many pills" not in reader.page + reader.send(400, q1="0", q2="0")
 
-    later = [reader.send(read="1"), reader.send(read="1"), reader.get(), reader.get("?change"), reader.send(400)]
+    turned = reader.client.post(reader.url, hidden_fields(reader.page) | {"read": "1"}, HTTP_SEC_FETCH_MODE="navigate")
+    assert turned.headers["Clear-Site-Data"] == '"cache"'
+    later = [turned.text, reader.send(read="1"), reader.get(), reader.get("?change"), reader.send(400)]
     assert all("How many pills" in page and text not in page for page in later)
     assert "no-store" in reader.client.get(reader.url).headers["Cache-Control"]
     assert "questions about 1 text." in reader.send(q1="0", q2="0")
@@ -173,10 +175,21 @@ def test_practice_does_not_teach_our_question_in_a_study_with_its_own(make, owne
     assert not re.search("easier|Most readers", " ".join(pages))
 
 
-@pytest.mark.parametrize("design", ["rating", "comprehension"])
-def test_the_public_example_of_one_text_has_questions_and_none_of_the_studys_texts(make, owner, project, design):
-    study = open_design(make, owner, design)
-    template, shown = page_context(study, example_assignment(study))
-    assert (template, shown["kind"]) == ("judging/text.html", "pair")
-    assert shown["fields"]
-    assert "case" not in str(shown).lower()
+@pytest.mark.parametrize("draft", [True, False])
+def test_prolifics_preview_shows_both_steps_of_a_closed_book(make, owner, project, publish, prolific, draft):
+    publish(open_design(make, owner, "comprehension", closed_book=True), draft=draft)
+    researcher = Participant(prolific.preview(*prolific.studies))
+    pages = [researcher.page, researcher.send().page, researcher.send(read="1").page, researcher.send(q1="0").page]
+
+    assert ['id="text"' in page for page in pages] == [False, True, False, False]
+    assert ['name="q1"' in page for page in pages] == [False, False, True, False]
+    assert bool(re.search(r"case \d", " ".join(pages), re.I)) == draft
+    assert "pair" not in words(" ".join(pages))
+    assert not Assignment.objects.exists()
+
+
+@pytest.mark.parametrize(("design", "shown"), [("ranking", 'id="text-b"'), ("rating", "Strongly agree")])
+def test_a_drafts_preview_draws_the_page_of_its_design(make, owner, project, client, design, shown):
+    study = make.draft(document_rows(), design=design)
+    client.force_login(owner)
+    assert shown in html.unescape(client.get(reverse("study", args=[study.pk])).text)
