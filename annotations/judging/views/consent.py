@@ -67,7 +67,8 @@ def _respond(request: HttpRequest, study: Study, entrance: Entrance | None, visi
         return notice(request, study, gettext("This study is paused and is not taking new workers."))
     if study.state == Study.State.CLOSED or (entrance and entrance.revoked):
         return notice(request, study, gettext("This study is closed and is not taking new workers."))
-    context = consent_context(study, entrance) | {"secret": visitor.secret, "worker_id": visitor.worker_id}
+    context = consent_context(study, entrance)
+    context.update(secret=visitor.secret, worker_id=visitor.worker_id)
     if request.method != "POST":
         return render(request, "judging/consent.html", context)
     form = request.POST.dict()
