@@ -21,6 +21,7 @@ from annotations.files.column_names import (
     original_rank,
 )
 from annotations.files.grid import INVISIBLE, NO_VALUE, SPREADSHEET_ERRORS, Table, plain_name, shortened
+from annotations.files.question_columns import columns_of_whole_questions
 from annotations.files.rewrites import (
     ROWS_READ,
     Likeness,
@@ -145,7 +146,7 @@ def guess_roles(
 
 def _settled_roles(table: Table, given: Mapping[int, ColumnRole], known: KnownColumns) -> dict[int, ColumnRole]:
     """Return by column the roles that the user gave, or that a header leaves in no doubt."""
-    roles = dict(given)
+    roles = dict.fromkeys(columns_of_whole_questions(table.header), ColumnRole.NOTE) | dict(given)
     for i, header in enumerate(table.header):
         role = _role_by_name(header)
         if not role and known.roles.get(header.casefold()) in (ColumnRole.NOTE, ColumnRole.REFERENCE):

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpRespo
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import override
 
 from annotations.core.forms import SettingsForm, checked, field_for
@@ -43,6 +44,9 @@ from annotations.results.queries import (
     study_results,
 )
 from annotations.results.sheets import SEARCH_COUNTS, result_sheets
+from annotations.studies.designs import design_of
+from annotations.studies.designs.base import PlannedPair
+from annotations.studies.operations import DESIGNS, TERMS
 from annotations.studies.plan import plan_study, preview, sample_assignment
 from simplifier.errors import InputError
 
@@ -59,17 +63,32 @@ def study(request: HttpRequest, study: Study) -> HttpResponse:
 def _draft(request: HttpRequest, study: Study) -> HttpResponse:
     """Show what a draft would put before Workers, with the consent page and a sample Pair as they would see them."""
     plan = plan_study(study)
-    summary, worker_pages = preview(study, plan), {}
-    if plan.pairs:
-        study.pair_count = summary["pairs"]
-        with override(study.language):
-            template, shown = page_context(study, sample_assignment(study, plan.pairs[0]))
-            context = consent_context(study, None) | shown | {"answered": 0, "number": 1}
-            worker_pages = {
-                "consent": render_to_string("judging/consent.html", context),
-                "pair": render_to_string(template, context),
-            }
-    return show(request, "studies/draft.html", study.project, study=study, preview=summary, worker_pages=worker_pages)
+    context = {
+        "preview": preview(study, plan),
+        "worker_pages": _worker_pages(study, plan.pairs) if plan.pairs else {},
+        "design": design_of(study),
+        "purpose": DESIGNS[study.design],
+        "terms": TERMS[study.design],
+    }
+    return show(request, "studies/draft.html", study.project, study=study, **context)
+
+
+def _worker_pages(study: Study, pairs: list[PlannedPair]) -> dict[str, str]:
+    """Return the consent page and a sample of each other page that a draft's Workers can get."""
+    study.pair_count = len(pairs)
+    samples = {"pair": sample_assignment(study, pairs[0])}
+    if study.closed_book:
+        samples["questions"] = sample_assignment(study, pairs[0])
+        samples["questions"].read_at = timezone.now()
+    if without_text := next((each for each in pairs if not each.candidate), None):
+        samples["no_text"] = sample_assignment(study, without_text)
+    with override(study.language):
+        context = consent_context(study, None) | {"answered": 0, "number": 1}
+        pages = {"consent": render_to_string("judging/consent.html", context)}
+        for name, assignment in samples.items():
+            template, shown = page_context(study, assignment)
+            pages[name] = render_to_string(template, context | shown)
+    return pages
 
 
 def _dashboard(request: HttpRequest, study: Study) -> HttpResponse:

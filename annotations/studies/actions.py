@@ -19,20 +19,32 @@ from annotations.models.tokens import new_token
 from annotations.studies.configuring import configure
 from annotations.studies.designs import design_of
 from annotations.studies.plan import plan_study
+from annotations.studies.question_tables import questions_in_notes
 from annotations.studies.questions import Kind, checked_questions
 from annotations.studies.reuse import checked_donors
 from annotations.studies.search import advance_search, end_search, start_search
 from annotations.studies.seats import lay_out_seats, seat_surplus
 from annotations.studies.selection import choose_positions, drawn_positions
+from annotations.studies.text_questions import questions_of_earlier, require_text_questions
 from simplifier.errors import InputError
+
+GivenQuestions = Mapping[Sentence, Sequence[Mapping[str, Any]]]
 
 
 def create_study(
-    *, dataset: Dataset, systems: Sequence[str] | None = None, reuse: Sequence[int] = (), **settings: Any
+    *,
+    dataset: Dataset,
+    systems: Sequence[str] | None = None,
+    reuse: Sequence[int] = (),
+    text_questions: GivenQuestions | None = None,
+    questions_from: int | None = None,
+    **settings: Any,
 ) -> Study:
     """Make a draft with the Settings of `SET_UP`.
 
     `systems` are names, and None takes all that were run on the Study's Sentences. `reuse` has ids of closed Studies.
+    Comprehension Questions come from the Study `questions_from` and from `text_questions`, which wins, or else from the
+    Dataset's own columns.
     """
     study = Study(project_id=dataset.project_id, dataset=dataset, name=dataset.name, language=dataset.language)
     chosen = systems_named(dataset, systems)
@@ -40,22 +52,40 @@ def create_study(
         drawn = drawn_positions(dataset, settings.get("sample"))
         chosen = [each for each in chosen if was_run_on(each, drawn)] or chosen
     configure(study, settings, systems=len(set(chosen)))
-    _save_draft(study, chosen, reuse)
+    _save_draft(study, chosen, reuse, _questions_to_set(study, text_questions, questions_from, is_new=True))
     return study
 
 
 def update_draft(
-    study: Study, *, systems: Sequence[str] | None = None, reuse: Sequence[int] | None = None, **settings: Any
+    study: Study,
+    *,
+    systems: Sequence[str] | None = None,
+    reuse: Sequence[int] | None = None,
+    text_questions: GivenQuestions | None = None,
+    questions_from: int | None = None,
+    **settings: Any,
 ) -> None:
     """Change a draft, which withdraws its clearance. What is left out stays as it is."""
     with transaction.atomic():
         lock_draft(study)
         chosen = list(study.systems.all()) if systems is None else systems_named(study.dataset, systems)
+        is_new = not (design_of(study).has_text_questions or study.text_questions.exists())
         configure(study, settings, systems=len(set(chosen)))
-        _save_draft(study, chosen, list(study.reuse.values_list("pk", flat=True)) if reuse is None else reuse)
+        if reuse is None:
+            reuse = list(study.reuse.values_list("pk", flat=True)) if "reuse" in design_of(study).settings else []
+        _save_draft(study, chosen, reuse, _questions_to_set(study, text_questions, questions_from, is_new=is_new))
 
 
-def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int]) -> None:
+def _questions_to_set(
+    study: Study, given: GivenQuestions | None, earlier: int | None, *, is_new: bool
+) -> GivenQuestions:
+    if given is None and earlier is None:
+        return questions_in_notes(study.dataset) if is_new and design_of(study).has_text_questions else {}
+    require_text_questions(study)
+    return {**({} if earlier is None else questions_of_earlier(study.dataset, earlier)), **(given or {})}
+
+
+def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int], questions: GivenQuestions) -> None:
     design = design_of(study)
     if reuse and "reuse" not in design.settings:
         raise InputError(f"A {design.name} study can't reuse the answers of another.")
@@ -75,14 +105,15 @@ def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int]) -
         Selection.objects.filter(study=study).delete()
         if positions:
             Selection.objects.create(project_id=study.project_id, study=study, positions=positions)
+        if questions:
+            set_text_questions(study, questions)
 
 
 @transaction.atomic
-def set_text_questions(study: Study, questions: Mapping[Sentence, Sequence[Mapping[str, Any]]]) -> None:
+def set_text_questions(study: Study, questions: GivenQuestions) -> None:
     """Replace the comprehension Questions about these Sentences, in a draft. An empty list removes a Sentence's."""
     lock_draft(study)
-    if not design_of(study).has_text_questions:
-        raise InputError("Only a comprehension study has questions for each text.")
+    require_text_questions(study)
     rows = []
     for sentence, given in questions.items():
         try:

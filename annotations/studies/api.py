@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -9,16 +10,38 @@ from rest_framework.response import Response
 
 from annotations.core.access import role_of
 from annotations.core.api import MemberEndpoint
-from annotations.core.api_input import Search, SettingsSerializer, one_of
-from annotations.core.schema import NO_CONTENT, schema_of
+from annotations.core.api_input import FileOrTextSerializer, PageSerializer, Search, SettingsSerializer, one_of
+from annotations.core.schema import A_FILE, NO_CONTENT, json_field, paged_schema_of, schema_of
 from annotations.datasets.actions.importing import read_outputs
 from annotations.datasets.api import DatasetFilesSerializer
 from annotations.models import Dataset, Project, Study
 from annotations.operations import READ
 from annotations.studies import actions
 from annotations.studies.follow_ups import add_systems, require_extendable
-from annotations.studies.operations import ADD_SYSTEMS, CLEAR, REUSE, SET_UP, STEER, STORED_SETTINGS
+from annotations.studies.operations import (
+    ADD_SYSTEMS,
+    ASKING,
+    CLEAR,
+    QUESTIONNAIRE,
+    QUESTIONS,
+    READ_KEYS,
+    REUSE,
+    SET_UP,
+    STEER,
+    STORED_SETTINGS,
+)
 from annotations.studies.plan import StudyPreview, plan_study, preview
+from annotations.studies.question_input import GIVEN_QUESTION, questions_field, shown_questions_field
+from annotations.studies.question_tables import read_questions
+from annotations.studies.setups import Setup, setup_of, with_setup
+from annotations.studies.text_questions import (
+    QuestionCounts,
+    TextWithQuestions,
+    by_sentence,
+    question_counts,
+    questions_response,
+    texts_with_questions,
+)
 
 
 class ReuseField(serializers.ListField):
@@ -33,11 +56,29 @@ class ReuseField(serializers.ListField):
 
 
 class StudySettingsSerializer(SettingsSerializer):
-    settings = SET_UP.settings
+    settings = (*SET_UP.settings, *ASKING)
+    questions = questions_field(QUESTIONS)
+    questionnaire = questions_field(QUESTIONNAIRE)
     reuse = ReuseField(required=False, max_length=100, help_text=REUSE.description)
 
 
+class NewStudySerializer(StudySettingsSerializer):
+    setup = json_field(schema_of(Setup), required=False, help_text="A saved set-up. The other fields win over it.")
+
+
+class OneTextSerializer(serializers.Serializer):
+    id = serializers.CharField(help_text="The text's ID in the dataset.")
+    questions = serializers.ListField(child=json_field(GIVEN_QUESTION), help_text="Each needs options and a key.")
+
+
+class TextQuestionsSerializer(FileOrTextSerializer):
+    typed = "texts"
+    texts = OneTextSerializer(many=True, required=False)
+
+
 class StudySerializer(serializers.ModelSerializer):
+    questions = shown_questions_field()
+    questionnaire = shown_questions_field()
     systems: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
     pairs = serializers.IntegerField(source="pair_count")
     judge_path = serializers.SerializerMethodField()
@@ -47,7 +88,7 @@ class StudySerializer(serializers.ModelSerializer):
         model = Study
         fields = [
             *("id", "project", "dataset", "state", "systems", "pairs", "judge_path", "report_path"),
-            *(*STORED_SETTINGS, "reuse", "simulated", "cleared_at"),
+            *(*STORED_SETTINGS, "questions", "questionnaire", "reuse", "simulated", "cleared_at"),
         ]
         read_only_fields = fields
 
@@ -97,9 +138,11 @@ class Studies(MemberEndpoint):
     def get(self, request: Request, pk: int) -> Response:
         return _list_studies(self, dataset=pk)
 
-    @extend_schema(summary="Create a draft study", request=StudySettingsSerializer, responses={201: StudySerializer})
+    @extend_schema(summary="Create a draft study", request=NewStudySerializer, responses={201: StudySerializer})
     def post(self, request: Request, pk: int) -> Response:
-        settings = self.checked(StudySettingsSerializer)
+        settings = self.checked(NewStudySerializer)
+        if "setup" in settings:
+            settings = with_setup(settings.pop("setup"), settings, dataset=self.row, name="The field setup")
         return self.shown(StudySerializer, actions.create_study(dataset=self.row, **settings), 201)
 
 
@@ -133,6 +176,43 @@ class Preview(StudyEndpoint):
     )
     def get(self, request: Request, pk: int) -> Response:
         return Response(preview(self.row, plan_study(self.row)))
+
+
+class SavedSetup(StudyEndpoint):
+    @extend_schema(summary="Read a study's set-up, from which a draft can start", responses={200: schema_of(Setup)})
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(setup_of(self.row))
+
+
+class Questions(StudyEndpoint):
+    operations = {"GET": READ_KEYS, "POST": SET_UP}
+
+    @extend_schema(
+        summary="List a study's texts, with their comprehension questions and keys",
+        parameters=[PageSerializer],
+        responses={200: paged_schema_of(TextWithQuestions)},
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        return self.paged(texts_with_questions(self.row))
+
+    @extend_schema(
+        summary="Replace the comprehension questions of some texts, from a table or a list",
+        request=TextQuestionsSerializer,
+        responses={200: schema_of(QuestionCounts)},
+    )
+    def post(self, request: Request, pk: int) -> Response:
+        given, dataset = self.checked(TextQuestionsSerializer), self.row.dataset
+        questions = read_questions(dataset, given["file"]) if "file" in given else by_sentence(dataset, given["texts"])
+        actions.set_text_questions(self.row, questions)
+        return Response(question_counts(texts_with_questions(self.row)))
+
+
+class QuestionsTable(StudyEndpoint):
+    operations = {"GET": READ_KEYS}
+
+    @extend_schema(summary="Download the comprehension questions, as a table that uploads again", responses=A_FILE)
+    def get(self, request: Request, pk: int) -> StreamingHttpResponse:
+        return questions_response(self.row)
 
 
 class Clear(StudyEndpoint):

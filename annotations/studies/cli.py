@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from annotations.core import printing
 from annotations.core.cli import (
+    FILE,
     current_reading,
     format_option,
     language_option,
@@ -25,12 +27,23 @@ from annotations.core.cli import (
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, column_option, paths_argument, takes_dataset
 from annotations.datasets.cli.stored import imported
 from annotations.jobs.cli import run_job
-from annotations.studies.operations import ADD_SYSTEMS, CLEAR, SET_UP, STEER
+from annotations.operations import READ
+from annotations.studies.operations import (
+    ADD_SYSTEMS,
+    ASKING,
+    CLEAR,
+    DESIGN,
+    READ_KEYS,
+    READY_SETS,
+    SET_UP,
+    STEER,
+    TERMS,
+)
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
-    from annotations.models import Study
-    from annotations.studies.plan import StudyPreview
+    from annotations.models import Dataset, Study
+    from annotations.studies.plan import StudyPreview, WorkerPage
 
 
 _cleared_option = click.option(
@@ -49,7 +62,8 @@ def study() -> None:
 @project_option
 @language_option
 @click.option("--simplify", is_flag=True, help="Run our simplifier first, and evaluate it too.")
-@setting_options(*SET_UP.settings)
+@click.option("--setup", type=FILE, help="A file that `study setup` saved. The other options win over it.")
+@setting_options(*SET_UP.settings, *ASKING)
 @click.option("--open", "open_now", is_flag=True, help="Open the study at once. Needs --cleared.")
 @_cleared_option
 @format_option()
@@ -59,6 +73,7 @@ def create(
     project: int | None,
     lang: str,
     simplify: bool,
+    setup: IO[bytes] | None,
     open_now: bool,
     cleared: bool,
     format: str,
@@ -85,6 +100,7 @@ def create(
         from annotations.studies.actions import create_study, delete_draft, open_study
         from annotations.studies.designs import design_of
 
+        settings = _with_files_read(settings, dataset, has_table=source.is_given, setup=setup)
         if simplify:
             if "systems" in settings:
                 systems_named(dataset, settings["systems"])  # A misspelt name is refused before the long run.
@@ -102,6 +118,38 @@ def create(
         if open_now:
             open_study(created)
         print_preview(created, summary, format)
+
+
+def _with_files_read(
+    settings: dict[str, Any],
+    dataset: Dataset,
+    *,
+    has_table: bool,
+    design: str = DESIGN.default,
+    setup: IO[bytes] | None = None,
+) -> dict[str, Any]:
+    """Return the Settings with those of a set-up's file, and with the Questions in place of the files that hold them.
+
+    `design` applies if they name none. It decides whether --questions names tables of comprehension Questions.
+    """
+    from annotations.files.text import InputFile, Reading
+    from annotations.studies.designs import DESIGNS
+    from annotations.studies.question_input import json_in, named_questions
+    from annotations.studies.question_tables import read_question_files
+    from annotations.studies.setups import with_setup
+
+    named = {name: settings[name] for name in ("questions", "questionnaire") if name in settings}
+    if setup:
+        file = InputFile.read(Path(setup.name).name, setup, Reading())
+        settings = with_setup(json_in(file), settings, dataset=dataset, name=file.name)
+    if DESIGNS[settings.get("design", design)].has_text_questions and "questions" in named:
+        if not (paths := named.pop("questions")) or not READY_SETS.keys().isdisjoint(paths):
+            raise InputError("For a comprehension study, --questions takes a table of questions about each text.")
+        # --sheet and --layout describe TABLE. A workbook's sheet of questions is found by its header.
+        reading = replace(current_reading(), sheet="", layout="auto") if has_table else current_reading()
+        files = [InputFile.at(path, reading) for path in paths]
+        settings = settings | {"questions": [], "text_questions": read_question_files(dataset, files)}
+    return settings | {name: named_questions(arguments, Reading()) for name, arguments in named.items()}
 
 
 def study_preview(study: Study) -> StudyPreview:
@@ -141,37 +189,83 @@ def print_preview(study: Study, summary: StudyPreview, format: str) -> None:
         click.echo(reason, err=True)
     for donor in summary["reuse"]:
         click.echo(f"Reusing study {donor['id']}, {donor['name']}: {donor['readers']}.", err=True)
+    for caution in summary["cautions"]:
+        click.echo(caution, err=True)
     if format == "json":
         printing.print_json(_identity(study) | dict(summary))
         return
-    printing.print_record(_identity(study) | {key: n for key, n in summary.items() if isinstance(n, int)}, format)
-    click.echo()
-    printing.print_table(
-        ("System", "Changed", "Unchanged", "Missing"), (list(row.values()) for row in summary["systems"])
-    )
+    from annotations.studies.designs import design_of
+
+    terms, has_changes = TERMS[study.design], design_of(study).reports_gain
+    counts = {
+        key.replace("pair", terms.unit).replace("judgement", terms.answer): count
+        for key, count in summary.items()
+        if isinstance(count, int) and (has_changes or key != "changed_outputs")
+    }
+    printing.print_record(_identity(study) | {"design": study.design} | counts, format)
+    click.echo(f"\n{summary['summary']}\n")
+    if has_changes:
+        header, rows = ("System", "Changed", "Unchanged", "Missing"), [list(row.values()) for row in summary["systems"]]
+    else:
+        header = ("Arm", "Texts", f"{terms.answer.capitalize()}s", "Missing")
+        rows = [list(row.values()) for row in summary["arms"]]
+    printing.print_table(header, rows)
+    if left_out := summary["left_out"]:
+        click.echo(f"\nWithout questions: {', '.join(left_out[:20])}{' and more' if left_out[20:] else ''}")
     if page := summary["worker_page"]:
-        click.echo(f"\nA worker sees: {page['question']}\n  A: {page['texts'][0]}\n  B: {page['texts'][1]}")
+        _print_page(page)
+
+
+def _print_page(page: WorkerPage) -> None:
+    click.echo(f"\nA worker sees: {page['question']}")
+    names = ("A", "B") if len(page["texts"]) > 1 else ("Text",)
+    for name, text in (("Original", page["source"]), *zip(names, page["texts"], strict=True)):
+        if text:
+            click.echo(f"  {name}: {text}")
+    if page["answers"]:
         click.echo("  " + " | ".join(page["answers"]))
+    for before, questions in (("", page["questions"]), ("On joining: ", page["questionnaire"])):
+        for question in questions:
+            click.echo(f"  {before}{question['text']}  {' | '.join(question['options'])}".rstrip())
 
 
 @study.command()
 @takes("Study", STEER)
 @format_option()
 def preview(study: Study, format: str) -> None:
-    """Show the pairs and judgements needed, giveaways and a worker's page."""
+    """Show what will be asked and of how many readers, the giveaways and a worker's page."""
     print_preview(study, study_preview(study), format)
 
 
 @study.command()
 @takes("Study", SET_UP)
-@setting_options(*SET_UP.settings)
+@setting_options(*SET_UP.settings, *ASKING)
+@reading_options
 @format_option()
 def edit(study: Study, format: str, settings: dict[str, Any]) -> None:
     """Change a draft."""
     from annotations.studies.actions import update_draft
 
-    update_draft(study, **settings)
+    update_draft(study, **_with_files_read(settings, study.dataset, has_table=False, design=study.design))
     print_preview(study, study_preview(study), format)
+
+
+@study.command()
+@takes("Study", READ, exports=True)
+def setup(study: Study) -> None:
+    """Print a study's design, settings and questions, as a file for `study create --setup`."""
+    from annotations.studies.setups import setup_text
+
+    sys.stdout.buffer.write(setup_text(study).encode())
+
+
+@study.command()
+@takes("Study", READ_KEYS, exports=True)
+def questions(study: Study) -> None:
+    """Print each text with its comprehension questions and keys, as a table to fill in for --questions."""
+    from annotations.studies.text_questions import questions_table
+
+    sys.stdout.buffer.writelines(questions_table(study))
 
 
 @study.command("open")

@@ -7,6 +7,7 @@ from django.utils.translation import gettext, override
 from annotations.core.rows import check
 from annotations.models import Study
 from annotations.studies.designs import design_of
+from annotations.studies.designs.base import Design
 from annotations.studies.operations import PARTICULAR_SETTINGS
 from annotations.studies.questions import Kind, checked_questions
 from simplifier.errors import InputError
@@ -22,11 +23,18 @@ def our_texts(study: Study) -> dict[str, str]:
 def configure(study: Study, settings: dict[str, Any], *, systems: int) -> None:
     """Set the fields of a new or stored draft that has so many Systems, and refuse a value that is not valid.
 
-    A text that is not given, and was ours, becomes our wording for the draft as it now is.
+    A text that is given as None, or is not given and was ours, becomes our wording for the draft as it now is. The
+    Design's usual Questions follow in the same way.
     """
     was_ours = [name for name, text in our_texts(study).items() if not study.pk or getattr(study, name) == text]
     if not study.has_own_question:  # Our wording of it may have been corrected since.
         was_ours.append("question")
+    for name, text in our_texts(study).items():
+        if name in settings and settings[name] is None:
+            settings = {key: value for key, value in settings.items() if key != name}
+            was_ours.append(name)
+            setattr(study, name, text)
+    had_usual = study.questions == checked_questions(design_of(study).usual_questions(study), language=study.language)
     earlier_design = study.design if study.pk else None
     for name, value in settings.items():
         setattr(study, name, _stored(name, value))
@@ -37,6 +45,8 @@ def configure(study: Study, settings: dict[str, Any], *, systems: int) -> None:
         for name, value in design.usual_settings.items():
             if name not in settings:
                 setattr(study, name, value)
+    if "questions" not in settings and had_usual:
+        study.questions = design.usual_questions(study)
     _reset_unused(study, given=settings)
     study.questions = checked_questions(study.questions, language=study.language, kinds=design.question_kinds)
     study.questionnaire = checked_questions(
@@ -58,11 +68,15 @@ def _stored(name: str, value: Any) -> Any:
     return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value
 
 
+def unused_settings(design: Design) -> list[str]:
+    """Return the names of the Settings that don't apply to a Design."""
+    return [name for word, names in PARTICULAR_SETTINGS.items() if word not in design.settings for name in names]
+
+
 def _reset_unused(study: Study, given: dict[str, Any]) -> None:
     """Reset the Settings that the Design doesn't take, and refuse a value for one that was just given."""
     design, fresh = design_of(study), Study()
-    unused = [name for word, names in PARTICULAR_SETTINGS.items() if word not in design.settings for name in names]
-    for name in unused:
+    for name in unused_settings(design):
         if name != "reuse" and getattr(study, name) != getattr(fresh, name):
             if name in given:
                 raise InputError(f"The setting {name} doesn't apply to a {design.name} study.")

@@ -1,5 +1,7 @@
 """What members can do with Studies, and every Setting of one."""
 
+from typing import NamedTuple
+
 from annotations.operations import Operation, Role, Setting, Type
 
 DESIGNS = {
@@ -11,12 +13,80 @@ DESIGNS = {
     "comprehension": "Do readers understand more?",
 }
 """What each Design finds out. `studies.designs` has the Designs themselves, which need Django."""
+
+
+class Terms(NamedTuple):
+    """The words in which a researcher reads about a Design."""
+
+    task: str
+    """What readers do."""
+    cost: str
+    note: str
+    """What a draft's preview says about the texts that are shown."""
+    unit: str = "pair"
+    """What one page shows."""
+    answer: str = "judgement"
+    labels: tuple[tuple[str, str], ...] = ()
+    """The name and label of each Setting whose usual label doesn't fit."""
+
+
+_UNCHANGED = "A missing output counts as unchanged, and neither is ever shown."
+_TIES = "A missing output is the original text, and two identical ones are a tie that is never shown."
+_SHARED = "A missing output is the original text, and identical versions share their readers."
+_ONE_TEXT_LABELS = (
+    ("sample", "Texts, drawn at random"),
+    ("pairs_per_worker", "Texts for each reader"),
+    ("question", "Heading of the reader’s page"),
+    ("only_differing", "Only the texts on which these systems differ"),
+)
+TERMS = {
+    "gain": Terms(
+        "Readers see an original beside a rewrite, and pick the easier.",
+        "Each changed text of each system is paid for.",
+        _UNCHANGED,
+    ),
+    "best": Terms(
+        "Readers do the same, and systems that fall clearly behind are dropped.",
+        "It takes about half the judgements.",
+        f"{_UNCHANGED} Judgements come a round at a time, and a system that falls clearly behind gets no more.",
+    ),
+    "head-to-head": Terms(
+        "Readers see two systems’ rewrites side by side, and pick one.",
+        "It is the cheapest, with one pair for each text.",
+        _TIES,
+    ),
+    "ranking": Terms(
+        "Readers pick between two rewrites at a time.",
+        "Four systems make six pairs for each text, or fewer if you choose.",
+        _TIES,
+    ),
+    "rating": Terms(
+        "Readers see one text at a time, and answer scales, sliders or choices.",
+        "Every version of each text is paid for.",
+        _SHARED,
+        "version",
+        "rating",
+        (("judges", "Readers who rate each version"), *_ONE_TEXT_LABELS),
+    ),
+    "comprehension": Terms(
+        "Readers get one version of a text, and answer your multiple-choice questions.",
+        "It takes the most readers, since nobody sees two versions.",
+        f"A reader gets one version of a text, at random, and never another. {_SHARED}",
+        "version",
+        "reading",
+        (("judges", "Readers of each version of a text"), *_ONE_TEXT_LABELS),
+    ),
+}
 READY_SETS = {
     "simplicity-fluency-meaning": "Simplicity, fluency and meaning, from 1 to 5",
+    "simplicity-fluency": "Simplicity and fluency, from 1 to 5",
     "plaba": "PLABA’s accuracy, completeness, simplicity and brevity, from −1 to 1",
     "age": "Age band",
     "health-literacy": "Health literacy",
 }
+READER_SETS = ("age", "health-literacy")
+"""The ready sets that ask about the reader. The others ask about a text."""
+TEXT_SETS = tuple(name for name in READY_SETS if name not in READER_SETS)
 _OUR_TEXT = "ours, in the dataset’s language"
 
 NAME = Setting("name", Type.TEXT, "Name", when_unset="the dataset’s name", max_length=200)
@@ -24,9 +94,8 @@ SYSTEMS = Setting("systems", Type.TEXT, "Systems", when_unset="all", many=True, 
 DESIGN = Setting(
     "design",
     Type.TEXT,
-    "What do you want to know?",
-    "Finding the best drops systems that fall clearly behind, for about half the judgements. Head to head suits "
-    "systems that all beat the original, and becomes a ranking with more than two.",
+    "What you want to know",
+    " ".join(f"{name}: {purpose}" for name, purpose in DESIGNS.items()),
     default="gain",
     choices=DESIGNS,
 )
@@ -138,6 +207,28 @@ WATCH = Setting(
     "These are signs of using an AI. Readers are told, and the counts exclude nobody by themselves.",
     default=False,
 )
+QUESTIONS = Setting(
+    "questions",
+    Type.TEXT,
+    "Your own questions",
+    f"Questions, or the ready sets {', '.join(TEXT_SETS)}. A command takes a JSON file of questions or, for "
+    "comprehension, a table.",
+    many=True,
+    clearable=True,
+    metavar="SET|FILE",
+)
+QUESTIONNAIRE = Setting(
+    "questionnaire",
+    Type.TEXT,
+    "Questions about the reader, which split the results",
+    f"Choices or scales, or the ready sets {', '.join(READER_SETS)}. A command takes a JSON file of questions.",
+    many=True,
+    clearable=True,
+    metavar="SET|FILE",
+)
+QUESTIONS_FROM = Setting(
+    "questions_from", Type.INTEGER, "Take the comprehension questions of this study of the dataset", metavar="STUDY_ID"
+)
 PARTICULAR_SETTINGS = {
     **{each.name: (each.name,) for each in (SIDES, RATINGS, PRACTICE, ONCE_PER_ORIGINAL, REUSE)},
     **{each.name: (each.name,) for each in (SHOW_ORIGINAL, PAIRINGS, CLOSED_BOOK, NO_TEXT)},
@@ -159,6 +250,11 @@ SET_UP = Operation(Role.RESEARCHER, (*(setting for section in SECTIONS.values() 
 """Creating, changing or deleting a draft."""
 STORED_SETTINGS = tuple(setting.name for setting in SET_UP.settings if not setting.many)
 """The names of the Settings that are columns of a Study. The lists are relations."""
+
+ASKING = (QUESTIONS, QUESTIONNAIRE, QUESTIONS_FROM)
+"""The further Settings of `SET_UP` in the API and in commands. The pages have editors for them."""
+READ_KEYS = Operation(Role.RESEARCHER)
+"""Seeing the comprehension Questions with their right answers."""
 
 CLEAR = Operation(Role.OWNER, (Setting("digest", Type.TEXT, "The digest", "From the preview.", required=True),))
 """Confirming that workers may see a draft's texts."""

@@ -1,5 +1,6 @@
 """The Pairs that a draft Study would put before workers, and the preview that an owner clears."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
@@ -10,11 +11,15 @@ from django.utils.translation import override
 from annotations.models import Assignment, Study, StudyPair, System
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import Plan, PlannedPair, Versions
+from annotations.studies.fields import Field, plain_fields
+from annotations.studies.operations import TERMS
+from annotations.studies.questions import needing_the_original
 from annotations.studies.reuse import describe_donor, reusable_judgements
 from annotations.studies.selection import study_sentences
 from simplifier import giveaways
 from simplifier.identifiers import Finding, summarise_identifiers
 from simplifier.languages import Tool, limits
+from simplifier.metrics.display import counted
 from simplifier.text import canonical
 
 
@@ -31,6 +36,20 @@ class SystemCounts(TypedDict):
     changed: int
     unchanged: int
     missing: int
+
+
+class Arm(TypedDict):
+    """A System or a control, with the number of its texts that are shown and of the answers that count for it."""
+
+    name: str
+    texts: int
+    judgements: int
+    missing: int
+
+
+class AskedQuestion(TypedDict):
+    text: str
+    options: list[str]
 
 
 class TwoTexts(TypedDict):
@@ -54,13 +73,19 @@ class WorkerPage(TypedDict):
     source: str
     texts: list[str]
     answers: list[str]
-    questions: list[str]
+    questions: list[AskedQuestion]
+    questionnaire: list[AskedQuestion]
 
 
 class StudyPreview(TypedDict):
     """What a draft would cost and show. An owner clears it by its `digest`."""
 
+    design: str
+    summary: str
+    cautions: list[str]
     sentences: int
+    left_out: list[str]
+    """The IDs of the texts that have no Questions."""
     pairs: int
     changed_outputs: int
     judgements_needed: int
@@ -69,6 +94,7 @@ class StudyPreview(TypedDict):
     least_workers: int
     reuse: list[Donor]
     systems: list[SystemCounts]
+    arms: list[Arm]
     giveaways: list[Giveaway]
     identifiers: list[Finding]
     language_limits: dict[str, str]
@@ -85,7 +111,7 @@ def plan_pairs(study: Study, systems: list[System], sentences: Sequence[tuple[in
     """Return the Pairs that the Study's Design and clean-up make of Sentences, each given as id, text and Document."""
     outputs = {system: dict(system.outputs.values_list("sentence", "text")) for system in systems}
     shown = cache(partial(giveaways.clean, language=study.language) if study.cleanup else str)
-    plan, versions = Plan(systems, len(sentences)), []
+    plan, versions = Plan(systems, len(sentences), questions=[*study.questions, *study.questionnaire]), []
     original_numbers: dict[str, int] = {}
     for sentence_id, text, document in sentences:
         original = shown(text) or text
@@ -102,22 +128,61 @@ def preview(study: Study, plan: Plan) -> StudyPreview:
     pairs = plan.pairs
     uses = sum(len(pair.uses) for pair in pairs)
     reused = sum(map(len, reusable_judgements(study, plan.by_key).values()))
+    needed = len(pairs) * study.judges - reused
+    least = max(_least_workers(study, pairs), math.ceil(needed / (study.pairs_per_worker or math.inf)))
+    labels = dict(study_sentences(study, "pk", "label")) if plan.left_out else {}
     return {
+        "design": study.design,
+        "summary": _summary(study, plan, least),
+        "cautions": _cautions(study, plan),
         "sentences": plan.size,
+        "left_out": [labels[pk] for pk in plan.left_out],
         "pairs": len(pairs),
         "changed_outputs": uses,
-        "judgements_needed": len(pairs) * study.judges - reused,
+        "judgements_needed": needed,
         "judgements_saved": (uses - len(pairs)) * study.judges,
         "judgements_reused": reused,
-        "least_workers": _least_workers(study, pairs),
+        "least_workers": least,
         "reuse": [{"id": each.pk, "name": each.name, "readers": describe_donor(each)} for each in study.reuse.all()],
         "systems": _system_counts(plan),
+        "arms": _arms(study, plan),
         "giveaways": _giveaways(plan, study.language) if design_of(study).compares else [],
-        "identifiers": summarise_identifiers(text for pair in pairs for text in pair.cleared_texts()),
+        "identifiers": summarise_identifiers(plan.cleared_texts()),
         "language_limits": limits(study.language, [Tool.GIVEAWAYS, Tool.IDENTIFIERS]),
         "worker_page": _worker_page(study, pairs[0]) if pairs else None,
         "digest": plan.digest,
     }
+
+
+def _summary(study: Study, plan: Plan, least_workers: int) -> str:
+    """Say in the Design's own terms what will be asked, and of how many readers."""
+    if not plan.by_key:
+        return design_of(study).why_empty()
+    terms = TERMS[study.design]
+    return (
+        f"The study shows {counted(len(plan.by_key), terms.unit)} of {counted(plan.size, 'text')}, each to "
+        f"{counted(study.judges, 'reader')}, and so takes at least {counted(least_workers, 'reader')}. {terms.note}"
+    )
+
+
+def _cautions(study: Study, plan: Plan) -> list[str]:
+    cautions = [
+        f"“{each['text']}” is asked, but readers aren’t shown which text is the original. Show it or drop the question."
+        for each in ([] if study.show_original else needing_the_original(study.questions, study.language))
+    ]
+    if plan.left_out and plan.by_key:
+        cautions.append(f"For lack of questions, the study leaves out {counted(len(plan.left_out), 'text')}.")
+    return cautions
+
+
+def _arms(study: Study, plan: Plan) -> list[Arm]:
+    uses = [(use.sentence_id, name) for pair in plan.pairs for use in pair.uses for name in (use.system, use.rival)]
+    texts, pages = Counter(name for _, name in set(uses)), Counter(name for _, name in uses if name)
+    missing = {system.name: plan.missing[system.pk] for system in plan.systems}
+    return [
+        {"name": name, "texts": texts[name], "judgements": pages[name] * study.judges, "missing": missing.get(name, 0)}
+        for name in dict.fromkeys([*pages, *missing])
+    ]
 
 
 def _least_workers(study: Study, pairs: Sequence[PlannedPair]) -> int:
@@ -161,8 +226,18 @@ def _worker_page(study: Study, pair: PlannedPair) -> WorkerPage:
         "source": pair.source,
         "texts": [pair.original, pair.candidate] if design.compares else [pair.candidate],
         "answers": answers,
-        "questions": list(dict.fromkeys(field.question["text"] for field in fields)),
+        "questions": _asked(fields),
+        "questionnaire": _asked(plain_fields(study.questionnaire)),
     }
+
+
+def _asked(fields: Sequence[Field]) -> list[AskedQuestion]:
+    """Return each Question once, with its options as a reader sees them and without its key."""
+    return [
+        {"text": each.question["text"], "options": [f"{o.point} {o.label}".strip() for o in each.options]}
+        for each in fields
+        if each.letter != "B"
+    ]
 
 
 def _giveaways(plan: Plan, language: str) -> list[Giveaway]:

@@ -97,6 +97,7 @@ def _health_literacy() -> list[dict[str, Any]]:
 
 _READY: dict[str, Callable[[], list[dict[str, Any]]]] = {
     "simplicity-fluency-meaning": _three_aspects,
+    "simplicity-fluency": lambda: _three_aspects()[:2],
     "plaba": _plaba,
     "age": _age,
     "health-literacy": _health_literacy,
@@ -124,7 +125,7 @@ def checked_questions(
     questions: dict[str, Question] = {}
     for number, each in enumerate(expanded, 1):
         try:
-            question = _checked(each, f"Q{number}", kinds)
+            question = checked_question(each, f"Q{number}", kinds)
         except InputError as error:
             raise InputError(f"Question {number}: {error}") from None
         if questions.setdefault(question["name"].casefold(), question) is not question:
@@ -132,7 +133,28 @@ def checked_questions(
     return list(questions.values())
 
 
-def _checked(given: Mapping[str, Any], usual_name: str, kinds: Collection[Kind]) -> Question:
+def with_ready_names(questions: Sequence[Question], language: str) -> list[Question | str]:
+    """Return the Questions with the name of a ready set in place of each run of them that is that set, unchanged."""
+    ready = {name: checked_questions([name], language=language) for name in _READY}
+    named: list[Question | str] = []
+    rest = list(questions)
+    while rest:
+        name = next((name for name, some in ready.items() if rest[: len(some)] == some), None)
+        named.append(name or rest[0])
+        del rest[: len(ready[name]) if name else 1]
+    return named
+
+
+def needing_the_original(questions: Sequence[Question], language: str) -> list[Question]:
+    """Return those of our ready Questions that can't be answered without knowing which text is the original."""
+    ready = checked_questions(["simplicity-fluency-meaning"], language=language)
+    ready += checked_questions(["plaba"], language=language)
+    texts = {each["text"] for each in ready if each["name"] in ("meaning", "accuracy", "completeness")}
+    return [each for each in questions if each["text"] in texts]
+
+
+def checked_question(given: Mapping[str, Any], usual_name: str, kinds: Collection[Kind]) -> Question:
+    """Return one whole, valid Question. An error's message goes on from the words that say where the Question is."""
     if not isinstance(given, Mapping):
         raise InputError("it must be an object with a text, or the name of a ready set.")
     if unknown := sorted(set(given) - set(Question.__annotations__)):

@@ -4,13 +4,20 @@ from django.urls import path
 
 from annotations.core.pages import step
 from annotations.models import Study
-from annotations.studies import api, views
+from annotations.studies import api, question_views, views
 from annotations.studies.actions import close_study, close_without_waiting, open_study, pause_study, replace_link
 from annotations.studies.operations import STEER
 
 urlpatterns = [
     path("datasets/<int:pk>/new-study/", views.new, name="new-study"),
     path("studies/<int:pk>/edit/", views.edit, name="edit-study"),
+    path("datasets/<int:pk>/load-setup/", views.load_setup, name="load-setup"),
+    path("studies/<int:pk>/setup/", views.save_setup, name="save-setup"),
+    path("studies/<int:pk>/own-questions/", question_views.own_questions, name="own-questions"),
+    path("studies/<int:pk>/questionnaire/", question_views.questionnaire, name="questionnaire"),
+    path("studies/<int:pk>/questions/", question_views.text_questions, name="text-questions"),
+    path("studies/<int:pk>/questions/table/", question_views.download, name="questions-table"),
+    path("studies/<int:pk>/questions/text/", question_views.one_text, name="questions-of-text"),
     path("studies/<int:pk>/cleanup/", views.cleanup, name="cleanup"),
     path("studies/<int:pk>/clear/", views.clear, name="clear-study"),
     path("studies/<int:pk>/delete/", views.delete, name="delete-study"),
@@ -25,6 +32,9 @@ urlpatterns = [
     path("api/datasets/<int:pk>/studies/", api.Studies.as_view()),
     path("api/studies/<int:pk>/", api.OneStudy.as_view()),
     path("api/studies/<int:pk>/preview/", api.Preview.as_view()),
+    path("api/studies/<int:pk>/setup/", api.SavedSetup.as_view()),
+    path("api/studies/<int:pk>/questions/", api.Questions.as_view()),
+    path("api/studies/<int:pk>/questions/table/", api.QuestionsTable.as_view()),
     path("api/studies/<int:pk>/clear/", api.Clear.as_view()),
     path("api/studies/<int:pk>/open/", api.Open.as_view()),
     path("api/studies/<int:pk>/pause/", api.Pause.as_view()),

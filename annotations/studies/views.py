@@ -1,6 +1,6 @@
 """The pages on which a researcher sets a Study up and steers it."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
@@ -8,36 +8,63 @@ from annotations.core.access import NotFound
 from annotations.core.erasure import discard_upload
 from annotations.core.forms import refusal_shown_on
 from annotations.core.pages import member_page, posted, show, user_of
-from annotations.core.transfers import uploaded_files
+from annotations.core.transfers import attachment, uploaded, uploaded_files
 from annotations.datasets.actions.importing import store_upload
 from annotations.datasets.operations import IMPORT
 from annotations.datasets.views import confirm_columns
 from annotations.files.datasets import DatasetFile, as_one_file
 from annotations.models import Dataset, Study, Upload
+from annotations.operations import READ
 from annotations.studies import actions
 from annotations.studies.follow_ups import add_systems, require_extendable
 from annotations.studies.forms import StudyForm
-from annotations.studies.operations import ADD_SYSTEMS, CLEAR, SET_UP
+from annotations.studies.operations import ADD_SYSTEMS, CLEAR, DESIGNS, SET_UP, TERMS
+from annotations.studies.question_input import json_in
+from annotations.studies.question_tables import read_questions
+from annotations.studies.setups import setup_text, with_setup
 from simplifier.errors import InputError
 
 
 @member_page(Dataset, GET=SET_UP, POST=SET_UP)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    form = StudyForm(posted(request), dataset=dataset)
+    form = StudyForm(posted(request), dataset=dataset, design=request.GET.get("design", ""))
     if form.is_valid():
         with refusal_shown_on(form):
-            return redirect("study", actions.create_study(dataset=dataset, **form.cleaned_data).pk)
-    return show(request, "studies/form.html", dataset.project, dataset=dataset, form=form)
+            file = uploaded(request)
+            questions = read_questions(dataset, file) if file else None
+            study = actions.create_study(dataset=dataset, text_questions=questions, **form.cleaned_data)
+            return redirect("study", study.pk)
+    return _show_form(request, form, dataset)
 
 
 @member_page(Study, GET=SET_UP, POST=SET_UP)
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
-    form = StudyForm(posted(request), dataset=study.dataset, study=study)
+    form = StudyForm(posted(request), dataset=study.dataset, study=study, design=request.GET.get("design", ""))
     if form.is_valid():
         with refusal_shown_on(form):
             actions.update_draft(study, **form.cleaned_data)
             return redirect("study", study.pk)
-    return show(request, "studies/form.html", study.project, dataset=study.dataset, form=form, study=study)
+    return _show_form(request, form, study.dataset, study=study)
+
+
+def _show_form(request: HttpRequest, form: StudyForm, dataset: Dataset, study: Study | None = None) -> HttpResponse:
+    designs = [(name, purpose, TERMS[name]) for name, purpose in DESIGNS.items()]
+    return show(request, "studies/form.html", dataset.project, dataset=dataset, form=form, study=study, designs=designs)
+
+
+@member_page(Dataset, POST=SET_UP)
+def load_setup(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    if not (file := uploaded(request)):
+        raise InputError("Choose a set-up file.")
+    systems = request.POST.getlist("systems") or None
+    settings = with_setup(json_in(file), {"systems": systems}, dataset=dataset, name=file.name)
+    return redirect("study", actions.create_study(dataset=dataset, **settings).pk)
+
+
+@member_page(Study, GET=READ)
+def save_setup(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+    content = iter([setup_text(study).encode()])
+    return attachment(f"study-{study.pk}-setup.json", content, {"json": "application/json"})
 
 
 @member_page(Study, POST=SET_UP)

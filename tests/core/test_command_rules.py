@@ -91,6 +91,10 @@ class Rows:
         return self.make.draft()
 
     @cached_property
+    def comprehension_draft(self):
+        return self.make.draft(design="comprehension")
+
+    @cached_property
     def study(self):
         return self.make.study()
 

@@ -12,7 +12,8 @@ def test_a_refused_study_keeps_what_was_typed(make, owner, client):
     path = f"/datasets/{make.dataset().pk}/new-study/"
     filled = {field.name: field.value() for field in client.get(path).context["form"] if field.value()}
 
-    page = client.post(path, filled | {"design": "head-to-head", "consent": "What our board approved."})
+    typed = {"design": "head-to-head", "systems": ["twin"], "consent": "What our board approved."}
+    page = client.post(path, filled | typed)
 
     assert "two systems" in page.context["form"].non_field_errors()[0]
     assert "What our board approved.</textarea>" in page.text

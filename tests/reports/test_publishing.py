@@ -84,7 +84,7 @@ def test_from_a_plan_to_a_paper_in_the_browser(laymaker, new_page):
         expect(page.locator("#needed")).to_have_text("12")
 
         press(page, "Edit settings")
-        page.get_by_label("Design").select_option("head-to-head")
+        page.get_by_role("link", name="Which of two systems").click()
         for name in ("REFERENCE", "late"):
             page.get_by_label(name, exact=True).uncheck()
         press(page, "Save and preview")

@@ -65,8 +65,12 @@ class PlannedPair:
         yield from (self.original, self.candidate)
         if self.source:
             yield self.source
-        for question in self.questions:
-            yield from (question["text"], *question["options"])
+        yield from _texts_of(self.questions)
+
+
+def _texts_of(questions: Sequence[Question]) -> Iterator[str]:
+    for question in questions:
+        yield from (question["text"], *question["options"])
 
 
 @dataclass
@@ -81,6 +85,10 @@ class Plan:
     ties: list[Use] = field(default_factory=list)
     """The comparisons of two identical Outputs in a ranking, which count as ties and are never shown."""
     by_key: dict[str, PlannedPair] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    """The Study's own Questions and its questionnaire, which an owner clears with the texts."""
+    left_out: list[int] = field(default_factory=list)
+    """The ids of the Sentences that the Design can't use."""
 
     def add(self, pair: PlannedPair, use: Use) -> None:
         self.by_key.setdefault(pair.key, pair).uses.append(use)
@@ -89,10 +97,15 @@ class Plan:
     def pairs(self) -> list[PlannedPair]:
         return list(self.by_key.values())
 
+    def cleared_texts(self) -> Iterator[str]:
+        for pair in self.by_key.values():
+            yield from pair.cleared_texts()
+        yield from _texts_of(self.questions)
+
     @property
     def digest(self) -> str:
         """A digest of the exact texts, so that clearing them covers no others."""
-        return digest(*(text for pair in self.by_key.values() for text in pair.cleared_texts()))
+        return digest(*self.cleared_texts())
 
 
 def questions_digest(questions: Sequence[Question]) -> str:
@@ -126,6 +139,10 @@ class Design(ABC):
     def for_systems(self, count: int) -> "Design":
         """Return the Design that serves a researcher who chose this one for so many Systems."""
         return self
+
+    def usual_questions(self, study: Study) -> list[str]:
+        """Return the ready sets that a draft asks until its researcher chooses other Questions."""
+        return []
 
     def check(self, study: Study, systems: Sequence[System], sentences: int) -> None:  # noqa: B027
         """Refuse a draft with these Systems and so many Sentences, if the Design cannot serve it."""

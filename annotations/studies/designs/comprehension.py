@@ -43,6 +43,7 @@ class Comprehension(OneTextDesign):
     def add_pairs(self, plan: Plan, study: Study, sentences: Sequence[Versions]) -> None:
         """Add every arm of each Sentence that has Questions. The other Sentences are left out of the Study."""
         asked = dict(study.text_questions.values_list("sentence", "questions")) if study.pk else {}
+        plan.left_out = [each.sentence_id for each in sentences if each.sentence_id not in asked]
         sentences = [each for each in sentences if each.sentence_id in asked]
         plan.size = len(sentences)
         for each, number in zip(sentences, _reading_numbers(sentences), strict=True):

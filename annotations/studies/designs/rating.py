@@ -28,8 +28,11 @@ class Rating(OneTextDesign):
     name = "rating"
     settings = ("once_per_original", "reuse", "questions", "show_original")
     question_kinds = (Kind.CHOICE, Kind.SCALE, Kind.SLIDER, Kind.TEXT)
-    usual_settings = {"questions": ["simplicity-fluency-meaning"], "show_original": True}
+    usual_settings = {"show_original": True}
     can_be_extended = True
+
+    def usual_questions(self, study: Study) -> list[str]:
+        return ["simplicity-fluency-meaning" if study.show_original else "simplicity-fluency"]
 
     def check(self, study: Study, systems: Sequence[System], sentences: int) -> None:
         self.refuse_names(systems, ORIGINAL)
