@@ -50,7 +50,7 @@ def form_in(page):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def run(owner, tmp_path, monkeypatch):
     monkeypatch.setattr("annotations.core.startup.start_django", lambda: None)
     monkeypatch.chdir(tmp_path)
     Path("texts.csv").write_text(as_csv(document_rows()))
@@ -188,7 +188,9 @@ def test_questions_in_the_datasets_own_spreadsheet_are_asked_and_never_judged(ru
         for row in document_rows()
     ]
     Path("all.csv").write_text(as_csv(rows))
-    made = json.loads(run("study create all.csv --design comprehension --open --cleared --format json").stdout)
+    result = run("study create all.csv --design comprehension --open --cleared --format json")
+    assert result.exception is None
+    made = json.loads(result.stdout)
     assert ([each["name"] for each in made["systems"]], made["pairs"]) == (["plain", "brief", "wordy"], 16)
 
 

@@ -58,6 +58,8 @@ def write_files(folder):
     release = "id\teffectiveTime\tactive"
     files = {
         "outputs.csv": as_csv(rows),
+        "questions.csv": as_csv([{"ID": rows[0]["ID"], "QUESTION": "Who is ill?", "OPTIONS": "He|She", "KEY": "A"}]),
+        "setup.json": '{"format": "laymaker-study-setup", "version": 1, "settings": {"design": "rating"}}',
         "test.orig": "He has edema.\n",
         "test.simp.0": "He has swelling.\n",
         "test.simp.1": "He is swollen.\n",
