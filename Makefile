@@ -22,7 +22,7 @@ lint: .venv/.dev-installed
 
 # Run it after changing what workers read, translate the new entries, and run it again. Needs gettext.
 messages: setup
-	$(BIN)/python manage.py makemessages -l es --no-location --no-obsolete --no-wrap -i .venv
+	$(BIN)/python manage.py makemessages --all --add-location file --no-obsolete --no-wrap -i .venv -i tests
 	$(BIN)/python manage.py compilemessages -i .venv
 
 setup: .venv/.installed
