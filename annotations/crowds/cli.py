@@ -479,14 +479,16 @@ def show(study: Study, worker: Worker, format: str) -> None:
     if format != "table":
         printing.print_record(evidence, format)
         return
-    printing.print_record({key: value for key, value in evidence.items() if key != "answers"}, format)
+    summary = {key: value for key, value in evidence.items() if key != "answers"}
+    printing.print_record(summary | {"questionnaire": _in_one_cell(evidence["questionnaire"])}, format)
     if evidence["answers"]:
-        printing.print_records([_as_row(each) for each in evidence["answers"]], format)
+        rows = [{**each, "given": _in_one_cell(each["given"])} for each in evidence["answers"]]
+        used = [key for key in rows[0] if any(row[key] not in ("", None) for row in rows)]
+        printing.print_records([{key: row[key] for key in used} for row in rows], format)
 
 
-def _as_row(answer: Mapping[str, Any]) -> dict[str, Any]:
-    """Return one of a Worker's answers as a table's row, with its answers to Questions in one cell."""
-    return {**answer, "given": "; ".join(f"{each['name']}: {each['answer']}" for each in answer["given"])}
+def _in_one_cell(given: Sequence[Mapping[str, Any]]) -> str:
+    return "; ".join(f"{each['name']}: {each['answer']}" for each in given)
 
 
 @workers.command()

@@ -113,7 +113,8 @@ def _allowed_minutes(minutes: int) -> int:
 def default_filters(language: str) -> list[str]:
     """Return filters for fluent, well-approved readers. An unknown language's code is refused in the quote."""
     code = language.partition("-")[0]
-    name = {"zh": "Chinese", "nb": "Norwegian"}.get(code) or LANG_INFO.get(code, {}).get("name", code)
+    names = {each: about["name"] for each, about in LANG_INFO.items() if "name" in about}
+    name = (names | {"zh": "Chinese", "nb": "Norwegian"}).get(code, code)
     return [f"fluent-languages = {name}", "approval_rate = 95-100"]
 
 
