@@ -9,7 +9,6 @@ from math import ceil
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from django.conf import settings
-from django.conf.locale import LANG_INFO
 from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 from django.utils.translation import gettext, override
@@ -22,6 +21,7 @@ from annotations.judging.extras import PRACTICE, check_count
 from annotations.models import LedgerEntry, Recruitment
 from annotations.studies.timing import joining_seconds
 from simplifier.errors import InputError
+from simplifier.languages import language_name
 from simplifier.metrics.display import format_money
 from simplifier.metrics.pace import FAIR_HOURLY_CENTS
 
@@ -111,11 +111,8 @@ def _allowed_minutes(minutes: int) -> int:
 
 
 def default_filters(language: str) -> list[str]:
-    """Return filters for fluent, well-approved readers. An unknown language's code is refused in the quote."""
-    code = language.partition("-")[0]
-    names = {each: about["name"] for each, about in LANG_INFO.items() if "name" in about}
-    name = (names | {"zh": "Chinese", "nb": "Norwegian"}).get(code, code)
-    return [f"fluent-languages = {name}", "approval_rate = 95-100"]
+    """Return the filters for fluent, well-approved readers. Prolific's languages have no regions."""
+    return [f"fluent-languages = {language_name(language.partition('-')[0])}", "approval_rate = 95-100"]
 
 
 def resolve_filters(lines: Sequence[str], catalogue: Sequence[Remote]) -> list[ResolvedFilter]:
