@@ -1,4 +1,7 @@
-"""Which of a table's columns hold multiple-choice questions, told by their names alone and not by their order."""
+"""Which of a table's columns hold multiple-choice questions, told by their names alone and not by their order.
+
+The names in other languages than English are model-written.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,8 +12,11 @@ _OPTION = "(?:options?|opt|choices?|answers?|alternative|opci[oó]n)"
 _PARTS = {
     "text": re.compile(rf"{_QUESTION}(?: text| stem)?|stem"),
     "name": re.compile(rf"{_QUESTION} (?:name|id|label)|qid"),
-    "key": re.compile(r"(?:answer )?key|answer|solution|gold answer|(?:correct|right)(?: answer| option| choice)?"),
-    "options": re.compile(r"(?:answer )?(?:options|choices)|answers|alternatives"),
+    "key": re.compile(
+        r"(?:answer )?key|answer|solution|gold answer|(?:correct|right)(?: answer| option| choice)?"
+        r"|(?:bonne )?réponse|respuesta(?: correcta)?|clave|(?:richtige )?antwort|resposta(?: correta)?"
+    ),
+    "options": re.compile(r"(?:answer )?(?:options|choices)|answers|alternatives|opciones|optionen|opções|choix"),
 }
 _ONE_OPTION = re.compile(rf"(?:{_OPTION} )?([a-l])|{_OPTION} (\d\d?)")
 _DISTRACTOR = re.compile(r"(?:distractor|(?:wrong|incorrect)(?: answer)?) ([a-l]|\d\d?)")

@@ -84,7 +84,7 @@ def _worker_pages(study: Study, pairs: list[PlannedPair]) -> dict[str, str]:
         samples["no_text"] = sample_assignment(study, without_text)
     with override(study.language):
         context = consent_context(study, None) | {"answered": 0, "number": 1}
-        pages = {"consent": render_to_string("judging/consent.html", context)}
+        pages: dict[str, str] = {"consent": render_to_string("judging/consent.html", context)}
         for name, assignment in samples.items():
             template, shown = page_context(study, assignment)
             pages[name] = render_to_string(template, context | shown)

@@ -40,6 +40,7 @@ from annotations.studies.text_questions import (
     by_sentence,
     question_counts,
     questions_response,
+    require_text_questions,
     texts_with_questions,
 )
 
@@ -193,6 +194,7 @@ class Questions(StudyEndpoint):
         responses={200: paged_schema_of(TextWithQuestions)},
     )
     def get(self, request: Request, pk: int) -> Response:
+        require_text_questions(self.row)
         return self.paged(texts_with_questions(self.row))
 
     @extend_schema(

@@ -238,7 +238,7 @@ PARTICULAR_SETTINGS = {
 """The names of the Settings that only some Designs take, under the word by which a Design lists them."""
 
 SECTIONS = {
-    "": (NAME, SYSTEMS, DESIGN, SHOW_ORIGINAL, PAIRINGS, CLOSED_BOOK, NO_TEXT, SAMPLE, JUDGES, PAIRS_PER_WORKER),
+    "": (NAME, SYSTEMS, DESIGN, SAMPLE, PAIRINGS, JUDGES, PAIRS_PER_WORKER, SHOW_ORIGINAL, CLOSED_BOOK, NO_TEXT),
     "What workers read": (QUESTION, COMPARATIVE, *LABELS, INSTRUCTIONS, WARNING, CONSENT, DEBRIEF),
     "Ethics and quality": (APPROVAL, CONTACT, CHECKS, WATCH, PRACTICE, BACKGROUND, LAY_ONLY, ONCE_PER_ORIGINAL),
     "Judgements from earlier studies": (REUSE,),

@@ -57,8 +57,9 @@ class Typed:
     def of(cls, question: Question, number: int) -> Self:
         """Return a stored Question. A name that is only its number is left blank, so that it follows a move."""
         name = "" if question["name"] == f"Q{number}" else question["name"]
-        values: dict[str, Any] = {**question, "name": name, "kind": Kind(question["kind"])}
-        return cls(**values | {"options": list(question["options"])})
+        values: dict[str, Any] = {**question, "options": list(question["options"])}
+        values.update(name=name, kind=Kind(question["kind"]))
+        return cls(**values)
 
     @classmethod
     def posted(cls, data: QueryDict, prefix: str) -> Self:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from string import ascii_uppercase
 
+from django.utils.translation import gettext, override
+
 from annotations.files.column_names import DOCUMENT_HEADER, folded, names_id, original_rank
 from annotations.files.exports import csv_rows
 from annotations.files.grid import Row, Table, plain_name, required_cell, shortened
@@ -36,7 +38,7 @@ def read_questions(dataset: Dataset, file: InputFile) -> ByText:
     table = read_table(file, *_KEY_COLUMNS)
     layout = _checked_layout(table)
     finder = _TextFinder(dataset, table, [column for each in layout for column in each.columns])
-    found: ByText = {}
+    rows: list[tuple[Sentence, Row]] = []
     sentences: list[Sentence] = []
     for row in table.rows:
         if named := finder.sentences_in(row):
@@ -45,8 +47,8 @@ def read_questions(dataset: Dataset, file: InputFile) -> ByText:
             file.reading.remarks["questions"] = f"{file.name}: a row that names no text belongs to the text above it."
         else:
             raise InputError(f"{table.place(row, finder.columns[0])} is blank.")
-        for sentence in sentences:
-            _add_questions(found.setdefault(sentence, []), table, row, layout)
+        rows += [(sentence, row) for sentence in sentences]
+    found = _questions_in(table, rows, layout, dataset.language)
     if not any(found.values()):
         raise InputError(f"{file.name} has no questions: its column {table.header[layout[0].parts['text']]} is blank.")
     return found
@@ -81,10 +83,17 @@ def questions_in_notes(dataset: Dataset) -> ByText:
     layout = [each for each in question_columns(header) if each.parts["text"] in whole]
     sentences = list(dataset.sentences.order_by("position"))
     table = _Notes(f"The dataset {shortened(dataset.name)}", header, [], labels=[each.label for each in sentences])
+    rows = [(each, Row(each.position, [each.notes.get(name) or "" for name in header])) for each in sentences]
+    return _questions_in(table, rows, layout, dataset.language)
+
+
+def _questions_in(
+    table: Table, rows: Sequence[tuple[Sentence, Row]], layout: Sequence[QuestionColumns], language: str
+) -> ByText:
     found: ByText = {}
-    for each in sentences:
-        row = Row(each.position, [each.notes.get(name) or "" for name in header])
-        _add_questions(found.setdefault(each, []), table, row, layout)
+    with override(language):
+        for sentence, row in rows:
+            _add_questions(found.setdefault(sentence, []), table, row, layout)
     return found
 
 
@@ -204,7 +213,8 @@ def _letter(place: int) -> str:
 
 
 def _is_not_said(cell: str) -> bool:
-    return bool(_NOT_SAID.fullmatch(folded(cell)))
+    """Return whether a cell is "The text doesn't say", in English or as the active language's readers see it."""
+    return bool(_NOT_SAID.fullmatch(folded(cell))) or folded(cell) == folded(gettext("The text doesn’t say"))
 
 
 def _split_options(cell: str) -> list[str]:
