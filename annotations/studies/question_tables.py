@@ -27,7 +27,8 @@ ByText = dict[Sentence, list[Question]]
 NOT_SAID_LABEL = "The text doesn’t say"
 _NOT_SAID = re.compile(r"(?:the)?(?:text|passage)?(?:doesnt|doesnot)say|notsaid|notstated|notinthetext|unanswerable")
 _BLANKS = ("", "NA", "NaN", "nan")  # "None" and "N/A" can be options.
-_KEY_COLUMNS = ("QUESTION", "QUESTION 1", "Q1", "KEY", "ID", "ORIGINAL")
+# Not ID or ORIGINAL, which the sheet of texts in the same workbook has too.
+_KEY_COLUMNS = ("QUESTION", "QUESTION 1", "Q1", "STEM", "KEY", "OPTIONS")
 _MARK = re.compile(r"(?:option |choice )?\(?([a-z]|-?\d{1,3})(?:[.,]0|[.)])?", re.I)
 _LETTERED = re.compile(r"(?:^|(?<=[\s;|]))\(?([A-La-l])[.)]\s+")
 _USUAL_OPTIONS = 4
