@@ -75,7 +75,8 @@ def _draft(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _worker_pages(study: Study, pairs: list[PlannedPair]) -> dict[str, str]:
     """Return the consent page and a sample of each other page that a draft's Workers can get."""
-    study.pair_count = len(pairs)
+    # A draft has no stored Pairs from which the pages could count how many one Worker can get.
+    study.pair_count = len({each.original_number for each in pairs} if design_of(study).one_reading else pairs)
     samples = {"pair": sample_assignment(study, pairs[0])}
     if study.closed_book:
         samples["questions"] = sample_assignment(study, pairs[0])

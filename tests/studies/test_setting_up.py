@@ -132,7 +132,8 @@ def test_a_typed_key_follows_its_option_past_a_blank_one(make, browser_of_owner)
 
     [question] = study.text_questions.get(sentence__label="2").questions
     assert (question["options"], question["key"]) == (["One", "Three"], 1)
-    assert '"left-out">1, 3, 4<' in browser_of_owner.get(f"/studies/{study.pk}/").text
+    draft = browser_of_owner.get(f"/studies/{study.pk}/").text
+    assert ('"left-out">1, 3, 4<' in draft, "Text 1 of up to 1" in draft) == (True, True)
 
 
 def test_clearing_covers_the_questions(make, owner):
