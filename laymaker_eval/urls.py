@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("annotations.judging.urls")),
     path("", include("annotations.studies.urls")),
     path("", include("annotations.datasets.urls")),
+    path("", include("annotations.languages.urls")),
     path("", include("annotations.projects.urls")),
     path("", include("annotations.jobs.urls")),
     path("", include("annotations.core.urls")),

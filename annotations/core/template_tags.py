@@ -6,11 +6,14 @@ from functools import lru_cache
 from typing import Any
 
 from django.template import Library
+from django.template.base import Parser, Token
 from django.template.loader import render_to_string
-from django.utils.html import format_html_join
+from django.templatetags import i18n
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
+from annotations.core.wording import TextOnlyNode, active_wording
 from annotations.files.sheets import Sheet
 from annotations.files.text import ENCODINGS
 from annotations.operations import major_units
@@ -26,7 +29,25 @@ register.filter("money", format_money)
 register.filter("major", major_units)
 register.filter("language_in_words", language_name)
 register.filter("language_limits", limits)
-register.filter("direction", direction)
+
+
+@register.tag("translate")
+@register.tag("trans")
+def translate(parser: Parser, token: Token) -> TextOnlyNode:
+    return TextOnlyNode(i18n.do_translate(parser, token))
+
+
+@register.tag("blocktranslate")
+@register.tag("blocktrans")
+def block_translate(parser: Parser, token: Token) -> TextOnlyNode:
+    return TextOnlyNode(i18n.do_block_translate(parser, token))
+
+
+@register.simple_tag
+def page_language() -> SafeString:
+    """Return the attributes `lang` and `dir` of the page's `html` element."""
+    code = wording.to_language() if (wording := active_wording()) else "en"
+    return format_html('lang="{}" dir="rtl"' if code != "en" and direction(code) == "rtl" else 'lang="{}"', code)
 
 
 @register.simple_tag
@@ -76,6 +97,8 @@ def as_json(value: object) -> str:
 @register.simple_tag
 def include_cached(name: str, **values: Hashable) -> SafeString:
     """Include a template that is rendered once for each language and set of `values`, which must be few and short."""
+    if (wording := active_wording()) and wording.strings:  # The cache is shared by every Project.
+        return render_to_string(name, values)
     return _rendered(name, get_language(), **values)
 
 

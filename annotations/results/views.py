@@ -9,11 +9,11 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import override
 
 from annotations.core.forms import SettingsForm, checked, field_for
 from annotations.core.pages import member_page, page_of, public_address, show
 from annotations.core.transfers import uploaded
+from annotations.core.wording import in_language_of
 from annotations.judging.views.consent import consent_context
 from annotations.judging.views.pairs import page_context
 from annotations.models import Project, Study
@@ -83,7 +83,7 @@ def _worker_pages(study: Study, pairs: list[PlannedPair]) -> dict[str, str]:
         samples["questions"].read_at = timezone.now()
     if without_text := next((each for each in pairs if not each.candidate), None):
         samples["no_text"] = sample_assignment(study, without_text)
-    with override(study.language):
+    with in_language_of(study):
         context = consent_context(study, None) | {"answered": 0, "number": 1}
         pages: dict[str, str] = {"consent": render_to_string("judging/consent.html", context)}
         for name, assignment in samples.items():

@@ -2,7 +2,6 @@
 
 from annotations.datasets.operations import ADD_TERMS, LANGUAGE, SIMPLIFIER_SETTINGS
 from annotations.operations import Operation, Role, Setting, Type
-from simplifier.config import LANGUAGES
 
 MAX_GUIDANCE_CHARACTERS = 5000
 MAX_ITEMS = 50_000
@@ -88,9 +87,9 @@ REVIEWER_SETTINGS = (
         "language",
         Type.TEXT,
         "Language",
-        "Of their pages, for a corpus.",
+        "Of their pages, for a corpus: en, es, fr, de, pt or one that has a table of strings.",
         when_unset="the corpus’s own",
-        choices=LANGUAGES,
+        metavar="CODE",
         option="lang",
     ),
 )

@@ -11,6 +11,7 @@ from annotations.core.bulk import batches
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock
 from annotations.core.signals import results_final, study_closing
+from annotations.core.wording import uploaded_strings
 from annotations.datasets.actions.scores import request_scores
 from annotations.datasets.queries import systems_named, was_run_on
 from annotations.files.grid import shortened
@@ -180,7 +181,9 @@ def _open_draft(study: Study) -> None:
         raise InputError("An owner of the project must clear the study's texts before workers can see them.")
     lay_out_seats(study, plan)
     with transaction.atomic():
-        if drafts.update(state=Study.State.OPEN, pair_count=len(plan.pairs), missing=plan.missing):
+        # The Study keeps a copy, so that a later upload can't change the pages under its readers.
+        strings = uploaded_strings(study.project_id, study.language)
+        if drafts.update(state=Study.State.OPEN, strings=strings, pair_count=len(plan.pairs), missing=plan.missing):
             start_search(study)
             if study.is_selective:
                 request_scores(study.dataset)

@@ -185,7 +185,7 @@ def print_preview(study: Study, summary: StudyPreview, format: str) -> None:
     for finding in summary["identifiers"]:
         examples = "; ".join(example["match"] for example in finding["examples"][:3])
         click.echo(f"Possible identifier: {finding['kind']}, in {finding['texts']} texts ({examples})", err=True)
-    for reason in summary["language_limits"].values():
+    for reason in filter(None, [*summary["language_limits"].values(), summary["wording_notice"]]):
         click.echo(reason, err=True)
     for donor in summary["reuse"]:
         click.echo(f"Reusing study {donor['id']}, {donor['name']}: {donor['readers']}.", err=True)

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.utils.translation import gettext, override
+from django.utils.translation import gettext
 
 from annotations.core.rows import check
+from annotations.core.wording import in_language_of
 from annotations.models import Study
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import Design
@@ -16,7 +17,7 @@ from simplifier.giveaways import CLEANUP_VERSION
 
 def our_texts(study: Study) -> dict[str, str]:
     """Return our wording of each text that a Study's Workers read, in its language and by the name of its Setting."""
-    with override(study.language):
+    with in_language_of(study):
         return {name: gettext(text) for name, text in design_of(study).wording(study).items()}
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import TypedDict
 
-from django.utils.translation import override
-
+from annotations.core.strings import wording_notice
+from annotations.core.wording import in_language_of
 from annotations.models import Assignment, Study, StudyPair, System
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import Plan, PlannedPair, Versions
@@ -97,6 +97,8 @@ class StudyPreview(TypedDict):
     arms: list[Arm]
     giveaways: list[Giveaway]
     identifiers: list[Finding]
+    wording_notice: str
+    """Whose wording the pages have, and how much of it is missing. It is blank for our English."""
     language_limits: dict[str, str]
     """What the checks for giveaways and identifiers can't look for in this language."""
     worker_page: WorkerPage | None
@@ -148,6 +150,7 @@ def preview(study: Study, plan: Plan) -> StudyPreview:
         "arms": _arms(study, plan),
         "giveaways": _giveaways(plan, study.language) if design_of(study).compares else [],
         "identifiers": summarise_identifiers(plan.cleared_texts()),
+        "wording_notice": wording_notice(study),
         "language_limits": limits(study.language, [Tool.GIVEAWAYS, Tool.IDENTIFIERS]),
         "worker_page": _worker_page(study, pairs[0]) if pairs else None,
         "digest": plan.digest,
@@ -216,7 +219,7 @@ def sample_assignment(study: Study, pair: PlannedPair) -> Assignment:
 
 def _worker_page(study: Study, pair: PlannedPair) -> WorkerPage:
     design = design_of(study)
-    with override(study.language):
+    with in_language_of(study):
         fields = design.fields(study, sample_assignment(study, pair))
         answers = list(design.choice_labels(study).values()) if design.compares else []
     return {

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from string import ascii_uppercase
 
-from django.utils.translation import gettext, override
+from django.utils.translation import gettext
 
+from annotations.core.wording import in_language
 from annotations.files.column_names import DOCUMENT_HEADER, folded, names_id, original_rank
 from annotations.files.exports import csv_rows
 from annotations.files.grid import Row, Table, plain_name, required_cell, shortened
@@ -92,7 +93,7 @@ def _questions_in(
     table: Table, rows: Sequence[tuple[Sentence, Row]], layout: Sequence[QuestionColumns], language: str
 ) -> ByText:
     found: ByText = {}
-    with override(language):
+    with in_language(language):
         for sentence, row in rows:
             _add_questions(found.setdefault(sentence, []), table, row, layout)
     return found

@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NotRequired, TypedDict
 
-from django.utils.translation import gettext, override
+from django.utils.translation import gettext
 
+from annotations.core.wording import in_language
 from annotations.files.grid import shortened
 from annotations.studies.operations import READY_SETS
 from simplifier.errors import InputError
@@ -116,7 +117,7 @@ def checked_questions(
         if not isinstance(each, str):
             expanded.append(each)
         elif each in READY_SETS:
-            with override(language):
+            with in_language(language):
                 expanded += _READY[each]()
         else:
             raise InputError(f"There is no ready set of questions {shortened(each)}. Choose from {', '.join(_READY)}.")

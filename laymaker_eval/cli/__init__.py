@@ -11,6 +11,7 @@ from annotations.datasets.cli import simplifier as cli_simplifier
 from annotations.datasets.cli import stored as cli_stored
 from annotations.datasets.cli import vocabularies
 from annotations.jobs import cli as jobs_cli
+from annotations.languages.cli import strings
 from annotations.projects import cli as projects_cli
 from annotations.reports import cli as reports_cli
 from annotations.results.cli import files
@@ -49,6 +50,7 @@ for command in (
     cli_simplifier.train,
     vocabularies.vocabulary,
     vocabularies.term,
+    strings,
     projects_cli.project,
     projects_cli.user,
     cli_stored.dataset,

@@ -7,7 +7,7 @@ from annotations.crowds.entrances import add_panel
 from annotations.datasets.actions.importing import store_upload
 from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.files.text import InputFile
-from annotations.models import Term
+from annotations.models import StringTable, Term
 from annotations.models.review import Abbreviation, Split
 from annotations.review.actions.queues import invite
 from annotations.review.actions.samples import draw_sample
@@ -29,6 +29,7 @@ def rows(make, project, mturk):
             "datasets": study.dataset,
             "systems": study.dataset.systems.first(),
             "jobs": start_simplifier(dataset=study.dataset),
+            "strings": StringTable.objects.create(project=project, language="fr"),
             "terms": Term.objects.create(project=project, term="edema"),
             "studies": study,
             "recruitments": recruitment,

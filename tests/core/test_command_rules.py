@@ -22,7 +22,7 @@ from annotations.files.text import InputFile
 from annotations.jobs.actions import cancel_job
 from annotations.jobs.runner import run_to_end
 from annotations.judging.exclusions import exclude_worker
-from annotations.models import AuditEvent, Recruitment, Term, Worker
+from annotations.models import AuditEvent, Recruitment, StringTable, Term, Worker
 from annotations.models.review import Abbreviation
 from annotations.operations import Role
 from annotations.projects import accounts
@@ -52,6 +52,7 @@ FILES = {
     "answers.csv": "WORKER,ORIGINAL,CANDIDATE,VERDICT\nw,Patient 0 has dyspnea.,Patient 0 gasps.,S\n",
     "pairs.csv": "SOURCE,TARGET\nPyrexia on day one.,Fever on day one.\nEdema of the leg.,Swelling of the leg.\n",
     "note.txt": "She has edema.",
+    "strings.csv": "English,Your wording\nYes,Oui\n",
     "terms.csv": "term,replacement\nedema,swelling\n",
     "abbreviations.csv": "ABBREVIATION,EXPANSION\nMS,mitral stenosis\n",
 }
@@ -85,6 +86,10 @@ class Rows:
     @cached_property
     def term(self):
         return Term.objects.create(project=self.project, term="edema")
+
+    @cached_property
+    def strings(self):
+        return StringTable.objects.create(project=self.project, language="fr")
 
     @cached_property
     def draft(self):

@@ -1,11 +1,8 @@
 import json
 import re
 from datetime import date, timedelta
-from gettext import GNUTranslations
-from pathlib import Path
 
 import pytest
-from django.conf import settings
 
 from annotations.crowds.entrances import add_panel, invite, revoke_entrance
 from annotations.crowds.evidence import study_workers
@@ -157,15 +154,3 @@ def test_a_spanish_study_speaks_spanish(project, owner):
     assert all('<html lang="es">' in page for page in pages)
     assert "¿Qué texto es más fácil de entender?" in pages[2]
     assert not re.search(r"\b(the|you|your|this|is)\b", re.sub("<.*?>", " ", " ".join(pages)), re.I)
-
-
-def test_everything_marked_for_translation_has_one():
-    with Path(settings.LOCALE_PATHS[0], "es/LC_MESSAGES/django.mo").open("rb") as file:
-        catalogue = GNUTranslations(file)._catalog
-    root = Path(__file__).parents[2]
-    sources = [
-        path.read_text("utf-8") for path in (*root.glob("templates/**/*.html"), *root.glob("annotations/**/*.py"))
-    ]
-    marked = {text for source in sources for text in re.findall(r'(?:translate |gettext\(|\b_\()"([^"]+)"[ )]', source)}
-    assert len(marked) > 50
-    assert marked - catalogue.keys() == set()

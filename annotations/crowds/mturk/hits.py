@@ -9,8 +9,9 @@ from defusedxml import DefusedXmlException, ElementTree
 from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.text import Truncator
-from django.utils.translation import gettext, override
+from django.utils.translation import gettext
 
+from annotations.core.wording import in_language_of
 from annotations.crowds.mturk import ROUTE, SANDBOX_ROUTE
 from annotations.crowds.platforms import Offer, Work
 from annotations.crowds.quotes import asks_what_is_easier, title_of
@@ -108,7 +109,7 @@ def page_layout(study: Study, endpoint: str = "") -> str:
     submit_hosts = ["https://www.mturk.com", "https://workersandbox.mturk.com"]
     if endpoint and not (urlsplit(endpoint).hostname or "").endswith(".amazonaws.com"):
         submit_hosts.append(endpoint)
-    with override(study.language):
+    with in_language_of(study):
         config = {
             "swap": study.sides == Study.Sides.BALANCED,
             "questionnaire": questions_digest(study.questionnaire)[:12],
@@ -176,7 +177,7 @@ def _requirements(study: Study, endpoint: str, terms: HitOffer, barred_by: str) 
 def create_request(hit: Hit, *, layout: str, barred_by: str) -> dict[str, Any]:
     """Return the arguments of the call that posts the HIT."""
     recruitment, study = hit.recruitment, hit.recruitment.study
-    with override(study.language):
+    with in_language_of(study):
         title, description = title_of(study), Truncator(study.instructions).chars(MAX_DESCRIPTION_CHARACTERS)
         if asks_what_is_easier(study):
             description = gettext(

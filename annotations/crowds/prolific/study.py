@@ -11,8 +11,9 @@ from typing import Any, NotRequired, TypedDict, TypeVar
 from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.html import format_html_join
-from django.utils.translation import gettext, override
+from django.utils.translation import gettext
 
+from annotations.core.wording import in_language_of
 from annotations.crowds.platforms import Enquiry, Offer
 from annotations.crowds.prolific import BLOCK_MINUTES, MAX_BLOCK_MINUTES, MAX_FILTER_CHARACTERS, ROUTE
 from annotations.crowds.prolific.client import Prolific, Remote
@@ -181,7 +182,7 @@ def create_request(recruitment: Recruitment, *, internal_name: str, after: Itera
     study, quote, entrance = recruitment.study, recruitment.quote, recruitment.entrance
     if entrance is None:
         raise ValueError(f"Recruitment {recruitment.pk} has no link to send participants to.")
-    with override(study.language):
+    with in_language_of(study):
         name = title_of(study)
         paragraphs = [study.instructions, study.warning]
         if study.lay_only:

@@ -6,9 +6,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext, override
+from django.utils.translation import gettext
 
 from annotations.core.rows import lock
+from annotations.core.wording import in_language_of
 from annotations.crowds import ledger
 from annotations.crowds.ledger import Kind, OverBudget, State
 from annotations.crowds.pay import undecided
@@ -221,7 +222,7 @@ class ProlificPass:
         )
 
     def _request_return(self, entry: LedgerEntry) -> None:
-        with override(self.recruitment.study.language):
+        with in_language_of(self.recruitment.study):
             reason = gettext("Your submission had timed out, so we have already paid you in full with a bonus.")
         self.client.request_return(submission_of(entry).remote_id, reason)
 

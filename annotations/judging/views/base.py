@@ -18,19 +18,22 @@ from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.log import log_response
-from django.utils.translation import get_language_from_request, gettext, override
+from django.utils.translation import get_language_from_request, gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotations.core.access import NotFound, access_by_link
+from annotations.core.wording import SHIPPED, in_language_of, speaking
 from annotations.judging.admission import WorkerIdTaken
 from annotations.judging.gates import WayOut, gate_of
 from annotations.models import Entrance, Participation, Route, Study
-from simplifier.config import LANGUAGES
 from simplifier.errors import InputError, UnavailableError
+from simplifier.languages import base_language
 
 View = Callable[..., HttpResponse]
+_WORDING = "laymaker.wording"
+"""Where a request keeps its Study's language and strings, in case the database then goes away."""
 
 
 def worker_page(view: View, expired: View | None = None) -> View:
@@ -42,7 +45,8 @@ def worker_page(view: View, expired: View | None = None) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
         try:
-            with access_by_link(token) as (study, entrance), override(study.language):
+            with access_by_link(token) as (study, entrance), in_language_of(study):
+                request.META[_WORDING] = (study.language, study.strings)
                 return _answering_errors(view, request, study, entrance, **kwargs)
         except NotFound:
             with suppress(NotFound):
@@ -63,10 +67,14 @@ def mistyped_link(request: HttpRequest, rest: str) -> HttpResponse:
     return _unknown_link(request)
 
 
+def _browser_language(request: HttpRequest) -> str:
+    asked = base_language(get_language_from_request(request))
+    return asked if asked in SHIPPED else "en"
+
+
 def _unknown_link(request: HttpRequest) -> HttpResponse:
     """In the browser's language, since there is no Study to take one from."""
-    asked = get_language_from_request(request)[:2]
-    with override(asked if asked in LANGUAGES else "en"):
+    with speaking(_browser_language(request)):
         message = gettext("This link has expired or been replaced. Ask whoever invited you for a new one.")
         return notice(request, None, message, status=404)
 
@@ -127,7 +135,8 @@ class OfferToResend(MiddlewareMixin):
         if not (is_workers and request.method == "POST" and isinstance(error, OperationalError | InterfaceError)):
             return None
         # Without the request, whose context processors could need the database.
-        page = render_to_string("judging/unsaved.html", {"fields": list(request.POST.items())})
+        with speaking(*request.META.get(_WORDING, [_browser_language(request)])):
+            page = render_to_string("judging/unsaved.html", {"fields": list(request.POST.items())})
         response = HttpResponse(page, status=503)
         add_never_cache_headers(response)
         log_response(

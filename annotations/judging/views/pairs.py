@@ -8,9 +8,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext, override
+from django.utils.translation import gettext
 
 from annotations.core.access import NotFound, access_by_kept_address
+from annotations.core.wording import in_language_of
 from annotations.judging.actions import advance
 from annotations.judging.admission import current_secret, participations_with
 from annotations.judging.extras import practice_feedback, shown_texts
@@ -77,7 +78,7 @@ def withdrawn(
 
 def kept_address(request: HttpRequest, token: str, secret: str) -> HttpResponse:
     """Answer at a Worker's address whose link no longer admits anyone. Withdrawing is all that it still allows."""
-    with access_by_kept_address(token, secret) as (study, entrance), override(study.language):
+    with access_by_kept_address(token, secret) as (study, entrance), in_language_of(study):
         secret = current_secret(study, entrance, secret)
         if "withdraw" in request.GET or not participations_with(study, secret).exists():
             return withdrawal(request, study, entrance, secret)

@@ -10,14 +10,15 @@ from annotations.core import rows
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import insert
 from annotations.core.rows import check, save_checked
+from annotations.core.wording import SHIPPED
 from annotations.files.text import check_text, with_plain_breaks
 from annotations.models import Membership
 from annotations.models.review import Item, Queue, Review, Reviewer, link_expiry
 from annotations.models.tokens import new_token
 from annotations.review.operations import MAX_GUIDANCE_CHARACTERS
 from annotations.review.queries.reviewer import version_of
-from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
+from simplifier.languages import language_code
 
 MAX_REVIEWERS = 50
 
@@ -95,7 +96,7 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool =
         name=name,
         adjudicates=adjudicates,
         is_doctor=doctor,
-        language=language or (queue.corpus.language if queue.corpus else "en"),
+        language=language_code(language) if language else queue.corpus.language if queue.corpus else "en",
         user=member.user if member else None,
     )
     check(reviewer)
@@ -113,7 +114,7 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool =
 
 def set_language(reviewer: Reviewer, language: str) -> None:
     """Change the language of a Reviewer's pages. Only the review of a Corpus is translated, so others ignore it."""
-    if reviewer.queue.corpus_id and language in LANGUAGES:
+    if reviewer.queue.corpus_id and language in SHIPPED:
         reviewer.language = language
         reviewer.save(update_fields=["language"])
 

@@ -10,11 +10,11 @@ from django.conf import settings
 from django.db.models import Count, F, Max, QuerySet
 from django.http import StreamingHttpResponse
 from django.template.loader import render_to_string
-from django.utils.translation import override
 from django_scopes import scope
 
 from annotations.core.access import role_of
 from annotations.core.transfers import attachment
+from annotations.core.wording import in_language
 from annotations.files.exports import csv_lines, json_lines
 from annotations.models import User
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer
@@ -108,7 +108,7 @@ def invitation_letter(reviewer: Reviewer, address: str = "") -> str:
         "reviewer": reviewer,
         "link": (settings.PUBLIC_URL or address) + reviewer.path,
     }
-    with override(reviewer.language):
+    with in_language(reviewer.language):
         context["asked"] = rubric_of(reviewer.queue).invitation(reviewer)
         return render_to_string("review/invitation.txt", context).strip()
 

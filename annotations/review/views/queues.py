@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from annotations.core.forms import checked
 from annotations.core.pages import View, member_page, page_of, public_address, show, user_of
+from annotations.languages.queries import language_choices
 from annotations.models.review import Queue, Reviewer
 from annotations.operations import READ
 from annotations.review.actions.queues import OutOfDate, change_queue, invite
@@ -38,7 +39,6 @@ from annotations.review.rubrics import (
     compared,
     rubric_of,
 )
-from simplifier.config import LANGUAGES
 
 
 def _show(request: HttpRequest, template: str, queue: Queue, **context: Any) -> HttpResponse:
@@ -60,7 +60,7 @@ def queue(request: HttpRequest, queue: Queue) -> HttpResponse:
         address=public_address(request),
         link_is_local=not settings.PUBLIC_URL,
         split_form=SplitForm(),
-        languages=LANGUAGES,
+        languages=language_choices(),
         missing=missing_people(queue, summary),
         is_started=any(summary["labels"].values()),
         **rubric.queue_context(summary, partial(page_of, request)),

@@ -10,13 +10,14 @@ from typing import Any
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
-from django.utils.translation import get_language_info, gettext, override
+from django.utils.translation import get_language_info, gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from annotations.core.access import NotFound, access_by_invitation
 from annotations.core.pages import View
+from annotations.core.wording import SHIPPED, in_language
 from annotations.files.text import check_text
 from annotations.models.review import MAX_PAGE_CHARACTERS, Hold, Reviewer, WorkingCopy
 from annotations.review.actions import reviewing, saving
@@ -56,20 +57,25 @@ def reviewer_page(view: ReviewerView) -> View:
         try:
             with access_by_invitation(token) as reviewer:
                 set_language(reviewer, request.POST.get("language", ""))
-                with override(reviewer.language):
+                with in_language(reviewer.language):
                     try:
                         return view(request, reviewer)
                     except InputError as error:
                         return _notice(request, str(error), [reviewer.language], 409)
         except NotFound as error:
             # Nobody is known behind such a link, so neither is their language.
-            return _notice(request, str(error), list(LANGUAGES), 404)
+            return _notice(request, str(error), list(SHIPPED), 404)
 
     return guarded
 
 
+def _said_in(language: str, message: str) -> str:
+    with in_language(language):
+        return gettext(message)
+
+
 def _notice(request: HttpRequest, problem: str, languages: list[str], status: int) -> HttpResponse:
-    problems = [(code, override(code)(gettext)(problem)) for code in languages]
+    problems = [(code, _said_in(code, problem)) for code in languages]
     return render(request, "review/notice.html", {"problems": problems}, status=status)
 
 
