@@ -66,7 +66,8 @@ def messages() -> list[Message]:
     catalogue = Path(settings.LOCALE_PATHS[0], "es/LC_MESSAGES/django.po").read_text("utf-8")
     found = []
     for entry in catalogue.split("\n\n")[1:]:
-        fields, paths, keyword = {}, [], ""
+        fields: dict[str, str] = {}
+        paths, keyword = [], ""
         for line in entry.splitlines():
             if line.startswith("#:"):
                 paths += line.split()[1:]

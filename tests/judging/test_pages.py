@@ -76,7 +76,7 @@ def test_a_paused_study_says_so(make, client):
 
 
 def test_a_dead_link_says_what_to_do_in_the_browsers_language(db, client):
-    spanish, other = (client.get("/judge/gone/", headers={"Accept-Language": each}).text for each in ("es-MX", "fr"))
+    spanish, other = (client.get("/judge/gone/", headers={"Accept-Language": each}).text for each in ("es-MX", "it"))
     assert "Pida uno nuevo" in spanish
     assert 'lang="en"' in other
     assert "for a new one" in other

@@ -113,7 +113,7 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool =
 
 
 def set_language(reviewer: Reviewer, language: str) -> None:
-    """Change the language of a Reviewer's pages. Only the review of a Corpus is translated, so others ignore it."""
+    """Change the language of a Reviewer's pages. Only a Corpus's pages have the button for it."""
     if reviewer.queue.corpus_id and language in SHIPPED:
         reviewer.language = language
         reviewer.save(update_fields=["language"])

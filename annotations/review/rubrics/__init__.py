@@ -219,12 +219,16 @@ class Rubric:
 
     def invitation(self, reviewer: Reviewer) -> str:
         """Return the paragraph of an invitation that says what is asked of this person."""
-        task = "settle our reviewers’ disagreements on" if reviewer.adjudicates else "judge"
-        return f"We are checking rewrites of medical text for patients. Would you {task} their {self.title.lower()}?"
+        if reviewer.adjudicates:
+            asked = gettext("Would you settle our reviewers’ disagreements on their %(aspect)s?")
+        else:
+            asked = gettext("Would you judge their %(aspect)s?")
+        purpose = gettext("We are checking rewrites of medical text for patients.")
+        return f"{purpose} {asked % {'aspect': _within_a_sentence(self.title)}}"
 
     def label_text(self, label: str) -> str:
         text = self.labels.get(label, label)
-        return gettext(text) if text.lower() == label.lower() else f"{label}: {text.lower()}"
+        return gettext(text) if text.lower() == label.lower() else f"{label}: {_within_a_sentence(text)}"
 
     def wording(self, label: str, lines: Mapping[str, Any], tags: Sequence[str] = ()) -> Wording:
         """Return a Wording with those of the named `lines` that are not blank."""
@@ -248,7 +252,8 @@ class Rubric:
     def measures(self) -> list[Measure]:
         """Return its columns in a Sample's tables and charts. By default these are the share of each label."""
         return [
-            Measure(f"{label} %", f"{label}: {text.lower()}", self.name, label) for label, text in self.labels.items()
+            Measure(f"{label} %", f"{label}: {_within_a_sentence(text)}", self.name, label)
+            for label, text in self.labels.items()
         ]
 
     def rates(self, drawn: Drawn) -> Results:
@@ -335,3 +340,9 @@ def items_link(results: Results, rubric: str, **filters: object) -> str:
     """Return the address of the Items of a Sample's Queue that pass those of the filters that are not None."""
     query = {name: str(value) for name, value in filters.items() if value is not None}
     return reverse("queue-items", args=[results["queues"][rubric]], query=query)
+
+
+def _within_a_sentence(name: str) -> str:
+    """Return a name translated or, in English, in lower case. A translation keeps its capitals, which German needs."""
+    translated = gettext(name)
+    return name.lower() if translated == name else translated

@@ -1,5 +1,7 @@
 """The rubric for the grammar of a System's Output (Moramarco et al., AMIA 2021)."""
 
+from django.utils.translation import gettext_noop
+
 from annotations.review.rubrics import Rubric
 
 
@@ -9,8 +11,8 @@ class Grammar(Rubric):
 
 GRAMMAR = Grammar(
     "grammar",
-    "Grammar",
-    "Does the rewrite have errors of grammar?",
-    {"G1": "No errors", "G2": "Minor errors", "G3": "Major errors"},
+    gettext_noop("Grammar"),
+    gettext_noop("Does the rewrite have errors of grammar?"),
+    {"G1": gettext_noop("No errors"), "G2": gettext_noop("Minor errors"), "G3": gettext_noop("Major errors")},
     "ordinal",
 )

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
 from django.http import QueryDict
+from django.utils.translation import gettext, gettext_noop
 
 from annotations.models import Term
 from annotations.models.review import Hold, Item, Review, Sample
@@ -35,16 +36,16 @@ from simplifier.tokens import term_key, words
 
 PRESERVED, CHANGED = "preserved", "changed"
 ERROR_KINDS = {
-    "omission": "Omission",
-    "addition": "Addition",
-    "wrong-term": "Wrong term",
-    "negation": "Negation",
-    "number": "Number",
-    "side": "Side",
+    "omission": gettext_noop("Omission"),
+    "addition": gettext_noop("Addition"),
+    "wrong-term": gettext_noop("Wrong term"),
+    "negation": gettext_noop("Negation"),
+    "number": gettext_noop("Number"),
+    "side": gettext_noop("Side"),
 }
 
 
-KINDS_AND_HARM = ERROR_KINDS | {"harm": "Could harm"}
+KINDS_AND_HARM = ERROR_KINDS | {"harm": gettext_noop("Could harm")}
 # Initials where they are free: U and S are undo and skip on every screen.
 _KIND_KEYS = "oawnbl"
 M = Measure("M %", "M: meaning preserved", "meaning", PRESERVED)
@@ -136,12 +137,16 @@ class Meaning(Rubric):
         }
 
     def worded(self, label: str, details: Answer) -> Wording:
-        tags = [ERROR_KINDS[kind] for kind in details.get("kinds", ()) if kind in ERROR_KINDS]
+        tags = [gettext(ERROR_KINDS[kind]) for kind in details.get("kinds", ()) if kind in ERROR_KINDS]
         if details.get("harm"):
-            tags.append(KINDS_AND_HARM["harm"])
+            tags.append(gettext(KINDS_AND_HARM["harm"]))
         edits = "; ".join(f"{before or '…'} → {after or '…'}" for before, after in details.get("edits", ()))
-        lines = {"Differences": edits, "Words": details.get("words"), "Comment": details.get("comment")}
-        return self.wording(label, lines, tags)
+        lines = {
+            gettext_noop("Differences"): edits,
+            gettext_noop("Words"): details.get("words"),
+            "Comment": details.get("comment"),
+        }
+        return self.wording(label, {gettext(name): text for name, text in lines.items()}, tags)
 
     def worded_form(self, item: Item, typed: Answer) -> Wording:
         ticked, found = typed.get("differences", ()), differences(item.original, item.rewrite)
@@ -177,7 +182,10 @@ class Meaning(Rubric):
 
 
 MEANING = Meaning(
-    "meaning", "Meaning", "Does the rewrite keep the meaning?", {PRESERVED: "Preserved", CHANGED: "Changed"}
+    "meaning",
+    gettext_noop("Meaning"),
+    gettext_noop("Does the rewrite keep the meaning?"),
+    {PRESERVED: gettext_noop("Preserved"), CHANGED: gettext_noop("Changed")},
 )
 
 

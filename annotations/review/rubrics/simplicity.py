@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import TypedDict
 
+from django.utils.translation import gettext_noop
+
 from annotations.review.rubrics import (
     Answer,
     Drawn,
@@ -35,8 +37,14 @@ class Simplicity(Rubric):
 
 SIMPLICITY = Simplicity(
     "simplicity",
-    "Simplicity",
-    "How easy is the rewrite for a patient, beside the original?",
-    {"1": "Much harder", "2": "Harder", "3": "The same", "4": "Easier", "5": "Much easier"},
+    gettext_noop("Simplicity"),
+    gettext_noop("How easy is the rewrite for a patient, beside the original?"),
+    {
+        "1": gettext_noop("Much harder"),
+        "2": gettext_noop("Harder"),
+        "3": gettext_noop("The same"),
+        "4": gettext_noop("Easier"),
+        "5": gettext_noop("Much easier"),
+    },
     "ordinal",
 )
