@@ -1,0 +1,104 @@
+"""The records that the analyses take, each of which is one answer by one reader."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from simplifier.checks import check_one_of
+from simplifier.errors import InputError
+from simplifier.metrics.evaluation import VERDICTS
+
+WINNERS = ("a", "b", "same", "neither")
+GAIN_VERDICTS = (*VERDICTS, "U", "PENDING")
+"""The verdicts of a judgement, and the marks of an output that is unchanged or has no judgement yet."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemAnswer:
+    """What every answer says: which text it is about and, where that is known, who gave it."""
+
+    item: Hashable
+    """The name of the original text, which all its versions share. One name in two documents is two items."""
+    worker: Hashable = None
+    document: Hashable = None
+    groups: Mapping[str, str] = field(default_factory=dict)
+    """The reader's group for each way to group readers, as in {"Age": "65 or over"}."""
+    original: str = ""
+    """The original text. Texts are only carried along, for an import: no analysis of a design reads them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonAnswer(ItemAnswer):
+    """A reader's choice between two systems' versions of an item."""
+
+    system_a: str
+    system_b: str
+    winner: str
+    """One of WINNERS."""
+    question: str = ""
+    text_a: str = ""
+    text_b: str = ""
+
+    def __post_init__(self) -> None:
+        check_one_of("winner", self.winner, WINNERS)
+        if self.system_a == self.system_b:
+            raise InputError(f"{self.system_a} is compared with itself.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatingAnswer(ItemAnswer):
+    """A reader's answer to a question about one system's version of an item."""
+
+    system: str
+    rating: float | str
+    """A number on a scale, or the name of one of several unordered options."""
+    question: str = "rating"
+    wording: str = ""
+    text: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.rating, str) and (self.rating is None or not math.isfinite(self.rating)):
+            raise InputError(f"A rating must be a number or the name of an option, not {self.rating}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComprehensionAnswer(ItemAnswer):
+    """Whether a reader of one version of an item answered one of that item's questions correctly."""
+
+    system: str
+    correct: bool
+    question: str = "1"
+    unanswerable: bool | None = None
+    """Whether the reader chose "The text doesn't say", or None if that was not offered."""
+    seconds: float | None = None
+    """How long the reading took. Every answer that follows one reading repeats its time."""
+    wording: str = ""
+    text: str = ""
+
+    def __post_init__(self) -> None:
+        if self.correct not in (0, 1):
+            raise InputError(f"`correct` must be true or false, not {self.correct}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GainAnswer(ItemAnswer):
+    """A reader's verdict on one system's version of an item against the original."""
+
+    system: str
+    verdict: str
+    """One of GAIN_VERDICTS."""
+    pair: Hashable = None
+    """A name that outputs share if they are one text, which was judged once for all of them."""
+
+    def __post_init__(self) -> None:
+        check_one_of("verdict", self.verdict, GAIN_VERDICTS)
+
+
+def places_by_group(answers: Iterable[ItemAnswer]) -> dict[tuple[str, str], list[int]]:
+    """Return the positions of each group's answers, by the way of grouping and the group, in alphabetical order."""
+    places = defaultdict(list)
+    for place, answer in enumerate(answers):
+        for key in answer.groups.items():
+            places[key].append(place)
+    return dict(sorted(places.items()))

@@ -1,0 +1,247 @@
+"""Means of answers by system, their paired differences and tiers, through the estimator in `clustered`."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import TypedDict
+
+import numpy as np
+
+from simplifier.metrics.agreement import Level, fleiss_kappa, krippendorff_alpha, raw_agreement
+from simplifier.metrics.clustered import ALPHA, Estimate, Influence, dot
+from simplifier.metrics.comparisons import Comparison, _tiers, holm
+from simplifier.metrics.designs.answers import ItemAnswer
+from simplifier.metrics.display import listed
+from simplifier.metrics.evaluation import Array, Cells, numbered
+
+SHARES = (0.0, 1.0)
+NO_ANSWERS = "There are no answers yet, so nothing is established."
+
+
+class Counts(TypedDict):
+    """How much an analysis rests on."""
+
+    answers: int
+    items: int
+    documents: int | None
+    """None if no answer names a document."""
+    workers: int | None
+    """None if no answer names a worker."""
+
+
+class Agreement(TypedDict):
+    """How far readers who were asked the same thing agree. Each figure is None without such readers."""
+
+    raw_agreement: float | None
+    fleiss_kappa: float | None
+    krippendorff_alpha: float | None
+    """Ordinal for a scale, and otherwise nominal."""
+
+
+class ReaderGroup(TypedDict):
+    """One group of readers, such as the group "65 or over" by "Age"."""
+
+    by: str
+    group: str
+    workers: int | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """For each answer, the numbers of its cluster, of its worker, and of what it asks about."""
+
+    cluster: Array
+    """The document or, where there is none, the item."""
+    worker: Array
+    subject: Array
+    """What the systems are paired on: the item, or one of its questions."""
+
+    @classmethod
+    def of(cls, answers: Sequence[ItemAnswer], questions: Sequence[str] | None = None) -> "Sample":
+        """Return the Sample of these answers. With `questions`, one for each answer, subjects are an item's questions.
+
+        The answers without a worker count as one worker for each cluster, which leaves the variance over clusters.
+        """
+        clusters = [("item", each.item) if each.document is None else ("document", each.document) for each in answers]
+        workers = (
+            cluster if each.worker is None else ("worker", each.worker)
+            for each, cluster in zip(answers, clusters, strict=True)
+        )
+        items = [(each.document, each.item) for each in answers]
+        subjects: Iterable[Hashable] = items if questions is None else zip(items, questions, strict=True)
+        return cls(numbered(clusters), numbered(workers), numbered(subjects))
+
+    def __getitem__(self, chosen: Array | list[int]) -> "Sample":
+        return Sample(self.cluster[chosen], self.worker[chosen], self.subject[chosen])
+
+    @cached_property
+    def cells(self) -> Cells:
+        workers = self.worker.max(initial=0) + 1
+        distinct, of_vote = np.unique(self.cluster * workers + self.worker, return_inverse=True)
+        return Cells(of_vote, *np.divmod(distinct, workers))
+
+    @cached_property
+    def vote_originals(self) -> Array:
+        """A number of its own for each answer, so that an interval leaves room for unseen answers, not unseen texts.
+
+        Room for unseen texts at the ends of the scale would put ±0.17 around any difference in accuracy on 20
+        documents, however many people read them.
+        """
+        return np.arange(len(self.cluster))
+
+    def influence(
+        self, weights: Array, values: Array, expected: Array | float, scale: tuple[float, float]
+    ) -> Influence:
+        """Return the weighted sum of the answers' values, whose errors are measured from the `expected` values."""
+        return Influence(
+            value=dot(weights, values),
+            evaluation=self,
+            weights=weights,
+            errors=np.bincount(self.cells.of_vote, weights * (values - expected)),
+            mix_errors=np.zeros(self.cluster.max() + 1),
+            points=scale,
+            bounds=scale,
+        )
+
+    def mean(self, chosen: Array, values: Array, scale: tuple[float, float] = SHARES) -> Influence:
+        """Return the mean of the values that the mask chooses, which must be one at least."""
+        mean = float(values[chosen].mean())
+        return replace(self.influence(chosen / chosen.sum(), values, mean, scale), value=mean)
+
+
+def interval_of(mean: Influence) -> list[float] | None:
+    """Return a mean's 95% interval, or None without two clusters, two workers and two points on the scale."""
+    estimate = mean.estimate() if mean.points[0] < mean.points[1] else None
+    return estimate.interval() if estimate else None
+
+
+class SystemMeans:
+    """Each system's mean of some answers, and the paired differences between those means."""
+
+    def __init__(self, sample: Sample, systems: Array, values: Array, scale: tuple[float, float] = SHARES) -> None:
+        """`systems` has the name of each answer's system, and `values` its value."""
+        self._sample, self._values = sample, values
+        names, self._system = np.unique(systems, return_inverse=True)
+        self._means = {str(name): sample.mean(self._system == n, values, scale) for n, name in enumerate(names)}
+        self.means = {name: each.value for name, each in self._means.items()}
+        self.intervals = {name: interval_of(each) for name, each in self._means.items()}
+        self.order = sorted(self.means, key=lambda name: -self.means[name])
+
+    def compare(self, system: str, against: str) -> Comparison:
+        """Return the paired test of two systems, before any correction for the number of tests."""
+        difference, estimate = self._means[system] - self._means[against], None
+        if self.intervals[system] and self.intervals[against]:
+            # A hard text is hard in both versions. When different people read them, that cancels in the text's total
+            # but not in theirs, so it is taken out of the readers' errors and kept in the cluster's.
+            shared, sample = difference.weights * self._subject_effects, self._sample
+            estimate = replace(
+                difference,
+                errors=difference.errors - np.bincount(sample.cells.of_vote, shared),
+                mix_errors=np.bincount(sample.cluster, shared),
+            ).estimate()
+        return comparison(system, against, difference.value, estimate, estimate)
+
+    def between(self, names: Sequence[str]) -> list[Comparison]:
+        """Return the corrected tests between every two of these systems, which are given best first."""
+        return corrected([self.compare(a, b) for a, b in combinations(names, 2)])
+
+    @cached_property
+    def _subject_effects(self) -> Array:
+        """For each answer, the part of its error that other workers' answers on its subject predict.
+
+        A worker's own answers are left out, or else the worker's leaning would be taken for the subject's.
+        """
+        subject, worker = self._sample.subject, self._sample.worker
+        errors = self._values - np.array(list(self.means.values()))[self._system]
+        _, own = np.unique(subject * (worker.max() + 1) + worker, return_inverse=True)
+        count = np.bincount(subject)[subject] - np.bincount(own)[own]
+        others = (np.bincount(subject, errors)[subject] - np.bincount(own, errors)[own]) / np.maximum(count, 1)
+        if (squares := dot(others, others)) < 1e-12:
+            return np.zeros(len(errors))
+        return others * min(max(dot(others, errors) / squares, 0), 1)
+
+
+def comparison(
+    system: str, against: str, difference: float, estimate: Estimate | None, test: Estimate | None
+) -> Comparison:
+    """Return an uncorrected comparison with the interval of `estimate` and the p-value of `test`."""
+    return Comparison(
+        system=system,
+        against=against,
+        difference=difference,
+        ci=estimate.interval() if estimate else None,
+        p=test.p if test else None,
+        adjusted_p=None,
+        established=False,
+    )
+
+
+def corrected(family: list[Comparison]) -> list[Comparison]:
+    """Fill in Holm's correction over a family of tests, and return the family."""
+    for each, adjusted in zip(family, holm([each["p"] for each in family]), strict=True):
+        each["adjusted_p"], each["established"] = adjusted, adjusted is not None and adjusted <= ALPHA
+    return family
+
+
+def tiers_of(order: Sequence[str], between: Sequence[Comparison]) -> list[list[str]]:
+    return _tiers(order, between)
+
+
+def worker_count(answers: Iterable[ItemAnswer]) -> int | None:
+    return len({each.worker for each in answers} - {None}) or None
+
+
+def counts_of(answers: Sequence[ItemAnswer]) -> Counts:
+    return Counts(
+        answers=len(answers),
+        items=len({(each.document, each.item) for each in answers}),
+        documents=len({each.document for each in answers} - {None}) or None,
+        workers=worker_count(answers),
+    )
+
+
+def agreement_of(units: Iterable[Hashable], labels: Iterable[Hashable], level: Level = "nominal") -> Agreement:
+    """Return the agreement between the labels of equal units. There is a unit and a label for each answer."""
+    by_unit = defaultdict(list)
+    for unit, label in zip(units, labels, strict=True):
+        by_unit[unit].append(label)
+    given = list(by_unit.values())
+    return Agreement(
+        raw_agreement=raw_agreement(given),
+        fleiss_kappa=fleiss_kappa(given),
+        krippendorff_alpha=krippendorff_alpha(given, level),
+    )
+
+
+def tier_findings(tiers: Sequence[Sequence[str]], between: Sequence[Comparison], ahead: str) -> Iterator[str]:
+    """Yield what the tiers establish. `ahead` is a sentence with a {} for those in front and one for those behind."""
+    for number, tier in enumerate(tiers):
+        if below := [name for later in tiers[number + 1 :] for name in later]:
+            yield ahead.format(listed(tier), listed(below))
+        tests = [each for each in between if each["system"] in tier and each["against"] in tier]
+        for name in tier:
+            if beaten := [str(each["against"]) for each in tests if each["system"] == name and each["established"]]:
+                yield ahead.format(name, listed(beaten))
+        if tests:
+            difference = "other difference" if any(each["established"] for each in tests) else "difference"
+            yield (
+                f"No {difference} is established between {listed(tier)}. "
+                "That doesn’t show that they are equal: more texts or readers could separate them."
+            )
+
+
+def caveats(counts: Counts, intervals: Mapping[str, object]) -> Iterator[str]:
+    """Yield which systems have no interval, and what the intervals can't allow for."""
+    unit = "documents" if counts["documents"] else "texts"
+    if names := [name for name, interval in intervals.items() if interval is None]:
+        yield (
+            f"There is no interval for {listed(names)}: that takes answers that can differ, from two readers, on two "
+            f"{unit} or more."
+        )
+    if counts["workers"] is None:
+        yield (
+            f"The answers name no readers, so the intervals allow only for differences between {unit}. "
+            "They are too narrow if a few people gave most of the answers."
+        )

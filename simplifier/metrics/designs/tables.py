@@ -1,0 +1,290 @@
+"""Turning rows into answers, in the same way for a file, a list of mappings and a data frame."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, is_dataclass
+from typing import Any, Generic, TypeVar
+
+from simplifier.checks import checked_list, is_missing
+from simplifier.errors import InputError
+from simplifier.metrics.designs.answers import (
+    GAIN_VERDICTS,
+    WINNERS,
+    ComparisonAnswer,
+    ComprehensionAnswer,
+    GainAnswer,
+    ItemAnswer,
+    RatingAnswer,
+)
+from simplifier.metrics.designs.roles import (
+    COMPARISON_ROLES,
+    COMPREHENSION_ROLES,
+    GAIN_ROLES,
+    RATING_ROLES,
+    ColumnMapping,
+    Roles,
+    Slot,
+    find_columns,
+    slots_of,
+)
+
+Kind = TypeVar("Kind", bound=ItemAnswer)
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?", re.I)
+_LABELLED_POINT = re.compile(r"([+-]?[0-9]{1,3}) ?[-–:=(] ?[^\W\d].*")
+"""A point of a scale as surveys export it, such as "5 - Strongly agree"."""
+_TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "correct", "right", "verdadero", "vrai", "wahr"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "incorrect", "wrong", "falso", "faux", "falsch"), False),
+}
+_WINNERS = {
+    **{winner: winner for winner in WINNERS},
+    **dict.fromkeys(("left", "model_a", "system_a"), "a"),
+    **dict.fromkeys(("right", "model_b", "system_b"), "b"),
+    **dict.fromkeys(("tie", "equal", "both", "draw"), "same"),
+    "tie (bothbad)": "neither",
+}
+
+
+@dataclass(frozen=True)
+class AnswerRows:
+    """Rows of cells by the name of their column, and how an error names the table and a place in it."""
+
+    name: str
+    header: Sequence[str]
+    rows: Sequence[Mapping[str, Any]]
+    place: Callable[[int, str], str]
+    """A function that takes the index of a row and the name of a column."""
+    no_value: Collection[str] = ("",)
+    """The texts that stand for an empty cell, except where a name is required."""
+
+
+@dataclass(frozen=True)
+class AnswerTable(Generic[Kind]):
+    """The answers in a table, and how its columns were read."""
+
+    answers: list[Kind]
+    columns: dict[str, list[str]]
+    """By role, the columns that were given or guessed."""
+    unanswered: int
+    """How many cells for an answer were empty, and so were left out."""
+
+
+def answers_in(records: object, kind: type[Kind], columns: ColumnMapping | None = None) -> list[Kind]:
+    """Return the answers in a pandas DataFrame, or in an iterable of answers, mappings or other named records."""
+    if hasattr(records, "columns") and hasattr(records, "to_dict"):
+        records = records.to_dict("records")
+    listed = checked_list("records", records)
+    if all(isinstance(each, kind) for each in listed):
+        return listed
+    rows = [_as_mapping(place, each) for place, each in enumerate(listed)]
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    source = AnswerRows("`records`", header, rows, lambda place, column: f"`records[{place}]`, column {column}")
+    return parse_answers(source, kind, columns).answers
+
+
+def parse_answers(source: AnswerRows, kind: type[Kind], columns: ColumnMapping | None = None) -> AnswerTable[Kind]:
+    """Return the answers in the rows of a long or a wide table. Every row counts, even if it repeats another."""
+    roles, parse = _KINDS[kind]
+
+    def has_answers(column: str) -> bool:
+        texts = [text for row in source.rows if (text := _as_text(row.get(column))) not in source.no_value]
+        read = _as_truth if kind is ComprehensionAnswer else _as_number
+        return 2 * sum(read(text) is not None for text in texts) > len(texts)
+
+    try:
+        found = find_columns(roles, source.header, columns or {}, has_answers)
+        slots = slots_of(roles, found)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from error
+    spellings: dict[str, str] = {}
+    cells = [_Cells(source, place, slot, spellings) for place in range(len(source.rows)) for slot in slots]
+    answered = [each for each in cells if each.optional(roles.value if roles.value in each.slot.columns else "answer")]
+    if not answered:
+        raise InputError(f"{source.name} has no answers: every cell for one is empty.")
+    return AnswerTable(list(parse(answered)), found, len(cells) - len(answered))
+
+
+def _as_mapping(place: int, record: Any) -> Mapping[str, Any]:
+    if is_dataclass(record):
+        record = vars(record)
+    elif hasattr(record, "_asdict"):
+        record = record._asdict()
+    if not isinstance(record, Mapping):
+        raise InputError(f"`records[{place}]` must be a mapping of columns to values, not {type(record).__name__}.")
+    return {str(name): value for name, value in record.items()}
+
+
+def _as_text(value: object) -> str:
+    """Return a cell as text. A whole number has no decimals, since pandas makes IDs floats if one is missing."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value.strip())
+    if is_missing(value):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _as_number(text: str) -> float | None:
+    text = text.replace("−", "-")
+    if _NUMBER.fullmatch(text):
+        return float(text.replace(",", "."))
+    return float(point[1]) if (point := _LABELLED_POINT.fullmatch(text)) else None
+
+
+def _as_truth(text: str) -> bool | None:
+    number = _as_number(text)
+    return bool(number) if number in (0, 1) else _TRUTHS.get(text.casefold())
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """The cells of one answer, by role."""
+
+    source: AnswerRows
+    place: int
+    slot: Slot
+    spellings: dict[str, str]
+    """The first spelling of each name in the table, so that "LLM" in one row and "llm" in the next are one system."""
+
+    def _texts(self, role: str) -> list[str]:
+        row = self.source.rows[self.place]
+        return [_as_text(row.get(column)) for column in self.slot.columns.get(role, ())]
+
+    def error(self, role: str, cause: str) -> InputError:
+        return InputError(f"{self.source.place(self.place, self.slot.columns[role][0])}: {cause}.")
+
+    def refused(self, role: str, wanted: str) -> InputError:
+        return self.error(role, f"{_one_line(self.optional(role))[:40]} is not {wanted}")
+
+    def optional(self, role: str) -> str:
+        if role not in self.slot.columns:
+            return ""
+        return " / ".join([text for text in self._texts(role) if text not in self.source.no_value])
+
+    def required(self, role: str) -> str:
+        texts = self._texts(role)
+        if "" in texts:
+            raise InputError(f"{self.source.place(self.place, self.slot.columns[role][texts.index('')])} is blank.")
+        return _one_line(" / ".join(texts))
+
+    def system(self, role: str = "system") -> str:
+        return self._as_first_spelled("system", self.slot.from_header.get(role) or self.required(role))
+
+    def question(self, otherwise: str) -> str:
+        if "question" in self.slot.columns:
+            return self._as_first_spelled("question", self.required("question"))
+        return self.slot.from_header.get("question", otherwise)
+
+    def _as_first_spelled(self, kind: str, name: str) -> str:
+        return self.spellings.setdefault(f"{kind} {name.casefold()}", name)
+
+    def option(self) -> str:
+        return self._as_first_spelled("option", _one_line(self.optional("rating")))
+
+    def truth(self, role: str) -> bool:
+        if (truth := _as_truth(self.optional(role))) is None:
+            raise self.refused(role, "1 or 0, or true or false")
+        return truth
+
+    def of_any_answer(self) -> dict[str, Any]:
+        """Return the fields of ItemAnswer."""
+        groups = zip(self.slot.columns.get("group", ()), self._texts("group"), strict=True)
+        return {
+            "item": self.required("item"),
+            "worker": _one_line(self.optional("worker")) or None,
+            "document": _one_line(self.optional("document")) or None,
+            "groups": {
+                by: self._as_first_spelled(f"group {by}", _one_line(group))
+                for by, group in groups
+                if group not in self.source.no_value
+            },
+            "original": self.optional("original"),
+        }
+
+
+def _comparisons(answered: Sequence[_Cells]) -> Iterator[ComparisonAnswer]:
+    rows = [(each, each.system("system_a"), each.system("system_b"), each.required("winner")) for each in answered]
+    # With systems called A, B and C, a winner "C" shows that "A" names a system too, and not a side.
+    names_systems = any(
+        winner.casefold() in (a.casefold(), b.casefold()) and winner.casefold() not in _WINNERS
+        for _, a, b, winner in rows
+    )
+    for cells, a, b, written in rows:
+        if a == b:
+            raise cells.error("system_b", f"{b} is compared with itself")
+        winners = _WINNERS | {a.casefold(): "a", b.casefold(): "b"} if names_systems else _WINNERS
+        if written.casefold() not in winners:
+            raise cells.refused("winner", "a, b, same, neither or one of the row's two systems")
+        yield ComparisonAnswer(
+            **cells.of_any_answer(),
+            system_a=a,
+            system_b=b,
+            winner=winners[written.casefold()],
+            question=cells.question(""),
+            text_a=cells.optional("text_a"),
+            text_b=cells.optional("text_b"),
+        )
+
+
+def _ratings(answered: Sequence[_Cells]) -> Iterator[RatingAnswer]:
+    rows = [(each, each.question("rating"), _as_number(each.optional("rating"))) for each in answered]
+    are_numbers: dict[str, Counter[bool]] = defaultdict(Counter)
+    for _, question, number in rows:
+        are_numbers[question][number is not None] += 1
+    for cells, question, number in rows:
+        is_scale = are_numbers[question][True] >= are_numbers[question][False]
+        if is_scale and number is None:
+            raise cells.refused("rating", "a number, as the other answers to its question are")
+        yield RatingAnswer(
+            **cells.of_any_answer(),
+            system=cells.system(),
+            question=question,
+            rating=number if is_scale and number is not None else cells.option(),
+            wording=cells.optional("wording"),
+            text=cells.optional("text"),
+        )
+
+
+def _comprehension(answered: Sequence[_Cells]) -> Iterator[ComprehensionAnswer]:
+    for cells in answered:
+        seconds = _as_number(cells.optional("seconds"))
+        if cells.optional("seconds") and (seconds is None or seconds < 0):
+            raise cells.refused("seconds", "a number of seconds")
+        if "correct" in cells.slot.columns:
+            correct = cells.truth("correct")
+        else:
+            correct = cells.required("answer").casefold() == cells.required("key").casefold()
+        yield ComprehensionAnswer(
+            **cells.of_any_answer(),
+            system=cells.system(),
+            question=cells.question("1"),
+            correct=correct,
+            unanswerable=cells.truth("unanswerable") if cells.optional("unanswerable") else None,
+            seconds=seconds,
+            wording=cells.optional("wording"),
+            text=cells.optional("text"),
+        )
+
+
+def _verdicts(answered: Sequence[_Cells]) -> Iterator[GainAnswer]:
+    for cells in answered:
+        if (verdict := cells.required("verdict").upper()) not in GAIN_VERDICTS:
+            raise cells.refused("verdict", f"one of {', '.join(GAIN_VERDICTS)}")
+        pair = cells.optional("pair") or None
+        yield GainAnswer(**cells.of_any_answer(), system=cells.system(), verdict=verdict, pair=pair)
+
+
+_KINDS: dict[type[ItemAnswer], tuple[Roles, Callable[[Sequence[_Cells]], Iterator[Any]]]] = {
+    ComparisonAnswer: (COMPARISON_ROLES, _comparisons),
+    RatingAnswer: (RATING_ROLES, _ratings),
+    ComprehensionAnswer: (COMPREHENSION_ROLES, _comprehension),
+    GainAnswer: (GAIN_ROLES, _verdicts),
+}
