@@ -6,6 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from simplifier.errors import InputError
 from simplifier.metrics.comparisons import Comparison
 from simplifier.metrics.designs.answers import ComprehensionAnswer, places_by_group
 from simplifier.metrics.designs.means import (
@@ -101,15 +102,18 @@ class ComprehensionResults(TypedDict):
 
 
 def analyse_comprehension(
-    records: object, columns: ColumnMapping | None = None, *, control: str = CONTROL
+    records: object, columns: ColumnMapping | None = None, *, control: str | None = None
 ) -> ComprehensionResults:
     """Return each version's accuracy from records with an item, system, question and whether the answer is correct.
 
-    `control` names the version that the others are measured against, in any letter case.
+    `control` names the version that the others are measured against, in any letter case. By default it is `original`,
+    if there is one.
     """
     answers = answers_in(records, ComprehensionAnswer, columns)
     spelled = {each.system.casefold(): each.system for each in answers}
-    baseline = spelled.get(control.casefold())
+    baseline = spelled.get((control or CONTROL).casefold())
+    if control and answers and baseline is None:
+        raise InputError(f"No version is named {control}. The versions are {', '.join(spelled.values())}.")
     no_text = next((name for folded, name in spelled.items() if folded.replace("_", " ") == NO_TEXT), None)
     systems, means, against_control = _accuracies(answers, baseline)
     rewrites = [name for name in means.order if name not in (baseline, no_text)]
@@ -130,7 +134,7 @@ def analyse_comprehension(
         own = [answers[place] for place in places]
         accuracies, _, _ = _accuracies(own, baseline)
         results["by_group"].append(GroupAccuracy(by=by, group=group, workers=worker_count(own), systems=accuracies))
-    results["findings"] = list(_findings(results, control)) if answers else [NO_ANSWERS]
+    results["findings"] = list(_findings(results)) if answers else [NO_ANSWERS]
     return results
 
 
@@ -224,10 +228,10 @@ def _question_accuracy(answers: Sequence[ComprehensionAnswer], no_text: str | No
     )
 
 
-def _findings(results: ComprehensionResults, wanted_control: str) -> Iterator[str]:
+def _findings(results: ComprehensionResults) -> Iterator[str]:
     control, no_text, systems = results["control"], results["no_text"], results["systems"]
     if control is None:
-        yield f"No version is named {wanted_control}, so there is no difference from a control."
+        yield f"No version is named {CONTROL}, so there is no difference from a control."
     outcomes = defaultdict(list)
     for each in results["against_control"]:
         if each["system"] != no_text:
@@ -247,7 +251,7 @@ def _findings(results: ComprehensionResults, wanted_control: str) -> Iterator[st
                 yield f"It is not established that reading {control} helps at all: the questions may not need the text."
     flags = [each["flag"] for each in results["by_question"]]
     if count := flags.count("everyone"):
-        yield f"Everyone got {counted(count, 'question')} right. Such a question can’t tell the versions apart."
+        yield f"Everyone found the right answer to {counted(count, 'question')}, which can’t tell the versions apart."
     if count := flags.count("no one"):
-        yield f"There {'is' if count == 1 else 'are'} {counted(count, 'question')} that no one got right. Check the key."
+        yield f"No one found the right answer to {counted(count, 'question')}. Check the key."
     yield from caveats(results["counts"], {name: each["ci"] for name, each in systems.items()})

@@ -11,14 +11,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+import numpy as np
+
 from simplifier.errors import InputError
-from simplifier.metrics.clustered import ALPHA, pooled_freedom, t_quantile
+from simplifier.metrics.clustered import ALPHA, pooled_freedom
 from simplifier.metrics.designs.planner_settings import COMPARISON_SETTINGS, COMPREHENSION_SETTINGS, RATING_SETTINGS
+from simplifier.metrics.evaluation import Array
 from simplifier.metrics.planner_settings import MAX_SENTENCES, PlannerSetting, setting_values
 
 MIN_TEXTS = 5
 SECONDS_A_READER = 1800
 _CURVE = (0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
+_QUANTILES = (np.arange(20) + 0.5) / 20
 
 
 class DesignSize(TypedDict):
@@ -142,17 +146,14 @@ class _Study:
 
     def size(self, texts: int) -> DesignSize:
         """Return a study of so many texts. Its power is that of Holm's first step, so a lower bound for many tests."""
-        from scipy.special import nctdtr  # Deferred so that commands which plan nothing start quickly.
+        from scipy.special import ndtr, ndtri  # Deferred so that commands which plan nothing start quickly.
 
         goal = self.goal
         readings = texts * self.pages * goal["judges"]
         usual = max(math.ceil(readings * goal["seconds"] / SECONDS_A_READER), self.least_readers, 2)
         readers = min(goal["readers"] or usual, readings)
-        over_readers = self.noise / goal["judges"] / texts + self.taste / readers
-        variance = over_readers + self.text / texts
-        error, freedom = math.sqrt(variance), pooled_freedom(over_readers / variance, readers - 1, texts)
-        threshold = t_quantile(freedom, 1 - ALPHA / 2 / self.tests)
-        missed = float(nctdtr(freedom, goal["difference"] / error, threshold))
+        error = math.sqrt((self.text + self.noise / goal["judges"]) / texts + self.taste / readers)
+        thresholds = self._thresholds(texts, readers)
         hours = readings * goal["seconds"] / 3600
         return DesignSize(
             texts=texts,
@@ -160,6 +161,24 @@ class _Study:
             readers=readers,
             hours=hours,
             cost=hours * goal["hourly_pay"] * (1 + goal["fee_percent"] / 100),
-            power=1.0 if math.isnan(missed) else 1 - missed,  # NaN is a chance too small to compute.
-            detectable=error * (threshold + t_quantile(freedom, goal["power"])),
+            power=float(ndtr((goal["difference"] - thresholds) / error).mean()),
+            detectable=float(thresholds.mean() + ndtri(goal["power"]) * math.hypot(error, thresholds.std())),
         )
+
+    def _thresholds(self, texts: int, readers: int) -> Array:
+        """Return the least difference that the analysis would establish, for equally likely spreads that it may find.
+
+        A difference must pass two tests, clustered both ways and over texts alone. With few readers, a formula for the
+        first alone promises about five points more power than there is.
+        """
+        from scipy.special import chdtri, stdtrit
+
+        readings = self.goal["judges"] * texts
+        in_both = (self.text + self.noise + self.taste) / readings
+        over_readers = (self.text + self.noise) / readings + self.taste / min(readers, readings)
+        over_texts = self.text / texts + (self.noise + self.taste) / readings
+        over_readers = over_readers * chdtri(readers - 1, _QUANTILES)[:, None] / (readers - 1)
+        over_texts = over_texts * chdtri(texts - 1, _QUANTILES) / (texts - 1)
+        variance = over_readers + np.maximum(over_texts - in_both, 0)
+        level, freedom = 1 - ALPHA / 2 / self.tests, pooled_freedom(over_readers / variance, readers - 1, texts)
+        return np.maximum(stdtrit(freedom, level) * np.sqrt(variance), stdtrit(texts - 1, level) * np.sqrt(over_texts))

@@ -90,6 +90,11 @@ class Slot:
     """The system or the question, where the name of the answer's column gives it."""
 
 
+def column_names(given: str | Sequence[str] | None) -> list[str]:
+    """Return the names that a ColumnMapping gives for one role."""
+    return [given] if isinstance(given, str) else [*map(str, given or ())]
+
+
 def find_columns(
     roles: Roles, header: Sequence[str], mapping: ColumnMapping, has_answers: Callable[[str], bool]
 ) -> dict[str, list[str]]:
@@ -98,8 +103,7 @@ def find_columns(
     for role, names in mapping.items():
         if role.lower() not in roles.names:
             raise InputError(f"{role} is not a role of a column. The roles are {', '.join(roles.names)}.")
-        listed = [names] if isinstance(names, str) else names or ()
-        found[role.lower()] = [column for name in listed for column in _named(str(name), header)]
+        found[role.lower()] = [column for name in column_names(names) for column in _named(name, header)]
 
     def free() -> list[str]:
         taken = {column for columns in found.values() for column in columns}

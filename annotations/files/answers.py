@@ -1,0 +1,60 @@
+"""Reading a table of comparisons, ratings or comprehension answers from a study that was run elsewhere."""
+
+from collections.abc import Iterable
+
+from annotations.files.grid import NO_VALUE, Columns, cell_text
+from annotations.files.tables import read_table
+from annotations.files.text import InputFile
+from simplifier.errors import InputError
+from simplifier.metrics.designs.roles import ColumnMapping, column_names
+from simplifier.metrics.designs.tables import AnswerRows, AnswerTable, Kind, parse_answers
+from simplifier.metrics.display import counted, listed
+
+_KEY_COLUMNS = ("ITEM", "SYSTEM", "WINNER")
+
+
+def read_answers(file: InputFile, kind: type[Kind], columns: ColumnMapping | None = None) -> AnswerTable[Kind]:
+    """Return the answers in a long or a wide table, as records of `kind`, such as RatingAnswer.
+
+    `columns` gives the columns of some roles, and the others are guessed from the header.
+    """
+    columns = columns or {}
+    named = [name.upper() for names in columns.values() for name in column_names(names)]
+    table = read_table(file, *named, *_KEY_COLUMNS)
+    source = AnswerRows(
+        table.name,
+        [name for name in table.header if name],
+        [dict(zip(table.header, map(cell_text, row.cells), strict=True)) for row in table.rows],
+        lambda place, column: table.place(table.rows[place], table.header.index(column)),
+        NO_VALUE,
+    )
+    found = parse_answers(source, kind, columns)
+    numbers = [name.upper() for role in ("rating", "systems", "seconds") for name in found.columns.get(role, ())]
+    Columns(table).check_decimal_marks(numbers)
+    if remark := _remark(found, columns):
+        file.reading.remarks[f"the columns of {file.name}"] = f"{file.name}: {remark}"
+    return found
+
+
+def column_mapping(entries: Iterable[str]) -> dict[str, list[str]]:
+    """Return the mapping in entries such as "item=article". A repeated role has several columns, and "group=" none."""
+    mapping: dict[str, list[str]] = {}
+    for entry in entries:
+        role, equals, column = (part.strip() for part in entry.partition("="))
+        if not equals:
+            raise InputError(f"Give a column as ROLE=NAME, such as system=Model, and not as {entry}.")
+        mapping.setdefault(role.lower(), []).extend(filter(None, [column]))
+    return mapping
+
+
+def _remark(found: AnswerTable[Kind], given: ColumnMapping) -> str:
+    """Return which roles were guessed from other names than their own, and how many empty cells were left out."""
+    guesses = [
+        f"{role} from {listed(names)}"
+        for role, names in found.columns.items()
+        if role not in given and [name.lower() for name in names] != [role]
+    ]
+    sentences = [f"read {'; '.join(guesses)}"] if guesses else []
+    if found.unanswered:
+        sentences.append(f"left out {counted(found.unanswered, 'empty answer')}")
+    return f"{', and '.join(sentences)}." if sentences else ""

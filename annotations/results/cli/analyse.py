@@ -1,0 +1,125 @@
+"""The `analyse` commands, which give the results of a study that was run elsewhere from its table of answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from annotations.core import printing
+from annotations.core.cli import FILE, read_file, reading_options, with_options
+from annotations.results.cli.stored import FOLDER, print_sheets, table_options
+from simplifier.metrics.designs.roles import COMPARISON_ROLES, COMPREHENSION_ROLES, RATING_ROLES, Roles
+
+if TYPE_CHECKING:
+    from annotations.files.sheets import Sheet
+    from simplifier.metrics.designs.comparisons import ComparisonResults
+    from simplifier.metrics.designs.comprehension import ComprehensionResults
+    from simplifier.metrics.designs.ratings import RatingResults
+    from simplifier.metrics.designs.tables import Kind
+
+
+@click.group()
+def analyse() -> None:
+    """Analyse a table of comparisons, ratings or comprehension answers."""
+
+
+def _takes_answers(roles: Roles) -> Callable[..., Any]:
+    return with_options(
+        click.argument("file", type=FILE),
+        click.option(
+            "--column",
+            "columns",
+            multiple=True,
+            metavar="ROLE=NAME",
+            help=f"The column that has a role. Repeat for more, or use * in NAME. Roles: {', '.join(roles.names)}.",
+        ),
+        click.option("--by", multiple=True, metavar="COLUMN", help="Also give the results for each group of readers."),
+        click.option("--out", type=FOLDER, help="A new folder for every table."),
+        reading_options,
+        table_options,
+    )
+
+
+@analyse.command()
+@_takes_answers(COMPARISON_ROLES)
+@click.option("--question", default="", help="What readers were asked. It chooses among several in FILE.")
+@click.option("--word", default="", help="What the winner is, such as 'more faithful', for the findings.")
+def comparisons(
+    file: IO[bytes], columns: Sequence[str], by: Sequence[str], question: str, word: str, **output: Any
+) -> None:
+    """Rank systems from choices between two.
+
+    FILE has ITEM, WORKER, SYSTEM_A, SYSTEM_B and WINNER (a, b, same or neither).
+    """
+    from annotations.results.design_sheets import comparison_sheets
+    from simplifier.metrics import ComparisonAnswer, analyse_comparisons
+
+    results = analyse_comparisons(_read(file, ComparisonAnswer, columns, by), question=question, word=word)
+    _print(results, comparison_sheets(results), ["ranking", "win-matrix", "by-group"], **output)
+
+
+@analyse.command()
+@_takes_answers(RATING_ROLES)
+@click.option("--scale", type=(float, float), metavar="LOW HIGH", help="The ends of every scale. Default: as rated.")
+def ratings(
+    file: IO[bytes], columns: Sequence[str], by: Sequence[str], scale: tuple[float, float] | None, **output: Any
+) -> None:
+    """Compare systems' mean ratings, and the options chosen for them.
+
+    FILE has ITEM, WORKER, SYSTEM, QUESTION and RATING, or a column of ratings for each question or each system.
+    """
+    from annotations.results.design_sheets import rating_sheets
+    from simplifier.metrics import Asked, RatingAnswer, analyse_ratings
+
+    answers = _read(file, RatingAnswer, columns, by)
+    results = analyse_ratings(answers, questions={each.question: Asked(scale=scale) for each in answers})
+    _print(results, rating_sheets(results), ["ratings", "choices", "by-group", "choices-by-group"], **output)
+
+
+@analyse.command()
+@_takes_answers(COMPREHENSION_ROLES)
+@click.option("--control", help="The version that the others are measured against. Default: original.")
+def comprehension(
+    file: IO[bytes], columns: Sequence[str], by: Sequence[str], control: str | None, **output: Any
+) -> None:
+    """Compare how many questions the readers of each version got right.
+
+    FILE has ITEM, WORKER, SYSTEM, QUESTION and CORRECT (0 or 1), and may have UNANSWERABLE and SECONDS.
+    """
+    from annotations.results.design_sheets import comprehension_sheets
+    from simplifier.metrics import ComprehensionAnswer, analyse_comprehension
+
+    results = analyse_comprehension(_read(file, ComprehensionAnswer, columns, by), control=control)
+    usual = ["accuracy", "unanswerable", "reading-time", "flagged-questions", "by-group"]
+    _print(results, comprehension_sheets(results), usual, **output)
+
+
+def _read(file: IO[bytes], kind: type[Kind], columns: Sequence[str], by: Sequence[str]) -> list[Kind]:
+    from annotations.files.answers import column_mapping, read_answers
+
+    mapping = column_mapping([*columns, *(f"group={name}" for name in by)])
+    return read_answers(read_file(file), kind, mapping).answers
+
+
+def _print(
+    results: ComparisonResults | RatingResults | ComprehensionResults,
+    sheets: Mapping[str, Sheet],
+    usual: Sequence[str],
+    *,
+    out: Path | None,
+    tables: Sequence[str],
+    format: str,
+) -> None:
+    """Print the chosen tables, or else the `usual` ones and the findings, and save every table in `out`."""
+    from annotations.files.sheets import TABLE_FORMATS
+
+    if out:
+        files = {f"{key}.{kind}": write(each) for key, each in sheets.items() for kind, write in TABLE_FORMATS.items()}
+        printing.save_files(out, files)
+    if format == "json":
+        printing.print_json(results)
+    else:
+        print_sheets(sheets, tables, format, usual, results["findings"])
