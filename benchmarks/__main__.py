@@ -10,7 +10,19 @@ from benchmarks import speed
 from benchmarks.report import Report
 from tests.support import SHARED_DATA
 
-NAMES = ["main-job", "simplifier", "crowd", "review", "statistics", "alignment", "faults", "waits", "speed", "peer"]
+NAMES = [
+    "main-job",
+    "simplifier",
+    "crowd",
+    "review",
+    "statistics",
+    "alignment",
+    "faults",
+    "waits",
+    "speed",
+    "peer",
+    "designs",
+]
 
 
 def load(name: str) -> ModuleType:

@@ -14,7 +14,7 @@ from annotations.jobs import cli as jobs_cli
 from annotations.languages.cli import strings
 from annotations.projects import cli as projects_cli
 from annotations.reports import cli as reports_cli
-from annotations.results.cli import files
+from annotations.results.cli import analyse, files
 from annotations.results.cli import stored as results_cli
 from annotations.review.cli import review
 from annotations.studies import cli as studies_cli
@@ -43,6 +43,7 @@ for command in (
     cli_simplifier.simplify,
     files.score,
     files.gain,
+    analyse.analyse,
     files.plan,
     files.check,
     cli_simplifier.tune,

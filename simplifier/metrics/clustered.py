@@ -14,10 +14,11 @@ plus that over clusters, less the noise that both contain. Four things keep it h
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
-from simplifier.metrics.evaluation import Array, Evaluation
+from simplifier.metrics.evaluation import Array, Cells
 
 ALPHA = 0.05
 _LEAST_OF_PLAIN = 0.75
@@ -127,12 +128,22 @@ class Estimate:
         return [(math.sqrt(spread.variance + made_up), spread.freedom), plain]
 
 
+class ClusteredVotes(Protocol):
+    """Where each vote belongs, which is all that a variance needs to know of a study."""
+
+    @property
+    def cells(self) -> Cells: ...
+
+    @property
+    def vote_originals(self) -> Array: ...
+
+
 @dataclass(frozen=True)
 class Influence:
     """A weighted mean of votes, and to first order what each part of the data adds to its error."""
 
     value: float
-    evaluation: Evaluation
+    evaluation: ClusteredVotes
     weights: Array
     """The weight of each vote in the mean."""
     errors: Array

@@ -53,16 +53,14 @@ def rank(evaluation: Evaluation) -> Ranking:
             and (evaluation.systems[each["system"]] != evaluation.systems[each["against"] or ""]).any()
         ):
             each["ci"] = None
-    for family in (against_zero, between):
-        for each, adjusted in zip(family, holm([each["p"] for each in family]), strict=True):
-            each["adjusted_p"], each["established"] = adjusted, adjusted is not None and adjusted <= ALPHA
+    against_zero, between = corrected(against_zero), corrected(between)
     if evaluation.stopped is None:
-        tiers = _tiers(order, between)
+        tiers = in_tiers(order, between)
     else:
         _follow_drops(between, evaluation.stopped)
         left = [name for name in order if name in remaining(evaluation)]
         tiers = [left] if left else []
-        tiers += _tiers([name for name in order if name not in left], between)
+        tiers += in_tiers([name for name in order if name not in left], between)
     return Ranking(
         tiers=tiers,
         unjudged=[name for name in evaluation.systems if name not in judged],
@@ -98,6 +96,14 @@ def _follow_drops(between: Sequence[Comparison], stopped: Mapping[str, int]) -> 
             min(tested, key=lambda each: each["p"] or 0)["established"] = True
 
 
+def corrected(family: Sequence[Comparison]) -> list[Comparison]:
+    """Return a family of tests with Holm's correction, and with what that establishes."""
+    return [
+        {**each, "adjusted_p": adjusted, "established": adjusted is not None and adjusted <= ALPHA}
+        for each, adjusted in zip(family, holm([each["p"] for each in family]), strict=True)
+    ]
+
+
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Return the p-values after Holm's step-down correction.
 
@@ -111,7 +117,7 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def _tiers(order: Sequence[str], between: Sequence[Comparison]) -> list[list[str]]:
+def in_tiers(order: Sequence[str], between: Sequence[Comparison]) -> list[list[str]]:
     """Cut the ordered systems into tiers wherever all those above are established to be ahead of all those below."""
     is_ahead = {(each["system"], each["against"]): each["established"] for each in between}
     tiers: list[list[str]] = []

@@ -14,7 +14,7 @@ from simplifier.metrics import ComparisonAnswer, ComprehensionAnswer, RatingAnsw
 from tests.support.manual import answer_files
 
 
-def read(text, kind, **columns):
+def read(text, kind, /, **columns):
     return read_answers(InputFile("answers.csv", text.encode()), kind, columns).answers
 
 

@@ -47,6 +47,26 @@ def _votes(rows):
     ]
 
 
+def answer_files():
+    """Return a table of comparisons, one of ratings and one of comprehension answers, by the name of its file."""
+    rows = [(n, r, {"ITEM": n, "WORKER": f"w{r}", "age": ("young", "old")[r % 2]}) for n in range(8) for r in range(6)]
+    pairs = [{"SYSTEM_A": a, "SYSTEM_B": b} for a, b in (("ours", "chat"), ("chat", "lay"), ("lay", "ours"))]
+    tables = {
+        "comparisons.csv": [row | pairs[(n + r) % 3] | {"WINNER": ("a", "b", "same")[n * r % 3]} for n, r, row in rows],
+        "ratings.csv": [
+            row | {"SYSTEM": system, "fluency": 1 + (n + r + len(system)) % 5, "meaning": 1 + n * r % 5}
+            for n, r, row in rows
+            for system in ("ours", "lay")
+        ],
+        "answers.csv": [
+            row | {"Version": ("original", "ours")[(n + r) % 2], "QUESTION": q, "CORRECT": int((n + q * r) % 3 > 0)}
+            for n, r, row in rows
+            for q in (1, 2)
+        ],
+    }
+    return {name: as_csv(table) for name, table in tables.items()}
+
+
 def write_files(folder):
     """Write every file that the manual's commands read."""
     rows = sample_rows(12)
@@ -80,5 +100,5 @@ def write_files(folder):
         "CHV_flatfile.tsv": "C0000001\tflorbitis\tflorbitis\tsore florb\t\tno\tno\tno\n",
         "hp.obo": '[Term]\nid: HP:1\nname: Florbitis\nsynonym: "Sore arm" EXACT layperson []\n',
     }
-    write_folder(folder, files)
+    write_folder(folder, files | answer_files())
     (folder / "leaflets.zip").write_bytes(zipped(files_of(PROSPECTO)))

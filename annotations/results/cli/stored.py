@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -28,6 +28,7 @@ from simplifier.languages import Tool, limits
 from simplifier.metrics.display import format_gain, format_interval, format_score
 
 if TYPE_CHECKING:
+    from annotations.files.sheets import Sheet
     from annotations.models import Study
     from annotations.results.queries import StudyResults
     from annotations.results.sheets import ResultParts
@@ -45,20 +46,33 @@ def print_tables(results: ResultParts, tables: Sequence[str], format: str, usual
     """Print the chosen `tables` or, if none is chosen, those of the `usual` ones that the results have."""
     from annotations.results.sheets import result_sheets
 
-    sheets = result_sheets(results)
+    findings = results.conclusions["findings"] if results.conclusions else []
+    print_sheets(result_sheets(results), tables, format, usual, findings, simulated=results.simulated)
+
+
+def print_sheets(
+    sheets: Mapping[str, Sheet],
+    tables: Sequence[str],
+    format: str,
+    usual: Sequence[str],
+    findings: Sequence[str],
+    *,
+    simulated: bool = False,
+) -> None:
+    """Print the sheets that `tables` names or, if it names none, the `usual` ones and the findings."""
     if unknown := [name for name in tables if name not in (*sheets, "all")]:
         raise InputError(f"These results have no table {unknown[0]}. They have: {', '.join(sheets)}.")
     chosen = [sheet for key, sheet in sheets.items() if "all" in tables or key in (tables or usual)]
     if format == "csv" and tables and len(chosen) > 1:
         raise InputError(f"CSV holds one table. Choose one of: {', '.join(sheets)}.")
     if format == "table":
-        printing.warn_if_simulated(results.simulated)
+        printing.warn_if_simulated(simulated)
     for number, sheet in enumerate(chosen[:1] if format == "csv" else chosen):
         if number:
             click.echo()
         printing.print_sheet(sheet, format, titled=len(chosen) > 1)
-    if format == "table" and not tables and results.conclusions:
-        _print_findings(results.conclusions["findings"])
+    if format == "table" and not tables:
+        _print_findings(findings)
 
 
 def _print_findings(findings: Sequence[str]) -> None:

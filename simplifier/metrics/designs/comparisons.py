@@ -17,7 +17,7 @@ import numpy as np
 
 from simplifier.errors import InputError
 from simplifier.metrics.clustered import Estimate
-from simplifier.metrics.comparisons import Comparison
+from simplifier.metrics.comparisons import Comparison, corrected, in_tiers
 from simplifier.metrics.designs.answers import ComparisonAnswer, places_by_group
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
@@ -29,11 +29,9 @@ from simplifier.metrics.designs.means import (
     agreement_of,
     caveats,
     comparison,
-    corrected,
     counts_of,
     interval_of,
     tier_findings,
-    tiers_of,
     worker_count,
 )
 from simplifier.metrics.designs.roles import ColumnMapping
@@ -114,7 +112,7 @@ def analyse_comparisons(
         systems=systems,
         matrix=_matrix(contests, list(systems)),
         between=between,
-        tiers=tiers_of(fit.order, between) if fit else [],
+        tiers=in_tiers(fit.order, between) if fit else [],
         unlinked=[] if fit else contests.linked_sets(),
         agreement=_agreement(answers),
         by_group=[],
@@ -156,7 +154,7 @@ class Contests:
 
     def linked_sets(self) -> list[list[str]]:
         """Return the sets of systems that are linked by comparisons, directly or through others."""
-        rows = dict.fromkeys(tuple(np.flatnonzero(row)) for row in _reachable(self.won + self.won.T > 0))
+        rows = dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in _reachable(self.won + self.won.T > 0))
         return [[self.names[number] for number in row] for row in rows]
 
     def points_of(self, system: int) -> Array:

@@ -7,7 +7,7 @@ from typing import TypedDict
 import numpy as np
 
 from simplifier.errors import InputError
-from simplifier.metrics.comparisons import Comparison
+from simplifier.metrics.comparisons import Comparison, corrected, in_tiers
 from simplifier.metrics.designs.answers import ComprehensionAnswer, places_by_group
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
@@ -16,11 +16,9 @@ from simplifier.metrics.designs.means import (
     Sample,
     SystemMeans,
     caveats,
-    corrected,
     counts_of,
     interval_of,
     tier_findings,
-    tiers_of,
     worker_count,
 )
 from simplifier.metrics.designs.roles import ColumnMapping
@@ -125,7 +123,7 @@ def analyse_comprehension(
         systems=systems,
         against_control=against_control,
         between=between,
-        tiers=tiers_of(rewrites, between),
+        tiers=in_tiers(rewrites, between),
         by_question=_by_question(answers, no_text),
         by_group=[],
         findings=[],

@@ -10,8 +10,8 @@ from typing import TypedDict
 import numpy as np
 
 from simplifier.metrics.agreement import Level, fleiss_kappa, krippendorff_alpha, raw_agreement
-from simplifier.metrics.clustered import ALPHA, Estimate, Influence, dot
-from simplifier.metrics.comparisons import Comparison, _tiers, holm
+from simplifier.metrics.clustered import Estimate, Influence, dot
+from simplifier.metrics.comparisons import Comparison, corrected
 from simplifier.metrics.designs.answers import ItemAnswer
 from simplifier.metrics.display import listed
 from simplifier.metrics.evaluation import Array, Cells, numbered
@@ -176,17 +176,6 @@ def comparison(
         adjusted_p=None,
         established=False,
     )
-
-
-def corrected(family: list[Comparison]) -> list[Comparison]:
-    """Fill in Holm's correction over a family of tests, and return the family."""
-    for each, adjusted in zip(family, holm([each["p"] for each in family]), strict=True):
-        each["adjusted_p"], each["established"] = adjusted, adjusted is not None and adjusted <= ALPHA
-    return family
-
-
-def tiers_of(order: Sequence[str], between: Sequence[Comparison]) -> list[list[str]]:
-    return _tiers(order, between)
 
 
 def worker_count(answers: Iterable[ItemAnswer]) -> int | None:

@@ -9,7 +9,7 @@ from typing import TypedDict
 import numpy as np
 
 from simplifier.errors import InputError
-from simplifier.metrics.comparisons import Comparison
+from simplifier.metrics.comparisons import Comparison, in_tiers
 from simplifier.metrics.designs.answers import RatingAnswer, places_by_group
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
@@ -22,7 +22,6 @@ from simplifier.metrics.designs.means import (
     caveats,
     counts_of,
     tier_findings,
-    tiers_of,
     worker_count,
 )
 from simplifier.metrics.designs.roles import ColumnMapping
@@ -159,7 +158,7 @@ def _scale_results(answers: Sequence[RatingAnswer], wording: str, given: tuple[f
         scale=[low, high],
         systems=ratings,
         between=between,
-        tiers=tiers_of(means.order, between),
+        tiers=in_tiers(means.order, between),
         agreement=agreement_of(_outputs(answers), steps.tolist(), "ordinal"),
         by_group=[
             GroupRatings(by=by, group=group, workers=worker_count(answers[n] for n in places), systems=rated(places)[0])
