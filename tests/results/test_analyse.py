@@ -57,6 +57,21 @@ def test_numbered_groups_of_columns_and_an_item_of_two_columns():
     assert (second.question, second.correct, second.unanswerable, first.unanswerable) == ("When?", False, True, False)
 
 
+def test_numbered_ratings_of_numbered_systems_answer_one_question():
+    answers = read("item,system_1,system_2,rating_1,rating_2\n1,x,y,4,2\n", RatingAnswer)
+    assert [(each.system, each.question) for each in answers] == [("x", "rating"), ("y", "rating")]
+
+
+def test_named_columns_of_ratings_stay_apart_beside_a_column_of_questions():
+    answers = read("item,system,question,flow,sense\n1,x,Dose,4,2\n", RatingAnswer)
+    assert [each.question for each in answers] == ["Dose / flow", "Dose / sense"]
+
+
+def test_a_document_need_be_named_in_only_one_of_an_items_rows():
+    answers = read("document,item,system,rating\nnote,1,x,4\n,1,y,2\n,2,y,2\n", RatingAnswer)
+    assert [each.document for each in answers] == ["note", "note", None]
+
+
 def test_an_answer_is_marked_against_its_key():
     answers = read("item,system,answer,key\n1,x,b,B\n2,x,a,C\n", ComprehensionAnswer)
     assert [each.correct for each in answers] == [True, False]
@@ -85,6 +100,7 @@ def test_every_row_counts_even_with_equal_or_repeated_texts():
         ("ITEM,SYSTEM,RATING\n1,x,4\n2,x,four\n", RatingAnswer, ", row 3, column RATING: four is not a number"),
         ('ITEM,SYSTEM,RATING\n1,x,"1,200"\n', RatingAnswer, ", row 2, column RATING: 1,200 could be"),
         ("ITEM,SYSTEM,RATING\n1,,4\n", RatingAnswer, ", row 2, column SYSTEM is blank"),
+        ("ITEM,SYSTEM,RATING\n#N/A,x,4\n", RatingAnswer, ", row 2, column ITEM has #N/A"),
         ("ITEM,SYSTEM,RATING\n1,x,\n", RatingAnswer, " has no answers"),
         ("ITEM,SYSTEM,CORRECT,SECONDS\n1,x,1,-3\n", ComprehensionAnswer, ", row 2, column SECONDS: -3 is not"),
     ],

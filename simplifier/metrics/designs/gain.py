@@ -25,7 +25,7 @@ _PAPER_JUDGES = 7
 
 
 def analyse_gain(records: object, columns: ColumnMapping | None = None, *, judges: int | None = None) -> Figures:
-    """Return what `laymaker gain` does, from records with a system, an item (or sentence) and a verdict.
+    """Return the gains and what they establish, from records with a system, an item (or sentence) and a verdict.
 
     An unchanged output is one record with the verdict U. It stands for `judges` judgements: by default what all the
     judged outputs have, or else seven.

@@ -149,10 +149,17 @@ def slots_of(roles: Roles, found: Mapping[str, Sequence[str]]) -> list[Slot]:
         return [own[place]]
 
     def from_header(column: str) -> dict[str, str]:
-        is_usual = _folded(column) in _USUAL_NAMES[roles.value].split()
-        if named_by_header == "question" and len(values) == 1 and is_usual:
-            return {}
-        return {named_by_header: _MTURK_PREFIX.sub("", column)}
+        if named_by_header == "system":
+            names_it = True
+        elif len(values) == 1:
+            names_it = "question" not in columns and _folded(column) not in _USUAL_NAMES[roles.value].split()
+        elif _number(column):
+            # Beside system_1 and system_2, rating_1 and rating_2 answer one question.
+            others = (role for role in ("item", "worker", *roles.systems) if role in columns)
+            names_it = "question" not in columns and all(of_slot(role, 0) == of_slot(role, 1) for role in others)
+        else:
+            names_it = len(columns.get("question", ())) < 2
+        return {named_by_header: _MTURK_PREFIX.sub("", column)} if names_it else {}
 
     return [
         Slot({role: of_slot(role, place) for role in columns}, from_header(column))

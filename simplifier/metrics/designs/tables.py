@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from simplifier.checks import checked_list, is_missing
@@ -58,7 +58,7 @@ class AnswerRows:
     place: Callable[[int, str], str]
     """A function that takes the index of a row and the name of a column."""
     no_value: Collection[str] = ("",)
-    """The texts that stand for an empty cell, except where a name is required."""
+    """The texts that stand for an empty cell."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,20 @@ def parse_answers(source: AnswerRows, kind: type[Kind], columns: ColumnMapping |
     answered = [each for each in cells if each.optional(roles.value if roles.value in each.slot.columns else "answer")]
     if not answered:
         raise InputError(f"{source.name} has no answers: every cell for one is empty.")
-    return AnswerTable(list(parse(answered)), found, len(cells) - len(answered))
+    return AnswerTable(_with_documents(list(parse(answered))), found, len(cells) - len(answered))
+
+
+def _with_documents(answers: list[Kind]) -> list[Kind]:
+    """Return the answers with a blank document filled in, where the item's other rows name just one."""
+    named = defaultdict(set)
+    for each in answers:
+        if each.document is not None:
+            named[each.item].add(each.document)
+    only = {item: documents.pop() for item, documents in named.items() if len(documents) == 1}
+    return [
+        replace(each, document=only[each.item]) if each.document is None and each.item in only else each
+        for each in answers
+    ]
 
 
 def _as_mapping(place: int, record: Any) -> Mapping[str, Any]:
@@ -171,17 +184,20 @@ class _Cells:
 
     def required(self, role: str) -> str:
         texts = self._texts(role)
-        if "" in texts:
-            raise InputError(f"{self.source.place(self.place, self.slot.columns[role][texts.index('')])} is blank.")
+        for column, text in zip(self.slot.columns[role], texts, strict=True):
+            if text in self.source.no_value:
+                cause = f"has {text}, which stands for no value" if text else "is blank"
+                raise InputError(f"{self.source.place(self.place, column)} {cause}.")
         return _one_line(" / ".join(texts))
 
     def system(self, role: str = "system") -> str:
         return self._as_first_spelled("system", self.slot.from_header.get(role) or self.required(role))
 
     def question(self, otherwise: str) -> str:
-        if "question" in self.slot.columns:
-            return self._as_first_spelled("question", self.required("question"))
-        return self.slot.from_header.get("question", otherwise)
+        in_header = self.slot.from_header.get("question")
+        if "question" not in self.slot.columns:
+            return in_header or otherwise
+        return self._as_first_spelled("question", " / ".join(filter(None, [self.required("question"), in_header])))
 
     def _as_first_spelled(self, kind: str, name: str) -> str:
         return self.spellings.setdefault(f"{kind} {name.casefold()}", name)
