@@ -145,6 +145,7 @@ class Study(ProjectRow, Protocol):
     closed_at = models.DateTimeField(null=True, blank=True)
     erase_ids_on = models.DateField(null=True, blank=True)
     imported_digest = models.CharField(max_length=64, blank=True, help_text="Names the answers that it was made from.")
+    has_worker_ids = models.BooleanField(default=True, help_text="False for imported answers that name no workers.")
 
     @property
     def judge_path(self) -> str:
