@@ -1,4 +1,4 @@
-"""The API for a Study's results, Pairs, exports and uploaded scores, and for the planner."""
+"""The API for a Study's results, Pairs, exports and uploaded scores."""
 
 from functools import partial
 
@@ -8,16 +8,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.core.api import MemberEndpoint
 from annotations.core.api_input import PageSerializer, ReadingSerializer, SettingsSerializer
 from annotations.core.schema import A_FILE, paged_schema_of, schema_of
-from annotations.models import Project
 from annotations.operations import READ
 from annotations.results.analysis import UploadedScores, change_scores, uploaded_scores
-from annotations.results.operations import CHANGE_SCORES, EXPORT_WITH_IDS, LIST_PAIRS, PLAN, READ_GROUPS
+from annotations.results.operations import CHANGE_SCORES, EXPORT_WITH_IDS, LIST_PAIRS, READ_GROUPS
 from annotations.results.pairs import DescribedPair, describe_pairs, export_response, identified_response, study_pairs
-from annotations.results.plan_sheet import SizePlan
-from annotations.results.queries import GroupedResults, StudyResults, grouped_results, plan_size, study_results
+from annotations.results.queries import GroupedResults, StudyResults, grouped_results, study_results
 from annotations.studies.api import StudyEndpoint
 
 
@@ -99,19 +96,3 @@ class Scores(StudyEndpoint):
     def post(self, request: Request, pk: int) -> Response:
         change_scores(self.row, **self.checked(ScoresSerializer))
         return Response(uploaded_scores(self.row))
-
-
-class PlannerSerializer(SettingsSerializer):
-    settings = PLAN.settings
-
-
-class Planner(MemberEndpoint):
-    model, operations = Project, {"GET": PLAN}
-
-    @extend_schema(
-        summary="Work out the sentences, judgements and money that a study needs",
-        parameters=[PlannerSerializer],
-        responses={200: schema_of(SizePlan)},
-    )
-    def get(self, request: Request, pk: int) -> Response:
-        return Response(plan_size(**self.checked(PlannerSerializer)))

@@ -1,54 +1,37 @@
-"""The pages of a Study's results, and the planner's page."""
+"""The pages of a Study's results."""
 
-from dataclasses import replace
-
-from django import forms
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from annotations.core.forms import SettingsForm, checked, field_for
+from annotations.core.forms import SettingsForm, checked
 from annotations.core.pages import member_page, page_of, public_address, show
 from annotations.core.transfers import uploaded
 from annotations.core.wording import in_language_of
 from annotations.judging.views.consent import consent_context
 from annotations.judging.views.pairs import page_context
-from annotations.models import Project, Study
+from annotations.models import Study
 from annotations.operations import READ
 from annotations.results.analysis import analyse_study, change_scores, uploaded_scores
-from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, power_chart, results_chart
+from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, results_chart
 from annotations.results.operations import (
     CHANGE_SCORES,
     EXPORT_WITH_IDS,
     GROUPINGS,
     LIST_PAIRS,
     ORDERS,
-    PILOT,
-    PLAN,
-    PLANNER_SETTINGS,
     READ_GROUPS,
 )
 from annotations.results.pairs import describe_pairs, export_response, identified_response, study_pairs
-from annotations.results.plan_sheet import SizePlan, plan_sheet, plan_summary
-from annotations.results.queries import (
-    datasets,
-    default_grouping,
-    drafts,
-    grouped_results,
-    pilots,
-    plan_size,
-    result_parts,
-    study_results,
-)
+from annotations.results.queries import default_grouping, grouped_results, result_parts, study_results
 from annotations.results.sheets import SEARCH_COUNTS, result_sheets
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
 from annotations.studies.operations import DESIGNS, TERMS
 from annotations.studies.plan import plan_study, preview, sample_assignment
-from simplifier.errors import InputError
 
 
 @member_page(Study, GET=READ)
@@ -168,51 +151,3 @@ class ScoresForm(SettingsForm):
 def scores(request: HttpRequest, study: Study) -> HttpResponse:
     change_scores(study, file=uploaded(request), **checked(ScoresForm(request.POST)))
     return redirect(reverse("analysis", args=[study.pk]) + "#correlations")
-
-
-class PlannerForm(SettingsForm):
-    """The planner's settings, with one menu, `texts`, for both the Datasets and the drafts to plan for."""
-
-    settings = (PILOT, *PLANNER_SETTINGS)
-
-    def __init__(self, data: QueryDict) -> None:
-        texts = [
-            *((f"dataset-{pk}", name) for pk, name in datasets().values_list("pk", "name")),
-            *((f"draft-{pk}", f"Draft: {name}") for pk, name in drafts().values_list("pk", "name")),
-        ]
-        # Someone who has just come to the page most likely wants a plan for their latest dataset.
-        super().__init__(data or {"texts": texts[0][0] if texts else ""})
-        choices = [("", "The pilot, or none"), *texts]
-        self.fields["texts"] = forms.ChoiceField(label="Texts from", choices=choices, required=False)
-        studies = {str(pk): name for pk, name in pilots().values_list("pk", "name")}
-        self.fields["pilot"] = field_for(replace(PILOT, choices=studies), help_text="")
-        for setting in PLANNER_SETTINGS:
-            # The default is a placeholder, because a value in the field would override what a Dataset or draft gives.
-            self.fields[setting.name].help_text = ""
-            self.fields[setting.name].widget.attrs["placeholder"] = setting.when_unset or setting.default
-        self.order_fields(["texts"])
-
-    def plan(self) -> SizePlan:
-        """Return the plan for the valid values, with the chosen texts as its `dataset` or its `draft`."""
-        values = dict(self.cleaned_data)
-        kind, _, pk = values.pop("texts").partition("-")
-        if kind:
-            values[kind] = int(pk)
-        return plan_size(**values)
-
-
-@member_page(Project, GET=PLAN)
-def planner(request: HttpRequest, project: Project) -> HttpResponse:
-    form, context = PlannerForm(request.GET), {}
-    if form.is_valid():
-        try:
-            plan = form.plan()
-            context = {
-                "plan": plan,
-                "summary": plan_summary(plan),
-                "sheet": plan_sheet(plan),
-                "chart": power_chart(plan),
-            }
-        except InputError as error:
-            context = {"error": error}
-    return show(request, "results/planner.html", project, form=form, **context)

@@ -13,7 +13,7 @@ from annotations.judging.exclusions import exclude_worker
 from annotations.models import Worker
 from annotations.results.analysis import analyse_study
 from annotations.results.plan_sheet import plan_sheet
-from annotations.results.queries import plan_size
+from annotations.results.planning import plan_size
 from annotations.results.sheets import _SHEETS, result_sheets
 from annotations.review.actions.samples import draw_sample
 from annotations.review.queries.samples import rates_sheet, sample_results

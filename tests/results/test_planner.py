@@ -4,7 +4,7 @@ import pytest
 
 from annotations.crowds.quotes import quote
 from annotations.reports.publishing import study_files
-from annotations.results.queries import plan_size
+from annotations.results.planning import plan_size
 from tests.support.results import WORKERS, open_draft, rows
 from tests.support.samples import as_csv
 from tests.support.studies import judge_all

@@ -118,7 +118,7 @@ def _from_project(study_id: int | None, settings: dict[str, Any]) -> SizePlan:
     """Return the plan for a stored Dataset or draft, or from a stored pilot."""
     model, pk = ("Dataset", settings["dataset"]) if study_id is None else ("Study", study_id)
     with row_of(model, pk, PLAN) as row:
-        from annotations.results.queries import plan_size
+        from annotations.results.planning import plan_size
 
         if study_id is not None and row.state == row.State.DRAFT:
             return plan_size(draft=study_id, **settings)
