@@ -291,10 +291,6 @@ def _logged_export(row: Any, options: dict[str, Any]) -> Iterator[None]:
         raise
 
 
-def given(settings: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None and value != ()}
-
-
 def is_undecodable(text: str) -> bool:
     """Return whether Python could not decode some bytes of an argument or a variable as UTF-8."""
     return bool(re.search(r"[\ud800-\udfff]", text))

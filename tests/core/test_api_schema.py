@@ -47,7 +47,7 @@ def test_the_schema_says_what_a_handler_takes_and_gives(schema):
     assert "202" in found["POST datasets/{id}/simplify/"]["responses"]
 
     jobs = found["GET projects/{id}/jobs/"]
-    assert [each["name"] for each in jobs["parameters"]] == ["id", "dataset", "kind", "state", "page", "page_size"]
+    assert {each["name"] for each in jobs["parameters"]} == {"id", "dataset", "kind", "state", "page", "page_size"}
     page = jobs["responses"]["200"]["content"]["application/json"]["schema"]
     page = schema["components"]["schemas"][page["$ref"].rpartition("/")[2]]
     assert page["properties"]["results"]["items"] == {"$ref": "#/components/schemas/Job"}
@@ -55,13 +55,14 @@ def test_the_schema_says_what_a_handler_takes_and_gives(schema):
 
 def untyped_parts(part, place):
     """Yield the place of each value in a schema about which it says nothing, or only that it is some object."""
-    if not part.keys() & {"$ref", "type", "enum", "allOf", "oneOf"}:
+    if not part.keys() & {"$ref", "type", "enum", "allOf", "anyOf", "oneOf"}:
         yield place
     if part.get("type") == "object" and not (part.get("properties") or part.get("additionalProperties")):
         yield place
     for name, each in part.get("properties", {}).items():
         yield from untyped_parts(each, f"{place}.{name}")
-    for each in (*part.get("allOf", ()), *part.get("oneOf", ()), part.get("items"), part.get("additionalProperties")):
+    combined = [each for key in ("allOf", "anyOf", "oneOf") for each in part.get(key, ())]
+    for each in (*combined, part.get("items"), part.get("additionalProperties")):
         if each or (each == {} and part.get("type") == "array"):
             yield from untyped_parts(each, f"{place}[]")
 

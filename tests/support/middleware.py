@@ -77,6 +77,6 @@ def _closed(schema):
     for key in ("items", "additionalProperties"):
         if isinstance(closed.get(key), dict):
             closed[key] = _closed(closed[key])
-    if alternatives := closed.pop("oneOf", None):
+    if alternatives := closed.pop("oneOf", closed.get("anyOf")):
         closed["anyOf"] = [_closed(each) for each in alternatives]
     return {"anyOf": [closed, {"type": "null"}]} if closed.pop("nullable", False) else closed

@@ -8,8 +8,9 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from annotations.core.cli import takes
+from annotations.crowds.mturk.operations import DOWNLOAD_BATCH_FILES
 from annotations.crowds.registry import Listing, Variable
-from annotations.operations import Operation, Role, Setting, Type
+from annotations.operations import Setting, Type
 from annotations.studies.routes import WorkerRoute
 
 if TYPE_CHECKING:
@@ -35,7 +36,6 @@ ENDPOINT = Variable("LAYMAKER_MTURK_ENDPOINT", is_address=True)
 # Only these keys are used: boto3's own search could find an unrelated account, and spend its money.
 ACCESS_KEY = Variable("LAYMAKER_MTURK_ACCESS_KEY_ID")
 SECRET_KEY = Variable("LAYMAKER_MTURK_SECRET_ACCESS_KEY")
-DOWNLOAD_BATCH_FILES = Operation(Role.RESEARCHER)
 
 
 @click.command("batch-files")

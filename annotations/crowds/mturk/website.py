@@ -18,8 +18,9 @@ from annotations.core.pages import member_page
 from annotations.core.schema import A_FILE
 from annotations.core.transfers import attachment
 from annotations.crowds.imports.columns import folded_header
-from annotations.crowds.mturk import DOWNLOAD_BATCH_FILES, ROUTE
+from annotations.crowds.mturk import ROUTE
 from annotations.crowds.mturk.hits import as_html, page_layout
+from annotations.crowds.mturk.operations import DOWNLOAD_BATCH_FILES
 from annotations.crowds.platforms import BatchRow, ResultsFormat
 from annotations.crowds.quotes import open_work
 from annotations.files.grid import Row, Table

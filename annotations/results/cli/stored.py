@@ -147,7 +147,7 @@ def analysis(study: Study, tables: tuple[str, ...], format: str) -> None:
 
 
 @click.command()
-@takes("Study", READ)
+@takes("Study", CHANGE_SCORES)
 @click.argument("file", type=FILE, required=False)
 @setting_options(*CHANGE_SCORES.settings)
 @reading_options
@@ -160,8 +160,7 @@ def scores(study: Study, file: IO[bytes] | None, settings: dict[str, str], forma
     from annotations.results.analysis import change_scores, uploaded_scores
 
     if file or settings:
-        with row_of("Study", study.pk, CHANGE_SCORES):
-            change_scores(study, file=read_file(file) if file else None, **settings)
+        change_scores(study, file=read_file(file) if file else None, **settings)
     printing.print_record(uploaded_scores(study), format)
 
 
