@@ -26,6 +26,12 @@ from simplifier.languages import base_language, script_of
 SHIPPED = {"en": "English", "es": "Español", "fr": "Français", "de": "Deutsch", "pt": "Português"}
 """The languages in which our pages come, each with its own name for itself. All but English are model-written."""
 PLACEHOLDER = re.compile(r"%\(\w+\)[sd]")
+PROMISES = (
+    "This study counts how often you copy text or leave this tab, as possible signs of using an AI tool. "
+    "The counts never exclude you by themselves.",
+    "A wrong answer about a text never costs you any pay.",
+)
+"""What readers must be told, whatever a researcher uploads. Our wording of these stays after the uploaded one."""
 
 Strings = dict[str, dict[str, str]]
 """Uploaded wording, by the English string and then by a number that takes that plural form, or "" if it has none."""
@@ -59,6 +65,8 @@ class Wording:
 
     def gettext(self, message: str) -> str:
         text = self.strings.get(message, {}).get("")
+        if text and message in PROMISES and text != (ours := self._ours.gettext(message)):
+            text = f"{text} ({ours})"
         return self._as_text(text, message) if text else self._ours.gettext(message)
 
     def ngettext(self, singular: str, plural: str, count: int) -> str:

@@ -176,7 +176,7 @@ def _plan_reward(entry: LedgerEntry, submission: Submission) -> None:
         )
     entry.cents, cost = 0, entry.cents
     ledger.plan(recruitment, [entry])
-    platform.balance(recruitment)
+    platform.release_rewards(recruitment)
     # The cost has a margin for rounding, which the money held lacks. The real one is stated before it is paid.
     ledger.require_room(recruitment, platform.likely_bonus_cost(recruitment, entry.params["cents"]) - 1)
     entry.cents = min(cost, cents_left(recruitment))

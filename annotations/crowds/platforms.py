@@ -231,7 +231,7 @@ class Platform(ABC, Generic[ItsClient]):
         """Return what each approved submission got beyond the quoted reward, other than as a bonus."""
         return 0
 
-    def balance(self, recruitment: Recruitment) -> None:
+    def release_rewards(self, recruitment: Recruitment) -> None:
         """Refund the money held for a reward that is about to be paid as a bonus, because the work timed out."""
         return None
 

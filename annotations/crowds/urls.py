@@ -1,3 +1,5 @@
+"""The addresses of the pages and the API for recruiting, workers and imported judgements."""
+
 from django.urls import path
 
 from annotations.core.pages import step

@@ -1,7 +1,4 @@
-"""Workers by their IDs.
-
-Letting a Worker in, by whichever link they came.
-"""
+"""Letting a Worker into a Study, by whichever link they came."""
 
 from collections.abc import Iterable
 
@@ -22,7 +19,7 @@ NO_MIXING = "Simulated and real judgements can't mix in one study."
 
 
 def enrol_workers(*, study: Study, route: str, ids: Iterable[str]) -> dict[str, Worker]:
-    """An ID that was erased finds its Worker, and stays erased."""
+    """Return the Worker for each ID, creating the new ones. An erased ID finds its Worker, and stays erased."""
     if study.simulated != (route == Route.SIMULATED):
         raise InputError(NO_MIXING)
     by_key = {digest(study.project.salt, each): each for each in ids}
@@ -106,7 +103,7 @@ def participations_with(study: Study, secret: str) -> QuerySet[Participation]:
 
 
 def personal_secret(study: Study, entrance: Entrance, submission_id: str = "") -> str:
-    """For a link that only one person has, which then resumes in any browser."""
+    """Return the secret for a link that only one person has. It is always the same, so they can resume anywhere."""
     return digest(study.seed, entrance.token, submission_id)[:32]
 
 

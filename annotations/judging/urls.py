@@ -1,3 +1,5 @@
+"""The addresses of a Worker's pages."""
+
 from django.urls import path
 
 from annotations.judging.views import base as base_pages

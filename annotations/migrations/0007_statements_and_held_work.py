@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='recruitment',
             name='statement',
-            field=models.JSONField(default=dict, help_text='What Prolific last said it costs: see `queries.books`.'),
+            field=models.JSONField(default=dict, help_text='What the platform last said that it costs.'),
         ),
         migrations.AddField(
             model_name='submission',

@@ -35,7 +35,7 @@ class Recruitment(ProjectRow):
     entrance = models.OneToOneField(Entrance, models.PROTECT, null=True, related_name="recruitment")
     token = models.CharField(max_length=32, default=new_token)
     remote_status = models.CharField(max_length=40, blank=True)
-    statement = models.JSONField(default=dict, help_text="What Prolific last said it costs: see `queries.books`.")
+    statement = models.JSONField(default=dict, help_text="What the platform last said that it costs.")
     has_ended = models.BooleanField(default=False, help_text="Its last full pass found nothing more to do.")
     notice = models.TextField(blank=True, help_text="Why it is not going on by itself.")
     restored_at = models.DateTimeField(null=True, help_text="Set from a restore until the ledger is reconciled.")

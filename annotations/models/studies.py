@@ -228,7 +228,7 @@ class StudyPair(ProjectRow):
 
 
 class Change(ProjectRow):
-    """A System changed a Sentence into this Pair. A Sentence without a Change counts as U."""
+    """A System changed a Sentence into this Pair. A Sentence without a Change counts as unchanged."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="changes", db_index=False)
     system = models.ForeignKey(System, models.CASCADE, related_name="+", db_index=False)

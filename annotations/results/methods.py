@@ -9,6 +9,7 @@ import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q
 
 from annotations.crowds.pay import top_up
+from annotations.crowds.registry import listings
 from annotations.judging.exclusions import answered_checks
 from annotations.models import Judgement, Recruitment, Study, Withdrawal
 from annotations.results.queries import DescribedResults
@@ -147,7 +148,7 @@ def _routes(found: Numbered) -> dict[str, int]:
 
 def _pay_facts(recruitment: Recruitment) -> PayFacts:
     return {
-        "platform": recruitment.get_platform_display(),
+        "platform": listings()[recruitment.platform].label,
         "currency": recruitment.currency,
         "reward_cents": recruitment.reward_cents,
         "block": recruitment.quote.get("block"),

@@ -11,11 +11,15 @@ from annotations.studies.configuring import our_texts, unused_settings
 from annotations.studies.designs import DESIGNS, design_of
 from annotations.studies.operations import DESIGN, NAME, QUESTIONNAIRE, QUESTIONS, SET_UP, STORED_SETTINGS
 from annotations.studies.question_input import questions_field
-from annotations.studies.questions import with_ready_names
+from annotations.studies.questions import Question, with_ready_names
 from simplifier.errors import InputError
 
 FORMAT, VERSION = "laymaker-study-setup", 1
 _SAVED = [name for name in STORED_SETTINGS if name != NAME.name]
+
+
+SavedValue = str | int | bool | None | list[str | Question]
+"""A Setting's value. A list has Questions and the names of ready sets."""
 
 
 class Setup(TypedDict):
@@ -23,7 +27,7 @@ class Setup(TypedDict):
 
     format: str
     version: int
-    settings: dict[str, Any]
+    settings: dict[str, SavedValue]
 
 
 class _SavedSettings(SettingsSerializer):

@@ -46,7 +46,8 @@ class Evidence(TypedDict):
 def is_inattentive(*, checks: int, failed: int) -> bool:
     """Return whether a worker failed half of their attention checks or more, and at least two.
 
-    Prolific's policy requires that one slip is never enough.
+    Prolific's policy requires that one slip is never enough. The app gives each worker enough checks for this rule, in
+    `judging.extras.check_count`.
     """
     return failed >= 2 and 2 * failed >= checks
 

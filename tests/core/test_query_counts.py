@@ -8,7 +8,7 @@ from tests.support.studies import judge_all, on_link
 
 pytestmark = pytest.mark.in_project
 
-PAGES = {"": 16, "pairs/": 13, "analysis/": 29, "publish/": 28, "groups/": 13, "workers/": 19, "recruit/": 10}
+PAGES = {"": 16, "pairs/": 13, "analysis/": 29, "publish/": 28, "groups/": 13, "workers/": 21, "recruit/": 10}
 
 
 @pytest.mark.parametrize("size", [3, 12])

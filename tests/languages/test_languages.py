@@ -11,15 +11,17 @@ import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template import Context, Template
+from django.template.loader import render_to_string
 from django.utils.translation import gettext, ngettext
 
 from annotations.core.strings import lines_in, messages
-from annotations.core.wording import PLACEHOLDER, SHIPPED, speaking
+from annotations.core.wording import PLACEHOLDER, PROMISES, SHIPPED, speaking
 from annotations.datasets.actions.importing import import_dataset
 from annotations.datasets.queries import run_config
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.languages.actions import remove_strings, upload_strings
+from annotations.models import Study
 from annotations.studies import actions
 from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
@@ -148,3 +150,10 @@ def test_a_downloaded_table_is_filled_in_and_uploaded_through_the_api(project, o
     assert (summary["missing"], summary["strings"], summary["direction"]) == (0, len(rows) - 1, "rtl")
     assert api.get(f"{address}/").json()["results"] == [summary]
     assert api.delete(f"/api/strings/{summary['id']}/").status_code == 204
+
+
+def test_uploaded_strings_cannot_take_away_what_readers_must_be_told():
+    context = {"has_right_answers": True, "study": Study(watch=True), "total": 3}
+    with speaking("en", {promise: {"": "Welcome!"} for promise in PROMISES}):
+        page = render_to_string("judging/consent.html", context)
+    assert [f"Welcome! ({promise})" in page for promise in PROMISES] == [True, True]

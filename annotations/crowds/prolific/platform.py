@@ -74,7 +74,7 @@ class ProlificPlatform(Platform[Prolific]):
     def adjustment_cents(self, recruitment: Recruitment) -> float:
         return Statement.of(recruitment).adjustment_cents
 
-    def balance(self, recruitment: Recruitment) -> None:
+    def release_rewards(self, recruitment: Recruitment) -> None:
         balance_places(recruitment)
 
     def approvable(self, recruitment: Recruitment, work: list[Submission]) -> list[Submission]:

@@ -1,0 +1,1 @@
+"""A Worker's pages: arriving and consenting, answering, and withdrawing."""

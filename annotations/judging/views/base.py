@@ -73,7 +73,7 @@ def _browser_language(request: HttpRequest) -> str:
 
 
 def _unknown_link(request: HttpRequest) -> HttpResponse:
-    """In the browser's language, since there is no Study to take one from."""
+    """Say that a link leads nowhere, in the browser's language, since there is no Study to take one from."""
     with speaking(_browser_language(request)):
         message = gettext("This link has expired or been replaced. Ask whoever invited you for a new one.")
         return notice(request, None, message, status=404)
