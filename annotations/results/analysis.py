@@ -1,6 +1,6 @@
 """A Study's full analysis, which adds to its results all that takes too long for a page that refreshes itself."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -13,17 +13,8 @@ from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
 from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
 from annotations.results.methods import Facts, methods_paragraph, study_facts
-from annotations.results.operations import GROUPINGS
-from annotations.results.queries import (
-    NOT_GIVEN,
-    OTHER,
-    SMALLEST_GROUP,
-    DescribedResults,
-    described,
-    judged_results,
-    result_parts,
-    worker_groups,
-)
+from annotations.results.queries import DescribedResults, described, judged_results, result_parts
+from annotations.results.readers import NOT_GIVEN, publishable_groups
 from annotations.results.sheets import ResultParts
 from annotations.studies.evaluation import Numbered, answer_columns, as_votes, evaluate
 from annotations.studies.reuse import with_earlier_studies
@@ -60,11 +51,8 @@ class Analysis:
     evidence: Evidence
     texts: list[tuple[str, str]]
     """The original and the candidate of each Pair."""
-
-    @property
-    def parts(self) -> ResultParts:
-        """The results in the form that tables and charts are made from."""
-        return replace(result_parts(self.results), details=self.results, automatic=self.results["automatic"])
+    parts: ResultParts
+    """The results in the form that tables and charts are made from."""
 
 
 def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int | None = None) -> Analysis:
@@ -81,7 +69,7 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
         found.evaluation,
         excluded,
         sentence_groups=_sentence_groups(study, quoting),
-        worker_groups=_worker_groups(found, excluded=len(np.unique(excluded.worker))),
+        worker_groups=_worker_groups(study, found, excluded=len(np.unique(excluded.worker))),
         replacements=_replacements(study, found, texts) if quoting else (),
         scores=_scores(found, measured),
     )
@@ -94,7 +82,8 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
         "facts": facts,
         "methods": methods_paragraph(facts, headline, figures),
     }
-    return Analysis(results, evidence, texts)
+    parts = replace(result_parts(study, results), details=results, automatic=results["automatic"])
+    return Analysis(results, evidence, texts, parts)
 
 
 def _excluded_votes(study: Study, found: Numbered) -> Votes:
@@ -129,15 +118,10 @@ def _identifies(name: str, values: Sequence[str | None]) -> bool:
     return any(next(find_identifiers(f"{name}: {value}"), None) for value in list(dict.fromkeys(values))[:200])
 
 
-def _worker_groups(found: Numbered, excluded: int) -> dict[str, list[str]]:
-    """Return every Worker's group in each grouping, except one with a group so small that it points to a person."""
-    groupings = {by: worker_groups(found, by) + [NOT_GIVEN] * excluded for by in GROUPINGS}
-    return {
-        GROUPINGS[by]: groups
-        for by, groups in groupings.items()
-        if by == "route"
-        or all(size >= SMALLEST_GROUP for name, size in Counter(groups).items() if name not in (NOT_GIVEN, OTHER))
-    }
+def _worker_groups(study: Study, found: Numbered, excluded: int) -> dict[str, list[str]]:
+    """Return the groups that may be published, of the counted Workers and then of the excluded ones."""
+    groups = publishable_groups(study, found.worker_ids.tolist())
+    return {by: each + [NOT_GIVEN] * excluded for by, each in groups.items()}
 
 
 def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]]) -> list[list[Replacement]]:

@@ -14,7 +14,7 @@ from annotations.operations import READ
 from annotations.results.analysis import UploadedScores, change_scores, uploaded_scores
 from annotations.results.operations import CHANGE_SCORES, EXPORT_WITH_IDS, LIST_PAIRS, READ_GROUPS
 from annotations.results.pairs import DescribedPair, describe_pairs, export_response, identified_response, study_pairs
-from annotations.results.queries import GroupedResults, StudyResults, grouped_results, study_results
+from annotations.results.queries import AnswerResults, GroupedResults, StudyResults, grouped_results, study_results
 from annotations.studies.api import StudyEndpoint
 
 
@@ -22,7 +22,8 @@ class Results(StudyEndpoint):
     operations = {"GET": READ}
 
     @extend_schema(
-        summary="Read each system's Simplification Gain and interval", responses={200: schema_of(StudyResults)}
+        summary="Read the gains, or the ranking, ratings or comprehension, with intervals",
+        responses={200: schema_of(StudyResults | AnswerResults)},
     )
     def get(self, request: Request, pk: int) -> Response:
         return Response(study_results(self.row))
@@ -52,7 +53,7 @@ class Groups(StudyEndpoint):
     operations = {"GET": READ_GROUPS}
 
     @extend_schema(
-        summary="Read the gains by group of workers",
+        summary="Read the results by group of workers",
         parameters=[GroupFilter],
         responses={200: schema_of(GroupedResults)},
     )

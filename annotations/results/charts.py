@@ -19,10 +19,12 @@ from typing import NotRequired, TypedDict
 from annotations.core.charts import CurveChart, XTick, curve_chart
 from annotations.files.grid import shortened
 from annotations.files.sheets import TABLE_FORMATS, Sheet
+from annotations.results.sections import Dot, Plot, Section
 from annotations.results.sheets import ResultParts, result_sheets
 from simplifier.errors import InputError, UnavailableError
 from simplifier.home import create_home
 from simplifier.metrics.breakdowns import Group
+from simplifier.metrics.display import format_gain, format_interval, format_share
 from simplifier.metrics.gain import EstimatedGain, judged_count
 from simplifier.metrics.planner import Plan
 
@@ -50,6 +52,29 @@ class GainChart(TypedDict):
     rows: list[ChartRow]
 
 
+class PlotRow(Dot):
+    label: str
+    x: str
+    ends: list[str]
+
+
+class PlotChart(TypedDict):
+    """What the template results/chart.html draws of a Plot."""
+
+    title: str
+    caption: str
+    zero: str | None
+    ticks: list[XTick]
+    rows: list[PlotRow]
+
+
+class ShownSection(TypedDict):
+    title: str
+    findings: Sequence[str]
+    charts: list[PlotChart]
+    sheets: list[Sheet]
+
+
 class ChartedGroup(Group):
     chart: GainChart
 
@@ -66,7 +91,7 @@ def gain_chart(systems: Mapping[str, EstimatedGain], beside: Sequence[EstimatedG
     first, last = math.floor(min(values) / step), max(math.ceil(max(values) / step), 1)
 
     def x(value: float) -> str:
-        return f"{7 + 86 * (value / step - first) / (last - first):.1f}%"
+        return _place(value / step, first, last)
 
     return {
         "zero": x(0),
@@ -81,6 +106,56 @@ def gain_chart(systems: Mapping[str, EstimatedGain], beside: Sequence[EstimatedG
             for name, gain in systems.items()
         ],
     }
+
+
+def plot_chart(plot: Plot) -> PlotChart:
+    """Return the chart of a Plot, on an axis with round ticks."""
+    values = [*plot["span"], *(end for dot in plot["dots"] for end in dot["ci"] or [dot["value"]])]
+    round_numbers = (each * 10.0**power for power in count(-2) for each in (1, 2, 2.5, 5))
+    step = next(step for step in round_numbers if max(values) - min(values) <= 4 * step)
+    first = math.floor(min(values) / step)
+    last = max(math.ceil(max(values) / step), first + 1)
+    show = format_share if plot["is_share"] else format_gain
+
+    def x(value: float) -> str:
+        return _place(value / step, first, last)
+
+    def label(value: float) -> str:
+        return (f"{100 * value:g}%" if plot["is_share"] else f"{value:g}").replace("-", "−")
+
+    return {
+        "title": plot["title"],
+        "caption": f"{plot['measure']}. Lines are 95% intervals.",
+        "zero": None if plot["mark"] is None else x(plot["mark"]),
+        "ticks": [{"x": x(n * step), "label": label(n * step)} for n in range(first, last + 1)],
+        "rows": [
+            {
+                **dot,
+                "label": f"{show(dot['value'])}, interval {format_interval(dot['ci'], show)}",
+                "x": x(dot["value"]),
+                "ends": [x(end) for end in dot["ci"] or ()],
+            }
+            for dot in plot["dots"]
+        ],
+    }
+
+
+def _place(steps: float, first: int, last: int) -> str:
+    """Return where a number of steps falls on an axis whose ticks run from `first` to `last`."""
+    return f"{7 + 86 * (steps - first) / (last - first):.1f}%"
+
+
+def shown_sections(sections: Sequence[Section], *, in_full: bool) -> list[ShownSection]:
+    """Return Sections as the template results/sections.html takes them: in full, or with only their chief tables."""
+    return [
+        {
+            "title": each.title,
+            "findings": each.findings,
+            "charts": [plot_chart(plot) for plot in each.plots],
+            "sheets": [sheet for sheet in each.sheets if in_full or sheet.key in each.headline],
+        }
+        for each in sections
+    ]
 
 
 def results_chart(results: ResultParts) -> GainChart:
@@ -125,6 +200,7 @@ def analysis_context(results: ResultParts) -> dict[str, object]:
         "chart": results_chart(results),
         "sheets": {key.replace("-", "_"): sheet for key, sheet in sheets.items()},
         "sentence_charts": group_charts(results),
+        "sections": shown_sections(results.sections, in_full=True),
     }
 
 
@@ -139,12 +215,17 @@ def _both_ends(sheet: Sheet) -> Sheet:
 
 def figure_titles(results: ResultParts) -> dict[str, str]:
     """Return the title of each figure for print in which these results have something to show, by its key."""
+    plots = {key: plot["title"] for key, plot in _plots(results).items()}
     if not any(judged_count(gain) for gain in results.systems.values()):
-        return {}
+        return plots
     titles = {"gain": "Gain with intervals", "verdicts": "Shares of the verdicts"}
     if results.length_groups:
         titles["by-length"] = "Gain by sentence length"
-    return titles
+    return titles | plots
+
+
+def _plots(results: ResultParts) -> dict[str, Plot]:
+    return {plot["key"]: plot for section in results.sections for plot in section.plots}
 
 
 def result_filenames(results: ResultParts) -> list[str]:
@@ -171,11 +252,12 @@ def result_files(results: ResultParts, filenames: Sequence[str] | None = None) -
 def _draw_figures(results: ResultParts, filenames: Sequence[str]) -> dict[str, bytes]:
     if not filenames:
         return {}
+    order = {"results": vars(replace(results, sections=())), "plots": _plots(results), "files": filenames}
     try:
         with _one_at_a_time:
             drawn = subprocess.run(
                 [sys.executable, "-P", "-m", "annotations.results.drawing"],
-                input=json.dumps({"results": vars(results), "files": filenames}).encode(),
+                input=json.dumps(order).encode(),
                 env=os.environ | {"MPLCONFIGDIR": str(create_home() / "matplotlib")},
                 capture_output=True,
                 timeout=_TIMEOUT_SECONDS,

@@ -9,7 +9,8 @@ import io
 import json
 import sys
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import matplotlib
@@ -18,6 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from annotations.files.sheets import SIMULATED
+from annotations.results.sections import Plot
 from annotations.results.sheets import ResultParts
 from simplifier.metrics.gain import EstimatedGain, judged_count, verdict_counts
 
@@ -50,9 +52,10 @@ def _rows(axes: Axes, names: Sequence[str]) -> None:
     axes.set_ylim(len(names) - 0.5, -0.5)
 
 
-def _dots(axes: Axes, gains: Sequence[EstimatedGain]) -> None:
+def _dots(axes: Axes, gains: Sequence[EstimatedGain], mark: float | None = 0) -> None:
     """Draw each gain as a dot in its row, with its interval as a line."""
-    axes.axvline(0, color="0.4", linewidth=0.8)
+    if mark is not None:
+        axes.axvline(mark, color="0.4", linewidth=0.8)
     axes.grid(axis="x")
     for place, gain in enumerate(gains):
         if gain["ci"]:
@@ -70,11 +73,17 @@ def _gain(figure: Figure, results: ResultParts) -> None:
     axes = figure.subplots()
     _dots(axes, [results.systems[name] for name in names])
     _rows(axes, [f"{name} (stopped after round {stopped[name]})" if stopped.get(name) else name for name in names])
-    for place, name in enumerate(names[1:], 1):
-        if tiers.get(name) != tiers.get(names[place - 1]):
+    _divide_tiers(
+        axes, [tiers.get(name) for name in names], _measure(results) if results.conclusions else "Simplification Gain"
+    )
+
+
+def _divide_tiers(axes: Axes, tiers: Sequence[int | None], label: str) -> None:
+    """Draw a dashed line between rows of different tiers, and label the axis."""
+    for place, (above, below) in enumerate(pairwise(tiers), 1):
+        if above != below:
             axes.axhline(place - 0.5, color="0.4", linewidth=0.8, linestyle="--")
-    label = _measure(results) if results.conclusions else "Simplification Gain"
-    axes.set_xlabel(f"{label}. Dashed lines divide tiers" if results.has_several_tiers else label)
+    axes.set_xlabel(f"{label}. Dashed lines divide tiers" if len(set(tiers) - {None}) > 1 else label)
 
 
 def _verdicts(figure: Figure, results: ResultParts) -> None:
@@ -127,12 +136,28 @@ _FIGURES: dict[str, Callable[[Figure, ResultParts], None]] = {
 }
 
 
-def draw(results: ResultParts, filename: str) -> bytes:
-    """Return the figure that a file name such as gain.pdf asks for."""
+def _plot(figure: Figure, plot: Plot) -> None:
+    axes, dots = figure.subplots(), plot["dots"]
+    _dots(axes, [{"sg": dot["value"], "ci": dot["ci"]} for dot in dots], plot["mark"])
+    _rows(axes, [dot["name"] for dot in dots])
+    axes.update_datalim([(end, 0) for end in plot["span"]])
+    axes.autoscale(axis="x")
+    if plot["is_share"]:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    _divide_tiers(axes, [dot["tier"] for dot in dots], f"{plot['measure']}, with its 95% interval")
+
+
+def draw(results: ResultParts, filename: str, plots: Mapping[str, Plot] | None = None) -> bytes:
+    """Return the figure that a file name such as gain.pdf asks for: one of the gains, or one of `plots`."""
     name, _, format = filename.partition(".")
+    plot = (plots or {}).get(name)
+    rows = len(plot["dots"] if plot else results.systems)
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(_WIDTH_INCHES, min(1.3 + 0.36 * len(results.systems), 40)), layout="constrained")
-        _FIGURES[name](figure, results)
+        figure = Figure(figsize=(_WIDTH_INCHES, min(1.3 + 0.36 * rows, 40)), layout="constrained")
+        if plot:
+            _plot(figure, plot)
+        else:
+            _FIGURES[name](figure, results)
         if results.simulated:
             figure.suptitle(SIMULATED, fontweight="bold")
         drawn = io.BytesIO()
@@ -143,4 +168,5 @@ def draw(results: ResultParts, filename: str) -> bytes:
 if __name__ == "__main__":
     order = json.load(sys.stdin)
     parts = ResultParts(**order["results"])
-    json.dump({name: base64.b64encode(draw(parts, name)).decode() for name in order["files"]}, sys.stdout)
+    files = {name: base64.b64encode(draw(parts, name, order["plots"])).decode() for name in order["files"]}
+    json.dump(files, sys.stdout)

@@ -19,8 +19,9 @@ GROUPING = Setting(
     "by",
     Type.TEXT,
     "Split by",
-    when_unset="training if the study asks the background questions, and otherwise route",
-    choices=GROUPINGS,
+    "One of training, language and route, or the name of a question in the study's questionnaire.",
+    when_unset="training if the study asks the background questions, or else its questionnaire's first, or else route",
+    max_length=100,
 )
 READ_GROUPS = Operation(Role.VIEWER, (GROUPING,))
 

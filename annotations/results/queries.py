@@ -1,35 +1,30 @@
 """The reads that compute from a Study's judgements: its results and its gains by group."""
 
-from collections import Counter, defaultdict
+import json
+from collections import defaultdict
 from datetime import datetime
 from statistics import fmean
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from annotations.files.datasets import COPY_BASELINE
-from annotations.models import Judgement, Participation, Selection, Study, System
-from annotations.results.operations import GROUPINGS
+from annotations.files.sheets import Sheet
+from annotations.models import Selection, Study, System
+from annotations.results.designs.base import Figures
+from annotations.results.designs.families import figures_of
+from annotations.results.designs.records import read_counted
+from annotations.results.designs.results import AnsweredResults, answered_results, study_sections
+from annotations.results.readers import JudgementCounts, default_grouping, groupings, judgement_counts, worker_groups
 from annotations.results.sheets import ResultParts
+from annotations.studies.designs import design_of
 from annotations.studies.evaluation import Numbered, counted_seats, evaluate, require_opened
-from annotations.studies.routes import worker_routes
-from simplifier.errors import InputError
 from simplifier.metrics.analysis import Conclusions, both_sides, headline
 from simplifier.metrics.gain import Gain, judged_count
 from simplifier.metrics.measurements import SystemScores
 
-NOT_GIVEN, OTHER = "Not given", "Other"
-SMALLEST_GROUP = 3
-"""A background that fewer Workers share would point to a person."""
-
-
-class JudgementCounts(TypedDict):
-    needed: int
-    counted: int
-    reused: int
-    surplus: int
-    excluded: int
-    self_declared: int
+_IN_ORDER = "as_text"
+"""The key under which a Snapshot has its results as JSON text, which keeps the order of keys that PostgreSQL drops."""
 
 
 class CoveredGain(Gain):
@@ -67,6 +62,8 @@ class _Totals(Conclusions):
     workers: int
     rounds_done: int | None
     missing: dict[str, int]
+    questions: NotRequired[Figures]
+    """The results of the study's own questions, if it has any."""
 
 
 class JudgedResults(_Totals):
@@ -75,8 +72,8 @@ class JudgedResults(_Totals):
     systems: dict[str, CoveredGain]
 
 
-class DescribedResults(_Totals):
-    """A Study's results, with its name, its state and its automatic scores."""
+class Named(TypedDict):
+    """Which study some results are of."""
 
     id: int
     name: str
@@ -84,15 +81,26 @@ class DescribedResults(_Totals):
     design: str
     simulated: bool
     cleanup: int
+
+
+class _Stored(TypedDict):
+    snapshot: int | None
+    snapshot_at: datetime | None
+
+
+class DescribedResults(Named, _Totals):
+    """A Study's results, with its name, its state and its automatic scores."""
+
     systems: dict[str, SystemResults]
     copy: StoredScores | None
 
 
-class StudyResults(DescribedResults):
-    """A study's results. Those of a closed study come from the snapshot whose number and time are given."""
+class StudyResults(DescribedResults, _Stored):
+    """A study's gains. Those of a closed study come from the snapshot whose number and time are given."""
 
-    snapshot: int | None
-    snapshot_at: datetime | None
+
+class AnswerResults(Named, AnsweredResults, _Stored):
+    """The results of a ranking, rating or comprehension study. Those of a closed one come from a snapshot."""
 
 
 class WorkerGroup(TypedDict):
@@ -116,25 +124,68 @@ class GroupedResults(TypedDict):
     simulated: bool
     groups: list[WorkerGroup]
     ratings: dict[str, MeanRatings]
+    answers: NotRequired[Figures]
+    """Any ranking, questions or comprehension test, each with the groups under `by_group`."""
 
 
-def study_results(study: Study) -> StudyResults:
-    """Return a Study's results, from its latest Snapshot if it has one, with the automatic scores computed so far."""
+def study_results(study: Study) -> StudyResults | AnswerResults:
+    """Return a Study's results, from its latest Snapshot if it has one."""
+    return gain_results(study) if design_of(study).reports_gain else answer_results(study)
+
+
+def gain_results(study: Study) -> StudyResults:
+    """Return the results of a Study that reports gains, with the automatic scores computed so far."""
+    results, stored = _latest(study)
+    return {**described(study, results), **stored}
+
+
+def answer_results(study: Study) -> AnswerResults:
+    """Return the results of a Study that reports no gain."""
+    results, stored = _latest(study)
+    answered: AnsweredResults = results
+    return {**named(study), **answered, **stored}
+
+
+def _latest(study: Study) -> tuple[Any, _Stored]:
+    """Return the results in a Study's latest Snapshot or, if it has none, those of its answers so far."""
     require_opened(study)
-    if snapshot := study.snapshots.order_by("number").last():
-        return {**described(study, snapshot.results), "snapshot": snapshot.number, "snapshot_at": snapshot.created_at}
-    return {**described(study, judged_results(study, evaluate(study))), "snapshot": None, "snapshot_at": None}
+    if not (snapshot := study.snapshots.order_by("number").last()):
+        return _computed(study), {"snapshot": None, "snapshot_at": None}
+    results = json.loads(snapshot.results[_IN_ORDER]) if _IN_ORDER in snapshot.results else snapshot.results
+    return results, {"snapshot": snapshot.number, "snapshot_at": snapshot.created_at}
+
+
+def _computed(study: Study) -> JudgedResults | AnsweredResults:
+    if not design_of(study).reports_gain:
+        return answered_results(read_counted(study))
+    results = judged_results(study, evaluate(study))
+    if study.questions:
+        results["questions"] = figures_of(read_counted(study).records())
+    return results
 
 
 def take_snapshot(study: Study) -> None:
     """Store a closed Study's results. The caller holds the Study's lock."""
-    results = judged_results(study, evaluate(study))
-    study.snapshots.create(project_id=study.project_id, number=study.snapshots.count() + 1, results=results)
+    results = _computed(study)
+    stored = {_IN_ORDER: json.dumps(results)} if study.questions or not design_of(study).reports_gain else results
+    study.snapshots.create(project_id=study.project_id, number=study.snapshots.count() + 1, results=stored)
 
 
-def result_parts(results: DescribedResults) -> ResultParts:
-    """Return a Study's results in the form that tables and charts are made from."""
-    return ResultParts(results["simulated"], results["systems"], results["missing"], conclusions=results)
+def result_parts(study: Study, results: DescribedResults) -> ResultParts:
+    """Return a Study's gains and the results of its own Questions, as tables and charts are made from them."""
+    sections = study_sections(study, results["questions"]) if "questions" in results else []
+    return ResultParts(study.simulated, results["systems"], results["missing"], conclusions=results, sections=sections)
+
+
+def named(study: Study) -> Named:
+    return {
+        "id": study.pk,
+        "name": study.name,
+        "state": study.state,
+        "design": study.design,
+        "simulated": study.simulated,
+        "cleanup": study.cleanup,
+    }
 
 
 def described(study: Study, results: JudgedResults) -> DescribedResults:
@@ -145,12 +196,7 @@ def described(study: Study, results: JudgedResults) -> DescribedResults:
     else:
         scores = {COPY_BASELINE: study.dataset.copy_scores} | {each.name: each.scores for each in systems}
     return {
-        "id": study.pk,
-        "name": study.name,
-        "state": study.state,
-        "design": study.design,
-        "simulated": study.simulated,
-        "cleanup": study.cleanup,
+        **named(study),
         **results,
         # The order is that of the Study's Systems, since PostgreSQL doesn't keep the order of a Snapshot's keys.
         "systems": {each.name: _scored(each, results["systems"][each.name], scores.get(each.name)) for each in systems},
@@ -186,7 +232,7 @@ def judged_results(study: Study, found: Numbered) -> JudgedResults:
         "complete_pairs": int((evaluation.sizes == study.judges).sum()),
         "judgements": _judgements(study, found),
         "workers": len(found.worker_ids),
-        "rounds_done": study.rounds_done if study.design == Study.Design.BEST else None,
+        "rounds_done": study.rounds_done if design_of(study).runs_in_rounds else None,
         "missing": missing,
         **figures,
         "systems": systems,
@@ -194,39 +240,36 @@ def judged_results(study: Study, found: Numbered) -> JudgedResults:
 
 
 def _judgements(study: Study, found: Numbered) -> JudgementCounts:
-    votes = found.evaluation.votes
-    unseated = Judgement.objects.filter(study_pair__study=study, superseded=False, seats=None)
-    excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
-    uncounted = [worker in excluded for worker in unseated.values_list("worker", flat=True)]
     is_verified = np.array([each.verified for each in found.workers], dtype=bool)
-    return {
-        # A search gives up the Seats that only its dropped Systems need.
-        "needed": study.seats.count() if study.design == Study.Design.BEST else study.pair_count * study.judges,
-        "counted": len(votes),
-        "reused": len(votes) - found.sources.get(study.pk, 0),
-        "surplus": uncounted.count(False),
-        "excluded": uncounted.count(True),
-        "self_declared": 0 if study.simulated else int((~is_verified[votes.worker]).sum()),
-    }
-
-
-def default_grouping(study: Study) -> str:
-    """Return how a Study's Workers are grouped by default: by training, if the Study asked them about it."""
-    return "training" if study.background else "route"
+    # A search gives up the Seats that only its dropped Systems need.
+    needed = study.seats.count() if design_of(study).runs_in_rounds else study.pair_count * study.judges
+    unverified = int((~is_verified[found.evaluation.votes.worker]).sum())
+    return judgement_counts(study, needed=needed, sources=found.sources, unverified=unverified)
 
 
 def grouped_results(study: Study, by: str | None = None) -> GroupedResults:
-    """Return the gains within each group of Workers, and the simplicity ratings."""
-    groups = group_results(study, by or default_grouping(study))
-    return {"simulated": study.simulated, "groups": groups, "ratings": mean_ratings(study)}
+    """Return the results within each group of Workers, and the simplicity ratings."""
+    by, design = by or default_grouping(study), design_of(study)
+    grouped: GroupedResults = {"simulated": study.simulated, "groups": [], "ratings": {}}
+    if design.reports_gain:
+        grouped["groups"], grouped["ratings"] = group_results(study, by), mean_ratings(study)
+    if study.questions or not design.reports_gain:
+        found = read_counted(study)
+        groups = worker_groups(study, found.worker_ids, by)
+        grouped["answers"] = figures_of(found.records({groupings(study)[by]: groups}))
+    return grouped
+
+
+def group_sheets(study: Study, grouped: GroupedResults) -> list[Sheet]:
+    """Return the tables that split a Study's rankings, ratings or comprehension by group."""
+    sections = study_sections(study, grouped["answers"]) if "answers" in grouped else []
+    return [sheet for section in sections for sheet in section.sheets if sheet.key.endswith("by-group")]
 
 
 def group_results(study: Study, by: str) -> list[WorkerGroup]:
     """Return the gains within each group of Workers. They are estimates from the Pairs that the group judged."""
-    if by not in GROUPINGS:
-        raise InputError(f"Results can be split by {', '.join(GROUPINGS)}.")
     found = evaluate(study)
-    labels, votes = np.array(worker_groups(found, by), dtype=object), found.evaluation.votes
+    labels, votes = np.array(worker_groups(study, found.worker_ids.tolist(), by), dtype=object), found.evaluation.votes
     theirs = {name: votes[(labels == name)[votes.worker]] for name in sorted(set(labels))}
     return [
         {
@@ -237,27 +280,6 @@ def group_results(study: Study, by: str) -> list[WorkerGroup]:
         }
         for name, each in theirs.items()
     ]
-
-
-def worker_groups(found: Numbered, by: str) -> list[str]:
-    """Return the group of each Worker who is counted, in the order of their numbers."""
-    if by == "route":
-        labels = {route.name: route.label for route in worker_routes().values()}
-        return [str(labels[each.route]) for each in found.workers]
-    groups = _backgrounds(found, by)
-    return [groups.get(pk, NOT_GIVEN) for pk in found.worker_ids.tolist()]
-
-
-def _backgrounds(found: Numbered, by: str) -> dict[int, str]:
-    """Return, by Worker id, the group of each Worker who answered the question on training or on language."""
-    # A reused answer's Worker gave their background in an earlier Study.
-    given = Participation.objects.filter(worker__id__range=found.worker_span).order_by("pk")
-    if by == "training":
-        answers = given.exclude(medical_training=None).values_list("worker", "medical_training")
-        return {worker: "With medical training" if trained else "Without" for worker, trained in answers}
-    languages = dict(given.exclude(first_language="").values_list("worker", "first_language"))
-    sizes = Counter(map(languages.get, found.worker_ids.tolist()))
-    return {worker: name if sizes[name] >= SMALLEST_GROUP else OTHER for worker, name in languages.items()}
 
 
 def mean_ratings(study: Study) -> dict[str, MeanRatings]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from annotations.files.sheets import Column, Sheet
+from annotations.results.sections import Section
 from simplifier.metrics.analysis import Conclusions, Details
 from simplifier.metrics.breakdowns import BY_LENGTH, Group
 from simplifier.metrics.correlation import LEAST_SYSTEMS
@@ -33,6 +34,8 @@ class ResultParts:
     conclusions: Conclusions | None = None
     details: Details | None = None
     automatic: ComparedScores | None = None
+    sections: Sequence[Section] = ()
+    """The results that are no gains: a ranking, ratings, comprehension, or the answers to a study's own questions."""
 
     @property
     def ranked(self) -> list[str]:
@@ -74,7 +77,8 @@ def result_sheets(results: ResultParts) -> dict[str, Sheet]:
     """Return the tables that these results have rows for, by key."""
     sheets = {sheet.key: sheet for make in _SHEETS if (sheet := make(results)) and sheet.rows}
     # Automatic metrics come from the texts alone, so simulated judgements don't make them simulated.
-    return {key: replace(sheet, simulated=results.simulated and key not in _AUTOMATIC) for key, sheet in sheets.items()}
+    marked = {key: replace(each, simulated=results.simulated and key not in _AUTOMATIC) for key, each in sheets.items()}
+    return marked | {sheet.key: sheet for section in results.sections for sheet in section.sheets}
 
 
 def count_column(name: str) -> Column:

@@ -16,22 +16,24 @@ from annotations.judging.views.pairs import page_context
 from annotations.models import Study
 from annotations.operations import READ
 from annotations.results.analysis import analyse_study, change_scores, uploaded_scores
-from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, results_chart
+from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, results_chart, shown_sections
+from annotations.results.designs.results import answered_sections
 from annotations.results.operations import (
     CHANGE_SCORES,
     EXPORT_WITH_IDS,
-    GROUPINGS,
     LIST_PAIRS,
     ORDERS,
     READ_GROUPS,
 )
 from annotations.results.pairs import describe_pairs, export_response, identified_response, study_pairs
-from annotations.results.queries import default_grouping, grouped_results, result_parts, study_results
+from annotations.results.queries import answer_results, gain_results, group_sheets, grouped_results, result_parts
+from annotations.results.readers import default_grouping, groupings
 from annotations.results.sheets import SEARCH_COUNTS, result_sheets
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
 from annotations.studies.operations import DESIGNS, TERMS
 from annotations.studies.plan import plan_study, preview, sample_assignment
+from annotations.studies.questions import Kind
 
 
 @member_page(Study, GET=READ)
@@ -76,30 +78,50 @@ def _worker_pages(study: Study, pairs: list[PlannedPair]) -> dict[str, str]:
 
 
 def _dashboard(request: HttpRequest, study: Study) -> HttpResponse:
-    results = study_results(study)
-    parts = result_parts(results)
-    rows = {name: results["systems"][name] for name in parts.ranked}
-    is_duel = study.design == Study.Design.HEAD_TO_HEAD
-    copy_bleu = results["copy"].get("bleu") if results["copy"] else None
+    design = design_of(study)
+    template, context = _gains(study) if design.reports_gain else _answers(study)
     return show(
         request,
-        "results/dashboard.html",
+        template,
         study.project,
         study=study,
-        results=results,
-        systems=list(rows.items()),
-        chart=results_chart(parts),
-        is_duel=is_duel,
-        search_counts=SEARCH_COUNTS,
-        win_rates=result_sheets(parts).get("win-rates") if is_duel else None,
+        design=design,
+        terms=TERMS[study.design],
         other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),
-        scoring=any(row["signatures"] is None for row in rows.values()),
-        beaten_by_copy=[
-            name for name, row in rows.items() if copy_bleu and row["bleu"] is not None and row["bleu"] < copy_bleu
-        ],
+        has_free_text=any(each["kind"] == Kind.TEXT for each in study.questions),
         link=public_address(request) + study.judge_path,
         link_is_local=not settings.PUBLIC_URL,
+        **context,
     )
+
+
+def _answers(study: Study) -> tuple[str, dict[str, object]]:
+    """Return the template and the context of the results of a Study that reports no gain."""
+    results = answer_results(study)
+    sections = shown_sections(answered_sections(study, results), in_full=False)
+    return "results/answers.html", {"results": results, "sections": sections}
+
+
+def _gains(study: Study) -> tuple[str, dict[str, object]]:
+    """Return the template and the context of a Study's gains."""
+    results = gain_results(study)
+    parts = result_parts(study, results)
+    rows = {name: results["systems"][name] for name in parts.ranked}
+    is_duel = design_of(study).has_baseline
+    copy_bleu = results["copy"].get("bleu") if results["copy"] else None
+    return "results/gains.html", {
+        "results": results,
+        "systems": list(rows.items()),
+        "chart": results_chart(parts),
+        "sections": shown_sections(parts.sections, in_full=False),
+        "is_duel": is_duel,
+        "search_counts": SEARCH_COUNTS,
+        "win_rates": result_sheets(parts).get("win-rates") if is_duel else None,
+        "scoring": any(row["signatures"] is None for row in rows.values()),
+        "beaten_by_copy": [
+            name for name, row in rows.items() if copy_bleu and row["bleu"] is not None and row["bleu"] < copy_bleu
+        ],
+    }
 
 
 class PairFilter(SettingsForm):
@@ -111,7 +133,7 @@ def pairs(request: HttpRequest, study: Study) -> HttpResponse:
     chosen = checked(PairFilter(request.GET))
     page = page_of(request, study_pairs(study, **chosen))
     context = {"page": page, "pairs": describe_pairs(study, list(page)), "chosen": chosen, "orders": ORDERS.items()}
-    baseline = study.systems.first() if study.design == Study.Design.HEAD_TO_HEAD else None
+    baseline = study.systems.first() if design_of(study).has_baseline else None
     return show(request, "results/pairs.html", study.project, study=study, baseline=baseline, **context)
 
 
@@ -122,7 +144,9 @@ class GroupFilter(SettingsForm):
 @member_page(Study, GET=READ_GROUPS)
 def groups(request: HttpRequest, study: Study) -> HttpResponse:
     by = checked(GroupFilter(request.GET)).get("by") or default_grouping(study)
-    context = {"by": by, "groupings": GROUPINGS.items(), **grouped_results(study, by)}
+    grouped = grouped_results(study, by)
+    context = {"by": by, "groupings": groupings(study).items(), "sheets": group_sheets(study, grouped), **grouped}
+    context["design"] = design_of(study)
     return show(request, "results/groups.html", study.project, study=study, **context)
 
 
@@ -140,7 +164,7 @@ def identified(request: HttpRequest, study: Study) -> StreamingHttpResponse:
 def analysis(request: HttpRequest, study: Study) -> HttpResponse:
     found = analyse_study(study, replacement_ends=REPLACEMENTS_AT_EACH_END)
     context = {"results": found.results, "uploaded": uploaded_scores(study)["scores"], **analysis_context(found.parts)}
-    return show(request, "results/analysis.html", study.project, study=study, **context)
+    return show(request, "results/analysis.html", study.project, study=study, design=design_of(study), **context)
 
 
 class ScoresForm(SettingsForm):

@@ -23,6 +23,7 @@ from annotations.core.cli import (
 )
 from annotations.operations import READ
 from annotations.results.operations import CHANGE_SCORES, EXPORT_FILES, EXPORT_WITH_IDS, LIST_PAIRS, READ_GROUPS
+from annotations.studies.operations import TERMS
 from simplifier.errors import InputError
 from simplifier.languages import Tool, limits
 from simplifier.metrics.display import format_gain, format_interval, format_score
@@ -30,7 +31,8 @@ from simplifier.metrics.display import format_gain, format_interval, format_scor
 if TYPE_CHECKING:
     from annotations.files.sheets import Sheet
     from annotations.models import Study
-    from annotations.results.queries import StudyResults
+    from annotations.results.queries import AnswerResults, StudyResults
+    from annotations.results.sections import Section
     from annotations.results.sheets import ResultParts
 
 
@@ -47,6 +49,8 @@ def print_tables(results: ResultParts, tables: Sequence[str], format: str, usual
     from annotations.results.sheets import result_sheets
 
     findings = results.conclusions["findings"] if results.conclusions else []
+    findings = [*findings, *(finding for section in results.sections for finding in section.findings)]
+    usual = [*usual, *(key for section in results.sections for key in section.headline)]
     print_sheets(result_sheets(results), tables, format, usual, findings, simulated=results.simulated)
 
 
@@ -91,25 +95,47 @@ def compute_scores(study: Study) -> None:
 @takes("Study", READ)
 @format_option()
 def results(study: Study, format: str) -> None:
-    """Simplification Gain, SARI and BLEU of each system."""
-    from annotations.results.queries import study_results
+    """Each system's gain, SARI and BLEU, or the study's ranking, ratings or comprehension."""
+    from annotations.results.queries import answer_results, gain_results, study_results
+    from annotations.studies.designs import design_of
     from annotations.studies.search import advance_search
 
-    compute_scores(study)
+    if reports_gain := design_of(study).reports_gain:
+        compute_scores(study)
     advance_search(study)  # Without a server, nothing else ends a round whose answers were imported.
-    figures = study_results(study)
     if format == "json":
-        printing.print_json(figures)
-    else:
-        _print_results(figures)
+        printing.print_json(study_results(study))
+    elif reports_gain:
+        _print_gains(study, gain_results(study))
         for reason in limits(study.language, [Tool.OVERLAP, Tool.FACTS]).values():
             click.echo(reason, err=True)
+    else:
+        _print_answers(study, answer_results(study))
 
 
-def _print_results(figures: StudyResults) -> None:
+def _print_answers(study: Study, figures: AnswerResults) -> None:
+    from annotations.results.designs.results import answered_sections
+
+    printing.warn_if_simulated(study.simulated)
+    counts, workers = figures["judgements"], f", from {figures['workers']:,} workers" if study.has_worker_ids else ""
+    click.echo(f"{counts['counted']:,} of {counts['needed']:,} {TERMS[study.design].answer}s{workers}.")
+    _print_sections(answered_sections(study, figures))
+
+
+def _print_sections(sections: Sequence[Section]) -> None:
+    for section in sections:
+        for sheet in section.sheets:
+            if sheet.key in section.headline:
+                click.echo()
+                printing.print_sheet(sheet, "table")
+        _print_findings(section.findings)
+
+
+def _print_gains(study: Study, figures: StudyResults) -> None:
     from annotations.results.queries import result_parts
     from annotations.results.sheets import result_sheets
 
+    parts = result_parts(study, figures)
     printing.warn_if_simulated(figures["simulated"])
     rows = [
         [
@@ -131,8 +157,9 @@ def _print_results(figures: StudyResults) -> None:
     )
     if figures["head_to_head"]:
         click.echo()
-        printing.print_sheet(result_sheets(result_parts(figures))["win-rates"], "table", titled=False)
+        printing.print_sheet(result_sheets(parts)["win-rates"], "table", titled=False)
     _print_findings(figures["findings"])
+    _print_sections(parts.sections)
 
 
 @click.command()
@@ -204,8 +231,8 @@ def pairs(study: Study, settings: dict[str, str], format: str) -> None:
 @setting_options(*READ_GROUPS.settings)
 @format_option()
 def groups(study: Study, settings: dict[str, str], format: str) -> None:
-    """Gains split by who judged, and any simplicity ratings."""
-    from annotations.results.queries import grouped_results
+    """Results split by who judged, and any simplicity ratings."""
+    from annotations.results.queries import group_sheets, grouped_results
 
     found = grouped_results(study, **settings)
     if format == "json":
@@ -217,7 +244,11 @@ def groups(study: Study, settings: dict[str, str], format: str) -> None:
         for group in found["groups"]
         for name, gain in group["systems"].items()
     ]
-    printing.print_table(("Group", "System", "Gain", "95% interval"), rows, text_columns=2)
+    sheets = group_sheets(study, found)
+    if rows or not sheets:
+        printing.print_table(("Group", "System", "Gain", "95% interval"), rows, text_columns=2)
+    for sheet in sheets:
+        printing.print_sheet(sheet, "table")
     if ratings := found["ratings"]:
         rated = [[name, format_score(row["original"]), format_score(row["rewrite"])] for name, row in ratings.items()]
         printing.print_table(("System", "Original's rating", "Rewrite's rating"), rated)

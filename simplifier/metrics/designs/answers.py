@@ -54,6 +54,8 @@ class RatingAnswer(ItemAnswer):
     rating: float | str
     """A number on a scale, or the name of one of several unordered options."""
     question: str = "rating"
+    scale_ends: tuple[float, float] | None = None
+    """The lowest and the highest rating that the question allows, if that is known."""
     wording: str = ""
     text: str = ""
 

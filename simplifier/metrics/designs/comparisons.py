@@ -291,7 +291,9 @@ def _agreement(answers: Sequence[ComparisonAnswer]) -> Agreement:
     """Return the agreement on each pair of texts, with its answers turned to the sides that it was most often shown on.
 
     Turning every pair to the order of the systems' names would make the agreement by chance depend on those names.
+    Where answers name their readers, one that doesn't is a tie of identical texts, on which nobody agreed.
     """
+    answers = [each for each in answers if each.worker is not None] or answers
     shown = Counter((each.document, each.item, each.system_a, each.system_b) for each in answers)
     units, labels = [], []
     for each in answers:

@@ -126,7 +126,7 @@ def analyse_ratings(
         if asked.options or any(isinstance(each.rating, str) for each in own):
             results["choices"][question] = _choice_results(own, wording, asked.options)
         else:
-            results["questions"][question] = _scale_results(own, wording, asked.scale)
+            results["questions"][question] = _scale_results(own, wording, asked.scale or own[0].scale_ends)
     results["findings"] = list(_findings(results)) if answers else [NO_ANSWERS]
     return results
 

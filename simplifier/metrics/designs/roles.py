@@ -27,6 +27,7 @@ _USUAL_NAMES = {
     "question": "question questionid criterion aspect dimension",
     "wording": "wording questiontext",
     "rating": "rating score value response answer",
+    "scale_ends": "scaleends",
     "correct": "correct iscorrect iscorrectanswer",
     "answer": "answer response choice",
     "key": "key correctanswer",
@@ -73,7 +74,7 @@ class Roles:
 
 
 COMPARISON_ROLES = Roles("winner", ("system_a", "system_b"), ("question", "text_a", "text_b"))
-RATING_ROLES = Roles("rating", ("system",), ("question", "wording", "text"))
+RATING_ROLES = Roles("rating", ("system",), ("question", "wording", "text", "scale_ends"))
 COMPREHENSION_ROLES = Roles(
     "correct", ("system",), ("question", "wording", "text", "unanswerable", "seconds", "answer", "key")
 )

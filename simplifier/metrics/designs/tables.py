@@ -32,6 +32,8 @@ from simplifier.metrics.designs.roles import (
 
 Kind = TypeVar("Kind", bound=ItemAnswer)
 
+UNORDERED = "unordered"
+"""In place of a scale's ends: the question's answers are options, even those that look like numbers."""
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?", re.I)
 _LABELLED_POINT = re.compile(r"([+-]?[0-9]{1,3}) ?[-–:=(] ?[^\W\d].*")
 """A point of a scale as surveys export it, such as "5 - Strongly agree"."""
@@ -205,6 +207,14 @@ class _Cells:
     def option(self) -> str:
         return self._as_first_spelled("option", _one_line(self.optional("rating")))
 
+    def scale_ends(self) -> tuple[float, float] | None:
+        if not (text := self.optional("scale_ends")):
+            return None
+        low, high = (_as_number(end.strip()) for end in text.partition(" to ")[::2])
+        if low is None or high is None or low > high:
+            raise self.refused("scale_ends", f"the ends of a scale, such as 1 to 5, or {UNORDERED}")
+        return low, high
+
     def truth(self, role: str) -> bool:
         if (truth := _as_truth(self.optional(role))) is None:
             raise self.refused(role, "1 or 0, or true or false")
@@ -256,7 +266,8 @@ def _ratings(answered: Sequence[_Cells]) -> Iterator[RatingAnswer]:
     for _, question, number in rows:
         are_numbers[question][number is not None] += 1
     for cells, question, number in rows:
-        is_scale = are_numbers[question][True] >= are_numbers[question][False]
+        is_unordered = cells.optional("scale_ends").casefold() == UNORDERED
+        is_scale = not is_unordered and are_numbers[question][True] >= are_numbers[question][False]
         if is_scale and number is None:
             raise cells.refused("rating", "a number, as the other answers to its question are")
         yield RatingAnswer(
@@ -264,6 +275,7 @@ def _ratings(answered: Sequence[_Cells]) -> Iterator[RatingAnswer]:
             system=cells.system(),
             question=question,
             rating=number if is_scale and number is not None else cells.option(),
+            scale_ends=None if is_unordered else cells.scale_ends(),
             wording=cells.optional("wording"),
             text=cells.optional("text"),
         )

@@ -1,0 +1,1 @@
+"""The results that rest on Showings: rankings, ratings, comprehension, and the own Questions of any Study."""

@@ -1,0 +1,82 @@
+"""The results of a Study that reports no gain, as they are stored, served and shown."""
+
+from collections import Counter
+from dataclasses import replace
+
+from annotations.files.sheets import Column, Sheet
+from annotations.models import Study
+from annotations.results.designs.base import Figures
+from annotations.results.designs.families import figures_of, sections_of
+from annotations.results.designs.records import Counted, WorkerGroups
+from annotations.results.readers import JudgementCounts, judgement_counts
+from annotations.results.sections import Section
+from annotations.studies.designs import design_of
+from simplifier.metrics.display import format_count
+
+
+class AnsweredResults(Figures):
+    """The results that rest on the answers of a ranking, rating or comprehension study. A Snapshot stores these."""
+
+    judges: int
+    sentences: int
+    documents: int | None
+    pairs: int
+    complete_pairs: int
+    judgements: JudgementCounts
+    workers: int
+    missing: dict[str, int]
+    identical: int
+    """The comparisons of two identical outputs, which count as ties and were never shown."""
+    skipped: dict[str, int]
+    """How often readers skipped a text, by system or arm."""
+    findings: list[str]
+
+
+def answered_results(found: Counted, groups: WorkerGroups | None = None) -> AnsweredResults:
+    """Return what a Study's answers show, overall and within any `groups`, and how much of the Study is answered."""
+    study, figures = found.study, figures_of(found.records(groups))
+    shown = [each for own in found.shown.values() for each in own]
+    filled = Counter(each.pair for each in found.readings)
+    unverified = sum(not each.verified for each in found.readings) if study.has_worker_ids else 0
+    return {
+        "judges": study.judges,
+        "sentences": study.showings.values("sentence").distinct().count(),
+        "documents": len({each.document for each in shown} - {None}) or None,
+        "pairs": len(found.seats),
+        "complete_pairs": sum(filled[pair] == seats for pair, seats in found.seats.items()),
+        "judgements": judgement_counts(study, needed=found.seats.total(), sources=found.sources, unverified=unverified),
+        "workers": len(found.worker_ids) if study.has_worker_ids else 0,
+        "missing": {each.name: study.missing.get(str(each.pk), 0) for each in study.systems.all()},
+        "identical": len(found.shown[None]),
+        "skipped": _skipped(found),
+        **figures,
+        "findings": [finding for each in study_sections(study, figures) for finding in each.findings],
+    }
+
+
+def _skipped(found: Counted) -> dict[str, int]:
+    """Return how often Workers who are not excluded skipped each system's texts."""
+    study = found.study
+    excluded = study.exclusions.filter(undone_at=None).values("worker")
+    counts = {name: 0 for own in found.shown.values() for each in own for name in (each.rival, each.system) if name}
+    skips = study.assignments.filter(skipped=True).exclude(study_pair=None).exclude(worker__in=excluded)
+    for pair in skips.values_list("study_pair", flat=True):
+        for name in {name for each in found.shown[pair] for name in (each.rival, each.system) if name}:
+            counts[name] += 1
+    return counts
+
+
+def study_sections(study: Study, figures: Figures) -> list[Section]:
+    return sections_of(figures, on_pairs=design_of(study).compares, simulated=study.simulated)
+
+
+def answered_sections(study: Study, results: AnsweredResults) -> list[Section]:
+    """Return the Sections of a Study's results. The first also has the skipped texts, if there are any."""
+    sections = study_sections(study, results)
+    if sections and any(results["skipped"].values()):
+        columns = [Column("System"), Column("Skipped", format_count)]
+        note = "Readers who give up on one version more than on another can make it look better than it is."
+        skipped = Sheet("skipped", "Skipped texts", columns, list(results["skipped"].items()), note, study.simulated)
+        first = sections[0]
+        sections[0] = replace(first, sheets=[*first.sheets, skipped], headline=(*first.headline, skipped.key))
+    return sections
