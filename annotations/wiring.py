@@ -21,6 +21,7 @@ from annotations.review.rubrics import Answer, register_rubric
 from annotations.review.rubrics.grammar import GRAMMAR
 from annotations.review.rubrics.link import LINK
 from annotations.review.rubrics.meaning import MEANING
+from annotations.review.rubrics.questions import OWN_QUESTIONS
 from annotations.review.rubrics.reference import REFERENCE
 from annotations.review.rubrics.simplicity import SIMPLICITY
 from annotations.studies.routes import WorkerRoute, supplies_routes
@@ -28,6 +29,7 @@ from annotations.studies.routes import WorkerRoute, supplies_routes
 register_rubric(GRAMMAR)
 register_rubric(MEANING)
 register_rubric(SIMPLICITY)
+register_rubric(OWN_QUESTIONS)
 register_rubric(REFERENCE)
 register_rubric(LINK)
 

@@ -18,6 +18,8 @@ from annotations.review.actions.samples import draw_sample
 from annotations.review.rubrics import Answer, rubric_of
 from annotations.review.rubrics.grammar import GRAMMAR
 from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, PRESERVED
+from annotations.studies.fields import plain_fields
+from annotations.studies.questions import SLIDER_END, Kind
 from simplifier.errors import InputError
 from simplifier.languages import Tool, knows
 
@@ -60,11 +62,22 @@ def add_reviews(dataset: Dataset, *, suffix: str) -> None:
 
 
 def _random_answer(item: Item, chance: random.Random) -> Answer:
+    if item.queue.questions:
+        return _slip(item.queue, chance)
     if rubric_of(item.queue) == GRAMMAR:
         return {"label": chance.choices(list(GRAMMAR.labels), weights=[7, 2, 1])[0]}
     if chance.random() < 0.8:
         return {"label": PRESERVED}
     return {"label": CHANGED, "kinds": [chance.choice(list(ERROR_KINDS))], "harm": chance.random() < 0.2}
+
+
+def _slip(queue: Queue, chance: random.Random) -> Answer:
+    """Return any one of the labels, with any answer to each of the Queue's Questions."""
+    answer = {"label": chance.choice(list(rubric_of(queue).labels))}
+    for field in plain_fields(queue.questions):
+        is_free = field.question["kind"] == Kind.TEXT
+        answer[field.name] = "Simulated." if is_free else str(chance.randrange(len(field.options) or SLIDER_END + 1))
+    return answer
 
 
 def simulate_reviews(queue: Queue, truth: Callable[[Item, random.Random], Answer]) -> None:
@@ -86,7 +99,7 @@ def simulate_reviews(queue: Queue, truth: Callable[[Item, random.Random], Answer
                 chance = random.Random(f"{queue.rubric_name} {item.original} {item.rewrite}")
                 answer = truth(item, chance)
                 for reviewer in reviewers:
-                    slip = {"label": chance.choice(list(rubric_of(queue).labels))}
+                    slip = _slip(queue, chance)
                     give_review(reviewer, item.number, slip if chance.random() < SLIP_CHANCE else answer)
                 if queue.items.filter(pk=item.pk, state=Item.State.DISPUTED).exists():
                     give_review(adjudicator, item.number, answer)

@@ -67,6 +67,7 @@ class Queue(ProjectRow):
     drafts = models.ForeignKey(System, models.SET_NULL, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=250)
     rubric_name = models.CharField(max_length=20)
+    questions = models.JSONField(default=list, blank=True, help_text="The researcher's own, if its rubric takes any.")
     guidance = models.TextField(blank=True, help_text="Shown under the rubric's own guideline.")
     reviews_per_item = models.PositiveSmallIntegerField(
         default=REVIEWS_PER_ITEM.default, validators=_limits(REVIEWS_PER_ITEM)

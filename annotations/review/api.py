@@ -39,6 +39,7 @@ from annotations.review.operations import (
     IMPORT_NOTES,
     INVITE_REVIEWER,
     MANAGE_LINK,
+    QUESTIONS,
     READ_ABBREVIATIONS,
     READ_SAMPLE,
     REMOVE_ABBREVIATION,
@@ -74,10 +75,12 @@ from annotations.review.queries.samples import (
 )
 from annotations.review.rubrics import RUBRICS, output_rubrics
 from annotations.review.rubrics.reference import DescribedSplit, describe_split
+from annotations.studies.question_input import questions_field
 
 
 class SampleSerializer(SettingsSerializer):
     settings = DRAW_SAMPLE.settings
+    questions = questions_field(QUESTIONS)
 
 
 class StudyChoiceSerializer(SettingsSerializer):

@@ -197,11 +197,14 @@ def remove(abbreviation: Abbreviation) -> None:
 @setting_options(*DRAW_SAMPLE.settings)
 @format_option()
 def sample(dataset: Dataset, settings: dict[str, Any], format: str) -> None:
-    """Draw changed outputs, with a queue for each rubric."""
+    """Draw changed outputs, with a queue for each rubric and one for your own questions."""
     from annotations.datasets.actions.scores import score_dataset
+    from annotations.files.text import Reading
     from annotations.review.actions.samples import draw_sample
     from annotations.review.queries.samples import describe_sample
+    from annotations.studies.question_input import named_questions
 
+    settings["questions"] = named_questions(settings.get("questions", ()), Reading())
     if settings.get("flagged"):
         score_dataset(dataset)
     described: dict[str, Any] = {**describe_sample(draw_sample(dataset=dataset, **settings))}

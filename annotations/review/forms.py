@@ -18,6 +18,7 @@ from annotations.review.operations import (
     IMPORT_NOTES,
     INVITE_REVIEWER,
     MAX_ITEMS,
+    QUESTIONS,
     RUBRIC_NAMES,
     SAMPLE_SIZE,
     SENSES,
@@ -25,15 +26,18 @@ from annotations.review.operations import (
     SPLIT,
     SYSTEMS,
 )
-from annotations.review.rubrics import default_rubrics, output_rubrics
+from annotations.review.rubrics import default_rubrics, fixed_rubrics
 
 PAPERS_SAMPLE_SIZE = 1250
 
 
 class SampleForm(SettingsForm):
-    """The form for a new Sample. It starts with its choices ticked, and one list stands for `flagged` and "all"."""
+    """The form for a new Sample. It starts with its choices ticked, and one list stands for `flagged` and "all".
 
-    settings = tuple(each for each in DRAW_SAMPLE.settings if each is not FLAGGED)
+    The page edits the Questions with a QuestionEditor beside this form.
+    """
+
+    settings = tuple(each for each in DRAW_SAMPLE.settings if each not in (FLAGGED, QUESTIONS))
     selection = forms.ChoiceField(
         label="Outputs",
         choices=Sample.Selection.choices,
@@ -47,13 +51,15 @@ class SampleForm(SettingsForm):
         systems = [each.name for each in systems_to_review(dataset, None)]
         super().__init__(data, initial={"systems": systems, "rubrics": default_rubrics()})
         names = {name: name for name in dataset.systems.filter(ready=True).values_list("name", flat=True)}
-        titles = {name: rubric.title for name, rubric in output_rubrics().items()}
+        titles = {name: rubric.title for name, rubric in fixed_rubrics().items()}
         for setting, choices in ((SYSTEMS, names), (RUBRIC_NAMES, titles)):
-            self.fields[setting.name] = field_for(replace(setting, choices=choices, required=True, help=""))
+            self.fields[setting.name] = field_for(
+                replace(setting, choices=choices, required=setting is SYSTEMS, help="")
+            )
 
     def chosen(self) -> dict[str, Any]:
         """Return the valid form as the arguments of `draw_sample`."""
-        settings = dict(self.cleaned_data)
+        settings = {"rubrics": [], **self.cleaned_data}
         selection = settings.pop("selection")
         size = None if selection == Sample.Selection.ALL else settings["size"]
         return settings | {"size": size, "flagged": selection == Sample.Selection.FLAGGED}

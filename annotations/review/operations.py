@@ -2,6 +2,7 @@
 
 from annotations.datasets.operations import ADD_TERMS, LANGUAGE, SIMPLIFIER_SETTINGS
 from annotations.operations import Operation, Role, Setting, Type
+from annotations.studies.operations import TEXT_SETS
 
 MAX_GUIDANCE_CHARACTERS = 5000
 MAX_ITEMS = 50_000
@@ -42,9 +43,17 @@ RUBRIC_NAMES = Setting(
     Type.TEXT,
     "What to judge",
     "A rubric’s name, such as grammar, meaning or simplicity.",
-    when_unset="grammar and meaning",
+    when_unset="grammar and meaning, or none if there are questions",
     many=True,
     option="rubric",
+)
+QUESTIONS = Setting(
+    "questions",
+    Type.TEXT,
+    "Your own questions",
+    f"Questions, or the ready sets {', '.join(TEXT_SETS)}. A command takes a JSON file of questions.",
+    many=True,
+    metavar="SET|FILE",
 )
 SAMPLE_SIZE = Setting(
     "size",
@@ -58,7 +67,7 @@ SAMPLE_SEED = Setting("seed", Type.INTEGER, "Seed", "The same seed draws the sam
 SAMPLE_NAME = Setting("name", Type.TEXT, "Name", "Reviewers don’t see it.", max_length=200)
 
 DRAW_SAMPLE = Operation(
-    Role.RESEARCHER, (SAMPLE_SIZE, SYSTEMS, RUBRIC_NAMES, FLAGGED, SAMPLE_SEED, SAMPLE_NAME, *QUEUE_SETTINGS)
+    Role.RESEARCHER, (SAMPLE_SIZE, SYSTEMS, RUBRIC_NAMES, QUESTIONS, FLAGGED, SAMPLE_SEED, SAMPLE_NAME, *QUEUE_SETTINGS)
 )
 READ_SAMPLE = Operation(
     Role.VIEWER, (Setting("study", Type.INTEGER, "The study whose gains are shown", when_unset="the dataset’s latest"),)

@@ -23,7 +23,7 @@ def warn_if_simulated(simulated: bool) -> None:
 
 def print_results(results: Summary) -> None:
     from annotations.review.queries.samples import measures_of
-    from annotations.review.rubrics import RUBRICS
+    from annotations.review.rubrics import rubrics_in
 
     warn_if_simulated(results["simulated"])
     if not results["representative"]:
@@ -43,13 +43,23 @@ def print_results(results: Summary) -> None:
     click.echo("In brackets: 95% intervals.")
     if disputed := sum(each["states"]["disputed"] for each in results["progress"].values()):
         click.echo(f"Awaiting adjudication, and meanwhile counted in part for each answer: {disputed}.")
-    for name in results["queues"]:
-        RUBRICS[name].print_sample(results)
+    for each in rubrics_in(results):
+        each.print_sample(results)
 
 
 def print_section(heading: str, records: Sequence[Mapping[str, Any]]) -> None:
     click.echo(f"\n{heading}")
     printing.print_records(records, "table")
+
+
+def print_question_agreement(progress: Summary) -> None:
+    rows = [
+        each | {name: format_score(each[name]) for name in ("agreed", "alpha", "kappa")}
+        for each in progress["question_agreement"]
+        if each["items"]
+    ]
+    if rows:
+        print_section("Agreement on each question", rows)
 
 
 def print_progress(summary: Summary) -> None:
@@ -75,6 +85,7 @@ def print_progress(summary: Summary) -> None:
         click.echo(f"Cohen's kappa over all items: {kappa}")
         if agreement["kappa_sd"] is not None:
             click.echo(f"Its mean and SD over batches, weighted by their items: {mean} ± {sd}")
+    print_question_agreement(summary)
     rubric.print_queue(summary)
 
 
@@ -83,6 +94,6 @@ def print_item(rubric: Rubric, item: Summary) -> None:
     if "rewrite" in item:
         click.echo(f"    {rubric.source_name(item)}: {item['rewrite']}")
     for review in item["reviews"]:
-        said = (review["details"].get(name) for name in rubric.printed_details)
+        said = rubric.printed(review["label"], review["details"])
         part = " (adjudicator)" if review["adjudication"] else ""
-        click.echo(f"        {review['reviewer']}{part}: {'; '.join([review['label'], *filter(None, said)])}")
+        click.echo(f"        {review['reviewer']}{part}: {'; '.join(said)}")

@@ -5,7 +5,7 @@ const MAX_KEEPALIVE_BYTES = 30000;
 const KEPT = 204, KEPT_APART = 202, REFUSED = 400, OUT_OF_DATE = 409;
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const isTyping = (element) => element.matches("textarea, input[type=text]");
+const isTyping = (element) => element.matches("textarea, input[type=text], input[type=number]");
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
 // `prefilled`: the copy of its original that each field for a lay version was given to start from.
@@ -147,6 +147,7 @@ function show(page) {
   }
   document.title = page.title;
   document.documentElement.lang = page.documentElement.lang;
+  document.documentElement.dir = page.documentElement.dir;
   one("main").replaceWith(one("main", page));
   scrollTo(0, 0);
   setUp();

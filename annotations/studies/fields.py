@@ -14,6 +14,8 @@ from annotations.files.text import as_report
 from annotations.studies.questions import NOT_SAID, SLIDER_END, Kind, Question
 from simplifier.errors import InputError
 
+LONG_CHARACTERS = 900
+"""A longer text overfills a phone's screen, so its page is laid out for whole documents."""
 Value = int | str
 """A choice's option number from 0, a scale's or a slider's number, a comparison's verdict (S, F or E), or free text."""
 Answers = dict[str, Value | list[Value | None]]

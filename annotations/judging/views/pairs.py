@@ -21,12 +21,10 @@ from annotations.judging.withdrawal import withdraw
 from annotations.models import Assignment, Choice, Entrance, Participation, Seat, Study
 from annotations.models.tokens import digest
 from annotations.studies.designs import design_of
-from annotations.studies.fields import fill_in, fill_in_as_sent
+from annotations.studies.fields import LONG_CHARACTERS, fill_in, fill_in_as_sent
 from annotations.studies.reuse import linked_studies
 from simplifier.errors import InputError
 
-LONG_CHARACTERS = 900
-"""A longer text overfills a phone's screen, so its page is laid out for whole documents."""
 # A template takes far longer to miss a name than to find it.
 _USUALLY_BLANK: dict[str, Any] = dict.fromkeys(("preview_notice", "feedback", "changing", "refusal", "chosen"), "")
 

@@ -10,8 +10,8 @@ from annotations.core import rows
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import insert
 from annotations.core.rows import check, save_checked
-from annotations.core.wording import SHIPPED
 from annotations.files.text import check_text, with_plain_breaks
+from annotations.languages.queries import language_choices
 from annotations.models import Membership
 from annotations.models.review import Item, Queue, Review, Reviewer, link_expiry
 from annotations.models.tokens import new_token
@@ -78,11 +78,10 @@ def require_unreviewed(queues: Iterable[Queue]) -> None:
 def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool = False, language: str = "") -> Reviewer:
     """Add a person to a Queue. If `name` is a member's username, the Queue also appears on their project page.
 
-    Only the review of a Corpus has a doctor, and pages in Spanish. The pages are in the texts' language unless another
-    is given.
+    Only the review of a Corpus has a doctor. Without a `language`, pages are in the Corpus's own or in English.
     """
-    if not queue.corpus and (doctor or language not in ("", "en")):
-        raise InputError("Only the review of a corpus has a doctor, or pages in another language than English.")
+    if doctor and not queue.corpus:
+        raise InputError("Only the review of a corpus has a doctor.")
     adjudicates = adjudicates or doctor
     if queue.simulated:
         raise InputError("This queue has simulated labels, which never mix with people’s. Draw a new sample.")
@@ -113,8 +112,8 @@ def invite(queue: Queue, *, name: str, adjudicates: bool = False, doctor: bool =
 
 
 def set_language(reviewer: Reviewer, language: str) -> None:
-    """Change the language of a Reviewer's pages. Only a Corpus's pages have the button for it."""
-    if reviewer.queue.corpus_id and language in SHIPPED:
+    """Change the language of a Reviewer's pages, if the Project has pages in that one."""
+    if language and language in language_choices():
         reviewer.language = language
         reviewer.save(update_fields=["language"])
 

@@ -212,6 +212,6 @@ def take_draft(reviewer: Reviewer, number: int) -> None:
     lock_for_reviewer(reviewer)
     hold = reviewer.holds.filter(item__number=number).first()
     if hold is None or draft_of(hold.item) is None:
-        raise InputError("There is no draft of this sentence.")
+        raise InputError(gettext("There is no draft of this sentence."))
     hold.saw_draft = True
     hold.save(update_fields=["saw_draft"])

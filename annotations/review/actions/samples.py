@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -19,7 +19,9 @@ from annotations.models.review import Queue, Sample
 from annotations.models.tokens import digest
 from annotations.review.actions.queues import fill_queue, require_unreviewed
 from annotations.review.operations import MAX_ITEMS, SAMPLE_SEED
-from annotations.review.rubrics import default_rubrics, output_rubrics
+from annotations.review.rubrics import default_rubrics, fixed_rubrics
+from annotations.review.rubrics.questions import OWN_QUESTIONS, experts_questions
+from annotations.studies.questions import Question
 from simplifier.differences import differences
 from simplifier.errors import InputError
 from simplifier.languages import Tool, require
@@ -97,6 +99,7 @@ def draw_sample(
     dataset: Dataset,
     systems: Sequence[str] | None = None,
     rubrics: Sequence[str] | None = None,
+    questions: Sequence[Mapping[str, Any] | str] = (),
     size: int | None = None,
     flagged: bool = False,
     seed: int = SAMPLE_SEED.default,
@@ -104,13 +107,11 @@ def draw_sample(
     simulated: bool = False,
     **queue_settings: Any,
 ) -> Sample:
-    """Draw `size` different Items, or all, and make a Queue of them for each rubric.
+    """Draw `size` different Items, or all, and make a Queue of them for each rubric, and one for any `questions`.
 
     `queue_settings` are those of QUEUE_SETTINGS.
     """
-    offered, rubrics = output_rubrics(), default_rubrics() if rubrics is None else rubrics
-    if not rubrics or not set(rubrics) <= set(offered):
-        raise InputError(f"Choose one or more of the rubrics {', '.join(offered)}.")
+    asked = _questions_by_rubric(rubrics, experts_questions(questions, dataset.language))
     check_text("The name", name)
     chosen = systems_to_review(dataset, systems)
     if flagged:
@@ -140,7 +141,18 @@ def draw_sample(
     # Served in a second random order, so that an unfinished review is a random part of the whole.
     order = sorted(chances, key=lambda key: uniform(f"order {seed}", key))
     items = [_item(candidates[key], chances[key]) for key in order]
-    return _write(sample, [each for each in offered if each in rubrics], items, queue_settings)
+    return _write(sample, asked, items, queue_settings)
+
+
+def _questions_by_rubric(rubrics: Sequence[str] | None, questions: list[Question]) -> dict[str, list[Question]]:
+    """Return the name of each Queue's rubric with its Questions. Questions take the place of the default rubrics."""
+    offered = fixed_rubrics()
+    if rubrics is None:
+        rubrics = [] if questions else default_rubrics()
+    if not (rubrics or questions) or not set(rubrics) <= set(offered):
+        raise InputError(f"Choose one or more of the rubrics {', '.join(offered)}, or give questions of your own.")
+    asked: dict[str, list[Question]] = {name: [] for name in offered if name in rubrics}
+    return asked | {OWN_QUESTIONS.name: questions} if questions else asked
 
 
 def _check_size(size: int | None, strata: dict[str, set[str]], available: int, flagged: bool) -> None:
@@ -165,13 +177,16 @@ def _item(candidate: Candidate, chance: float) -> dict[str, Any]:
     }
 
 
-def _write(sample: Sample, rubrics: list[str], items: list[dict[str, Any]], settings: dict[str, Any]) -> Sample:
+def _write(
+    sample: Sample, asked: dict[str, list[Question]], items: list[dict[str, Any]], settings: dict[str, Any]
+) -> Sample:
     save_checked(sample)
     shared = {"project_id": sample.project_id, "dataset": sample.dataset, "simulated": sample.simulated, **settings}
     try:
-        for rubric in rubrics:
+        for rubric, questions in asked.items():
             name = f"{sample.name}: {rubric}"
-            fill_queue(Queue(sample=sample, name=name, rubric_name=rubric, size=sample.size, **shared), items)
+            queue = Queue(sample=sample, name=name, rubric_name=rubric, questions=questions, size=sample.size, **shared)
+            fill_queue(queue, items)
     except BaseException:
         sample.delete()
         raise

@@ -141,6 +141,18 @@ class Agreement(TypedDict):
     batches: list[BatchAgreement]
 
 
+class QuestionAgreement(TypedDict):
+    """How far Reviewers agree on one Question. `agreed` is the share of its `items` whose answers are alike."""
+
+    name: str
+    text: str
+    items: int
+    agreed: float | None
+    alpha: float | None
+    level: Level
+    kappa: float | None
+
+
 def agreement(queue: Queue, found: Sequence[Outcome], level: Level) -> Agreement:
     # Whoever adds an Item has accepted it, so agreement on it would be biased.
     found = [each for each in found if not each.is_added]

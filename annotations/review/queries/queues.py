@@ -21,13 +21,14 @@ from annotations.models.review import Hold, Item, Queue, Review, Reviewer
 from annotations.review.operations import (
     MANAGE_LINK,
 )
-from annotations.review.queries.outcomes import Agreement, Outcome, agreement, outcomes, tally
+from annotations.review.queries.outcomes import Agreement, Outcome, QuestionAgreement, agreement, outcomes, tally
 from annotations.review.queries.reviewer import is_blind, version_of
 from annotations.review.rubrics import (
     RUBRICS,
     Filter,
     rubric_of,
 )
+from annotations.studies.questions import Question
 from simplifier.errors import InputError
 
 ITEMS_PER_READ = 500
@@ -39,6 +40,7 @@ class DescribedQueue(TypedDict):
     project: int
     name: str
     rubric: str
+    questions: list[Question]
     sample: int | None
     dataset: int | None
     corpus: int | None
@@ -77,6 +79,7 @@ class QueueProgress(DescribedQueue):
     labels: dict[str, int]
     reviewers: list[ReviewerProgress]
     agreement: Agreement
+    question_agreement: list[QuestionAgreement]
 
 
 class DescribedReview(TypedDict):
@@ -123,6 +126,7 @@ def describe_queue(queue: Queue) -> DescribedQueue:
         "project": queue.project_id,
         "name": queue.name,
         "rubric": queue.rubric_name,
+        "questions": queue.questions,
         "sample": queue.sample_id,
         "dataset": queue.dataset_id,
         "corpus": queue.corpus_id,
@@ -141,14 +145,17 @@ def _states(queue: Queue) -> dict[str, int]:
 def queue_progress(queue: Queue, found: Sequence[Outcome] | None = None) -> QueueProgress:
     """Return how far a Queue has come. A caller that has the reviewed Items can give them as `found`."""
     found = outcomes(queue, only_reviewed=True) if found is None else found
+    rubric = rubric_of(queue)
     return {
         **describe_queue(queue),
         "guidance": queue.guidance,
         "guidance_version": version_of(queue.guidance),
         "states": _states(queue),
-        "labels": tally(rubric_of(queue).labels, (set(each.labels) for each in found)),
+        "labels": tally(rubric.labels, (set(each.labels) for each in found)),
         "reviewers": reviewer_progress(queue),
-        "agreement": agreement(queue, found, rubric_of(queue).level),
+        # With Questions every Review has the same label, on which agreement would say nothing.
+        "agreement": agreement(queue, [] if rubric.takes_questions else found, rubric.level),
+        "question_agreement": rubric.question_agreement(found),
     }
 
 
@@ -307,10 +314,12 @@ def all_described(queue: Queue, found: Sequence[Outcome]) -> Iterator[DescribedI
 
 def export_reviews(queue: Queue, format: str) -> Iterator[bytes]:
     """Return the lines of a jsonl or csv file with every standing Review."""
-    source = rubric_of(queue).source_columns
-    columns = [*_COLUMNS[:4], *source, *_COLUMNS[4:], *rubric_of(queue).detail_columns]
+    rubric = rubric_of(queue)
+    shared = [*_COLUMNS[:4], *rubric.source_columns, *_COLUMNS[4:]]
+    columns = [*shared, *rubric.exported({})]
     records = (
-        {column: {**item, **review, **review["details"]}.get(column, "") for column in columns}
+        {column: {**item, **review, **review["details"]}.get(column, "") for column in shared}
+        | rubric.exported({**item, **review, **review["details"]})
         for item in all_described(queue, outcomes(queue, only_reviewed=True))
         for review in item["reviews"]
     )

@@ -12,13 +12,13 @@ from annotations.models.review import Item, Queue, Sample
 from annotations.review.queries.outcomes import Outcome, outcomes
 from annotations.review.queries.queues import QueueProgress, queue_progress
 from annotations.review.rubrics import (
-    RUBRICS,
     Drawn,
     Measure,
     Results,
     Rubric,
     output_rubrics,
     rubric_of,
+    rubrics_in,
 )
 from annotations.studies.evaluation import evaluate
 from simplifier.errors import InputError
@@ -175,11 +175,11 @@ def _share(label: str, drawn: Drawn) -> Share:
 
 def measures_of(results: Results, rubric: str | None = None) -> list[Measure]:
     """Return the Measures of all of a Sample's rubrics, or of the named one."""
-    return [each for name in results["queues"] if rubric in (None, name) for each in RUBRICS[name].measures()]
+    return [measure for each in rubrics_in(results) if rubric in (None, each.name) for measure in each.measures()]
 
 
 def legend(results: Results) -> str:
-    return "; ".join(each.title for each in measures_of(results))
+    return "; ".join(dict.fromkeys(each.legend for each in measures_of(results))).removesuffix(".")
 
 
 def rates_sheet(results: Results) -> Sheet:
@@ -203,7 +203,8 @@ def rates_sheet(results: Results) -> Sheet:
             add(f"{measure.heading}, 95% CI", measure.show, intervals, is_interval=True)
         add(f"n, {rubric}", "{:,}".format, (each[rubric]["n"] for each in systems))
     scope = "changed" if results["representative"] else "flagged"
-    note = f"{legend(results)}. Shares are of a system’s {scope} outputs, and n is its reviewed items."
+    about = f"Shares are of a system’s {scope} outputs, and n is its reviewed items."
+    note = ". ".join(filter(None, [legend(results), about]))
     return Sheet("review", "Expert review", columns, rows, note, results["simulated"])
 
 

@@ -7,16 +7,18 @@ they import numpy and the like only inside functions.
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol, TypedDict
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypedDict
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.core.paginator import Page
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils.translation import gettext
 
-from annotations.files.text import check_text, with_plain_breaks
+from annotations.files.text import NOT_TEXT, with_plain_breaks
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer, Sample
-from annotations.review.queries.outcomes import Outcome
+from annotations.review.queries.outcomes import Outcome, QuestionAgreement
+from annotations.studies.questions import Question
 from simplifier.differences import Difference, cut, differences
 from simplifier.errors import InputError
 from simplifier.metrics.agreement import Level
@@ -95,6 +97,13 @@ class Measure:
     title: str
     rubric: str
     label: str | None = None
+    ticks: tuple[int, ...] = ()
+    """The points that the chart of a mean marks, from one end of its scale to the other."""
+
+    @property
+    def legend(self) -> str:
+        """What the note under a table says of this column. Several columns can share it."""
+        return self.title
 
     def of(self, system: Results) -> Results:
         """Return the `value` and its `ci` from one System's results."""
@@ -143,6 +152,8 @@ class Rubric:
     """Whether a Sample can be drawn for it."""
     is_default: ClassVar[bool] = False
     """Whether a Sample gets it when no rubrics are chosen."""
+    takes_questions: ClassVar[bool] = False
+    """Whether it asks the Questions that are stored with its Queue. A Sample gets it by being given Questions."""
     derived: ClassVar[tuple[str, ...]] = ()
     """The details that `read` works out, which nobody fills in."""
     passive_buttons: ClassVar[tuple[str, ...]] = ()
@@ -162,8 +173,8 @@ class Rubric:
     verb: ClassVar[str] = "review"
     """What people are invited to do."""
     items_name: ClassVar[str] = "Items"
-    script: ClassVar[str] = ""
-    """A static file that the Reviewer's pages need beside review.js."""
+    scripts: ClassVar[tuple[str, ...]] = ()
+    """The static files that the Reviewer's pages need beside review.js."""
     queue_template: ClassVar[str] = "review/queue.html"
     item_template: ClassVar[str] = "review/item_texts.html"
     sample_template: ClassVar[str] = ""
@@ -174,6 +185,10 @@ class Rubric:
     """The TypedDict that `rates` returns, for the API's schema."""
     results_record: ClassVar[type | None] = None
     """The TypedDict that `sample_results` or `queue_results` returns, for the API's schema."""
+
+    def asking(self, questions: Sequence[Question]) -> Self:
+        """Return the rubric of a Queue that has these Questions."""
+        return self
 
     # The form.
 
@@ -201,7 +216,7 @@ class Rubric:
 
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         """Check an Answer, and return the label and the details to store. Together they are an Answer again."""
-        return one_of(self.labels, answer.get("label"), "Choose one of the answers."), {}
+        return one_of(self.labels, answer.get("label"), gettext("Choose one of the answers.")), {}
 
     def as_typed(self, label: str, details: Answer) -> dict[str, Any]:
         """Return a checked Answer as its form would send it, without blank fields or what `read` worked out."""
@@ -247,6 +262,14 @@ class Rubric:
         """Return the name that stands beside a described Item's rewrite."""
         return ", ".join(item.get("systems", ()))
 
+    def printed(self, label: str, details: Answer) -> list[str]:
+        """Return the parts of a checked Answer that `review items` prints."""
+        return [label, *filter(None, map(details.get, self.printed_details))]
+
+    def exported(self, review: Answer) -> dict[str, Any]:
+        """Return its own columns of an export, from a described Review and its details. An empty one gives blanks."""
+        return {column: review.get(column, "") for column in self.detail_columns}
+
     # The results of a Sample, for a rubric of Outputs.
 
     def measures(self) -> list[Measure]:
@@ -259,6 +282,10 @@ class Rubric:
     def rates(self, drawn: Drawn) -> Results:
         """Return one System's figures, beside the share of each label."""
         return {}
+
+    def question_agreement(self, found: Sequence[Outcome]) -> list[QuestionAgreement]:
+        """Return the agreement on each of its Questions, if it takes any."""
+        return []
 
     def sample_results(self, sample: Sample, reviewed: Sequence[Outcome]) -> Results:
         """Return the keys that it adds to every Sample's results. `reviewed` is empty if the Sample doesn't ask it."""
@@ -297,12 +324,22 @@ def register_rubric(rubric: Rubric) -> None:
 
 
 def rubric_of(queue: Queue) -> Rubric:
-    return RUBRICS[queue.rubric_name]
+    return RUBRICS[queue.rubric_name].asking(queue.questions)
+
+
+def rubrics_in(results: Results) -> list[Rubric]:
+    """Return the rubric of each Queue in a Sample's results."""
+    return [RUBRICS[name].asking(results["progress"][name]["questions"]) for name in results["queues"]]
 
 
 def output_rubrics() -> dict[str, Rubric]:
     """Return the rubrics that a Sample can be drawn for, by name."""
     return {name: rubric for name, rubric in RUBRICS.items() if rubric.is_of_outputs}
+
+
+def fixed_rubrics() -> dict[str, Rubric]:
+    """Return those of the rubrics of Outputs that are chosen by name, since they need no Questions."""
+    return {name: rubric for name, rubric in output_rubrics().items() if not rubric.takes_questions}
 
 
 def default_rubrics() -> list[str]:
@@ -318,7 +355,12 @@ def one_of(allowed: Collection[str], value: object, refusal: str) -> str:
 
 def typed_text(what: str, text: str, limit: int = MAX_COMMENT_CHARACTERS) -> str:
     """Check a typed text, and return it trimmed and with plain line breaks. A refusal calls it `what`."""
-    check_text(what, text, limit)
+    if len(text) > limit:
+        refusal = gettext("%(what)s is too long: %(length)s characters, and the limit is %(limit)s.")
+        raise InputError(refusal % {"what": what, "length": intcomma(len(text)), "limit": intcomma(limit)})
+    if control := NOT_TEXT.search(text):
+        refusal = gettext("%(what)s has the character %(character)s, which is not text.")
+        raise InputError(refusal % {"what": what, "character": f"U+{ord(control[0]):04X}"})
     return text.replace("\r\n", "\n").strip()
 
 

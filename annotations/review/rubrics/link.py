@@ -125,7 +125,7 @@ class LinkRubric(Rubric):
     details_record = LinkDetails
     detail_columns = ("reason", "change", "source_text", "target_text", "question", "comment", "agreed")
     printed_details = ("reason", "change", "question", "comment")
-    items_name, script = "Links", "links.js"
+    items_name, scripts = "Links", ("links.js",)
     queue_template = "review/rubrics/link_queue.html"
     results_record = LinkQueueResults
     filters = {

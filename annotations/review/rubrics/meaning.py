@@ -123,7 +123,7 @@ class Meaning(Rubric):
         label, _ = super().read(item, answer)
         if label == PRESERVED:
             return label, {}
-        kinds = {one_of(ERROR_KINDS, kind, "That is not a kind of error.") for kind in answer.get("kinds", ())}
+        kinds = {one_of(ERROR_KINDS, kind, gettext("That is not a kind of error.")) for kind in answer.get("kinds", ())}
         ticked = answer.get("differences", ())
         found = differences(item.original, item.rewrite) if ticked else []
         chosen = {str(n): [each.before, each.after] for n, each in enumerate(found) if str(n) in ticked}
@@ -132,8 +132,8 @@ class Meaning(Rubric):
             "harm": bool(answer.get("harm")),
             "differences": list(chosen),
             "edits": list(chosen.values()),
-            "words": typed_text("The words concerned", answer.get("words", "")),
-            "comment": typed_text("The comment", answer.get("comment", "")),
+            "words": typed_text(gettext("The words concerned"), answer.get("words", "")),
+            "comment": typed_text(gettext("The comment"), answer.get("comment", "")),
         }
 
     def worded(self, label: str, details: Answer) -> Wording:

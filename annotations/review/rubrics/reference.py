@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Any, TypedDict
 
 from django.http import QueryDict
+from django.utils.translation import gettext, gettext_noop
 
 from annotations.files.text import MAX_TERM_CHARACTERS, MAX_TEXT_CHARACTERS, with_plain_breaks
 from annotations.models import Term
@@ -41,11 +42,11 @@ MAX_PARTS = 30
 _REASON_KEYS = "crfio"
 _FIRST_SENSE_KEY = 4
 REASONS = {
-    "unclear": "Unclear",
-    "ungrammatical": "Ungrammatical",
-    "fragment": "A heading or fragment",
-    "identifying": "Identifying",
-    "other": "Another reason",
+    "unclear": gettext_noop("Unclear"),
+    "ungrammatical": gettext_noop("Ungrammatical"),
+    "fragment": gettext_noop("A heading or fragment"),
+    "identifying": gettext_noop("Identifying"),
+    "other": gettext_noop("Another reason"),
 }
 
 
@@ -181,23 +182,26 @@ class ReferenceRubric(Rubric):
         for number, old in enumerate(form.getlist("ambiguous")):
             new = form.get(f"sense-{number}", old)
             if form.get("label") == REWRITTEN and old and old != new and old.lower() in _posted_text(form).lower():
-                raise InputError(
-                    f"You changed a sense, but the lay version still says “{old}”. Check it, and save again."
+                refusal = gettext(
+                    "You changed a sense, but the lay version still says “%(sense)s”. Check it, and save again."
                 )
+                raise InputError(refusal % {"sense": old})
 
     def read(self, item: Shown, answer: Answer) -> tuple[str, dict[str, Any]]:
         label, _ = super().read(item, answer)
         if label == EXCLUDED:
             return label, _exclusion(answer)
-        typed = typed_text("The corrected original", answer.get("corrected", ""), MAX_TEXT_CHARACTERS)
+        typed = typed_text(gettext("The corrected original"), answer.get("corrected", ""), MAX_TEXT_CHARACTERS)
         corrected = correction(item.original, typed)
         parts = parts_of(item, corrected)
         if len(parts) > MAX_PARTS:
-            raise InputError(f"An original can be split into at most {MAX_PARTS} sentences.")
+            raise InputError(
+                gettext("An original can be split into at most %(limit)s sentences.") % {"limit": MAX_PARTS}
+            )
         senses = _senses(item, parts, answer)
         originals = [_written_out(part, senses, item.context["language"]) for part in parts]
         original = "\n".join(originals)
-        text = typed_text("The lay version", answer.get("text", ""), MAX_TEXT_CHARACTERS)
+        text = typed_text(gettext("The lay version"), answer.get("text", ""), MAX_TEXT_CHARACTERS)
         if label == UNCHANGED or _changes_nothing(text, originals):
             label, text = UNCHANGED, original
         marked = _marked(f"{original} {item.original}", answer.get("marked", ()))
@@ -217,17 +221,22 @@ class ReferenceRubric(Rubric):
         return len({answer.get("original") for answer in answers}) == 1
 
     def invitation(self, reviewer: Reviewer) -> str:
-        task = "settle the sentences that our writers disagree on" if reviewer.adjudicates else "write some"
-        return f"We are collecting lay versions of sentences from clinical notes. Would you {task}?"
+        if reviewer.adjudicates:
+            asked = gettext("Would you settle the sentences that our writers disagree on?")
+        else:
+            asked = gettext("Would you write some?")
+        return " ".join([gettext("We are collecting lay versions of sentences from clinical notes."), asked])
 
     def worded(self, label: str, details: Answer) -> Wording:
+        senses = (gettext("as written") if each == AS_WRITTEN else each for each in details.get("senses", ()))
+        reason = REASONS.get(details.get("reason", ""))
         lines = {
-            "Corrected original": details.get("corrected"),
-            "Abbreviations": ", ".join(filter(None, details.get("senses", ()))),
-            "Lay version": details.get("text") if label != UNCHANGED else "",
-            "Complex words": "; ".join(" → ".join(filter(None, row)) for row in details.get("marked", ())),
-            "Reason": REASONS.get(details.get("reason", "")),
-            "Comment": details.get("comment"),
+            gettext("Corrected original"): details.get("corrected"),
+            gettext("Abbreviations"): ", ".join(filter(None, senses)),
+            gettext("Lay version"): details.get("text") if label != UNCHANGED else "",
+            gettext("Complex words"): "; ".join(" → ".join(filter(None, row)) for row in details.get("marked", ())),
+            gettext("Reason"): reason and gettext(reason),
+            gettext("Comment"): details.get("comment"),
         }
         return self.wording(label, lines)
 
@@ -300,10 +309,10 @@ def _posted_text(form: QueryDict) -> str:
 
 
 def _exclusion(answer: Answer) -> dict[str, str]:
-    reason = one_of(REASONS, answer.get("reason"), "Choose a reason for excluding the sentence.")
-    comment = typed_text("The comment", answer.get("comment", ""))
+    reason = one_of(REASONS, answer.get("reason"), gettext("Choose a reason for excluding the sentence."))
+    comment = typed_text(gettext("The comment"), answer.get("comment", ""))
     if reason == "other" and not comment:
-        raise InputError("Give the other reason in the comment.")
+        raise InputError(gettext("Give the other reason in the comment."))
     return {"reason": reason, "comment": comment}
 
 
@@ -318,10 +327,11 @@ def sentence_pairs(details: Answer) -> list[tuple[str, str]]:
 def _changes_nothing(text: str, originals: Sequence[str]) -> bool:
     """Return whether a lay version only repeats its originals. One that leaves an original out is refused."""
     if not text:
-        raise InputError("Write the lay version, or leave the sentence unchanged.")
+        raise InputError(gettext("Write the lay version, or leave the sentence unchanged."))
     versions = text.split("\n") if len(originals) > 1 else [text]
     if len(versions) != len(originals) or not all(map(str.strip, versions)):
-        raise InputError(f"Give each of the {len(originals)} sentences its lay version, or repeat it as it stands.")
+        refusal = gettext("Give each of the %(number)s sentences its lay version, or repeat it as it stands.")
+        raise InputError(refusal % {"number": len(originals)})
     return list(map(canonical, versions)) == list(map(canonical, originals))
 
 
@@ -331,7 +341,7 @@ def _senses(item: Shown, parts: Sequence[Part], answer: Answer) -> list[str]:
     remaining = {number for part in parts for number in part.ambiguous}
     senses = []
     for number, (each, sense) in enumerate(zip_longest(ambiguous, answer.get("senses", [])[: len(ambiguous)])):
-        refusal = f"Choose what {item.original[each['start'] : each['end']]} stands for."
+        refusal = gettext("Choose what %(short)s stands for.") % {"short": item.original[each["start"] : each["end"]]}
         senses.append(one_of([*each["senses"], AS_WRITTEN], sense, refusal) if number in remaining else "")
     return senses
 
@@ -344,24 +354,27 @@ def _written_out(part: Part, senses: Sequence[str], language: str) -> str:
 def _marked(sentence: str, rows: Sequence[Sequence[str]]) -> list[list[str]]:
     """Check and return the marked complex words, each with its lay term or a blank."""
     cleaned = (
-        [" ".join(typed_text("A marked word", cell, MAX_TERM_CHARACTERS).split()) for cell in row] for row in rows
+        [" ".join(typed_text(gettext("A marked word"), cell, MAX_TERM_CHARACTERS).split()) for cell in row]
+        for row in rows
     )
     marked = [row for row in cleaned if any(row)]
     if len(marked) > MAX_MARKED_WORDS:
-        raise InputError(f"At most {MAX_MARKED_WORDS} words can be marked in one sentence.")
+        refusal = gettext("At most %(limit)s words can be marked in one sentence.")
+        raise InputError(refusal % {"limit": MAX_MARKED_WORDS})
     for term, lay in marked:
         if not term:
-            raise InputError(f"Give the complex word that “{lay}” replaces.")
+            raise InputError(gettext("Give the complex word that “%(lay)s” replaces.") % {"lay": lay})
         if f" {term_key(term)} " not in f" {term_key(sentence)} ":
-            raise InputError(f"“{term}” is not in the sentence. Mark words as they are written there.")
+            refusal = gettext("“%(term)s” is not in the sentence. Mark words as they are written there.")
+            raise InputError(refusal % {"term": term})
     return marked
 
 
 REFERENCE = ReferenceRubric(
     "reference",
-    "Reference writing",
-    "How would you say this to a patient?",
-    {REWRITTEN: "Rewritten", UNCHANGED: "Unchanged", EXCLUDED: "Excluded"},
+    gettext_noop("Reference writing"),
+    gettext_noop("How would you say this to a patient?"),
+    {REWRITTEN: gettext_noop("Rewritten"), UNCHANGED: gettext_noop("Unchanged"), EXCLUDED: gettext_noop("Excluded")},
 )
 
 

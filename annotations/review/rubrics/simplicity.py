@@ -23,7 +23,7 @@ class Simplicity(Rubric):
     rates_record = MeanRating
 
     def measures(self) -> list[Measure]:
-        return [Measure("Simplicity", "Simplicity, from 1 to 5", self.name)]
+        return [Measure("Simplicity", "Simplicity, from 1 to 5", self.name, ticks=tuple(map(int, self.labels)))]
 
     def rates(self, drawn: Drawn) -> MeanRating:
         ratings = [fmean(map(int, each.labels)) for each in drawn.outcomes]

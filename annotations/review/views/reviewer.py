@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
-from django.utils.translation import get_language_info, gettext
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -18,7 +18,8 @@ from django.views.decorators.http import require_http_methods
 from annotations.core.access import NotFound, access_by_invitation
 from annotations.core.pages import View
 from annotations.core.wording import SHIPPED, in_language
-from annotations.files.text import check_text
+from annotations.files.text import NOT_TEXT
+from annotations.languages.queries import language_choices
 from annotations.models.review import MAX_PAGE_CHARACTERS, Hold, Reviewer, WorkingCopy
 from annotations.review.actions import reviewing, saving
 from annotations.review.actions.queues import OutOfDate, lock_queue, set_language
@@ -40,7 +41,6 @@ from annotations.review.rubrics import (
     compared,
     rubric_of,
 )
-from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
 ReviewerView = Callable[[HttpRequest, Reviewer], HttpResponse]
@@ -86,7 +86,7 @@ def screen_context(reviewer: Reviewer, problem: InputError | None) -> dict[str, 
         "rubric": rubric_of(queue),
         "of_corpus": bool(queue.corpus_id),
         "text_language": queue.texts.language,
-        "other_language": get_language_info(next(code for code in LANGUAGES if code != reviewer.language)),
+        "languages": language_choices() | SHIPPED,
         "guidance": queue.guidance,
         "progress": own_progress(reviewer),
         "last": last,
@@ -116,7 +116,8 @@ class StalePage(OutOfDate):
 
 def _posted_save(reviewer: Reviewer, form: QueryDict, *, is_answer: bool, in_discussion: bool) -> saving.Save:
     page = form.get("page", "")
-    check_text("The page’s name", page, MAX_PAGE_CHARACTERS)
+    if len(page) > MAX_PAGE_CHARACTERS or NOT_TEXT.search(page):
+        raise InputError(gettext("The form names no item. Reload the page."))
     return saving.Save(
         number=posted_number(form, "item"),
         # Without its blank fields, an untouched form gives an empty Answer.

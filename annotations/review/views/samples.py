@@ -32,7 +32,10 @@ from annotations.review.queries.samples import (
     sample_rates,
     with_gains,
 )
-from annotations.review.rubrics import RUBRICS, Measure, Results, items_link
+from annotations.review.rubrics import Measure, Results, items_link, rubrics_in
+from annotations.review.rubrics.questions import KINDS
+from annotations.studies.operations import TEXT_SETS
+from annotations.studies.question_editor import QuestionEditor
 
 
 def paper_table(results: Results) -> dict[str, Any]:
@@ -65,11 +68,7 @@ def interval_charts(results: Results) -> list[dict[str, Any]]:
 
 
 def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
-    ticks = (
-        {0: "0", 0.5: "50%", 1: "100%"}
-        if measure.label
-        else {int(each): each for each in RUBRICS[measure.rubric].labels}
-    )
+    ticks = {0: "0", 0.5: "50%", 1: "100%"} if measure.label else {each: str(each) for each in measure.ticks}
 
     def x(value: float) -> str:
         return f"{7 + 84 * (value - min(ticks)) / (max(ticks) - min(ticks)):.1f}%"
@@ -89,10 +88,11 @@ def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
 @member_page(Dataset, GET=DRAW_SAMPLE, POST=DRAW_SAMPLE)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = SampleForm(posted(request), dataset=dataset)
-    if form.is_valid():
+    editor = QuestionEditor(posted(request), language=dataset.language, kinds=KINDS, ready_sets=TEXT_SETS)
+    if not editor.was_changed and form.is_valid():
         with refusal_shown_on(form):
-            return redirect("sample", draw_sample(dataset=dataset, **form.chosen()).pk)
-    return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form)
+            return redirect("sample", draw_sample(dataset=dataset, questions=editor.checked(), **form.chosen()).pk)
+    return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form, editor=editor)
 
 
 @member_page(Sample, GET=READ_SAMPLE)
@@ -118,7 +118,7 @@ def _figures(request: HttpRequest, sample: Sample, rates: SampleResults) -> dict
         "charts": interval_charts(results),
         "sections": [
             (rubric.sample_template, rubric.sample_context(results, partial(page_of, request)))
-            for rubric in (RUBRICS[name] for name in results["queues"])
+            for rubric in rubrics_in(results)
             if rubric.sample_template
         ],
     }
