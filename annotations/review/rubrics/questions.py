@@ -13,7 +13,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from annotations.files.text import with_plain_breaks
 from annotations.models.review import Hold, Item, Review, Reviewer
-from annotations.review.printing import print_question_agreement
+from annotations.review.printing import print_question_agreement, print_section
 from annotations.review.queries.outcomes import Outcome, QuestionAgreement
 from annotations.review.rubrics import (
     Answer,
@@ -235,6 +235,9 @@ class OwnQuestions(Rubric):
         }
 
     def print_sample(self, results: Results) -> None:
+        print_section(
+            "Questions", [{key: each.get(key) for key in ("name", "kind", "text")} for each in self.questions]
+        )
         print_question_agreement(results["progress"][self.name])
 
 
