@@ -161,6 +161,10 @@ class Study(ProjectRow, Protocol):
         return self.sample is not None or self.only_differing
 
     @property
+    def terms(self) -> declared.Terms:
+        return declared.TERMS[self.design]
+
+    @property
     def finding_word(self) -> str:
         """What findings call the text that Workers chose. Only our own question gives them the right to "easier"."""
         return self.comparative or ("preferred" if self.has_own_question else "easier")

@@ -10,6 +10,7 @@ from annotations.operations import READ
 from annotations.reports.operations import REVOKE_REPORT, SHARE_REPORT
 from annotations.reports.publishing import file_response, filenames, revoke_report, share_report
 from annotations.results.analysis import AnalysisResults, analyse_study
+from annotations.results.designs.analysis import AnswerAnalysisResults
 from annotations.studies.api import StudyEndpoint, StudySerializer
 
 
@@ -19,16 +20,22 @@ class AnalysisWithFiles(AnalysisResults):
     files: list[str]
 
 
+class AnswerAnalysisWithFiles(AnswerAnalysisResults):
+    """The full analysis of a ranking, rating or comprehension study, with the names of its files."""
+
+    files: list[str]
+
+
 class Analysis(StudyEndpoint):
     operations = {"GET": READ}
 
     @extend_schema(
-        summary="Read the full analysis, and the names of its files", responses={200: schema_of(AnalysisWithFiles)}
+        summary="Read the full analysis, and the names of its files",
+        responses={200: schema_of(AnalysisWithFiles | AnswerAnalysisWithFiles)},
     )
     def get(self, request: Request, pk: int) -> Response:
         analysis = analyse_study(self.row)
-        reply: AnalysisWithFiles = {**analysis.results, "files": filenames(analysis)}
-        return Response(reply)
+        return Response({**analysis.results, "files": filenames(analysis)})
 
 
 class Download(StudyEndpoint):

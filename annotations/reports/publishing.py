@@ -16,12 +16,18 @@ from annotations.models.tokens import new_token
 from annotations.results.analysis import Analysis, analyse_study
 from annotations.results.archive import About, write_archive
 from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, result_filenames, result_files
+from annotations.results.designs.analysis import AnswerAnalysis, shown_texts
+from annotations.results.designs.archive import answer_files, files_explained, write_answers_archive
 from annotations.results.gain_files import FileResults
 from annotations.results.methods import Facts
 from annotations.studies.evaluation import require_opened
 from simplifier.metrics.analysis import analyse
 
 _STYLESHEET = Path(__file__).parents[1] / "static" / "style.css"
+_QUESTIONS_EXPLAINED = (
+    "questions.json       The results of the study's own questions, which `laymaker analyse` computes again. Their\n"
+    "                     tables number items and workers in a way of their own\n"
+)
 
 
 class _AboutStudy(About):
@@ -32,34 +38,41 @@ class _AboutStudy(About):
     settings: Facts
 
 
-def report(analysis: Analysis) -> bytes:
+def report(analysis: Analysis | AnswerAnalysis) -> bytes:
     """Return the report as one HTML page, which needs no other file, no script and no network."""
     context = {
         "results": analysis.results,
         "stylesheet": _STYLESHEET.read_text("utf-8"),
         "made_at": timezone.now(),
         "is_report": True,
+        "reports_gain": isinstance(analysis, Analysis),
         **analysis_context(analysis.parts),
     }
     return render_to_string("reports/report.html", context).encode()
 
 
-def _methods(analysis: Analysis) -> bytes:
+def _methods(analysis: Analysis | AnswerAnalysis) -> bytes:
     return f"{analysis.results['methods']}\n".encode()
 
 
-def _archive(analysis: Analysis) -> bytes:
-    results, evidence = analysis.results, analysis.evidence
+def _archive(analysis: Analysis | AnswerAnalysis) -> bytes:
+    results, methods = analysis.results, _methods(analysis)
     missing, simulated = results["missing"], results["simulated"]
     about = _AboutStudy(
         name=results["name"], design=results["design"], simulated=simulated, missing=missing, settings=results["facts"]
     )
-    figures: FileResults = {**analyse(evidence), "missing": missing, "simulated": simulated}
-    extras = {"results.json": json.dumps(figures), "methods.txt": _methods(analysis).decode()}
-    return write_archive(evidence, analysis.texts, about, extras)
+    if isinstance(analysis, AnswerAnalysis):
+        return write_answers_archive(analysis.records, shown_texts(analysis.counted), about, methods.decode())
+    figures: FileResults = {**analyse(analysis.evidence), "missing": missing, "simulated": simulated}
+    extras, more = {"results.json": json.dumps(figures).encode(), "methods.txt": methods}, ""
+    if records := analysis.records:
+        items = [(each.document, each.item) for own in records.answers.values() for each in own]
+        extras |= answer_files(records, items, "questions.json", simulated=simulated)
+        more = files_explained(records) + _QUESTIONS_EXPLAINED
+    return write_archive(analysis.evidence, analysis.texts, about, extras, analysis.parts.words, more)
 
 
-_WHOLE: dict[str, Callable[[Analysis], bytes]] = {
+_WHOLE: dict[str, Callable[[Analysis | AnswerAnalysis], bytes]] = {
     "report.html": report,
     "archive.zip": _archive,
     "methods.txt": _methods,
@@ -67,7 +80,7 @@ _WHOLE: dict[str, Callable[[Analysis], bytes]] = {
 """What makes each file that covers the whole Study, as against one table or figure."""
 
 
-def filenames(analysis: Analysis) -> list[str]:
+def filenames(analysis: Analysis | AnswerAnalysis) -> list[str]:
     """Return the name of every file that can be made from an analysis."""
     return [*_WHOLE, *result_filenames(analysis.parts)]
 

@@ -18,6 +18,7 @@ from annotations.results.sheets import result_sheets
 from annotations.review.queries.queues import project_queues
 from annotations.review.queries.reviewer import invitations_of
 from annotations.review.queries.samples import project_samples
+from annotations.studies.designs import design_of
 
 # These keep the report from running or fetching anything, even if a name in it were taken for markup.
 _REPORT_HEADERS = {
@@ -55,6 +56,7 @@ def publish(request: HttpRequest, study: Study) -> HttpResponse:
         "reports/publish.html",
         study.project,
         study=study,
+        design=design_of(study),
         results=analysis.results,
         sheets=result_sheets(analysis.parts).values(),
         figures=figure_titles(analysis.parts).items(),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -12,10 +12,15 @@ from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
 from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
-from annotations.results.methods import Facts, methods_paragraph, study_facts
+from annotations.results.designs.analysis import AnswerAnalysis, analyse_answers, free_text_sections, grouped_records
+from annotations.results.designs.base import Records
+from annotations.results.designs.families import figures_of
+from annotations.results.designs.records import Comment, read_counted
+from annotations.results.methods import Facts, judgements_by_route, methods_paragraph, study_facts
 from annotations.results.queries import DescribedResults, described, judged_results, result_parts
 from annotations.results.readers import NOT_GIVEN, publishable_groups
 from annotations.results.sheets import ResultParts
+from annotations.studies.designs import design_of
 from annotations.studies.evaluation import Numbered, answer_columns, as_votes, evaluate
 from annotations.studies.reuse import with_earlier_studies
 from annotations.studies.selection import study_sentences
@@ -35,6 +40,8 @@ class AnalysisResults(DescribedResults, Details):
     automatic: ComparedScores | None
     facts: Facts
     methods: str
+    free_text: NotRequired[list[Comment]]
+    """What workers wrote in answer to the study's own questions, if it has any."""
 
 
 class UploadedScores(TypedDict):
@@ -53,14 +60,20 @@ class Analysis:
     """The original and the candidate of each Pair."""
     parts: ResultParts
     """The results in the form that tables and charts are made from."""
+    records: Records | None = None
+    """The answers to the Study's own Questions, if it has any."""
 
 
-def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int | None = None) -> Analysis:
+def analyse_study(
+    study: Study, *, quoting: bool = True, replacement_ends: int | None = None
+) -> Analysis | AnswerAnalysis:
     """Return a Study's analysis, computed afresh from its judgements.
 
-    Without `quoting`, nothing in it comes from the Dataset's texts or notes. With `replacement_ends`, only so many
-    replacements at each end of their list get an interval, which saves time.
+    Without `quoting`, nothing in it comes from the Dataset's texts or notes, or from what Workers wrote. With
+    `replacement_ends`, only so many replacements at each end of their list get an interval, which saves time.
     """
+    if not design_of(study).reports_gain:
+        return analyse_answers(study, quoting=quoting)
     found = evaluate(study)
     excluded = _excluded_votes(study, found)
     measured = _measured(study, found.systems)
@@ -74,16 +87,24 @@ def analyse_study(study: Study, *, quoting: bool = True, replacement_ends: int |
         scores=_scores(found, measured),
     )
     headline, figures = described(study, judged_results(study, found)), details(evidence, replacement_ends)
-    facts = study_facts(study, found)
+    records, comments = None, []
+    if study.questions:
+        counted = read_counted(study)
+        records, comments = grouped_records(counted), counted.comments() if quoting else []
+        headline["questions"] = figures_of(records)
+    facts = study_facts(study, sentences=len(found.positions), sources=found.sources, routes=judgements_by_route(found))
     results: AnalysisResults = {
         **headline,
         **figures,
         "automatic": compare_measurements(measured, study.language) if measured else None,
         "facts": facts,
-        "methods": methods_paragraph(facts, headline, figures),
+        "methods": methods_paragraph(study, facts, headline, figures),
     }
     parts = replace(result_parts(study, results), details=results, automatic=results["automatic"])
-    return Analysis(results, evidence, texts, parts)
+    if study.questions:
+        results["free_text"] = comments
+        parts = replace(parts, sections=[*parts.sections, *free_text_sections(study, comments)])
+    return Analysis(results, evidence, texts, parts, records)
 
 
 def _excluded_votes(study: Study, found: Numbered) -> Votes:
@@ -181,6 +202,8 @@ def uploaded_scores(study: Study) -> UploadedScores:
 
 def change_scores(study: Study, *, file: InputFile | None = None, remove: str = "") -> None:
     """Store a file of scores, which the analysis correlates with the gain, or remove the score of that name."""
+    if not design_of(study).reports_gain:
+        raise InputError("Scores are correlated with the gain, and this study has none.")
     if file and not remove:
         upload_scores(study, file)
     elif remove and not file:

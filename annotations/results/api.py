@@ -64,7 +64,7 @@ class Groups(StudyEndpoint):
 class Export(StudyEndpoint):
     operations = {"GET": READ}
 
-    @extend_schema(summary="Download the judgements as csv, jsonl or gain", responses=A_FILE)
+    @extend_schema(summary="Download the judgements as csv, jsonl, or a table for an analysis", responses=A_FILE)
     def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
         return export_response(self.row, kind)
 

@@ -11,13 +11,14 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from annotations.files.exports import csv_rows, without_formula_guard
 from annotations.files.grid import Columns, Row, Table
 from annotations.files.text import InputFile, Reading
+from annotations.results.sheets import Words, words_for
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence
 from simplifier.metrics.correlation import Score
@@ -35,7 +36,7 @@ from simplifier.metrics.evaluation import (
 from simplifier.metrics.replacements import Replacement
 
 FORMAT = 1
-MANIFEST = "study.json"
+MANIFEST, ASKED = "study.json", "asked.json"
 _MAX_NUMBER = 10_000_000
 _HEADERS = {
     "sentences.csv": ("SENTENCE", "ORIGINAL", "DOCUMENT"),
@@ -56,12 +57,12 @@ sentences.csv        Sentences with the same ORIGINAL have the same text; with t
                      note or article. DOCUMENT is blank if the study has none
 outputs.csv          The pair that each system made of each sentence; blank if it left the sentence unchanged
 pairs.csv            The texts, as workers saw them
-judgements.csv       S: the candidate was easier. F: the original was. E: equal. N: neither.
+judgements.csv       S: the candidate was {chosen}. F: the original was. E: {same}. N: {neither}.
                      SIDE is where the original stood
 sentence-groups.csv  Groups of sentences, and worker-groups.csv of workers
 replacements.csv     The edits in each pair
 scores.csv           Automatic scores: of an output or, without a sentence, of a system
-
+{more}
 Workers are numbered for this archive alone. It has no IDs, and no times of answers.
 """
 
@@ -81,24 +82,39 @@ class _Manifest(About):
     judges: int
     baseline: str | None
     stopped: dict[str, int] | None
+    words: NotRequired[Words]
 
 
-def write_archive(evidence: Evidence, texts: Sequence[Sequence[str]], about: About, extras: Mapping[str, str]) -> bytes:
-    """Return the zip of a study's evidence. `texts` has each pair's two texts, and `extras` has more files by name."""
-    evaluation = evidence.evaluation
+def write_archive(
+    evidence: Evidence,
+    texts: Sequence[Sequence[str]],
+    about: About,
+    extras: Mapping[str, bytes],
+    words: Words | None = None,
+    more_readme: str = "",
+) -> bytes:
+    """Return the zip of a study's evidence.
+
+    `texts` has each pair's two texts, `extras` has more files by name, and `more_readme` has lines about those.
+    """
+    evaluation, words = evidence.evaluation, words or words_for(evidence.evaluation.word)
     design = {"judges": evaluation.judges, "baseline": evaluation.baseline, "stopped": evaluation.stopped}
-    readme = _README
+    tables = _tables(evidence, texts, about["simulated"])
+    files = {name: b"".join(csv_rows(_HEADERS[name], rows)) for name, rows in tables.items()}
+    return packed(_README.format(**words, more=more_readme), {**about, **design, "words": words}, {**extras, **files})
+
+
+def packed(readme: str, about: Mapping[str, Any], files: Mapping[str, bytes]) -> bytes:
+    """Return the zip of these files, after a README and the study.json that holds `about`."""
     if about["simulated"]:
         readme = f"SIMULATED: a random number generator gave these judgements.\n\n{readme}"
-    manifest = json.dumps({"format": FORMAT, **about, **design}, indent=1)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in {"README.txt": readme, MANIFEST: manifest, **extras}.items():
-            archive.writestr(name, text)
-        for name, rows in _tables(evidence, texts, about["simulated"]).items():
-            with archive.open(name, "w") as member:
-                member.writelines(csv_rows(_HEADERS[name], rows))
-    return packed.getvalue()
+    zipped = io.BytesIO()
+    with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README.txt", readme)
+        archive.writestr(MANIFEST, json.dumps({"format": FORMAT, **about}, indent=1))
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return zipped.getvalue()
 
 
 def _tables(
@@ -144,10 +160,15 @@ def is_archive(data: bytes) -> bool:
     return False
 
 
-def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]], About]:
-    """Return the evidence, each pair's two texts, and the contents of study.json."""
-    archive = _Archive(name, data)
-    about = archive.manifest()
+def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]], About, Words]:
+    """Return the evidence, each pair's two texts, the contents of study.json, and the study's Words."""
+    archive = Archive(name, data)
+    if ASKED in archive.zip.namelist() and "judgements.csv" not in archive.zip.namelist():
+        raise InputError(f"{name} is the archive of a study without gains. Give it to laymaker analyse.")
+    about: _Manifest = archive.manifest(_MANIFEST_KEYS)
+    words = about.get("words", words_for())  # Earlier releases wrote none.
+    if not (isinstance(words, dict) and all(isinstance(words.get(key), str) for key in Words.__annotations__)):
+        raise InputError(f"{name}: {MANIFEST} has no words that this version can read.")
     sentences = archive.table("sentences.csv")
     originals = _sentence_numbers(sentences, "ORIGINAL")
     has_documents = any(sentences.cell(row, "DOCUMENT") for row in sentences.rows)
@@ -156,7 +177,7 @@ def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]
     if not systems or (about["baseline"] is not None and len(systems) > 1):
         raise InputError(f"{name}: outputs.csv must have at least one system, and only one if there is a baseline.")
     evaluation = Evaluation(
-        systems, originals, Votes.of(), about["judges"], about["baseline"], about["stopped"], documents
+        systems, originals, Votes.of(), about["judges"], about["baseline"], about["stopped"], documents, words["chosen"]
     )
     counted, excluded = _votes(archive.table("judgements.csv"), evaluation.pair_count)
     workers = max(votes.worker.max(initial=-1) for votes in (counted, excluded)) + 1
@@ -169,10 +190,10 @@ def read_archive(name: str, data: bytes) -> tuple[Evidence, list[tuple[str, str]
         _scores(archive.table("scores.csv"), len(originals)),
     )
     pairs = archive.table("pairs.csv")
-    return evidence, [(pairs.cell(row, "ORIGINAL"), pairs.cell(row, "CANDIDATE")) for row in pairs.rows], about
+    return evidence, [(pairs.cell(row, "ORIGINAL"), pairs.cell(row, "CANDIDATE")) for row in pairs.rows], about, words
 
 
-class _Archive:
+class Archive:
     """An open archive, whose files are checked as they are read."""
 
     def __init__(self, name: str, data: bytes) -> None:
@@ -185,27 +206,32 @@ class _Archive:
         except (KeyError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeError) as error:
             raise InputError(f"{self.name}: {member} is missing or damaged.") from error
 
-    def table(self, member: str) -> Columns:
+    def table(self, member: str, required: Sequence[str] = ()) -> Columns:
+        """Return a CSV file, which must have the `required` columns or, without any, those that we write."""
         place = f"{self.name}: {member}"
         lines = enumerate(csv.reader(io.StringIO(self.text(member), "")), 1)
         rows = [Row(number, list(map(without_formula_guard, cells))) for number, cells in lines]
         header, *body = rows or [Row(1, [])]
         columns = Columns(Table(place, header.cells, [row for row in body if row.cells]))
-        columns.require(*(name for name in _HEADERS[member] if name not in _OPTIONAL_COLUMNS))
+        columns.require(*(name for name in required or _HEADERS[member] if name not in _OPTIONAL_COLUMNS))
         for row in columns.rows:
             if len(row.cells) != len(header.cells):
                 raise InputError(f"{place}, row {row.number} has {len(row.cells)} cells, not {len(header.cells)}.")
         return columns
 
-    def manifest(self) -> _Manifest:
+    def json(self, member: str, checks: Mapping[str, Callable[[Any], bool]]) -> Any:
+        """Return a JSON file's object, each of whose keys in `checks` must be there and pass its check."""
         try:
-            about = json.loads(self.text(MANIFEST))
+            found = json.loads(self.text(member))
         except (ValueError, RecursionError):
-            about = None
-        for key, is_valid in _MANIFEST_KEYS.items():
-            if not (isinstance(about, dict) and key in about and is_valid(about[key])):
-                raise InputError(f"{self.name}: {MANIFEST} has no {key} that this version can read.")
-        return about
+            found = None
+        for key, is_valid in checks.items():
+            if not (isinstance(found, dict) and key in found and is_valid(found[key])):
+                raise InputError(f"{self.name}: {member} has no {key} that this version can read.")
+        return found
+
+    def manifest(self, keys: Iterable[str]) -> Any:
+        return self.json(MANIFEST, {key: _MANIFEST_KEYS[key] for key in keys})
 
 
 def _are_counts(value: Any) -> bool:

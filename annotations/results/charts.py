@@ -198,6 +198,7 @@ def analysis_context(results: ResultParts) -> dict[str, object]:
         sheets["replacements"] = _both_ends(sheets["replacements"])
     return {
         "chart": results_chart(results),
+        "words": results.words,
         "sheets": {key.replace("-", "_"): sheet for key, sheet in sheets.items()},
         "sentence_charts": group_charts(results),
         "sections": shown_sections(results.sections, in_full=True),

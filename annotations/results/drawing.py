@@ -21,6 +21,7 @@ from matplotlib.ticker import PercentFormatter
 from annotations.files.sheets import SIMULATED
 from annotations.results.sections import Plot
 from annotations.results.sheets import ResultParts
+from simplifier.metrics.evaluation import EASIER
 from simplifier.metrics.gain import EstimatedGain, judged_count, verdict_counts
 
 _STYLE: Any = {
@@ -36,13 +37,8 @@ _STYLE: Any = {
     "hatch.linewidth": 0.6,
     "savefig.dpi": 300,
 }
-_VERDICTS = {
-    "S": ("Easier", "0.15", ""),
-    "E": ("Equal", "0.75", ""),
-    "N": ("Neither understood", "white", "...."),
-    "F": ("Harder", "white", "////"),
-    "U": ("Unchanged", "white", ""),
-}
+_VERDICTS = {"S": ("0.15", ""), "E": ("0.75", ""), "N": ("white", "...."), "F": ("white", "////"), "U": ("white", "")}
+"""The colour and the hatching of each verdict."""
 _WIDTH_INCHES = 6.5
 
 
@@ -65,7 +61,7 @@ def _dots(axes: Axes, gains: Sequence[EstimatedGain], mark: float | None = 0) ->
 
 
 def _measure(results: ResultParts) -> str:
-    return f"{'Net preference' if results.head_to_head else 'Simplification Gain'}, with its 95% interval"
+    return f"{results.measure}, with its 95% interval"
 
 
 def _gain(figure: Figure, results: ResultParts) -> None:
@@ -74,7 +70,7 @@ def _gain(figure: Figure, results: ResultParts) -> None:
     _dots(axes, [results.systems[name] for name in names])
     _rows(axes, [f"{name} (stopped after round {stopped[name]})" if stopped.get(name) else name for name in names])
     _divide_tiers(
-        axes, [tiers.get(name) for name in names], _measure(results) if results.conclusions else "Simplification Gain"
+        axes, [tiers.get(name) for name in names], _measure(results) if results.conclusions else results.measure
     )
 
 
@@ -88,18 +84,25 @@ def _divide_tiers(axes: Axes, tiers: Sequence[int | None], label: str) -> None:
 
 def _verdicts(figure: Figure, results: ResultParts) -> None:
     axes = figure.subplots()
-    names = results.ranked
+    names, labels = results.ranked, _verdict_labels(results)
     for place, name in enumerate(names):
         left = 0.0
         for verdict, share in _shares(results, name).items():
-            label, colour, hatch = _VERDICTS[verdict]
+            colour, hatch = _VERDICTS[verdict]
             style: Any = {"color": colour, "hatch": hatch, "edgecolor": "black", "linewidth": 0.6}
-            axes.barh(place, share, 0.65, left, label=None if place else label, **style)
+            axes.barh(place, share, 0.65, left, label=None if place else labels[verdict], **style)
             left += share
     _rows(axes, names)
     axes.set(xlim=(0, 1.002), xlabel="Share of the sentences, by their votes")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=len(_VERDICTS), frameon=False, columnspacing=1.2)
+
+
+def _verdict_labels(results: ResultParts) -> dict[str, str]:
+    words = results.words
+    lost = "harder" if words["chosen"] == EASIER else f"the other {words['chosen']}"
+    labels = {"S": words["chosen"], "E": words["same"], "N": words["neither"], "F": lost, "U": "unchanged"}
+    return {verdict: textwrap.fill(label[:1].upper() + label[1:], 18) for verdict, label in labels.items()}
 
 
 def _shares(results: ResultParts, system: str) -> dict[str, float]:

@@ -13,13 +13,14 @@ from annotations.files.grid import Columns, plain_name, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
 from annotations.results.archive import About, is_archive, read_archive
-from annotations.results.sheets import ResultParts
+from annotations.results.sheets import ResultParts, Words, words_for
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, Figures, analyse
 from simplifier.metrics.breakdowns import column_groups
 from simplifier.metrics.correlation import averaged_score
 from simplifier.metrics.evaluation import (
     ABSENT,
+    EASIER,
     MAX_JUDGES,
     UNCHANGED,
     VERDICTS,
@@ -63,6 +64,7 @@ class GainFile:
     """By system, the sentences that it has no output for. They count as unchanged."""
     words_a_pair: float | None = None
     """The mean length of a pair's two texts together, which only an archive gives."""
+    words: Words = field(default_factory=words_for)
 
     def with_scores(self, file: InputFile) -> "GainFile":
         """Return the same judgements with a file's scores of the outputs, to correlate with the gain."""
@@ -87,7 +89,9 @@ class GainFile:
     def parts(self) -> ResultParts:
         """Return the same figures in the form that tables and charts are made from."""
         systems = self._figures["systems"] if self._figures else self.counts
-        return ResultParts(self.simulated, systems, self.missing, conclusions=self._figures, details=self._figures)
+        return ResultParts(
+            self.simulated, systems, self.missing, conclusions=self._figures, details=self._figures, words=self.words
+        )
 
 
 @dataclass
@@ -107,9 +111,9 @@ def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = (
     if is_archive(file.data):
         if judges or by:
             raise InputError(f"{name} is an archive, which brings its own number of judgements and its own groups.")
-        evidence, texts, about = read_archive(name, file.data)
+        evidence, texts, about, words = read_archive(name, file.data)
         sentences = [str(number + 1) for number in range(len(evidence.evaluation.originals))]
-        return GainFile(about["simulated"], {}, evidence, sentences, about["missing"], mean_words(texts))
+        return GainFile(about["simulated"], {}, evidence, sentences, about["missing"], mean_words(texts), words)
     columns = Columns(read_table(file, "SYSTEM"))
     simulated = [columns.is_true(row, "SIMULATED") for row in columns.rows]
     if len(set(simulated)) > 1:
@@ -150,6 +154,7 @@ def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], si
         judges=judges or _judges(columns, evaluation),
         baseline=_baseline(columns, len(outputs)),
         stopped=_stopped(columns),
+        word=columns.optional(columns.rows[0], "WORD") or EASIER,
     )
     groups = {name: column_groups(list(_of_sentences(columns, name.upper()).values())) for name in by}
     return GainFile(
@@ -157,6 +162,7 @@ def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], si
         evidence=Evidence(evaluation, sentence_groups=groups),
         sentences=list(originals),
         missing={system: len(originals) - len(own) if is_shared else 0 for system, own in outputs.items()},
+        words=words_for(evaluation.word),
     )
 
 

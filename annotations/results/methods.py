@@ -1,24 +1,32 @@
 """A Study's methods, as facts and as a paragraph for a paper. They say only what the Study's stored data show."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from typing import TypedDict
 
 import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q
 
+from annotations.core.wording import SHIPPED, in_language_of
 from annotations.crowds.pay import top_up
 from annotations.crowds.registry import listings
 from annotations.judging.exclusions import answered_checks
 from annotations.models import Judgement, Recruitment, Study, Withdrawal
+from annotations.results.designs.base import Figures
+from annotations.results.designs.families import FAMILIES
+from annotations.results.designs.records import scale_ends
+from annotations.results.designs.results import AnsweredResults
 from annotations.results.queries import DescribedResults
+from annotations.studies.designs import design_of
 from annotations.studies.evaluation import Numbered, counted_seats
+from annotations.studies.questions import Kind, Question
 from annotations.studies.reuse import Readers, describe_readers, readers_in, with_earlier_studies
 from annotations.studies.routes import worker_routes
 from simplifier.languages import language_name
 from simplifier.metrics.analysis import Details
 from simplifier.metrics.display import counted, format_gain, format_interval, format_money, format_share, listed
+from simplifier.metrics.evaluation import EASIER
 from simplifier.metrics.reliability import Reliability
 
 _CAUSES = {
@@ -77,16 +85,19 @@ class Facts(_Origin, _Withdrawals):
     version: str
 
 
-def study_facts(study: Study, found: Numbered) -> Facts:
-    """Return the settings and the history of a Study that its methods paragraph states."""
+def study_facts(study: Study, *, sentences: int, sources: Mapping[int, int], routes: Mapping[str, int]) -> Facts:
+    """Return the settings and the history of a Study that its methods paragraph states.
+
+    `sources` and `routes` have the counted judgements, by the id of the Study that collected them and by their route.
+    """
     # An inherited exclusion belongs here only if that Worker came to this Study or judged one of its Pairs.
     on_its_pairs = Judgement.objects.filter(study_pair__pair__in=study.pairs.values("pair"), worker=OuterRef("worker"))
     exclusions = study.exclusions.filter(
         Q(worker__in=study.participations.values("worker")) | Exists(on_its_pairs), undone_at=None
     )
     # Reused judgements were checked and paid for in the Study that collected them.
-    sources = {study.pk, *found.sources}
-    recruitments = Recruitment.objects.filter(study__in=sources, submissions__earned=True).distinct().order_by("pk")
+    studies = {study.pk, *sources}
+    recruitments = Recruitment.objects.filter(study__in=studies, submissions__earned=True).distinct().order_by("pk")
     return {
         "language": study.language,
         "question": study.question,
@@ -94,15 +105,15 @@ def study_facts(study: Study, found: Numbered) -> Facts:
         "cleanup": study.cleanup,
         "lay_only": study.lay_only,
         "approval": study.approval,
-        "sentences": len(found.positions),
+        "sentences": sentences,
         **_origin(study),
-        "reused": _reused(study, found),
+        "reused": _reused(study, sources),
         "is_imported": bool(study.imported_digest),
-        "routes": _routes(found),
+        "routes": dict(sorted(routes.items())),
         "pay": [_pay_facts(each) for each in recruitments],
-        "checks": answered_checks(*sources).count(),
+        "checks": answered_checks(*studies).count(),
         "exclusions": dict(exclusions.values_list("cause").annotate(Count("pk")).order_by("cause")),
-        **_withdrawals(study, sources),
+        **_withdrawals(study, studies),
         "version": version("laymaker-eval"),
     }
 
@@ -118,9 +129,9 @@ def _origin(study: Study) -> _Origin:
     }
 
 
-def _reused(study: Study, found: Numbered) -> list[ReusedStudy]:
+def _reused(study: Study, sources: Mapping[int, int]) -> list[ReusedStudy]:
     """Return each earlier Study that collected some of the counted judgements, with the readers who gave those."""
-    others = found.sources.keys() - {study.pk}
+    others = sources.keys() - {study.pk}
     return [
         {"name": each.name, **readers_in(counted_seats(study).filter(judgement__assignment__study=each), [each.pk])}
         for each in Study.objects.filter(pk__in=others).order_by("pk")
@@ -139,11 +150,11 @@ def _withdrawals(study: Study, sources: set[int]) -> _Withdrawals:
     return {"withdrawals": len(workers), "not_erased": remaining.values("worker").distinct().count()}
 
 
-def _routes(found: Numbered) -> dict[str, int]:
+def judgements_by_route(found: Numbered) -> dict[str, int]:
     routes = Counter[str]()
     for worker, count in zip(found.workers, np.bincount(found.evaluation.votes.worker).tolist(), strict=True):
         routes[worker.route] += count
-    return dict(sorted(routes.items()))
+    return routes
 
 
 def _pay_facts(recruitment: Recruitment) -> PayFacts:
@@ -157,25 +168,33 @@ def _pay_facts(recruitment: Recruitment) -> PayFacts:
     }
 
 
-def methods_paragraph(facts: Facts, results: DescribedResults, details: Details) -> str:
-    """Return the paragraph that describes how a Study was run and analysed."""
+def methods_paragraph(study: Study, facts: Facts, results: DescribedResults, details: Details) -> str:
+    """Return the paragraph that describes how a Study of gains was run and analysed."""
+    left_out = details["with_excluded"]["judgements"] if details["with_excluded"] else 0
     return " ".join(
         [
+            *simulation_warning(study),
             *_design(facts, results),
-            *_task(facts, results),
-            *_workers(facts, results),
-            *_pay(facts),
-            *_exclusions(facts, details),
+            *origin_sentences(facts, results),
+            *_task(study, facts, results),
+            *conduct(study, facts, results, left_out),
             *_agreement(details["reliability"]),
-            *_analysis(facts, results),
+            *_analysis(study, facts, results),
         ]
     )
 
 
-def _design(facts: Facts, results: DescribedResults) -> Iterator[str]:
-    if results["simulated"]:
+def simulation_warning(study: Study) -> Iterator[str]:
+    if study.simulated:
         yield "SIMULATED: a random number generator gave these judgements, not people."
-    systems, texts = list(results["systems"]), counted(facts["sentences"], f"{language_name(facts['language'])} text")
+
+
+def texts_phrase(facts: Facts) -> str:
+    return counted(facts["sentences"], f"{language_name(facts['language'])} text")
+
+
+def _design(facts: Facts, results: DescribedResults) -> Iterator[str]:
+    systems, texts = list(results["systems"]), texts_phrase(facts)
     if results["head_to_head"]:
         yield f"We compared {listed(systems)} head to head on {texts}."
         yield f"Identical outputs counted as ties, which left {counted(results['pairs'], 'distinct pair')} of outputs."
@@ -185,6 +204,10 @@ def _design(facts: Facts, results: DescribedResults) -> Iterator[str]:
             "Outputs that were the same as their original counted as unchanged, and identical outputs shared their "
             f"judgements, which left {counted(results['pairs'], 'distinct pair')} of an original and a rewrite."
         )
+
+
+def origin_sentences(facts: Facts, results: DescribedResults | AnsweredResults) -> Iterator[str]:
+    """Yield the sentences that say where a Study's texts came from, and what was done to them."""
     if whole := facts["selected_from"]:
         some = "a random sample of " if facts["sampled_from"] else ""
         yield f"These were {some}the texts, out of {whole:,}, on which the systems differed; all figures are of them."
@@ -200,15 +223,13 @@ def _design(facts: Facts, results: DescribedResults) -> Iterator[str]:
         yield "Formatting that could give a system away was removed from both texts."
 
 
-def _task(facts: Facts, results: DescribedResults) -> Iterator[str]:
+def _task(study: Study, facts: Facts, results: DescribedResults) -> Iterator[str]:
     if facts["is_imported"]:
         return  # The file that it was rebuilt from gives neither its question nor its sides.
     if set(facts["routes"]) - {"import"}:
-        sides = "the original always as A" if facts["sides"] == "original-at-a" else "sides assigned at random"
-        yield (
-            f"Workers saw the two texts as A and B, with {sides} and no system named, and answered "
-            f"“{facts['question']}” with A, B, both the same, or neither understood."
-        )
+        yield choice_sentence(study)
+    if study.show_original:
+        yield "The original was shown above."
     workers = counted(results["judges"], "different worker")
     if results["stopped"] is None:
         yield f"Each pair was to be judged by {workers}."
@@ -222,14 +243,82 @@ def _task(facts: Facts, results: DescribedResults) -> Iterator[str]:
             yield f"This dropped {listed(dropped)}."
 
 
-def _workers(facts: Facts, results: DescribedResults) -> Iterator[str]:
+def choice_sentence(study: Study) -> str:
+    """Return the sentence that says what Workers were asked about two texts, and how they could answer."""
+    sides = "the original always as A" if study.sides == "original-at-a" else "sides assigned at random"
+    answers = "A, B, both the same, or neither understood"
+    own_labels = (study.label_a, study.label_b, study.label_same, study.label_neither)
+    if study.has_own_question or study.comparative or any(own_labels):
+        with in_language_of(study):
+            *others, last = (f"“{label}”" for label in design_of(study).choice_labels(study).values())
+        answers = f"{', '.join(others)} or {last}"
+    return (
+        f"Workers saw the two texts as A and B, with {sides} and no system named, and answered "
+        f"“{study.question}” with {answers}."
+    )
+
+
+def conduct(study: Study, facts: Facts, results: DescribedResults | AnsweredResults, left_out: int) -> Iterator[str]:
+    """Yield what is said of every Design: its Questions, its pages, its Workers, their pay and their exclusion.
+
+    `left_out` is the number of judgements by excluded Workers.
+    """
+    if not facts["is_imported"]:
+        yield from _questions(study)
+        yield from _pages(study)
+    yield from _workers(study, facts, results)
+    yield from _pay(facts, study.terms.unit)
+    yield from _exclusions(facts, left_out)
+
+
+def _questions(study: Study) -> Iterator[str]:
+    compares = design_of(study).compares
+    if asked := [_described(each, compares) for each in study.questions]:
+        yield f"They {'also ' if compares else ''}answered {listed(asked)}."
+    if study.questionnaire:
+        yield f"On joining, they were asked {listed([_described(each, False) for each in study.questionnaire])}."
+
+
+def _described(question: Question, compares: bool) -> str:
+    """Return a Question with its name and the form of its answer."""
+    options = question["options"]
+    if question["kind"] in (Kind.SCALE, Kind.SLIDER):
+        labels = (options[0], options[-1]) if options else ("", "")
+        low, high = (
+            f"{end:g} “{label}”" if label else f"{end:g}"
+            for end, label in zip(scale_ends(question), labels, strict=True)
+        )
+        form = f"a {question['kind']} from {low} to {high}".replace("from -", "from −")
+    elif question["kind"] == Kind.CHOICE:
+        form = f"one of {len(options)} options"
+    else:
+        form = "free text" if question["kind"] == Kind.TEXT else "a choice between the texts"
+    of_each = ", for each text" if compares and question["of_each"] and question["kind"] != Kind.COMPARISON else ""
+    return f"“{question['text']}” ({question['name']}: {form}{of_each})"
+
+
+def _pages(study: Study) -> Iterator[str]:
+    base = study.language.partition("-")[0]
+    if base in SHIPPED and base != "en":
+        corrected = ", with the researchers’ own wording in places" if study.strings else ""
+        yield f"The pages were in laymaker-eval’s model-written {language_name(base)}{corrected}."
+    elif study.strings:
+        yield f"The pages used the researchers’ own wording in {language_name(study.language)}."
+    elif base != "en":
+        yield "The pages around the texts were in English."
+    if study.watch:
+        yield "Copying and leaving the tab were counted, as workers were told; the counts alone excluded nobody."
+
+
+def _workers(study: Study, facts: Facts, results: DescribedResults | AnsweredResults) -> Iterator[str]:
     counts = results["judgements"]
-    size = f"{counted(counts['counted'], 'judgement')} from {counted(results['workers'], 'worker')}"
+    who = counted(results["workers"], "worker") if study.has_worker_ids else "unnamed workers"
+    size = f"{counted(counts['counted'], study.terms.answer)} from {who}"
     yield f"The results rest on {size}{_by_route(facts['routes'])}."
     if facts["is_imported"]:
         return  # The file that it was rebuilt from gives neither its plan nor how it checked IDs.
     if counts["counted"] < counts["needed"]:
-        ending = "is closed, and has" if results["state"] == "closed" else "is still running, and has"
+        ending = "is closed, and has" if study.state == Study.State.CLOSED else "is still running, and has"
         yield f"The study {ending} {format_share(counts['counted'] / counts['needed'])} of its planned judgements."
     for each in facts["reused"]:
         yield f"The earlier study “{each['name']}”, with the same protocol, supplied {describe_readers(each)}."
@@ -249,9 +338,9 @@ def _by_route(routes: dict[str, int]) -> str:
     return ": " + listed([f"{count:,} {worker_routes()[route].phrase}" for route, count in routes.items()])
 
 
-def _pay(facts: Facts) -> Iterator[str]:
+def _pay(facts: Facts, page: str) -> Iterator[str]:
     for each in facts["pay"]:
-        unit = f"a block of up to {counted(each['block'], 'pair')}" if each["block"] else "a judgement"
+        unit = f"a block of up to {counted(each['block'], page)}" if each["block"] else "a judgement"
         sentence = f"On {each['platform']}, we paid {format_money(each['reward_cents'], each['currency'])} for {unit}"
         if each["hourly_cents"]:
             sentence += f", or {format_money(each['hourly_cents'], each['currency'])} an hour at the median time"
@@ -262,13 +351,12 @@ def _pay(facts: Facts) -> Iterator[str]:
         yield "Paid workers who reported medical training were screened out."
 
 
-def _exclusions(facts: Facts, details: Details) -> Iterator[str]:
+def _exclusions(facts: Facts, left_out: int) -> Iterator[str]:
     if facts["checks"]:
         yield f"Workers answered {counted(facts['checks'], 'attention check')}, which are no part of the results."
     if facts["exclusions"]:
         reasons = [f"{counted(count, 'worker')} {_CAUSES[cause]}" for cause, count in facts["exclusions"].items()]
-        left_out = counted(details["with_excluded"]["judgements"] if details["with_excluded"] else 0, "judgement")
-        yield f"We excluded {listed(reasons)}, and with them {left_out}."
+        yield f"We excluded {listed(reasons)}, and with them {counted(left_out, 'judgement')}."
     elif not facts["is_imported"]:
         yield "No worker was excluded."
     if erased := facts["withdrawals"] - facts["not_erased"]:
@@ -291,12 +379,15 @@ def _agreement(figures: Reliability) -> Iterator[str]:
         yield f"Showing a text as A changed its gain by {bias} (95% interval {interval})."
 
 
-def _analysis(facts: Facts, results: DescribedResults) -> Iterator[str]:
+def _analysis(study: Study, facts: Facts, results: DescribedResults) -> Iterator[str]:
     if results["head_to_head"]:
         yield "We report win rates, with a tie as half a win."
     else:
+        measure = (
+            "Simplification Gain" if study.finding_word == EASIER else "a gain, computed as Simplification Gain is"
+        )
         yield (
-            "We report Simplification Gain (Moramarco et al., 2021): the share of judgements for the rewrite less that "
+            f"We report {measure} (Moramarco et al., 2021): the share of judgements for the rewrite less that "
             "for the original, over all texts, the unchanged ones included."
         )
     looks = ", and allow for every look" if results["stopped"] is not None else ""
@@ -306,4 +397,13 @@ def _analysis(facts: Facts, results: DescribedResults) -> Iterator[str]:
         yield "Tests against the original have Holm’s correction."
     elif len(results["ranking"]["against_zero"]) > 1:
         yield "Tests between systems, and separately those against the original, have Holm’s correction."
+    if "questions" in results:
+        yield "The further questions cover only the pairs that were shown, and so no unchanged or identical output."
+        yield from analysis_of_answers(results["questions"])
     yield f"The analysis used laymaker-eval {facts['version']}."
+
+
+def analysis_of_answers(figures: Figures) -> Iterator[str]:
+    """Yield the sentences that say how a ranking, ratings or comprehension answers were analysed."""
+    for family in FAMILIES.values():
+        yield from family.methods(figures)

@@ -25,7 +25,9 @@ GROUPING = Setting(
 )
 READ_GROUPS = Operation(Role.VIEWER, (GROUPING,))
 
-EXPORT_FILES = {"jsonl": "judgements.jsonl", "csv": "judgements.csv", "gain": "gain-table.csv"}
+EXPORT_FILES = {"jsonl": "judgements.jsonl", "csv": "judgements.csv", "gain": "gain-table.csv"} | {
+    name: f"{name}.csv" for name in ("comparisons", "ratings", "comprehension")
+}
 """Each format in which the judgements can be exported, with the name of its file."""
 EXPORT_WITH_IDS = Operation(Role.OWNER)
 """Exporting the judgements with the Workers' own IDs beside their pseudonyms."""

@@ -16,7 +16,7 @@ from annotations.results.designs.families import figures_of
 from annotations.results.designs.records import read_counted
 from annotations.results.designs.results import AnsweredResults, answered_results, study_sections
 from annotations.results.readers import JudgementCounts, default_grouping, groupings, judgement_counts, worker_groups
-from annotations.results.sheets import ResultParts
+from annotations.results.sheets import ResultParts, Words, words_for
 from annotations.studies.designs import design_of
 from annotations.studies.evaluation import Numbered, counted_seats, evaluate, require_opened
 from simplifier.metrics.analysis import Conclusions, both_sides, headline
@@ -157,7 +157,8 @@ def _latest(study: Study) -> tuple[Any, _Stored]:
 
 def _computed(study: Study) -> JudgedResults | AnsweredResults:
     if not design_of(study).reports_gain:
-        return answered_results(read_counted(study))
+        found = read_counted(study)
+        return answered_results(found, found.records())
     results = judged_results(study, evaluate(study))
     if study.questions:
         results["questions"] = figures_of(read_counted(study).records())
@@ -174,7 +175,18 @@ def take_snapshot(study: Study) -> None:
 def result_parts(study: Study, results: DescribedResults) -> ResultParts:
     """Return a Study's gains and the results of its own Questions, as tables and charts are made from them."""
     sections = study_sections(study, results["questions"]) if "questions" in results else []
-    return ResultParts(study.simulated, results["systems"], results["missing"], conclusions=results, sections=sections)
+    return ResultParts(
+        study.simulated,
+        results["systems"],
+        results["missing"],
+        conclusions=results,
+        sections=sections,
+        words=study_words(study),
+    )
+
+
+def study_words(study: Study) -> Words:
+    return words_for(study.finding_word, study.label_same, study.label_neither)
 
 
 def named(study: Study) -> Named:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypedDict
 
 from annotations.files.sheets import Column, Sheet
 from annotations.results.sections import Section
@@ -10,6 +11,7 @@ from simplifier.metrics.analysis import Conclusions, Details
 from simplifier.metrics.breakdowns import BY_LENGTH, Group
 from simplifier.metrics.correlation import LEAST_SYSTEMS
 from simplifier.metrics.display import counted, format_count, format_gain, format_p, format_score, format_share
+from simplifier.metrics.evaluation import EASIER
 from simplifier.metrics.gain import Gain, gain_from_counts, verdict_counts
 from simplifier.metrics.head_to_head import HeadToHead
 from simplifier.metrics.measurements import METRICS, ComparedScores
@@ -24,6 +26,21 @@ _AUTOMATIC = ("metrics", "metric-intervals", "metric-differences", "signatures")
 _TEST = (Column("p", format_p), Column("p (Holm)", format_p), Column("Established"))
 
 
+class Words(TypedDict):
+    """What a study calls the answers to its choice between two texts."""
+
+    chosen: str
+    """What the text that a worker chose is, such as "more faithful"."""
+    same: str
+    neither: str
+
+
+def words_for(chosen: str = EASIER, same: str = "", neither: str = "") -> Words:
+    """Return a study's Words, with ours for any that it doesn't give."""
+    usual = "neither understood" if chosen == EASIER else "can’t tell"
+    return Words(chosen=chosen, same=same or "equal", neither=neither or usual)
+
+
 @dataclass(frozen=True)
 class ResultParts:
     """What tables and charts are made from. Each source gives the parts that it has: a file of counts has few."""
@@ -36,6 +53,21 @@ class ResultParts:
     automatic: ComparedScores | None = None
     sections: Sequence[Section] = ()
     """The results that are no gains: a ranking, ratings, comprehension, or the answers to a study's own questions."""
+    words: Words = field(default_factory=words_for)
+
+    @property
+    def measure(self) -> str:
+        """The name of the gain. It is one of simplification only if workers chose the easier text."""
+        if self.head_to_head:
+            return "Net preference"
+        return "Simplification Gain" if self.words["chosen"] == EASIER else "Gain"
+
+    @property
+    def verdicts_key(self) -> str:
+        """The sentences that say what S, F, E and N stand for."""
+        one, other = ("this system’s output", "the other’s") if self.head_to_head else ("the rewrite", "the original")
+        words = self.words
+        return f"S: {one} was {words['chosen']}. F: {other} was. E: {words['same']}. N: {words['neither']}."
 
     @property
     def ranked(self) -> list[str]:
@@ -97,7 +129,7 @@ def _gain(results: ResultParts) -> Sheet:
     gains = {name: results.systems[name] for name in order}
     return Sheet(
         "gain",
-        "Net preference" if results.head_to_head else "Simplification Gain",
+        results.measure,
         [
             _SYSTEM,
             Column("Net preference", format_gain) if results.head_to_head else _GAIN,
@@ -119,12 +151,7 @@ def _gain(results: ResultParts) -> Sheet:
 
 
 def _verdicts_note(results: ResultParts) -> str:
-    if results.head_to_head:
-        note = (
-            "S: this system’s output was easier. F: the other’s was. E: equal. N: neither understood. U: the same text."
-        )
-    else:
-        note = "S: the rewrite was easier. F: the original was. E: equal. N: neither understood. U: unchanged."
+    note = f"{results.verdicts_key} U: {'the same text' if results.head_to_head else 'unchanged'}."
     gains = [(each["sg"] or 0, gain_from_counts(verdict_counts(each))["sg"] or 0) for each in results.systems.values()]
     if any(abs(estimated - from_counts) > 1e-9 for estimated, from_counts in gains):
         note += (

@@ -17,7 +17,9 @@ from annotations.models import Study
 from annotations.operations import READ
 from annotations.results.analysis import analyse_study, change_scores, uploaded_scores
 from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, results_chart, shown_sections
+from annotations.results.designs.records import families_of
 from annotations.results.designs.results import answered_sections
+from annotations.results.designs.shown import answers_in_words
 from annotations.results.operations import (
     CHANGE_SCORES,
     EXPORT_WITH_IDS,
@@ -25,8 +27,15 @@ from annotations.results.operations import (
     ORDERS,
     READ_GROUPS,
 )
-from annotations.results.pairs import describe_pairs, export_response, identified_response, study_pairs
-from annotations.results.queries import answer_results, gain_results, group_sheets, grouped_results, result_parts
+from annotations.results.pairs import describe_pairs, export_response, identified_response, shown_systems, study_pairs
+from annotations.results.queries import (
+    answer_results,
+    gain_results,
+    group_sheets,
+    grouped_results,
+    result_parts,
+    study_words,
+)
 from annotations.results.readers import default_grouping, groupings
 from annotations.results.sheets import SEARCH_COUNTS, result_sheets
 from annotations.studies.designs import design_of
@@ -86,7 +95,7 @@ def _dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         study.project,
         study=study,
         design=design,
-        terms=TERMS[study.design],
+        long_tables=families_of(study),
         other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),
         has_free_text=any(each["kind"] == Kind.TEXT for each in study.questions),
         link=public_address(request) + study.judge_path,
@@ -115,6 +124,9 @@ def _gains(study: Study) -> tuple[str, dict[str, object]]:
         "chart": results_chart(parts),
         "sections": shown_sections(parts.sections, in_full=False),
         "is_duel": is_duel,
+        "words": parts.words,
+        "measure": parts.measure,
+        "verdicts_key": parts.verdicts_key,
         "search_counts": SEARCH_COUNTS,
         "win_rates": result_sheets(parts).get("win-rates") if is_duel else None,
         "scoring": any(row["signatures"] is None for row in rows.values()),
@@ -132,9 +144,25 @@ class PairFilter(SettingsForm):
 def pairs(request: HttpRequest, study: Study) -> HttpResponse:
     chosen = checked(PairFilter(request.GET))
     page = page_of(request, study_pairs(study, **chosen))
-    context = {"page": page, "pairs": describe_pairs(study, list(page)), "chosen": chosen, "orders": ORDERS.items()}
-    baseline = study.systems.first() if design_of(study).has_baseline else None
-    return show(request, "results/pairs.html", study.project, study=study, baseline=baseline, **context)
+    design = design_of(study)
+    return show(
+        request,
+        "results/pairs.html",
+        study.project,
+        study=study,
+        design=design,
+        unit=study.terms.unit,
+        words=study_words(study),
+        systems=shown_systems(study),
+        baseline=study.systems.first() if design.has_baseline else None,
+        page=page,
+        pairs=[
+            {**pair, "votes": [{**vote, "in_words": answers_in_words(vote)} for vote in pair.get("votes", ())]}
+            for pair in describe_pairs(study, list(page))
+        ],
+        chosen=chosen,
+        orders=ORDERS.items(),
+    )
 
 
 class GroupFilter(SettingsForm):

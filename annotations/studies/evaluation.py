@@ -95,6 +95,7 @@ def evaluate(study: Study) -> Numbered:
         baseline=systems[0].name if is_duel else None,
         stopped=stopped if design_of(study).runs_in_rounds else None,
         documents=document_numbers(originals.tolist(), documents),
+        word=study.finding_word,
     )
     rounds = answers[:, 5] // max(study.pair_count, 1)
     if study.has_unchecked_drops:

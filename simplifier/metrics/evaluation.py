@@ -15,6 +15,8 @@ VERDICTS = ("S", "F", "E", "N")
 """The candidate was easier (a success), the original was (a failure), they were equal, or neither was understood."""
 POINTS = (1, -1, 0, 0)
 """What each of VERDICTS adds to a gain."""
+EASIER, PREFERRED = "easier", "preferred"
+"""What a chosen text is under the usual question, and under another question for which no word is known."""
 MAX_JUDGES = 99
 UNCHANGED = -1
 """In place of a pair's number: the system left the sentence as it was."""
@@ -110,6 +112,8 @@ class Evaluation:
     """In a search for the best system, the round after which each dropped system stopped."""
     documents: Array | None = None
     """For each sentence, the number that `document_numbers` gives it."""
+    word: str = EASIER
+    """What the text that a worker chose is, such as "more faithful". Findings use it."""
 
     @property
     def clusters(self) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from simplifier.metrics.comparisons import Ranking
 from simplifier.metrics.display import counted, listed
-from simplifier.metrics.evaluation import Evaluation
+from simplifier.metrics.evaluation import EASIER, PREFERRED, Evaluation
 from simplifier.metrics.gain import Gain
 from simplifier.metrics.search import remaining
 
@@ -21,12 +21,13 @@ def findings(evaluation: Evaluation, gains: Mapping[str, Gain], ranking: Ranking
     if not len(evaluation.votes):
         return ["Nothing is judged yet, so nothing is established."]
     if evaluation.baseline is not None:
-        return [*_head_to_head(evaluation.baseline, ranking), *_without_interval(evaluation, gains)]
-    between = _between(ranking) if evaluation.stopped is None else _search(evaluation, ranking)
+        return [*_head_to_head(evaluation.baseline, ranking, evaluation.word), *_without_interval(evaluation, gains)]
+    ahead = "better than" if evaluation.word == EASIER else "ahead of"
+    between = _between(ranking, ahead) if evaluation.stopped is None else _search(evaluation, ranking)
     return [
         *_unranked(ranking),
         *between,
-        *_against_zero(ranking, gains),
+        *_against_zero(ranking, gains, evaluation.word),
         *_without_interval(evaluation, gains),
         *_ceiling(evaluation, ranking),
     ]
@@ -41,42 +42,55 @@ def _unranked(ranking: Ranking) -> Iterator[str]:
         yield f"{_is(ranking['unjudged'])} not judged yet, and not ranked."
 
 
-def _between(ranking: Ranking) -> Iterator[str]:
+def _between(ranking: Ranking, ahead: str) -> Iterator[str]:
     tiers = ranking["tiers"]
     for number, tier in enumerate(tiers):
         below = [name for later in tiers[number + 1 :] for name in later]
         if below:
-            better = "each better" if len(tier) > 1 else "better"
-            yield f"{_is(tier)} {better} than {listed(below)}."
+            yield f"{_is(tier)} {'each ' if len(tier) > 1 else ''}{ahead} {listed(below)}."
         if len(tier) > 1:
-            yield from _within(tier, ranking)
+            yield from _within(tier, ranking, ahead)
 
 
-def _within(tier: Sequence[str], ranking: Ranking) -> Iterator[str]:
+def _within(tier: Sequence[str], ranking: Ranking, ahead: str) -> Iterator[str]:
     beaten = defaultdict(list)
     for each in ranking["between"]:
         if each["established"] and each["system"] in tier and each["against"] in tier:
             beaten[each["system"]].append(str(each["against"]))
     for name, others in beaten.items():
-        yield f"{name} is better than {listed(others)}."
+        yield f"{name} is {ahead} {listed(others)}."
     difference = "other difference" if beaten else "difference"
     yield f"No {difference} is established between {listed(tier)}. {_UNDECIDED}"
 
 
-def _against_zero(ranking: Ranking, gains: Mapping[str, Gain]) -> Iterator[str]:
+def _chose(winner: str, loser: str, word: str) -> str:
+    if word == PREFERRED:
+        return f"Workers chose {winner} over {loser}."
+    return f"Workers found {winner} {word} than {loser}."
+
+
+def _against_zero(ranking: Ranking, gains: Mapping[str, Gain], word: str) -> Iterator[str]:
     groups = defaultdict(list)
     for each in ranking["against_zero"]:
         if each["established"]:
-            outcome = f"made the text {'easier' if each['difference'] > 0 else 'harder'} than the original"
-        elif gains[each["system"]]["ci"] == [0, 0]:
-            outcome = "changed nothing"
+            outcome = "won" if each["difference"] > 0 else "lost"
         else:
-            outcome = ""
+            outcome = "unchanged" if gains[each["system"]]["ci"] == [0, 0] else "unsettled"
         groups[outcome].append(each["system"])
-    unsettled = groups.pop("", [])
-    yield from (f"{listed(names)} {outcome}." for outcome, names in groups.items())
-    if unsettled:
+    unsettled = groups.pop("unsettled", [])
+    for outcome, names in groups.items():
+        if outcome == "unchanged":
+            yield f"{listed(names)} changed nothing."
+        elif word == EASIER:
+            yield f"{listed(names)} made the text {'easier' if outcome == 'won' else 'harder'} than the original."
+        elif outcome == "won":
+            yield _chose(listed(names), "the original", word)
+        else:
+            yield _chose("the original", listed(names), word)
+    if unsettled and word == EASIER:
         yield f"{_is(unsettled)} not established to be easier or harder than the original."
+    elif unsettled:
+        yield f"No difference from the original is established for {listed(unsettled)}."
 
 
 def _without_interval(evaluation: Evaluation, gains: Mapping[str, Gain]) -> Iterator[str]:
@@ -115,11 +129,11 @@ def _ceiling(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
         )
 
 
-def _head_to_head(baseline: str, ranking: Ranking) -> Iterator[str]:
+def _head_to_head(baseline: str, ranking: Ranking, word: str) -> Iterator[str]:
     for each in ranking["against_zero"]:
         names = [each["system"], baseline]
         winner, loser = names if each["difference"] > 0 else reversed(names)
         if each["established"]:
-            yield f"Workers found {winner} easier than {loser}."
+            yield _chose(winner, loser, word)
         else:
             yield f"No difference is established between {listed(names)}. {_UNDECIDED}"

@@ -27,8 +27,10 @@ METRICS = {
     "sari": Metric("SARI", needs_references=True, reading="A reference is scored against itself."),
     "sentence_sari": Metric("Sentence SARI", needs_references=True),
     "bleu": Metric("BLEU", needs_references=True),
-    "flesch_kincaid": Metric("Flesch-Kincaid", rates_the_text=True, reading="A lower Flesch-Kincaid grade is easier."),
-    "inflesz": Metric("Inflesz", rates_the_text=True, reading="A higher Inflesz score is easier."),
+    "flesch_kincaid": Metric(
+        "Flesch-Kincaid", rates_the_text=True, reading="A lower Flesch-Kincaid grade means plainer text."
+    ),
+    "inflesz": Metric("Inflesz", rates_the_text=True, reading="A higher Inflesz score means plainer text."),
     "rare_words": Metric("Rare words %", rates_the_text=True),
     "length_ratio": Metric("Length ratio"),
     "unchanged_share": Metric("Unchanged %"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -11,10 +12,13 @@ import click
 from annotations.core import printing
 from annotations.core.cli import FILE, read_file, reading_options, with_options
 from annotations.results.cli.stored import FOLDER, print_sheets, table_options
+from simplifier.errors import InputError
 from simplifier.metrics.designs.roles import COMPARISON_ROLES, COMPREHENSION_ROLES, RATING_ROLES, Roles
 
 if TYPE_CHECKING:
     from annotations.files.sheets import Sheet
+    from annotations.files.text import InputFile
+    from annotations.results.designs.base import Figures
     from simplifier.metrics.designs.comparisons import ComparisonResults
     from simplifier.metrics.designs.comprehension import ComprehensionResults
     from simplifier.metrics.designs.ratings import RatingResults
@@ -23,7 +27,7 @@ if TYPE_CHECKING:
 
 @click.group()
 def analyse() -> None:
-    """Analyse a table of comparisons, ratings or comprehension answers."""
+    """Analyse a table of comparisons, ratings or comprehension answers, or a study's archive."""
 
 
 def _takes_answers(roles: Roles) -> Callable[..., Any]:
@@ -57,8 +61,13 @@ def comparisons(
     from annotations.results.design_sheets import comparison_sheets
     from simplifier.metrics import ComparisonAnswer, analyse_comparisons
 
-    results = analyse_comparisons(_read(file, ComparisonAnswer, columns, by), question=question, word=word)
-    _print(results, comparison_sheets(results), ["ranking", "win-matrix", "by-group"], **output)
+    source = read_file(file)
+    figures, simulated = _archived(source, "comparisons", columns, by, word)
+    if figures:
+        results = _on_question(figures, question)
+    else:
+        results = analyse_comparisons(_read(source, ComparisonAnswer, columns, by), question=question, word=word)
+    _print(results, comparison_sheets(results), ["ranking", "win-matrix", "by-group"], simulated, **output)
 
 
 @analyse.command()
@@ -74,9 +83,12 @@ def ratings(
     from annotations.results.design_sheets import rating_sheets
     from simplifier.metrics import Asked, RatingAnswer, analyse_ratings
 
-    answers = _read(file, RatingAnswer, columns, by)
-    results = analyse_ratings(answers, questions={each.question: Asked(scale=scale) for each in answers})
-    _print(results, rating_sheets(results), ["ratings", "choices", "by-group", "choices-by-group"], **output)
+    source = read_file(file)
+    figures, simulated = _archived(source, "ratings", columns, by, scale)
+    if not (figures and (results := figures["ratings"])):
+        answers = _read(source, RatingAnswer, columns, by)
+        results = analyse_ratings(answers, questions={each.question: Asked(scale=scale) for each in answers})
+    _print(results, rating_sheets(results), ["ratings", "choices", "by-group", "choices-by-group"], simulated, **output)
 
 
 @analyse.command()
@@ -92,22 +104,62 @@ def comprehension(
     from annotations.results.design_sheets import comprehension_sheets
     from simplifier.metrics import ComprehensionAnswer, analyse_comprehension
 
-    results = analyse_comprehension(_read(file, ComprehensionAnswer, columns, by), control=control)
+    source = read_file(file)
+    figures, simulated = _archived(source, "comprehension", columns, by, control)
+    if not (figures and (results := figures["comprehension"])):
+        results = analyse_comprehension(_read(source, ComprehensionAnswer, columns, by), control=control)
     usual = ["accuracy", "unanswerable", "reading-time", "flagged-questions", "by-group"]
-    _print(results, comprehension_sheets(results), usual, **output)
+    _print(results, comprehension_sheets(results), usual, simulated, **output)
 
 
-def _read(file: IO[bytes], kind: type[Kind], columns: Sequence[str], by: Sequence[str]) -> list[Kind]:
+def _read(file: InputFile, kind: type[Kind], columns: Sequence[str], by: Sequence[str]) -> list[Kind]:
     from annotations.files.answers import column_mapping, read_answers
 
     mapping = column_mapping([*columns, *(f"group={name}" for name in by)])
-    return read_answers(read_file(file), kind, mapping).answers
+    return read_answers(file, kind, mapping).answers
+
+
+def _archived(file: InputFile, family: str, *settings: object) -> tuple[Figures | None, bool]:
+    """Return the figures of a Family's answers in an archive, or None for a table, and whether they are simulated.
+
+    An archive brings its own `settings`, so it is refused if the command was given any.
+    """
+    from annotations.results.archive import is_archive
+    from annotations.results.designs.archive import read_answers_archive
+    from annotations.results.designs.families import figures_of
+
+    if not is_archive(file.data):
+        return None, _is_simulated(file)
+    if any(settings):
+        raise InputError(f"{file.name} is an archive, which brings its own columns, groups and settings.")
+    records, simulated = read_answers_archive(file.name, file.data, family)
+    return figures_of(records), simulated
+
+
+def _is_simulated(file: InputFile) -> bool:
+    """Return whether a table that we exported is of a simulated study, as its column SIMULATED says."""
+    from annotations.files.grid import Columns
+    from annotations.files.tables import read_table
+
+    if b"SIMULATED" not in file.data.partition(b"\n")[0]:
+        return False
+    columns = Columns(read_table(file, "ITEM"))
+    return any(columns.is_true(row, "SIMULATED") for row in columns.rows)
+
+
+def _on_question(figures: Figures, question: str) -> ComparisonResults:
+    """Return an archive's ranking, or the results of the comparison that `question` names."""
+    named = {each["question"]: each for each in filter(None, [figures["ranking"]])} | figures["comparisons"]
+    if not named or (question and question not in named):
+        raise InputError(f"The archive's comparisons answer these questions: {', '.join(named)}.")
+    return named[question] if question else next(iter(named.values()))
 
 
 def _print(
     results: ComparisonResults | RatingResults | ComprehensionResults,
     sheets: Mapping[str, Sheet],
     usual: Sequence[str],
+    simulated: bool,
     *,
     out: Path | None,
     tables: Sequence[str],
@@ -116,10 +168,11 @@ def _print(
     """Print the chosen tables, or else the `usual` ones and the findings, and save every table in `out`."""
     from annotations.files.sheets import TABLE_FORMATS
 
+    sheets = {key: replace(each, simulated=simulated) for key, each in sheets.items()}
     if out:
         files = {f"{key}.{kind}": write(each) for key, each in sheets.items() for kind, write in TABLE_FORMATS.items()}
         printing.save_files(out, files)
     if format == "json":
-        printing.print_json(results)
+        printing.print_json({**results, "simulated": True} if simulated else results)
     else:
-        print_sheets(sheets, tables, format, usual, results["findings"])
+        print_sheets(sheets, tables, format, usual, results["findings"], simulated=simulated)

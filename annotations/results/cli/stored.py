@@ -23,7 +23,6 @@ from annotations.core.cli import (
 )
 from annotations.operations import READ
 from annotations.results.operations import CHANGE_SCORES, EXPORT_FILES, EXPORT_WITH_IDS, LIST_PAIRS, READ_GROUPS
-from annotations.studies.operations import TERMS
 from simplifier.errors import InputError
 from simplifier.languages import Tool, limits
 from simplifier.metrics.display import format_gain, format_interval, format_score
@@ -87,8 +86,10 @@ def _print_findings(findings: Sequence[str]) -> None:
 def compute_scores(study: Study) -> None:
     """Compute the automatic scores that a Study lacks, since no server may be running to do it."""
     from annotations.datasets.actions.scores import score_dataset
+    from annotations.studies.designs import design_of
 
-    score_dataset(study.dataset)
+    if design_of(study).reports_gain:  # No other results show them.
+        score_dataset(study.dataset)
 
 
 @click.command()
@@ -100,12 +101,11 @@ def results(study: Study, format: str) -> None:
     from annotations.studies.designs import design_of
     from annotations.studies.search import advance_search
 
-    if reports_gain := design_of(study).reports_gain:
-        compute_scores(study)
+    compute_scores(study)
     advance_search(study)  # Without a server, nothing else ends a round whose answers were imported.
     if format == "json":
         printing.print_json(study_results(study))
-    elif reports_gain:
+    elif design_of(study).reports_gain:
         _print_gains(study, gain_results(study))
         for reason in limits(study.language, [Tool.OVERLAP, Tool.FACTS]).values():
             click.echo(reason, err=True)
@@ -118,7 +118,7 @@ def _print_answers(study: Study, figures: AnswerResults) -> None:
 
     printing.warn_if_simulated(study.simulated)
     counts, workers = figures["judgements"], f", from {figures['workers']:,} workers" if study.has_worker_ids else ""
-    click.echo(f"{counts['counted']:,} of {counts['needed']:,} {TERMS[study.design].answer}s{workers}.")
+    click.echo(f"{counts['counted']:,} of {counts['needed']:,} {study.terms.answer}s{workers}.")
     _print_sections(answered_sections(study, figures))
 
 
@@ -167,7 +167,10 @@ def _print_gains(study: Study, figures: StudyResults) -> None:
 @click.option("--with-ids", is_flag=True, help="As an owner, add the workers' platform IDs.")
 @format_option(*EXPORT_FILES)
 def export(study: Study, with_ids: bool, format: str) -> None:
-    """Print every counted judgement. The format gain is for `laymaker gain`."""
+    """Print every counted judgement.
+
+    The format gain is for `laymaker gain`, and comparisons, ratings and comprehension are for `laymaker analyse`.
+    """
     from annotations.results.pairs import export_judgements
 
     with row_of("Study", study.pk, EXPORT_WITH_IDS if with_ids else READ):
@@ -187,7 +190,7 @@ def analysis(study: Study, tables: tuple[str, ...], format: str) -> None:
         printing.print_json(found.results)
         return
     usual = ["win-rates", "gain", "comparisons", "reliability", "exclusions", "metrics", "correlations"]
-    print_tables(found.parts, tables, format, usual)
+    print_tables(found.parts, tables, format, [*usual, "by-group", "free-text"])
 
 
 @click.command()
@@ -213,7 +216,8 @@ def scores(study: Study, file: IO[bytes] | None, settings: dict[str, str], forma
 @setting_options(*LIST_PAIRS.settings)
 @format_option("text", "jsonl")
 def pairs(study: Study, settings: dict[str, str], format: str) -> None:
-    """Print the pairs with their votes."""
+    """Print what was shown, with its votes and answers."""
+    from annotations.results.designs.shown import answers_in_words
     from annotations.results.pairs import each_pair
 
     found = each_pair(study, **settings)
@@ -222,8 +226,17 @@ def pairs(study: Study, settings: dict[str, str], format: str) -> None:
         if format == "jsonl":
             printing.print_json(pair)
             continue
-        votes = "  ".join(f"{verdict} {count}" for verdict, count in pair.get("counts", {}).items())
-        click.echo(f"{pair['original']}\n    {', '.join(pair['systems'])}: {pair['candidate']}\n    {votes}")
+        rivals = f"{', '.join(pair['rivals'])}: " if pair.get("rivals") else ""
+        lines = [
+            pair.get("source"),
+            rivals + pair["original"],
+            f"    {', '.join(pair['systems'])}: {pair['candidate']}",
+        ]
+        click.echo("\n".join(filter(None, lines)))
+        click.echo("    " + "  ".join(f"{verdict} {count}" for verdict, count in pair.get("counts", {}).items()))
+        for vote in pair.get("votes", ()):
+            if answers := answers_in_words(vote):
+                click.echo(f"    {vote['worker'] or 'unnamed'}: {'; '.join(answers)}")
 
 
 @click.command()

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
 
@@ -80,18 +81,16 @@ class Counted:
 
     def records(self, groups: WorkerGroups | None = None) -> Records:
         """Return the answers by Family, each with its Worker's group in every grouping of `groups`."""
-        design, asking = design_of(self.study), _asking(self.study)
+        asking = _asking(self.study)
         own = {pk: {by: each[n] for by, each in (groups or {}).items()} for n, pk in enumerate(self.worker_ids)}
         rated = [each for each in self.study.questions if each["kind"] not in (Kind.COMPARISON, Kind.TEXT)]
         compared = [name for name, each in asking["questions"].items() if each["is_comparison"]]
-        answers: dict[str, Sequence[Any]] = {}
-        if asking["choice"] is not None or compared:
-            answers["comparisons"] = list(self._comparisons(asking["choice"], compared, own))
-        if design.has_text_questions:
-            answers["comprehension"] = list(self._comprehension(own))
-        if rated:
-            answers["ratings"] = [answer for question in rated for answer in self._ratings(question, own)]
-        return Records(asking, answers)
+        answers: dict[str, Iterator[Any]] = {
+            "comparisons": self._comparisons(asking["choice"], compared, own),
+            "comprehension": self._comprehension(own),
+            "ratings": (answer for question in rated for answer in self._ratings(question, own)),
+        }
+        return Records(asking, {name: list(answers[name]) for name in families_of(self.study)})
 
     def comments(self) -> list[Comment]:
         """Return the answers in free text, by Question."""
@@ -221,7 +220,7 @@ def is_unanswerable(study: Study, question: Question, given: int) -> bool:
     return given == NOT_SAID and (shows_keys(study) or question["key"] != NOT_SAID)
 
 
-def reading_seconds(seconds: float | None, shown_at: Any, read_at: Any) -> float | None:
+def reading_seconds(seconds: float | None, shown_at: datetime, read_at: datetime | None) -> float | None:
     """Return how long a text was read: until it was put away with a closed book, and otherwise until the answer."""
     return (read_at - shown_at).total_seconds() if read_at else seconds
 
@@ -265,11 +264,22 @@ def _shown(study: Study, questions: Mapping[int, list[Question]]) -> dict[int | 
     return defaultdict(list, {pair: list(each) for pair, each in shown.items()})
 
 
+def families_of(study: Study) -> list[str]:
+    """Return the names of the Families of answers that a Study collects."""
+    design, kinds = design_of(study), {each["kind"] for each in study.questions}
+    collected = {
+        "comparisons": (design.compares and not design.reports_gain) or Kind.COMPARISON in kinds,
+        "comprehension": design.has_text_questions,
+        "ratings": bool(kinds - {Kind.COMPARISON, Kind.TEXT}),
+    }
+    return [name for name, is_collected in collected.items() if is_collected]
+
+
 def _asking(study: Study) -> Asking:
     design = design_of(study)
     # An imported Study has our question only as a default: its readers may have been asked anything.
     is_known = study.has_own_question or not study.imported_digest
-    question = study.question if is_known else ""
+    question = " ".join(study.question.split()) if is_known else ""
     return Asking(
         choice=question if design.compares and not design.reports_gain else None,
         word=study.comparative or (study.finding_word if is_known and not study.has_own_question else ""),

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
-from annotations.results.designs.base import Figures
+from annotations.results.designs.base import Figures, Records
 from annotations.results.designs.families import figures_of, sections_of
-from annotations.results.designs.records import Counted, WorkerGroups
+from annotations.results.designs.records import Counted
 from annotations.results.readers import JudgementCounts, judgement_counts
 from annotations.results.sections import Section
 from annotations.studies.designs import design_of
@@ -32,9 +32,9 @@ class AnsweredResults(Figures):
     findings: list[str]
 
 
-def answered_results(found: Counted, groups: WorkerGroups | None = None) -> AnsweredResults:
-    """Return what a Study's answers show, overall and within any `groups`, and how much of the Study is answered."""
-    study, figures = found.study, figures_of(found.records(groups))
+def answered_results(found: Counted, records: Records) -> AnsweredResults:
+    """Return what a Study's Records show, and how much of the Study is answered."""
+    study, figures = found.study, figures_of(records)
     shown = [each for own in found.shown.values() for each in own]
     filled = Counter(each.pair for each in found.readings)
     unverified = sum(not each.verified for each in found.readings) if study.has_worker_ids else 0

@@ -228,6 +228,6 @@ def _findings(results: RatingResults) -> Iterator[str]:
     for choice in results["choices"].values():
         for name, system in choice["systems"].items():
             most = max(each["share"] for each in system["options"].values())
-            commonest = listed([f"“{option}”" for option, each in system["options"].items() if each["share"] == most])
+            commonest = listed(sorted(f"“{key}”" for key, each in system["options"].items() if each["share"] == most))
             yield f"On “{choice['wording']}”, readers of {name} most often chose {commonest} ({format_share(most)})."
     yield from caveats(results["counts"], intervals)

@@ -182,6 +182,8 @@ class _Cells:
     def optional(self, role: str) -> str:
         if role not in self.slot.columns:
             return ""
+        if role == "rating" and self.is_unordered:
+            return self._texts(role)[0]  # "N/A" can be an option.
         return " / ".join([text for text in self._texts(role) if text not in self.source.no_value])
 
     def required(self, role: str) -> str:
@@ -207,8 +209,12 @@ class _Cells:
     def option(self) -> str:
         return self._as_first_spelled("option", _one_line(self.optional("rating")))
 
+    @property
+    def is_unordered(self) -> bool:
+        return self.optional("scale_ends").casefold() == UNORDERED
+
     def scale_ends(self) -> tuple[float, float] | None:
-        if not (text := self.optional("scale_ends")):
+        if self.is_unordered or not (text := self.optional("scale_ends")):
             return None
         low, high = (_as_number(end.strip()) for end in text.partition(" to ")[::2])
         if low is None or high is None or low > high:
@@ -266,8 +272,7 @@ def _ratings(answered: Sequence[_Cells]) -> Iterator[RatingAnswer]:
     for _, question, number in rows:
         are_numbers[question][number is not None] += 1
     for cells, question, number in rows:
-        is_unordered = cells.optional("scale_ends").casefold() == UNORDERED
-        is_scale = not is_unordered and are_numbers[question][True] >= are_numbers[question][False]
+        is_scale = not cells.is_unordered and are_numbers[question][True] >= are_numbers[question][False]
         if is_scale and number is None:
             raise cells.refused("rating", "a number, as the other answers to its question are")
         yield RatingAnswer(
@@ -275,7 +280,7 @@ def _ratings(answered: Sequence[_Cells]) -> Iterator[RatingAnswer]:
             system=cells.system(),
             question=question,
             rating=number if is_scale and number is not None else cells.option(),
-            scale_ends=None if is_unordered else cells.scale_ends(),
+            scale_ends=cells.scale_ends(),
             wording=cells.optional("wording"),
             text=cells.optional("text"),
         )
