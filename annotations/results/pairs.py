@@ -142,6 +142,7 @@ def describe_pairs(study: Study, pairs: Sequence[Any]) -> list[DescribedPair]:
     if study.state == Study.State.DRAFT:
         return [_texts(study, pair, [(use.system, use.rival) for use in pair.uses]) for pair in pairs]
     design, ids = design_of(study), [pair.pk for pair in pairs]
+    rows: QuerySet[Any]
     if design.reports_gain:
         rows = Change.objects.values_list("study_pair", "sentence__label", "system__name", Value(""))
     else:

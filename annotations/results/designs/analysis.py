@@ -75,7 +75,9 @@ def free_text_sections(study: Study, comments: list[Comment]) -> list[Section]:
 def shown_texts(found: Counted) -> dict[ItemKey, dict[str, str]]:
     """Return the texts that Workers saw of each item, by system. An item that nobody saw has none."""
     texts: dict[ItemKey, dict[str, str]] = defaultdict(dict)
-    pairs = {pk: own for pk, *own in found.study.pairs.values_list("pk", "source", "original", "candidate")}
+    pairs: dict[int | None, list[str]] = {
+        pk: own for pk, *own in found.study.pairs.values_list("pk", "source", "original", "candidate")
+    }
     for pk, showings in found.shown.items():
         for each in showings:
             shown = zip((ORIGINAL, each.rival, each.system), pairs.get(pk, ()), strict=False)

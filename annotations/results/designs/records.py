@@ -110,9 +110,9 @@ class Counted:
     def _comparisons(
         self, choice: str | None, names: Sequence[str], groups: Mapping[int, Mapping[str, str]]
     ) -> Iterator[ComparisonAnswer]:
-        verdicts = {name: [each.answers.get(name) for each in self.readings] for name in names}
+        verdicts: dict[str, list[Any]] = {name: [each.answers.get(name) for each in self.readings] for name in names}
         if choice is not None:
-            verdicts = {choice: [each.verdict for each in self.readings]} | verdicts
+            verdicts = {choice: [each.verdict for each in self.readings], **verdicts}
         for question, given in verdicts.items():
             answered = [(reading, verdict) for reading, verdict in zip(self.readings, given, strict=True) if verdict]
             for reading, verdict in answered:
@@ -229,15 +229,15 @@ def read_counted(study: Study) -> Counted:
     """Return the answers that count in an opened Study just now."""
     require_opened(study)
     rows = counted_seats(study).order_by("study_pair", "worker")
-    readings = [
-        Reading(*who, Choice.verdict(choice, at_a) if choice else "", answers, reading_seconds(seconds, began, read_at))
-        for *who, choice, at_a, answers, seconds, began, read_at in rows.values_list(
-            *("study_pair", "worker", "worker__pseudonym", "worker__route", "worker__verified"),
-            *("judgement__assignment__study", "judgement__choice", "judgement__assignment__original_at_a"),
-            *("judgement__answers", "judgement__seconds"),
-            *("judgement__assignment__created_at", "judgement__assignment__read_at"),
-        )
-    ]
+    readings = []
+    for *who, choice, at_a, answers, seconds, shown_at, read_at in rows.values_list(
+        *("study_pair", "worker", "worker__pseudonym", "worker__route", "worker__verified"),
+        *("judgement__assignment__study", "judgement__choice", "judgement__assignment__original_at_a"),
+        *("judgement__answers", "judgement__seconds"),
+        *("judgement__assignment__created_at", "judgement__assignment__read_at"),
+    ):
+        verdict = Choice.verdict(choice, at_a) if choice else ""
+        readings.append(Reading._make([*who, verdict, answers, reading_seconds(seconds, shown_at, read_at)]))
     questions = dict(study.pairs.values_list("pk", "questions"))
     seats = Counter(study.seats.values_list("study_pair", flat=True))
     return Counted(study, readings, _shown(study, questions), questions, seats)

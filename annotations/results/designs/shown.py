@@ -40,7 +40,7 @@ def given_answers(study: Study, own: Sequence[Question], stored: Mapping[str, An
 
     An answer about each of two texts is named for its text, as in "fluency (candidate)".
     """
-    answers = {}
+    answers: dict[str, str | float] = {}
     for question in (*study.questions, *(own if shows_keys(study) else ())):
         name, given = question["name"], stored.get(question["name"])
         named = zip((f"{name} ({side})" for side in _SIDES), given, strict=True) if isinstance(given, list) else None
