@@ -54,7 +54,7 @@ AGREEING_SPREAD = 0.25
 class QuestionDetails(TypedDict, total=False):
     """The answers by Question name: a choice's option, a scale's or a slider's number, or free text."""
 
-    answers: dict[str, Any]
+    answers: dict[str, Value]
 
 
 class QuestionRates(TypedDict):
