@@ -26,7 +26,6 @@ from simplifier.home import create_home
 from simplifier.metrics.breakdowns import Group
 from simplifier.metrics.display import format_gain, format_interval, format_share
 from simplifier.metrics.gain import EstimatedGain, judged_count
-from simplifier.metrics.planner import Plan
 
 REPLACEMENTS_AT_EACH_END = 15
 """How many of the most helpful replacements a page shows, and how many of the most harmful."""
@@ -180,15 +179,14 @@ def group_charts(results: ResultParts) -> list[ChartedGrouping]:
     return [{"by": by, "groups": [charted(each, groups) for each in groups]} for by, groups in groupings.items()]
 
 
-def power_chart(plan: Plan) -> CurveChart:
-    """Return the chart of a plan's power against the number of sentences."""
-    sizes = [point["sentences"] for point in plan["curve"]]
+def power_chart(powers: Mapping[int, float], needed: int | None) -> CurveChart:
+    """Return the chart of a plan's power against the number of texts, with a ring around the size that is `needed`."""
+    sizes = list(powers)
     round_numbers = (each * 10**power for power in count() for each in (1, 2, 5))
     step = next(step for step in round_numbers if sizes[-1] <= 4 * step)
     x_ticks = {float(n * step): f"{n * step:,}" for n in range(math.ceil(sizes[-1] / step) + 1)}
     y_ticks = {n / 5: f"{n / 5:.0%}" for n in range(6)}
-    best = [point == plan["needed"] for point in plan["curve"]]
-    return curve_chart(sizes, [point["power"] for point in plan["curve"]], best, x_ticks, y_ticks)
+    return curve_chart(sizes, list(powers.values()), [size == needed for size in sizes], x_ticks, y_ticks)
 
 
 def analysis_context(results: ResultParts) -> dict[str, object]:

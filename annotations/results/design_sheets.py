@@ -7,9 +7,8 @@ from simplifier.metrics.comparisons import Comparison
 from simplifier.metrics.designs.comparisons import ComparisonResults, SystemStrength
 from simplifier.metrics.designs.comprehension import LEAST_ANSWERS_TO_FLAG, ComprehensionResults, SystemAccuracy
 from simplifier.metrics.designs.means import Agreement
-from simplifier.metrics.designs.planner import DesignPlan
 from simplifier.metrics.designs.ratings import RatingResults, SystemChoices
-from simplifier.metrics.display import counted, format_count, format_gain, format_p, format_share
+from simplifier.metrics.display import format_count, format_gain, format_p, format_share
 
 
 def _with_interval(name: str, show: Callable[[float], str], interval: str = "95% interval") -> list[Column]:
@@ -255,50 +254,6 @@ def comprehension_sheets(results: ComprehensionResults) -> dict[str, Sheet]:
             _EXPLORING,
         ),
     )
-
-
-def design_plan_sheet(plan: DesignPlan) -> Sheet:
-    """Return the table of a plan's sizes, with the cost and the power of each."""
-    return Sheet(
-        "plan",
-        f"Detecting a difference of {plan['goal']['difference']:g}",
-        [
-            *_counts("Texts", "Readings", "Readers"),
-            *(Column("Hours", "{:,.1f}".format), Column("Cost", "{:,.0f}".format), Column("Power", format_share)),
-            Column("Detectable", format_gain),
-        ],
-        [
-            [
-                each["texts"],
-                each["readings"],
-                each["readers"],
-                each["hours"],
-                each["cost"],
-                each["power"],
-                each["detectable"],
-            ]
-            for each in plan["curve"]
-        ],
-        f"Detectable is the least difference that is found with a power of {plan['goal']['power']:.0%}. "
-        "Hours are the readers’ paid time, and the cost is in the currency of the hourly pay, with fees.",
-    )
-
-
-def design_plan_summary(plan: DesignPlan) -> str:
-    """Return a paragraph on the size that is needed, and on what the researcher's own size can do."""
-    sentences = ["No study has that power. Allow more readers or a larger difference."]
-    if needed := plan["needed"]:
-        sentences = [
-            f"It takes {counted(needed['texts'], 'text')}: {counted(needed['readings'], 'reading')} by "
-            f"{counted(needed['readers'], 'reader')}, {needed['hours']:,.1f} hours of their time, and a cost of about "
-            f"{needed['cost']:,.0f} with fees."
-        ]
-    if yours := plan["yours"]:
-        sentences.append(f"With {counted(yours['texts'], 'text')}, the chance of finding it is {yours['power']:.0%}.")
-    sentences.append("This rests on assumed differences between texts and between readers.")
-    if plan["tests"] > 1:
-        sentences.append(f"It allows for {plan['tests']} comparisons, and errs on the large side.")
-    return " ".join(sentences)
 
 
 def _by_key(*sheets: Sheet) -> dict[str, Sheet]:

@@ -1,7 +1,11 @@
 """What members can do with a Study's results, beyond reading them, and with the planner."""
 
+from dataclasses import replace
+
 from annotations.operations import Operation, Role, Setting, Type
+from annotations.studies.operations import DESIGNS
 from simplifier.metrics import planner_settings
+from simplifier.metrics.designs.planner_settings import COMPARISON_SETTINGS, COMPREHENSION_SETTINGS, RATING_SETTINGS
 
 ORDERS = {"dataset": "As in the dataset", "best": "Most helpful first", "worst": "Most harmful first"}
 ORDER = Setting("order", Type.TEXT, "Order", default="dataset", choices=ORDERS)
@@ -46,10 +50,59 @@ def _from_library(name: str, setting: planner_settings.PlannerSetting) -> Settin
     return Setting(name, type, setting.label, default=setting.default)
 
 
-PLANNER_SETTINGS = tuple(_from_library(name, each) for name, each in planner_settings.SETTINGS.items())
-PILOT = Setting("pilot", Type.INTEGER, "Rates from", "The ID of an opened study.", when_unset="the paper")
+LIBRARY_SETTINGS = {
+    "gain": planner_settings.SETTINGS,
+    "ranking": COMPARISON_SETTINGS,
+    "rating": RATING_SETTINGS,
+    "comprehension": COMPREHENSION_SETTINGS,
+}
+"""The settings of each planner, under the name of its Design. The other Designs share that of gain."""
+
+
+def planner_settings_of(design: str) -> tuple[Setting, ...]:
+    """Return the Settings of a Design's planner, with that planner's own labels and defaults."""
+    library = LIBRARY_SETTINGS.get(design, LIBRARY_SETTINGS["gain"])
+    own = [_from_library(name, each) for name, each in library.items()]
+    if design == "head-to-head":
+        return tuple(each for each in own if each.name != "systems")
+    return (PLANNED_QUESTION, *own) if design == "rating" else tuple(own)
+
+
+def _of_any_planner(name: str) -> Setting:
+    """Return a Setting as the API and the command take it, which is before they know the Design."""
+    own = {design: _from_library(name, each[name]) for design, each in LIBRARY_SETTINGS.items() if name in each}
+    first, defaults = next(iter(own.values())), {key: each.when_unset or each.default for key, each in own.items()}
+    setting = replace(first, label=_SHARED_LABELS.get(name, first.label))
+    if len(own) < len(LIBRARY_SETTINGS):
+        setting = replace(setting, help=f"For {', '.join(own)}.")
+    if len(set(defaults.values())) > 1:
+        in_words = ", ".join(f"{default} for {design}" for design, default in defaults.items())
+        setting = replace(setting, default=None, when_unset=in_words)
+    return setting
+
+
+_SHARED_LABELS = {
+    "difference": "Difference to detect: in gain, win rate above one half, mean rating or accuracy",
+    "judges": "Readers of each pair or version",
+    "seconds": "Seconds to read and answer one page",
+    "systems": "Systems, with the original if readers get it as a version",
+    "common_share": "Share of the variance that a text’s versions have in common",
+}
+PLANNER_SETTINGS = tuple(map(_of_any_planner, dict.fromkeys(name for own in LIBRARY_SETTINGS.values() for name in own)))
+PLANNED_DESIGN = Setting("design", Type.TEXT, "Design", when_unset="the draft’s, the pilot’s or gain", choices=DESIGNS)
+PLANNED_QUESTION = Setting(
+    "question",
+    Type.TEXT,
+    "Question to plan for",
+    "For rating: the name of a scale or slider.",
+    when_unset="the first",
+    max_length=200,
+)
+PILOT = Setting(
+    "pilot", Type.INTEGER, "Rates from", "The ID of an opened study.", when_unset="the paper, or assumptions"
+)
 DRAFT = Setting("draft", Type.INTEGER, "A draft to plan for", "Its ID.")
 DATASET = Setting(
     "dataset", Type.INTEGER, "A dataset to plan for", "Its ID. The plan uses its size, documents and length of texts."
 )
-PLAN = Operation(Role.VIEWER, (PILOT, DRAFT, DATASET, *PLANNER_SETTINGS))
+PLAN = Operation(Role.VIEWER, (PLANNED_DESIGN, PILOT, DRAFT, DATASET, PLANNED_QUESTION, *PLANNER_SETTINGS))

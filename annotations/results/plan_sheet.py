@@ -1,31 +1,125 @@
 """The planner's answer, as a table and in words."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from annotations.files.sheets import Column, Sheet
+from annotations.results.plans import ReadingPlan, SizePlan
 from annotations.results.sheets import count_column
-from simplifier.metrics.display import counted, format_gain, format_share
-from simplifier.metrics.planner import SourcedPlan
+from simplifier.metrics.display import counted, format_gain, format_share, listed
 from simplifier.metrics.planner_settings import GOAL, MAX_SENTENCES
 
+_SIZE_COLUMNS = (
+    *(Column("Hours", "{:,.1f}".format), Column("Cost", "{:,.0f}".format), Column("Power", format_share)),
+    Column("Detectable", format_gain),
+)
+_CAPTIONS = {
+    "ranking": "Detecting a win rate {:g} above one half",
+    "rating": "Detecting a difference in mean rating of {:g}",
+    "comprehension": "Detecting a difference in accuracy of {:g}",
+}
+_SPREAD_WORDS = {
+    "accuracy": "the accuracy with the original",
+    "deviation": "the standard deviation",
+    "ties": "the share of ties",
+}
 
-class SizePlan(SourcedPlan):
-    """The size of study that it takes to detect a difference in gain, and what that costs."""
 
-    simulated: bool
-    """Whether the pilot's judgements were simulated."""
-
-
-def plan_sheet(plan: SizePlan) -> Sheet:
+def plan_sheet(plan: SizePlan | ReadingPlan) -> Sheet:
     """Return the table of the plan's sizes, with the cost and the power of each."""
+    if "design" in plan:
+        return _reading_sheet(cast(ReadingPlan, plan))
+    return _gain_sheet(plan)
+
+
+def plan_summary(plan: SizePlan | ReadingPlan) -> str:
+    """Return a paragraph on the size that is needed, what the researcher's own size can do, and what both rest on."""
+    if "design" in plan:
+        readings = cast(ReadingPlan, plan)
+        return " ".join([*_reading_sizes(readings), *_reading_grounds(readings), *readings["notes"]])
+    return " ".join([*_needed(plan), *_yours(plan), *_grounds(plan)])
+
+
+def plan_powers(plan: SizePlan | ReadingPlan) -> tuple[dict[int, float], int | None]:
+    """Return the power for each number of texts, and the least number that is enough."""
+    if "design" in plan:
+        readings = cast(ReadingPlan, plan)
+        enough = readings["needed"]
+        return {size["texts"]: size["power"] for size in readings["curve"]}, enough["texts"] if enough else None
+    needed = plan["needed"]
+    return {size["sentences"]: size["power"] for size in plan["curve"]}, needed["sentences"] if needed else None
+
+
+def _table_note(power: float | None, people: str) -> str:
+    return (
+        f"Detectable is the least difference that is found with a power of {power:.0%}. "
+        f"Hours are the {people}’ paid time, and the cost is in the currency of the hourly pay, with fees."
+    )
+
+
+def _reading_sheet(plan: ReadingPlan) -> Sheet:
+    return Sheet(
+        "plan",
+        _CAPTIONS[plan["design"]].format(plan["goal"]["difference"]),
+        [*map(count_column, ("Texts", "Answers", "Readers")), *_SIZE_COLUMNS],
+        [
+            [
+                *(size["texts"], size["readings"] * plan["answers_a_reading"], size["readers"]),
+                *(size["hours"], size["cost"], size["power"], size["detectable"]),
+            ]
+            for size in plan["curve"]
+        ],
+        _table_note(plan["goal"]["power"], "readers"),
+        plan["simulated"],
+    )
+
+
+def _reading_sizes(plan: ReadingPlan) -> Iterator[str]:
+    needed, yours = plan["needed"], plan["yours"]
+    if needed:
+        answers = counted(needed["readings"] * plan["answers_a_reading"], "answer")
+        yield (
+            f"It takes {counted(needed['texts'], 'text')}: {answers} from {counted(needed['readers'], 'reader')}, "
+            f"{needed['hours']:,.1f} hours of their time, and a cost of about {needed['cost']:,.0f} with fees."
+        )
+    else:
+        yield f"No study of up to {MAX_SENTENCES:,} texts has that power. Allow more readers or a larger difference."
+    if yours:
+        yield (
+            f"With your {counted(yours['texts'], 'text')}, the chance of finding it is {yours['power']:.0%}, at a "
+            f"cost of about {yours['cost']:,.0f}."
+        )
+
+
+def _reading_grounds(plan: ReadingPlan) -> Iterator[str]:
+    goal = plan["goal"]
+    yield (
+        f"It compares {goal['systems']} versions of each text. Each page goes to "
+        f"{counted(int(goal['judges'] or 0), 'reader')}, and is taken to last {goal['seconds']:,.0f} seconds."
+    )
+    if plan["tests"] > 1:
+        yield f"It allows for {plan['tests']} comparisons, and errs on the large side."
+    if plan["measured"]:
+        answers = "simulated answers" if plan["simulated"] else "answers"
+        yield f"The pilot’s {answers} give {_spread_in_words(plan, plan['measured'])}."
+    if plan["assumed"] and plan["measured"]:
+        yield "They can’t show every share of the variance, so the others are assumptions."
+    elif plan["assumed"]:
+        yield f"It rests on assumptions about {_spread_in_words(plan, plan['assumed'])}. A pilot is surer."
+
+
+def _spread_in_words(plan: ReadingPlan, names: list[str]) -> str:
+    words = [f"{_SPREAD_WORDS[name]} ({plan['goal'][name]:.2f})" for name in names if name in _SPREAD_WORDS]
+    if len(words) < len(names):
+        words.append("how much texts and readers differ")
+    return listed(words)
+
+
+def _gain_sheet(plan: SizePlan) -> Sheet:
     return Sheet(
         "plan",
         f"Detecting a difference in gain of {plan['goal']['difference']:g}",
-        [
-            *map(count_column, ("Sentences", "Judgements", "Workers")),
-            *(Column("Hours", "{:,.1f}".format), Column("Cost", "{:,.0f}".format), Column("Power", format_share)),
-            Column("Detectable", format_gain),
-        ],
+        [*map(count_column, ("Sentences", "Judgements", "Workers")), *_SIZE_COLUMNS],
         [
             [
                 *(size["sentences"], size["judgements"], size["workers"]),
@@ -33,15 +127,9 @@ def plan_sheet(plan: SizePlan) -> Sheet:
             ]
             for size in plan["curve"]
         ],
-        f"Detectable is the least difference that is found with a power of {plan['goal']['power']:.0%}. "
-        "Hours are the workers’ paid time, and the cost is in the currency of the hourly pay, with fees.",
+        _table_note(plan["goal"]["power"], "workers"),
         plan["simulated"],
     )
-
-
-def plan_summary(plan: SizePlan) -> str:
-    """Return a paragraph on the size that is needed, what the researcher's own size can do, and what both rest on."""
-    return " ".join([*_needed(plan), *_yours(plan), *_grounds(plan)])
 
 
 def _needed(plan: SizePlan) -> Iterator[str]:

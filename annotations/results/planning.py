@@ -1,26 +1,25 @@
 """Plans of a Study's size, from what is stored: a Dataset, a draft or a pilot."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
 from annotations.core.access import NotFound
-from annotations.datasets.queries import sentences_at
 from annotations.models import Dataset, Study
-from annotations.results.plan_sheet import SizePlan
-from annotations.studies.designs.base import Plan
+from annotations.results.planning_readings import plan_stored_readings, some_sentences
+from annotations.results.plans import ReadingPlan, SizePlan, check_settings, known_of_design
+from annotations.studies.designs import DESIGNS, design_of
+from annotations.studies.designs.base import Design, Plan
 from annotations.studies.evaluation import evaluate
 from annotations.studies.plan import plan_pairs, plan_study
-from annotations.studies.selection import drawn_positions, study_size
+from annotations.studies.selection import study_size
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import document_numbers
 from simplifier.metrics.pace import mean_words, seconds_a_pair
 from simplifier.metrics.planner import plan_from, sentences_per_document
 from simplifier.metrics.planner_settings import Known
 
-SENTENCES_READ = 2000
-"""A random sample of this many shows the planner how long a Dataset's pairs are, and how many it gives."""
 _Row = TypeVar("_Row", Study, Dataset)
 
 
@@ -38,20 +37,49 @@ def datasets() -> QuerySet[Dataset]:
 
 
 def plan_size(
-    *, pilot: int | None = None, draft: int | None = None, dataset: int | None = None, **settings: float | None
-) -> SizePlan:
-    """Plan with the rates of the Study `pilot`, or else the paper's, for the texts of `draft`, `dataset` or `pilot`."""
+    *,
+    design: str | None = None,
+    pilot: int | None = None,
+    draft: int | None = None,
+    dataset: int | None = None,
+    **settings: Any,
+) -> SizePlan | ReadingPlan:
+    """Plan a Study of `design` for the texts of `draft`, `dataset` or `pilot`, with the rates of `pilot` if given."""
     if draft is not None and dataset is not None:
         raise InputError("Give either a draft or a dataset to plan for.")
-    known, evaluation, simulated = Known(), None, False
-    if pilot is not None:
-        study = _found(pilots(), pilot, f"opened study {pilot} to use as a pilot")
-        known, evaluation, simulated = _of_pilot(study), evaluate(study).evaluation, study.simulated
-    if draft is not None:
-        known = _of_draft(_found(drafts(), draft, f"draft {draft}"))
-    elif dataset is not None:
-        known = _of_dataset(_found(datasets(), dataset, f"dataset {dataset}"))
-    return {**plan_from(evaluation, known, **settings), "simulated": simulated}
+    tried = None if pilot is None else _found(pilots(), pilot, f"opened study {pilot} to use as a pilot")
+    planned = None if draft is None else _found(drafts(), draft, f"draft {draft}")
+    texts = None if dataset is None else _found(datasets(), dataset, f"dataset {dataset}")
+    chosen = chosen_design(design, planned, tried)
+    for role, study in (("draft", planned), ("pilot", tried)):
+        if study and study.design not in designs_like(chosen):
+            raise InputError(
+                f"The {role} “{study.name}” is a {study.design} study, and this plan is for a {chosen.name} study, "
+                f"whose readers answer something else. Leave the {role} out, or plan a {study.design} study."
+            )
+    check_settings(chosen.name, settings)
+    if not chosen.reports_gain:
+        return plan_stored_readings(chosen, tried, planned or texts or tried, settings)
+    if planned:
+        known = _of_draft(planned)
+    elif texts:
+        known = _of_dataset(texts, chosen)
+    else:
+        known = _of_pilot(tried) if tried else known_of_design(chosen.name)
+    evaluation = evaluate(tried).evaluation if tried else None
+    return {**plan_from(evaluation, known, **settings), "simulated": bool(tried and tried.simulated)}
+
+
+def chosen_design(name: str | None, draft: Study | None, pilot: Study | None) -> Design:
+    """Return the Design to plan: the one that is named, or else the draft's, the pilot's or the usual one."""
+    return DESIGNS[name] if name else design_of(draft or pilot or Study())
+
+
+def designs_like(design: Design) -> list[str]:
+    """Return the names of the Designs whose readers do the same task, so that one can be a pilot of another."""
+    if not design.reports_gain:
+        return [design.name]
+    return [name for name, each in DESIGNS.items() if each.reports_gain and each.has_baseline == design.has_baseline]
 
 
 def _found(rows: QuerySet[_Row], pk: int, what: str) -> _Row:
@@ -72,13 +100,15 @@ def _of_draft(study: Study) -> Known:
     return _with_pairs(known, plan_study(study), study)
 
 
-def _of_dataset(dataset: Dataset) -> Known:
-    known = Known(available=dataset.size, sentences=dataset.size, per_document=_per_document(dataset))
-    positions = drawn_positions(dataset, SENTENCES_READ) if dataset.size > SENTENCES_READ else None
-    sentences, usual = sentences_at(dataset, positions, "pk", "text", "document"), Study()
+def _of_dataset(dataset: Dataset, design: Design) -> Known:
+    size, usual = dataset.size, Study(design=design.name)
+    known = replace(known_of_design(design.name), available=size, sentences=size, per_document=_per_document(dataset))
+    sentences, systems = some_sentences(dataset), list(dataset.systems.filter(ready=True))
     # Until there are rewrites, they are taken to be as long as their originals.
     known = replace(known, seconds=seconds_a_pair(mean_words((text, text) for _, text, _ in sentences) or 0))
-    return _with_pairs(known, plan_pairs(usual, list(dataset.systems.filter(ready=True)), sentences), usual)
+    if design.has_baseline and len(systems) != 2:  # Nothing says which two will be compared.
+        return known
+    return _with_pairs(known, plan_pairs(usual, systems, sentences), usual)
 
 
 def _available(study: Study) -> Known:
@@ -97,7 +127,7 @@ def _with_pairs(known: Known, plan: Plan, study: Study) -> Known:
     """Return what is known, with the length and the number of the planned Pairs if there are any."""
     if not (words := mean_words((pair.original, pair.candidate) for pair in plan.pairs)):
         return known
-    systems = 1 if study.design == Study.Design.HEAD_TO_HEAD else len(plan.systems)
+    systems = 1 if design_of(study).has_baseline else len(plan.systems)
     return replace(
         known,
         seconds=seconds_a_pair(words, ratings=study.ratings),

@@ -21,13 +21,13 @@ from annotations.core.cli import (
 from annotations.core.printing import print_sheet, save_files
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from annotations.results.cli.stored import FOLDER, print_tables, table_format_option, table_options
-from annotations.results.operations import DATASET, PLAN, PLANNER_SETTINGS
+from annotations.results.operations import DATASET, DRAFT, PLAN, PLANNED_DESIGN, PLANNED_QUESTION, PLANNER_SETTINGS
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 from simplifier.metrics.planner_settings import Known
 
 if TYPE_CHECKING:
-    from annotations.results.plan_sheet import SizePlan
+    from annotations.results.plans import ReadingPlan, SizePlan
     from simplifier.metrics.measurements import Measurements, SystemScores
 
 
@@ -75,19 +75,19 @@ def gain(
 @click.option("--pilot", type=FILE, help="A pilot's judgements or archive, as for `laymaker gain`.")
 @reading_options
 @click.option("--study", "study_id", type=int, help="An opened study to use as the pilot, or a draft to plan for.")
-@setting_options(DATASET, *PLANNER_SETTINGS)
+@setting_options(PLANNED_DESIGN, DRAFT, DATASET, PLANNED_QUESTION, *PLANNER_SETTINGS)
 @table_format_option
 def plan(pilot: IO[bytes] | None, study_id: int | None, settings: dict[str, Any], format: str) -> None:
-    """The sentences, judgements, hours and money that it takes to detect a difference in gain.
+    """The texts, readers, answers and money that it takes to detect a difference, in a study of any design.
 
-    Without a pilot, it uses the paper's rates.
+    Without a pilot, it uses the paper's rates for a gain, and assumptions for the other designs.
     """
     from annotations.results.plan_sheet import plan_sheet, plan_summary
 
-    if study_id is None and "dataset" not in settings:
+    if study_id is None and not {"dataset", "draft"} & set(settings):
         planned = _from_file(pilot, settings)
     elif pilot:
-        raise InputError("Give either --pilot, or --study and --dataset.")
+        raise InputError("Give either --pilot, or --study and --dataset or --draft.")
     else:
         planned = _from_project(study_id, settings)
     if format == "json":
@@ -98,14 +98,21 @@ def plan(pilot: IO[bytes] | None, study_id: int | None, settings: dict[str, Any]
         click.echo(f"\n{plan_summary(planned)}")
 
 
-def _from_file(pilot: IO[bytes] | None, settings: dict[str, float]) -> SizePlan:
-    """Return the plan from a pilot's file or, without one, from the paper's rates."""
+def _from_file(pilot: IO[bytes] | None, settings: dict[str, Any]) -> SizePlan | ReadingPlan:
+    """Return the plan from a pilot's file or, without one, from the paper's rates or assumptions."""
     from annotations.results.gain_files import read_gains
+    from annotations.results.plans import READING_PLANNERS, check_settings, known_of_design, plan_readings
     from simplifier.metrics.pace import seconds_a_pair
     from simplifier.metrics.planner import plan_from, sentences_per_document
 
+    design = settings.pop("design", "gain")
+    check_settings(design, settings)
+    if design in READING_PLANNERS:
+        if pilot or "question" in settings:
+            raise InputError(f"The pilot or the questions of a {design} study must be stored: give --study its ID.")
+        return plan_readings(design, settings)
     if pilot is None:
-        return {**plan_from(None, **settings), "simulated": False}
+        return {**plan_from(None, known_of_design(design), **settings), "simulated": False}
     file = read_gains(read_file(pilot))
     if not file.evidence:
         raise InputError("A pilot needs single judgements, and this file has counts.")
@@ -114,13 +121,14 @@ def _from_file(pilot: IO[bytes] | None, settings: dict[str, float]) -> SizePlan:
     return {**plan_from(evaluation, known, **settings), "simulated": file.simulated}
 
 
-def _from_project(study_id: int | None, settings: dict[str, Any]) -> SizePlan:
+def _from_project(study_id: int | None, settings: dict[str, Any]) -> SizePlan | ReadingPlan:
     """Return the plan for a stored Dataset or draft, or from a stored pilot."""
-    model, pk = ("Dataset", settings["dataset"]) if study_id is None else ("Study", study_id)
+    some_study = settings.get("draft") if study_id is None else study_id
+    model, pk = ("Dataset", settings["dataset"]) if some_study is None else ("Study", some_study)
     with row_of(model, pk, PLAN) as row:
         from annotations.results.planning import plan_size
 
-        if study_id is not None and row.state == row.State.DRAFT:
+        if study_id is not None and row.state == row.State.DRAFT and "draft" not in settings:
             return plan_size(draft=study_id, **settings)
         return plan_size(pilot=study_id, **settings)
 

@@ -95,14 +95,15 @@ def plan_comprehension(**given: float | None) -> DesignPlan:
         raise InputError("The accuracy with the original and the difference to detect add up to more than 1.")
     variance = goal["accuracy"] * (1 - goal["accuracy"]) + improved * (1 - improved)
     of_a_question = 1 - sum(goal[name] for name in shares)
+    arms = goal["systems"] + goal["no_text"]
     return _Study(
         goal,
         text=variance * goal["text_share"],
         noise=variance * (goal["reader_share"] + of_a_question / goal["questions"]),
         taste=variance * goal["taste_share"],
-        pages=goal["systems"],
-        tests=goal["systems"] - 1,
-        least_readers=goal["judges"] * goal["systems"],  # Nobody reads two versions of a text.
+        pages=arms,
+        tests=arms - 1,
+        least_readers=goal["judges"] * arms,  # Nobody reads two versions of a text.
     ).plan()
 
 

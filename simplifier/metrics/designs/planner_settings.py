@@ -45,6 +45,7 @@ COMPREHENSION_SETTINGS = {
     "difference": PlannerSetting("Difference in accuracy to detect", float, 0.001, 0.9, 0.1),
     **_of_any_design(PlannerSetting("Readers per version of a text", int, 1, 999, 7), 180, 0.02, 0.005),
     "questions": PlannerSetting("Questions per text", int, 1, 100, 3),
+    "no_text": PlannerSetting("Further arms that get no text (0 or 1)", int, 0, 1, 0),
     "accuracy": PlannerSetting("Accuracy with the original", float, 0.05, 0.95, 0.65),
     "common_share": PlannerSetting("Share of the variance due to a question’s difficulty", float, 0, 0.9, 0.1),
     "reader_share": PlannerSetting("Share of the variance due to a reader’s skill", float, 0, 0.9, 0.08),
