@@ -1,4 +1,4 @@
-"""Building the demo Project. Its sentences are invented and, like its references, model-written."""
+"""Building the demo Project. Its texts are invented and, like its references, rewrites and questions, model-written."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -13,15 +13,37 @@ from annotations.datasets.actions.simplifying import DEFAULT_NAME, start_simplif
 from annotations.datasets.queries import project_config
 from annotations.demo.simulation import add_reviews, simulate_judgements
 from annotations.files.datasets import read_dataset
+from annotations.files.text import InputFile
 from annotations.jobs.actions import resume_job
-from annotations.models import Dataset, Job, Study, User
+from annotations.models import Dataset, Job, Project, Study, User
 from annotations.projects.actions import create_project
-from annotations.studies.actions import clear_study, close_study, create_study, open_study
+from annotations.studies.actions import clear_study, close_study, create_study, open_study, set_text_questions
+from annotations.studies.designs import design_of
 from annotations.studies.plan import plan_study
+from annotations.studies.question_tables import read_questions
 from simplifier.errors import LaymakerError
 
 SENTENCES = Path(__file__).with_name("sentences.tsv")
 DATASET_NAME = "Invented clinical sentences"
+DOCUMENTS, QUESTIONS = Path(__file__).with_name("documents.tsv"), Path(__file__).with_name("questions.tsv")
+DOCUMENTS_NAME = "Invented clinical documents (model-written)"
+TO_TRY: dict[str, dict[str, Any]] = {
+    "Try finding the best system": {"design": "best"},
+    "Try head to head": {"design": "head-to-head", "systems": ["plain", "friendly"]},
+    "Try ranking": {"design": "ranking"},
+    "Try rating": {"design": "rating"},
+    "Try a comprehension test": {"design": "comprehension"},
+}
+FINISHED: dict[str, dict[str, Any]] = {
+    "A finished ranking": {"design": "ranking", "judges": 7},
+    "A finished rating study": {"design": "rating", "judges": 5},
+    "A finished comprehension test": {
+        "design": "comprehension",
+        "judges": 5,
+        "no_text": True,
+        "questionnaire": ["health-literacy"],
+    },
+}
 RUNS: dict[str, dict[str, Any]] = {"PhraseTable": {"method": "phrase-table"}, DEFAULT_NAME: {}}
 
 
@@ -29,20 +51,24 @@ def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
     """Create the owner's demo Project, or add whatever it still lacks after an interrupted start."""
     project = projects_of(owner).filter(is_demo=True).first() or create_project(owner=owner, name="Demo", is_demo=True)
     with scope(project=project.pk):
-        dataset = Dataset.objects.filter(ready=True, name=DATASET_NAME).first() or import_dataset(
-            project=project,
-            name=DATASET_NAME,
-            file=read_dataset(SENTENCES, {"model-written reference": "reference"}),
-        )
+        dataset = _imported(project, DATASET_NAME, SENTENCES, {"model-written reference": "reference"})
         try:
             for name, settings in RUNS.items():
                 _simplify(dataset, name, settings, run_job)
         except LaymakerError as error:
             _add_studies(dataset, owner, suffix=f" (without {DEFAULT_NAME})")
+            add_other_designs(project, owner)
             raise LaymakerError(
                 f"The demo lacks the system {DEFAULT_NAME} until a start at which it can run. {error}"
             ) from error
         _add_studies(dataset, owner, suffix="")
+        add_other_designs(project, owner)
+
+
+def _imported(project: Project, name: str, path: Path, columns: dict[str, str] | None = None) -> Dataset:
+    """Return the Dataset of this name, after importing it if that is still to do."""
+    stored = Dataset.objects.filter(ready=True, name=name).first()
+    return stored or import_dataset(project=project, name=name, file=read_dataset(path, columns))
 
 
 def _simplify(dataset: Dataset, name: str, settings: dict[str, Any], run_job: Callable[[Job], None]) -> None:
@@ -58,20 +84,34 @@ def _simplify(dataset: Dataset, name: str, settings: dict[str, Any], run_job: Ca
 def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
     """Score the Dataset, and add a finished and an open example of both a Study and a review."""
     score_dataset(dataset)
-    finished = _opened(dataset, owner, name=f"A finished study with simulated judgements{suffix}", simulated=True)
-    if finished.state == Study.State.OPEN:
-        simulate_judgements(finished)
-        close_study(finished)
+    _finished(dataset, owner, name=f"A finished study with simulated judgements{suffix}")
     _opened(dataset, owner, name=f"Try judging{suffix}", pairs_per_worker=20)
     add_reviews(dataset, suffix=suffix)
 
 
+def add_other_designs(project: Project, owner: User) -> None:
+    """Add the documents, with an open Study of each further Design and a finished one of each that reports no gain."""
+    dataset = _imported(project, DOCUMENTS_NAME, DOCUMENTS)
+    for name, settings in FINISHED.items():
+        _finished(dataset, owner, name=name, **settings)
+    for name, settings in TO_TRY.items():
+        _opened(dataset, owner, name=name, **settings)
+
+
+def _finished(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> None:
+    """Add a simulated Study and close it once it is full, as far as that is still to do."""
+    study = _opened(dataset, owner, name=name, simulated=True, **settings)
+    if study.state == Study.State.OPEN:
+        simulate_judgements(study)
+        close_study(study)
+
+
 def _opened(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> Study:
     """Return the Study of this name, after creating, clearing and opening it as far as that is still to do."""
-    study = dataset.studies.filter(name=name).first() or create_study(
-        dataset=dataset, systems=None, name=name, **settings
-    )
+    study = dataset.studies.filter(name=name).first() or create_study(dataset=dataset, name=name, **settings)
     if study.state == Study.State.DRAFT:
+        if design_of(study).has_text_questions and not study.text_questions.exists():
+            set_text_questions(study, read_questions(dataset, InputFile.at(QUESTIONS)))
         clear_study(study, owner=owner, digest=plan_study(study).digest)
         open_study(study)
     return study

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable
+from functools import cache
 from statistics import fmean
 
 from django.db import transaction
@@ -10,7 +11,7 @@ from wordfreq import tokenize, zipf_frequency
 
 from annotations.judging.actions import advance
 from annotations.judging.admission import give_consent
-from annotations.models import Choice, Dataset, Route, Study
+from annotations.models import Assignment, Choice, Dataset, Judgement, Route, Study
 from annotations.models.review import Item, Queue
 from annotations.models.tokens import digest
 from annotations.review.actions.reviewing import give_review
@@ -18,37 +19,84 @@ from annotations.review.actions.samples import draw_sample
 from annotations.review.rubrics import Answer, rubric_of
 from annotations.review.rubrics.grammar import GRAMMAR
 from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, PRESERVED
-from annotations.studies.fields import plain_fields
+from annotations.studies.designs import design_of
+from annotations.studies.fields import Answers, Field, plain_fields
 from annotations.studies.questions import SLIDER_END, Kind
+from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError
 from simplifier.languages import Tool, knows
 
 WORKERS = 21
+READERS = 30
+"""A comprehension test takes more people, since each reads only one version of a text."""
+USUAL_COMMONNESS = 5.3
 SLIP_CHANCE = 0.06
 ITEMS_PER_TRANSACTION = 20
 
 
 def simulate_judgements(study: Study) -> None:
-    """Fill an open Study's Seats with the Judgements of random Workers."""
-    chance = random.Random(0)
-    secrets = [digest(study.seed, str(number)) for number in range(WORKERS)]
-    for number, secret in enumerate(secrets):
-        give_consent(study=study, worker_id=f"simulated-{number}", secret=secret, route=Route.SIMULATED)
-    waiting = {secret: advance(study=study, secret=secret).current for secret in secrets}
+    """Fill an open Study's Seats with the Judgements of random Workers. An interrupted call can be repeated."""
+    chance, design = random.Random(0), design_of(study)
+    secrets = [digest(study.seed, str(number)) for number in range(READERS if design.one_reading else WORKERS)]
+    with transaction.atomic():
+        for number, secret in enumerate(secrets):
+            profile: Answers = {each["name"]: number % len(each["options"]) for each in study.questionnaire}
+            name = f"simulated-{number}"
+            give_consent(study=study, worker_id=name, secret=secret, route=Route.SIMULATED, profile=profile)
+        waiting = {secret: advance(study=study, secret=secret).current for secret in secrets}
     while any(waiting.values()):
         with transaction.atomic():
             for secret, assignment in waiting.items():
                 if assignment:
-                    choice = _choose(assignment.texts, study.language, chance)
-                    waiting[secret] = advance(study=study, secret=secret, answer=(assignment.key, choice)).current
+                    waiting[secret] = _answer(study, secret, assignment, chance)
+    if not design.compares:
+        _make_up_times(study, chance)
+
+
+def _answer(study: Study, secret: str, assignment: Assignment, chance: random.Random) -> Assignment | None:
+    """Answer a page at random, and return the Worker's next one."""
+    design, text = design_of(study), assignment.texts[1]
+    choice = _choose(assignment.texts, study.language, chance) if design.compares else None
+    fields = [each for each in design.fields(study, assignment) if each.options]
+    form = {each.name: str(_pick(each, text, study.language, chance)) for each in fields}
+    return advance(study=study, secret=secret, answer=(assignment.key, choice), form=form).current
+
+
+@cache
+def _commonness(text: str, language: str) -> float:
+    """Return the mean Zipf frequency of a text's words."""
+    return fmean(zipf_frequency(word, language) for word in tokenize(text, language))
 
 
 def _choose(texts: tuple[str, str], language: str, chance: random.Random) -> Choice:
     """Return a random Choice between two texts, which tends to prefer the one with commoner words."""
     if not knows(Tool.RARE_WORDS, language):
         return chance.choice(list(Choice))
-    a, b = (fmean(zipf_frequency(word, language) for word in tokenize(text, language)) for text in texts)
+    a, b = (_commonness(text, language) for text in texts)
     return chance.choices(list(Choice), weights=[math.exp(a - b), math.exp(b - a), 1.0, 0.1])[0]
+
+
+def _pick(field: Field, text: str, language: str, chance: random.Random) -> int:
+    """Return the place of a random option.
+
+    A right answer is likelier the more of its words the text has, and a high rating the commoner the text's words are.
+    """
+    places = range(len(field.options))
+    if (key := field.question.get("key")) is not None:
+        right = [each.stored for each in field.options].index(key)
+        wanted = set(tokenize(field.options[right].label, language))
+        said = len(wanted.intersection(tokenize(text, language))) / len(wanted)
+        return right if chance.random() < 0.8 * said else chance.choice(places)
+    leaning = 1 + 2 * (_commonness(text, language) - USUAL_COMMONNESS)
+    return chance.choices(places, weights=[math.exp(leaning * place) for place in places])[0]
+
+
+def _make_up_times(study: Study, chance: random.Random) -> None:
+    """Give each Judgement about the time that its page should take, since results show how long people read."""
+    judgements = list(Judgement.objects.filter(assignment__study=study).select_related("study_pair").order_by("pk"))
+    for each in judgements:
+        each.seconds = page_seconds(study, each.study_pair) * chance.lognormvariate(0, 0.3)
+    Judgement.objects.bulk_update(judgements, ["seconds"])
 
 
 def add_reviews(dataset: Dataset, *, suffix: str) -> None:

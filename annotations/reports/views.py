@@ -38,7 +38,7 @@ def project(request: HttpRequest, project: Project) -> HttpResponse:
         "reports/project.html",
         project,
         datasets=Dataset.objects.filter(ready=True).order_by("-pk"),
-        studies=Study.objects.order_by("-pk"),
+        studies=Study.objects.order_by("simulated", "-pk"),
         samples=project_samples().reverse(),
         writing=project_queues().filter(sample=None, corpus=None).reverse(),
         corpora=project_corpora().reverse(),

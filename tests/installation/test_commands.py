@@ -140,13 +140,15 @@ def test_the_demo_without_its_model_says_so_and_is_finished_by_a_later_start(lay
     laymaker.env = online
     laymaker.run("project", "demo"), laymaker.run("project", "demo")
     studies = laymaker.json("project", "show", 1)["studies"]
-    assert [(each["state"], each["simulated"]) for each in studies] == [("closed", True), ("open", False)] * 2
-    assert laymaker.json("study", "results", 3)["systems"]["laymaker"]["changed"] > 40
-    assert laymaker.run("study", "results", 3).stdout.startswith("SIMULATED")
-    assert {(each["simulated"], each["route"]) for each in laymaker.lines("study", "export", 3)} == {
+    finished, to_try = ("closed", True), ("open", False)
+    kinds = [finished, to_try, *[finished] * 3, *[to_try] * 5, finished, to_try]
+    assert [(each["state"], each["simulated"]) for each in studies] == kinds
+    assert laymaker.json("study", "results", 11)["systems"]["laymaker"]["changed"] > 40
+    assert laymaker.run("study", "results", 11).stdout.startswith("SIMULATED")
+    assert {(each["simulated"], each["route"]) for each in laymaker.lines("study", "export", 11)} == {
         (True, "simulated")
     }
-    assert laymaker.lines("study", "export", 4) == []
+    assert laymaker.lines("study", "export", 12) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Reads /proc.")
