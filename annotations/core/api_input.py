@@ -122,11 +122,14 @@ class NamesField(serializers.CharField):
             names = json.loads(super().to_internal_value(data))
         except (ValueError, RecursionError):
             names = None
-        if not isinstance(names, dict) or not all(isinstance(each, str) for each in names.values()):
+        if not isinstance(names, dict) or not all(map(self.is_value, names.values())):
             raise serializers.ValidationError('It must be a JSON object of texts, such as {"name": "value"}.')
         if fault := fault_in(names):
             raise serializers.ValidationError(fault)
         return names
+
+    def is_value(self, value: object) -> bool:
+        return isinstance(value, str)
 
 
 class FileOrTextSerializer(ReadingSerializer):

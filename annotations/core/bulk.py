@@ -11,7 +11,7 @@ from django.db.models import Model
 
 Row = TypeVar("Row", bound=Model)
 Item = TypeVar("Item")
-Plain = int | str | bool | None
+Plain = int | float | str | bool | None
 ROWS_PER_TRANSACTION = 500
 # SQLite's writers don't queue. One that waits tries again every 100 ms, and gets in only if the lock is free just then.
 TURN_SECONDS, PAUSE_SECONDS = 0.3, 0.11

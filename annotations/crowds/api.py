@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -23,14 +23,13 @@ from annotations.crowds.evidence import (
 )
 from annotations.crowds.imports import columns
 from annotations.crowds.imports.actions import ImportOutcome, import_judgements
-from annotations.crowds.imports.columns import MEANINGS, ROLES, mapping_preview, read_judgement_table
-from annotations.crowds.imports.files import to_judgements
-from annotations.crowds.imports.old_studies import import_study
+from annotations.crowds.imports.answer_tables import AnswersPreview
+from annotations.crowds.imports.any_kind import import_file, preview_file, read_judgements
+from annotations.crowds.imports.columns import MEANINGS, ROLES
 from annotations.crowds.platforms import all_platforms, platform_named
 from annotations.crowds.queries import RecruitmentStatus, recruitment_status
 from annotations.crowds.registry import listings
 from annotations.crowds.sync import settle
-from annotations.files.grid import Table
 from annotations.judging import exclusions, withdrawal
 from annotations.judging.exclusions import worker_named
 from annotations.models import Entrance, LedgerEntry, Project, Recruitment, Study, Worker
@@ -63,10 +62,25 @@ class EntranceSerializer(serializers.ModelSerializer):
         ]
 
 
+class ColumnsField(NamesField):
+    """A JSON object with the name of each role's column, or a list with the names of several."""
+
+    def is_value(self, value: object) -> bool:
+        return all(isinstance(each, str) for each in (value if isinstance(value, list) else [value]))
+
+
 class MappingSerializer(ReadingSerializer):
     file = serializers.FileField(allow_empty_file=True)
-    columns = NamesField(required=False, help_text=f"A JSON object of columns by role: {', '.join(ROLES)}.")
-    answers = NamesField(required=False, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
+    columns = ColumnsField(
+        default=dict,
+        help_text=f"A JSON object of columns by role. For gain the roles are {', '.join(ROLES)}. The other kinds have "
+        "those of `laymaker analyse`, and a role can have a list of columns.",
+    )
+    answers = NamesField(default=dict, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
+
+
+class PreviewSerializer(MappingSerializer):
+    settings = (operations.KIND,)
 
 
 class ImportSerializer(MappingSerializer):
@@ -127,21 +141,16 @@ class Revoke(MemberEndpoint):
         return self.shown(EntranceSerializer, self.row)
 
 
-def _mapped(given: dict[str, Any]) -> tuple[Table, dict[str, str], dict[str, str]]:
-    """Take the table, its columns by role and its answers' meanings out of a valid body."""
-    return read_judgement_table(given.pop("file")), given.pop("columns", {}), given.pop("answers", {})
-
-
 class MappingPreview(MemberEndpoint):
     model, operations = Project, {"POST": operations.UPLOAD_JUDGEMENTS}
 
     @extend_schema(
         summary="See how a file's columns and answers would be read",
-        request=MappingSerializer,
-        responses={200: schema_of(columns.MappingPreview)},
+        request=PreviewSerializer,
+        responses={200: {"anyOf": [schema_of(columns.MappingPreview), schema_of(AnswersPreview)]}},
     )
     def post(self, request: Request, pk: int) -> Response:
-        return Response(mapping_preview(*_mapped(self.checked(MappingSerializer))))
+        return Response(preview_file(**self.checked(PreviewSerializer)))
 
 
 class Import(MemberEndpoint):
@@ -152,7 +161,7 @@ class Import(MemberEndpoint):
     )
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(ImportSerializer)
-        file = to_judgements(*_mapped(given))
+        file = read_judgements(given.pop("file"), given.pop("columns"), given.pop("answers"))
         return Response(import_judgements(study=self.row, file=file, **given))
 
 
@@ -160,14 +169,12 @@ class OldStudy(MemberEndpoint):
     model, operations = Project, {"POST": operations.IMPORT_AS_STUDY}
 
     @extend_schema(
-        summary="Make a new study from a file of judgements",
+        summary="Make a new study from a file of judgements, comparisons, ratings or comprehension answers",
         request=OldStudySerializer,
         responses={200: schema_of(ImportedStudy)},
     )
     def post(self, request: Request, pk: int) -> Response:
-        given = self.checked(OldStudySerializer)
-        file = to_judgements(*_mapped(given))
-        study, outcome = import_study(project=self.row, file=file, **given)
+        study, outcome = import_file(project=self.row, **self.checked(OldStudySerializer))
         return Response({"study": study.pk, **outcome})
 
 

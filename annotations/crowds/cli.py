@@ -29,7 +29,6 @@ from annotations.core.cli import (
 )
 from annotations.crowds import operations
 from annotations.crowds.registry import listings
-from annotations.datasets.operations import LANGUAGE
 from annotations.operations import Operation
 from annotations.projects.cli import target_project
 from simplifier.errors import InputError, UnavailableError
@@ -141,14 +140,15 @@ def _with_bar(rows: list[Any]) -> Iterator[Any]:
     "columns",
     multiple=True,
     metavar="ROLE=NAME",
-    help="The column for worker, answer, original, candidate, text_a, text_b, side, system, sentence or document.",
+    help="For gain, the column for worker, answer, original, candidate, text_a, text_b, side, system, sentence or "
+    "document. The other kinds have the roles of `laymaker analyse`: repeat one for more columns, or use * in NAME.",
 )
 @click.option(
     "--answer",
     "answers",
     multiple=True,
     metavar="VALUE=MEANING",
-    help="What an answer means: a, b, original, rewrite, same, neither, unchanged or skip.",
+    help="For gain, what an answer means: a, b, original, rewrite, same, neither, unchanged or skip.",
 )
 @setting_options(*operations.IMPORT_INTO_STUDY.settings, *operations.IMPORT_AS_STUDY.settings)
 @click.option("--preview", is_flag=True, help="Only show how the columns and answers are read.")
@@ -164,32 +164,38 @@ def import_(
     format: str,
     settings: dict[str, Any],
 ) -> None:
-    """Import a platform's results file, or a table of judgements."""
+    """Import a platform's results file, or a table of judgements, comparisons, ratings or comprehension answers."""
     start()  # The platforms, which recognise their own files, need Django.
-    from annotations.crowds.imports.columns import mapping_preview, read_judgement_table
-    from annotations.crowds.imports.files import to_judgements
+    from annotations.crowds.imports.actions import import_judgements
+    from annotations.crowds.imports.any_kind import import_file, preview_file, read_judgements
+    from annotations.files.answers import column_mapping
 
-    table = read_judgement_table(read_file(file))
-    mapping = _assignments("--column", columns, last=False), _assignments("--answer", answers, last=True)
+    source, kind = read_file(file), settings.get(operations.KIND.name, operations.GAIN)
+    roles = _assignments("--column", columns, last=False) if kind == operations.GAIN else column_mapping(columns)
+    meanings = _assignments("--answer", answers, last=True)
+
+    def settings_of(operation: Operation) -> dict[str, Any]:
+        return {each.name: settings[each.name] for each in operation.settings if each.name in settings}
+
     if preview:
-        printing.print_record(mapping_preview(table, *mapping), format)
-        return
-    judgements = to_judgements(table, *mapping)
-    current_reading().remarks["roles"] = judgements.describe_roles()
-    language = settings.pop(LANGUAGE.name, LANGUAGE.default)
-    if study_id is not None:
-        with row_of("Study", study_id, operations.IMPORT_INTO_STUDY) as study:
-            from annotations.crowds.imports.actions import import_judgements
-
-            outcome = import_judgements(study=study, file=judgements, track=_with_bar, **settings)
-            printing.print_record({"study": study_id, **outcome}, format)
-    else:
-        name = Path(click.format_filename(table.name)).stem[:200] or "Imported"
+        printing.print_record(preview_file(source, roles, meanings, kind), format)
+    elif study_id is None:
+        name = Path(click.format_filename(source.name)).stem[:200] or "Imported"
         with target_project(project, name=name, reuse=True) as target:
-            from annotations.crowds.imports.old_studies import import_study
-
-            study, outcome = import_study(project=target, file=judgements, language=language, track=_with_bar)
+            given = settings_of(operations.IMPORT_AS_STUDY)
+            study, outcome = import_file(
+                project=target, file=source, columns=roles, answers=meanings, track=_with_bar, **given
+            )
             printing.print_record({"study": study.pk, "project": target.pk, **outcome}, format)
+    elif kind != operations.GAIN:
+        raise InputError(f"A file of the kind {kind} becomes a new study, so leave out --study.")
+    else:
+        judgements = read_judgements(source, roles, meanings)
+        current_reading().remarks["roles"] = judgements.describe_roles()
+        with row_of("Study", study_id, operations.IMPORT_INTO_STUDY) as study:
+            given = settings_of(operations.IMPORT_INTO_STUDY)
+            outcome = import_judgements(study=study, file=judgements, track=_with_bar, **given)
+            printing.print_record({"study": study_id, **outcome}, format)
 
 
 # Recruitments

@@ -22,7 +22,11 @@ class ImportForm(SettingsForm):
 
 
 class OldStudyForm(SettingsForm):
-    settings = operations.IMPORT_AS_STUDY.settings
+    """The Settings of a new Study from one kind of file."""
+
+    def __init__(self, kind: str, typed: Mapping[str, str] | None) -> None:
+        self.settings = (operations.TEXTS_LANGUAGE, *operations.SETTINGS_OF_KIND.get(kind, ()))
+        super().__init__(typed)
 
 
 class TermsForm(SettingsForm):

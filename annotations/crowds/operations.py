@@ -1,10 +1,12 @@
 """What members can do about a Study's workers: bring them in, pay them, and decide whether their answers count."""
 
 from dataclasses import replace
+from itertools import chain
 
 from annotations.crowds.registry import listings
 from annotations.datasets.operations import ANY_LANGUAGE
 from annotations.operations import Operation, Role, Setting, Type
+from annotations.studies.operations import COMPARATIVE, QUESTION
 
 MAX_ID_CHARACTERS = 200
 MAX_ADDRESS_CHARACTERS = 1000
@@ -71,7 +73,47 @@ IMPORT_INTO_STUDY = Operation(
         Setting("correct", Type.YES_NO, "Correct answers that an earlier import read differently"),
     ),
 )
-IMPORT_AS_STUDY = Operation(Role.RESEARCHER, (replace(ANY_LANGUAGE, label="The texts’ language"),))
+GAIN = "gain"
+KINDS = {
+    GAIN: "Choices between an original and its rewrite, for Simplification Gain",
+    "comparisons": "Choices between two systems’ texts",
+    "ratings": "Ratings of single texts",
+    "comprehension": "Answers to comprehension questions",
+}
+KIND = Setting("kind", Type.TEXT, "What the file holds", default=GAIN, choices=KINDS)
+TEXTS_LANGUAGE = replace(ANY_LANGUAGE, label="The texts’ language")
+SETTINGS_OF_KIND = {
+    "comparisons": (
+        Setting(
+            "question",
+            Type.TEXT,
+            "What readers were asked",
+            "For comparisons. If the file has several questions, this chooses the one to import.",
+            max_length=QUESTION.max_length,
+        ),
+        Setting(
+            "comparative",
+            Type.TEXT,
+            "What the winner is",
+            "For the findings of comparisons, such as “more faithful”.",
+            when_unset="preferred",
+            max_length=COMPARATIVE.max_length,
+            option="word",
+        ),
+    ),
+    "comprehension": (
+        Setting(
+            "control",
+            Type.TEXT,
+            "The version that is the control",
+            "For a comprehension test. The study lists it as “original”.",
+            when_unset="original",
+            max_length=MAX_ID_CHARACTERS,
+        ),
+    ),
+}
+"""The Settings that only one kind of file takes."""
+IMPORT_AS_STUDY = Operation(Role.RESEARCHER, (KIND, TEXTS_LANGUAGE, *chain(*SETTINGS_OF_KIND.values())))
 UPLOAD_JUDGEMENTS = Operation(Role.RESEARCHER)
 """Storing a file and seeing how it would be read, before either kind of import."""
 

@@ -4,6 +4,7 @@ from django.urls import path
 
 from annotations.core.pages import step
 from annotations.crowds import api, operations, payments, recruitments, views
+from annotations.crowds.imports import views as import_views
 from annotations.crowds.platforms import all_platforms
 from annotations.models import Recruitment
 
@@ -12,8 +13,8 @@ urlpatterns = [
     path("studies/<int:pk>/recruit/", views.recruit, name="recruit"),
     path("studies/<int:pk>/invite/", views.invite, name="invite"),
     path("entrances/<int:pk>/revoke/", views.revoke, name="revoke-entrance"),
-    path("projects/<int:pk>/judgements/", views.upload, name="upload-judgements"),
-    path("uploads/<int:pk>/judgements/", views.mapping, name="map-judgements"),
+    path("projects/<int:pk>/judgements/", import_views.upload, name="upload-judgements"),
+    path("uploads/<int:pk>/judgements/", import_views.mapping, name="map-judgements"),
     path("studies/<int:pk>/quote/", views.quote, name="quote"),
     path("recruitments/<int:pk>/", views.recruitment, name="recruitment"),
     path(

@@ -4,44 +4,26 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
-from annotations.core.erasure import discard_upload
 from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import View, member_page, page_of, posted, public_address, show, user_of
-from annotations.core.transfers import reading_choices, stored_file, uploaded
 from annotations.crowds import entrances, forms, operations, pay, payments, quotes, recruitments
 from annotations.crowds.evidence import reported_pairs, study_workers, worker_evidence
-from annotations.crowds.imports.actions import import_judgements
-from annotations.crowds.imports.columns import (
-    MEANINGS,
-    ROLES,
-    MappingPreview,
-    mapping_preview,
-    read_judgement_table,
-    source_platform,
-)
-from annotations.crowds.imports.files import JudgementFile, to_judgements
-from annotations.crowds.imports.old_studies import import_study
 from annotations.crowds.ledger import CREATING
 from annotations.crowds.platforms import all_platforms, platform_named, platform_of, platforms_by_route
 from annotations.crowds.queries import recruitment_status
 from annotations.crowds.registry import Listing, listings
 from annotations.crowds.sync import settle
-from annotations.datasets.actions.importing import store_upload
-from annotations.files.grid import Table
 from annotations.judging import exclusions, withdrawal
 from annotations.judging.exclusions import worker_named
-from annotations.models import Entrance, LedgerEntry, Project, Recruitment, Route, Study, Upload, Worker
+from annotations.models import Entrance, LedgerEntry, Recruitment, Route, Study, Worker
 from annotations.operations import Operation
 from annotations.studies.designs import design_of
 from annotations.studies.evaluation import counted_seats, require_opened
-from annotations.studies.views import study_in_query
-from simplifier.errors import InputError, LaymakerError
+from simplifier.errors import LaymakerError
 
 MOST_REPORTS_SHOWN = 200
 
@@ -105,81 +87,6 @@ def invite(request: HttpRequest, study: Study) -> HttpResponse:
 def revoke(request: HttpRequest, entrance: Entrance) -> HttpResponse:
     entrances.revoke_entrance(entrance)
     return redirect("recruit", entrance.study_id)
-
-
-# Judgements from a file
-
-_OUTCOMES = {
-    "counted": "counted",
-    "surplus": "kept but not counted",
-    "repeated": "imported before",
-    "corrected": "of them corrected",
-    "unusable": "skipped, or a worker’s second answer to a pair",
-    "withdrawn": "from workers who withdrew",
-    "left_out": "left out",
-    "unmatched": "without a pair in the study",
-}
-
-
-@member_page(Project, POST=operations.UPLOAD_JUDGEMENTS)
-def upload(request: HttpRequest, project: Project) -> HttpResponse:
-    if not (file := uploaded(request)):
-        raise InputError("Choose a file.")
-    stored = store_upload(project=project, file=file)
-    return redirect(reverse("map-judgements", args=[stored.pk], query={"study": request.POST.get("study", "")}))
-
-
-@member_page(Upload, GET=operations.UPLOAD_JUDGEMENTS, POST=operations.IMPORT_INTO_STUDY)
-def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
-    file, study, form, error = stored_file(request, upload), study_in_query(request), request.POST, None
-    try:
-        table = read_judgement_table(file)
-    except InputError as refusal:
-        choices = reading_choices(request, file)
-        return show(
-            request, "crowds/mapping.html", upload.project, upload=upload, study=study, error=refusal, **choices
-        )
-    columns = {role: form[f"column-{role}"] for role in ROLES if f"column-{role}" in form}
-    answers = dict(zip(form.getlist("value"), form.getlist("meaning"), strict=False))
-    try:
-        preview = mapping_preview(table, columns, answers)
-        if request.method == "POST" and "preview" not in form:
-            return _import(request, upload, study, to_judgements(table, columns, answers))
-    except InputError as refusal:
-        error = refusal  # Shown with the mapping as it was chosen.
-        preview = _preview_after(table, columns, answers)
-    roles = [
-        {"name": role, "label": label, "column": preview["columns"][role], "example": preview["first_row"].get(role)}
-        for role, label in ROLES.items()
-    ]
-    context = {"upload": upload, "study": study, "preview": preview, "roles": roles, "error": error}
-    context |= reading_choices(request, file)
-    return show(
-        request,
-        "crowds/mapping.html",
-        upload.project,
-        source=source_platform(table),
-        meanings=MEANINGS.items(),
-        **context,
-    )
-
-
-def _preview_after(table: Table, columns: dict[str, str], answers: dict[str, str]) -> MappingPreview:
-    """Return the preview of a refused mapping, without its answer column if that is what can't be read."""
-    try:
-        return mapping_preview(table, columns, answers)
-    except InputError:
-        return mapping_preview(table, columns | {"answer": ""}, {})
-
-
-def _import(request: HttpRequest, upload: Upload, study: Study | None, file: JudgementFile) -> HttpResponse:
-    if study:
-        outcome = import_judgements(study=study, file=file, **checked(forms.ImportForm(request.POST)))
-    else:
-        study, outcome = import_study(project=upload.project, file=file, **checked(forms.OldStudyForm(request.POST)))
-    discard_upload(upload)
-    messages.success(request, f"Rows: {'; '.join(f'{n:,} {_OUTCOMES[key]}' for key, n in outcome.items() if n)}.")
-    return redirect("study", study.pk)
 
 
 # Recruitments

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from annotations.files.grid import NO_VALUE, Columns, cell_text
+from annotations.files.grid import NO_VALUE, Columns, Table, cell_text
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
 from simplifier.errors import InputError
@@ -18,17 +18,29 @@ def read_answers(file: InputFile, kind: type[Kind], columns: ColumnMapping | Non
 
     `columns` gives the columns of some roles, and the others are guessed from the header.
     """
-    columns = columns or {}
+    return answers_of(file, read_answer_table(file, columns or {}), kind, columns or {})
+
+
+def read_answer_table(file: InputFile, columns: ColumnMapping) -> Table:
+    """Return the file's table, whose header is the row with one of `columns` or with a usual column of answers."""
     named = [name.upper() for names in columns.values() for name in column_names(names)]
-    table = read_table(file, *named, *_KEY_COLUMNS)
-    source = AnswerRows(
+    return read_table(file, *named, *_KEY_COLUMNS)
+
+
+def answer_rows(table: Table) -> AnswerRows:
+    """Return a table in the form that the library reads answers from."""
+    return AnswerRows(
         table.name,
         [name for name in table.header if name],
         [dict(zip(table.header, map(cell_text, row.cells), strict=True)) for row in table.rows],
         lambda place, column: table.place(table.rows[place], table.header.index(column)),
         NO_VALUE,
     )
-    found = parse_answers(source, kind, columns)
+
+
+def answers_of(file: InputFile, table: Table, kind: type[Kind], columns: ColumnMapping) -> AnswerTable[Kind]:
+    """Do as `read_answers` does, for a file whose table has been read already."""
+    found = parse_answers(answer_rows(table), kind, columns)
     numbers = [name.upper() for role in ("rating", "systems", "seconds") for name in found.columns.get(role, ())]
     Columns(table).check_decimal_marks(numbers)
     if remark := _remark(found, columns):

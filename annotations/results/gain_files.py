@@ -1,11 +1,9 @@
 """Reading human judgements from a file: counts, one judgement a row, or a study's archive."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-
-import numpy as np
 
 from annotations.datasets.score_files import read_scores
 from annotations.files.column_names import DOCUMENT_HEADER
@@ -18,26 +16,14 @@ from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, Figures, analyse
 from simplifier.metrics.breakdowns import column_groups
 from simplifier.metrics.correlation import averaged_score
-from simplifier.metrics.evaluation import (
-    ABSENT,
-    EASIER,
-    MAX_JUDGES,
-    UNCHANGED,
-    VERDICTS,
-    Array,
-    Evaluation,
-    Votes,
-    document_numbers,
-    numbered,
-    side_number,
-)
+from simplifier.metrics.designs.gain import NEVER_MIXED, ONE_BASELINE, JudgedOutput, Vote, tallied
+from simplifier.metrics.evaluation import MAX_JUDGES, VERDICTS, side_number
 from simplifier.metrics.gain import Gain, gain_from_counts
 from simplifier.metrics.pace import mean_words
 
 COUNTS = (*VERDICTS, "U")
 UNJUDGED = "PENDING"
 """The verdict in the row of an output that is changed but has no judgement yet."""
-PAPER_JUDGES = 7
 _HINT = "Counts need SYSTEM, S, F, E, N and U; judgements need SYSTEM, SENTENCE, WORKER and VERDICT."
 
 
@@ -94,13 +80,6 @@ class GainFile:
         )
 
 
-@dataclass
-class _Output:
-    pair: Hashable
-    votes: dict[str, tuple[int, int]] | None
-    """Each worker's verdict and side, or None if the output is unchanged."""
-
-
 def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:
     """Read a file of counts, a file of single judgements, or an archive.
 
@@ -118,7 +97,7 @@ def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = (
     simulated = [columns.is_true(row, "SIMULATED") for row in columns.rows]
     if len(set(simulated)) > 1:
         odd = columns.rows[simulated.index(not simulated[0])]
-        raise columns.error(odd, "SIMULATED", "real and simulated rows can't mix")
+        raise columns.error(odd, "SIMULATED", NEVER_MIXED)
     if columns.index.keys() & {"VERDICT", "WORKER"}:
         return _from_judgements(columns, judges, by, simulated[0])
     if by:
@@ -144,43 +123,40 @@ def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], si
     columns.require(*map(str.upper, by))
     outputs = _outputs(columns)
     originals = _of_sentences(columns, "ORIGINAL")
-    # Where no two systems share a sentence, each numbers its own and none is missing.
-    is_shared = sum(map(len, outputs.values())) > len(originals)
-    pairs, votes = _pairs(outputs, list(originals), UNCHANGED if is_shared else ABSENT)
-    texts = numbered(original or sentence for sentence, original in originals.items())
-    evaluation = Evaluation(pairs, texts, votes, documents=document_numbers(texts.tolist(), _documents(columns)))
-    evaluation = replace(
-        evaluation,
-        judges=judges or _judges(columns, evaluation),
+    if not judges and "JUDGES" in columns.index:
+        judges = columns.count(columns.rows[0], "JUDGES", 1, MAX_JUDGES)
+    found = tallied(
+        outputs,
+        originals,
+        _documents(columns),
+        judges=judges,
         baseline=_baseline(columns, len(outputs)),
         stopped=_stopped(columns),
-        word=columns.optional(columns.rows[0], "WORD") or EASIER,
+        word=columns.optional(columns.rows[0], "WORD"),
     )
     groups = {name: column_groups(list(_of_sentences(columns, name.upper()).values())) for name in by}
-    return GainFile(
-        simulated,
-        evidence=Evidence(evaluation, sentence_groups=groups),
-        sentences=list(originals),
-        missing={system: len(originals) - len(own) if is_shared else 0 for system, own in outputs.items()},
-        words=words_for(evaluation.word),
-    )
+    evidence = Evidence(found.evaluation, sentence_groups=groups)
+    words = words_for(found.evaluation.word)
+    return GainFile(simulated, evidence=evidence, sentences=list(originals), missing=found.missing, words=words)
 
 
-def _outputs(columns: Columns) -> dict[str, dict[str, _Output]]:
+def _outputs(columns: Columns) -> dict[str, dict[str, JudgedOutput]]:
     """Return each output with its votes, by system and then by sentence."""
-    outputs: dict[str, dict[str, _Output]] = defaultdict(dict)
+    outputs: dict[str, dict[str, JudgedOutput]] = defaultdict(dict)
+    judged = set()
     for row in columns.rows:
         system, sentence = columns.system(row), columns.name(row, "SENTENCE")
         verdict = columns.one_of(row, "VERDICT", (*COUNTS, UNJUDGED))
         pair = columns.optional(row, "PAIR") or (system, sentence)
-        output = outputs[system].setdefault(sentence, _Output(pair, None if verdict == "U" else {}))
+        output = outputs[system].setdefault(sentence, JudgedOutput(pair, None if verdict == "U" else []))
         if (output.votes is None) != (verdict == "U"):
             raise columns.error(row, "VERDICT", f"sentence {shortened(sentence)} is both unchanged and judged")
         if output.votes is not None and verdict != UNJUDGED:
             worker = columns.name(row, "WORKER")
-            if worker in output.votes:
+            if (system, sentence, worker) in judged:
                 raise columns.error(row, "WORKER", f"{shortened(worker)} judges this output twice")
-            output.votes[worker] = VERDICTS.index(verdict), side_number(columns.optional(row, "SIDE"))
+            judged.add((system, sentence, worker))
+            output.votes.append(Vote(worker, VERDICTS.index(verdict), side_number(columns.optional(row, "SIDE"))))
     return outputs
 
 
@@ -208,50 +184,19 @@ def _documents(columns: Columns) -> list[str]:
     return list(documents.values())
 
 
-def _pairs(
-    outputs: dict[str, dict[str, _Output]], sentences: list[str], lacking: int
-) -> tuple[dict[str, Array], Votes]:
-    """Return each system's pair of each sentence, and the votes. `lacking` stands for an output that has no row.
-
-    Outputs share a pair if they name the same one and have the same votes.
-    """
-    numbers: dict[tuple[Hashable, tuple[tuple[str, tuple[int, int]], ...]], int] = {}
-
-    def number(output: _Output | None) -> int:
-        if output is None:
-            return lacking
-        if output.votes is None:
-            return UNCHANGED
-        return numbers.setdefault((output.pair, tuple(sorted(output.votes.items()))), len(numbers))
-
-    pairs = {system: np.array([number(own.get(each)) for each in sentences]) for system, own in outputs.items()}
-    cast = [(pair, worker, *vote) for (_, votes), pair in numbers.items() for worker, vote in votes]
-    workers = numbered(worker for _, worker, _, _ in cast)
-    return pairs, Votes.of([(pair, worker, *vote) for (pair, _, *vote), worker in zip(cast, workers, strict=True)])
-
-
-def _judges(columns: Columns, evaluation: Evaluation) -> int:
-    """Return the file's JUDGES, or else the number of votes that all judged pairs have, or else the paper's seven."""
-    if "JUDGES" in columns.index:
-        return columns.count(columns.rows[0], "JUDGES", 1, MAX_JUDGES)
-    sizes = set(evaluation.sizes.tolist()) - {0}
-    return sizes.pop() if len(sizes) == 1 else PAPER_JUDGES
-
-
 def _baseline(columns: Columns, systems: int) -> str | None:
     """Return the system that stood in the original's place, or None if the file is not head to head."""
     first = columns.rows[0]
     baseline = columns.optional(first, "BASELINE") or None
     if baseline and (systems > 1 or baseline == columns.value(first, "SYSTEM")):
-        raise columns.error(first, "BASELINE", "a head-to-head file has one system, and another as its baseline")
+        raise columns.error(first, "BASELINE", ONE_BASELINE)
     return baseline
 
 
-def _stopped(columns: Columns) -> dict[str, int] | None:
-    """Return the round after which a search dropped each dropped system, or None if the file is not a search's."""
-    rounds = {
+def _stopped(columns: Columns) -> dict[str, int]:
+    """Return the round after which a search dropped each system, or 0. It is empty if the file is not a search's."""
+    return {
         columns.system(row): columns.count(row, "STOPPED", 0, MAX_JUDGES)
         for row in columns.rows
         if columns.optional(row, "STOPPED")
     }
-    return {name: last for name, last in rounds.items() if last} if rounds else None

@@ -65,10 +65,9 @@ def import_judgements(
     outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))
     _refuse_contradictions(file, matched)
     ids = {record.worker for record, _, _ in matched}
-    if not ids.isdisjoint(Worker.objects.filter(route=Route.SIMULATED).values_list("pseudonym", flat=True)):
-        raise InputError(NO_MIXING)
+    refuse_simulated_workers(ids)
     outcome["corrected"] = _revise(study, file, matched, correct=correct)
-    workers = {name: worker for some in in_turns(ids) for name, worker in _workers(study, file, set(some)).items()}
+    workers = imported_workers(study, file.batch_route or Route.IMPORT, ids)
     for part in in_turns(track(matched)):
         answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
         outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
@@ -154,13 +153,22 @@ def _revise(study: Study, file: JudgementFile, matched: list[Matched], *, correc
     return len(changes)
 
 
-def _workers(study: Study, file: JudgementFile, ids: set[str]) -> dict[str, Worker]:
+def refuse_simulated_workers(ids: set[str]) -> None:
+    """Refuse IDs among which is the pseudonym of a simulated Worker."""
+    if not ids.isdisjoint(Worker.objects.filter(route=Route.SIMULATED).values_list("pseudonym", flat=True)):
+        raise InputError(NO_MIXING)
+
+
+def imported_workers(study: Study, route: str, ids: set[str]) -> dict[str, Worker]:
     """Return the Worker of each ID, without those who have withdrawn.
 
     Our own exports name a Worker by pseudonym, and such a name finds that same Worker.
     """
+    return {name: worker for some in in_turns(ids) for name, worker in _workers(study, route, set(some)).items()}
+
+
+def _workers(study: Study, route: str, ids: set[str]) -> dict[str, Worker]:
     known = {worker.pseudonym: worker for worker in Worker.objects.filter(pseudonym__in=ids)}
-    route = file.batch_route or Route.IMPORT
     workers = known | enrol_workers(study=study, route=route, ids=ids - known.keys())
     keys = [worker.key for worker in workers.values()]
     gone = set(Withdrawal.objects.filter(worker__key__in=keys).values_list("worker__key", flat=True))

@@ -79,6 +79,21 @@ def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str
     )
 
 
+def has_gain_columns(table: Table) -> bool:
+    """Return whether the names of a table's columns show all that a judgement of gain needs."""
+    try:
+        _check_columns(table, column_numbers(table, {}))
+    except InputError:
+        return False
+    return True
+
+
+def refuse_simulated(table: Table, row: Row, mark: str) -> None:
+    """Refuse a row whose `mark`, its cell in a column SIMULATED, says that no person gave it."""
+    if mark.casefold() in ("true", "yes", "1"):
+        raise InputError(f"{table.name}, row {row.number} is simulated, and can't be imported as a real judgement.")
+
+
 def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:
     unused = [name for number, name in enumerate(table.header) if name and number not in numbers.values()]
     # A batch's own columns come last, after some thirty of the platform's.
@@ -115,8 +130,7 @@ def _record(
     def error(role: str, cause: str) -> InputError:
         return InputError(f"{table.place(row, numbers[role])}: {cause}.")
 
-    if named.get("simulated", "").casefold() in ("true", "yes", "1"):
-        raise InputError(f"{table.name}, row {row.number} is simulated, and can't be imported as a real judgement.")
+    refuse_simulated(table, row, named.get("simulated", ""))
     meaning = meanings[answer_value(cells["answer"])]
     if meaning is None:
         raise error("answer", f"say what “{shortened(cells['answer'])}” means: {', '.join(MEANINGS)}")

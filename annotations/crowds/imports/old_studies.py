@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.conf import settings
 from django.utils import timezone
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from annotations.crowds.imports.actions import ImportOutcome, Track, choice_in, import_judgements, wanted_records
 from annotations.crowds.imports.columns import LEFT_OUT
@@ -39,9 +39,23 @@ def import_study(
             "Import it into a study of the same dataset, or give the study's archive to `laymaker gain`."
         )
     file, language = _with_originals(file), language_code(language)
-    # Of two imports at once, the second waits and then finds the first one's Study.
-    with FileLock(settings.HOME / "import.lock"):
+    with import_lock():
         return _import(project, file, language, track)
+
+
+def import_lock() -> BaseFileLock:
+    """Return the lock under which a Study is made, so that the second of two imports finds the first one's Study."""
+    return FileLock(settings.HOME / "import.lock")
+
+
+def asked_in(filename: str) -> str:
+    """Return the question of a Study whose file doesn't say what was asked."""
+    return f"As asked in {filename}"[:300]
+
+
+def system_name(name: str) -> str:
+    """Return the name of an imported System, which can't be that of the baseline that copies the originals."""
+    return f"{name} (imported)" if name.casefold() == COPY_BASELINE else name
 
 
 def _with_originals(file: JudgementFile) -> JudgementFile:
@@ -137,7 +151,7 @@ def _create(project: Project, file: JudgementFile, rows: Rows, outputs: Rows, id
         dataset=dataset,
         judges=min(max(votes.values()), MAX_JUDGES),
         # Its own question keeps answers to one that we don't know out of later studies.
-        question=f"As asked in {file.name}"[:300],
+        question=asked_in(file.name),
         imported_digest=identity,
         frozen_at=timezone.now(),
     )
@@ -149,8 +163,7 @@ def _dataset(rows: Rows, documents: dict[str, str]) -> DatasetFile:
     outputs: dict[str, dict[tuple[str, int], str]] = {}
     names, seen, repeats = dict[str, str](), set(), Counter[tuple[str, str]]()
     for original, rewrite, system in rows:
-        name = names.setdefault(system.casefold(), system or "imported")
-        name = f"{name} (imported)" if name.casefold() == COPY_BASELINE else name
+        name = system_name(names.setdefault(system.casefold(), system or "imported"))
         if (pair := (name, canonical(original), canonical(rewrite))) not in seen:
             seen.add(pair)
             sentence = pair[1], repeats[pair[:2]]

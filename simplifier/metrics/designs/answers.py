@@ -92,6 +92,17 @@ class GainAnswer(ItemAnswer):
     """One of GAIN_VERDICTS."""
     pair: Hashable = None
     """A name that outputs share if they are one text, which was judged once for all of them."""
+    side: str = ""
+    """Where the original stood, A or B, if that is known."""
+    judges: int | None = None
+    """How many judgements the study wanted for each pair."""
+    baseline: str | None = None
+    """In a head-to-head study, the system that stood in the original's place."""
+    stopped: int | None = None
+    """In a search for the best system, the round after which this one was dropped, or 0 if it never was."""
+    simulated: bool = False
+    word: str = ""
+    """What findings call the text that readers chose, if it is not "easier"."""
 
     def __post_init__(self) -> None:
         check_one_of("verdict", self.verdict, GAIN_VERDICTS)

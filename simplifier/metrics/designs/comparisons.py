@@ -102,7 +102,7 @@ def analyse_comparisons(
     `question` is what readers were asked, and chooses among the records if they answer several questions. `word` is
     what the winner is, such as "more faithful". The findings use both.
     """
-    answers, question = _on_one_question(answers_in(records, ComparisonAnswer, columns), question)
+    answers, question = on_one_question(answers_in(records, ComparisonAnswer, columns), question)
     contests = Contests.of(answers)
     systems, fit = _strengths(contests)
     between = fit.between() if fit else []
@@ -252,7 +252,8 @@ def _reachable(leads_to: Array) -> Array:
     return reached
 
 
-def _on_one_question(answers: list[ComparisonAnswer], question: str) -> tuple[list[ComparisonAnswer], str]:
+def on_one_question(answers: list[ComparisonAnswer], question: str) -> tuple[list[ComparisonAnswer], str]:
+    """Return the answers to `question`, which can be blank if they all answer one, and that question."""
     asked = list(dict.fromkeys(each.question for each in answers))
     if len(asked) < 2:
         return answers, question or "".join(asked)

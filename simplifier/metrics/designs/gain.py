@@ -1,7 +1,9 @@
 """Simplification Gain of several systems, from one record for each judgement."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,72 +14,152 @@ from simplifier.metrics.designs.roles import ColumnMapping
 from simplifier.metrics.designs.tables import answers_in
 from simplifier.metrics.evaluation import (
     ABSENT,
+    EASIER,
     UNCHANGED,
-    UNKNOWN_SIDE,
     VERDICTS,
     Evaluation,
     Votes,
     document_numbers,
     numbered,
+    side_number,
 )
 
-_PAPER_JUDGES = 7
+PAPER_JUDGES = 7
+ONE_BASELINE = "a head-to-head file has one system, and another as its baseline"
+NEVER_MIXED = "real and simulated rows can't mix"
 
 
-def analyse_gain(records: object, columns: ColumnMapping | None = None, *, judges: int | None = None) -> Figures:
+class GainResults(Figures):
+    """The figures of some records, as `laymaker gain --format json` prints them."""
+
+    missing: dict[str, int]
+    """By system, the sentences that it has no output for. They count as unchanged."""
+    simulated: bool
+
+
+class Vote(NamedTuple):
+    """One judgement of an output, with the numbers of its verdict and of the original's side."""
+
+    worker: str
+    verdict: int
+    side: int
+
+
+@dataclass
+class JudgedOutput:
+    """One system's output for one sentence. Outputs share a pair if they name the same one and have the same votes."""
+
+    pair: Hashable
+    votes: list[Vote] | None
+    """None if the output is unchanged."""
+
+
+class Tallied(NamedTuple):
+    """An Evaluation, with the name of each of its workers and each system's number of missing outputs."""
+
+    evaluation: Evaluation
+    workers: list[str]
+    missing: dict[str, int]
+
+
+def tallied(
+    outputs: Mapping[str, Mapping[str, JudgedOutput]],
+    originals: Mapping[str, str],
+    documents: Sequence[str],
+    *,
+    judges: int | None,
+    baseline: str | None,
+    stopped: Mapping[str, int],
+    word: str,
+) -> Tallied:
+    """Return the Evaluation of outputs that are given by system and then by sentence.
+
+    `originals` has every sentence, with its text or a blank. `judges` is by default the number of votes that all judged
+    pairs have, or else the paper's seven. `stopped` has each system's last round in a search, and is otherwise empty.
+    """
+    # Where no two systems share a sentence, each numbers its own and none is missing.
+    is_shared = sum(map(len, outputs.values())) > len(originals)
+    numbers: dict[tuple[Hashable, tuple[Vote, ...]], int] = {}
+
+    def number(output: JudgedOutput | None) -> int:
+        if output is None:
+            return UNCHANGED if is_shared else ABSENT
+        if output.votes is None:
+            return UNCHANGED
+        return numbers.setdefault((output.pair, tuple(sorted(output.votes))), len(numbers))
+
+    pairs = {system: np.array([number(own.get(each)) for each in originals]) for system, own in outputs.items()}
+    cast = [(pair, vote) for (_, votes), pair in numbers.items() for vote in votes]
+    workers = {name: place for place, name in enumerate(dict.fromkeys(vote.worker for _, vote in cast))}
+    votes = Votes.of([(pair, workers[vote.worker], vote.verdict, vote.side) for pair, vote in cast])
+    texts = numbered(original or sentence for sentence, original in originals.items())
+    evaluation = Evaluation(pairs, texts, votes, documents=document_numbers(texts.tolist(), documents))
+    sizes = set(evaluation.sizes.tolist()) - {0}
+    evaluation = replace(
+        evaluation,
+        judges=judges or (sizes.pop() if len(sizes) == 1 else PAPER_JUDGES),
+        baseline=baseline,
+        stopped={name: last for name, last in stopped.items() if last} if stopped else None,
+        word=word or EASIER,
+    )
+    missing = {system: len(originals) - len(own) if is_shared else 0 for system, own in outputs.items()}
+    return Tallied(evaluation, list(workers), missing)
+
+
+def analyse_gain(records: object, columns: ColumnMapping | None = None, *, judges: int | None = None) -> GainResults:
     """Return the gains and what they establish, from records with a system, an item (or sentence) and a verdict.
 
-    An unchanged output is one record with the verdict U. It stands for `judges` judgements: by default what all the
-    judged outputs have, or else seven.
+    An unchanged output is one record with the verdict U. It stands for `judges` judgements: by default the records'
+    JUDGES, or what all the judged outputs have, or else seven.
     """
     if not (answers := answers_in(records, GainAnswer, columns)):
         raise InputError("`records` is empty, so there is no gain.")
-    sentences = {(each.document, each.item): each for each in answers}
-    outputs: dict[str, dict[Hashable, list[GainAnswer]]] = defaultdict(lambda: defaultdict(list))
+    first, outputs = answers[0], _outputs(answers)
+    if any(each.simulated != first.simulated for each in answers):
+        raise InputError(f"`records`: {NEVER_MIXED}.")
+    if first.baseline and (len(outputs) > 1 or first.baseline == first.system):
+        raise InputError(f"`records`: {ONE_BASELINE}.")
+    originals: dict[str, str] = {}
     for each in answers:
-        outputs[each.system][each.document, each.item].append(each)
-    # Where no two systems share a sentence, each numbers its own and none is missing.
-    lacking = UNCHANGED if sum(map(len, outputs.values())) > len(sentences) else ABSENT
-    pairs: dict[Hashable, tuple[int, list[GainAnswer]]] = {}
-
-    def pair_number(own: Sequence[GainAnswer]) -> int:
-        first, judged = own[0], [each for each in own if each.verdict in VERDICTS]
-        if any(each.verdict == "U" for each in own):
-            if any(each.verdict != "U" for each in own):
-                raise InputError(f"The output of {first.system} for {first.item} is both unchanged and judged.")
-            return UNCHANGED
-        name = (first.system, first.document, first.item) if first.pair is None else first.pair
-        votes = tuple(sorted((str(each.worker), each.verdict) for each in judged))
-        return pairs.setdefault((name, votes), (len(pairs), judged))[0]
-
-    systems = {
-        system: np.array([pair_number(own[key]) if key in own else lacking for key in sentences])
-        for system, own in outputs.items()
-    }
-    cast = [(number, each) for number, judged in pairs.values() for each in judged]
-    workers = numbered(_worker(each) for _, each in cast).tolist()
-    votes = Votes.of(
-        [
-            (number, worker, VERDICTS.index(each.verdict), UNKNOWN_SIDE)
-            for (number, each), worker in zip(cast, workers, strict=True)
-        ]
+        originals[_sentence(each)] = originals.get(_sentence(each)) or each.original
+    documents = {_sentence(each): "" if each.document is None else str(each.document) for each in answers}
+    found = tallied(
+        outputs,
+        originals,
+        list(documents.values()),
+        judges=judges or first.judges,
+        baseline=first.baseline,
+        stopped={each.system: each.stopped for each in answers if each.stopped is not None},
+        word=first.word,
     )
-    originals = numbered(each.original or key for key, each in sentences.items())
-    documents = ["" if each.document is None else str(each.document) for each in sentences.values()]
-    sizes = {len(judged) for _, judged in pairs.values()} - {0}
-    judges = judges or (sizes.pop() if len(sizes) == 1 else _PAPER_JUDGES)
-    evaluation = Evaluation(
-        systems, originals, votes, judges, documents=document_numbers(originals.tolist(), documents)
-    )
-    groups: dict[str, list[str]] = defaultdict(lambda: ["not given"] * len(set(workers)))
-    for (_, each), worker in zip(cast, workers, strict=True):
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for each in answers:
         for by, group in each.groups.items():
-            groups[by][worker] = group
-    return analyse(Evidence(evaluation, worker_groups=dict(groups)))
+            groups[by][_worker(each)] = group
+    of_workers = {by: [own.get(worker, "not given") for worker in found.workers] for by, own in groups.items()}
+    figures = analyse(Evidence(found.evaluation, worker_groups=of_workers))
+    return {**figures, "missing": found.missing, "simulated": first.simulated}
 
 
-def _worker(answer: GainAnswer) -> Hashable:
+def _outputs(answers: Sequence[GainAnswer]) -> dict[str, dict[str, JudgedOutput]]:
+    outputs: dict[str, dict[str, JudgedOutput]] = defaultdict(dict)
+    for each in answers:
+        sentence, is_unchanged = _sentence(each), each.verdict == "U"
+        pair = (each.system, sentence) if each.pair is None else each.pair
+        output = outputs[each.system].setdefault(sentence, JudgedOutput(pair, None if is_unchanged else []))
+        if (output.votes is None) != is_unchanged:
+            raise InputError(f"The output of {each.system} for {each.item} is both unchanged and judged.")
+        if output.votes is not None and each.verdict in VERDICTS:
+            output.votes.append(Vote(_worker(each), VERDICTS.index(each.verdict), side_number(each.side)))
+    return outputs
+
+
+def _sentence(answer: GainAnswer) -> str:
+    return repr((answer.document, answer.item))
+
+
+def _worker(answer: GainAnswer) -> str:
     """Return who gave a judgement. Those without a worker count as one worker for each document or sentence."""
     if answer.worker is not None:
-        return "worker", answer.worker
-    return ("item", answer.item) if answer.document is None else ("document", answer.document)
+        return f"worker {answer.worker}"
+    return f"item {answer.item}" if answer.document is None else f"document {answer.document}"

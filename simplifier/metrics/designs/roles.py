@@ -38,6 +38,12 @@ _USUAL_NAMES = {
     "text_b": "textb outputb",
     "verdict": "verdict",
     "pair": "pair",
+    "side": "side",
+    "judges": "judges",
+    "baseline": "baseline",
+    "stopped": "stopped",
+    "simulated": "simulated",
+    "word": "word",
 }
 """For each role, the names that suggest it, without case or marks and the likeliest first."""
 _OF_ANY_ANSWER = ("item", "worker", "document", "group", "original")
@@ -78,7 +84,7 @@ RATING_ROLES = Roles("rating", ("system",), ("question", "wording", "text", "sca
 COMPREHENSION_ROLES = Roles(
     "correct", ("system",), ("question", "wording", "text", "unanswerable", "seconds", "answer", "key")
 )
-GAIN_ROLES = Roles("verdict", ("system",), ("pair",))
+GAIN_ROLES = Roles("verdict", ("system",), ("pair", "side", "judges", "baseline", "stopped", "simulated", "word"))
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,10 @@ def column_names(given: str | Sequence[str] | None) -> list[str]:
 def find_columns(
     roles: Roles, header: Sequence[str], mapping: ColumnMapping, has_answers: Callable[[str], bool]
 ) -> dict[str, list[str]]:
-    """Return the columns of each role that has any. `has_answers` says whether a column's cells could be answers."""
+    """Return the columns of each role that has any. `has_answers` says whether a column's cells could be answers.
+
+    A role that is needed may be left without one, which `slots_of` refuses.
+    """
     found = {}
     for role, names in mapping.items():
         if role.lower() not in roles.names:
@@ -117,22 +126,26 @@ def find_columns(
             if is_wide and role not in _JOINED and len(found[role]) not in (1, len(found[roles.value])):
                 found[role] = []
     found = {role: columns for role, columns in found.items() if columns}
-    is_answered = roles.value in found or "systems" in found or {"answer", "key"} <= found.keys()
-    if not is_answered and roles.may_have_system_columns:
+    if not _is_answered(roles, found) and roles.may_have_system_columns:
         usable = [column for column in free() if not _says_no_answers(column) and has_answers(column)]
         usable = [column for column in usable if column.lower().startswith("answer.")] or usable
         if "system" not in found and (original := found.get("original")) and has_answers(original[0]):
             usable = [*found.pop("original"), *usable]
-        if is_answered := len(usable) >= (1 if "system" in found else 2):
+        if len(usable) >= (1 if "system" in found else 2):
             found[roles.value if "system" in found else "systems"] = usable
-    needed = ["item", *(() if "systems" in found else roles.systems), *(() if is_answered else [roles.value])]
-    if missing := [role for role in needed if role not in found]:
-        raise InputError(f"the column {missing[0].upper()} is missing. Rename a column, or give one that role.")
     return found
+
+
+def _is_answered(roles: Roles, found: Mapping[str, Sequence[str]]) -> bool:
+    return roles.value in found or "systems" in found or {"answer", "key"} <= found.keys()
 
 
 def slots_of(roles: Roles, found: Mapping[str, Sequence[str]]) -> list[Slot]:
     """Return where each of a row's answers stands, given the columns of each role."""
+    needed = ["item", *(() if "systems" in found else roles.systems)]
+    needed += [] if _is_answered(roles, found) else [roles.value]
+    if missing := [role for role in needed if role not in found]:
+        raise InputError(f"the column {missing[0].upper()} is missing. Rename a column, or give one that role.")
     columns = dict(found)
     named_by_header = "question"
     if "systems" in columns:

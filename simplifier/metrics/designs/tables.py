@@ -29,6 +29,7 @@ from simplifier.metrics.designs.roles import (
     find_columns,
     slots_of,
 )
+from simplifier.metrics.evaluation import MAX_JUDGES
 
 Kind = TypeVar("Kind", bound=ItemAnswer)
 
@@ -87,9 +88,13 @@ def answers_in(records: object, kind: type[Kind], columns: ColumnMapping | None 
     return parse_answers(source, kind, columns).answers
 
 
-def parse_answers(source: AnswerRows, kind: type[Kind], columns: ColumnMapping | None = None) -> AnswerTable[Kind]:
-    """Return the answers in the rows of a long or a wide table. Every row counts, even if it repeats another."""
-    roles, parse = _KINDS[kind]
+def roles_of(kind: type[ItemAnswer]) -> Roles:
+    """Return the roles that the columns can have in a table of this kind of answer."""
+    return _KINDS[kind][0]
+
+
+def guessed_columns(source: AnswerRows, kind: type[ItemAnswer], columns: ColumnMapping) -> dict[str, list[str]]:
+    """Return the columns of each role that has any: those in `columns`, and guesses for the other roles."""
 
     def has_answers(column: str) -> bool:
         texts = [text for row in source.rows if (text := _as_text(row.get(column))) not in source.no_value]
@@ -97,7 +102,16 @@ def parse_answers(source: AnswerRows, kind: type[Kind], columns: ColumnMapping |
         return 2 * sum(read(text) is not None for text in texts) > len(texts)
 
     try:
-        found = find_columns(roles, source.header, columns or {}, has_answers)
+        return find_columns(roles_of(kind), source.header, columns, has_answers)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from error
+
+
+def parse_answers(source: AnswerRows, kind: type[Kind], columns: ColumnMapping | None = None) -> AnswerTable[Kind]:
+    """Return the answers in the rows of a long or a wide table. Every row counts, even if it repeats another."""
+    roles, parse = _KINDS[kind]
+    found = guessed_columns(source, kind, columns or {})
+    try:
         slots = slots_of(roles, found)
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from error
@@ -226,6 +240,15 @@ class _Cells:
             raise self.refused(role, "1 or 0, or true or false")
         return truth
 
+    def judgements(self, role: str, least: int) -> int | None:
+        """Return a number of judgements for each pair, or None if the cell is empty."""
+        if not self.optional(role):
+            return None
+        number = _as_number(self.optional(role))
+        if number is None or number % 1 or not least <= number <= MAX_JUDGES:
+            raise self.refused(role, f"a whole number from {least} to {MAX_JUDGES}")
+        return int(number)
+
     def of_any_answer(self) -> dict[str, Any]:
         """Return the fields of ItemAnswer."""
         groups = zip(self.slot.columns.get("group", ()), self._texts("group"), strict=True)
@@ -311,8 +334,18 @@ def _verdicts(answered: Sequence[_Cells]) -> Iterator[GainAnswer]:
     for cells in answered:
         if (verdict := cells.required("verdict").upper()) not in GAIN_VERDICTS:
             raise cells.refused("verdict", f"one of {', '.join(GAIN_VERDICTS)}")
-        pair = cells.optional("pair") or None
-        yield GainAnswer(**cells.of_any_answer(), system=cells.system(), verdict=verdict, pair=pair)
+        yield GainAnswer(
+            **cells.of_any_answer(),
+            system=cells.system(),
+            verdict=verdict,
+            pair=cells.optional("pair") or None,
+            side=cells.optional("side"),
+            judges=cells.judgements("judges", least=1),
+            baseline=cells.optional("baseline") or None,
+            stopped=cells.judgements("stopped", least=0),
+            simulated=bool(cells.optional("simulated")) and cells.truth("simulated"),
+            word=cells.optional("word"),
+        )
 
 
 _KINDS: dict[type[ItemAnswer], tuple[Roles, Callable[[Sequence[_Cells]], Iterator[Any]]]] = {
