@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from annotations.files.answers import read_answers
+from annotations.files.answers import column_mapping, read_answers
 from annotations.files.text import InputFile
+from benchmarks import design_load
 from benchmarks.report import Report
 from simplifier.metrics import (
     ComparisonAnswer,
@@ -20,49 +21,84 @@ from simplifier.metrics import (
 )
 from simplifier.metrics.designs.tables import Kind
 from tests.support import SHARED_DATA
+from tests.support.answer_tables import differences, stored_figures
+from tests.support.installation import temporary_installation
 from tests.support.simulated_designs import DESIGNS, random_comparisons
 
 STUDIES = 3000
 READERS = (7, 20, 200)
 _RANKED = (0.12, 0.06, 0, -0.04)
+_REAL = {
+    "comparisons": ("reprohum-comparisons.csv", []),
+    "ratings": ("simplikert-2022.csv", ["item=Input.id", "system=Input.system", "rating=Answer.*"]),
+    "comprehension": ("ats-eval-comprehension.csv", ["item=article_id", "item=para_id", "system=Model"]),
+}
+"""The file of each kind's published study, and its column mapping."""
 
 
 def run(report: Report) -> None:
     published_figures(report)
+    imported_studies(report)
     independent_strengths(report)
     speed(report)
     simulated_studies(report)
+    design_load.run(report)
 
 
-def _real(name: str, kind: type[Kind], **columns: str | list[str]) -> list[Kind]:
-    return read_answers(InputFile.at(SHARED_DATA / "human-studies" / name), kind, columns).answers
+def _real(name: str, kind: type[Kind]) -> list[Kind]:
+    file, columns = _REAL[name]
+    return read_answers(InputFile.at(SHARED_DATA / "human-studies" / file), kind, column_mapping(columns)).answers
 
 
 def _real_comparisons() -> list[ComparisonAnswer]:
-    return _real("reprohum-comparisons.csv", ComparisonAnswer)
+    return _real("comparisons", ComparisonAnswer)
 
 
 def _real_ratings() -> list[RatingAnswer]:
-    return _real("simplikert-2022.csv", RatingAnswer, item="Input.id", system="Input.system", rating="Answer.*")
+    return _real("ratings", RatingAnswer)
 
 
 def _real_comprehension() -> list[ComprehensionAnswer]:
-    return _real("ats-eval-comprehension.csv", ComprehensionAnswer, item=["article_id", "para_id"], system="Model")
+    return _real("comprehension", ComprehensionAnswer)
 
 
 def published_figures(report: Report) -> None:
+    results = {
+        "comparisons": analyse_comparisons(_real_comparisons()),
+        "ratings": analyse_ratings(_real_ratings()),
+        "comprehension": analyse_comprehension(_real_comprehension()),
+    }
+    _check_published(report, "analysed", results)
+
+
+def imported_studies(report: Report) -> None:
+    """Import each published study, and compare its stored results with the paper's and with `laymaker analyse`."""
+    stored = {}
+    with temporary_installation() as laymaker:
+        for kind, (name, columns) in _REAL.items():
+            given = [SHARED_DATA / "human-studies" / name, *(f"--column={each}" for each in columns)]
+            start = time.perf_counter()
+            study = laymaker.json("judgements", "import", *given, "--kind", kind)["study"]
+            report.figure(f"Importing {name}", f"{time.perf_counter() - start:.1f} s")
+            stored[kind] = stored_figures(laymaker.json("study", "results", study), kind)
+            unequal = differences(stored[kind], laymaker.json("analyse", kind, *given))
+            report.figure(f"{name}, stored figures that differ from the file's", unequal[:5] or "none", not unequal)
+    _check_published(report, "imported", stored)
+
+
+def _check_published(report: Report, how: str, results: Mapping[str, Any]) -> None:
     def check(name: str, found: Mapping[str, object], published: Mapping[str, object]) -> None:
         ours = {key: found[key] for key in published}
-        report.figure(name, ours, ours == published)
+        report.figure(f"{name}, {how}", ours, ours == published)
 
-    ranking = analyse_comparisons(_real_comparisons())
+    ranking = results["comparisons"]
     check(
         "ReproHum, wins and losses",
         {name: (each["wins"], each["losses"]) for name, each in ranking["systems"].items()},
         {"vae": (1413, 387), "sep_ae": (913, 887), "lbow": (779, 1021), "dips": (495, 1305)},
     )
     check("ReproHum, agreement", {"κ": round(ranking["agreement"]["fleiss_kappa"] or 0, 3)}, {"κ": 0.539})
-    accuracies = analyse_comprehension(_real_comprehension())["systems"]
+    accuracies = results["comprehension"]["systems"]
     check(
         "Agrawal and Carpuat, percent correct",
         {name: round(100 * each["accuracy"], 2) for name, each in accuracies.items()},
@@ -75,7 +111,7 @@ def published_figures(report: Report) -> None:
             "KIS": 20.56,
         },
     )
-    simplicity = analyse_ratings(_real_ratings())["questions"]["simplicity"]["systems"]
+    simplicity = results["ratings"]["questions"]["simplicity"]["systems"]
     check(
         "SimpLikert, mean simplicity",
         {name: round(each["mean"], 3) for name, each in simplicity.items()},

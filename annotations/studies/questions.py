@@ -47,6 +47,8 @@ class Question(TypedDict):
     required: bool
     key: NotRequired[int]
     """The number of the right option, from 0, or NOT_SAID."""
+    ends: NotRequired[list[float]]
+    """Only in imported ratings: the lowest and the highest rating that the file states or, failing that, holds."""
     offers_not_said: NotRequired[bool]
     """Only in an imported comprehension test: whether its readers could say that the text doesn't."""
 

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from annotations.files.text import InputFile
+from annotations.results.gain_files import read_gains
 from simplifier import InputError
 from simplifier.metrics import (
     Asked,
@@ -221,6 +223,23 @@ def test_gain_from_records_is_the_gain_of_the_same_verdicts():
     results = analyse_gain(pd.DataFrame([*rows, {"SYSTEM": "x", "SENTENCE": 12, "VERDICT": "U"}]))
     assert results["systems"]["x"] == simplification_gain([*sentences, None])
     assert {each["group"] for each in results["by_workers"]} == {"old", "young"}
+
+
+@pytest.mark.parametrize(
+    "of_system", [{"x": {}, "y": {}}, {"x": {"BASELINE": "y"}}, {"x": {"STOPPED": 0}, "y": {"STOPPED": 2}}]
+)
+def test_a_frame_of_the_gain_export_gives_what_the_command_does(of_system):
+    rows = [
+        {"SYSTEM": system, "SENTENCE": n, "WORKER": f"w{worker}" if n else None}
+        | {"VERDICT": "SSFEN"[(n * worker + ord(system)) % 5] if n else "U", "ORIGINAL": n // 2, "JUDGES": 5}
+        | {"SIMULATED": True, "PAIR": n + 100 * ord(system) if n else None, "SIDE": "AB"[worker % 2] if n else None}
+        | {"DOCUMENT": f"d{n // 4}", **more}
+        for system, more in of_system.items()
+        for n in range(16)
+        for worker in range(3 if n else 1)
+    ]
+    frame = pd.DataFrame(rows)
+    assert analyse_gain(frame) == read_gains(InputFile("gain.csv", frame.to_csv(index=False).encode())).results()
 
 
 @pytest.mark.parametrize(

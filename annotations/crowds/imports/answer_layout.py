@@ -108,10 +108,15 @@ def _rating_question(answers: Sequence[RatingAnswer]) -> Question:
     if options := sorted({each.rating for each in answers if isinstance(each.rating, str)}):
         return _choice(name, options, wording)
     ratings = [float(each.rating) for each in answers]
-    low, high = math.floor(min(ratings)), math.ceil(max(ratings))
-    if high - low >= MAX_OPTIONS:
-        return _question(name, Kind.SLIDER, [], wording)
-    return _question(name, Kind.SCALE, [""] * (high - low + 1), wording, start=low)
+    low, high = answers[0].scale_ends or (min(ratings), max(ratings))
+    if outside := [each for each in ratings if not low <= each <= high]:
+        raise InputError(f"the rating {outside[0]:g} of {shortened(name)} is not on its scale, {low:g} to {high:g}.")
+    if (points := math.ceil(high) - math.floor(low) + 1) > MAX_OPTIONS:
+        question = _question(name, Kind.SLIDER, [], wording)
+    else:
+        question = _question(name, Kind.SCALE, [""] * points, wording, start=math.floor(low))
+    question["ends"] = [low, high]
+    return question
 
 
 def comprehension_layout(answers: Sequence[ComprehensionAnswer]) -> Layout:

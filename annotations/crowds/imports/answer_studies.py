@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.db import connection
+from django.db.models import Max
 from django.utils import timezone
 
-from annotations.core.bulk import insert, insert_plain
+from annotations.core.bulk import in_turns, insert, insert_plain
 from annotations.core.rows import check
 from annotations.crowds.imports.actions import ImportOutcome, imported_workers, refuse_simulated_workers
 from annotations.crowds.imports.answer_layout import (
@@ -87,7 +88,7 @@ def import_answers(
         design=layout.design,
         language=language_code(language),
         question=question[: declared.QUESTION.max_length] or asked_in(file.name),
-        has_own_question=True,
+        has_own_question=bool(question),
         comparative=comparative,
         questions=layout.questions,
         questionnaire=questionnaire,
@@ -140,6 +141,7 @@ def _store(study: Study, answers: Sequence[ItemAnswer], pages: Sequence[Page]) -
     items = list(dict.fromkeys(map(item_of, answers)))
     table = _dataset(items, answers, has_controls=study.design != Study.Design.RANKING)
     study.dataset = import_dataset(project=study.project, name=study.name, file=table, language=study.language)
+    last_worker = Worker.objects.aggregate(last=Max("pk"))["last"] or 0
     try:
         study.save()
         study.systems.set(study.dataset.systems.all())
@@ -153,6 +155,12 @@ def _store(study: Study, answers: Sequence[ItemAnswer], pages: Sequence[Page]) -
         study.save(update_fields=["judges", "pair_count", "state"])
     except BaseException:
         study.dataset.delete()
+        names = {each.worker for each in answers} | {""}
+        unused = Worker.objects.filter(route=Route.IMPORT, pk__gt=last_worker).exclude(
+            pk__in=Assignment.objects.values("worker")
+        )
+        for ids in in_turns([pk for pk, name in unused.values_list("pk", "external_id") if name in names]):
+            Worker.objects.filter(pk__in=ids).delete()
         raise
     return sum(len(each.page.answers) or 1 for each in placed)
 

@@ -35,6 +35,7 @@ _ROLE_LABELS = {
     "question": "Question",
     "wording": "Question’s full wording",
     "rating": "Rating",
+    "scale_ends": "Ends of the scale, such as “1 to 5”",
     "correct": "Whether the answer was correct",
     "answer": "Answer, to compare with the key",
     "key": "Key: the right answer",
@@ -148,13 +149,12 @@ def texts_by_system(answer: Any) -> dict[str, str]:
 def guessed_kind(file: InputFile) -> str:
     """Return the kind of answers that a file seems to hold. It is gain unless another kind fits better."""
     file = replace(file, reading=replace(file.reading, remarks={}))  # A guess leaves no remarks for the user.
-    kinds = list(RECORDS)
-    kinds.sort(key=lambda kind: kind == "ratings")  # Almost any numbers can be read as ratings.
+    is_named = is_understood = False
     with suppress(InputError):
-        if has_gain_columns(judgements := read_judgement_table(file)):
-            kinds.remove("ratings")
-            if all(mapping_preview(judgements, {}, {})["answers"].values()):
-                return GAIN
+        is_named = has_gain_columns(judgements := read_judgement_table(file))
+        is_understood = is_named and all(mapping_preview(judgements, {}, {})["answers"].values())
+    # Only comparisons name two systems, whereas almost any numbers can be read as ratings.
+    kinds = ["comparisons", *([] if is_understood else ["comprehension"]), *([] if is_named else ["ratings"])]
     with suppress(InputError):
         table = read_answer_table(file, {})
         start = replace(table, rows=table.rows[:_ROWS_TO_GUESS_FROM])

@@ -19,6 +19,7 @@ from simplifier.text import canonical
 
 _WINNERS = {"F": "a", "S": "b", "E": "same", "N": "neither"}
 """The winner that each verdict names, with the rival as system A."""
+_TURNED_WINNERS = _WINNERS | {"F": "b", "S": "a"}
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 WorkerGroups = Mapping[str, Sequence[str]]
@@ -47,6 +48,7 @@ class Reading(NamedTuple):
     verdict: str
     answers: dict[str, Any]
     seconds: float | None
+    rival_at_a: bool
 
 
 class Comment(TypedDict):
@@ -116,12 +118,14 @@ class Counted:
         for question, given in verdicts.items():
             answered = [(reading, verdict) for reading, verdict in zip(self.readings, given, strict=True) if verdict]
             for reading, verdict in answered:
+                # Agreement by chance depends on the sides, so an imported answer keeps those that its file had.
+                is_turned = bool(self.study.imported_digest) and not reading.rival_at_a
                 for shown in self.shown[reading.pair]:
                     yield ComparisonAnswer(
                         **self._about(reading, shown, groups),
-                        system_a=shown.rival,
-                        system_b=shown.system,
-                        winner=_WINNERS[verdict],
+                        system_a=shown.system if is_turned else shown.rival,
+                        system_b=shown.rival if is_turned else shown.system,
+                        winner=(_TURNED_WINNERS if is_turned else _WINNERS)[verdict],
                         question=question,
                     )
             yield from self._ties(question, [groups[reading.worker] for reading, _ in answered])
@@ -177,20 +181,19 @@ class Counted:
         ]
         if is_choice or not answers:
             return answers
-        # An imported file doesn't say what its scales were, so they are as long as its ratings show.
-        ends = [float(each.rating) for each in answers] if self.study.imported_digest else scale_ends(question)
+        ends = scale_ends(question)
         span = min(ends), max(ends)
         return [replace(each, scale_ends=span) for each in answers]
 
     def _comprehension(self, groups: Mapping[int, Mapping[str, str]]) -> Iterator[ComprehensionAnswer]:
         is_imported = bool(self.study.imported_digest)
-        is_offered = not is_imported or any(NOT_SAID in each.answers.values() for each in self.readings)
         without_text = set() if is_imported else set(self.study.pairs.filter(candidate="").values_list("pk", flat=True))
         for reading in self.readings:
             has_text = reading.pair not in without_text
             for question in self.questions[reading.pair]:
                 if (given := reading.answers.get(question["name"])) is None:
                     continue
+                is_offered = question.get("offers_not_said", True)
                 for shown in self.shown[reading.pair]:
                     yield ComprehensionAnswer(
                         **self._about(reading, shown, groups),
@@ -205,6 +208,8 @@ class Counted:
 
 def scale_ends(question: Question) -> list[float]:
     """Return the lowest and the highest answer that a scale or a slider allows."""
+    if "ends" in question:
+        return question["ends"]
     if question["kind"] == Kind.SLIDER:
         return [0, SLIDER_END]
     return [question["start"], question["start"] + len(question["options"]) - 1]
@@ -237,7 +242,7 @@ def read_counted(study: Study) -> Counted:
         *("judgement__assignment__created_at", "judgement__assignment__read_at"),
     ):
         verdict = Choice.verdict(choice, at_a) if choice else ""
-        readings.append(Reading._make([*who, verdict, answers, reading_seconds(seconds, shown_at, read_at)]))
+        readings.append(Reading._make([*who, verdict, answers, reading_seconds(seconds, shown_at, read_at), at_a]))
     questions = dict(study.pairs.values_list("pk", "questions"))
     seats = Counter(study.seats.values_list("study_pair", flat=True))
     return Counted(study, readings, _shown(study, questions), questions, seats)
