@@ -68,6 +68,9 @@ def _closed(schema):
     closed = dict(schema)
     if reference := closed.pop("$ref", None):
         return _closed(generate()["components"]["schemas"][reference.rpartition("/")[2]] | closed)
+    first, *others = closed.get("allOf", [{}])
+    if others and "anyOf" in first:
+        return {"anyOf": [_closed({"allOf": [each, *others]}) for each in first["anyOf"]]}
     if parts := [_closed(each) for each in closed.pop("allOf", ())]:
         properties = {name: each for part in parts for name, each in part.get("properties", {}).items()}
         closed = parts[0] | ({"properties": properties} if "properties" in parts[0] else {}) | closed
