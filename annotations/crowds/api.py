@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -72,11 +72,14 @@ class ColumnsField(NamesField):
 class MappingSerializer(ReadingSerializer):
     file = serializers.FileField(allow_empty_file=True)
     columns = ColumnsField(
-        default=dict,
+        required=False,
         help_text=f"A JSON object of columns by role. For gain the roles are {', '.join(ROLES)}. The other kinds have "
         "those of `laymaker analyse`, and a role can have a list of columns.",
     )
-    answers = NamesField(default=dict, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
+    answers = NamesField(required=False, help_text=f"A JSON object of meanings by answer: {', '.join(MEANINGS)}.")
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        return {"columns": {}, "answers": {}, **super().validate(given)}
 
 
 class PreviewSerializer(MappingSerializer):

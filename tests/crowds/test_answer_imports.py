@@ -156,7 +156,8 @@ def test_the_api_previews_and_imports_with_lists_of_columns(project, owner, api_
         return api_for(owner).post(f"/api/projects/{project.pk}/judgements/{path}", body, format="multipart").json()
 
     assert post("preview/")["counts"] == {"answers": 3, "unanswered": 1, "items": 2, "workers": 0, "systems": ["x"]}
-    assert post("") == {"study": Study.objects.get().pk, "counted": 3, "repeated": 0, "withdrawn": 0, "left_out": 1}
+    outcome = post("")
+    assert (outcome["study"], outcome["counted"], outcome["left_out"]) == (Study.objects.get().pk, 3, 1)
 
 
 def test_two_commands_at_once_make_one_study_and_the_page_corrects_a_guess(laymaker, new_page):

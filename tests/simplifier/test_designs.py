@@ -230,7 +230,7 @@ def test_gain_from_records_is_the_gain_of_the_same_verdicts():
 )
 def test_a_frame_of_the_gain_export_gives_what_the_command_does(of_system):
     rows = [
-        {"SYSTEM": system, "SENTENCE": n, "WORKER": f"w{worker}" if n else None}
+        {"SYSTEM": system, "SENTENCE": n, "WORKER": f"w{worker}" if n else None, "WORD": "safer"}
         | {"VERDICT": "SSFEN"[(n * worker + ord(system)) % 5] if n else "U", "ORIGINAL": n // 2, "JUDGES": 5}
         | {"SIMULATED": True, "PAIR": n + 100 * ord(system) if n else None, "SIDE": "AB"[worker % 2] if n else None}
         | {"DOCUMENT": f"d{n // 4}", **more}

@@ -6,7 +6,7 @@ gets a second Pair, as does another text by the same system. Equal texts by two 
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -58,7 +58,7 @@ class Page:
     """The first of its answers, which says who the reader is."""
     choice: str = ""
     rival_at_a: bool = True
-    answers: dict[str, float] = field(default_factory=dict)
+    answers: Mapping[str, float] = field(default_factory=dict)
     seconds: float | None = None
 
 
