@@ -30,6 +30,7 @@ from simplifier.metrics.gain import EstimatedGain, judged_count
 REPLACEMENTS_AT_EACH_END = 15
 """How many of the most helpful replacements a page shows, and how many of the most harmful."""
 FIGURE_FORMATS = ("svg", "pdf", "png")
+_MOST_UNFOLDED_ROWS = 24
 _TIMEOUT_SECONDS = 120
 _one_at_a_time = threading.Lock()
 
@@ -72,6 +73,8 @@ class ShownSection(TypedDict):
     findings: Sequence[str]
     charts: list[PlotChart]
     sheets: list[Sheet]
+    folded: list[Sheet]
+    """Long tables, which open on a click."""
 
 
 class ChartedGroup(Group):
@@ -111,7 +114,8 @@ def plot_chart(plot: Plot) -> PlotChart:
     """Return the chart of a Plot, on an axis with round ticks."""
     values = [*plot["span"], *(end for dot in plot["dots"] for end in dot["ci"] or [dot["value"]])]
     round_numbers = (each * 10.0**power for power in count(-2) for each in (1, 2, 2.5, 5))
-    step = next(step for step in round_numbers if max(values) - min(values) <= 4 * step)
+    # A scale of up to seven points gets a tick at each.
+    step = next(step for step in round_numbers if max(values) - min(values) <= (6 if step == 1 else 4) * step)
     first = math.floor(min(values) / step)
     last = max(math.ceil(max(values) / step), first + 1)
     show = format_share if plot["is_share"] else format_gain
@@ -151,10 +155,17 @@ def shown_sections(sections: Sequence[Section], *, in_full: bool) -> list[ShownS
             "title": each.title,
             "findings": each.findings,
             "charts": [plot_chart(plot) for plot in each.plots],
-            "sheets": [sheet for sheet in each.sheets if in_full or sheet.key in each.headline],
+            "sheets": [sheet for sheet in each.sheets if sheet.key in each.headline or (in_full and _is_short(sheet))],
+            "folded": [
+                sheet for sheet in each.sheets if in_full and not (sheet.key in each.headline or _is_short(sheet))
+            ],
         }
         for each in sections
     ]
+
+
+def _is_short(sheet: Sheet) -> bool:
+    return len(sheet.rows) <= _MOST_UNFOLDED_ROWS
 
 
 def results_chart(results: ResultParts) -> GainChart:

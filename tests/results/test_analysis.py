@@ -215,8 +215,8 @@ def test_head_to_head_shows_two_outputs_and_never_the_same_text_twice(make):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"design": "head-to-head"}, "exactly two systems, not 3"),
-        ({"design": "head-to-head", "systems": ["twin", "mixed"], "sides": "original-at-a"}, "must be balanced"),
+        ({"design": "head-to-head", "systems": ["twin"]}, "two systems or more, not 1"),
+        ({"design": "head-to-head", "systems": ["twin", "mixed"], "sides": "original-at-a"}, "sides doesn't apply"),
         ({"design": "best", "systems": ["twin"]}, "at least two systems"),
         ({"design": "other"}, "design"),
     ],

@@ -4,16 +4,19 @@ import io
 import json
 import re
 import zipfile
+from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
+from django.db.models import F
 from django.test import Client
 
 from annotations.datasets.actions.scores import score_dataset
 from annotations.files.text import InputFile
+from annotations.judging.actions import advance
 from annotations.judging.admission import give_consent
 from annotations.judging.withdrawal import withdraw
-from annotations.models import Worker
+from annotations.models import Study, Worker
 from annotations.reports.publishing import share_report, study_files
 from annotations.results.cli.analyse import analyse
 from annotations.results.gain_files import read_gains
@@ -21,7 +24,11 @@ from annotations.results.pairs import export_formats, export_judgements
 from annotations.results.queries import study_results
 from annotations.results.sheets import result_sheets
 from annotations.studies import actions
+from annotations.studies.questions import NOT_SAID
+from laymaker_eval import cli
+from simplifier.errors import InputError
 from tests.support.designs import EVERY_KIND, SYSTEMS, document_rows, open_design, read_all, reply
+from tests.support.results import open_draft
 from tests.support.studies import join
 
 pytestmark = pytest.mark.in_project
@@ -198,3 +205,61 @@ def test_nothing_says_easier_of_another_question(make, owner, project, design, w
             texts += [*parts.conclusions["findings"], *(each.note for each in result_sheets(parts).values())]
     assert not re.findall(r".{0,40}(?:easier|harder|understood).{0,40}", "".join(texts), re.I)
     assert f"was {word or 'preferred'}" in files["report.html"].decode() or design == "ranking"
+
+
+def test_answers_about_each_text_count_for_its_system_on_whichever_side_it_stood(make, owner, project):
+    def fill(assignment, field):
+        a, b = assignment.texts
+        if field.question["kind"] == "comparison":
+            return "0" if "plain" in a else "1" if "plain" in b else "2"
+        return "2" if "plain" in (a if field.letter == "A" else b) else "0"
+
+    study = open_design(make, owner, "ranking", judges=2, questions=[EVERY_KIND[1], EVERY_KIND[4]])
+    read_all(study, "ann", "bob", fill=fill)
+    results = study_results(study)
+    means = {name: each["mean"] for name, each in results["ratings"]["questions"]["clear"]["systems"].items()}
+    assert means == {"plain": 1, "brief": -1, "wordy": -1}
+    rates = {name: each["win_rate"] for name, each in results["comparisons"]["faithful"]["systems"].items()}
+    assert rates == {"plain": 1, "brief": 0.25, "wordy": 0.25}
+
+
+def test_a_closed_book_is_timed_until_it_is_put_away_and_skips_count_by_arm(make, owner, project):
+    draft = make.draft(document_rows(1, ["plain"]), design="comprehension", judges=1, closed_book=True)
+    unsaid = {"text": "What does it cost?", "options": ["Much", "Little"], "key": NOT_SAID}
+    actions.set_text_questions(draft, {draft.dataset.sentences.get(): [unsaid]})
+    open_draft(draft, owner)
+    study = Study.objects.get(pk=draft.pk)
+    skipped = join(study, "gives up")
+    advance(study=study, secret="gives up", skip=skipped.key)
+    read_all(study, "ann", "bob", fill=lambda page, field: "2" if "plain" in page.study_pair.candidate else "0")
+    study.assignments.exclude(read_at=None).update(created_at=F("read_at") - timedelta(seconds=40))
+
+    running = study_results(study)
+    plain = running["comprehension"]["systems"]["plain"]
+    assert (plain["accuracy"], plain["difference"], plain["seconds"]) == (1, 1, 40)
+    assert plain["unanswerable"] == 0, "All right and all unanswerable would tell the key."
+    assert [name for name, count in running["skipped"].items() if count] == [skipped.study_pair.showings.get().system]
+    actions.close_study(study)
+    assert study_results(study)["comprehension"]["systems"]["plain"]["unanswerable"] == 1
+
+
+def test_a_simulated_study_is_marked_by_every_command_and_file(make, owner, project, tmp_path, monkeypatch):
+    monkeypatch.setattr("annotations.core.startup.start_django", lambda: None)
+    study = answered(make, owner, "rating")
+    Study.objects.filter(pk=study.pk).update(simulated=True)
+    study.refresh_from_db()
+    for words in ("study results", "study analysis", "study pairs", "workers groups"):
+        result = CliRunner().invoke(cli.laymaker, [*words.split(), str(study.pk)], catch_exceptions=False)
+        assert result.exit_code == 0 and "simulated" in result.output.lower() and "plain" in result.output, words
+    files = study_files(study, ["report.html", "methods.txt", "ratings.tex", "free-text.csv", "rating-2.svg"])
+    assert all(b"simulated" in data.lower() for data in files.values())
+    for data in (study_files(study, ["archive.zip"])["archive.zip"], b"".join(export_judgements(study, "ratings"))):
+        assert analysed(tmp_path, "ratings", data)["simulated"]
+
+
+def test_a_table_or_a_command_that_does_not_fit_the_design_is_refused(make, owner, project):
+    study = open_design(make, owner, "rating")
+    with pytest.raises(InputError, match="jsonl, csv, ratings"):
+        export_judgements(study, "gain")
+    with pytest.raises(InputError, match="Give it to laymaker analyse"):
+        read_gains(InputFile("archive.zip", study_files(study, ["archive.zip"])["archive.zip"]))

@@ -69,7 +69,7 @@ def free_text_sections(study: Study, comments: list[Comment]) -> list[Section]:
     rows = [[each["question"], each["item"], each["system"], each["text"]] for each in comments]
     note = "Readers can write anything here, so it is left out of the archive and of the read-only link."
     sheet = Sheet("free-text", "Free text", columns, rows, note, study.simulated)
-    return [Section(sheet.title, sheets=[sheet])] if rows else []
+    return [Section(sheet.title, sheets=[sheet], headline=(sheet.key,))] if rows else []
 
 
 def shown_texts(found: Counted) -> dict[ItemKey, dict[str, str]]:

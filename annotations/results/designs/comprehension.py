@@ -22,7 +22,7 @@ class Comprehension(Family):
         systems, control = results["systems"].items(), results["control"]
         accuracy = Plot(
             key="accuracy",
-            title="Questions answered correctly",
+            title="Accuracy",
             measure="Share of right answers",
             dots=dots(((name, row["accuracy"], row["ci"]) for name, row in systems), []),
             is_share=True,

@@ -71,9 +71,10 @@ def study_sections(study: Study, figures: Figures) -> list[Section]:
 
 
 def answered_sections(study: Study, results: AnsweredResults) -> list[Section]:
-    """Return the Sections of a Study's results. The first also has the skipped texts, if there are any."""
+    """Return the Sections of a Study's results. The first has the skipped texts, where there are arms or any skips."""
     sections = study_sections(study, results)
-    if sections and any(results["skipped"].values()):
+    is_expected = design_of(study).one_reading and not study.imported_digest and results["judgements"]["counted"]
+    if sections and (is_expected or any(results["skipped"].values())):
         columns = [Column("System"), Column("Skipped", format_count)]
         note = "Readers who give up on one version more than on another can make it look better than it is."
         skipped = Sheet("skipped", "Skipped texts", columns, list(results["skipped"].items()), note, study.simulated)
