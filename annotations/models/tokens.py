@@ -3,6 +3,9 @@
 import hashlib
 import secrets
 
+UNNAMED = "unnamed-"
+"""Starts the pseudonym of a Worker who only holds imported answers that name nobody."""
+
 
 def new_token() -> str:
     return secrets.token_hex(16)
@@ -13,8 +16,8 @@ def new_code() -> str:
     return "".join(secrets.choice("ABCDEFGHJKMNPQRSTUVWXYZ23456789") for _ in range(10))
 
 
-def new_pseudonym() -> str:
-    return f"worker-{secrets.token_hex(6)}"
+def new_pseudonym(prefix: str = "worker-") -> str:
+    return prefix + secrets.token_hex(6)
 
 
 def digest(*parts: str) -> str:

@@ -68,6 +68,8 @@ def imported(project, rows, kind="ratings", columns=None, **settings):
 @pytest.mark.parametrize("is_full", [True, False])
 def test_every_row_counts_and_the_results_are_those_of_the_file(project, owner, client, kind, is_full):
     rows = table(kind, named=is_full, texts=is_full)
+    for each in rows[::5]:
+        each["WORKER"] = ""
     study, outcome = imported(project, rows, kind)
     assert (study.state, study.has_worker_ids, outcome["counted"]) == ("closed", is_full, len(rows))
     stored = stored_figures(study_results(study), kind)

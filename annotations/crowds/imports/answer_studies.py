@@ -43,7 +43,7 @@ from annotations.models import (
     StudyPair,
     Worker,
 )
-from annotations.models.tokens import digest, new_pseudonym
+from annotations.models.tokens import UNNAMED, digest, new_pseudonym
 from annotations.studies import operations as declared
 from annotations.studies.actions import close_study
 from annotations.studies.designs.base import ORIGINAL
@@ -201,7 +201,7 @@ def _workers(study: Study, pages: Sequence[Page]) -> list[int | None]:
         return digest(study.project.salt, study.imported_digest, repr(reader))
 
     keys = {n: unnamed_key(n, each.first) for n, each in enumerate(pages) if each.first.worker is None}
-    rows = ((key, new_pseudonym()) for key in dict.fromkeys(keys.values()))
+    rows = ((key, new_pseudonym(UNNAMED)) for key in dict.fromkeys(keys.values()))
     shared: dict[str, Any] = {
         "project": study.project_id,
         "route": Route.IMPORT.value,

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
 
 from annotations.models import Choice, Study
+from annotations.models.tokens import UNNAMED
 from annotations.results.designs.base import AskedQuestion, Asking, Records
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import ORIGINAL, questions_digest
@@ -106,7 +107,7 @@ class Counted:
 
     def _about(self, reading: Reading, shown: Shown, groups: Mapping[int, Mapping[str, str]]) -> dict[str, Any]:
         """Return the fields that every kind of answer has."""
-        worker = reading.pseudonym if self.study.has_worker_ids else None
+        worker = reading.pseudonym if self.study.has_worker_ids and not reading.pseudonym.startswith(UNNAMED) else None
         return {"item": shown.item, "document": shown.document, "worker": worker, "groups": groups[reading.worker]}
 
     def _comparisons(
