@@ -40,7 +40,7 @@ def setup_of(study: Study) -> Setup:
     """Return a Study's set-up. Our own texts are left out and ready sets are named, so that they suit any language."""
     ours = [name for name, text in our_texts(study).items() if getattr(study, name) == text]
     left_out = {*ours, *unused_settings(design_of(study))}
-    settings = {name: getattr(study, name) for name in _SAVED} | {
+    settings: dict[str, Any] = {name: getattr(study, name) for name in _SAVED} | {
         "cleanup": bool(study.cleanup),
         "questions": with_ready_names(study.questions, study.language),
         "questionnaire": with_ready_names(study.questionnaire, study.language),

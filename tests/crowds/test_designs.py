@@ -23,11 +23,9 @@ from annotations.judging.withdrawal import schedule_erasure, withdraw
 from annotations.models import Assignment, Judgement, Participation, Showing, TextQuestions, Worker
 from annotations.studies import actions
 from annotations.studies.plan import plan_study, preview
-from benchmarks import design_load
-from benchmarks.report import Report
 from simplifier.errors import InputError
 from simplifier.metrics.quality import TimedChoice, weigh
-from tests.support import paid
+from tests.support import many_readers, paid
 from tests.support.designs import document_rows, open_design, questions_about, read_all
 from tests.support.imports import batch, read
 from tests.support.readers import filled_in, has_work
@@ -228,8 +226,9 @@ def test_questions_and_showings_go_with_their_draft_dataset_and_project(make, ow
 
 
 def test_readers_at_once_fill_a_comprehension_study_exactly(laymaker):
-    report, settings = Report(), {"design": "comprehension", "judges": 2, "closed_book": True}
-    [study] = design_load.open_studies(laymaker, [settings], documents=2, hold_seconds=1)
+    settings = {"design": "comprehension", "judges": 2, "closed_book": True}
+    [study] = many_readers.open_studies(laymaker, [settings], documents=2, hold_seconds=1)
     with laymaker.serving() as address:
-        design_load.fill(report, laymaker, address, study, readers=6)
-    assert "16 of 16" in report.lines[0] and not report.missed, report.lines
+        ended = many_readers.fill(laymaker, address, study, readers=6)
+    assert (ended.wanted, ended.filled, ended.is_exact) == (16, 16, True)
+    assert many_readers.widest_gap(laymaker, study, "'filled'") == many_readers.second_versions(laymaker, study) == 0
