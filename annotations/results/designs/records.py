@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
@@ -170,21 +170,18 @@ class Counted:
 
     def _ratings(self, question: Question, groups: Mapping[int, Mapping[str, str]]) -> list[RatingAnswer]:
         is_choice = question["kind"] == Kind.CHOICE
-        answers = [
+        ends = None if is_choice else scale_ends(question)
+        return [
             RatingAnswer(
                 **self._about(reading, shown, groups),
                 system=system,
                 question=question["name"],
                 rating=question["options"][value] if is_choice else value,
+                scale_ends=(ends[0], ends[1]) if ends else None,
             )
             for reading in self.readings
             for shown, system, value in self._about_systems(reading, question)
         ]
-        if is_choice or not answers:
-            return answers
-        ends = scale_ends(question)
-        span = min(ends), max(ends)
-        return [replace(each, scale_ends=span) for each in answers]
 
     def _comprehension(self, groups: Mapping[int, Mapping[str, str]]) -> Iterator[ComprehensionAnswer]:
         is_imported = bool(self.study.imported_digest)
