@@ -56,7 +56,8 @@ def simulate_judgements(study: Study) -> None:
 def _answer(study: Study, secret: str, assignment: Assignment, chance: random.Random) -> Assignment | None:
     """Answer a page at random, and return the Worker's next one."""
     design, text = design_of(study), assignment.texts[1]
-    choice = _choose(assignment.texts, study.language, chance) if design.compares else None
+    keenness = 1 if design.reports_gain else 6  # Two rewrites differ far less than a rewrite and its original.
+    choice = _choose(assignment.texts, study.language, chance, keenness) if design.compares else None
     fields = [each for each in design.fields(study, assignment) if each.options]
     form = {each.name: str(_pick(each, text, study.language, chance)) for each in fields}
     return advance(study=study, secret=secret, answer=(assignment.key, choice), form=form).current
@@ -68,11 +69,11 @@ def _commonness(text: str, language: str) -> float:
     return fmean(zipf_frequency(word, language) for word in tokenize(text, language))
 
 
-def _choose(texts: tuple[str, str], language: str, chance: random.Random) -> Choice:
+def _choose(texts: tuple[str, str], language: str, chance: random.Random, keenness: float) -> Choice:
     """Return a random Choice between two texts, which tends to prefer the one with commoner words."""
     if not knows(Tool.RARE_WORDS, language):
         return chance.choice(list(Choice))
-    a, b = (_commonness(text, language) for text in texts)
+    a, b = (keenness * _commonness(text, language) for text in texts)
     return chance.choices(list(Choice), weights=[math.exp(a - b), math.exp(b - a), 1.0, 0.1])[0]
 
 

@@ -44,7 +44,8 @@ class PlannerForm(SettingsForm):
         all_drafts = {f"draft-{each.pk}": each for each in drafts().only("name", "design")}
         all_pilots = {str(each.pk): each for each in pilots().only("name", "design")}
         draft, pilot = all_drafts.get(data.get("texts", "")), all_pilots.get(data.get("pilot", ""))
-        self.chosen = design = chosen_design(data["design"] if data.get("design") in DESIGNS else None, draft, pilot)
+        named = data.get("design", "")
+        self.chosen = design = chosen_design(named if named in DESIGNS else None, draft, pilot)
         own = [replace(each, name=_field_name(each.name)) for each in planner_settings_of(design.name)]
         self.settings = (PLANNED_DESIGN, PILOT, *own)
         folded = WITHOUT_PILOT if design.reports_gain else SPREAD
