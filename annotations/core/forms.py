@@ -22,9 +22,12 @@ class Field(BoundField):
 
     def as_field_group(self) -> SafeString:
         """Return the field with its label and errors. A checkbox stands inside its label, not under it."""
-        if self.widget_type != "checkbox" or self.help_text:
+        if self.widget_type != "checkbox":
             return super().as_field_group()
-        return format_html('{}<label for="{}">{} {}</label>', self.errors, self.id_for_label, self, self.label)
+        group = format_html('{}<label for="{}">{} {}</label>', self.errors, self.id_for_label, self, self.label)
+        if not self.help_text:
+            return group
+        return format_html('{}<div class="helptext" id="{}_helptext">{}</div>', group, self.auto_id, self.help_text)
 
 
 class Renderer(DjangoTemplates):

@@ -56,8 +56,9 @@ REJECTION_CATEGORIES = (
     *("NO_CODE", "NO_DATA", "OTHER", "TOO_QUICKLY", "TOO_SLOWLY", "UNSUPP_DEVICE"),
 )
 SELECT, RANGE = {"type": "select", "data_type": "ChoiceID"}, {"type": "range", "data_type": "integer"}
+LANGUAGES = {"0": "Rather not say", "9": "Burmese", "19": "English", "23": "French", "58": "Spanish"}
 FILTERS = {
-    "fluent-languages": SELECT | {"choices": {"0": "Rather not say", "9": "Burmese", "19": "English", "58": "Spanish"}},
+    "fluent-languages": SELECT | {"choices": LANGUAGES},
     "current-country-of-residence": SELECT | {"choices": {"0": "United Kingdom", "1": "United States"}},
     "approval_rate": RANGE | {"min": 0, "max": 100},
     "age": RANGE | {"min": 18, "max": 100},
