@@ -9,7 +9,15 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils.translation import gettext, ngettext
 
-from annotations.core.wording import PLACEHOLDER, SHIPPED, Strings, plural_rule, speaking, uploaded_strings
+from annotations.core.wording import (
+    PLACEHOLDER,
+    SHIPPED,
+    Strings,
+    has_fixed_wording,
+    plural_rule,
+    speaking,
+    uploaded_strings,
+)
 from annotations.files.exports import csv_rows
 from annotations.files.grid import Columns, Row
 from annotations.files.tables import read_table
@@ -149,6 +157,8 @@ def wording_notice(study: Study) -> str:
     """Return what a researcher should know of a draft's pages before opening it, which in English is nothing."""
     language, base = study.language, base_language(study.language)
     name, strings = language_name(language), uploaded_strings(study.project_id, language)
+    if study.state == Study.State.DRAFT and has_fixed_wording(study) and study.strings != strings:
+        return "The readers’ pages keep the wording of the reused study, and not the project’s present one."
     if not strings and base == "en":
         return ""
     if not strings and base in SHIPPED:

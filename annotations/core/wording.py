@@ -121,10 +121,16 @@ def in_language(language: str) -> AbstractContextManager[None]:
 
 
 def in_language_of(study: Study) -> AbstractContextManager[None]:
-    """Speak as a Study does to its Workers: a draft with its Project's strings, any other with those it opened with."""
-    if study.state == Study.State.DRAFT:
-        return in_language(study.language)
-    return speaking(study.language, study.strings)
+    """Speak as a Study does to its Workers."""
+    return speaking(study.language, study.strings) if has_fixed_wording(study) else in_language(study.language)
+
+
+def has_fixed_wording(study: Study) -> bool:
+    """Return whether a Study speaks with its own `strings`, and no longer follows its Project's.
+
+    It does once it has opened. A draft that reuses answers does too, with the strings under which those were given.
+    """
+    return study.state != Study.State.DRAFT or bool(study.pk and study.reuse.exists())
 
 
 class TextOnlyNode(Node):

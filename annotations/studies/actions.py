@@ -11,7 +11,7 @@ from annotations.core.bulk import batches
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock
 from annotations.core.signals import results_final, study_closing
-from annotations.core.wording import uploaded_strings
+from annotations.core.wording import has_fixed_wording, uploaded_strings
 from annotations.datasets.actions.scores import request_scores
 from annotations.datasets.queries import systems_named, was_run_on
 from annotations.files.grid import shortened
@@ -22,7 +22,7 @@ from annotations.studies.designs import design_of
 from annotations.studies.plan import plan_study
 from annotations.studies.question_tables import questions_in_notes
 from annotations.studies.questions import Kind, checked_questions
-from annotations.studies.reuse import checked_donors
+from annotations.studies.reuse import take_donors
 from annotations.studies.search import advance_search, end_search, start_search
 from annotations.studies.seats import lay_out_seats, seat_surplus
 from annotations.studies.selection import choose_positions, drawn_positions
@@ -90,7 +90,7 @@ def _save_draft(study: Study, systems: Sequence[System], reuse: Sequence[int], q
     design = design_of(study)
     if reuse and "reuse" not in design.settings:
         raise InputError(f"A {design.name} study can't reuse the answers of another.")
-    donors = checked_donors(study, reuse)
+    donors = take_donors(study, reuse)
     positions = choose_positions(study, systems) if study.is_selective else None
     design.check(study, list(dict.fromkeys(systems)), sentences=len(positions or ()) or study.dataset.size)
     for system in systems:
@@ -182,7 +182,7 @@ def _open_draft(study: Study) -> None:
     lay_out_seats(study, plan)
     with transaction.atomic():
         # The Study keeps a copy, so that a later upload can't change the pages under its readers.
-        strings = uploaded_strings(study.project_id, study.language)
+        strings = study.strings if has_fixed_wording(study) else uploaded_strings(study.project_id, study.language)
         if drafts.update(state=Study.State.OPEN, strings=strings, pair_count=len(plan.pairs), missing=plan.missing):
             start_search(study)
             if study.is_selective:

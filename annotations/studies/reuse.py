@@ -51,17 +51,27 @@ def possible_donors() -> QuerySet[Study]:
     return Study.objects.filter(state=Study.State.CLOSED, imported_digest="").order_by("-pk")
 
 
-def checked_donors(study: Study, ids: Sequence[int]) -> list[Study]:
-    """Return the Studies with these ids, if `study` may reuse each of them."""
+def take_donors(study: Study, ids: Sequence[int]) -> list[Study]:
+    """Return the Studies with these ids, if the draft may reuse each of them, and give it their wording.
+
+    A researcher can't set a Study's strings, so the draft takes those of its donors. The caller saves it.
+    """
     donors = possible_donors().in_bulk(ids)
+    if absent := [pk for pk in ids if pk not in donors]:
+        raise InputError(f"The project has no closed study {absent[0]} whose judgements can be reused.")
+    study.strings = donors[ids[0]].strings if ids else {}
     for pk in ids:
-        if pk not in donors:
-            raise InputError(f"The project has no closed study {pk} whose judgements can be reused.")
+        if donors[pk].strings != study.strings:
+            raise InputError(
+                f"“{donors[ids[0]].name}” and “{donors[pk].name}” opened with different tables of strings, so their "
+                "judgements can't be reused together."
+            )
         if differing := [name for name, value in study.protocol().items() if getattr(donors[pk], name) != value]:
             raise InputError(
                 f"The judgements of “{donors[pk].name}” can't be reused with another protocol. Give "
                 f"{listed(differing)} the same setting as in that study, or stop reusing it."
             )
+        study.has_own_question = donors[pk].has_own_question  # Ours may have been reworded since.
     return list(donors.values())
 
 

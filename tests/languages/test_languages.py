@@ -23,11 +23,13 @@ from annotations.files.text import InputFile
 from annotations.languages.actions import remove_strings, upload_strings
 from annotations.models import Study
 from annotations.studies import actions
+from annotations.studies.follow_ups import add_systems
 from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
 from simplifier.giveaways import clean
 from simplifier.languages import direction, language_code, language_name, word_count
 from simplifier.metrics.automatic import score_system
+from tests.support.designs import document_rows
 from tests.support.paid import Participant
 
 ROOT = Path(__file__).parents[2]
@@ -157,3 +159,22 @@ def test_uploaded_strings_cannot_take_away_what_readers_must_be_told():
     with speaking("en", {promise: {"": "Welcome!"} for promise in PROMISES}):
         page = render_to_string("judging/consent.html", context)
     assert [f"Welcome! ({promise})" in page for promise in PROMISES] == [True, True]
+
+
+@pytest.mark.in_project
+def test_a_study_that_reuses_answers_keeps_the_wording_under_which_they_were_given(make, project, owner):
+    def word(**strings):
+        rows = {QUESTION: strings["question"], "A is easier": strings["a"]}
+        upload_strings(project=project, language="en", file=table(*rows.items()))
+
+    word(question="Which is clearer?", a="A is clearer")
+    first = make.study(document_rows(), systems=["plain"])
+    actions.close_study(first)
+    again = actions.create_study(dataset=first.dataset, reuse=[first.pk])
+
+    word(question="Which is plainer?", a="A is plainer")
+    for draft in (again, add_systems(first, systems=["brief"])):
+        actions.update_draft(draft, judges=2)
+        shown = preview(draft, plan_study(draft))
+        assert "reused study" in shown["wording_notice"] and shown["worker_page"]["answers"][0] == "A is clearer"
+        assert (opened(draft, owner).protocol(), draft.has_own_question) == (first.protocol(), False)
