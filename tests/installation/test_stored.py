@@ -52,6 +52,14 @@ def test_an_upgrade_names_the_reused_studies_and_the_documents(laymaker):
     assert laymaker.json("dataset", "systems", 5)[0]["scores"]["signatures"]["sari"].endswith("documents")
 
 
+def test_an_upgrade_keeps_the_buttons_that_were_seen_with_a_question_of_ones_own(laymaker):
+    load(laymaker, STORED / "6262f21", "database")
+    laymaker.query("UPDATE annotations_study SET question = 'Which is kinder?' WHERE id = 1")
+    settings = json.loads(laymaker.run("study", "setup", 1).stdout)["settings"]
+    assert (settings["question"], settings["label_a"]) == ("Which is kinder?", "A is easier")
+    assert laymaker.query("SELECT id FROM annotations_study WHERE has_own_question OR label_a != ''") == [(1,)]
+
+
 @pytest.mark.parametrize("name", ["archive.zip", "gain-table.csv"])
 def test_a_releases_archive_and_export_give_its_gains(name):
     release = STORED / "6262f21"
