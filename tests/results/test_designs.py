@@ -257,6 +257,11 @@ def test_a_simulated_study_is_marked_by_every_command_and_file(make, owner, proj
         assert analysed(tmp_path, "ratings", data)["simulated"]
 
 
+def test_the_methods_count_only_the_questions_about_a_samples_texts(make, owner, project):
+    study = answered(make, owner, "comprehension", sample=2)
+    assert b"had 4 multiple-choice questions" in study_files(study, ["methods.txt"])["methods.txt"]
+
+
 def test_a_table_or_a_command_that_does_not_fit_the_design_is_refused(make, owner, project):
     study = open_design(make, owner, "rating")
     with pytest.raises(InputError, match="jsonl, csv, ratings"):

@@ -17,6 +17,7 @@ from annotations.results.methods import (
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import ORIGINAL
 from annotations.studies.designs.comprehension import NO_TEXT
+from annotations.studies.text_questions import question_counts, texts_with_questions
 from simplifier.metrics.display import counted, listed
 
 
@@ -63,7 +64,7 @@ def _task(study: Study, results: AnsweredResults) -> Iterator[str]:
     if design.compares:
         yield choice_sentence(study)
     elif design.has_text_questions:
-        asked = sum(map(len, study.text_questions.values_list("questions", flat=True)))
+        asked = question_counts(texts_with_questions(study))["questions"]
         book = "closed-book: a text was taken away before" if study.closed_book else "open-book: a text stayed beside"
         yield (
             "Readers were assigned to the arms at random and in balance, and none saw two versions of a document. "
