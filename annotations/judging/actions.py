@@ -157,8 +157,12 @@ def _judge(study: Study, judgement: Judgement) -> bool:
 
 
 def _put_away(study: Study, assignment: Assignment, form: Mapping[str, str]) -> None:
-    """Note that the Worker has finished a closed book's text, which is then never sent to them again."""
-    if study.closed_book and assignment.kind == Assignment.Kind.PAIR and not assignment.read_at:
+    """Note that the Worker has finished a closed book's text, which is then never sent to them again.
+
+    During a pause the book stays open, or they would have to answer whenever the Study resumes, from an old memory.
+    """
+    is_reading = study.closed_book and assignment.kind == Assignment.Kind.PAIR and not assignment.read_at
+    if is_reading and study.state == Study.State.OPEN:
         assignment.read_at = timezone.now()
         assignment.save(update_fields=["read_at"])
         _count_signs(study, assignment, form)

@@ -28,7 +28,25 @@ def keeps_current(study: Study, participation: Participation) -> bool:
     if participation.current.kind != Assignment.Kind.PAIR:
         return True
     deadline = _deadline(study, cast(StudyPair, participation.current.study_pair))
-    return bool(held_by(study, participation.worker_id).update(deadline=deadline))
+    if held_by(study, participation.worker_id).update(deadline=deadline):
+        return True
+    return design_of(study).one_reading and _regains(study, participation.current, deadline)
+
+
+def _regains(study: Study, assignment: Assignment, deadline: datetime) -> bool:
+    """Return whether a reader whose hold has lapsed goes on with their text, of which they can get no other version.
+
+    They do if it has an open Seat, which they then hold. One who has put a closed book away gets its Questions anyway.
+    """
+    free = study.seats.filter(study_pair=assignment.study_pair_id, state=Seat.State.OPEN)
+    if seat := free.select_for_update(skip_locked=True).order_by("position").first():
+        _hold(seat, assignment.worker_id, deadline)
+    return bool(seat or assignment.read_at)
+
+
+def _hold(seat: Seat, worker_id: int, deadline: datetime) -> None:
+    seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, worker_id, deadline
+    save_plain(seat, ("state", "worker", "deadline"))
 
 
 def _deadline(study: Study, pair: StudyPair) -> datetime:
@@ -56,8 +74,7 @@ def claim_next(study: Study, participation: Participation) -> Assignment | None:
         return None
     participation.cursor = seat.position
     pair = cast(StudyPair, _study_pair(pk=seat.study_pair_id))
-    seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, participation.worker_id, _deadline(study, pair)
-    save_plain(seat, ("state", "worker", "deadline"))
+    _hold(seat, participation.worker_id, _deadline(study, pair))
     return _assign(
         study, participation, study_pair=pair, original_number=pair.original_number, original_at_a=seat.original_at_a
     )

@@ -1,5 +1,6 @@
 """Applying Settings to a draft, so that those which follow from its Design and its question stay in step."""
 
+from collections import Counter
 from typing import Any
 
 from django.utils.translation import gettext
@@ -60,6 +61,15 @@ def configure(study: Study, settings: dict[str, Any], *, systems: int) -> None:
     for name, text in our_texts(study).items():
         if name in follows:
             setattr(study, name, text)
+    _require_different_labels(study)
+
+
+def _require_different_labels(study: Study) -> None:
+    """Refuse two buttons with one label, which neither a reader nor an attention check could tell apart."""
+    with in_language_of(study):
+        labels = Counter(label.casefold() for label in design_of(study).choice_labels(study).values())
+    if twice := [label for label, count in labels.items() if count > 1]:
+        raise InputError(f"Two buttons would both say “{twice[0]}”. Give each a label of its own.")
 
 
 def _stored(name: str, value: Any) -> Any:

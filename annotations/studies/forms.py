@@ -11,7 +11,17 @@ from annotations.core.forms import SettingsForm, field_for
 from annotations.models import Dataset, Study
 from annotations.studies.configuring import our_texts, unused_settings
 from annotations.studies.designs import DESIGNS
-from annotations.studies.operations import CLEANUP, DESIGN, REUSE, SECTIONS, SET_UP, STORED_SETTINGS, SYSTEMS, TERMS
+from annotations.studies.operations import (
+    CLEANUP,
+    DESIGN,
+    QUESTIONS,
+    REUSE,
+    SECTIONS,
+    SET_UP,
+    STORED_SETTINGS,
+    SYSTEMS,
+    TERMS,
+)
 from annotations.studies.reuse import describe_donor, possible_donors
 
 
@@ -53,6 +63,7 @@ class StudyForm(SettingsForm):
             initial = {"name": dataset.name, "systems": run_on_all}
         if not study or study.design != self.chosen.name:
             initial |= self.chosen.usual_settings
+        self.dropped_questions = len(before.questions) if QUESTIONS.name in unused else 0
         self._ours = self._our_texts(before)
         super().__init__(data, initial=initial | self._ours | {"design": self.chosen.name})
         names = {each.name: each.name for each in systems}

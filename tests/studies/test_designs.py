@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.judging.actions import advance
-from annotations.models import Choice, Judgement, Seat
+from annotations.models import Choice, Judgement, Seat, System
 from annotations.studies import actions
 from annotations.studies.designs import DESIGNS, design_of
 from annotations.studies.designs.head_to_head import round_robin
@@ -51,6 +51,43 @@ def test_a_reader_who_lost_or_skipped_a_text_never_gets_another_version(make, ow
     second = advance(study=study, secret="slow").current
     assert second.original_number != first.original_number
     assert advance(study=study, secret="slow", skip=second.key).current is None
+
+
+def test_a_reader_whose_hold_lapsed_keeps_their_text_while_it_has_a_seat(make, owner, project):
+    study = open_design(make, owner, "comprehension", document_rows(1), judges=1)
+    pages = {name: join(study, name) for name in ("slow", "slower")}
+    let_holds_expire()
+    taken = join(study, "quick").study_pair
+    for name, page in pages.items():
+        assert advance(study=study, secret=name).current == (None if page.study_pair == taken else page)
+    assert study.seats.filter(state="held").count() == 2
+
+
+def test_a_closed_book_leads_to_its_questions_after_a_lapsed_hold_and_stays_open_in_a_pause(make, owner, project):
+    study = open_design(make, owner, "comprehension", document_rows(1), judges=1, closed_book=True)
+    page = join(study, "slow")
+    actions.pause_study(study)
+    assert advance(study=study, secret="slow", read=page.key).current.read_at is None
+    actions.open_study(study)
+    let_holds_expire()
+    read_all(study, *"abcd")
+    assert [advance(study=study, secret="slow", read=page.key).current for _ in range(2)] == [page, page]
+    assert reply(study, "slow", page) is None
+    assert (Judgement.objects.count(), study.seats.filter(state="filled").count()) == (5, 4)
+
+
+@pytest.mark.parametrize("design", ["gain", "best", "rating"])
+def test_a_system_cannot_share_its_name_with_the_original_in_the_results_of_questions(make, project, design):
+    dataset = make.dataset(document_rows())
+    System.objects.filter(name="plain").update(name="original")
+    with pytest.raises(InputError, match="stands for a control"):
+        actions.create_study(dataset=dataset, design=design, questions=["simplicity-fluency"])
+
+
+@pytest.mark.parametrize("labels", [{"label_a": "This", "label_b": "this"}, {"label_neither": "Both are the same"}])
+def test_two_buttons_cannot_have_one_label(make, project, labels):
+    with pytest.raises(InputError, match="Two buttons"):
+        make.draft(document_rows(), **labels)
 
 
 def test_shuffled_options_are_stored_by_their_own_number_and_the_first_answers_stand(make, owner, project):

@@ -88,6 +88,7 @@ def test_our_texts_follow_the_design_and_the_question_and_a_researchers_stay(mak
     save("rating", question="")
     assert (study.has_own_question, study.show_original, len(study.questions)) == (False, True, 3)
     assert study.instructions == our_texts(study)["instructions"]
+    assert "removes the draft’s 3" in browser_of_owner.get(f"/studies/{study.pk}/edit/?design=comprehension").text
     save("gain")
     assert (study.questions, "easier" in study.instructions, study.consent) == ([], True, "What our board approved.")
 

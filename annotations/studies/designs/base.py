@@ -147,6 +147,13 @@ class Design(ABC):
     def check(self, study: Study, systems: Sequence[System], sentences: int) -> None:  # noqa: B027
         """Refuse a draft with these Systems and so many Sentences, if the Design cannot serve it."""
 
+    @staticmethod
+    def refuse_names(systems: Sequence[System], *arms: str) -> None:
+        """Refuse a System that results could not tell from one of the Design's own arms."""
+        for system in systems:
+            if system.name.casefold() in arms:
+                raise InputError(f"The name “{system.name}” stands for a control here. Leave that system out.")
+
     @abstractmethod
     def add_pairs(self, plan: Plan, study: Study, sentences: Sequence[Versions]) -> None:
         """Add to the Plan what the Study's Seats show of these Sentences."""
@@ -181,13 +188,6 @@ class OneTextDesign(Design):
     """A Design whose page shows one text, with Questions about it."""
 
     compares = False
-
-    @staticmethod
-    def refuse_names(systems: Sequence[System], *arms: str) -> None:
-        """Refuse a System that results could not tell from one of the Design's own arms."""
-        for system in systems:
-            if system.name.casefold() in arms:
-                raise InputError(f"The name “{system.name}” stands for a control here. Leave that system out.")
 
     def choice_labels(self, study: Study) -> dict[str, str]:
         colours = gettext("Red"), gettext("Green"), gettext("Blue"), gettext("Yellow")

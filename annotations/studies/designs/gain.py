@@ -14,6 +14,10 @@ class Gain(Design):
     name = "gain"
     reports_gain = can_be_extended = True
 
+    def check(self, study: Study, systems: Sequence[System], sentences: int) -> None:
+        if study.questions:  # Their results list the original beside the Systems.
+            self.refuse_names(systems, ORIGINAL)
+
     def add_pairs(self, plan: Plan, study: Study, sentences: Sequence[Versions]) -> None:
         identity = cache(canonical)
         for each in sentences:
@@ -31,5 +35,6 @@ class Best(Gain):
     runs_in_rounds = True
 
     def check(self, study: Study, systems: Sequence[System], sentences: int) -> None:
+        super().check(study, systems, sentences)
         if len(systems) < 2 or study.judges < 2:
             raise InputError("Finding the best system takes at least two systems and two judgements per pair.")
