@@ -76,12 +76,13 @@ def test_a_closed_book_leads_to_its_questions_after_a_lapsed_hold_and_stays_open
     assert (Judgement.objects.count(), study.seats.filter(state="filled").count()) == (5, 4)
 
 
-@pytest.mark.parametrize("design", ["gain", "best", "rating"])
-def test_a_system_cannot_share_its_name_with_the_original_in_the_results_of_questions(make, project, design):
+@pytest.mark.parametrize("design", ["gain", "best", "rating", "comprehension"])
+def test_a_system_cannot_share_its_name_with_a_control(make, project, design):
+    name, questions = ("No_text", []) if design == "comprehension" else ("original", ["simplicity-fluency"])
     dataset = make.dataset(document_rows())
-    System.objects.filter(name="plain").update(name="original")
+    System.objects.filter(name="plain").update(name=name)
     with pytest.raises(InputError, match="stands for a control"):
-        actions.create_study(dataset=dataset, design=design, questions=["simplicity-fluency"])
+        actions.create_study(dataset=dataset, design=design, questions=questions)
 
 
 @pytest.mark.parametrize("labels", [{"label_a": "This", "label_b": "this"}, {"label_neither": "Both are the same"}])

@@ -151,7 +151,7 @@ class Design(ABC):
     def refuse_names(systems: Sequence[System], *arms: str) -> None:
         """Refuse a System that results could not tell from one of the Design's own arms."""
         for system in systems:
-            if system.name.casefold() in arms:
+            if system.name.casefold().replace("_", " ") in arms:
                 raise InputError(f"The name “{system.name}” stands for a control here. Leave that system out.")
 
     @abstractmethod
