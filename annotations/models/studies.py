@@ -165,9 +165,14 @@ class Study(ProjectRow, Protocol):
         return declared.TERMS[self.design]
 
     @property
+    def is_question_known(self) -> bool:
+        """Whether it is on record what Workers chose by. Those of an imported ranking may have been asked anything."""
+        return self.has_own_question or not (self.imported_digest and self.design == Study.Design.RANKING)
+
+    @property
     def finding_word(self) -> str:
         """What findings call the text that Workers chose. Only our own question gives them the right to "easier"."""
-        return self.comparative or ("preferred" if self.has_own_question else "easier")
+        return self.comparative or ("easier" if self.is_question_known and not self.has_own_question else "preferred")
 
     @property
     def is_searching(self) -> bool:

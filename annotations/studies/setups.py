@@ -39,6 +39,8 @@ class _SavedSettings(SettingsSerializer):
 def setup_of(study: Study) -> Setup:
     """Return a Study's set-up. Our own texts are left out and ready sets are named, so that they suit any language."""
     ours = [name for name, text in our_texts(study).items() if getattr(study, name) == text]
+    if study.imported_digest:  # It has only stand-ins for the texts that its file doesn't give.
+        ours = [name for name in our_texts(study) if not (name == "question" and study.has_own_question)]
     left_out = {*ours, *unused_settings(design_of(study))}
     settings: dict[str, Any] = {name: getattr(study, name) for name in _SAVED} | {
         "cleanup": bool(study.cleanup),

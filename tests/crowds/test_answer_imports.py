@@ -17,6 +17,7 @@ from annotations.files.text import InputFile
 from annotations.judging.withdrawal import withdraw
 from annotations.models import Dataset, Study, Worker
 from annotations.results.queries import grouped_results, study_results
+from annotations.studies.setups import setup_of
 from simplifier.errors import InputError
 from simplifier.metrics import analyse_comparisons, analyse_comprehension, analyse_ratings
 from tests.support.answer_tables import differences, stored_figures
@@ -82,6 +83,15 @@ def test_every_row_counts_and_the_results_are_those_of_the_file(project, owner, 
     client.force_login(owner)
     for path in (f"/studies/{study.pk}/", f"/studies/{study.pk}/workers/", f"/datasets/{study.dataset_id}/"):
         assert client.get(path).status_code == 200
+
+
+@pytest.mark.parametrize("kind", RECORDS)
+def test_an_import_claims_no_question_that_its_file_does_not_give(project, owner, client, api_for, kind):
+    study, _ = imported(project, table(kind, size=10), kind)
+    client.force_login(owner)
+    shown = client.get(f"/studies/{study.pk}/pairs/").text + api_for(owner).get(f"/api/studies/{study.pk}/").text
+    assert "easier" not in shown
+    assert not {"question", "instructions", "debrief"} & set(setup_of(study)["settings"])
 
 
 def test_a_wide_table_brings_its_texts_and_groups(project):

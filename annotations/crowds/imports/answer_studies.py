@@ -97,6 +97,7 @@ def import_answers(
         has_worker_ids=any(each.worker is not None for each in answers),
         frozen_at=timezone.now(),
     )
+    study.instructions = study.debrief = asked_in(file.name)  # Ours would describe a task that nobody was given.
     check(study, exclude=("dataset",))
     with import_lock():
         for earlier in Study.objects.filter(imported_digest=study.imported_digest):

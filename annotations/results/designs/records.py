@@ -279,9 +279,7 @@ def families_of(study: Study) -> list[str]:
 
 
 def _asking(study: Study) -> Asking:
-    design = design_of(study)
-    # An imported Study has our question only as a default: its readers may have been asked anything.
-    is_known = study.has_own_question or not study.imported_digest
+    design, is_known = design_of(study), study.is_question_known
     question = " ".join(study.question.split()) if is_known else ""
     return Asking(
         choice=question if design.compares and not design.reports_gain else None,
