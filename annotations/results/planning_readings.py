@@ -85,6 +85,8 @@ def _of_texts(
     design: Design, study: Study, texts: Study | Dataset, questions: int | None
 ) -> tuple[dict[str, float], list[str]]:
     """Return the planner's settings that follow from the texts, and what a reader of the plan should know of them."""
+    if study.imported_digest:
+        return _of_imported(design, study)
     if isinstance(texts, Dataset):
         sentences, size = some_sentences(texts), texts.size
         plan = plan_pairs(study, list(texts.systems.filter(ready=True)), sentences)
@@ -104,6 +106,19 @@ def _of_texts(
     if study.pairings:
         known["pairings"] = study.pairings
     return known, list(_cautions(plan, [document for _, _, document in sentences], known["systems"]))
+
+
+def _of_imported(design: Design, study: Study) -> tuple[dict[str, float], list[str]]:
+    """Return the same for a Study that was run elsewhere, of which only what its file had is known."""
+    arms = {name for both in study.showings.values_list("system", "rival").distinct() for name in both}
+    pages = list(study.pairs.all()[:SENTENCES_READ])
+    versions = len(arms - {"", NO_TEXT})
+    known: dict[str, float] = {"texts": study.dataset.size, "systems": versions, "judges": study.judges}
+    if design.has_text_questions:
+        known |= {"questions": round(fmean(len(page.questions) for page in pages)), "no_text": int(NO_TEXT in arms)}
+    if not (with_text := [page for page in pages if page.candidate]):
+        return known, ["The pilot’s file had no texts, so the time for a page is a guess: give your own."]
+    return known | {"seconds": round(fmean(page_seconds(study, page) for page in with_text))}, []
 
 
 def _versions(design: Design, study: Study, plan: Plan) -> int:

@@ -14,6 +14,7 @@ from simplifier.errors import InputError
 from simplifier.metrics import ComparisonAnswer, ComprehensionAnswer, RatingAnswer, plan_comprehension
 from simplifier.metrics.designs.pilots import comparison_spread, comprehension_spread, rating_spread
 from tests.support.designs import document_rows, open_design, questions_about, read_all
+from tests.support.samples import as_csv
 
 pytestmark = pytest.mark.in_project
 SLIDER = {"name": "trust", "kind": "slider", "text": "Do you trust it?"}
@@ -91,6 +92,14 @@ def test_a_pilot_gives_the_spread_of_its_own_design_only(make, owner, planner, d
 def test_the_command_plans_any_design_and_refuses_the_settings_of_another(laymaker):
     assert laymaker.json("plan", "--design", "comprehension")["needed"] == plan_comprehension()["needed"]
     assert "has no setting ties" in laymaker.run("plan", "--design", "rating", "--ties", 0.1, status=2).stderr
+
+
+def test_an_imported_pilot_without_texts_gives_its_own_systems_and_scale_but_no_time(laymaker):
+    rows = [{"item": n // 6, "worker": n % 2, "system": "abc"[n % 3], "rating": n % 11} for n in range(60)]
+    laymaker.run("judgements", "import", laymaker.file("r.csv", as_csv(rows)), "--kind", "ratings")
+    plan = laymaker.json("plan", "--study", 1)
+    assert [plan["goal"][name] for name in ("systems", "difference", "seconds")] == [3, 10 / 16, 30]
+    assert "the time for a page is a guess" in plan["notes"][1]
 
 
 def simulated(chance, *, texts=40, readers=30, **variances):
