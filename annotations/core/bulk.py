@@ -58,13 +58,6 @@ def update_plain(model: type[Model], fields: tuple[str, ...], rows: Iterable[Seq
         )
 
 
-def save_plain(row: Model, fields: tuple[str, ...]) -> None:
-    """Store these fields of an existing row, as `save(update_fields=fields)` does, but without signals."""
-    stored = (_field(type(row), name) for name in fields)
-    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in stored]
-    update_plain(type(row), fields, [(*values, row.pk)])
-
-
 def _insert(model: type[Model], fields: tuple[str, ...], rows: int) -> str:
     table, columns = _names(model, fields)
     one_row = f"({', '.join(['%s'] * len(columns))})"

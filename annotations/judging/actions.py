@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from annotations.core.access import NotFound
-from annotations.core.bulk import save_plain
 from annotations.core.rows import lock
 from annotations.files.text import as_report
 from annotations.judging.answers import ratings_in
@@ -100,7 +99,7 @@ def advance(
         participation.current = claim_next(study, participation)
     if participation.paid and not (participation.current or participation.finished_at):
         _complete(study, participation, by_choice=stop and not (excluded or interrupted))
-    save_plain(participation, _PLACE_IN_STUDY)
+    participation.save(update_fields=_PLACE_IN_STUDY)
     return participation
 
 

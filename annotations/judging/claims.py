@@ -6,7 +6,6 @@ from typing import Any, cast
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotations.core.bulk import save_plain
 from annotations.judging.extras import schedule
 from annotations.models import Assignment, Judgement, Participation, Seat, Study, StudyPair
 from annotations.models.prepared import Given, Prepared, by_key
@@ -46,7 +45,7 @@ def _regains(study: Study, assignment: Assignment, deadline: datetime) -> bool:
 
 def _hold(seat: Seat, worker_id: int, deadline: datetime) -> None:
     seat.state, seat.worker_id, seat.deadline = Seat.State.HELD, worker_id, deadline
-    save_plain(seat, ("state", "worker", "deadline"))
+    seat.save(update_fields=["state", "worker", "deadline"])
 
 
 def _deadline(study: Study, pair: StudyPair) -> datetime:

@@ -279,7 +279,10 @@ def _strength_cells(system: SystemStrength) -> list[object]:
 
 
 def _accuracy_cells(system: SystemAccuracy) -> list[object]:
-    return [system["accuracy"], system["ci"], system["difference"], system["difference_ci"], system["n"]]
+    # The control has no difference to show, and neither has a System whose texts are all the control's.
+    is_control = system["difference_ci"] is not None and not any(system["difference_ci"])
+    difference = [None, None] if is_control else [system["difference"], system["difference_ci"]]
+    return [system["accuracy"], system["ci"], *difference, system["n"]]
 
 
 def _agreement_cells(agreement: Agreement) -> list[object]:

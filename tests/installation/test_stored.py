@@ -60,6 +60,12 @@ def test_an_upgrade_keeps_the_buttons_that_were_seen_with_a_question_of_ones_own
     assert laymaker.query("SELECT id FROM annotations_study WHERE has_own_question OR label_a != ''") == [(1,)]
 
 
+def test_an_upgrade_gives_a_draft_with_a_question_of_ones_own_neutral_words(laymaker):
+    load(laymaker, STORED / "6262f21", "database")
+    laymaker.query("UPDATE annotations_study SET question = 'Kinder?', state = 'draft', frozen_at = NULL WHERE id = 1")
+    assert "easier" not in str(laymaker.json("study", "preview", 1)["worker_page"])
+
+
 @pytest.mark.parametrize("name", ["archive.zip", "gain-table.csv"])
 def test_a_releases_archive_and_export_give_its_gains(name):
     release = STORED / "6262f21"
