@@ -85,13 +85,14 @@ def test_settings_out_of_range_are_refused(make, owner, api_for):
     assert api_for(owner).get(path).json()["count"] == 0
 
 
-def test_every_list_is_paged_and_refuses_what_it_does_not_know(rows, owner, api_for):
+def test_every_list_is_paged_and_refuses_what_it_does_not_know(rows, make, owner, api_for):
     client = api_for(owner)
+    particular = {"/api/studies/{id}/questions/": make.draft(design="comprehension")}
     reads = {route: methods["get"] for route, methods in generate()["paths"].items() if "get" in methods}
     lists = [route for route, read in reads.items() if "page" in [each["name"] for each in read.get("parameters", ())]]
     assert len(lists) >= 20
     for route in lists:
-        path = route.format(id=rows[table_of(route)].pk)
+        path = route.format(id=particular.get(route, rows[table_of(route)]).pk)
         page = client.get(path, {"page_size": 1}).json()
         assert (len(page["results"]), bool(page["next"])) == (min(page["count"], 1), page["count"] > 1), route
         for bad in ("colour=red", "page_size=1001", "page_size=0", "page=first", "page=1&page=2"):
