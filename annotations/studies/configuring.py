@@ -85,10 +85,18 @@ def unused_settings(design: Design) -> list[str]:
 
 
 def _reset_unused(study: Study, given: dict[str, Any]) -> None:
-    """Reset the Settings that the Design doesn't take, and refuse a value for one that was just given."""
+    """Reset the Settings that the Design doesn't take, and refuse a value for one that was just given.
+
+    The researcher's own Questions took work to write, so they go only if they are replaced.
+    """
     design, fresh = design_of(study), Study()
     for name in unused_settings(design):
         if name != "reuse" and getattr(study, name) != getattr(fresh, name):
             if name in given:
                 raise InputError(f"The setting {name} doesn't apply to a {design.name} study.")
+            if name == "questions":
+                raise InputError(
+                    f"A {design.name} study can't ask the draft's own questions. Save the set-up to keep a copy. Then "
+                    "replace them as you change the design: give --questions a table, or the API an empty list."
+                )
             setattr(study, name, getattr(fresh, name))

@@ -1,5 +1,7 @@
 """The pages on which a researcher sets a Study up and steers it."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -42,7 +44,8 @@ def edit(request: HttpRequest, study: Study) -> HttpResponse:
     form = StudyForm(posted(request), dataset=study.dataset, study=study, design=request.GET.get("design", ""))
     if form.is_valid():
         with refusal_shown_on(form):
-            actions.update_draft(study, **form.cleaned_data)
+            removed: dict[str, Any] = {"questions": []} if form.dropped_questions else {}  # The page warned of it.
+            actions.update_draft(study, **form.cleaned_data, **removed)
             return redirect("study", study.pk)
     return _show_form(request, form, study.dataset, study=study)
 

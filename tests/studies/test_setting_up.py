@@ -218,3 +218,21 @@ def test_a_set_up_loads_on_another_dataset_and_options_beside_it_win(run, make, 
     ):
         Path("setup.json").write_text(saved.replace(old, new))
         assert cause in str(run(f"study create --dataset {other.pk} --setup setup.json").exception)
+
+
+def test_a_new_design_removes_own_questions_only_if_they_are_replaced(make, owner, api_for, browser_of_owner, run):
+    drafts = [make.draft(document_rows(), questions=[{"kind": "text", "text": "Why?"}]) for _ in range(3)]
+    command = f"study edit {drafts[0].pk} --design comprehension"
+    page = f"/studies/{drafts[2].pk}/edit/?design=comprehension"
+
+    def patch(**more):
+        return api_for(owner).patch(f"/api/studies/{drafts[1].pk}/", {"design": "comprehension", **more}, format="json")
+
+    assert "own questions" in str(run(command).exception) and "own questions" in patch().text
+    assert all(each.questions and each.design == "gain" for each in Study.objects.all())
+
+    Path("asked.csv").write_text(TABLE)
+    run(f"{command} --questions asked.csv")
+    patch(questions=[])
+    browser_of_owner.post(page, form_in(browser_of_owner.get(page)))
+    assert list(Study.objects.values_list("design", "questions")) == [("comprehension", [])] * 3
