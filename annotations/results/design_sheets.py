@@ -1,6 +1,7 @@
-"""The tables of comparisons, ratings, comprehension tests and their plans, for pages, commands and downloads."""
+"""The tables of comparisons, ratings and comprehension tests, for pages, commands and downloads."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from annotations.files.sheets import Column, Sheet
 from simplifier.metrics.comparisons import Comparison
@@ -28,10 +29,11 @@ _SECONDS = "{:,.1f}".format
 _STRENGTH = [*_with_interval("Strength", format_gain), *_counts("Wins", "Losses", "Ties", "Neither")]
 _MEAN = [*_with_interval("Mean", format_gain), *_counts("Ratings")]
 _SHARE = [_SYSTEM, Column("Option"), *_with_interval("Share", format_share), *_counts("Answers")]
+_ANSWERS = Column("Answers", format_count)
 _ACCURACY = [
     *_with_interval("Accuracy", format_share),
     *_with_interval("Difference", _signed_share, "Its 95% interval"),
-    *_counts("Answers"),
+    _ANSWERS,
 ]
 _AGREEMENT = [Column(name, format_gain) for name in ("Agreement of two readers", "Fleiss’ κ", "Krippendorff’s α")]
 _EXPLORING = "These are for exploring: the intervals are not corrected for the number of groups."
@@ -254,6 +256,13 @@ def comprehension_sheets(results: ComprehensionResults) -> dict[str, Sheet]:
             _EXPLORING,
         ),
     )
+
+
+def with_unanswered_arms(accuracy: Sheet, arms: Iterable[str]) -> Sheet:
+    """Return the table of accuracy with an empty row for each of these arms that it lacks, so that none is missed."""
+    answered = {name for name, *_ in accuracy.rows}
+    empty = [0 if column == _ANSWERS else None for column in accuracy.columns[1:]]
+    return replace(accuracy, rows=[*accuracy.rows, *([name, *empty] for name in arms if name not in answered)])
 
 
 def _by_key(*sheets: Sheet) -> dict[str, Sheet]:

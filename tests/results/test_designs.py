@@ -19,6 +19,7 @@ from annotations.judging.withdrawal import withdraw
 from annotations.models import Study, Worker
 from annotations.reports.publishing import share_report, study_files
 from annotations.results.cli.analyse import analyse
+from annotations.results.designs.results import answered_sections
 from annotations.results.gain_files import read_gains
 from annotations.results.pairs import export_formats, export_judgements
 from annotations.results.queries import study_results
@@ -268,3 +269,20 @@ def test_a_table_or_a_command_that_does_not_fit_the_design_is_refused(make, owne
         export_judgements(study, "gain")
     with pytest.raises(InputError, match="Give it to laymaker analyse"):
         read_gains(InputFile("archive.zip", study_files(study, ["archive.zip"])["archive.zip"]))
+
+
+def test_an_arm_without_answers_has_an_empty_row_of_accuracy(make, owner, project):
+    study = open_design(make, owner, "comprehension", document_rows(1, ["plain"]), no_text=True)
+    read_all(study, "ann")
+    rows = answered_sections(study, study_results(study))[0].sheets[0].rows
+    assert {name for name, *_ in rows} == {"original", "plain", "no text"}
+    assert [cells for _, *cells in rows[1:]] == [[None, None, None, None, 0, None]] * 2
+
+
+def test_a_reading_that_two_systems_share_counts_for_both_but_once_for_its_question(make, owner, project):
+    rows = [row | {"brief": row["plain"]} for row in document_rows(1, ["plain"])]
+    study = open_design(make, owner, "comprehension", rows, judges=2)
+    read_all(study, *"abcd")
+    results = study_results(study)["comprehension"]
+    assert {name: each["n"] for name, each in results["systems"].items()} == {"original": 4, "plain": 4, "brief": 4}
+    assert [(each["n"], each["flag"]) for each in results["by_question"]] == [(4, None)] * 2

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
+from annotations.results.design_sheets import with_unanswered_arms
 from annotations.results.designs.base import Figures, Records
 from annotations.results.designs.families import figures_of, sections_of
 from annotations.results.designs.records import Counted
@@ -28,7 +29,7 @@ class AnsweredResults(Figures):
     identical: int
     """The comparisons of two identical outputs, which count as ties and were never shown."""
     skipped: dict[str, int]
-    """How often readers skipped a text, by system or arm."""
+    """How often readers skipped a text, for every system or arm."""
     findings: list[str]
 
 
@@ -71,8 +72,14 @@ def study_sections(study: Study, figures: Figures) -> list[Section]:
 
 
 def answered_sections(study: Study, results: AnsweredResults) -> list[Section]:
-    """Return the Sections of a Study's results. The first has the skipped texts, where there are arms or any skips."""
-    sections = study_sections(study, results)
+    """Return the Sections of a Study's results, with what its answers alone can't show.
+
+    That is the arms that have no answers yet and, where there are arms or any skips, a table of the skipped texts.
+    """
+    arms, sections = list(results["skipped"]), []
+    for section in study_sections(study, results):
+        sheets = [with_unanswered_arms(each, arms) if each.key == "accuracy" else each for each in section.sheets]
+        sections.append(replace(section, sheets=sheets))
     is_expected = design_of(study).one_reading and not study.imported_digest and results["judgements"]["counted"]
     if sections and (is_expected or any(results["skipped"].values())):
         columns = [Column("System"), Column("Skipped", format_count)]

@@ -204,7 +204,7 @@ def _question_accuracy(answers: Sequence[ComprehensionAnswer], no_text: str | No
         tally = tallies.setdefault(each.system, QuestionTally(n=0, correct=0))
         tally["n"] += 1
         tally["correct"] += bool(each.correct)
-    read = [each for each in answers if each.system != no_text]
+    read = _each_reading_once([each for each in answers if each.system != no_text])
     accuracy = sum(bool(each.correct) for each in read) / len(read) if read else None
     offered = [bool(each.unanswerable) for each in read if each.unanswerable is not None]
     seconds = [each.seconds for each in read if each.seconds is not None]
@@ -226,10 +226,25 @@ def _question_accuracy(answers: Sequence[ComprehensionAnswer], no_text: str | No
     )
 
 
+def _each_reading_once(answers: Sequence[ComprehensionAnswer]) -> list[ComprehensionAnswer]:
+    """Return the answers to one question, without those that repeat a reading under another system's name.
+
+    One reading counts for all the systems that wrote the same text. It is known by its reader, time and answer.
+    """
+    first_systems: dict[Hashable, str] = {}
+    return [
+        each
+        for each in answers
+        if each.worker is None
+        or each.seconds is None
+        or first_systems.setdefault((each.worker, each.seconds, each.correct), each.system) == each.system
+    ]
+
+
 def _findings(results: ComprehensionResults) -> Iterator[str]:
     control, no_text, systems = results["control"], results["no_text"], results["systems"]
     if control is None:
-        yield f"No version is named {CONTROL}, so there is no difference from a control."
+        yield f"There are no answers on a version named {CONTROL}, so there is no difference from a control."
     outcomes = defaultdict(list)
     for each in results["against_control"]:
         if each["system"] != no_text:
