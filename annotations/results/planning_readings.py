@@ -13,12 +13,12 @@ from annotations.results.designs.records import read_counted, scale_ends
 from annotations.results.operations import LIBRARY_SETTINGS
 from annotations.results.plans import ReadingPlan, plan_readings
 from annotations.studies.designs.base import Design, Plan, PlannedPair
-from annotations.studies.designs.comprehension import NO_TEXT
 from annotations.studies.plan import plan_pairs, plan_study
 from annotations.studies.questions import Kind, checked_questions
 from annotations.studies.selection import drawn_positions, study_sentences
 from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError
+from simplifier.metrics.designs.answers import NO_TEXT, arm_name
 from simplifier.metrics.designs.pilots import comparison_spread, comprehension_spread, rating_spread
 
 SENTENCES_READ = 2000
@@ -67,7 +67,8 @@ def plan_stored_readings(
 def _spread(design: Design, records: Records, question: str | None) -> dict[str, float]:
     """Return the planner's settings that a pilot's answers show. Those of a rating study are for one `question`."""
     if design.has_text_questions:
-        return comprehension_spread([each for each in records.answers["comprehension"] if each.system != NO_TEXT])
+        answers = records.answers["comprehension"]
+        return comprehension_spread([each for each in answers if arm_name(each.system) != NO_TEXT])
     if design.compares:
         choice = records.asking["choice"]
         return comparison_spread([each for each in records.answers["comparisons"] if each.question == choice])
@@ -110,7 +111,7 @@ def _of_texts(
 
 def _of_imported(design: Design, study: Study) -> tuple[dict[str, float], list[str]]:
     """Return the same for a Study that was run elsewhere, of which only what its file had is known."""
-    arms = {name for both in study.showings.values_list("system", "rival").distinct() for name in both}
+    arms = {arm_name(name) for both in study.showings.values_list("system", "rival").distinct() for name in both}
     pages = list(study.pairs.all()[:SENTENCES_READ])
     versions = len(arms - {"", NO_TEXT})
     known: dict[str, float] = {"texts": study.dataset.size, "systems": versions, "judges": study.judges}

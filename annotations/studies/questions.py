@@ -53,6 +53,13 @@ class Question(TypedDict):
     """Only in an imported comprehension test: whether its readers could say that the text doesn't."""
 
 
+def offered_ends(question: Question) -> tuple[int, int]:
+    """Return the lowest and the highest answer that a scale or a slider offers on a page."""
+    if question["kind"] == Kind.SLIDER:
+        return 0, SLIDER_END
+    return question["start"], question["start"] + len(question["options"]) - 1
+
+
 def _scale(name: str, text: str, low: str, high: str) -> dict[str, Any]:
     return {"name": name, "kind": Kind.SCALE, "text": text, "options": [low, "", "", "", high]}
 

@@ -102,6 +102,14 @@ def test_an_imported_pilot_without_texts_gives_its_own_systems_and_scale_but_no_
     assert "the time for a page is a guess" in plan["notes"][1]
 
 
+def test_an_imported_pilot_has_its_control_arms_however_its_file_spells_them(laymaker):
+    arms = ("Original", "plain", "no_text")
+    rows = [{"item": n // 12, "worker": n % 12, "system": arms[n % 3], "correct": int(n % 4 > 0)} for n in range(72)]
+    laymaker.run("judgements", "import", laymaker.file("c.csv", as_csv(rows)), "--kind", "comprehension")
+    goal = laymaker.json("plan", "--study", 1)["goal"]
+    assert [goal[name] for name in ("systems", "no_text", "accuracy")] == [2, 1, 0.75]
+
+
 def simulated(chance, *, texts=40, readers=30, **variances):
     """Yield a text, an arm, a reader, and the sum of random effects with these variances, for five readers an arm."""
     shapes = {"common": (texts, 1, 1), "text": (texts, 2, 1), "reader": (1, 1, readers), "taste": (1, 2, readers)}

@@ -47,10 +47,9 @@ from annotations.models.tokens import UNNAMED, digest, new_pseudonym
 from annotations.studies import operations as declared
 from annotations.studies.actions import close_study
 from annotations.studies.designs.base import ORIGINAL
-from annotations.studies.designs.comprehension import NO_TEXT
 from simplifier.errors import InputError
 from simplifier.languages import language_code
-from simplifier.metrics.designs.answers import ComparisonAnswer, ItemAnswer, RatingAnswer
+from simplifier.metrics.designs.answers import NO_TEXT, ComparisonAnswer, ItemAnswer, RatingAnswer, arm_name
 from simplifier.metrics.designs.comparisons import on_one_question
 from simplifier.metrics.evaluation import MAX_JUDGES
 
@@ -134,7 +133,7 @@ def _layout(answers: list[Any]) -> Layout:
 
 
 def _is_no_text(system: str) -> bool:
-    return system.casefold().replace("_", " ") == NO_TEXT
+    return arm_name(system) == NO_TEXT
 
 
 def _store(study: Study, answers: Sequence[ItemAnswer], pages: Sequence[Page]) -> int:

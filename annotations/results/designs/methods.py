@@ -16,8 +16,8 @@ from annotations.results.methods import (
 )
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import ORIGINAL
-from annotations.studies.designs.comprehension import NO_TEXT
 from annotations.studies.text_questions import question_counts, texts_with_questions
+from simplifier.metrics.designs.answers import NO_TEXT, arm_name
 from simplifier.metrics.display import counted, listed
 
 
@@ -44,7 +44,7 @@ def answers_methods(found: Counted, facts: Facts, results: AnsweredResults) -> s
 
 def _design(found: Counted, facts: Facts, results: AnsweredResults) -> Iterator[str]:
     study, design, texts = found.study, design_of(found.study), texts_phrase(facts)
-    names = {name for own in found.shown.values() for each in own for name in (each.rival, each.system) if name}
+    names = set(map(arm_name, found.systems))
     controls = {ORIGINAL: "the original as the control", NO_TEXT: "the questions with no text"}
     arms = listed([*sorted(names - controls.keys()), *(words for name, words in controls.items() if name in names)])
     if design.compares:

@@ -14,7 +14,7 @@ from annotations.results.designs.base import AskedQuestion, Asking, Records
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import ORIGINAL, questions_digest
 from annotations.studies.evaluation import counted_seats, require_opened
-from annotations.studies.questions import NOT_SAID, SLIDER_END, Kind, Question
+from annotations.studies.questions import NOT_SAID, Kind, Question, offered_ends
 from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, RatingAnswer
 from simplifier.text import canonical
 
@@ -81,6 +81,12 @@ class Counted:
     @property
     def sources(self) -> Counter[int]:
         return Counter(each.source for each in self.readings)
+
+    @property
+    def systems(self) -> list[str]:
+        """The names of all the systems and arms that are shown, with or without answers."""
+        names = (name for own in self.shown.values() for each in own for name in (each.rival, each.system))
+        return list(dict.fromkeys(filter(None, names)))
 
     def records(self, groups: WorkerGroups | None = None) -> Records:
         """Return the answers by Family, each with its Worker's group in every grouping of `groups`."""
@@ -205,12 +211,8 @@ class Counted:
 
 
 def scale_ends(question: Question) -> list[float]:
-    """Return the lowest and the highest answer that a scale or a slider allows."""
-    if "ends" in question:
-        return question["ends"]
-    if question["kind"] == Kind.SLIDER:
-        return [0, SLIDER_END]
-    return [question["start"], question["start"] + len(question["options"]) - 1]
+    """Return the lowest and the highest answer to a scale or a slider, which an imported one takes from its file."""
+    return question.get("ends") or list(offered_ends(question))
 
 
 def shows_keys(study: Study) -> bool:

@@ -59,7 +59,7 @@ def _skipped(found: Counted) -> dict[str, int]:
     """Return how often Workers who are not excluded skipped each system's texts."""
     study = found.study
     excluded = study.exclusions.filter(undone_at=None).values("worker")
-    counts = {name: 0 for own in found.shown.values() for each in own for name in (each.rival, each.system) if name}
+    counts = dict.fromkeys(found.systems, 0)
     skips = study.assignments.filter(skipped=True).exclude(study_pair=None).exclude(worker__in=excluded)
     for pair in skips.values_list("study_pair", flat=True):
         for name in {name for each in found.shown[pair] for name in (each.rival, each.system) if name}:

@@ -40,7 +40,7 @@ from annotations.studies.fields import (
     read_fields,
 )
 from annotations.studies.operations import READER_SETS
-from annotations.studies.questions import SLIDER_END, Kind, Question, checked_questions
+from annotations.studies.questions import SLIDER_END, Kind, Question, checked_questions, offered_ends
 from simplifier.errors import InputError
 from simplifier.metrics.agreement import Level, conger_kappa, krippendorff_alpha
 from simplifier.metrics.proportion import Estimate, weighted_mean, weighted_share
@@ -214,7 +214,7 @@ class OwnQuestions(Rubric):
                 QuestionMeasure(f"{name}: {each} %", f"{text} {each}", self.name, each, question=name, meaning=text)
                 for each in options
             ]
-        ends = _ends(question)
+        ends = offered_ends(question)
         labels = (options[0], options[-1]) if options else ("", "")
         low, high = map(_numbered, ends, labels)
         title = f"{text} Mean, from {low} to {high}"
@@ -267,16 +267,10 @@ def _given(name: str, reviews: Iterable[Answer]) -> list[Any]:
     return [each["answers"][name] for each in reviews if name in each.get("answers", ())]
 
 
-def _ends(question: Question) -> tuple[int, int]:
-    if question["kind"] == Kind.SLIDER:
-        return 0, SLIDER_END
-    return question["start"], question["start"] + len(question["options"]) - 1
-
-
 def _are_alike(question: Question, values: Sequence[Any]) -> bool:
     if question["kind"] == Kind.CHOICE or not values:
         return len(set(values)) <= 1
-    low, high = _ends(question)
+    low, high = offered_ends(question)
     return max(values) - min(values) <= AGREEING_SPREAD * (high - low)
 
 
@@ -309,7 +303,7 @@ def _rates(field: Field, drawn: Drawn) -> QuestionRates:
         for option in field.options
     }
     has_mean = question["kind"] in (Kind.SCALE, Kind.SLIDER)
-    mean = weighted_mean(list(map(fmean, answers)), weights, _ends(question), documents) if has_mean else None
+    mean = weighted_mean(list(map(fmean, answers)), weights, offered_ends(question), documents) if has_mean else None
     return QuestionRates(n=len(answers), mean=mean, shares=shares)
 
 

@@ -15,8 +15,9 @@ from annotations.models.tokens import digest
 from annotations.studies.fields import Field, pair_fields
 from annotations.studies.questions import Kind, Question
 from simplifier.errors import InputError
+from simplifier.metrics.designs.answers import CONTROL, arm_name
 
-ORIGINAL = "original"
+ORIGINAL = CONTROL
 """The name under which results list the original texts, beside the Systems."""
 
 _OWN_INSTRUCTIONS = gettext_noop(
@@ -151,7 +152,7 @@ class Design(ABC):
     def refuse_names(systems: Sequence[System], *arms: str) -> None:
         """Refuse a System that results could not tell from one of the Design's own arms."""
         for system in systems:
-            if system.name.casefold().replace("_", " ") in arms:
+            if arm_name(system.name) in arms:
                 raise InputError(f"The name “{system.name}” stands for a control here. Leave that system out.")
 
     @abstractmethod

@@ -9,10 +9,8 @@ from annotations.models import Assignment, Study, StudyPair, System
 from annotations.models.tokens import digest
 from annotations.studies.designs.base import ORIGINAL, OneTextDesign, Plan, PlannedPair, Use, Versions, questions_digest
 from annotations.studies.fields import Field, shuffled_fields
+from simplifier.metrics.designs.answers import NO_TEXT
 from simplifier.text import canonical
-
-NO_TEXT = "no text"
-"""The name of the arm whose readers get only the questions, which shows what can be guessed."""
 
 _WORDING = {
     "question": gettext_noop("Read the text, then answer the questions."),

@@ -12,6 +12,9 @@ from simplifier.metrics.evaluation import VERDICTS
 WINNERS = ("a", "b", "same", "neither")
 GAIN_VERDICTS = (*VERDICTS, "U", "PENDING")
 """The verdicts of a judgement, and the marks of an output that is unchanged or has no judgement yet."""
+CONTROL = "original"
+NO_TEXT = "no text"
+"""The name of the arm whose readers get the questions alone, which shows what can be guessed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +109,12 @@ class GainAnswer(ItemAnswer):
 
     def __post_init__(self) -> None:
         check_one_of("verdict", self.verdict, GAIN_VERDICTS)
+
+
+def arm_name(system: str) -> str:
+    """Return CONTROL or NO_TEXT for a name that is a spelling of either, such as "No_Text", or else the name."""
+    folded = system.casefold().replace("_", " ")
+    return folded if folded in (CONTROL, NO_TEXT) else system
 
 
 def places_by_group(answers: Iterable[ItemAnswer]) -> dict[tuple[str, str], list[int]]:

@@ -39,7 +39,7 @@ from simplifier.metrics.designs.tables import answers_in
 from simplifier.metrics.display import listed
 from simplifier.metrics.evaluation import Array
 
-_POINTS_OF_A = {"a": 1.0, "b": 0.0, "same": 0.5, "neither": 0.5}
+POINTS_OF_A = {"a": 1.0, "b": 0.0, "same": 0.5, "neither": 0.5}
 _MOST_STEPS = 200
 
 
@@ -148,7 +148,7 @@ class Contests:
             names,
             np.array([numbers[each.system_a] for each in answers], dtype=int),
             np.array([numbers[each.system_b] for each in answers], dtype=int),
-            np.array([_POINTS_OF_A[each.winner] for each in answers]),
+            np.array([POINTS_OF_A[each.winner] for each in answers]),
             np.array([each.winner == "neither" for each in answers], dtype=bool),
         )
 
@@ -302,7 +302,7 @@ def _agreement(answers: Sequence[ComparisonAnswer]) -> Agreement:
         as_shown, turned = (each.document, each.item, a, b), (each.document, each.item, b, a)
         is_turned = (shown[turned], a) > (shown[as_shown], b)
         units.append(turned if is_turned else as_shown)
-        labels.append(1 - _POINTS_OF_A[each.winner] if is_turned else _POINTS_OF_A[each.winner])
+        labels.append(1 - POINTS_OF_A[each.winner] if is_turned else POINTS_OF_A[each.winner])
     return agreement_of(units, labels)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from simplifier.errors import InputError
 from simplifier.metrics.comparisons import Comparison, corrected, in_tiers
-from simplifier.metrics.designs.answers import ComprehensionAnswer, places_by_group
+from simplifier.metrics.designs.answers import CONTROL, NO_TEXT, ComprehensionAnswer, arm_name, places_by_group
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
     Counts,
@@ -26,9 +26,6 @@ from simplifier.metrics.designs.tables import answers_in
 from simplifier.metrics.display import counted, format_share, listed
 from simplifier.metrics.proportion import wilson_interval
 
-CONTROL = "original"
-NO_TEXT = "no text"
-"""The name of the arm whose readers get the questions alone, which shows what can be guessed."""
 LEAST_ANSWERS_TO_FLAG = 5
 """With fewer answers than this, it says little about a question that all of them are right or wrong."""
 
@@ -112,7 +109,7 @@ def analyse_comprehension(
     baseline = spelled.get((control or CONTROL).casefold())
     if control and answers and baseline is None:
         raise InputError(f"No version is named {control}. The versions are {', '.join(spelled.values())}.")
-    no_text = next((name for folded, name in spelled.items() if folded.replace("_", " ") == NO_TEXT), None)
+    no_text = next((name for name in spelled.values() if arm_name(name) == NO_TEXT), None)
     systems, means, against_control = _accuracies(answers, baseline)
     rewrites = [name for name in means.order if name not in (baseline, no_text)]
     between = means.between(rewrites)

@@ -11,8 +11,15 @@ from statistics import fmean
 import numpy as np
 
 from simplifier.errors import InputError
-from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, ItemAnswer, RatingAnswer
-from simplifier.metrics.designs.comprehension import CONTROL
+from simplifier.metrics.designs.answers import (
+    CONTROL,
+    ComparisonAnswer,
+    ComprehensionAnswer,
+    ItemAnswer,
+    RatingAnswer,
+    arm_name,
+)
+from simplifier.metrics.designs.comparisons import POINTS_OF_A
 from simplifier.metrics.designs.planner import MIN_TEXTS
 from simplifier.metrics.evaluation import Array, numbered
 
@@ -25,7 +32,7 @@ _MOST_EXPLAINED = 0.95
 def comparison_spread(answers: Sequence[ComparisonAnswer]) -> dict[str, float]:
     """Return those of COMPARISON_SETTINGS that a pilot shows."""
     pairings = [frozenset((each.system_a, each.system_b)) for each in answers]
-    points = [{"a": 1.0, "b": 0.0}.get(each.winner, 0.5) for each in answers]
+    points = [POINTS_OF_A[each.winner] for each in answers]
     turned = [own if each.system_a < each.system_b else 1 - own for each, own in zip(answers, points, strict=True)]
     parts = _Parts(answers, pairings, turned)
     shares = _shares(
@@ -70,7 +77,7 @@ def comprehension_spread(answers: Sequence[ComprehensionAnswer]) -> dict[str, fl
         own = (parts.variance - same_text) / single.variance - shares.get("taste_share", 0)
         rest = 1 - sum(shares.values())
         shares["reader_share"] = min(max((own * questions - rest) / (questions - 1), 0), _MOST_EXPLAINED * rest)
-    if of_control := [each.correct for each in answers if each.system == CONTROL]:
+    if of_control := [each.correct for each in answers if arm_name(each.system) == CONTROL]:
         return {"accuracy": fmean(of_control), **shares}
     return shares
 
