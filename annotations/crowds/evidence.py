@@ -115,15 +115,16 @@ def _answers(study: Study, pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged
     for pk, _, pair, choice, side, _, _ in rows:
         if choice and pk in counted:
             points[pair] += _POINTS[verdicts[choice, side]]
-    words = {pair.pk: pair.words for pair in pairs}
+    words = {pair.pk: pair.words for pair in pairs.iterator()}
+    nothing: Answers = {}  # Most judgements have no Answers, and a dict for each would add up.
     scales = [each["name"] for each in study.questions if each["kind"] in (Kind.SCALE, Kind.SLIDER)]
     found = defaultdict(list)
     for pk, worker, pair, choice, side, side_known, seconds in rows:
-        verdict, given = verdicts.get((choice, side)), answers.get(pk, {})
+        verdict, given = verdicts.get((choice, side)), answers.get(pk, nothing)
         own = _POINTS[verdict] if verdict else 0
         others = points[pair] - own if pk in counted else points[pair]
         shown = Choice.as_given(choice, side_known) or None
-        answer = TimedChoice(shown, own, others, seconds, words[pair], _scale_points(given, scales))
+        answer = TimedChoice(shown, own, others, seconds, words[pair], _scale_points(given, scales) or ())
         found[worker].append(_Judged(answer, pair, verdict, pk in counted, given))
     return found
 
