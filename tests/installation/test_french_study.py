@@ -53,7 +53,11 @@ def test_from_a_spreadsheet_through_prolific_to_the_report(laymaker, new_page):
             expect(page.locator("#work")).to_contain_text("1 approved")
             assert [each["status"] for each in prolific.submissions.values()] == ["APPROVED"]
             inspect(page, "french-recruitment")
-            close_and_publish(page, reader)
+            [(arms_read,)] = laymaker.query(
+                "SELECT COUNT(DISTINCT system) FROM annotations_showing "
+                "JOIN annotations_judgement USING (study_pair_id)"
+            )
+            close_and_publish(page, reader, arms_read)
 
 
 def open_tab(page, name):
@@ -112,12 +116,13 @@ def answer_wrongly(page):
     inspect(page, "french-finished")
 
 
-def close_and_publish(page, visitor):
+def close_and_publish(page, visitor, arms_read):
     open_tab(page, "Results")
     press(page, "Close the study")
     expect(page.locator(".badge.closed")).to_be_visible()
     accuracy = page.get_by_role("table").first.locator("tbody tr td:first-of-type")
-    assert set(accuracy.all_inner_texts()) == {"0.0%"}
+    # The reader's versions are drawn at random, so both can be of one arm. The other arm then has no figure.
+    assert accuracy.all_inner_texts() == {1: ["0.0%", "–"], 2: ["0.0%", "0.0%"]}[arms_read]
     inspect(page, "french-results")
     open_tab(page, "Publish")
     expect(page.locator("#methods")).to_contain_text("Prolific")

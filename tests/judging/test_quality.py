@@ -111,7 +111,7 @@ def test_a_later_study_inherits_exclusions_and_can_make_its_own_of_reused_answer
 
 @pytest.mark.in_project
 def test_flags_show_the_evidence_but_exclude_nobody(make):
-    study = make.study(sample_rows(24))
+    study = make.study(sample_rows(24), seed="sides")  # By chance, random sides can make anyone one-sided.
 
     for name in "abc":
         on_link(study, name, style=lambda texts: "ab"["dyspnea" in texts[0]]).judge()

@@ -9,6 +9,7 @@ import pytest
 from annotations.results.planning import plan_size
 from annotations.studies import actions
 from annotations.studies.plan import plan_study
+from annotations.studies.questions import NOT_SAID
 from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError
 from simplifier.metrics import ComparisonAnswer, ComprehensionAnswer, RatingAnswer, plan_comprehension
@@ -75,10 +76,16 @@ def test_the_set_up_page_leads_to_the_plan_of_its_design(make, owner, client, de
     ("design", "spread"), [("ranking", "ties"), ("rating", "deviation"), ("comprehension", "accuracy")]
 )
 def test_a_pilot_gives_the_spread_of_its_own_design_only(make, owner, planner, design, spread):
-    pilot, chance = open_design(make, owner, design, document_rows(6), judges=3), random.Random(0)
+    pilot, chance = open_design(make, owner, design, document_rows(6), judges=3, seed="pilot"), random.Random(0)
+
+    def first_or_second(assignment, field):
+        """Choose by the researcher's order, because a comprehension page shuffles its options anew on each run."""
+        places = {option.stored: place for place, option in enumerate(field.options) if option.stored != NOT_SAID}
+        return str(places[sorted(places)[chance.randrange(2)]])
+
     assert "The pilot is too small" in planner(pilot=pilot.pk)[0]
     for number in range(14):
-        read_all(pilot, f"r{number}", fill=lambda *_: str(chance.randrange(2)), choice=("a", "b", "same")[number % 3])
+        read_all(pilot, f"r{number}", fill=first_or_second, choice=("a", "b", "same")[number % 3])
     page, reply = planner(pilot=pilot.pk)
     assert {spread, "text_share"} <= set(reply.json()["measured"])
     assert 0.25 < reply.json()["goal"][spread] < 0.6
