@@ -104,8 +104,8 @@ class BatchDescription(BatchFilters):
     size: int
 
 
-class DescribedLink(TypedDict):
-    """A stored Link with its texts, and the versions that made it. One that a Reviewer added has no score."""
+class _LinkedTexts(TypedDict):
+    """The two sides of a link in one document: their sentences' numbers, and their texts."""
 
     document: str
     collection: str
@@ -113,6 +113,11 @@ class DescribedLink(TypedDict):
     target: list[int]
     source_text: str
     target_text: str
+
+
+class DescribedLink(_LinkedTexts):
+    """A stored Link with its texts, and the versions that made it. One that a Reviewer added has no score."""
+
     score: float | None
     method: str
     flags: list[str]
@@ -131,15 +136,9 @@ class ExportedLink(DescribedLink, AboutCorpus):
     """A line of the export of unreviewed Links."""
 
 
-class AcceptedPair(AboutCorpus):
+class AcceptedPair(AboutCorpus, _LinkedTexts):
     """A pair of texts as Reviewers accepted it, with what the aligner `proposed` and who decided."""
 
-    document: str
-    collection: str
-    source: list[int]
-    target: list[int]
-    source_text: str
-    target_text: str
     change: str
     proposed: dict[str, object]
     proposed_in: list[dict[str, str]]

@@ -28,10 +28,11 @@ def configure(study: Study, settings: dict[str, Any], *, systems: int) -> None:
     A text that is given as None, or is not given and was ours, becomes our wording for the draft as it now is. The
     Design's usual Questions follow in the same way.
     """
-    was_ours = [name for name, text in our_texts(study).items() if not study.pk or getattr(study, name) == text]
+    ours_before = our_texts(study)
+    was_ours = [name for name, text in ours_before.items() if not study.pk or getattr(study, name) == text]
     if not study.has_own_question:  # Our wording of it may have been corrected since.
         was_ours.append("question")
-    for name, text in our_texts(study).items():
+    for name, text in ours_before.items():
         if name in settings and settings[name] is None:
             settings = {key: value for key, value in settings.items() if key != name}
             was_ours.append(name)

@@ -127,7 +127,7 @@ def plan_pairs(study: Study, systems: list[System], sentences: Sequence[tuple[in
 
 
 def preview(study: Study, plan: Plan) -> StudyPreview:
-    pairs = plan.pairs
+    pairs, arms = plan.pairs, _arms(study, plan)
     uses = sum(len(pair.uses) for pair in pairs)
     reused = sum(map(len, reusable_judgements(study, plan.by_key).values()))
     needed = len(pairs) * study.judges - reused
@@ -146,8 +146,8 @@ def preview(study: Study, plan: Plan) -> StudyPreview:
         "judgements_reused": reused,
         "least_workers": least,
         "reuse": [{"id": each.pk, "name": each.name, "readers": describe_donor(each)} for each in study.reuse.all()],
-        "systems": _system_counts(plan),
-        "arms": _arms(study, plan),
+        "systems": _system_counts(plan, arms),
+        "arms": arms,
         "giveaways": _giveaways(plan, study.language) if design_of(study).compares else [],
         "identifiers": summarise_identifiers(plan.cleared_texts()),
         "wording_notice": wording_notice(study),
@@ -195,11 +195,9 @@ def _least_workers(study: Study, pairs: Sequence[PlannedPair]) -> int:
     return study.judges * max(Counter(pair.original_number for pair in pairs).values(), default=0)
 
 
-def _system_counts(plan: Plan) -> list[SystemCounts]:
+def _system_counts(plan: Plan, arms: Sequence[Arm]) -> list[SystemCounts]:
     """Return for each System the number of Sentences for which Workers see its Output."""
-    shown = {(use.sentence_id, use.system) for pair in plan.pairs for use in pair.uses}
-    shown |= {(use.sentence_id, use.rival) for pair in plan.pairs for use in pair.uses}
-    changed = Counter(name for _, name in shown)
+    changed = {arm["name"]: arm["texts"] for arm in arms}
     return [
         {
             "name": system.name,

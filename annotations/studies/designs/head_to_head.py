@@ -1,6 +1,7 @@
 """Systems against each other: two for a win rate, or any number for a ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import cycle, islice
 
 from annotations.models import Study, System
@@ -26,7 +27,7 @@ class HeadToHead(Design):
     def add_pairs(self, plan: Plan, study: Study, sentences: Sequence[Versions]) -> None:
         baseline, other = (system.name for system in plan.systems)
         for each in sentences:
-            if pair := _pair(study, each, baseline, other):
+            if pair := _pair(study, each, baseline, other, canonical):
                 plan.add(pair, Use(each.sentence_id, other, baseline))
 
 
@@ -48,10 +49,10 @@ class Ranking(Design):
     def add_pairs(self, plan: Plan, study: Study, sentences: Sequence[Versions]) -> None:
         """Give each Sentence the next pairings in turn, so that all are used equally often, to within one."""
         every = round_robin([system.name for system in plan.systems])
-        in_turn = cycle(every)
+        in_turn, identity = cycle(every), cache(canonical)  # Each text is in several pairings.
         for each in sentences:
             for rival, system in islice(in_turn, min(study.pairings or len(every), len(every))):
-                pair, turned = _pair(study, each, rival, system), _pair(study, each, system, rival)
+                pair, turned = _pair(study, each, rival, system, identity), _pair(study, each, system, rival, identity)
                 if turned and turned.key in plan.by_key:  # Other Systems wrote the same two texts.
                     plan.add(turned, Use(each.sentence_id, rival, system))
                 elif pair:
@@ -65,14 +66,16 @@ def _require_two(systems: Sequence[System]) -> None:
         raise InputError(f"A head-to-head study compares two systems or more, not {len(systems)}.")
 
 
-def _pair(study: Study, versions: Versions, rival: str, system: str) -> PlannedPair | None:
-    """Return the Pair of two Systems' Outputs, or None if they are the same."""
+def _pair(
+    study: Study, versions: Versions, rival: str, system: str, identity: Callable[[str], str]
+) -> PlannedPair | None:
+    """Return the Pair of two Systems' Outputs, or None if `identity` makes them the same."""
     first, second = versions.outputs[rival], versions.outputs[system]
-    identities = [canonical(first), canonical(second)]
+    identities = [identity(first), identity(second)]
     if identities[0] == identities[1]:
         return None
     source = versions.original if study.show_original else ""
-    key = digest(*identities, canonical(source)) if source else digest(*identities)
+    key = digest(*identities, identity(source)) if source else digest(*identities)
     return PlannedPair(key, first, second, versions.original_number, source)
 
 
