@@ -1,0 +1,1 @@
+"""The check of whether a rewrite keeps its original's facts, for sentences and whole documents."""
