@@ -14,14 +14,25 @@ if TYPE_CHECKING:
     from simplifier.baselines import make_rewriter
     from simplifier.config import Config
     from simplifier.errors import InputError, UnavailableError
+    from simplifier.faithfulness.checker import Checker
     from simplifier.lexical import Simplifier
     from simplifier.reading_view import render_reading_view
 
-__all__ = ["Aligner", "Config", "InputError", "Simplifier", "UnavailableError", "make_rewriter", "render_reading_view"]
+__all__ = [
+    "Aligner",
+    "Checker",
+    "Config",
+    "InputError",
+    "Simplifier",
+    "UnavailableError",
+    "make_rewriter",
+    "render_reading_view",
+]
 __getattr__ = on_first_use(
     __name__,
     {
         "Aligner": "alignment.aligner",
+        "Checker": "faithfulness.checker",
         "Config": "config",
         "InputError": "errors",
         "Simplifier": "lexical",

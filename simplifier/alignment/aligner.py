@@ -71,6 +71,14 @@ class Aligner:
             for document in group:
                 yield document, self._links(document, vectors)
 
+    def scored_pairs(self, source: Sequence[str], target: Sequence[str]) -> list[ScoredPair]:
+        """Return every pair of sentences whose probability of being linked is above the threshold, ungrouped."""
+        rows, columns = places_of(source), places_of(target)
+        if not rows or not columns:
+            return []
+        texts = texts_to_encode(list(rows), list(columns), self.settings.language)
+        return self._chances(rows, columns, self.encoder.encode(texts))
+
     def _texts(self, document: DocumentPair) -> list[str]:
         """Return the texts whose vectors the method needs for a pair of documents."""
         source, target = (list(places_of(side.sentences)) for side in (document.source, document.target))

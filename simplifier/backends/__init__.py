@@ -1,4 +1,7 @@
-"""Language models and sentence encoders: the only place that imports torch, and only once one is asked for."""
+"""Language models, sentence encoders and entailment models: the only place that imports torch.
+
+torch is imported only once a model is asked for.
+"""
 
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +13,7 @@ from simplifier.ranking import LanguageModel
 
 if TYPE_CHECKING:
     from simplifier.backends.encoder import SentenceEncoder
+    from simplifier.backends.entailment import EntailmentModel
     from simplifier.backends.generation import Generator
 
 TRIGRAM_FILE = "trigram.arpa.gz"
@@ -49,3 +53,10 @@ def load_encoder(name: str) -> "SentenceEncoder":
     from simplifier.backends.encoder import SentenceEncoder
 
     return SentenceEncoder(name)
+
+
+@lru_cache(maxsize=1)
+def load_entailment_model(name: str) -> "EntailmentModel":
+    from simplifier.backends.entailment import EntailmentModel
+
+    return EntailmentModel(name)

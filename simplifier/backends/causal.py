@@ -11,19 +11,13 @@ import torch
 from transformers import PretrainedConfig
 
 from simplifier.backends import pretrained
+from simplifier.backends.precision import has_fast_bfloat16
 from simplifier.backends.revision import revision_of
 
 # Bounds the memory of one pass, which holds a row of logits for each token.
 MAX_TOKENS_PER_PASS = 512
 _PROBE = ("She has had a heart attack.", "She has had myocardial infarctions before.", "No pain.")
 _PACKING_TOLERANCE, _BFLOAT16_TOLERANCE = 1e-3, 0.1
-
-
-def has_fast_bfloat16() -> bool:
-    """Return whether this machine's GPU, or else its processor, computes in bfloat16 without emulating it."""
-    if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
 def _has_a_short_window(config: PretrainedConfig) -> bool:

@@ -13,7 +13,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from simplifier.backends import pretrained
-from simplifier.backends.causal import has_fast_bfloat16
+from simplifier.backends.precision import has_fast_bfloat16, has_fast_int8, to_int8
 from simplifier.backends.revision import revision_of
 from simplifier.errors import UnavailableError
 
@@ -31,43 +31,10 @@ _PROBE = (
 )
 
 
-class Int8Linear(torch.nn.Module):
-    """A linear layer that multiplies in int8.
-
-    Each token and each output has its own scale, since a few large values would spoil one scale for all.
-    `torch._int_mm` is a private function, and is kept for its speed: the aligner is 2.2 times as fast as plain encoding
-    and cosines with it, and 1.2 times in float32 (docs/measurements.md).
-    """
-
-    def __init__(self, layer: torch.nn.Linear) -> None:
-        super().__init__()
-        weight, scales = _quantized(layer.weight.detach())
-        self.weight, self.scales = weight.T.contiguous(), scales.T
-        self.bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias.detach()
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        tokens, scales = _quantized(inputs.reshape(-1, inputs.shape[-1]))
-        outputs = torch._int_mm(tokens, self.weight).float().mul_(scales)
-        return torch.addcmul(self.bias, outputs, self.scales, out=outputs).view(*inputs.shape[:-1], -1)
-
-
-def _quantized(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """Return the rows in int8, and the scale that restores each."""
-    scales = rows.abs().amax(1, keepdim=True).clamp_min_(1e-8).div_(127)
-    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
-
-
-def _to_int8(network: Any) -> None:
-    for parent in list(network.modules()):
-        for name, layer in parent.named_children():
-            if type(layer) is torch.nn.Linear:
-                setattr(parent, name, Int8Linear(layer))
-
-
 def _fastest_precision() -> tuple[str, Callable[[Any], object]] | None:
     """Return the name of this machine's fastest precision and a function that converts to it, or None for float32."""
-    if not torch.cuda.is_available() and any(map(torch.cpu.get_capabilities().get, ("avx512_vnni", "avx_vnni"))):
-        return "int8", _to_int8
+    if has_fast_int8():
+        return "int8", to_int8
     return ("bfloat16", lambda network: network.to(torch.bfloat16)) if has_fast_bfloat16() else None
 
 
