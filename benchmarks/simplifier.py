@@ -17,7 +17,8 @@ from benchmarks.fact_checker import lost_facts
 from benchmarks.jargon import measure_jargon
 from benchmarks.report import Report, seconds_and_megabytes
 from simplifier import Simplifier
-from simplifier.backends.causal import CausalModel, has_fast_bfloat16
+from simplifier.backends.causal import CausalModel
+from simplifier.backends.precision import has_fast_bfloat16
 from simplifier.edits import Candidate
 from simplifier.metrics.sari import corpus_sari
 from simplifier.ranking import Choice, Ranker

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from simplifier.backends import pretrained
-from simplifier.backends.causal import has_fast_bfloat16
+from simplifier.backends.precision import has_fast_bfloat16
 
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 120
