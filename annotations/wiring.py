@@ -8,10 +8,12 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, cast
 
+from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils.translation import gettext
 
 from annotations.core import signals
+from annotations.core.erasure import erase_unused_checks
 from annotations.jobs.actions import Commit, handles
 from annotations.judging.gates import Gate, finds_gates
 from annotations.models import Chunk, Dataset, Job, Recruitment, Study, System
@@ -100,6 +102,11 @@ def _forget_cached_texts(**signal: Any) -> None:
     from annotations.results.analysis import forget_texts
 
     forget_texts()
+
+
+@receiver(post_delete, sender=Dataset)
+def _erase_checks_of_dataset(instance: Dataset, **signal: Any) -> None:
+    erase_unused_checks(instance.project_id)
 
 
 @receiver(signals.study_closing)

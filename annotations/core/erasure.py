@@ -33,6 +33,7 @@ from annotations.models import (
     Route,
     Seat,
     Sentence,
+    StoredCheck,
     Study,
     Submission,
     Upload,
@@ -101,7 +102,15 @@ def erase_dataset(dataset: Dataset) -> None:
         system.delete()
     for ids in in_turns(list(dataset.sentences.values_list("pk", flat=True))):
         Sentence.objects.filter(pk__in=ids).delete()
+    erase_unused_checks(dataset.project_id)  # `wiring.py` would do it too, but in one long transaction.
     dataset.delete()
+
+
+def erase_unused_checks(project_id: int) -> None:
+    """Delete a Project's StoredChecks that no Output has any more, since they quote its text."""
+    unused = StoredCheck._base_manager.filter(project=project_id, outputs=None)
+    for ids in in_turns(list(unused.values_list("pk", flat=True))):
+        unused.filter(pk__in=ids).only("pk").delete()
 
 
 def erase_corpus(corpus: Corpus) -> None:

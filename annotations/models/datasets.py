@@ -215,10 +215,29 @@ class System(ProjectRow):
         constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_system_per_name")]
 
 
+class StoredCheck(ProjectRow):
+    """What the check of facts found in one original and one rewrite. `result` is the library's Check.
+
+    `key` is a digest of the exact two texts and of `provenance`, so all Outputs in the Project that have those texts
+    share the row. Its messages quote them, so it is deleted with the last of those Outputs.
+    """
+
+    key = models.CharField(max_length=64)
+    result = models.JSONField()
+    provenance = models.JSONField()
+    # These two repeat the result, for sorting and filtering.
+    score = models.FloatField()
+    is_flagged = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_check_of_two_texts")]
+
+
 class Output(ProjectRow):
     """A System's text for one Sentence. Where there is no row, the System's output counts as missing.
 
-    `replacements` is a list of StoredReplacement if the simplifier made the text by editing spans.
+    `replacements` is a list of StoredReplacement if the simplifier made the text by editing spans. `flags` is from
+    the quick check, and counts only until the Output has a `fact_check`. Read both through `datasets/fact_checks.py`.
     """
 
     system = models.ForeignKey(System, models.CASCADE, related_name="outputs", db_index=False)
@@ -226,9 +245,11 @@ class Output(ProjectRow):
     text = models.TextField()
     replacements = models.JSONField(null=True)
     flags = models.JSONField(null=True, help_text="Facts that it seems to lose or add, if any.")
+    fact_check = models.ForeignKey(StoredCheck, models.SET_NULL, null=True, related_name="outputs", db_index=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["system", "sentence"], name="one_output_per_sentence")]
+        indexes = [models.Index(fields=["fact_check", "system"], name="outputs_by_check")]
 
 
 class Measured(ProjectRow):

@@ -34,6 +34,7 @@ class Job(ProjectRow):
     class Kind(models.TextChoices):
         SIMPLIFY = "simplify", "Simplifying"
         SCORE = "score", "Computing the automatic metrics"
+        CHECK = "check", "Checking the facts"
         SEARCH = "search", "Finding the best system"
         TRY = "try", "Simplifying"
         TUNE = "tune", "Tuning"
@@ -59,6 +60,11 @@ class Job(ProjectRow):
     done = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset"], condition=models.Q(kind="check"), name="one_check_a_dataset")
+        ]
 
 
 class Chunk(ProjectRow):

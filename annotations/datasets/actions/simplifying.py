@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import in_turns, insert
+from annotations.core.erasure import erase_unused_checks
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import check, lock
 from annotations.datasets.actions.scores import forget_scores, request_scores
@@ -199,6 +200,7 @@ def delete_system(system: System) -> None:
         audit(Event.ERASURE, dataset, f"deleted system {system.pk}")
     for ids in in_turns(list(system.outputs.values_list("pk", flat=True))):
         Output.objects.filter(pk__in=ids).delete()
+    erase_unused_checks(system.project_id)
     system.delete()
     flush_deleted_pages()
 
