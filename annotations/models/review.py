@@ -34,6 +34,7 @@ class Sample(ProjectRow):
         RANDOM = "random", "A random sample"
         ALL = "all", "All changed outputs"
         FLAGGED = "flagged", "Flagged outputs"
+        SUSPECT = "suspect", "Suspect outputs first"
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="samples")
     name = models.CharField(max_length=200)
@@ -47,7 +48,30 @@ class Sample(ProjectRow):
 
     @property
     def is_representative(self) -> bool:
-        return self.selection != self.Selection.FLAGGED
+        """Whether it estimates its Systems' rates. Any other Sample hunts errors, and enters no estimate."""
+        return self.selection in (self.Selection.RANDOM, self.Selection.ALL)
+
+
+class KeyFact(ProjectRow):
+    """Something that an original says and that every rewrite of it should keep.
+
+    A model's draft counts only once a person has accepted it. A Sample copies the accepted ones when it is drawn.
+    """
+
+    class Origin(models.TextChoices):
+        WRITTEN = "written"
+        UPLOADED = "uploaded"
+        DRAFTED = "drafted"
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="key_facts")
+    text = models.TextField()
+    origin = models.CharField(max_length=10, choices=Origin)
+    model = models.TextField(blank=True, help_text="The name of the model that drafted it, if one did.")
+    accepted = models.BooleanField(default=True, help_text="False while it is only a model's draft.")
+    accepted_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
 
 
 def link_expiry() -> datetime:

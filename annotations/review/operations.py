@@ -6,6 +6,8 @@ from annotations.studies.operations import TEXT_SETS
 
 MAX_GUIDANCE_CHARACTERS = 5000
 MAX_ITEMS = 50_000
+MAX_KEY_FACTS = 40
+MAX_KEY_FACT_CHARACTERS = 500
 
 REVIEWS_PER_ITEM = Setting(
     "reviews_per_item",
@@ -73,6 +75,17 @@ READ_SAMPLE = Operation(
     Role.VIEWER, (Setting("study", Type.INTEGER, "The study whose gains are shown", when_unset="the dataset’s latest"),)
 )
 DELETE_SAMPLE = Operation(Role.RESEARCHER)
+
+ORIGINAL_ID = Setting("original", Type.TEXT, "The ID of the original", required=True)
+KEY_FACTS = Setting("facts", Type.TEXT, "Key facts", "Each is one short statement.", required=True, many=True)
+WRITE_KEY_FACTS = Operation(Role.RESEARCHER, (ORIGINAL_ID, KEY_FACTS))
+UPLOAD_KEY_FACTS = Operation(
+    Role.RESEARCHER, (Setting("replace", Type.YES_NO, "Remove the earlier key facts of the originals in the file"),)
+)
+ACCEPT_KEY_FACT = Operation(
+    Role.RESEARCHER, (Setting("text", Type.TEXT, "The fact, if the draft needs correcting", when_unset="the draft"),)
+)
+REMOVE_KEY_FACT = Operation(Role.RESEARCHER)
 
 TERM = Setting("term", Type.TEXT, "Term", required=True)
 BLOCK_TERM = Operation(ADD_TERMS.role, (TERM,))

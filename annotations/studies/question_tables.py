@@ -39,7 +39,7 @@ def read_questions(dataset: Dataset, file: InputFile) -> ByText:
     """Return the Questions of each text that a table names. A text whose rows have none gets an empty list."""
     table = read_table(file, *_KEY_COLUMNS)
     layout = _checked_layout(table)
-    finder = _TextFinder(dataset, table, [column for each in layout for column in each.columns])
+    finder = TextFinder(dataset, table, [column for each in layout for column in each.columns])
     rows: list[tuple[Sentence, Row]] = []
     sentences: list[Sentence] = []
     for row in table.rows:
@@ -112,7 +112,7 @@ def _checked_layout(table: Table) -> list[QuestionColumns]:
     return layout
 
 
-class _TextFinder:
+class TextFinder:
     """Finds the Sentences that a row is about, by its ID, its original or both."""
 
     def __init__(self, dataset: Dataset, table: Table, taken: Sequence[int]) -> None:
@@ -126,7 +126,7 @@ class _TextFinder:
         best_id = max(ids, key=lambda each: (_is_specific(free[each]), self._matches(each)), default=None)
         self.columns = [*([] if best_id is None else [best_id]), *originals[:1]]
         if not self.columns:
-            raise InputError(f"{table.name} needs a column ID or ORIGINAL, to say which text each question is about.")
+            raise InputError(f"{table.name} needs a column ID or ORIGINAL, to say which text each row is about.")
 
     @cached_property
     def by_text(self) -> dict[str, list[Sentence]]:
