@@ -12,6 +12,7 @@ from annotations.crowds.platforms import Enquiry, Offer, Work, platform_named
 from annotations.crowds.registry import Listing
 from annotations.models import Seat, Study
 from annotations.studies.designs import design_of
+from annotations.studies.search import is_searching
 from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_money
@@ -57,7 +58,7 @@ def quote(study: Study, *, platform: str, reward_cents: int | None = None, **ter
         raise InputError(f"The account is in {currency}, but only dollars and pounds are supported.")
     offer = chosen.offer(Enquiry(study, work, currency, reward_cents, _own_terms(chosen.listing, terms)), client)
     # A search opens one round at a time, and may need them all.
-    rounds = study.judges - study.rounds_done if study.is_searching else 1
+    rounds = study.judges - study.rounds_done if is_searching(study) else 1
     rewards, fair = offer["units"] * offer["reward_cents"], FAIR_HOURLY_CENTS[currency]
     hourly = offer["reward_cents"] * 3600 // offer["seconds"]
     warning = f"That is {format_money(hourly, currency)} an hour, below the recommended {format_money(fair, currency)}."

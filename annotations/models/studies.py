@@ -175,13 +175,6 @@ class Study(ProjectRow, Protocol):
         return self.comparative or ("easier" if self.is_question_known and not self.has_own_question else "preferred")
 
     @property
-    def is_searching(self) -> bool:
-        """Whether the Study looks for the best System, and has rounds left and more than one System in the race."""
-        if self.design != Study.Design.BEST or self.rounds_done == self.judges:
-            return False
-        return self.systems.count() - len(self.stopped) > 1
-
-    @property
     def consent_version(self) -> str:
         """A short digest of the texts that a Worker agrees to, which is stored with their consent."""
         texts = [self.instructions, self.warning, self.consent, self.approval, self.contact]

@@ -18,8 +18,8 @@ from annotations.results.archive import About, write_archive
 from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, result_filenames, result_files
 from annotations.results.designs.analysis import AnswerAnalysis, shown_texts
 from annotations.results.designs.archive import answer_files, files_explained, write_answers_archive
+from annotations.results.facts import Facts
 from annotations.results.gain_files import FileResults
-from annotations.results.methods import Facts
 from annotations.studies.evaluation import require_opened
 from simplifier.metrics.analysis import analyse
 

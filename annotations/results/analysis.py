@@ -16,7 +16,8 @@ from annotations.results.designs.analysis import AnswerAnalysis, analyse_answers
 from annotations.results.designs.base import Records
 from annotations.results.designs.families import figures_of
 from annotations.results.designs.records import Comment, read_counted
-from annotations.results.methods import Facts, judgements_by_route, methods_paragraph, study_facts
+from annotations.results.facts import Facts, judgements_by_route, study_facts
+from annotations.results.methods import methods_paragraph
 from annotations.results.queries import DescribedResults, described, judged_results, result_parts
 from annotations.results.readers import NOT_GIVEN, publishable_groups
 from annotations.results.sheets import ResultParts

@@ -183,13 +183,17 @@ def comprehension_sheets(results: ComprehensionResults) -> dict[str, Sheet]:
     asked = [
         [" / ".join(filter(None, [each["document"], each["item"]])), each["wording"]] for each in results["by_question"]
     ]
-    difference = f"The difference is from {results['control']}. " if results["control"] else ""
+    control = results["control"]
+    difference = f"The difference is from {control}. " if control else ""
     return _by_key(
         Sheet(
             "accuracy",
             "Questions answered correctly",
             [_SYSTEM, *_ACCURACY, *_counts("Tier")],
-            [[name, *_accuracy_cells(each), tiers.get(name)] for name, each in systems.items()],
+            [
+                [name, *_accuracy_cells(each, is_control=name == control), tiers.get(name)]
+                for name, each in systems.items()
+            ],
             f"{difference}The tiers are of the rewrites.",
         ),
         Sheet(
@@ -249,7 +253,10 @@ def comprehension_sheets(results: ComprehensionResults) -> dict[str, Sheet]:
             "Comprehension by groups of readers",
             [*_GROUP, _SYSTEM, *_ACCURACY, Column("Doesn’t say", format_share), Column("Median seconds", _SECONDS)],
             [
-                [group["by"], group["group"], name, *_accuracy_cells(each), each["unanswerable"], each["seconds"]]
+                [
+                    *(group["by"], group["group"], name, *_accuracy_cells(each, is_control=name == control)),
+                    *(each["unanswerable"], each["seconds"]),
+                ]
                 for group in results["by_group"]
                 for name, each in group["systems"].items()
             ],
@@ -287,9 +294,7 @@ def _strength_cells(system: SystemStrength) -> list[object]:
     return [system["strength"], system["ci"], system["wins"], system["losses"], system["ties"], system["neither"]]
 
 
-def _accuracy_cells(system: SystemAccuracy) -> list[object]:
-    # The control has no difference to show, and neither has a System whose texts are all the control's.
-    is_control = system["difference_ci"] is not None and not any(system["difference_ci"])
+def _accuracy_cells(system: SystemAccuracy, *, is_control: bool) -> list[object]:
     difference = [None, None] if is_control else [system["difference"], system["difference_ci"]]
     return [system["accuracy"], system["ci"], *difference, system["n"]]
 

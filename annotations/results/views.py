@@ -43,6 +43,7 @@ from annotations.studies.designs.base import PlannedPair
 from annotations.studies.operations import DESIGNS, TERMS
 from annotations.studies.plan import plan_study, preview, sample_assignment
 from annotations.studies.questions import Kind
+from annotations.studies.search import is_searching
 
 
 @member_page(Study, GET=READ)
@@ -95,6 +96,7 @@ def _dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         study.project,
         study=study,
         design=design,
+        is_searching=is_searching(study),
         long_tables=families_of(study),
         other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),
         has_free_text=any(each["kind"] == Kind.TEXT for each in study.questions),

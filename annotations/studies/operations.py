@@ -28,6 +28,8 @@ class Terms(NamedTuple):
     answer: str = "judgement"
     labels: tuple[tuple[str, str], ...] = ()
     """The name and label of each Setting whose usual label doesn't fit."""
+    questions_tab: str = ""
+    """The title of the page on which each text's own Questions are written, if the Design has one."""
 
 
 _UNCHANGED = "A missing output counts as unchanged, and neither is ever shown."
@@ -75,6 +77,7 @@ TERMS = {
         "version",
         "reading",
         (("judges", "Readers of each version of a text"), *_ONE_TEXT_LABELS),
+        "Questions",
     ),
 }
 READY_SETS = {

@@ -20,6 +20,13 @@ STRAGGLERS = 0.05
 """The share of a round that may still be with workers when the next begins, so that the rest needn't wait for them."""
 
 
+def is_searching(study: Study) -> bool:
+    """Return whether the Study looks for the best System, and has rounds left and more than one System in the race."""
+    if not design_of(study).runs_in_rounds or study.rounds_done == study.judges:
+        return False
+    return study.systems.count() - len(study.stopped) > 1
+
+
 def start_search(study: Study) -> None:
     """Start the Job that ends a search's rounds, unless it is running.
 
@@ -45,7 +52,7 @@ def follow_search(job: Job) -> bool:
         if study.has_unchecked_drops:
             recheck_search(study)
         advance_search(study)
-    return not (study and study.is_searching)
+    return not (study and is_searching(study))
 
 
 def advance_search(study: Study) -> None:
@@ -66,7 +73,7 @@ def _round(study: Study, number: int) -> QuerySet[Seat]:
 
 
 def _is_round_in(study: Study) -> bool:
-    if not study.is_searching or study.seats.filter(state=Seat.State.OPEN).exists():
+    if not is_searching(study) or study.seats.filter(state=Seat.State.OPEN).exists():
         return False
     out = study.seats.filter(state__in=[Seat.State.HELD, Seat.State.RESERVED]).count()
     is_last = study.rounds_done + 1 == study.judges
@@ -95,14 +102,14 @@ def _drop_systems(study: Study) -> None:
 
 def _wanted_pairs(study: Study) -> QuerySet[Any, Any]:
     """Return the ids of the StudyPairs that the search still has to judge."""
-    changes = study.changes.exclude(system__in=list(study.stopped)) if study.is_searching else study.changes.none()
+    changes = study.changes.exclude(system__in=list(study.stopped)) if is_searching(study) else study.changes.none()
     return changes.values("study_pair")
 
 
 def end_search(study: Study) -> None:
     """Take a closing Study's last look, so that the votes of its unfinished round can still drop a System."""
     advance_search(study)
-    if study.is_searching:
+    if is_searching(study):
         _drop_systems(study)
 
 

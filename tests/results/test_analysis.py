@@ -30,6 +30,7 @@ from annotations.results.queries import study_results
 from annotations.studies import actions
 from annotations.studies.follow_ups import add_systems
 from annotations.studies.plan import plan_study, preview
+from annotations.studies.search import is_searching
 from simplifier.errors import InputError
 from tests.support import paid
 from tests.support.crowd import opinion
@@ -173,7 +174,7 @@ def test_a_search_ends_with_one_system_left_and_its_job_follows_imported_answers
         assert run_next_chunk(Lane.PLATFORM)
 
     study.refresh_from_db()
-    assert (study.rounds_done, study.is_searching, study.seats.count()) == (1, False, 44)
+    assert (study.rounds_done, is_searching(study), study.seats.count()) == (1, False, 44)
     assert Job.objects.get(kind="search").state == "done"
     assert join(study, "late") is None
 

@@ -286,3 +286,11 @@ def test_a_reading_that_two_systems_share_counts_for_both_but_once_for_its_quest
     results = study_results(study)["comprehension"]
     assert {name: each["n"] for name, each in results["systems"].items()} == {"original": 4, "plain": 4, "brief": 4}
     assert [(each["n"], each["flag"]) for each in results["by_question"]] == [(4, None)] * 2
+
+
+def test_only_the_control_has_no_difference_in_the_table_of_accuracy(make, owner):
+    rows = [row | {"twin": row["ORIGINAL"]} for row in document_rows(4, ["plain"])]
+    read_all(study := open_design(make, owner, "comprehension", rows, judges=2), *"abcdef")
+    [accuracy] = [each for each in answered_sections(study, study_results(study))[0].sheets if each.key == "accuracy"]
+    differences = {name: difference for name, _, _, difference, *_ in accuracy.rows}
+    assert (differences["original"], differences["twin"]) == (None, 0)

@@ -13,7 +13,7 @@ from annotations.judging.withdrawal import withdraw
 from annotations.models import Job, Lane, Worker
 from annotations.results.queries import study_results
 from annotations.studies import actions
-from annotations.studies.search import advance_search, follow_search
+from annotations.studies.search import advance_search, follow_search, is_searching
 from simplifier.metrics.search import clearly_behind, unsupported_drops
 from tests.support.results import take_turns
 from tests.support.simulated_studies import Crowd, judge, random_layout
@@ -53,7 +53,7 @@ def rogues():
 def test_excluding_the_workers_who_caused_a_drop_reopens_the_search(misled, owner):
     for worker in rogues():
         exclude_worker(study=misled, worker=worker, reason="Random.", by=owner)
-    assert (misled.stopped, misled.rounds_done, misled.is_searching) == ({}, 0, True)
+    assert (misled.stopped, misled.rounds_done, is_searching(misled)) == ({}, 0, True)
     assert Job.objects.filter(kind="search", state="running").count() == 1
     sides = Counter(misled.seats.filter(original_at_a=True).values_list("study_pair", flat=True))
     assert (misled.seats.count(), len(sides), set(sides.values())) == (48 * 3, 48, {1, 2})
@@ -152,4 +152,4 @@ def test_a_stored_drop_that_the_test_does_not_support_is_not_claimed(make):
     assert "still tied" in study_results(study)["findings"][0]
     follow_search(Job.objects.get(kind="search"))
     study.refresh_from_db()
-    assert (study.stopped, study.is_searching) == ({}, True)
+    assert (study.stopped, is_searching(study)) == ({}, True)

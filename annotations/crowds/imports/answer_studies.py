@@ -46,6 +46,7 @@ from annotations.models import (
 from annotations.models.tokens import UNNAMED, digest, new_pseudonym
 from annotations.studies import operations as declared
 from annotations.studies.actions import close_study
+from annotations.studies.designs import DESIGNS, design_of
 from annotations.studies.designs.base import ORIGINAL
 from simplifier.errors import InputError
 from simplifier.languages import language_code
@@ -91,7 +92,7 @@ def import_answers(
         comparative=comparative,
         questions=layout.questions,
         questionnaire=questionnaire,
-        no_text=layout.design == Study.Design.COMPREHENSION and any(_is_no_text(each.system) for each in answers),
+        no_text=DESIGNS[layout.design].has_text_questions and any(_is_no_text(each.system) for each in answers),
         imported_digest=digest(*sorted(digest(repr(each)) for each in answers)),
         has_worker_ids=any(each.worker is not None for each in answers),
         frozen_at=timezone.now(),
@@ -139,7 +140,7 @@ def _is_no_text(system: str) -> bool:
 def _store(study: Study, answers: Sequence[ItemAnswer], pages: Sequence[Page]) -> int:
     """Write all of the Study's rows, and return how many answers count. It is a draft until the last is written."""
     items = list(dict.fromkeys(map(item_of, answers)))
-    table = _dataset(items, answers, has_controls=study.design != Study.Design.RANKING)
+    table = _dataset(items, answers, has_controls=not design_of(study).compares)
     study.dataset = import_dataset(project=study.project, name=study.name, file=table, language=study.language)
     last_worker = Worker.objects.aggregate(last=Max("pk"))["last"] or 0
     try:

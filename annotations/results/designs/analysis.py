@@ -10,7 +10,7 @@ from annotations.results.designs.base import Records
 from annotations.results.designs.methods import answers_methods
 from annotations.results.designs.records import Comment, Counted, read_counted
 from annotations.results.designs.results import AnsweredResults, answered_results, answered_sections
-from annotations.results.methods import Facts, study_facts
+from annotations.results.facts import Facts, study_facts
 from annotations.results.queries import Named, named
 from annotations.results.readers import publishable_groups
 from annotations.results.sections import Section

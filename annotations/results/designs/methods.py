@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from annotations.models import Judgement, Study
 from annotations.results.designs.records import Counted
 from annotations.results.designs.results import AnsweredResults
+from annotations.results.facts import Facts
 from annotations.results.methods import (
-    Facts,
     analysis_of_answers,
     choice_sentence,
     conduct,
