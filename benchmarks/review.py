@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import review_documents
 from benchmarks.report import Report
 from tests.support.installation import installation
 
@@ -15,6 +16,7 @@ BROWSER_TESTS = Path(__file__).parents[1] / "tests" / "review" / "test_browser.p
 
 def run(report: Report) -> None:
     _against_libraries(report)
+    review_documents.coverage(report)
     with tempfile.TemporaryDirectory() as folder, installation(Path(folder)) as laymaker:
         from django.db import connection
 
