@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotations', '0011_stored_questions'),
+        ('annotations', '0012_stored_checks'),
     ]
 
     operations = [
