@@ -170,3 +170,15 @@ def pytest_collection_finish():
     """Spare the garbage collector the imported libraries, as the product does. It searched them again and again."""
     gc.freeze()
     gc.set_threshold(50_000)
+
+
+@pytest.fixture
+def fake_chat(monkeypatch):
+    """A FakeChat that the environment names as the default endpoint. Failed requests are sent again at once."""
+    from tests.support.fake_chat import FakeChat
+
+    monkeypatch.setattr("simplifier.chat.client.FIRST_WAIT_SECONDS", 0.001)
+    with FakeChat() as fake:
+        for name, value in fake.environment.items():
+            monkeypatch.setenv(name, value)
+        yield fake
