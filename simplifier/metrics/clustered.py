@@ -172,6 +172,11 @@ class Influence:
         return weights * (weights > _ROUNDING)
 
     @property
+    def vote_count(self) -> int:
+        """How many votes bear on the value."""
+        return int(np.count_nonzero(self._sizes))
+
+    @property
     def is_empty(self) -> bool:
         """Whether no vote bears on the value, as when a system changed nothing or two systems never differ."""
         return not self._sizes.any()

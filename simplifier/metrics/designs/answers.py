@@ -111,6 +111,29 @@ class GainAnswer(ItemAnswer):
         check_one_of("verdict", self.verdict, GAIN_VERDICTS)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Prediction(ItemAnswer):
+    """What a model expects readers to say of one system's version of an item: its gain, or its rating."""
+
+    system: str
+    prediction: float
+    question: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonPrediction(ItemAnswer):
+    """What a model expects of a choice between two systems' versions of an item, in the order that it saw them in."""
+
+    system_a: str
+    system_b: str
+    prediction: float
+    """From −1, where B surely wins, to 1, where A does."""
+    question: str = ""
+    text_a: str = ""
+    text_b: str = ""
+
+
 def arm_name(system: str) -> str:
     """Return CONTROL or NO_TEXT for a name that is a spelling of either, such as "No_Text", or else the name."""
     folded = system.casefold().replace("_", " ")

@@ -133,14 +133,7 @@ class SystemMeans:
         """Return the paired test of two systems, before any correction for the number of tests."""
         difference, estimate = self._means[system] - self._means[against], None
         if self.intervals[system] and self.intervals[against]:
-            # A hard text is hard in both versions. When different people read them, that cancels in the text's total
-            # but not in theirs, so it is taken out of the readers' errors and kept in the cluster's.
-            shared, sample = difference.weights * self._subject_effects, self._sample
-            estimate = replace(
-                difference,
-                errors=difference.errors - np.bincount(sample.cells.of_vote, shared),
-                mix_errors=np.bincount(sample.cluster, shared),
-            ).estimate()
+            estimate = paired(self._sample, difference, self._subject_effects).estimate()
         return comparison(system, against, difference.value, estimate, estimate)
 
     def between(self, names: Sequence[str]) -> list[Comparison]:
@@ -149,18 +142,35 @@ class SystemMeans:
 
     @cached_property
     def _subject_effects(self) -> Array:
-        """For each answer, the part of its error that other workers' answers on its subject predict.
+        return subject_effects(self._sample, self._values - np.array(list(self.means.values()))[self._system])
 
-        A worker's own answers are left out, or else the worker's leaning would be taken for the subject's.
-        """
-        subject, worker = self._sample.subject, self._sample.worker
-        errors = self._values - np.array(list(self.means.values()))[self._system]
-        _, own = np.unique(subject * (worker.max() + 1) + worker, return_inverse=True)
-        count = np.bincount(subject)[subject] - np.bincount(own)[own]
-        others = (np.bincount(subject, errors)[subject] - np.bincount(own, errors)[own]) / np.maximum(count, 1)
-        if (squares := dot(others, others)) < 1e-12:
-            return np.zeros(len(errors))
-        return others * min(max(dot(others, errors) / squares, 0), 1)
+
+def subject_effects(sample: Sample, errors: Array) -> Array:
+    """Return for each answer the part of its error that other workers' answers on its subject predict.
+
+    A worker's own answers are left out, or else the worker's leaning would be taken for the subject's.
+    """
+    subject, worker = sample.subject, sample.worker
+    _, own = np.unique(subject * (worker.max() + 1) + worker, return_inverse=True)
+    count = np.bincount(subject)[subject] - np.bincount(own)[own]
+    others = (np.bincount(subject, errors)[subject] - np.bincount(own, errors)[own]) / np.maximum(count, 1)
+    if (squares := dot(others, others)) < 1e-12:
+        return np.zeros(len(errors))
+    return others * min(max(dot(others, errors) / squares, 0), 1)
+
+
+def paired(sample: Sample, difference: Influence, effects: Array) -> Influence:
+    """Return a difference of means with the subjects' effects moved from the readers' errors to the cluster's.
+
+    A hard text is hard in both versions. When different people read them, that cancels in the text's total but not in
+    theirs.
+    """
+    shared = difference.weights * effects
+    return replace(
+        difference,
+        errors=difference.errors - np.bincount(sample.cells.of_vote, shared),
+        mix_errors=np.bincount(sample.cluster, shared),
+    )
 
 
 def comparison(
