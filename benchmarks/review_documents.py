@@ -21,7 +21,9 @@ def coverage(report: Report) -> None:
     cases = [_covered(chance, *each) for each in itertools.product(DOCUMENTS, REVIEWERS, ERROR_RATES)]
     for name, shares in zip(("harmful errors per document", "facts kept"), zip(*cases, strict=True), strict=True):
         found = f"{fmean(shares):.1%}, and {min(shares):.1%} in the worst of {len(cases)} settings"
-        report.figure(f"Simulated intervals that hold the true {name}", found, fmean(shares) >= 0.94 and min(shares) >= 0.9)
+        report.figure(
+            f"Simulated intervals that hold the true {name}", found, fmean(shares) >= 0.94 and min(shares) >= 0.9
+        )
 
 
 def _covered(chance: np.random.Generator, documents: int, reviewers: int, rate: float) -> tuple[float, float]:

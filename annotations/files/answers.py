@@ -10,7 +10,7 @@ from simplifier.metrics.designs.roles import ColumnMapping, column_names
 from simplifier.metrics.designs.tables import AnswerRows, AnswerTable, Kind, parse_answers
 from simplifier.metrics.display import counted, listed
 
-_KEY_COLUMNS = ("ITEM", "SYSTEM", "WINNER")
+_KEY_COLUMNS = ("ITEM", "SYSTEM", "WINNER", "PREDICTION")
 
 
 def read_answers(file: InputFile, kind: type[Kind], columns: ColumnMapping | None = None) -> AnswerTable[Kind]:
@@ -41,7 +41,9 @@ def answer_rows(table: Table) -> AnswerRows:
 def answers_of(file: InputFile, table: Table, kind: type[Kind], columns: ColumnMapping) -> AnswerTable[Kind]:
     """Do as `read_answers` does, for a file whose table has been read already."""
     found = parse_answers(answer_rows(table), kind, columns)
-    numbers = [name.upper() for role in ("rating", "systems", "seconds") for name in found.columns.get(role, ())]
+    numbers = [
+        name.upper() for role in ("rating", "systems", "seconds", "prediction") for name in found.columns.get(role, ())
+    ]
     Columns(table).check_decimal_marks(numbers)
     if remark := _remark(found, columns):
         file.reading.remarks[f"the columns of {file.name}"] = f"{file.name}: {remark}"

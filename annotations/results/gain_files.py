@@ -1,22 +1,27 @@
 """Reading human judgements from a file: counts, one judgement a row, or a study's archive."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from annotations.datasets.score_files import read_scores
+from annotations.files.answers import read_answers
 from annotations.files.column_names import DOCUMENT_HEADER
 from annotations.files.grid import Columns, plain_name, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
 from annotations.results.archive import About, is_archive, read_archive
+from annotations.results.assisted_sheets import assisted_section
 from annotations.results.sheets import ResultParts, Words, words_for
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import Evidence, Figures, analyse
+from simplifier.metrics.assisted.records import ModelResults, WithModel, gains_with_model, model_on_gains
 from simplifier.metrics.breakdowns import column_groups
 from simplifier.metrics.correlation import averaged_score
+from simplifier.metrics.designs.answers import Prediction
 from simplifier.metrics.designs.gain import NEVER_MIXED, ONE_BASELINE, JudgedOutput, Vote, tallied
+from simplifier.metrics.display import format_gain
 from simplifier.metrics.evaluation import MAX_JUDGES, VERDICTS, side_number
 from simplifier.metrics.gain import Gain, gain_from_counts
 from simplifier.metrics.pace import mean_words
@@ -37,6 +42,10 @@ class FileResults(Figures, About):
     """The results of a file of single judgements, or of an archive."""
 
 
+class AssistedFileResults(FileResults, WithModel):
+    """The results of a file of single judgements, or of an archive, with a model's predictions."""
+
+
 @dataclass(frozen=True)
 class GainFile:
     """What a file of human judgements holds."""
@@ -51,6 +60,16 @@ class GainFile:
     words_a_pair: float | None = None
     """The mean length of a pair's two texts together, which only an archive gives."""
     words: Words = field(default_factory=words_for)
+    model: ModelResults | None = None
+
+    def with_predictions(self, file: InputFile, own: Collection[str]) -> "GainFile":
+        """Return the same judgements with a file's predictions. `own` names the systems that the model itself is."""
+        if self.evidence is None:
+            raise InputError("Predictions need single judgements to correct them, and this file has counts.")
+        # Here a sentence's name is its own in every document.
+        predictions = read_answers(file, Prediction, {"document": None}).answers
+        sentences = [(None, name) for name in self.sentences]
+        return replace(self, model=model_on_gains(self.evidence.evaluation, sentences, predictions, own))
 
     def with_scores(self, file: InputFile) -> "GainFile":
         """Return the same judgements with a file's scores of the outputs, to correlate with the gain."""
@@ -65,19 +84,28 @@ class GainFile:
     def _figures(self) -> Figures | None:
         return analyse(self.evidence) if self.evidence else None
 
-    def results(self) -> CountResults | FileResults:
+    def results(self) -> CountResults | FileResults | AssistedFileResults:
         """Return every figure that the file gives, as `laymaker gain` prints them in JSON."""
         if self._figures is None:
             return CountResults(systems=self.counts, missing=self.missing, simulated=self.simulated)
         results: FileResults = {**self._figures, "missing": self.missing, "simulated": self.simulated}
-        return results
+        if self.model is None:
+            return results
+        systems = gains_with_model(results["systems"], self.model)
+        assisted: AssistedFileResults = {**results, "systems": systems, "assisted": self.model}
+        return assisted
 
     def parts(self) -> ResultParts:
         """Return the same figures in the form that tables and charts are made from."""
         systems = self._figures["systems"] if self._figures else self.counts
-        return ResultParts(
+        parts = ResultParts(
             self.simulated, systems, self.missing, conclusions=self._figures, details=self._figures, words=self.words
         )
+        if self.model is None:
+            return parts
+        section = assisted_section({"": self.model}, parts.measure, format_gain)
+        sheets = [replace(each, simulated=self.simulated) for each in section.sheets]
+        return replace(parts, sections=[replace(section, sheets=sheets)])
 
 
 def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:

@@ -11,6 +11,7 @@ from simplifier.exports import on_first_use
 
 if TYPE_CHECKING:
     from simplifier.metrics.agreement import cohen_kappa, fleiss_kappa, krippendorff_alpha
+    from simplifier.metrics.assisted.records import assisted_comparisons, assisted_gain, assisted_ratings
     from simplifier.metrics.automatic import score_system
     from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, GainAnswer, RatingAnswer
     from simplifier.metrics.designs.comparisons import analyse_comparisons
@@ -31,6 +32,9 @@ __all__ = [
     "analyse_comprehension",
     "analyse_gain",
     "analyse_ratings",
+    "assisted_comparisons",
+    "assisted_gain",
+    "assisted_ratings",
     "cohen_kappa",
     "corpus_sari",
     "fleiss_kappa",
@@ -53,6 +57,7 @@ __getattr__ = on_first_use(
         "analyse_gain": "designs.gain",
         **dict.fromkeys(("plan_comparisons", "plan_comprehension", "plan_ratings"), "designs.planner"),
         **dict.fromkeys(("Asked", "analyse_ratings"), "designs.ratings"),
+        **dict.fromkeys(("assisted_comparisons", "assisted_gain", "assisted_ratings"), "assisted.records"),
         "score_system": "automatic",
         "simplification_gain": "verdicts",
     },

@@ -9,6 +9,7 @@ from simplifier.metrics import RatingAnswer
 from simplifier.metrics.assisted.predicted import predicted_gains, predicted_ratings
 from simplifier.metrics.assisted.results import assisted_results
 from simplifier.metrics.designs.answers import Prediction
+from simplifier.metrics.evaluation import UNCHANGED, VERDICTS
 from tests.support.simulated_studies import Crowd, in_documents, judge, random_layout
 
 GAINS = {"a": 0.15, "b": 0.05}
@@ -105,3 +106,17 @@ def performance(kind, setting, studies, *, ratings=False):
         widths += [np.ptp(each["ci"]) / np.ptp(each["people"]["ci"]) for each in figures]
         idle += [each["adds_nothing"] for each in figures]
     return Performance(np.mean(covered), np.mean(differences), max(widths), np.mean(widths), np.mean(idle))
+
+
+def gain_rows(study, predictions):
+    """Return a study as the rows of a file of judgements, and those of a file of predictions."""
+    judged, predicted, votes = [], [], study.votes
+    for system, pairs in study.systems.items():
+        for sentence, pair in enumerate(pairs.tolist()):
+            output, own = {"SYSTEM": system, "SENTENCE": sentence}, votes[votes.pair == pair]
+            cast = [(f"w{worker}", VERDICTS[verdict]) for worker, verdict in zip(own.worker, own.verdict, strict=True)]
+            for worker, verdict in cast or [("", "U" if pair == UNCHANGED else "PENDING")]:
+                judged.append(output | {"WORKER": worker, "VERDICT": verdict, "PAIR": f"p{pair}"})
+            if pair != UNCHANGED:
+                predicted.append(output | {"PREDICTION": round(float(predictions[pair]), 3)})
+    return judged, predicted

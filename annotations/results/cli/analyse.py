@@ -11,14 +11,16 @@ import click
 
 from annotations.core import printing
 from annotations.core.cli import FILE, read_file, reading_options, with_options
-from annotations.results.cli.stored import FOLDER, print_sheets, table_options
+from annotations.results.cli.stored import FOLDER, check_own, prediction_options, print_sheets, table_options
 from simplifier.errors import InputError
 from simplifier.metrics.designs.roles import COMPARISON_ROLES, COMPREHENSION_ROLES, RATING_ROLES, Roles
+from simplifier.metrics.display import format_gain, format_share
 
 if TYPE_CHECKING:
     from annotations.files.sheets import Sheet
     from annotations.files.text import InputFile
     from annotations.results.designs.base import Figures
+    from annotations.results.sections import Section
     from simplifier.metrics.designs.comparisons import ComparisonResults
     from simplifier.metrics.designs.comprehension import ComprehensionResults
     from simplifier.metrics.designs.ratings import RatingResults
@@ -51,20 +53,36 @@ def _takes_answers(roles: Roles) -> Callable[..., Any]:
 @_takes_answers(COMPARISON_ROLES)
 @click.option("--question", default="", help="What readers were asked. It chooses among several in FILE.")
 @click.option("--word", default="", help="What the winner is, such as 'more faithful', for the findings.")
+@prediction_options("ITEM, SYSTEM_A, SYSTEM_B and PREDICTION, from −1 if B wins to 1 if A does")
 def comparisons(
-    file: IO[bytes], columns: Sequence[str], by: Sequence[str], question: str, word: str, **output: Any
+    file: IO[bytes],
+    columns: Sequence[str],
+    by: Sequence[str],
+    question: str,
+    word: str,
+    predictions: IO[bytes] | None,
+    own: Sequence[str],
+    **output: Any,
 ) -> None:
     """Rank systems from choices between two.
 
     FILE has ITEM, WORKER, SYSTEM_A, SYSTEM_B and WINNER (a, b, same or neither).
     """
+    from annotations.results.assisted_sheets import assisted_section
     from annotations.results.design_sheets import comparison_sheets
-    from simplifier.metrics import ComparisonAnswer, analyse_comparisons
+    from simplifier.metrics import ComparisonAnswer, analyse_comparisons, assisted_comparisons
+    from simplifier.metrics.designs.answers import ComparisonPrediction
 
+    check_own(predictions, own)
     source = read_file(file)
-    figures, simulated = _archived(source, "comparisons", columns, by, word)
+    figures, simulated = _archived(source, "comparisons", columns, by, word, predictions=predictions)
     if figures:
         results = _on_question(figures, question)
+    elif predictions:
+        answers = _read(source, ComparisonAnswer, columns, by)
+        predicted = _read(read_file(predictions), ComparisonPrediction, (), ())
+        results = both = assisted_comparisons(answers, predicted, question=question, word=word, own=own)
+        output["model"] = assisted_section({"": both["assisted"]}, "Win rate", format_share)
     else:
         results = analyse_comparisons(_read(source, ComparisonAnswer, columns, by), question=question, word=word)
     _print(results, comparison_sheets(results), ["ranking", "win-matrix", "by-group"], simulated, **output)
@@ -73,21 +91,37 @@ def comparisons(
 @analyse.command()
 @_takes_answers(RATING_ROLES)
 @click.option("--scale", type=(float, float), metavar="LOW HIGH", help="The ends of every scale. Default: as rated.")
+@prediction_options("ITEM, SYSTEM, QUESTION and PREDICTION, on the question’s scale")
 def ratings(
-    file: IO[bytes], columns: Sequence[str], by: Sequence[str], scale: tuple[float, float] | None, **output: Any
+    file: IO[bytes],
+    columns: Sequence[str],
+    by: Sequence[str],
+    scale: tuple[float, float] | None,
+    predictions: IO[bytes] | None,
+    own: Sequence[str],
+    **output: Any,
 ) -> None:
     """Compare systems' mean ratings, and the options chosen for them.
 
     FILE has ITEM, WORKER, SYSTEM, QUESTION and RATING, or a column of ratings for each question or each system.
     """
+    from annotations.results.assisted_sheets import assisted_section
     from annotations.results.design_sheets import rating_sheets
-    from simplifier.metrics import Asked, RatingAnswer, analyse_ratings
+    from simplifier.metrics import Asked, RatingAnswer, analyse_ratings, assisted_ratings
+    from simplifier.metrics.designs.answers import Prediction
 
+    check_own(predictions, own)
     source = read_file(file)
-    figures, simulated = _archived(source, "ratings", columns, by, scale)
+    figures, simulated = _archived(source, "ratings", columns, by, scale, predictions=predictions)
     if not (figures and (results := figures["ratings"])):
         answers = _read(source, RatingAnswer, columns, by)
-        results = analyse_ratings(answers, questions={each.question: Asked(scale=scale) for each in answers})
+        questions = {each.question: Asked(scale=scale) for each in answers}
+        if predictions:
+            predicted = _read(read_file(predictions), Prediction, (), ())
+            results = both = assisted_ratings(answers, predicted, questions=questions, own=own)
+            output["model"] = assisted_section(both["assisted"], "Mean ratings", format_gain)
+        else:
+            results = analyse_ratings(answers, questions=questions)
     _print(results, rating_sheets(results), ["ratings", "choices", "by-group", "choices-by-group"], simulated, **output)
 
 
@@ -119,7 +153,9 @@ def _read(file: InputFile, kind: type[Kind], columns: Sequence[str], by: Sequenc
     return read_answers(file, kind, mapping).answers
 
 
-def _archived(file: InputFile, family: str, *settings: object) -> tuple[Figures | None, bool]:
+def _archived(
+    file: InputFile, family: str, *settings: object, predictions: IO[bytes] | None = None
+) -> tuple[Figures | None, bool]:
     """Return the figures of a Family's answers in an archive, or None for a table, and whether they are simulated.
 
     An archive brings its own `settings`, so it is refused if the command was given any.
@@ -130,6 +166,10 @@ def _archived(file: InputFile, family: str, *settings: object) -> tuple[Figures 
 
     if not is_archive(file.data):
         return None, _is_simulated(file)
+    if predictions:
+        raise InputError(
+            f"{file.name} is an archive. Predictions go with a table of answers, such as a study’s export."
+        )
     if any(settings):
         raise InputError(f"{file.name} is an archive, which brings its own columns, groups and settings.")
     records, simulated = read_answers_archive(file.name, file.data, family)
@@ -164,10 +204,15 @@ def _print(
     out: Path | None,
     tables: Sequence[str],
     format: str,
+    model: Section | None = None,
 ) -> None:
     """Print the chosen tables, or else the `usual` ones and the findings, and save every table in `out`."""
     from annotations.files.sheets import TABLE_FORMATS
 
+    findings = results["findings"]
+    if model:
+        sheets = {**sheets, **{each.key: each for each in model.sheets}}
+        usual, findings = [*usual, *model.headline], [*findings, *model.findings]
     sheets = {key: replace(each, simulated=simulated) for key, each in sheets.items()}
     if out:
         files = {f"{key}.{kind}": write(each) for key, each in sheets.items() for kind, write in TABLE_FORMATS.items()}
@@ -175,4 +220,4 @@ def _print(
     if format == "json":
         printing.print_json({**results, "simulated": True} if simulated else results)
     else:
-        print_sheets(sheets, tables, format, usual, results["findings"], simulated=simulated)
+        print_sheets(sheets, tables, format, usual, findings, simulated=simulated)

@@ -20,7 +20,14 @@ from annotations.core.cli import (
 )
 from annotations.core.printing import print_sheet, save_files
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
-from annotations.results.cli.stored import FOLDER, print_tables, table_format_option, table_options
+from annotations.results.cli.stored import (
+    FOLDER,
+    check_own,
+    prediction_options,
+    print_tables,
+    table_format_option,
+    table_options,
+)
 from annotations.results.operations import DATASET, DRAFT, PLAN, PLANNED_DESIGN, PLANNED_QUESTION, PLANNER_SETTINGS
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
@@ -40,6 +47,7 @@ if TYPE_CHECKING:
 )
 @click.option("--by", multiple=True, metavar="COLUMN", help="Also give the gain within each value of this column.")
 @click.option("--scores", type=FILE, help="Scores of the outputs, to correlate with the gain.")
+@prediction_options("SYSTEM, SENTENCE and PREDICTION, from −1 to 1")
 @click.option("--out", type=FOLDER, help="A new folder for every table and figure.")
 @reading_options
 @table_options
@@ -48,6 +56,8 @@ def gain(
     judges: int | None,
     by: tuple[str, ...],
     scores: IO[bytes] | None,
+    predictions: IO[bytes] | None,
+    own: tuple[str, ...],
     out: Path | None,
     tables: tuple[str, ...],
     format: str,
@@ -56,6 +66,7 @@ def gain(
     from annotations.results.charts import result_files
     from annotations.results.gain_files import read_gains
 
+    check_own(predictions, own)
     gains = read_gains(read_file(file), judges, by)
     usual = ["win-rates", "gain"]
     if by:
@@ -63,6 +74,8 @@ def gain(
     if scores:
         gains = gains.with_scores(read_file(scores))
         usual.append("correlations")
+    if predictions:
+        gains = gains.with_predictions(read_file(predictions), own)
     if out:
         save_files(out, result_files(gains.parts()))
     if format == "json":

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -41,6 +41,19 @@ table_options = with_options(
     click.option("--table", "tables", multiple=True, metavar="NAME", help="A table to print, or all. Repeat for more."),
     table_format_option,
 )
+
+
+def prediction_options(columns: str) -> Callable[..., Any]:
+    """Return the options for a file of a model's predictions, which has these columns."""
+    return with_options(
+        click.option("--predictions", type=FILE, help=f"A model’s predictions of all the texts: {columns}."),
+        click.option("--own", multiple=True, metavar="SYSTEM", help="A system that the predicting model itself is."),
+    )
+
+
+def check_own(predictions: IO[bytes] | None, own: Sequence[str]) -> None:
+    if own and not predictions:
+        raise InputError("--own is about the model that made some predictions, so give --predictions too.")
 
 
 def print_tables(results: ResultParts, tables: Sequence[str], format: str, usual: Sequence[str]) -> None:

@@ -146,7 +146,8 @@ def _less(model: Influence, people: Influence) -> Influence:
 
 def _in_both_orders(study: Predicted) -> tuple[Figure | None, BesidePeople | None]:
     """Return how often the model's verdict survives swapping the texts, and its leaning towards the first."""
-    if study.answers.shape[1] < 2 or not (has_both := ~np.isnan(study.answers).any(axis=1)).any():
+    has_both = (~np.isnan(study.answers)).sum(axis=1) == 2
+    if not has_both.any():
         return None, None
     by_unit = Sample(study.clusters, study.clusters, study.clusters)
     first, second = _points(study, study.answers).T

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 
 from simplifier.checks import check_one_of
 from simplifier.errors import InputError
@@ -112,24 +113,37 @@ class GainAnswer(ItemAnswer):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prediction(ItemAnswer):
-    """What a model expects readers to say of one system's version of an item: its gain, or its rating."""
+class ItemPrediction(ItemAnswer):
+    """What a model expects readers to say about an item."""
 
-    system: str
     prediction: float
     question: str = ""
+    place: Callable[[str], str] | None = field(default=None, compare=False, repr=False)
+    """If it comes from a table, a function that names the cell with a role, such as "system"."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.prediction, Real) or not math.isfinite(self.prediction):
+            raise InputError(f"A prediction must be a number, not {self.prediction}.")
+
+    def refused(self, role: str, cause: str) -> InputError:
+        """Return an error, for the caller to raise, that says where the prediction stands and what is wrong."""
+        return InputError(f"{self.place(role) if self.place else f'The prediction for {self.item}'}: {cause}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction(ItemPrediction):
+    """A model's gain or rating for one system's version of an item."""
+
+    system: str
     text: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
-class ComparisonPrediction(ItemAnswer):
-    """What a model expects of a choice between two systems' versions of an item, in the order that it saw them in."""
+class ComparisonPrediction(ItemPrediction):
+    """A model's choice between two versions of an item, in the order shown: from −1 if B surely wins to 1 if A does."""
 
     system_a: str
     system_b: str
-    prediction: float
-    """From −1, where B surely wins, to 1, where A does."""
-    question: str = ""
     text_a: str = ""
     text_b: str = ""
 

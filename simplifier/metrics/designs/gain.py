@@ -114,6 +114,18 @@ def analyse_gain(records: object, columns: ColumnMapping | None = None, *, judge
     """
     if not (answers := answers_in(records, GainAnswer, columns)):
         raise InputError("`records` is empty, so there is no gain.")
+    found = tallied_answers(answers, judges)
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for each in answers:
+        for by, group in each.groups.items():
+            groups[by][_worker(each)] = group
+    of_workers = {by: [own.get(worker, "not given") for worker in found.workers] for by, own in groups.items()}
+    figures = analyse(Evidence(found.evaluation, worker_groups=of_workers))
+    return {**figures, "missing": found.missing, "simulated": answers[0].simulated}
+
+
+def tallied_answers(answers: Sequence[GainAnswer], judges: int | None) -> Tallied:
+    """Return the Evaluation of one answer or more. Its sentences are in the order of their first answers."""
     first, outputs = answers[0], _outputs(answers)
     if any(each.simulated != first.simulated for each in answers):
         raise InputError(f"`records`: {NEVER_MIXED}.")
@@ -123,7 +135,7 @@ def analyse_gain(records: object, columns: ColumnMapping | None = None, *, judge
     for each in answers:
         originals[_sentence(each)] = originals.get(_sentence(each)) or each.original
     documents = {_sentence(each): "" if each.document is None else str(each.document) for each in answers}
-    found = tallied(
+    return tallied(
         outputs,
         originals,
         list(documents.values()),
@@ -132,13 +144,6 @@ def analyse_gain(records: object, columns: ColumnMapping | None = None, *, judge
         stopped={each.system: each.stopped for each in answers if each.stopped is not None},
         word=first.word,
     )
-    groups: dict[str, dict[str, str]] = defaultdict(dict)
-    for each in answers:
-        for by, group in each.groups.items():
-            groups[by][_worker(each)] = group
-    of_workers = {by: [own.get(worker, "not given") for worker in found.workers] for by, own in groups.items()}
-    figures = analyse(Evidence(found.evaluation, worker_groups=of_workers))
-    return {**figures, "missing": found.missing, "simulated": first.simulated}
 
 
 def _outputs(answers: Sequence[GainAnswer]) -> dict[str, dict[str, JudgedOutput]]:

@@ -44,6 +44,7 @@ _USUAL_NAMES = {
     "stopped": "stopped",
     "simulated": "simulated",
     "word": "word",
+    "prediction": "prediction predicted score rating",
 }
 """For each role, the names that suggest it, without case or marks and the likeliest first."""
 _OF_ANY_ANSWER = ("item", "worker", "document", "group", "original")
@@ -85,6 +86,8 @@ COMPREHENSION_ROLES = Roles(
     "correct", ("system",), ("question", "wording", "text", "unanswerable", "seconds", "answer", "key")
 )
 GAIN_ROLES = Roles("verdict", ("system",), ("pair", "side", "judges", "baseline", "stopped", "simulated", "word"))
+PREDICTION_ROLES = Roles("prediction", ("system",), ("question", "text"))
+COMPARISON_PREDICTION_ROLES = Roles("prediction", COMPARISON_ROLES.systems, COMPARISON_ROLES.optional)
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,19 @@ from simplifier.metrics.designs.answers import (
     GAIN_VERDICTS,
     WINNERS,
     ComparisonAnswer,
+    ComparisonPrediction,
     ComprehensionAnswer,
     GainAnswer,
     ItemAnswer,
+    Prediction,
     RatingAnswer,
 )
 from simplifier.metrics.designs.roles import (
+    COMPARISON_PREDICTION_ROLES,
     COMPARISON_ROLES,
     COMPREHENSION_ROLES,
     GAIN_ROLES,
+    PREDICTION_ROLES,
     RATING_ROLES,
     ColumnMapping,
     Roles,
@@ -35,7 +39,7 @@ Kind = TypeVar("Kind", bound=ItemAnswer)
 
 UNORDERED = "unordered"
 """In place of a scale's ends: the question's answers are options, even those that look like numbers."""
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?", re.I)
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e(?:-[0-9]{1,3}|\+?[0-9]{1,2}))?", re.I)
 _LABELLED_POINT = re.compile(r"([+-]?[0-9]{1,3}) ?[-–:=(] ?[^\W\d].*")
 """A point of a scale as surveys export it, such as "5 - Strongly agree"."""
 _TRUTHS = {
@@ -75,16 +79,21 @@ class AnswerTable(Generic[Kind]):
     """How many cells for an answer were empty, and so were left out."""
 
 
-def answers_in(records: object, kind: type[Kind], columns: ColumnMapping | None = None) -> list[Kind]:
-    """Return the answers in a pandas DataFrame, or in an iterable of answers, mappings or other named records."""
+def answers_in(
+    records: object, kind: type[Kind], columns: ColumnMapping | None = None, name: str = "records"
+) -> list[Kind]:
+    """Return the answers in a pandas DataFrame, or in an iterable of answers, mappings or other named records.
+
+    Errors call the records by `name`.
+    """
     if hasattr(records, "columns") and hasattr(records, "to_dict"):
         records = records.to_dict("records")
-    listed = checked_list("records", records)
+    listed = checked_list(name, records)
     if all(isinstance(each, kind) for each in listed):
         return listed
-    rows = [_as_mapping(place, each) for place, each in enumerate(listed)]
-    header = list(dict.fromkeys(name for row in rows for name in row))
-    source = AnswerRows("`records`", header, rows, lambda place, column: f"`records[{place}]`, column {column}")
+    rows = [_as_mapping(f"{name}[{place}]", each) for place, each in enumerate(listed)]
+    header = list(dict.fromkeys(column for row in rows for column in row))
+    source = AnswerRows(f"`{name}`", header, rows, lambda place, column: f"`{name}[{place}]`, column {column}")
     return parse_answers(source, kind, columns).answers
 
 
@@ -136,13 +145,13 @@ def _with_documents(answers: list[Kind]) -> list[Kind]:
     ]
 
 
-def _as_mapping(place: int, record: Any) -> Mapping[str, Any]:
+def _as_mapping(place: str, record: Any) -> Mapping[str, Any]:
     if is_dataclass(record):
         record = vars(record)
     elif hasattr(record, "_asdict"):
         record = record._asdict()
     if not isinstance(record, Mapping):
-        raise InputError(f"`records[{place}]` must be a mapping of columns to values, not {type(record).__name__}.")
+        raise InputError(f"`{place}` must be a mapping of columns to values, not {type(record).__name__}.")
     return {str(name): value for name, value in record.items()}
 
 
@@ -187,8 +196,13 @@ class _Cells:
         row = self.source.rows[self.place]
         return [_as_text(row.get(column)) for column in self.slot.columns.get(role, ())]
 
+    def place_of(self, role: str) -> str:
+        """Return the words that name the cell with this role, or the table if it has no such column."""
+        columns = self.slot.columns.get(role)
+        return self.source.place(self.place, columns[0]) if columns else self.source.name
+
     def error(self, role: str, cause: str) -> InputError:
-        return InputError(f"{self.source.place(self.place, self.slot.columns[role][0])}: {cause}.")
+        return InputError(f"{self.place_of(role)}: {cause}.")
 
     def refused(self, role: str, wanted: str) -> InputError:
         return self.error(role, f"{_one_line(self.optional(role))[:40]} is not {wanted}")
@@ -263,6 +277,12 @@ class _Cells:
             },
             "original": self.optional("original"),
         }
+
+    def of_any_prediction(self) -> dict[str, Any]:
+        """Return the fields of ItemPrediction."""
+        if (number := _as_number(self.optional("prediction"))) is None:
+            raise self.refused("prediction", "a number")
+        return {**self.of_any_answer(), "prediction": number, "question": self.question(""), "place": self.place_of}
 
 
 def _comparisons(answered: Sequence[_Cells]) -> Iterator[ComparisonAnswer]:
@@ -348,9 +368,25 @@ def _verdicts(answered: Sequence[_Cells]) -> Iterator[GainAnswer]:
         )
 
 
+def _predictions(answered: Sequence[_Cells]) -> Iterator[Prediction]:
+    for cells in answered:
+        yield Prediction(**cells.of_any_prediction(), system=cells.system(), text=cells.optional("text"))
+
+
+def _comparison_predictions(answered: Sequence[_Cells]) -> Iterator[ComparisonPrediction]:
+    for cells in answered:
+        a, b = cells.system("system_a"), cells.system("system_b")
+        if a == b:
+            raise cells.error("system_b", f"{b} is compared with itself")
+        texts = {role: cells.optional(role) for role in ("text_a", "text_b")}
+        yield ComparisonPrediction(**cells.of_any_prediction() | texts, system_a=a, system_b=b)
+
+
 _KINDS: dict[type[ItemAnswer], tuple[Roles, Callable[[Sequence[_Cells]], Iterator[Any]]]] = {
     ComparisonAnswer: (COMPARISON_ROLES, _comparisons),
     RatingAnswer: (RATING_ROLES, _ratings),
     ComprehensionAnswer: (COMPREHENSION_ROLES, _comprehension),
     GainAnswer: (GAIN_ROLES, _verdicts),
+    Prediction: (PREDICTION_ROLES, _predictions),
+    ComparisonPrediction: (COMPARISON_PREDICTION_ROLES, _comparison_predictions),
 }
