@@ -12,11 +12,12 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils.translation import gettext
 
+from annotations.chat.purposes import uses_replies
 from annotations.core import signals
 from annotations.core.erasure import erase_unused_checks
 from annotations.jobs.actions import Commit, handles
 from annotations.judging.gates import Gate, finds_gates
-from annotations.models import Chunk, Dataset, Job, Recruitment, Study, System
+from annotations.models import ChatRun, Chunk, Dataset, Job, Recruitment, Study, System
 from annotations.models.corpora import Corpus
 from annotations.models.review import Reviewer
 from annotations.review.rubrics import Answer, register_rubric
@@ -95,6 +96,23 @@ def _align(chunk: Chunk) -> Commit:
     from annotations.corpora.aligning import add_tallies, align_documents
 
     return partial(add_tallies, tallies=align_documents(cast(Corpus, chunk.job.corpus), chunk.start, chunk.stop))
+
+
+@handles(Job.Kind.CHAT)
+def _chat(chunk: Chunk) -> Commit | None:
+    from annotations.chat.sending import work_on_run
+
+    def count_once(job: Job) -> None:
+        job.done = job.total  # Each reply was counted as it came.
+
+    return count_once if work_on_run(chunk.job) else None
+
+
+@uses_replies("system")
+def _store_chat_system(run: ChatRun) -> None:
+    from annotations.chat.systems import store_system
+
+    store_system(run)
 
 
 @receiver(signals.project_deleted)

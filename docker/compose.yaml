@@ -53,6 +53,10 @@ services:
     <<: *jobs
     command: [platform]
 
+  chat:
+    <<: *jobs
+    command: [chat]
+
   scheduler:
     <<: *jobs
     command: [scheduler]

@@ -8,8 +8,8 @@ from laymaker_eval.server import start_service
 start_service()
 
 from annotations.jobs.actions import WAKE_TASK, wake  # noqa: E402
+from annotations.jobs.health import lanes_in_use  # noqa: E402
 from annotations.jobs.runner import run_lane_once  # noqa: E402
-from annotations.models import Lane  # noqa: E402
 
 SWEEP_SECONDS = 5
 
@@ -33,7 +33,7 @@ app.conf.update(
             "args": [lane],
             "options": {"queue": lane, "expires": SWEEP_SECONDS},
         }
-        for lane in Lane.values
+        for lane in lanes_in_use()
     },
 )
 

@@ -17,6 +17,7 @@ from waitress import create_server
 from annotations.core.cli import check_environment, start
 from annotations.files.text import MAX_FILE_BYTES
 from laymaker_eval.logs import capture_stray_output
+from simplifier.chat.endpoints import endpoints
 from simplifier.errors import InputError, LaymakerError
 
 # -P keeps a folder such as `annotations` in the user's working directory from shadowing ours.
@@ -34,8 +35,10 @@ def serve(host: str, port: int, *, prepare: Callable[[str], None]) -> None:
 
     The port is taken first, so that a clash shows at once. Then `prepare` is called with the server's address.
     """
-    from annotations.models import Lane  # gunicorn and Celery import this module before the models can be loaded.
+    # gunicorn and Celery import this module before the models can be loaded.
+    from annotations.jobs.health import lanes_in_use
 
+    lanes = lanes_in_use()
     share_one_heap()
     try:
         server = create_server(
@@ -51,7 +54,7 @@ def serve(host: str, port: int, *, prepare: Callable[[str], None]) -> None:
         raise InputError(f"Can't listen on {host}:{port}: {error.strerror}. Try another --port.") from error
     prepare(settings.PUBLIC_URL or f"http://{host}:{server.effective_port}")
     if not settings.CELERY_BROKER_URL:
-        for lane in Lane.values:
+        for lane in lanes:
             threading.Thread(target=_supervise, args=[lane], daemon=True).start()
     capture_stray_output()
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -84,6 +87,7 @@ def start_service() -> None:
     """Open the data in a process that gunicorn or Celery runs, or exit with one line that says what is wrong."""
     try:
         check_environment()
+        endpoints()
         start(check_every_page=True)
     except LaymakerError as error:
         sys.exit(f"laymaker: {' '.join(str(error).split())}")

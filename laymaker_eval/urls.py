@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("annotations.crowds.urls")),
     path("", include("annotations.judging.urls")),
     path("", include("annotations.studies.urls")),
+    path("", include("annotations.chat.urls")),
     path("", include("annotations.datasets.urls")),
     path("", include("annotations.languages.urls")),
     path("", include("annotations.projects.urls")),

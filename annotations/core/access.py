@@ -10,7 +10,18 @@ from django.db.models import Model, QuerySet
 from django.utils.translation import gettext_noop
 from django_scopes import scope, scopes_disabled
 
-from annotations.models import Dataset, Entrance, Membership, Participation, Project, Route, Study, User, Withdrawal
+from annotations.models import (
+    ChatPlan,
+    Dataset,
+    Entrance,
+    Membership,
+    Participation,
+    Project,
+    Route,
+    Study,
+    User,
+    Withdrawal,
+)
 from annotations.models.corpora import Corpus
 from annotations.models.prepared import Given, Prepared, by_key
 from annotations.models.review import Queue, Reviewer, Sample
@@ -50,7 +61,7 @@ def access(user: User, model: type[Row], pk: int, role: Role) -> Iterator[Row]:
     """Fetch a Project or one of its rows for a member with at least `role`, and scope all queries to that Project."""
     with scopes_disabled():
         rows = model._default_manager.filter(pk=pk)
-        row = (rows.filter(ready=True) if model in (Dataset, Sample, Queue, Corpus) else rows).first()
+        row = (rows.filter(ready=True) if model in (Dataset, Sample, Queue, Corpus, ChatPlan) else rows).first()
     held = role_of(user, project_id_of(row)) if row else None
     if row is None or held is None or not held.includes(role):
         raise NotFound(f"There is no {model._meta.verbose_name} {pk} that you may use as {role.value}.")

@@ -23,6 +23,9 @@ from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import Row, lock
 from annotations.core.signals import project_deleted
 from annotations.models import (
+    ChatPlan,
+    ChatRequest,
+    ChatRun,
     Chunk,
     Dataset,
     Job,
@@ -98,6 +101,8 @@ def abandon(row: Dataset | Corpus) -> None:
 
 def erase_dataset(dataset: Dataset) -> None:
     """Delete a hidden Dataset's rows in short transactions."""
+    for run in ChatRun.objects.filter(plan__dataset=dataset):
+        erase_chat_run(run)
     for system in dataset.systems.all():
         system.delete()
     for ids in in_turns(list(dataset.sentences.values_list("pk", flat=True))):
@@ -111,6 +116,13 @@ def erase_unused_checks(project_id: int) -> None:
     unused = StoredCheck._base_manager.filter(project=project_id, outputs=None)
     for ids in in_turns(list(unused.values_list("pk", flat=True))):
         unused.filter(pk__in=ids).only("pk").delete()
+
+
+def erase_chat_run(run: ChatRun) -> None:
+    """Delete a ChatRun with its requests and replies, in short transactions."""
+    for ids in in_turns(list(run.requests.values_list("pk", flat=True))):
+        ChatRequest.objects.filter(pk__in=ids).delete()
+    run.delete()
 
 
 def erase_corpus(corpus: Corpus) -> None:
@@ -193,6 +205,8 @@ def erase_expired() -> None:
         _erase_each(Corpus.objects.filter(ready=False, created_at__lt=cutoff), erase_corpus)
         _erase_each(Sample.objects.filter(ready=False, created_at__lt=cutoff), Sample.delete)
         _erase_each(Queue.objects.filter(ready=False, sample=None, dataset__created_at__lt=cutoff), Queue.delete)
+        unused_plans = ChatPlan.objects.filter(Q(ready=False) | Q(runs=None), created_at__lt=cutoff)
+        _erase_each(unused_plans.distinct(), ChatPlan.delete)
         erase_due_ids()
         erase_withdrawn_submissions()
         _remove_stray_uploads(cutoff)

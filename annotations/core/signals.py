@@ -16,3 +16,6 @@ results_final = Signal()
 
 minute_passed = Signal()
 """Sent about once a minute by each job worker, outside any Project's scope."""
+
+job_advanced = Signal()
+"""Sent with `job_id` and `items` by work that stores its progress within a Chunk, for a command's progress bar."""

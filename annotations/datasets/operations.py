@@ -70,6 +70,49 @@ PROMPT = Setting(
 SIMPLIFIER_SETTINGS = (METHOD, MODEL, ALPHA, ROUNDS, VOCABULARIES, KEEP_TERM, EXPLAIN_INLINE, PROMPT)
 """The Settings of a run of the simplifier or of a baseline."""
 
+ENDPOINT = Setting(
+    "endpoint",
+    Type.TEXT,
+    "Chat endpoint",
+    "Its name in the environment, such as lab for LAYMAKER_CHAT_URL_LAB.",
+    when_unset="the one in LAYMAKER_CHAT_URL",
+    max_length=40,
+    metavar="NAME",
+)
+TEMPERATURE = Setting(
+    "temperature",
+    Type.NUMBER,
+    "Temperature",
+    "With none, the endpoint chooses, which some reasoning models require.",
+    default=0,
+    clearable=True,
+    minimum=0,
+    maximum=2,
+)
+CHAT_SEED = Setting(
+    "seed", Type.INTEGER, "Seed for the model’s sampling", when_unset="none", minimum=0, maximum=2**31 - 1
+)
+REPLY_TOKENS = Setting(
+    "reply_tokens",
+    Type.INTEGER,
+    "Tokens of each reply at most",
+    "They include any reasoning.",
+    when_unset="a limit that grows with the text",
+    minimum=1,
+    maximum=1_000_000,
+)
+TOKEN_CAP = Setting(
+    "token_cap",
+    Type.INTEGER,
+    "Cap on the tokens of each run",
+    "A run stops before a request that could pass it.",
+    when_unset="about twice the estimate",
+    minimum=1,
+    maximum=2**31 - 1,
+)
+CHAT_SETTINGS = (ENDPOINT, TEMPERATURE, CHAT_SEED, REPLY_TOKENS, TOKEN_CAP)
+"""The Settings of any requests to a chat model, beside the model's name and the prompt."""
+
 MAX_RUN_NAME_CHARACTERS = 190
 """Less than a System's name can have, which leaves room for the number that is added to a name already taken."""
 RUN_NAME = Setting("name", Type.TEXT, "System name", when_unset="the method’s name", max_length=MAX_RUN_NAME_CHARACTERS)

@@ -12,7 +12,7 @@ from annotations.core.transfers import attachment
 from annotations.files.exports import Record, csv_lines, json_lines
 from annotations.files.rewrites import ROWS_READ
 from annotations.files.roles import ColumnRole, header_for
-from annotations.models import Dataset, Job, Output, Selection, Sentence, Study, System, Term
+from annotations.models import Dataset, Job, MissingOutput, Output, Selection, Sentence, Study, System, Term
 from annotations.models.datasets import StoredReplacement
 from simplifier.config import BUILTIN, DEFAULT_MODEL, Config
 from simplifier.edits import Simplification
@@ -43,6 +43,8 @@ class SentenceWithOutputs(TypedDict):
     original: str
     notes: dict[str, str | None]
     outputs: dict[str, ShownOutput | None]
+    missing: dict[str, str]
+    """The reason for each missing output that has one, by the system's name."""
 
 
 def systems_named(dataset: Dataset, names: Sequence[str] | None) -> list[System]:
@@ -79,6 +81,11 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[Senten
         )
         for output in Output.objects.filter(sentence__in=sentences, system__in=systems)
     }
+    reasons: dict[int, dict[str, str]] = {sentence.pk: {} for sentence in sentences}
+    if asked := [system for system in systems if system.kind == System.Kind.CHAT]:
+        missing = MissingOutput.objects.filter(sentence__in=sentences, system__in=asked)
+        for sentence_id, name, reason in missing.values_list("sentence", "system__name", "reason"):
+            reasons[sentence_id][name] = reason
     return [
         {
             "id": sentence.label,
@@ -86,6 +93,7 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[Senten
             "original": sentence.text,
             "notes": sentence.notes,
             "outputs": {system.name: outputs.get((sentence.pk, system.pk)) for system in systems},
+            "missing": reasons[sentence.pk],
         }
         for sentence in sentences
     ]
@@ -206,7 +214,7 @@ def run_config(dataset: Dataset, *, like: int | None = None, any_model: bool = F
         raise InputError("`like` repeats a system's settings, so it takes no others.")
     system = System.objects.filter(pk=like, kind=System.Kind.SIMPLIFIER).first()
     if system is None:
-        raise InputError(f"The project has no system {like} that was run here.")
+        raise InputError(f"The project has no system {like} that the simplifier or a baseline made.")
     return Config(**system.config)
 
 

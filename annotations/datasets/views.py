@@ -88,7 +88,7 @@ LAYOUT_LABELS = {
 def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     flagged_in = request.GET.get(FLAGGED.name)
     page = page_of(request, sentences_of(dataset, flagged_in))
-    jobs = list(dataset.jobs.exclude(state=Job.State.DONE).select_related("system").order_by("pk"))
+    jobs = list(dataset.jobs.exclude(state=Job.State.DONE).select_related("system", "chat_run").order_by("pk"))
     return show(
         request,
         "datasets/dataset.html",
@@ -104,6 +104,7 @@ def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         flagged_in=flagged_in,
         sentences=with_outputs(dataset, list(page)),
         form=RunForm(),
+        chat_plans=dataset.chat_plans.filter(ready=True, cleared_at=None, study=None).order_by("-pk"),
         samples=dataset.samples.filter(ready=True).order_by("-pk"),
     )
 
@@ -214,10 +215,12 @@ def trial(request: HttpRequest, project: Project) -> HttpResponse:
 
 @member_page(Job, GET=READ)
 def job(request: HttpRequest, job: Job) -> HttpResponse:
-    """Show a trial or a tuning. Any other Job's progress is shown on the page of its Dataset or its Project."""
+    """Show a trial or a tuning. Any other Job's progress is on the page of its plan, Dataset or Project."""
     if job.kind == Job.Kind.TRY:
         form = TrialForm(initial=job.params["given"] | {"text": job.params["text"]})
         return show(request, "datasets/try.html", job.project, job=job, form=form)
+    if job.chat_run:
+        return redirect("chatplan", job.chat_run.plan_id)
     if job.kind == Job.Kind.TUNE:
         chart = tuning_chart(job.result["curve"], job.result["alpha"]) if job.state == Job.State.DONE else None
         return show(request, "datasets/tune.html", job.project, job=job, chart=chart)

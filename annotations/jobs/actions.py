@@ -85,7 +85,7 @@ def wake(lane: str, chunks: int = 1) -> None:
 def cancel_job(job: Job) -> None:
     """Stop a Job after the Chunks that are under way. What it has done is kept."""
     if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD, Job.Kind.SEARCH):
-        raise InputError("Only a run of the simplifier or the aligner can be cancelled.")
+        raise InputError("Only a run of the simplifier, a chat model or the aligner can be cancelled.")
     Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
     job.refresh_from_db()
 
@@ -115,8 +115,10 @@ def run_again(job: Job) -> None:
 def lease_chunk(*, lane: str, job: Job | None = None) -> Chunk | None:
     """Take the next due Chunk of a lane, or of one Job, so that no other worker runs it until the lease ends."""
     due = Chunk.objects.filter(job__lane=lane, job__state=Job.State.RUNNING, due_at__lte=timezone.now())
-    # Early chunks first, so that a short Job overtakes a long one.
-    while chunk := (due.filter(job=job) if job else due).select_related("job").order_by("start", "pk").first():
+    # Early chunks first, so that a short Job overtakes a long one, and then the one that has waited longest.
+    while (
+        chunk := (due.filter(job=job) if job else due).select_related("job").order_by("start", "due_at", "pk").first()
+    ):
         lease = new_token()
         if Chunk.objects.filter(pk=chunk.pk, due_at=chunk.due_at).update(
             lease=lease, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1

@@ -17,17 +17,24 @@ if TYPE_CHECKING:
 
 def run_job(job: Job) -> None:
     """Work on a Job in this process until it ends, with a progress bar."""
+    from annotations.core.signals import job_advanced
     from annotations.jobs.runner import run_to_end
 
     click.echo(f"Job {job.pk}. If you interrupt it, `laymaker job resume {job.pk}` goes on.", err=True)
     with printing.progress_bar() as progress:
         task = progress.add_task(job.get_kind_display(), total=job.total, completed=job.done)
+
+        def advance(job_id: int, items: int, **signal: object) -> None:
+            if job_id == job.pk:
+                progress.advance(task, items)
+
+        job_advanced.connect(advance)  # The signal holds it weakly, so it goes with this call.
         run_to_end(job, lambda current: progress.update(task, completed=current.done))
 
 
 @click.group()
 def job() -> None:
-    """Follow, cancel, resume and remove a run of the simplifier or the aligner."""
+    """Follow, cancel, resume and remove a run of the simplifier, a chat model or the aligner."""
 
 
 def print_job(job: Job, format: str) -> None:

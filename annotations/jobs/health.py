@@ -14,9 +14,15 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from annotations.models import Lane
+from simplifier.chat.endpoints import endpoints
 
 SILENT_SECONDS = 60
 MIN_FREE_BYTES = 100_000_000
+
+
+def lanes_in_use() -> list[str]:
+    """Return the lanes that need a worker. A server that has no chat endpoint saves that lane's process."""
+    return [lane for lane in Lane.values if lane != Lane.CHAT or endpoints()]
 
 
 def _file(lane: str) -> Path:
@@ -43,7 +49,7 @@ def health(request: HttpRequest) -> HttpResponse:
     if "full" not in request.GET:
         return HttpResponse("ok" if ready else "no database", content_type="text/plain", status=200 if ready else 503)
     checks = {"database": ready, "disk": shutil.disk_usage(settings.HOME).free >= MIN_FREE_BYTES}
-    checks |= {lane: is_beating(lane) for lane in Lane.values}
+    checks |= {lane: is_beating(lane) for lane in lanes_in_use()}
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)
 
 

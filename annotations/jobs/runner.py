@@ -25,6 +25,7 @@ IDLE_SECONDS = 0.2
 FLUSH_SECONDS = 2
 TIDY_SECONDS = 60
 MAX_ATTEMPTS = 4
+NEXT_TURN = timedelta(seconds=1)
 
 
 def run_next_chunk(lane: str, job: Job | None = None) -> bool:
@@ -64,8 +65,10 @@ def _run(chunk: Chunk) -> None:
         actions.complete_chunk(chunk, commit)
     elif poll_every:
         actions.postpone_chunk(chunk, delay=poll_every, error=error)
-    else:
+    elif error:
         actions.fail_chunk(chunk, error=error)
+    else:
+        actions.postpone_chunk(chunk, delay=NEXT_TURN)
 
 
 @contextmanager

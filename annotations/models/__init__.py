@@ -1,10 +1,12 @@
 """Every table. Models hold fields and constraints; the features above them hold the rules."""
 
 from annotations.models import corpora, review
+from annotations.models.chat import ChatPlan, ChatRequest, ChatRun
 from annotations.models.crowds import Hit, LedgerEntry, Recruitment, Submission
 from annotations.models.datasets import (
     Dataset,
     Measured,
+    MissingOutput,
     Output,
     Sentence,
     StoredCheck,
@@ -34,6 +36,9 @@ __all__ = [
     "Assignment",
     "AuditEvent",
     "Change",
+    "ChatPlan",
+    "ChatRequest",
+    "ChatRun",
     "Choice",
     "Chunk",
     "Credential",
@@ -48,6 +53,7 @@ __all__ = [
     "LedgerEntry",
     "Measured",
     "Membership",
+    "MissingOutput",
     "Output",
     "Pair",
     "Participation",

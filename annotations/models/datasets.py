@@ -30,6 +30,10 @@ class SystemConfig(TypedDict, total=False):
     terms: list[list[str]]
     blocked: list[str]
     explain_inline: bool
+    temperature: float | None
+    seed: int | None
+    reply_tokens: int | None
+    """The limit on each of a chat model's replies. Null is one that grows with the text."""
 
 
 class SystemProvenance(TypedDict, total=False):
@@ -42,6 +46,16 @@ class SystemProvenance(TypedDict, total=False):
     queue: int
     from_draft: int
     """How many of the written references began from the simplifier's draft."""
+    address: str
+    """The chat endpoint that wrote the outputs. The keys after this one are a chat model's too."""
+    answered_by: dict[str, int]
+    """The number of replies from each model, as the endpoint named it."""
+    first_reply_at: str
+    last_reply_at: str
+    prompt_tokens: int
+    reply_tokens: int
+    missing: dict[str, int]
+    """The number of replies that held no output, by reason."""
 
 
 class StoredScores(TypedDict, total=False):
@@ -189,7 +203,7 @@ class Sentence(ProjectRow):
 
 
 class System(ProjectRow):
-    """Anything that rewrites a Dataset's Sentences: a reference, an uploaded column or a run of the simplifier.
+    """Anything that rewrites a Dataset's Sentences: a reference, an uploaded column, the simplifier or a chat model.
 
     Its JSON columns hold a SystemConfig, a SystemProvenance and, once they are computed, its StoredScores.
     """
@@ -198,6 +212,7 @@ class System(ProjectRow):
         REFERENCE = "reference"
         UPLOADED = "uploaded"
         SIMPLIFIER = "simplifier"
+        CHAT = "chat"
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="systems")
     name = models.CharField(max_length=200)
@@ -250,6 +265,17 @@ class Output(ProjectRow):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["system", "sentence"], name="one_output_per_sentence")]
         indexes = [models.Index(fields=["fact_check", "system"], name="outputs_by_check")]
+
+
+class MissingOutput(ProjectRow):
+    """Why a System that was run here has no Output for a Sentence."""
+
+    system = models.ForeignKey(System, models.CASCADE, related_name="missing_outputs", db_index=False)
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    reason = models.CharField(max_length=20)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "sentence"], name="one_reason_per_sentence")]
 
 
 class Measured(ProjectRow):

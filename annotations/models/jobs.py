@@ -5,6 +5,7 @@ from typing import TypedDict
 from django.db import models
 from django.utils import timezone
 
+from annotations.models.chat import ChatRun
 from annotations.models.corpora import Corpus
 from annotations.models.crowds import Recruitment
 from annotations.models.datasets import Dataset, System, TrialResult, TuningProgress, TuningResult
@@ -22,10 +23,11 @@ JobResult = TrialResult | TuningResult | TuningProgress | AlignmentResult
 
 
 class Lane(models.TextChoices):
-    """A queue of Jobs with a worker of its own, so that a long computation never delays a platform."""
+    """A queue of Jobs with a worker of its own, so that computing, payments and chat models never delay each other."""
 
     COMPUTE = "compute"
     PLATFORM = "platform"
+    CHAT = "chat"
 
 
 class Job(ProjectRow):
@@ -40,6 +42,7 @@ class Job(ProjectRow):
         TUNE = "tune", "Tuning"
         ALIGN = "align", "Aligning"
         CROWD = "crowd", "Talking to the platform"
+        CHAT = "chat", "Asking a chat model"
 
     class State(models.TextChoices):
         RUNNING = "running"
@@ -54,6 +57,7 @@ class Job(ProjectRow):
     system = models.ForeignKey(System, models.CASCADE, null=True, related_name="jobs")
     recruitment = models.OneToOneField(Recruitment, models.CASCADE, null=True, related_name="job")
     corpus = models.OneToOneField(Corpus, models.CASCADE, null=True, related_name="+")
+    chat_run = models.OneToOneField(ChatRun, models.CASCADE, null=True, related_name="job")
     params = models.JSONField(default=dict)
     result = models.JSONField(default=dict)
     total = models.PositiveIntegerField()

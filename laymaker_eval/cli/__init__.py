@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from annotations.chat.cli import chat
 from annotations.core import cli
 from annotations.corpora import cli as corpora_cli
 from annotations.crowds import cli as crowds_cli
@@ -55,6 +56,7 @@ for command in (
     projects_cli.project,
     projects_cli.user,
     cli_stored.dataset,
+    chat,
     jobs_cli.job,
     review,
     corpora_cli.corpus,

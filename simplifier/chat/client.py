@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Self, TypeVar
 
 import httpx2
@@ -278,8 +278,11 @@ class ChatClient:
 
 
 def _arrivals(queue: SimpleQueue[tuple[Key, Reply | Exception]]) -> list[tuple[Key, Reply | Exception]]:
-    """Wait for the queue's next item, and return it with all others that are there."""
-    first = queue.get()
+    """Wait a second at most for the queue's next item, and return it with all others that are there."""
+    try:
+        first = queue.get(timeout=1)
+    except Empty:
+        return []
     return [first, *(queue.get() for _ in range(queue.qsize()))]
 
 

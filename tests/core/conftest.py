@@ -1,6 +1,7 @@
 import pytest
 from django_scopes import scope
 
+from annotations.chat.systems import plan_systems
 from annotations.corpora.actions import import_corpus
 from annotations.corpora.files import read_corpus_file
 from annotations.crowds.entrances import add_panel
@@ -18,12 +19,15 @@ PAIR = b"SOURCE,TARGET\nEdema.,Swelling."
 
 
 @pytest.fixture
-def rows(make, project, mturk):
+def rows(make, project, mturk, fake_chat):
     """One row of each table that a route can name."""
     with scope(project=project.pk):
         study = make.study()
         sample, recruitment = draw_sample(dataset=study.dataset), start(study, "mturk")
+        plan = plan_systems(dataset=study.dataset, models=["small"])
         return {
+            "chat-plans": plan,
+            "chat-runs": plan.runs.get(),
             "projects": project,
             "uploads": store_upload(project=project, file=InputFile("t.txt", b"Edema.")),
             "datasets": study.dataset,

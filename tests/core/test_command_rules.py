@@ -9,6 +9,8 @@ import pytest
 from click.testing import CliRunner
 from django.utils import timezone
 
+from annotations.chat.plans import clear_plan
+from annotations.chat.systems import plan_systems
 from annotations.core.access import NotFound
 from annotations.corpora.actions import draw_batch, import_corpus
 from annotations.corpora.files import read_corpus_file
@@ -63,7 +65,8 @@ class Rows:
 
     feedback = "The answers came far too fast to have been read. " * 3
 
-    def __init__(self, make, project, owner, prolific):
+    def __init__(self, make, project, owner, prolific, request):
+        self.request = request
         self.make, self.project, self.owner, self.prolific = make, project, owner, prolific
 
     @cached_property
@@ -78,6 +81,25 @@ class Rows:
     def cancelled_job(self):
         cancel_job(self.job)
         return self.job
+
+    @cached_property
+    def chat_dataset(self):
+        self.request.getfixturevalue("fake_chat")
+        return self.dataset
+
+    @cached_property
+    def chat_plan(self):
+        return plan_systems(dataset=self.chat_dataset, models=["small"])
+
+    @cached_property
+    def chat_run(self):
+        return self.chat_plan.runs.get()
+
+    @cached_property
+    def cancelled_chat_run(self):
+        clear_plan(self.chat_plan, owner=self.owner, digest=self.chat_plan.digest)
+        cancel_job(self.chat_run.job)
+        return self.chat_run
 
     @cached_property
     def system(self):
@@ -252,13 +274,13 @@ def test_a_command_that_is_not_walked_takes_no_row_of_a_project(use):
     ("use", "who", "kinds"), [pytest.param(*rule, id=rule[0]) for rule in RULES if rule[1] != "apart"]
 )
 def test_a_command_needs_its_role_and_leaves_its_audit_entry(
-    use, who, kinds, db, make, project, owner, prolific, tmp_path, monkeypatch
+    use, who, kinds, db, make, project, owner, prolific, tmp_path, monkeypatch, request
 ):
     monkeypatch.setattr("annotations.core.startup.start_django", lambda: None)
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         Path(name).write_text(text)
-    rows = Rows(make, project, owner, prolific)
+    rows = Rows(make, project, owner, prolific, request)
     values = [getattr(rows, word.lower()) if word.isupper() else word for word in use.split()]
     words = [str(getattr(value, "pk", value)) for value in values]
     set_role(project=project, username=accounts.create_user(username="colleague").username, role="owner")

@@ -52,7 +52,7 @@ def start_simplifier(*, dataset: Dataset, name: str = "", config: Config | None 
     name = " ".join(name.split()) or _NAMES.get(config.method) or PurePath(config.model).name
     system = dataset.systems.create(
         project_id=dataset.project_id,
-        name=_free_name(dataset, name[:MAX_RUN_NAME_CHARACTERS]),
+        name=free_name(dataset, name[:MAX_RUN_NAME_CHARACTERS]),
         kind=System.Kind.SIMPLIFIER,
         config=asdict(config),
     )
@@ -67,7 +67,7 @@ def start_simplifier(*, dataset: Dataset, name: str = "", config: Config | None 
     return enqueue(job, GENERATED_PER_CHUNK if config.generates else SENTENCES_PER_CHUNK)
 
 
-def _free_name(dataset: Dataset, name: str) -> str:
+def free_name(dataset: Dataset, name: str) -> str:
     """Return `name`, with a number after it if one of the Dataset's Systems or the copy baseline has it."""
     taken = {COPY_BASELINE, *(each.casefold() for each in dataset.systems.values_list("name", flat=True))}
     free, number = name, 1

@@ -141,7 +141,8 @@ def _print_sentence(sentence: SentenceWithOutputs) -> None:
     click.echo(f"{sentence['id']}: {sentence['original']}")
     for name, output in sentence["outputs"].items():
         if output is None:
-            click.echo(f"    {name}: (missing)")
+            reason = sentence["missing"].get(name)
+            click.echo(f"    {name}: (missing: {reason})" if reason else f"    {name}: (missing)")
             continue
         click.echo(f"    {name}: {output['text']}")
         for edit in output["replacements"] or ():
