@@ -21,6 +21,7 @@ from annotations.models import ChatRun, Chunk, Dataset, Job, Recruitment, Study,
 from annotations.models.corpora import Corpus
 from annotations.models.review import Reviewer
 from annotations.review.rubrics import Answer, register_rubric
+from annotations.review.rubrics.facts import FACTS
 from annotations.review.rubrics.grammar import GRAMMAR
 from annotations.review.rubrics.link import LINK
 from annotations.review.rubrics.meaning import MEANING
@@ -32,6 +33,7 @@ from annotations.studies.routes import WorkerRoute, supplies_routes
 register_rubric(GRAMMAR)
 register_rubric(MEANING)
 register_rubric(SIMPLICITY)
+register_rubric(FACTS)
 register_rubric(OWN_QUESTIONS)
 register_rubric(REFERENCE)
 register_rubric(LINK)

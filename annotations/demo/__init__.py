@@ -1,4 +1,4 @@
-"""Building the demo Project. Its texts are invented and, like its references, rewrites and questions, model-written."""
+"""Building the demo Project. Its texts are invented and, like its rewrites, questions and key facts, model-written."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,12 +11,13 @@ from annotations.datasets.actions.importing import import_dataset
 from annotations.datasets.actions.scores import score_dataset
 from annotations.datasets.actions.simplifying import DEFAULT_NAME, start_simplifier
 from annotations.datasets.queries import project_config
-from annotations.demo.simulation import add_reviews, simulate_judgements
+from annotations.demo.simulation import add_reviews, add_reviews_of_facts, simulate_judgements
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.jobs.actions import resume_job
 from annotations.models import Dataset, Job, Project, Study, User
 from annotations.projects.actions import create_project
+from annotations.review.actions.key_facts import upload_key_facts
 from annotations.studies.actions import clear_study, close_study, create_study, open_study, set_text_questions
 from annotations.studies.designs import design_of
 from annotations.studies.plan import plan_study
@@ -26,6 +27,7 @@ from simplifier.errors import LaymakerError
 SENTENCES = Path(__file__).with_name("sentences.tsv")
 DATASET_NAME = "Invented clinical sentences"
 DOCUMENTS, QUESTIONS = Path(__file__).with_name("documents.tsv"), Path(__file__).with_name("questions.tsv")
+KEY_FACTS = Path(__file__).with_name("key_facts.tsv")
 DOCUMENTS_NAME = "Invented clinical documents (model-written)"
 TO_TRY: dict[str, dict[str, Any]] = {
     "Try finding the best system": {"design": "best"},
@@ -90,12 +92,18 @@ def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
 
 
 def add_other_designs(project: Project, owner: User) -> None:
-    """Add the documents, with an open Study of each further Design and a finished one of each that reports no gain."""
+    """Add the documents, with reviews of their facts and an open Study of each further Design.
+
+    Each Design that reports no gain also gets a finished Study.
+    """
     dataset = _imported(project, DOCUMENTS_NAME, DOCUMENTS)
     for name, settings in FINISHED.items():
         _finished(dataset, owner, name=name, **settings)
     for name, settings in TO_TRY.items():
         _opened(dataset, owner, name=name, **settings)
+    if not dataset.samples.filter(ready=True).exists():
+        upload_key_facts(dataset, InputFile.at(KEY_FACTS))
+    add_reviews_of_facts(dataset)
 
 
 def _finished(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> None:

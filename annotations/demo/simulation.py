@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from functools import cache
 from statistics import fmean
+from typing import Any
 
 from django.db import transaction
 from wordfreq import tokenize, zipf_frequency
@@ -16,21 +17,25 @@ from annotations.models.review import Item, Queue
 from annotations.models.tokens import digest
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
+from annotations.review.marks import LEFT_OUT, MISSING, Mark, as_sent
 from annotations.review.rubrics import Answer, rubric_of
+from annotations.review.rubrics.facts import FACTS, FAULTLESS, FAULTY, fact_field
 from annotations.review.rubrics.grammar import GRAMMAR
-from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, PRESERVED
+from annotations.review.rubrics.meaning import CHANGED, ERROR_KINDS, MEANING, PRESERVED
 from annotations.studies.designs import design_of
 from annotations.studies.fields import Answers, Field, plain_fields
 from annotations.studies.questions import SLIDER_END, Kind
 from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError
 from simplifier.languages import Tool, knows
+from simplifier.sentences import sentence_spans
 
 WORKERS = 21
 READERS = 30
 """A comprehension test takes more people, since each reads only one version of a text."""
 USUAL_COMMONNESS = 5.3
 SLIP_CHANCE = 0.06
+LEAST_WORDS_KEPT = 0.55
 ITEMS_PER_TRANSACTION = 20
 
 
@@ -102,17 +107,31 @@ def _make_up_times(study: Study, chance: random.Random) -> None:
 
 def add_reviews(dataset: Dataset, *, suffix: str) -> None:
     """Draw one Sample with scripted labels, and one that is left for the visitor."""
-    for name, simulated in (("A finished review with simulated labels", True), ("Try reviewing", False)):
-        sample = dataset.samples.filter(ready=True, name=name + suffix).first() or draw_sample(
-            dataset=dataset, name=name + suffix, size=80, reviews_per_item=2, batch_size=20, simulated=simulated
-        )
-        for queue in sample.queues.filter(simulated=True):
-            simulate_reviews(queue, _random_answer)
+    _add_sample(dataset, f"A finished review with simulated labels{suffix}", size=80, simulated=True)
+    _add_sample(dataset, f"Try reviewing{suffix}", size=80)
+
+
+def add_reviews_of_facts(dataset: Dataset) -> None:
+    """Do as `add_reviews` does for the facts of documents."""
+    rubrics = [GRAMMAR.name, MEANING.name, FACTS.name]
+    _add_sample(dataset, "A finished review of documents with simulated labels", rubrics=rubrics, simulated=True)
+    _add_sample(dataset, "Try reviewing facts", rubrics=[FACTS.name])
+
+
+def _add_sample(dataset: Dataset, name: str, **settings: Any) -> None:
+    """Draw the Sample of this name and, if it is simulated, settle it, as far as that is still to do."""
+    sample = dataset.samples.filter(ready=True, name=name).first() or draw_sample(
+        dataset=dataset, name=name, reviews_per_item=2, batch_size=20, **settings
+    )
+    for queue in sample.queues.filter(simulated=True):
+        simulate_reviews(queue, _random_answer)
 
 
 def _random_answer(item: Item, chance: random.Random) -> Answer:
     if item.queue.questions:
         return _slip(item.queue, chance)
+    if rubric_of(item.queue) == FACTS:
+        return _answer_on_facts(item, chance)
     if rubric_of(item.queue) == GRAMMAR:
         return {"label": chance.choices(list(GRAMMAR.labels), weights=[7, 2, 1])[0]}
     if chance.random() < 0.8:
@@ -120,8 +139,23 @@ def _random_answer(item: Item, chance: random.Random) -> Answer:
     return {"label": CHANGED, "kinds": [chance.choice(list(ERROR_KINDS))], "harm": chance.random() < 0.2}
 
 
+def _answer_on_facts(item: Item, chance: random.Random) -> Answer:
+    """Call each key fact missing if the rewrite lacks most of its words, and mark about the sentence that states it."""
+    language, facts = item.queue.texts.language, item.context["key_facts"]
+    sentences, said = sentence_spans(item.original, language), set(tokenize(item.rewrite, language))
+    marks, verdicts = {}, {}
+    for place, fact in enumerate(facts):
+        if fmean(word in said for word in tokenize(fact["text"], language)) < LEAST_WORDS_KEPT:
+            start, end = sentences[place * len(sentences) // len(facts)]
+            marks[start] = as_sent(Mark(kind=LEFT_OUT, start=start, end=end, words="", harm=chance.random() < 0.5))
+            verdicts[fact_field(place)] = MISSING
+    return {"label": FAULTY if marks else FAULTLESS, "marks": list(marks.values()), **verdicts}
+
+
 def _slip(queue: Queue, chance: random.Random) -> Answer:
-    """Return any one of the labels, with any answer to each of the Queue's Questions."""
+    """Return any one of the labels, with any answer to each of the Queue's Questions. On facts, it marks nothing."""
+    if rubric_of(queue) == FACTS:
+        return {"label": FAULTLESS}
     answer = {"label": chance.choice(list(rubric_of(queue).labels))}
     for field in plain_fields(queue.questions):
         is_free = field.question["kind"] == Kind.TEXT

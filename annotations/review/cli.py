@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from typing import IO, TYPE_CHECKING, Any
 
 import click
@@ -27,6 +28,7 @@ from annotations.projects import cli as projects_cli
 from annotations.results.cli.stored import table_format_option
 from annotations.review import printing as cli_printing
 from annotations.review.operations import (
+    ACCEPT_KEY_FACT,
     ACCEPT_TERM,
     CHANGE_QUEUE,
     CLOSED,
@@ -42,15 +44,18 @@ from annotations.review.operations import (
     READ_ABBREVIATIONS,
     READ_SAMPLE,
     REMOVE_ABBREVIATION,
+    REMOVE_KEY_FACT,
     REVIEWER_SETTINGS,
     SET_ABBREVIATIONS,
     SPLIT,
+    UPLOAD_KEY_FACTS,
+    WRITE_KEY_FACTS,
 )
 from simplifier.errors import InputError
 
 if TYPE_CHECKING:
     from annotations.models import Dataset, Project
-    from annotations.models.review import Abbreviation, Queue, Reviewer, Sample, Split
+    from annotations.models.review import Abbreviation, KeyFact, Queue, Reviewer, Sample, Split
 
 
 @click.group(commands=[export_dataset])
@@ -192,6 +197,81 @@ def remove(abbreviation: Abbreviation) -> None:
     remove_abbreviation(abbreviation)
 
 
+@review.group()
+def facts() -> None:
+    """List and change the key facts that a review of facts asks about."""
+
+
+def _print_key_facts(key_facts: Iterable[KeyFact], format: str) -> None:
+    from annotations.review.queries.key_facts import describe_key_fact
+
+    printing.print_records(list(map(describe_key_fact, key_facts)), format)
+
+
+@facts.command("list")
+@takes("Dataset", READ)
+@format_option()
+def list_facts(dataset: Dataset, format: str) -> None:
+    """List a dataset's key facts, with drafts that are not accepted yet."""
+    from annotations.review.queries.key_facts import key_facts_of
+
+    _print_key_facts(key_facts_of(dataset), format)
+
+
+@facts.command("add")
+@takes("Dataset", WRITE_KEY_FACTS)
+@click.argument("original")
+@click.argument("texts", nargs=-1, required=True)
+@format_option()
+def add_facts(dataset: Dataset, original: str, texts: tuple[str, ...], format: str) -> None:
+    """Add TEXTS as key facts of the original whose ID is ORIGINAL, and print the new ones."""
+    from annotations.review.actions.key_facts import write_key_facts
+    from annotations.review.queries.key_facts import original_named
+
+    _print_key_facts(write_key_facts(original_named(dataset, original), texts), format)
+
+
+@facts.command("import")
+@takes("Dataset", UPLOAD_KEY_FACTS)
+@click.argument("table", type=FILE)
+@reading_options
+@setting_options(*UPLOAD_KEY_FACTS.settings)
+@format_option()
+def import_facts(dataset: Dataset, table: IO[bytes], settings: dict[str, Any], format: str) -> None:
+    """Add a table with the column FACT, and ID or ORIGINAL, and print the new key facts."""
+    from annotations.review.actions.key_facts import upload_key_facts
+
+    _print_key_facts(upload_key_facts(dataset, cli.read_file(table), **settings), format)
+
+
+@facts.command("export")
+@takes("Dataset", READ, exports=True)
+def export_facts(dataset: Dataset) -> None:
+    """Print the key facts as a CSV table that can be filled in and imported."""
+    from annotations.review.key_fact_tables import key_facts_csv
+
+    sys.stdout.buffer.writelines(key_facts_csv(dataset))
+
+
+@facts.command("accept")
+@takes("KeyFact", ACCEPT_KEY_FACT)
+@setting_options(*ACCEPT_KEY_FACT.settings)
+def accept_fact(fact: KeyFact, settings: dict[str, str]) -> None:
+    """Accept a model's draft of a key fact."""
+    from annotations.review.actions.key_facts import accept_key_fact
+
+    accept_key_fact(fact, **settings)
+
+
+@facts.command("remove")
+@takes("KeyFact", REMOVE_KEY_FACT)
+def remove_fact(fact: KeyFact) -> None:
+    """Remove a key fact, or reject a draft."""
+    from annotations.review.actions.key_facts import remove_key_fact
+
+    remove_key_fact(fact)
+
+
 @review.command()
 @takes("Dataset", DRAW_SAMPLE)
 @setting_options(*DRAW_SAMPLE.settings)
@@ -205,7 +285,7 @@ def sample(dataset: Dataset, settings: dict[str, Any], format: str) -> None:
     from annotations.studies.question_input import named_questions
 
     settings["questions"] = named_questions(settings.get("questions", ()), Reading())
-    if settings.get("flagged"):
+    if settings.get("flagged") or settings.get("hunt"):
         score_dataset(dataset)
     described: dict[str, Any] = {**describe_sample(draw_sample(dataset=dataset, **settings))}
     if format != "json":

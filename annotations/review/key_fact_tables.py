@@ -4,6 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from django.http import StreamingHttpResponse
+
+from annotations.core.transfers import attachment
 from annotations.files.column_names import folded
 from annotations.files.exports import csv_rows
 from annotations.files.grid import INVISIBLE, NO_VALUE, plain_name, required_cell, shortened
@@ -69,3 +72,7 @@ def key_facts_csv(dataset: Dataset) -> Iterator[bytes]:
     originals = list(dataset.sentences.order_by("position").values_list("pk", "label", "text"))
     rows = ([label, text, *cells] for pk, label, text in originals for cells in facts.get(pk, [["", "", ""]]))
     return csv_rows(["ID", "ORIGINAL", "FACT", "MADE", "MODEL"], rows)
+
+
+def key_facts_response(dataset: Dataset) -> StreamingHttpResponse:
+    return attachment(f"dataset-{dataset.pk}-key-facts.csv", key_facts_csv(dataset))

@@ -44,7 +44,7 @@ RUBRIC_NAMES = Setting(
     "rubrics",
     Type.TEXT,
     "What to judge",
-    "A rubric’s name, such as grammar, meaning or simplicity.",
+    "A rubric’s name, such as grammar, meaning, simplicity or facts.",
     when_unset="grammar and meaning, or none if there are questions",
     many=True,
     option="rubric",
@@ -65,11 +65,18 @@ SAMPLE_SIZE = Setting(
     when_unset="all",
 )
 FLAGGED = Setting("flagged", Type.YES_NO, "Take only flagged outputs", "They give no estimate of a system’s rates.")
+HUNT = Setting(
+    "hunt",
+    Type.YES_NO,
+    "Hunt errors",
+    "It takes the most suspect outputs first and shows hints, so it gives no estimate of a system’s rates.",
+)
 SAMPLE_SEED = Setting("seed", Type.INTEGER, "Seed", "The same seed draws the same sample.", default=0, minimum=0)
 SAMPLE_NAME = Setting("name", Type.TEXT, "Name", "Reviewers don’t see it.", max_length=200)
 
 DRAW_SAMPLE = Operation(
-    Role.RESEARCHER, (SAMPLE_SIZE, SYSTEMS, RUBRIC_NAMES, QUESTIONS, FLAGGED, SAMPLE_SEED, SAMPLE_NAME, *QUEUE_SETTINGS)
+    Role.RESEARCHER,
+    (SAMPLE_SIZE, SYSTEMS, RUBRIC_NAMES, QUESTIONS, FLAGGED, HUNT, SAMPLE_SEED, SAMPLE_NAME, *QUEUE_SETTINGS),
 )
 READ_SAMPLE = Operation(
     Role.VIEWER, (Setting("study", Type.INTEGER, "The study whose gains are shown", when_unset="the dataset’s latest"),)

@@ -27,7 +27,7 @@ def print_results(results: Summary) -> None:
 
     warn_if_simulated(results["simulated"])
     if not results["representative"]:
-        click.echo("FLAGGED OUTPUTS ONLY: these shares are not the systems' rates.")
+        click.echo(f"{results['selection'].upper()} OUTPUTS ONLY: these shares are not the systems' rates.")
     measures = measures_of(results)
     rows = (
         [
@@ -60,6 +60,27 @@ def print_question_agreement(progress: Summary) -> None:
     ]
     if rows:
         print_section("Agreement on each question", rows)
+
+
+def print_fact_review(results: Summary, check_rows: Sequence[Mapping[str, str]]) -> None:
+    review, rates = results["fact_review"], {name: each["facts"] for name, each in results["systems"].items()}
+    if not all(each["errors"]["allows_for_reviewers"] for each in rates.values()):
+        click.echo("The intervals allow for the documents, and describe these reviewers' judgement.")
+    for key, heading in (("marks", "Errors marked"), ("key_facts", "Key facts")):
+        counts = [{"system": name, **{kind: f"{n:g}" for kind, n in each[key].items()}} for name, each in rates.items()]
+        if key == "marks" or review["with_key_facts"]:
+            print_section(heading, counts)
+    if not review["with_key_facts"]:
+        click.echo("The originals had no key facts when this sample was drawn. See `laymaker review facts`.")
+    if agreement := [each for each in review["agreement"] if each["n"]]:
+        scores = ("agreed", "alpha", "kappa")
+        print_section("Agreement", [each | {name: format_score(each[name]) for name in scores} for each in agreement])
+    check = review["check"]
+    if check["checked"]:
+        hints = ", who saw its flags, which flatters it" if check["with_hints"] else ""
+        print_section(f"The check of facts against the reviewers{hints}", check_rows)
+    if check["unchecked"]:
+        click.echo(f"Reviewed items that the check of facts has not read yet: {check['unchecked']:,}.")
 
 
 def print_progress(summary: Summary) -> None:

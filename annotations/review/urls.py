@@ -2,8 +2,9 @@
 
 from django.urls import path
 
-from annotations.review import api
+from annotations.review import api, key_facts_api
 from annotations.review.actions.queues import renew_link, revoke_link
+from annotations.review.views import key_facts as key_facts_pages
 from annotations.review.views import queues as queues_pages
 from annotations.review.views import reviewer as reviewer_pages
 from annotations.review.views import samples as samples_pages
@@ -12,6 +13,11 @@ from annotations.review.views import writing as writing_pages
 urlpatterns = [
     path("review/<slug:token>/", reviewer_pages.review, name="review"),
     path("datasets/<int:pk>/new-sample/", samples_pages.new, name="new-sample"),
+    path("datasets/<int:pk>/key-facts/", key_facts_pages.key_facts, name="key-facts"),
+    path("datasets/<int:pk>/key-facts/upload/", key_facts_pages.upload, name="upload-key-facts"),
+    path("datasets/<int:pk>/key-facts/export/", key_facts_pages.export, name="export-key-facts"),
+    path("key-facts/<int:pk>/accept/", key_facts_pages.accept, name="accept-key-fact"),
+    path("key-facts/<int:pk>/delete/", key_facts_pages.remove, name="remove-key-fact"),
     path("samples/<int:pk>/", samples_pages.sample, name="sample"),
     path("samples/<int:pk>/table/<slug:format>/", samples_pages.table, name="sample-table"),
     path("samples/<int:pk>/block/", samples_pages.block, name="block-replacement"),
@@ -33,6 +39,11 @@ urlpatterns = [
     path("projects/<int:pk>/abbreviations/", writing_pages.abbreviations, name="abbreviations"),
     path("abbreviations/<int:pk>/delete/", writing_pages.delete_abbreviation, name="delete-abbreviation"),
     path("api/datasets/<int:pk>/samples/", api.Samples.as_view()),
+    path("api/datasets/<int:pk>/key-facts/", key_facts_api.KeyFacts.as_view()),
+    path("api/datasets/<int:pk>/key-facts/upload/", key_facts_api.UploadKeyFacts.as_view()),
+    path("api/datasets/<int:pk>/key-facts/export/", key_facts_api.ExportKeyFacts.as_view()),
+    path("api/key-facts/<int:pk>/", key_facts_api.OneKeyFact.as_view()),
+    path("api/key-facts/<int:pk>/accept/", key_facts_api.AcceptKeyFact.as_view()),
     path("api/samples/<int:pk>/", api.OneSample.as_view()),
     path("api/projects/<int:pk>/queues/", api.Queues.as_view()),
     path("api/projects/<int:pk>/notes/", api.Notes.as_view()),

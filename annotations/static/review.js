@@ -220,7 +220,7 @@ function addMarkedRow() {
 
 function controlFor(key) {
   const controls = all("[aria-keyshortcuts]").filter(
-    (each) => each.getAttribute("aria-keyshortcuts").toLowerCase() === key && !each.closest(".panel:not([open])"),
+    (each) => each.getAttribute("aria-keyshortcuts").toLowerCase() === key && !each.closest(".panel:not([open]), [hidden]"),
   );
   // Ambiguous abbreviations share their keys, which go to the first that has no sense yet, or else to the last.
   const groups = all("[data-short]"), next = groups.find((group) => !one(":checked", group)) ?? groups.at(-1);

@@ -18,6 +18,13 @@ class Estimate(TypedDict):
     ci: list[float] | None
 
 
+class ReviewedMean(Estimate):
+    """A mean over `n` rewrites. Unless its interval `allows_for_reviewers`, it describes these reviewers' judgement."""
+
+    n: int
+    allows_for_reviewers: bool
+
+
 def wilson_interval(share: float, n: float) -> list[float]:
     """Return the score interval (Wilson, 1927), which keeps its coverage near 0 and 1 and in small samples."""
     weight = _Z**2 / n

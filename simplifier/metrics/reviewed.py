@@ -11,7 +11,7 @@ import numpy as np
 from simplifier.metrics.clustered import dot
 from simplifier.metrics.designs.means import Sample, interval_of
 from simplifier.metrics.evaluation import Array, numbered
-from simplifier.metrics.proportion import Estimate
+from simplifier.metrics.proportion import ReviewedMean
 
 LEAST_REVIEWERS = 5
 """With fewer, how reviewers differ can't be measured: two would give an interval about six times too wide."""
@@ -25,13 +25,6 @@ class ExpertAnswer(NamedTuple):
     original: Hashable
     reviewer: Hashable
     document: str = ""
-
-
-class ReviewedMean(Estimate):
-    """A mean over `n` rewrites. Unless its interval `allows_for_reviewers`, it describes these reviewers' judgement."""
-
-    n: int
-    allows_for_reviewers: bool
 
 
 class _Rewrites(Sample):

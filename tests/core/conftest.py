@@ -10,6 +10,7 @@ from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.files.text import InputFile
 from annotations.models import StringTable, Term
 from annotations.models.review import Abbreviation, Split
+from annotations.review.actions.key_facts import draft_key_facts
 from annotations.review.actions.queues import invite
 from annotations.review.actions.samples import draw_sample
 from simplifier.alignment.settings import Settings
@@ -39,6 +40,7 @@ def rows(make, project, mturk, fake_chat):
             "recruitments": recruitment,
             "ledger": recruitment.ledger.create(project=project, kind="create-hit"),
             "entrances": add_panel(study=study, name="Panel"),
+            "key-facts": draft_key_facts(study.dataset.sentences.first(), ["A fact."], model="a-model")[0],
             "samples": sample,
             "queues": sample.queues.first(),
             "splits": Split.objects.create(

@@ -29,6 +29,7 @@ from annotations.models.review import Abbreviation
 from annotations.operations import Role
 from annotations.projects import accounts
 from annotations.projects.actions import set_role
+from annotations.review.actions.key_facts import draft_key_facts
 from annotations.review.actions.queues import invite
 from annotations.review.actions.samples import draw_sample
 from annotations.review.actions.writing import import_notes, split_references
@@ -53,6 +54,7 @@ FILES = {
     ),
     "answers.csv": "WORKER,ORIGINAL,CANDIDATE,VERDICT\nw,Patient 0 has dyspnea.,Patient 0 gasps.,S\n",
     "pairs.csv": "SOURCE,TARGET\nPyrexia on day one.,Fever on day one.\nEdema of the leg.,Swelling of the leg.\n",
+    "facts.csv": "ORIGINAL,FACT\nPatient 0 has dyspnea.,Breathing is hard.\n",
     "note.txt": "She has edema.",
     "strings.csv": "English,Your wording\nYes,Oui\n",
     "terms.csv": "term,replacement\nedema,swelling\n",
@@ -72,6 +74,10 @@ class Rows:
     @cached_property
     def dataset(self):
         return self.make.dataset()
+
+    @cached_property
+    def key_fact(self):
+        return draft_key_facts(self.dataset.sentences.first(), ["Breathing is hard."], model="a-model")[0]
 
     @cached_property
     def job(self):

@@ -227,7 +227,7 @@ def test_the_pages_make_as_many_queries_at_any_size(size, make, owner, client, d
     sample = draw_sample(dataset=make.study(rows(size)).dataset, reviews_per_item=2)
     queue = sample.queues.get(rubric_name="meaning")
     client.force_login(owner)
-    with django_assert_max_num_queries(27):
+    with django_assert_max_num_queries(28):
         assert "No reviews yet" in client.get(f"/samples/{sample.pk}/").text
     for name in "AB":
         label_all(queue, name, by_number)

@@ -1,10 +1,11 @@
 """Drawing a Sample of changed Outputs for review, and deleting one."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +13,7 @@ from django.db import transaction
 from annotations.core.audit import Event, audit
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import save_checked
+from annotations.datasets.fact_checks import IS_FLAGGED
 from annotations.datasets.queries import systems_named
 from annotations.files.text import check_text
 from annotations.models import Dataset, System
@@ -19,7 +21,7 @@ from annotations.models.review import Queue, Sample
 from annotations.models.tokens import digest
 from annotations.review.actions.queues import fill_queue, require_unreviewed
 from annotations.review.operations import MAX_ITEMS, SAMPLE_SEED
-from annotations.review.rubrics import default_rubrics, fixed_rubrics
+from annotations.review.rubrics import RUBRICS, default_rubrics, fixed_rubrics
 from annotations.review.rubrics.questions import OWN_QUESTIONS, experts_questions
 from annotations.studies.questions import Question
 from simplifier.differences import differences
@@ -41,6 +43,8 @@ class Candidate:
     rewrite: str
     systems: Counter[str] = field(default_factory=Counter)
     recorded: list[tuple[str, str]] = field(default_factory=list)
+    suspicion: tuple[bool, float] = (False, 0.0)
+    """Whether it is flagged, and the score of its Check, which is 0 while it has had only the quick check."""
 
     def replacements(self) -> list[tuple[str, str]]:
         """Return the replacements that our simplifier recorded or, for another System, the phrases that it swapped."""
@@ -78,18 +82,18 @@ def systems_to_review(dataset: Dataset, names: Sequence[str] | None) -> list[Sys
 
 def changed_outputs(systems: Sequence[System], *, flagged: bool) -> dict[str, Candidate]:
     """Return the Systems' Outputs that differ from their originals, by the digest of the two texts."""
-    if flagged and any(system.scores is None for system in systems):
-        raise InputError("The outputs are still being checked for flags. Try again in a moment.")
     candidates: dict[str, Candidate] = {}
     canonical_original = cache(canonical)
     for system in systems:
-        outputs = system.outputs.filter(flags__isnull=False) if flagged else system.outputs.all()
-        rows = outputs.order_by("sentence").values_list("sentence", "sentence__text", "text", "replacements")
-        for sentence_id, original, rewrite, replacements in rows:
+        outputs = system.outputs.filter(IS_FLAGGED) if flagged else system.outputs.all()
+        columns = ("sentence", "sentence__text", "text", "replacements", "is_flagged", "fact_check__score")
+        rows = outputs.annotate(is_flagged=IS_FLAGGED).order_by("sentence").values_list(*columns)
+        for sentence_id, original, rewrite, replacements, is_flagged, score in rows:
             texts = canonical_original(original), canonical(rewrite)
             if texts[0] != texts[1]:
                 candidate = candidates.setdefault(digest(*texts), Candidate(sentence_id, original, rewrite))
                 candidate.systems[system.name] += 1
+                candidate.suspicion = max(candidate.suspicion, (bool(is_flagged), score or 0.0))
                 candidate.recorded += [(each["term"], each["replacement"]) for each in replacements or ()]
     return candidates
 
@@ -102,6 +106,7 @@ def draw_sample(
     questions: Sequence[Mapping[str, Any] | str] = (),
     size: int | None = None,
     flagged: bool = False,
+    hunt: bool = False,
     seed: int = SAMPLE_SEED.default,
     name: str = "",
     simulated: bool = False,
@@ -109,22 +114,31 @@ def draw_sample(
 ) -> Sample:
     """Draw `size` different Items, or all, and make a Queue of them for each rubric, and one for any `questions`.
 
-    `queue_settings` are those of QUEUE_SETTINGS.
+    To `hunt` errors, it takes the most suspect Outputs. `queue_settings` are those of QUEUE_SETTINGS.
     """
     asked = _questions_by_rubric(rubrics, experts_questions(questions, dataset.language))
     check_text("The name", name)
     chosen = systems_to_review(dataset, systems)
-    if flagged:
+    if flagged or hunt:
         require(Tool.FACTS, dataset.language)
+        if any(system.scores is None for system in chosen):
+            raise InputError("The outputs are still being checked for flags. Try again in a moment.")
     candidates = changed_outputs(chosen, flagged=flagged)
     strata = {each.name: {key for key, found in candidates.items() if each.name in found.systems} for each in chosen}
     _check_size(size, strata, len(candidates), flagged)
-    chances = draw_stratified(strata, size, seed)
+    if hunt:
+        chances = _most_suspect(candidates, size, seed)
+    elif any(RUBRICS[each].pairs_originals for each in asked):
+        chances = _of_random_originals(candidates, size, seed)
+    else:
+        chances = _of_each_system(strata, size, seed)
     selection = Sample.Selection.ALL if len(chances) == len(candidates) else Sample.Selection.RANDOM
+    if hunt or flagged:
+        selection = Sample.Selection.SUSPECT if hunt else Sample.Selection.FLAGGED
     sample = Sample(
         project_id=dataset.project_id,
         dataset=dataset,
-        selection=Sample.Selection.FLAGGED if flagged else selection,
+        selection=selection,
         seed=seed,
         size=len(chances),
         simulated=simulated,
@@ -138,10 +152,39 @@ def draw_sample(
         ],
     )
     sample.name = name.strip() or f"{dataset.name[:170]}, {sample.get_selection_display().lower()}"
-    # Served in a second random order, so that an unfinished review is a random part of the whole.
-    order = sorted(chances, key=lambda key: uniform(f"order {seed}", key))
-    items = [_item(candidates[key], chances[key]) for key in order]
+    items = [_item(candidates[key], chance) for key, chance in chances.items()]
     return _write(sample, asked, items, queue_settings)
+
+
+def _of_each_system(strata: dict[str, set[str]], size: int | None, seed: int) -> dict[str, float]:
+    """Return equally many random Candidates of each System, in the order of serving, with their chances."""
+    chances = draw_stratified(strata, size, seed)
+    return {key: chances[key] for key in _shuffled(chances, seed)}
+
+
+def _of_random_originals(candidates: dict[str, Candidate], size: int | None, seed: int) -> dict[str, float]:
+    """Return all Candidates of as many random originals as fit in `size`, with their chances.
+
+    The rewrites of one original are served together, so that a Reviewer reads it once, and so that an unfinished review
+    still has the same originals for each System.
+    """
+    by_original = defaultdict(list)
+    for key in _shuffled(candidates, seed):
+        by_original[canonical(candidates[key].original)].append(key)
+    groups = [by_original[each] for each in sorted(by_original, key=lambda original: uniform(seed, original))]
+    count = max(sum(size is None or total <= size for total in accumulate(map(len, groups))), 1)
+    return {key: count / len(groups) for group in groups[:count] for key in group}
+
+
+def _most_suspect(candidates: dict[str, Candidate], size: int | None, seed: int) -> dict[str, float]:
+    """Return the most suspect Candidates, the worst first. Each stands for itself alone, as if certain to be drawn."""
+    order = sorted(_shuffled(candidates, seed), key=lambda key: candidates[key].suspicion, reverse=True)
+    return dict.fromkeys(order[:size], 1.0)
+
+
+def _shuffled(keys: Iterable[str], seed: int) -> list[str]:
+    """Return keys in a second random order, so that an unfinished review is a random part of the whole."""
+    return sorted(keys, key=lambda key: uniform(f"order {seed}", key))
 
 
 def _questions_by_rubric(rubrics: Sequence[str] | None, questions: list[Question]) -> dict[str, list[Question]]:
@@ -186,7 +229,8 @@ def _write(
         for rubric, questions in asked.items():
             name = f"{sample.name}: {rubric}"
             queue = Queue(sample=sample, name=name, rubric_name=rubric, questions=questions, size=sample.size, **shared)
-            fill_queue(queue, items)
+            context_of = RUBRICS[rubric].item_contexts(sample.dataset)
+            fill_queue(queue, (each | {"context": context_of(each["original"])} for each in items))
     except BaseException:
         sample.delete()
         raise

@@ -202,7 +202,7 @@ def rates_sheet(results: Results) -> Sheet:
             add(measure.heading, measure.show, values)
             add(f"{measure.heading}, 95% CI", measure.show, intervals, is_interval=True)
         add(f"n, {rubric}", "{:,}".format, (each[rubric]["n"] for each in systems))
-    scope = "changed" if results["representative"] else "flagged"
+    scope = "changed" if results["representative"] else results["selection"]
     about = f"Shares are of a system’s {scope} outputs, and n is its reviewed items."
     note = ". ".join(filter(None, [legend(results), about]))
     return Sheet("review", "Expert review", columns, rows, note, results["simulated"])

@@ -16,7 +16,9 @@ from django.urls import reverse
 from django.utils.translation import gettext
 
 from annotations.files.text import NOT_TEXT, with_plain_breaks
+from annotations.models import Dataset
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer, Sample
+from annotations.review.passages import few_differences, is_long, shown_passages
 from annotations.review.queries.outcomes import Outcome, QuestionAgreement
 from annotations.studies.questions import Question
 from simplifier.differences import Difference, cut, differences
@@ -98,7 +100,7 @@ class Measure:
     rubric: str
     label: str | None = None
     ticks: tuple[int, ...] = ()
-    """The points that the chart of a mean marks, from one end of its scale to the other."""
+    """The points that the chart of a mean marks, from one end of its scale to the other. By default, 0 upwards."""
 
     @property
     def legend(self) -> str:
@@ -154,6 +156,8 @@ class Rubric:
     """Whether a Sample gets it when no rubrics are chosen."""
     takes_questions: ClassVar[bool] = False
     """Whether it asks the Questions that are stored with its Queue. A Sample gets it by being given Questions."""
+    pairs_originals: ClassVar[bool] = False
+    """Whether a Sample that has it draws originals, each with every System's rewrite, and not single Outputs."""
     derived: ClassVar[tuple[str, ...]] = ()
     """The details that `read` works out, which nobody fills in."""
     passive_buttons: ClassVar[tuple[str, ...]] = ()
@@ -190,6 +194,10 @@ class Rubric:
         """Return the rubric of a Queue that has these Questions."""
         return self
 
+    def item_contexts(self, dataset: Dataset) -> Callable[[str], dict[str, Any]]:
+        """Return the function that gives each Item of a new Sample its `context`, from its original."""
+        return lambda original: {}
+
     # The form.
 
     @property
@@ -202,8 +210,10 @@ class Rubric:
 
         `disputed` has the others' answers, if this Reviewer may see them, and `form` is what they have just sent.
         """
+        item = hold.item
         return {
-            "texts": compared(hold.item.original, hold.item.rewrite),
+            "texts": compared(item.original, item.rewrite),
+            "passages": shown_passages(item) if self.is_of_outputs and is_long(item.original, item.rewrite) else [],
             "answers": [self.worded(each.label, each.details) for each in disputed],
         }
 
@@ -370,7 +380,8 @@ def posted_texts(form: QueryDict, *names: str) -> dict[str, str]:
 
 
 def compared(original: str, rewrite: str) -> Comparison:
-    found = differences(original, rewrite)
+    """Return two texts with their differences. Long ones in which most words differ get none."""
+    found = (few_differences if is_long(original, rewrite) else differences)(original, rewrite)
     return Comparison(
         differences=found,
         original=cut(original, [each.before_span for each in found]),

@@ -1,5 +1,6 @@
 """The pages for drawing a Sample and for its results, on which every figure links to the Items behind it."""
 
+import math
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -68,12 +69,15 @@ def interval_charts(results: Results) -> list[dict[str, Any]]:
 
 
 def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
-    ticks = {0: "0", 0.5: "50%", 1: "100%"} if measure.label else {each: str(each) for each in measure.ticks}
+    estimates = {name: measure.of(system) for name, system in results["systems"].items()}
+    ticks = {0: "0", 0.5: "50%", 1: "100%"}
+    if not measure.label:
+        top = math.ceil(max([1, *(max(each["ci"] or [each["value"] or 0]) for each in estimates.values())]))
+        ticks = {each: f"{each:g}" for each in measure.ticks or (0, top / 2, top)}
 
     def x(value: float) -> str:
         return f"{7 + 84 * (value - min(ticks)) / (max(ticks) - min(ticks)):.1f}%"
 
-    estimates = {name: measure.of(system) for name, system in results["systems"].items()}
     return {
         "title": measure.title,
         "ticks": [{"x": x(value), "label": label} for value, label in ticks.items()],
@@ -87,7 +91,7 @@ def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
 
 @member_page(Dataset, GET=DRAW_SAMPLE, POST=DRAW_SAMPLE)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    form = SampleForm(posted(request), dataset=dataset)
+    form = SampleForm(posted(request), dataset=dataset, rubrics=request.GET.getlist("rubric"))
     editor = QuestionEditor(posted(request), language=dataset.language, kinds=KINDS, ready_sets=TEXT_SETS)
     if not editor.was_changed and form.is_valid():
         with refusal_shown_on(form):
