@@ -60,6 +60,13 @@ def _score(chunk: Chunk) -> Commit:
     return _nothing_more
 
 
+@handles(Job.Kind.CHECK)
+def _check(chunk: Chunk) -> Commit:
+    from annotations.datasets.actions.checking import check_next_outputs, store_step
+
+    return partial(store_step, step=check_next_outputs(cast(Dataset, chunk.job.dataset)))
+
+
 @handles(Job.Kind.TRY)
 def _try(chunk: Chunk) -> Commit:
     from annotations.datasets.actions.simplifying import run_trial

@@ -52,6 +52,7 @@ PRODUCTION = _flag("LAYMAKER_PRODUCTION")
 PUBLIC_URL = _address("LAYMAKER_URL")
 SIMPLIFIER_MODEL = env.str("LAYMAKER_MODEL", "")
 MORE_MODELS = [name.strip() for name in env.list("LAYMAKER_MODELS", default=[])]
+QUICK_CHECK = _flag("LAYMAKER_QUICK_CHECK")
 PLATFORM_VARIABLES = {
     variable.name: _platform_variable(variable) for listing in listings().values() for variable in listing.variables
 }

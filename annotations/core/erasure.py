@@ -83,7 +83,8 @@ def delete_dataset(dataset: Dataset) -> None:
             raise InputError("This dataset is one side of a split. Delete the split, on the page of its writing queue.")
         if dataset.samples.exists() or dataset.queues.exists():
             raise InputError("An expert review uses or made this dataset, so it stays for as long as that review.")
-        if Chunk.objects.filter(job__dataset=dataset, due_at__gt=timezone.now()).exclude(lease="").exists():
+        leased = Chunk.objects.filter(job__dataset=dataset, due_at__gt=timezone.now()).exclude(lease="")
+        if leased.exclude(job__kind=Job.Kind.CHECK).exists():  # The check stores nothing once its Job is gone.
             raise InputError("A job is working on this dataset. Cancel it or let it finish, then try again.")
         dataset.jobs.all().delete()
         dataset.studies.all().delete()

@@ -21,6 +21,7 @@ from annotations.core.api_input import (
 )
 from annotations.core.erasure import delete_dataset
 from annotations.core.schema import A_FILE, NO_CONTENT, json_field, paged_schema_of, schema_of
+from annotations.datasets.actions.checking import start_checks
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.datasets.actions.simplifying import (
     add_terms,
@@ -31,12 +32,16 @@ from annotations.datasets.actions.simplifying import (
     start_trial,
     start_tuning,
 )
+from annotations.datasets.fact_checks import CheckStatus, check_status, described
+from annotations.datasets.findings import CheckedOutput
 from annotations.datasets.operations import (
     ADD_TERMS,
+    CHECK_FACTS,
     DELETE_DATASET,
     DELETE_RUN,
     DELETE_SYSTEM,
     IMPORT,
+    READ_FLAGS,
     READ_SENTENCES,
     REMOVE_TERM,
     RUN,
@@ -48,6 +53,8 @@ from annotations.datasets.queries import (
     SentenceWithOutputs,
     allowed_models,
     dataset_response,
+    flags_response,
+    listed_outputs,
     project_config,
     reading_view_response,
     run_config,
@@ -210,6 +217,57 @@ class DatasetExport(MemberEndpoint):
     @extend_schema(summary="Download a dataset as csv or jsonl", responses=A_FILE)
     def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
         return dataset_response(self.row, kind)
+
+
+class FactCheckSerializer(SettingsSerializer):
+    """Which outputs get the full check of facts. By default, those that have not had it."""
+
+    settings = CHECK_FACTS.settings
+
+
+class FlagFilter(SettingsSerializer):
+    settings = READ_FLAGS.settings
+
+
+class FactCheck(MemberEndpoint):
+    model, operations = Dataset, {"GET": READ, "POST": CHECK_FACTS}
+
+    @extend_schema(
+        summary="Read the progress of the check of facts, and each system's share of flagged outputs",
+        responses={200: schema_of(CheckStatus)},
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(check_status(self.row))
+
+    @extend_schema(
+        summary="Start or resume the full check of facts",
+        request=FactCheckSerializer,
+        responses={202: schema_of(CheckStatus)},
+    )
+    def post(self, request: Request, pk: int) -> Response:
+        start_checks(self.row, **self.checked(FactCheckSerializer))
+        return Response(check_status(self.row), status=202)
+
+
+class Flags(MemberEndpoint):
+    model, operations = Dataset, {"GET": READ_FLAGS}
+
+    @extend_schema(
+        summary="List the outputs that may change a fact, the most suspect of each system first",
+        parameters=[FlagFilter, PageSerializer],
+        responses={200: paged_schema_of(CheckedOutput)},
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        outputs = listed_outputs(self.row, **self.checked(FlagFilter))
+        return self.paged(outputs, lambda page: [described(each) for each in page])
+
+
+class FlagsExport(MemberEndpoint):
+    model, operations = Dataset, {"GET": READ_FLAGS}
+
+    @extend_schema(summary="Download the flags as csv or jsonl", responses=A_FILE)
+    def get(self, request: Request, pk: int, kind: str) -> StreamingHttpResponse:
+        return flags_response(self.row, kind)
 
 
 class SimplifierRunSerializer(SettingsSerializer):

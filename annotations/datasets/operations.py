@@ -16,6 +16,9 @@ ANY_LANGUAGE = Setting(
 )
 DATASET_NAME = Setting("name", Type.TEXT, "Name", when_unset="the file’s name", max_length=200)
 FLAGGED = Setting("flagged", Type.TEXT, "Only the sentences for which the system of this name has a flagged output")
+ONE_SYSTEM = Setting("system", Type.TEXT, "Only the outputs of the system of this name", metavar="NAME")
+UNFLAGGED_TOO = Setting("all", Type.YES_NO, "List every output with its score, flagged or not")
+CHECK_AGAIN = Setting("again", Type.YES_NO, "Check again the outputs that another model or version has checked")
 
 METHOD = Setting(
     "method", Type.TEXT, "Method", "Our simplifier (lexical) or a baseline.", default=Config.method, choices=METHODS
@@ -127,6 +130,9 @@ REPLACEMENT = Setting(
 IMPORT = Operation(ADD_DATA.role, (DATASET_NAME, ANY_LANGUAGE))
 """Importing a Dataset, and previewing its columns before that."""
 READ_SENTENCES = Operation(Role.VIEWER, (FLAGGED,))
+CHECK_FACTS = Operation(Role.RESEARCHER, (CHECK_AGAIN,))
+"""Starting the full check of facts for the Outputs that have not had it."""
+READ_FLAGS = Operation(Role.VIEWER, (ONE_SYSTEM, UNFLAGGED_TOO))
 DELETE_DATASET = Operation(Role.RESEARCHER)
 DELETE_SYSTEM = Operation(Role.RESEARCHER)
 

@@ -9,6 +9,8 @@ from django.http import StreamingHttpResponse
 from django_scopes import scope
 
 from annotations.core.transfers import attachment
+from annotations.datasets.fact_checks import all_described, findings_of, flagged_outputs, outputs_to_list
+from annotations.datasets.findings import Findings, export_findings
 from annotations.files.exports import Record, csv_lines, json_lines
 from annotations.files.rewrites import ROWS_READ
 from annotations.files.roles import ColumnRole, header_for
@@ -27,12 +29,11 @@ SENTENCES_PER_READ = 500
 MAX_VOCABULARIES = 20
 
 
-class ShownOutput(TypedDict):
+class ShownOutput(Findings):
     """A system's text for one sentence. `replacements` is null unless the simplifier made it by editing spans."""
 
     text: str
     replacements: list[StoredReplacement] | None
-    flags: list[str]
 
 
 class SentenceWithOutputs(TypedDict):
@@ -69,7 +70,8 @@ def sentences_of(dataset: Dataset, flagged_in: str | None = None) -> QuerySet[Se
     if not flagged_in:
         return sentences
     require(Tool.FACTS, dataset.language)
-    return sentences.filter(outputs__system__in=systems_named(dataset, [flagged_in]), outputs__flags__isnull=False)
+    (system,) = systems_named(dataset, [flagged_in])
+    return sentences.filter(pk__in=flagged_outputs(system).values("sentence"))
 
 
 def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[SentenceWithOutputs]:
@@ -77,9 +79,9 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[Senten
     systems = list(dataset.systems.filter(ready=True))
     outputs = {
         (output.sentence_id, output.system_id): ShownOutput(
-            text=output.text, replacements=output.replacements, flags=output.flags or []
+            text=output.text, replacements=output.replacements, **findings_of(output)
         )
-        for output in Output.objects.filter(sentence__in=sentences, system__in=systems)
+        for output in Output.objects.filter(sentence__in=sentences, system__in=systems).select_related("fact_check")
     }
     reasons: dict[int, dict[str, str]] = {sentence.pk: {} for sentence in sentences}
     if asked := [system for system in systems if system.kind == System.Kind.CHAT]:
@@ -164,6 +166,18 @@ def _header(system: System) -> str:
 def dataset_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
     """Return the Dataset's export as a download."""
     return attachment(f"dataset-{dataset.pk}.{format}", export_dataset(dataset, format))
+
+
+def listed_outputs(dataset: Dataset, *, system: str = "", all: bool = False) -> QuerySet[Output]:
+    """Return the flagged Outputs, or `all`, of the named System or of every one, the most suspect first."""
+    systems = systems_named(dataset, [system]) if system else list(dataset.systems.filter(ready=True))
+    return outputs_to_list(dataset, systems, everything=all)
+
+
+def flags_response(dataset: Dataset, format: str) -> StreamingHttpResponse:
+    """Return the flags of all the Dataset's Systems as a download."""
+    flagged = all_described(dataset, listed_outputs(dataset))
+    return attachment(f"flags-{dataset.pk}.{format}", export_findings(flagged, format))
 
 
 def allowed_models() -> list[str]:

@@ -14,6 +14,7 @@ from annotations.core.erasure import delete_dataset, discard_upload
 from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, posted, show, step
 from annotations.core.transfers import reading_choices, reading_of, stored_file, uploaded, uploaded_files
+from annotations.datasets.actions.checking import start_checks
 from annotations.datasets.actions.importing import import_dataset, name_from, outputs_table, store_upload
 from annotations.datasets.actions.simplifying import (
     add_terms,
@@ -24,14 +25,19 @@ from annotations.datasets.actions.simplifying import (
     start_trial,
     start_tuning,
 )
+from annotations.datasets.fact_checks import check_status, outputs_to_list
 from annotations.datasets.forms import DatasetForm, RunForm, TermForm, TrialForm
+from annotations.datasets.marking import lay_out
 from annotations.datasets.operations import (
     ADD_TERMS,
+    CHECK_AGAIN,
+    CHECK_FACTS,
     DELETE_DATASET,
     DELETE_RUN,
     DELETE_SYSTEM,
     FLAGGED,
     IMPORT,
+    READ_FLAGS,
     READ_SENTENCES,
     REMOVE_TERM,
     RUN,
@@ -40,10 +46,12 @@ from annotations.datasets.operations import (
 from annotations.datasets.queries import (
     dataset_response,
     document_count,
+    flags_response,
     project_config,
     reading_view_of,
     reading_view_response,
     sentences_of,
+    systems_named,
     with_outputs,
 )
 from annotations.datasets.term_files import given_terms
@@ -63,6 +71,7 @@ from annotations.jobs.operations import STEER_JOB
 from annotations.models import Dataset, Job, Project, System, Term, Upload
 from annotations.operations import READ
 from simplifier.errors import InputError
+from simplifier.faithfulness.records import SHOWN_FIRST
 from simplifier.reading_view import STYLE_HASH
 
 CAUTIONS_SHOWN = 10
@@ -86,27 +95,67 @@ LAYOUT_LABELS = {
 
 @member_page(Dataset, GET=READ_SENTENCES)
 def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    flagged_in = request.GET.get(FLAGGED.name)
-    page = page_of(request, sentences_of(dataset, flagged_in))
-    jobs = list(dataset.jobs.exclude(state=Job.State.DONE).select_related("system", "chat_run").order_by("pk"))
+    if flagged_in := request.GET.get(FLAGGED.name):
+        return _flagged_outputs(request, dataset, flagged_in)
+    page = page_of(request, sentences_of(dataset))
+    unfinished = dataset.jobs.exclude(state=Job.State.DONE).exclude(kind=Job.Kind.CHECK)
+    jobs = list(unfinished.select_related("system", "chat_run").order_by("pk"))
+    systems, status = list(dataset.systems.filter(ready=True)), check_status(dataset)
     return show(
         request,
         "datasets/dataset.html",
         dataset.project,
         dataset=dataset,
-        systems=dataset.systems.filter(ready=True),
+        systems=systems,
         removable=dataset.systems.exclude(pk__in=[job.system_id for job in jobs if job.system_id]),
         documents=document_count(dataset),
         jobs=jobs,
         tunings=dataset.jobs.filter(kind=Job.Kind.TUNE, state=Job.State.DONE).order_by("pk"),
         busy=any(job.state == Job.State.RUNNING for job in jobs),
         page=page,
-        flagged_in=flagged_in,
+        status=status,
+        scored=[(each, status["systems"].get(each.name)) for each in systems],
+        shown_first=SHOWN_FIRST,
         sentences=with_outputs(dataset, list(page)),
         form=RunForm(),
         chat_plans=dataset.chat_plans.filter(ready=True, cleared_at=None, study=None).order_by("-pk"),
         samples=dataset.samples.filter(ready=True).order_by("-pk"),
     )
+
+
+def _flagged_outputs(request: HttpRequest, dataset: Dataset, name: str) -> HttpResponse:
+    """Show the named System's flagged Outputs with their places marked, or only the one that `id` names."""
+    (system,) = systems_named(dataset, [name])
+    label = request.GET.get("id", "").replace("\0", "")  # PostgreSQL refuses to look for a NUL.
+    outputs = outputs_to_list(dataset, [system], everything=bool(label))
+    page = page_of(request, outputs.filter(sentence__label=label) if label else outputs)
+    status = check_status(dataset)
+    return show(
+        request,
+        "datasets/flags.html",
+        dataset.project,
+        dataset=dataset,
+        system=system,
+        label=label,
+        status=status,
+        share=status["systems"].get(system.name),
+        page=page,
+        outputs=[
+            (each, lay_out(each.sentence.text, each.text, each.fact_check.result) if each.fact_check else None)
+            for each in page
+        ],
+    )
+
+
+@member_page(Dataset, POST=CHECK_FACTS)
+def check_facts(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    start_checks(dataset, again=CHECK_AGAIN.name in request.POST)
+    return redirect("dataset", dataset.pk)
+
+
+@member_page(Dataset, GET=READ_FLAGS)
+def export_flags(request: HttpRequest, dataset: Dataset, format: str) -> StreamingHttpResponse:
+    return flags_response(dataset, format)
 
 
 @member_page(Dataset, GET=READ)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from annotations.core.rows import lock
@@ -61,6 +61,16 @@ def enqueue(job: Job, chunk_size: int | None = None) -> Job:
     return job
 
 
+def add_step(job: Job) -> None:
+    """Keep a locked Job running for one more Chunk, unless it has one. The caller saves the Job.
+
+    This is for a Job that finds its items as it goes. Its Chunks hold none, so it counts its own progress.
+    """
+    job.state, job.error = Job.State.RUNNING, ""
+    if not job.chunks.exists():
+        job.chunks.create(project_id=job.project_id, start=0, stop=0)
+
+
 def wake(lane: str, chunks: int = 1) -> None:
     """Tell Celery that Chunks are due, with a message for each worker that could take one."""
     if not settings.CELERY_BROKER_URL:
@@ -85,7 +95,7 @@ def wake(lane: str, chunks: int = 1) -> None:
 def cancel_job(job: Job) -> None:
     """Stop a Job after the Chunks that are under way. What it has done is kept."""
     if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD, Job.Kind.SEARCH):
-        raise InputError("Only a run of the simplifier, a chat model or the aligner can be cancelled.")
+        raise InputError("Only a run of the simplifier, a chat model, the aligner or the check can be cancelled.")
     Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
     job.refresh_from_db()
 
@@ -115,10 +125,10 @@ def run_again(job: Job) -> None:
 def lease_chunk(*, lane: str, job: Job | None = None) -> Chunk | None:
     """Take the next due Chunk of a lane, or of one Job, so that no other worker runs it until the lease ends."""
     due = Chunk.objects.filter(job__lane=lane, job__state=Job.State.RUNNING, due_at__lte=timezone.now())
-    # Early chunks first, so that a short Job overtakes a long one, and then the one that has waited longest.
-    while (
-        chunk := (due.filter(job=job) if job else due).select_related("job").order_by("start", "due_at", "pk").first()
-    ):
+    # Nobody waits for the check of facts, so it comes last. Otherwise early chunks come first, so that a short Job
+    # overtakes a long one, and then the one that has waited longest.
+    in_order = due.alias(yields=Q(job__kind=Job.Kind.CHECK)).order_by("yields", "start", "due_at", "pk")
+    while chunk := (in_order.filter(job=job) if job else in_order).select_related("job").first():
         lease = new_token()
         if Chunk.objects.filter(pk=chunk.pk, due_at=chunk.due_at).update(
             lease=lease, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1
@@ -148,8 +158,10 @@ def fail_chunk(chunk: Chunk, *, error: str) -> None:
 
 @transaction.atomic
 def complete_chunk(chunk: Chunk, commit: Commit) -> None:
-    """Count a finished Chunk and run its Commit, unless another worker has already or the Job was cancelled."""
-    job = Job.objects.select_for_update(no_key=True).get(pk=chunk.job_id)
+    """Count a finished Chunk and run its Commit, unless another worker has already or the Job was stopped."""
+    job = Job.objects.select_for_update(no_key=True).filter(pk=chunk.job_id).first()
+    if job is None:
+        return
     if job.state == Job.State.CANCELLED:
         postpone_chunk(chunk, delay=timedelta(0))
         return
@@ -159,4 +171,4 @@ def complete_chunk(chunk: Chunk, commit: Commit) -> None:
     if not job.chunks.exists():
         job.state, job.error = Job.State.DONE, ""
     commit(job)
-    job.save(update_fields=["done", "state", "error", "result"])
+    job.save(update_fields=["done", "total", "state", "error", "result"])

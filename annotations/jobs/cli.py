@@ -29,12 +29,12 @@ def run_job(job: Job) -> None:
                 progress.advance(task, items)
 
         job_advanced.connect(advance)  # The signal holds it weakly, so it goes with this call.
-        run_to_end(job, lambda current: progress.update(task, completed=current.done))
+        run_to_end(job, lambda current: progress.update(task, completed=current.done, total=current.total))
 
 
 @click.group()
 def job() -> None:
-    """Follow, cancel, resume and remove a run of the simplifier, a chat model or the aligner."""
+    """Follow, cancel, resume and remove a run of the simplifier, a chat model, the aligner or the check of facts."""
 
 
 def print_job(job: Job, format: str) -> None:

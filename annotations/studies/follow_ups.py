@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.datasets.actions.checking import request_checks
 from annotations.datasets.actions.importing import write_outputs
 from annotations.datasets.actions.scores import forget_scores, request_scores
 from annotations.datasets.queries import selected_positions, systems_named
@@ -121,6 +122,7 @@ def _add_outputs(system: System, texts: dict[int, str | None], sentence_ids: lis
                 system.run_on, system.ready = positions if len(positions) < dataset.size else None, True
                 system.save(update_fields=["run_on", "ready"])
                 (request_scores if is_new else forget_scores)(dataset)
+                request_checks(dataset)
     except BaseException:
         if is_new:
             system.delete()

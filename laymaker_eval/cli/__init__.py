@@ -8,6 +8,7 @@ from annotations.chat.cli import chat
 from annotations.core import cli
 from annotations.corpora import cli as corpora_cli
 from annotations.crowds import cli as crowds_cli
+from annotations.datasets.cli import checks as cli_checks
 from annotations.datasets.cli import simplifier as cli_simplifier
 from annotations.datasets.cli import stored as cli_stored
 from annotations.datasets.cli import vocabularies
@@ -46,7 +47,7 @@ for command in (
     files.gain,
     analyse.analyse,
     files.plan,
-    files.check,
+    cli_checks.check,
     cli_simplifier.tune,
     corpora_cli.align,
     cli_simplifier.train,

@@ -280,7 +280,7 @@ def test_a_command_that_is_not_walked_takes_no_row_of_a_project(use):
     ("use", "who", "kinds"), [pytest.param(*rule, id=rule[0]) for rule in RULES if rule[1] != "apart"]
 )
 def test_a_command_needs_its_role_and_leaves_its_audit_entry(
-    use, who, kinds, db, make, project, owner, prolific, tmp_path, monkeypatch, request
+    use, who, kinds, db, make, project, owner, prolific, tmp_path, monkeypatch, request, settings
 ):
     monkeypatch.setattr("annotations.core.startup.start_django", lambda: None)
     monkeypatch.chdir(tmp_path)
@@ -290,6 +290,7 @@ def test_a_command_needs_its_role_and_leaves_its_audit_entry(
     values = [getattr(rows, word.lower()) if word.isupper() else word for word in use.split()]
     words = [str(getattr(value, "pk", value)) for value in values]
     set_role(project=project, username=accounts.create_user(username="colleague").username, role="owner")
+    settings.QUICK_CHECK = False  # `dataset check` is refused otherwise. No worker runs here, so no model is loaded.
 
     def run_as(role):
         set_role(project=project, username=owner.username, role=role)

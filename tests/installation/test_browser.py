@@ -247,6 +247,7 @@ def test_trying_blocking_and_tuning(laymaker, new_page):
         page.goto(f"{address}/datasets/{dataset['id']}/?flagged=REFERENCE")
         expect(page.get_by_text("loses side left")).to_be_visible()
         inspect(page, "flagged")
+        page.goto(f"{address}/datasets/{dataset['id']}/")
         press(page, "Tune α")
         expect(page.locator("#best")).to_contain_text("Best: α =")
         expect(page.locator("circle")).to_have_count(29)

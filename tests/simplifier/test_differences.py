@@ -32,7 +32,7 @@ def calls_made(work):
 
 @pytest.mark.parametrize("compare", [differences, lambda original, rewrite: moved([(0, 2)], original, rewrite)])
 def test_three_times_the_text_takes_about_three_times_the_work(compare):
-    short, long = (calls_made(lambda size=size: compare(*looping(size, 100))) for size in (300, 900))
+    short, long = (calls_made(lambda size=size: compare(*looping(size, 100))) for size in (500, 1500))
     assert long < 4 * short
 
 
@@ -47,5 +47,7 @@ def test_an_ordinary_note_gets_the_differences_that_difflib_finds():
     chance = random.Random(0)
     old = chance.choices([f"w{n}" for n in range(2000)], [1 / (n + 1) for n in range(2000)], k=1000)
     new = ["lay" if chance.random() < 0.2 else word for word in old[:400] + old[500:]]
-    expected = [" ".join(old[i:j]) for tag, i, j, _, _ in SequenceMatcher(None, old, new).get_opcodes() if tag != "equal"]
+    expected = [
+        " ".join(old[i:j]) for tag, i, j, _, _ in SequenceMatcher(None, old, new).get_opcodes() if tag != "equal"
+    ]
     assert [each.before for each in differences(" ".join(old), " ".join(new))] == expected

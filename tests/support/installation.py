@@ -87,6 +87,7 @@ class Installation:
         ours = ("LAYMAKER_", "CELERY_", "DJANGO_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.env |= {"LAYMAKER_HOME": str(folder / "home"), "DATABASE_URL": database_url}
+        self.env["LAYMAKER_QUICK_CHECK"] = "true"  # Else every server would load the model of the full check.
 
     @property
     def sqlite_file(self):

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from annotations.core.bulk import insert, insert_plain
 from annotations.core.rows import save_checked
+from annotations.datasets.actions.checking import request_checks
 from annotations.datasets.actions.scores import request_scores
 from annotations.datasets.operations import DATASET_NAME, LANGUAGE
 from annotations.files.column_names import names_id
@@ -40,7 +41,7 @@ def store_upload(*, project: Project, file: InputFile) -> Upload:
 
 
 def import_dataset(*, project: Project, name: str, file: DatasetFile, language: str = LANGUAGE.default) -> Dataset:
-    """Store a file's texts as a new Dataset, and ask for its scores.
+    """Store a file's texts as a new Dataset, and ask for its scores and the check of its facts.
 
     The rows are written in short transactions while the Dataset is hidden, so that a large import holds up no judging.
     """
@@ -55,6 +56,7 @@ def import_dataset(*, project: Project, name: str, file: DatasetFile, language: 
         dataset.ready = True
         dataset.save(update_fields=["ready"])
         request_scores(dataset)
+        request_checks(dataset)
     return dataset
 
 

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotations.core.bulk import insert
+from annotations.datasets.fact_checks import count_outputs
 from annotations.datasets.queries import selected_positions, sentences_at
 from annotations.files.column_names import ID_HEADER
 from annotations.files.datasets import COPY_BASELINE
@@ -55,16 +57,40 @@ def score_dataset(dataset: Dataset) -> None:
             return
         _store(dataset, system, scores, measured)
     _score_selections(dataset)
+    _recount_flags(dataset)
+
+
+def _opened_selections(dataset: Dataset) -> QuerySet[Selection]:
+    return Selection.objects.filter(study__dataset=dataset).exclude(study__state=Study.State.DRAFT)
 
 
 def _score_selections(dataset: Dataset) -> None:
-    opened = Selection.objects.filter(study__dataset=dataset).exclude(study__state=Study.State.DRAFT)
-    for selection in opened.filter(scores__isnull=True):
+    for selection in _opened_selections(dataset).filter(scores__isnull=True):
         selection.scores, selection.measurements = {}, {}
         for system, scores, measured in _scored(dataset, selection.positions, [*selection.study.systems.all(), None]):
             name = system.name if system else COPY_BASELINE
             selection.scores[name], selection.measurements[name] = scores, measured
         selection.save(update_fields=["scores", "measurements"])
+
+
+def _recount_flags(dataset: Dataset) -> None:
+    """Bring `flagged` in the stored scores up to date with the full check, which ends long after they are computed."""
+    if not Output.objects.filter(system__dataset=dataset, fact_check__isnull=False).exists():
+        return
+    for system in dataset.systems.filter(ready=True):
+        flagged = count_outputs(system).flagged
+        if system.scores and system.scores.get("flagged") != flagged:
+            scored = dataset.systems.filter(pk=system.pk, scores__isnull=False)
+            scored.update(scores=system.scores | {"flagged": flagged})
+    for selection in _opened_selections(dataset).filter(scores__isnull=False).defer("measurements"):
+        stored = selection.scores or {}
+        recounted = {
+            system.name: stored[system.name] | {"flagged": count_outputs(system, selection.positions).flagged}
+            for system in selection.study.systems.filter(name__in=stored)
+        }
+        if stored | recounted != stored:
+            selection.scores = stored | recounted
+            selection.save(update_fields=["scores"])
 
 
 def _scored(

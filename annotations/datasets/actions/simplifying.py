@@ -15,6 +15,7 @@ from annotations.core.bulk import in_turns, insert
 from annotations.core.erasure import erase_unused_checks
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import check, lock
+from annotations.datasets.actions.checking import request_checks
 from annotations.datasets.actions.scores import forget_scores, request_scores
 from annotations.datasets.operations import LANGUAGE, MAX_RUN_NAME_CHARACTERS
 from annotations.datasets.queries import project_config
@@ -120,10 +121,11 @@ def _defined_by_document(dataset: Dataset, documents: set[str]) -> dict[str, dic
 
 
 def publish_system(system: System) -> None:
-    """Show a System whose run has finished, and ask for its scores."""
+    """Show a System whose run has finished, and ask for its scores and the check of its facts."""
     system.ready = True
     system.save(update_fields=["ready"])
     request_scores(system.dataset)
+    request_checks(system.dataset)
 
 
 def start_trial(*, project: Project, text: str, language: str = LANGUAGE.default, **settings: Any) -> Job:

@@ -1,4 +1,4 @@
-"""The commands that work on a file alone: `gain`, `score`, `check` and `plan`, which can also use stored data."""
+"""The commands that work on a file alone: `gain`, `score` and `plan`, which can also use stored data."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ import click
 from annotations.core import printing
 from annotations.core.cli import (
     FILE,
-    format_option,
     language_option,
     read_file,
     reading_options,
@@ -199,24 +198,3 @@ def _print_scores(scores: dict[str, SystemScores], measured: dict[str, Measureme
     if not against_references:
         click.echo("There are no references, so there is no SARI or BLEU.", err=True)
     click.echo("For intervals, add --table metric-intervals, --table metric-differences or --table all.", err=True)
-
-
-@click.command(cls=DatasetCommand)
-@takes_dataset
-@language_option
-@format_option()
-def check(source: DatasetPaths, lang: str, format: str) -> None:
-    """List outputs that lose or add a number, unit, negation, doubt, side or drug."""
-    from simplifier.facts import fact_changes
-    from simplifier.languages import Tool, require
-
-    require(Tool.FACTS, lang)
-    file = source.read()
-    flagged = [
-        {"system": system, "id": label, "flags": ", ".join(flags) if format == "table" else flags}
-        | {"original": original, "output": text}
-        for system, texts in (file.references | file.systems).items()
-        for label, original, text in zip(file.labels, file.originals, texts, strict=True)
-        if text and (flags := fact_changes(original, text, lang))
-    ]
-    printing.print_records(flagged, format)
