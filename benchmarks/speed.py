@@ -24,7 +24,7 @@ Figure = Callable[..., None]
 PAGE_SECONDS, OPENING_SECONDS, HELP_SECONDS = 0.3, 2, 0.3
 PAGES = (
     *(f"/projects/1/{tab}" for tab in ("", "planner/", "planner/?pilot=1", "manage/", "terms/", "try/")),
-    *("/", "/datasets/1/", "/datasets/1/new-study/", "/studies/2/"),
+    *("/", "/datasets/1/", "/datasets/1/scorecard/", "/datasets/1/new-study/", "/studies/2/"),
     *(f"/studies/1/{tab}" for tab in ("", "analysis/", "publish/", "groups/", "workers/", "recruit/")),
     *(f"/studies/1/pairs/{query}" for query in ("", "?search=pain", "?order=best")),
     *("/samples/1/", "/queues/1/", "/queues/1/items/", "/corpora/1/"),
@@ -33,7 +33,7 @@ API = (
     *("/api/datasets/1/sentences/", "/api/datasets/1/export/csv/", "/api/studies/2/preview/", "/api/samples/1/"),
     *(f"/api/studies/1/{part}/" for part in ("results", "pairs", "analysis", "groups", "workers", "export/csv")),
     *(f"/api/studies/1/files/{name}" for name in ("report.html", "archive.zip", "gain.tex", "gain.pdf")),
-    *("/api/projects/1/planner/?pilot=1", "/api/corpora/1/"),
+    *("/api/projects/1/planner/?pilot=1", "/api/corpora/1/", "/api/datasets/1/scorecard/"),
 )
 OPENED = "open the study"
 OPENING = "study create outputs.csv --open --cleared"

@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 from django.forms import BoundField
 from django.forms.renderers import DjangoTemplates
+from django.http import QueryDict
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -114,6 +115,11 @@ class SettingsForm(forms.Form):
                 else:
                     del self.cleaned_data[setting.name]
         return self.cleaned_data
+
+
+def tick_from_address(form: forms.BaseForm, query: QueryDict, *names: str) -> None:
+    """Have a new form start with the boxes ticked that its address names, for each of these fields that it names."""
+    form.initial.update({name: query.getlist(name) for name in names if name in query})
 
 
 def checked(form: forms.BaseForm) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Template filters and tags, built into every template."""
 
 import json
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -87,6 +87,13 @@ def table_rows(sheet: Sheet) -> SafeString:
 def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """Return a mapping’s items, for keys that users chose: `mapping.items` would find a System named "items"."""
     return list(mapping.items())
+
+
+@register.filter
+def cut_after(rows: Iterable[Any], count: int) -> list[list[Any]]:
+    """Return the first rows and the rest. A single further row stays with the first, as folding it saves no room."""
+    rows = list(rows)
+    return [rows, []] if len(rows) <= count + 1 else [rows[:count], rows[count:]]
 
 
 @register.filter

@@ -171,7 +171,9 @@ def projects(request: HttpRequest) -> HttpResponse:
 @member_page(Project, POST=SET_ROLE)
 def members(request: HttpRequest, project: Project) -> HttpResponse:
     actions.set_role(project=project, **checked(MemberForm(request.POST)))
-    return redirect("project", project.pk) if role_of(user_of(request), project.pk) else redirect("projects")
+    if not role_of(user_of(request), project.pk):
+        return redirect("projects")
+    return redirect(reverse("project", args=[project.pk], query={"members": "shown"}, fragment="members"))
 
 
 @member_page(Project, GET=READ_AUDIT_LOG)

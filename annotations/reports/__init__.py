@@ -1,1 +1,1 @@
-"""What draws on several features: a Project's page, and the report and files that are published from a Study."""
+"""What draws on several features: a Project's page, a Dataset's scorecard, and the files that are published."""

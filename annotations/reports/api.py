@@ -1,14 +1,20 @@
-"""The API for what is published from a Study: its analysis, its files and the link to its report."""
+"""The API for a Dataset's scorecard, and for a Study's analysis, its files and the link to its report."""
 
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotations.core.api import MemberEndpoint
+from annotations.core.api_input import SettingsSerializer
 from annotations.core.schema import A_FILE, schema_of
+from annotations.models import Dataset
 from annotations.operations import READ
-from annotations.reports.operations import REVOKE_REPORT, SHARE_REPORT
+from annotations.reports import paper
+from annotations.reports.operations import READ_SCORECARD, REVOKE_REPORT, SHARE_REPORT
 from annotations.reports.publishing import file_response, filenames, revoke_report, share_report
+from annotations.reports.scorecard.card import score
+from annotations.reports.scorecard.records import Scorecard
 from annotations.results.analysis import AnalysisResults, analyse_study
 from annotations.results.designs.analysis import AnswerAnalysisResults
 from annotations.studies.api import StudyEndpoint, StudySerializer
@@ -24,6 +30,37 @@ class AnswerAnalysisWithFiles(AnswerAnalysisResults):
     """The full analysis of a ranking, rating or comprehension study, with the names of its files."""
 
     files: list[str]
+
+
+class ScorecardWithFiles(Scorecard):
+    """A dataset's scorecard, with the names of the files that can be downloaded."""
+
+    files: list[str]
+
+
+class SourcesSerializer(SettingsSerializer):
+    settings = READ_SCORECARD.settings
+
+
+class DatasetScorecard(MemberEndpoint):
+    model, operations = Dataset, {"GET": READ_SCORECARD}
+
+    @extend_schema(
+        summary="Read the scorecard, and the names of its files",
+        parameters=[SourcesSerializer],
+        responses={200: schema_of(ScorecardWithFiles)},
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        scored = score(self.row, **self.checked(SourcesSerializer))
+        return Response({**scored.card, "files": paper.filenames(scored)})
+
+
+class PaperDownload(MemberEndpoint):
+    model, operations = Dataset, {"GET": READ_SCORECARD}
+
+    @extend_schema(summary="Download a file that the scorecard names", parameters=[SourcesSerializer], responses=A_FILE)
+    def get(self, request: Request, pk: int, name: str, kind: str) -> HttpResponse:
+        return paper.paper_response(score(self.row, **self.checked(SourcesSerializer)), f"{name}.{kind}")
 
 
 class Analysis(StudyEndpoint):

@@ -2,7 +2,8 @@
 
 import json
 import mimetypes
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from django.http import HttpResponse
@@ -13,6 +14,10 @@ from django.utils.http import content_disposition_header
 from annotations.core.audit import Event, audit
 from annotations.models import Study
 from annotations.models.tokens import new_token
+from annotations.reports.expert_review import review_files
+from annotations.reports.methods import review_paragraphs, systems_paragraphs
+from annotations.reports.scorecard.card import Scored, score_beside
+from annotations.reports.scorecard.page import card_page
 from annotations.results.analysis import Analysis, analyse_study
 from annotations.results.archive import About, write_archive
 from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_context, result_filenames, result_files
@@ -38,44 +43,82 @@ class _AboutStudy(About):
     settings: Facts
 
 
-def report(analysis: Analysis | AnswerAnalysis) -> bytes:
-    """Return the report as one HTML page, which needs no other file, no script and no network."""
-    context = {
-        "results": analysis.results,
-        "stylesheet": _STYLESHEET.read_text("utf-8"),
-        "made_at": timezone.now(),
-        "is_report": True,
-        "reports_gain": isinstance(analysis, Analysis),
-        **analysis_context(analysis.parts),
-    }
-    return render_to_string("reports/report.html", context).encode()
+class Publication:
+    """What is published from a Study: its own analysis, beside the scorecard and the expert reviews of its Systems.
+
+    Without `quoting`, it has nothing from the Dataset's texts, no prompt, and no other Study's or review's name.
+    """
+
+    def __init__(self, study: Study, *, quoting: bool = True, replacement_ends: int | None = None) -> None:
+        self.study, self.quoting = study, quoting
+        self.analysis = analyse_study(study, quoting=quoting, replacement_ends=replacement_ends)
+
+    @cached_property
+    def scored(self) -> Scored:
+        return score_beside(self.study)
+
+    @cached_property
+    def paragraphs(self) -> list[str]:
+        """The paragraphs of the methods."""
+        systems = systems_paragraphs(self.scored.systems, quoting=self.quoting)
+        return [self.analysis.results["methods"], *systems, *review_paragraphs(self.scored)]
+
+    def methods(self) -> bytes:
+        return as_text(self.paragraphs)
+
+    def report(self) -> bytes:
+        results = self.analysis.results
+        return standalone_page(
+            "reports/report.html",
+            name=results["name"],
+            simulated=results["simulated"],
+            results=results,
+            scorecard=card_page(self.scored, naming=self.quoting),
+            paragraphs=self.paragraphs,
+            reports_gain=isinstance(self.analysis, Analysis),
+            **analysis_context(self.analysis.parts),
+        )
+
+    def archive(self) -> bytes:
+        reviews, explained = review_files(self.scored)
+        return study_archive(self.analysis, {"methods.txt": self.methods(), **reviews}, explained)
 
 
-def _methods(analysis: Analysis | AnswerAnalysis) -> bytes:
-    return f"{analysis.results['methods']}\n".encode()
+def standalone_page(template: str, **context: object) -> bytes:
+    """Return a report as one HTML page, which needs no other file, no script and no network."""
+    shared = {"stylesheet": _STYLESHEET.read_text("utf-8"), "made_at": timezone.now(), "is_report": True}
+    return render_to_string(template, shared | context).encode()
 
 
-def _archive(analysis: Analysis | AnswerAnalysis) -> bytes:
-    results, methods = analysis.results, _methods(analysis)
+def as_text(paragraphs: Sequence[str]) -> bytes:
+    return ("\n\n".join(paragraphs) + "\n").encode()
+
+
+def study_archive(
+    analysis: Analysis | AnswerAnalysis, more_files: Mapping[str, bytes] | None = None, explained: str = ""
+) -> bytes:
+    """Return a Study's archive. `more_files` can replace its methods, and `explained` has README lines on them."""
+    results = analysis.results
+    extras = {"methods.txt": as_text([results["methods"]]), **(more_files or {})}
     missing, simulated = results["missing"], results["simulated"]
     about = _AboutStudy(
         name=results["name"], design=results["design"], simulated=simulated, missing=missing, settings=results["facts"]
     )
     if isinstance(analysis, AnswerAnalysis):
-        return write_answers_archive(analysis.records, shown_texts(analysis.counted), about, methods.decode())
+        return write_answers_archive(analysis.records, shown_texts(analysis.counted), about, extras, explained)
     figures: FileResults = {**analyse(analysis.evidence), "missing": missing, "simulated": simulated}
-    extras, more = {"results.json": json.dumps(figures).encode(), "methods.txt": methods}, ""
+    extras["results.json"] = json.dumps(figures).encode()
     if records := analysis.records:
         items = [(each.document, each.item) for own in records.answers.values() for each in own]
         extras |= answer_files(records, items, "questions.json", simulated=simulated)
-        more = files_explained(records) + _QUESTIONS_EXPLAINED
-    return write_archive(analysis.evidence, analysis.texts, about, extras, analysis.parts.words, more)
+        explained = files_explained(records) + _QUESTIONS_EXPLAINED + explained
+    return write_archive(analysis.evidence, analysis.texts, about, extras, analysis.parts.words, explained)
 
 
-_WHOLE: dict[str, Callable[[Analysis | AnswerAnalysis], bytes]] = {
-    "report.html": report,
-    "archive.zip": _archive,
-    "methods.txt": _methods,
+_WHOLE: dict[str, Callable[[Publication], bytes]] = {
+    "report.html": Publication.report,
+    "archive.zip": Publication.archive,
+    "methods.txt": Publication.methods,
 }
 """What makes each file that covers the whole Study, as against one table or figure."""
 
@@ -91,19 +134,23 @@ def study_files(study: Study, names: list[str] | None = None) -> dict[str, bytes
     They are made anew each time, so that none outlives a Worker's withdrawal.
     """
     lists_all = not names or any(name.startswith("replacements.") for name in names)
-    analysis = analyse_study(study, replacement_ends=None if lists_all else REPLACEMENTS_AT_EACH_END)
-    names = names or filenames(analysis)
-    others = result_files(analysis.parts, [name for name in names if name not in _WHOLE])
-    return {name: others[name] if name in others else _WHOLE[name](analysis) for name in names}
+    publication = Publication(study, replacement_ends=None if lists_all else REPLACEMENTS_AT_EACH_END)
+    names = names or filenames(publication.analysis)
+    others = result_files(publication.analysis.parts, [name for name in names if name not in _WHOLE])
+    return {name: others[name] if name in others else _WHOLE[name](publication) for name in names}
 
 
 def file_response(study: Study, name: str) -> HttpResponse:
     """Return one of a Study's files as a download."""
-    data = study_files(study, [name])[name]
+    return as_download(f"study-{study.pk}", name, study_files(study, [name])[name], simulated=study.simulated)
+
+
+def as_download(prefix: str, name: str, data: bytes, *, simulated: bool) -> HttpResponse:
+    """Return a file as a download, whose name starts with `prefix` and says so if it is simulated."""
     content_type = mimetypes.guess_type(name)[0] or "text/plain"
     if content_type.startswith("text/"):
         content_type += "; charset=utf-8"
-    filename = f"study-{study.pk}-simulated-{name}" if study.simulated else f"study-{study.pk}-{name}"
+    filename = f"{prefix}-simulated-{name}" if simulated else f"{prefix}-{name}"
     return HttpResponse(
         data,
         content_type=content_type,

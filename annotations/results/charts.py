@@ -19,7 +19,7 @@ from typing import NotRequired, TypedDict
 from annotations.core.charts import CurveChart, XTick, curve_chart
 from annotations.files.grid import shortened
 from annotations.files.sheets import TABLE_FORMATS, Sheet
-from annotations.results.sections import Dot, Plot, Section
+from annotations.results.sections import Dot, Panel, Plot, Section
 from annotations.results.sheets import ResultParts, result_sheets
 from simplifier.errors import InputError, UnavailableError
 from simplifier.home import create_home
@@ -256,13 +256,18 @@ def result_files(results: ResultParts, filenames: Sequence[str] | None = None) -
             tables[name] = TABLE_FORMATS[format](sheets[key])
         else:
             figures.append(name)
-    return tables | _draw_figures(results, figures)
+    return tables | _draw(figures, results=vars(replace(results, sections=())), plots=_plots(results))
 
 
-def _draw_figures(results: ResultParts, filenames: Sequence[str]) -> dict[str, bytes]:
+def draw_panels(panels: Sequence[Panel], filenames: Sequence[str], *, simulated: bool) -> dict[str, bytes]:
+    """Return the one figure that these Panels make, in the format of each file name."""
+    return _draw(filenames, panels=panels, simulated=simulated)
+
+
+def _draw(filenames: Sequence[str], **contents: object) -> dict[str, bytes]:
     if not filenames:
         return {}
-    order = {"results": vars(replace(results, sections=())), "plots": _plots(results), "files": filenames}
+    order = {**contents, "files": filenames}
     try:
         with _one_at_a_time:
             drawn = subprocess.run(

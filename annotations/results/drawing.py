@@ -1,16 +1,17 @@
 """Drawing figures for print, in black, white and hatching.
 
-This is a program of its own, which `charts` runs. It reads the results and the files' names as JSON, and prints the
-files in Base64.
+This is a program of its own, which `charts` runs. It reads the results or a scorecard's panels, and the files' names,
+as JSON, and prints the files in Base64.
 """
 
 import base64
 import io
 import json
+import math
 import sys
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import matplotlib
@@ -19,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from annotations.files.sheets import SIMULATED
-from annotations.results.sections import Plot
+from annotations.results.sections import Panel, Plot
 from annotations.results.sheets import ResultParts
 from simplifier.metrics.evaluation import EASIER
 from simplifier.metrics.gain import EstimatedGain, judged_count, verdict_counts
@@ -39,7 +40,8 @@ _STYLE: Any = {
 }
 _VERDICTS = {"S": ("0.15", ""), "E": ("0.75", ""), "N": ("white", "...."), "F": ("white", "////"), "U": ("white", "")}
 """The colour and the hatching of each verdict."""
-_WIDTH_INCHES = 6.5
+_WIDTH_INCHES, _MOST_INCHES_HIGH = 6.5, 40
+_PANELS_ACROSS = 3
 
 
 def _rows(axes: Axes, names: Sequence[str]) -> None:
@@ -156,20 +158,63 @@ def draw(results: ResultParts, filename: str, plots: Mapping[str, Plot] | None =
     plot = (plots or {}).get(name)
     rows = len(plot["dots"] if plot else results.systems)
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(_WIDTH_INCHES, min(1.3 + 0.36 * rows, 40)), layout="constrained")
+        figure = Figure(figsize=(_WIDTH_INCHES, min(1.3 + 0.36 * rows, _MOST_INCHES_HIGH)), layout="constrained")
         if plot:
             _plot(figure, plot)
         else:
             _FIGURES[name](figure, results)
-        if results.simulated:
-            figure.suptitle(SIMULATED, fontweight="bold")
-        drawn = io.BytesIO()
-        figure.savefig(drawn, format=format)
+        return _saved(figure, format, simulated=results.simulated)
+
+
+def _panel(axes: Axes, panel: Panel) -> None:
+    dots = panel["dots"]
+    _dots(axes, [{"sg": dot["value"], "ci": dot["ci"]} for dot in dots], panel["mark"])
+    for place, dot in enumerate(dots):
+        if dot["is_hollow"] and dot["value"] is not None:
+            axes.plot(dot["value"], place, "o", color="white", markersize=3)
+        axes.text(0.02, place - 0.2, dot["label"], fontsize=6.5, transform=axes.get_yaxis_transform(), in_layout=False)
+    axes.update_datalim([(end, 0) for end in panel["span"]])
+    axes.autoscale(axis="x")
+    axes.locator_params(axis="x", nbins=3)
+    if panel["is_share"]:
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.set_title(panel["title"], fontsize="medium", fontweight="bold")
+    axes.set_xlabel(panel["measure"], fontsize="small")
+
+
+def draw_panels(panels: Sequence[Panel], format: str, *, simulated: bool) -> bytes:
+    """Return a figure of small charts with the same rows, three across."""
+    names, across = [dot["name"] for dot in panels[0]["dots"]], min(len(panels), _PANELS_ACROSS)
+    down = math.ceil(len(panels) / across)
+    with matplotlib.rc_context(_STYLE):
+        height = min(0.5 + down * (0.8 + 0.34 * len(names)), _MOST_INCHES_HIGH)
+        figure = Figure(figsize=(_WIDTH_INCHES, height), layout="constrained")
+        grid = figure.subplots(down, across, sharey=True, squeeze=False)
+        for axes, panel in zip_longest(grid.flat, panels):
+            if panel:
+                _panel(axes, panel)
+            else:
+                axes.remove()
+        _rows(grid[0, 0], names)
+        grid[0, 0].set_ylim(top=-0.7)
+        figure.supxlabel("Lines are 95% intervals, and n is the sample size", fontsize="small")
+        return _saved(figure, format, simulated=simulated)
+
+
+def _saved(figure: Figure, format: str, *, simulated: bool) -> bytes:
+    if simulated:
+        figure.suptitle(SIMULATED, fontweight="bold")
+    drawn = io.BytesIO()
+    figure.savefig(drawn, format=format)
     return drawn.getvalue()
+
+
+def _ordered(order: Mapping[str, Any], filename: str) -> bytes:
+    if "panels" in order:
+        return draw_panels(order["panels"], filename.partition(".")[2], simulated=order["simulated"])
+    return draw(ResultParts(**order["results"]), filename, order["plots"])
 
 
 if __name__ == "__main__":
     order = json.load(sys.stdin)
-    parts = ResultParts(**order["results"])
-    files = {name: base64.b64encode(draw(parts, name, order["plots"])).decode() for name in order["files"]}
-    json.dump(files, sys.stdout)
+    json.dump({name: base64.b64encode(_ordered(order, name)).decode() for name in order["files"]}, sys.stdout)

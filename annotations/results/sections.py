@@ -30,6 +30,27 @@ class Plot(TypedDict):
     """The value at which a line is drawn for comparison."""
 
 
+class PanelDot(TypedDict):
+    """One row of a Panel, with the words that are written over it. A hollow dot is one to read with care."""
+
+    name: str
+    value: float | None
+    ci: list[float] | None
+    label: str
+    is_hollow: bool
+
+
+class Panel(TypedDict):
+    """One of several small charts that stand side by side and have the same rows. Plot explains the other keys."""
+
+    title: str
+    measure: str
+    dots: list[PanelDot]
+    is_share: bool
+    span: list[float]
+    mark: float | None
+
+
 @dataclass(frozen=True)
 class Section:
     """The results of one question or test."""

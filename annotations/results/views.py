@@ -40,6 +40,7 @@ from annotations.results.readers import default_grouping, groupings
 from annotations.results.sheets import SEARCH_COUNTS, result_sheets
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
+from annotations.studies.follow_ups import is_extendable
 from annotations.studies.operations import DESIGNS, TERMS
 from annotations.studies.plan import plan_study, preview, sample_assignment
 from annotations.studies.questions import Kind
@@ -96,6 +97,8 @@ def _dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         study.project,
         study=study,
         design=design,
+        is_extendable=is_extendable(study),
+        systems_to_add=request.GET.getlist("systems"),
         is_searching=is_searching(study),
         long_tables=families_of(study),
         other_systems=study.dataset.systems.filter(ready=True).exclude(studies=study),

@@ -21,11 +21,17 @@ from simplifier.errors import InputError
 from simplifier.text import canonical
 
 
+def is_extendable(study: Study) -> bool:
+    """Return whether a System can be added to the Study now."""
+    is_ours = not (study.simulated or study.imported_digest)
+    return study.state == Study.State.CLOSED and is_ours and design_of(study).can_be_extended
+
+
 def require_extendable(study: Study) -> None:
     """Refuse a Study to which no System can be added."""
     if study.state != Study.State.CLOSED:
         raise InputError("Close the study first, so that its judgements can be reused.")
-    if study.simulated or study.imported_digest or not design_of(study).can_be_extended:
+    if not is_extendable(study):
         raise InputError("A system can't be added to a simulated, imported, head-to-head or comprehension study.")
 
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotations.core.access import NotFound
 from annotations.core.erasure import discard_upload
-from annotations.core.forms import refusal_shown_on
+from annotations.core.forms import refusal_shown_on, tick_from_address
 from annotations.core.pages import member_page, posted, show, user_of
 from annotations.core.transfers import attachment, uploaded, uploaded_files
 from annotations.datasets.actions.importing import store_upload
@@ -30,6 +30,7 @@ from simplifier.errors import InputError
 @member_page(Dataset, GET=SET_UP, POST=SET_UP)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = StudyForm(posted(request), dataset=dataset, design=request.GET.get("design", ""))
+    tick_from_address(form, request.GET, "systems")
     if form.is_valid():
         with refusal_shown_on(form):
             file = uploaded(request)

@@ -48,6 +48,7 @@ for command in (
     analyse.analyse,
     files.plan,
     cli_checks.check,
+    reports_cli.scorecard,
     cli_simplifier.tune,
     corpora_cli.align,
     cli_simplifier.train,

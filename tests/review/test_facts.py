@@ -11,13 +11,13 @@ from annotations.datasets.actions.scores import score_dataset
 from annotations.files.text import InputFile
 from annotations.models import Output, StoredCheck
 from annotations.models.review import KeyFact, Review
+from annotations.reports.scorecard.card import score
 from annotations.review.actions.key_facts import draft_key_facts, upload_key_facts, write_key_facts
 from annotations.review.actions.queues import invite
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
 from annotations.review.key_fact_tables import key_facts_csv
 from annotations.review.printing import print_results
-from annotations.review.queries.datasets import expert_results
 from annotations.review.queries.queues import export_reviews, matching_items
 from annotations.review.queries.samples import sample_results
 from simplifier.errors import InputError
@@ -132,7 +132,7 @@ def test_a_hunt_takes_the_most_suspect_first_with_hints_and_enters_no_estimate(m
     assert "Passage 2 of" in first.text and "A number may differ." in first.text and first.select("mark")
     review_all(queue, "B")
     assert sample_results(sample)["fact_review"]["check"]["with_hints"]
-    assert expert_results(dataset) == {"simulated": False, "systems": {}, "queues": [], "waiting": {}}
+    assert score(dataset).card["sources"] == {}
 
 
 def test_marks_survive_a_reload_a_new_pairing_an_undo_and_a_second_device(make):
@@ -228,13 +228,13 @@ def test_a_datasets_figures_come_from_the_most_reviewed_sample_and_never_from_a_
     review_all(queue, "A")
     later = draw_sample(dataset=queue.dataset, rubrics=["meaning", "facts"], size=2)
     review_all(later.queues.get(rubric_name="facts"), "B", lambda item: {"label": "faultless"})
-    found = expert_results(queue.dataset)
-    kept = found["systems"]["careless"]["facts_kept"]
-    assert (kept["value"], kept["n"], kept["sample"]) == (0.5, 4, queue.sample_id)
-    assert "meaning" not in found["systems"]["careless"] and found["waiting"] == {"meaning": later.pk}
-    [account] = found["queues"]
+    found = score(queue.dataset)
+    careless = found.card["systems"]["careless"]
+    kept = careless["facts_kept"]
+    assert (kept["value"], kept["n"], kept["source"], careless["meaning"]) == (0.5, 4, f"queue-{queue.pk}", None)
+    [account] = map(found.reviews.account, found.queues)
     assert (account["reviewed"], account["reviewers"], account["key_facts"]) == (8, 1, {"written": 8})
-    assert expert_results(queue.dataset, simulated=True)["systems"] == {}
+    assert score(queue.dataset, simulated=True).card["sources"] == {}
 
 
 def test_meaning_shows_long_texts_as_passages_with_a_word_diff_only_where_few_words_differ(make):

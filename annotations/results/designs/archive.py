@@ -68,16 +68,23 @@ def files_explained(records: Records) -> str:
 
 
 def write_answers_archive(
-    records: Records, texts: Mapping[ItemKey, Mapping[str, str]], about: Mapping[str, Any], methods: str
+    records: Records,
+    texts: Mapping[ItemKey, Mapping[str, str]],
+    about: Mapping[str, Any],
+    extras: Mapping[str, bytes],
+    more_readme: str = "",
 ) -> bytes:
-    """Return the archive of a study that reports no gain. `texts` has each item's texts, by system."""
+    """Return the archive of a study that reports no gain.
+
+    `texts` has each item's texts by system, `extras` has more files by name, and `more_readme` has lines about those.
+    """
     commands = " or ".join(f"`laymaker analyse {name} ARCHIVE.zip`" for name in records.answers) or "Nothing"
     rows = ((n, *each) for n, own in enumerate(texts.values(), 1) for each in own.items())
     return packed(
-        _README.format(commands=commands, files=files_explained(records)),
+        _README.format(commands=commands, files=files_explained(records) + more_readme),
         about,
         {
-            "methods.txt": methods.encode(),
+            **extras,
             "texts.csv": b"".join(csv_rows(("ITEM", "SYSTEM", "TEXT"), rows)),
             **answer_files(records, texts, "results.json", simulated=about["simulated"]),
         },

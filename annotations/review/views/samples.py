@@ -9,7 +9,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from annotations.core.forms import checked, refusal_shown_on
+from annotations.core.forms import checked, refusal_shown_on, tick_from_address
 from annotations.core.pages import member_page, page_of, posted, show
 from annotations.datasets.actions.simplifying import add_terms
 from annotations.files.sheets import TABLE_FORMATS
@@ -92,6 +92,7 @@ def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
 @member_page(Dataset, GET=DRAW_SAMPLE, POST=DRAW_SAMPLE)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = SampleForm(posted(request), dataset=dataset, rubrics=request.GET.getlist("rubric"))
+    tick_from_address(form, request.GET, "systems")
     editor = QuestionEditor(posted(request), language=dataset.language, kinds=KINDS, ready_sets=TEXT_SETS)
     if not editor.was_changed and form.is_valid():
         with refusal_shown_on(form):

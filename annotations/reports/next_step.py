@@ -1,0 +1,81 @@
+"""The one step that a Project's page proposes, which leads from a first upload to a full scorecard."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Max
+from django.urls import reverse
+
+from annotations.models import Dataset, Study
+from annotations.models.review import Queue
+from annotations.reports.scorecard.card import column_candidates, has_simulated_answers
+from annotations.reports.scorecard.page import address_of, new_source
+from annotations.reports.scorecard.records import EASIER, MEANING, UNDERSTOOD, Candidate
+
+_QUESTIONS = {
+    EASIER: "Find out whether readers find the rewrites in “{}” easier.",
+    MEANING: "Have experts check whether the rewrites in “{}” keep the meaning.",
+    UNDERSTOOD: "Find out whether readers understand more of the rewrites in “{}”.",
+}
+
+
+class Step(NamedTuple):
+    """What to do next, with the label and the address of the button that does it."""
+
+    text: str
+    label: str
+    address: str
+
+
+def next_step(*, may_start: bool) -> Step | None:
+    """Return the next step for the Dataset that was last worked on, or None if the Project in scope has none.
+
+    `may_start` says whether the member can set up Studies and reviews.
+    """
+    datasets = Dataset.objects.filter(ready=True)
+    latest = [
+        (time, pk)
+        for rows in ("", "studies__", "samples__")
+        for pk, time in datasets.values_list("pk").annotate(Max(f"{rows}created_at"))
+        if time
+    ]
+    return next(_steps(datasets.get(pk=max(latest)[1]), may_start)) if latest else None
+
+
+def _steps(dataset: Dataset, may_start: bool) -> Iterator[Step]:
+    """Yield the steps that are open for a Dataset, the most pressing first. The last is always its scorecard."""
+    name, scorecard = dataset.name, reverse("scorecard", args=[dataset.pk])
+    columns = column_candidates(dataset, simulated=False)
+    sources = list({each.key: each for own in columns.values() for each in own}.values())
+    if not any(each.source["answers"] for each in sources) and has_simulated_answers(dataset):
+        text = f"See what the scorecard of “{name}” looks like with simulated answers."
+        yield Step(text, "See the simulated scorecard", f"{scorecard}?simulated=on")
+    if may_start:
+        if not dataset.systems.filter(ready=True).exists():
+            yield Step(f"“{name}” has no rewrites yet.", "Get rewrites", reverse("dataset", args=[dataset.pk]))
+        yield from filter(None, map(_awaited_step, sources))
+        for column, question in _QUESTIONS.items():
+            if not columns[column]:
+                yield Step(question.format(name), *new_source(dataset, column, []))
+    running = not all(each.source["finished"] for each in sources)
+    state = "fills as answers come in" if running else "shows what is known about each system"
+    yield Step(f"The scorecard of “{name}” {state}.", "See the scorecard", scorecard)
+
+
+def _awaited_step(candidate: Candidate) -> Step | None:
+    """Return the step for which a Study or a Queue is waiting, if it waits for the researchers."""
+    row, source, address = candidate.row, candidate.source, address_of(candidate)
+    if source["finished"]:
+        return None
+    if isinstance(row, Queue):
+        text = f"Nobody is invited to the review “{row.name}” yet."
+        return None if row.reviewers.exists() else Step(text, "Open the queue", address)
+    if row.state == Study.State.DRAFT:
+        return Step(f"The study “{row.name}” is a draft. Check its preview, and open it.", "Open the draft", address)
+    if source["answers"] == source["planned"]:
+        return Step(
+            f"The study “{row.name}” has all its answers. Close it to fix its results.", "Go to the study", address
+        )
+    if not source["answers"]:
+        return Step(f"The study “{row.name}” has no answers yet. Send its link to readers.", "Go to the study", address)
+    return None
