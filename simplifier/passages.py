@@ -16,9 +16,9 @@ from simplifier.tokens import words
 _STEM_LETTERS = 4
 _BAND = 12
 """How many sentences a passage may lie from its proportional place. This keeps the time linear."""
-_BONUSES = {(1, 1): 0.1, (1, 2): 0.07, (2, 1): 0.03, (1, 3): 0.04, (1, 0): 0.0, (0, 1): 0.0}
-"""What a passage with these numbers of sentences scores before any word is compared."""
-_LENGTH_PENALTY = 0.05
+_BONUSES = {(1, 1): 0.5, (1, 2): 0.0, (2, 1): -0.5, (1, 3): -0.5, (1, 0): 0.0, (0, 1): 0.0}
+"""What a passage with these numbers of sentences scores before any word is compared. A shared word adds up to 1."""
+_LENGTH_PENALTY = 0.6
 
 
 class _Side(NamedTuple):
@@ -84,5 +84,4 @@ def _best_steps(
 def _likeness(first: _Side, second: _Side, weights: dict[str, float]) -> float:
     # An exact sum doesn't depend on the order of a set, so every process finds the same passages.
     shared = math.fsum(weights[stem] for stem in first.stems & second.stems)
-    overlap = 2 * shared / max(len(first.stems) + len(second.stems), 1)
-    return overlap - _LENGTH_PENALTY * abs(math.log(first.length / second.length))
+    return shared - _LENGTH_PENALTY * abs(math.log(first.length / second.length))

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import inspect, keys, press
+from tests.support.browser import PHONE, inspect, keys, press
+from tests.support.facts import documents
 from tests.support.installation import installation, wait_for
 from tests.support.samples import as_csv
 
@@ -196,3 +197,36 @@ def test_a_discussion_offers_each_version_and_its_comments_follow_their_writer(s
     inspect(first, "link-versions")
     keys(first, "1")
     assert [each["target_text"] for each in served.lines("corpus", "export", corpus)] == [relinked]
+
+
+def test_facts_are_marked_by_keyboard_and_go_on_by_touch_on_a_phone(served, new_page):
+    dataset = served.json("dataset", "import", served.file("notes.csv", as_csv(documents(1))))["id"]
+    served.run("review", "facts", "add", dataset, "note-0", "The dose is 5 mg.", "The legs should be raised.")
+    queue = served.json("review", "sample", dataset, "--rubric", "facts", "--system", "careless")["queues"]["facts"]
+    link = served.address + served.json("review", "invite", queue, "One")["path"]
+    laptop = opened(new_page, link)
+    dose = ["ArrowDown"] * 4 + ["ArrowRight", "ArrowRight", "Shift+ArrowRight", "3"]
+    mistake = ["ArrowUp", "2", "z"]
+    with laptop.expect_response(lambda reply: "fact-1=wrong" in (reply.request.post_data or "")):
+        for key in [*dose, *mistake, "f", "ArrowRight", "ArrowRight"]:
+            laptop.keyboard.press(key)
+
+    phone = opened(new_page, link, viewport=PHONE, has_touch=True)
+    expect(phone.locator(".mark-row bdi")).to_have_text(["50 mg"])
+    for _ in range(2):
+        phone.locator("#passages").get_by_text("febrile.").tap()
+    inspect(phone, "facts-marking")
+    phone.get_by_role("button", name="Harmless").tap()
+    tap(phone, "Save with these errors")
+    expect(phone.locator("#progress")).to_contain_text("1 of up to 1 done")
+    [marks], [facts] = exported(served, queue, "marks"), exported(served, queue, "key_facts")
+    found = [(each["kind"], each["words"], each["harm"]) for each in marks]
+    assert found == [("left-out", "Return if febrile.", False), ("wrong", "50 mg", True)]
+    assert [each["verdict"] for each in facts] == ["wrong", "kept"]
+
+    laptop.reload()
+    keys(laptop, "u")
+    for _ in marks:
+        laptop.get_by_role("button", name="Remove").first.click(delay=400)
+    keys(laptop, "f", "ArrowRight", "1")
+    assert exported(served, queue, "label") == ["faultless"]
