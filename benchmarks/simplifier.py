@@ -37,6 +37,7 @@ def run(report: Report) -> None:
     notes = [row["section_text"] for row in _rows("clinical-notes/mts-dialog-train-sections.csv")]
     with temporary_installation() as laymaker:
         _large_vocabulary(report, laymaker)
+        _one_sentence(report, laymaker)
         _whole_notes(report, laymaker, notes)
     simplifier = Simplifier()
     _sari(report, simplifier)
@@ -163,6 +164,13 @@ def _speed(report: Report, simplifier: Simplifier, sentences: list[str]) -> None
                 f"{same:.1%} of {len(expected)} choices the same",
                 speed >= least and same >= 0.99 if is_default else None,
             )
+
+
+def _one_sentence(report: Report, laymaker: Installation) -> None:
+    file = laymaker.file("one.txt", "She has pyrexia.")
+    for name, options in (("that needs no model", []), ("with --alpha 0", ["--alpha", "0"])):
+        seconds, megabytes = min(seconds_and_megabytes(laymaker, "simplify", file, *options) for _ in range(3))
+        report.figure(f"`laymaker simplify` on one sentence {name}", f"{seconds:.1f} s, {megabytes:.0f} MB")
 
 
 def _whole_notes(report: Report, laymaker: Installation, notes: list[str]) -> None:

@@ -17,7 +17,8 @@ class Provenance(TypedDict):
 
 
 class _Model(Protocol):
-    revision: str | None
+    @property
+    def revision(self) -> str | None: ...
 
 
 def provenance(vocabulary: Vocabulary | None, model: _Model | None) -> Provenance:

@@ -14,7 +14,8 @@ LM_BASE, LM_SPREAD = 0.5, 20.0
 
 
 class LanguageModel(Protocol):
-    revision: str | None
+    @property
+    def revision(self) -> str | None: ...
 
     def mean_log_probs(self, sentences: Sequence[str]) -> list[float]:
         """Return, for each sentence, the mean over its tokens of ln P(token | start symbol, earlier tokens)."""

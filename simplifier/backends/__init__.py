@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from simplifier.backends.deferred import DeferredModel
 from simplifier.backends.ngram import NgramModel
 from simplifier.home import model_folder, trained_models
 from simplifier.ranking import LanguageModel
@@ -36,9 +37,7 @@ def load_language_model(name: str) -> LanguageModel:
     place = locate(name)
     if place.endswith((".arpa", ".arpa.gz")) or Path(place).is_file():
         return NgramModel(Path(place))
-    from simplifier.backends.causal import CausalModel
-
-    return CausalModel(place)
+    return DeferredModel(place)
 
 
 @lru_cache(maxsize=1)
