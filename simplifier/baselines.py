@@ -1,6 +1,7 @@
 """The systems that the paper compares with, and a prompted model. None has our simplifier's grammar or guards."""
 
 from bisect import bisect_left
+from itertools import pairwise
 from typing import Protocol
 
 from simplifier import edits
@@ -14,6 +15,8 @@ from simplifier.lexical import Simplifier
 from simplifier.provenance import Provenance, provenance
 from simplifier.sentences import closes_sentence, sentence_spans
 from simplifier.vocabulary.opening import open_vocabulary
+
+MAX_HEADING_WORDS = 8
 
 
 class Rewriter(Protocol):
@@ -66,13 +69,24 @@ class Generated:
 
     def simplify(self, text: str, *, explain: bool = False) -> Simplification:
         text = checked_text("text", text)
-        whole = self._generate(text) if self.config.method == "prompt" and text.strip() else None
-        if whole is None:
-            whole = self._by_sentence(text)
+        whole = self._in_large_parts(text) if self.config.method == "prompt" else self._by_sentence(text)
         if self.table:
             whole = self.table.simplify(whole).simplified
         origin = self.config.method, self.config.model
         return Simplification(text, whole, [Replacement(0, len(text), text, whole, *origin)] if whole != text else [])
+
+    def _in_large_parts(self, text: str) -> str:
+        """Return the rewrite of the whole text or, if the model has no room or doesn't finish, of each half in turn.
+
+        A sentence that it can't rewrite stays, and so does the white space around each part.
+        """
+        if not (part := text.strip()):
+            return text
+        if rewritten := self._generate(part):
+            return text.replace(part, rewritten, 1)
+        if middle := _middle_break(text, self.config.language):
+            return self._in_large_parts(text[:middle]) + self._in_large_parts(text[middle:])
+        return text
 
     def _by_sentence(self, text: str) -> str:
         """Return the text with each sentence rewritten by itself. One that the model can't rewrite stays."""
@@ -86,10 +100,27 @@ class Generated:
         return whole + text[position:]
 
     def _generate(self, text: str) -> str | None:
-        """Return the model's rewrite, or None if the text is longer than its context or it wrote nothing."""
+        """Return the model's rewrite, or None if the text is too long for it, or it wrote nothing or didn't end."""
         if self.config.method == "prompt":
             return self.model.generate(self.config.prompt.replace("{text}", text), as_chat=True)
         return self.model.generate(self.model.task_prefix + text)
+
+
+def _middle_break(text: str, language: str) -> int | None:
+    """Return where to divide a text: near its middle, and between paragraphs if it has several, or else sentences.
+
+    A heading stays with what follows it, since a model that is given one alone makes up a text for it.
+    """
+    breaks, bare_lines = [], 0
+    for (start, end), (next_start, _) in pairwise(sentence_spans(text, language)):
+        sentence = text[start:end].strip()
+        is_bare = not sentence.endswith((".", "!", "?")) and len(sentence.split()) <= MAX_HEADING_WORDS
+        # Of several bare lines in a row, all but the first two are taken for a list's items.
+        bare_lines = bare_lines + 1 if is_bare else 0
+        if not (sentence.endswith(":") or 0 < bare_lines <= 2):
+            within_paragraph = text.count("\n", end, next_start) < 2
+            breaks.append((within_paragraph, abs(next_start - len(text) // 2), next_start))
+    return min(breaks)[-1] if breaks else None
 
 
 def make_rewriter(config: Config) -> Rewriter:

@@ -4,6 +4,7 @@ import torch
 
 from simplifier.backends import pretrained
 from simplifier.backends.revision import revision_of
+from simplifier.chat.completions import without_reasoning
 
 
 class Generator:
@@ -16,7 +17,7 @@ class Generator:
     def generate(self, prompt: str, *, as_chat: bool = False) -> str | None:
         """Return what the model writes for a prompt. `as_chat` puts it in the model's chat template, if there is one.
 
-        Return None if the prompt and its answer can't fit the model's context, or if the answer is blank.
+        Return None if the prompt and its answer can't fit the model's context, or if the answer is blank or cut off.
         """
         chats = as_chat and bool(self.tokenizer.chat_template)
         if chats:
@@ -27,11 +28,15 @@ class Generator:
         echoed = 0 if self.network.config.is_encoder_decoder else length
         if length + echoed > context:
             return None
+        limit = min(2 * length + 20, context - echoed)
         tokens = self.network.generate(
             input_ids=inputs.input_ids,
             attention_mask=inputs.attention_mask,
-            max_new_tokens=min(2 * length + 20, context - echoed),
+            max_new_tokens=limit,
             do_sample=False,
             num_beams=1,
         )
-        return self.tokenizer.decode(tokens[0, echoed:], skip_special_tokens=True).strip() or None
+        written = tokens[0, echoed or 1 :]  # An encoder-decoder's output begins with its start symbol.
+        if len(written) >= limit:
+            return None
+        return without_reasoning(self.tokenizer.decode(written, skip_special_tokens=True)) or None

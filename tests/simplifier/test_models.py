@@ -1,6 +1,8 @@
 """Language models, their training and the baselines that generate."""
 
 import math
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -154,3 +156,41 @@ def test_an_instruction_tuned_model_follows_its_prompt():
     assert "Haus" in rewriter.simplify("The house is small.").simplified
     assert rewriter.simplify("  ").simplified == "  "
     assert len(rewriter.provenance()["model_revision"]) == 40
+
+
+def test_what_a_model_leaves_unfinished_is_not_kept(tmp_path):
+    endless = untrained(tmp_path, transformers.GPT2Config(n_layer=1, n_head=2, n_embd=16))
+    assert (
+        make_rewriter(Config(method="prompt", model=endless)).simplify("She has edema.").simplified == "She has edema."
+    )
+
+
+@pytest.mark.parametrize(
+    ("room", "parts"),
+    [
+        (100, ["History\n\nShe has edema. It began in May.\n\nPlan:\nGive a diuretic."]),
+        (45, ["History\n\nShe has edema. It began in May.", "Plan:\nGive a diuretic."]),
+        (30, ["History\n\nShe has edema.", "It began in May.", "Plan:\nGive a diuretic."]),
+        (20, ["It began in May."]),
+    ],
+)
+def test_a_prompted_model_gets_the_largest_parts_that_fit_and_no_heading_alone(room, parts, monkeypatch):
+    given, text = [], "History\n\nShe has edema. It began in May.\n\nPlan:\nGive a diuretic.\n"
+
+    class Capitals:
+        def generate(self, prompt, as_chat):
+            if len(prompt) <= room:
+                given.append(prompt)
+                return prompt.upper()
+
+    monkeypatch.setattr("simplifier.baselines.load_generator", lambda name: Capitals())
+    result = make_rewriter(Config(method="prompt", model="any", prompt="{text}")).simplify(text).simplified
+    assert given == parts
+    assert result.lower() == text.lower()
+    assert all(part.upper() in result for part in parts)
+
+
+def test_a_text_that_needs_no_model_is_simplified_without_torch():
+    simplified = "simplifier.Simplifier().simplify('She has pyrexia.').simplified"
+    script = f"import sys, simplifier; print({simplified}, 'torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "She has fever. False\n"
