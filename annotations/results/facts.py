@@ -11,7 +11,8 @@ from django.db.models import Count, Exists, OuterRef, Q
 from annotations.crowds.pay import top_up
 from annotations.crowds.registry import listings
 from annotations.judging.exclusions import answered_checks
-from annotations.models import Judgement, Recruitment, Study, Withdrawal
+from annotations.models import Judgement, Recruitment, Study, System, Withdrawal
+from annotations.models.datasets import SystemConfig, SystemProvenance
 from annotations.studies.evaluation import Numbered, counted_seats
 from annotations.studies.reuse import Readers, readers_in, with_earlier_studies
 
@@ -31,6 +32,14 @@ class PayFacts(TypedDict):
     block: int | None
     masters: bool
     hourly_cents: int | None
+
+
+class ChatSystem(TypedDict):
+    """How a chat model was asked, and what answered. The endpoint's address is left out, since this is published."""
+
+    name: str
+    config: SystemConfig
+    provenance: SystemProvenance
 
 
 class _Origin(TypedDict):
@@ -54,6 +63,7 @@ class Facts(_Origin, _Withdrawals):
     approval: str
     sentences: int
     reused: list[ReusedStudy]
+    chat_systems: list[ChatSystem]
     is_imported: bool
     routes: dict[str, int]
     """The number of counted judgements that came by each route."""
@@ -87,6 +97,7 @@ def study_facts(study: Study, *, sentences: int, sources: Mapping[int, int], rou
         "sentences": sentences,
         **_origin(study),
         "reused": _reused(study, sources),
+        "chat_systems": _chat_systems(study),
         "is_imported": bool(study.imported_digest),
         "routes": dict(sorted(routes.items())),
         "pay": [_pay_facts(each) for each in recruitments],
@@ -106,6 +117,13 @@ def _origin(study: Study) -> _Origin:
         "selected_from": whole if study.only_differing or dataset.selected_from else None,
         "sampled_from": whole if is_sampled or dataset.sampled_from else None,
     }
+
+
+def _chat_systems(study: Study) -> list[ChatSystem]:
+    systems = list(study.systems.filter(kind=System.Kind.CHAT))
+    for system in systems:
+        del system.provenance["address"]
+    return [{"name": each.name, "config": each.config, "provenance": each.provenance} for each in systems]
 
 
 def _reused(study: Study, sources: Mapping[int, int]) -> list[ReusedStudy]:

@@ -77,6 +77,11 @@ def origin_sentences(facts: Facts, results: DescribedResults | AnsweredResults) 
         yield f"They came from {counted(results['documents'], 'document')}."
     if facts["is_imported"]:
         yield "The study was rebuilt from a file of judgements, so its figures cover only the texts in that file."
+    for system in facts["chat_systems"]:
+        source, temperature = system["provenance"], system["config"]["temperature"]
+        models = listed(list(source["answered_by"]) or [system["config"]["model"]])
+        sampling = "its default temperature" if temperature is None else f"temperature {temperature:g}"
+        yield f"{system['name']} was the chat model {models}, asked on {source['first_reply_at'][:10]} at {sampling}."
     if missing := sum(results["missing"].values()):
         yield f"The original stood in for {counted(missing, 'missing output')}."
     if facts["cleanup"]:
