@@ -191,6 +191,7 @@ def delete(plan: ChatPlan) -> None:
     from annotations.chat.plans import delete_plan
 
     delete_plan(plan)
+    click.echo("The plan is deleted. Nothing was sent.", err=True)
 
 
 @chat.command("delete-run")
@@ -200,3 +201,4 @@ def delete_run(run: ChatRun) -> None:
     from annotations.chat.plans import delete_chat_run
 
     delete_chat_run(run)
+    click.echo(f"{run.name} is removed, with its replies.", err=True)

@@ -168,7 +168,7 @@ def export_plan(plan: ChatPlan, format: str) -> Iterator[bytes]:
 
     def records() -> Iterator[Record]:
         for run in runs:
-            about: Record = {"run": run.name, "address": plan.address, "model": run.model}
+            about: dict[str, object] = {"run": run.name, "address": plan.address, "model": run.model}
             about |= {"temperature": run.temperature, "seed": run.seed}
             for row in _rows_in_batches(run):
                 own = {name: getattr(row, name) for name in ShownRequest.__annotations__}

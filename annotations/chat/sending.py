@@ -120,4 +120,6 @@ def _store(job: Job, run: ChatRun, replies: Mapping[int, Reply]) -> None:
             reply_tokens=F("reply_tokens") + sum(reply.reply_tokens for reply in replies.values()),
         )
         Job.objects.filter(pk=job.pk).update(done=F("done") + stored)
+        # A run is one Chunk for hours. Restarts count against it only while it makes no headway between them.
+        Chunk.objects.filter(job=job, attempts__gt=1).update(attempts=1)
     job_advanced.send(Job, job_id=job.pk, items=stored)

@@ -1,5 +1,6 @@
 """The pages that plan chat Systems, clear a plan, follow its runs and show their replies."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 
@@ -37,12 +38,14 @@ def plan(request: HttpRequest, plan: ChatPlan) -> HttpResponse:
 @member_page(ChatPlan, POST=operations.CLEAR_PLAN)
 def clear(request: HttpRequest, plan: ChatPlan) -> HttpResponse:
     clear_plan(plan, owner=user_of(request), digest=checked(ClearForm(request.POST))["digest"])
+    messages.success(request, "The texts are cleared. The runs go on if you close this page.")
     return redirect("chatplan", plan.pk)
 
 
 @member_page(ChatPlan, POST=operations.DELETE_PLAN)
 def remove_plan(request: HttpRequest, plan: ChatPlan) -> HttpResponse:
     delete_plan(plan)
+    messages.success(request, "The plan is deleted. Nothing was sent.")
     return _to_its_subject(plan)
 
 
@@ -67,6 +70,7 @@ def run(request: HttpRequest, run: ChatRun) -> HttpResponse:
 @member_page(ChatRun, POST=operations.SET_CAP)
 def cap(request: HttpRequest, run: ChatRun) -> HttpResponse:
     set_cap(run, owner=user_of(request), **checked(CapForm(request.POST)))
+    messages.success(request, f"The cap of {run.name} is now {run.token_cap:,} tokens.")
     return redirect("chatplan", run.plan_id)
 
 
@@ -74,4 +78,5 @@ def cap(request: HttpRequest, run: ChatRun) -> HttpResponse:
 def remove_run(request: HttpRequest, run: ChatRun) -> HttpResponse:
     plan = run.plan
     delete_chat_run(run)
+    messages.success(request, f"{run.name} is removed, with its replies.")
     return redirect("chatplan", plan.pk) if plan.runs.exists() else _to_its_subject(plan)

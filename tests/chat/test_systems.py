@@ -10,9 +10,12 @@ from annotations.datasets.actions.simplifying import delete_system
 from annotations.jobs import runner
 from annotations.jobs.actions import cancel_job, resume_job
 from annotations.jobs.runner import run_next_chunk
-from annotations.models import AuditEvent, ChatRequest, Job, System
+from annotations.models import AuditEvent, ChatPlan, ChatRequest, Chunk, Job, System
 from annotations.projects import accounts
 from annotations.projects.actions import set_role
+from annotations.results.analysis import analyse_study
+from annotations.studies.actions import clear_study, create_study, open_study
+from annotations.studies.plan import plan_study
 from simplifier.chat.client import PROBE
 from simplifier.errors import InputError
 from tests.support.fake_chat import KEY
@@ -176,3 +179,44 @@ def test_a_wrong_model_stops_its_own_run_alone_and_nothing_outlives_a_deletion(s
     assert ChatRequest.objects.count() == 3
     delete_dataset(job.dataset)
     assert not ChatRequest.objects.exists()
+
+
+def test_restarts_do_not_count_against_a_run_that_makes_headway(start, fake_chat, monkeypatch):
+    job, store = start(60), sending._store
+
+    def store_and_die(*args):
+        store(*args)
+        raise SystemExit
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sending, "_store", store_and_die)
+        for _ in range(runner.MAX_ATTEMPTS + 1):
+            with pytest.raises(SystemExit):
+                run_next_chunk("chat")
+            Chunk.objects.update(due_at=job.created_at)  # As when its lease has run out.
+    work()
+    assert System.objects.get(ready=True).outputs.count() == 60
+
+
+def test_the_pages_lead_from_a_form_to_a_system_that_the_methods_text_names(make, owner, client, fake_chat):
+    client.force_login(owner)
+    dataset = make.dataset([{"ORIGINAL": "Take <5 mg."}])
+    path, typed = f"/datasets/{dataset.pk}/chat/", {"models": "small", "endpoint": "default", "temperature": "0.5"}
+    refused = client.post(path, typed | {"own_prompt": "Make it easy."})
+    assert ("must contain {text}" in refused.text, "Make it easy.</textarea>" in refused.text) == (True, True)
+    assert "valid choice" in client.post(path, typed | {"prompts": "plain", "endpoint": fake_chat.url}).text
+    assert "Take &lt;5 mg." in client.post(path, typed | {"prompts": "plain"}, follow=True).text
+
+    plan = ChatPlan.objects.get()
+    clear = f"/chat-plans/{plan.pk}/clear/"
+    assert "Tick the box" in client.post(clear, {"digest": plan.digest}, follow=True).text
+    assert "texts are cleared" in client.post(clear, {"digest": plan.digest, "cleared": "on"}, follow=True).text
+    work()
+    assert "TAKE &lt;5 MG." in client.get(f"/chat-runs/{plan.runs.get().pk}/").text
+    study = create_study(dataset=dataset)
+    clear_study(study, owner=owner, digest=plan_study(study).digest)
+    open_study(study)
+    results, today = analyse_study(study).results, plan.runs.get().requests.get().answered_at.date()
+    named = f"small (plain) was the chat model small-2026-01-01, asked on {today} at temperature 0.5."
+    assert named in results["methods"]
+    assert fake_chat.url not in str(results)

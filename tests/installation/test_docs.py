@@ -92,7 +92,7 @@ def as_typed(words):
 
 @pytest.mark.django_db(transaction=True, reset_sequences=True)
 @pytest.mark.parametrize("page", [page for page in PAGES if any(each[0] not in RUN_APART for each in commands(page))])
-def test_a_pages_commands_work_in_their_order(page, db, prolific, tmp_path, monkeypatch):
+def test_a_pages_commands_work_in_their_order(page, db, prolific, fake_chat, tmp_path, monkeypatch):
     monkeypatch.setattr("annotations.core.startup.start_django", lambda: None)
     monkeypatch.setenv("LAYMAKER_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -26,8 +26,19 @@ from annotations.core.cli import (
 )
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_dataset
 from annotations.datasets.cli.vocabularies import read_term_file
-from annotations.datasets.operations import LANGUAGE, METHOD, MODEL, ROUNDS, SIMPLIFIER_SETTINGS, VOCABULARIES
-from simplifier.config import BUILTIN, Config
+from annotations.datasets.operations import (
+    CHAT_SETTINGS,
+    LANGUAGE,
+    METHOD,
+    MODEL,
+    PROMPT,
+    ROUNDS,
+    SIMPLIFIER_SETTINGS,
+    TOKEN_CAP,
+    VOCABULARIES,
+)
+from simplifier.chat.rewriting import PROMPTS
+from simplifier.config import BUILTIN, METHODS, Config
 from simplifier.errors import InputError
 from simplifier.metrics.display import format_score
 
@@ -35,6 +46,18 @@ if TYPE_CHECKING:
     from simplifier.edits import Simplification
 
 _BAR_CHARACTERS = 40
+_CHAT = "chat"
+_FOR_A_FILE = {
+    METHOD.name: replace(
+        METHOD, help="Our simplifier (lexical), a baseline or a chat model.", choices={**METHODS, _CHAT: "Chat model"}
+    ),
+    MODEL.name: replace(MODEL, help=f"{MODEL.help} For chat, the name that the endpoint knows it by."),
+    PROMPT.name: replace(
+        PROMPT, help=f"For prompt and chat. {{text}} stands for the original. Chat also takes {', '.join(PROMPTS)}."
+    ),
+    TOKEN_CAP.name: replace(TOKEN_CAP, when_unset="none"),
+}
+"""The Settings that differ for `simplify`, which alone has the method chat. A stored Dataset has `laymaker chat`."""
 
 
 def take_simplifier_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -66,8 +89,15 @@ def _config(settings: dict[str, Any], terms: IO[bytes] | None, blocked: Sequence
 @click.command()
 @click.argument("file", type=FILE)
 @reading_options
-@setting_options(LANGUAGE, *SIMPLIFIER_SETTINGS)
+@setting_options(LANGUAGE, *(_FOR_A_FILE.get(each.name, each) for each in (*SIMPLIFIER_SETTINGS, *CHAT_SETTINGS)))
 @_own_term_options
+@click.option("--whole", is_flag=True, help="Take the file as one text, and not each of its lines.")
+@click.option("--cleared", is_flag=True, help="For chat: the texts may leave this machine for the endpoint.")
+@click.option(
+    "--replies",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="For chat: keep each reply in this file, so that repeating the command sends only what is left.",
+)
 @click.option("--explain", is_flag=True, help="In JSON, give every candidate a score from the model. Slower.")
 @format_option("text", "jsonl", "html")
 def simplify(
@@ -75,29 +105,52 @@ def simplify(
     settings: dict[str, Any],
     terms: IO[bytes] | None,
     blocked: tuple[str, ...],
+    whole: bool,
+    cleared: bool,
+    replies: Path | None,
     explain: bool,
     format: str,
 ) -> None:
     """Replace the jargon in FILE (- for standard input), keeping its lines."""
-    from annotations.files.text import read_lines
     from simplifier.facts import fact_changes
     from simplifier.reading_view import render_reading_view
     from simplifier.vocabulary.own import cautions
 
+    chat_only = {each.name for each in CHAT_SETTINGS}
+    if settings.get(METHOD.name) == _CHAT:
+        from annotations.datasets.cli.chat import rewrite_with_chat
+
+        del settings[METHOD.name]
+        others = settings.keys() - chat_only - {LANGUAGE.name, MODEL.name, PROMPT.name}
+        if others or terms or blocked or explain or format == "html":
+            raise InputError("The method chat takes none of our simplifier's settings or terms, and has no HTML.")
+        texts = _texts_in(file, whole)
+        rewrite_with_chat(texts, format=format, whole=whole, cleared=cleared, replies_file=replies, **settings)
+        return
+    if given := sorted(chat_only & settings.keys()) or (["replies"] if replies else []):
+        raise InputError(f"--{given[0].replace('_', '-')} is only for --method chat.")
     config = _config(settings, terms, blocked)
-    lines = read_lines(read_file(file))
+    lines = _texts_in(file, whole)
     if config.terms and config.method == "lexical" and BUILTIN in config.vocabularies:
         for caution in cautions(config.terms, config.blocked, config.language):
             click.echo(caution, err=True)
-    whole, by_line = _simplified(lines, config, explain)
+    result, by_line = _simplified(lines, config, explain)
     if format == "html":
-        sys.stdout.buffer.write(render_reading_view(whole, config).encode())  # The page says that it is UTF-8.
+        sys.stdout.buffer.write(render_reading_view(result, config).encode())  # The page says that it is UTF-8.
     elif format == "jsonl":
-        for line in by_line:
+        for line in [result] if whole else by_line:
             flags = fact_changes(line.original, line.without_insertions(), config.language)
             print(json.dumps(asdict(line) | {"flags": flags}))
     else:
-        print(whole.simplified)
+        print(result.simplified)
+
+
+def _texts_in(file: IO[bytes], whole: bool) -> list[str]:
+    """Return each line of a file or, if it is taken `whole`, its one text."""
+    from annotations.files.text import read_lines
+
+    lines = read_lines(read_file(file))
+    return ["\n".join(lines)] if whole else lines
 
 
 def _simplified(lines: list[str], config: Config, explain: bool) -> tuple[Simplification, list[Simplification]]:
