@@ -21,6 +21,7 @@ NAMES = [
     "waits",
     "speed",
     "peer",
+    "chat",
     "designs",
 ]
 
