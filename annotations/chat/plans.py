@@ -14,7 +14,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotations.core.audit import Event, audit
-from annotations.core.bulk import insert
+from annotations.core.bulk import Plain, insert_plain
 from annotations.core.erasure import erase_chat_run
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.rows import lock
@@ -127,11 +127,9 @@ def _store_run(plan: ChatPlan, planned: PlannedRun, endpoint: Endpoint) -> None:
         estimated_tokens=estimate,
         token_cap=planned.token_cap or round(2 * estimate + under_way + 500, -3),
     )
-    rows = (
-        ChatRequest(project_id=plan.project_id, run=run, key=ask.key, prompt=ask.prompt, max_tokens=ask.max_tokens)
-        for ask in planned.asks
-    )
-    insert(ChatRequest, rows)
+    rows = ((ask.key, ask.prompt, ask.max_tokens) for ask in planned.asks)
+    shared: dict[str, Plain] = {"project": plan.project_id, "run": run.pk, "prompt_tokens": 0, "reply_tokens": 0}
+    insert_plain(ChatRequest, ("key", "prompt", "max_tokens"), rows, text="", missing="", answered_by="", **shared)
 
 
 def endpoint_of(plan: ChatPlan) -> Endpoint:
