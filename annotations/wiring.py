@@ -124,6 +124,28 @@ def _store_chat_system(run: ChatRun) -> None:
     store_system(run)
 
 
+@uses_replies("judge")
+def _store_model_judge(run: ChatRun) -> None:
+    from annotations.predictions.asking import store_judge
+
+    store_judge(run)
+
+
+@uses_replies("questions")
+def _store_drafted_questions(run: ChatRun) -> None:
+    from annotations.predictions.drafting import store_questions
+
+    store_questions(run)
+
+
+@uses_replies("key facts")
+def _store_drafted_key_facts(run: ChatRun) -> None:
+    from annotations.predictions.drafting import store_key_facts
+    from annotations.review.actions.key_facts import draft_key_facts
+
+    store_key_facts(run, draft_key_facts)
+
+
 @receiver(signals.project_deleted)
 def _forget_cached_texts(**signal: Any) -> None:
     from annotations.results.analysis import forget_texts

@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("annotations.review.urls")),
     path("", include("annotations.results.urls")),
     path("", include("annotations.crowds.urls")),
+    path("", include("annotations.predictions.urls")),
     path("", include("annotations.judging.urls")),
     path("", include("annotations.studies.urls")),
     path("", include("annotations.chat.urls")),

@@ -164,7 +164,7 @@ class Import(MemberEndpoint):
     )
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(ImportSerializer)
-        file = read_judgements(given.pop("file"), given.pop("columns"), given.pop("answers"))
+        file = read_judgements(given.pop("file"), given.pop("columns"), given.pop("answers"), given.pop("given_by", ""))
         return Response(import_judgements(study=self.row, file=file, **given))
 
 

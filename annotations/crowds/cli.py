@@ -116,6 +116,9 @@ for _listing in listings().values():
         judgements.add_command(_command)
 
 
+_IMPORT_SETTINGS = (*operations.IMPORT_INTO_STUDY.settings, *operations.IMPORT_AS_STUDY.settings)
+
+
 def _assignments(option: str, values: Sequence[str], *, last: bool) -> dict[str, str]:
     """Return options of the form KEY=VALUE as a dict, split at the first equals sign or at the `last`.
 
@@ -150,7 +153,7 @@ def _with_bar(rows: list[Any]) -> Iterator[Any]:
     metavar="VALUE=MEANING",
     help="For gain, what an answer means: a, b, original, rewrite, same, neither, unchanged or skip.",
 )
-@setting_options(*operations.IMPORT_INTO_STUDY.settings, *operations.IMPORT_AS_STUDY.settings)
+@setting_options(*{each.name: each for each in _IMPORT_SETTINGS}.values())
 @click.option("--preview", is_flag=True, help="Only show how the columns and answers are read.")
 @reading_options
 @format_option()
@@ -190,7 +193,7 @@ def import_(
     elif kind != operations.GAIN:
         raise InputError(f"A file of the kind {kind} becomes a new study, so leave out --study.")
     else:
-        judgements = read_judgements(source, roles, meanings)
+        judgements = read_judgements(source, roles, meanings, settings.pop("given_by", ""))
         current_reading().remarks["roles"] = judgements.describe_roles()
         with row_of("Study", study_id, operations.IMPORT_INTO_STUDY) as study:
             given = settings_of(operations.IMPORT_INTO_STUDY)

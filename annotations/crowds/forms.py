@@ -18,7 +18,13 @@ class InviteForm(SettingsForm):
 
 
 class ImportForm(SettingsForm):
-    settings = operations.IMPORT_INTO_STUDY.settings
+    settings = tuple(each for each in operations.IMPORT_INTO_STUDY.settings if each is not operations.GIVEN_BY)
+
+
+class GivenByForm(SettingsForm):
+    """Who gave a file's answers, which has to be known before its rows are read."""
+
+    settings = (operations.GIVEN_BY,)
 
 
 class OldStudyForm(SettingsForm):

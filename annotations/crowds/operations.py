@@ -66,9 +66,18 @@ REVOKE_LINK = Operation(Role.RESEARCHER)
 
 # Judgements from a file
 
+GIVEN_BY = Setting(
+    "given_by",
+    Type.TEXT,
+    "Who gave these answers",
+    "A model’s answers are stored as predictions, apart from people’s.",
+    when_unset="people, except where the file marks or names a model",
+    choices={"model": "A model", "people": "People, even if their IDs look like models’ names"},
+)
 IMPORT_INTO_STUDY = Operation(
     Role.RESEARCHER,
     (
+        GIVEN_BY,
         Setting("skip_unmatched", Type.YES_NO, "Skip rows whose pair is not in the study"),
         Setting("correct", Type.YES_NO, "Correct answers that an earlier import read differently"),
     ),
@@ -113,7 +122,7 @@ SETTINGS_OF_KIND = {
     ),
 }
 """The Settings that only one kind of file takes."""
-IMPORT_AS_STUDY = Operation(Role.RESEARCHER, (KIND, TEXTS_LANGUAGE, *chain(*SETTINGS_OF_KIND.values())))
+IMPORT_AS_STUDY = Operation(Role.RESEARCHER, (KIND, GIVEN_BY, TEXTS_LANGUAGE, *chain(*SETTINGS_OF_KIND.values())))
 UPLOAD_JUDGEMENTS = Operation(Role.RESEARCHER)
 """Storing a file and seeing how it would be read, before either kind of import."""
 

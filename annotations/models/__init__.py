@@ -18,6 +18,7 @@ from annotations.models.datasets import (
 )
 from annotations.models.jobs import Chunk, Job, Lane, PendingFlush
 from annotations.models.judging import Assignment, Choice, Judgement, Seat
+from annotations.models.predictions import DraftedQuestion, Population, Prediction, Predictor
 from annotations.models.projects import AuditEvent, Credential, Invitation, Membership, Project, ProjectRow, User
 from annotations.models.studies import (
     Change,
@@ -43,6 +44,7 @@ __all__ = [
     "Chunk",
     "Credential",
     "Dataset",
+    "DraftedQuestion",
     "Entrance",
     "Exclusion",
     "Hit",
@@ -58,6 +60,9 @@ __all__ = [
     "Pair",
     "Participation",
     "PendingFlush",
+    "Population",
+    "Prediction",
+    "Predictor",
     "Project",
     "ProjectRow",
     "Protocol",

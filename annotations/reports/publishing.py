@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from annotations.core.audit import Event, audit
 from annotations.models import Study
 from annotations.models.tokens import new_token
+from annotations.predictions.exports import ARCHIVE_EXPLAINED, archived_predictions
 from annotations.reports.expert_review import review_files
 from annotations.reports.methods import review_paragraphs, systems_paragraphs
 from annotations.reports.scorecard.card import Scored, score_beside
@@ -26,6 +27,7 @@ from annotations.results.designs.archive import answer_files, files_explained, w
 from annotations.results.facts import Facts
 from annotations.results.gain_files import FileResults
 from annotations.studies.evaluation import require_opened
+from annotations.studies.selection import study_sentences
 from simplifier.metrics.analysis import analyse
 
 _STYLESHEET = Path(__file__).parents[1] / "static" / "style.css"
@@ -100,6 +102,8 @@ def study_archive(
     """Return a Study's archive. `more_files` can replace its methods, and `explained` has README lines on them."""
     results = analysis.results
     extras = {"methods.txt": as_text([results["methods"]]), **(more_files or {})}
+    if "model_judges" in results:
+        extras, explained = extras | _model_files(analysis), ARCHIVE_EXPLAINED + explained
     missing, simulated = results["missing"], results["simulated"]
     about = _AboutStudy(
         name=results["name"], design=results["design"], simulated=simulated, missing=missing, settings=results["facts"]
@@ -113,6 +117,15 @@ def study_archive(
         extras |= answer_files(records, items, "questions.json", simulated=simulated)
         explained = files_explained(records) + _QUESTIONS_EXPLAINED + explained
     return write_archive(analysis.evidence, analysis.texts, about, extras, analysis.parts.words, explained)
+
+
+def _model_files(analysis: Analysis | AnswerAnalysis) -> dict[str, bytes]:
+    """Return an archive's files about model judges, in which each text has the number that the other files give it."""
+    if isinstance(analysis, AnswerAnalysis):
+        study, archived = analysis.counted.study, [str(item) for _, item in shown_texts(analysis.counted)]
+    else:
+        study, archived = analysis.study, [label for _, label in study_sentences(analysis.study, "pk", "label")]
+    return archived_predictions(study, analysis.results["model_judges"], archived)
 
 
 _WHOLE: dict[str, Callable[[Publication], bytes]] = {

@@ -12,6 +12,7 @@ from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
 from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
+from annotations.predictions.queries import with_judges
 from annotations.results.designs.analysis import AnswerAnalysis, analyse_answers, free_text_sections, grouped_records
 from annotations.results.designs.base import Records
 from annotations.results.designs.families import figures_of
@@ -55,6 +56,7 @@ class UploadedScores(TypedDict):
 class Analysis:
     """A Study's analysis, with the evidence and the texts that an archive holds."""
 
+    study: Study
     results: AnalysisResults
     evidence: Evidence
     texts: list[tuple[str, str]]
@@ -88,6 +90,7 @@ def analyse_study(
         scores=_scores(found, measured),
     )
     headline, figures = described(study, judged_results(study, found)), details(evidence, replacement_ends)
+    headline.update(with_judges(study, in_full=True))
     records, comments = None, []
     if study.questions:
         counted = read_counted(study)
@@ -105,7 +108,7 @@ def analyse_study(
     if study.questions:
         results["free_text"] = comments
         parts = replace(parts, sections=[*parts.sections, *free_text_sections(study, comments)])
-    return Analysis(results, evidence, texts, parts, records)
+    return Analysis(study, results, evidence, texts, parts, records)
 
 
 def _excluded_votes(study: Study, found: Numbered) -> Votes:

@@ -1,120 +1,21 @@
-"""The tables of what a model's predictions add to people's answers, and of how far the model can be trusted."""
+"""The Section that shows the predictions in a file beside people's answers."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
-from annotations.files.sheets import Column, Sheet
+from annotations.predictions.sheets import assisted_sheets, trust_sheets
 from annotations.results.sections import Section
 from simplifier.metrics.assisted.records import ModelResults
-from simplifier.metrics.assisted.results import AssistedFigure, Figure
-from simplifier.metrics.assisted.trust import Trust
-from simplifier.metrics.display import format_count, format_gain, format_p, format_score
-
-_SYSTEM, _AGAINST = Column("System"), Column("Against")
-_WORTH = "Worth is how many judgements people alone would need for an interval as narrow."
 
 
 def assisted_section(by_question: Mapping[str, ModelResults], measure: str, show: Callable[[float], str]) -> Section:
     """Return the tables and findings of a model. `show` prints the `measure`, and a question can be blank."""
-    figures = [
-        *_with_interval("People alone", show, "95% interval"),
-        *_with_interval("With the model", show, "Its 95% interval"),
-    ]
-    worth = [Column("Judgements", format_count), Column("Worth", format_count), Column("Weight", format_score)]
-    has_questions = any(by_question)
-
-    def sheet(
-        key: str, title: str, columns: list[Column], rows: Callable[[ModelResults], list[list[object]]], note: str
-    ) -> Sheet:
-        cells = [[name, *row] if has_questions else row for name, each in by_question.items() for row in rows(each)]
-        return Sheet(key, title, [Column("Question"), *columns] if has_questions else columns, cells, note)
-
     sheets = [
-        sheet(
-            "assisted",
-            f"{measure}, with a model’s predictions",
-            [_SYSTEM, *figures],
-            lambda found: [[name, *_beside_people(each)] for name, each in found["systems"].items()],
-            "People’s answers correct the model’s. That holds only if people judged a random part of the texts.",
-        ),
-        sheet(
-            "assisted-worth",
-            "What the model adds",
-            [_SYSTEM, *worth],
-            lambda found: [[name, *_worth(each)] for name, each in found["systems"].items()],
-            f"{_WORTH} The weight says how far the predictions count, from 0 to 1.",
-        ),
-        sheet(
-            "assisted-differences",
-            "Differences, with a model’s predictions",
-            [_SYSTEM, _AGAINST, *figures, Column("p (Holm)", format_p), Column("Established")],
-            lambda found: [
-                [each["system"], each["against"], *_beside_people(each), each["adjusted_p"], _yes(each["established"])]
-                for each in found["between"]
-            ],
-            "Each difference has a weight of its own, so it can differ a little from the gap between the two systems.",
-        ),
-        sheet(
-            "assisted-win-rates",
-            "Win rates, with a model’s predictions",
-            [_SYSTEM, _AGAINST, *(each._replace(show=format_gain) for each in figures)],
-            lambda found: [
-                [name, other, *_beside_people(each)]
-                for name, row in found["win_rates"].items()
-                for other, each in row.items()
-            ],
-            "A tie is half a win.",
-        ),
-        sheet(
-            "trust",
-            "Can the model be trusted?",
-            [
-                Column("Measure"),
-                *_with_interval("Model", format_gain, "95% interval"),
-                Column("People", format_gain),
-                *_with_interval("Beyond people", format_gain, "Its 95% interval"),
-            ],
-            lambda found: list(_trust_rows(found["trust"])),
-            "The model and the people are measured on the same texts.",
-        ),
+        *assisted_sheets(by_question, measure, show),
+        *trust_sheets({question: each["trust"] for question, each in by_question.items()}),
     ]
     findings = [
         f"{question}: {finding}" if question else finding
         for question, each in by_question.items()
         for finding in (*each["findings"], *each["trust"]["findings"])
     ]
-    return Section("With a model", findings, sheets=[each for each in sheets if each.rows], headline=["assisted"])
-
-
-def _with_interval(name: str, show: Callable[[float], str], interval: str) -> list[Column]:
-    return [Column(name, show), Column(interval, show, is_interval=True)]
-
-
-def _cells(figure: Figure | None) -> list[object]:
-    return [figure["value"], figure["ci"]] if figure else [None, None]
-
-
-def _beside_people(figure: AssistedFigure) -> list[object]:
-    return [*_cells(figure["people"]), *_cells(figure)]
-
-
-def _worth(figure: AssistedFigure) -> list[object]:
-    return [figure["judgements"], figure["worth"], figure["weight"]]
-
-
-def _yes(is_so: bool) -> str:
-    return "yes" if is_so else "no"
-
-
-def _trust_rows(trust: Trust) -> Iterator[list[object]]:
-    for name, each in (
-        ("Agreement with a person", trust["agreement"]),
-        ("Leaning to the first text", trust["position"]),
-        ("Leaning to the longer text", trust["length"]),
-        ("Leaning to its own outputs", trust["own"]),
-    ):
-        if each:
-            yield [name, *_cells(each["model"]), _cells(each["people"])[0], *_cells(each["beyond"])]
-    if trust["consistency"]:
-        yield ["Same verdict in both orders", *_cells(trust["consistency"]), None, None, None]
-    if trust["ranking"]:
-        yield ["Same order of systems (τ)", *_cells(trust["ranking"]["tau"]), None, None, None]
+    return Section("With a model", findings, sheets=sheets, headline=["assisted"])

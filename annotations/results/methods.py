@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from annotations.core.wording import SHIPPED, in_language_of
 from annotations.models import Study
+from annotations.predictions.findings import judge_methods
 from annotations.results.designs.base import Figures
 from annotations.results.designs.families import FAMILIES
-from annotations.results.designs.records import scale_ends
 from annotations.results.designs.results import AnsweredResults
 from annotations.results.facts import Facts
 from annotations.results.queries import DescribedResults
 from annotations.studies.designs import design_of
-from annotations.studies.questions import Kind, Question
+from annotations.studies.questions import Kind, Question, scale_ends
 from annotations.studies.reuse import describe_readers
 from annotations.studies.routes import worker_routes
 from simplifier.languages import language_name
@@ -265,6 +265,7 @@ def _analysis(study: Study, facts: Facts, results: DescribedResults) -> Iterator
     if "questions" in results:
         yield "The further questions cover only the pairs that were shown, and so no unchanged or identical output."
         yield from analysis_of_answers(results["questions"])
+    yield from judge_methods(study, results.get("model_judges", []))
     yield f"The analysis used laymaker-eval {facts['version']}."
 
 

@@ -9,12 +9,12 @@ from typing import Any
 from annotations.datasets.queries import sentences_at
 from annotations.models import Dataset, Study
 from annotations.results.designs.base import Records
-from annotations.results.designs.records import read_counted, scale_ends
+from annotations.results.designs.records import read_counted
 from annotations.results.operations import LIBRARY_SETTINGS
 from annotations.results.plans import ReadingPlan, plan_readings
 from annotations.studies.designs.base import Design, Plan, PlannedPair
 from annotations.studies.plan import plan_pairs, plan_study
-from annotations.studies.questions import Kind, checked_questions
+from annotations.studies.questions import Kind, checked_questions, scale_ends
 from annotations.studies.selection import drawn_positions, study_sentences
 from annotations.studies.timing import page_seconds
 from simplifier.errors import InputError

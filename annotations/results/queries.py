@@ -11,10 +11,12 @@ import numpy as np
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.sheets import Sheet
 from annotations.models import Selection, Study, System
+from annotations.predictions.queries import WithJudges, with_judges
 from annotations.results.designs.base import Figures
 from annotations.results.designs.families import figures_of
 from annotations.results.designs.records import read_counted
 from annotations.results.designs.results import AnsweredResults, answered_results, study_sections
+from annotations.results.model_judges import judge_sections
 from annotations.results.readers import JudgementCounts, default_grouping, groupings, judgement_counts, worker_groups
 from annotations.results.sheets import ResultParts, Words, words_for
 from annotations.studies.designs import design_of
@@ -88,7 +90,7 @@ class _Stored(TypedDict):
     snapshot_at: datetime | None
 
 
-class DescribedResults(Named, _Totals):
+class DescribedResults(Named, _Totals, WithJudges):
     """A Study's results, with its name, its state and its automatic scores."""
 
     systems: dict[str, SystemResults]
@@ -99,7 +101,7 @@ class StudyResults(DescribedResults, _Stored):
     """A study's gains. Those of a closed study come from the snapshot whose number and time are given."""
 
 
-class AnswerResults(Named, AnsweredResults, _Stored):
+class AnswerResults(Named, AnsweredResults, _Stored, WithJudges):
     """The results of a ranking, rating or comprehension study. Those of a closed one come from a snapshot."""
 
 
@@ -136,14 +138,14 @@ def study_results(study: Study) -> StudyResults | AnswerResults:
 def gain_results(study: Study) -> StudyResults:
     """Return the results of a Study that reports gains, with the automatic scores computed so far."""
     results, stored = _latest(study)
-    return {**described(study, results), **stored}
+    return {**described(study, results), **stored, **with_judges(study)}
 
 
 def answer_results(study: Study) -> AnswerResults:
     """Return the results of a Study that reports no gain."""
     results, stored = _latest(study)
     answered: AnsweredResults = results
-    return {**named(study), **answered, **stored}
+    return {**named(study), **answered, **stored, **with_judges(study)}
 
 
 def _latest(study: Study) -> tuple[Any, _Stored]:
@@ -180,7 +182,7 @@ def result_parts(study: Study, results: DescribedResults) -> ResultParts:
         results["systems"],
         results["missing"],
         conclusions=results,
-        sections=sections,
+        sections=[*sections, *judge_sections(study, results)],
         words=study_words(study),
     )
 

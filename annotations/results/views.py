@@ -20,6 +20,7 @@ from annotations.results.charts import REPLACEMENTS_AT_EACH_END, analysis_contex
 from annotations.results.designs.records import families_of
 from annotations.results.designs.results import answered_sections
 from annotations.results.designs.shown import answers_in_words
+from annotations.results.model_judges import judge_sections
 from annotations.results.operations import (
     CHANGE_SCORES,
     EXPORT_WITH_IDS,
@@ -112,7 +113,7 @@ def _dashboard(request: HttpRequest, study: Study) -> HttpResponse:
 def _answers(study: Study) -> tuple[str, dict[str, object]]:
     """Return the template and the context of the results of a Study that reports no gain."""
     results = answer_results(study)
-    sections = shown_sections(answered_sections(study, results), in_full=False)
+    sections = shown_sections([*answered_sections(study, results), *judge_sections(study, results)], in_full=False)
     return "results/answers.html", {"results": results, "sections": sections}
 
 

@@ -1,6 +1,7 @@
 """The writes that take a Study through its life: draft, cleared, open, paused and closed."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from django.db import transaction
@@ -21,7 +22,7 @@ from annotations.studies.configuring import configure
 from annotations.studies.designs import design_of
 from annotations.studies.plan import plan_study
 from annotations.studies.question_tables import questions_in_notes
-from annotations.studies.questions import Kind, checked_questions
+from annotations.studies.questions import Kind, Question, checked_questions
 from annotations.studies.reuse import take_donors
 from annotations.studies.search import advance_search, end_search, start_search
 from annotations.studies.seats import lay_out_seats, seat_surplus
@@ -116,6 +117,9 @@ def set_text_questions(study: Study, questions: GivenQuestions) -> None:
     lock_draft(study)
     require_text_questions(study)
     rows = []
+    stored: dict[int, list[Question]] = {}
+    for batch in batches(questions):
+        stored |= dict(study.text_questions.filter(sentence__in=batch).values_list("sentence", "questions"))
     for sentence, given in questions.items():
         try:
             checked = checked_questions(given, language=study.language, kinds=[Kind.CHOICE])
@@ -123,12 +127,20 @@ def set_text_questions(study: Study, questions: GivenQuestions) -> None:
                 raise InputError(f"Question {keyless[0]}: it has no right answer.")
         except InputError as error:
             raise InputError(f"Text {shortened(sentence.label)}: {error}") from None
+        _keep_drafters(checked, stored.get(sentence.pk, []))
         if checked:
             rows.append(TextQuestions(project_id=study.project_id, study=study, sentence=sentence, questions=checked))
     for batch in batches(questions):
         study.text_questions.filter(sentence__in=batch).delete()
     TextQuestions.objects.bulk_create(rows)
     study.save()
+
+
+def _keep_drafters(questions: Sequence[Question], replaced: Sequence[Question]) -> None:
+    """Keep a model-drafted Question marked as such when one with its text or name replaces it, as from a table."""
+    for earlier, question in product(replaced, questions):
+        if "drafted_by" in earlier and (earlier["text"] == question["text"] or earlier["name"] == question["name"]):
+            question.setdefault("drafted_by", earlier["drafted_by"])
 
 
 @transaction.atomic

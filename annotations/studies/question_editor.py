@@ -47,6 +47,7 @@ class Typed:
     of_each: bool = False
     required: bool = True
     key: int | None = None
+    drafted_by: str = ""
 
     @classmethod
     def blank(cls, kind: Kind) -> Self:
@@ -73,6 +74,7 @@ class Typed:
             of_each=f"{prefix}-of_each" in data,
             required=f"{prefix}-required" in data,
             key=_whole_number(data.get(f"{prefix}-key", "")),
+            drafted_by=data.get(f"{prefix}-drafted_by", ""),
         )
 
     @property

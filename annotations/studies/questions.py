@@ -47,6 +47,8 @@ class Question(TypedDict):
     required: bool
     key: NotRequired[int]
     """The number of the right option, from 0, or NOT_SAID."""
+    drafted_by: NotRequired[str]
+    """The name of the model that drafted it, if one did. A researcher has accepted it, and may have edited it."""
     ends: NotRequired[list[float]]
     """Only in imported ratings: the lowest and the highest rating that the file states or, failing that, holds."""
     offers_not_said: NotRequired[bool]
@@ -58,6 +60,11 @@ def offered_ends(question: Question) -> tuple[int, int]:
     if question["kind"] == Kind.SLIDER:
         return 0, SLIDER_END
     return question["start"], question["start"] + len(question["options"]) - 1
+
+
+def scale_ends(question: Question) -> list[float]:
+    """Return the lowest and the highest answer to a scale or a slider, which an imported one takes from its file."""
+    return question.get("ends") or list(offered_ends(question))
 
 
 def _scale(name: str, text: str, low: str, high: str) -> dict[str, Any]:
@@ -196,6 +203,8 @@ def checked_question(given: Mapping[str, Any], usual_name: str, kinds: Collectio
         if kind != Kind.CHOICE or type(key) is not int or not NOT_SAID <= key < len(options):
             raise InputError("its key must be the number of one of its options, from 0, or -1 for “doesn’t say”.")
         question["key"] = key
+    if drafted_by := _text(given.get("drafted_by", ""), "drafted_by", MAX_TEXT_CHARACTERS):
+        question["drafted_by"] = drafted_by
     return question
 
 

@@ -14,6 +14,7 @@ from annotations.datasets.cli import stored as cli_stored
 from annotations.datasets.cli import vocabularies
 from annotations.jobs import cli as jobs_cli
 from annotations.languages.cli import strings
+from annotations.predictions.cli import model_draft, model_judge
 from annotations.projects import cli as projects_cli
 from annotations.reports import cli as reports_cli
 from annotations.results.cli import analyse, files
@@ -63,6 +64,8 @@ for command in (
     review,
     corpora_cli.corpus,
     studies_cli.study,
+    model_judge,
+    model_draft,
     crowds_cli.crowd,
     crowds_cli.link,
     crowds_cli.judgements,

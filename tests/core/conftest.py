@@ -10,10 +10,12 @@ from annotations.datasets.actions.simplifying import start_simplifier
 from annotations.files.text import InputFile
 from annotations.models import StringTable, Term
 from annotations.models.review import Abbreviation, Split
+from annotations.predictions.actions import add_scores
 from annotations.review.actions.key_facts import draft_key_facts
 from annotations.review.actions.queues import invite
 from annotations.review.actions.samples import draw_sample
 from simplifier.alignment.settings import Settings
+from tests.support.designs import drafted_question
 from tests.support.paid import start
 
 PAIR = b"SOURCE,TARGET\nEdema.,Swelling."
@@ -29,6 +31,8 @@ def rows(make, project, mturk, fake_chat):
         return {
             "chat-plans": plan,
             "chat-runs": plan.runs.get(),
+            "model-judges": add_scores(study, file=InputFile("s.csv", b"SYSTEM,ID,ease\nmixed,s0,0.5")),
+            "drafted-questions": drafted_question(study, plan.runs.get()),
             "projects": project,
             "uploads": store_upload(project=project, file=InputFile("t.txt", b"Edema.")),
             "datasets": study.dataset,

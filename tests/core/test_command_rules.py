@@ -27,6 +27,7 @@ from annotations.judging.exclusions import exclude_worker
 from annotations.models import AuditEvent, Recruitment, StringTable, Term, Worker
 from annotations.models.review import Abbreviation
 from annotations.operations import Role
+from annotations.predictions.actions import add_scores
 from annotations.projects import accounts
 from annotations.projects.actions import set_role
 from annotations.review.actions.key_facts import draft_key_facts
@@ -38,6 +39,7 @@ from laymaker_eval import cli
 from simplifier.alignment.settings import Settings
 from simplifier.config import Config
 from tests.support import paid
+from tests.support.designs import drafted_question
 from tests.support.middleware import no_scope
 from tests.support.review import Person
 from tests.support.samples import as_csv, sample_rows
@@ -56,6 +58,7 @@ FILES = {
     "pairs.csv": "SOURCE,TARGET\nPyrexia on day one.,Fever on day one.\nEdema of the leg.,Swelling of the leg.\n",
     "facts.csv": "ORIGINAL,FACT\nPatient 0 has dyspnea.,Breathing is hard.\n",
     "note.txt": "She has edema.",
+    "scores.csv": "SYSTEM,ID,ease\nmixed,s0,0.5\n",
     "strings.csv": "English,Your wording\nYes,Oui\n",
     "terms.csv": "term,replacement\nedema,swelling\n",
     "abbreviations.csv": "ABBREVIATION,EXPANSION\nMS,mitral stenosis\n",
@@ -92,6 +95,19 @@ class Rows:
     def chat_dataset(self):
         self.request.getfixturevalue("fake_chat")
         return self.dataset
+
+    @cached_property
+    def chat_model(self):
+        self.request.getfixturevalue("fake_chat")
+        return "small"
+
+    @cached_property
+    def predictor(self):
+        return add_scores(self.study, file=InputFile.at(Path("scores.csv")))
+
+    @cached_property
+    def drafted_question(self):
+        return drafted_question(self.comprehension_draft, self.chat_run)
 
     @cached_property
     def chat_plan(self):

@@ -34,6 +34,13 @@ def questions_about(position):
     ]
 
 
+def drafted_question(study, run):
+    wording = {"text": "What is wrong?", "right": "Breathing", "wrong": ["Sleep"]}
+    return study.drafted_questions.create(
+        project=study.project, sentence=study.dataset.sentences.first(), chat_run=run, number=0, model="m", **wording
+    )
+
+
 def open_design(make, owner, design, rows=None, **settings):
     """Return an open study of a design. Call it in the project's scope."""
     study = make.draft(rows or document_rows(), design=design, **settings)

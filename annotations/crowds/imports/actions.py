@@ -5,27 +5,32 @@ The whole file is checked before any of it is stored, and importing it again cha
 
 import html
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict, TypeVar
 
 from django.db import transaction
 
 from annotations.core.bulk import in_turns
 from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
+from annotations.crowds.imports.model_votes import ModelAnswers, check_models, store_models
 from annotations.judging.admission import NO_MIXING, enrol_workers
 from annotations.judging.answers import OutsideAnswer, assignment_key, store_answers
 from annotations.judging.exclusions import REJECTED, exclude_by_rule
-from annotations.models import Choice, Exclusion, Judgement, Route, Study, StudyPair, Withdrawal, Worker
+from annotations.models import Choice, Exclusion, Judgement, Prediction, Route, Study, StudyPair, Withdrawal, Worker
 from annotations.models.tokens import digest
+from annotations.predictions.actions import verdict_prediction
+from annotations.predictions.population import layout_of, plan_population
 from annotations.studies.designs import design_of
+from annotations.studies.designs.base import PlannedPair
 from annotations.studies.search import advance_search, recheck_search
 from annotations.studies.seats import supersede
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
+AnyPair = TypeVar("AnyPair", bound=StudyPair | PlannedPair)
 Matched = tuple[ImportedJudgement, StudyPair, bool]
 """A row, its Pair, and whether the original is the first of the row's texts."""
 Track = Callable[[list[Matched]], Iterable[Matched]]
@@ -43,6 +48,8 @@ class ImportOutcome(TypedDict, total=False):
     withdrawn: int
     left_out: int
     unmatched: int
+    predictions: int
+    """The rows that a model gave, if there are any. They are stored as predictions, and count in no other figure."""
 
 
 class _Stored(NamedTuple):
@@ -55,14 +62,20 @@ class _Stored(NamedTuple):
 def import_judgements(
     *, study: Study, file: JudgementFile, skip_unmatched: bool = False, correct: bool = False, track: Track = iter
 ) -> ImportOutcome:
-    """Store the file's judgements. With `correct`, one that an earlier import read differently is superseded."""
-    if study.state not in (Study.State.OPEN, Study.State.PAUSED):
+    """Store the file's judgements. With `correct`, one that an earlier import read differently is superseded.
+
+    A model's rows become Predictions, which a closed Study can take too.
+    """
+    is_models_alone = bool(file.model_records) and not file.records
+    if study.state not in (Study.State.OPEN, Study.State.PAUSED) and not is_models_alone:
         raise InputError("Judgements can be imported only into a study that has been opened and is not closed.")
     if not design_of(study).compares:
         raise InputError("This file holds choices between two texts, and the study shows one text with questions.")
-    records = wanted_records(file)
+    records, model_records = wanted_records(file.records), wanted_records(file.model_records)
     matched = match_records(study, records, skip_unmatched=skip_unmatched)
     outcome = Counter(left_out=len(file.records) - len(records), unmatched=len(records) - len(matched))
+    votes, predicted = match_model_records(study, model_records, skip_unmatched=skip_unmatched)
+    outcome.update(left_out=len(file.model_records) - len(model_records), unmatched=len(model_records) - predicted)
     _refuse_contradictions(file, matched)
     ids = {record.worker for record, _, _ in matched}
     refuse_simulated_workers(ids)
@@ -74,7 +87,8 @@ def import_judgements(
     if outcome["corrected"]:
         recheck_search(study)
     advance_search(study)
-    return ImportOutcome(
+    store_models(study, votes)
+    fates = ImportOutcome(
         counted=outcome["counted"],
         surplus=outcome["surplus"],
         repeated=outcome["repeated"],
@@ -84,13 +98,14 @@ def import_judgements(
         left_out=outcome["left_out"],
         unmatched=outcome["unmatched"],
     )
+    return fates | {"predictions": predicted} if file.model_records else fates
 
 
-def wanted_records(file: JudgementFile) -> list[ImportedJudgement]:
+def wanted_records(records: list[ImportedJudgement]) -> list[ImportedJudgement]:
     """Return the rows to store. Rejected work was not paid for and two equal texts are no Pair, so neither is."""
     return [
         record
-        for record in file.records
+        for record in records
         if (record.meaning not in LEFT_OUT or record.page.consent_version)
         and not record.rejected
         and not (record.texts and canonical(record.texts[0]) == canonical(record.texts[1]))
@@ -193,12 +208,45 @@ def match_records(study: Study, records: list[ImportedJudgement], *, skip_unmatc
     if not records:
         return []
     pairs = {pair.pk: pair for pair in study.pairs.all()}
-    by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs.values()}
     changes = study.changes.values_list("system__name", "sentence__label", "study_pair")
     by_name = {(system.casefold(), label): pairs[pk] for system, label, pk in changes}
+    return _match(pairs.values(), by_name, records, skip_unmatched=skip_unmatched)
+
+
+def match_model_records(
+    study: Study, records: list[ImportedJudgement], *, skip_unmatched: bool
+) -> tuple[ModelAnswers, int]:
+    """Return models' rows as Predictions, and how many rows those are. They may be about texts outside a sample."""
+    if not records:
+        return {}, 0
+    plan = plan_population(study)
+    labels = dict(study.dataset.sentences.values_list("pk", "label"))
+    by_name = {(use.system.casefold(), labels[use.sentence_id]): pair for pair in plan.pairs for use in pair.uses}
+    numbers = {key: number for number, key in enumerate(plan.by_key)}
+    matched = _match(plan.pairs, by_name, records, skip_unmatched=skip_unmatched)
+    votes: dict[str, dict[tuple[int, str], Prediction]] = defaultdict(dict)
+    for record, pair, original_first in matched:
+        side = ("a" if original_first else "b") if record.side_known else ""
+        verdict = Choice.verdict(choice_in(record, original_first), original_first)
+        prediction = verdict_prediction(numbers[pair.key], side, verdict)
+        if votes[record.worker].setdefault((prediction.pair, side), prediction).verdict != verdict:
+            raise InputError(f"{record.place}: an earlier row has another answer by this model to this pair.")
+    check_models(study, votes)
+    layout_of(study, plan)
+    return {name: list(own.values()) for name, own in votes.items()}, len(matched)
+
+
+def _match(
+    pairs: Iterable[AnyPair],
+    by_name: Mapping[tuple[str, str], AnyPair],
+    records: list[ImportedJudgement],
+    *,
+    skip_unmatched: bool,
+) -> list[tuple[ImportedJudgement, AnyPair, bool]]:
+    by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs}
 
     @cache
-    def by_shown(texts: tuple[str, str], original_first: bool | None) -> list[tuple[StudyPair, bool]]:
+    def by_shown(texts: tuple[str, str], original_first: bool | None) -> list[tuple[AnyPair, bool]]:
         for read in (str, html.unescape):  # A batch's input is HTML.
             shown = [canonical(read(text)) for text in texts]
             orders = [(True, (shown[0], shown[1])), (False, (shown[1], shown[0]))]

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -25,6 +26,7 @@ from annotations.crowds.imports.answer_layout import (
     rating_layout,
 )
 from annotations.crowds.imports.answer_tables import AnswerFile, texts_by_system
+from annotations.crowds.imports.model_votes import check_model_count, store_models
 from annotations.crowds.imports.old_studies import asked_in, import_lock, system_name
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.datasets.operations import LANGUAGE
@@ -35,6 +37,7 @@ from annotations.models import (
     Judgement,
     Pair,
     Participation,
+    Prediction,
     Project,
     Route,
     Seat,
@@ -44,6 +47,7 @@ from annotations.models import (
     Worker,
 )
 from annotations.models.tokens import UNNAMED, digest, new_pseudonym
+from annotations.predictions.population import layout_of, predicted_questions
 from annotations.studies import operations as declared
 from annotations.studies.actions import close_study
 from annotations.studies.designs import DESIGNS, design_of
@@ -81,6 +85,7 @@ def import_answers(
         layout, questionnaire = _layout(answers), questionnaire_of(answers)
     except InputError as refusal:
         raise InputError(f"{file.name}: {refusal}") from refusal
+    check_model_count(file.of_models)
     refuse_simulated_workers({each.worker for each in answers})
     study = Study(
         project=project,
@@ -103,12 +108,38 @@ def import_answers(
         for earlier in Study.objects.filter(imported_digest=study.imported_digest):
             if earlier.state != Study.State.DRAFT:
                 close_study(earlier)
-                return earlier, {"repeated": len(answers)}
+                return earlier, ImportOutcome(repeated=len(answers)) | _store_models(earlier, file, control)
             earlier.dataset.delete()  # Its import was killed halfway.
         counted = _store(study, answers, layout.pages)
         close_study(study)
     left_out = file.unanswered + len(file.answers) - len(answers)
-    return study, {"counted": counted, "repeated": 0, "withdrawn": len(answers) - counted, "left_out": left_out}
+    outcome = ImportOutcome(counted=counted, repeated=0, withdrawn=len(answers) - counted, left_out=left_out)
+    return study, outcome | _store_models(study, file, control)
+
+
+def _store_models(study: Study, file: AnswerFile, control: str) -> ImportOutcome:
+    """Store models' ratings of the texts that people rated as Predictions. No other answer of a model has a use."""
+    if not (file.of_models and predicted_questions(study)):
+        return {}
+    layout, questions = layout_of(study), predicted_questions(study)
+    places = dict(study.dataset.sentences.values_list("label", "position"))
+    items = list(dict.fromkeys(map(item_of, file.answers)))
+    labels = dict(zip(items, _labels(items), strict=True))
+    ratings: dict[str, dict[tuple[int, str], list[float]]] = defaultdict(lambda: defaultdict(list))
+    for name, answers in file.of_models.items():
+        for each in answers:
+            pairs = layout["systems"].get(ORIGINAL if each.system.casefold() == control.casefold() else each.system)
+            pair = pairs[places[labels[item_of(each)]]] if pairs and item_of(each) in labels else -1
+            if pair >= 0 and each.question in questions and not isinstance(each.rating, str):
+                ratings[name][pair, each.question].append(each.rating)
+    predictions = {
+        name: [
+            Prediction(pair=pair, question=question, value=fmean(values)) for (pair, question), values in own.items()
+        ]
+        for name, own in ratings.items()
+    }
+    store_models(study, predictions)
+    return {"predictions": sum(map(len, predictions.values()))}
 
 
 def _chosen(answers: list[Any], question: str, control: str) -> tuple[list[Any], str]:
@@ -174,9 +205,8 @@ def _dataset(items: Sequence[Item], answers: Sequence[ItemAnswer], *, has_contro
         for system, text in texts_by_system(each).items():
             own = originals if has_controls and system.casefold() == ORIGINAL else outputs[system]
             own[item_of(each)] = own.get(item_of(each)) or text
-    names = Counter(name for _, name in items)
     return DatasetFile(
-        labels=[f"{document} / {name}" if document and names[name] > 1 else str(name) for document, name in items],
+        labels=_labels(items),
         originals=[originals.get(item, "") for item in items],
         references={},
         systems={
@@ -187,6 +217,12 @@ def _dataset(items: Sequence[Item], answers: Sequence[ItemAnswer], *, has_contro
         notes={},
         documents=[str(document or "") for document, _ in items],
     )
+
+
+def _labels(items: Sequence[Item]) -> list[str]:
+    """Return the ID of each item's Sentence, which has its document's name too if the item's own is not enough."""
+    names = Counter(name for _, name in items)
+    return [f"{document} / {name}" if document and names[name] > 1 else str(name) for document, name in items]
 
 
 def _workers(study: Study, pages: Sequence[Page]) -> list[int | None]:

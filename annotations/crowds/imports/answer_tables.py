@@ -1,11 +1,13 @@
 """Reading a table of comparisons, ratings or comprehension answers for an import, and showing how it is read."""
 
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
 from annotations.crowds.imports.columns import mapping_preview, read_judgement_table
 from annotations.crowds.imports.files import MAX_NAME_CHARACTERS, has_gain_columns, refuse_simulated
+from annotations.crowds.imports.model_marks import marking_columns, model_named, only_a_models
 from annotations.crowds.operations import GAIN, KIND
 from annotations.files.answers import answer_rows, answers_of, read_answer_table
 from annotations.files.grid import Columns, Table, shortened
@@ -14,6 +16,7 @@ from simplifier.errors import InputError
 from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, ItemAnswer, RatingAnswer
 from simplifier.metrics.designs.roles import ColumnMapping
 from simplifier.metrics.designs.tables import AnswerTable, guessed_columns, roles_of
+from simplifier.metrics.display import listed
 
 RECORDS: dict[str, type[ItemAnswer]] = {
     "comparisons": ComparisonAnswer,
@@ -57,6 +60,8 @@ class AnswerFile:
     answers: list[Any]
     unanswered: int
     """How many cells for an answer were empty."""
+    of_models: dict[str, list[Any]] = field(default_factory=dict)
+    """The answers that models gave, by the name of each. They are not among `answers`."""
 
 
 class AnswerCounts(TypedDict):
@@ -89,10 +94,40 @@ def role_labels(kind: str) -> dict[str, str]:
     return {role: _ROLE_LABELS[role] for role in roles_of(RECORDS[kind]).names}
 
 
-def read_answer_file(file: InputFile, kind: str, columns: ColumnMapping) -> AnswerFile:
-    """Return a file's answers as `laymaker analyse` reads them, and refuse those that can't be stored."""
-    found = _storable(file, read_answer_table(file, columns), kind, columns)
-    return AnswerFile(file.name, found.answers, found.unanswered)
+def read_answer_file(file: InputFile, kind: str, columns: ColumnMapping, given_by: str = "") -> AnswerFile:
+    """Return a file's answers as `laymaker analyse` reads them, and refuse those that can't be stored.
+
+    `given_by` is what the researcher says of who gave the answers, if anything.
+    """
+    tables = _by_model(read_answer_table(file, columns), kind, columns, given_by)
+    if "" not in tables:
+        raise only_a_models(file.name)
+    found = _storable(file, tables.pop(""), kind, columns)
+    if tables:
+        fate = "stored as predictions" if RECORDS[kind] is RatingAnswer else "left out"
+        names = listed([shortened(name) for name in list(tables)[:5]])
+        file.reading.remarks["models"] = f"{file.name}: the answers of {names} are a model’s, so they are {fate}."
+    quiet = replace(file, reading=replace(file.reading, remarks={}))
+    of_models = {name: _storable(quiet, table, kind, found.columns).answers for name, table in tables.items()}
+    return AnswerFile(file.name, found.answers, found.unanswered, of_models)
+
+
+def _by_model(table: Table, kind: str, columns: ColumnMapping, given_by: str) -> dict[str, Table]:
+    """Split a table into that of each model, by its name, and that of people, whose name is blank."""
+    start = replace(table, rows=table.rows[:_ROWS_TO_GUESS_FROM])
+    workers = [
+        table.header.index(each)
+        for each in guessed_columns(answer_rows(start), RECORDS[kind], columns).get("worker", ())
+    ]
+    marking, rows = marking_columns(table.header), defaultdict(list)
+    for row in table.rows:
+        marks = {name: row.cells[number] for name, number in marking.items()}
+        rows[model_named(" ".join(row.cells[number] for number in workers), marks, given_by)].append(row)
+    if rows.keys() == {""}:
+        return {"": table}
+    # A column of 0 and 1 that only marks the models must not be taken for a rating.
+    header = ["" if number in marking.values() else name for number, name in enumerate(table.header)]
+    return {name: replace(table, header=header, rows=own) for name, own in rows.items()}
 
 
 def _storable(file: InputFile, table: Table, kind: str, columns: ColumnMapping) -> AnswerTable[Any]:

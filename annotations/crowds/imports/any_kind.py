@@ -31,9 +31,9 @@ def preview_file(
     return answers_preview(file, kind, _without_blanks(columns))
 
 
-def read_judgements(file: InputFile, columns: Columns, answers: Meanings) -> JudgementFile:
+def read_judgements(file: InputFile, columns: Columns, answers: Meanings, given_by: str = "") -> JudgementFile:
     """Return a file's judgements of gain."""
-    return to_judgements(read_judgement_table(file), _one_each(columns), answers)
+    return to_judgements(read_judgement_table(file), _one_each(columns), answers, given_by)
 
 
 def import_file(
@@ -43,15 +43,17 @@ def import_file(
     columns: Columns,
     answers: Meanings,
     kind: str = GAIN,
+    given_by: str = "",
     track: Track = iter,
     **settings: Any,
 ) -> tuple[Study, ImportOutcome]:
     """Make a closed Study from a file of this kind, with the Settings of `IMPORT_AS_STUDY`."""
     _check(kind, answers, settings)
     if kind != GAIN:
-        return import_answers(project=project, file=read_answer_file(file, kind, _without_blanks(columns)), **settings)
+        found = read_answer_file(file, kind, _without_blanks(columns), given_by)
+        return import_answers(project=project, file=found, **settings)
     try:
-        judgements = read_judgements(file, columns, answers)
+        judgements = read_judgements(file, columns, answers, given_by)
     except InputError as refusal:
         raise with_kind_hint(refusal, file) from None
     file.reading.remarks["roles"] = judgements.describe_roles()

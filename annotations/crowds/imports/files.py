@@ -18,10 +18,12 @@ from annotations.crowds.imports.columns import (
     column_numbers,
     folded_header,
 )
+from annotations.crowds.imports.model_marks import MODEL, marking_columns, model_named
 from annotations.crowds.platforms import BatchRow, ResultsFormat
 from annotations.files.grid import NO_VALUE, Row, Table, plain_name, shortened
 from annotations.judging.answers import Response
 from simplifier.errors import InputError
+from simplifier.metrics.display import listed
 from simplifier.text import canonical
 
 MAX_NAME_CHARACTERS = 200
@@ -56,24 +58,50 @@ class JudgementFile:
     batch_route: str | None
     """The workers' route, if it is a platform's results file."""
     records: list[ImportedJudgement]
+    """The rows that people gave."""
+    model_records: list[ImportedJudgement]
+    """The rows that a model gave, with its name as their `worker`."""
     is_our_export: bool
     columns: dict[str, str]
     """The header of each role's column."""
 
     def describe_roles(self) -> str:
-        return f"{self.name} was read as {'; '.join(f'{role}: {name}' for role, name in self.columns.items())}."
+        roles = f"{self.name} was read as {'; '.join(f'{role}: {name}' for role, name in self.columns.items())}."
+        return f"{roles} {self.describe_models()}".strip()
+
+    def describe_models(self) -> str:
+        """Say which of the file's rows are taken for a model's, or return "" if none is."""
+        if not (names := list(dict.fromkeys(shortened(each.worker) for each in self.model_records))):
+            return ""
+        return f"The answers of {listed(names[:5])} are a model’s: they are stored as predictions, and fill no seat."
 
 
-def to_judgements(table: Table, columns: Mapping[str, str], answers: Mapping[str, str]) -> JudgementFile:
-    """Read and check every row. `columns` has headers by role, and `answers` has meanings by answer."""
-    numbers = column_numbers(table, columns)
-    _check_columns(table, numbers)
+def to_judgements(
+    table: Table, columns: Mapping[str, str], answers: Mapping[str, str], given_by: str = ""
+) -> JudgementFile:
+    """Read and check every row. `columns` has headers by role, and `answers` has meanings by answer.
+
+    `given_by` is what the researcher says of who gave the answers, if anything.
+    """
+    numbers, marking = column_numbers(table, columns), marking_columns(table.header)
+    _check_columns(table, numbers, needs_worker=not (given_by == MODEL or marking))
     meanings, batch = answer_meanings(table, numbers, answers), batch_format(table)
     names = list(map(folded_header, table.header))
+    records, model_records = [], []
+    for row in table.rows:
+        marks = {name: row.cells[number] for name, number in marking.items()}
+        model = model_named(row.cells[numbers["worker"]] if "worker" in numbers else "", marks, given_by)
+        if model:
+            model_records.append(_record(table, row, names, numbers, meanings, batch, model))
+        else:
+            if "worker" not in numbers:
+                _check_columns(table, numbers)
+            records.append(_record(table, row, names, numbers, meanings, batch))
     return JudgementFile(
         table.name,
         batch.route if batch else None,
-        [_record(table, row, names, numbers, meanings, batch) for row in table.rows],
+        records,
+        model_records,
         is_our_export={"systems", "sentences", "judged_at"} <= set(table.header),
         columns={role: table.header[number] for role, number in numbers.items()},
     )
@@ -94,12 +122,12 @@ def refuse_simulated(table: Table, row: Row, mark: str) -> None:
         raise InputError(f"{table.name}, row {row.number} is simulated, and can't be imported as a real judgement.")
 
 
-def _check_columns(table: Table, numbers: Mapping[str, int]) -> None:
+def _check_columns(table: Table, numbers: Mapping[str, int], *, needs_worker: bool = True) -> None:
     unused = [name for number, name in enumerate(table.header) if name and number not in numbers.values()]
     # A batch's own columns come last, after some thirty of the platform's.
     likely = [name for name in unused if name.casefold().startswith(("input.", "answer."))] or unused
     choice = f" These have no role yet: {', '.join(map(shortened, likely[:12]))}." if likely else ""
-    for role in ("worker", "answer"):
+    for role in ("worker", "answer") if needs_worker else ("answer",):
         if role not in numbers:
             raise InputError(f"{table.name}: say which column is the {role}.{choice}")
     ways = ({"original", "candidate"}, {"text_a", "text_b"}, {"system", "sentence"})
@@ -123,8 +151,11 @@ def _record(
     numbers: Mapping[str, int],
     meanings: Mapping[str, str | None],
     batch: ResultsFormat | None,
+    model: str = "",
 ) -> ImportedJudgement:
     cells = {role: row.cells[number] for role, number in numbers.items()}
+    if model:
+        cells["worker"] = model
     named = dict(zip(names, row.cells, strict=True))
 
     def error(role: str, cause: str) -> InputError:

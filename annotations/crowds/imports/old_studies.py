@@ -10,6 +10,7 @@ from filelock import BaseFileLock, FileLock
 from annotations.crowds.imports.actions import ImportOutcome, Track, choice_in, import_judgements, wanted_records
 from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
+from annotations.crowds.imports.model_marks import only_a_models
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.datasets.operations import LANGUAGE
 from annotations.files.datasets import COPY_BASELINE, DatasetFile
@@ -96,7 +97,9 @@ def _row_digest(record: ImportedJudgement, meaning: str) -> str:
 
 
 def _import(project: Project, file: JudgementFile, language: str, track: Track) -> tuple[Study, ImportOutcome]:
-    records = wanted_records(file)
+    records = wanted_records(file.records)
+    if file.model_records and not records:
+        raise only_a_models(file.name)
     if not records:
         raise InputError(f"{file.name} has no judgement of two different texts.")
     rows = [(*_original_and_rewrite(each), each.worker) for each in records]
@@ -107,13 +110,17 @@ def _import(project: Project, file: JudgementFile, language: str, track: Track) 
         project, file, rows, outputs, identities[0], language
     )
     if study.state == Study.State.CLOSED:
-        return study, {"repeated": len(records)}
+        if not file.model_records:
+            return study, {"repeated": len(records)}
+        models = import_judgements(study=study, file=replace(file, records=[]), skip_unmatched=True)
+        return study, {"repeated": len(records), "predictions": models["predictions"]}
     plan = plan_study(study)
     lay_out_seats(study, plan)
     study.state, study.pair_count, study.missing = Study.State.PAUSED, len(plan.pairs), plan.missing
     study.save(update_fields=["state", "pair_count", "missing"])
     try:
-        outcome = import_judgements(study=study, file=file, track=track)
+        # The Study has only the texts that people judged, and a model may have judged more.
+        outcome = import_judgements(study=study, file=file, skip_unmatched=bool(file.model_records), track=track)
     except InputError:
         study.dataset.delete()
         raise

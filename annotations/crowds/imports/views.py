@@ -41,6 +41,7 @@ _OUTCOMES = {
     "withdrawn": "from workers who withdrew",
     "left_out": "left out",
     "unmatched": "without a pair in the study",
+    "predictions": "by a model, stored as predictions",
 }
 
 
@@ -49,7 +50,10 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
     if not (file := uploaded(request)):
         raise InputError("Choose a file.")
     stored = store_upload(project=project, file=file)
-    return redirect(reverse("map-judgements", args=[stored.pk], query={"study": request.POST.get("study", "")}))
+    query = {"study": request.POST.get("study", "")}
+    if given_by := request.POST.get("given_by"):
+        query["given_by"] = given_by
+    return redirect(reverse("map-judgements", args=[stored.pk], query=query))
 
 
 @member_page(Upload, GET=operations.UPLOAD_JUDGEMENTS, POST=operations.IMPORT_INTO_STUDY)
@@ -59,6 +63,7 @@ def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
     kind = kind if kind in operations.KINDS else guessed_kind(file)
     context: dict[str, Any] = {"upload": upload, "study": study, "kind": kind, "kinds": operations.KINDS.items()}
     context["kept_with_kind"] = [(name, value) for name, value in request.GET.items() if name != "kind"]
+    context["given_by_form"] = forms.GivenByForm(request.POST or None, initial=request.GET.dict())
     if kind == operations.GAIN:
         return _gain_mapping(request, upload, study, file, context)
     return _answer_mapping(request, upload, kind, file, context)
@@ -83,7 +88,7 @@ def _answer_mapping(
         if chosen and role_of != {name: role for name, role in chosen if role}:
             raise InputError("No column was chosen for the answers, so they were guessed. Check the columns again.")
         if request.method == "POST" and "preview" not in request.POST:
-            answers = read_answer_file(file, kind, columns)
+            answers = read_answer_file(file, kind, columns, **checked(context["given_by_form"]))
             study, outcome = import_answers(project=upload.project, file=answers, **checked(form))
             return _imported(request, upload, study, "Answers", outcome)
     except InputError as refusal:
@@ -107,7 +112,8 @@ def _gain_mapping(
     try:
         preview = mapping_preview(table, columns, answers)
         if request.method == "POST" and "preview" not in form:
-            return _import(request, upload, study, to_judgements(table, columns, answers))
+            judgements = to_judgements(table, columns, answers, **checked(context["given_by_form"]))
+            return _import(request, upload, study, judgements)
     except InputError as refusal:
         error = refusal  # Shown with the mapping as it was chosen.
         preview = _preview_after(table, columns, answers)

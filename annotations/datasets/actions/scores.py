@@ -20,6 +20,7 @@ from simplifier.facts import fact_changes
 from simplifier.languages import METRIC_TOOLS, Tool, base_language, knows, limits
 
 if TYPE_CHECKING:
+    from annotations.datasets.score_files import OutputScores
     from simplifier.metrics.measurements import Measurements
 
 FLAGS_PER_WRITE = 200
@@ -154,22 +155,28 @@ def _flag_outputs(system: System, originals: dict[int, str], language: str) -> i
     return len(flagged)
 
 
+def scores_in_file(dataset: Dataset, file: InputFile, controls: Sequence[str] = ()) -> dict[str, "OutputScores"]:
+    """Return a file's scores of the Outputs, by name. `controls` are names that it may use beside the Systems'."""
+    from annotations.datasets.score_files import read_scores  # It loads numpy, and every command imports this module.
+
+    systems = [*controls, *dataset.systems.filter(ready=True).values_list("name", flat=True)]
+    labels = list(dataset.sentences.order_by("position").values_list("label", flat=True))
+    notes = dataset.sentences.order_by("position").values_list("notes", flat=True)
+    other_ids = {name: [each[name] or "" for each in notes] for name in notes[0] if ID_HEADER.fullmatch(name)}
+    return read_scores(file, systems, labels, other_ids)
+
+
 def upload_scores(study: Study, file: InputFile) -> None:
     """Store a file's scores with the Study's Dataset.
 
     A score that a System has under the same name is replaced, except on Sentences that neither the Study nor the file
     has: uploading a pilot's scores must not erase those of the rest.
     """
-    from annotations.datasets.score_files import read_scores  # It loads numpy, and every command imports this module.
-
     dataset, positions = study.dataset, selected_positions(study)
     systems = {each.name: each for each in dataset.systems.filter(ready=True)}
-    labels = list(dataset.sentences.order_by("position").values_list("label", flat=True))
-    notes = dataset.sentences.order_by("position").values_list("notes", flat=True)
-    other_ids = {name: [each[name] or "" for each in notes] for name in notes[0] if ID_HEADER.fullmatch(name)}
     rows = [
         UploadedScore(project_id=dataset.project_id, system=systems[system], name=score, values=values)
-        for score, by_system in read_scores(file, systems, labels, other_ids).items()
+        for score, by_system in scores_in_file(dataset, file).items()
         for system, values in by_system.items()
         if any(each is not None for each in values)
     ]

@@ -128,11 +128,12 @@ def results(study: Study, format: str) -> None:
 
 def _print_answers(study: Study, figures: AnswerResults) -> None:
     from annotations.results.designs.results import answered_sections
+    from annotations.results.model_judges import judge_sections
 
     printing.warn_if_simulated(study.simulated)
     counts, workers = figures["judgements"], f", from {figures['workers']:,} workers" if study.has_worker_ids else ""
     click.echo(f"{counts['counted']:,} of {counts['needed']:,} {study.terms.answer}s{workers}.")
-    _print_sections(answered_sections(study, figures))
+    _print_sections([*answered_sections(study, figures), *judge_sections(study, figures)])
 
 
 def _print_sections(sections: Sequence[Section]) -> None:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
+from annotations.predictions.queries import WithJudges, with_judges
 from annotations.results.designs.archive import ItemKey
 from annotations.results.designs.base import Records
 from annotations.results.designs.methods import answers_methods
 from annotations.results.designs.records import Comment, Counted, read_counted
 from annotations.results.designs.results import AnsweredResults, answered_results, answered_sections
 from annotations.results.facts import Facts, study_facts
+from annotations.results.model_judges import judge_sections
 from annotations.results.queries import Named, named
 from annotations.results.readers import publishable_groups
 from annotations.results.sections import Section
@@ -18,7 +20,7 @@ from annotations.results.sheets import ResultParts
 from annotations.studies.designs.base import ORIGINAL
 
 
-class AnswerAnalysisResults(Named, AnsweredResults):
+class AnswerAnalysisResults(Named, AnsweredResults, WithJudges):
     """The results of a ranking, rating or comprehension study by groups too, with its free text and its methods."""
 
     free_text: list[Comment]
@@ -46,14 +48,20 @@ def analyse_answers(study: Study, *, quoting: bool = True) -> AnswerAnalysis:
         answered["comprehension"]["by_question"] = []
     routes = Counter(each.route for each in found.readings)
     facts = study_facts(study, sentences=answered["sentences"], sources=found.sources, routes=routes)
+    judges = with_judges(study, in_full=True)
     results: AnswerAnalysisResults = {
         **named(study),
         **answered,
+        **judges,
         "free_text": found.comments() if quoting else [],
         "facts": facts,
-        "methods": answers_methods(found, facts, answered),
+        "methods": answers_methods(found, facts, answered, judges.get("model_judges", [])),
     }
-    sections = [*answered_sections(study, results), *free_text_sections(study, results["free_text"])]
+    sections = [
+        *answered_sections(study, results),
+        *judge_sections(study, results),
+        *free_text_sections(study, results["free_text"]),
+    ]
     return AnswerAnalysis(results, found, records, ResultParts(study.simulated, sections=sections))
 
 

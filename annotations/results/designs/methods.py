@@ -1,8 +1,10 @@
 """The methods paragraph of a Study that reports no gain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from annotations.models import Judgement, Study
+from annotations.predictions.findings import judge_methods
+from annotations.predictions.queries import JudgeReport
 from annotations.results.designs.records import Counted
 from annotations.results.designs.results import AnsweredResults
 from annotations.results.facts import Facts
@@ -21,7 +23,7 @@ from simplifier.metrics.designs.answers import NO_TEXT, arm_name
 from simplifier.metrics.display import counted, listed
 
 
-def answers_methods(found: Counted, facts: Facts, results: AnsweredResults) -> str:
+def answers_methods(found: Counted, facts: Facts, results: AnsweredResults, judges: Sequence[JudgeReport]) -> str:
     """Return the paragraph that describes how a ranking, rating or comprehension Study was run and analysed."""
     study = found.study
     excluded = study.exclusions.filter(undone_at=None).values("worker")
@@ -37,6 +39,7 @@ def answers_methods(found: Counted, facts: Facts, results: AnsweredResults) -> s
             *conduct(study, facts, results, left_out),
             *analysis_of_answers(results),
             f"The 95% intervals and the tests use a variance clustered by {unit}{by_worker}.",
+            *judge_methods(study, judges),
             f"The analysis used laymaker-eval {facts['version']}.",
         ]
     )
@@ -64,7 +67,8 @@ def _task(study: Study, results: AnsweredResults) -> Iterator[str]:
     if design.compares:
         yield choice_sentence(study)
     elif design.has_text_questions:
-        asked = question_counts(texts_with_questions(study))["questions"]
+        texts = texts_with_questions(study)
+        asked = question_counts(texts)["questions"]
         book = "closed-book: a text was taken away before" if study.closed_book else "open-book: a text stayed beside"
         yield (
             "Readers were assigned to the arms at random and in balance, and none saw two versions of a document. "
@@ -72,6 +76,11 @@ def _task(study: Study, results: AnsweredResults) -> Iterator[str]:
             f"reader and, with a text, included “The text doesn’t say”. The test was {book} its questions. "
             "A wrong answer never affected pay."
         )
+        if drafters := [each["drafted_by"] for text in texts for each in text["questions"] if "drafted_by" in each]:
+            yield (
+                f"Of the questions, {len(drafters):,} {'was' if len(drafters) == 1 else 'were'} model-drafted, by "
+                f"{listed(sorted(set(drafters)))} from the originals alone, and accepted one by one by a researcher."
+            )
     else:
         yield "Workers saw one text at a time, in random order and with no system named."
     if study.show_original:

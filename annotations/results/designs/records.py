@@ -14,7 +14,7 @@ from annotations.results.designs.base import AskedQuestion, Asking, Records
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import ORIGINAL, questions_digest
 from annotations.studies.evaluation import counted_seats, require_opened
-from annotations.studies.questions import NOT_SAID, Kind, Question, offered_ends
+from annotations.studies.questions import NOT_SAID, Kind, Question, scale_ends
 from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, RatingAnswer
 from simplifier.text import canonical
 
@@ -208,11 +208,6 @@ class Counted:
                         unanswerable=is_unanswerable(self.study, question, given) if has_text and is_offered else None,
                         seconds=reading.seconds if has_text else None,
                     )
-
-
-def scale_ends(question: Question) -> list[float]:
-    """Return the lowest and the highest answer to a scale or a slider, which an imported one takes from its file."""
-    return question.get("ends") or list(offered_ends(question))
 
 
 def shows_keys(study: Study) -> bool:

@@ -1,0 +1,61 @@
+"""Telling a model's rows from people's in a file of answers, so that they are never imported as people's."""
+
+import re
+from collections.abc import Mapping
+
+from annotations.files.column_names import folded
+from annotations.files.grid import plain_name
+from annotations.models.predictions import MAX_NAME_CHARACTERS
+from simplifier.errors import InputError
+
+MODEL, PEOPLE = "model", "people"
+UNNAMED_MODEL = "unnamed model"
+_JUDGES = ("judge", "rater", "annotator", "worker", "evaluator")
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
+_MACHINES = ("model", "llm", "ai", "machine", "automatic", "synthetic", "bot")
+_PEOPLE = ("", "human", "person", "people", "none", "na", "n/a", "nan", "null", "-")
+_MARKS = {
+    **dict.fromkeys(("ismodel", "isllm", "isai"), _YES),
+    **dict.fromkeys(("ishuman", "isperson"), _NO),
+    **{f"{judge}{word}": _MACHINES for judge in _JUDGES for word in ("type", "kind")},
+}
+"""By a column's folded name, the values that say that a model gave the row."""
+_NAMING = ("predictedby", *(f"{judge}model" for judge in _JUDGES))
+"""The columns that name the model that gave a row, and are blank for a person."""
+# A bare Claude or Gemma can be a person, so these names count only with a version.
+_MODEL_NAME = re.compile(
+    r"(?:[\w.-]+/)?(?:(?:chatgpt|gpt|llm|deepseek|qwen|mixtral|smollm)(?![a-z]).*"
+    r"|(?:meta-)?(?:llama|mistral|gemini|gemma|phi|claude)"
+    r"(?:[-:]?[0-9](?:\.[0-9])?[-:].+|-[0-9](?:\.[0-9])?|[0-9]\.[0-9]|-(?:opus|sonnet|haiku|large|small|[0-9]+b).*))"
+)
+
+
+def marking_columns(header: list[str]) -> dict[str, int]:
+    """Return the number of each column that can mark a row as a model's, by its folded name."""
+    return {folded(name): number for number, name in enumerate(header) if folded(name) in (*_MARKS, *_NAMING)}
+
+
+def model_named(worker: str, marks: Mapping[str, str], given_by: str = "") -> str:
+    """Return the name of the model that gave a row, or "" if a person did.
+
+    `marks` has the row's cells in the `marking_columns`. `given_by` is what the researcher says of the whole file: it
+    overrules a worker's name that only looks like a model's, and never a column that says so.
+    """
+    for column in _NAMING:
+        if marks.get(column, "").casefold() not in _PEOPLE:
+            return plain_name(marks[column])[:MAX_NAME_CHARACTERS]
+    is_marked = any(marks.get(column, "").casefold() in values for column, values in _MARKS.items())
+    looks_so = given_by != PEOPLE and _MODEL_NAME.fullmatch(worker.casefold())
+    return (
+        (plain_name(worker)[:MAX_NAME_CHARACTERS] or UNNAMED_MODEL)
+        if is_marked or given_by == MODEL or looks_so
+        else ""
+    )
+
+
+def only_a_models(filename: str) -> InputError:
+    """Return the refusal to make a Study from a file in which no person answered."""
+    return InputError(
+        f"{filename} has only a model’s answers, and a new study needs people’s. Import votes into a study of the "
+        "same texts, or give it ratings as scores, on its tab Model judges or with `laymaker model-judge scores`."
+    )
