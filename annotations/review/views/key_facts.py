@@ -26,15 +26,24 @@ def key_facts(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
             sentence = original_named(dataset, form.cleaned_data["original"])
-            write_key_facts(sentence, form.cleaned_data["facts"])
-            return _to_original(request, sentence)
+            facts = form.cleaned_data["facts"]
+            added = len(write_key_facts(sentence, facts))
+            known = f" Already there: {len(facts) - added}." if added < len(facts) else ""
+            return _to_original(request, sentence, f"Key facts added: {added}.{known}")
+    said = list(messages.get_messages(request))
+    problems = [problem for each in form.errors.values() for problem in map(str, each)]
+    page = page_of(request, dataset.sentences.order_by("position").prefetch_related("key_facts__accepted_by"))
     accepted = key_facts_of(dataset).filter(accepted=True)
     return show(
         request,
         "review/key_facts.html",
         dataset.project,
         dataset=dataset,
-        page=page_of(request, dataset.sentences.order_by("position").prefetch_related("key_facts__accepted_by")),
+        page=page,
+        refusal=" ".join(["Nothing was added.", *problems]) if problems else "",
+        refused_original=next((each for each in page if each.label == form["original"].value()), None),
+        messages=[each for each in said if not each.extra_tags],
+        confirmations=[each for each in said if each.extra_tags],
         form=form,
         upload_form=KeyFactsUploadForm(),
         accepted=accepted.count(),
@@ -43,8 +52,10 @@ def key_facts(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     )
 
 
-def _to_original(request: HttpRequest, sentence: Sentence) -> HttpResponse:
+def _to_original(request: HttpRequest, sentence: Sentence, confirmation: str) -> HttpResponse:
+    """Go back to an original's card, and confirm the step there, since the top of the page will be out of sight."""
     fragment = f"original-{sentence.position}"
+    messages.success(request, confirmation, extra_tags=fragment)
     return redirect(reverse("key-facts", args=[sentence.dataset_id], query=request.GET, fragment=fragment))
 
 
@@ -65,10 +76,10 @@ def export(request: HttpRequest, dataset: Dataset) -> StreamingHttpResponse:
 @member_page(KeyFact, POST=ACCEPT_KEY_FACT)
 def accept(request: HttpRequest, fact: KeyFact) -> HttpResponse:
     accept_key_fact(fact, **checked(AcceptFactForm(request.POST)))
-    return _to_original(request, fact.sentence)
+    return _to_original(request, fact.sentence, f"Accepted: {fact.text}")
 
 
 @member_page(KeyFact, POST=REMOVE_KEY_FACT)
 def remove(request: HttpRequest, fact: KeyFact) -> HttpResponse:
     remove_key_fact(fact)
-    return _to_original(request, fact.sentence)
+    return _to_original(request, fact.sentence, f"Removed: {fact.text}")
