@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.report import Report
 from simplifier.metrics.reviewed import LEAST_REVIEWERS, ExpertAnswer, reviewed_mean
 
-RUNS = 300
+RUNS = 1000
 DOCUMENTS, REVIEWERS, ERROR_RATES = (10, 30, 100), (1, 2, 6), (0.03, 0.3, 1.0)
 KEY_FACTS = 6
 STRICTNESS_SD = 0.3

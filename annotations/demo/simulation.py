@@ -17,7 +17,7 @@ from annotations.models.review import Item, Queue
 from annotations.models.tokens import digest
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
-from annotations.review.marks import LEFT_OUT, MISSING, Mark, as_sent
+from annotations.review.marks import KEPT, LEFT_OUT, MISSING, Mark, as_sent
 from annotations.review.rubrics import Answer, rubric_of
 from annotations.review.rubrics.facts import FACTS, FAULTLESS, FAULTY, fact_field
 from annotations.review.rubrics.grammar import GRAMMAR
@@ -143,7 +143,7 @@ def _answer_on_facts(item: Item, chance: random.Random) -> Answer:
     """Call each key fact missing if the rewrite lacks most of its words, and mark about the sentence that states it."""
     language, facts = item.queue.texts.language, item.context["key_facts"]
     sentences, said = sentence_spans(item.original, language), set(tokenize(item.rewrite, language))
-    marks, verdicts = {}, {}
+    marks, verdicts = {}, {fact_field(place): KEPT for place in range(len(facts))}
     for place, fact in enumerate(facts):
         if fmean(word in said for word in tokenize(fact["text"], language)) < LEAST_WORDS_KEPT:
             start, end = sentences[place * len(sentences) // len(facts)]

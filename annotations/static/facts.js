@@ -111,10 +111,18 @@ function showMarks() {
   showWayToSave();
 }
 
+const undecidedFacts = () => all(".key-fact").filter((each) => !one(":checked", each));
+
+function keepTheRest() {
+  for (const fact of undecidedFacts()) one("[value=kept]", fact).checked = true;
+  form.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 function showWayToSave() {
   const hasErrors = marks.length > 0 || Boolean(one("#key-facts :checked:not([value=kept])"));
   one("[value=faultless]").hidden = hasErrors;
   one("[value=faulty]").hidden = !hasErrors;
+  if (one("#rest-kept")) one("#rest-kept").hidden = !hasErrors || !undecidedFacts().length;
 }
 
 function setUpMarking() {
@@ -137,6 +145,7 @@ addEventListener("click", (event) => {
   else if (target.closest("#whole")) chooseSentence(sentenceOf(chosen.from));
   else if (target.closest("#cancel")) choose(null);
   else if (target.closest("#unmark")) saveMarks(earlierMarks.pop());
+  else if (target.closest("#rest-kept")) keepTheRest();
   else return;
   // Focus leaves the button or the field, so that the arrows choose words and Enter saves.
   one("#question").focus({ preventScroll: true });
@@ -148,7 +157,8 @@ addEventListener("keydown", (event) => {
   if (key === "Escape") return choose(null);
   if (key.toLowerCase() === "f" && one("#key-facts")) {
     choose(null);
-    return (one(".key-fact:first-of-type :checked") ?? one(".key-fact [type=radio]")).focus();
+    const fact = undecidedFacts()[0] ?? one(".key-fact");
+    return (one(":checked", fact) ?? one("[type=radio]", fact)).focus();
   }
   if (!key.startsWith("Arrow") || target.matches("[type=radio]")) return;
   event.preventDefault();

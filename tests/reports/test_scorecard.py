@@ -63,7 +63,8 @@ def reviewed(dataset, *, items=None, **settings):
     for queue in sample.queues.all():
         reviewer = invite(queue, name="Dr Private")
         for item in queue.items.order_by("number")[:items]:
-            faulty = {"marks": ["0 4 left-out harm"], "label": "faulty", fact_field(0): "missing", "comment": "Private"}
+            faulty = {"marks": ["0 4 left-out harm"], "label": "faulty", "comment": "Private"}
+            faulty |= {fact_field(0): "missing", fact_field(1): "kept"}
             answers = {
                 "grammar": [{"label": "G1"}] * 2,
                 "meaning": [{"label": "preserved"}, {"label": "changed", "harm": True, "comment": "Private"}],

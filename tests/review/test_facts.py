@@ -55,7 +55,7 @@ def careful(item):
     if "50 mg" not in item.rewrite:
         return {"label": "faultless"}
     marks = [mark(item, "50 mg", "wrong harm"), mark(item, "Return if febrile.", "left-out")]
-    return {"label": "faulty", "marks": marks, "fact-1": "wrong"}
+    return {"label": "faulty", "marks": marks, "fact-1": "wrong", "fact-2": "kept"}
 
 
 def review_all(queue, name, answer=careful):
@@ -99,7 +99,9 @@ def test_a_draft_counts_only_once_accepted_and_a_sample_keeps_its_own_copy(make,
     client.force_login(owner)
     address = f"/datasets/{dataset.pk}/key-facts/"
     assert "Rest." + "!" * 600 in client.post(address, {"original": "note-0", "facts": "Rest." + "!" * 600}).text
-    client.post(address, {"original": "note-0", "facts": "Rest.\r\n\r\n<b>Walk.</b>"})
+    page = client.post(address, {"original": "note-0", "facts": "Rest.\r\n\r\n<b>Walk.</b>\nrest."}, follow=True).text
+    [said] = BeautifulSoup(page, "html.parser").select(".notice.success")
+    assert said.text == "Key facts added: 2. Already there: 1." and said.find_parent("section")
     api.post(f"/api{address}upload/", {"file": SimpleUploadedFile("f.csv", b"ID,FACT\nnote-0,Drink.\n")})
     queue = draw_sample(dataset=dataset, rubrics=["facts"]).queues.get()
     assert api.delete(f"/api/key-facts/{good.pk}/").status_code == 204
@@ -145,7 +147,7 @@ def test_marks_survive_a_reload_a_new_pairing_an_undo_and_a_second_device(make):
     assert "Wrong · Could harm: 50 mg" in laptop.open().text("#marks")
     phone.send(409, label="faultless")
     assert "50 mg" in phone.text("#current") and "No errors" in phone.text("#other")
-    phone.choose("current").send(label="faulty", marks=[dose], **{"fact-1": "wrong"})
+    phone.choose("current").send(label="faulty", marks=[dose], **{"fact-1": "wrong", "fact-2": "kept"})
     assert phone.item == 2
     phone.undo()
     checked = [each["value"] for each in phone.page.select("[checked]")]
@@ -158,7 +160,8 @@ def test_marks_survive_a_reload_a_new_pairing_an_undo_and_a_second_device(make):
         ({"label": "faulty"}, "Mark the words of each error"),
         ({"label": "faultless", "marks": ["0 3 wrong"]}, "You have marked errors"),
         ({"label": "faultless", "fact-2": "missing"}, "mark the words concerned"),
-        ({"label": "faulty", "marks": ["0 3 wrong"], "fact-1": "lost"}, "Say of each key fact"),
+        ({"label": "faulty", "marks": ["0 3 wrong"], "fact-1": "lost", "fact-2": "kept"}, "Say of each key fact"),
+        ({"label": "faulty", "marks": ["0 3 wrong"], "fact-1": "wrong"}, "Say of each key fact"),
         *(({"label": "faulty", "marks": [each]}, "not in the text") for each in ("0 9999 wrong", "3 0 wrong", "0 3 x")),
     ],
 )
@@ -171,15 +174,17 @@ def test_an_adjudicator_starts_from_all_marks_and_must_decide_a_disputed_fact(ma
     queue = facts_queue(make, 1, systems=["careless"], reviews_per_item=2)
     item = queue.items.get()
     review_all(queue, "A")
-    review_all(queue, "B", lambda item: {"label": "faulty", "marks": [mark(item, "Take 50 mg", "wrong")]})
+    review_all(
+        queue, "B", lambda item: careful(item) | {"marks": [mark(item, "Take 50 mg", "wrong")], "fact-1": "kept"}
+    )
     rates = sample_results(queue.sample)["systems"]["careless"]["facts"]
     assert (rates["disputed"], rates["harmful_errors"]["value"], rates["facts_kept"]["value"]) == (1, 0.5, 0.75)
     judge = Person(queue, "C", adjudicates=True).open()
     marks = [each["value"] for each in judge.page.select("#marks input")]
     assert sorted(marks) == sorted(careful(item)["marks"])
-    assert "Say of each key fact" in judge.send(400, label="faulty", marks=marks).text("#problem")
+    assert [each["name"] for each in judge.page.select(".key-fact [checked]")] == ["fact-2"]
     assert not judge.send(later="", **{"fact-1": "kept"}).open().page.select("#marks input")
-    judge.send(label="faulty", marks=marks, **{"fact-1": "wrong"})
+    judge.send(label="faulty", marks=marks, **{"fact-1": "wrong", "fact-2": "kept"})
     results = sample_results(queue.sample)
     rates = results["systems"]["careless"]["facts"]
     assert (rates["disputed"], rates["harmful_errors"]["value"], rates["facts_kept"]["value"]) == (0, 1, 0.5)

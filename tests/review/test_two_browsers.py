@@ -218,6 +218,9 @@ def test_facts_are_marked_by_keyboard_and_go_on_by_touch_on_a_phone(served, new_
     inspect(phone, "facts-marking")
     phone.get_by_role("button", name="Harmless").tap()
     tap(phone, "Save with these errors")
+    expect(phone.locator("#problem")).to_contain_text("Say of each key fact")
+    phone.get_by_role("button", name="Mark the rest as kept").tap()
+    tap(phone, "Save with these errors")
     expect(phone.locator("#progress")).to_contain_text("1 of up to 1 done")
     [marks], [facts] = exported(served, queue, "marks"), exported(served, queue, "key_facts")
     found = [(each["kind"], each["words"], each["harm"]) for each in marks]

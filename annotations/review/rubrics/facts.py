@@ -60,8 +60,6 @@ from simplifier.text import canonical
 
 FAULTLESS, FAULTY = "faultless", "faulty"
 MAX_MARKS = 300
-UNDECIDED = "undecided"
-"""What an adjudicator's form sends for a key fact on which the Reviewers differ, until a verdict is chosen."""
 
 
 class FactDetails(TypedDict, total=False):
@@ -121,7 +119,11 @@ def _has_verdict(outcome: Outcome, verdict: str) -> bool:
 
 
 class Facts(Rubric):
-    """An Answer has `marks` as a form sends them, and `fact-N` for each key fact that is not kept."""
+    """An Answer has `marks` as a form sends them, and `fact-N` for each key fact that has a verdict.
+
+    No key fact starts as kept, or one that nobody had read would raise the share of facts kept. Only the answer that
+    there are no errors, whose button says that every key fact is kept, needs no verdicts.
+    """
 
     pairs_originals = True
     scripts = ("facts.js",)
@@ -166,15 +168,14 @@ class Facts(Rubric):
         """Return what an adjudicator's form starts with: every error that was found, and the verdicts that agree."""
         marks = distinct_errors(mark for each in others for mark in each["marks"])
         given = ({each["verdict"] for each in row} for row in zip(*(each["key_facts"] for each in others), strict=True))
-        verdicts = [{"verdict": each.pop() if len(each) == 1 else UNDECIDED} for each in given]
+        verdicts = [{"verdict": each.pop() if len(each) == 1 else ""} for each in given]
         return self.as_typed("", {"marks": marks, "key_facts": verdicts})
 
     def posted(self, form: QueryDict) -> Answer:
-        verdicts = {name: form.get(name) for name in map(fact_field, range(MAX_KEY_FACTS))}
         return {
             **super().posted(form),
             **posted_texts(form, "comment"),
-            **{name: verdict for name, verdict in verdicts.items() if verdict != KEPT},
+            **{name: form.get(name) for name in map(fact_field, range(MAX_KEY_FACTS))},
             "marks": sorted(set(filter(None, form.getlist("marks")))),
             # It tells a form that an adjudicator has emptied from one that they have not begun.
             "adjudicating": bool(form.get("adjudicating")),
@@ -188,22 +189,20 @@ class Facts(Rubric):
         marks, verdicts = _marks(item, sent), _verdicts(item, sent)
         if len(marks) < len(sent.get("marks", ())):
             raise InputError(gettext("A mark is not in the text. Reload the page."))
-        for each in verdicts:
-            one_of(VERDICTS, each["verdict"], gettext("Say of each key fact whether it is kept, missing or wrong."))
         # Errors are counted from the Marks alone, so that they mean the same with key facts and without.
-        if not marks and any(each["verdict"] != KEPT for each in verdicts):
+        if not marks and any(each["verdict"] not in (KEPT, "") for each in verdicts):
             raise InputError(gettext("A key fact is missing or wrong, so mark the words concerned as well."))
         if label == FAULTY and not marks:
             raise InputError(gettext("Mark the words of each error first."))
         if label == FAULTLESS and marks:
             raise InputError(gettext("You have marked errors. Remove them, or save with them."))
+        for each in verdicts:
+            one_of(VERDICTS, each["verdict"], gettext("Say of each key fact whether it is kept, missing or wrong."))
         comment = typed_text(gettext("The comment"), sent.get("comment", ""))
         return label, {"marks": distinct_errors(marks), "key_facts": verdicts, "comment": comment}
 
     def as_typed(self, label: str, details: Answer) -> dict[str, Any]:
-        verdicts = {
-            fact_field(n): each["verdict"] for n, each in enumerate(details["key_facts"]) if each["verdict"] != KEPT
-        }
+        verdicts = {fact_field(place): each["verdict"] for place, each in enumerate(details["key_facts"])}
         marks = sorted(map(as_sent, details["marks"]))
         return super().as_typed(label, {"marks": marks, "comment": details.get("comment"), **verdicts})
 
@@ -309,9 +308,9 @@ def _marks(item: Shown, typed: Answer) -> list[Mark]:
 
 
 def _verdicts(item: Shown, typed: Answer) -> list[FactVerdict]:
-    """Return a form's verdict on each of the Item's key facts, unchecked. One that it doesn't name is kept."""
-    facts = enumerate(item.context["key_facts"])
-    return [FactVerdict(fact=fact["text"], verdict=typed.get(fact_field(place), KEPT)) for place, fact in facts]
+    """Return a form's verdict on each of the Item's key facts, unchecked, and blank where it has none yet."""
+    facts, unnamed = enumerate(item.context["key_facts"]), KEPT if typed.get("label") == FAULTLESS else ""
+    return [FactVerdict(fact=fact["text"], verdict=typed.get(fact_field(place), unnamed)) for place, fact in facts]
 
 
 def _kind_in_words(mark: Mark) -> str:
