@@ -13,7 +13,7 @@ from simplifier.faithfulness.records import SHOWN_FIRST, Flag, Passage
 from simplifier.passages import quick_passages
 
 LONG_CHARACTERS = 400
-"""From this length on, two whole texts are hard to compare, so every rubric of Outputs that can shows passages."""
+"""From this length on, two whole texts are hard to compare, so a review of meaning shows passages too."""
 HINTS = {
     "number": gettext_noop("A number may differ."),
     "swap": gettext_noop("Two things may be swapped."),
@@ -62,14 +62,16 @@ def few_differences(original: str, rewrite: str) -> list[Difference]:
     return found if 2 * changed <= len(original.split()) + len(rewrite.split()) else []
 
 
-def shown_passages(item: Item, *, with_hints: bool = False) -> list[ShownPassage]:
+def shown_passages(item: Item) -> list[ShownPassage]:
     """Return an Item's passages, as its Check paired them or, until it has one, as a quick method does.
 
-    `with_hints`, the passages of the Check's first flags come first and say why. Otherwise no flag or score shows.
+    In a Sample that looks for errors, the passages of the Check's first flags come first and say why. In one that
+    estimates a rate no flag or score shows, since the Reviewers would then find mostly what the check finds.
     """
     check = check_of_rewrite(item.sentence_id, item.rewrite) if item.sentence_id else None
     paired = check["passages"] if check else quick_passages(item.original, item.rewrite, item.queue.texts.language)
     passages = [_shown(item, number, each) for number, each in enumerate(paired, 1)]
+    with_hints = item.queue.sample is not None and not item.queue.sample.is_representative
     flags = check["flags"][:SHOWN_FIRST] if check and with_hints else []
     for flag in flags:
         _add_hint(passages[flag["passage"]], flag)

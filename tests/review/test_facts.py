@@ -245,6 +245,9 @@ def test_a_datasets_figures_come_from_the_most_reviewed_sample_and_never_from_a_
 def test_meaning_shows_long_texts_as_passages_with_a_word_diff_only_where_few_words_differ(make):
     same = " ".join(f"Wound {n} was cleaned and dressed." for n in range(12))
     row = {"ORIGINAL": f"{same} Mild edema is seen. Pyrexia resolved.", "a": f"{same} Mild swelling is seen. No fever."}
-    page = Person(draw_sample(dataset=make.dataset([row]), rubrics=["meaning"]).queues.get(), "A").open().page
+    queues = draw_sample(dataset=make.dataset([row]), rubrics=["meaning", "simplicity"]).queues
+    page, whole = (Person(queues.get(rubric_name=each), "A").open().page for each in ("meaning", "simplicity"))
+    assert whole.select_one("#rewrite").text == row["a"] and not whole.select("#passages")
     assert len(page.select("[data-side=original]")) == 14
-    assert [each.text for each in page.select("del, ins")] == ["edema", "swelling"]
+    assert [each.text for each in page.select("#passages :is(del, ins)")] == ["edema", "swelling"]
+    assert page.select_one("#whole-texts #rewrite").text == row["a"] and not page.select("#passages select")

@@ -18,7 +18,7 @@ from django.utils.translation import gettext
 from annotations.files.text import NOT_TEXT, with_plain_breaks
 from annotations.models import Dataset
 from annotations.models.review import Hold, Item, Queue, Review, Reviewer, Sample
-from annotations.review.passages import few_differences, is_long, shown_passages
+from annotations.review.passages import few_differences, is_long
 from annotations.review.queries.outcomes import Outcome, QuestionAgreement
 from annotations.studies.questions import Question
 from simplifier.differences import Difference, cut, differences
@@ -213,7 +213,6 @@ class Rubric:
         item = hold.item
         return {
             "texts": compared(item.original, item.rewrite),
-            "passages": shown_passages(item) if self.is_of_outputs and is_long(item.original, item.rewrite) else [],
             "answers": [self.worded(each.label, each.details) for each in disputed],
         }
 
@@ -387,6 +386,11 @@ def compared(original: str, rewrite: str) -> Comparison:
         original=cut(original, [each.before_span for each in found]),
         rewrite=cut(rewrite, [each.after_span for each in found]),
     )
+
+
+def unmarked(original: str, rewrite: str) -> Comparison:
+    """Return two texts in the form that `compared` gives them, without looking for their differences."""
+    return Comparison(differences=[], original=cut(original, []), rewrite=cut(rewrite, []))
 
 
 def items_link(results: Results, rubric: str, **filters: object) -> str:

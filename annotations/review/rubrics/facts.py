@@ -53,6 +53,7 @@ from annotations.review.rubrics import (
     one_of,
     posted_texts,
     typed_text,
+    unmarked,
 )
 from simplifier.errors import InputError
 from simplifier.metrics.display import UNKNOWN
@@ -153,13 +154,14 @@ class Facts(Rubric):
         }
 
     def form_context(self, hold: Hold, typed: Answer, disputed: Sequence[Review], form: QueryDict) -> dict[str, Any]:
-        item, sample = hold.item, hold.item.queue.sample
+        item = hold.item
         filled_in = typed or self._undisputed([each.details for each in disputed])
         return {
-            "passages": shown_passages(item, with_hints=bool(sample and not sample.is_representative)),
+            "passages": shown_passages(item),
+            "texts": unmarked(item.original, item.rewrite),
             "marks": [(as_sent(each), MARK_KINDS[each["kind"]], each) for each in _marks(item, filled_in)],
             "key_facts": _verdicts(item, filled_in),
-            "kinds": MARK_KINDS,
+            "mark_kinds": MARK_KINDS,
             "verdicts": VERDICTS,
             "answers": [self.worded(each.label, each.details) for each in disputed],
         }

@@ -13,6 +13,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from annotations.models import Term
 from annotations.models.review import Hold, Item, Review, Sample
+from annotations.review.passages import is_long, shown_passages
 from annotations.review.printing import print_section
 from annotations.review.queries.outcomes import Outcome, StandingReview, tally
 from annotations.review.rubrics import (
@@ -108,7 +109,8 @@ class Meaning(Rubric):
 
     def form_context(self, hold: Hold, typed: Answer, disputed: Sequence[Review], form: QueryDict) -> dict[str, Any]:
         kinds = list(zip(_KIND_KEYS, ERROR_KINDS, ERROR_KINDS.values(), strict=True))
-        return super().form_context(hold, typed, disputed, form) | {"kinds": kinds}
+        passages = shown_passages(hold.item) if is_long(hold.item.original, hold.item.rewrite) else []
+        return super().form_context(hold, typed, disputed, form) | {"kinds": kinds, "passages": passages}
 
     def posted(self, form: QueryDict) -> Answer:
         return {
