@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Case, F, Value, When
 from django.utils import timezone
 
 from annotations.core.rows import lock
@@ -125,9 +125,11 @@ def run_again(job: Job) -> None:
 def lease_chunk(*, lane: str, job: Job | None = None) -> Chunk | None:
     """Take the next due Chunk of a lane, or of one Job, so that no other worker runs it until the lease ends."""
     due = Chunk.objects.filter(job__lane=lane, job__state=Job.State.RUNNING, due_at__lte=timezone.now())
-    # Nobody waits for the check of facts, so it comes last. Otherwise early chunks come first, so that a short Job
-    # overtakes a long one, and then the one that has waited longest.
-    in_order = due.alias(yields=Q(job__kind=Job.Kind.CHECK)).order_by("yields", "start", "due_at", "pk")
+    # Nobody waits for the checks of facts, so they come last. They go one language at a time, since each has its own
+    # model and a worker keeps only one.
+    checks_last = Case(When(job__kind=Job.Kind.CHECK, then="job__dataset__language"), default=Value(""))
+    # Early chunks come first, so that a short Job overtakes a long one, and then the one that has waited longest.
+    in_order = due.order_by(checks_last, "start", "due_at", "pk")
     while chunk := (in_order.filter(job=job) if job else in_order).select_related("job").first():
         lease = new_token()
         if Chunk.objects.filter(pk=chunk.pk, due_at=chunk.due_at).update(

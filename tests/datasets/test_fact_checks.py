@@ -8,6 +8,8 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotations.chat.plans import clear_plan
+from annotations.chat.systems import plan_systems
 from annotations.core.erasure import delete_dataset
 from annotations.datasets.actions import checking
 from annotations.datasets.actions.importing import import_dataset
@@ -70,8 +72,8 @@ def checker(settings, monkeypatch):
     checking._checker.cache_clear()
 
 
-def work():
-    while run_next_chunk("compute"):
+def work(lane="compute"):
+    while run_next_chunk(lane):
         pass
 
 
@@ -123,6 +125,25 @@ def test_the_check_goes_in_short_steps_yields_to_other_work_and_resumes(make, ch
     job.refresh_from_db()
     assert (job.state, job.done, job.total) == ("done", 8, 8)
     assert not Output.objects.filter(fact_check=None).exists()
+
+
+def test_datasets_take_turns_one_language_at_a_time(make, checker, project, monkeypatch):
+    monkeypatch.setattr(checking, "WORDS_PER_STEP", 1)
+    for name, language in (("spanish", "es"), ("one", "en"), ("two", "en")):
+        rows = [{"ORIGINAL": f"He takes {dose} mg.", "llm": f"{name} takes {dose} mg."} for dose in (5, 10)]
+        import_dataset(project=project, name=name, file=dataset_of(rows), language=language)
+    work()
+    assert [rewrite.split()[0] for _, rewrite in checker.seen] == ["one", "two", "one", "two", "spanish", "spanish"]
+
+
+def test_a_chat_models_outputs_are_checked_once_its_run_ends(make, checker, owner, fake_chat):
+    dataset = make.dataset([{"ORIGINAL": "He has edema."}])
+    plan = plan_systems(dataset=dataset, models=["small"])
+    clear_plan(plan, owner=owner, digest=plan.digest)
+    work("chat")
+    work()
+    assert checker.seen == [("He has edema.", "HE HAS EDEMA.")]
+    assert [each["method"] for each in check_status(dataset)["systems"].values()] == ["full"]
 
 
 def test_without_a_model_the_page_says_so_and_shows_the_quick_check(make, checker, client, owner):
