@@ -21,6 +21,7 @@ from simplifier.languages import Tool, knows, limits, require
 IS_FLAGGED = Q(fact_check__is_flagged=True) | Q(fact_check=None, flags__isnull=False)
 """The condition that an Output is flagged."""
 _MOST_SUSPECT_FIRST = F("fact_check__score").desc(nulls_last=True), "sentence__position"
+_COUNTS = {"outputs": Count("pk"), "checked": Count("fact_check"), "flagged": Count("pk", filter=IS_FLAGGED)}
 _DESCRIBED_BY = "system", "sentence", "fact_check"
 
 CheckState = Literal["done", "running", "cancelled", "failed", "not started", "off"]
@@ -83,14 +84,17 @@ def flagged_outputs(system: System) -> QuerySet[Output]:
 def count_outputs(system: System, positions: Sequence[int] | None = None) -> OutputCounts:
     """Count the System's Outputs on the Sentences at `positions`, or else on all."""
     parts = [Q()] if positions is None else [Q(sentence__position__in=each) for each in batches(positions)]
-    counts = {"outputs": Count("pk"), "checked": Count("fact_check"), "flagged": Count("pk", filter=IS_FLAGGED)}
-    by_part = [system.outputs.filter(part).aggregate(**counts) for part in parts]
-    return OutputCounts(**{name: sum(each[name] for each in by_part) for name in counts})
+    by_part = [system.outputs.filter(part).aggregate(**_COUNTS) for part in parts]
+    return OutputCounts(**{name: sum(each[name] for each in by_part) for name in _COUNTS})
 
 
 def flagged_share(system: System, positions: Sequence[int] | None = None) -> FlaggedShare:
     """Return the share of the System's Outputs that are flagged, on the Sentences at `positions` or else on all."""
-    outputs, checked, flagged = count_outputs(system, positions)
+    return _share(system, count_outputs(system, positions))
+
+
+def _share(system: System, counts: OutputCounts) -> FlaggedShare:
+    outputs, checked, flagged = counts
     is_known = knows(Tool.FACTS, system.dataset.language) and (checked == outputs or system.scores is not None)
     return {
         "outputs": outputs,
@@ -110,7 +114,10 @@ def why_no_full_check(dataset: Dataset) -> str:
 
 def check_status(dataset: Dataset) -> CheckStatus:
     """Return how far the full check of the Dataset has come, and what it has found for each finished System."""
-    systems = {system.name: flagged_share(system) for system in dataset.systems.filter(ready=True)}
+    ready = list(dataset.systems.filter(ready=True))
+    by_system = Output.objects.filter(system__in=ready).values("system").annotate(**_COUNTS)
+    counts = {pk: OutputCounts(*each) for pk, *each in by_system.values_list("system", *_COUNTS)}
+    systems = {system.name: _share(system, counts.get(system.pk, OutputCounts(0, 0, 0))) for system in ready}
     outputs = sum(each["outputs"] for each in systems.values())
     checked = sum(each["checked"] for each in systems.values())
     job = dataset.jobs.filter(kind=Job.Kind.CHECK).first()
@@ -124,7 +131,7 @@ def check_status(dataset: Dataset) -> CheckStatus:
         state = "not started"
     else:
         state, reason = cast(CheckState, job.state), job.error
-    used = Output.objects.filter(system__dataset=dataset, fact_check__isnull=False)
+    used = Output.objects.filter(system__in=ready, fact_check__isnull=False)
     return {
         "state": state,
         "reason": reason,
