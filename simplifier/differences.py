@@ -1,6 +1,7 @@
 """The words in which two texts differ, whatever wrote them."""
 
 import unicodedata
+from collections.abc import Sequence
 from difflib import Match, SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
@@ -25,15 +26,15 @@ class Difference(NamedTuple):
     after_span: Span
 
 
-class _BoundedMatcher(SequenceMatcher[str]):
+class BoundedMatcher(SequenceMatcher[str]):
     """difflib's matcher, with an allowance of work that is in proportion to the length of the texts.
 
     difflib searches all that is left after each match, which takes cubic time where a model has repeated itself.
     Ordinary texts stay within the allowance. Beyond it, a match is sought only among words that stand near each other.
     """
 
-    def __init__(self, old: list[str], new: list[str]) -> None:
-        super().__init__(None, old, new)
+    def __init__(self, old: Sequence[str], new: Sequence[str], *, autojunk: bool = True) -> None:
+        super().__init__(None, old, new, autojunk)
         self._old, self._new = old, new
         self._steps_left = STEPS_PER_WORD * (len(old) + len(new))
         # A search takes a step for each old word, and one for each place at which the new text has that word.
@@ -59,7 +60,7 @@ def differences(original: str, rewrite: str) -> list[Difference]:
     old, new = tokenize(original), tokenize(rewrite)
     found = []
     old_words, new_words = ([unicodedata.normalize("NFC", token.text) for token in each] for each in (old, new))
-    for tag, i, j, k, m in _BoundedMatcher(old_words, new_words).get_opcodes():
+    for tag, i, j, k, m in BoundedMatcher(old_words, new_words).get_opcodes():
         if tag != "equal":
             before, after = _span(old, i, j), _span(new, k, m)
             found.append(Difference(original[slice(*before)], rewrite[slice(*after)], before, after))
@@ -72,7 +73,7 @@ def moved(spans: list[Span], original: str, rewrite: str) -> list[Span | None]:
         return []
     old, new = tokenize(original), tokenize(rewrite)
     starts, ends = {}, {}
-    for i, k, size in _BoundedMatcher([t.text for t in old], [t.text for t in new]).get_matching_blocks():
+    for i, k, size in BoundedMatcher([t.text for t in old], [t.text for t in new]).get_matching_blocks():
         for before, after in zip(old[i : i + size], new[k : k + size], strict=True):
             starts[before.start], ends[before.end] = after.start, after.end
     return [

@@ -1,8 +1,8 @@
 """Rules for what CLARA-MeD's review criteria reject. They only compare words, so a person decides."""
 
 import re
-from difflib import SequenceMatcher
 
+from simplifier.differences import BoundedMatcher
 from simplifier.facts import fact_changes
 from simplifier.text import canonical
 from simplifier.tokens import word_set
@@ -48,7 +48,7 @@ def link_flags(source: str, target: str, language: str) -> list[str]:
 
 def _is_nearly_identical(before: list[str], after: list[str], language: str) -> bool:
     old, new = ([word for word in words if word not in _FUNCTION_WORDS[language]] for words in (before, after))
-    matcher = SequenceMatcher(None, old, new)
+    matcher = BoundedMatcher(old, new)
     return matcher.quick_ratio() > 0.95 and matcher.ratio() > 0.95
 
 

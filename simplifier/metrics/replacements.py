@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
 from functools import lru_cache
 from statistics import fmean
 from typing import TypedDict
 
+from simplifier.differences import BoundedMatcher
 from simplifier.metrics.evaluation import Evaluation
 from simplifier.metrics.gain import gain_of
 from simplifier.tokens import words
@@ -45,8 +45,8 @@ def replacements_between(original: str, candidate: str) -> list[Replacement]:
     before, after = before[start : len(before) - end], after[start : len(after) - end]
     if set(before).isdisjoint(after):
         return [(" ".join(before), " ".join(after))] if before or after else []
-    # Without its shortcut for common words, the matcher takes seconds on a whole note.
-    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _MAX_TEXT_WORDS)
+    # Without its shortcut for common words, the matcher spends its allowance early in a long note.
+    matcher = BoundedMatcher(before, after, autojunk=len(after) > _MAX_TEXT_WORDS)
     return [
         (" ".join(before[a:b]), " ".join(after[c:d])) for kind, a, b, c, d in matcher.get_opcodes() if kind != "equal"
     ]

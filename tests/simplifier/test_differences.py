@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 import pytest
 
 from simplifier.differences import cut, differences, moved
+from simplifier.metrics.replacements import replacements_between
 
 
 def looping(size, period):
@@ -34,6 +35,12 @@ def calls_made(work):
 def test_three_times_the_text_takes_about_three_times_the_work(compare):
     short, long = (calls_made(lambda size=size: compare(*looping(size, 100))) for size in (500, 1500))
     assert long < 4 * short
+
+
+def test_the_edits_of_a_looping_text_take_work_in_proportion_too():
+    short, long = (calls_made(lambda size=size: replacements_between(*looping(size, 10))) for size in (300, 900))
+    assert long < 4 * short
+    assert [after for _, after in replacements_between(*looping(900, 10))] == ["new"] * 450
 
 
 def test_a_looping_text_still_has_just_its_changed_words_marked():
