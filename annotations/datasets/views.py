@@ -75,6 +75,8 @@ from simplifier.faithfulness.records import SHOWN_FIRST
 from simplifier.reading_view import STYLE_HASH
 
 CAUTIONS_SHOWN = 10
+FLAG_SLICES = {"shown_first": f":{SHOWN_FIRST}", "shown_later": f"{SHOWN_FIRST}:"}
+"""The arguments with which templates slice an Output's flags into those shown at once and those shown on request."""
 COLUMN_ROLE_LABELS = {
     ColumnRole.ORIGINAL: "Original",
     ColumnRole.REFERENCE: "Reference",
@@ -115,7 +117,7 @@ def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         page=page,
         status=status,
         scored=[(each, status["systems"].get(each.name)) for each in systems],
-        shown_first=SHOWN_FIRST,
+        **FLAG_SLICES,
         sentences=with_outputs(dataset, list(page)),
         form=RunForm(),
         chat_plans=dataset.chat_plans.filter(ready=True, cleared_at=None, study=None).order_by("-pk"),
@@ -137,6 +139,7 @@ def _flagged_outputs(request: HttpRequest, dataset: Dataset, name: str) -> HttpR
         dataset=dataset,
         system=system,
         label=label,
+        **FLAG_SLICES,
         status=status,
         share=status["systems"].get(system.name),
         page=page,

@@ -164,6 +164,19 @@ def test_without_a_model_the_page_says_so_and_shows_the_quick_check(make, checke
     assert "Original c" not in client.get(f"/datasets/{dataset.pk}/?flagged=llm&id=b").text
 
 
+def test_only_the_first_quick_flags_are_shown_at_once(make, client, owner):
+    dataset = make.dataset([{"ORIGINAL": "Take 5 mg of warfarin for the left leg, not 10 ml.", "llm": "Take it."}])
+    work()
+    flags = Output.objects.get().flags
+    client.force_login(owner)
+    for path in (f"/datasets/{dataset.pk}/", f"/datasets/{dataset.pk}/?flagged=llm"):
+        first, rest = client.get(path).text.split(f"<summary>{len(flags) - 3} more flags</summary>")
+        assert ([each for each in flags if each in first], [each for each in flags if each in rest]) == (
+            flags[:3],
+            flags[3:],
+        )
+
+
 def test_an_earlier_dataset_is_checked_on_request_and_again_with_another_model(
     make, checker, settings, owner, api_for, project
 ):
@@ -218,8 +231,9 @@ def test_the_command_lists_places_and_falls_back_only_from_the_default_model(che
         return [(each["id"], each["method"]) for each in json.loads(run("--format", "json", *options).stdout)]
 
     assert listed() == [("c", "full"), ("b", "full")]
+    assert len(checker.seen) == len(set(checker.seen)) == 4
     assert len(listed("--all")) == 5
-    assert "and 2 more" in run().stdout and "Checked 5 of 5" in run().stderr
+    assert "and 2 more" in run().stdout and "Checked 4 of 4" in run().stderr
     checker.error = UnavailableError("No model.")
     assert listed() == listed("--quick") == [("a", "quick"), ("a", "quick")]
     assert "quick check" in run().stderr

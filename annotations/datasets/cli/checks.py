@@ -56,9 +56,12 @@ def check(
         for label, original, text in zip(file.labels, file.originals, texts, strict=True)
         if text
     ]
-    pairs = [(original, text) for _, _, original, text in rows]
-    found = _quick_check(pairs, lang) if quick and not model else _full_check(pairs, lang, model)
-    outputs = [checked_output(*row, findings) for row, findings in zip(rows, found, strict=True)]
+    pairs = list(dict.fromkeys((original, text) for _, _, original, text in rows))
+    findings = _quick_check(pairs, lang) if quick and not model else _full_check(pairs, lang, model)
+    found = dict(zip(pairs, findings, strict=True))
+    outputs = [
+        checked_output(system, label, original, text, found[original, text]) for system, label, original, text in rows
+    ]
     order = {system: place for place, system in enumerate(columns)}
     outputs.sort(key=lambda each: (order[each["system"]], -(each["score"] or 0)))
     _print_outputs([each for each in outputs if each["flags"] or settings.get("all")], format)
@@ -90,7 +93,7 @@ def _full_check(pairs: Sequence[tuple[str, str]], language: str, model: str | No
                 found.append(full_findings(each))
                 progress.update(task, description="Checking", advance=1)
                 if not progress.console.is_terminal and (len(found) % 50 == 0 or len(found) == len(pairs)):
-                    click.echo(f"Checked {len(found):,} of {len(pairs):,} outputs.", err=True)
+                    click.echo(f"Checked {len(found):,} of {len(pairs):,} different outputs.", err=True)
             return found
     except UnavailableError as error:
         if model:
@@ -125,7 +128,7 @@ def _table_row(output: CheckedOutput) -> dict[str, str | None]:
         "system": output["system"],
         "id": output["id"],
         "score": None if output["score"] is None else f"{output['score']:.2f}",
-        "flags": "\n".join([*flags[:SHOWN_FIRST], *more]) if places else ", ".join(flags),
+        "flags": "\n".join([*flags[:SHOWN_FIRST], *more]),
         "original": quoted(output["original"], (flag["original"] for flag in places)),
         "output": quoted(output["output"], (flag["rewrite"] for flag in places)),
     }
