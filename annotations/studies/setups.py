@@ -58,11 +58,19 @@ def setup_text(study: Study) -> str:
 def with_setup(setup: object, given: Mapping[str, Any], *, dataset: Dataset, name: str) -> dict[str, Any]:
     """Return the Settings of a set-up under those that were `given` beside it. Messages call it `name`.
 
-    If another Design is given, the saved Settings that it doesn't take are dropped.
+    If another Design is given, the saved Settings that it doesn't take are dropped. The researcher's own Questions
+    took work to write, so they are dropped only if `given` replaces them.
     """
     saved = _checked(setup, name)
     if given.get("design", saved.get("design")) != saved.get("design"):
-        unused = unused_settings(DESIGNS[given.get("design", DESIGN.default)])
+        design = DESIGNS[given.get("design", DESIGN.default)]
+        unused = unused_settings(design)
+        has_own_questions = any(not isinstance(each, str) for each in saved.get("questions", ()))
+        if has_own_questions and "questions" in unused and "questions" not in given:
+            raise InputError(
+                f"{name} has questions of your own, which a {design.name} study can't ask. To go on without them, "
+                "delete them from the set-up or replace them: give --questions a table, or the API an empty list."
+            )
         saved = {key: value for key, value in saved.items() if key not in unused and value != []}
     if (saved.get("sample") or 0) > dataset.size:
         del saved["sample"]
