@@ -55,6 +55,7 @@ from annotations.datasets.queries import (
     dataset_response,
     flags_response,
     listed_outputs,
+    may_read_keys,
     project_config,
     reading_view_response,
     run_config,
@@ -208,7 +209,7 @@ class Sentences(MemberEndpoint):
     def get(self, request: Request, pk: int) -> Response:
         chosen = self.checked(SentenceFilter)
         sentences = sentences_of(self.row, chosen.pop("flagged", None)).filter(**chosen)
-        return self.paged(sentences, partial(with_outputs, self.row))
+        return self.paged(sentences, partial(with_outputs, self.row, with_keys=may_read_keys(self.row)))
 
 
 class DatasetExport(MemberEndpoint):

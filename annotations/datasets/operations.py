@@ -129,6 +129,8 @@ REPLACEMENT = Setting(
 
 IMPORT = Operation(ADD_DATA.role, (DATASET_NAME, ANY_LANGUAGE))
 """Importing a Dataset, and previewing its columns before that."""
+READ_KEYS = Operation(Role.RESEARCHER)
+"""Seeing the comprehension Questions with their right answers, in a Study or among a Dataset's notes."""
 READ_SENTENCES = Operation(Role.VIEWER, (FLAGGED,))
 CHECK_FACTS = Operation(Role.RESEARCHER, (CHECK_AGAIN,))
 """Starting the full check of facts for the Outputs that have not had it."""

@@ -1,6 +1,6 @@
 """Reading a Dataset's Sentences and Outputs, and what the simplifier needs to run in a Project."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypedDict
 
 from django.conf import settings
@@ -8,10 +8,13 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django_scopes import scope
 
+from annotations.core.access import acting_user, role_of
 from annotations.core.transfers import attachment
 from annotations.datasets.fact_checks import all_described, findings_of, flagged_outputs, outputs_to_list
 from annotations.datasets.findings import Findings, export_findings
+from annotations.datasets.operations import READ_KEYS
 from annotations.files.exports import Record, csv_lines, json_lines
+from annotations.files.question_columns import columns_of_whole_questions
 from annotations.files.rewrites import ROWS_READ
 from annotations.files.roles import ColumnRole, header_for
 from annotations.models import Dataset, Job, MissingOutput, Output, Selection, Sentence, Study, System, Term
@@ -74,8 +77,28 @@ def sentences_of(dataset: Dataset, flagged_in: str | None = None) -> QuerySet[Se
     return sentences.filter(pk__in=flagged_outputs(system).values("sentence"))
 
 
-def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[SentenceWithOutputs]:
-    """Return each Sentence with every finished System's Output."""
+def may_read_keys(dataset: Dataset) -> bool:
+    """Return whether the member who is acting may read the comprehension questions among the Dataset's notes."""
+    user = acting_user.get()
+    role = role_of(user, dataset.project_id) if user else None
+    return role is not None and role.includes(READ_KEYS.role)
+
+
+def note_names(notes: Iterable[str], *, with_keys: bool) -> list[str]:
+    """Return the names of a Sentence's notes. Without `with_keys`, the columns of its questions are left out.
+
+    The options go with the key, since wrong ones that are listed as such give the right one away.
+    """
+    names = list(notes)
+    hidden = () if with_keys else columns_of_whole_questions(names)
+    return [name for column, name in enumerate(names) if column not in hidden]
+
+
+def with_outputs(
+    dataset: Dataset, sentences: Sequence[Sentence], *, with_keys: bool = False
+) -> list[SentenceWithOutputs]:
+    """Return each Sentence with every finished System's Output, and with the notes that `note_names` allows."""
+    notes = note_names(sentences[0].notes, with_keys=with_keys) if sentences else []
     systems = list(dataset.systems.filter(ready=True))
     outputs = {
         (output.sentence_id, output.system_id): ShownOutput(
@@ -93,7 +116,7 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[Senten
             "id": sentence.label,
             "document": sentence.document or None,
             "original": sentence.text,
-            "notes": sentence.notes,
+            "notes": {name: sentence.notes[name] for name in notes},
             "outputs": {system.name: outputs.get((sentence.pk, system.pk)) for system in systems},
             "missing": reasons[sentence.pk],
         }
@@ -101,12 +124,12 @@ def with_outputs(dataset: Dataset, sentences: Sequence[Sentence]) -> list[Senten
     ]
 
 
-def all_with_outputs(dataset: Dataset) -> Iterator[SentenceWithOutputs]:
+def all_with_outputs(dataset: Dataset, *, with_keys: bool = False) -> Iterator[SentenceWithOutputs]:
     """Yield every Sentence with its Outputs. It opens its own scope for each batch, so a download can stream it."""
     for start in range(0, dataset.size, SENTENCES_PER_READ):
         with scope(project=dataset.project_id):
             batch = dataset.sentences.filter(position__gte=start).order_by("position")[:SENTENCES_PER_READ]
-            sentences = with_outputs(dataset, list(batch))
+            sentences = with_outputs(dataset, list(batch), with_keys=with_keys)
         yield from sentences
 
 
@@ -138,7 +161,9 @@ def export_dataset(dataset: Dataset, format: str) -> Iterator[bytes]:
     The stream can be read after the caller's scope has ended.
     """
     systems = {_header(system): system.name for system in dataset.systems.filter(ready=True)}
-    notes = {header_for(name, ColumnRole.NOTE): name for name in sorted(dataset.sentences.get(position=0).notes)}
+    with_keys = may_read_keys(dataset)
+    names = note_names(dataset.sentences.get(position=0).notes, with_keys=with_keys)
+    notes = {header_for(name, ColumnRole.NOTE): name for name in sorted(names)}
     has_documents = document_count(dataset) > 0
     own = ["ID", "DOCUMENT", "ORIGINAL"] if has_documents else ["ID", "ORIGINAL"]
 
@@ -152,7 +177,7 @@ def export_dataset(dataset: Dataset, format: str) -> Iterator[bytes]:
             record[header] = output["text"] if output else ""
         return record | {header: sentence["notes"][name] or "" for header, name in notes.items()}
 
-    records = map(as_record, all_with_outputs(dataset))
+    records = map(as_record, all_with_outputs(dataset, with_keys=with_keys))
     return json_lines(records) if format == "jsonl" else csv_lines([*own, *systems, *notes], records)
 
 

@@ -9,6 +9,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from annotations.datasets.actions.scores import remove_score, upload_scores
+from annotations.datasets.queries import note_names
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
 from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
@@ -130,7 +131,7 @@ def _excluded_votes(study: Study, found: Numbered) -> Votes:
 def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
     """Return every Sentence's group, by its length and, if `quoting`, by each column of notes."""
     texts, notes = zip(*study_sentences(study, "text", "notes"), strict=True)
-    cells = {name: [each[name] for each in notes] for name in sorted(notes[0]) if quoting}
+    cells = {name: [each[name] for each in notes] for name in sorted(note_names(notes[0], with_keys=False)) if quoting}
     # No owner has cleared the notes, and their values become the names of groups in what is published.
     columns = {name: column_groups(values) for name, values in cells.items() if not _identifies(name, values)}
     if BY_LENGTH in columns:

@@ -14,6 +14,7 @@ from annotations.core.api_input import FileOrTextSerializer, PageSerializer, Sea
 from annotations.core.schema import A_FILE, NO_CONTENT, json_field, paged_schema_of, schema_of
 from annotations.datasets.actions.importing import read_outputs
 from annotations.datasets.api import DatasetFilesSerializer
+from annotations.datasets.operations import READ_KEYS
 from annotations.models import Dataset, Project, Study
 from annotations.operations import READ
 from annotations.studies import actions
@@ -24,7 +25,6 @@ from annotations.studies.operations import (
     CLEAR,
     QUESTIONNAIRE,
     QUESTIONS,
-    READ_KEYS,
     REUSE,
     SET_UP,
     STEER,

@@ -26,6 +26,7 @@ from annotations.core.cli import (
 )
 from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, column_option, paths_argument, takes_dataset
 from annotations.datasets.cli.stored import imported
+from annotations.datasets.operations import READ_KEYS
 from annotations.jobs.cli import run_job
 from annotations.operations import READ
 from annotations.studies.operations import (
@@ -33,7 +34,6 @@ from annotations.studies.operations import (
     ASKING,
     CLEAR,
     DESIGN,
-    READ_KEYS,
     READY_SETS,
     SET_UP,
     STEER,

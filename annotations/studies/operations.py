@@ -256,8 +256,6 @@ STORED_SETTINGS = tuple(setting.name for setting in SET_UP.settings if not setti
 
 ASKING = (QUESTIONS, QUESTIONNAIRE, QUESTIONS_FROM)
 """The further Settings of `SET_UP` in the API and in commands. The pages have editors for them."""
-READ_KEYS = Operation(Role.RESEARCHER)
-"""Seeing the comprehension Questions with their right answers."""
 
 CLEAR = Operation(Role.OWNER, (Setting("digest", Type.TEXT, "The digest", "From the preview.", required=True),))
 """Confirming that workers may see a draft's texts."""

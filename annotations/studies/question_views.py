@@ -13,11 +13,12 @@ from annotations.core.access import NotFound
 from annotations.core.pages import ROWS_PER_PAGE, member_page, page_of, posted, show
 from annotations.core.rows import lock
 from annotations.core.transfers import uploaded
+from annotations.datasets.operations import READ_KEYS
 from annotations.models import Study
 from annotations.studies import actions
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import questions_digest
-from annotations.studies.operations import READ_KEYS, READER_SETS, SET_UP, TEXT_SETS
+from annotations.studies.operations import READER_SETS, SET_UP, TEXT_SETS
 from annotations.studies.question_editor import QuestionEditor
 from annotations.studies.question_tables import read_questions
 from annotations.studies.questions import Kind, Question

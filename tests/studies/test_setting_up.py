@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from annotations.models import Dataset, Project, Study
+from annotations.operations import Role
 from annotations.projects import accounts
 from annotations.projects.actions import set_role
 from annotations.studies import actions
@@ -218,6 +219,45 @@ def test_a_set_up_loads_on_another_dataset_and_options_beside_it_win(run, make, 
     ):
         Path("setup.json").write_text(saved.replace(old, new))
         assert cause in str(run(f"study create --dataset {other.pk} --setup setup.json").exception)
+
+
+@pytest.mark.parametrize("role", [Role.VIEWER, Role.RESEARCHER])
+def test_only_researchers_read_the_questions_in_a_datasets_notes(
+    role, make, project, client, api_for, django_user_model
+):
+    asked = {"Question": "When are they taken?", "Answer": "At dusk.", "Distractor 1": "At noon."}
+    dataset = make.dataset(
+        [{"ORIGINAL": "Take two tablets.", "llm": "Take two pills.", "Comment": "Checked.", **asked}]
+    )
+    member = django_user_model.objects.create(username="member")
+    set_role(project=project, username="member", role=role)
+    client.force_login(member)
+    api, path = api_for(member), f"/datasets/{dataset.pk}"
+    replies = [
+        api.get(f"/api{path}/sentences/"),
+        api.get(f"/api{path}/export/jsonl/"),
+        client.get(f"{path}/export/csv/"),
+    ]
+    for reply in replies:
+        text = reply.getvalue().decode()
+        assert "Checked." in text
+        assert [cell in text for cell in asked.values()] == [role == Role.RESEARCHER] * 3
+
+
+def test_a_set_ups_own_questions_go_only_if_they_are_replaced(make, owner, api_for, run):
+    own, ready = (make.draft(document_rows(), questions=[each]) for each in ({"kind": "text", "text": "Why?"}, "plaba"))
+    Path("setup.json").write_text(json.dumps(setup_of(own)))
+    Path("asked.csv").write_text(TABLE)
+    command = f"study create --dataset {own.dataset_id} --setup setup.json --design comprehension"
+
+    def post(study, **more):
+        body = {"setup": setup_of(study), "design": "comprehension", **more}
+        return api_for(owner).post(f"/api/datasets/{own.dataset_id}/studies/", body, format="json")
+
+    assert "questions of your own" in str(run(command).exception) and "questions of your own" in post(own).text
+    assert Study.objects.count() == 2
+    assert run(f"{command} --questions asked.csv").exception is None
+    assert (post(own, questions=[]).status_code, post(ready).status_code) == (201, 201)
 
 
 def test_a_new_design_removes_own_questions_only_if_they_are_replaced(make, owner, api_for, browser_of_owner, run):

@@ -128,9 +128,9 @@ def systems(dataset: Dataset, format: str) -> None:
 @format_option("text", "jsonl")
 def sentences(dataset: Dataset, format: str) -> None:
     """Print each sentence with its outputs and their replacements."""
-    from annotations.datasets.queries import all_with_outputs
+    from annotations.datasets.queries import all_with_outputs, may_read_keys
 
-    for sentence in all_with_outputs(dataset):
+    for sentence in all_with_outputs(dataset, with_keys=may_read_keys(dataset)):
         if format == "jsonl":
             printing.print_json(sentence)
         else:
