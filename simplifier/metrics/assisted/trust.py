@@ -11,7 +11,7 @@ import numpy as np
 
 from simplifier.metrics.assisted.predicted import Predicted
 from simplifier.metrics.assisted.results import Figure
-from simplifier.metrics.clustered import ALPHA, Influence
+from simplifier.metrics.clustered import ALPHA, Influence, dot
 from simplifier.metrics.designs.means import SHARES, Sample, interval_of
 from simplifier.metrics.display import format_share
 from simplifier.metrics.evaluation import Array
@@ -20,6 +20,9 @@ _MOST_POINTS = 11
 """On a scale with more points than this, two answers agree if they fall on the same of so many steps."""
 _RESAMPLES = 400
 _LEAST_CLUSTERS = 10
+_LEAST_REPEATED = 30
+"""It takes so many of a system's texts with two answers or more to tell differences between texts from noise."""
+_NO_SPREAD = 1e-12
 
 
 class BesidePeople(TypedDict):
@@ -75,6 +78,8 @@ class Trust(TypedDict):
     own: BesidePeople | None
     """The leaning towards the model's own outputs."""
     ranking: SameOrder | None
+    explained: float | None
+    """Roughly, the share of the true differences between texts that the model explains. The planner takes it."""
     findings: list[str]
 
 
@@ -88,6 +93,7 @@ def trust(study: Predicted) -> Trust:
         length=_leaning(study, study.longer[study.units], study.predictions[study.units]),
         own=_own_leaning(study),
         ranking=_ranking(study),
+        explained=_explained(study),
         findings=[],
     )
     found["findings"] = list(_findings(found))
@@ -234,6 +240,28 @@ def _ranking(study: Predicted) -> SameOrder | None:
     )
 
 
+def _explained(study: Predicted) -> float | None:
+    """Return the squared correlation of the predictions with the texts' true values, within systems.
+
+    One vote is a text's true value plus noise, so the variance of the true values is the covariance of two votes.
+    """
+    products, squares, true_variance, count = 0.0, 0.0, 0.0, len(study.clusters)
+    for target in study.systems.values():
+        chosen = (target.people.weights > 0) & ~np.isnan(study.predictions[study.units])
+        units = study.units[chosen]
+        sizes = np.bincount(units, minlength=count)
+        if (sizes > 1).sum() < _LEAST_REPEATED:
+            continue
+        turned = np.sign(target.sizes[units]) * np.array([study.values[chosen], study.predictions[units]])
+        votes, predictions = turned - turned.mean(axis=1, keepdims=True)
+        totals = np.bincount(units, votes)
+        true_variance += len(units) * (dot(totals, totals) - dot(votes, votes)) / dot(sizes, sizes - 1)
+        products, squares = products + dot(votes, predictions), squares + dot(predictions, predictions)
+    if true_variance <= 0:
+        return None
+    return min(max(products, 0) ** 2 / squares / true_variance, 1.0) if squares > _NO_SPREAD else 0.0
+
+
 def _direction(figure: Figure | None) -> int:
     """Return 1 or −1 if the figure's interval lies wholly above or below zero, and otherwise 0."""
     low, high = (figure and figure["ci"]) or (0, 0)
@@ -257,6 +285,8 @@ def _findings(found: Trust) -> Iterator[str]:
         if leaning and (direction := _direction(leaning["beyond"] or leaning["model"])):
             beyond = " more than people do" if leaning["beyond"] else ""
             yield f"The model favours {towards if direction > 0 else away}{beyond}."
+    if found["explained"] is not None:
+        yield f"The model explains about {found['explained']:.0%} of the differences between texts."
     if ranking := found["ranking"]:
         if ranking["same"] == ranking["pairs"]:
             yield "The model ranks the systems as people do."
