@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.dashboard import time_dashboards
 from benchmarks.report import Report
-from simplifier.metrics.planner import Goal
+from simplifier.metrics.planner import goal_of
 from tests.support.error_rates import (
     FIRST_VOTES,
     SENTENCES,
@@ -52,7 +52,7 @@ def run(report: Report) -> None:
             f"Power, {name}", f"stated {stated:.1%}, simulated {simulated:.1%}", abs(stated - simulated) <= 0.05
         )
     for name, spread in (("half", 0.7), ("1.5 times", 1.8)):
-        figures = "stated {:.1%}, simulated {:.1%}".format(*paper_power(Goal.of(), spread, STUDIES))
+        figures = "stated {:.1%}, simulated {:.1%}".format(*paper_power(goal_of(), spread, STUDIES))
         report.figure(f"Power, from the paper's rates, where pairs differ {name} as much as assumed", figures)
     _searches(report)
     time_dashboards(report)
@@ -61,16 +61,16 @@ def run(report: Report) -> None:
 def powers(studies: int) -> Iterator[tuple[str, float, float]]:
     """Yield a name, the power that the planner states for the size that it advises, and the simulated power."""
     for goal in (
-        Goal.of(difference=0.05),
-        Goal.of(difference=0.1, power=0.5, judges=3),
-        Goal.of(difference=0.08, power=0.9),
+        goal_of(difference=0.05),
+        goal_of(difference=0.1, power=0.5, judges=3),
+        goal_of(difference=0.08, power=0.9),
     ):
-        name = f"from the paper's rates, a difference of {goal.difference} with {goal.judges} judges"
+        name = f"from the paper's rates, a difference of {goal['difference']} with {goal['judges']} judges"
         yield name, *paper_power(goal, ASSUMED_SPREAD, studies)
     for goal, crowd, shared in (
-        (Goal.of(difference=0.08, workers=30), Crowd(30), 0.0),
-        (Goal.of(difference=0.05, workers=200, judges=3), Crowd(200, differing=False), 0.5),
-        (Goal.of(difference=0.15, workers=7, power=0.6), Crowd(7, pair_spread=1.5), 0.0),
+        (goal_of(difference=0.08, workers=30), Crowd(30), 0.0),
+        (goal_of(difference=0.05, workers=200, judges=3), Crowd(200, differing=False), 0.5),
+        (goal_of(difference=0.15, workers=7, power=0.6), Crowd(7, pair_spread=1.5), 0.0),
     ):
         yield f"from pilots of {SENTENCES} sentences, {crowd}", *pilot_power(goal, crowd, shared, studies)
     yield "from pilots of 40 documents of 15 sentences", *document_power(studies)

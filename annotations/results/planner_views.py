@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, QueryDict
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,6 +16,7 @@ from annotations.core.pages import member_page, show
 from annotations.core.schema import schema_of
 from annotations.models import Project, Study
 from annotations.results.charts import power_chart
+from annotations.results.mix_sheet import mix_sheet, mix_summary
 from annotations.results.operations import (
     PILOT,
     PLAN,
@@ -49,6 +51,7 @@ class PlannerForm(SettingsForm):
         own = [replace(each, name=_field_name(each.name)) for each in planner_settings_of(design.name)]
         self.settings = (PLANNED_DESIGN, PILOT, *own)
         folded = WITHOUT_PILOT if design.reports_gain else SPREAD
+        self.of_model = [each.name for each in own if each.name.startswith("model_")]
         self.assumptions = [each.name for each in own if each.name in folded]
         texts = {f"dataset-{pk}": name for pk, name in datasets().values_list("pk", "name")}
         texts |= {key: f"Draft: {name}" for key, name in _on_offer(all_drafts, design, draft).items()}
@@ -81,10 +84,23 @@ class PlannerForm(SettingsForm):
                     self.fields[_field_name(name)].widget.attrs["placeholder"] = f"{round(value, 3):g}"
         return plan
 
+    def study_address(self, plan: SizePlan | ReadingPlan) -> str | None:
+        """Return the address of the study's form with the proposal filled in, or None if no texts are chosen."""
+        kind, _, pk = self.cleaned_data["texts"].partition("-")
+        pilot = self.cleaned_data.get("pilot")
+        if not plan["study"] or not (kind or pilot):
+            return None
+        page = "edit-study" if kind == "draft" else "new-study"
+        return reverse(page, args=[pk or pilots().get(pk=pilot).dataset_id], query=dict(plan["study"]))
+
     @property
     def is_assuming(self) -> bool:
         """Whether the researcher gave one of the folded `assumptions`."""
         return any(self[name].value() for name in self.assumptions)
+
+    @property
+    def has_model(self) -> bool:
+        return any(self[name].value() for name in self.of_model)
 
 
 def _on_offer(studies: dict[str, Study], design: Design, asked: Study | None) -> dict[str, str]:
@@ -105,6 +121,9 @@ def planner(request: HttpRequest, project: Project) -> HttpResponse:
                 "summary": plan_summary(plan),
                 "sheet": plan_sheet(plan),
                 "chart": power_chart(*plan_powers(plan)),
+                "mixes": mix_sheet(plan),
+                "proposal": mix_summary(plan),
+                "study_address": form.study_address(plan),
             }
         except InputError as error:
             context["error"] = error

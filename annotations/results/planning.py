@@ -1,5 +1,6 @@
 """Plans of a Study's size, from what is stored: a Dataset, a draft or a pilot."""
 
+import math
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -7,8 +8,9 @@ from django.db.models import QuerySet
 
 from annotations.core.access import NotFound
 from annotations.models import Dataset, Study
+from annotations.results.operations import planner_settings_of
 from annotations.results.planning_readings import plan_stored_readings, some_sentences
-from annotations.results.plans import ReadingPlan, SizePlan, check_settings, known_of_design
+from annotations.results.plans import ReadingPlan, SizePlan, check_settings, known_of_design, plan_gains, without_model
 from annotations.studies.designs import DESIGNS, design_of
 from annotations.studies.designs.base import Design, Plan
 from annotations.studies.evaluation import evaluate
@@ -17,7 +19,7 @@ from annotations.studies.selection import study_size
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import document_numbers
 from simplifier.metrics.pace import mean_words, seconds_a_pair
-from simplifier.metrics.planner import plan_from, sentences_per_document
+from simplifier.metrics.planner import sentences_per_document
 from simplifier.metrics.planner_settings import Known
 
 _Row = TypeVar("_Row", Study, Dataset)
@@ -58,16 +60,32 @@ def plan_size(
                 f"whose readers answer something else. Leave the {role} out, or plan a {study.design} study."
             )
     check_settings(chosen.name, settings)
-    if not chosen.reports_gain:
-        return plan_stored_readings(chosen, tried, planned or texts or tried, settings)
-    if planned:
-        known = _of_draft(planned)
-    elif texts:
-        known = _of_dataset(texts, chosen)
+    source = planned or texts or tried
+    takes_model = any(each.name == "model_share" for each in planner_settings_of(chosen.name))
+    if takes_model and isinstance(source, Study) and _is_selective(source):
+        settings = without_model(settings)
+    plan: SizePlan | ReadingPlan
+    if chosen.reports_gain:
+        evaluation, simulated = evaluate(tried).evaluation if tried else None, bool(tried and tried.simulated)
+        plan = plan_gains(chosen.name, evaluation, _known(source, chosen), settings, simulated=simulated)
     else:
-        known = _of_pilot(tried) if tried else known_of_design(chosen.name)
-    evaluation = evaluate(tried).evaluation if tried else None
-    return {**plan_from(evaluation, known, **settings), "simulated": bool(tried and tried.simulated)}
+        plan = plan_stored_readings(chosen, tried, source, settings)
+    if (proposed := plan["study"]) and isinstance(source, Study) and source.only_differing:
+        # The sample is drawn first, and only then are the sentences without a difference left out.
+        drawn = math.ceil(proposed["sample"] / _kept_share(source))
+        proposed["sample"], proposed["only_differing"] = min(drawn, source.dataset.size), True
+    return plan
+
+
+def _is_selective(study: Study) -> bool:
+    """Return whether a Study's Sentences are something other than a random part of its Dataset's."""
+    return study.only_differing or any(each.run_on is not None for each in study.systems.all())
+
+
+def _known(source: Study | Dataset | None, design: Design) -> Known:
+    if isinstance(source, Study):
+        return _of_draft(source) if source.state == Study.State.DRAFT else _of_pilot(source)
+    return _of_dataset(source, design) if source else known_of_design(design.name)
 
 
 def chosen_design(name: str | None, draft: Study | None, pilot: Study | None) -> Design:
@@ -113,9 +131,13 @@ def _of_dataset(dataset: Dataset, design: Design) -> Known:
 
 def _available(study: Study) -> Known:
     """Return how many Sentences a Study like this one could have, and how many share a Document."""
-    dataset = study.dataset
-    kept = study_size(study) / (study.sample or dataset.size)  # It is below 1 with `only_differing`.
+    dataset, kept = study.dataset, _kept_share(study)
     return Known(available=round(kept * dataset.size), per_document=max(kept * _per_document(dataset), 1))
+
+
+def _kept_share(study: Study) -> float:
+    """Return the share of its sample that a Study keeps, which is below 1 with `only_differing`."""
+    return study_size(study) / (study.sample or study.dataset.size)
 
 
 def _per_document(dataset: Dataset) -> float:

@@ -76,6 +76,12 @@ class StudyForm(SettingsForm):
             self.fields["reuse"] = field_for(replace(REUSE, choices=donors))
         self._hidden = {DESIGN.name} if donors else {DESIGN.name, REUSE.name}
 
+    def propose(self, query: QueryDict) -> None:
+        """Start with the settings that the planner put into the page's address. Nothing is saved until it is sent."""
+        for name in ("sample", "judges", "pairings", "no_text", "only_differing"):
+            if name in query:
+                self.initial[name] = query[name]
+
     def _our_texts(self, before: Study) -> dict[str, str]:
         """Return our wording for the chosen Design, of each text that the researcher has not written themselves."""
         after = copy(before)

@@ -31,6 +31,7 @@ from simplifier.errors import InputError
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = StudyForm(posted(request), dataset=dataset, design=request.GET.get("design", ""))
     tick_from_address(form, request.GET, "systems")
+    form.propose(request.GET)
     if form.is_valid():
         with refusal_shown_on(form):
             file = uploaded(request)
@@ -43,6 +44,7 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 @member_page(Study, GET=SET_UP, POST=SET_UP)
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
     form = StudyForm(posted(request), dataset=study.dataset, study=study, design=request.GET.get("design", ""))
+    form.propose(request.GET)
     if form.is_valid():
         with refusal_shown_on(form):
             removed: dict[str, Any] = {"questions": []} if form.dropped_questions else {}  # The page warned of it.

@@ -11,14 +11,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, cast
 
 import numpy as np
 
 from simplifier.errors import InputError
-from simplifier.metrics.clustered import ALPHA, Influence, effective_count, pooled_freedom, t_quantile
-from simplifier.metrics.evaluation import VERDICTS, Array, Evaluation
+from simplifier.metrics.clustered import Influence, effective_count
+from simplifier.metrics.evaluation import MAX_JUDGES, VERDICTS, Array, Evaluation
 from simplifier.metrics.gain import influence
+from simplifier.metrics.mixes import Mixer, Model, Outcome, Proposal, with_model
 from simplifier.metrics.pace import seconds_a_pair
 from simplifier.metrics.paper import PAPER_COUNTS
 from simplifier.metrics.planner_settings import (
@@ -30,6 +31,7 @@ from simplifier.metrics.planner_settings import (
     Known,
     setting_values,
 )
+from simplifier.metrics.power import Precision
 
 MIN_SENTENCES = 10
 USUAL_WORDS = 36
@@ -44,19 +46,20 @@ _LEAST_PILOT_DOCUMENTS = 10
 _LEAST_JUDGED_SHARE = 0.5
 
 
-class RateValues(TypedDict):
+class Rates(TypedDict):
     """The parts of the variance that a plan rests on, and how much there is to judge and to test."""
 
     sentence: float
     noise: float
     worker: float
     document: float
+    """The part of `sentence` that the sentences of one document share."""
     pairs_per_sentence: float
     tests: int
 
 
-class GoalValues(TypedDict):
-    """The settings that a plan was made for, with their defaults filled in."""
+class Goal(TypedDict):
+    """What the researcher wants to detect, and with what means. The defaults are filled in."""
 
     difference: float
     power: float
@@ -67,6 +70,8 @@ class GoalValues(TypedDict):
     seconds: float
     hourly_pay: float
     fee_percent: float
+    model_share: float | None
+    model_cost: float
     available: int | None
 
 
@@ -85,8 +90,8 @@ class StudySize(TypedDict):
 class Plan(TypedDict):
     """The size of study that reaches a goal, among other sizes."""
 
-    goal: GoalValues
-    rates: RateValues
+    goal: Goal
+    rates: Rates
     needed: StudySize | None
     """The smallest study that has the power, or None if none has, as when too few workers differ too much."""
     yours: StudySize | None
@@ -94,6 +99,7 @@ class Plan(TypedDict):
     too_small: bool
     """Whether fewer sentences are available than are needed."""
     curve: list[StudySize]
+    proposal: Proposal
 
 
 class SourcedPlan(Plan):
@@ -102,77 +108,6 @@ class SourcedPlan(Plan):
     source: Literal["pilot", "paper"]
     knows_length: bool
     """Whether the time of a judgement was given or comes from real texts, and is not assumed."""
-
-
-@dataclass(frozen=True)
-class Rates:
-    """The parts of the variance of a difference, and how much there is to judge."""
-
-    sentence: float
-    noise: float
-    worker: float
-    document: float
-    """The part of `sentence` that the sentences of one document share."""
-    pairs_per_sentence: float
-    tests: int
-
-    def as_dict(self) -> RateValues:
-        return RateValues(
-            sentence=self.sentence,
-            noise=self.noise,
-            worker=self.worker,
-            document=self.document,
-            pairs_per_sentence=self.pairs_per_sentence,
-            tests=self.tests,
-        )
-
-
-@dataclass(frozen=True)
-class Goal:
-    """What the researcher wants to detect, and with what means."""
-
-    difference: float
-    power: float
-    sentences: int | None
-    per_document: float | None
-    judges: int
-    workers: int | None
-    seconds: float
-    hourly_pay: float
-    fee_percent: float
-    available: int | None
-
-    @classmethod
-    def of(cls, known: Known = NOTHING_KNOWN, /, **given: float | None) -> "Goal":
-        """Return the Goal with these settings. One that is not given takes its known value, or else its default."""
-        values = setting_values(given, GOAL, known)
-        values["seconds"] = values["seconds"] or round(seconds_a_pair(USUAL_WORDS))
-        goal = cls(**values, available=known.available or values["sentences"])
-        if goal.workers and goal.workers < goal.judges:
-            raise InputError(f"{goal.judges} judgements per pair take at least as many workers.")
-        return goal
-
-    def as_dict(self) -> GoalValues:
-        return GoalValues(
-            difference=self.difference,
-            power=self.power,
-            sentences=self.sentences,
-            per_document=self.per_document,
-            judges=self.judges,
-            workers=self.workers,
-            seconds=self.seconds,
-            hourly_pay=self.hourly_pay,
-            fee_percent=self.fee_percent,
-            available=self.available,
-        )
-
-    def mates(self, sentences: int) -> float:
-        """Return how many sentences of a study of this size share a sentence's document, itself included.
-
-        A sample is spread over all the available documents, and a larger study adds documents like them.
-        """
-        share = min(sentences / self.available, 1) if self.available else 1
-        return min(max((self.per_document or 1) * share, 1), sentences)
 
 
 @dataclass(frozen=True)
@@ -189,13 +124,23 @@ class _Contrast:
         return cls(gain, np.bincount(pilot.votes.pair, gain.weights * (pilot.votes.points - mean), pilot.pair_count))
 
 
+def goal_of(known: Known = NOTHING_KNOWN, /, **given: float | None) -> Goal:
+    """Return the Goal with these settings. One that is not given takes its known value, or else its default."""
+    values = setting_values(given, GOAL, known)
+    values["seconds"] = values["seconds"] or round(seconds_a_pair(USUAL_WORDS))
+    goal = cast(Goal, values | {"available": known.available or values["sentences"]})
+    if goal["workers"] and goal["workers"] < goal["judges"]:
+        raise InputError(f"{goal['judges']} judgements per pair take at least as many workers.")
+    return goal
+
+
 def plan_from(pilot: Evaluation | None, known: Known = NOTHING_KNOWN, /, **given: float | None) -> SourcedPlan:
     """Plan a study from a pilot's rates or the paper's. `given` are settings by name, and None leaves the default."""
     if pilot and (unused := [each.label for name, each in WITHOUT_PILOT.items() if given.get(name) is not None]):
         raise InputError(f"A pilot brings its own systems and rates, so leave this out: {unused[0]}.")
     rates = pilot_rates(pilot) if pilot else paper_rates(known, **given)
     return {
-        **plan(rates, Goal.of(known, **given)),
+        **plan(rates, goal_of(known, **given)),
         "source": "pilot" if pilot else "paper",
         "knows_length": bool(known.seconds or given.get("seconds")),
     }
@@ -246,7 +191,14 @@ def pilot_rates(pilot: Evaluation) -> Rates:
     sentence, noise, worker = np.mean(parts, axis=0).tolist()
     tests = max(math.comb(len(pilot.systems), 2), 1)
     document = _document_part(pilot, by_original, sentence)
-    return Rates(sentence, noise, worker, document, pilot.pair_count / len(pilot.originals), tests)
+    return Rates(
+        sentence=sentence,
+        noise=noise,
+        worker=worker,
+        document=document,
+        pairs_per_sentence=pilot.pair_count / len(pilot.originals),
+        tests=tests,
+    )
 
 
 def _contrasts(pilot: Evaluation) -> Iterable[_Contrast]:
@@ -297,63 +249,111 @@ def _parts(pilot: Evaluation, contrast: _Contrast, within: float) -> tuple[float
 
 
 def plan(rates: Rates, goal: Goal) -> Plan:
-    """Return the smallest study that reaches the goal, and a curve of other sizes around it."""
+    """Return the smallest study that reaches the goal, a curve of other sizes around it, and the cheapest mix."""
     sizes = range(MIN_SENTENCES, MAX_SENTENCES + 1)
-    least = bisect_left(sizes, goal.power, key=lambda size: power(rates, goal, size)) + MIN_SENTENCES
+    least = bisect_left(sizes, goal["power"], key=lambda size: power(rates, goal, size)) + MIN_SENTENCES
     centre = least if least in sizes else 2000
     curve = {min(max(round(centre * each), MIN_SENTENCES), MAX_SENTENCES) for each in _CURVE}
-    curve |= {goal.sentences} if goal.sentences else set()
+    curve |= {goal["sentences"]} if goal["sentences"] else set()
     return {
-        "goal": goal.as_dict(),
-        "rates": rates.as_dict(),
+        "goal": goal,
+        "rates": rates,
         "needed": _study_size(rates, goal, least) if least in sizes else None,
-        "yours": _study_size(rates, goal, goal.sentences) if goal.sentences else None,
-        "too_small": bool(goal.available and least > max(goal.available, goal.sentences or 0)),
+        "yours": _study_size(rates, goal, goal["sentences"]) if goal["sentences"] else None,
+        "too_small": bool(goal["available"] and least > (_most_sentences(goal) or 0)),
         "curve": [_study_size(rates, goal, size) for size in sorted(curve)],
+        "proposal": _proposal(rates, goal),
     }
 
 
-def power(rates: Rates, goal: Goal, sentences: int) -> float:
+def _proposal(rates: Rates, goal: Goal) -> Proposal:
+    def outcome(sentences: int, judges: int, explained: float) -> Outcome:
+        tried: Goal = {**goal, "judges": judges}
+        judgements = _judgements(rates, tried, sentences)
+        return Outcome(judgements, _pay_for(judgements, goal), power(rates, tried, sentences, explained))
+
+    available = _most_sentences(goal)
+    model = Model(goal["model_share"], goal["model_cost"] * (available or 0) * rates["pairs_per_sentence"] / 1000)
+    return Mixer(
+        outcome,
+        power=goal["power"],
+        least_texts=MIN_SENTENCES,
+        available=available,
+        judges=goal["judges"],
+        most_judges=min(goal["workers"] or MAX_JUDGES, MAX_JUDGES),
+        model=model,
+    ).proposal()
+
+
+def _most_sentences(goal: Goal) -> int | None:
+    return max(goal["available"] or 0, goal["sentences"] or 0) or None
+
+
+def power(rates: Rates, goal: Goal, sentences: int, explained: float = 0) -> float:
     """Return the chance that a study of so many sentences detects the goal's difference.
 
     It is the power of the first and strictest of Holm's steps, so with more than two systems it is a lower bound.
+    `explained` is the share of the differences between sentences that a model explains, which judges all of them.
     """
-    from scipy.special import nctdtr
-
-    error, freedom = _precision(rates, goal, sentences)
-    missed = nctdtr(freedom, goal.difference / error, t_quantile(freedom, 1 - ALPHA / 2 / rates.tests))
-    return 1.0 if math.isnan(missed) else 1 - float(missed)  # NaN is a chance too small to compute.
+    return _precision(rates, goal, sentences, explained).power(goal["difference"])
 
 
 def workers_for(rates: Rates, goal: Goal, sentences: int) -> int:
     """Return the goal's number of workers or else a usual one, and never more than there are judgements."""
     judgements = _judgements(rates, goal, sentences)
-    return min(goal.workers or max(math.ceil(judgements / JUDGEMENTS_PER_WORKER), goal.judges, 2), max(judgements, 2))
+    return min(
+        goal["workers"] or max(math.ceil(judgements / JUDGEMENTS_PER_WORKER), goal["judges"], 2), max(judgements, 2)
+    )
 
 
 def _judgements(rates: Rates, goal: Goal, sentences: int) -> int:
-    return math.ceil(sentences * rates.pairs_per_sentence) * goal.judges
+    return math.ceil(sentences * rates["pairs_per_sentence"]) * goal["judges"]
 
 
-def _precision(rates: Rates, goal: Goal, sentences: int) -> tuple[float, float]:
-    """Return the standard error and the degrees of freedom that the analysis can be expected to find."""
+def _pay_for(judgements: int, goal: Goal) -> float:
+    """Return the workers' pay for so many judgements, with the platform's fee."""
+    return judgements * goal["seconds"] / 3600 * goal["hourly_pay"] * (1 + goal["fee_percent"] / 100)
+
+
+def _mates(goal: Goal, sentences: int) -> float:
+    """Return how many sentences of a study of this size share a sentence's document, itself included.
+
+    A sample is spread over all the available documents, and a larger study adds documents like them.
+    """
+    share = min(sentences / goal["available"], 1) if goal["available"] else 1
+    return min(max((goal["per_document"] or 1) * share, 1), sentences)
+
+
+def _precision(rates: Rates, goal: Goal, sentences: int, explained: float = 0) -> Precision:
     workers = workers_for(rates, goal, sentences)
-    over_workers = rates.noise / goal.judges / sentences + rates.worker / workers
-    mates = goal.mates(sentences)
-    variance = over_workers + (rates.sentence + rates.document * (mates - 1)) / sentences
-    return math.sqrt(variance), pooled_freedom(over_workers / variance, workers - 1, sentences / mates)
+    votes, of_workers = goal["judges"] * sentences, rates["worker"] / workers
+    over_sentences, over_all = (
+        (rates["sentence"] + rates["document"] * (_mates(goal, size) - 1)) / size
+        for size in (sentences, _most_sentences(goal) or sentences)
+    )
+    over_clusters = with_model(over_sentences, over_all, explained) + rates["noise"] / votes
+    in_both = ((1 - explained) * rates["sentence"] + rates["noise"]) / votes
+    return Precision(
+        variance=over_clusters + of_workers,
+        over_workers=in_both + of_workers,
+        over_clusters=over_clusters,
+        in_both=in_both,
+        workers=workers,
+        clusters=sentences / _mates(goal, sentences),
+        tests=rates["tests"],
+    )
 
 
 def _study_size(rates: Rates, goal: Goal, sentences: int) -> StudySize:
-    error, freedom = _precision(rates, goal, sentences)
+    precision = _precision(rates, goal, sentences)
     judgements = _judgements(rates, goal, sentences)
-    hours = judgements * goal.seconds / 3600
+    hours = judgements * goal["seconds"] / 3600
     return {
         "sentences": sentences,
         "judgements": judgements,
         "workers": workers_for(rates, goal, sentences),
         "hours": hours,
-        "cost": hours * goal.hourly_pay * (1 + goal.fee_percent / 100),
-        "power": power(rates, goal, sentences),
-        "detectable": error * (t_quantile(freedom, 1 - ALPHA / 2 / rates.tests) + t_quantile(freedom, goal.power)),
+        "cost": _pay_for(judgements, goal),
+        "power": precision.power(goal["difference"]),
+        "detectable": precision.detectable(goal["power"]),
     }

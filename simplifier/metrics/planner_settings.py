@@ -30,6 +30,10 @@ GOAL = {
     "seconds": PlannerSetting("Seconds per judgement", float, 1, 3600, "from the texts’ length"),
     "hourly_pay": PlannerSetting("Hourly pay", float, 0, 1_000_000, FAIR_HOURLY_CENTS["USD"] // 100),
     "fee_percent": PlannerSetting("Platform’s fee, in percent", float, 0, 1000, 33.3),
+    "model_share": PlannerSetting(
+        "Share of the differences between texts that a model explains", float, 0, 1, "no model"
+    ),
+    "model_cost": PlannerSetting("Cost of a model for 1,000 pairs or versions", float, 0, 1_000_000, 0),
 }
 WITHOUT_PILOT = {
     "systems": PlannerSetting("Systems", int, 1, 100, 2),

@@ -5,6 +5,8 @@ import pytest
 from annotations.crowds.quotes import quote
 from annotations.reports.publishing import study_files
 from annotations.results.planning import plan_size
+from simplifier.errors import InputError
+from tests.support.proposals import gain_power
 from tests.support.results import WORKERS, open_draft, rows
 from tests.support.samples import as_csv
 from tests.support.studies import judge_all
@@ -66,3 +68,38 @@ def test_the_command_plans_for_a_number_of_sentences_a_dataset_and_a_draft(layma
         goal = laymaker.json("plan", option, pk)["goal"]
         assert (goal["sentences"], goal["seconds"]) == (size, 364)
     assert laymaker.json("study", "edit", made["id"], "--no-sample", "--no-reuse")["sentences"] == 12
+
+
+def test_the_proposal_is_the_cheapest_mix_and_leads_to_a_study_with_its_settings(make, owner, client):
+    dataset = make.dataset(rows(60))
+    client.force_login(owner)
+    planned = plan_size(dataset=dataset.pk, difference=0.45)
+    mix = planned["proposal"]["cheapest"]
+    assert mix["cost"] < planned["needed"]["cost"]
+    assert plan_size(dataset=dataset.pk, difference=0.45, judges=mix["judges"] - 1)["too_small"]
+
+    page = client.get(
+        f"/projects/{dataset.project_id}/planner/", {"texts": f"dataset-{dataset.pk}", "difference": 0.45}
+    )
+    form = client.get(page.context["study_address"]).context["form"]
+
+    assert [int(form[name].value()) for name in ("sample", "judges")] == [mix["texts"], mix["judges"]]
+    assert plan_size(dataset=dataset.pk)["study"] is None
+
+
+def test_a_model_is_proposed_only_if_it_is_known_to_be_good_and_is_cheap():
+    def proposal(**settings):
+        return plan_size(sentences=50_000, pair_share=0.4, **settings)["proposal"]
+
+    unknown, good = proposal(), proposal(model_share=0.8)
+    assert (unknown["cheapest"]["model_texts"], unknown["mixes"][0]["model_texts"]) == (0, 50_000)
+    assert good["cheapest"]["cost"] < 0.85 * unknown["cheapest"]["cost"]
+    assert good["cheapest"]["power_alone"] < 0.8 <= good["cheapest"]["power"]
+    assert proposal(model_share=0.8, model_cost=10)["cheapest"] == unknown["cheapest"]
+    with pytest.raises(InputError, match="search for the best"):
+        proposal(design="best", model_share=0.8)
+
+
+def test_the_proposal_has_the_power_that_it_states():
+    mix, found = gain_power(300, difference=0.15)
+    assert (mix["judges"], found) == (1, pytest.approx(mix["power"], abs=0.06))

@@ -1,7 +1,7 @@
 """The statistics, on simulated studies and on examples that can be worked by hand."""
 
 import json
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,7 +17,7 @@ from simplifier.metrics.correlation import Score, averaged_score, correlations
 from simplifier.metrics.evaluation import Evaluation, Votes, document_numbers
 from simplifier.metrics.gain import gain_from_counts, gains, influence
 from simplifier.metrics.looks import alpha_per_look, p_over_looks
-from simplifier.metrics.planner import Goal, paper_rates, pilot_rates, plan
+from simplifier.metrics.planner import goal_of, paper_rates, pilot_rates, plan
 from simplifier.metrics.reliability import reliability
 from simplifier.metrics.replacements import replacement_effects, replacements_between
 from simplifier.metrics.search import clearly_behind
@@ -228,7 +228,7 @@ def test_a_search_of_the_published_systems_keeps_the_best_for_half_the_judgement
 
 
 def test_the_planners_power_from_a_pilot_is_the_simulated_power():
-    stated, found = pilot_power(Goal.of(difference=0.1, workers=30), Crowd(30), shared=0.2, studies=400)
+    stated, found = pilot_power(goal_of(difference=0.1, workers=30), Crowd(30), shared=0.2, studies=400)
     assert found == pytest.approx(stated, abs=0.06)
 
 
@@ -243,31 +243,31 @@ def test_an_unfinished_pilot_gives_the_rates_of_a_finished_one_or_is_refused():
     whole = judge(chance, layout, crowd)
     is_judged = chance.random(whole.pair_count)[whole.votes.pair]
     rates = pilot_rates(whole.with_votes(whole.votes[is_judged < 0.55]))
-    assert (rates.sentence, rates.noise) == pytest.approx(astuple(pilot_rates(whole))[:2], rel=0.1)
+    assert (rates["sentence"], rates["noise"]) == pytest.approx(tuple(pilot_rates(whole).values())[:2], rel=0.1)
     with pytest.raises(InputError, match="needs half of them"):
         pilot_rates(whole.with_votes(whole.votes[is_judged < 0.45]))
 
 
 def test_a_plan_is_the_least_that_has_the_power_and_adds_up():
-    planned = plan(paper_rates(changed=0.5), Goal.of(seconds=18, hourly_pay=10, fee_percent=50))
+    planned = plan(paper_rates(changed=0.5), goal_of(seconds=18, hourly_pay=10, fee_percent=50))
     needed, powers = planned["needed"], [point["power"] for point in planned["curve"]]
     assert needed["power"] == pytest.approx(0.8, abs=0.005)
     assert needed["detectable"] == pytest.approx(0.05, rel=0.01)
     assert needed["judgements"] == 7 * needed["sentences"]
     assert needed["cost"] == pytest.approx(needed["judgements"] * 0.075)
     assert powers == sorted(powers)
-    assert plan(paper_rates(systems=6, changed=0.5), Goal.of())["needed"]["sentences"] > 1.5 * needed["sentences"]
+    assert plan(paper_rates(systems=6, changed=0.5), goal_of())["needed"]["sentences"] > 1.5 * needed["sentences"]
 
 
 def test_a_plan_says_when_too_few_workers_can_never_find_the_difference():
-    assert plan(paper_rates(), Goal.of(difference=0.01, workers=7))["needed"] is None
+    assert plan(paper_rates(), goal_of(difference=0.01, workers=7))["needed"] is None
 
 
 def test_the_planner_refuses_what_it_cannot_use():
     with pytest.raises(InputError, match="pilot is too small"):
         pilot_rates(evaluation_of(a=["SF", "SS"], b=["EE", None]))
     with pytest.raises(InputError, match="detect must be from"):
-        Goal.of(difference=float("nan"))
+        goal_of(difference=float("nan"))
 
 
 def test_reliability_is_high_where_pairs_differ_and_nil_where_votes_are_noise():

@@ -11,7 +11,7 @@ from simplifier.metrics.comparisons import rank
 from simplifier.metrics.display import listed
 from simplifier.metrics.evaluation import Evaluation
 from simplifier.metrics.gain import gain_from_counts, gains
-from simplifier.metrics.planner import Goal, paper_rates, pilot_rates, plan, power
+from simplifier.metrics.planner import Goal, goal_of, paper_rates, pilot_rates, plan, power
 from simplifier.metrics.search import remaining
 from tests.support.simulated_studies import Crowd, Layout, in_documents, judge, random_layout, search
 
@@ -115,7 +115,7 @@ def pilot_power(goal: Goal, crowd: Crowd, shared: float, studies: int) -> tuple[
 def document_power(studies: int) -> tuple[float, float]:
     """Return the stated and the simulated power of studies with as many documents as their pilots advise."""
     chance, crowd, length, rows = np.random.default_rng(4), Crowd(100), 15, []
-    goal = Goal.of(difference=0.1, workers=crowd.workers, per_document=length)
+    goal = goal_of(difference=0.1, workers=crowd.workers, per_document=length)
 
     def study(documents: int) -> Evaluation:
         return judge(chance, in_documents(chance, _two_systems(chance, goal, documents * length, 0), documents), crowd)
@@ -130,11 +130,11 @@ def document_power(studies: int) -> tuple[float, float]:
 
 
 def _two_systems(chance: np.random.Generator, goal: Goal, sentences: int, shared: float) -> Layout:
-    return random_layout(chance, sentences, {"a": goal.difference, "b": 0}, shared=shared)
+    return random_layout(chance, sentences, {"a": goal["difference"], "b": 0}, shared=shared)
 
 
 def _finds(chance: np.random.Generator, goal: Goal, sentences: int, crowd: Crowd, shared: float = 0) -> bool:
-    study = judge(chance, _two_systems(chance, goal, sentences, shared), crowd, judges=goal.judges)
+    study = judge(chance, _two_systems(chance, goal, sentences, shared), crowd, judges=goal["judges"])
     (test,) = rank(study)["between"]
     return test["established"] and test["system"] == "a"
 

@@ -33,7 +33,7 @@ from simplifier.metrics.display import format_score
 from simplifier.metrics.planner_settings import Known
 
 if TYPE_CHECKING:
-    from annotations.results.plans import ReadingPlan, SizePlan
+    from annotations.results.plans import ProposedStudy, ReadingPlan, SizePlan
     from simplifier.metrics.measurements import Measurements, SystemScores
 
 
@@ -94,6 +94,7 @@ def plan(pilot: IO[bytes] | None, study_id: int | None, settings: dict[str, Any]
 
     Without a pilot, it uses the paper's rates for a gain, and assumptions for the other designs.
     """
+    from annotations.results.mix_sheet import mix_sheet, mix_summary
     from annotations.results.plan_sheet import plan_sheet, plan_summary
 
     if study_id is None and not {"dataset", "draft"} & set(settings):
@@ -107,15 +108,25 @@ def plan(pilot: IO[bytes] | None, study_id: int | None, settings: dict[str, Any]
         return
     print_sheet(plan_sheet(planned), format)
     if format == "table":
-        click.echo(f"\n{plan_summary(planned)}")
+        click.echo(f"\n{plan_summary(planned)}\n")
+        if sheet := mix_sheet(planned):
+            print_sheet(sheet, format)
+        click.echo(f"\n{mix_summary(planned)}")
+        if study := planned["study"]:
+            click.echo(f"\nFor that study, give `laymaker study create` or `study edit`: {_as_options(study)}")
+
+
+def _as_options(study: ProposedStudy) -> str:
+    options = ((f"--{name.replace('_', '-')}", value) for name, value in study.items())
+    return " ".join(option if value is True else f"{option} {value}" for option, value in options)
 
 
 def _from_file(pilot: IO[bytes] | None, settings: dict[str, Any]) -> SizePlan | ReadingPlan:
     """Return the plan from a pilot's file or, without one, from the paper's rates or assumptions."""
     from annotations.results.gain_files import read_gains
-    from annotations.results.plans import READING_PLANNERS, check_settings, known_of_design, plan_readings
+    from annotations.results.plans import READING_PLANNERS, check_settings, known_of_design, plan_gains, plan_readings
     from simplifier.metrics.pace import seconds_a_pair
-    from simplifier.metrics.planner import plan_from, sentences_per_document
+    from simplifier.metrics.planner import sentences_per_document
 
     design = settings.pop("design", "gain")
     check_settings(design, settings)
@@ -124,13 +135,13 @@ def _from_file(pilot: IO[bytes] | None, settings: dict[str, Any]) -> SizePlan | 
             raise InputError(f"The pilot or the questions of a {design} study must be stored: give --study its ID.")
         return plan_readings(design, settings)
     if pilot is None:
-        return {**plan_from(None, known_of_design(design), **settings), "simulated": False}
+        return plan_gains(design, None, known_of_design(design), settings)
     file = read_gains(read_file(pilot))
     if not file.evidence:
         raise InputError("A pilot needs single judgements, and this file has counts.")
     evaluation, words = file.evidence.evaluation, file.words_a_pair
     known = Known(per_document=sentences_per_document(evaluation.documents), seconds=words and seconds_a_pair(words))
-    return {**plan_from(evaluation, known, **settings), "simulated": file.simulated}
+    return plan_gains(design, evaluation, known, settings, simulated=file.simulated)
 
 
 def _from_project(study_id: int | None, settings: dict[str, Any]) -> SizePlan | ReadingPlan:

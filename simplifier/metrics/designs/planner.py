@@ -8,21 +8,19 @@ Texts are taken to be independent, so where several come from one document, coun
 import math
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
-import numpy as np
-
 from simplifier.errors import InputError
-from simplifier.metrics.clustered import ALPHA, pooled_freedom
 from simplifier.metrics.designs.planner_settings import COMPARISON_SETTINGS, COMPREHENSION_SETTINGS, RATING_SETTINGS
-from simplifier.metrics.evaluation import Array
+from simplifier.metrics.evaluation import MAX_JUDGES
+from simplifier.metrics.mixes import Mixer, Model, Outcome, Proposal, with_model
 from simplifier.metrics.planner_settings import MAX_SENTENCES, PlannerSetting, setting_values
+from simplifier.metrics.power import Precision
 
 MIN_TEXTS = 5
 SECONDS_A_READER = 1800
 _CURVE = (0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3)
-_QUANTILES = (np.arange(20) + 0.5) / 20
 
 
 class DesignSize(TypedDict):
@@ -49,6 +47,7 @@ class DesignPlan(TypedDict):
     yours: DesignSize | None
     """The study with the goal's own number of texts, if it has one."""
     curve: list[DesignSize]
+    proposal: Proposal
 
 
 def plan_comparisons(**given: float | None) -> DesignPlan:
@@ -68,7 +67,6 @@ def plan_comparisons(**given: float | None) -> DesignPlan:
         taste=variance * goal["taste_share"],
         pages=pairings,
         tests=every,
-        least_readers=goal["judges"],
     ).plan()
 
 
@@ -83,7 +81,6 @@ def plan_ratings(**given: float | None) -> DesignPlan:
         taste=variance * goal["taste_share"],
         pages=goal["systems"],
         tests=math.comb(goal["systems"], 2),
-        least_readers=goal["judges"],
     ).plan()
 
 
@@ -103,7 +100,7 @@ def plan_comprehension(**given: float | None) -> DesignPlan:
         taste=variance * goal["taste_share"],
         pages=arms,
         tests=arms - 1,
-        least_readers=goal["judges"] * arms,  # Nobody reads two versions of a text.
+        readers_a_judge=arms,  # Nobody reads two versions of a text.
     ).plan()
 
 
@@ -128,7 +125,12 @@ class _Study:
     pages: int
     """How many different pages are made of each text."""
     tests: int
-    least_readers: int
+    readers_a_judge: int = 1
+    """How many readers it takes to read each of a text's pages once."""
+
+    @property
+    def least_readers(self) -> int:
+        return int(self.goal["judges"] * self.readers_a_judge)
 
     def plan(self) -> DesignPlan:
         goal, sizes = self.goal, range(MIN_TEXTS, MAX_SENTENCES + 1)
@@ -143,18 +145,45 @@ class _Study:
             needed=self.size(least) if least in sizes else None,
             yours=self.size(goal["texts"]) if goal["texts"] else None,
             curve=[self.size(texts) for texts in sorted(curve | {goal["texts"] or min(curve)})],
+            proposal=self._proposal(),
         )
+
+    def _proposal(self) -> Proposal:
+        goal, model = self.goal, None
+        if "model_share" in goal and goal["texts"]:
+            model = Model(goal["model_share"], goal["model_cost"] * goal["texts"] * self.pages / 1000)
+
+        def outcome(texts: int, judges: int, explained: float) -> Outcome:
+            text = with_model(self.text, self.text * texts / (goal["texts"] or texts), explained)
+            size = replace(self, goal=goal | {"judges": judges}, text=text).size(texts)
+            return Outcome(size["readings"], size["cost"], size["power"])
+
+        return Mixer(
+            outcome,
+            power=goal["power"],
+            least_texts=MIN_TEXTS,
+            available=goal["texts"],
+            judges=goal["judges"],
+            most_judges=min(goal["readers"] // self.readers_a_judge, MAX_JUDGES) if goal["readers"] else MAX_JUDGES,
+            model=model,
+        ).proposal()
 
     def size(self, texts: int) -> DesignSize:
         """Return a study of so many texts. Its power is that of Holm's first step, so a lower bound for many tests."""
-        from scipy.special import ndtr, ndtri  # Deferred so that commands which plan nothing start quickly.
-
         goal = self.goal
         readings = texts * self.pages * goal["judges"]
         usual = max(math.ceil(readings * goal["seconds"] / SECONDS_A_READER), self.least_readers, 2)
         readers = min(goal["readers"] or usual, readings)
-        error = math.sqrt((self.text + self.noise / goal["judges"]) / texts + self.taste / readers)
-        thresholds = self._thresholds(texts, readers)
+        of_a_version = goal["judges"] * texts
+        precision = Precision(
+            variance=(self.text + self.noise / goal["judges"]) / texts + self.taste / readers,
+            over_workers=(self.text + self.noise) / of_a_version + self.taste / min(readers, of_a_version),
+            over_clusters=self.text / texts + (self.noise + self.taste) / of_a_version,
+            in_both=(self.text + self.noise + self.taste) / of_a_version,
+            workers=readers,
+            clusters=texts,
+            tests=self.tests,
+        )
         hours = readings * goal["seconds"] / 3600
         return DesignSize(
             texts=texts,
@@ -162,24 +191,6 @@ class _Study:
             readers=readers,
             hours=hours,
             cost=hours * goal["hourly_pay"] * (1 + goal["fee_percent"] / 100),
-            power=float(ndtr((goal["difference"] - thresholds) / error).mean()),
-            detectable=float(thresholds.mean() + ndtri(goal["power"]) * math.hypot(error, thresholds.std())),
+            power=precision.power(goal["difference"]),
+            detectable=precision.detectable(goal["power"]),
         )
-
-    def _thresholds(self, texts: int, readers: int) -> Array:
-        """Return the least difference that the analysis would establish, for equally likely spreads that it may find.
-
-        A difference must pass two tests, clustered both ways and over texts alone. With few readers, a formula for the
-        first alone promises about five points more power than there is.
-        """
-        from scipy.special import chdtri, stdtrit
-
-        readings = self.goal["judges"] * texts
-        in_both = (self.text + self.noise + self.taste) / readings
-        over_readers = (self.text + self.noise) / readings + self.taste / min(readers, readings)
-        over_texts = self.text / texts + (self.noise + self.taste) / readings
-        over_readers = over_readers * chdtri(readers - 1, _QUANTILES)[:, None] / (readers - 1)
-        over_texts = over_texts * chdtri(texts - 1, _QUANTILES) / (texts - 1)
-        variance = over_readers + np.maximum(over_texts - in_both, 0)
-        level, freedom = 1 - ALPHA / 2 / self.tests, pooled_freedom(over_readers / variance, readers - 1, texts)
-        return np.maximum(stdtrit(freedom, level) * np.sqrt(variance), stdtrit(texts - 1, level) * np.sqrt(over_texts))

@@ -40,6 +40,8 @@ RATING_SETTINGS = {
     **_of_any_design(PlannerSetting("Ratings per output", int, 1, 999, 3), 30, 0.2, 0.01),
     "deviation": PlannerSetting("Standard deviation of one system’s ratings", float, 0.001, 1000, 1),
     "common_share": PlannerSetting("Share of the variance that a text’s versions have in common", float, 0, 0.9, 0.1),
+    "model_share": GOAL["model_share"],
+    "model_cost": GOAL["model_cost"],
 }
 COMPREHENSION_SETTINGS = {
     "difference": PlannerSetting("Difference in accuracy to detect", float, 0.001, 0.9, 0.1),
