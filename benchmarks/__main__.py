@@ -23,6 +23,7 @@ NAMES = [
     "peer",
     "chat",
     "designs",
+    "assisted",
 ]
 
 

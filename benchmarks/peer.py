@@ -5,12 +5,10 @@ it. The peak memory needs Linux.
 """
 
 import json
-import os
 import re
 import socket
 import subprocess
 import time
-import venv
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -22,8 +20,8 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 from bs4 import BeautifulSoup
-from platformdirs import user_cache_path
 
+from benchmarks.environments import peer_python
 from benchmarks.report import Report, peak_megabytes, seconds_for
 from simplifier.text import canonical
 from tests.support.crowd import CHOICES, LinkWorker, choose
@@ -124,7 +122,7 @@ class Tool:
 
 
 def run(report: Report) -> None:
-    python, (rows, pairs) = _potato_python(), _table()
+    python, (rows, pairs) = peer_python(PACKAGE, VERSION, "POTATO_PYTHON"), _table()
     with temporary_installation() as laymaker:
         study = laymaker.json("study", "create", laymaker.file("outputs.csv", as_csv(rows)), "--open", "--cleared")
         report.figure("Pairs in each tool", f"{len(pairs):,}", study["pairs"] == len(pairs))
@@ -137,19 +135,6 @@ def run(report: Report) -> None:
             _compare_size(report, ours, peer)
         _check_saved(report, ours, map(_as_judged, laymaker.lines("study", "export", study["id"])))
         _check_saved(report, peer, _stored_by_potato(task, pairs))
-
-
-def _potato_python() -> Path:
-    """Return POTATO_PYTHON, or else the Python of an environment in the user's cache, made on first use."""
-    if chosen := os.environ.get("POTATO_PYTHON"):
-        return Path(chosen).absolute()
-    folder = user_cache_path("laymaker") / f"potato-{VERSION}"
-    python = folder / "bin" / "python"
-    if not (folder / "installed").exists():
-        venv.create(folder, clear=True, symlinks=True, with_pip=True)
-        subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", f"{PACKAGE}=={VERSION}"], check=True)
-        (folder / "installed").touch()
-    return python
 
 
 def _potato_version(python: Path) -> str:
