@@ -1,7 +1,8 @@
 """How many of ReproHum's real votes on paraphrases give the same width of interval, with local predictors' help?
 
 People's votes on a random part of the 300 items are kept, and the predictor judges all. A trained predictor learns only
-from the kept votes, and predicts each item from other folds than its own, so its training is paid for.
+from the kept votes, and predicts each item from other folds than its own, so its training is paid for. No setting
+is fitted to the other votes: scores are only scaled, and the regression has scikit-learn's default penalty.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from annotations.files.answers import read_answers
 from annotations.files.text import InputFile
 from benchmarks.report import Report
 from simplifier.alignment.settings import DEFAULT_ENCODER
+from simplifier.faithfulness.checker import DEFAULT_MODELS
 from simplifier.metrics import ComparisonAnswer
 from simplifier.metrics.assisted.predicted import LEAD_OF_A, predicted_comparisons
 from simplifier.metrics.assisted.results import assisted_results
@@ -23,8 +25,8 @@ from simplifier.metrics.evaluation import Array, numbered
 from tests.support import SHARED_DATA
 
 VOTES = SHARED_DATA / "human-studies" / "reprohum-comparisons.csv"
-DRAWS, FOLDS = 60, 5
-SHARES = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
+DRAWS, FOLDS = 40, 5
+SHARES = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.75, 1)
 """The shares of the items that people judge. The widths between them are interpolated."""
 Predictor = Callable[[Array], Array]
 """A function that takes a mask of the judged votes, and returns a prediction for every vote."""
@@ -39,14 +41,16 @@ def run(report: Report) -> None:
     gaps = (scores_a - scores_b) / (scores_a - scores_b).std(axis=0)
     features = np.hstack([gaps, np.sign(gaps)])
     predictors: dict[str, Predictor] = {
-        "chrF": lambda judged: np.tanh(2 * gaps[:, 1]),
-        "MiniLM's cosine": lambda judged: np.tanh(2 * gaps[:, 0]),
+        "chrF": lambda judged: np.tanh(gaps[:, 1]),
+        "MiniLM's cosine": lambda judged: np.tanh(gaps[:, 0]),
+        "DeBERTa's entailment": lambda judged: np.tanh(gaps[:, 2]),
         "a regression on all the features": lambda judged: _cross_fitted(features, leads, items % FOLDS, judged),
     }
     for name, predictor in predictors.items():
         widths = np.array([_widths(answers, items, predictor, share) for share in SHARES])
         needed = {
-            share: np.interp(widths[SHARES.index(share), 0], widths[::-1, 1], SHARES[::-1]) for share in (0.25, 0.5, 1)
+            share: np.interp(widths[SHARES.index(share), 0], widths[::-1, 1], SHARES[::-1])
+            for share in (0.25, 0.5, 0.75)
         }
         report.figure(
             f"ReproHum with {name}: share of the judgements that gives the same width",
@@ -60,18 +64,20 @@ def run(report: Report) -> None:
 
 
 def _scores(pairs: Sequence[tuple[str, str]]) -> Array:
-    """Return a row of measures of how close each paraphrase is to its original. The first two are cosine and chrF."""
+    """Return measures of how close each paraphrase is to its original. Cosine, chrF and entailment come first."""
     from simplifier.backends.encoder import SentenceEncoder
 
     distinct, encoder, chrf = list(dict.fromkeys(pairs)), SentenceEncoder(DEFAULT_ENCODER), CHRF(lowercase=True)
     originals, paraphrases = (encoder.encode(texts) for texts in zip(*distinct, strict=True))
     rows = {}
-    for (original, text), cosine in zip(distinct, (originals * paraphrases).sum(axis=1), strict=True):
+    cosines = (originals * paraphrases).sum(axis=1)
+    for (original, text), cosine, entailed in zip(distinct, cosines, _entailment(distinct), strict=True):
         before, after = (each.lower().strip("?.").split() for each in (original, text))
         shared = len(set(before) & set(after))
         rows[original, text] = [
             cosine,
             chrf.sentence_score(text, [original]).score,
+            entailed,
             np.arccos(min(cosine, 1)),
             SequenceMatcher(None, before, after).ratio(),
             shared / len(set(before)),
@@ -82,6 +88,16 @@ def _scores(pairs: Sequence[tuple[str, str]]) -> Array:
     return np.array([rows[each] for each in pairs])
 
 
+def _entailment(pairs: Sequence[tuple[str, str]]) -> Array:
+    """Return the log-odds that each text follows from the other, averaged over the two directions."""
+    from simplifier.backends.entailment import EntailmentModel
+
+    directed = list(dict.fromkeys([*pairs, *((text, original) for original, text in pairs)]))
+    found = EntailmentModel(DEFAULT_MODELS["en"]).infer(directed)
+    odds = {directed[index]: each.odds[0] - np.logaddexp(*each.odds[1:]) for index, each in found}
+    return np.array([(odds[original, text] + odds[text, original]) / 2 for original, text in pairs])
+
+
 def _cross_fitted(features: Array, leads: Array, folds: Array, judged: Array) -> Array:
     """Return each vote's expected lead by a logistic regression on the judged votes of the other folds."""
     from sklearn.linear_model import LogisticRegression
@@ -89,7 +105,7 @@ def _cross_fitted(features: Array, leads: Array, folds: Array, judged: Array) ->
     predictions = np.zeros(len(leads))
     for fold in range(FOLDS):
         training = judged & (folds != fold)
-        model = LogisticRegression(C=0.05, fit_intercept=False).fit(features[training], leads[training])
+        model = LogisticRegression(fit_intercept=False).fit(features[training], leads[training])
         predictions[folds == fold] = 2 * model.predict_proba(features[folds == fold])[:, 1] - 1
     return predictions
 

@@ -72,8 +72,9 @@ def plan_size(
         plan = plan_stored_readings(chosen, tried, source, settings)
     if (proposed := plan["study"]) and isinstance(source, Study) and source.only_differing:
         # The sample is drawn first, and only then are the sentences without a difference left out.
-        drawn = math.ceil(proposed["sample"] / _kept_share(source))
-        proposed["sample"], proposed["only_differing"] = min(drawn, source.dataset.size), True
+        size, kept = source.dataset.size, _kept_share(source)
+        proposed["sample"] = min(math.ceil(proposed["sample"] / kept), size) if kept else size
+        proposed["only_differing"] = True
     return plan
 
 

@@ -40,6 +40,13 @@ def test_from_a_plan_to_a_paper_in_the_browser(laymaker, new_page):
         planned = laymaker.json("plan", "--study", made["id"], "--difference", 0.2)["needed"]
         expect(page.locator("#summary")).to_contain_text(f"It takes {planned['sentences']:,} sentences")
         inspect(page, "planner")
+        page.get_by_label("Difference in gain to detect").fill("1")
+        press(page, "Plan")
+        mix = laymaker.json("plan", "--study", made["id"], "--difference", 1)["proposal"]["cheapest"]
+        inspect(page, "planner-with-a-mix")
+        press(page, "Set up this study")
+        expect(page.get_by_label("Judgements per pair")).to_have_value(str(mix["judges"]))
+        expect(page.get_by_label("Sentences, drawn at random")).to_have_value(str(mix["texts"]))
 
         page.goto(f"{address}/studies/{made['id']}/analysis/")
         scores = as_csv([{"SYSTEM": "plain", "ID": row["ID"], "Judge": n} for n, row in enumerate(ROWS)])

@@ -183,5 +183,18 @@ def test_each_leaning_is_found_only_where_the_model_has_it(good):
     assert leanings(vain, vain) == {"own"}
 
 
+@pytest.mark.parametrize("share", [0, 0.3, 0.8])
+def test_the_share_that_a_model_explains_is_that_of_the_texts_and_not_of_noisy_votes(share):
+    chance, count = np.random.default_rng(2), 4000
+    truths, pairs = chance.choice([-0.6, 0.6], count), np.arange(count).repeat(3)
+    is_harder = chance.uniform(-1, 1, len(pairs)) > truths[pairs]
+    votes = Votes(pairs, np.arange(len(pairs)) % 50, is_harder.astype(int), pairs % 2)
+    study = Evaluation({"a": np.arange(count)}, np.arange(count), votes)
+    predictions = np.sqrt(share) * truths + np.sqrt(1 - share) * chance.choice([-0.6, 0.6], count)
+
+    assert trust(predicted_gains(study, predictions))["explained"] == pytest.approx(share, abs=0.05)
+    assert trust(predicted_gains(study.with_votes(votes[::3]), predictions))["explained"] is None
+
+
 def test_scores_of_any_range_are_stretched_over_the_scale():
     assert stretched([30, None, 10, 15]).tolist() == pytest.approx([1, np.nan, -1, -0.5], nan_ok=True)
