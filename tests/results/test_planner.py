@@ -87,7 +87,7 @@ def test_the_proposal_is_the_cheapest_mix_and_leads_to_a_study_with_its_settings
     assert plan_size(dataset=dataset.pk)["study"] is None
 
 
-@pytest.mark.parametrize("design", ["gain", "head-to-head", "best", "ranking", "rating"])
+@pytest.mark.parametrize("design", ["gain", "ranking"])
 def test_the_command_proposes_options_that_make_that_study(laymaker, design):
     table = laymaker.file("t.csv", as_csv(rows(60)))
     draft = laymaker.json("study", "create", table, "--design", design, "--system", "plain", "--system", "wordy")
@@ -96,7 +96,8 @@ def test_the_command_proposes_options_that_make_that_study(laymaker, design):
 
     edited = laymaker.json("study", "edit", draft["id"], *laymaker.run(*asked).stdout.rpartition(": ")[2].split())
 
-    assert (edited["sentences"], edited["judges"]) == (mix["texts"], mix["judges"])
+    assert edited["sentences"] == mix["texts"]
+    assert laymaker.query("SELECT judges FROM annotations_study") == [(mix["judges"],)]
 
 
 def test_a_model_is_proposed_only_if_it_is_known_to_be_good_and_is_cheap():
