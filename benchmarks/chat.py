@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from benchmarks import assisted
 from benchmarks.report import Report, seconds_and_megabytes, seconds_for
 from simplifier.chat.client import PROBE
 from simplifier.chat.endpoints import DEFAULT_REQUESTS
@@ -34,6 +35,7 @@ def run(report: Report) -> None:
     speed(report)
     faults(report)
     real_server(report)
+    assisted.run(report)
 
 
 def _note_sentences(count: int) -> list[str]:
