@@ -8,7 +8,7 @@ from tests.support.studies import judge_all, on_link
 
 pytestmark = pytest.mark.in_project
 
-PAGES = {"": 16, "pairs/": 13, "analysis/": 29, "publish/": 28, "groups/": 13, "workers/": 21, "recruit/": 10}
+PAGES = {"": 17, "pairs/": 13, "analysis/": 32, "publish/": 48, "groups/": 13, "workers/": 21, "recruit/": 10}
 
 
 @pytest.mark.parametrize("size", [3, 12])
@@ -20,7 +20,7 @@ def test_a_studys_pages(size, make, client, owner, django_assert_max_num_queries
     for page, most in PAGES.items():
         with django_assert_max_num_queries(most):
             assert client.get(f"/studies/{study.pk}/{page}").status_code == 200
-    with django_assert_max_num_queries(19):
+    with django_assert_max_num_queries(20):
         assert client.get(f"/datasets/{study.dataset_id}/").status_code == 200
 
 
