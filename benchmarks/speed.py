@@ -1,7 +1,6 @@
 """Every feature through the page, the API and the command, at the paper's size and at ten times that."""
 
 import json
-import math
 import subprocess
 import sys
 import time
@@ -14,9 +13,8 @@ from urllib.parse import urljoin
 import requests
 from bs4 import BeautifulSoup, Tag
 
-from benchmarks import crowds_at_once, peer
+from benchmarks import crowds_at_once, peer, scoring
 from benchmarks.report import Report, peak_megabytes, seconds_and_megabytes, seconds_for
-from tests.support import plain_scoring
 from tests.support.installation import Installation, installation, temporary_installation
 from tests.support.samples import as_csv, made_up_votes, paper_sized
 
@@ -76,33 +74,14 @@ def time_features(report: Report) -> None:
         _time_features(report, times)
 
 
-def time_scoring(report: Report) -> None:
-    """Time `laymaker score` beside the usual way, which gives two of its seven metrics and no intervals."""
-    with temporary_installation() as laymaker:
-        # With -P the script's folder stays off the path, where its modules could hide others.
-        usual = Installation(laymaker.folder, "", [sys.executable, "-P", plain_scoring.__file__])
-        for times in (1, 10):
-            table = laymaker.file("outputs.csv", as_csv(paper_sized(times)))
-            ours, theirs = seconds_and_megabytes(laymaker, "score", table), seconds_and_megabytes(usual, table)
-            figure = "{:.2f} s, {:.0f} MB, against {:.2f} s, {:.0f} MB".format(*ours, *theirs)
-            report.figure(f"{times}× laymaker score, against sacreBLEU and a plain SARI", figure, ours[0] < theirs[0])
-            if times == 1:
-                agrees = _agree(laymaker.json("score", table)["systems"], json.loads(usual.run(table).stdout))
-                report.figure("Both give the same BLEU and sentence SARI", agrees, agrees)
-
-
 # The parts that `--only` can name, in the order of a whole run.
 PARTS: dict[str, Callable[[Report], None]] = {
     "start": time_start,
     "features": time_features,
-    "scoring": time_scoring,
+    "scoring": scoring.run,
     "link": crowds_at_once.run,
     "potato": peer.run,
 }
-
-
-def _agree(ours: dict[str, dict[str, float]], theirs: dict[str, dict[str, float]]) -> bool:
-    return all(math.isclose(ours[name][key], value) for name, each in theirs.items() for key, value in each.items())
 
 
 def _time_features(report: Report, times: int) -> None:

@@ -159,7 +159,10 @@ class InputFile:
 
 
 def _detected_encoding(name: str, data: bytes) -> str:
-    import chardet  # Slow to import, and most commands and web processes read no file.
+    # Text in another encoding is hardly ever valid UTF-8, unless it is UTF-16, which has zero bytes.
+    if b"\0" not in data and _is_utf8(data):
+        return "utf-8-sig"
+    import chardet  # Slow to import, and most files don't need it.
 
     candidates = _CERTAIN_ENCODINGS + _AMBIGUOUS_ENCODINGS
     # chardet weighs only a file's start, so it is given the first line and the lines that are not ASCII.
@@ -169,6 +172,15 @@ def _detected_encoding(name: str, data: bytes) -> str:
     if not found["encoding"]:
         raise InputError(f"{name} is a binary file, not text. Save it as CSV UTF-8, xlsx, docx or plain text.")
     return found["encoding"]
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        for line in io.BytesIO(data):
+            line.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _check_all(name: str, data: bytes, encoding: str) -> None:

@@ -109,13 +109,11 @@ class Scorer:
 
         A missing output (None) leaves the original. SARI and BLEU cover only the sentences that have a reference.
         """
-        texts = [output or original for original, output in zip(self.originals, outputs, strict=True)]
-        referenced = [i for i, each in enumerate(self.references) if each]
-        return {
-            key: self._measure(self._formulas[key], counts, rows)
-            for count, rows in ((self._overlap_counts, referenced), (self._wording_counts, range(len(texts))))
-            for key, counts in _in_batches(partial(count, texts), rows)
-        }
+        return {key: self._measure(self._formulas[key], counts, rows) for key, counts, rows in self._counts(outputs)}
+
+    def values(self, outputs: Sequence[str | None]) -> dict[str, float | None]:
+        """Return each metric's value as `measure` gives it, without the work for single sentences and intervals."""
+        return {key: self._formulas[key].value(counts.sum(axis=0).tolist()) for key, counts, _ in self._counts(outputs)}
 
     def summary(self, outputs: Sequence[str | None], measured: Measurements) -> SystemScores:
         """Return a system's scores, with their intervals and signatures, from what `measure` gave for its outputs."""
@@ -138,6 +136,14 @@ class Scorer:
         if reasons := limits(self.language, METRIC_TOOLS):
             scores["language_limits"] = reasons
         return scores
+
+    def _counts(self, outputs: Sequence[str | None]) -> Iterator[tuple[str, Array, Sequence[int]]]:
+        """Yield each metric's key, its counts, and the positions of the sentences that those cover."""
+        texts = [output or original for original, output in zip(self.originals, outputs, strict=True)]
+        referenced = [i for i, each in enumerate(self.references) if each]
+        for count, rows in ((self._overlap_counts, referenced), (self._wording_counts, range(len(texts)))):
+            for key, counts in _in_batches(partial(count, texts), rows):
+                yield key, counts, rows
 
     def _overlap_counts(self, texts: Sequence[str], rows: Sequence[int]) -> Counts:
         divided = str if has_spaces(self.language) else spaced_out

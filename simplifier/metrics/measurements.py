@@ -104,7 +104,7 @@ def percentile_intervals(resamples: Sequence[Array | Sequence[float | None]]) ->
     return [None if np.isnan(each).any() else each.tolist() for each in ends]
 
 
-def metrics_in(systems: Mapping[str, Measurements]) -> Sequence[str]:
+def metrics_in(systems: Mapping[str, Mapping[str, object]]) -> Sequence[str]:
     """Return the keys of the metrics that all the systems were measured on, in the order of METRICS."""
     return [key for key in METRICS if systems and all(key in measured for measured in systems.values())]
 

@@ -1,13 +1,17 @@
+import json
 from itertools import zip_longest
 
 import pytest
 import sacrebleu
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
+from annotations.results.cli.files import score
 from simplifier.metrics.automatic import Scorer, score_system
+from simplifier.metrics.display import format_score
 from simplifier.metrics.measurements import compare_measurements
 from simplifier.metrics.readability import syllables
 from simplifier.metrics.sari import sari_counts, sentence_sari
@@ -92,3 +96,19 @@ def test_intervals_are_paired_even_between_systems_scored_apart(shared_data):
     own, difference = compared["scores"][0], compared["differences"][0]
     assert own["ci"][0] < own["value"] < own["ci"][1]
     assert difference["ci"][1] - difference["ci"][0] < 0.7 * (own["ci"][1] - own["ci"][0])
+
+
+def test_the_printed_table_has_the_figures_that_come_with_intervals(tmp_path):
+    table = tmp_path / "outputs.csv"
+    rows = [
+        "He has edema.,He has swelling.,He has some swelling.",
+        "No dyspnea.,She breathes well.,",
+        "Fine.,Well.,Fine.",
+    ]
+    table.write_text("\n".join(["ORIGINAL,REFERENCE,mine", *rows]))
+    printed = CliRunner().invoke(score, [str(table)]).stdout
+    mine = json.loads(CliRunner().invoke(score, [str(table), "--format", "json"]).stdout)["systems"]["mine"]
+    first, second = (line.split()[1:] for line in printed.splitlines() if line.split()[:1] == ["mine"])
+    assert first == [*(format_score(mine[key]) for key in ("sari", "sentence_sari", "bleu")), "2", "1"]
+    assert second == [format_score(mine[key]) for key in ("flesch_kincaid", "rare_words", "length_ratio")]
+    assert (mine["unchanged"], mine["missing"]) == (2, 1)

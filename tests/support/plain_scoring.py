@@ -1,17 +1,8 @@
-"""The usual way to score a TABLE: sacreBLEU's corpus BLEU, and SARI a sentence at a time. It shares no code with ours.
+"""SARI written plainly, a sentence at a time. It shares no code with ours."""
 
-`python -P tests/support/plain_scoring.py TABLE` prints the scores. It is timed that way, so it imports nothing of ours.
-"""
-
-import csv
-import json
-import sys
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
-from statistics import fmean
 
-from sacrebleu import corpus_bleu
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 Ngrams = Counter[tuple[str, ...]]
@@ -41,20 +32,3 @@ def plain_sari(original: str, output: str, references: Sequence[str]) -> float:
         total += _f1(Counter(made.keys() - source.keys()), Counter(wanted.keys() - source.keys()))
         total += _f1(source & made, source & wanted) + _mean_share(deleted - wanted, deleted)
     return 100 * total / 12
-
-
-def score_table(path: Path) -> dict[str, dict[str, float]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        columns = {name: texts for name, *texts in zip(*csv.reader(file), strict=True) if name != "ID"}
-    originals, references = columns.pop("ORIGINAL"), columns["REFERENCE"]
-    return {
-        name: {
-            "sentence_sari": fmean(map(plain_sari, originals, outputs, ([each] for each in references))),
-            "bleu": corpus_bleu(outputs, [references], force=True).score,
-        }
-        for name, outputs in {"copy": originals, **columns}.items()
-    }
-
-
-if __name__ == "__main__":
-    print(json.dumps(score_table(Path(sys.argv[1]))))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -34,7 +34,8 @@ from simplifier.metrics.planner_settings import Known
 
 if TYPE_CHECKING:
     from annotations.results.plans import ProposedStudy, ReadingPlan, SizePlan
-    from simplifier.metrics.measurements import Measurements, SystemScores
+
+Scored = TypeVar("Scored")
 
 
 @click.command()
@@ -166,42 +167,50 @@ def score(source: DatasetPaths, lang: str, tables: tuple[str, ...], format: str)
     Without references, the metrics that need none.
     """
     from annotations.files.datasets import COPY_BASELINE
-    from annotations.results.sheets import ResultParts
+    from simplifier.languages import METRIC_TOOLS, limits
     from simplifier.metrics.automatic import Scorer
     from simplifier.metrics.measurements import compare_measurements
 
     file = source.read()
     scorer = Scorer(file.originals, file.references_by_sentence(), lang, file.documents)
     outputs: dict[str, Sequence[str | None]] = {COPY_BASELINE: file.originals, **file.references, **file.systems}
-    with printing.progress_bar(transient=True) as progress:
-        measured = {name: scorer.measure(outputs[name]) for name in progress.track(outputs, description="Scoring")}
-    scores = {name: scorer.summary(outputs[name], each) for name, each in measured.items()}
+
+    def for_each_system(step: Callable[[Sequence[str | None]], Scored]) -> dict[str, Scored]:
+        with printing.progress_bar(transient=True) as progress:
+            return {name: step(outputs[name]) for name in progress.track(outputs, description="Scoring")}
+
+    if format == "table" and not tables:
+        _print_scores(for_each_system(scorer.values), outputs)
+        for reason in limits(lang, METRIC_TOOLS).values():
+            click.echo(reason, err=True)
+        return
+    measured = for_each_system(scorer.measure)
     compared = compare_measurements(measured, lang)
     if format == "json":
+        scores = {name: scorer.summary(outputs[name], each) for name, each in measured.items()}
         printing.print_json({"systems": scores, "automatic": compared, "simulated": False})
-    elif tables or format != "table":
-        print_tables(ResultParts(simulated=False, automatic=compared), tables, format, ["metrics"])
     else:
-        _print_scores(scores, measured)
-        for reason in compared.get("language_limits", {}).values():
-            click.echo(reason, err=True)
+        from annotations.results.sheets import ResultParts
+
+        print_tables(ResultParts(simulated=False, automatic=compared), tables, format, ["metrics"])
 
 
-def _print_scores(scores: dict[str, SystemScores], measured: dict[str, Measurements]) -> None:
+def _print_scores(values: dict[str, dict[str, float | None]], outputs: dict[str, Sequence[str | None]]) -> None:
     """Print the metrics that need references and those that don't as two tables, since one would not fit 80 columns."""
     from simplifier.metrics.measurements import METRICS, metrics_in
 
     def print_table(keys: Sequence[str], *, with_counts: bool) -> None:
         header = ["System", *(METRICS[key].label for key in keys)]
-        rows = {name: [name, *(format_score(each[key]["value"]) for key in keys)] for name, each in measured.items()}
+        rows = {name: [name, *(format_score(each[key]) for key in keys)] for name, each in values.items()}
         if with_counts:
             header += ["Unchanged", "Missing"]
             for name, row in rows.items():
-                row += [str(scores[name]["unchanged"]), str(scores[name]["missing"])]
+                unchanged = round((values[name]["unchanged_share"] or 0) * len(outputs[name]) / 100)
+                row += [str(unchanged), str(sum(not output for output in outputs[name]))]
         printing.print_table(header, rows.values())
         click.echo()
 
-    keys = [key for key in metrics_in(measured) if key != "unchanged_share"]
+    keys = [key for key in metrics_in(values) if key != "unchanged_share"]
     against_references = [key for key in keys if METRICS[key].needs_references]
     if against_references:
         print_table(against_references, with_counts=True)
