@@ -86,6 +86,8 @@ def print_plan(plan: ChatPlan, format: str) -> None:
         ("Run", "Name", "State", "Missing", "Answered", "Tokens", "Estimate", "Cap"), rows, text_columns=4
     )
     for run in summary["runs"]:
+        for caution in run["cautions"]:
+            click.echo(f"Run {run['id']}: {caution}")
         if run["error"]:
             click.echo(f"Run {run['id']} (job {run['job']}): {run['error']}")
 

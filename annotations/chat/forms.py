@@ -29,7 +29,7 @@ class SystemsForm(ChatForm):
     """The form that plans Systems. It has a box to tick for each of our prompts, and one field for the user's own."""
 
     settings = PLAN_SYSTEMS.settings
-    models = field_for(MODELS, help_text=f"{MODELS.help} One on each line.")
+    models = field_for(MODELS, help_text=f"{MODELS.help} Separate them by lines or commas.")
     prompts = field_for(
         replace(CHAT_PROMPTS, choices={name: f"{name}: {each.summary}" for name, each in PROMPTS.items()}),
         help_text="",

@@ -40,6 +40,8 @@ class RunSummary(TypedDict):
     token_cap: int
     tokens: int
     first_prompt: str
+    cautions: list[str]
+    """Before clearance, why the run may spend tokens for nothing."""
 
 
 class PlanSummary(TypedDict):
@@ -129,7 +131,19 @@ def run_summary(run: ChatRun) -> RunSummary:
         "token_cap": run.token_cap,
         "tokens": run.tokens,
         "first_prompt": run.requests.values_list("prompt", flat=True).first() or "",
+        "cautions": [] if run.plan.cleared_at else _cautions(run),
     }
+
+
+def _cautions(run: ChatRun) -> list[str]:
+    earlier = ChatRun.objects.filter(plan__dataset=run.plan.dataset_id, plan__address=run.plan.address)
+    made = earlier.filter(system__ready=True).values_list("system__name", "params")
+    cautions = []
+    if repeated := next((name for name, params in made if params == run.params), ""):
+        cautions.append(f"This repeats the system {repeated}, which has the same model, prompt and settings.")
+    if run.token_cap < run.estimated_tokens:
+        cautions.append("The cap is below the estimate, so the run will probably stop before its end.")
+    return cautions
 
 
 def missing_counts(run: ChatRun) -> dict[str, int]:

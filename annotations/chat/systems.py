@@ -37,7 +37,8 @@ def plan_systems(
     token_cap: int | None = None,
 ) -> ChatPlan:
     """Plan a System for each model with each prompt. A text that several Sentences share is sent once."""
-    models = list(dict.fromkeys(filter(None, (" ".join(model.split()) for model in models))))
+    names = (" ".join(name.split()) for line in models for name in line.split(","))
+    models = list(dict.fromkeys(filter(None, names)))
     templates = _named_templates(prompts or [DEFAULT_PROMPT_NAME])
     first_positions = _first_positions(dataset)
     length, count, runs = sum(map(len, first_positions)), len(first_positions), len(models) * len(templates)

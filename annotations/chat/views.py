@@ -10,7 +10,7 @@ from annotations.chat.plans import clear_plan, delete_chat_run, delete_plan, set
 from annotations.chat.queries import plan_response, plan_summary, plans_of, requests_of, run_summary
 from annotations.chat.systems import plan_systems
 from annotations.core.forms import checked, refusal_shown_on
-from annotations.core.pages import member_page, page_of, posted, show, user_of
+from annotations.core.pages import member_page, page_of_texts, posted, show, user_of
 from annotations.models import ChatPlan, ChatRun, Dataset, Job
 from annotations.operations import READ
 from simplifier.chat.endpoints import endpoints
@@ -61,7 +61,7 @@ def export(request: HttpRequest, plan: ChatPlan, format: str) -> StreamingHttpRe
 @member_page(ChatRun, GET=operations.READ_REQUESTS)
 def run(request: HttpRequest, run: ChatRun) -> HttpResponse:
     only_missing = operations.ONLY_MISSING.name in request.GET
-    page = page_of(request, requests_of(run, missing=only_missing))
+    page = page_of_texts(request, requests_of(run, missing=only_missing), "prompt")
     requests = [(each, EXPLANATIONS.get(each["missing"])) for each in page]
     context = {"run": run_summary(run), "page": page, "requests": requests, "only_missing": only_missing}
     return show(request, "chat/run.html", run.project, plan=run.plan, **context)

@@ -9,7 +9,8 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
-from django.db.models import Model
+from django.db.models import Model, QuerySet
+from django.db.models.functions import Length
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed, QueryDict
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -23,6 +24,8 @@ from simplifier.errors import LaymakerError
 
 View = Callable[..., HttpResponseBase]
 ROWS_PER_PAGE = 50
+FEWEST_ROWS_PER_PAGE = 5
+CHARACTERS_PER_PAGE = 10_000
 
 
 def user_of(request: HttpRequest) -> User:
@@ -70,12 +73,14 @@ def member_page(model: type[Model], **operations: Operation) -> Callable[[View],
     return decorate
 
 
-def step(model: type[Model], action: Callable[[Any], None], operation: Operation) -> View:
-    """Return the view for a button that runs one action on a row and then leads to that row’s page."""
+def step(model: type[Model], action: Callable[[Any], None], operation: Operation, confirmation: str = "") -> View:
+    """Return the view for a button that runs one action on a row, confirms it and leads to that row’s page."""
 
     @member_page(model, POST=operation)
     def view(request: HttpRequest, row: Model) -> HttpResponse:
         action(row)
+        if confirmation:
+            messages.success(request, confirmation)
         return redirect(model.__name__.lower(), row.pk)
 
     return view
@@ -96,6 +101,13 @@ def show(request: HttpRequest, template: str, project: Project, **context: Any) 
     return render(request, template, {"project": project, "can": can, **context})
 
 
-def page_of(request: HttpRequest, rows: Any) -> Page[Any]:
+def page_of(request: HttpRequest, rows: Any, per_page: int = ROWS_PER_PAGE) -> Page[Any]:
     """Return the page of `rows` that the address asks for."""
-    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    return Paginator(rows, per_page).get_page(request.GET.get("page"))
+
+
+def page_of_texts(request: HttpRequest, rows: QuerySet[Any, Any], column: str) -> Page[Any]:
+    """Return the page of `rows` that the address asks for. Where the texts in `column` are long, a page has fewer."""
+    lengths = list(rows.values_list(Length(column), flat=True)[:ROWS_PER_PAGE])
+    fitting = len(lengths) * CHARACTERS_PER_PAGE // sum(lengths) if sum(lengths) else ROWS_PER_PAGE
+    return page_of(request, rows, max(FEWEST_ROWS_PER_PAGE, min(fitting, ROWS_PER_PAGE)))

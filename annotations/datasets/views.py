@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from annotations.core.charts import tuning_chart
 from annotations.core.erasure import delete_dataset, discard_upload
 from annotations.core.forms import checked, refusal_shown_on
-from annotations.core.pages import member_page, page_of, posted, show, step
+from annotations.core.pages import member_page, page_of, page_of_texts, posted, show, step
 from annotations.core.transfers import reading_choices, reading_of, stored_file, uploaded, uploaded_files
 from annotations.datasets.actions.checking import start_checks
 from annotations.datasets.actions.importing import import_dataset, name_from, outputs_table, store_upload
@@ -99,7 +99,7 @@ LAYOUT_LABELS = {
 def dataset(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     if flagged_in := request.GET.get(FLAGGED.name):
         return _flagged_outputs(request, dataset, flagged_in)
-    page = page_of(request, sentences_of(dataset))
+    page = page_of_texts(request, sentences_of(dataset), "text")
     unfinished = dataset.jobs.exclude(state=Job.State.DONE).exclude(kind=Job.Kind.CHECK)
     jobs = list(unfinished.select_related("system", "chat_run").order_by("pk"))
     systems, status = list(dataset.systems.filter(ready=True)), check_status(dataset)
@@ -290,8 +290,8 @@ def download_reading_view(request: HttpRequest, job: Job) -> StreamingHttpRespon
     return reading_view_response(job)
 
 
-cancel = step(Job, cancel_job, STEER_JOB)
-resume = step(Job, resume_job, STEER_JOB)
+cancel = step(Job, cancel_job, STEER_JOB, "The run is stopped. What it has done so far is kept.")
+resume = step(Job, resume_job, STEER_JOB, "The run goes on where it stopped.")
 
 
 @member_page(Job, POST=DELETE_RUN)

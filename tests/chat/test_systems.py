@@ -4,6 +4,7 @@ import pytest
 
 from annotations.chat import sending
 from annotations.chat.plans import clear_plan, delete_chat_run, set_cap
+from annotations.chat.queries import plan_summary
 from annotations.chat.systems import plan_systems, store_system
 from annotations.core.erasure import delete_dataset
 from annotations.datasets.actions.simplifying import delete_system
@@ -89,6 +90,32 @@ def test_each_model_and_prompt_becomes_a_system_once_an_owner_has_cleared_it(mak
     assert [json.loads(line)["missing"] for line in exported.splitlines()] == ["", "", "cut off"] * 4
     missing = api.get(f"/api/chat-runs/{plan['runs'][0]['id']}/requests/?missing=true").json()["results"]
     assert [each["key"] for each in missing] == ["3"]
+
+
+def test_a_plan_warns_of_a_run_that_repeats_a_system_or_cannot_end(start, owner, client):
+    dataset = start(3).dataset
+    work()
+    plan = plan_systems(dataset=dataset, models=["small, large,", "large"], prompts=["plain", "minimal"])
+    repeats = "This repeats the system small (plain), which has the same model, prompt and settings."
+    assert {run["name"]: run["cautions"] for run in plan_summary(plan)["runs"]} == {
+        "small (plain)": [repeats],
+        "large (plain)": [],
+        "small (minimal)": [],
+        "large (minimal)": [],
+    }
+    capped = plan_systems(dataset=dataset, models=["small"], seed=1, token_cap=100)
+    client.force_login(owner)
+    page = client.get(f"/chat-plans/{capped.pk}/").text
+    assert ("The cap is below the estimate" in page, "This repeats" in page) == (True, False)
+
+
+def test_a_page_holds_fewer_texts_when_they_are_whole_notes(make, owner, client, fake_chat):
+    client.force_login(owner)
+    for length, on_page in ((100, 50), (1000, 10), (4000, 5)):
+        dataset = make.dataset([{"ORIGINAL": f"{n} has edema".ljust(length, ".")} for n in range(51)])
+        run = plan_systems(dataset=dataset, models=["small"], prompts=["{text}"]).runs.get()
+        for path in (f"/datasets/{dataset.pk}/", f"/chat-runs/{run.pk}/"):
+            assert len(client.get(path).context["page"]) == on_page
 
 
 def test_a_run_that_reaches_its_cap_goes_on_without_paying_twice(start, owner, fake_chat):
@@ -211,6 +238,9 @@ def test_the_pages_lead_from_a_form_to_a_system_that_the_methods_text_names(make
     clear = f"/chat-plans/{plan.pk}/clear/"
     assert "Tick the box" in client.post(clear, {"digest": plan.digest}, follow=True).text
     assert "texts are cleared" in client.post(clear, {"digest": plan.digest, "cleared": "on"}, follow=True).text
+    job = Job.objects.get(chat_run__plan=plan)
+    assert "The run is stopped." in client.post(f"/jobs/{job.pk}/cancel/", follow=True).text
+    assert "The run goes on where" in client.post(f"/jobs/{job.pk}/resume/", follow=True).text
     work()
     assert "TAKE &lt;5 MG." in client.get(f"/chat-runs/{plan.runs.get().pk}/").text
     study = create_study(dataset=dataset)
