@@ -67,6 +67,22 @@ def answer_files():
     return {name: as_csv(table) for name, table in tables.items()}
 
 
+def _prediction_files(rows):
+    """Return a model's predictions for the judgements, the ratings and the comparisons, by the name of their file."""
+    tables = {
+        "predictions.csv": [
+            {"SYSTEM": "mixed", "SENTENCE": row["ID"], "PREDICTION": n % 3 - 1} for n, row in enumerate(rows)
+        ],
+        "predicted-ratings.csv": [
+            {"ITEM": n, "SYSTEM": "ours", "QUESTION": "fluency", "PREDICTION": 1 + n % 5} for n in range(20)
+        ],
+        "predicted-winners.csv": [
+            {"ITEM": n, "SYSTEM_A": "ours", "SYSTEM_B": "chat", "PREDICTION": n % 3 - 1} for n in range(20)
+        ],
+    }
+    return {name: as_csv(table) for name, table in tables.items()}
+
+
 def write_files(folder):
     """Write every file that the manual's commands read."""
     rows = sample_rows(12)
@@ -100,5 +116,5 @@ def write_files(folder):
         "CHV_flatfile.tsv": "C0000001\tflorbitis\tflorbitis\tsore florb\t\tno\tno\tno\n",
         "hp.obo": '[Term]\nid: HP:1\nname: Florbitis\nsynonym: "Sore arm" EXACT layperson []\n',
     }
-    write_folder(folder, files | answer_files())
+    write_folder(folder, files | answer_files() | _prediction_files(rows))
     (folder / "leaflets.zip").write_bytes(zipped(files_of(PROSPECTO)))
