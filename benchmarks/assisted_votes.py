@@ -1,6 +1,6 @@
 """How many of ReproHum's real votes on paraphrases give the same width of interval, with local predictors' help?
 
-People's votes on a random part of the 300 items are kept, and the predictor judges all. A trained predictor learns only
+People's votes on a random part of the 200 items are kept, and the predictor judges all. A trained predictor learns only
 from the kept votes, and predicts each item from other folds than its own, so its training is paid for. No setting
 is fitted to the other votes: scores are only scaled, and the regression has scikit-learn's default penalty.
 """
