@@ -1,13 +1,14 @@
 """Writing rows quickly: in plain SQL where Django takes far longer to compose a query than the database to run it."""
 
+import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import JSONField, Model
 
 Row = TypeVar("Row", bound=Model)
 Item = TypeVar("Item")
@@ -17,17 +18,17 @@ ROWS_PER_TRANSACTION = 500
 TURN_SECONDS, PAUSE_SECONDS = 0.3, 0.11
 
 
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+def batches(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, ROWS_PER_TRANSACTION)):
+    while batch := list(islice(remaining, size)):
         yield batch
 
 
-def in_turns(items: Iterable[Item]) -> Iterator[list[Item]]:
+def in_turns(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:
     """Yield batches for a transaction each, with pauses in which other writers get in."""
     turn_began = time.monotonic()
     takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
-    for batch in batches(items):
+    for batch in batches(items, size):
         if takes_turns and time.monotonic() - turn_began > TURN_SECONDS:
             time.sleep(PAUSE_SECONDS)
             turn_began = time.monotonic()
@@ -42,26 +43,75 @@ def insert(model: type[Row], rows: Iterable[Row]) -> None:
 
 def insert_plain(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[Plain]], **shared: Plain) -> None:
     """Do as `insert` does, from plain values. Every row also gets the `shared` ones; other columns are NULL."""
-    same = tuple(shared.values())
     for batch in in_turns(rows):
         with connection.cursor() as cursor:
-            statement = f"{_insert(model, (*fields, *shared), len(batch))} ON CONFLICT DO NOTHING"
-            cursor.execute(statement, list(chain.from_iterable((*row, *same) for row in batch)))
+            statement, values = _insert(model, fields, batch, shared)
+            cursor.execute(f"{statement} ON CONFLICT DO NOTHING", values)
 
 
-def update_plain(model: type[Model], fields: tuple[str, ...], rows: Iterable[Sequence[Plain]]) -> None:
-    """Update `fields` in many rows. Each row is given as its new values, and then its id."""
-    table, columns = _names(model, fields)
+def create_plain(
+    model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[Plain]], **shared: Plain
+) -> list[int]:
+    """Insert new rows from plain values, and return their ids in order. The caller holds a transaction.
+
+    Every row also gets the `shared` values, and the model's defaults in the other columns.
+    """
+    shared = _defaults(model, but=(*fields, *shared)) | shared
+    ids: list[int] = []
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {table} SET {', '.join(f'{each} = %s' for each in columns)} WHERE id = %s", list(rows)
-        )
+        for batch in batches(rows):
+            statement, values = _insert(model, fields, batch, shared)
+            cursor.execute(f"{statement} RETURNING id", values)
+            ids += sorted(pk for (pk,) in cursor.fetchall())
+    return ids
 
 
-def _insert(model: type[Model], fields: tuple[str, ...], rows: int) -> str:
-    table, columns = _names(model, fields)
-    one_row = f"({', '.join(['%s'] * len(columns))})"
-    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES {', '.join([one_row] * rows)}"
+def _defaults(model: type[Model], *, but: Collection[str]) -> dict[str, Plain]:
+    """Return the default of each of a model's fields but the named ones, as the database takes it."""
+    fields = (each for each in model._meta.concrete_fields if not each.primary_key and each.name not in but)
+    return {
+        each.name: json.dumps(each.get_default())
+        if isinstance(each, JSONField)
+        else each.get_db_prep_save(each.get_default(), connection)
+        for each in fields
+    }
+
+
+def update_plain(model: type[Model], fields: tuple[str, ...], rows: Iterable[Sequence[int]], **shared: Plain) -> None:
+    """Set whole numbers in many rows, and the `shared` values in all. Each row is given as its numbers, then its id."""
+    table, columns = _names(model, (*shared, *fields))
+    values = ["%s"] * len(shared) + [f"given.column{number}" for number in range(1, len(fields) + 1)]
+    changes = ", ".join(f"{column} = {value}" for column, value in zip(columns, values, strict=True))
+    with connection.cursor() as cursor:
+        for batch in batches(rows):
+            given = f"(VALUES {_repeated(['%s'] * (len(fields) + 1), len(batch))}) AS given"
+            statement = f"UPDATE {table} SET {changes} FROM {given} WHERE id = given.column{len(fields) + 1}"
+            cursor.execute(statement, [*shared.values(), *chain.from_iterable(batch)])
+
+
+def _insert(
+    model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[Plain]], shared: Mapping[str, Plain]
+) -> tuple[str, list[Plain]]:
+    """Return the statement that inserts the rows, and its parameters."""
+    table, columns = _names(model, (*fields, *shared))
+    written = list(map(_literal, shared.values()))
+    passed = [value for value, text in zip(shared.values(), written, strict=True) if text == "%s"]
+    values = _repeated(["%s"] * len(fields) + written, len(rows))
+    parameters = chain.from_iterable((*row, *passed) for row in rows)
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES {values}", list(parameters)
+
+
+def _literal(value: Plain) -> str:
+    """Return the SQL for a value that needs no escaping and so need not be passed for each row, or a placeholder."""
+    if value is None:
+        return "NULL"
+    if isinstance(value, int):
+        return str(value) if isinstance(value, bool) else str(int(value))
+    return "''" if value == "" else "%s"
+
+
+def _repeated(row: Sequence[str], times: int) -> str:
+    return ", ".join([f"({', '.join(row)})"] * times)
 
 
 @cache

@@ -1,15 +1,17 @@
 """Answers that were given elsewhere: on a HIT's page, or in a file. Storing them again changes nothing."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
 from typing import NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.utils import timezone
 
+from annotations.core.bulk import create_plain
 from annotations.core.rows import lock
 from annotations.files.text import as_report
 from annotations.judging.exclusions import screen_out, weigh_checks
@@ -69,7 +71,7 @@ def hit_response(fields: Mapping[str, str]) -> Response:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class OutsideAnswer:
     """A Response, with the Pair and the Worker that it belongs to."""
 
@@ -89,18 +91,17 @@ class OutsideAnswer:
     """The Worker's answers to the questionnaire. Those that come with their first answer are kept."""
     seconds: float | None = None
     """The time that the answer took, for a source that has this and not the times of its start and end."""
+    key: str = field(init=False)
+    """The key of its Assignment."""
+    original_at_a: bool = field(init=False)
 
-    @cached_property
-    def key(self) -> str:
-        return assignment_key(self.pair, self.source_id)
+    def __post_init__(self) -> None:
+        self.key = assignment_key(self.pair, self.source_id)
+        self.original_at_a = self.original_first != self.response.swapped
 
-    @property
-    def original_at_a(self) -> bool:
-        return self.original_first != self.response.swapped
-
-    def is_blank(self, study: Study) -> bool:
-        """Return whether it lacks what the Study's Design needs: a choice or, where one text is shown, any answer."""
-        return not (self.response.choice if design_of(study).compares else self.answers)
+    def is_blank(self, *, compares: bool) -> bool:
+        """Return whether it lacks what its Design needs: a choice if that `compares`, and otherwise any answer."""
+        return not (self.response.choice if compares else self.answers)
 
 
 @transaction.atomic
@@ -112,27 +113,24 @@ def store_answers(study: Study, answers: Sequence[OutsideAnswer]) -> Counter[str
     lock(study)
     outcome: Counter[str] = Counter()
     fresh = [_with_form_read(study, answer) for answer in _fresh(study, answers, outcome)]
-    assignments = Assignment.objects.bulk_create(_assignment(study, answer) for answer in fresh)
+    compares = design_of(study).compares
+    blank = [answer.is_blank(compares=compares) for answer in fresh]
+    assignment_ids = _store_assignments(study, fresh, blank)
     _note_checks_and_consent(study, fresh)
     pairs = {answer.pair.pk for answer in fresh}
     answered = set(Judgement.objects.filter(study_pair__in=pairs, superseded=False).values_list("study_pair", "worker"))
-    usable = []
-    for answer, assignment in zip(fresh, assignments, strict=True):
-        if not assignment.skipped and (answer.pair.pk, answer.worker.pk) not in answered:
-            answered.add((answer.pair.pk, answer.worker.pk))
-            judgement = Judgement.of(assignment, answer.response.choice, answer.response.ratings, answer.answers)
-            judgement.seconds = answer.seconds
-            judgement.created_at = answer.answered_at or judgement.created_at
-            if answer.started_at and answer.answered_at:
-                judgement.seconds = (answer.answered_at - answer.started_at).total_seconds()
-            usable.append((judgement, answer.hit_id))
-    Judgement.objects.bulk_create(judgement for judgement, _ in usable)
+    usable = {}
+    for answer, assignment_id, is_blank in zip(fresh, assignment_ids, blank, strict=True):
+        if not is_blank and (key := (answer.pair.pk, answer.worker.pk)) not in answered:
+            answered.add(key)
+            usable[assignment_id] = answer
+    judgement_ids = _store_judgements(study, usable)
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
     counted = fill_seats(
         [
-            Claim(each.study_pair_id, each.pk, each.worker_id, each.assignment.known_side, hit_id)
-            for each, hit_id in usable
-            if each.worker_id not in excluded
+            Claim(each.pair.pk, pk, each.worker.pk, each.original_at_a if each.side_known else None, each.hit_id)
+            for pk, each in zip(judgement_ids, usable.values(), strict=True)
+            if each.worker.pk not in excluded
         ]
     )
     return outcome + Counter(counted=counted, surplus=len(usable) - counted, unusable=len(fresh) - len(usable))
@@ -149,20 +147,22 @@ def _fresh(study: Study, answers: Sequence[OutsideAnswer], outcome: Counter[str]
     withdrawn = set(study.withdrawals.values_list("worker", flat=True))
     fresh = []
     for answer in answers:
-        if answer.worker.pk in withdrawn:
+        identity = answer.key, (worker_id := answer.worker.pk)
+        if worker_id in withdrawn:
             outcome["withdrawn"] += 1
-        elif (answer.key, answer.worker.pk) in stored:
+        elif identity in stored:
             outcome["repeated"] += 1
         else:
-            stored.add((answer.key, answer.worker.pk))
+            stored.add(identity)
             fresh.append(answer)
     return fresh
 
 
 def _with_form_read(study: Study, answer: OutsideAnswer) -> OutsideAnswer:
     """Return the answer with what its HIT's form says to the Questions and to the questionnaire."""
-    if not (form := dict(answer.response.form)):
+    if not answer.response.form:
         return answer
+    form = dict(answer.response.form)
     answers = _as_far_as_given(pair_fields(study.questions, original_at_a=answer.original_at_a), form)
     profile = _as_far_as_given(plain_fields(study.questionnaire, prefix="about"), form)
     return replace(answer, answers=answers, profile=profile)
@@ -173,19 +173,37 @@ def _as_far_as_given(fields: Sequence[Field], form: Mapping[str, str]) -> Answer
     return read_fields([replace(each, question=each.question | {"required": False}) for each in fields], form)
 
 
-def _assignment(study: Study, answer: OutsideAnswer) -> Assignment:
-    return Assignment(
-        project_id=study.project_id,
-        study_id=study.pk,
-        study_pair_id=answer.pair.pk,
-        worker_id=answer.worker.pk,
-        original_number=answer.pair.original_number,
-        original_at_a=answer.original_at_a,
-        side_known=answer.side_known,
-        key=answer.key,
-        skipped=answer.is_blank(study),
-        report=answer.response.report,
+def _store_assignments(study: Study, answers: Sequence[OutsideAnswer], blank: Sequence[bool]) -> list[int]:
+    """Store an Assignment for each answer, and return their ids. Those that are `blank` count as skipped."""
+    rows = (
+        (
+            *(each.pair.pk, each.worker.pk, each.pair.original_number, each.original_at_a, each.side_known),
+            *(each.key, is_blank, each.response.report),
+        )
+        for each, is_blank in zip(answers, blank, strict=True)
     )
+    fields = "study_pair", "worker", "original_number", "original_at_a", "side_known", "key", "skipped", "report"
+    return create_plain(Assignment, fields, rows, project=study.project_id, study=study.pk)
+
+
+def _store_judgements(study: Study, answers: Mapping[int, OutsideAnswer]) -> list[int]:
+    """Store a Judgement for each answer, given by the id of its Assignment, and return their ids."""
+    as_stored = connection.ops.adapt_datetimefield_value
+    now = as_stored(timezone.now())
+    rows = (
+        (
+            *(assignment_id, each.pair.pk, each.worker.pk, str(each.response.choice)),
+            json.dumps(each.answers) if each.answers else "{}",
+            *Judgement.ratings_by_text(each.response.ratings, each.original_at_a),
+            (each.answered_at - each.started_at).total_seconds()
+            if each.started_at and each.answered_at
+            else each.seconds,
+            as_stored(each.answered_at) if each.answered_at else now,
+        )
+        for assignment_id, each in answers.items()
+    )
+    fields = ("assignment", "study_pair", "worker", "choice", "answers", "original_rating", "candidate_rating")
+    return create_plain(Judgement, (*fields, "seconds", "created_at"), rows, project=study.project_id)
 
 
 def _note_checks_and_consent(study: Study, answers: Sequence[OutsideAnswer]) -> None:

@@ -74,11 +74,6 @@ class Assignment(ProjectRow):
         constraints = [models.UniqueConstraint(fields=["key", "worker"], name="one_assignment_per_key")]
 
     @property
-    def known_side(self) -> bool | None:
-        """Whether the original stood at A, or None if that is not known."""
-        return self.original_at_a if self.side_known else None
-
-    @property
     def texts(self) -> tuple[str, str]:
         pair = cast(StudyPair, self.study_pair)
         return (pair.original, pair.candidate) if self.original_at_a else (pair.candidate, pair.original)
@@ -114,8 +109,7 @@ class Judgement(ProjectRow):
         answers: Mapping[str, object] | None = None,
     ) -> "Judgement":
         """Return an unsaved answer to an Assignment. `ratings` are of the texts at A and B."""
-        at_a, at_b = ratings or (None, None)
-        original, candidate = (at_a, at_b) if assignment.original_at_a else (at_b, at_a)
+        original, candidate = cls.ratings_by_text(ratings, assignment.original_at_a)
         return cls(
             project_id=assignment.project_id,
             assignment=assignment,
@@ -126,6 +120,12 @@ class Judgement(ProjectRow):
             original_rating=original,
             candidate_rating=candidate,
         )
+
+    @staticmethod
+    def ratings_by_text(ratings: tuple[int, int] | None, original_at_a: bool) -> tuple[int | None, int | None]:
+        """Return the ratings of the original and of the candidate, given those of the texts at A and B."""
+        at_a, at_b = ratings or (None, None)
+        return (at_a, at_b) if original_at_a else (at_b, at_a)
 
     def revised(self, choice: Choice) -> "Judgement":
         again = Judgement.of(self.assignment, choice, None, self.answers)

@@ -47,8 +47,7 @@ def fill_own_seat(judgement: Judgement) -> bool:
 
 def _fill(seats: Iterable[tuple[int, int, int]]) -> None:
     """Mark locked Seats as filled. Each is given as the ids of a Judgement, of its Worker and of the Seat."""
-    filled = ((Seat.State.FILLED.value, None, *each) for each in seats)
-    update_plain(Seat, ("state", "deadline", "judgement", "worker"), filled)
+    update_plain(Seat, ("judgement", "worker"), seats, state=Seat.State.FILLED.value, deadline=None)
 
 
 def fill_seats(claims: Sequence[Claim]) -> int:
@@ -60,20 +59,18 @@ def fill_seats(claims: Sequence[Claim]) -> int:
     taken = set(seats.exclude(worker=None).values_list("study_pair", "worker"))
     reserved = Q(state=Seat.State.RESERVED, hit__in={claim.hit_id for claim in claims if claim.hit_id})
     unfilled = seats.filter(Q(state=Seat.State.OPEN) | reserved).select_for_update(skip_locked=True)
-    free = defaultdict(list)
-    for seat in unfilled.values_list("id", "study_pair_id", "hit_id", "original_at_a", "position", named=True):
-        free[seat.study_pair_id].append(seat)
+    free = defaultdict(list)  # By StudyPair and HIT, in serving order.
+    for _, pk, pair, hit, side in sorted(unfilled.values_list("position", "pk", "study_pair", "hit", "original_at_a")):
+        free[pair, hit].append((side, pk))
     filled = []
-    for claim in claims:
-        fitting = [seat for seat in free[claim.study_pair_id] if seat.hit_id in (None, claim.hit_id)]
-        if not fitting or (claim.study_pair_id, claim.worker_id) in taken:
+    for pair, judgement, worker, wanted_side, hit in claims:
+        fitting = free[pair, hit] or free[pair, None]
+        if not fitting or (pair, worker) in taken:
             continue
-        seat = min(
-            fitting, key=lambda each: (not each.hit_id, each.original_at_a != claim.original_at_a, each.position)
-        )
-        free[claim.study_pair_id].remove(seat)
-        taken.add((claim.study_pair_id, claim.worker_id))
-        filled.append((claim.judgement_id, claim.worker_id, seat.id))
+        sides = [side for side, _ in fitting]
+        _, pk = fitting.pop(sides.index(wanted_side) if wanted_side in sides else 0)
+        taken.add((pair, worker))
+        filled.append((judgement, worker, pk))
     _fill(filled)
     return len(filled)
 

@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.core.bulk import ROWS_PER_TRANSACTION
 from annotations.crowds.evidence import study_workers
-from annotations.crowds.imports.actions import import_judgements
+from annotations.crowds.imports.actions import ANSWERS_PER_TRANSACTION, import_judgements
 from annotations.crowds.imports.files import read_time
 from annotations.crowds.imports.old_studies import import_study
 from annotations.crowds.mturk.website import batch_archive
@@ -228,7 +227,7 @@ def test_a_wrong_mapping_is_corrected_only_on_request_and_a_later_rejection_is_h
 def test_a_simulated_worker_far_down_a_file_keeps_all_of_it_out(make):
     study = make.study(ONE_PAIR)
     robot = enrol_worker(study=make.study(ONE_PAIR, simulated=True), route=Route.SIMULATED, external_id="r")
-    rows = "".join(f"{name},Edema.,Swelling.,S\n" for name in (*range(ROWS_PER_TRANSACTION), robot.pseudonym))
+    rows = "".join(f"{name},Edema.,Swelling.,S\n" for name in (*range(ANSWERS_PER_TRANSACTION), robot.pseudonym))
     with pytest.raises(InputError, match="can't mix"):
         import_judgements(study=study, file=read(TABLE + rows))
     assert not Judgement.objects.exists()

@@ -17,7 +17,7 @@ from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
 from annotations.crowds.imports.model_votes import ModelAnswers, check_models, store_models
 from annotations.judging.admission import NO_MIXING, enrol_workers
-from annotations.judging.answers import OutsideAnswer, assignment_key, store_answers
+from annotations.judging.answers import OutsideAnswer, Response, assignment_key, store_answers
 from annotations.judging.exclusions import REJECTED, exclude_by_rule
 from annotations.models import Choice, Exclusion, Judgement, Prediction, Route, Study, StudyPair, Withdrawal, Worker
 from annotations.models.tokens import digest
@@ -30,6 +30,7 @@ from annotations.studies.seats import supersede
 from simplifier.errors import InputError
 from simplifier.text import canonical
 
+ANSWERS_PER_TRANSACTION = 2000
 AnyPair = TypeVar("AnyPair", bound=StudyPair | PlannedPair)
 Matched = tuple[ImportedJudgement, StudyPair, bool]
 """A row, its Pair, and whether the original is the first of the row's texts."""
@@ -81,7 +82,9 @@ def import_judgements(
     refuse_simulated_workers(ids)
     outcome["corrected"] = _revise(study, file, matched, correct=correct)
     workers = imported_workers(study, file.batch_route or Route.IMPORT, ids)
-    for part in in_turns(track(matched)):
+    for part in in_turns(
+        track(matched if file.batch_route else _pair_by_pair(study, matched)), ANSWERS_PER_TRANSACTION
+    ):
         answers = [_answer(*each, workers[each[0].worker]) for each in part if each[0].worker in workers]
         outcome += store_answers(study, answers) + Counter(withdrawn=len(part) - len(answers))
     if outcome["corrected"]:
@@ -117,6 +120,16 @@ def choice_in(record: ImportedJudgement, original_first: bool) -> str:
     if record.meaning in ("original", "rewrite"):
         return "a" if (record.meaning == "original") == (original_first != record.page.swapped) else "b"
     return "" if record.meaning in LEFT_OUT else record.meaning
+
+
+def _pair_by_pair(study: Study, matched: list[Matched]) -> list[Matched]:
+    """Return a plain table's rows with their Pairs in serving order, and each Pair's rows in the order of the table.
+
+    A transaction then touches few Pairs, whose Seats lie side by side. In any order it would rewrite a page of each
+    index for nearly every row, and more of them the larger the Study is.
+    """
+    ranks = dict(study.seats.filter(position__lt=study.pair_count).values_list("study_pair", "position"))
+    return sorted(matched, key=lambda each: ranks.get(each[1].pk, 0))
 
 
 def _refuse_contradictions(file: JudgementFile, matched: list[Matched]) -> None:
@@ -196,7 +209,7 @@ def _answer(record: ImportedJudgement, pair: StudyPair, original_first: bool, wo
         worker=worker,
         source_id=record.assignment,
         original_first=original_first,
-        response=record.page._replace(choice=choice_in(record, original_first)),
+        response=Response(choice_in(record, original_first), *record.page[1:]),
         started_at=record.started_at,
         answered_at=record.answered_at,
         side_known=record.side_known,
@@ -243,7 +256,8 @@ def _match(
     *,
     skip_unmatched: bool,
 ) -> list[tuple[ImportedJudgement, AnyPair, bool]]:
-    by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs}
+    has_texts = any(record.texts for record in records)
+    by_texts = {(canonical(pair.original), canonical(pair.candidate)): pair for pair in pairs if has_texts}
 
     @cache
     def by_shown(texts: tuple[str, str], original_first: bool | None) -> list[tuple[AnyPair, bool]]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -88,15 +89,21 @@ def to_judgements(
     meanings, batch = answer_meanings(table, numbers, answers), batch_format(table)
     names = list(map(folded_header, table.header))
     records, model_records = [], []
+    shows_sides = _shows_sides(numbers, meanings)
+
+    @cache
+    def model_of(worker: str, *marks: str) -> str:
+        return model_named(worker, dict(zip(marking, marks, strict=True)), given_by)
+
     for row in table.rows:
-        marks = {name: row.cells[number] for name, number in marking.items()}
-        model = model_named(row.cells[numbers["worker"]] if "worker" in numbers else "", marks, given_by)
+        worker = row.cells[numbers["worker"]] if "worker" in numbers else ""
+        model = model_of(worker, *[row.cells[number] for number in marking.values()])
         if model:
-            model_records.append(_record(table, row, names, numbers, meanings, batch, model))
+            model_records.append(_record(table, row, names, numbers, meanings, batch, shows_sides, model))
         else:
             if "worker" not in numbers:
                 _check_columns(table, numbers)
-            records.append(_record(table, row, names, numbers, meanings, batch))
+            records.append(_record(table, row, names, numbers, meanings, batch, shows_sides))
     return JudgementFile(
         table.name,
         batch.route if batch else None,
@@ -151,6 +158,7 @@ def _record(
     numbers: Mapping[str, int],
     meanings: Mapping[str, str | None],
     batch: ResultsFormat | None,
+    shows_sides: bool,
     model: str = "",
 ) -> ImportedJudgement:
     cells = {role: row.cells[number] for role, number in numbers.items()}
@@ -197,7 +205,7 @@ def _record(
         meaning=meaning,
         texts=texts,
         original_first=original_first,
-        side_known=bool(side) or _shows_sides(numbers, meanings),
+        side_known=bool(side) or shows_sides,
         system=cells.get("system", ""),
         sentence=cells.get("sentence", ""),
         document="" if cells.get("document", "") in NO_VALUE else plain_name(cells["document"]),
