@@ -103,6 +103,7 @@ def add_other_designs(project: Project, owner: User) -> None:
         _opened(dataset, owner, name=name, **settings)
     if not dataset.samples.filter(ready=True).exists():
         upload_key_facts(dataset, InputFile.at(KEY_FACTS))
+    score_dataset(dataset)
     add_reviews_of_facts(dataset)
 
 

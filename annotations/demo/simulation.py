@@ -112,10 +112,11 @@ def add_reviews(dataset: Dataset, *, suffix: str) -> None:
 
 
 def add_reviews_of_facts(dataset: Dataset) -> None:
-    """Do as `add_reviews` does for the facts of documents."""
+    """Do as `add_reviews` does for the facts of documents, and add a hunt, which needs the Dataset to be scored."""
     rubrics = [GRAMMAR.name, MEANING.name, FACTS.name]
     _add_sample(dataset, "A finished review of documents with simulated labels", rubrics=rubrics, simulated=True)
     _add_sample(dataset, "Try reviewing facts", rubrics=[FACTS.name])
+    _add_sample(dataset, "Try hunting errors", rubrics=[FACTS.name], hunt=True)
 
 
 def _add_sample(dataset: Dataset, name: str, **settings: Any) -> None:
@@ -134,22 +135,30 @@ def _random_answer(item: Item, chance: random.Random) -> Answer:
         return _answer_on_facts(item, chance)
     if rubric_of(item.queue) == GRAMMAR:
         return {"label": chance.choices(list(GRAMMAR.labels), weights=[7, 2, 1])[0]}
+    if item.sentence and any(_is_missing(each.text, item) for each in item.sentence.key_facts.all()):
+        return {"label": CHANGED, "kinds": ["omission"], "harm": chance.random() < 0.5}
     if chance.random() < 0.8:
         return {"label": PRESERVED}
     return {"label": CHANGED, "kinds": [chance.choice(list(ERROR_KINDS))], "harm": chance.random() < 0.2}
 
 
 def _answer_on_facts(item: Item, chance: random.Random) -> Answer:
-    """Call each key fact missing if the rewrite lacks most of its words, and mark about the sentence that states it."""
-    language, facts = item.queue.texts.language, item.context["key_facts"]
-    sentences, said = sentence_spans(item.original, language), set(tokenize(item.rewrite, language))
+    """Give a verdict on each key fact and, for one that is missing, mark about the sentence that states it."""
+    facts, sentences = item.context["key_facts"], sentence_spans(item.original, item.queue.texts.language)
     marks, verdicts = {}, {fact_field(place): KEPT for place in range(len(facts))}
     for place, fact in enumerate(facts):
-        if fmean(word in said for word in tokenize(fact["text"], language)) < LEAST_WORDS_KEPT:
+        if _is_missing(fact["text"], item):
             start, end = sentences[place * len(sentences) // len(facts)]
             marks[start] = as_sent(Mark(kind=LEFT_OUT, start=start, end=end, words="", harm=chance.random() < 0.5))
             verdicts[fact_field(place)] = MISSING
     return {"label": FAULTY if marks else FAULTLESS, "marks": list(marks.values()), **verdicts}
+
+
+def _is_missing(fact: str, item: Item) -> bool:
+    """Return whether an Item's rewrite lacks most of the words of a key fact."""
+    language = item.queue.texts.language
+    said = set(tokenize(item.rewrite, language))
+    return fmean(word in said for word in tokenize(fact, language)) < LEAST_WORDS_KEPT
 
 
 def _slip(queue: Queue, chance: random.Random) -> Answer:

@@ -5,6 +5,7 @@ import pytest
 from annotations import demo
 from annotations.demo import simulation
 from annotations.models import Seat, Study
+from annotations.models.review import Sample
 from annotations.results.planning import plan_size
 from annotations.studies.designs import DESIGNS
 
@@ -31,3 +32,8 @@ def test_an_interrupted_demo_ends_with_every_design_and_full_results(project, ow
     assert [each.state for each in finished] == ["closed"] * 3
     assert not Seat.objects.filter(study__simulated=True).exclude(state=Seat.State.FILLED).exists()
     assert all(plan_size(pilot=each.pk)["simulated"] for each in finished)
+
+    client.force_login(owner)
+    simulated, *to_review = Sample.objects.order_by("pk")
+    assert "Harmful errors per document" in client.get(f"/samples/{simulated.pk}/").text
+    assert [each.is_representative for each in to_review] == [True, False]
