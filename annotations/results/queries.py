@@ -10,7 +10,7 @@ import numpy as np
 
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.sheets import Sheet
-from annotations.models import Selection, Study, System
+from annotations.models import Selection, Snapshot, Study, System
 from annotations.predictions.queries import WithJudges, with_judges
 from annotations.results.designs.base import Figures
 from annotations.results.designs.families import figures_of
@@ -153,8 +153,12 @@ def _latest(study: Study) -> tuple[Any, _Stored]:
     require_opened(study)
     if not (snapshot := study.snapshots.order_by("number").last()):
         return _computed(study), {"snapshot": None, "snapshot_at": None}
-    results = json.loads(snapshot.results[_IN_ORDER]) if _IN_ORDER in snapshot.results else snapshot.results
-    return results, {"snapshot": snapshot.number, "snapshot_at": snapshot.created_at}
+    return results_in(snapshot), {"snapshot": snapshot.number, "snapshot_at": snapshot.created_at}
+
+
+def results_in(snapshot: Snapshot) -> Any:
+    """Return the results that a Snapshot holds, in whichever of the two forms it has them."""
+    return json.loads(snapshot.results[_IN_ORDER]) if _IN_ORDER in snapshot.results else snapshot.results
 
 
 def _computed(study: Study) -> JudgedResults | AnsweredResults:

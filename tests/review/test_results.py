@@ -237,6 +237,26 @@ def test_the_pages_make_as_many_queries_at_any_size(size, make, owner, client, d
             assert client.get(path).status_code == 200
 
 
+def test_gains_come_from_a_study_of_ease_against_the_original_whatever_else_was_run_since(simulated, owner, client):
+    def finished(**settings):
+        study = actions.create_study(dataset=simulated.dataset, simulated=True, judges=1, sample=4, **settings)
+        actions.clear_study(study, owner=owner, digest=plan_study(study).digest)
+        actions.open_study(study)
+        simulate_judgements(study)
+        actions.close_study(study)
+        return study
+
+    with_questions = finished(questions=["simplicity-fluency"])
+    finished(design="rating")
+    finished(design="head-to-head", systems=["eager", "shy"])
+    finished(question="Which is more faithful?", comparative="more faithful")
+    results = sample_results(simulated)
+    assert results["study"] == with_questions.pk
+    assert results["systems"]["eager"]["gain"]["sg"] == study_results(with_questions)["systems"]["eager"]["sg"]
+    client.force_login(owner)
+    assert client.get(f"/samples/{simulated.pk}/").status_code == 200
+
+
 def test_simulated_and_real_never_meet(simulated, client):
     study = simulated.dataset.studies.get()
     gain = sample_results(simulated)["systems"]["eager"]["gain"]

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
 from annotations.models.review import Item, Queue, Sample
+from annotations.results.queries import results_in
 from annotations.review.queries.outcomes import Outcome, outcomes
 from annotations.review.queries.queues import QueueProgress, queue_progress
 from annotations.review.rubrics import (
@@ -20,6 +21,7 @@ from annotations.review.rubrics import (
     rubric_of,
     rubrics_in,
 )
+from annotations.studies.designs import design_of
 from annotations.studies.evaluation import evaluate
 from simplifier.errors import InputError
 from simplifier.metrics.analysis import both_sides
@@ -96,16 +98,24 @@ def describe_sample(sample: Sample) -> DescribedSample:
     }
 
 
-def comparable_studies(sample: Sample) -> QuerySet[Study]:
+def comparable_studies(sample: Sample) -> list[Study]:
     """Return the Studies whose gains can be read beside a Sample, the latest first.
 
     Simulated gains never stand beside real reviews, nor real ones beside simulated, nor any beside flagged ones. Nor do
     the gains of a Study of only the sentences on which its Systems differ, which are not those of the Dataset.
     """
+    if not sample.is_representative:
+        return []
     studies = sample.dataset.studies.filter(simulated=sample.simulated, only_differing=False)
     studies = studies.exclude(state=Study.State.DRAFT)
     shared = studies.filter(systems__name__in=[each["system"] for each in sample.strata])
-    return shared.distinct().order_by("-pk") if sample.is_representative else studies.none()
+    return list(filter(_has_gains_in_ease, shared.distinct().order_by("-pk")))
+
+
+def _has_gains_in_ease(study: Study) -> bool:
+    """Return whether a Study asks if each rewrite is easier than its original, which is what a gain means here."""
+    design = design_of(study)
+    return design.reports_gain and not design.has_baseline and study.finding_word == "easier"
 
 
 def sample_results(sample: Sample, study_id: int | None = None) -> SampleResults:
@@ -142,10 +152,8 @@ def with_gains(rates: SampleResults, study: Study | None) -> SampleResults:
 
 
 def _study(sample: Sample, study_id: int | None) -> Study | None:
-    if study_id is None:
-        return comparable_studies(sample).first()
-    study = comparable_studies(sample).filter(pk=study_id).first()
-    if study is None:
+    study = next((each for each in comparable_studies(sample) if study_id in (None, each.pk)), None)
+    if study is None and study_id is not None:
         raise InputError(f"Study {study_id} has no gains that can be read beside this sample.")
     return study
 
@@ -153,7 +161,7 @@ def _study(sample: Sample, study_id: int | None) -> Study | None:
 def _gains(study: Study) -> dict[str, StudyGain]:
     """Return each System's gain, without the rest of the Study's results, which cost as much again."""
     snapshot = study.snapshots.order_by("number").last()
-    gains = snapshot.results["systems"] if snapshot else both_sides(evaluate(study).evaluation)
+    gains = results_in(snapshot)["systems"] if snapshot else both_sides(evaluate(study).evaluation)
     return {name: {"sg": each["sg"], "ci": each["ci"]} for name, each in gains.items()}
 
 

@@ -112,7 +112,7 @@ def sample(request: HttpRequest, sample: Sample) -> HttpResponse:
 
 
 def _figures(request: HttpRequest, sample: Sample, rates: SampleResults) -> dict[str, Any]:
-    studies = list(comparable_studies(sample))
+    studies = comparable_studies(sample)
     results = with_gains(rates, _chosen(request, studies))
     return {
         "results": results,
@@ -137,7 +137,7 @@ def _chosen(request: HttpRequest, studies: list[Study]) -> Study | None:
 def table(request: HttpRequest, sample: Sample, format: str) -> FileResponse:
     if format not in TABLE_FORMATS:
         raise Http404
-    results = with_gains(sample_rates(sample), _chosen(request, list(comparable_studies(sample))))
+    results = with_gains(sample_rates(sample), _chosen(request, comparable_studies(sample)))
     filename = f"sample-{sample.pk}-{'simulated-' if sample.simulated else ''}rates.{format}"
     return FileResponse(BytesIO(TABLE_FORMATS[format](rates_sheet(results))), as_attachment=True, filename=filename)
 
