@@ -1,6 +1,7 @@
 """The planner's proposal of the cheapest mix of texts, judges and help from a model, as a table and in words."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from annotations.files.sheets import Column, Sheet
 from annotations.results.plans import ReadingPlan, SizePlan
@@ -14,17 +15,22 @@ def mix_sheet(plan: SizePlan | ReadingPlan) -> Sheet | None:
     mixes = plan["proposal"]["mixes"]
     if not mixes:
         return None
+    columns = {
+        "texts": count_column("Texts"),
+        "judges": count_column("Judges of each"),
+        "model_texts": count_column("Texts for a model"),
+        "answers": count_column("Pages answered"),
+        "cost": Column("Cost", "{:,.0f}".format),
+        "power": Column("Power", format_share),
+    }
+    if not any(mix["model_texts"] for mix in mixes):
+        del columns["model_texts"]
+    rows: list[dict[str, Any]] = [{**mix, "model_texts": mix["model_texts"] or None} for mix in mixes]
     return Sheet(
         "mixes",
         "Mixes that have the power",
-        [
-            *map(count_column, ("Texts", "Judges of each", "Texts for a model", "Pages answered")),
-            *(Column("Cost", "{:,.0f}".format), Column("Power", format_share)),
-        ],
-        [
-            [mix["texts"], mix["judges"], mix["model_texts"] or None, mix["answers"], mix["cost"], mix["power"]]
-            for mix in mixes
-        ],
+        list(columns.values()),
+        [[row[key] for key in columns] for row in rows],
         "Each row is the smallest study with so many judges that has the power.",
         plan["simulated"],
     )
