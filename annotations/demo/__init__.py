@@ -11,7 +11,13 @@ from annotations.datasets.actions.importing import import_dataset
 from annotations.datasets.actions.scores import score_dataset
 from annotations.datasets.actions.simplifying import DEFAULT_NAME, start_simplifier
 from annotations.datasets.queries import project_config
-from annotations.demo.simulation import add_reviews, add_reviews_of_facts, simulate_judgements
+from annotations.demo.simulation import (
+    UNEVENNESS,
+    add_reviews,
+    add_reviews_of_facts,
+    simulate_judgements,
+    simulate_model_judge,
+)
 from annotations.files.datasets import read_dataset
 from annotations.files.text import InputFile
 from annotations.jobs.actions import resume_job
@@ -26,6 +32,7 @@ from simplifier.errors import LaymakerError
 
 SENTENCES = Path(__file__).with_name("sentences.tsv")
 DATASET_NAME = "Invented clinical sentences"
+REFERENCE = {"model-written reference": "reference"}
 DOCUMENTS, QUESTIONS = Path(__file__).with_name("documents.tsv"), Path(__file__).with_name("questions.tsv")
 KEY_FACTS = Path(__file__).with_name("key_facts.tsv")
 DOCUMENTS_NAME = "Invented clinical documents (model-written)"
@@ -53,7 +60,7 @@ def build_demo(owner: User, *, run_job: Callable[[Job], None]) -> None:
     """Create the owner's demo Project, or add whatever it still lacks after an interrupted start."""
     project = projects_of(owner).filter(is_demo=True).first() or create_project(owner=owner, name="Demo", is_demo=True)
     with scope(project=project.pk):
-        dataset = _imported(project, DATASET_NAME, SENTENCES, {"model-written reference": "reference"})
+        dataset = _imported(project, DATASET_NAME, SENTENCES, REFERENCE)
         try:
             for name, settings in RUNS.items():
                 _simplify(dataset, name, settings, run_job)
@@ -89,6 +96,13 @@ def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
     _finished(dataset, owner, name=f"A finished study with simulated judgements{suffix}")
     _opened(dataset, owner, name=f"Try judging{suffix}", pairs_per_worker=20)
     add_reviews(dataset, suffix=suffix)
+    add_model_judge(dataset, owner, suffix=suffix)
+
+
+def add_model_judge(dataset: Dataset, owner: User, *, suffix: str = "") -> None:
+    """Add a finished Study of a random part of the Dataset, with a made-up model judge of all of it."""
+    name = f"A sample with a simulated model judge{suffix}"
+    simulate_model_judge(_finished(dataset, owner, name=name, unevenness=UNEVENNESS, sample=25, judges=5))
 
 
 def add_other_designs(project: Project, owner: User) -> None:
@@ -107,12 +121,13 @@ def add_other_designs(project: Project, owner: User) -> None:
     add_reviews_of_facts(dataset)
 
 
-def _finished(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> None:
-    """Add a simulated Study and close it once it is full, as far as that is still to do."""
+def _finished(dataset: Dataset, owner: User, *, name: str, unevenness: float = 0, **settings: Any) -> Study:
+    """Return the simulated Study of this name, after adding, filling and closing it as far as that is still to do."""
     study = _opened(dataset, owner, name=name, simulated=True, **settings)
     if study.state == Study.State.OPEN:
-        simulate_judgements(study)
+        simulate_judgements(study, unevenness)
         close_study(study)
+    return study
 
 
 def _opened(dataset: Dataset, owner: User, *, name: str, **settings: Any) -> Study:

@@ -1,4 +1,4 @@
-"""Made-up answers for a Study or a Queue that is marked as simulated: random Workers and scripted Reviewers."""
+"""Made-up answers for what is marked as simulated: random Workers, a random model judge and scripted Reviewers."""
 
 import math
 import random
@@ -12,9 +12,11 @@ from wordfreq import tokenize, zipf_frequency
 
 from annotations.judging.actions import advance
 from annotations.judging.admission import give_consent
-from annotations.models import Assignment, Choice, Dataset, Judgement, Route, Study
+from annotations.models import Assignment, Choice, Dataset, Judgement, Population, Predictor, Route, Study
 from annotations.models.review import Item, Queue
 from annotations.models.tokens import digest
+from annotations.predictions.actions import new_predictor, store_predictions, verdict_prediction
+from annotations.predictions.population import layout_of, plan_population
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
 from annotations.review.marks import KEPT, LEFT_OUT, MISSING, Mark, as_sent
@@ -37,10 +39,17 @@ USUAL_COMMONNESS = 5.3
 SLIP_CHANCE = 0.06
 LEAST_WORDS_KEPT = 0.55
 ITEMS_PER_TRANSACTION = 20
+MODEL_JUDGE = "made-up model"
+UNEVENNESS = 1.5
+"""How far texts differ by chance in the Study with a model judge. A model can help only where texts differ."""
+MODEL_KEENNESS, LIKING_FOR_FIRST = 2, 0.15
 
 
-def simulate_judgements(study: Study) -> None:
-    """Fill an open Study's Seats with the Judgements of random Workers. An interrupted call can be repeated."""
+def simulate_judgements(study: Study, unevenness: float = 0) -> None:
+    """Fill an open Study's Seats with the Judgements of random Workers. An interrupted call can be repeated.
+
+    With `unevenness`, each text is easier or harder by a random amount of about that size, the same for all Workers.
+    """
     chance, design = random.Random(0), design_of(study)
     secrets = [digest(study.seed, str(number)) for number in range(READERS if design.one_reading else WORKERS)]
     with transaction.atomic():
@@ -53,19 +62,41 @@ def simulate_judgements(study: Study) -> None:
         with transaction.atomic():
             for secret, assignment in waiting.items():
                 if assignment:
-                    waiting[secret] = _answer(study, secret, assignment, chance)
+                    waiting[secret] = _answer(study, secret, assignment, chance, unevenness)
     if not design.compares:
         _make_up_times(study, chance)
 
 
-def _answer(study: Study, secret: str, assignment: Assignment, chance: random.Random) -> Assignment | None:
+def _answer(
+    study: Study, secret: str, assignment: Assignment, chance: random.Random, unevenness: float
+) -> Assignment | None:
     """Answer a page at random, and return the Worker's next one."""
     design, text = design_of(study), assignment.texts[1]
     keenness = 1 if design.reports_gain else 6  # Two rewrites differ far less than a rewrite and its original.
-    choice = _choose(assignment.texts, study.language, chance, keenness) if design.compares else None
+    choice = _choose(assignment.texts, study.language, chance, keenness, unevenness) if design.compares else None
     fields = [each for each in design.fields(study, assignment) if each.options]
     form = {each.name: str(_pick(each, text, study.language, chance)) for each in fields}
     return advance(study=study, secret=secret, answer=(assignment.key, choice), form=form).current
+
+
+def simulate_model_judge(study: Study) -> None:
+    """Give a simulated pair Study a made-up model judge, unless it has or had one. An interrupted call can be repeated.
+
+    It chooses as the random Workers do, and sometimes just takes the first text, so that its page has a bias to show.
+    """
+    if not study.simulated:
+        raise InputError("A made-up model judge goes only into a study that is marked as simulated.")
+    if Population.objects.filter(study=study).exists():
+        return
+    chance, plan, predictions = random.Random(0), plan_population(study), []
+    for number, pair in enumerate(plan.pairs):
+        for side, texts in pair.in_both_orders():
+            is_lazy = chance.random() < LIKING_FOR_FIRST
+            choice = Choice.A if is_lazy else _choose(texts, study.language, chance, MODEL_KEENNESS, UNEVENNESS)
+            predictions.append(verdict_prediction(number, side, Choice.verdict(choice, original_at_a=side == "a")))
+    with transaction.atomic():
+        layout_of(study, plan)
+        store_predictions(new_predictor(study, MODEL_JUDGE, Predictor.Source.SIMULATED), predictions)
 
 
 @cache
@@ -74,11 +105,11 @@ def _commonness(text: str, language: str) -> float:
     return fmean(zipf_frequency(word, language) for word in tokenize(text, language))
 
 
-def _choose(texts: tuple[str, str], language: str, chance: random.Random, keenness: float) -> Choice:
+def _choose(texts: tuple[str, str], language: str, chance: random.Random, keenness: float, unevenness: float) -> Choice:
     """Return a random Choice between two texts, which tends to prefer the one with commoner words."""
     if not knows(Tool.RARE_WORDS, language):
         return chance.choice(list(Choice))
-    a, b = (keenness * _commonness(text, language) for text in texts)
+    a, b = (keenness * (_commonness(text, language) + random.Random(text).gauss(0, unevenness)) for text in texts)
     return chance.choices(list(Choice), weights=[math.exp(a - b), math.exp(b - a), 1.0, 0.1])[0]
 
 

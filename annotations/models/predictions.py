@@ -1,19 +1,18 @@
 """What models say about texts. None of it is a Judgement, and no Seat can point to it."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.db import models
 
+from annotations.files.model_marks import MAX_NAME_CHARACTERS
 from annotations.models.chat import ChatRun
 from annotations.models.datasets import Sentence
 from annotations.models.projects import ProjectRow, User
 from annotations.models.studies import Study
 
-MAX_NAME_CHARACTERS = 200
-
 
 class Layout(TypedDict):
-    """Which text each System made of each Sentence in a Population. Every list has an entry for each Sentence."""
+    """Which text each System made of each Sentence in a Population. Lists have an entry for each Sentence."""
 
     positions: list[int]
     originals: list[int]
@@ -21,6 +20,8 @@ class Layout(TypedDict):
     documents: list[int] | None
     systems: dict[str, list[int]]
     """The number of each System's pair or version, from 0, or -1 where readers would have nothing to compare."""
+    meetings: NotRequired[list[tuple[int, str, str, int]]]
+    """A ranking has these in place of `systems`: a Sentence's place, two Systems, and their pair or -1 for a tie."""
 
 
 class ChatProvenance(TypedDict):

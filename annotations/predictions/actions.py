@@ -8,9 +8,9 @@ from django.db.models import F
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import in_turns
 from annotations.files.grid import plain_name, shortened
+from annotations.files.model_marks import MAX_NAME_CHARACTERS
 from annotations.files.text import InputFile
 from annotations.models import Population, Prediction, Predictor, Study
-from annotations.models.predictions import MAX_NAME_CHARACTERS
 from annotations.predictions.population import layout_of, require_predictable
 from annotations.predictions.scores import LOWER_IS_BETTER, chosen_scores, score_predictions
 from simplifier.errors import InputError

@@ -12,12 +12,19 @@ from annotations.chat.plans import Ask, PlannedRun, check_size, create_plan
 from annotations.chat.queries import run_provenance
 from annotations.core.rows import lock
 from annotations.core.wording import in_language_of
+from annotations.files.model_marks import MAX_NAME_CHARACTERS
 from annotations.models import ChatPlan, ChatRun, Choice, Prediction, Predictor, Study, System
-from annotations.models.predictions import MAX_NAME_CHARACTERS
 from annotations.models.studies import QUESTION
 from annotations.predictions.actions import require_room, store_predictions, system_names, verdict_prediction
 from annotations.predictions.operations import JUDGE_REPLY_TOKENS
-from annotations.predictions.population import CHOICE, layout_of, plan_population, predicted_questions, scales_of
+from annotations.predictions.population import (
+    CHOICE,
+    is_ranking,
+    layout_of,
+    plan_population,
+    predicted_questions,
+    scales_of,
+)
 from annotations.predictions.prompts import UnreadableReply, pair_prompt, rating_prompt, read_choice, read_rating
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
@@ -43,7 +50,7 @@ def plan_judge(
     """Plan a model's answers about every text of the Study's Population: to each pair in both orders, or each scale."""
     model, plan = " ".join(model.split()), plan_population(study)
     require_room(study)
-    if not all(pair.candidate for pair in plan.pairs):
+    if not all(pair.candidate and (pair.original or not is_ranking(study)) for pair in plan.pairs):
         raise InputError(
             "The file that this study was rebuilt from lacks some of its texts, so no model can read them."
         )
@@ -74,12 +81,13 @@ def _labels(study: Study) -> dict[str, str]:
 
 def _prompts(study: Study, pairs: Sequence[PlannedPair]) -> Iterator[tuple[tuple[int, str, str], str]]:
     """Yield each prompt after what it is about: a pair's number, a Question's name and the original's side."""
-    # What the readers of an imported Study were told is not on record. Its gain takes them to have chosen the easier.
-    instructions, question = ("", QUESTION) if study.imported_digest else (study.instructions, study.question)
+    # An imported Study's instructions are not on record. Unless it names its question, they chose the easier.
+    instructions = "" if study.imported_digest else study.instructions
+    question = QUESTION if study.imported_digest and not study.has_own_question else study.question
     labels, scales = _labels(study), scales_of(study)
     for number, pair in enumerate(pairs):
         if design_of(study).compares:
-            for side, (a, b) in (("a", (pair.original, pair.candidate)), ("b", (pair.candidate, pair.original))):
+            for side, (a, b) in pair.in_both_orders():
                 yield (number, CHOICE, side), pair_prompt(instructions, question, labels, pair.source, a, b)
         else:
             for scale in scales:

@@ -15,7 +15,8 @@ from django.db.models.functions import Length
 from annotations.models import Route, Study
 from annotations.models.predictions import Layout
 from annotations.models.tokens import UNNAMED
-from annotations.predictions.population import CHOICE, layout_of, scales_of
+from annotations.predictions.population import CHOICE, is_ranking, layout_of, scales_of
+from annotations.predictions.rankings import Choices
 from annotations.studies.designs import design_of
 from annotations.studies.evaluation import counted_seats, evaluate
 from annotations.studies.questions import scale_ends
@@ -50,8 +51,15 @@ class People:
     def pair_count(self) -> int:
         return 1 + max(max(pairs) for pairs in self.layout["systems"].values())
 
-    def beside(self, question: str, answered: Answered, own_systems: Collection[str]) -> Predicted | None:
-        """Return people's answers to a Question beside a Predictor's, or None while nobody has answered."""
+    def beside(
+        self, question: str, answered: Answered, own_systems: Collection[str], *, with_ties: bool = True
+    ) -> Predicted | None:
+        """Return people's answers to a Question beside a Predictor's, or None while nobody has answered.
+
+        `with_ties` says whether a ranking's identical Outputs count as ties, as they do in its own results.
+        """
+        if is_ranking(self.study):
+            return self._ranking.beside(answered, own_systems, with_ties=with_ties)
         answers = _by_order(answered, self.pair_count)
         if question == CHOICE:
             evaluation, longer_by = self._choices
@@ -64,6 +72,10 @@ class People:
             for item, document, system, pair in dict.fromkeys(self._versions.values())
         ]
         return predicted_ratings(ratings, predictions, (low, high), own=own_systems)
+
+    @cached_property
+    def _ranking(self) -> Choices:
+        return Choices(self.study, self.layout)
 
     @cached_property
     def _choices(self) -> tuple[Evaluation | None, Array]:

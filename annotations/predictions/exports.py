@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, product
+from itertools import chain
 from statistics import fmean
 from typing import Literal, TypedDict
 
@@ -15,7 +15,7 @@ from annotations.core.transfers import attachment
 from annotations.files.exports import csv_lines, json_lines
 from annotations.models import Predictor, Study
 from annotations.predictions.operations import EXPORT_FORMATS
-from annotations.predictions.population import layout_of, predicted_questions
+from annotations.predictions.population import layout_of, predictables, predicted_questions
 from annotations.predictions.queries import JudgeReport
 
 ARCHIVE_EXPLAINED = (
@@ -32,6 +32,8 @@ class ExportedPrediction(TypedDict):
     predicted_by: str
     is_model: Literal[True]
     system: str
+    against: str
+    """In a ranking, the other system. Its text stands where the original does in other studies."""
     sentence: str | int
     question: str
     prediction: float | None
@@ -60,8 +62,8 @@ def _exported(
         with scope(project=study.project_id):
             for row in predictor.predictions.values_list(*_EXPORTED, named=True):
                 given[row.question, row.pair].append(row)
-        for question, (system, pairs) in product(questions, sorted(layout["systems"].items())):
-            for position, pair in zip(layout["positions"], pairs, strict=True):
+        for question in questions:
+            for place, system, rival, pair in predictables(layout):
                 if own := given.get((question, pair)):
                     values = [each.value for each in own if each.value is not None]
                     verdicts = {each.side: each.verdict for each in own}
@@ -69,7 +71,8 @@ def _exported(
                         predicted_by=predictor.name,
                         is_model=True,
                         system=system,
-                        sentence=names[position],
+                        against=rival,
+                        sentence=names[layout["positions"][place]],
                         question=question,
                         prediction=fmean(values) if values else None,
                         verdict_with_original_at_a=verdicts.get("a", ""),

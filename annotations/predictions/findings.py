@@ -62,8 +62,12 @@ def assisted_part(study: Study, report: JudgeReport) -> Part:
         refusal = f"There is no assisted estimate. {each['refusal']}"
         findings += _named(each, each["assisted"]["findings"]) if each["assisted"] else [refusal]
     results = {each["question"]: each["assisted"] for each in report["questions"] if each["assisted"]}
-    measure = "Net preference" if design.has_baseline else "Gain" if design.reports_gain else "Mean rating"
-    sheets = assisted_sheets(results, measure, format_gain if design.reports_gain else format_score)
+    if design.reports_gain:
+        sheets = assisted_sheets(results, "Net preference" if design.has_baseline else "Gain", format_gain)
+    elif design.compares:
+        sheets = assisted_sheets(results, "Win rate", format_share)
+    else:
+        sheets = assisted_sheets(results, "Mean rating", format_score)
     if sheets:
         sheets[0] = replace(sheets[0], note=_note_on_estimates(study, report))
     return Part(f"With the {judge_label(report)}", list(dict.fromkeys(findings)), _marked(study, report, sheets))

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotations.models import Predictor, Study
 from annotations.models.predictions import ChatProvenance
-from annotations.predictions.beside_people import People, as_peoples_answers, is_on_scale, spread_by_rank
+from annotations.predictions.beside_people import Answered, People, as_peoples_answers, is_on_scale, spread_by_rank
 from annotations.predictions.population import predicted_questions
 from simplifier.metrics.assisted.predicted import Predicted
 from simplifier.metrics.assisted.results import AssistedResults, assisted_results
@@ -107,22 +107,22 @@ def _report(people: People, predictor: Predictor, in_full: bool) -> JudgeReport:
         "texts": len(people.layout["positions"]),
         "predictions": sum(map(len, answered.values())),
         "missing": dict(missing.most_common()),
-        "questions": [
-            _on_question(people, predictor, each, people.beside(each, answered[each], predictor.own_systems), in_full)
-            for each in questions
-        ],
+        "questions": [_on_question(people, predictor, each, answered[each], in_full) for each in questions],
     }
 
 
 def _on_question(
-    people: People, predictor: Predictor, question: str, found: Predicted | None, in_full: bool
+    people: People, predictor: Predictor, question: str, answered: Answered, in_full: bool
 ) -> QuestionReport:
+    found = people.beside(question, answered, predictor.own_systems)
     by_rank = found is not None and predictor.source == Predictor.Source.SCORES and not is_on_scale(found)
     refusal = people.why_not_random or (_why_too_few(predictor, found) if found else NO_ANSWERS)
     report = QuestionReport(question=question, assisted=None, refusal=refusal, by_rank=by_rank)
     if found and not refusal:
         report["assisted"] = assisted_results(spread_by_rank(found) if by_rank else found)
     if in_full:
+        if found and found.ties:  # The model would seem to agree with people on every one of them.
+            found = people.beside(question, answered, predictor.own_systems, with_ties=False)
         report["trust"] = trust(as_peoples_answers(found) if by_rank else found) if found else None
     return report
 

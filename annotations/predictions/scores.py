@@ -9,7 +9,7 @@ from annotations.files.grid import shortened
 from annotations.files.text import InputFile
 from annotations.models import Prediction, Study, UploadedScore
 from annotations.models.predictions import Layout
-from annotations.predictions.population import predicted_questions
+from annotations.predictions.population import predictables, predicted_questions
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import ORIGINAL
 from simplifier.errors import InputError
@@ -64,14 +64,15 @@ def score_predictions(
     Systems that wrote the same text share the mean of their scores for it.
     """
     design, sign = design_of(study), -1 if lower_is_better else 1
-    rival = study.systems.all()[0].name if design.has_baseline else ORIGINAL if design.compares else None
+    opponent = study.systems.all()[0].name if design.has_baseline else ORIGINAL if design.compares else ""
+    unscored: Sequence[float | None] = [None] * study.dataset.size
     for question, by_system in scores.items():
-        against: Sequence[float | None] = by_system.get(rival or "") or [0.0] * study.dataset.size
+        usual: Sequence[float | None] = by_system.get(opponent) or [0.0] * study.dataset.size
         values: dict[int, list[float]] = {}
-        for system in layout["systems"].keys() & by_system.keys():
-            for position, pair in zip(layout["positions"], layout["systems"][system], strict=True):
-                own, other = by_system[system][position], against[position]
-                if pair >= 0 and own is not None and other is not None:
-                    values.setdefault(pair, []).append(own - other)
+        for place, system, rival, pair in predictables(layout):
+            position, against = layout["positions"][place], by_system.get(rival, unscored) if rival else usual
+            own, other = by_system.get(system, unscored)[position], against[position]
+            if own is not None and other is not None:
+                values.setdefault(pair, []).append(own - other)
         for pair, own_values in sorted(values.items()):
             yield Prediction(pair=pair, question=question, value=sign * fmean(own_values))

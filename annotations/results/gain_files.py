@@ -9,6 +9,7 @@ from annotations.datasets.score_files import read_scores
 from annotations.files.answers import read_answers
 from annotations.files.column_names import DOCUMENT_HEADER
 from annotations.files.grid import Columns, plain_name, shortened
+from annotations.files.model_marks import LEFT_OUT, NOT_PEOPLES, models_of_rows, remark_on_models
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile
 from annotations.results.archive import About, is_archive, read_archive
@@ -108,11 +109,11 @@ class GainFile:
         return replace(parts, sections=[replace(section, sheets=sheets)])
 
 
-def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = ()) -> GainFile:
+def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = (), given_by: str = "") -> GainFile:
     """Read a file of counts, a file of single judgements, or an archive.
 
     An unchanged sentence stands for `judges` judgements: by default the JUDGES column, or what the others have. `by`
-    names columns that put the sentences into groups.
+    names columns that put the sentences into groups. `given_by` is what the user says of who judged, if anything.
     """
     name = file.name
     if is_archive(file.data):
@@ -127,10 +128,32 @@ def read_gains(file: InputFile, judges: int | None = None, by: Sequence[str] = (
         odd = columns.rows[simulated.index(not simulated[0])]
         raise columns.error(odd, "SIMULATED", NEVER_MIXED)
     if columns.index.keys() & {"VERDICT", "WORKER"}:
-        return _from_judgements(columns, judges, by, simulated[0])
+        return _from_judgements(_without_models(file, columns, given_by), judges, by, simulated[0])
     if by:
         raise InputError(f"{name} has counts, which can't be split into groups.")
     return GainFile(simulated[0], counts=_from_counts(columns))
+
+
+def _without_models(file: InputFile, columns: Columns, given_by: str) -> Columns:
+    """Return the judgements without those that models gave, unless nobody else judged. A remark says either.
+
+    A model's row stays as PENDING, since an output that no person judged is still one that its system changed.
+    """
+    columns.require("SYSTEM", "SENTENCE", "WORKER", "VERDICT", hint=_HINT)
+    rows, models, has_people = [], {}, False
+    for row, model in zip(
+        columns.rows, models_of_rows(columns.table, [columns.index["WORKER"]], given_by), strict=True
+    ):
+        cells = list(row.cells)
+        if columns.one_of(row, "VERDICT", (*COUNTS, UNJUDGED)) in VERDICTS:
+            has_people |= not model
+            if model:
+                models[model], cells[columns.index["VERDICT"]] = None, UNJUDGED
+        rows.append(row._replace(cells=cells))
+    if not models:
+        return columns
+    remark_on_models(file, models, LEFT_OUT if has_people else NOT_PEOPLES)
+    return Columns(replace(columns.table, rows=rows)) if has_people else columns
 
 
 def _from_counts(columns: Columns) -> dict[str, Gain]:
@@ -147,7 +170,6 @@ def _from_counts(columns: Columns) -> dict[str, Gain]:
 
 
 def _from_judgements(columns: Columns, judges: int | None, by: Sequence[str], simulated: bool) -> GainFile:
-    columns.require("SYSTEM", "SENTENCE", "WORKER", "VERDICT", hint=_HINT)
     columns.require(*map(str.upper, by))
     outputs = _outputs(columns)
     originals = _of_sentences(columns, "ORIGINAL")

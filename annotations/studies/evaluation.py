@@ -62,6 +62,11 @@ def counted_seats(study: Study) -> QuerySet[Seat]:
     return study.seats.filter(state=Seat.State.FILLED)
 
 
+def tie_numbers(ties: int, times: float) -> list[range]:
+    """Return for each of a ranking's ties the numbers of the answers that stand for it, `times` of them on average."""
+    return [range(round(place * times), round((place + 1) * times)) for place in range(ties)]
+
+
 def require_opened(study: Study) -> None:
     if study.state == Study.State.DRAFT:
         raise InputError("The study is a draft, so it has no results yet. Open it first.")

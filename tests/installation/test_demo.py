@@ -1,11 +1,15 @@
-"""The demo's studies of the designs beyond gain."""
+"""The demo's studies of the designs beyond gain, and its model judge."""
 
 import pytest
 
 from annotations import demo
+from annotations.datasets.actions.importing import import_dataset
 from annotations.demo import simulation
+from annotations.files.datasets import read_dataset
 from annotations.models import Seat, Study
 from annotations.models.review import Sample
+from annotations.predictions.actions import remove_predictor
+from annotations.reports.publishing import study_files
 from annotations.results.planning import plan_size
 from annotations.studies.designs import DESIGNS
 
@@ -37,3 +41,19 @@ def test_an_interrupted_demo_ends_with_every_design_and_full_results(project, ow
     simulated, *to_review = Sample.objects.order_by("pk")
     assert "Harmful errors per document" in client.get(f"/samples/{simulated.pk}/").text
     assert [each.is_representative for each in to_review] == [True, False]
+
+
+def test_the_demos_model_judge_is_marked_as_simulated_and_stays_removed(project, owner, api_for):
+    dataset = import_dataset(project=project, name="Sentences", file=read_dataset(demo.SENTENCES, demo.REFERENCE))
+    for _ in range(2):
+        demo.add_model_judge(dataset, owner)
+    study = Study.objects.get()
+    (judge,) = api_for(owner).get(f"/api/studies/{study.pk}/results/").json()["model_judges"]
+    assert (study.simulated, judge["simulated"], judge["texts"]) == (True, True, dataset.size)
+    (found,) = judge["questions"][0]["assisted"]["systems"].values()
+    assert found["worth"] > found["judgements"]
+    assert "a random number generator" in study_files(study, ["methods.txt"])["methods.txt"].decode()
+
+    remove_predictor(study.predictors.get())
+    demo.add_model_judge(dataset, owner)
+    assert not study.predictors.exists()

@@ -147,6 +147,56 @@ def test_a_chat_judge_rates_each_version_on_each_scale(make, owner, api, run_mod
     assert json.loads(archive.read("model-judges.json"))[0]["questions"] == judge["questions"]
 
 
+def test_a_model_judges_a_ranking_with_its_ties_counted_as_the_study_counts_them(make, api, run_model, fake_chat):
+    rows = [
+        row | {"middling": f"Patient {n} lacks breath.", "copycat": row["mixed"] if n % 2 else f"Patient {n} is ill."}
+        for n, row in enumerate(ROWS[:60])
+    ]
+    study = make.study(rows, design="ranking", sample=24, judges=1, seed=1)
+    take_turns(study, shorter, workers=15)
+    fake_chat.answer = lambda prompt: "A" if "Patient 7 " in prompt else shorter(*quoted_in(prompt))
+    run_model(f"/api/studies/{study.pk}/model-judges/chat/")
+    lengths = [{"SYSTEM": name, "ID": row["ID"], "n": len(row[name])} for row in rows for name in list(row)[2:]]
+    scores = {"file": upload(as_csv(lengths)), "lower_is_better": True}
+    assert api.post(f"/api/studies/{study.pk}/model-judges/scores/", scores).status_code == 201
+
+    chat, score = judges_of(api, study)
+    ranking = api.get(f"/api/studies/{study.pk}/results/").json()["ranking"]["systems"]
+    found, trust = chat["questions"][0]["assisted"]["systems"], chat["questions"][0]["trust"]
+    assert chat["predictions"] == 2 * (3 * 30 + 30)  # Where two systems wrote the same, there is one pair.
+    for name, own in ranking.items():
+        assert found[name]["people"]["value"] == pytest.approx(own["win_rate"])
+    # `middling` wins on the third of the texts where `mixed` is long, and against `copycat` on half of those.
+    assert found["middling"]["value"] == pytest.approx(1 / 4, abs=0.02)
+    assert found["middling"]["worth"] > 1.5 * found["middling"]["judgements"]
+    assert sum(each["judgements"] for each in found.values()) == 2 * study.showings.exclude(study_pair=None).count()
+    assert trust["consistency"]["value"] == pytest.approx(1 - 2 / 150)
+    assert score["questions"][0]["trust"]["ranking"]["same"] == 3
+
+    first = [each for each in csv.DictReader(io.StringIO(exported(api, chat))) if each["sentence"] == "mrn-0"]
+    assert len(first) == 3
+    for each in first:
+        assert (each["prediction"] == "1.0") == (len(rows[0][each["system"]]) < len(rows[0][each["against"]]))
+    files = study_files(study, ["report.html", "archive.zip"])
+    assert "Win rate, with a model’s predictions" in files["report.html"].decode()
+    assert "model-predictions.csv" in zipfile.ZipFile(io.BytesIO(files["archive.zip"])).namelist()
+
+
+def test_a_models_choices_stay_out_of_an_imported_ranking(project, api):
+    rows = [
+        {"item": n, "worker": name, "system_a": a, "system_b": b, "winner": "a" if a == liked else "b"}
+        for n in range(4)
+        for name, liked in {"ann": "plain", "bo": "plain", "gpt-4o": "brief"}.items()
+        for a, b in ([("plain", "brief"), ("brief", "plain")] if name == "gpt-4o" else [("plain", "brief")])
+    ]
+    path = f"/api/projects/{project.pk}/judgements/"
+    assert api.post(path, {"file": upload(as_csv(rows)), "kind": "comparisons"}).status_code == 200
+    (judge,) = judges_of(api, Study.objects.get())
+    trust = judge["questions"][0]["trust"]
+    assert (judge["predictions"], Judgement.objects.count(), trust["consistency"]["value"]) == (8, 8, 1)
+    assert trust["ranking"]["systems"]["plain"] == {"people": 1, "model": -1}
+
+
 def test_a_models_imported_votes_fill_no_seat(make, api):
     study = make.study(ROWS, sample=5)
     first = study.changes.first().sentence.label

@@ -22,7 +22,7 @@ from annotations.judging.exclusions import REJECTED, exclude_by_rule
 from annotations.models import Choice, Exclusion, Judgement, Prediction, Route, Study, StudyPair, Withdrawal, Worker
 from annotations.models.tokens import digest
 from annotations.predictions.actions import verdict_prediction
-from annotations.predictions.population import layout_of, plan_population
+from annotations.predictions.population import is_ranking, layout_of, plan_population
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
 from annotations.studies.search import advance_search, recheck_search
@@ -234,7 +234,9 @@ def match_model_records(
         return {}, 0
     plan = plan_population(study)
     labels = dict(study.dataset.sentences.values_list("pk", "label"))
-    by_name = {(use.system.casefold(), labels[use.sentence_id]): pair for pair in plan.pairs for use in pair.uses}
+    # In a ranking, a system and a sentence don't say which pair is meant.
+    named = [] if is_ranking(study) else plan.pairs
+    by_name = {(use.system.casefold(), labels[use.sentence_id]): pair for pair in named for use in pair.uses}
     numbers = {key: number for number, key in enumerate(plan.by_key)}
     matched = _match(plan.pairs, by_name, records, skip_unmatched=skip_unmatched)
     votes: dict[str, dict[tuple[int, str], Prediction]] = defaultdict(dict)

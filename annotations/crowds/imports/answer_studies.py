@@ -34,6 +34,7 @@ from annotations.files.datasets import DatasetFile
 from annotations.files.grid import shortened
 from annotations.models import (
     Assignment,
+    Choice,
     Judgement,
     Pair,
     Participation,
@@ -47,7 +48,8 @@ from annotations.models import (
     Worker,
 )
 from annotations.models.tokens import UNNAMED, digest, new_pseudonym
-from annotations.predictions.population import layout_of, predicted_questions
+from annotations.predictions.actions import verdict_prediction
+from annotations.predictions.population import is_ranking, layout_of, predictables, predicted_questions
 from annotations.studies import operations as declared
 from annotations.studies.actions import close_study
 from annotations.studies.designs import DESIGNS, design_of
@@ -118,26 +120,34 @@ def import_answers(
 
 
 def _store_models(study: Study, file: AnswerFile, control: str) -> ImportOutcome:
-    """Store models' ratings of the texts that people rated as Predictions. No other answer of a model has a use."""
-    if not (file.of_models and predicted_questions(study)):
+    """Store models' choices and ratings as Predictions, as far as they are about what people judged."""
+    if not (file.of_models and (questions := predicted_questions(study))):
         return {}
-    layout, questions = layout_of(study), predicted_questions(study)
     places = dict(study.dataset.sentences.values_list("label", "position"))
     items = list(dict.fromkeys(map(item_of, file.answers)))
-    labels = dict(zip(items, _labels(items), strict=True))
-    ratings: dict[str, dict[tuple[int, str], list[float]]] = defaultdict(lambda: defaultdict(list))
-    for name, answers in file.of_models.items():
+    item_places = {item: places.get(label) for item, label in zip(items, _labels(items), strict=True)}
+    pairs: dict[tuple[int | None, str, str], int] = {each[:3]: each.pair for each in predictables(layout_of(study))}
+    several_asked = len({each.question for each in file.answers}) > 1
+
+    def choices(answers: list[ComparisonAnswer]) -> list[Prediction]:
+        found = {}
         for each in answers:
-            pairs = layout["systems"].get(ORIGINAL if each.system.casefold() == control.casefold() else each.system)
-            pair = pairs[places[labels[item_of(each)]]] if pairs and item_of(each) in labels else -1
-            if pair >= 0 and each.question in questions and not isinstance(each.rating, str):
-                ratings[name][pair, each.question].append(each.rating)
-    predictions = {
-        name: [
-            Prediction(pair=pair, question=question, value=fmean(values)) for (pair, question), values in own.items()
-        ]
-        for name, own in ratings.items()
-    }
+            place, a, b = item_places.get(item_of(each)), each.system_a, each.system_b
+            for side, pair in (("a", pairs.get((place, b, a))), ("b", pairs.get((place, a, b)))):
+                if pair is not None and (each.question == study.question or not several_asked):
+                    found[pair, side] = verdict_prediction(pair, side, Choice.verdict(each.winner, side == "a"))
+        return list(found.values())
+
+    def ratings(answers: list[RatingAnswer]) -> list[Prediction]:
+        found = defaultdict(list)
+        for each in answers:
+            system = ORIGINAL if each.system.casefold() == control.casefold() else each.system
+            pair = pairs.get((item_places.get(item_of(each)), system, ""))
+            if pair is not None and each.question in questions and not isinstance(each.rating, str):
+                found[pair, each.question].append(each.rating)
+        return [Prediction(pair=pair, question=name, value=fmean(values)) for (pair, name), values in found.items()]
+
+    predictions = {name: (choices if is_ranking(study) else ratings)(own) for name, own in file.of_models.items()}
     store_models(study, predictions)
     return {"predictions": sum(map(len, predictions.values()))}
 

@@ -1,22 +1,20 @@
 """Reading a table of comparisons, ratings or comprehension answers for an import, and showing how it is read."""
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
 from annotations.crowds.imports.columns import mapping_preview, read_judgement_table
 from annotations.crowds.imports.files import MAX_NAME_CHARACTERS, has_gain_columns, refuse_simulated
-from annotations.crowds.imports.model_marks import marking_columns, model_named, only_a_models
 from annotations.crowds.operations import GAIN, KIND
-from annotations.files.answers import answer_rows, answers_of, read_answer_table
+from annotations.files.answers import ROWS_TO_GUESS_FROM, answer_rows, answers_of, read_answer_table, split_by_model
 from annotations.files.grid import Columns, Table, shortened
+from annotations.files.model_marks import only_a_models, remark_on_models
 from annotations.files.text import MAX_TEXT_CHARACTERS, InputFile, check_text
 from simplifier.errors import InputError
 from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, ItemAnswer, RatingAnswer
 from simplifier.metrics.designs.roles import ColumnMapping
 from simplifier.metrics.designs.tables import AnswerTable, guessed_columns, roles_of
-from simplifier.metrics.display import listed
 
 RECORDS: dict[str, type[ItemAnswer]] = {
     "comparisons": ComparisonAnswer,
@@ -49,7 +47,6 @@ _ROLE_LABELS = {
     "text_b": "Text at B",
 }
 _NAME_ROLES = ("worker", "system", "system_a", "system_b")
-_ROWS_TO_GUESS_FROM = 200
 
 
 @dataclass(frozen=True)
@@ -99,35 +96,16 @@ def read_answer_file(file: InputFile, kind: str, columns: ColumnMapping, given_b
 
     `given_by` is what the researcher says of who gave the answers, if anything.
     """
-    tables = _by_model(read_answer_table(file, columns), kind, columns, given_by)
+    tables = split_by_model(read_answer_table(file, columns), RECORDS[kind], columns, given_by)
     if "" not in tables:
         raise only_a_models(file.name)
     found = _storable(file, tables.pop(""), kind, columns)
     if tables:
-        fate = "stored as predictions" if RECORDS[kind] is RatingAnswer else "left out"
-        names = listed([shortened(name) for name in list(tables)[:5]])
-        file.reading.remarks["models"] = f"{file.name}: the answers of {names} are a model’s, so they are {fate}."
+        fate = "left out" if RECORDS[kind] is ComprehensionAnswer else "stored as predictions"
+        remark_on_models(file, tables, f"they are {fate}")
     quiet = replace(file, reading=replace(file.reading, remarks={}))
     of_models = {name: _storable(quiet, table, kind, found.columns).answers for name, table in tables.items()}
     return AnswerFile(file.name, found.answers, found.unanswered, of_models)
-
-
-def _by_model(table: Table, kind: str, columns: ColumnMapping, given_by: str) -> dict[str, Table]:
-    """Split a table into that of each model, by its name, and that of people, whose name is blank."""
-    start = replace(table, rows=table.rows[:_ROWS_TO_GUESS_FROM])
-    workers = [
-        table.header.index(each)
-        for each in guessed_columns(answer_rows(start), RECORDS[kind], columns).get("worker", ())
-    ]
-    marking, rows = marking_columns(table.header), defaultdict(list)
-    for row in table.rows:
-        marks = {name: row.cells[number] for name, number in marking.items()}
-        rows[model_named(" ".join(row.cells[number] for number in workers), marks, given_by)].append(row)
-    if rows.keys() == {""}:
-        return {"": table}
-    # A column of 0 and 1 that only marks the models must not be taken for a rating.
-    header = ["" if number in marking.values() else name for number, name in enumerate(table.header)]
-    return {name: replace(table, header=header, rows=own) for name, own in rows.items()}
 
 
 def _storable(file: InputFile, table: Table, kind: str, columns: ColumnMapping) -> AnswerTable[Any]:
@@ -192,7 +170,7 @@ def guessed_kind(file: InputFile) -> str:
     kinds = ["comparisons", *([] if is_understood else ["comprehension"]), *([] if is_named else ["ratings"])]
     with suppress(InputError):
         table = read_answer_table(file, {})
-        start = replace(table, rows=table.rows[:_ROWS_TO_GUESS_FROM])
+        start = replace(table, rows=table.rows[:ROWS_TO_GUESS_FROM])
         for kind in kinds:
             with suppress(InputError):
                 answers_of(file, start, RECORDS[kind], {})

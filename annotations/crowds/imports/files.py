@@ -19,9 +19,9 @@ from annotations.crowds.imports.columns import (
     column_numbers,
     folded_header,
 )
-from annotations.crowds.imports.model_marks import MODEL, marking_columns, model_named
 from annotations.crowds.platforms import BatchRow, ResultsFormat
 from annotations.files.grid import NO_VALUE, Row, Table, plain_name, shortened
+from annotations.files.model_marks import MODEL, marking_columns, model_named
 from annotations.judging.answers import Response
 from simplifier.errors import InputError
 from simplifier.metrics.display import listed

@@ -10,10 +10,10 @@ from filelock import BaseFileLock, FileLock
 from annotations.crowds.imports.actions import ImportOutcome, Track, choice_in, import_judgements, wanted_records
 from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
-from annotations.crowds.imports.model_marks import only_a_models
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.datasets.operations import LANGUAGE
 from annotations.files.datasets import COPY_BASELINE, DatasetFile
+from annotations.files.model_marks import only_a_models
 from annotations.models import Choice, Project, Study
 from annotations.models.tokens import digest
 from annotations.studies.actions import close_study, create_study

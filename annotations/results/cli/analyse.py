@@ -11,7 +11,14 @@ import click
 
 from annotations.core import printing
 from annotations.core.cli import FILE, read_file, reading_options, with_options
-from annotations.results.cli.stored import FOLDER, check_own, prediction_options, print_sheets, table_options
+from annotations.results.cli.stored import (
+    FOLDER,
+    check_own,
+    people_option,
+    prediction_options,
+    print_sheets,
+    table_options,
+)
 from simplifier.errors import InputError
 from simplifier.metrics.designs.roles import COMPARISON_ROLES, COMPREHENSION_ROLES, RATING_ROLES, Roles
 from simplifier.metrics.display import format_gain, format_share
@@ -44,6 +51,7 @@ def _takes_answers(roles: Roles) -> Callable[..., Any]:
         ),
         click.option("--by", multiple=True, metavar="COLUMN", help="Also give the results for each group of readers."),
         click.option("--out", type=FOLDER, help="A new folder for every table."),
+        people_option,
         reading_options,
         table_options,
     )
@@ -58,6 +66,7 @@ def comparisons(
     file: IO[bytes],
     columns: Sequence[str],
     by: Sequence[str],
+    given_by: str,
     question: str,
     word: str,
     predictions: IO[bytes] | None,
@@ -68,6 +77,7 @@ def comparisons(
 
     FILE has ITEM, WORKER, SYSTEM_A, SYSTEM_B and WINNER (a, b, same or neither).
     """
+    from annotations.files.answers import read_answers
     from annotations.results.assisted_sheets import assisted_section
     from annotations.results.design_sheets import comparison_sheets
     from simplifier.metrics import ComparisonAnswer, analyse_comparisons, assisted_comparisons
@@ -79,12 +89,14 @@ def comparisons(
     if figures:
         results = _on_question(figures, question)
     elif predictions:
-        answers = _read(source, ComparisonAnswer, columns, by)
-        predicted = _read(read_file(predictions), ComparisonPrediction, (), ())
+        answers = _read(source, ComparisonAnswer, columns, by, given_by)
+        predicted = read_answers(read_file(predictions), ComparisonPrediction).answers
         results = both = assisted_comparisons(answers, predicted, question=question, word=word, own=own)
         output["model"] = assisted_section({"": both["assisted"]}, "Win rate", format_share)
     else:
-        results = analyse_comparisons(_read(source, ComparisonAnswer, columns, by), question=question, word=word)
+        results = analyse_comparisons(
+            _read(source, ComparisonAnswer, columns, by, given_by), question=question, word=word
+        )
     _print(results, comparison_sheets(results), ["ranking", "win-matrix", "by-group"], simulated, **output)
 
 
@@ -96,6 +108,7 @@ def ratings(
     file: IO[bytes],
     columns: Sequence[str],
     by: Sequence[str],
+    given_by: str,
     scale: tuple[float, float] | None,
     predictions: IO[bytes] | None,
     own: Sequence[str],
@@ -105,6 +118,7 @@ def ratings(
 
     FILE has ITEM, WORKER, SYSTEM, QUESTION and RATING, or a column of ratings for each question or each system.
     """
+    from annotations.files.answers import read_answers
     from annotations.results.assisted_sheets import assisted_section
     from annotations.results.design_sheets import rating_sheets
     from simplifier.metrics import Asked, RatingAnswer, analyse_ratings, assisted_ratings
@@ -114,10 +128,10 @@ def ratings(
     source = read_file(file)
     figures, simulated = _archived(source, "ratings", columns, by, scale, predictions=predictions)
     if not (figures and (results := figures["ratings"])):
-        answers = _read(source, RatingAnswer, columns, by)
+        answers = _read(source, RatingAnswer, columns, by, given_by)
         questions = {each.question: Asked(scale=scale) for each in answers}
         if predictions:
-            predicted = _read(read_file(predictions), Prediction, (), ())
+            predicted = read_answers(read_file(predictions), Prediction).answers
             results = both = assisted_ratings(answers, predicted, questions=questions, own=own)
             output["model"] = assisted_section(both["assisted"], "Mean ratings", format_gain)
         else:
@@ -129,7 +143,7 @@ def ratings(
 @_takes_answers(COMPREHENSION_ROLES)
 @click.option("--control", help="The version that the others are measured against. Default: original.")
 def comprehension(
-    file: IO[bytes], columns: Sequence[str], by: Sequence[str], control: str | None, **output: Any
+    file: IO[bytes], columns: Sequence[str], by: Sequence[str], given_by: str, control: str | None, **output: Any
 ) -> None:
     """Compare how many questions the readers of each version got right.
 
@@ -141,16 +155,16 @@ def comprehension(
     source = read_file(file)
     figures, simulated = _archived(source, "comprehension", columns, by, control)
     if not (figures and (results := figures["comprehension"])):
-        results = analyse_comprehension(_read(source, ComprehensionAnswer, columns, by), control=control)
+        results = analyse_comprehension(_read(source, ComprehensionAnswer, columns, by, given_by), control=control)
     usual = ["accuracy", "unanswerable", "reading-time", "flagged-questions", "by-group"]
     _print(results, comprehension_sheets(results), usual, simulated, **output)
 
 
-def _read(file: InputFile, kind: type[Kind], columns: Sequence[str], by: Sequence[str]) -> list[Kind]:
-    from annotations.files.answers import column_mapping, read_answers
+def _read(file: InputFile, kind: type[Kind], columns: Sequence[str], by: Sequence[str], given_by: str) -> list[Kind]:
+    from annotations.files.answers import column_mapping, read_peoples_answers
 
     mapping = column_mapping([*columns, *(f"group={name}" for name in by)])
-    return read_answers(file, kind, mapping).answers
+    return read_peoples_answers(file, kind, mapping, given_by).answers
 
 
 def _archived(

@@ -22,6 +22,7 @@ from annotations.datasets.cli.inputs import DatasetCommand, DatasetPaths, takes_
 from annotations.results.cli.stored import (
     FOLDER,
     check_own,
+    people_option,
     prediction_options,
     print_tables,
     table_format_option,
@@ -48,6 +49,7 @@ Scored = TypeVar("Scored")
 @click.option("--by", multiple=True, metavar="COLUMN", help="Also give the gain within each value of this column.")
 @click.option("--scores", type=FILE, help="Scores of the outputs, to correlate with the gain.")
 @prediction_options("SYSTEM, SENTENCE and PREDICTION, from −1 to 1")
+@people_option
 @click.option("--out", type=FOLDER, help="A new folder for every table and figure.")
 @reading_options
 @table_options
@@ -58,6 +60,7 @@ def gain(
     scores: IO[bytes] | None,
     predictions: IO[bytes] | None,
     own: tuple[str, ...],
+    given_by: str,
     out: Path | None,
     tables: tuple[str, ...],
     format: str,
@@ -67,7 +70,7 @@ def gain(
     from annotations.results.gain_files import read_gains
 
     check_own(predictions, own)
-    gains = read_gains(read_file(file), judges, by)
+    gains = read_gains(read_file(file), judges, by, given_by)
     usual = ["win-rates", "gain"]
     if by:
         usual.append("by-sentences")

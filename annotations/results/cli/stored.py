@@ -43,6 +43,15 @@ table_options = with_options(
 )
 
 
+people_option = click.option(
+    "--people",
+    "given_by",
+    flag_value="people",
+    default="",
+    help="Workers whose IDs look like models’ names are people.",
+)
+
+
 def prediction_options(columns: str) -> Callable[..., Any]:
     """Return the options for a file of a model's predictions, which has these columns."""
     return with_options(

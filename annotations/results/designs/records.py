@@ -13,7 +13,7 @@ from annotations.models.tokens import UNNAMED
 from annotations.results.designs.base import AskedQuestion, Asking, Records
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import ORIGINAL, questions_digest
-from annotations.studies.evaluation import counted_seats, require_opened
+from annotations.studies.evaluation import counted_seats, require_opened, tie_numbers
 from annotations.studies.questions import NOT_SAID, Kind, Question, scale_ends
 from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, RatingAnswer
 from simplifier.text import canonical
@@ -146,8 +146,8 @@ class Counted:
         times = len(groups) / len(self.seats) if self.seats else self.study.judges
         in_order = sorted(groups, key=lambda each: list(each.values())) or [{}]
         ties = sorted(self.shown[None], key=lambda each: sorted((each.system, each.rival)))
-        for place, shown in enumerate(ties):
-            for number in range(round(place * times), round((place + 1) * times)):
+        for shown, numbers in zip(ties, tie_numbers(len(ties), times), strict=True):
+            for number in numbers:
                 yield ComparisonAnswer(
                     item=shown.item,
                     document=shown.document,

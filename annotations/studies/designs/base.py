@@ -61,6 +61,10 @@ class PlannedPair:
     def systems(self) -> list[str]:
         return list(dict.fromkeys(use.system for use in self.uses))
 
+    def in_both_orders(self) -> list[tuple[str, tuple[str, str]]]:
+        """Return each side on which the original can stand, with the texts at A and at B."""
+        return [("a", (self.original, self.candidate)), ("b", (self.candidate, self.original))]
+
     def cleared_texts(self) -> Iterator[str]:
         """Yield all that an owner must clear before Workers see the Pair."""
         yield from (self.original, self.candidate)

@@ -64,6 +64,8 @@ class Predicted:
     """For each unit, 1 if the model wrote its text, −1 if it wrote the text that it is against, and otherwise 0."""
     baseline: str | None = None
     looks: int = 1
+    ties: int = 0
+    """How many of the last votes stand for two identical outputs, and so were given by nobody."""
 
     @cached_property
     def predictions(self) -> Array:

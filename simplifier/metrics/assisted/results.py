@@ -96,7 +96,8 @@ def assisted_results(study: Predicted) -> AssistedResults:
 
 
 def _figure(study: Predicted, people: Influence, model: Correction) -> tuple[AssistedFigure, Assistance]:
-    alpha, judgements = alpha_per_look(ALPHA, study.looks), people.vote_count
+    ties = int(np.count_nonzero(people.weights[len(people.weights) - study.ties :]))
+    alpha, judgements = alpha_per_look(ALPHA, study.looks), people.vote_count - ties
     if study.scale[0] < study.scale[1]:
         alone, found = Figure(value=people.value, ci=interval(people, study.looks)), assist(people, model, alpha)
     else:

@@ -1,15 +1,20 @@
-"""Telling a model's rows from people's in a file of answers, so that they are never imported as people's."""
+"""Telling a model's rows from people's in a file of answers, so that they are never counted as people's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import cache
 
 from annotations.files.column_names import folded
-from annotations.files.grid import plain_name
-from annotations.models.predictions import MAX_NAME_CHARACTERS
+from annotations.files.grid import Table, plain_name, shortened
+from annotations.files.text import InputFile
 from simplifier.errors import InputError
+from simplifier.metrics.display import listed
 
 MODEL, PEOPLE = "model", "people"
+MAX_NAME_CHARACTERS = 200
 UNNAMED_MODEL = "unnamed model"
+LEFT_OUT = "they are left out. `--predictions` sets a model beside people, and `--people` overrules a worker’s name"
+NOT_PEOPLES = "these figures say nothing about people"
 _JUDGES = ("judge", "rater", "annotator", "worker", "evaluator")
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 _MACHINES = ("model", "llm", "ai", "machine", "automatic", "synthetic", "bot")
@@ -51,6 +56,26 @@ def model_named(worker: str, marks: Mapping[str, str], given_by: str = "") -> st
         if is_marked or given_by == MODEL or looks_so
         else ""
     )
+
+
+def models_of_rows(table: Table, worker_columns: Collection[int], given_by: str = "") -> list[str]:
+    """Return for each of a table's rows the name of the model that gave it, or "" if a person did."""
+    marking = marking_columns(table.header)
+
+    @cache
+    def model_of(worker: str, *marks: str) -> str:
+        return model_named(worker, dict(zip(marking, marks, strict=True)), given_by)
+
+    return [
+        model_of(" ".join(cells[each] for each in worker_columns), *(cells[each] for each in marking.values()))
+        for _, cells in table.rows
+    ]
+
+
+def remark_on_models(file: InputFile, models: Collection[str], fate: str) -> None:
+    """Tell the user whose answers in a file are taken for a model's, and what is done with them."""
+    names = listed([shortened(name) for name in list(models)[:5]])
+    file.reading.remarks["models"] = f"{file.name}: the answers of {names} are a model’s, so {fate}."
 
 
 def only_a_models(filename: str) -> InputError:
