@@ -73,6 +73,11 @@ class People:
         ]
         return predicted_ratings(ratings, predictions, (low, high), own=own_systems)
 
+    @property
+    def evaluation(self) -> Evaluation | None:
+        """The votes of a Study that reports gains, over the whole Population, or None while there are none."""
+        return self._choices[0]
+
     @cached_property
     def _ranking(self) -> Choices:
         return Choices(self.study, self.layout)

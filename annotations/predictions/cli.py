@@ -30,8 +30,11 @@ def model_judge() -> None:
 def chat(study: Study, settings: dict[str, Any], cleared: bool, background: bool, format: str) -> None:
     """Plan a chat model's answers about all of the dataset's texts, for the study's systems."""
     from annotations.predictions.asking import plan_judge
+    from annotations.predictions.queries import why_no_saving
 
     plan = plan_judge(study, **settings)
+    if caution := why_no_saving(study):
+        click.echo(caution, err=True)
     _send(plan, cleared, background, format, f"`laymaker model-judge show {study.pk}` reports on it")
 
 

@@ -14,15 +14,15 @@ from django_scopes import scope
 from annotations.core.transfers import attachment
 from annotations.files.exports import csv_lines, json_lines
 from annotations.models import Predictor, Study
+from annotations.predictions import gain_tables
 from annotations.predictions.operations import EXPORT_FORMATS
 from annotations.predictions.population import layout_of, predictables, predicted_questions
 from annotations.predictions.queries import JudgeReport
 
-ARCHIVE_EXPLAINED = (
+_ARCHIVE_EXPLAINED = (
     "model-judges.json    Each model judge's assisted estimates and trust, as the app computed them\n"
-    "model-predictions.csv  Models' answers, which no other file counts. Texts outside the study come last\n"
+    "model-predictions.csv  Models' answers, which people's figures never count. Texts outside the study come last\n"
 )
-"""The lines of an archive's README about `archived_predictions`."""
 _EXPORTED = ("question", "pair", "side", "verdict", "value", "problem")
 
 
@@ -91,19 +91,23 @@ def export_predictions(predictor: Predictor, format: str) -> Iterator[bytes]:
     return json_lines(rows) if format == "jsonl" else csv_lines(_COLUMNS, rows)
 
 
-def archived_predictions(study: Study, reports: Sequence[JudgeReport], archived: Sequence[str]) -> dict[str, bytes]:
-    """Return the files that a Study's archive gains by its model judges.
+def archived_predictions(
+    study: Study, reports: Sequence[JudgeReport], archived: Sequence[str]
+) -> tuple[dict[str, bytes], str]:
+    """Return the files that a Study's archive gains by its model judges, and the lines of its README about them.
 
     An archive has no IDs. `archived` has those of the Sentences that it numbers from 1, and the others follow them.
     """
     labels = dict(study.dataset.sentences.order_by("position").values_list("position", "label"))
     numbers = {label: number for number, label in enumerate(dict.fromkeys([*archived, *labels.values()]), 1)}
     predictors = list(study.predictors.filter(pk__in=[each["id"] for each in reports]))
-    rows = _exported(study, predictors, {position: numbers[label] for position, label in labels.items()})
-    return {
+    by_position = {position: numbers[label] for position, label in labels.items()}
+    rows, tables = _exported(study, predictors, by_position), gain_tables.gain_tables(study, reports, by_position)
+    files = {
         "model-judges.json": json.dumps(reports, cls=DjangoJSONEncoder).encode(),
         "model-predictions.csv": b"".join(csv_lines(_COLUMNS, rows)),
     }
+    return files | tables, _ARCHIVE_EXPLAINED + (gain_tables.EXPLAINED if tables else "")
 
 
 def export_response(predictor: Predictor, format: str) -> StreamingHttpResponse:

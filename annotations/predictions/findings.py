@@ -80,8 +80,8 @@ def _note_on_estimates(study: Study, report: JudgeReport) -> str:
     )
     if design_of(study).reports_gain and report["texts"] > (size := study_size(study)):
         note += (
-            " Both figures take the share of unchanged outputs from all those texts, so people’s can differ a little "
-            f"from the study’s own, which is of its {size:,}."
+            " Both figures take the share of unchanged outputs from all those texts, so people’s figure can differ a "
+            f"little from that of the study’s own {size:,} texts."
         )
     return note
 

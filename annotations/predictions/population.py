@@ -11,6 +11,7 @@ from annotations.studies.designs import design_of
 from annotations.studies.designs.base import Plan, PlannedPair, Use
 from annotations.studies.plan import plan_pairs
 from annotations.studies.questions import Kind, Question
+from annotations.studies.selection import study_size
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import UNCHANGED, document_numbers, numbered
 from simplifier.text import canonical
@@ -69,6 +70,11 @@ def covers_dataset(study: Study) -> bool:
     if study.only_differing or study.pairings or design_of(study).runs_in_rounds:
         return False
     return all(each.run_on is None for each in study.systems.all())
+
+
+def has_further_texts(study: Study) -> bool:
+    """Return whether Predictors judge texts that the Study's readers never will, which is what saves judgements."""
+    return covers_dataset(study) and study_size(study) < study.dataset.size
 
 
 def _positions(study: Study) -> Sequence[int] | None:

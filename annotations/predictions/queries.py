@@ -1,6 +1,7 @@
 """What a Study's Predictors show: the estimates that they assist, and how far they can be trusted."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
@@ -9,7 +10,7 @@ import numpy as np
 from annotations.models import Predictor, Study
 from annotations.models.predictions import ChatProvenance
 from annotations.predictions.beside_people import Answered, People, as_peoples_answers, is_on_scale, spread_by_rank
-from annotations.predictions.population import predicted_questions
+from annotations.predictions.population import has_further_texts, predicted_questions
 from simplifier.metrics.assisted.predicted import Predicted
 from simplifier.metrics.assisted.results import AssistedResults, assisted_results
 from simplifier.metrics.assisted.trust import Trust, trust
@@ -78,6 +79,14 @@ def describe_predictor(predictor: Predictor) -> DescribedPredictor:
     }
 
 
+def why_no_saving(study: Study) -> str:
+    """Return a caution if no model judge could narrow the finished Study's intervals, or else ""."""
+    reason = People(study).why_not_random
+    if not reason and not has_further_texts(study):
+        reason = "People are to judge all the texts that the model would, since the study is no sample of more."
+    return reason and f"{reason} A model judge can be compared with people here, but won’t save judgements."
+
+
 def with_judges(study: Study, *, in_full: bool = False) -> WithJudges:
     """Return what a Study's results gain by its model judges, which is nothing if it has none."""
     reports = judge_reports(study, in_full=in_full)
@@ -93,7 +102,8 @@ def judge_reports(study: Study, *, in_full: bool = True) -> list[JudgeReport]:
     return [_report(people, each, in_full) for each in study.predictors.filter(ready=True)]
 
 
-def _report(people: People, predictor: Predictor, in_full: bool) -> JudgeReport:
+def stored_answers(predictor: Predictor) -> tuple[Mapping[str, Answered], Counter[str]]:
+    """Return a Predictor's values by Question, and how many are missing for each reason."""
     answered, missing = defaultdict(list), Counter[str]()
     rows = predictor.predictions.order_by("pair", "side").values_list("question", "pair", "side", "value", "problem")
     for question, pair, side, value, problem in rows:
@@ -101,6 +111,11 @@ def _report(people: People, predictor: Predictor, in_full: bool) -> JudgeReport:
             missing[problem] += 1
         else:
             answered[question].append((pair, side, value))
+    return answered, missing
+
+
+def _report(people: People, predictor: Predictor, in_full: bool) -> JudgeReport:
+    answered, missing = stored_answers(predictor)
     questions = [each for each in predicted_questions(people.study) if each in answered]
     return {
         **describe_predictor(predictor),

@@ -12,11 +12,10 @@ from annotations.core.transfers import uploaded
 from annotations.models import ChatRun, Dataset, DraftedQuestion, Job, Predictor, Study
 from annotations.operations import READ
 from annotations.predictions import actions, asking, drafting, forms, operations
-from annotations.predictions.beside_people import People
 from annotations.predictions.exports import export_response
 from annotations.predictions.findings import assisted_part, trust_part
 from annotations.predictions.population import require_predictable
-from annotations.predictions.queries import judge_reports
+from annotations.predictions.queries import judge_reports, why_no_saving
 from annotations.predictions.scores import stored_scores
 from annotations.studies.designs import design_of
 from annotations.studies.text_questions import require_text_questions
@@ -37,7 +36,7 @@ def judges(request: HttpRequest, study: Study) -> HttpResponse:
     ]
     runs = ChatRun.objects.filter(plan__study=study, plan__purpose=asking.PURPOSE, plan__ready=True)
     waiting = [(run.plan_id, run_summary(run)) for run in runs.exclude(job__state=Job.State.DONE)]
-    context = {"judges": shown, "waiting": waiting, "why_not_random": People(study).why_not_random}
+    context = {"judges": shown, "waiting": waiting, "why_no_saving": why_no_saving(study)}
     return show(request, "predictions/judges.html", study.project, study=study, **context)
 
 
@@ -48,7 +47,7 @@ def new_chat_judge(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_on(form):
             return redirect("chatplan", asking.plan_judge(study, **form.cleaned_data).pk)
-    context = {"form": form, "has_endpoint": bool(endpoints())}
+    context = {"form": form, "has_endpoint": bool(endpoints()), "why_no_saving": why_no_saving(study)}
     return show(request, "predictions/chat_judge.html", study.project, study=study, **context)
 
 

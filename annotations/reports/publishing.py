@@ -14,7 +14,7 @@ from django.utils.http import content_disposition_header
 from annotations.core.audit import Event, audit
 from annotations.models import Study
 from annotations.models.tokens import new_token
-from annotations.predictions.exports import ARCHIVE_EXPLAINED, archived_predictions
+from annotations.predictions.exports import archived_predictions
 from annotations.reports.expert_review import review_files
 from annotations.reports.methods import review_paragraphs, systems_paragraphs
 from annotations.reports.scorecard.card import Scored, score_beside
@@ -103,7 +103,8 @@ def study_archive(
     results = analysis.results
     extras = {"methods.txt": as_text([results["methods"]]), **(more_files or {})}
     if "model_judges" in results:
-        extras, explained = extras | _model_files(analysis), ARCHIVE_EXPLAINED + explained
+        model_files, about_them = _model_files(analysis)
+        extras, explained = extras | model_files, about_them + explained
     missing, simulated = results["missing"], results["simulated"]
     about = _AboutStudy(
         name=results["name"], design=results["design"], simulated=simulated, missing=missing, settings=results["facts"]
@@ -119,8 +120,8 @@ def study_archive(
     return write_archive(analysis.evidence, analysis.texts, about, extras, analysis.parts.words, explained)
 
 
-def _model_files(analysis: Analysis | AnswerAnalysis) -> dict[str, bytes]:
-    """Return an archive's files about model judges, in which each text has the number that the other files give it."""
+def _model_files(analysis: Analysis | AnswerAnalysis) -> tuple[dict[str, bytes], str]:
+    """Return an archive's files about model judges, with texts numbered as in its other files, and README lines."""
     if isinstance(analysis, AnswerAnalysis):
         study, archived = analysis.counted.study, [str(item) for _, item in shown_texts(analysis.counted)]
     else:

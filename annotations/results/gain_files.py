@@ -20,7 +20,7 @@ from simplifier.metrics.analysis import Evidence, Figures, analyse
 from simplifier.metrics.assisted.records import ModelResults, WithModel, gains_with_model, model_on_gains
 from simplifier.metrics.breakdowns import column_groups
 from simplifier.metrics.correlation import averaged_score
-from simplifier.metrics.designs.answers import Prediction
+from simplifier.metrics.designs.answers import UNJUDGED, Prediction
 from simplifier.metrics.designs.gain import NEVER_MIXED, ONE_BASELINE, JudgedOutput, Vote, tallied
 from simplifier.metrics.display import format_gain
 from simplifier.metrics.evaluation import MAX_JUDGES, VERDICTS, side_number
@@ -28,8 +28,6 @@ from simplifier.metrics.gain import Gain, gain_from_counts
 from simplifier.metrics.pace import mean_words
 
 COUNTS = (*VERDICTS, "U")
-UNJUDGED = "PENDING"
-"""The verdict in the row of an output that is changed but has no judgement yet."""
 _HINT = "Counts need SYSTEM, S, F, E, N and U; judgements need SYSTEM, SENTENCE, WORKER and VERDICT."
 
 

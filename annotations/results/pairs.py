@@ -20,7 +20,6 @@ from annotations.results.designs.families import FAMILIES
 from annotations.results.designs.records import families_of, read_counted, reading_seconds
 from annotations.results.designs.shown import GivenAnswers, ShownQuestion, given_answers, shown_questions
 from annotations.results.designs.tables import long_table
-from annotations.results.gain_files import UNJUDGED
 from annotations.results.operations import EXPORT_FILES, ORDER
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
@@ -28,6 +27,7 @@ from annotations.studies.evaluation import require_opened
 from annotations.studies.plan import plan_study
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
+from simplifier.metrics.designs.answers import UNJUDGED
 from simplifier.metrics.evaluation import EASIER, POINTS, VERDICTS, numbered
 from simplifier.text import canonical
 

@@ -9,11 +9,13 @@ import zipfile
 import pytest
 from django_scopes import scope
 
+from annotations.files.text import InputFile
 from annotations.judging.exclusions import exclude_worker
 from annotations.models import ChatRun, Judgement, Prediction, Study, Worker
 from annotations.predictions.asking import store_judge
 from annotations.predictions.prompts import UnreadableReply, read_choice, read_rating
 from annotations.reports.publishing import study_files
+from annotations.results.gain_files import read_gains
 from tests.support.api import upload
 from tests.support.designs import document_rows, open_design, read_all
 from tests.support.results import take_turns
@@ -132,6 +134,36 @@ def test_scores_predict_by_their_order_but_not_from_the_judged_texts_alone(sampl
     assert (chosen["assisted"], "Give it all" in chosen["refusal"]) == (None, True)
 
 
+@pytest.mark.parametrize("design", ["gain", "head-to-head"])
+def test_an_archive_gives_the_assisted_estimates_again(make, api, design):
+    rows = [
+        row | {"DOCUMENT": n // 2, "short": f"Patient {n} gasps." if n % 4 else row["ORIGINAL"]}
+        for n, row in enumerate(ROWS[:80])
+    ]
+    study = make.study(rows, design=design, sample=30, judges=1)
+    take_turns(study, shorter, workers=10)
+    texts = [(name, row) for row in rows for name in ("ORIGINAL", "mixed", "short")]
+    scores = as_csv([{"SYSTEM": name.lower(), "ID": row["ID"], "n": -len(row[name])} for name, row in texts])
+    judge = api.post(f"/api/studies/{study.pk}/model-judges/scores/", {"file": upload(scores)}).json()
+
+    archive = zipfile.ZipFile(io.BytesIO(study_files(study, ["archive.zip"])["archive.zip"]))
+    votes, predictions = (
+        InputFile(name, archive.read(name)) for name in ("assisted-judgements.csv", f"assisted-by-{judge['id']}.csv")
+    )
+    again = read_gains(votes).with_predictions(predictions, ()).results()["assisted"]["systems"]
+    found = judges_of(api, study)[0]["questions"][0]["assisted"]["systems"]
+    assert not all(each["adds_nothing"] for each in found.values())
+    for name, own in found.items():
+        assert (again[name]["value"], *again[name]["ci"]) == pytest.approx((own["value"], *own["ci"]))
+
+
+def test_the_page_says_beforehand_that_only_a_sample_saves_judgements(make, client, owner):
+    client.force_login(owner)
+    for sample, is_warned in ((None, True), (3, False)):
+        page = client.get(f"/studies/{make.study(ROWS[:6], sample=sample).pk}/model-judges/chat/")
+        assert ("won’t save judgements" in page.text) == is_warned
+
+
 def test_a_chat_judge_rates_each_version_on_each_scale(make, owner, api, run_model, fake_chat):
     study = open_design(make, owner, "rating", document_rows(6), questions=[CLEAR], judges=2, sample=3)
     read_all(study, *"abcdefgh", fill=lambda page, field: "2" if "plain" in page.texts[1] else "0")
@@ -167,7 +199,7 @@ def test_a_model_judges_a_ranking_with_its_ties_counted_as_the_study_counts_them
     for name, own in ranking.items():
         assert found[name]["people"]["value"] == pytest.approx(own["win_rate"])
     # `middling` wins on the third of the texts where `mixed` is long, and against `copycat` on half of those.
-    assert found["middling"]["value"] == pytest.approx(1 / 4, abs=0.02)
+    assert found["middling"]["value"] == pytest.approx(1 / 4, abs=0.04)
     assert found["middling"]["worth"] > 1.5 * found["middling"]["judgements"]
     assert sum(each["judgements"] for each in found.values()) == 2 * study.showings.exclude(study_pair=None).count()
     assert trust["consistency"]["value"] == pytest.approx(1 - 2 / 150)

@@ -11,7 +11,9 @@ from simplifier.errors import InputError
 from simplifier.metrics.evaluation import VERDICTS
 
 WINNERS = ("a", "b", "same", "neither")
-GAIN_VERDICTS = (*VERDICTS, "U", "PENDING")
+UNJUDGED = "PENDING"
+"""The verdict in the row of an output that is changed but has no judgement yet."""
+GAIN_VERDICTS = (*VERDICTS, "U", UNJUDGED)
 """The verdicts of a judgement, and the marks of an output that is unchanged or has no judgement yet."""
 CONTROL = "original"
 NO_TEXT = "no text"
