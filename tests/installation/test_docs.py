@@ -97,6 +97,8 @@ def test_a_pages_commands_work_in_their_order(page, db, prolific, fake_chat, tmp
     monkeypatch.setenv("LAYMAKER_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     write_files(tmp_path)
+    if page == "docs/judges.md":
+        fake_chat.answer = lambda prompt: "A" if "Text A" in prompt else "Question: When?\nRight: Now\nWrong: Later"
     BEGINNINGS.get(page, lambda: None)()
     for words in commands(page):
         if words[0] not in RUN_APART:
