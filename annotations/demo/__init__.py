@@ -102,7 +102,7 @@ def _add_studies(dataset: Dataset, owner: User, *, suffix: str) -> None:
 def add_model_judge(dataset: Dataset, owner: User, *, suffix: str = "") -> None:
     """Add a finished Study of a random part of the Dataset, with a made-up model judge of all of it."""
     name = f"A sample with a simulated model judge{suffix}"
-    simulate_model_judge(_finished(dataset, owner, name=name, unevenness=UNEVENNESS, sample=25, judges=5))
+    simulate_model_judge(_finished(dataset, owner, name=name, unevenness=UNEVENNESS, sample=25, judges=5, seed=1))
 
 
 def add_other_designs(project: Project, owner: User) -> None:
