@@ -87,11 +87,11 @@ def test_the_proposal_is_the_cheapest_mix_and_leads_to_a_study_with_its_settings
     assert plan_size(dataset=dataset.pk)["study"] is None
 
 
-@pytest.mark.parametrize("design", ["gain", "ranking"])
-def test_the_command_proposes_options_that_make_that_study(laymaker, design):
+@pytest.mark.parametrize(("design", "difference"), [("gain", 0.45), ("ranking", 0.25)])
+def test_the_command_proposes_options_that_make_that_study(laymaker, design, difference):
     table = laymaker.file("t.csv", as_csv(rows(60)))
     draft = laymaker.json("study", "create", table, "--design", design, "--system", "plain", "--system", "wordy")
-    asked = ("plan", "--study", draft["id"], "--difference", 0.45)
+    asked = ("plan", "--study", draft["id"], "--difference", difference)
     mix = laymaker.json(*asked)["proposal"]["cheapest"]
 
     edited = laymaker.json("study", "edit", draft["id"], *laymaker.run(*asked).stdout.rpartition(": ")[2].split())
