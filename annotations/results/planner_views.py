@@ -87,7 +87,7 @@ class PlannerForm(SettingsForm):
     def study_address(self, plan: SizePlan | ReadingPlan) -> str | None:
         """Return the address of the study's form with the proposal filled in, or None if no texts are chosen."""
         kind, _, pk = self.cleaned_data["texts"].partition("-")
-        pilot = self.cleaned_data.get("pilot")
+        pilot = self.cleaned_data.get("pilot", "")
         if not plan["study"] or not (kind or pilot):
             return None
         page = "edit-study" if kind == "draft" else "new-study"

@@ -378,8 +378,8 @@ def _comparison_predictions(answered: Sequence[_Cells]) -> Iterator[ComparisonPr
         a, b = cells.system("system_a"), cells.system("system_b")
         if a == b:
             raise cells.error("system_b", f"{b} is compared with itself")
-        texts = {role: cells.optional(role) for role in ("text_a", "text_b")}
-        yield ComparisonPrediction(**cells.of_any_prediction() | texts, system_a=a, system_b=b)
+        text_a, text_b = cells.optional("text_a"), cells.optional("text_b")
+        yield ComparisonPrediction(**cells.of_any_prediction(), system_a=a, system_b=b, text_a=text_a, text_b=text_b)
 
 
 _KINDS: dict[type[ItemAnswer], tuple[Roles, Callable[[Sequence[_Cells]], Iterator[Any]]]] = {
