@@ -44,6 +44,7 @@ TO_TRY: dict[str, dict[str, Any]] = {
     "Try a comprehension test": {"design": "comprehension"},
 }
 FINISHED: dict[str, dict[str, Any]] = {
+    "A finished study of documents": {"design": "gain", "seed": "1"},
     "A finished ranking": {"design": "ranking", "judges": 7},
     "A finished rating study": {"design": "rating", "judges": 5},
     "A finished comprehension test": {
@@ -108,7 +109,7 @@ def add_model_judge(dataset: Dataset, owner: User, *, suffix: str = "") -> None:
 def add_other_designs(project: Project, owner: User) -> None:
     """Add the documents, with reviews of their facts and an open Study of each further Design.
 
-    Each Design that reports no gain also gets a finished Study.
+    Finished Studies and a finished review, all simulated, fill every column of the documents' scorecard.
     """
     dataset = _imported(project, DOCUMENTS_NAME, DOCUMENTS)
     for name, settings in FINISHED.items():

@@ -72,11 +72,19 @@ def _answer(
 ) -> Assignment | None:
     """Answer a page at random, and return the Worker's next one."""
     design, text = design_of(study), assignment.texts[1]
-    keenness = 1 if design.reports_gain else 6  # Two rewrites differ far less than a rewrite and its original.
+    keenness = _keenness(study, text)
     choice = _choose(assignment.texts, study.language, chance, keenness, unevenness) if design.compares else None
     fields = [each for each in design.fields(study, assignment) if each.options]
     form = {each.name: str(_pick(each, text, study.language, chance)) for each in fields}
     return advance(study=study, secret=secret, answer=(assignment.key, choice), form=form).current
+
+
+def _keenness(study: Study, text: str) -> float:
+    """Return how strongly a Worker prefers commoner words.
+
+    Two rewrites differ far less than a rewrite and its original, and several sentences give more to go on than one.
+    """
+    return min(len(sentence_spans(text, study.language)), 3) if design_of(study).reports_gain else 6
 
 
 def simulate_model_judge(study: Study) -> None:
@@ -165,9 +173,10 @@ def _random_answer(item: Item, chance: random.Random) -> Answer:
     if rubric_of(item.queue) == FACTS:
         return _answer_on_facts(item, chance)
     if rubric_of(item.queue) == GRAMMAR:
-        return {"label": chance.choices(list(GRAMMAR.labels), weights=[7, 2, 1])[0]}
-    if item.sentence and any(_is_missing(each.text, item) for each in item.sentence.key_facts.all()):
-        return {"label": CHANGED, "kinds": ["omission"], "harm": chance.random() < 0.5}
+        return {"label": chance.choices(list(GRAMMAR.labels), weights=[17, 2, 1])[0]}
+    if item.sentence and (facts := item.sentence.key_facts.all()):
+        changed = {"label": CHANGED, "kinds": ["omission"], "harm": chance.random() < 0.5}
+        return changed if any(_is_missing(each.text, item) for each in facts) else {"label": PRESERVED}
     if chance.random() < 0.8:
         return {"label": PRESERVED}
     return {"label": CHANGED, "kinds": [chance.choice(list(ERROR_KINDS))], "harm": chance.random() < 0.2}

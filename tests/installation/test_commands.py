@@ -141,14 +141,14 @@ def test_the_demo_without_its_model_says_so_and_is_finished_by_a_later_start(lay
     laymaker.run("project", "demo"), laymaker.run("project", "demo")
     studies = laymaker.json("project", "show", 1)["studies"]
     finished, to_try = ("closed", True), ("open", False)
-    kinds = [finished, to_try, *[finished] * 4, *[to_try] * 5, finished, to_try, finished]
+    kinds = [finished, to_try, *[finished] * 5, *[to_try] * 5, finished, to_try, finished]
     assert [(each["state"], each["simulated"]) for each in studies] == kinds
-    assert laymaker.json("study", "results", 12)["systems"]["laymaker"]["changed"] > 40
-    assert laymaker.run("study", "results", 12).stdout.startswith("SIMULATED")
-    assert {(each["simulated"], each["route"]) for each in laymaker.lines("study", "export", 12)} == {
+    assert laymaker.json("study", "results", 13)["systems"]["laymaker"]["changed"] > 40
+    assert laymaker.run("study", "results", 13).stdout.startswith("SIMULATED")
+    assert {(each["simulated"], each["route"]) for each in laymaker.lines("study", "export", 13)} == {
         (True, "simulated")
     }
-    assert laymaker.lines("study", "export", 13) == []
+    assert laymaker.lines("study", "export", 14) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Reads /proc.")

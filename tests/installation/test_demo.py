@@ -10,6 +10,8 @@ from annotations.models import Seat, Study
 from annotations.models.review import Sample
 from annotations.predictions.actions import remove_predictor
 from annotations.reports.publishing import study_files
+from annotations.reports.scorecard.card import score
+from annotations.reports.scorecard.records import COLUMNS
 from annotations.results.planning import plan_size
 from annotations.studies.designs import DESIGNS
 
@@ -33,9 +35,16 @@ def test_an_interrupted_demo_ends_with_every_design_and_full_results(project, ow
     to_try, finished = (list(Study.objects.filter(simulated=each)) for each in (False, True))
     assert sorted(each.design for each in to_try) == sorted(set(DESIGNS) - {"gain"})
     assert all("I agree: start" in client.get(each.judge_path, follow=True).text for each in to_try)
-    assert [each.state for each in finished] == ["closed"] * 3
+    assert [each.state for each in finished] == ["closed"] * 4
     assert not Seat.objects.filter(study__simulated=True).exclude(state=Seat.State.FILLED).exists()
     assert all(plan_size(pilot=each.pk)["simulated"] for each in finished)
+
+    dataset = finished[0].dataset
+    card = score(dataset, simulated=True).card
+    assert all(row[column] for row in card["systems"].values() for column in COLUMNS)
+    said = {each["system"]: each["text"] for each in card["findings"] if each["trade_off"]}
+    assert "plain" not in said and said["brief"].startswith("brief is easier than the original, but less faithful.")
+    assert score(dataset).card["sources"] == {}
 
     client.force_login(owner)
     simulated, *to_review = Sample.objects.order_by("pk")

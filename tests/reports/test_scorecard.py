@@ -102,7 +102,7 @@ def test_a_full_scorecard_has_each_sources_own_figures_and_publishes_nothing_pri
     assert brief["understood"]["cautions"] == ["unfinished"]
     experts = [(brief[key]["value"], brief[key]["n"]) for key in ("grammar", "meaning", "facts_kept", "harmful_errors")]
     assert experts == [(1, 6), (0, 6), (pytest.approx(0.5), 6), (pytest.approx(1), 6)]
-    assert list(brief["automatic"]) == ["flesch_kincaid", "flagged"]
+    assert list(brief["automatic"]) == ["flesch_kincaid", "flagged_provisionally"]
 
     files = paper_files(score(dataset), ["archive.zip", "methods.txt", "scorecard.csv"])
     methods, archive = files["methods.txt"].decode(), zipfile.ZipFile(io.BytesIO(files["archive.zip"]))

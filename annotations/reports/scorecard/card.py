@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
+from annotations.datasets.fact_checks import flagged_share
 from annotations.models import Dataset, Study, System
 from annotations.models.datasets import StoredScores
 from annotations.models.review import Queue
@@ -154,13 +155,15 @@ def _row(cells: dict[str, Cell | None], automatic: dict[str, Figure]) -> Row:
 
 def _automatic(system: System) -> dict[str, Figure]:
     """Return a System's automatic metrics, as far as they are computed and mean something."""
-    if system.scores is None or system.run_on is not None:  # The texts that it never saw would count as unchanged.
+    if system.run_on is not None:  # The texts that it never saw would count as unchanged.
         return {}
     is_reference = system.kind == System.Kind.REFERENCE  # It would be scored against itself.
     size, keys = system.dataset.size, _READABILITY if is_reference else (*_AGAINST_REFERENCES, *_READABILITY)
-    figures = dict(_metrics(system.scores, keys, size))
-    if (flagged := system.scores.get("flagged")) is not None:
-        figures["flagged"] = Figure(value=flagged / size, ci=wilson_interval(flagged / size, size), n=size)
+    figures, flagged = dict(_metrics(system.scores or {}, keys, size)), flagged_share(system)
+    if (share := flagged["share"]) is not None:
+        # The two checks flag very different shares, so their figures must not stand in one column.
+        key, n = "flagged" if flagged["method"] == "full" else "flagged_provisionally", flagged["outputs"]
+        figures[key] = Figure(value=share, ci=wilson_interval(share, n), n=n)
     return figures
 
 

@@ -73,11 +73,11 @@ def _difference(cell: Cell | None) -> Difference | None:
 def _losses(row: Row) -> Iterator[str]:
     """Yield a phrase for each interval that shows a System to be less faithful than the original."""
     if (cell := row["meaning"]) and cell["ci"] and cell["ci"][1] < FAITHFUL_SHARE:
-        yield f"the meaning kept in {_with_interval(cell)} of its changed outputs"
+        yield f"that {_with_interval(cell)} of its changed outputs kept the meaning"
     if (cell := row["facts_kept"]) and cell["ci"] and cell["ci"][1] < FAITHFUL_SHARE:
-        yield f"{_with_interval(cell)} of the key facts kept"
+        yield f"that it kept {_with_interval(cell)} of the key facts"
     if (cell := row["harmful_errors"]) and cell["ci"] and cell["ci"][0] > 0:
-        yield f"{_with_interval(cell)} errors that could harm per document"
+        yield f"that it made {_with_interval(cell)} errors per document that could harm"
 
 
 def _is_faithful(row: Row) -> bool:
