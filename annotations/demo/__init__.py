@@ -35,7 +35,7 @@ DATASET_NAME = "Invented clinical sentences"
 REFERENCE = {"model-written reference": "reference"}
 DOCUMENTS, QUESTIONS = Path(__file__).with_name("documents.tsv"), Path(__file__).with_name("questions.tsv")
 KEY_FACTS = Path(__file__).with_name("key_facts.tsv")
-DOCUMENTS_NAME = "Invented clinical documents (model-written)"
+DOCUMENTS_NAME = "Twelve invented documents (model-written)"
 TO_TRY: dict[str, dict[str, Any]] = {
     "Try finding the best system": {"design": "best"},
     "Try head to head": {"design": "head-to-head", "systems": ["plain", "friendly"]},
@@ -45,8 +45,8 @@ TO_TRY: dict[str, dict[str, Any]] = {
 }
 FINISHED: dict[str, dict[str, Any]] = {
     "A finished study of documents": {"design": "gain", "seed": "1"},
-    "A finished ranking": {"design": "ranking", "judges": 7},
-    "A finished rating study": {"design": "rating", "judges": 5},
+    "A finished ranking": {"design": "ranking", "judges": 4},
+    "A finished rating study": {"design": "rating", "judges": 3},
     "A finished comprehension test": {
         "design": "comprehension",
         "judges": 5,

@@ -173,7 +173,7 @@ def _random_answer(item: Item, chance: random.Random) -> Answer:
     if rubric_of(item.queue) == FACTS:
         return _answer_on_facts(item, chance)
     if rubric_of(item.queue) == GRAMMAR:
-        return {"label": chance.choices(list(GRAMMAR.labels), weights=[17, 2, 1])[0]}
+        return {"label": chance.choices(list(GRAMMAR.labels), weights=[37, 2, 1])[0]}
     if item.sentence and (facts := item.sentence.key_facts.all()):
         changed = {"label": CHANGED, "kinds": ["omission"], "harm": chance.random() < 0.5}
         return changed if any(_is_missing(each.text, item) for each in facts) else {"label": PRESERVED}

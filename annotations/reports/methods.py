@@ -47,12 +47,21 @@ def _called(scored: Scored, key: str) -> str:
     return f"{source['kind']} {source['id']}"
 
 
-def systems_paragraphs(systems: Sequence[System], *, quoting: bool = True) -> list[str]:
-    """Return a paragraph for each System that a chat model made here. Without `quoting`, it leaves the prompt out."""
-    return [" ".join(_chat_system(each, quoting)) for each in systems if each.kind == System.Kind.CHAT]
+def systems_paragraphs(systems: Sequence[System]) -> list[str]:
+    """Return a paragraph for each System that a chat model made here, which ends with its prompt."""
+    return [" ".join(_chat_system(each)) for each in systems if each.kind == System.Kind.CHAT]
 
 
-def _chat_system(system: System, quoting: bool) -> Iterator[str]:
+def prompt_paragraphs(systems: Sequence[System]) -> list[str]:
+    """Return only the prompts of those paragraphs, to follow a Study's own, which already names its chat models."""
+    return [_prompt(each) for each in systems if each.kind == System.Kind.CHAT]
+
+
+def _prompt(system: System) -> str:
+    return f"The prompt of {system.name}, with {{text}} for the original, was: “{system.config['prompt']}”"
+
+
+def _chat_system(system: System) -> Iterator[str]:
     config, provenance = system.config, system.provenance
     times = (provenance.get(key) for key in ("first_reply_at", "last_reply_at"))
     days = list(dict.fromkeys(date_format(datetime.fromisoformat(each), "j F Y") for each in times if each))
@@ -64,8 +73,7 @@ def _chat_system(system: System, quoting: bool) -> Iterator[str]:
         yield f"The endpoint named the model that answered as {listed(answered_by)}."
     if missing := sum(provenance.get("missing", {}).values()):
         yield f"It gave no usable output for {counted(missing, 'text')}."
-    if quoting:
-        yield f"The prompt, with {{text}} for the original, was: “{config['prompt']}”"
+    yield _prompt(system)
 
 
 def review_paragraphs(scored: Scored) -> list[str]:

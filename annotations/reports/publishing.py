@@ -16,7 +16,7 @@ from annotations.models import Study
 from annotations.models.tokens import new_token
 from annotations.predictions.exports import archived_predictions
 from annotations.reports.expert_review import review_files
-from annotations.reports.methods import review_paragraphs, systems_paragraphs
+from annotations.reports.methods import prompt_paragraphs, review_paragraphs
 from annotations.reports.scorecard.card import Scored, score_beside
 from annotations.reports.scorecard.page import card_page
 from annotations.results.analysis import Analysis, analyse_study
@@ -62,8 +62,8 @@ class Publication:
     @cached_property
     def paragraphs(self) -> list[str]:
         """The paragraphs of the methods."""
-        systems = systems_paragraphs(self.scored.systems, quoting=self.quoting)
-        return [self.analysis.results["methods"], *systems, *review_paragraphs(self.scored)]
+        prompts = prompt_paragraphs(self.scored.systems) if self.quoting else []
+        return [self.analysis.results["methods"], *prompts, *review_paragraphs(self.scored)]
 
     def methods(self) -> bytes:
         return as_text(self.paragraphs)

@@ -50,7 +50,7 @@ LOSSY = cell("meaning", 0.5, [0.3, 0.7])
             },
             False,
             "x is easier than the original.",
-            "don’t settle whether it is better or less understood than the original and whether it is faithful.",
+            "don’t settle whether it is better or less understood than the original, or whether it is faithful.",
         ),
         (
             {"meaning": cell("meaning", 1, [0.96, 1], cautions=["unfinished"])},

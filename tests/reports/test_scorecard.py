@@ -91,7 +91,8 @@ def test_a_full_scorecard_has_each_sources_own_figures_and_publishes_nothing_pri
     score_dataset(dataset)
     chat = {"config": {"model": "m-1", "prompt": "Private prompt: {text}", "temperature": 0}, "kind": "chat"}
     dates = {"first_reply_at": "2026-03-04T10:00:00+00:00", "last_reply_at": "2026-03-04T10:05:00+00:00"}
-    System.objects.filter(name="brief").update(**chat, provenance={"answered_by": {"m-1-03": 6}, **dates})
+    provenance = {"address": "http://127.0.0.1/v1", "answered_by": {"m-1-03": 6}, **dates}
+    System.objects.filter(name="brief").update(**chat, provenance=provenance)
 
     card = api_for(owner).get(f"/api/datasets/{dataset.pk}/scorecard/").json()
     brief, own = card["systems"]["brief"], study_results(gain)["systems"]["brief"]
@@ -125,7 +126,8 @@ def test_a_full_scorecard_has_each_sources_own_figures_and_publishes_nothing_pri
         row for row in csv.DictReader(io.StringIO(reviews)) if (row["RUBRIC"], row["SYSTEM"]) == ("facts", "brief")
     ]
     assert [(row["REVIEWER"], row["HARMFUL"], row["FACTS_KEPT"]) for row in of_facts] == [("1", "1", "1")] * 6
-    assert f"Review {sample.pk}." in of_study.read("methods.txt").decode()
+    own_methods = of_study.read("methods.txt").decode()
+    assert [own_methods.count(each) for each in (f"Review {sample.pk}.", "m-1-03", "Private prompt")] == [1, 1, 1]
 
     share_report(gain)
     public = BeautifulSoup(Client().get(gain.report_path).text, "html.parser")

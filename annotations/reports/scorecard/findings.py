@@ -112,6 +112,6 @@ def _unknown(row: Row, is_settled: tuple[bool, bool, bool]) -> Iterator[str]:
     questions = ("easier than the original", "better or less understood than the original", "faithful")
     open_ones = [each for each in zip(questions, is_measured, is_settled, strict=True) if not each[2]]
     if unsettled := [f"whether it is {question}" for question, measured, _ in open_ones if measured]:
-        yield f"The figures don’t settle {listed(unsettled)}."
+        yield f"The figures don’t settle {', or '.join(unsettled)}."
     if unmeasured := [f"whether it is {question}" for question, measured, _ in open_ones if not measured]:
-        yield f"Nothing here measures {listed(unmeasured)}."
+        yield f"Nothing here measures {', or '.join(unmeasured)}."
