@@ -45,11 +45,12 @@ TO_TRY: dict[str, dict[str, Any]] = {
 }
 FINISHED: dict[str, dict[str, Any]] = {
     "A finished study of documents": {"design": "gain", "seed": "1"},
-    "A finished ranking": {"design": "ranking", "judges": 4},
-    "A finished rating study": {"design": "rating", "judges": 3},
+    "A finished ranking": {"design": "ranking", "judges": 4, "seed": "2"},
+    "A finished rating study": {"design": "rating", "judges": 3, "seed": "3"},
     "A finished comprehension test": {
         "design": "comprehension",
         "judges": 5,
+        "seed": "4",
         "no_text": True,
         "questionnaire": ["health-literacy"],
     },

@@ -32,14 +32,21 @@ def scorecard_paragraph(scored: Scored) -> str:
     texts = counted(dataset.size, f"{language_name(dataset.language)} text")
     sentences = ["SIMULATED: a random number generator gave these answers, not people."] * card["simulated"]
     sentences.append(f"The scorecard covers {listed(list(card['systems'])) or 'no system'} on a dataset of {texts}.")
-    for column, leading in card["leading"].items():
-        cells = {name: cell for name, row in card["systems"].items() if (cell := cell_in(row, column))}
-        others = [name for name, cell in cells.items() if cell["source"] != leading]
-        exceptions = [f"{_called(scored, cells[name]['source'])} for {name}" for name in others]
-        but = f", but from {listed(exceptions)}, and so is not comparable there" if others else ""
-        sentences.append(f"“{COLUMNS[column]}” is from {_called(scored, leading)}{but}.")
+    headings: dict[str, list[str]] = {}
+    for column in card["leading"]:
+        headings.setdefault(_origin(scored, column), []).append(f"“{COLUMNS[column]}”")
+    sentences += [f"The figures of {listed(own)} are from {origin}." for origin, own in headings.items()]
     sentences.append("No figure pools two studies or reviews." if card["sources"] else "Nobody has judged them yet.")
     return " ".join(sentences)
+
+
+def _origin(scored: Scored, column: str) -> str:
+    """Return a phrase that names a column's leading source, and any other that fills one of its Cells."""
+    leading = scored.card["leading"][column]
+    sources = {name: cell["source"] for name, row in scored.card["systems"].items() if (cell := cell_in(row, column))}
+    others = [f"{_called(scored, key)} for {name}" for name, key in sources.items() if key != leading]
+    but = f", but from {listed(others)}, and so are not comparable there" if others else ""
+    return _called(scored, leading) + but
 
 
 def _called(scored: Scored, key: str) -> str:
@@ -125,7 +132,7 @@ def _queue(queue: Queue, account: QueueAccount) -> Iterator[str]:
 
 
 def _key_facts(account: QueueAccount) -> Iterator[str]:
-    if origins := [f"{count:,} {_FACT_ORIGINS[origin]}" for origin, count in account["key_facts"].items()]:
+    if origins := [f"{_FACT_ORIGINS[origin]} ({count:,})" for origin, count in account["key_facts"].items()]:
         yield f"They also judged each key fact as kept, missing or wrong. The key facts were {listed(origins)}."
     if account["drafting_models"]:
         yield f"The drafts were by {listed(account['drafting_models'])}."

@@ -1,20 +1,23 @@
 """The one step that a Project's page proposes, which leads from a first upload to a full scorecard."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from django.db.models import Max
+from django.db.models import Avg, Max
+from django.db.models.functions import Length
 from django.urls import reverse
 
 from annotations.models import Dataset, Study
 from annotations.models.review import Queue
 from annotations.reports.scorecard.card import column_candidates, has_simulated_answers
 from annotations.reports.scorecard.page import address_of, new_source
-from annotations.reports.scorecard.records import EASIER, MEANING, UNDERSTOOD, Candidate
+from annotations.reports.scorecard.records import EASIER, HARMFUL_ERRORS, MEANING, UNDERSTOOD, Candidate
+from annotations.review.passages import LONG_CHARACTERS
 
 _QUESTIONS = {
     EASIER: "Find out whether readers find the rewrites in “{}” easier.",
     MEANING: "Have experts check whether the rewrites in “{}” keep the meaning.",
+    HARMFUL_ERRORS: "Have experts check whether the rewrites in “{}” keep the facts.",
     UNDERSTOOD: "Find out whether readers understand more of the rewrites in “{}”.",
 }
 
@@ -47,19 +50,33 @@ def _steps(dataset: Dataset, may_start: bool) -> Iterator[Step]:
     name, scorecard = dataset.name, reverse("scorecard", args=[dataset.pk])
     columns = column_candidates(dataset, simulated=False)
     sources = list({each.key: each for own in columns.values() for each in own}.values())
-    if not any(each.source["answers"] for each in sources) and has_simulated_answers(dataset):
+    is_answered = any(each.source["answers"] for each in sources)
+    if dataset.project.is_demo and not is_answered and has_simulated_answers(dataset):
         text = f"See what the scorecard of “{name}” looks like with simulated answers."
         yield Step(text, "See the simulated scorecard", f"{scorecard}?simulated=on")
     if may_start:
         if not dataset.systems.filter(ready=True).exists():
             yield Step(f"“{name}” has no rewrites yet.", "Get rewrites", reverse("dataset", args=[dataset.pk]))
         yield from filter(None, map(_awaited_step, sources))
-        for column, question in _QUESTIONS.items():
-            if not columns[column]:
-                yield Step(question.format(name), *new_source(dataset, column, []))
+        for column in _columns_to_start(dataset, columns):
+            yield Step(_QUESTIONS[column].format(name), *new_source(dataset, column, []))
     running = not all(each.source["finished"] for each in sources)
     state = "fills as answers come in" if running else "shows what is known about each system"
     yield Step(f"The scorecard of “{name}” {state}.", "See the scorecard", scorecard)
+
+
+def _columns_to_start(dataset: Dataset, columns: Mapping[str, list[Candidate]]) -> Iterator[str]:
+    """Yield a column for each of the three questions that no Study or review of the Dataset asks yet.
+
+    One review of faithfulness is enough: fact by fact for documents, and by one label for sentences.
+    """
+    if not columns[EASIER]:
+        yield EASIER
+    if not (columns[MEANING] or columns[HARMFUL_ERRORS]):
+        length = dataset.sentences.aggregate(mean=Avg(Length("text"), default=0))["mean"]
+        yield HARMFUL_ERRORS if length >= LONG_CHARACTERS else MEANING
+    if not columns[UNDERSTOOD]:
+        yield UNDERSTOOD
 
 
 def _awaited_step(candidate: Candidate) -> Step | None:
@@ -76,6 +93,8 @@ def _awaited_step(candidate: Candidate) -> Step | None:
         return Step(
             f"The study “{row.name}” has all its answers. Close it to fix its results.", "Go to the study", address
         )
+    if row.state == Study.State.PAUSED:
+        return Step(f"The study “{row.name}” is paused. Resume it, or close it.", "Go to the study", address)
     if not source["answers"]:
         return Step(f"The study “{row.name}” has no answers yet. Send its link to readers.", "Go to the study", address)
     return None

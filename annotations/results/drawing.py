@@ -172,7 +172,8 @@ def _panel(axes: Axes, panel: Panel) -> None:
     for place, dot in enumerate(dots):
         if dot["is_hollow"] and dot["value"] is not None:
             axes.plot(dot["value"], place, "o", color="white", markersize=3)
-        axes.text(0.02, place - 0.2, dot["label"], fontsize=6.5, transform=axes.get_yaxis_transform(), in_layout=False)
+        label = axes.text(0.02, place - 0.24, dot["label"], fontsize=6.5, transform=axes.get_yaxis_transform())
+        label.set(in_layout=False, bbox={"facecolor": "white", "linewidth": 0, "pad": 0})  # It hides lines behind it.
     axes.update_datalim([(end, 0) for end in panel["span"]])
     axes.autoscale(axis="x")
     axes.locator_params(axis="x", nbins=3)

@@ -18,6 +18,8 @@ from annotations.models import System, Worker
 from annotations.operations import Role
 from annotations.projects.accounts import create_user
 from annotations.projects.actions import set_role
+from annotations.reports.methods import scorecard_paragraph
+from annotations.reports.next_step import next_step
 from annotations.reports.paper import paper_files
 from annotations.reports.publishing import share_report, study_files
 from annotations.reports.scorecard.card import score
@@ -149,6 +151,8 @@ def test_one_source_leads_a_column_and_another_fills_only_its_gaps(dataset, owne
     }
     assert set(column(score(dataset, easier=running.pk).card, "easier").values()) == {(keys[2], "unfinished")}
     assert b"(a) It comes from another study" in paper_files(score(dataset), ["scorecard.md"])["scorecard.md"]
+    said = f"“Easier” are from study {main.pk}, but from study {pilot.pk} for wordy, and so are not comparable there."
+    assert said in scorecard_paragraph(score(dataset))
     with pytest.raises(InputError, match=f"no study {running.pk + 1} with people’s answers"):
         score(dataset, easier=running.pk + 1)
 
@@ -227,6 +231,7 @@ def test_a_projects_page_shows_the_next_step_and_folds_old_work_away(make, owner
     client.force_login(owner)
     assert "First step: add a dataset" in page().text
     dataset = make.dataset(document_rows(2))
+    actions.create_study(dataset=dataset, simulated=True)
     assert step() == "Ask readers"
     draft = actions.create_study(dataset=dataset)
     assert step() == "Open the draft"
@@ -234,7 +239,7 @@ def test_a_projects_page_shows_the_next_step_and_folds_old_work_away(make, owner
     study = judged(dataset, owner, close=False)
     assert "has all its answers" in page().text
     actions.close_study(study)
-    assert step() == "Ask experts"
+    assert page().select_one("#next-step a")["href"].endswith("rubric=meaning")
     draw_sample(dataset=dataset)
     assert step() == "Open the queue"
 
@@ -242,4 +247,15 @@ def test_a_projects_page_shows_the_next_step_and_folds_old_work_away(make, owner
         make.draft(document_rows(1))
     crowded = page()
     assert len(crowded.select(".list li")) - len(crowded.select("details .list li")) == 4 + 6 + 1
-    assert len(crowded.select("li a[href^='/studies/']")) == 13
+    assert len(crowded.select("li a[href^='/studies/']")) == 14
+
+
+def test_the_next_step_for_documents_is_one_review_of_their_facts(make, owner):
+    dataset = make.dataset([{name: " ".join([text] * 20) for name, text in row.items()} for row in document_rows(2)])
+    study = judged(dataset, owner, readers="u", close=False)
+    actions.pause_study(study)
+    assert "is paused" in next_step(may_start=True).text
+    actions.close_study(study)
+    assert next_step(may_start=True).address.endswith("rubric=facts")
+    invite(draw_sample(dataset=dataset, rubrics=["facts"]).queues.get(), name="One")
+    assert [next_step(may_start=each).label for each in (True, False)] == ["Test readers", "See the scorecard"]

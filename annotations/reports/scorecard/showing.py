@@ -134,8 +134,8 @@ def panels(card: Scorecard) -> list[Panel]:
     names = [name for name, _ in named_rows(card)]
     return [
         Panel(
-            title=column.heading if column.key in COLUMNS else f"{column.heading} (automatic)",
-            measure=column.measure.label,
+            title=column.heading,
+            measure=column.measure.label if column.key in COLUMNS else "An automatic metric",
             is_share=column.measure.is_share,
             span=list(column.measure.span),
             mark=column.measure.mark,
