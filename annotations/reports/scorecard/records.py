@@ -96,7 +96,7 @@ MEASURES = {
     "inflesz": Measure("Inflesz", "a score of readability, where higher is plainer", "text", _tenths),
     "flagged": _share("Flagged", "the share of outputs in which the automatic check suspects a changed fact", "output"),
     "flagged_provisionally": _share(
-        "Flagged by the quick check",
+        "Flagged (quick check)",
         "the share of flagged outputs while the full check has not reached them all, which overstates the errors of "
         "free rewrites",
         "output",
