@@ -27,19 +27,20 @@ def run(report: Report) -> None:
         report.figure("Both give the same BLEU", agrees, agrees)
         for times, repeats in ((1, 3), (10, 1)):
             laymaker.file(table, as_csv(paper_sized(times)))
-            commands = [(usual, table), (laymaker, "score", table), (laymaker, "score", table, "--table", "all")]
-            rounds = [[seconds_and_megabytes(*command) for command in commands] for _ in range(repeats)]
+            commands = [(usual, [table]), (laymaker, ["score", table]), (laymaker, ["score", table, "--table", "all"])]
+            rounds = [[seconds_and_megabytes(program, *args) for program, args in commands] for _ in range(repeats)]
             other, plain, with_intervals = map(min, zip(*rounds, strict=True))
             report.figure(f"{times}× sacreBLEU and GEM's SARI", "{:.2f} s, {:.0f} MB".format(*other))
             report.figure(
                 f"{times}× laymaker score ({TIMES_AS_FAST} times as fast)",
-                _beside(*plain, other[0]),
+                _beside(plain, other[0]),
                 other[0] >= TIMES_AS_FAST * plain[0],
             )
-            report.figure(f"{times}× laymaker score, with intervals", _beside(*with_intervals, other[0]))
+            report.figure(f"{times}× laymaker score, with intervals", _beside(with_intervals, other[0]))
 
 
-def _beside(seconds: float, megabytes: float, other_seconds: float) -> str:
+def _beside(measured: tuple[float, float], other_seconds: float) -> str:
+    seconds, megabytes = measured
     return f"{seconds:.2f} s, {megabytes:.0f} MB, {other_seconds / seconds:.1f} times as fast"
 
 
