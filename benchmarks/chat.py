@@ -98,8 +98,12 @@ def speed(report: Report) -> None:
             waits = [wait for own in pool.map(lambda each: _waits(each, running.done), workers) for wait in own]
             return running.result(), waits
 
+        def clear_and_finish() -> None:
+            _clear(stack, plan)
+            _finished_run(stack, plan)
+
         _, before = beside_judging(lambda: time.sleep(10))
-        seconds, during = beside_judging(lambda: (_clear(stack, plan), _finished_run(stack, plan)))
+        seconds, during = beside_judging(clear_and_finish)
         figure("from clearance to system", seconds, fake)
         report.figure(
             f"Saving a judgement meanwhile ({PAGE_SECONDS} s at most, none lost)",

@@ -67,7 +67,7 @@ def rewrite_with_chat(
     answers, stop = _ask(requests, target, token_cap, replies_file)
     if stop and not answers:
         raise UnavailableError(stop)
-    settings = {"address": target.url, "requested_model": model, "prompt": template}
+    settings: dict[str, object] = {"address": target.url, "requested_model": model, "prompt": template}
     for text in texts:
         answer = answers.get(text)
         if format == "jsonl":
@@ -162,7 +162,7 @@ def _kept_replies(path: Path | None) -> Iterator[tuple[dict[str, Answer], IO[str
 
 def _record(text: str, answer: Answer | None, language: str, settings: dict[str, object]) -> dict[str, object]:
     """Return what `simplify` prints as JSON for one text, with its provenance. A missing output is null."""
-    record = asdict(Simplification(text, text, [])) | {"flags": [], "missing": None}
+    record: dict[str, object] = asdict(Simplification(text, text, [])) | {"flags": [], "missing": None}
     if answer is None:
         return record | {"simplified": None, "missing": NOT_SENT} if text.strip() else record
     reply = answer.reply
