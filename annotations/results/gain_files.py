@@ -138,7 +138,7 @@ def _without_models(file: InputFile, columns: Columns, given_by: str) -> Columns
     A model's row stays as PENDING, since an output that no person judged is still one that its system changed.
     """
     columns.require("SYSTEM", "SENTENCE", "WORKER", "VERDICT", hint=_HINT)
-    rows, models, has_people = [], {}, False
+    rows, models, has_people = [], dict[str, None](), False
     for row, model in zip(
         columns.rows, models_of_rows(columns.table, [columns.index["WORKER"]], given_by), strict=True
     ):
