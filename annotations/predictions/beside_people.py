@@ -194,6 +194,10 @@ def as_peoples_answers(found: Predicted) -> Predicted:
 
     This uses people's answers, so it serves to describe the score and never to assist an estimate.
     """
-    ranks = _shares_below(found.predictions, found.predictions[found.units])
-    answers = np.quantile(found.values, np.nan_to_num(ranks), method="inverted_cdf")
+    judged, values = found.predictions[found.units], found.values
+    if found.kind == "comparisons":
+        # Each counts from both sides. Otherwise the score would take on people's choice of system.
+        judged, values = np.append(judged, -judged), np.append(values, -values)
+    ranks = _shares_below(found.predictions, judged)
+    answers = np.quantile(values, np.nan_to_num(ranks), method="inverted_cdf")
     return replace(found, answers=np.where(np.isnan(ranks), np.nan, answers)[:, None])

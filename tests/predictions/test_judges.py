@@ -214,6 +214,16 @@ def test_a_model_judges_a_ranking_with_its_ties_counted_as_the_study_counts_them
     assert "model-predictions.csv" in zipfile.ZipFile(io.BytesIO(files["archive.zip"])).namelist()
 
 
+def test_a_score_that_prefers_the_loser_does_not_rank_as_people_do(make, api):
+    rows = [row | {"terse": f"Patient {n} ails."} for n, row in enumerate(ROWS[:6])]
+    study = make.study(rows, design="ranking", judges=1)
+    take_turns(study, shorter, workers=3)
+    lengths = [{"SYSTEM": name, "ID": row["ID"], "n": len(row[name])} for row in rows for name in ("mixed", "terse")]
+    api.post(f"/api/studies/{study.pk}/model-judges/scores/", {"file": upload(as_csv(lengths))})
+    trust = judges_of(api, study)[0]["questions"][0]["trust"]
+    assert (trust["ranking"]["same"], trust["agreement"]["model"]["value"]) == (0, 0)
+
+
 def test_a_models_choices_stay_out_of_an_imported_ranking(project, api):
     rows = [
         {"item": n, "worker": name, "system_a": a, "system_b": b, "winner": "a" if a == liked else "b"}
