@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint messages setup
+.PHONY: run test lint resolve messages setup cpu-only
 
 run: setup
 	$(BIN)/laymaker serve --demo $(if $(PORT),--port $(PORT))
@@ -20,6 +20,9 @@ lint: .venv/.dev-installed
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python -c 'from benchmarks.__main__ import NAMES, load; [load(name) for name in NAMES]'
 
+resolve: .venv/.dev-installed
+	.ci/resolve
+
 # Run it after changing what workers read, translate the new entries, and run it again. Needs gettext.
 messages: setup
 	$(BIN)/python manage.py makemessages --all --add-location file --no-obsolete --no-wrap -i .venv -i tests
@@ -27,7 +30,12 @@ messages: setup
 
 setup: .venv/.installed
 
-.venv/.installed: requirements.txt pyproject.toml
+# On Linux, run this before the first `make run` to do without the gigabytes of packages for NVIDIA's GPUs.
+cpu-only:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --no-deps --index-url https://download.pytorch.org/whl/cpu "$$(grep '^torch==' requirements.txt)"
+
+.venv/.installed: requirements.txt constraints.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv; the first time takes a few minutes." >&2
 	$(BIN)/pip install --quiet -r requirements.txt -e .

@@ -1,7 +1,10 @@
 FROM python:3.11-slim-bookworm AS build
 RUN python -m venv /opt/venv
 WORKDIR /src
-COPY requirements.txt .
+COPY requirements.txt constraints.txt ./
+# PyPI's PyTorch would bring gigabytes of packages for GPUs, so the CPU build of the same version is installed first.
+RUN /opt/venv/bin/pip install --no-cache-dir --no-deps --index-url https://download.pytorch.org/whl/cpu \
+    "$(grep '^torch==' requirements.txt)"
 RUN /opt/venv/bin/pip install --no-cache-dir -r requirements.txt
 COPY . .
 RUN /opt/venv/bin/pip install --no-cache-dir --no-deps .
