@@ -117,6 +117,17 @@ def _chat(chunk: Chunk) -> Commit | None:
     return count_once if work_on_run(chunk.job) else None
 
 
+@handles(Job.Kind.REQUEST)
+def _request(chunk: Chunk) -> Commit:
+    from annotations.jobs.requests import answer
+
+    try:
+        answer(chunk.job)
+    finally:
+        _forget_cached_texts()  # A job worker is not told when a Project is deleted.
+    return _nothing_more
+
+
 @uses_replies("system")
 def _store_chat_system(run: ChatRun) -> None:
     from annotations.chat.systems import store_system

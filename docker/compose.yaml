@@ -57,6 +57,10 @@ services:
     <<: *jobs
     command: [chat]
 
+  requests:
+    <<: *jobs
+    command: [requests]
+
   scheduler:
     <<: *jobs
     command: [scheduler]

@@ -15,6 +15,7 @@ from rest_framework.views import exception_handler
 
 from annotations.core.access import NotFound, access
 from annotations.core.api_input import PageSerializer, ReadingSerializer, refuse_faults
+from annotations.core.progress import is_followed
 from annotations.core.transfers import audited
 from annotations.files.datasets import as_one_file
 from annotations.files.text import InputFile, Reading
@@ -33,6 +34,11 @@ class Endpoint(GenericAPIView):
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
+
+    def perform_authentication(self, request: Request) -> None:
+        if is_followed():  # The token was checked when the call was stored for this Job, and was not stored with it.
+            request.user = request._request.user
+        super().perform_authentication(request)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         # A client that asks for text/csv from an export must not be refused because errors come as JSON.

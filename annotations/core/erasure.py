@@ -17,9 +17,11 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_scopes import scope, scopes_disabled
 
+from annotations.core import spool
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import in_turns
 from annotations.core.flushing import flush_deleted_pages
+from annotations.core.progress import tracked
 from annotations.core.rows import Row, lock
 from annotations.core.signals import project_deleted
 from annotations.models import (
@@ -106,7 +108,8 @@ def erase_dataset(dataset: Dataset) -> None:
         erase_chat_run(run)
     for system in dataset.systems.all():
         system.delete()
-    for ids in in_turns(list(dataset.sentences.values_list("pk", flat=True))):
+    sentence_ids = list(dataset.sentences.values_list("pk", flat=True))
+    for ids in in_turns(tracked(sentence_ids, "Erasing the texts", len(sentence_ids))):
         Sentence.objects.filter(pk__in=ids).delete()
     erase_unused_checks(dataset.project_id)  # `wiring.py` would do it too, but in one long transaction.
     dataset.delete()
@@ -144,6 +147,7 @@ def purge(project: Project) -> None:
     """Erase a deleted Project’s rows and files. A purge that was cut short can simply be run again."""
     for upload in Upload.objects.filter(project=project):
         discard_upload(upload)
+    spool.remove_project(project.pk)
     Submission.objects.filter(project=project).update(hit=None)
     Dataset.objects.filter(project=project).update(parent=None)
     for model in _dependants_first():
@@ -194,7 +198,7 @@ def discard_upload(upload: Upload) -> bool:
 
 
 def erase_expired() -> None:
-    """Erase tried texts, unconfirmed uploads, what a crash left half made or half deleted, and IDs whose day has come.
+    """Erase tried texts, waiting uploads and replies, what a crash left unfinished, and IDs whose day has come.
 
     It writes only if something is due, so that a command which only reads needs no write lock and no free disk.
     """
@@ -211,6 +215,11 @@ def erase_expired() -> None:
         erase_due_ids()
         erase_withdrawn_submissions()
         _remove_stray_uploads(cutoff)
+        for job in Job.objects.filter(kind=Job.Kind.REQUEST, created_at__lt=cutoff):
+            if job.state != Job.State.RUNNING:  # One that a stopped server left half done must still be finished.
+                spool.remove(job)
+                job.delete()
+        spool.remove_strays(cutoff)
 
 
 def _erase_each(rows: Iterable[Row], erase: Callable[[Row], object], *, in_upgrade_copies: bool = True) -> None:

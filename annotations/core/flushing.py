@@ -17,6 +17,7 @@ from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 from filelock import FileLock
 
+from annotations.core import spool
 from annotations.models import Assignment, PendingFlush
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def flush_deleted_pages(*, in_upgrade_copies: bool = True) -> None:
     Call it in the transaction that deletes, if there is one, so that no crash can come between the two. The copies made
     before upgrades are deleted too, unless the rows are of a kind that is not `in_upgrade_copies`.
     """
+    transaction.on_commit(spool.remove_pages, robust=True)
     if _is_sqlite_file():
         PendingFlush.objects.create(in_upgrade_copies=in_upgrade_copies)
         transaction.on_commit(lambda: finish_flushing(in_a_hurry=True), robust=True)

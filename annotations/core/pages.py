@@ -14,6 +14,7 @@ from django.db.models.functions import Length
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed, QueryDict
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotations.core.access import NotFound, access, role_of
@@ -66,32 +67,41 @@ def member_page(model: type[Model], **operations: Operation) -> Callable[[View],
                 raise Http404 from error
             except LaymakerError as error:
                 messages.error(request, str(error))
-                return _back(request)
+                return redirect(came_from(request))
 
         return guarded
 
     return decorate
 
 
-def step(model: type[Model], action: Callable[[Any], None], operation: Operation, confirmation: str = "") -> View:
-    """Return the view for a button that runs one action on a row, confirms it and leads to that row’s page."""
+def step(
+    model: type[Model],
+    action: Callable[[Any], None],
+    operation: Operation,
+    confirmation: str = "",
+    *,
+    slow: Callable[[View], View] | None = None,
+) -> View:
+    """Return the view for a button that runs one action on a row, confirms it and leads to that row’s page.
 
-    @member_page(model, POST=operation)
+    For an action that can take long, `slow` is the `page` of its SlowWork.
+    """
+
     def view(request: HttpRequest, row: Model) -> HttpResponse:
         action(row)
         if confirmation:
             messages.success(request, confirmation)
         return redirect(model.__name__.lower(), row.pk)
 
-    return view
+    return member_page(model, POST=operation)(slow(view) if slow else view)
 
 
-def _back(request: HttpRequest) -> HttpResponse:
-    """Redirect to the page that the request came from, or to the list of Projects if that would loop or leave."""
+def came_from(request: HttpRequest) -> str:
+    """Return the page that the request came from, or the list of Projects if going there would loop or leave."""
     referrer = request.headers.get("Referer", "")
     loops = request.method == "GET" and referrer == request.build_absolute_uri()
     is_ours = url_has_allowed_host_and_scheme(referrer, allowed_hosts={request.get_host()})
-    return redirect(referrer if is_ours and not loops else "projects")
+    return referrer if is_ours and not loops else reverse("projects")
 
 
 def show(request: HttpRequest, template: str, project: Project, **context: Any) -> HttpResponse:

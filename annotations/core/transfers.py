@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpRes
 from django.utils.http import content_disposition_header
 
 from annotations.core.audit import Event, audit
+from annotations.core.progress import is_followed
 from annotations.files.spreadsheet import sheet_names
 from annotations.files.text import InputFile, Reading
 from annotations.models import Upload
@@ -69,8 +70,11 @@ def show_remarks(request: HttpRequest) -> None:
 def audited(response: HttpResponseBase, row: Model) -> HttpResponseBase:
     """Enter the response in the audit log if it is a download, and return it.
 
-    Every response to a member passes through here, so no download can be left out of the log.
+    Every response to a member passes through here, so no download can be left out of the log. A download that a
+    Job prepares is entered when it is fetched.
     """
+    if is_followed():
+        return response
     if found := re.search(r'^attachment; filename="(.*)"', response.get("Content-Disposition", "")):
         audit(Event.EXPORT, row, f"downloaded {found[1]}")
     return response

@@ -26,6 +26,7 @@ from annotations.crowds.imports.actions import ImportOutcome, import_judgements
 from annotations.crowds.imports.answer_tables import AnswersPreview
 from annotations.crowds.imports.any_kind import import_file, preview_file, read_judgements
 from annotations.crowds.imports.columns import MEANINGS, ROLES
+from annotations.crowds.imports.slow import IMPORTING_SENT_JUDGEMENTS
 from annotations.crowds.platforms import all_platforms, platform_named
 from annotations.crowds.queries import RecruitmentStatus, recruitment_status
 from annotations.crowds.registry import listings
@@ -162,6 +163,7 @@ class Import(MemberEndpoint):
     @extend_schema(
         summary="Import judgements into a study", request=ImportSerializer, responses={200: schema_of(ImportOutcome)}
     )
+    @IMPORTING_SENT_JUDGEMENTS.api
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(ImportSerializer)
         file = read_judgements(given.pop("file"), given.pop("columns"), given.pop("answers"), given.pop("given_by", ""))
@@ -176,6 +178,7 @@ class OldStudy(MemberEndpoint):
         request=OldStudySerializer,
         responses={200: schema_of(ImportedStudy)},
     )
+    @IMPORTING_SENT_JUDGEMENTS.api
     def post(self, request: Request, pk: int) -> Response:
         study, outcome = import_file(project=self.row, **self.checked(OldStudySerializer))
         return Response({"study": study.pk, **outcome})

@@ -63,6 +63,7 @@ from annotations.datasets.queries import (
     vocabulary_names,
     with_outputs,
 )
+from annotations.datasets.slow import DELETING_DATASET, IMPORTING_SENT_TABLE
 from annotations.datasets.term_files import LeftOut, given_terms
 from annotations.files.datasets import TablePreview, dataset_from, read_dataset_table, table_preview
 from annotations.files.roles import guess_roles
@@ -151,6 +152,7 @@ class Datasets(MemberEndpoint):
         request=NewDatasetSerializer,
         responses={201: DatasetSerializer},
     )
+    @IMPORTING_SENT_TABLE.api
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(NewDatasetSerializer)
         if "file" in given:
@@ -184,6 +186,7 @@ class OneDataset(MemberEndpoint):
         return self.shown(DatasetSerializer, self.row)
 
     @extend_schema(summary="Delete a dataset that no opened study or expert review uses", responses=NO_CONTENT)
+    @DELETING_DATASET.api
     def delete(self, request: Request, pk: int) -> Response:
         delete_dataset(self.row)
         return Response(status=204)

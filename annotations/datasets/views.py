@@ -10,12 +10,13 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 
 from annotations.core.charts import tuning_chart
-from annotations.core.erasure import delete_dataset, discard_upload
+from annotations.core.erasure import delete_dataset
 from annotations.core.forms import checked, refusal_shown_on
 from annotations.core.pages import member_page, page_of, page_of_texts, posted, show, step
+from annotations.core.progress import begin_step
 from annotations.core.transfers import reading_choices, reading_of, stored_file, uploaded, uploaded_files
 from annotations.datasets.actions.checking import start_checks
-from annotations.datasets.actions.importing import import_dataset, name_from, outputs_table, store_upload
+from annotations.datasets.actions.importing import import_upload, name_from, outputs_table, store_upload
 from annotations.datasets.actions.simplifying import (
     add_terms,
     delete_run,
@@ -54,6 +55,7 @@ from annotations.datasets.queries import (
     systems_named,
     with_outputs,
 )
+from annotations.datasets.slow import DELETING_DATASET
 from annotations.datasets.term_files import given_terms
 from annotations.files.datasets import (
     DatasetFile,
@@ -167,6 +169,7 @@ def export(request: HttpRequest, dataset: Dataset, format: str) -> StreamingHttp
 
 
 @member_page(Dataset, POST=DELETE_DATASET)
+@DELETING_DATASET.page
 def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     delete_dataset(dataset)
     return redirect("project", dataset.project_id)
@@ -207,6 +210,7 @@ def confirm_columns(
     handed to `on_confirm`, which discards the Upload and returns the response. A file that can't be read, or that
     `on_confirm` refuses, is shown again with the cause and with other ways to read it. `context` goes to the template.
     """
+    begin_step("Reading the file")
     file = stored_file(request, upload)
     context |= {"upload": upload, "roles": COLUMN_ROLE_LABELS, "layouts": LAYOUT_LABELS}
     if on_confirm is None:
@@ -238,10 +242,8 @@ def _with_choices(request: HttpRequest, table: Table, guesses: Sequence[Guess]) 
 
 
 def _import(upload: Upload, form: DatasetForm, contents: DatasetFile) -> HttpResponse:
-    settings = checked(form)
-    if not discard_upload(upload):  # The button was pressed twice, and the first request imports the file.
-        return redirect("project", upload.project_id)
-    return redirect("dataset", import_dataset(project=upload.project, file=contents, **settings).pk)
+    dataset = import_upload(upload, file=contents, **checked(form))
+    return redirect("dataset", dataset.pk) if dataset else redirect("project", upload.project_id)
 
 
 @member_page(Dataset, POST=RUN)

@@ -94,7 +94,7 @@ def wake(lane: str, chunks: int = 1) -> None:
 
 def cancel_job(job: Job) -> None:
     """Stop a Job after the Chunks that are under way. What it has done is kept."""
-    if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD, Job.Kind.SEARCH):
+    if job.kind in (Job.Kind.SCORE, Job.Kind.CROWD, Job.Kind.SEARCH, Job.Kind.REQUEST):
         raise InputError("Only a run of the simplifier, a chat model, the aligner or the check can be cancelled.")
     Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(state=Job.State.CANCELLED)
     job.refresh_from_db()

@@ -15,7 +15,7 @@ from annotations.core.erasure import erase_expired, purge_deleted_projects
 from annotations.core.flushing import empty_log, finish_flushing
 from annotations.core.signals import minute_passed
 from annotations.jobs import actions
-from annotations.jobs.health import beat
+from annotations.jobs.health import beat, is_beating
 from annotations.models import Chunk, Job, Lane
 from simplifier.errors import LaymakerError
 
@@ -79,7 +79,8 @@ def _keeping_lease(chunk: Chunk) -> Iterator[None]:
     def renew() -> None:
         with scope(project=chunk.project_id):
             while not ended.wait(actions.LEASE.total_seconds() / 3):
-                beat(chunk.job.lane)
+                if is_beating(chunk.job.lane):  # A process that stands in for a missing worker must not pass for it.
+                    beat(chunk.job.lane)
                 with suppress(Error):  # The lease outlasts a missed renewal.
                     actions.renew_lease(chunk)
                 connection.close()

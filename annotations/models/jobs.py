@@ -23,11 +23,12 @@ JobResult = TrialResult | TuningResult | TuningProgress | AlignmentResult
 
 
 class Lane(models.TextChoices):
-    """A queue of Jobs with a worker of its own, so that computing, payments and chat models never delay each other."""
+    """A queue of Jobs with a worker of its own, so that no kind of work is delayed by another kind."""
 
     COMPUTE = "compute"
     PLATFORM = "platform"
     CHAT = "chat"
+    REQUESTS = "requests"
 
 
 class Job(ProjectRow):
@@ -43,6 +44,7 @@ class Job(ProjectRow):
         ALIGN = "align", "Aligning"
         CROWD = "crowd", "Talking to the platform"
         CHAT = "chat", "Asking a chat model"
+        REQUEST = "request", "Answering a slow request"
 
     class State(models.TextChoices):
         RUNNING = "running"

@@ -15,6 +15,7 @@ from annotations.reports.operations import READ_SCORECARD, REVOKE_REPORT, SHARE_
 from annotations.reports.publishing import file_response, filenames, revoke_report, share_report
 from annotations.reports.scorecard.card import score
 from annotations.reports.scorecard.records import Scorecard
+from annotations.reports.slow import PUBLISHING_SCORECARD, PUBLISHING_STUDY
 from annotations.results.analysis import AnalysisResults, analyse_study
 from annotations.results.designs.analysis import AnswerAnalysisResults
 from annotations.studies.api import StudyEndpoint, StudySerializer
@@ -59,6 +60,7 @@ class PaperDownload(MemberEndpoint):
     model, operations = Dataset, {"GET": READ_SCORECARD}
 
     @extend_schema(summary="Download a file that the scorecard names", parameters=[SourcesSerializer], responses=A_FILE)
+    @PUBLISHING_SCORECARD.api
     def get(self, request: Request, pk: int, name: str, kind: str) -> HttpResponse:
         return paper.paper_response(score(self.row, **self.checked(SourcesSerializer)), f"{name}.{kind}")
 
@@ -79,6 +81,7 @@ class Download(StudyEndpoint):
     operations = {"GET": READ}
 
     @extend_schema(summary="Download a report, archive, table or figure that the analysis names", responses=A_FILE)
+    @PUBLISHING_STUDY.api
     def get(self, request: Request, pk: int, name: str, kind: str) -> HttpResponse:
         return file_response(self.row, f"{name}.{kind}")
 

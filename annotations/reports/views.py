@@ -10,6 +10,7 @@ from annotations.core.access import NotFound, access_by_report_link, role_of
 from annotations.core.forms import SettingsForm, checked
 from annotations.core.pages import member_page, public_address, show, user_of
 from annotations.corpora.queries import project_corpora
+from annotations.jobs.views import unseen_jobs
 from annotations.models import Dataset, Project, Study
 from annotations.operations import READ, ROLE_LABELS
 from annotations.reports import paper
@@ -18,6 +19,7 @@ from annotations.reports.operations import READ_SCORECARD, REVOKE_REPORT, SEE_PR
 from annotations.reports.publishing import Publication, file_response, revoke_report, share_report
 from annotations.reports.scorecard.card import Scored, has_simulated_answers, score
 from annotations.reports.scorecard.page import card_page
+from annotations.reports.slow import PUBLISHING_SCORECARD, PUBLISHING_STUDY
 from annotations.results.charts import FIGURE_FORMATS, figure_titles
 from annotations.results.sheets import result_sheets
 from annotations.review.queries.queues import project_queues
@@ -45,6 +47,7 @@ def project(request: HttpRequest, project: Project) -> HttpResponse:
         "reports/project.html",
         project,
         step=next_step(may_start=_may_start(request, project)),
+        unseen_jobs=unseen_jobs(user_of(request), project.pk),
         datasets=Dataset.objects.filter(ready=True).order_by("-pk"),
         studies=studies,
         samples=project_samples().order_by("simulated", "-pk"),
@@ -86,6 +89,7 @@ def scorecard(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 
 
 @member_page(Dataset, GET=READ_SCORECARD)
+@PUBLISHING_SCORECARD.page
 def download_paper(request: HttpRequest, dataset: Dataset, name: str, format: str) -> HttpResponse:
     return paper.paper_response(_scored(request, dataset), f"{name}.{format}")
 
@@ -110,6 +114,7 @@ def publish(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @member_page(Study, GET=READ)
+@PUBLISHING_STUDY.page
 def download(request: HttpRequest, study: Study, name: str, format: str) -> HttpResponse:
     return file_response(study, f"{name}.{format}")
 

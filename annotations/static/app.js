@@ -59,6 +59,12 @@ function update(region, fresh) {
   fresh.querySelectorAll(".scroll").forEach((each, i) => { each.scrollLeft = scrolled[i] ?? 0; });
 }
 
+// A link with data-leads-on is followed as soon as it is there.
+function leadOn() {
+  const link = document.querySelector("a[data-leads-on]");
+  if (link) location.replace(link.href);
+}
+
 async function keepLive() {
   showTimeLeft(document);
   for (let live; (live = document.querySelector("[data-live]")); ) {
@@ -74,5 +80,6 @@ async function keepLive() {
       update(region, page.getElementById(region.id));
     }
   }
+  leadOn();
 }
 keepLive();

@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotations.core.audit import Event, audit
 from annotations.core.bulk import batches
 from annotations.core.flushing import flush_deleted_pages
+from annotations.core.progress import begin_step
 from annotations.core.rows import lock
 from annotations.core.signals import results_final, study_closing
 from annotations.core.wording import has_fixed_wording, uploaded_strings
@@ -163,6 +164,7 @@ def lock_draft(study: Study) -> None:
 
 def clear_study(study: Study, *, owner: User, digest: str) -> None:
     """Record that an owner allows the texts named by `digest`, from the preview, to be shown to workers."""
+    begin_step("Checking the texts")
     if digest != plan_study(study).digest:
         raise InputError("The study's texts have changed since that preview. Look at them again, then clear them.")
     Study.objects.filter(pk=study.pk, state=Study.State.DRAFT).update(
@@ -185,6 +187,7 @@ def _open_draft(study: Study) -> None:
     drafts = Study.objects.filter(pk=study.pk, state=Study.State.DRAFT)
     drafts.filter(frozen_at=None).exclude(cleared_digest="").update(frozen_at=timezone.now())
     study.refresh_from_db()
+    begin_step("Making the pairs")
     plan = plan_study(study)
     if not plan.pairs:
         drafts.update(frozen_at=None)
@@ -224,6 +227,7 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
     study.seats.exclude(state=Seat.State.FILLED).update(state=Seat.State.CLOSED, worker=None, deadline=None)
     study.closed_at = timezone.now()
     study.save(update_fields=["closed_at"])
+    begin_step("Storing the results")
     results_final.send(Study, study=study)
 
 

@@ -15,6 +15,7 @@ from annotations.core.schema import A_FILE, NO_CONTENT, json_field, paged_schema
 from annotations.datasets.actions.importing import read_outputs
 from annotations.datasets.api import DatasetFilesSerializer
 from annotations.datasets.operations import READ_KEYS
+from annotations.datasets.slow import IMPORTING_SENT_TABLE
 from annotations.models import Dataset, Project, Study
 from annotations.operations import READ
 from annotations.studies import actions
@@ -34,6 +35,7 @@ from annotations.studies.plan import StudyPreview, plan_study, preview
 from annotations.studies.question_input import GIVEN_QUESTION, questions_field, shown_questions_field
 from annotations.studies.question_tables import read_questions
 from annotations.studies.setups import Setup, setup_of, with_setup
+from annotations.studies.slow import CLOSING, OPENING
 from annotations.studies.text_questions import (
     QuestionCounts,
     TextWithQuestions,
@@ -234,6 +236,7 @@ class Open(StudyEndpoint):
     operations = {"POST": STEER}
 
     @extend_schema(summary="Open or resume a study", responses=StudySerializer)
+    @OPENING.api
     def post(self, request: Request, pk: int) -> Response:
         actions.open_study(self.row)
         return self.shown(StudySerializer, self.row)
@@ -252,6 +255,7 @@ class Close(StudyEndpoint):
     operations = {"POST": STEER}
 
     @extend_schema(summary="Close a study and store its results", responses=StudySerializer)
+    @CLOSING.api
     def post(self, request: Request, pk: int) -> Response:
         actions.close_study(self.row)
         return self.shown(StudySerializer, self.row)
@@ -261,6 +265,7 @@ class AbandonHits(StudyEndpoint):
     operations = {"POST": STEER}
 
     @extend_schema(summary="Close a study without waiting for its HITs", responses=StudySerializer)
+    @CLOSING.api
     def post(self, request: Request, pk: int) -> Response:
         actions.close_without_waiting(self.row)
         return self.shown(StudySerializer, self.row)
@@ -283,6 +288,7 @@ class AddSystem(StudyEndpoint):
         request=MoreSystemsSerializer,
         responses={201: StudySerializer},
     )
+    @IMPORTING_SENT_TABLE.api
     def post(self, request: Request, pk: int) -> Response:
         given = self.checked(MoreSystemsSerializer)
         require_extendable(self.row)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.core.bulk import Plain, batches, insert, insert_plain, update_plain
+from annotations.core.progress import tracked
 from annotations.core.rows import lock
 from annotations.models import Change, Exclusion, Judgement, Pair, Seat, Showing, Study, StudyPair
 from annotations.models.prepared import Given, Prepared
@@ -146,7 +147,8 @@ def lay_out_seats(study: Study, plan: Plan) -> None:
         showings = [*((*use, pair_id) for use, pair_id in uses), *((*use, None) for use in plan.ties)]
         insert_plain(Showing, ["sentence", "system", "rival", "study_pair"], showings, **owned)
     insert(Exclusion, _inherited_exclusions(study))
-    insert_plain(Seat, _SEAT_FIELDS, _seats(study, plan, ids), **owned)
+    seats = tracked(_seats(study, plan, ids), "Making a place for each judgement", len(plan.pairs) * study.judges)
+    insert_plain(Seat, _SEAT_FIELDS, seats, **owned)
 
 
 def _inherited_exclusions(study: Study) -> Iterator[Exclusion]:

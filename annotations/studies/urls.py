@@ -7,6 +7,7 @@ from annotations.models import Study
 from annotations.studies import api, question_views, views
 from annotations.studies.actions import close_study, close_without_waiting, open_study, pause_study, replace_link
 from annotations.studies.operations import STEER
+from annotations.studies.slow import CLOSING, OPENING
 
 urlpatterns = [
     path("datasets/<int:pk>/new-study/", views.new, name="new-study"),
@@ -21,10 +22,14 @@ urlpatterns = [
     path("studies/<int:pk>/cleanup/", views.cleanup, name="cleanup"),
     path("studies/<int:pk>/clear/", views.clear, name="clear-study"),
     path("studies/<int:pk>/delete/", views.delete, name="delete-study"),
-    path("studies/<int:pk>/open/", step(Study, open_study, STEER), name="open-study"),
+    path("studies/<int:pk>/open/", step(Study, open_study, STEER, slow=OPENING.page), name="open-study"),
     path("studies/<int:pk>/pause/", step(Study, pause_study, STEER), name="pause-study"),
-    path("studies/<int:pk>/close/", step(Study, close_study, STEER), name="close-study"),
-    path("studies/<int:pk>/abandon-hits/", step(Study, close_without_waiting, STEER), name="abandon-hits"),
+    path("studies/<int:pk>/close/", step(Study, close_study, STEER, slow=CLOSING.page), name="close-study"),
+    path(
+        "studies/<int:pk>/abandon-hits/",
+        step(Study, close_without_waiting, STEER, slow=CLOSING.page),
+        name="abandon-hits",
+    ),
     path("studies/<int:pk>/replace-link/", step(Study, replace_link, STEER), name="replace-link"),
     path("studies/<int:pk>/add-system/", views.add_system, name="add-system"),
     path("uploads/<int:pk>/", views.columns, name="columns"),

@@ -13,6 +13,7 @@ from annotations.core.pages import member_page, posted, show, user_of
 from annotations.core.transfers import attachment, uploaded, uploaded_files
 from annotations.datasets.actions.importing import store_upload
 from annotations.datasets.operations import IMPORT
+from annotations.datasets.slow import IMPORTING_TABLE, READING_TABLE
 from annotations.datasets.views import confirm_columns
 from annotations.files.datasets import DatasetFile, as_one_file
 from annotations.models import Dataset, Study, Upload
@@ -24,6 +25,7 @@ from annotations.studies.operations import ADD_SYSTEMS, CLEAR, DESIGNS, SET_UP, 
 from annotations.studies.question_input import json_in
 from annotations.studies.question_tables import read_questions
 from annotations.studies.setups import setup_text, with_setup
+from annotations.studies.slow import OPENING
 from simplifier.errors import InputError
 
 
@@ -80,6 +82,7 @@ def cleanup(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @member_page(Study, POST=CLEAR)
+@OPENING.page
 def clear(request: HttpRequest, study: Study) -> HttpResponse:
     if not request.POST.get("cleared"):
         raise InputError("Tick the box to confirm that workers may see these texts.")
@@ -115,6 +118,8 @@ def study_in_query(request: HttpRequest) -> Study | None:
 
 
 @member_page(Upload, GET=IMPORT, POST=IMPORT)
+@READING_TABLE.page
+@IMPORTING_TABLE.page
 def columns(request: HttpRequest, upload: Upload) -> HttpResponse:
     """Confirm an Upload's columns. It becomes a new Dataset or, if the address names a Study, a follow-up of that."""
     study = study_in_query(request)

@@ -53,7 +53,7 @@ def serve(demo: bool, port: int, host: IPv4Address) -> None:
 
 
 @click.command()
-@click.argument("lane", type=click.Choice(["compute", "platform", "chat"]))
+@click.argument("lane", type=click.Choice(["compute", "platform", "chat", "requests"]))
 @click.option("--supervised", is_flag=True, hidden=True)
 def worker(lane: str, supervised: bool) -> None:
     """Run one lane's background jobs. `serve` does this for you."""

@@ -113,13 +113,14 @@ def test_the_health_check_names_what_is_down(client, settings, tmp_path, monkeyp
 
     settings.HOME = tmp_path
     run_lane_once("compute")
+    run_lane_once("requests")
     assert (failing(), client.get("/healthz").status_code) == (["platform"], 200)
     run_lane_once("platform")
     assert failing() == []
     with connection.execute_wrapper(refuse):
         assert (failing(), client.get("/healthz").status_code) == (["database"], 503)
     monkeypatch.setattr(health, "SILENT_SECONDS", 0)
-    assert failing() == ["compute", "platform"]
+    assert failing() == ["compute", "platform", "requests"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Limits another process's files.")

@@ -153,7 +153,7 @@ class Production(Stack):
         self.spawn("redis", [*SERVICES["redis"]["command"], "--bind", "127.0.0.1", "--port", redis])
         self._start_proxy()
         self._start_postgres()
-        for name in ("web", "platform", "scheduler"):
+        for name in ("web", "platform", "requests", "scheduler"):
             self.spawn(name, [DOCKER / "start", *SERVICES[name]["command"]])
         for number in range(compute_workers):
             self.spawn(f"compute-{number}", [DOCKER / "start", *SERVICES["compute"]["command"]])

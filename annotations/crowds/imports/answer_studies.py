@@ -12,6 +12,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from annotations.core.bulk import in_turns, insert, insert_plain
+from annotations.core.progress import begin_step
 from annotations.core.rows import check
 from annotations.crowds.imports.actions import ImportOutcome, imported_workers, refuse_simulated_workers
 from annotations.crowds.imports.answer_layout import (
@@ -189,6 +190,7 @@ def _store(study: Study, answers: Sequence[ItemAnswer], pages: Sequence[Page]) -
         study.systems.set(study.dataset.systems.all())
         read = [(page, worker) for page, worker in zip(pages, _workers(study, pages), strict=True) if worker]
         placed = _write_pairs(study, items, read)
+        begin_step("Storing the answers")
         _write_judgements(study, placed)
         insert(Participation, _participations(study, placed))
         sizes = Counter(each.pair for each in placed)

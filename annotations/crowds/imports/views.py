@@ -1,5 +1,6 @@
 """The pages on which a researcher uploads a file of answers, corrects how it is read, and imports it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -10,9 +11,10 @@ from django.urls import reverse
 from annotations.core.erasure import discard_upload
 from annotations.core.forms import checked
 from annotations.core.pages import member_page, show
+from annotations.core.progress import begin_step, tracked
 from annotations.core.transfers import reading_choices, stored_file, uploaded
 from annotations.crowds import forms, operations
-from annotations.crowds.imports.actions import ImportOutcome, import_judgements
+from annotations.crowds.imports.actions import ImportOutcome, Matched, import_judgements
 from annotations.crowds.imports.answer_studies import import_answers
 from annotations.crowds.imports.answer_tables import answers_preview, guessed_kind, read_answer_file, role_labels
 from annotations.crowds.imports.columns import (
@@ -25,6 +27,7 @@ from annotations.crowds.imports.columns import (
 )
 from annotations.crowds.imports.files import JudgementFile, to_judgements
 from annotations.crowds.imports.old_studies import import_study
+from annotations.crowds.imports.slow import IMPORTING_JUDGEMENTS, READING_JUDGEMENTS
 from annotations.datasets.actions.importing import store_upload
 from annotations.files.grid import Table
 from annotations.files.text import InputFile
@@ -57,7 +60,10 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 @member_page(Upload, GET=operations.UPLOAD_JUDGEMENTS, POST=operations.IMPORT_INTO_STUDY)
+@READING_JUDGEMENTS.page
+@IMPORTING_JUDGEMENTS.page
 def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
+    begin_step("Reading and checking the file")
     file, study = stored_file(request, upload), study_in_query(request)
     kind = operations.GAIN if study else request.GET.get("kind", "")
     kind = kind if kind in operations.KINDS else guessed_kind(file)
@@ -143,11 +149,15 @@ def _preview_after(table: Table, columns: dict[str, str], answers: dict[str, str
 
 def _import(request: HttpRequest, upload: Upload, study: Study | None, file: JudgementFile) -> HttpResponse:
     if study:
-        outcome = import_judgements(study=study, file=file, **checked(forms.ImportForm(request.POST)))
+        outcome = import_judgements(study=study, file=file, track=_track, **checked(forms.ImportForm(request.POST)))
     else:
         given = checked(forms.OldStudyForm(operations.GAIN, request.POST))
-        study, outcome = import_study(project=upload.project, file=file, **given)
+        study, outcome = import_study(project=upload.project, file=file, track=_track, **given)
     return _imported(request, upload, study, "Rows", outcome)
+
+
+def _track(rows: list[Matched]) -> Iterable[Matched]:
+    return tracked(rows, "Storing the judgements", len(rows))
 
 
 def _imported(request: HttpRequest, upload: Upload, study: Study, unit: str, outcome: ImportOutcome) -> HttpResponse:

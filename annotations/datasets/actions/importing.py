@@ -8,6 +8,8 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from annotations.core.bulk import insert, insert_plain
+from annotations.core.erasure import discard_upload, erase_dataset
+from annotations.core.progress import begin_step, tracked
 from annotations.core.rows import save_checked
 from annotations.datasets.actions.checking import request_checks
 from annotations.datasets.actions.scores import request_scores
@@ -45,6 +47,28 @@ def import_dataset(*, project: Project, name: str, file: DatasetFile, language: 
 
     The rows are written in short transactions while the Dataset is hidden, so that a large import holds up no judging.
     """
+    dataset = _hidden_dataset(project, name, file, language)
+    _publish(dataset)
+    return dataset
+
+
+def import_upload(upload: Upload, *, name: str, file: DatasetFile, language: str = LANGUAGE.default) -> Dataset | None:
+    """Import an Upload's contents as `import_dataset` does, or return None if another request did so meanwhile.
+
+    The Upload goes in the transaction that publishes the Dataset, so after a kill there is exactly one of the two.
+    """
+    dataset = _hidden_dataset(upload.project, name, file, language)
+    with transaction.atomic():
+        if Upload.objects.filter(pk=upload.pk).delete()[0]:
+            _publish(dataset)
+    discard_upload(upload)
+    if not dataset.ready:
+        erase_dataset(dataset)
+        return None
+    return dataset
+
+
+def _hidden_dataset(project: Project, name: str, file: DatasetFile, language: str) -> Dataset:
     language = language_code(language)
     dataset = save_checked(Dataset(project=project, name=name, language=language, size=len(file.originals)))
     try:
@@ -52,12 +76,15 @@ def import_dataset(*, project: Project, name: str, file: DatasetFile, language: 
     except BaseException:
         dataset.delete()
         raise
-    with transaction.atomic():
-        dataset.ready = True
-        dataset.save(update_fields=["ready"])
-        request_scores(dataset)
-        request_checks(dataset)
     return dataset
+
+
+@transaction.atomic
+def _publish(dataset: Dataset) -> None:
+    dataset.ready = True
+    dataset.save(update_fields=["ready"])
+    request_scores(dataset)
+    request_checks(dataset)
 
 
 def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
@@ -73,10 +100,11 @@ def _write_rows(dataset: Dataset, file: DatasetFile) -> None:
                 document=file.documents[i] if file.documents else "",
                 notes={name: column[i] for name, column in file.notes.items()},
             )
-            for i, text in enumerate(file.originals)
+            for i, text in enumerate(tracked(file.originals, "Storing the originals", dataset.size))
         ),
     )
     sentence_ids = list(dataset.sentences.order_by("position").values_list("pk", flat=True))
+    begin_step("Storing the rewrites")
     for kind, columns in ((System.Kind.REFERENCE, file.references), (System.Kind.UPLOADED, file.systems)):
         for name, texts in columns.items():
             system = dataset.systems.create(project_id=dataset.project_id, name=name, kind=kind, ready=True)
