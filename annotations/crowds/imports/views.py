@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from annotations.core.erasure import discard_upload
 from annotations.core.forms import checked
-from annotations.core.pages import member_page, show
+from annotations.core.pages import member_page, posted, show
 from annotations.core.progress import begin_step, tracked
 from annotations.core.transfers import reading_choices, stored_file, uploaded
 from annotations.crowds import forms, operations
@@ -69,7 +69,7 @@ def mapping(request: HttpRequest, upload: Upload) -> HttpResponse:
     kind = kind if kind in operations.KINDS else guessed_kind(file)
     context: dict[str, Any] = {"upload": upload, "study": study, "kind": kind, "kinds": operations.KINDS.items()}
     context["kept_with_kind"] = [(name, value) for name, value in request.GET.items() if name != "kind"]
-    context["given_by_form"] = forms.GivenByForm(request.POST or None, initial=request.GET.dict())
+    context["given_by_form"] = forms.GivenByForm(posted(request), initial=request.GET.dict())
     if kind == operations.GAIN:
         return _gain_mapping(request, upload, study, file, context)
     return _answer_mapping(request, upload, kind, file, context)
@@ -79,7 +79,7 @@ def _answer_mapping(
     request: HttpRequest, upload: Upload, kind: str, file: InputFile, context: dict[str, Any]
 ) -> HttpResponse:
     """Show the role of each column in a table of comparisons, ratings or comprehension answers, or import it."""
-    roles, form = role_labels(kind), forms.OldStudyForm(kind, request.POST or None)
+    roles, form = role_labels(kind), forms.OldStudyForm(kind, posted(request))
     chosen = list(zip(request.POST.getlist("column"), request.POST.getlist("role"), strict=False))
     columns = {role: [name for name, own in chosen if own == role] for role in roles if chosen}
     try:
