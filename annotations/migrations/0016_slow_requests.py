@@ -4,20 +4,36 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotations', '0015_predictions'),
+        ("annotations", "0015_predictions"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='job',
-            name='kind',
-            field=models.CharField(choices=[('simplify', 'Simplifying'), ('score', 'Computing the automatic metrics'), ('check', 'Checking the facts'), ('search', 'Finding the best system'), ('try', 'Simplifying'), ('tune', 'Tuning'), ('align', 'Aligning'), ('crowd', 'Talking to the platform'), ('chat', 'Asking a chat model'), ('request', 'Answering a slow request')], max_length=20),
+            model_name="job",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("simplify", "Simplifying"),
+                    ("score", "Computing the automatic metrics"),
+                    ("check", "Checking the facts"),
+                    ("search", "Finding the best system"),
+                    ("try", "Simplifying"),
+                    ("tune", "Tuning"),
+                    ("align", "Aligning"),
+                    ("crowd", "Talking to the platform"),
+                    ("chat", "Asking a chat model"),
+                    ("request", "Answering a slow request"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.AlterField(
-            model_name='job',
-            name='lane',
-            field=models.CharField(choices=[('compute', 'Compute'), ('platform', 'Platform'), ('chat', 'Chat'), ('requests', 'Requests')], max_length=20),
+            model_name="job",
+            name="lane",
+            field=models.CharField(
+                choices=[("compute", "Compute"), ("platform", "Platform"), ("chat", "Chat"), ("requests", "Requests")],
+                max_length=20,
+            ),
         ),
     ]
