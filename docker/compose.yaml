@@ -1,4 +1,4 @@
-# The production stack. docs/production.md explains it.
+# The production stack. docs/how-to/production.md explains it.
 name: laymaker
 
 x-service: &service

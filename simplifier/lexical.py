@@ -1,7 +1,7 @@
 """Lexical simplification by word frequency and a language model.
 
 After Moramarco et al., "Towards more patient friendly clinical notes through language models and ontologies", AMIA
-2021. docs/simplifier.md lists where we depart from it.
+2021. docs/reference/simplifier.md lists where we depart from it.
 """
 
 import re

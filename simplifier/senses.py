@@ -2,7 +2,7 @@
 
 Each sense gets points for its cue words, the more the nearer they stand, and for how well the language model thinks
 that it fits in the term's place. The commonest sense starts ahead. The weights were chosen on model-written sentences
-and on clinical notes, and docs/measurements.md has the result.
+and on clinical notes, and docs/reference/measurements.md has the result.
 """
 
 import re

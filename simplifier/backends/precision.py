@@ -22,7 +22,7 @@ class Int8Linear(torch.nn.Module):
 
     Each token and each output has its own scale, since a few large values would spoil one scale for all.
     `torch._int_mm` is a private function, and is kept for its speed: the aligner is 2.2 times as fast as plain encoding
-    and cosines with it, and 1.2 times in float32 (docs/measurements.md).
+    and cosines with it, and 1.2 times in float32 (docs/reference/measurements.md).
     """
 
     def __init__(self, layer: torch.nn.Linear) -> None:

@@ -68,10 +68,10 @@ def write_references():
 
 # What the reader is taken to have done before a page's first command.
 BEGINNINGS = {
-    "docs/crowds.md": open_study,
-    "docs/results.md": judge_a_fourth_study,
-    "docs/review.md": open_study,
-    "docs/routes.md": open_study,
+    "docs/how-to/crowds.md": open_study,
+    "docs/how-to/results.md": judge_a_fourth_study,
+    "docs/how-to/review.md": open_study,
+    "docs/how-to/routes.md": open_study,
 }
 
 
@@ -97,7 +97,7 @@ def test_a_pages_commands_work_in_their_order(page, db, prolific, fake_chat, tmp
     monkeypatch.setenv("LAYMAKER_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     write_files(tmp_path)
-    if page == "docs/judges.md":
+    if page == "docs/how-to/judges.md":
         fake_chat.answer = lambda prompt: "A" if "Text A" in prompt else "Question: When?\nRight: Now\nWrong: Later"
     BEGINNINGS.get(page, lambda: None)()
     for words in commands(page):
@@ -154,7 +154,7 @@ def test_the_api_example_goes_from_a_table_to_results_in_twenty_lines(laymaker):
 
 
 def test_the_manual_lists_the_commands_that_there_are():
-    table = PAGES["docs/interfaces.md"].partition("## API")[0]
+    table = PAGES["docs/reference/interfaces.md"].partition("## API")[0]
     listed = re.findall(r"`([a-z-]+)`", " ".join(re.findall(r"^\|(.*?)\|", table, re.M)))
     assert sorted(listed) == sorted(cli.laymaker.commands)
 

@@ -221,7 +221,7 @@ class Candidate:
 
     @property
     def rank(self) -> tuple[int, ...]:
-        """The key that sorts a column's Candidates, the preferred one first. docs/scorecard.md gives the rule."""
+        """The key that puts a column's preferred Candidate first. docs/reference/scorecard.md gives the rule."""
         return (
             is_short_of_answers(self.source),
             "differing-only" in self.cautions,
