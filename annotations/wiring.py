@@ -159,9 +159,9 @@ def _store_drafted_key_facts(run: ChatRun) -> None:
 
 @receiver(signals.project_deleted)
 def _forget_cached_texts(**signal: Any) -> None:
-    from annotations.results.analysis import forget_texts
+    from annotations.studies.remembered import forget_studies
 
-    forget_texts()
+    forget_studies()
 
 
 @receiver(post_delete, sender=Dataset)

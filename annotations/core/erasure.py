@@ -290,12 +290,15 @@ def _forget_submissions(which: Q) -> None:
             flush_deleted_pages()
 
 
-def workers_in(study: Study) -> QuerySet[Worker]:
-    """Return every Worker who has left any trace in the Study."""
+def workers_in(study: Study, *, with_seats: bool = True) -> QuerySet[Worker]:
+    """Return every Worker who has left any trace in the Study.
+
+    Reading the Seats is slow, and finds only those whose answers are all reused. `with_seats` can turn that off.
+    """
     sources = (
         study.participations.all(),
         study.assignments.all(),
-        study.seats.filter(state=Seat.State.FILLED),
+        study.seats.filter(state=Seat.State.FILLED) if with_seats else study.seats.none(),
         study.exclusions.all(),
         study.withdrawals.exclude(completion_code=""),
         Submission.objects.filter(recruitment__study=study),

@@ -2,22 +2,31 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict, cast
 
+import numpy as np
 from django.db.models import Count, Q, QuerySet, Sum
 
+from annotations.core.arrays import Json, Seconds, columns_of
 from annotations.core.erasure import workers_in
 from annotations.crowds.pay import undecided
 from annotations.crowds.shown import GivenAnswer, ShownTexts, given_answers, shown_texts
 from annotations.judging.exclusions import answered_checks
 from annotations.models import Choice, Judgement, LedgerEntry, Route, Seat, Study, StudyPair, Submission, Worker
 from annotations.models.tokens import digest
+from annotations.studies.evaluation import (
+    ANSWERS,
+    all_counted_seats,
+    answer_code,
+    counted_seats,
+    standing_judgements,
+    verdicts_and_sides,
+)
 from annotations.studies.fields import Answers, Value
 from annotations.studies.questions import Kind
-from simplifier.metrics.evaluation import POINTS, VERDICTS
-from simplifier.metrics.quality import Evidence, TimedChoice, is_inattentive, weigh
-
-_POINTS = dict(zip(VERDICTS, POINTS, strict=True))
+from annotations.studies.remembered import once_per_study
+from simplifier.metrics.evaluation import POINTS, Array, renumbered, side_number
+from simplifier.metrics.quality import Evidence, TimedChoices, is_inattentive, weigh
 
 
 class WorkerSummary(Evidence):
@@ -96,37 +105,69 @@ class ReportedPair(ShownTexts):
 
 
 class _Judged(NamedTuple):
-    answer: TimedChoice
-    study_pair_id: int
-    verdict: str | None
-    counted: bool
-    answers: Answers
+    """Judgements as arrays, counted or not."""
+
+    ids: Array
+    worker_ids: Array
+    pair_ids: Array
+    codes: Array
+    """What `answer_code` gives."""
+    seconds: Array
+    answers: Array | None
+    """Their Answers, unless those were not read."""
+    counted: Array
+    points: Array
+    others: Array
+    """The sum of the other counted Judgements' points on the Pair."""
 
 
-def _answers(study: Study, pairs: QuerySet[StudyPair]) -> dict[int, list[_Judged]]:
-    """Return what each Worker answered on these Pairs, counted or not, by the Worker's primary key."""
-    judgements = Judgement.objects.filter(study_pair__in=pairs, superseded=False).order_by("pk")
-    sides = "assignment__original_at_a", "assignment__side_known"
-    rows = list(judgements.values_list("pk", "worker", "study_pair", "choice", *sides, "seconds"))
-    answers = dict(judgements.exclude(answers={}).values_list("pk", "answers"))
-    counted = set(Seat.objects.filter(study_pair__in=pairs).values_list("judgement", flat=True))
-    verdicts = {(choice, side): Choice.verdict(choice, side) for choice in Choice.values for side in (True, False)}
-    points = Counter[int]()
-    for pk, _, pair, choice, side, _, _ in rows:
-        if choice and pk in counted:
-            points[pair] += _POINTS[verdicts[choice, side]]
-    words = {pair.pk: pair.words for pair in pairs.iterator()}
-    nothing: Answers = {}  # Most judgements have no Answers, and a dict for each would add up.
-    scales = [each["name"] for each in study.questions if each["kind"] in (Kind.SCALE, Kind.SLIDER)]
-    found = defaultdict(list)
-    for pk, worker, pair, choice, side, side_known, seconds in rows:
-        verdict, given = verdicts.get((choice, side)), answers.get(pk, nothing)
-        own = _POINTS[verdict] if verdict else 0
-        others = points[pair] - own if pk in counted else points[pair]
-        shown = Choice.as_given(choice, side_known) or None
-        answer = TimedChoice(shown, own, others, seconds, words[pair], _scale_points(given, scales) or ())
-        found[worker].append(_Judged(answer, pair, verdict, pk in counted, given))
-    return found
+def _judged(judgements: QuerySet[Judgement], seated: Array, *, with_answers: bool) -> _Judged:
+    """Read Judgements, which must be all that stand on their Pairs. `seated` has the ids of the counted ones."""
+    columns = ["pk", "worker", "study_pair", answer_code(), Seconds("seconds")]
+    ids, workers, pairs, codes, seconds, *answers = columns_of(judgements, *columns, *[Json("answers")][:with_answers])
+    counted, points = np.isin(ids, seated), np.take(POINTS, verdicts_and_sides(codes)[0])
+    _, pair = renumbered(pairs)
+    others = np.bincount(pair, points * counted).astype(int)[pair] - points * counted
+    return _Judged(ids, workers, pairs, codes, seconds, answers[0] if answers else None, counted, points, others)
+
+
+def _evidence(study: Study, judged: _Judged, worker_ids: list[int]) -> tuple[list[Evidence], list[int]]:
+    """Return the Evidence on each of these Workers, whose ids ascend, and how many Judgements each gave."""
+    theirs = np.flatnonzero(np.isin(judged.worker_ids, worker_ids))
+    worker = np.searchsorted(worker_ids, judged.worker_ids[theirs])
+    sides = [side_number(Choice.as_given(each.choice, each.side_known) or "") for each in ANSWERS]
+    words = np.zeros(len(theirs), dtype=int)
+    if not np.isnan(judged.seconds[theirs]).all():
+        pair_ids, counts = _words(study)
+        words = counts[np.searchsorted(pair_ids, judged.pair_ids[theirs])]
+    choices = TimedChoices(
+        worker,
+        np.take(sides, judged.codes[theirs]),
+        *(each[theirs] for each in (judged.points, judged.others, judged.seconds)),
+        words,
+    )
+    scale_points = [Counter[object]() for _ in worker_ids]
+    if judged.answers is not None and (scales := _scales(study)):
+        # Equal Answers are one object, so each is looked into only once.
+        answers = {id(each): each for each in judged.answers.tolist()}
+        points = {key: _scale_points(each, scales) for key, each in answers.items()}
+        given = Counter(zip(worker.tolist(), map(id, judged.answers[theirs].tolist()), strict=True))
+        for (number, key), times in given.items():
+            for point in points[key]:
+                scale_points[number][point] += times
+    evidence = weigh(choices, scale_points, sides_balanced=study.sides == Study.Sides.BALANCED)
+    return list(evidence), np.bincount(worker, minlength=len(worker_ids)).tolist()
+
+
+@once_per_study
+def _words(study: Study) -> tuple[Array, Array]:
+    """Return the ids of a Study's Pairs in ascending order, and the number of words to read in each."""
+    rows = np.array([(pair.pk, pair.words) for pair in study.pairs.order_by("pk").iterator()], dtype=int)
+    return rows[:, 0], rows[:, 1]
+
+
+def _scales(study: Study) -> list[str]:
+    return [each["name"] for each in study.questions if each["kind"] in (Kind.SCALE, Kind.SLIDER)]
 
 
 def _scale_points(answers: Answers, scales: list[str]) -> list[Value]:
@@ -143,17 +184,21 @@ def study_workers(study: Study, worker_id: str = "") -> list[WorkerSummary]:
 
     IDs can be looked up like this, but are never listed.
     """
-    workers = workers_in(study)
+    seated, seated_workers = columns_of(all_counted_seats(study), "judgement", "worker")
+    judged = _judged(standing_judgements(study), seated, with_answers=bool(_scales(study)))
+    workers = workers_in(study, with_seats=not np.isin(seated_workers, judged.worker_ids).all())
     if sought := worker_id.strip():
         code, matches = "".join(filter(str.isalnum, sought.upper())), Q(key=digest(study.project.salt, sought))
         for rows in (study.participations, study.withdrawals.exclude(completion_code="")):
             matches |= Q(pk__in=rows.filter(completion_code=code).values("worker"))
         workers = workers.filter(matches)
-    return _describe(study, list(workers.order_by("pk")), _answers(study, study.pairs.all()))
+    ids, number = renumbered(seated_workers)
+    counted = dict(zip(ids.tolist(), np.bincount(number).tolist(), strict=True))
+    return _describe(study, list(workers.order_by("pk")), judged, counted)
 
 
-def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judged]]) -> list[WorkerSummary]:
-    counted = dict(study.seats.filter(state=Seat.State.FILLED).values_list("worker").annotate(Count("pk")))
+def _describe(study: Study, workers: list[Worker], judged: _Judged, counted: dict[int, int]) -> list[WorkerSummary]:
+    """Return the summaries of Workers whose ids ascend. `counted` has the number of each one's Seats, by id."""
     joined = {each.worker_id: each for each in study.participations.all()}
     excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
     withdrawn = dict(study.withdrawals.values_list("worker", "completion_code"))
@@ -165,15 +210,14 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
     for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
         checks[pk].append(wanted != given)
 
-    def describe(worker: Worker) -> WorkerSummary:
-        theirs, failed, consent = answers.get(worker.pk, []), checks[worker.pk], joined.get(worker.pk)
-        evidence = weigh([each.answer for each in theirs], sides_balanced=study.sides == Study.Sides.BALANCED)
+    def describe(worker: Worker, evidence: Evidence, answered: int) -> WorkerSummary:
+        failed, consent = checks[worker.pk], joined.get(worker.pk)
         if is_inattentive(checks=len(failed), failed=sum(failed)):
             evidence["flags"].insert(0, "attention")
         copies, tab_leaves = signs.get(worker.pk, (0, 0) if study.watch else (None, None))
         if copies:
             evidence["flags"].append("copying")
-        if skips.get(worker.pk, 0) > len(theirs):
+        if skips.get(worker.pk, 0) > answered:
             evidence["flags"].append("skipping")
         elif consent and consent.held:
             evidence["flags"].append("stopped early")
@@ -183,7 +227,7 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
             "worker": worker.pseudonym,
             "route": worker.route,
             "verified": worker.verified,
-            "answered": len(theirs),
+            "answered": answered,
             "skipped": skips.get(worker.pk, 0),
             "counted": counted.get(worker.pk, 0),
             "checks": len(failed),
@@ -201,20 +245,37 @@ def _describe(study: Study, workers: list[Worker], answers: dict[int, list[_Judg
             "first_language": consent.first_language if consent else None,
         }
 
-    return [describe(worker) for worker in workers]
+    return list(map(describe, workers, *_evidence(study, judged, [each.pk for each in workers])))
 
 
 def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
     """Return a Worker's summary with their answers, attention checks, exclusions and payments."""
     pairs = StudyPair.objects.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair"))
-    answers, texts = _answers(study, pairs), shown_texts(study, pairs)
+    (seated,) = columns_of(Seat.objects.filter(study_pair__in=pairs, judgement__isnull=False), "judgement")
+    judged = _judged(Judgement.objects.filter(study_pair__in=pairs, superseded=False), seated, with_answers=True)
+    counted, texts = counted_seats(study).filter(worker=worker).count(), shown_texts(study, pairs)
     asked = {pk: [*study.questions, *own] for pk, own in pairs.values_list("pk", "questions")}
     authors = {pk: (each["original_by"], each["candidate_by"]) for pk, each in texts.items()}
     profile = study.participations.filter(worker=worker).values_list("profile", flat=True).first()
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
+
+    def judged_pair(place: int) -> JudgedPair:
+        pair, (choice, at_a, side_known) = int(judged.pair_ids[place]), ANSWERS[judged.codes[place]]
+        seconds = float(judged.seconds[place])
+        return {
+            **texts[pair],
+            "given": given_answers(asked[pair], cast(Array, judged.answers)[place], authors[pair]),
+            "choice": Choice.as_given(choice, side_known) or None,
+            "verdict": Choice.verdict(choice, at_a) if choice else None,
+            "others": int(judged.others[place]),
+            "seconds": None if np.isnan(seconds) else round(seconds, 1),
+            "counted": bool(judged.counted[place]),
+        }
+
+    theirs = np.flatnonzero(judged.worker_ids == worker.pk)
     return {
-        **_describe(study, [worker], answers)[0],
+        **_describe(study, [worker], judged, {worker.pk: counted})[0],
         "check_answers": list(answered_checks(study.pk).filter(worker=worker).order_by("pk").values("wanted", "given")),
         "exclusions": [
             {
@@ -229,18 +290,7 @@ def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
         "submissions": dict(submissions.values_list("status").annotate(Count("pk"))),
         "payments": list(entries.values("kind", "state", "cents", "recruitment__currency", "error")),
         "questionnaire": given_answers(study.questionnaire, profile or {}),
-        "answers": [
-            {
-                **texts[each.study_pair_id],
-                "given": given_answers(asked[each.study_pair_id], each.answers, authors[each.study_pair_id]),
-                "choice": each.answer.choice,
-                "verdict": each.verdict,
-                "others": each.answer.others,
-                "seconds": each.answer.seconds and round(each.answer.seconds, 1),
-                "counted": each.counted,
-            }
-            for each in answers[worker.pk]
-        ],
+        "answers": list(map(judged_pair, theirs[np.argsort(judged.ids[theirs])].tolist())),
     }
 
 

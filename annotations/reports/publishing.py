@@ -17,7 +17,7 @@ from annotations.models.tokens import new_token
 from annotations.predictions.exports import archived_predictions
 from annotations.reports.expert_review import review_files
 from annotations.reports.methods import prompt_paragraphs, review_paragraphs
-from annotations.reports.scorecard.card import Scored, score_beside
+from annotations.reports.scorecard.card import Scored, reviews_beside, score_beside
 from annotations.reports.scorecard.page import card_page
 from annotations.results.analysis import Analysis, analyse_study
 from annotations.results.archive import About, write_archive
@@ -62,8 +62,9 @@ class Publication:
     @cached_property
     def paragraphs(self) -> list[str]:
         """The paragraphs of the methods."""
-        prompts = prompt_paragraphs(self.scored.systems) if self.quoting else []
-        return [self.analysis.results["methods"], *prompts, *review_paragraphs(self.scored)]
+        reviewed = reviews_beside(self.study)
+        prompts = prompt_paragraphs(reviewed.systems) if self.quoting else []
+        return [self.analysis.results["methods"], *prompts, *review_paragraphs(reviewed)]
 
     def methods(self) -> bytes:
         return as_text(self.paragraphs)

@@ -20,7 +20,7 @@ from annotations.reports.publishing import Publication, file_response, revoke_re
 from annotations.reports.scorecard.card import Scored, has_simulated_answers, score
 from annotations.reports.scorecard.page import card_page
 from annotations.reports.slow import PUBLISHING_SCORECARD, PUBLISHING_STUDY
-from annotations.results.charts import FIGURE_FORMATS, figure_titles
+from annotations.results.charts import FIGURE_FORMATS, REPLACEMENTS_AT_EACH_END, figure_titles
 from annotations.results.sheets import result_sheets
 from annotations.review.queries.queues import project_queues
 from annotations.review.queries.reviewer import invitations_of
@@ -96,7 +96,7 @@ def download_paper(request: HttpRequest, dataset: Dataset, name: str, format: st
 
 @member_page(Study, GET=READ)
 def publish(request: HttpRequest, study: Study) -> HttpResponse:
-    publication = Publication(study, replacement_ends=0)
+    publication = Publication(study, replacement_ends=REPLACEMENTS_AT_EACH_END)
     analysis = publication.analysis
     return show(
         request,

@@ -1,18 +1,21 @@
 """A Study's full analysis, which adds to its results all that takes too long for a page that refreshes itself."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.datasets.queries import note_names
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
-from annotations.models import Judgement, Output, Selection, Study, System, UploadedScore
+from annotations.models import Assignment, Judgement, Output, Selection, Study, System, UploadedScore
+from annotations.models.tokens import digest
 from annotations.predictions.queries import with_judges
 from annotations.results.designs.analysis import AnswerAnalysis, analyse_answers, free_text_sections, grouped_records
 from annotations.results.designs.base import Records
@@ -24,7 +27,8 @@ from annotations.results.queries import DescribedResults, described, judged_resu
 from annotations.results.readers import NOT_GIVEN, publishable_groups
 from annotations.results.sheets import ResultParts
 from annotations.studies.designs import design_of
-from annotations.studies.evaluation import Numbered, answer_columns, as_votes, evaluate
+from annotations.studies.evaluation import Numbered, answer_code, as_votes, evaluate, verdicts_and_sides
+from annotations.studies.remembered import unless_same
 from annotations.studies.reuse import with_earlier_studies
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
@@ -32,9 +36,9 @@ from simplifier.identifiers import find_identifiers
 from simplifier.metrics.analysis import Details, Evidence, details
 from simplifier.metrics.breakdowns import BY_LENGTH, column_groups, length_groups
 from simplifier.metrics.correlation import Score, averaged_score, measured_scores
-from simplifier.metrics.evaluation import Votes
+from simplifier.metrics.evaluation import Votes, renumbered
 from simplifier.metrics.measurements import ComparedScores, Measurements, compare_measurements
-from simplifier.metrics.replacements import Replacement, recorded_replacements, replacements_between
+from simplifier.metrics.replacements import PairEdits, recorded_replacements, replacements_between
 
 
 class AnalysisResults(DescribedResults, Details):
@@ -55,42 +59,46 @@ class UploadedScores(TypedDict):
 
 @dataclass(frozen=True)
 class Analysis:
-    """A Study's analysis, with the evidence and the texts that an archive holds."""
+    """A Study's analysis, with the evidence that an archive holds."""
 
     study: Study
     results: AnalysisResults
     evidence: Evidence
-    texts: list[tuple[str, str]]
-    """The original and the candidate of each Pair."""
     parts: ResultParts
     """The results in the form that tables and charts are made from."""
     records: Records | None = None
     """The answers to the Study's own Questions, if it has any."""
 
+    @property
+    def texts(self) -> list[tuple[str, str]]:
+        """The original and the candidate of each Pair."""
+        return list(_texts(self.study))
+
 
 def analyse_study(
     study: Study, *, quoting: bool = True, replacement_ends: int | None = None
 ) -> Analysis | AnswerAnalysis:
-    """Return a Study's analysis, computed afresh from its judgements.
+    """Return a Study's analysis, from the judgements that count just now.
 
     Without `quoting`, nothing in it comes from the Dataset's texts or notes, or from what Workers wrote. With
-    `replacement_ends`, only so many replacements at each end of their list get an interval, which saves time.
+    `replacement_ends`, only so many replacements at each end of their list are given, which saves time.
     """
     if not design_of(study).reports_gain:
         return analyse_answers(study, quoting=quoting)
     found = evaluate(study)
     excluded = _excluded_votes(study, found)
-    measured = _measured(study, found.systems)
-    texts = list(study.pairs.order_by("pk").values_list("original", "candidate")) if quoting else []
+    scores, automatic = _automatic(study, found.systems)
+    edits = unless_same(study, PairEdits, (), lambda: _replacements(study, found)) if quoting else PairEdits(())
     evidence = Evidence(
         found.evaluation,
         excluded,
-        sentence_groups=_sentence_groups(study, quoting),
+        sentence_groups=unless_same(study, _sentence_groups, quoting, lambda: _sentence_groups(study, quoting)),
         worker_groups=_worker_groups(study, found, excluded=len(np.unique(excluded.worker))),
-        replacements=_replacements(study, found, texts) if quoting else (),
-        scores=_scores(found, measured),
+        replacements=edits,
+        scores=scores | _uploaded(found),
     )
-    headline, figures = described(study, judged_results(study, found)), details(evidence, replacement_ends)
+    headline = described(study, judged_results(study, found))
+    figures = _details(study, evidence, replacement_ends, quoting=quoting)
     headline.update(with_judges(study, in_full=True))
     records, comments = None, []
     if study.questions:
@@ -101,15 +109,24 @@ def analyse_study(
     results: AnalysisResults = {
         **headline,
         **figures,
-        "automatic": compare_measurements(measured, study.language) if measured else None,
+        "automatic": automatic,
         "facts": facts,
         "methods": methods_paragraph(study, facts, headline, figures),
     }
-    parts = replace(result_parts(study, results), details=results, automatic=results["automatic"])
+    parts = replace(result_parts(study, results), details=results, automatic=automatic)
+    parts = replace(parts, replacement_count=len(edits.judged(found.evaluation)[0]))
     if study.questions:
         results["free_text"] = comments
         parts = replace(parts, sections=[*parts.sections, *free_text_sections(study, comments)])
-    return Analysis(study, results, evidence, texts, parts, records)
+    return Analysis(study, results, evidence, parts, records)
+
+
+def _details(study: Study, evidence: Evidence, ends: int | None, *, quoting: bool) -> Details:
+    """Return the slower figures. Those for a page, which has only the ends of the replacements, are remembered."""
+    if ends is None:
+        return details(evidence)
+    inputs = evidence.evaluation.inputs, evidence.excluded.packed(), evidence.worker_groups, evidence.scores
+    return deepcopy(unless_same(study, details, (inputs, quoting, ends), lambda: details(evidence, ends)))
 
 
 def _excluded_votes(study: Study, found: Numbered) -> Votes:
@@ -117,15 +134,13 @@ def _excluded_votes(study: Study, found: Numbered) -> Votes:
     workers = study.exclusions.filter(undone_at=None).values("worker")
     if not workers:
         return Votes.of()
-    answers = Judgement.objects.filter(
-        study_pair__study__in=with_earlier_studies(study), worker__in=workers, superseded=False
-    )
-    rows = answers.order_by("pk").values_list("study_pair__pair", "worker", *answer_columns())
+    theirs = Assignment.objects.filter(study__in=with_earlier_studies(study), worker__in=workers)
+    answers = Judgement.objects.filter(assignment__in=theirs, superseded=False)
+    rows = answers.order_by("pk").values_list("study_pair__pair", "worker", answer_code())
     numbers = {pk: n for n, pk in enumerate(study.pairs.order_by("pk").values_list("pair", flat=True))}
-    latest = {(numbers[pair], worker): answer for pair, worker, *answer in rows if pair in numbers}
-    votes = Votes.of([(*key, *answer) for key, answer in latest.items()])
-    _, worker_numbers = np.unique(votes.worker, return_inverse=True)
-    return as_votes(votes.pair, worker_numbers + len(found.worker_ids), votes.verdict, votes.side)
+    latest = {(numbers[pair], worker): code for pair, worker, code in rows if pair in numbers}
+    pair, worker, code = np.array([(*key, code) for key, code in latest.items()], dtype=int).reshape(-1, 3).T
+    return as_votes(pair, renumbered(worker)[1] + len(found.worker_ids), *verdicts_and_sides(code))
 
 
 def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
@@ -150,7 +165,11 @@ def _worker_groups(study: Study, found: Numbered, excluded: int) -> dict[str, li
     return {by: each + [NOT_GIVEN] * excluded for by, each in groups.items()}
 
 
-def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]]) -> list[list[Replacement]]:
+def _texts(study: Study) -> Iterator[tuple[str, str]]:
+    return study.pairs.order_by("pk").values_list("original", "candidate").iterator()
+
+
+def _replacements(study: Study, found: Numbered) -> PairEdits:
     """Return the edits in each Pair: those that the simplifier recorded, or else the differences between its texts."""
     recorded = {}
     if found.evaluation.baseline is None:  # Recorded edits are of the original, which head to head nobody sees.
@@ -160,44 +179,54 @@ def _replacements(study: Study, found: Numbered, texts: Sequence[tuple[str, str]
         for system, position, edits in outputs.values_list("system", "sentence__position", "replacements"):
             if edits and position in numbers:
                 recorded[found.evaluation.systems[names[system]][numbers[position]]] = recorded_replacements(edits)
-    return [recorded.get(pair) or each for pair, each in enumerate(_differences(tuple(texts)))]
+    return PairEdits(recorded.get(pair) or replacements_between(*each) for pair, each in enumerate(_texts(study)))
 
 
-@lru_cache(maxsize=1)  # A researcher goes from one of a Study's pages and files to the next, and its texts stay.
-def _differences(texts: tuple[tuple[str, str], ...]) -> list[list[Replacement]]:
-    return [replacements_between(*each) for each in texts]
+def _automatic(study: Study, systems: Sequence[System]) -> tuple[dict[str, Score], ComparedScores | None]:
+    """Return the automatic scores to correlate with the gain, and their comparison, once all are computed."""
+    # Reading the stored text to see whether it has changed takes a tenth of the time that decoding it does.
+    texts = _measurements(study, systems).values_list(Cast("measurements", TextField()), flat=True).iterator(1)
+    stored = [digest(text or "") for text in texts], [(each.pk, each.name, each.kind) for each in systems]
+
+    def compute() -> tuple[dict[str, Score], ComparedScores | None]:
+        if not (measured := _measured(study, systems)):
+            return {}, None
+        references = [each.name for each in systems if each.kind == System.Kind.REFERENCE]
+        own = {each.name: measured[each.name] for each in systems}
+        return measured_scores(own, measured[COPY_BASELINE], references), compare_measurements(measured, study.language)
+
+    return unless_same(study, _automatic, stored, compute)
 
 
-def forget_texts() -> None:
-    """Drop the texts of the last analysed Study from memory, as an erasure requires."""
-    _differences.cache_clear()
+def _measurements(study: Study, systems: Sequence[System]) -> QuerySet[Any]:
+    """Return the rows whose field `measurements` has those of the Study's Systems and of the copy."""
+    if study.is_selective:
+        return Selection.objects.filter(study=study)
+    return study.dataset.measured.filter(Q(system__in=systems) | Q(system=None))
 
 
 def _measured(study: Study, systems: Sequence[System]) -> dict[str, Measurements]:
     """Return the measurements of the copy and then of each System, by name, or nothing until all are computed."""
     names = {None: COPY_BASELINE} | {each.pk: each.name for each in systems}
+    rows = _measurements(study, systems)
     if study.is_selective:
-        own = Selection.objects.values_list("measurements", flat=True).get(study=study)
+        own = rows.values_list("measurements", flat=True).get()
         return {name: own[name] for name in names.values()} if own else {}
-    rows = study.dataset.measured.filter(system__in=systems) | study.dataset.measured.filter(system=None)
-    stored: dict[int | None, Measurements] = dict(rows.values_list("system", "measurements"))
+    stored = {}
+    for system, measurements in rows.values_list("system", "measurements").iterator(1):
+        for each in measurements.values():
+            each["sentences"] = np.array(each["sentences"], dtype=float)  # A list takes four times the memory.
+        stored[system] = measurements
     return {name: stored[pk] for pk, name in names.items()} if len(stored) == len(names) else {}
 
 
-def _scores(found: Numbered, measured: dict[str, Measurements]) -> dict[str, Score]:
-    """Return the automatic and the uploaded scores, by name, to correlate with the gain."""
-    systems, scores = found.systems, {}
-    if measured:
-        references = [each.name for each in systems if each.kind == System.Kind.REFERENCE]
-        scores = measured_scores(
-            {each.name: measured[each.name] for each in systems}, measured[COPY_BASELINE], references
-        )
+def _uploaded(found: Numbered) -> dict[str, Score]:
+    """Return the uploaded scores, by name, to correlate with the gain."""
     uploaded: dict[str, dict[str, list[float | None]]] = defaultdict(dict)
-    for name, system, values in (
-        UploadedScore.objects.filter(system__in=systems).order_by("pk").values_list("name", "system__name", "values")
-    ):
+    rows = UploadedScore.objects.filter(system__in=found.systems).order_by("pk")
+    for name, system, values in rows.values_list("name", "system__name", "values"):
         uploaded[name][system] = [values[position] for position in found.positions]
-    return scores | {name: averaged_score(values) for name, values in uploaded.items()}
+    return {name: averaged_score(values) for name, values in uploaded.items()}
 
 
 def uploaded_scores(study: Study) -> UploadedScores:

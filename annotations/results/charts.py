@@ -204,7 +204,7 @@ def analysis_context(results: ResultParts) -> dict[str, object]:
     """Return the charts and tables that both the analysis page and the report show, as a template's context."""
     sheets = result_sheets(results)
     if "replacements" in sheets:
-        sheets["replacements"] = _both_ends(sheets["replacements"])
+        sheets["replacements"] = _both_ends(sheets["replacements"], results.replacement_count)
     return {
         "chart": results_chart(results),
         "words": results.words,
@@ -214,12 +214,12 @@ def analysis_context(results: ResultParts) -> dict[str, object]:
     }
 
 
-def _both_ends(sheet: Sheet) -> Sheet:
-    """Return a long table without its middle rows."""
-    kept = REPLACEMENTS_AT_EACH_END
-    if len(sheet.rows) <= 2 * kept:
+def _both_ends(sheet: Sheet, count: int) -> Sheet:
+    """Return a long table without its middle rows. `count` includes any that it lacks already."""
+    kept, count = REPLACEMENTS_AT_EACH_END, max(count, len(sheet.rows))
+    if count <= 2 * kept:
         return sheet
-    note = f"The first and the last {kept} of {len(sheet.rows):,}. {sheet.note}"
+    note = f"The first and the last {kept} of {count:,}. {sheet.note}"
     return replace(sheet, rows=[*sheet.rows[:kept], *sheet.rows[-kept:]], note=note)
 
 

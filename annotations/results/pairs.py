@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import Any, Literal, NotRequired, TypedDict
 
-from django.db.models import Case, Q, QuerySet, Sum, Value, When
+import numpy as np
+from django.db.models import Q, QuerySet, Value
 from django.http import Http404, StreamingHttpResponse
 from django_scopes import scope
 
+from annotations.core.arrays import columns_of
 from annotations.core.rows import in_any_case
 from annotations.core.transfers import attachment
 from annotations.files.exports import Record, csv_lines, json_lines
@@ -23,7 +24,7 @@ from annotations.results.designs.tables import long_table
 from annotations.results.operations import EXPORT_FILES, ORDER
 from annotations.studies.designs import design_of
 from annotations.studies.designs.base import PlannedPair
-from annotations.studies.evaluation import require_opened
+from annotations.studies.evaluation import evaluate, require_opened
 from annotations.studies.plan import plan_study
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
@@ -80,7 +81,7 @@ class DescribedPair(TypedDict):
 
 def study_pairs(
     study: Study, system: str = "", search: str = "", order: str = ORDER.default
-) -> QuerySet[StudyPair] | list[PlannedPair]:
+) -> QuerySet[StudyPair] | Sequence[StudyPair | PlannedPair]:
     """Return a Study's Pairs, or one System's, that have every word of `search`. `describe_pairs` takes a page of them.
 
     A draft has no stored Pairs, so it gives those that it would have if it were opened.
@@ -104,7 +105,8 @@ def study_pairs(
         pairs = pairs.filter(pk__in=study.changes.filter(system__name=system).values("study_pair"))
     elif system:
         pairs = pairs.filter(pk__in=study.showings.filter(Q(system=system) | Q(rival=system)).values("study_pair"))
-    return _by_votes(pairs, order) if design.reports_gain and order in ("best", "worst") else pairs.order_by("pk")
+    is_by_votes = design.reports_gain and order in ("best", "worst")
+    return _by_votes(study, pairs, order) if is_by_votes else pairs.order_by("pk")
 
 
 def shown_systems(study: Study) -> list[str]:
@@ -119,15 +121,30 @@ def shown_systems(study: Study) -> list[str]:
     return list(dict.fromkeys([*names, *arms]))
 
 
-def _by_votes(pairs: QuerySet[StudyPair], order: str) -> QuerySet[StudyPair]:
+class _PairsById(Sequence[StudyPair]):
+    """StudyPairs in the order of some ids. Only those that are asked for are read."""
+
+    def __init__(self, ids: list[int]) -> None:
+        self._ids = ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __getitem__(self, place: Any) -> Any:
+        if not isinstance(place, slice):
+            return StudyPair.objects.get(pk=self._ids[place])
+        found = StudyPair.objects.in_bulk(self._ids[place])
+        return [found[pk] for pk in self._ids[place]]
+
+    def __iter__(self) -> Iterator[StudyPair]:
+        return iter(self[:])
+
+
+def _by_votes(study: Study, pairs: QuerySet[StudyPair], order: str) -> _PairsById:
     """Order the Pairs by their votes for the candidate less those for the original."""
-    cases = []
-    for choice, at_a in product(Choice.values, (True, False)):
-        points = POINTS[VERDICTS.index(Choice.verdict(choice, at_a))]
-        cases.append(
-            When(seats__judgement__choice=choice, seats__judgement__assignment__original_at_a=at_a, then=points)
-        )
-    return pairs.alias(net=Sum(Case(*cases), default=0)).order_by("-net" if order == "best" else "net", "pk")
+    found, ids = evaluate(study), np.sort(columns_of(pairs, "pk")[0])
+    net = (found.evaluation.tallies @ np.array(POINTS))[np.searchsorted(found.pair_ids, ids)]
+    return _PairsById(ids[np.argsort(-net if order == "best" else net, kind="stable")].tolist())
 
 
 def each_pair(study: Study, **chosen: str) -> Iterator[DescribedPair]:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from copy import deepcopy
 from datetime import datetime
 from statistics import fmean
 from typing import Any, NotRequired, TypedDict
@@ -20,7 +21,8 @@ from annotations.results.model_judges import judge_sections
 from annotations.results.readers import JudgementCounts, default_grouping, groupings, judgement_counts, worker_groups
 from annotations.results.sheets import ResultParts, Words, words_for
 from annotations.studies.designs import design_of
-from annotations.studies.evaluation import Numbered, counted_seats, evaluate, require_opened
+from annotations.studies.evaluation import Numbered, all_counted_seats, evaluate, require_opened
+from annotations.studies.remembered import unless_same
 from simplifier.metrics.analysis import Conclusions, both_sides, headline
 from simplifier.metrics.gain import Gain, judged_count
 from simplifier.metrics.measurements import SystemScores
@@ -235,7 +237,8 @@ def _scored(system: System, gain: CoveredGain, scores: StoredScores | None) -> S
 
 def judged_results(study: Study, found: Numbered) -> JudgedResults:
     """Return the gains, what they establish, and how much of the Study is judged."""
-    evaluation, figures = found.evaluation, headline(found.evaluation)
+    evaluation = found.evaluation
+    figures = deepcopy(unless_same(study, headline, evaluation.inputs, lambda: headline(evaluation)))
     missing = {each.name: study.missing.get(str(each.pk), 0) for each in found.systems}
     systems: dict[str, CoveredGain] = {}
     for name, gain in figures["systems"].items():
@@ -303,7 +306,7 @@ def group_results(study: Study, by: str) -> list[WorkerGroup]:
 def mean_ratings(study: Study) -> dict[str, MeanRatings]:
     """Return each System's mean ratings, over its changed Sentences that are rated. Each of those weighs the same."""
     ratings = defaultdict(list)
-    rated = counted_seats(study).exclude(judgement__original_rating=None)
+    rated = all_counted_seats(study).filter(judgement__original_rating__isnull=False)
     for pair, *both in rated.values_list("study_pair", "judgement__original_rating", "judgement__candidate_rating"):
         ratings[pair].append(both)
     if not ratings:

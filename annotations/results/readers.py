@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
+from django.db.models import Exists, OuterRef
+
 from annotations.files.grid import shortened
-from annotations.models import Judgement, Participation, Study, Worker
+from annotations.models import Participation, Seat, Study, Worker
 from annotations.results.operations import GROUPINGS
+from annotations.studies.evaluation import standing_judgements
 from annotations.studies.questions import Kind, Question
 from annotations.studies.reuse import with_earlier_studies
 from annotations.studies.routes import worker_routes
@@ -28,7 +31,7 @@ class JudgementCounts(TypedDict):
 
 def judgement_counts(study: Study, *, needed: int, sources: Mapping[int, int], unverified: int) -> JudgementCounts:
     """Return how many judgements count and how many don't. `sources` has the counted ones by the id of their Study."""
-    unseated = Judgement.objects.filter(study_pair__study=study, superseded=False, seats=None)
+    unseated = standing_judgements(study).filter(~Exists(Seat._base_manager.filter(judgement=OuterRef("pk"))))
     excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
     uncounted = [worker in excluded for worker in unseated.values_list("worker", flat=True)]
     counted = sum(sources.values())

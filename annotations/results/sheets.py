@@ -54,6 +54,8 @@ class ResultParts:
     sections: Sequence[Section] = ()
     """The results that are no gains: a ranking, ratings, comprehension, or the answers to a study's own questions."""
     words: Words = field(default_factory=words_for)
+    replacement_count: int = 0
+    """How many replacements there are, if `details` may have only those at the ends of their list."""
 
     @property
     def measure(self) -> str:

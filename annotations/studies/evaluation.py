@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, product
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
-from django.db import connection
-from django.db.models import Case, QuerySet, Value, When
+from django.db.models import Case, IntegerField, QuerySet, Value, When
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Cast
 
-from annotations.models import Choice, Seat, Study, System, Worker
+from annotations.core.arrays import columns_of, in_stored_order
+from annotations.models import Assignment, Choice, Judgement, Seat, Study, System, Worker
 from annotations.studies.designs import design_of
+from annotations.studies.remembered import once_per_study
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import (
@@ -22,6 +25,8 @@ from simplifier.metrics.evaluation import (
     Votes,
     document_numbers,
     numbered,
+    renumbered,
+    side_number,
 )
 from simplifier.metrics.search import unsupported_drops
 from simplifier.text import canonical
@@ -67,6 +72,16 @@ def tie_numbers(ties: int, times: float) -> list[range]:
     return [range(round(place * times), round((place + 1) * times)) for place in range(ties)]
 
 
+def all_counted_seats(study: Study) -> QuerySet[Seat]:
+    """Return the counted Seats in a form that is quick to read whole, and slow to search."""
+    return Seat.objects.filter(in_stored_order(Seat, study.pk), judgement__isnull=False)
+
+
+def standing_judgements(study: Study) -> QuerySet[Judgement]:
+    """Return all that a Study has collected so far, counted or not, in a form that is quick to read whole."""
+    return Judgement.objects.filter(in_stored_order(Assignment, study.pk, "assignment__"), superseded=False)
+
+
 def require_opened(study: Study) -> None:
     if study.state == Study.State.DRAFT:
         raise InputError("The study is a draft, so it has no results yet. Open it first.")
@@ -75,82 +90,86 @@ def require_opened(study: Study) -> None:
 def evaluate(study: Study) -> Numbered:
     """Return the judgements that count in an opened Study just now."""
     require_opened(study)
-    systems = list(study.systems.all())
-    ids, positions, texts, documents = zip(*study_sentences(study, "pk", "position", "text", "document"), strict=True)
-    originals = numbered(map(canonical, texts))
-    pair_ids, pairs = _pairs(study, systems, list(ids))
-    answers = _integers(
-        counted_seats(study).values_list(
-            "study_pair", "worker", *answer_columns("judgement__"), "judgement__assignment__study", "position"
-        ),
-        columns=6,
-    )
-    answers = answers[np.lexsort((answers[:, 1], answers[:, 0]))]  # As `as_votes` orders them.
-    worker_ids = np.unique(answers[:, 1])
+    systems, layout = list(study.systems.all()), _layout(study)
+    columns = "study_pair", "worker", answer_code("judgement__"), "judgement__assignment__study", "position"
+    pair, worker, code, source, position = columns_of(all_counted_seats(study), *columns)
+    worker_ids, worker = renumbered(worker)
+    order = _by_pair_and_worker(pair, worker)
     is_duel = design_of(study).has_baseline
     candidates = systems[1:] if is_duel else systems  # Head to head, the first System is the baseline.
     stopped = {each.name: study.stopped[str(each.pk)] for each in systems if str(each.pk) in study.stopped}
     evaluation = Evaluation(
-        systems={each.name: pairs[each.pk] for each in candidates},
-        originals=originals,
-        votes=as_votes(
-            np.searchsorted(pair_ids, answers[:, 0]), np.searchsorted(worker_ids, answers[:, 1]), *answers.T[2:4]
-        ),
+        systems={each.name: layout.pairs[each.pk] for each in candidates},
+        originals=layout.originals,
+        votes=Votes(np.searchsorted(layout.pair_ids, pair[order]), worker[order], *verdicts_and_sides(code[order])),
         judges=study.judges,
         baseline=systems[0].name if is_duel else None,
         stopped=stopped if design_of(study).runs_in_rounds else None,
-        documents=document_numbers(originals.tolist(), documents),
+        documents=layout.documents,
         word=study.finding_word,
     )
-    rounds = answers[:, 5] // max(study.pair_count, 1)
+    rounds = position[order] // max(study.pair_count, 1)
     if study.has_unchecked_drops:
         unsupported = unsupported_drops(evaluation, rounds)
         evaluation = replace(evaluation, stopped={name: stopped[name] for name in stopped if name not in unsupported})
-    sources, counts = np.unique(answers[:, 4], return_counts=True)
-    return Numbered(
-        evaluation,
-        systems,
-        list(positions),
-        pair_ids,
-        worker_ids,
-        dict(zip(sources.tolist(), counts.tolist(), strict=True)),
-        rounds,
-    )
+    sources, source = renumbered(source)
+    counts = dict(zip(sources.tolist(), np.bincount(source).tolist(), strict=True))
+    return Numbered(evaluation, systems, layout.positions, layout.pair_ids, worker_ids, counts, rounds)
 
 
-def _integers(rows: QuerySet, columns: int) -> Array:
-    # Straight from the cursor: Django would pass each of a million values through a converter.
-    with connection.cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
-        return np.fromiter(chain.from_iterable(cursor.cursor), dtype=int).reshape(-1, columns)
+class _Layout(NamedTuple):
+    """The part of a `Numbered` that is fixed when its Study opens."""
+
+    positions: list[int]
+    originals: Array
+    documents: Array | None
+    pair_ids: Array
+    pairs: dict[int, Array]
+    """By a System's id, the number of the Pair that it made of each Sentence."""
 
 
-def _pairs(study: Study, systems: list[System], sentence_ids: list[int]) -> tuple[Array, dict[int, Array]]:
-    """Return the ids of the StudyPairs, and by System id the number of each Sentence's."""
-    system, sentence, pair = _integers(study.changes.values_list("system", "sentence", "study_pair"), columns=3).T
+@once_per_study
+def _layout(study: Study) -> _Layout:
+    ids, positions, texts, documents = zip(*study_sentences(study, "pk", "position", "text", "document"), strict=True)
+    originals = numbered(map(canonical, texts))
+    system, sentence, pair = columns_of(study.changes.all(), "system", "sentence", "study_pair")
     pair_ids, number = np.unique(pair, return_inverse=True)
-    by_id = np.argsort(sentence_ids)
-    position = by_id[np.searchsorted(sentence_ids, sentence, sorter=by_id)]
-    pairs = {each.pk: np.full(len(sentence_ids), UNCHANGED) for each in systems}
+    by_id = np.argsort(ids)
+    position = by_id[np.searchsorted(ids, sentence, sorter=by_id)]
+    pairs = {pk: np.full(len(ids), UNCHANGED) for pk in study.systems.values_list("pk", flat=True)}
     for pk, own in pairs.items():
         own[position[system == pk]] = number[system == pk]
-    return pair_ids, pairs
+    return _Layout(list(positions), originals, document_numbers(originals.tolist(), documents), pair_ids, pairs)
 
 
-def answer_columns(judgement: str = "") -> tuple[Case, Case]:
-    """Return a Judgement's verdict and the original's side, as numbers. `judgement` is the path to it."""
+class CodedAnswer(NamedTuple):
+    choice: str
+    original_at_a: bool
+    side_known: bool
 
-    def when(number: int, **conditions: object) -> When:
-        return When(**{f"{judgement}{name}": value for name, value in conditions.items()}, then=Value(number))
 
-    verdicts = (
-        when(VERDICTS.index(Choice.verdict(choice, at_a)), choice=choice, assignment__original_at_a=at_a)
-        for choice, at_a in product(Choice.values, (True, False))
-    )
-    sides = when(UNKNOWN_SIDE, assignment__side_known=False), when(0, assignment__original_at_a=True)
-    return Case(*verdicts), Case(*sides, default=Value(1))
+ANSWERS = [CodedAnswer(*each) for each in product((*Choice.values, ""), (False, True), (False, True))]
+"""What each `answer_code` stands for."""
+
+
+def answer_code(judgement: str = "") -> Combinable:
+    """Return a number for a Judgement's choice and sides, which `ANSWERS` explains. `judgement` is the path to it."""
+    choices = (When(**{f"{judgement}choice": choice}, then=Value(4 * n)) for n, choice in enumerate(Choice.values))
+    at_a, known = (Cast(f"{judgement}assignment__{name}", IntegerField()) for name in ("original_at_a", "side_known"))
+    return Case(*choices, default=Value(4 * len(Choice.values))) + 2 * at_a + known
+
+
+def verdicts_and_sides(codes: Array) -> tuple[Array, Array]:
+    """Return the verdict and the original's side of each `answer_code`, as Votes have them."""
+    verdicts = [VERDICTS.index(Choice.verdict(each.choice, each.original_at_a)) for each in ANSWERS]
+    sides = [side_number("a" if each.original_at_a else "b") if each.side_known else UNKNOWN_SIDE for each in ANSWERS]
+    return np.take(verdicts, codes), np.take(sides, codes)
 
 
 def as_votes(pair: Array, worker: Array, verdict: Array, side: Array) -> Votes:
     """Return the votes sorted by Pair and Worker, since the database's order could change a sum's last digits."""
-    return Votes(pair, worker, verdict, side)[np.lexsort((worker, pair))]
+    return Votes(pair, worker, verdict, side)[_by_pair_and_worker(pair, worker)]
+
+
+def _by_pair_and_worker(pair: Array, worker: Array) -> Array:
+    return np.argsort(pair * (worker.max(initial=0) + 1) + worker)

@@ -22,6 +22,10 @@ _Spread = Callable[[Mapping[Any, int]], float]
 """A function that takes counts of labels, and returns the summed squared distance between every two of them."""
 
 
+class RepeatedUnits(dict[tuple[Hashable, ...], int]):
+    """Different units, each with how often it occurs. It stands for a long list in which the units repeat."""
+
+
 def raw_agreement(units: Iterable[Unit]) -> float | None:
     """Return the chance that two raters of a unit agree, averaged over the units."""
     return _observed(_tallies(units))
@@ -123,17 +127,21 @@ def _ordinal_spread(totals: Mapping[Any, int]) -> _Spread:
 
 def _tallies(units: Iterable[Unit]) -> list[tuple[Counter[Hashable], int]]:
     """Return the counts of the labels in each distinct unit that has two or more, and how often that unit occurs."""
-    units = checked_list("units", units)
-    for one_of_its_type in {type(unit): unit for unit in units if not isinstance(unit, Iterator)}.values():
-        checked_list("each unit", one_of_its_type)
-    # Few labels make few distinct units, so each is worked out once however often it repeats.
-    # A masked array's `tolist` has None where the array has a mark that can't be hashed.
-    distinct = Counter(tuple(unit.tolist() if hasattr(unit, "tolist") else unit) for unit in units)
+    distinct = units if isinstance(units, RepeatedUnits) else _repeats(units)
     tallies = [
         (Counter(each for each in map(as_label, unit) if each is not None), repeats)
         for unit, repeats in distinct.items()
     ]
     return [(tally, repeats) for tally, repeats in tallies if tally.total() > 1]
+
+
+def _repeats(units: Iterable[Unit]) -> Mapping[tuple[Hashable, ...], int]:
+    """Return how often each unit occurs. Few labels make few distinct units, so each is worked out only once."""
+    units = checked_list("units", units)
+    for one_of_its_type in {type(unit): unit for unit in units if not isinstance(unit, Iterator)}.values():
+        checked_list("each unit", one_of_its_type)
+    # A masked array's `tolist` has None where the array has a mark that can't be hashed.
+    return Counter(tuple(unit.tolist() if hasattr(unit, "tolist") else unit) for unit in units)
 
 
 def _observed(tallies: list[tuple[Counter[Hashable], int]]) -> float | None:

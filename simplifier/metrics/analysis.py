@@ -1,6 +1,6 @@
 """Every figure that rests on human judgements, computed in the same way for a study, a file and an archive."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
@@ -11,7 +11,7 @@ from simplifier.metrics.comparisons import Ranking, rank
 from simplifier.metrics.correlation import Correlation, Score, correlations
 from simplifier.metrics.evaluation import Evaluation, Votes
 from simplifier.metrics.findings import findings
-from simplifier.metrics.gain import Gain, gains
+from simplifier.metrics.gain import Gain, Influences, gains, influences
 from simplifier.metrics.head_to_head import HeadToHead, head_to_head, mirrored
 from simplifier.metrics.reliability import Reliability, reliability
 from simplifier.metrics.replacements import Effect, Replacement, replacement_effects
@@ -27,7 +27,7 @@ class Evidence:
     sentence_groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each way to group the sentences, every sentence's group."""
     worker_groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    replacements: Sequence[Sequence[Replacement]] = ()
+    replacements: Iterable[Sequence[Replacement]] = ()
     """The edits in each pair."""
     scores: Mapping[str, Score] = field(default_factory=dict)
 
@@ -75,7 +75,8 @@ class Figures(Headline, Details):
 
 def headline(evaluation: Evaluation) -> Headline:
     """Return the gains and what they establish. It is quick enough for a page that refreshes itself."""
-    by_system, ranking = both_sides(evaluation), rank(evaluation)
+    known = influences(evaluation)
+    by_system, ranking = both_sides(evaluation, known), rank(evaluation, known)
     stopped = evaluation.stopped
     return {
         "systems": by_system,
@@ -88,7 +89,7 @@ def headline(evaluation: Evaluation) -> Headline:
 
 
 def details(evidence: Evidence, replacement_ends: int | None = None) -> Details:
-    """Return the slower figures. With `replacement_ends`, only so many replacements at each end get an interval."""
+    """Return the slower figures. With `replacement_ends`, only so many replacements at each end are listed."""
     evaluation = evidence.evaluation
     return {
         "reliability": reliability(evaluation),
@@ -114,9 +115,9 @@ def _row_of(evaluation: Evaluation, system: str) -> str:
     return next(iter(evaluation.systems)) if system == evaluation.baseline else system
 
 
-def both_sides(evaluation: Evaluation) -> dict[str, Gain]:
+def both_sides(evaluation: Evaluation, known: Influences | None = None) -> dict[str, Gain]:
     """Return each system's gain and, head to head, the baseline's too."""
-    found = gains(evaluation)
+    found = gains(evaluation, known)
     if evaluation.baseline is None:
         return found
     return {evaluation.baseline: mirrored(*found.values())} | found

@@ -164,7 +164,7 @@ class Influence:
             bounds=(self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]),
         )
 
-    @cached_property
+    @property
     def _sizes(self) -> Array:
         """How much each vote bears on the value, in either direction."""
         weights = np.abs(self.weights)
@@ -176,20 +176,24 @@ class Influence:
         """How many votes bear on the value."""
         return int(np.count_nonzero(self._sizes))
 
-    @property
+    @cached_property
     def is_empty(self) -> bool:
         """Whether no vote bears on the value, as when a system changed nothing or two systems never differ."""
-        return not self._sizes.any()
+        return not np.abs(self.weights).max(initial=0) > _ROUNDING
 
     def estimate(self) -> Estimate | None:
         """Return the value with its uncertainty, or None if there are fewer than two clusters or two workers."""
+        return self._estimate
+
+    @cached_property
+    def _estimate(self) -> Estimate | None:
         if (spread := self.spread) is None:
             return None
         added, subtracted = float(self.weights.clip(min=0).sum()), -float(self.weights.clip(max=0).sum())
         least, most = self.points
         extremes = added * least - subtracted * most, added * most - subtracted * least
-        by_original = np.bincount(self.evaluation.vote_originals, self._sizes)
-        counts = effective_count(self._sizes), effective_count(by_original)
+        sizes = self._sizes
+        counts = effective_count(sizes), effective_count(np.bincount(self.evaluation.vote_originals, sizes))
         return Estimate(self.value, spread, self.bounds, extremes, *counts)
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import TypedDict
 from simplifier.checks import is_missing
 from simplifier.metrics.clustered import ALPHA, Influence
 from simplifier.metrics.evaluation import Evaluation
-from simplifier.metrics.gain import influence, interval
+from simplifier.metrics.gain import Influences, influences, interval
 from simplifier.metrics.looks import p_over_looks
 from simplifier.metrics.search import remaining
 
@@ -40,9 +40,9 @@ class Ranking(TypedDict):
     """The tests between every two systems. In each, `system` is the one with the higher gain."""
 
 
-def rank(evaluation: Evaluation) -> Ranking:
+def rank(evaluation: Evaluation, known: Influences | None = None) -> Ranking:
     """Test each judged system against the original and against every other, and put the systems in tiers."""
-    judged = {name: found for name in evaluation.systems if (found := influence(evaluation, name))}
+    judged = {name: found for name, found in (known or influences(evaluation)).items() if found}
     order = sorted(judged, key=lambda name: -judged[name].value)
     against_zero = [_compare(name, None, judged[name], evaluation.looks) for name in order]
     between = [_compare(a, b, judged[a] - judged[b], evaluation.looks) for a, b in combinations(order, 2)]

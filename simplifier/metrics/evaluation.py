@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -36,6 +36,16 @@ def numbered(labels: Iterable[Hashable]) -> Array:
     """Return a number for each label, equal for equal labels, in the order of their first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=int)
+
+
+def renumbered(numbers: Array) -> tuple[Array, Array]:
+    """Return the different whole numbers in ascending order, and the place of each given one among them."""
+    if not len(numbers) or np.ptp(numbers) > len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    # Numbers that lie close together need no sorting.
+    lowest = numbers.min()
+    occurs = np.bincount(numbers - lowest) > 0
+    return np.flatnonzero(occurs) + lowest, (np.cumsum(occurs) - 1)[numbers - lowest]
 
 
 def document_numbers(originals: Iterable[Hashable], documents: Sequence[str | None]) -> Array | None:
@@ -72,10 +82,15 @@ class Votes:
     def rows(self) -> Array:
         return np.column_stack([self.pair, self.worker, self.verdict, self.side])
 
+    def packed(self) -> Array:
+        """Return one number for each vote, which differs if anything about the vote does."""
+        return (self.pair << 32) + (self.worker << 4) + (self.verdict << 2) + (self.side - UNKNOWN_SIDE)
+
     def __len__(self) -> int:
         return len(self.pair)
 
     def __getitem__(self, chosen: Array) -> "Votes":
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen  # One search serves all four arrays.
         return Votes(self.pair[chosen], self.worker[chosen], self.verdict[chosen], self.side[chosen])
 
     def __add__(self, other: "Votes") -> "Votes":
@@ -114,6 +129,12 @@ class Evaluation:
     """For each sentence, the number that `document_numbers` gives it."""
     word: str = EASIER
     """What the text that a worker chose is, such as "more faithful". Findings use it."""
+
+    @property
+    def inputs(self) -> list[object]:
+        """All that it was made from, without what has been computed from that since."""
+        own = [getattr(self, each.name) for each in fields(self) if each.name != "votes"]
+        return [*own, self.votes.packed()]
 
     @property
     def clusters(self) -> Array:

@@ -58,14 +58,29 @@ def judged_count(gain: Gain) -> float:
     return gain["S"] + gain["F"] + gain["E"] + gain["N"]
 
 
-def gains(evaluation: Evaluation) -> dict[str, Gain]:
-    return {system: gain_of(evaluation, system) for system in evaluation.systems}
+Influences = Mapping[str, Influence | None]
+"""What `influence` gives for each system."""
+
+
+def influences(evaluation: Evaluation) -> Influences:
+    return {system: influence(evaluation, system) for system in evaluation.systems}
+
+
+def gains(evaluation: Evaluation, known: Influences | None = None) -> dict[str, Gain]:
+    """Return each system's gain. A caller that has the evaluation's `influences` saves time by giving them."""
+    return {
+        system: _gain(evaluation, system, known[system]) if known else gain_of(evaluation, system)
+        for system in evaluation.systems
+    }
 
 
 def gain_of(evaluation: Evaluation, system: str) -> Gain:
     """Return one system's gain, with its counts and its interval."""
+    return _gain(evaluation, system, influence(evaluation, system))
+
+
+def _gain(evaluation: Evaluation, system: str, found: Influence | None) -> Gain:
     gain = gain_from_counts(dict(zip((*VERDICTS, "U"), _counts(evaluation, system), strict=True)))
-    found = influence(evaluation, system)
     gain["sg"], gain["ci"] = found.value if found else None, interval(found, evaluation.looks)
     return gain
 

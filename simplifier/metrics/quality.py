@@ -1,10 +1,14 @@
 """Signs that a worker was not reading. Only failed attention checks are strong enough to act on unasked."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from math import comb
 from statistics import median
 from typing import NamedTuple, TypedDict
 
+import numpy as np
+
+from simplifier.metrics.evaluation import Array
 from simplifier.metrics.pace import SHORT_PAGE_WORDS
 
 LEAST_ANSWERS = 10
@@ -17,19 +21,20 @@ ONE_SIDE_CHANCE = 0.001
 DISAGREEING_SHARE = 2 / 3
 
 
-class TimedChoice(NamedTuple):
-    """One of a worker's judgements, with the time that it took and what the others said."""
+class TimedChoices(NamedTuple):
+    """Judgements as arrays, with the time that each took and what the others said."""
 
-    choice: str | None
-    """The choice as it was shown, or None if the page had none or it was imported without its side."""
-    points: int
+    worker: Array
+    """The worker's number, from 0."""
+    side: Array
+    """The index in SIDES of the text that was chosen. It is negative if none was, or if its side is not known."""
+    points: Array
     """1 if the rewrite was easier, −1 if the original was, else 0."""
-    others: int
+    others: Array
     """The sum of the other workers' points on that pair."""
-    seconds: float | None
-    words: int
-    scale_points: Sequence[object] = ()
-    """The answers to the page's scales and sliders."""
+    seconds: Array
+    """NaN where the time is not known."""
+    words: Array
 
 
 class Evidence(TypedDict):
@@ -52,33 +57,42 @@ def is_inattentive(*, checks: int, failed: int) -> bool:
     return failed >= 2 and 2 * failed >= checks
 
 
-def weigh(answers: Sequence[TimedChoice], *, sides_balanced: bool) -> Evidence:
-    """Return the signs of speeding, choosing one side, straight-lining and disagreeing in one worker's judgements.
+def weigh(
+    answers: TimedChoices, scale_points: Sequence[Counter[object]], *, sides_balanced: bool
+) -> Iterator[Evidence]:
+    """Yield each worker's signs of speeding, choosing one side, straight-lining and disagreeing.
 
-    Whether an answer to a comprehension question is right is never weighed, since it is the text that is tested.
+    `scale_points` has, for every worker, how often they gave each point on the pages' scales and sliders. Whether an
+    answer to a comprehension question is right is never weighed, since it is the text that is tested.
     """
-    timed = [(each.seconds, each.words) for each in answers if each.seconds is not None]
-    a, b = (sum(each.choice == side for each in answers) for side in "ab")
-    clear = [each for each in answers if each.points and abs(each.others) >= 2]
-    disagreed = sum(each.points * each.others < 0 for each in clear)
-    hurried = sum(seconds < max(1, words / FASTEST_WORDS_A_SECOND) for seconds, words in timed)
-    long_words = sum(words for _, words in timed if words > SHORT_PAGE_WORDS)
-    scale_points = [point for each in answers for point in each.scale_points]
-    raised = {
-        "speeding": (len(timed) >= LEAST_ANSWERS or long_words >= LEAST_LONG_WORDS) and 2 * hurried > len(timed),
-        "straight-lining": len(scale_points) >= LEAST_SCALE_ANSWERS and len(set(scale_points)) == 1,
-        # With the original always at A, one side is also what a reader who prefers originals would choose.
-        "one side": sides_balanced and _is_one_sided(a, b),
-        "disagreement": len(clear) >= LEAST_ANSWERS and disagreed >= DISAGREEING_SHARE * len(clear),
-    }
-    return Evidence(
-        flags=[name for name, is_raised in raised.items() if is_raised],
-        median_seconds=round(median(seconds for seconds, _ in timed), 1) if timed else None,
-        chose_a=a,
-        chose_b=b,
-        clear_pairs=len(clear),
-        disagreed=disagreed,
+    worker, side, points, others, seconds, words = answers
+    is_timed, is_clear = ~np.isnan(seconds), (points != 0) & (np.abs(others) >= 2)
+    counted = (
+        *(side == 0, side == 1, is_clear, is_clear & (points * others < 0), is_timed),
+        seconds < np.maximum(1, words / FASTEST_WORDS_A_SECOND),
+        words * (is_timed & (words > SHORT_PAGE_WORDS)),
     )
+    totals = [np.bincount(worker, each, len(scale_points)).astype(int).tolist() for each in counted]
+    by_worker = np.argsort(worker[is_timed])
+    times = np.split(seconds[is_timed][by_worker], np.cumsum(totals[4], dtype=int))[:-1]
+    for given, own, a, b, clear, disagreed, timed, hurried, long_words in zip(
+        scale_points, times, *totals, strict=True
+    ):
+        raised = {
+            "speeding": (timed >= LEAST_ANSWERS or long_words >= LEAST_LONG_WORDS) and 2 * hurried > timed,
+            "straight-lining": given.total() >= LEAST_SCALE_ANSWERS and len(given) == 1,
+            # With the original always at A, one side is also what a reader who prefers originals would choose.
+            "one side": sides_balanced and _is_one_sided(a, b),
+            "disagreement": clear >= LEAST_ANSWERS and disagreed >= DISAGREEING_SHARE * clear,
+        }
+        yield Evidence(
+            flags=[name for name, is_raised in raised.items() if is_raised],
+            median_seconds=round(median(np.sort(own).tolist()), 1) if timed else None,
+            chose_a=a,
+            chose_b=b,
+            clear_pairs=clear,
+            disagreed=disagreed,
+        )
 
 
 def _is_one_sided(a: int, b: int) -> bool:

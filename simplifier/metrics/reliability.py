@@ -1,12 +1,14 @@
 """How far the judgements can be trusted: agreement, split-half reliability and side bias."""
 
 import math
+from collections import Counter
+from collections.abc import Hashable
 from statistics import fmean
 from typing import TypedDict
 
 import numpy as np
 
-from simplifier.metrics.agreement import fleiss_kappa, krippendorff_alpha, raw_agreement
+from simplifier.metrics.agreement import RepeatedUnits, fleiss_kappa, krippendorff_alpha, raw_agreement
 from simplifier.metrics.evaluation import POINTS, SIDES, Evaluation
 from simplifier.metrics.gain import influence, interval
 
@@ -27,15 +29,16 @@ class Reliability(TypedDict):
 
 
 def reliability(evaluation: Evaluation) -> Reliability:
-    tallies = evaluation.tallies.tolist()
-    verdicts = [("S",) * s + ("F",) * f + ("E",) * e + ("N",) * n for s, f, e, n in tallies]
-    points = [(1,) * s + (0,) * (e + n) + (-1,) * f for s, f, e, n in tallies]
+    verdicts, points = Counter[tuple[Hashable, ...]](), Counter[tuple[Hashable, ...]]()
+    for (s, f, e, n), repeats in Counter(zip(*evaluation.tallies.T.tolist(), strict=True)).items():
+        verdicts[("S",) * s + ("F",) * f + ("E",) * e + ("N",) * n] += repeats
+        points[(1,) * s + (0,) * (e + n) + (-1,) * f] += repeats
     bias, ci = side_bias(evaluation)
     return Reliability(
-        raw_agreement=raw_agreement(verdicts),
-        fleiss_kappa=fleiss_kappa(verdicts),
-        krippendorff_alpha=krippendorff_alpha(verdicts),
-        ordinal_alpha=krippendorff_alpha(points, "ordinal"),
+        raw_agreement=raw_agreement(RepeatedUnits(verdicts)),
+        fleiss_kappa=fleiss_kappa(RepeatedUnits(verdicts)),
+        krippendorff_alpha=krippendorff_alpha(RepeatedUnits(verdicts)),
+        ordinal_alpha=krippendorff_alpha(RepeatedUnits(points), "ordinal"),
         split_half=split_half(evaluation),
         side_bias=bias,
         side_bias_ci=ci,
@@ -72,7 +75,7 @@ def side_bias(evaluation: Evaluation) -> tuple[float | None, list[float] | None]
     everything = evaluation.as_one_system("", np.arange(evaluation.pair_count))
     votes = everything.votes
     sides = [votes.side == SIDES.index(each) for each in SIDES]
-    saw_both = np.isin(votes.worker, np.intersect1d(*(votes.worker[side] for side in sides)))
+    saw_both = np.logical_and(*(np.bincount(votes.worker, side) for side in sides))[votes.worker]
     original_at_a, original_at_b = (influence(everything, "", only=side & saw_both) for side in sides)
     if not (original_at_a and original_at_b):
         return None, None

@@ -1,14 +1,16 @@
 """Which substitutions help and which hurt."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from statistics import fmean
 from typing import TypedDict
 
+import numpy as np
+
 from simplifier.differences import BoundedMatcher
-from simplifier.metrics.evaluation import Evaluation
+from simplifier.metrics.evaluation import Array, Evaluation
 from simplifier.metrics.gain import gain_of
 from simplifier.tokens import words
 
@@ -67,36 +69,67 @@ def _plain(text: str) -> tuple[str, ...]:
     return tuple(filter(_is_word, words(text)))
 
 
+class PairEdits:
+    """The edits in each pair, with each different one stored once."""
+
+    def __init__(self, by_pair: Iterable[Sequence[Replacement]]) -> None:
+        numbers: dict[Replacement, int] = {}
+        edits, counts = [], []
+        for own in by_pair:
+            edits += [numbers.setdefault(each, len(numbers)) for each in own]
+            counts.append(len(own))
+        self.different = sorted(numbers)
+        self._edits = np.argsort([numbers[each] for each in self.different])[edits]
+        self._counts = np.array(counts, dtype=int)
+        keys = self._edits * len(counts) + np.repeat(np.arange(len(counts)), self._counts)
+        edit, pair = np.divmod(np.unique(keys), max(len(counts), 1))
+        self.is_alone = np.bincount(pair, minlength=len(counts)) == 1
+        """Whether each pair has just one edit."""
+        is_short = np.array([max(a.count(" "), b.count(" ")) < MAX_WORDS for a, b in self.different], dtype=bool)
+        self._edit, self._pair = edit[is_short[edit]], pair[is_short[edit]]
+
+    def __iter__(self) -> Iterator[list[Replacement]]:
+        edits = (self.different[number] for number in self._edits.tolist())
+        return (list(islice(edits, count)) for count in self._counts.tolist())
+
+    def judged(self, evaluation: Evaluation) -> tuple[Array, Array, Array]:
+        """Return the short edits of judged pairs as numbers, all their pairs in turn, and where each edit's begin."""
+        is_judged = evaluation.sizes[self._pair] > 0
+        edits, starts = np.unique(self._edit[is_judged], return_index=True)
+        return edits, self._pair[is_judged], starts
+
+
 def replacement_effects(
-    evaluation: Evaluation, by_pair: Sequence[Sequence[Replacement]], ends: int | None = None
+    evaluation: Evaluation, by_pair: Iterable[Sequence[Replacement]], ends: int | None = None
 ) -> list[Effect]:
     """Return the mean gain of the judged pairs with each replacement, from the most net help to the most net harm.
 
-    Intervals take most of the time, so with `ends` only that many at each end get one.
+    With `ends`, only so many at each end are returned, which saves most of the time.
     """
-    pairs: dict[Replacement, list[int]] = defaultdict(list)
-    is_alone = [len(set(each)) == 1 for each in by_pair]
-    sizes, gains = evaluation.sizes.tolist(), evaluation.pair_gains.tolist()
-    easier, harder = evaluation.tallies.T[:2].tolist()
-    for pair, replacements in enumerate(by_pair):
-        for each in dict.fromkeys(replacements) if sizes[pair] else ():
-            if max(each[0].count(" "), each[1].count(" ")) < MAX_WORDS:
-                pairs[each].append(pair)
-    effects = [
-        Effect(
+    index = by_pair if isinstance(by_pair, PairEdits) else PairEdits(by_pair)
+    edits, pairs, starts = index.judged(evaluation)
+    if not len(edits):
+        return []
+    stops, gains = np.append(starts[1:], len(pairs)), evaluation.pair_gains[pairs]
+    # Edits with equal sums stay in alphabetical order.
+    order = np.argsort(-np.add.reduceat(gains, starts).round(9), kind="stable").tolist()
+    if ends is not None:
+        del order[ends : max(len(order) - ends, ends)]
+    alone = np.add.reduceat(index.is_alone[pairs].astype(int), starts)
+    tallies = np.add.reduceat(evaluation.tallies[pairs], starts)
+
+    def effect(place: int) -> Effect:
+        (term, replacement), own = index.different[edits[place]], slice(starts[place], stops[place])
+        has_interval = len(pairs[own]) >= _LEAST_PAIRS_FOR_INTERVAL
+        return Effect(
             term=term,
             replacement=replacement,
-            pairs=len(having),
-            alone=sum([is_alone[pair] for pair in having]),
-            S=sum([easier[pair] for pair in having]),
-            F=sum([harder[pair] for pair in having]),
-            sg=fmean([gains[pair] for pair in having]),
-            ci=None,
+            pairs=len(pairs[own]),
+            alone=int(alone[place]),
+            S=int(tallies[place, 0]),
+            F=int(tallies[place, 1]),
+            sg=fmean(gains[own].tolist()),
+            ci=gain_of(evaluation.as_one_system("", pairs[own]), "")["ci"] if has_interval else None,
         )
-        for (term, replacement), having in pairs.items()
-    ]
-    effects.sort(key=lambda each: (-round(each["sg"] * each["pairs"], 9), each["term"], each["replacement"]))
-    for place, effect in enumerate(effects):
-        if effect["pairs"] >= _LEAST_PAIRS_FOR_INTERVAL and (ends is None or not ends <= place < len(effects) - ends):
-            effect["ci"] = gain_of(evaluation.as_one_system("", pairs[effect["term"], effect["replacement"]]), "")["ci"]
-    return effects
+
+    return list(map(effect, order))

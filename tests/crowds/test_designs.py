@@ -24,10 +24,10 @@ from annotations.models import Assignment, Judgement, Participation, Showing, Te
 from annotations.studies import actions
 from annotations.studies.plan import plan_study, preview
 from simplifier.errors import InputError
-from simplifier.metrics.quality import TimedChoice, weigh
 from tests.support import many_readers, paid
 from tests.support.designs import document_rows, open_design, questions_about, read_all
 from tests.support.imports import batch, read
+from tests.support.quality import flags_for
 from tests.support.readers import filled_in, has_work
 from tests.support.studies import ONE_PAIR
 
@@ -170,7 +170,7 @@ def test_an_outside_answer_needs_no_choice_where_one_text_is_shown(make, owner):
 
 def test_one_long_page_shows_speeding_and_one_short_page_does_not():
     def flags(seconds, words):
-        return weigh([TimedChoice(None, 0, 0, seconds, words)], sides_balanced=True)["flags"]
+        return flags_for(1, seconds=seconds, words=words)
 
     assert (flags(20, 2000), flags(400, 2000), flags(0.5, 40)) == (["speeding"], [], [])
 

@@ -9,9 +9,10 @@ from annotations.models import Judgement, Worker
 from annotations.results.queries import group_results, mean_ratings, study_results
 from annotations.studies import actions
 from simplifier.errors import InputError
-from simplifier.metrics.quality import TimedChoice, is_inattentive, weigh
+from simplifier.metrics.quality import is_inattentive
 from tests.support.crowd import asked_for, workers_by_pair
 from tests.support.paid import Participant
+from tests.support.quality import flags_for
 from tests.support.samples import sample_rows
 from tests.support.studies import ONE_PAIR, counted, judge_all, on_link
 
@@ -125,15 +126,14 @@ def test_flags_show_the_evidence_but_exclude_nobody(make):
 
 @pytest.mark.parametrize(("seconds", "flags"), [(1.5, ["speeding"]), (6, []), (None, [])])
 def test_speeding_allows_for_the_length_of_the_texts(seconds, flags):
-    assert weigh([TimedChoice("same", 0, 0, seconds, 40)] * 10, sides_balanced=True)["flags"] == flags
+    assert flags_for(10, seconds=seconds, words=40) == flags
 
 
 @given(st.integers(0, 200))
 def test_one_slip_never_marks_anyone_and_one_side_needs_balanced_sides(count):
     assert not is_inattentive(checks=count + 1, failed=1)
-    always_a = [TimedChoice("a", 1, 0, 9, 9)] * count
-    assert weigh(always_a, sides_balanced=True)["flags"] == (["one side"] if count > 10 else [])
-    assert weigh(always_a, sides_balanced=False)["flags"] == []
+    assert flags_for(count, side=0, seconds=9) == (["one side"] if count > 10 else [])
+    assert flags_for(count, side=0, seconds=9, sides_balanced=False) == []
 
 
 @pytest.mark.in_project

@@ -83,6 +83,12 @@ def score_beside(study: Study) -> Scored:
     return _scored(study.dataset, list(study.systems.all()), candidates, study.simulated)
 
 
+def reviews_beside(study: Study) -> Scored:
+    """Return `score_beside` without the readers' columns, which take long and say nothing of the expert reviews."""
+    candidates = column_candidates(study.dataset, simulated=study.simulated) | {each: [] for each in READERS_COLUMNS}
+    return _scored(study.dataset, list(study.systems.all()), candidates, study.simulated)
+
+
 def has_simulated_answers(dataset: Dataset) -> bool:
     """Return whether a Dataset has a simulated scorecard beside that of people's answers."""
     return dataset.studies.filter(simulated=True).exists() or dataset.samples.filter(simulated=True).exists()

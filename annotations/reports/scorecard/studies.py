@@ -55,9 +55,9 @@ def column_of(study: Study) -> str | None:
 def study_candidates(dataset: Dataset, *, simulated: bool) -> Iterator[tuple[str, Candidate]]:
     """Yield each Study that can fill a column, with that column's key. Drafts are among them, without answers."""
     studies = dataset.studies.filter(simulated=simulated).prefetch_related("systems")
-    seats = Seat.objects.filter(study__in=[each.pk for each in studies])
-    planned = dict(seats.values_list("study").annotate(Count("pk")))
-    filled = dict(seats.filter(state=Seat.State.FILLED).values_list("study").annotate(Count("pk")))
+    seats = Seat._base_manager.filter(study__in=[each.pk for each in studies])
+    # The Studies are in scope. Without a condition for the Project, one pass over an index gives these counts.
+    counts = {(pk, state): count for pk, state, count in seats.values_list("study", "state").annotate(Count("pk"))}
     for study in studies:
         if not (column := column_of(study)):
             continue
@@ -66,8 +66,8 @@ def study_candidates(dataset: Dataset, *, simulated: bool) -> Iterator[tuple[str
             id=study.pk,
             name=study.name,
             finished=study.state == Study.State.CLOSED,
-            answers=0 if study.state == Study.State.DRAFT else filled.get(study.pk, 0),
-            planned=planned.get(study.pk, 0),
+            answers=0 if study.state == Study.State.DRAFT else counts.get((study.pk, Seat.State.FILLED), 0),
+            planned=sum(counts.get((study.pk, state), 0) for state in Seat.State),
         )
         cautions = progress_cautions(source) + (("differing-only",) if study.only_differing else ())
         systems = frozenset(each.name for each in study.systems.all())

@@ -1,0 +1,51 @@
+"""What is remembered between two requests never outlives a change to the votes."""
+
+import pytest
+
+from annotations.crowds.evidence import study_workers
+from annotations.judging.exclusions import exclude_worker, restore_worker
+from annotations.judging.withdrawal import withdraw
+from annotations.models import Choice, Judgement, Worker
+from annotations.results.analysis import analyse_study
+from annotations.results.queries import study_results
+from annotations.studies.remembered import forget_studies, unless_same
+from annotations.studies.seats import supersede
+from tests.support.samples import sample_rows
+from tests.support.studies import judge_all
+
+pytestmark = pytest.mark.in_project
+
+
+def figures(study):
+    return study_results(study), analyse_study(study, replacement_ends=2).results, study_workers(study)
+
+
+def test_figures_follow_a_vote_a_correction_an_exclusion_its_undoing_and_a_withdrawal(make, owner):
+    study = make.study(sample_rows(6), judges=4)
+    judge_all(study, "ann", "bo", "cy")
+    ann = Worker.objects.get(external_id="ann")
+
+    def correct():
+        judgement = Judgement.objects.filter(worker=ann, choice__in="ab").earliest("pk")
+        supersede(judgement, judgement.revised(Choice.B if judgement.choice == "a" else Choice.A))
+
+    shown = figures(study)
+    for change in (
+        lambda: judge_all(study, "di"),
+        correct,
+        lambda: exclude_worker(study=study, worker=ann, reason="Careless", by=owner),
+        lambda: restore_worker(study=study, worker=ann),
+        lambda: withdraw(study=study, worker=ann),
+    ):
+        change()
+        before, shown = shown, figures(study)
+        forget_studies()
+        assert shown == figures(study)
+        assert shown[0]["systems"] != before[0]["systems"]
+
+
+def test_a_result_is_computed_again_only_for_other_inputs(make):
+    study, computed = make.study(), []
+    for inputs in ([1, "a"], [1, "a"], [2, "a"], [1, "a"]):
+        assert unless_same(study, "name", inputs, lambda inputs=inputs: computed.append(inputs) or inputs) == inputs
+    assert computed == [[1, "a"], [2, "a"], [1, "a"]]
