@@ -25,6 +25,7 @@ from annotations.core.progress import tracked
 from annotations.core.rows import Row, lock
 from annotations.core.signals import project_deleted
 from annotations.models import (
+    Assignment,
     ChatPlan,
     ChatRequest,
     ChatRun,
@@ -297,7 +298,7 @@ def workers_in(study: Study, *, with_seats: bool = True) -> QuerySet[Worker]:
     """
     sources = (
         study.participations.all(),
-        study.assignments.all(),
+        Assignment._base_manager.filter(study=study),  # Without the Project's condition, an index alone answers this.
         study.seats.filter(state=Seat.State.FILLED) if with_seats else study.seats.none(),
         study.exclusions.all(),
         study.withdrawals.exclude(completion_code=""),

@@ -7,12 +7,23 @@ from typing import NamedTuple, TypedDict, cast
 import numpy as np
 from django.db.models import Count, Q, QuerySet, Sum
 
-from annotations.core.arrays import Json, Seconds, columns_of
+from annotations.core.arrays import Json, Seconds, columns_of, in_stored_order
 from annotations.core.erasure import workers_in
 from annotations.crowds.pay import undecided
 from annotations.crowds.shown import GivenAnswer, ShownTexts, given_answers, shown_texts
 from annotations.judging.exclusions import answered_checks
-from annotations.models import Choice, Judgement, LedgerEntry, Route, Seat, Study, StudyPair, Submission, Worker
+from annotations.models import (
+    Assignment,
+    Choice,
+    Judgement,
+    LedgerEntry,
+    Route,
+    Seat,
+    Study,
+    StudyPair,
+    Submission,
+    Worker,
+)
 from annotations.models.tokens import digest
 from annotations.studies.evaluation import (
     ANSWERS,
@@ -202,9 +213,11 @@ def _describe(study: Study, workers: list[Worker], judged: _Judged, counted: dic
     joined = {each.worker_id: each for each in study.participations.all()}
     excluded = dict(study.exclusions.filter(undone_at=None).values_list("worker", "reason"))
     withdrawn = dict(study.withdrawals.values_list("worker", "completion_code"))
-    skips = dict(study.assignments.filter(skipped=True).values_list("worker").annotate(Count("pk")))
+    skips = Counter(study.assignments.filter(skipped=True).values_list("worker", flat=True))
     waiting = Counter(undecided(Submission.objects.filter(recruitment__study=study)).values_list("worker", flat=True))
-    watched = study.assignments.all() if study.watch else study.assignments.none()
+    watched = study.assignments.none()
+    if study.watch:
+        watched = Assignment.objects.filter(in_stored_order(Assignment, study.pk)).exclude(copies=0, tab_leaves=0)
     signs = {pk: counts for pk, *counts in watched.values_list("worker").annotate(Sum("copies"), Sum("tab_leaves"))}
     checks = defaultdict(list)
     for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
