@@ -21,6 +21,7 @@ from django.db.models import (
 from django.db.models.functions import Cast, Round
 from django.db.models.lookups import Exact
 
+from simplifier.metrics.columns import Column
 from simplifier.metrics.evaluation import Array
 
 _BETWEEN_TEXTS = "\x1e"  # JSON has a control character only as an escape.
@@ -54,20 +55,18 @@ class Seconds(NamedTuple):
 
 
 class Json(NamedTuple):
-    """Names a JSON field, which is read as an array of objects. Rows with equal values share one object."""
+    """Names a JSON field, which is read as a Column, so that equal values are decoded only once."""
 
     field: str
 
     def joined(self) -> Aggregate:
         return _Joined(self.field, between=_BETWEEN_TEXTS)
 
-    def read(self, text: str) -> Array:
-        texts = text.split(_BETWEEN_TEXTS) if text else []
-        values = {each: json.loads(each) for each in set(texts)}
-        return np.fromiter(map(values.get, texts), dtype=object, count=len(texts))
+    def read(self, text: str) -> Column:
+        return Column.of(text.split(_BETWEEN_TEXTS) if text else []).map(json.loads)
 
 
-def columns_of(rows: QuerySet[Any], *columns: Any) -> list[Array]:
+def columns_of(rows: QuerySet[Any], *columns: Any) -> list[Any]:
     """Return an array for each column, all with the rows in the same, arbitrary order.
 
     A column is `Seconds`, `Json`, or else a field's name or an expression whose values are whole numbers, never null.

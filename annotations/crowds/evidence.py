@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime
-from typing import NamedTuple, TypedDict, cast
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from django.db.models import Count, Q, QuerySet, Sum
@@ -30,12 +30,14 @@ from annotations.studies.evaluation import (
     all_counted_seats,
     answer_code,
     counted_seats,
+    counts_by_id,
     standing_judgements,
     verdicts_and_sides,
 )
 from annotations.studies.fields import Answers, Value
 from annotations.studies.questions import Kind
 from annotations.studies.remembered import once_per_study
+from simplifier.metrics.columns import Column
 from simplifier.metrics.evaluation import POINTS, Array, renumbered, side_number
 from simplifier.metrics.quality import Evidence, TimedChoices, is_inattentive, weigh
 
@@ -124,7 +126,7 @@ class _Judged(NamedTuple):
     codes: Array
     """What `answer_code` gives."""
     seconds: Array
-    answers: Array | None
+    answers: Column | None
     """Their Answers, unless those were not read."""
     counted: Array
     points: Array
@@ -159,12 +161,9 @@ def _evidence(study: Study, judged: _Judged, worker_ids: list[int]) -> tuple[lis
     )
     scale_points = [Counter[object]() for _ in worker_ids]
     if judged.answers is not None and (scales := _scales(study)):
-        # Equal Answers are one object, so each is looked into only once.
-        answers = {id(each): each for each in judged.answers.tolist()}
-        points = {key: _scale_points(each, scales) for key, each in answers.items()}
-        given = Counter(zip(worker.tolist(), map(id, judged.answers[theirs].tolist()), strict=True))
-        for (number, key), times in given.items():
-            for point in points[key]:
+        given = judged.answers[theirs].map(lambda answers: tuple(_scale_points(answers, scales)))
+        for (number, points), times in Counter(zip(worker.tolist(), given, strict=True)).items():
+            for point in points:
                 scale_points[number][point] += times
     evidence = weigh(choices, scale_points, sides_balanced=study.sides == Study.Sides.BALANCED)
     return list(evidence), np.bincount(worker, minlength=len(worker_ids)).tolist()
@@ -203,9 +202,7 @@ def study_workers(study: Study, worker_id: str = "") -> list[WorkerSummary]:
         for rows in (study.participations, study.withdrawals.exclude(completion_code="")):
             matches |= Q(pk__in=rows.filter(completion_code=code).values("worker"))
         workers = workers.filter(matches)
-    ids, number = renumbered(seated_workers)
-    counted = dict(zip(ids.tolist(), np.bincount(number).tolist(), strict=True))
-    return _describe(study, list(workers.order_by("pk")), judged, counted)
+    return _describe(study, list(workers.order_by("pk")), judged, counts_by_id(seated_workers))
 
 
 def _describe(study: Study, workers: list[Worker], judged: _Judged, counted: dict[int, int]) -> list[WorkerSummary]:
@@ -273,12 +270,14 @@ def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
     submissions = worker.submissions.filter(recruitment__study=study)
     entries = LedgerEntry.objects.filter(recruitment__study=study, worker=worker).order_by("pk")
 
+    answers = list(judged.answers or ())
+
     def judged_pair(place: int) -> JudgedPair:
         pair, (choice, at_a, side_known) = int(judged.pair_ids[place]), ANSWERS[judged.codes[place]]
         seconds = float(judged.seconds[place])
         return {
             **texts[pair],
-            "given": given_answers(asked[pair], cast(Array, judged.answers)[place], authors[pair]),
+            "given": given_answers(asked[pair], answers[place], authors[pair]),
             "choice": Choice.as_given(choice, side_known) or None,
             "verdict": Choice.verdict(choice, at_a) if choice else None,
             "others": int(judged.others[place]),

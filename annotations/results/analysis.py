@@ -17,10 +17,15 @@ from annotations.files.text import InputFile
 from annotations.models import Assignment, Judgement, Output, Selection, Study, System, UploadedScore
 from annotations.models.tokens import digest
 from annotations.predictions.queries import with_judges
-from annotations.results.designs.analysis import AnswerAnalysis, analyse_answers, free_text_sections, grouped_records
+from annotations.results.designs.analysis import (
+    AnswerAnalysis,
+    analyse_answers,
+    dividing_groups,
+    free_text_sections,
+    grouped_records,
+)
 from annotations.results.designs.base import Records
-from annotations.results.designs.families import figures_of
-from annotations.results.designs.records import Comment, read_counted
+from annotations.results.designs.records import Comment, Counted, read_counted
 from annotations.results.facts import Facts, judgements_by_route, study_facts
 from annotations.results.methods import methods_paragraph
 from annotations.results.queries import DescribedResults, described, judged_results, result_parts
@@ -66,8 +71,12 @@ class Analysis:
     evidence: Evidence
     parts: ResultParts
     """The results in the form that tables and charts are made from."""
-    records: Records | None = None
+    counted: Counted | None = None
     """The answers to the Study's own Questions, if it has any."""
+
+    @property
+    def records(self) -> Records | None:
+        return grouped_records(self.counted) if self.counted else None
 
     @property
     def texts(self) -> list[tuple[str, str]]:
@@ -100,11 +109,11 @@ def analyse_study(
     headline = described(study, judged_results(study, found))
     figures = _details(study, evidence, replacement_ends, quoting=quoting)
     headline.update(with_judges(study, in_full=True))
-    records, comments = None, []
+    counted, comments = None, []
     if study.questions:
         counted = read_counted(study)
-        records, comments = grouped_records(counted), counted.comments() if quoting else []
-        headline["questions"] = figures_of(records)
+        comments = counted.comments() if quoting else []
+        headline["questions"] = counted.figures(dividing_groups(counted))
     facts = study_facts(study, sentences=len(found.positions), sources=found.sources, routes=judgements_by_route(found))
     results: AnalysisResults = {
         **headline,
@@ -118,7 +127,7 @@ def analyse_study(
     if study.questions:
         results["free_text"] = comments
         parts = replace(parts, sections=[*parts.sections, *free_text_sections(study, comments)])
-    return Analysis(study, results, evidence, parts, records)
+    return Analysis(study, results, evidence, parts, counted)
 
 
 def _details(study: Study, evidence: Evidence, ends: int | None, *, quoting: bool) -> Details:

@@ -14,7 +14,6 @@ from annotations.files.sheets import Sheet
 from annotations.models import Selection, Snapshot, Study, System
 from annotations.predictions.queries import WithJudges, with_judges
 from annotations.results.designs.base import Figures
-from annotations.results.designs.families import figures_of
 from annotations.results.designs.records import read_counted
 from annotations.results.designs.results import AnsweredResults, answered_results, study_sections
 from annotations.results.model_judges import judge_sections
@@ -165,11 +164,10 @@ def results_in(snapshot: Snapshot) -> Any:
 
 def _computed(study: Study) -> JudgedResults | AnsweredResults:
     if not design_of(study).reports_gain:
-        found = read_counted(study)
-        return answered_results(found, found.records())
+        return answered_results(read_counted(study))
     results = judged_results(study, evaluate(study))
     if study.questions:
-        results["questions"] = figures_of(read_counted(study).records())
+        results["questions"] = read_counted(study).figures()
     return results
 
 
@@ -277,7 +275,7 @@ def grouped_results(study: Study, by: str | None = None) -> GroupedResults:
     if study.questions or not design.reports_gain:
         found = read_counted(study)
         groups = worker_groups(study, found.worker_ids, by)
-        grouped["answers"] = figures_of(found.records({groupings(study)[by]: groups}))
+        grouped["answers"] = found.figures({groupings(study)[by]: groups})
     return grouped
 
 

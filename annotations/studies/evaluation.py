@@ -50,17 +50,21 @@ class Numbered:
     @cached_property
     def workers(self) -> list[Any]:
         """For each of `worker_ids`, a row with the Worker's `route` and whether they are `verified`."""
-        rows = Worker.objects.filter(pk__range=self.worker_span).values_list("id", "route", "verified", named=True)
-        by_id = {row.id: row for row in rows}
-        return [by_id[pk] for pk in self.worker_ids.tolist()]
+        return worker_rows(self.worker_ids, "id", "route", "verified")
 
-    @property
-    def worker_span(self) -> tuple[int, int]:
-        """The lowest and the highest of `worker_ids`, between which a query finds the Workers.
 
-        A list of ids can be too long for SQL, and a subquery would read every Seat again.
-        """
-        return (int(self.worker_ids[0]), int(self.worker_ids[-1])) if len(self.worker_ids) else (0, 0)
+def worker_rows(ids: Array, *fields: str) -> list[Any]:
+    """Return a row with these fields, of which one is `id`, for each Worker. Their `ids` ascend."""
+    # A list of ids can be too long for SQL, and a subquery would read every Seat again.
+    span = (int(ids[0]), int(ids[-1])) if len(ids) else (0, 0)
+    by_id = {row.id: row for row in Worker.objects.filter(pk__range=span).values_list(*fields, named=True)}
+    return [by_id[pk] for pk in ids.tolist()]
+
+
+def counts_by_id(ids: Array) -> dict[int, int]:
+    """Return how often each id occurs."""
+    different, places = renumbered(ids)
+    return dict(zip(different.tolist(), np.bincount(places).tolist(), strict=True))
 
 
 def counted_seats(study: Study) -> QuerySet[Seat]:
@@ -94,7 +98,7 @@ def evaluate(study: Study) -> Numbered:
     columns = "study_pair", "worker", answer_code("judgement__"), "judgement__assignment__study", "position"
     pair, worker, code, source, position = columns_of(all_counted_seats(study), *columns)
     worker_ids, worker = renumbered(worker)
-    order = _by_pair_and_worker(pair, worker)
+    order = by_pair_and_worker(pair, worker)
     is_duel = design_of(study).has_baseline
     candidates = systems[1:] if is_duel else systems  # Head to head, the first System is the baseline.
     stopped = {each.name: study.stopped[str(each.pk)] for each in systems if str(each.pk) in study.stopped}
@@ -112,9 +116,7 @@ def evaluate(study: Study) -> Numbered:
     if study.has_unchecked_drops:
         unsupported = unsupported_drops(evaluation, rounds)
         evaluation = replace(evaluation, stopped={name: stopped[name] for name in stopped if name not in unsupported})
-    sources, source = renumbered(source)
-    counts = dict(zip(sources.tolist(), np.bincount(source).tolist(), strict=True))
-    return Numbered(evaluation, systems, layout.positions, layout.pair_ids, worker_ids, counts, rounds)
+    return Numbered(evaluation, systems, layout.positions, layout.pair_ids, worker_ids, counts_by_id(source), rounds)
 
 
 class _Layout(NamedTuple):
@@ -168,8 +170,8 @@ def verdicts_and_sides(codes: Array) -> tuple[Array, Array]:
 
 def as_votes(pair: Array, worker: Array, verdict: Array, side: Array) -> Votes:
     """Return the votes sorted by Pair and Worker, since the database's order could change a sum's last digits."""
-    return Votes(pair, worker, verdict, side)[_by_pair_and_worker(pair, worker)]
+    return Votes(pair, worker, verdict, side)[by_pair_and_worker(pair, worker)]
 
 
-def _by_pair_and_worker(pair: Array, worker: Array) -> Array:
+def by_pair_and_worker(pair: Array, worker: Array) -> Array:
     return np.argsort(pair * (worker.max(initial=0) + 1) + worker)

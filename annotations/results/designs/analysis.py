@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
@@ -9,7 +10,7 @@ from annotations.predictions.queries import WithJudges, with_judges
 from annotations.results.designs.archive import ItemKey
 from annotations.results.designs.base import Records
 from annotations.results.designs.methods import answers_methods
-from annotations.results.designs.records import Comment, Counted, read_counted
+from annotations.results.designs.records import Comment, Counted, WorkerGroups, read_counted
 from annotations.results.designs.results import AnsweredResults, answered_results, answered_sections
 from annotations.results.facts import Facts, study_facts
 from annotations.results.model_judges import judge_sections
@@ -34,19 +35,25 @@ class AnswerAnalysis:
 
     results: AnswerAnalysisResults
     counted: Counted
-    records: Records
+    groups: WorkerGroups
     parts: ResultParts
     """The results in the form that tables and charts are made from."""
 
+    @cached_property
+    def records(self) -> Records:
+        return self.counted.records(self.groups)
+
 
 def analyse_answers(study: Study, *, quoting: bool = True) -> AnswerAnalysis:
-    """Return a Study's analysis, computed afresh. Without `quoting`, it lacks free text and each text's Questions."""
+    """Return a Study's analysis, as of now. Without `quoting`, it lacks free text and each text's Questions."""
     found = read_counted(study)
-    records = grouped_records(found)
-    answered = answered_results(found, records)
+    groups = dividing_groups(found)
+    answered = answered_results(found, groups)
     if not quoting and answered["comprehension"]:
         answered["comprehension"]["by_question"] = []
-    routes = Counter(each.route for each in found.readings)
+    routes = Counter[str]()
+    for worker, count in found.counts_by_worker():
+        routes[worker.route] += count
     facts = study_facts(study, sentences=answered["sentences"], sources=found.sources, routes=routes)
     judges = with_judges(study, in_full=True)
     results: AnswerAnalysisResults = {
@@ -62,13 +69,17 @@ def analyse_answers(study: Study, *, quoting: bool = True) -> AnswerAnalysis:
         *judge_sections(study, results),
         *free_text_sections(study, results["free_text"]),
     ]
-    return AnswerAnalysis(results, found, records, ResultParts(study.simulated, sections=sections))
+    return AnswerAnalysis(results, found, groups, ResultParts(study.simulated, sections=sections))
+
+
+def dividing_groups(found: Counted) -> WorkerGroups:
+    """Return every grouping of a Study's Workers that may be published and that divides them."""
+    groups = publishable_groups(found.study, found.worker_ids)
+    return {by: each for by, each in groups.items() if len(set(each)) > 1}
 
 
 def grouped_records(found: Counted) -> Records:
-    """Return a Study's Records with every grouping that may be published and that divides its Workers."""
-    groups = publishable_groups(found.study, found.worker_ids)
-    return found.records({by: each for by, each in groups.items() if len(set(each)) > 1})
+    return found.records(dividing_groups(found))
 
 
 def free_text_sections(study: Study, comments: list[Comment]) -> list[Section]:
@@ -86,7 +97,7 @@ def shown_texts(found: Counted) -> dict[ItemKey, dict[str, str]]:
     pairs: dict[int | None, list[str]] = {
         pk: own for pk, *own in found.study.pairs.values_list("pk", "source", "original", "candidate")
     }
-    for pk, showings in found.shown.items():
+    for pk, showings in found.shows.shown.items():
         for each in showings:
             shown = zip((ORIGINAL, each.rival, each.system), pairs.get(pk, ()), strict=False)
             texts[each.document, each.item] |= {system: text for system, text in shown if text}

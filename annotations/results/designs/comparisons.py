@@ -6,6 +6,7 @@ from annotations.results.design_sheets import comparison_sheets
 from annotations.results.designs.base import Asking, Family, Figures, renamed
 from annotations.results.sections import Plot, Section, dots
 from simplifier.metrics.designs.answers import ComparisonAnswer
+from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.designs.comparisons import ComparisonResults, analyse_comparisons
 from simplifier.metrics.display import format_gain
 
@@ -16,7 +17,7 @@ class Comparisons(Family):
 
     def analyse(self, answers: Sequence[ComparisonAnswer], asking: Asking, figures: Figures) -> None:
         def results(name: str, question: str, word: str = "") -> ComparisonResults:
-            own = [each for each in answers if each.question == name]
+            own = AnswerColumns.of(answers, ComparisonAnswer).having("question", name)
             return analyse_comparisons(own, question=question, word=word)
 
         if asking["choice"] is not None:

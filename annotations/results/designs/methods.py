@@ -47,7 +47,7 @@ def answers_methods(found: Counted, facts: Facts, results: AnsweredResults, judg
 
 def _design(found: Counted, facts: Facts, results: AnsweredResults) -> Iterator[str]:
     study, design, texts = found.study, design_of(found.study), texts_phrase(facts)
-    names = set(map(arm_name, found.systems))
+    names = set(map(arm_name, found.shows.systems))
     controls = {ORIGINAL: "the original as the control", NO_TEXT: "the questions with no text"}
     arms = listed([*sorted(names - controls.keys()), *(words for name, words in controls.items() if name in names)])
     if design.compares:

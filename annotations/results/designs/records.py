@@ -1,22 +1,39 @@
 """Reading a stored Study's counted answers (Seat → Judgement → Showing) as the records that the library analyses."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add, methodcaller
 from typing import Any, NamedTuple, TypedDict
 
-from annotations.models import Choice, Study
+import numpy as np
+
+from annotations.core.arrays import Json, columns_of, in_stored_order
+from annotations.models import Choice, Seat, Study
 from annotations.models.tokens import UNNAMED
-from annotations.results.designs.base import AskedQuestion, Asking, Records
+from annotations.results.designs.base import AskedQuestion, Asking, Figures, Records
+from annotations.results.designs.families import figures_of
+from annotations.results.designs.shows import Shows, Targets, shows_of
 from annotations.studies.designs import design_of
-from annotations.studies.designs.base import ORIGINAL, questions_digest
-from annotations.studies.evaluation import counted_seats, require_opened, tie_numbers
+from annotations.studies.evaluation import (
+    ANSWERS,
+    all_counted_seats,
+    answer_code,
+    by_pair_and_worker,
+    counts_by_id,
+    require_opened,
+    tie_numbers,
+    worker_rows,
+)
 from annotations.studies.questions import NOT_SAID, Kind, Question, scale_ends
+from annotations.studies.remembered import unless_same
+from simplifier.metrics.columns import Column
 from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, RatingAnswer
-from simplifier.text import canonical
+from simplifier.metrics.designs.by_column import AnswerColumns
+from simplifier.metrics.evaluation import Array, renumbered
 
 _WINNERS = {"F": "a", "S": "b", "E": "same", "N": "neither"}
 """The winner that each verdict names, with the rival as system A."""
@@ -25,31 +42,29 @@ _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 WorkerGroups = Mapping[str, Sequence[str]]
 """For each way to group the Workers, the group of each of `Counted.worker_ids`."""
+_Groups = Sequence[Mapping[str, str]]
+"""For each of `Counted.workers`, their group in each way to group them."""
 
 
-class Shown(NamedTuple):
-    """What the answers to a Pair count for. `rival` is blank where one text is shown."""
+class Readings(NamedTuple):
+    """The counted Judgements as arrays, in the order of their Pairs and then of their Workers."""
 
-    item: str
-    document: str | None
-    system: str
-    rival: str
+    pair: Array
+    """The place in `Shows.pair_ids`."""
+    worker: Array
+    """The place in `Counted.workers`."""
+    code: Array
+    """What `answer_code` gives."""
+    answers: Column
+    seconds: list[float | None]
+    """How long each text was read, in a comprehension test alone."""
 
 
-class Reading(NamedTuple):
-    """One counted Judgement."""
-
-    pair: int
-    worker: int
+class Reader(NamedTuple):
+    id: int
     pseudonym: str
     route: str
     verified: bool
-    source: int
-    """The id of the Study that collected it."""
-    verdict: str
-    answers: dict[str, Any]
-    seconds: float | None
-    rival_at_a: bool
 
 
 class Comment(TypedDict):
@@ -66,148 +81,169 @@ class Counted:
     """The answers that count in a Study just now, and what each counts for."""
 
     study: Study
-    readings: list[Reading]
-    shown: dict[int | None, list[Shown]]
-    """By the id of a StudyPair. Under None are the comparisons of identical Outputs."""
-    questions: dict[int, list[Question]]
-    """The Questions about each StudyPair's own text."""
-    seats: Counter[int]
-    """How many Seats each StudyPair has."""
+    shows: Shows
+    readings: Readings
+    workers: list[Reader]
+    """In the order of their ids."""
+    sources: dict[int, int]
+    """By the id of the Study that collected them, the number of counted judgements."""
+    seats: Array
+    """How many Seats each Pair has."""
 
-    @cached_property
+    @property
     def worker_ids(self) -> list[int]:
-        return sorted({each.worker for each in self.readings})
+        return [each.id for each in self.workers]
 
-    @property
-    def sources(self) -> Counter[int]:
-        return Counter(each.source for each in self.readings)
+    def counts_by_worker(self) -> Iterator[tuple[Reader, int]]:
+        return zip(self.workers, np.bincount(self.readings.worker).tolist(), strict=True)
 
-    @property
-    def systems(self) -> list[str]:
-        """The names of all the systems and arms that are shown, with or without answers."""
-        names = (name for own in self.shown.values() for each in own for name in (each.rival, each.system))
-        return list(dict.fromkeys(filter(None, names)))
+    def figures(self, groups: WorkerGroups | None = None) -> Figures:
+        """Return the analysis of the `records`. It is computed again whenever anything in those has changed."""
+        inputs = self.readings, self.workers, self.seats, groups, shows_keys(self.study), _asking(self.study)
+        name = figures_of, bool(groups)
+        return deepcopy(unless_same(self.study, name, inputs, lambda: figures_of(self.records(groups))))
 
     def records(self, groups: WorkerGroups | None = None) -> Records:
         """Return the answers by Family, each with its Worker's group in every grouping of `groups`."""
         asking = _asking(self.study)
-        own = {pk: {by: each[n] for by, each in (groups or {}).items()} for n, pk in enumerate(self.worker_ids)}
+        own = [{by: each[n] for by, each in (groups or {}).items()} for n in range(len(self.workers))]
         rated = [each for each in self.study.questions if each["kind"] not in (Kind.COMPARISON, Kind.TEXT)]
         compared = [name for name, each in asking["questions"].items() if each["is_comparison"]]
-        answers: dict[str, Iterator[Any]] = {
-            "comparisons": self._comparisons(asking["choice"], compared, own),
-            "comprehension": self._comprehension(own),
-            "ratings": (answer for question in rated for answer in self._ratings(question, own)),
+        answers: dict[str, Callable[[], Sequence[Any]]] = {
+            "comparisons": lambda: reduce(add, self._comparisons(asking["choice"], compared, own)),
+            "comprehension": lambda: list(self._comprehension(own)),
+            "ratings": lambda: reduce(add, (self._ratings(question, own) for question in rated)),
         }
-        return Records(asking, {name: list(answers[name]) for name in families_of(self.study)})
+        return Records(asking, {name: answers[name]() for name in families_of(self.study)})
 
     def comments(self) -> list[Comment]:
         """Return the answers in free text, by Question."""
         return [
-            Comment(question=question["name"], item=shown.item, system=system, text=text)
+            Comment(question=question["name"], item=item, system=system, text=text)
             for question in self.study.questions
             if question["kind"] == Kind.TEXT
-            for reading in self.readings
-            for shown, system, text in self._about_systems(reading, question)
+            for _, targets, rows, texts in [self._about_systems(question)]
+            for item, system, text in zip(targets.item[rows], targets.system[rows], texts, strict=True)
         ]
 
-    def _about(self, reading: Reading, shown: Shown, groups: Mapping[int, Mapping[str, str]]) -> dict[str, Any]:
-        """Return the fields that every kind of answer has."""
-        worker = reading.pseudonym if self.study.has_worker_ids and not reading.pseudonym.startswith(UNNAMED) else None
-        return {"item": shown.item, "document": shown.document, "worker": worker, "groups": groups[reading.worker]}
+    @cached_property
+    def _names(self) -> list[str | None]:
+        """What the records call each Worker."""
+        is_named = self.study.has_worker_ids
+        return [
+            each.pseudonym if is_named and not each.pseudonym.startswith(UNNAMED) else None for each in self.workers
+        ]
+
+    def _about(self, readings: Array, targets: Targets, rows: Array, groups: _Groups) -> dict[str, Column]:
+        """Return the columns that every kind of answer has."""
+        worker = self.readings.worker[readings].astype(np.int32)
+        about = {"item": targets.item[rows], "document": targets.document[rows]}
+        return about | {"worker": Column(worker, self._names), "groups": Column(worker, groups)}
 
     def _comparisons(
-        self, choice: str | None, names: Sequence[str], groups: Mapping[int, Mapping[str, str]]
-    ) -> Iterator[ComparisonAnswer]:
-        verdicts: dict[str, list[Any]] = {name: [each.answers.get(name) for each in self.readings] for name in names}
+        self, choice: str | None, names: Sequence[str], groups: _Groups
+    ) -> Iterator[AnswerColumns[ComparisonAnswer]]:
+        found, targets = self.readings, self.shows.compared
+        verdicts = {name: found.answers.map(methodcaller("get", name)) for name in names}
         if choice is not None:
-            verdicts = {choice: [each.verdict for each in self.readings], **verdicts}
+            chosen = [each.choice and Choice.verdict(each.choice, each.original_at_a) for each in ANSWERS]
+            verdicts = {choice: Column(found.code, chosen), **verdicts}
+        # Agreement by chance depends on the sides, so an imported answer keeps those that its file had.
+        turns = np.array([bool(self.study.imported_digest) and not each.original_at_a for each in ANSWERS])
         for question, given in verdicts.items():
-            answered = [(reading, verdict) for reading, verdict in zip(self.readings, given, strict=True) if verdict]
-            for reading, verdict in answered:
-                # Agreement by chance depends on the sides, so an imported answer keeps those that its file had.
-                is_turned = bool(self.study.imported_digest) and not reading.rival_at_a
-                for shown in self.shown[reading.pair]:
-                    yield ComparisonAnswer(
-                        **self._about(reading, shown, groups),
-                        system_a=shown.system if is_turned else shown.rival,
-                        system_b=shown.rival if is_turned else shown.system,
-                        winner=(_TURNED_WINNERS if is_turned else _WINNERS)[verdict],
-                        question=question,
-                    )
-            yield from self._ties(question, [groups[reading.worker] for reading, _ in answered])
+            answered = np.flatnonzero(given.where(bool))
+            places, rows = targets.of_pairs(found.pair[answered])
+            readings = answered[places]
+            is_turned, verdict = turns[found.code[readings]], given[readings]
+            system, rival = targets.system[rows], targets.rival[rows]
+            columns = {
+                "system_a": _either(is_turned, system, rival),
+                "system_b": _either(is_turned, rival, system),
+                "winner": _either(is_turned, verdict.map(_TURNED_WINNERS.get), verdict.map(_WINNERS.get)),
+                "question": Column.repeating(question, len(rows)),
+            }
+            yield AnswerColumns(ComparisonAnswer, self._about(readings, targets, rows, groups) | columns)
+            yield self._ties(question, Column(found.worker[answered], groups))
 
-    def _ties(self, question: str, groups: Sequence[Mapping[str, str]]) -> Iterator[ComparisonAnswer]:
-        """Yield the ties of identical Outputs. `groups` has those of the Worker for each answer to the question.
+    def _ties(self, question: str, groups: Column) -> AnswerColumns[ComparisonAnswer]:
+        """Return the ties of identical Outputs. `groups` has those of the Worker for each answer to the question.
 
         A tie counts as often as the mean Pair has been answered, so `judges` times in the end. Counting it in full
         from the start would pull early results together. Ties are dealt out to the groups in proportion too.
         """
-        times = len(groups) / len(self.seats) if self.seats else self.study.judges
-        in_order = sorted(groups, key=lambda each: list(each.values())) or [{}]
-        ties = sorted(self.shown[None], key=lambda each: sorted((each.system, each.rival)))
-        for shown, numbers in zip(ties, tie_numbers(len(ties), times), strict=True):
-            for number in numbers:
-                yield ComparisonAnswer(
-                    item=shown.item,
-                    document=shown.document,
-                    # Multiples of the golden ratio fall evenly between 0 and 1 over any stretch of numbers.
-                    groups=in_order[int(number * _GOLDEN_RATIO % 1 * len(in_order))],
-                    system_a=shown.rival,
-                    system_b=shown.system,
-                    winner="same",
-                    question=question,
-                )
+        pairs, ties = np.count_nonzero(self.seats), self.shows.ties
+        times = len(groups) / pairs if pairs else self.study.judges
+        _, ranks = groups.map(lambda each: tuple(each.values())).sorted()
+        in_order = groups[np.argsort(ranks)] if len(groups) else Column.repeating({}, 1)
+        counts = np.array([len(each) for each in tie_numbers(len(ties.item), times)], dtype=int)
+        rows = np.repeat(np.arange(len(ties.item)), counts)
+        columns = {
+            "item": ties.item[rows],
+            "document": ties.document[rows],
+            # Multiples of the golden ratio fall evenly between 0 and 1 over any stretch of numbers.
+            "groups": in_order[(np.arange(len(rows)) * _GOLDEN_RATIO % 1 * len(in_order)).astype(int)],
+            "system_a": ties.rival[rows],
+            "system_b": ties.system[rows],
+            "winner": Column.repeating("same", len(rows)),
+            "question": Column.repeating(question, len(rows)),
+        }
+        return AnswerColumns(ComparisonAnswer, columns)
 
-    def _about_systems(self, reading: Reading, question: Question) -> Iterator[tuple[Shown, str, Any]]:
-        """Yield a Reading's answer to a Question once for each system that it is about."""
-        stored, seen = reading.answers.get(question["name"]), set()
-        for shown in self.shown[reading.pair]:
-            if isinstance(stored, list):
-                values = dict(zip((shown.rival, shown.system), stored, strict=True))
-            elif shown.rival in ("", ORIGINAL):
-                values = {shown.system: stored}
-            else:
-                values = {" with ".join(sorted((shown.rival, shown.system))): stored}
-            for system, value in values.items():
-                if value is not None and (shown.item, system) not in seen:
-                    seen.add((shown.item, system))
-                    yield shown, system, value
+    def _about_systems(self, question: Question) -> tuple[Array, Targets, Array, Column]:
+        """Return the answers to a Question, once for each system that they are about.
 
-    def _ratings(self, question: Question, groups: Mapping[int, Mapping[str, str]]) -> list[RatingAnswer]:
+        Each has the place of its reading, the number of its row in the targets, and its value.
+        """
+        stored = self.readings.answers.map(methodcaller("get", question["name"]))
+        is_of_each = any(isinstance(each, list) for each in stored.values)
+        targets = self.shows.about_each_text if is_of_each else self.shows.about_the_page
+        readings, rows = targets.of_pairs(self.readings.pair)
+        two_each = [value for each in stored.values for value in (each if isinstance(each, list) else [each, each])]
+        values = Column(2 * stored.places[readings] + targets.text[rows], two_each)
+        is_given = values.where(lambda value: value is not None)
+        return readings[is_given], targets, rows[is_given], values[is_given]
+
+    def _ratings(self, question: Question, groups: _Groups) -> AnswerColumns[RatingAnswer]:
         is_choice = question["kind"] == Kind.CHOICE
-        ends = None if is_choice else scale_ends(question)
-        return [
-            RatingAnswer(
-                **self._about(reading, shown, groups),
-                system=system,
-                question=question["name"],
-                rating=question["options"][value] if is_choice else value,
-                scale_ends=(ends[0], ends[1]) if ends else None,
-            )
-            for reading in self.readings
-            for shown, system, value in self._about_systems(reading, question)
-        ]
+        readings, targets, rows, values = self._about_systems(question)
+        columns = {
+            "system": targets.system[rows],
+            "question": Column.repeating(question["name"], len(rows)),
+            "rating": values.map(question["options"].__getitem__) if is_choice else values,
+            "scale_ends": Column.repeating(None if is_choice else tuple(scale_ends(question)), len(rows)),
+        }
+        return AnswerColumns(RatingAnswer, self._about(readings, targets, rows, groups) | columns)
 
-    def _comprehension(self, groups: Mapping[int, Mapping[str, str]]) -> Iterator[ComprehensionAnswer]:
-        is_imported = bool(self.study.imported_digest)
+    def _comprehension(self, groups: _Groups) -> Iterator[ComprehensionAnswer]:
+        is_imported, found = bool(self.study.imported_digest), self.readings
         without_text = set() if is_imported else set(self.study.pairs.filter(candidate="").values_list("pk", flat=True))
-        for reading in self.readings:
-            has_text = reading.pair not in without_text
-            for question in self.questions[reading.pair]:
-                if (given := reading.answers.get(question["name"])) is None:
+        pairs = self.shows.pair_ids[found.pair].tolist()
+        for pair, worker, answers, seconds in zip(
+            pairs, found.worker.tolist(), found.answers, found.seconds, strict=True
+        ):
+            has_text = pair not in without_text
+            for question in self.shows.questions.get(pair, ()):
+                if (given := answers.get(question["name"])) is None:
                     continue
                 is_offered = question.get("offers_not_said", True)
-                for shown in self.shown[reading.pair]:
+                for shown in self.shows.shown[pair]:
                     yield ComprehensionAnswer(
-                        **self._about(reading, shown, groups),
+                        item=shown.item,
+                        document=shown.document,
+                        worker=self._names[worker],
+                        groups=groups[worker],
                         system=shown.system,
                         question=question["name"],
                         wording=question["text"],
                         correct=given == question["key"],
                         unanswerable=is_unanswerable(self.study, question, given) if has_text and is_offered else None,
-                        seconds=reading.seconds if has_text else None,
+                        seconds=seconds if has_text else None,
                     )
+
+
+def _either(is_first: Array, first: Column, second: Column) -> Column:
+    """Return the Column that has the value of `first` where the mask is true, and otherwise that of `second`."""
+    return (first + second)[np.arange(len(first)) + len(first) * ~is_first]
 
 
 def shows_keys(study: Study) -> bool:
@@ -228,40 +264,29 @@ def reading_seconds(seconds: float | None, shown_at: datetime, read_at: datetime
 def read_counted(study: Study) -> Counted:
     """Return the answers that count in an opened Study just now."""
     require_opened(study)
-    rows = counted_seats(study).order_by("study_pair", "worker")
-    readings = []
-    for *who, choice, at_a, answers, seconds, shown_at, read_at in rows.values_list(
-        *("study_pair", "worker", "worker__pseudonym", "worker__route", "worker__verified"),
-        *("judgement__assignment__study", "judgement__choice", "judgement__assignment__original_at_a"),
-        *("judgement__answers", "judgement__seconds"),
-        *("judgement__assignment__created_at", "judgement__assignment__read_at"),
-    ):
-        verdict = Choice.verdict(choice, at_a) if choice else ""
-        readings.append(Reading._make([*who, verdict, answers, reading_seconds(seconds, shown_at, read_at), at_a]))
-    questions = dict(study.pairs.values_list("pk", "questions"))
-    seats = Counter(study.seats.values_list("study_pair", flat=True))
-    return Counted(study, readings, _shown(study, questions), questions, seats)
+    shows = shows_of(study)
+    columns = "judgement", "study_pair", "worker", "judgement__assignment__study", answer_code("judgement__")
+    ids, pair, worker, source, code, answers = columns_of(
+        all_counted_seats(study), *columns, Json("judgement__answers")
+    )
+    worker_ids, worker = renumbered(worker)
+    order = by_pair_and_worker(pair, worker)
+    seconds = _reading_times(study, ids[order]) if design_of(study).has_text_questions else []
+    readings = Readings(
+        np.searchsorted(shows.pair_ids, pair[order]), worker[order], code[order], answers[order], seconds
+    )
+    (seated,) = columns_of(Seat.objects.filter(in_stored_order(Seat, study.pk)), "study_pair")
+    pair_ids, place = renumbered(seated)
+    seats = np.zeros(len(shows.pair_ids), dtype=int)
+    seats[np.searchsorted(shows.pair_ids, pair_ids)] = np.bincount(place)
+    workers = [Reader(*row) for row in worker_rows(worker_ids, *Reader._fields)]
+    return Counted(study, shows, readings, workers, counts_by_id(source), seats)
 
 
-def _shown(study: Study, questions: Mapping[int, list[Question]]) -> dict[int | None, list[Shown]]:
-    """Return what each StudyPair counts for.
-
-    Sentences with the same text and Questions are one item, since the same answers stand for them all. In an imported
-    Study every Sentence is an item, as it was in the file.
-    """
-    showings = study.showings.order_by("sentence__position", "pk")
-    sentences = study.dataset.sentences.filter(pk__in=showings.values("sentence"))
-    named = {
-        pk: (pk if study.imported_digest else canonical(text), label, document or None)
-        for pk, text, label, document in sentences.values_list("pk", "text", "label", "document")
-    }
-    digests = {pk: questions_digest(each) for pk, each in questions.items() if each and not study.imported_digest}
-    first: dict[object, tuple[str, str | None]] = {}
-    shown: dict[int | None, dict[Shown, None]] = defaultdict(dict)
-    for pair, sentence, system, rival in showings.values_list("study_pair", "sentence", "system", "rival"):
-        identity, label, document = named[sentence]
-        shown[pair][Shown(*first.setdefault((identity, digests.get(pair)), (label, document)), system, rival)] = None
-    return defaultdict(list, {pair: list(each) for pair, each in shown.items()})
+def _reading_times(study: Study, judgement_ids: Array) -> list[float | None]:
+    times = "judgement__seconds", "judgement__assignment__created_at", "judgement__assignment__read_at"
+    seconds = {pk: reading_seconds(*own) for pk, *own in all_counted_seats(study).values_list("judgement", *times)}
+    return [seconds.get(pk) for pk in judgement_ids.tolist()]
 
 
 def families_of(study: Study) -> list[str]:

@@ -1,14 +1,15 @@
 """The results of a Study that reports no gain, as they are stored, served and shown."""
 
-from collections import Counter
 from dataclasses import replace
+
+import numpy as np
 
 from annotations.files.sheets import Column, Sheet
 from annotations.models import Study
 from annotations.results.design_sheets import with_unanswered_arms
-from annotations.results.designs.base import Figures, Records
-from annotations.results.designs.families import figures_of, sections_of
-from annotations.results.designs.records import Counted
+from annotations.results.designs.base import Figures
+from annotations.results.designs.families import sections_of
+from annotations.results.designs.records import Counted, WorkerGroups
 from annotations.results.readers import JudgementCounts, judgement_counts
 from annotations.results.sections import Section
 from annotations.studies.designs import design_of
@@ -33,22 +34,22 @@ class AnsweredResults(Figures):
     findings: list[str]
 
 
-def answered_results(found: Counted, records: Records) -> AnsweredResults:
-    """Return what a Study's Records show, and how much of the Study is answered."""
-    study, figures = found.study, figures_of(records)
-    shown = [each for own in found.shown.values() for each in own]
-    filled = Counter(each.pair for each in found.readings)
-    unverified = sum(not each.verified for each in found.readings) if study.has_worker_ids else 0
+def answered_results(found: Counted, groups: WorkerGroups | None = None) -> AnsweredResults:
+    """Return what a Study's answers show, in these groups of Workers too, and how much of the Study is answered."""
+    study, figures, has_seats = found.study, found.figures(groups), found.seats > 0
+    filled = np.bincount(found.readings.pair, minlength=len(found.seats))
+    unverified = sum(count for each, count in found.counts_by_worker() if study.has_worker_ids and not each.verified)
+    needed = int(found.seats.sum())
     return {
         "judges": study.judges,
-        "sentences": study.showings.values("sentence").distinct().count(),
-        "documents": len({each.document for each in shown} - {None}) or None,
-        "pairs": len(found.seats),
-        "complete_pairs": sum(filled[pair] == seats for pair, seats in found.seats.items()),
-        "judgements": judgement_counts(study, needed=found.seats.total(), sources=found.sources, unverified=unverified),
-        "workers": len(found.worker_ids) if study.has_worker_ids else 0,
+        "sentences": found.shows.sentences,
+        "documents": found.shows.documents or None,
+        "pairs": int(has_seats.sum()),
+        "complete_pairs": int((filled == found.seats)[has_seats].sum()),
+        "judgements": judgement_counts(study, needed=needed, sources=found.sources, unverified=unverified),
+        "workers": len(found.workers) if study.has_worker_ids else 0,
         "missing": {each.name: study.missing.get(str(each.pk), 0) for each in study.systems.all()},
-        "identical": len(found.shown[None]),
+        "identical": len(found.shows.shown[None]),
         "skipped": _skipped(found),
         **figures,
         "findings": [finding for each in study_sections(study, figures) for finding in each.findings],
@@ -59,10 +60,10 @@ def _skipped(found: Counted) -> dict[str, int]:
     """Return how often Workers who are not excluded skipped each system's texts."""
     study = found.study
     excluded = study.exclusions.filter(undone_at=None).values("worker")
-    counts = dict.fromkeys(found.systems, 0)
+    counts = dict.fromkeys(found.shows.systems, 0)
     skips = study.assignments.filter(skipped=True).exclude(study_pair=None).exclude(worker__in=excluded)
     for pair in skips.values_list("study_pair", flat=True):
-        for name in {name for each in found.shown[pair] for name in (each.rival, each.system) if name}:
+        for name in {name for each in found.shows.shown[pair] for name in (each.rival, each.system) if name}:
             counts[name] += 1
     return counts
 

@@ -13,6 +13,7 @@ GROUP_PREFIX = "BY "
 
 def long_table(family: str, answers: Sequence[ItemAnswer], *, simulated: bool) -> Iterator[bytes]:
     """Return the CSV file of a Family's answers, in pieces. A field that no answer has gets no column."""
+    answers = list(answers)  # Answers that are held as columns would be made anew for each pass.
     fields = [
         name
         for name in ("item", "document", "worker", *FAMILIES[family].columns)

@@ -1,8 +1,7 @@
 """The records that the analyses take, each of which is one answer by one reader."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 
@@ -154,12 +153,3 @@ def arm_name(system: str) -> str:
     """Return CONTROL or NO_TEXT for a name that is a spelling of either, such as "No_Text", or else the name."""
     folded = system.casefold().replace("_", " ")
     return folded if folded in (CONTROL, NO_TEXT) else system
-
-
-def places_by_group(answers: Iterable[ItemAnswer]) -> dict[tuple[str, str], list[int]]:
-    """Return the positions of each group's answers, by the way of grouping and the group, in alphabetical order."""
-    places = defaultdict(list)
-    for place, answer in enumerate(answers):
-        for key in answer.groups.items():
-            places[key].append(place)
-    return dict(sorted(places.items()))

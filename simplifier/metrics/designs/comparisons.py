@@ -7,7 +7,6 @@ from the same clustered variance as any mean's.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -17,8 +16,10 @@ import numpy as np
 
 from simplifier.errors import InputError
 from simplifier.metrics.clustered import Estimate
+from simplifier.metrics.columns import by_first_appearance
 from simplifier.metrics.comparisons import Comparison, corrected, in_tiers
-from simplifier.metrics.designs.answers import ComparisonAnswer, places_by_group
+from simplifier.metrics.designs.answers import ComparisonAnswer
+from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
     SHARES,
@@ -35,9 +36,9 @@ from simplifier.metrics.designs.means import (
     worker_count,
 )
 from simplifier.metrics.designs.roles import ColumnMapping
-from simplifier.metrics.designs.tables import answers_in
+from simplifier.metrics.designs.tables import answer_columns_in
 from simplifier.metrics.display import listed
-from simplifier.metrics.evaluation import Array
+from simplifier.metrics.evaluation import Array, renumbered
 
 POINTS_OF_A = {"a": 1.0, "b": 0.0, "same": 0.5, "neither": 0.5}
 _MOST_STEPS = 200
@@ -102,7 +103,11 @@ def analyse_comparisons(
     `question` is what readers were asked, and chooses among the records if they answer several questions. `word` is
     what the winner is, such as "more faithful". The findings use both.
     """
-    answers, question = on_one_question(answers_in(records, ComparisonAnswer, columns), question)
+    answers = answer_columns_in(records, ComparisonAnswer, columns)
+    asked = answers.column("question").different()
+    question = _one_of(asked, question)
+    if len(asked) > 1:
+        answers = answers.having("question", question)
     contests = Contests.of(answers)
     systems, fit = _strengths(contests)
     between = fit.between() if fit else []
@@ -114,12 +119,12 @@ def analyse_comparisons(
         between=between,
         tiers=in_tiers(fit.order, between) if fit else [],
         unlinked=[] if fit else contests.linked_sets(),
-        agreement=_agreement(answers),
+        agreement=_agreement(answers, contests),
         by_group=[],
         findings=[],
     )
-    for (by, group), places in places_by_group(answers).items():
-        own = [answers[place] for place in places]
+    for (by, group), places in answers.places_by_group():
+        own = answers[places]
         strengths, _ = _strengths(Contests.of(own))
         results["by_group"].append(GroupStrengths(by=by, group=group, workers=worker_count(own), systems=strengths))
     results["findings"] = list(_findings(results, word, is_steadied=bool(fit and fit.is_steadied)))
@@ -141,16 +146,12 @@ class Contests:
 
     @classmethod
     def of(cls, answers: Sequence[ComparisonAnswer]) -> "Contests":
-        names = sorted({name for each in answers for name in (each.system_a, each.system_b)})
-        numbers = {name: number for number, name in enumerate(names)}
-        return cls(
-            Sample.of(answers),
-            names,
-            np.array([numbers[each.system_a] for each in answers], dtype=int),
-            np.array([numbers[each.system_b] for each in answers], dtype=int),
-            np.array([POINTS_OF_A[each.winner] for each in answers]),
-            np.array([each.winner == "neither" for each in answers], dtype=bool),
-        )
+        columns = AnswerColumns.of(answers, ComparisonAnswer)
+        names, numbers = (columns.column("system_a") + columns.column("system_b")).sorted()
+        a, b = numbers.reshape(2, -1)
+        winners = columns.column("winner")
+        points, is_neither = winners.map(POINTS_OF_A.get).array(float), winners.where(lambda each: each == "neither")
+        return cls(Sample.of(columns), names, a, b, points, is_neither)
 
     def linked_sets(self) -> list[list[str]]:
         """Return the sets of systems that are linked by comparisons, directly or through others."""
@@ -255,11 +256,15 @@ def _reachable(leads_to: Array) -> Array:
 def on_one_question(answers: list[ComparisonAnswer], question: str) -> tuple[list[ComparisonAnswer], str]:
     """Return the answers to `question`, which can be blank if they all answer one, and that question."""
     asked = list(dict.fromkeys(each.question for each in answers))
-    if len(asked) < 2:
-        return answers, question or "".join(asked)
-    if not question or question not in asked:
+    question = _one_of(asked, question)
+    return [each for each in answers if len(asked) < 2 or each.question == question], question
+
+
+def _one_of(asked: Sequence[str], question: str) -> str:
+    """Return the question to analyse, given those that were asked and the one that was chosen, if any."""
+    if len(asked) > 1 and (not question or question not in asked):
         raise InputError(f"The comparisons answer several questions. Choose one of them: {', '.join(asked)}.")
-    return [each for each in answers if each.question == question], question
+    return question or "".join(asked)
 
 
 def _strengths(contests: Contests) -> tuple[dict[str, SystemStrength], Strengths | None]:
@@ -288,22 +293,22 @@ def _matrix(contests: Contests, order: Sequence[str]) -> dict[str, dict[str, Mat
     return matrix
 
 
-def _agreement(answers: Sequence[ComparisonAnswer]) -> Agreement:
+def _agreement(answers: AnswerColumns[ComparisonAnswer], contests: Contests) -> Agreement:
     """Return the agreement on each pair of texts, with its answers turned to the sides that it was most often shown on.
 
     Turning every pair to the order of the systems' names would make the agreement by chance depend on those names.
     Where answers name their readers, one that doesn't is a tie of identical texts, on which nobody agreed.
     """
-    answers = [each for each in answers if each.worker is not None] or answers
-    shown = Counter((each.document, each.item, each.system_a, each.system_b) for each in answers)
-    units, labels = [], []
-    for each in answers:
-        a, b = each.system_a, each.system_b
-        as_shown, turned = (each.document, each.item, a, b), (each.document, each.item, b, a)
-        is_turned = (shown[turned], a) > (shown[as_shown], b)
-        units.append(turned if is_turned else as_shown)
-        labels.append(1 - POINTS_OF_A[each.winner] if is_turned else POINTS_OF_A[each.winner])
-    return agreement_of(units, labels)
+    is_named = answers.column("worker").where(lambda each: each is not None)
+    kept = is_named if is_named.any() else ~is_named
+    item, a, b, points = (each[kept] for each in (answers.items, contests.a, contests.b, contests.points))
+    size = len(contests.names)
+    keys, places = renumbered(np.concatenate([(item * size + a) * size + b, (item * size + b) * size + a]))
+    as_shown, turned = places.reshape(2, -1)
+    shown = np.bincount(as_shown, minlength=len(keys))
+    is_turned = np.where(shown[turned] == shown[as_shown], a > b, shown[turned] > shown[as_shown])
+    units = by_first_appearance(np.where(is_turned, turned, as_shown))
+    return agreement_of(units, np.where(is_turned, 1 - points, points))
 
 
 def _findings(results: ComparisonResults, word: str, *, is_steadied: bool) -> Iterator[str]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from simplifier.errors import InputError
 from simplifier.metrics.comparisons import Comparison, corrected, in_tiers
-from simplifier.metrics.designs.answers import CONTROL, NO_TEXT, ComprehensionAnswer, arm_name, places_by_group
+from simplifier.metrics.designs.answers import CONTROL, NO_TEXT, ComprehensionAnswer, ItemAnswer, arm_name
+from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
     Counts,
@@ -125,8 +126,8 @@ def analyse_comprehension(
         by_group=[],
         findings=[],
     )
-    for (by, group), places in places_by_group(answers).items():
-        own = [answers[place] for place in places]
+    for (by, group), places in AnswerColumns.of(answers, ItemAnswer).places_by_group():
+        own = [answers[place] for place in places.tolist()]
         accuracies, _, _ = _accuracies(own, baseline)
         results["by_group"].append(GroupAccuracy(by=by, group=group, workers=worker_count(own), systems=accuracies))
     results["findings"] = list(_findings(results)) if answers else [NO_ANSWERS]

@@ -1,20 +1,22 @@
 """Means of answers by system, their paired differences and tiers, through the estimator in `clustered`."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import TypedDict
 
 import numpy as np
 
-from simplifier.metrics.agreement import Level, fleiss_kappa, krippendorff_alpha, raw_agreement
+from simplifier.metrics.agreement import Level, RepeatedUnits, fleiss_kappa, krippendorff_alpha, raw_agreement
 from simplifier.metrics.clustered import Estimate, Influence, dot
+from simplifier.metrics.columns import Column, by_first_appearance
 from simplifier.metrics.comparisons import Comparison, corrected
 from simplifier.metrics.designs.answers import ItemAnswer
+from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.display import listed
-from simplifier.metrics.evaluation import Array, Cells, numbered
+from simplifier.metrics.evaluation import Array, Cells, numbered, renumbered
 
 SHARES = (0.0, 1.0)
 NO_ANSWERS = "There are no answers yet, so nothing is established."
@@ -64,16 +66,12 @@ class Sample:
 
         The answers without a worker count as one worker for each cluster, which leaves the variance over clusters.
         """
-        clusters = [("item", each.item) if each.document is None else ("document", each.document) for each in answers]
-        workers = (
-            cluster if each.worker is None else ("worker", each.worker)
-            for each, cluster in zip(answers, clusters, strict=True)
-        )
-        items = [(each.document, each.item) for each in answers]
-        subjects: Iterable[Hashable] = items if questions is None else zip(items, questions, strict=True)
-        return cls(numbered(clusters), numbered(workers), numbered(subjects))
+        columns = AnswerColumns.of(answers)
+        clusters = _numbers_or(columns.column("document"), columns.items)
+        subjects = columns.items if questions is None else by_first_appearance(columns.items, numbered(questions))
+        return cls(clusters, _numbers_or(columns.column("worker"), clusters), subjects)
 
-    def __getitem__(self, chosen: Array | list[int]) -> "Sample":
+    def __getitem__(self, chosen: Array | list[int] | slice) -> "Sample":
         return Sample(self.cluster[chosen], self.worker[chosen], self.subject[chosen])
 
     @cached_property
@@ -111,6 +109,14 @@ class Sample:
         return replace(self.influence(chosen / chosen.sum(), values, mean, scale), value=mean)
 
 
+def _numbers_or(column: Column, others: Array) -> Array:
+    """Return numbers for a column's values. Where it has None, the number in `others` stands for a value of its own."""
+    is_none = column.where(lambda each: each is None)
+    if is_none.all():
+        return others
+    return by_first_appearance(np.where(is_none, -1 - others, column.numbers())) if is_none.any() else column.numbers()
+
+
 def interval_of(mean: Influence) -> list[float] | None:
     """Return a mean's 95% interval, or None without two clusters, two workers and two points on the scale."""
     estimate = mean.estimate() if mean.points[0] < mean.points[1] else None
@@ -120,10 +126,14 @@ def interval_of(mean: Influence) -> list[float] | None:
 class SystemMeans:
     """Each system's mean of some answers, and the paired differences between those means."""
 
-    def __init__(self, sample: Sample, systems: Array, values: Array, scale: tuple[float, float] = SHARES) -> None:
+    def __init__(
+        self, sample: Sample, systems: Array | Column, values: Array, scale: tuple[float, float] = SHARES
+    ) -> None:
         """`systems` has the name of each answer's system, and `values` its value."""
         self._sample, self._values = sample, values
-        names, self._system = np.unique(systems, return_inverse=True)
+        names, self._system = (
+            systems.sorted() if isinstance(systems, Column) else np.unique(systems, return_inverse=True)
+        )
         self._means = {str(name): sample.mean(self._system == n, values, scale) for n, name in enumerate(names)}
         self.means = {name: each.value for name, each in self._means.items()}
         self.intervals = {name: interval_of(each) for name, each in self._means.items()}
@@ -151,7 +161,11 @@ def subject_effects(sample: Sample, errors: Array) -> Array:
     A worker's own answers are left out, or else the worker's leaning would be taken for the subject's.
     """
     subject, worker = sample.subject, sample.worker
-    _, own = np.unique(subject * (worker.max() + 1) + worker, return_inverse=True)
+    own = (
+        sample.cells.of_vote
+        if np.array_equal(subject, sample.cluster)
+        else renumbered(subject * (worker.max() + 1) + worker)[1]
+    )
     count = np.bincount(subject)[subject] - np.bincount(own)[own]
     others = (np.bincount(subject, errors)[subject] - np.bincount(own, errors)[own]) / np.maximum(count, 1)
     if (squares := dot(others, others)) < 1e-12:
@@ -188,25 +202,30 @@ def comparison(
     )
 
 
-def worker_count(answers: Iterable[ItemAnswer]) -> int | None:
-    return len({each.worker for each in answers} - {None}) or None
+def worker_count(answers: Sequence[ItemAnswer]) -> int | None:
+    return _named_count(AnswerColumns.of(answers).column("worker"))
+
+
+def _named_count(column: Column) -> int | None:
+    return len(set(column.different()) - {None}) or None
 
 
 def counts_of(answers: Sequence[ItemAnswer]) -> Counts:
+    columns = AnswerColumns.of(answers)
     return Counts(
-        answers=len(answers),
-        items=len({(each.document, each.item) for each in answers}),
-        documents=len({each.document for each in answers} - {None}) or None,
-        workers=worker_count(answers),
+        answers=len(columns),
+        items=int(columns.items.max(initial=-1)) + 1,
+        documents=_named_count(columns.column("document")),
+        workers=worker_count(columns),
     )
 
 
-def agreement_of(units: Iterable[Hashable], labels: Iterable[Hashable], level: Level = "nominal") -> Agreement:
-    """Return the agreement between the labels of equal units. There is a unit and a label for each answer."""
-    by_unit = defaultdict(list)
-    for unit, label in zip(units, labels, strict=True):
-        by_unit[unit].append(label)
-    given = list(by_unit.values())
+def agreement_of(units: Array, labels: Array, level: Level = "nominal") -> Agreement:
+    """Return the agreement between the labels of equal units. Both are numbers, with one for each answer."""
+    # With each unit's labels in ascending order, few units are different.
+    in_order = labels[np.lexsort((labels, units))].tolist()
+    ends = np.cumsum(np.bincount(units)).tolist()
+    given = RepeatedUnits(Counter(tuple(in_order[start:end]) for start, end in pairwise([0, *ends])))
     return Agreement(
         raw_agreement=raw_agreement(given),
         fleiss_kappa=fleiss_kappa(given),

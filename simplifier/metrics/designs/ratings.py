@@ -1,16 +1,19 @@
 """Answers about one text at a time: means on scales, and the shares of unordered options."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from operator import eq
 from typing import TypedDict
 
 import numpy as np
 
 from simplifier.errors import InputError
+from simplifier.metrics.columns import by_first_appearance
 from simplifier.metrics.comparisons import Comparison, in_tiers
-from simplifier.metrics.designs.answers import RatingAnswer, places_by_group
+from simplifier.metrics.designs.answers import RatingAnswer
+from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
     Agreement,
@@ -25,7 +28,7 @@ from simplifier.metrics.designs.means import (
     worker_count,
 )
 from simplifier.metrics.designs.roles import ColumnMapping
-from simplifier.metrics.designs.tables import answers_in
+from simplifier.metrics.designs.tables import answer_columns_in
 from simplifier.metrics.display import format_share, listed
 from simplifier.metrics.evaluation import Array
 
@@ -116,14 +119,12 @@ def analyse_ratings(
     records: object, columns: ColumnMapping | None = None, *, questions: Mapping[str, Asked] | None = None
 ) -> RatingResults:
     """Return each system's mean, or its shares of options, from records with an item, system, question and rating."""
-    answers, by_question = answers_in(records, RatingAnswer, columns), defaultdict(list)
-    for each in answers:
-        by_question[each.question].append(each)
+    answers = answer_columns_in(records, RatingAnswer, columns)
     results = RatingResults(counts=counts_of(answers), questions={}, choices={}, findings=[])
-    for question, own in by_question.items():
-        asked = (questions or {}).get(question, Asked())
-        wording = asked.wording or next((each.wording for each in own if each.wording), question)
-        if asked.options or any(isinstance(each.rating, str) for each in own):
+    for question in answers.column("question").different():
+        asked, own = (questions or {}).get(question, Asked()), answers.having("question", question)
+        wording = asked.wording or next(filter(None, own.column("wording").different()), question)
+        if asked.options or own.column("rating").where(lambda rating: isinstance(rating, str)).any():
             results["choices"][question] = _choice_results(own, wording, asked.options)
         else:
             results["questions"][question] = _scale_results(own, wording, asked.scale or own[0].scale_ends)
@@ -131,25 +132,29 @@ def analyse_ratings(
     return results
 
 
-def _scale_results(answers: Sequence[RatingAnswer], wording: str, given: tuple[float, float] | None) -> ScaleResults:
-    sample, systems = Sample.of(answers), np.array([each.system for each in answers])
-    values = np.array([each.rating for each in answers], dtype=float)
+def _scale_results(
+    answers: AnswerColumns[RatingAnswer], wording: str, given: tuple[float, float] | None
+) -> ScaleResults:
+    sample, systems = Sample.of(answers), answers.column("system")
+    values = answers.column("rating").array(float)
     low, high = map(float, given or (values.min(), values.max()))
     if len(outside := values[(values < low) | (values > high)]):
         raise InputError(f"The rating {outside[0]:g} of “{wording}” is not on its scale, from {low:g} to {high:g}.")
     labels, bands = _bands(values, low, high)
 
-    def rated(places: Array | list[int]) -> tuple[dict[str, MeanRating], SystemMeans]:
+    def rated(places: Array | slice) -> tuple[dict[str, MeanRating], SystemMeans]:
         means, ratings = SystemMeans(sample[places], systems[places], values[places], (low, high)), {}
         for name in means.order:
-            counts = np.bincount(bands[places][systems[places] == name], minlength=len(labels)).tolist()
+            counts = np.bincount(
+                bands[places][systems[places].where(partial(eq, name))], minlength=len(labels)
+            ).tolist()
             distribution = dict(zip(labels, counts, strict=True))
             ratings[name] = MeanRating(
                 mean=means.means[name], ci=means.intervals[name], n=sum(counts), distribution=distribution
             )
         return ratings, means
 
-    ratings, means = rated(np.arange(len(answers)))
+    ratings, means = rated(slice(None))
     between = means.between(means.order)
     # Ordinal α takes a time that grows with the square of the distinct values, so they are cut to a hundred steps.
     steps = np.round(100 * (values - low) / (high - low or 1))
@@ -159,10 +164,10 @@ def _scale_results(answers: Sequence[RatingAnswer], wording: str, given: tuple[f
         systems=ratings,
         between=between,
         tiers=in_tiers(means.order, between),
-        agreement=agreement_of(_outputs(answers), steps.tolist(), "ordinal"),
+        agreement=agreement_of(_outputs(answers), steps, "ordinal"),
         by_group=[
-            GroupRatings(by=by, group=group, workers=worker_count(answers[n] for n in places), systems=rated(places)[0])
-            for (by, group), places in places_by_group(answers).items()
+            GroupRatings(by=by, group=group, workers=worker_count(answers[places]), systems=rated(places)[0])
+            for (by, group), places in answers.places_by_group()
         ],
     )
 
@@ -179,18 +184,22 @@ def _bands(values: Array, low: float, high: float) -> tuple[list[str], Array]:
     return [f"{point:z.12g}" for point in points], np.searchsorted(points, values)
 
 
-def _choice_results(answers: Sequence[RatingAnswer], wording: str, offered: Sequence[str]) -> ChoiceResults:
-    sample, systems = Sample.of(answers), np.array([each.system for each in answers])
-    named = [each.rating if isinstance(each.rating, str) else f"{each.rating:g}" for each in answers]
-    options, chosen = [*offered, *sorted(set(named) - set(offered))], np.array(named)
+def _choice_results(answers: AnswerColumns[RatingAnswer], wording: str, offered: Sequence[str]) -> ChoiceResults:
+    sample, systems = Sample.of(answers), answers.column("system")
+    chosen = answers.column("rating").map(lambda rating: rating if isinstance(rating, str) else f"{rating:g}")
+    options = [*offered, *sorted(set(chosen.values) - set(offered))]
     if len(options) > max(MOST_OPTIONS, len(offered)):
         raise InputError(f"“{wording}” has {len(options):,} different answers. Leave out questions with free text.")
 
-    def shares(places: Array | list[int]) -> dict[str, SystemChoices]:
+    def shares(places: Array | slice) -> dict[str, SystemChoices]:
         own, picks, part = systems[places], chosen[places], sample[places]
-        found = {str(name): SystemChoices(n=int((own == name).sum()), options={}) for name in np.unique(own)}
+        names, numbers = own.sorted()
+        found = {
+            str(name): SystemChoices(n=n, options={})
+            for name, n in zip(names, np.bincount(numbers).tolist(), strict=True)
+        }
         for option in options:
-            means = SystemMeans(part, own, (picks == option).astype(float))
+            means = SystemMeans(part, own, picks.where(partial(eq, option)).astype(float))
             for name, each in found.items():
                 share = means.means[name]
                 each["options"][option] = {
@@ -202,17 +211,17 @@ def _choice_results(answers: Sequence[RatingAnswer], wording: str, offered: Sequ
 
     return ChoiceResults(
         wording=wording,
-        systems=shares(np.arange(len(answers))),
-        agreement=agreement_of(_outputs(answers), named),
+        systems=shares(slice(None)),
+        agreement=agreement_of(_outputs(answers), chosen.numbers()),
         by_group=[
-            GroupChoices(by=by, group=group, workers=worker_count(answers[n] for n in places), systems=shares(places))
-            for (by, group), places in places_by_group(answers).items()
+            GroupChoices(by=by, group=group, workers=worker_count(answers[places]), systems=shares(places))
+            for (by, group), places in answers.places_by_group()
         ],
     )
 
 
-def _outputs(answers: Sequence[RatingAnswer]) -> list[tuple[object, ...]]:
-    return [(each.document, each.item, each.system) for each in answers]
+def _outputs(answers: AnswerColumns[RatingAnswer]) -> Array:
+    return by_first_appearance(answers.items, answers.column("system").numbers())
 
 
 def _findings(results: RatingResults) -> Iterator[str]:

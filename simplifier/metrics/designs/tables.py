@@ -20,6 +20,7 @@ from simplifier.metrics.designs.answers import (
     Prediction,
     RatingAnswer,
 )
+from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.designs.roles import (
     COMPARISON_PREDICTION_ROLES,
     COMPARISON_ROLES,
@@ -95,6 +96,13 @@ def answers_in(
     header = list(dict.fromkeys(column for row in rows for column in row))
     source = AnswerRows(f"`{name}`", header, rows, lambda place, column: f"`{name}[{place}]`, column {column}")
     return parse_answers(source, kind, columns).answers
+
+
+def answer_columns_in(records: object, kind: type[Kind], columns: ColumnMapping | None = None) -> AnswerColumns[Kind]:
+    """Return what `answers_in` finds, as columns."""
+    if isinstance(records, AnswerColumns) and records.kind is kind:
+        return records
+    return AnswerColumns.of(answers_in(records, kind, columns), kind)
 
 
 def roles_of(kind: type[ItemAnswer]) -> Roles:
