@@ -14,9 +14,10 @@ import requests
 from bs4 import BeautifulSoup, Tag
 
 from benchmarks import crowds_at_once, peer, scoring
+from benchmarks.inputs import made_up_votes, varied_rows
 from benchmarks.report import Report, peak_megabytes, seconds_and_megabytes, seconds_for
 from tests.support.installation import Installation, installation, temporary_installation
-from tests.support.samples import as_csv, made_up_votes, paper_sized
+from tests.support.samples import as_csv
 
 Figure = Callable[..., None]
 PAGE_SECONDS, OPENING_SECONDS, HELP_SECONDS = 0.3, 2, 0.3
@@ -33,6 +34,11 @@ API = (
     *(f"/api/studies/1/files/{name}" for name in ("report.html", "archive.zip", "gain.tex", "gain.pdf")),
     *("/api/projects/1/planner/?pilot=1", "/api/corpora/1/", "/api/datasets/1/scorecard/"),
 )
+RESULT_PAGES = (
+    *("/projects/1/", "/datasets/1/scorecard/"),
+    *(f"/studies/1/{tab}" for tab in ("", "workers/", "analysis/", "publish/", "groups/", "pairs/?order=best")),
+)
+RESULT_SECONDS, WEB_MEGABYTES = 0.5, 200
 OPENED = "open the study"
 OPENING = "study create outputs.csv --open --cleared"
 COMMANDS = (
@@ -74,10 +80,40 @@ def time_features(report: Report) -> None:
         _time_features(report, times)
 
 
+def time_results(report: Report) -> None:
+    """Time the pages that rest on every vote at ten times the paper's size, with and without a change just before."""
+    with temporary_installation() as laymaker:
+        _write_inputs(laymaker, 10)
+        laymaker.run(*OPENING.split())
+        seconds, megabytes = seconds_and_megabytes(laymaker, *COMMANDS[0].split())
+        report.figure(f"10× laymaker {COMMANDS[0]}", f"{seconds:.2f} s, {megabytes:.0f} MB")
+        _time_result_pages(report, laymaker)
+
+
+def _time_result_pages(report: Report, laymaker: Installation) -> None:
+    token = laymaker.run("user", "token").stdout.strip()
+    workers = [name for (name,) in laymaker.query("SELECT pseudonym FROM annotations_worker")]
+    with laymaker.serving() as address, requests.Session() as http:
+        http.headers["Authorization"] = f"Token {token}"
+        laymaker.sign_in_session(http)
+        for path in RESULT_PAGES:
+            first, changed = _seconds_to_get(http, address + path), []
+            for _ in range(3):
+                excluding = f"{address}/api/studies/1/workers/{workers.pop()}/exclude/"
+                http.post(excluding, {"reason": "To change the votes"}).raise_for_status()
+                changed.append(_seconds_to_get(http, address + path))
+            again = median(_seconds_to_get(http, address + path) for _ in range(3))
+            figure = f"{first:.2f} s at first, {median(changed):.2f} s after a change, {again:.2f} s without one"
+            report.figure(f"10× GET {path} ({RESULT_SECONDS} s)", figure, median(changed) < RESULT_SECONDS)
+        peak = peak_megabytes(laymaker.server.pid)
+        report.figure(f"10× the web process's peak ({WEB_MEGABYTES} MB)", f"{peak:.0f} MB", peak < WEB_MEGABYTES)
+
+
 # The parts that `--only` can name, in the order of a whole run.
 PARTS: dict[str, Callable[[Report], None]] = {
     "start": time_start,
     "features": time_features,
+    "results": time_results,
     "scoring": scoring.run,
     "link": crowds_at_once.run,
     "potato": peer.run,
@@ -113,7 +149,7 @@ def _time_features(report: Report, times: int) -> None:
 
 
 def _write_inputs(laymaker: Installation, times: int) -> None:
-    rows = paper_sized(times)
+    rows = varied_rows(times)
     laymaker.file("outputs.csv", as_csv(rows))
     laymaker.file("votes.csv", as_csv(list(made_up_votes(rows))))
     laymaker.file("originals.txt", "\n".join(row["ORIGINAL"] for row in rows))

@@ -266,9 +266,10 @@ def read_counted(study: Study) -> Counted:
     require_opened(study)
     shows = shows_of(study)
     columns = "judgement", "study_pair", "worker", "judgement__assignment__study", answer_code("judgement__")
-    ids, pair, worker, source, code, answers = columns_of(
-        all_counted_seats(study), *columns, Json("judgement__answers")
-    )
+    is_asked = study.questions or shows.questions
+    stored = [Json("judgement__answers")] if is_asked else []
+    ids, pair, worker, source, code, *given = columns_of(all_counted_seats(study), *columns, *stored)
+    answers = given[0] if is_asked else Column.repeating({}, len(ids))
     worker_ids, worker = renumbered(worker)
     order = by_pair_and_worker(pair, worker)
     seconds = _reading_times(study, ids[order]) if design_of(study).has_text_questions else []
