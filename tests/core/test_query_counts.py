@@ -8,7 +8,7 @@ from tests.support.studies import judge_all, on_link
 
 pytestmark = pytest.mark.in_project
 
-PAGES = {"": 17, "pairs/": 13, "analysis/": 32, "publish/": 48, "groups/": 13, "workers/": 21, "recruit/": 10}
+PAGES = {"": 20, "pairs/": 13, "analysis/": 33, "publish/": 48, "groups/": 13, "workers/": 21, "recruit/": 10}
 
 
 @pytest.mark.parametrize("size", [3, 12])
