@@ -153,12 +153,8 @@ def _evidence(study: Study, judged: _Judged, worker_ids: list[int]) -> tuple[lis
     if not np.isnan(judged.seconds[theirs]).all():
         pair_ids, counts = _words(study)
         words = counts[np.searchsorted(pair_ids, judged.pair_ids[theirs])]
-    choices = TimedChoices(
-        worker,
-        np.take(sides, judged.codes[theirs]),
-        *(each[theirs] for each in (judged.points, judged.others, judged.seconds)),
-        words,
-    )
+    side, seconds = np.take(sides, judged.codes[theirs]), judged.seconds[theirs]
+    choices = TimedChoices(worker, side, judged.points[theirs], judged.others[theirs], seconds, words)
     scale_points = [Counter[object]() for _ in worker_ids]
     if judged.answers is not None and (scales := _scales(study)):
         given = judged.answers[theirs].map(lambda answers: tuple(_scale_points(answers, scales)))

@@ -60,12 +60,12 @@ def fill_seats(claims: Sequence[Claim]) -> int:
     taken = set(seats.exclude(worker=None).values_list("study_pair", "worker"))
     reserved = Q(state=Seat.State.RESERVED, hit__in={claim.hit_id for claim in claims if claim.hit_id})
     unfilled = seats.filter(Q(state=Seat.State.OPEN) | reserved).select_for_update(skip_locked=True)
-    free = defaultdict(list)  # By StudyPair and HIT, in serving order.
+    free: dict[tuple[int, int | None], list[tuple[bool, int]]] = defaultdict(list)  # By StudyPair and HIT, in order.
     for _, pk, pair, hit, side in sorted(unfilled.values_list("position", "pk", "study_pair", "hit", "original_at_a")):
         free[pair, hit].append((side, pk))
     filled = []
-    for pair, judgement, worker, wanted_side, hit in claims:
-        fitting = free[pair, hit] or free[pair, None]
+    for pair, judgement, worker, wanted_side, own_hit in claims:
+        fitting = free[pair, own_hit] or free[pair, None]
         if not fitting or (pair, worker) in taken:
             continue
         sides = [side for side, _ in fitting]

@@ -85,7 +85,9 @@ def score_beside(study: Study) -> Scored:
 
 def reviews_beside(study: Study) -> Scored:
     """Return `score_beside` without the readers' columns, which take long and say nothing of the expert reviews."""
-    candidates = column_candidates(study.dataset, simulated=study.simulated) | {each: [] for each in READERS_COLUMNS}
+    candidates = column_candidates(study.dataset, simulated=study.simulated)
+    for column in READERS_COLUMNS:
+        candidates[column].clear()
     return _scored(study.dataset, list(study.systems.all()), candidates, study.simulated)
 
 

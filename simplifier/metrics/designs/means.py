@@ -131,6 +131,7 @@ class SystemMeans:
     ) -> None:
         """`systems` has the name of each answer's system, and `values` its value."""
         self._sample, self._values = sample, values
+        self._system: Array
         names, self._system = (
             systems.sorted() if isinstance(systems, Column) else np.unique(systems, return_inverse=True)
         )
