@@ -10,11 +10,12 @@ import numpy as np
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from annotations.core.arrays import columns_of
 from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.datasets.queries import note_names
 from annotations.files.datasets import COPY_BASELINE
 from annotations.files.text import InputFile
-from annotations.models import Assignment, Judgement, Output, Selection, Study, System, UploadedScore
+from annotations.models import Output, Selection, Study, System, UploadedScore
 from annotations.models.tokens import digest
 from annotations.predictions.queries import with_judges
 from annotations.results.designs.analysis import (
@@ -32,8 +33,15 @@ from annotations.results.queries import DescribedResults, described, judged_resu
 from annotations.results.readers import NOT_GIVEN, publishable_groups
 from annotations.results.sheets import ResultParts
 from annotations.studies.designs import design_of
-from annotations.studies.evaluation import Numbered, answer_code, as_votes, evaluate, verdicts_and_sides
-from annotations.studies.remembered import unless_same
+from annotations.studies.evaluation import (
+    Numbered,
+    answer_code,
+    as_votes,
+    evaluate,
+    standing_judgements,
+    verdicts_and_sides,
+)
+from annotations.studies.remembered import once_per_study, unless_same
 from annotations.studies.reuse import with_earlier_studies
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
@@ -41,7 +49,7 @@ from simplifier.identifiers import find_identifiers
 from simplifier.metrics.analysis import Details, Evidence, details
 from simplifier.metrics.breakdowns import BY_LENGTH, column_groups, length_groups
 from simplifier.metrics.correlation import Score, averaged_score, measured_scores
-from simplifier.metrics.evaluation import Votes, renumbered
+from simplifier.metrics.evaluation import Array, Votes, renumbered
 from simplifier.metrics.measurements import ComparedScores, Measurements, compare_measurements
 from simplifier.metrics.replacements import PairEdits, recorded_replacements, replacements_between
 
@@ -143,13 +151,30 @@ def _excluded_votes(study: Study, found: Numbered) -> Votes:
     workers = study.exclusions.filter(undone_at=None).values("worker")
     if not workers:
         return Votes.of()
-    theirs = Assignment.objects.filter(study__in=with_earlier_studies(study), worker__in=workers)
-    answers = Judgement.objects.filter(assignment__in=theirs, superseded=False)
-    rows = answers.order_by("pk").values_list("study_pair__pair", "worker", answer_code())
-    numbers = {pk: n for n, pk in enumerate(study.pairs.order_by("pk").values_list("pair", flat=True))}
-    latest = {(numbers[pair], worker): code for pair, worker, code in rows if pair in numbers}
-    pair, worker, code = np.array([(*key, code) for key, code in latest.items()], dtype=int).reshape(-1, 3).T
+    columns = "pk", "study_pair__pair", "worker", answer_code()
+    found_in = (
+        columns_of(standing_judgements(each).filter(assignment__worker__in=workers), *columns)
+        for each in Study.objects.filter(pk__in=with_earlier_studies(study))
+    )
+    ids, identity, worker, code = map(np.concatenate, zip(*found_in, strict=True))
+    identities = _pair_identities(study)
+    # Of a Worker's answers to one Pair in several Studies, the latest is taken.
+    rows = np.argsort(-ids)
+    rows = rows[np.isin(identity[rows], identities)]
+    rows = rows[np.unique(identity[rows] * (worker.max(initial=0) + 1) + worker[rows], return_index=True)[1]]
+    by_identity = np.argsort(identities)
+    pair, worker, code = (
+        by_identity[np.searchsorted(identities, identity[rows], sorter=by_identity)],
+        worker[rows],
+        code[rows],
+    )
     return as_votes(pair, renumbered(worker)[1] + len(found.worker_ids), *verdicts_and_sides(code))
+
+
+@once_per_study
+def _pair_identities(study: Study) -> Array:
+    """Return the id of the Pair behind each StudyPair, in the order of their numbers."""
+    return np.array(study.pairs.order_by("pk").values_list("pair", flat=True), dtype=int)
 
 
 def _sentence_groups(study: Study, quoting: bool) -> dict[str, list[str]]:
