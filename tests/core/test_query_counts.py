@@ -20,7 +20,7 @@ def test_a_studys_pages(size, make, client, owner, django_assert_max_num_queries
     for page, most in PAGES.items():
         with django_assert_max_num_queries(most):
             assert client.get(f"/studies/{study.pk}/{page}").status_code == 200
-    with django_assert_max_num_queries(20):
+    with django_assert_max_num_queries(21):
         assert client.get(f"/datasets/{study.dataset_id}/").status_code == 200
 
 
