@@ -71,7 +71,9 @@ BEGINNINGS = {
     "docs/how-to/crowds.md": open_study,
     "docs/how-to/results.md": judge_a_fourth_study,
     "docs/how-to/review.md": open_study,
-    "docs/how-to/routes.md": open_study,
+    "docs/how-to/importing.md": open_study,
+    "docs/how-to/plan.md": judge_a_fourth_study,
+    "docs/how-to/studies.md": open_study,
 }
 
 

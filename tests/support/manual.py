@@ -95,6 +95,9 @@ def write_files(folder):
     files = {
         "outputs.csv": as_csv(rows),
         "questions.csv": as_csv([{"ID": rows[0]["ID"], "QUESTION": "Who is ill?", "OPTIONS": "He|She", "KEY": "A"}]),
+        "summaries/a.txt": "He has edema.\nHe is afebrile.\n",
+        "facts.csv": as_csv([{"ID": "a", "FACT": "He has no fever."}]),
+        "quiz.csv": as_csv([{"ID": "a", "QUESTION": "Has he a fever?", "OPTIONS": "Yes|No", "KEY": "B"}]),
         "setup.json": '{"format": "laymaker-study-setup", "version": 1, "settings": {"design": "rating"}}',
         "test.orig": "He has edema.\n",
         "test.simp.0": "He has swelling.\n",
