@@ -12,6 +12,7 @@ from annotations.core.schema import A_FILE, NO_CONTENT, paged_schema_of, schema_
 from annotations.corpora import queries
 from annotations.corpora.actions import dataset_from_corpus, delete_corpus, draw_batch, import_upload
 from annotations.corpora.operations import DELETE_CORPUS, DRAW_BATCH, IMPORT_CORPUS, MAKE_DATASET
+from annotations.corpora.slow import DELETING_CORPUS, IMPORTING_CORPUS
 from annotations.datasets.api import DatasetSerializer
 from annotations.models import Project
 from annotations.models.corpora import Corpus
@@ -43,6 +44,7 @@ class Corpora(MemberEndpoint):
         request=CorpusSerializer,
         responses={202: schema_of(queries.CorpusSummary)},
     )
+    @IMPORTING_CORPUS.api
     def post(self, request: Request, pk: int) -> Response:
         return Response(queries.corpus_summary(import_upload(self.row, **self.checked(CorpusSerializer))), status=202)
 
@@ -55,6 +57,7 @@ class OneCorpus(MemberEndpoint):
         return Response(queries.corpus_summary(self.row))
 
     @extend_schema(summary="Delete a corpus", responses=NO_CONTENT)
+    @DELETING_CORPUS.api
     def delete(self, request: Request, pk: int) -> Response:
         delete_corpus(self.row)
         return Response(status=204)

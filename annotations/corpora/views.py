@@ -13,6 +13,7 @@ from annotations.core.transfers import uploaded_files
 from annotations.corpora import actions, queries
 from annotations.corpora.operations import COLLECTIONS, DELETE_CORPUS, DRAW_BATCH, ENCODER, IMPORT_CORPUS, MAKE_DATASET
 from annotations.corpora.reviewing import discuss, open_discussion
+from annotations.corpora.slow import DELETING_CORPUS, IMPORTING_CORPUS
 from annotations.models import Project
 from annotations.models.corpora import Corpus
 from annotations.models.review import Reviewer
@@ -59,6 +60,7 @@ class BatchForm(SettingsForm):
 
 
 @member_page(Project, GET=IMPORT_CORPUS, POST=IMPORT_CORPUS)
+@IMPORTING_CORPUS.page
 def new(request: HttpRequest, project: Project) -> HttpResponse:
     form = CorpusForm(posted(request), request.FILES or None)
     if form.is_valid():
@@ -105,6 +107,7 @@ def make_dataset(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 
 
 @member_page(Corpus, POST=DELETE_CORPUS)
+@DELETING_CORPUS.page
 def delete(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     actions.delete_corpus(corpus)
     return redirect("project", corpus.project_id)

@@ -75,6 +75,7 @@ from annotations.review.queries.samples import (
 )
 from annotations.review.rubrics import RUBRICS, output_rubrics
 from annotations.review.rubrics.reference import DescribedSplit, describe_split
+from annotations.review.slow import IMPORTING_NOTES
 from annotations.studies.question_input import questions_field
 
 
@@ -296,6 +297,7 @@ class Notes(MemberEndpoint):
         request=NotesSerializer,
         responses={201: _queue_schema()},
     )
+    @IMPORTING_NOTES.api
     def post(self, request: Request, pk: int) -> Response:
         queue = import_notes(project=self.row, **with_drafts_config(self.checked(NotesSerializer)))
         return Response(queue_summary(queue), status=201)

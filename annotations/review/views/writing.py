@@ -33,10 +33,12 @@ from annotations.review.operations import (
     SET_ABBREVIATIONS,
     SPLIT,
 )
+from annotations.review.slow import IMPORTING_NOTES
 from simplifier.config import LANGUAGES
 
 
 @member_page(Project, GET=IMPORT_NOTES, POST=IMPORT_NOTES)
+@IMPORTING_NOTES.page
 def notes(request: HttpRequest, project: Project) -> HttpResponse:
     form = NotesForm(posted(request))
     if form.is_valid():
