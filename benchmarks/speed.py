@@ -167,7 +167,7 @@ def _commands(figure: Figure, laymaker: Installation) -> None:
 
 
 def _seconds_to_get(http: requests.Session, url: str) -> float:
-    return seconds_for(lambda: http.get(url).raise_for_status())
+    return seconds_for(lambda: _after_its_job(http, http.get(url)).raise_for_status())
 
 
 def _journey(figure: Figure, interface: str, steps: Iterator[str]) -> None:
@@ -190,7 +190,7 @@ def _by_pages(http: requests.Session, address: str, folder: Path) -> Iterator[st
             urljoin(page.url, str(found.get("action", ""))), [*_filled(found), *fields.items()], files=files
         )
         assert sent.ok and sent.history, sent.text  # A form that is refused comes back without a redirect.
-        return sent
+        return _after_its_job(http, sent)
 
     columns = send(http.get(f"{address}/projects/1/"), "[action$='/upload/']", "outputs.csv")
     dataset = send(columns, "[method=post]")
@@ -203,6 +203,18 @@ def _by_pages(http: requests.Session, address: str, folder: Path) -> Iterator[st
     yield "import the judgements"
     send(study, "[action$='/close/']")
     yield "close the study"
+
+
+def _after_its_job(http: requests.Session, page: requests.Response) -> requests.Response:
+    """Return the page to which a page of progress leads in the end, or the page itself if it is of another kind."""
+    while page.url.endswith("/progress/"):
+        if link := BeautifulSoup(page.text, "html.parser").select_one("a[data-leads-on]"):
+            page = http.get(urljoin(page.url, str(link["href"])))
+        else:
+            assert "data-live" in page.text, page.text
+            time.sleep(0.1)
+            page = http.get(page.url)
+    return page
 
 
 def _filled(form: Tag) -> Iterator[tuple[str, str]]:

@@ -35,6 +35,7 @@ from annotations.judging import exclusions, withdrawal
 from annotations.judging.exclusions import worker_named
 from annotations.models import Entrance, LedgerEntry, Project, Recruitment, Study, Worker
 from annotations.studies.routes import worker_routes
+from annotations.studies.slow import WITHDRAWING
 
 # Links and files
 
@@ -519,6 +520,7 @@ class Withdraw(WorkerEndpoint):
     operations = {"POST": operations.WITHDRAW}
 
     @extend_schema(summary="Erase a worker's answers and identity", responses={200: _DETAILS})
+    @WITHDRAWING.api
     def post(self, request: Request, pk: int, pseudonym: str) -> Response:
         worker = worker_named(self.row, pseudonym)
         withdrawal.withdraw(study=self.row, worker=worker)

@@ -23,6 +23,7 @@ from annotations.models import Entrance, LedgerEntry, Recruitment, Route, Study,
 from annotations.operations import Operation
 from annotations.studies.designs import design_of
 from annotations.studies.evaluation import counted_seats, require_opened
+from annotations.studies.slow import WITHDRAWING
 from simplifier.errors import LaymakerError
 
 MOST_REPORTS_SHOWN = 200
@@ -243,6 +244,7 @@ def bonus(request: HttpRequest, study: Study, worker: Worker) -> None:
 
 
 @member_page(Study, POST=operations.WITHDRAW)
+@WITHDRAWING.page
 def withdraw(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
     withdrawal.withdraw(study=study, worker=worker_named(study, pseudonym))
     return redirect("workers", study.pk)

@@ -11,6 +11,7 @@ from django.core.files import File
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from rest_framework.request import Request
 
 from annotations.core import spool
@@ -79,23 +80,23 @@ class SlowWork:
         return in_time
 
 
-def seconds_for_file(file: File, per_row: float) -> float:
+def seconds_for_file(file: File, per_row: float, per_byte: float = _SECONDS_PER_BYTE) -> float:
     """Return how long a table is expected to take, from its size and the length of its first lines."""
     head = file.read(_HEAD_BYTES)
     file.seek(0)
     is_packed = b"\0" in head  # Such as a workbook or a zip, whose lines can't be seen.
     rows = file.size / _BYTES_PER_PACKED_ROW if is_packed else file.size * head.count(b"\n") / max(len(head), 1)
-    return rows * per_row + file.size * _SECONDS_PER_BYTE
+    return rows * per_row + file.size * per_byte
 
 
-def by_sent_files(per_row: float) -> Callable[[HttpRequest, Any], float]:
-    """Return the `seconds` of work that takes `per_row` seconds for each row of the files that its request brings."""
+def by_sent_files(per_row: float, per_byte: float = _SECONDS_PER_BYTE) -> Callable[[HttpRequest, Any], float]:
+    """Return the `seconds` of work on the files that its request brings, given those for a row and for a byte."""
 
     def seconds(request: HttpRequest, row: Any) -> float:
         if isinstance(request, Request):  # A call's body is left unread, and so is taken for the densest kind.
             length = request.META.get("CONTENT_LENGTH") or ""
-            return int(length) / _BYTES_PER_PACKED_ROW * per_row if str(length).isdecimal() else 0
-        return sum(seconds_for_file(file, per_row) for _, files in request.FILES.lists() for file in files)
+            return int(length) * (per_row / _BYTES_PER_PACKED_ROW + per_byte) if str(length).isdecimal() else 0
+        return sum(seconds_for_file(file, per_row, per_byte) for _, files in request.FILES.lists() for file in files)
 
     return seconds
 
@@ -138,6 +139,10 @@ def _stored_page(request: HttpRequest) -> HttpResponseBase:
         return download
     with content:  # Its forms need the token of the browser that fetches it.
         page = _CSRF_VALUE.sub(get_token(request).encode(), content.read())
+    if job.params["method"] == "GET":
+        spool.remove(job, Part.PAGE)  # Reloading must show what is true then.
+    waiting_messages = render_to_string("core/messages.html", request=request).encode()
+    page = page.replace(b"<main>", b"<main>" + waiting_messages, 1)
     return HttpResponse(page, status=outcome["status"], headers=outcome["headers"])
 
 

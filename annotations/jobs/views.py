@@ -43,7 +43,7 @@ def progress(request: HttpRequest, job: Job) -> HttpResponse:
         return redirect("job", job.pk)
     _require_own(request, job)
     stand_in_for_worker(job)
-    context: dict[str, Any] = {"job": job}
+    context: dict[str, Any] = {"job": job, "messages": ()}  # They wait for the page that this one leads to.
     if job.state == Job.State.DONE:
         outcome = requests.outcome_of(job)
         context["is_download"] = outcome and "Content-Disposition" in outcome["headers"]

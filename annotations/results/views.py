@@ -46,9 +46,11 @@ from annotations.studies.operations import DESIGNS, TERMS
 from annotations.studies.plan import plan_study, preview, sample_assignment
 from annotations.studies.questions import Kind
 from annotations.studies.search import is_searching
+from annotations.studies.slow import PREVIEWING
 
 
 @member_page(Study, GET=READ)
+@PREVIEWING.page
 def study(request: HttpRequest, study: Study) -> HttpResponse:
     """Show a draft's preview, or an opened Study's results.
 

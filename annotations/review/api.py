@@ -75,7 +75,7 @@ from annotations.review.queries.samples import (
 )
 from annotations.review.rubrics import RUBRICS, output_rubrics
 from annotations.review.rubrics.reference import DescribedSplit, describe_split
-from annotations.review.slow import IMPORTING_NOTES
+from annotations.review.slow import DRAWING_SAMPLE, IMPORTING_NOTES
 from annotations.studies.question_input import questions_field
 
 
@@ -178,6 +178,7 @@ class Samples(MemberEndpoint):
         request=SampleSerializer,
         responses={201: schema_of(DescribedSample)},
     )
+    @DRAWING_SAMPLE.api
     def post(self, request: Request, pk: int) -> Response:
         return Response(describe_sample(draw_sample(dataset=self.row, **self.checked(SampleSerializer))), status=201)
 

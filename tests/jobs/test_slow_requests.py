@@ -1,6 +1,7 @@
 """Requests that a Job answers, because their work is expected to be slow. Here all work is."""
 
 import io
+import json
 import stat
 import zipfile
 from datetime import timedelta
@@ -10,17 +11,19 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
+from playwright.sync_api import expect
 
-from annotations.core import erasure
+from annotations.core import erasure, spool
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.progress import Progress
 from annotations.datasets.actions import importing
 from annotations.jobs import health, slow
 from annotations.jobs.runner import run_next_chunk
 from annotations.jobs.views import time_left
-from annotations.models import AuditEvent, Chunk, Dataset, Job, Judgement, Membership, Seat, Upload, User
+from annotations.models import AuditEvent, Chunk, Dataset, Job, Judgement, Membership, Seat, Upload, User, Worker
 from annotations.studies import seats
 from annotations.studies.plan import plan_study
+from tests.support.browser import inspect, press
 from tests.support.imports import TABLE
 from tests.support.middleware import no_scope
 from tests.support.samples import as_csv, sample_rows
@@ -168,6 +171,29 @@ def test_study_is_opened_after_a_kill_and_closed_with_its_clearance_in_the_membe
     assert draft.state == "closed"
 
 
+def test_preview_made_by_a_job_shows_the_waiting_message_and_is_made_anew_on_reloading(member, make):
+    draft = make.draft(ONE_PAIR)
+    address = f"/studies/{draft.pk}/"
+    refused = finish(member, member.post(f"{address}clear/", HTTP_REFERER=address))
+    assert "Making the preview" in refused.text and "Tick the box" not in refused.text
+
+    work()
+    page = member.get(refused.request["PATH_INFO"].replace("progress", "outcome"), follow=True)
+    assert "Tick the box to confirm" in page.text and "Swelling." in page.text
+    assert member.get(page.redirect_chain[-1][0]).url == address
+
+
+def test_sample_is_drawn_and_a_worker_withdrawn_by_jobs(member, make, api_for, owner, monkeypatch):
+    study = make.study(ONE_PAIR)
+    judge_all(study, "w1")
+    finish(member, member.post(f"/studies/{study.pk}/workers/{Worker.objects.get().pseudonym}/withdraw/"))
+    assert not Judgement.objects.exists()
+
+    monkeypatch.setattr(slow, "stand_in_for_worker", lambda job: work())
+    drawn = api_for(owner).post(f"/api/datasets/{study.dataset_id}/samples/", {"name": "Ours"}, format="json")
+    assert (drawn.status_code, study.dataset.samples.get().name) == (201, "Ours")
+
+
 def test_download_is_logged_once_and_does_not_outlive_an_erasure(member, make, django_capture_on_commit_callbacks):
     study = make.study(ONE_PAIR)
     judge_all(study, "w1")
@@ -198,6 +224,34 @@ def test_only_the_member_who_asked_gets_the_reply_and_only_while_they_may(member
     work()
     study.refresh_from_db()
     assert study.state == "open"
+
+
+@pytest.mark.parametrize("has_script", [True, False])
+def test_page_of_progress_moves_on_by_itself(live_server, new_page, member, make, settings, has_script):
+    study = make.study(ONE_PAIR)
+    page, name = new_page(java_script_enabled=has_script), settings.SESSION_COOKIE_NAME
+    page.set_default_timeout(30_000)
+    page.context.add_cookies([{"name": name, "value": member.cookies[name].value, "url": live_server.url}])
+    waiting = member.post(f"/studies/{study.pk}/close/")
+    page.goto(live_server.url + waiting.url)
+    expect(page.get_by_text("Waiting for its turn")).to_be_visible()
+    if has_script:
+        with spool.create(Job.objects.get(kind="request"), spool.Part.PROGRESS) as file:
+            file.write(json.dumps([0, *Progress("Storing the judgements", 1000, 4000, 2)]).encode())
+        expect(page.get_by_text("About 6 seconds left")).to_be_visible()
+        inspect(page, "progress")
+    work()
+    page.wait_for_url(f"**/studies/{study.pk}/")
+
+    health.beat("requests")
+    page.goto(f"{live_server.url}/studies/{study.pk}/publish/")
+    press(page, "Download the report")
+    page.wait_for_url("**/progress/")
+    with page.expect_download() as download:
+        work()
+    assert download.value.suggested_filename == f"study-{study.pk}-report.html"
+    press(page, "Go back")
+    page.wait_for_url("**/publish/")
 
 
 def test_without_a_worker_the_web_process_does_the_work(member, make, settings):

@@ -35,6 +35,7 @@ from annotations.review.queries.samples import (
 )
 from annotations.review.rubrics import Measure, Results, items_link, rubrics_in
 from annotations.review.rubrics.questions import KINDS
+from annotations.review.slow import DRAWING_SAMPLE
 from annotations.studies.operations import TEXT_SETS
 from annotations.studies.question_editor import QuestionEditor
 
@@ -90,6 +91,7 @@ def _interval_chart(results: Results, measure: Measure) -> dict[str, Any]:
 
 
 @member_page(Dataset, GET=DRAW_SAMPLE, POST=DRAW_SAMPLE)
+@DRAWING_SAMPLE.page
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     form = SampleForm(posted(request), dataset=dataset, rubrics=request.GET.getlist("rubric"))
     tick_from_address(form, request.GET, "systems")
