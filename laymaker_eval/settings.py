@@ -1,4 +1,4 @@
-"""Settings, from the environment. docs/reference/settings.md and docs/how-to/production.md list the variables."""
+"""Settings, from the environment. docs/reference/settings.md lists the variables."""
 
 from datetime import timedelta
 from pathlib import Path

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from simplifier.tokens import term_key
 
-# The `pos` of an entry from a file that gives no part of speech. docs/how-to/vocabularies.md describes the others.
+# The `pos` of an entry from a file that gives no part of speech. docs/reference/lexicon.md describes the others.
 UNTAGGED = "untagged"
 # The `pos` of a term for which a file has no plainer label. It protects the shorter terms in it, unless another layer
 # can replace it.
