@@ -35,6 +35,7 @@ from simplifier.errors import LaymakerError
 JOB_PARAMETER = "job"
 """The parameter by which a view's address asks for the page that a Job has made for it."""
 _CSRF_FIELD = "csrfmiddlewaretoken"
+_SILENT_SECONDS = 10
 _KEPT_HEADERS = ("Content-Type", "Content-Disposition", "Location")
 _GONE = "Nothing more was done, because this has been imported or deleted meanwhile, or is no longer open to you."
 
@@ -150,7 +151,7 @@ def answer(job: Job) -> None:
             outcome = _run_view(job, _request_in(job, stored), content)
         with spool.create(job, Part.OUTCOME) as file:
             file.write(json.dumps(outcome).encode())
-    spool.remove(job, Part.REQUEST, Part.PROGRESS)
+    spool.remove(job, Part.REQUEST)
 
 
 def _request_in(job: Job, stored: IO[bytes]) -> WSGIRequest:
@@ -197,11 +198,16 @@ def outcome_of(job: Job) -> Outcome | None:
 
 
 def progress_of(job: Job) -> tuple[float, Progress] | None:
-    """Return for how many seconds a worker has been at a Job's request and how far it is, if one has begun."""
+    """Return for how many seconds a worker has been at a Job's request and how far it is, if one is at work."""
+    path = spool.path_of(job, Part.PROGRESS)
     try:
-        began, *progress = json.loads(spool.path_of(job, Part.PROGRESS).read_bytes())
+        began, *values = json.loads(path.read_bytes())
+        is_silent = time.time() - path.stat().st_mtime > _SILENT_SECONDS
     except FileNotFoundError:
         return None
     except ValueError:  # The worker is writing it just now.
         return 0, Progress("")
-    return time.time() - began, Progress(*progress)
+    progress = Progress(*values)
+    if progress.total and is_silent:  # Its pace says nothing any more, as after a kill.
+        return None
+    return time.time() - began, progress

@@ -8,7 +8,7 @@ from annotations.jobs.slow import SlowWork
 from annotations.models import Study
 from annotations.studies.selection import selected_positions
 
-_SECONDS_TO_PLAN_AN_OUTPUT, _SECONDS_TO_WRITE_A_SEAT = 2e-5, 1e-5
+_SECONDS_TO_PLAN_AN_OUTPUT, _SECONDS_TO_WRITE_A_SEAT = 4e-5, 1e-5
 
 
 def _by_seats(per_seat: float) -> Callable[[HttpRequest, Study], float]:
