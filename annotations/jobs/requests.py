@@ -13,8 +13,7 @@ from contextlib import suppress
 from typing import IO, Any, TypedDict
 from urllib.parse import urlencode
 
-from django.contrib.messages import Message
-from django.contrib.messages.storage.base import BaseStorage
+from django.contrib.messages.storage.base import BaseStorage, Message
 from django.core.handlers.wsgi import WSGIRequest
 from django.db import transaction
 from django.db.models import QuerySet
