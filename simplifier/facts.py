@@ -73,7 +73,7 @@ def _read(text: str, language: str) -> _Reading:
         plain = re.sub(spelling, usual, plain)
     if language == "es":
         plain = _GROUPING_SPACE.sub(lambda grouped: "".join(grouped[0].split()), plain)
-    facts = [("number", _value(number, language)) for number in _NUMBER.findall(plain)]
+    facts = [("number", number_in_digits(number, language)) for number in _NUMBER.findall(plain)]
     follows_number = False
     for word in words(_JOINTS.sub(" ", plain)):
         found, follows_number = _facts_of(word, follows_number, language)
@@ -81,7 +81,7 @@ def _read(text: str, language: str) -> _Reading:
     return _Reading(plain, Counter(facts))
 
 
-def _value(number: str, language: str) -> str:
+def number_in_digits(number: str, language: str) -> str:
     """Return the number with no mark between thousands, a point for decimals and no idle zeros.
 
     "1.000" is one in English and a thousand in Spanish. Spanish "1,000" is one in Spain and a thousand in Mexico, so
