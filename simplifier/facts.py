@@ -107,6 +107,11 @@ def _facts_of(word: str, follows_number: bool, language: str) -> tuple[list[Fact
     return facts, word.isdigit() or any(kind == "number" for kind, _ in found)
 
 
+def is_drug(word: str, language: str) -> bool:
+    """Return whether a word in lower case is the name of a medicine, by a list of names and of their endings."""
+    return ("drug", word) in _facts_of(word, False, language)[0]
+
+
 def fact_changes(original: str, rewrite: str, language: str = "en") -> list[str]:
     """Return each fact that the rewrite loses or adds, such as "loses number 5" or "adds negation".
 

@@ -65,11 +65,11 @@ class Wording:
         split = [_WORD.findall(unicodedata.normalize("NFC", each).lower()) for each in (*sentences, *glosses)]
         used, words = _incidence(split)
         self.phrases = _by_specificity(_incidence(map(_phrases, split[: len(sentences)]))[0])
-        weighted = (used * np.array([_rarity(word, language) for word in words])).tocsr()
+        weighted = (used * np.array([rarity(word, language) for word in words])).tocsr()
         self.jargon = (weighted.sum(1) / np.maximum(used.sum(1), 1))[: len(sentences)]
         """How rare each sentence's words are, on average."""
         own, lay = weighted[: len(sentences)], weighted[len(sentences) :]
-        stems = _incidence([_stem(word)] for word in words)[0]
+        stems = _incidence([stem(word)] for word in words)[0]
         self.letters = _by_specificity((own @ _incidence(map(_letter_sequences, words))[0]).sqrt())
         self.stems = _by_specificity((own @ stems).sqrt())
         self.glossed = _by_specificity((own.maximum(lay) @ stems).sqrt())
@@ -78,7 +78,7 @@ class Wording:
 
 def _phrases(words: Sequence[str]) -> Iterator[str]:
     """Return each pair of neighbouring stems. The sentence's start and end count as stems."""
-    return map(" ".join, pairwise(["^", *map(_stem, words), "$"]))
+    return map(" ".join, pairwise(["^", *map(stem, words), "$"]))
 
 
 def unit_rows(weights: Any) -> Any:
@@ -109,7 +109,7 @@ def _by_specificity(weights: Any) -> Any:
 
 
 @lru_cache(maxsize=100_000)
-def _rarity(word: str, language: str) -> float:
+def rarity(word: str, language: str) -> float:
     """Return a word's weight, from near 0 for the commonest words of the language to 1 for rare ones."""
     return 0.7 if word[0].isdigit() else min(max((7.5 - zipf_frequency(word, language)) / 4, 0.05), 1) ** 2
 
@@ -119,7 +119,7 @@ def _unaccented(word: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return re.sub("[,·]", ".", word) if word[0].isdigit() else _unaccented(word).removesuffix("s")[:STEM_LETTERS]
 
 
@@ -139,7 +139,7 @@ class Gloss(NamedTuple):
 
 
 @cache
-def _lexicon(language: str) -> Vocabulary:
+def lexicon_of(language: str) -> Vocabulary:
     return Vocabulary([load_lexicon(language)])
 
 
@@ -148,7 +148,7 @@ def gloss(sentence: str, language: str) -> Gloss:
     """Return the lay forms of a sentence's terms, and the sentence reworded with them."""
     words: list[str] = []
     reworded = sentence
-    for match in reversed(_lexicon(language).find(sentence)):
+    for match in reversed(lexicon_of(language).find(sentence)):
         labels = [re.sub(r" ?\(.*?\)", "", label) for label in match.entry.labels]  # Brackets hold a label's grammar.
         words += labels
         if labels and len(sentence) <= MAX_REWORDED_CHARACTERS:

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 from simplifier.facts import number_in_digits
 from simplifier.faithfulness.words import whole_words, word_lists
@@ -83,7 +84,8 @@ class _Reader:
         stated = self._in_words(text, "stated")
         found = [self._quantity(text, match) for match in self.number.finditer(text)]
         found = [each for each in found if not any(other.start <= each.start < other.end for other in stated)]
-        for first, second in zip(found, found[1:], strict=False):
+        stated = [each for each in stated if not any(other.start < each.start < other.end for other in found)]
+        for first, second in pairwise(found):
             self._relate(first, second, text[first.end : second.start])
         implied = self._in_words(text, "implied")
         implied = [each for each in implied if not any(other.start <= each.start < other.end for other in found)]
@@ -108,7 +110,9 @@ class _Reader:
         written = (match["number"] or "").lower()
         number = self._value(written) + (0.5 if match["half"] or match["late_half"] else 0)
         is_in_a_name = not match["every"] and re.search(r"[^\W\dx]-?\Z", text[max(match.start() - 2, 0) : match.start()])
-        is_weak = not written or re.fullmatch(self.lists["weak_numbers"], written)
+        # A rewrite often counts what its original only lists, as in "two medicines".
+        is_a_count = written.isalpha() and not match["unit"] and number < 5
+        is_weak = not written or is_a_count or re.fullmatch(self.lists["weak_numbers"], written)
         quantity = Quantity(*match.span(), number, is_firm=not is_weak and not is_in_a_name)
         if match["unit"]:
             _, name, measure, size = next(each for each in self.units if each[0].fullmatch(match["unit"]))
@@ -144,13 +148,15 @@ class _Reader:
         """Complete two neighbours that belong together: a range such as "4 to 6 hours", or a share such as "1 in 4"."""
         if first.number is None or not second.number or first.unit:
             return
-        if second.unit and self.range.fullmatch(between):
+        if between == "-" and not first.is_firm and not second.unit:  # As in "L4-5".
+            second.is_firm = False
+        elif second.unit and self.range.fullmatch(between):
             scale = first.number / second.number
             if second.unit.startswith("times") and scale:
                 scale = 1 / scale
             first.unit, first.values = second.unit, {name: value * scale for name, value in second.values.items()}
         elif not second.unit and first.number <= second.number and self.out_of.fullmatch(between):
-            first.values = {"share": first.number / second.number}
+            first.unit, first.values = "of", {"share": first.number / second.number}
             if between == "/" and second.number in _DAYS_IN_A_PART:
                 first.values["days"] = first.number * _DAYS_IN_A_PART[int(second.number)]
             second.values, second.is_firm = dict(first.values), False

@@ -16,4 +16,4 @@ def word_lists(language: str) -> dict[str, Any]:
 @cache
 def whole_words(pattern: str) -> re.Pattern[str]:
     """Return a pattern that matches in any case, and never inside a word."""
-    return re.compile(rf"(?<![^\W\d])(?<!\w['’])(?:{pattern})(?![^\W\d])", re.IGNORECASE)
+    return re.compile(rf"(?<![^\W\d])(?<!\w['’])(?:{pattern})(?!(?<=\w)[^\W\d])", re.IGNORECASE)
