@@ -1,0 +1,139 @@
+"""The evidence about one passage: what the entailment model is asked, and the numbers that are weighed for a score."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from simplifier.alignment.links import ScoredPair
+from simplifier.faithfulness.clues import Clue, Side, clues_in
+from simplifier.faithfulness.pairing import ORIGINAL, REWRITE, SIDES, pair_up, sentences_of
+from simplifier.faithfulness.reading import Reading, Span
+
+Question = tuple[str, str]
+"""A premise, and a hypothesis that should follow from it."""
+
+_SIDE_NAMES = ("original", "rewrite")
+_MARKUP = re.compile(r"[*_#`•]|^\s*[-–](?= )", re.MULTILINE)
+_CONTENT_WORD = 0.25
+# No token's suspicion counts for less than this, since a harmless word cannot make up for another's error.
+_HARMLESS = -6.0
+
+
+class Answer(NamedTuple):
+    """What the model makes of one Question.
+
+    `odds` are the logarithms of the probabilities of entailment, neutrality and contradiction. `suspicion` has, for
+    each token of the hypothesis at `offsets`, the log odds that the premise does not support it.
+    """
+
+    odds: np.ndarray
+    offsets: np.ndarray
+    suspicion: np.ndarray
+
+
+@dataclass
+class Evidence:
+    """One passage of an original and its rewrite. `sentences` has each side's own sentences in its whole text."""
+
+    sentences: tuple[list[Span], list[Span]]
+    sides: tuple[Side, Side]
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether the passage needs no judging: it is the same in both texts, or is only a heading or a rule."""
+        original, rewrite = (_plain(side.own.text).lower().split() for side in self.sides)
+        if original and rewrite:
+            return original == rewrite
+        return all(map(_is_heading, self.sides[ORIGINAL if original else REWRITE].own.text.split("\n")))
+
+    def question(self, side: int) -> Question | None:
+        """Return the Question whether this side's sentences follow from the other text, if it has any to judge."""
+        if self.is_settled or not self.sentences[side]:
+            return None
+        return _plain(self.sides[1 - side].context.text), _plain(self.sides[side].own.text)
+
+    @cached_property
+    def clues(self) -> list[Clue]:
+        return clues_in(*self.sides)
+
+    def features(self, answers: Sequence[Answer | None]) -> dict[str, float]:
+        """Return the numbers that the score weighs, by name, given the Answer to each side's Question."""
+        features: dict[str, float] = {}
+        for clue in self.clues:
+            features[clue.name] = max(features.get(clue.name, 0), clue.strength)
+        if "swap" in features:
+            features["clear swap"] = max(2 * features["swap"] - 0.6, 0)
+        suspicions = []
+        for side, answer in zip(SIDES, answers, strict=True):
+            own = self._own_features(side, answer)
+            suspicions.append(own["suspicion"])
+            features |= {f"{_SIDE_NAMES[side]}: {name}": value for name, value in own.items()}
+        features["highest suspicion"] = max(suspicions)
+        features["is part of a document"] = float(self.sides[ORIGINAL].whole is not self.sides[ORIGINAL].own)
+        return features
+
+    def _own_features(self, side: int, answer: Answer | None) -> dict[str, float]:
+        """Return the features that say whether one side's sentences are supported by the other text."""
+        if answer is None:
+            return {"is empty": 1.0, "suspicion": _HARMLESS / 2}
+        own, other = self.sides[side].own, self.sides[1 - side]
+        content = [word for word in own.words if word.rarity > _CONTENT_WORD]
+        alone = [word for word in content if not other.context.has(word)]
+        nowhere = [word for word in alone if not other.whole.has(word)]
+        suspicion = np.maximum(answer.suspicion, _HARMLESS)
+        is_alone = np.zeros(len(suspicion), dtype=bool)
+        for word in nowhere:
+            is_alone |= (answer.offsets[:, 0] < word.end) & (word.start < answer.offsets[:, 1])
+        entailed, neutral, contradicted = answer.odds
+        weight = sum(word.rarity for word in content) + 1
+        return {
+            "suspicion": float(suspicion.max(initial=_HARMLESS)) / 2,
+            "suspicion of three": float(np.sort(np.append(suspicion, [_HARMLESS] * 3))[-3:].mean()) / 2,
+            "suspicion of a new word": float(suspicion[is_alone].max(initial=_HARMLESS)) / 2,
+            "not entailed": float(np.logaddexp(neutral, contradicted) - entailed) / 4,
+            "contradicted": float(contradicted - np.logaddexp(neutral, entailed)) / 4,
+            "share of words not in the context": 2 * sum(word.rarity for word in alone) / weight,
+            "share of words not in the text": 2 * sum(word.rarity for word in nowhere) / weight,
+            "length": float(np.log1p(len(own.words))),
+        }
+
+
+def _plain(text: str) -> str:
+    """Return the text on one line and without Markdown's marks. Every character keeps its place."""
+    return _MARKUP.sub(lambda mark: " " * len(mark[0]), text).replace("\n", " ")
+
+
+def _is_heading(line: str) -> bool:
+    """Return whether a line only names what follows, as "## Your medicines", "**Plan**" and "RESULTS:" do."""
+    line = line.strip()
+    words = _plain(line).split()
+    is_marked = line.startswith("#") or line.endswith((":", ":**")) or (line.startswith("**") and line.endswith("**"))
+    if not any(map(str.isalnum, line)):
+        return True
+    return not any(map(str.isdigit, line)) and ((is_marked and len(words) <= 8) or (line.isupper() and len(words) == 1))
+
+
+def passages_of(
+    original: str, rewrite: str, language: str, align: Callable[[Sequence[str], Sequence[str]], list[ScoredPair]]
+) -> list[Evidence]:
+    """Return the passages of two texts, in the original's order. `align` is the one that `pair_up` needs."""
+    texts = original, rewrite
+    spans = [sentences_of(text, language) for text in texts]
+    wholes = [Reading(text, each, language) for text, each in zip(texts, spans, strict=True)]
+
+    def reading(side: int, numbers: Sequence[int]) -> Reading:
+        if len(numbers) == len(spans[side]):
+            return wholes[side]
+        return Reading(texts[side], [spans[side][number] for number in numbers], language)
+
+    sentences = [[text[start:end] for start, end in each] for text, each in zip(texts, spans, strict=True)]
+    passages = []
+    for group in pair_up(sentences[ORIGINAL], sentences[REWRITE], align):
+        sides = [Side(reading(side, group.own[side]), reading(side, group.context[side]), wholes[side]) for side in SIDES]
+        own = [[spans[side][number] for number in group.own[side]] for side in SIDES]
+        passages.append(Evidence((own[ORIGINAL], own[REWRITE]), (sides[ORIGINAL], sides[REWRITE])))
+    return passages
