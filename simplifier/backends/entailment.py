@@ -42,6 +42,8 @@ class EntailmentModel:
         if set(places) != set(LABELS):
             raise InputError(f"{name} is not an entailment model: its labels are not {', '.join(LABELS)}.")
         self._order = [places[label] for label in LABELS]
+        self.signature = list(self.network.parameters())[-2].detach().flatten()[:8].float().cpu().numpy()
+        """A few weights of the last layer, by which the model can be known under any name or folder."""
         if self.network.config.model_type != "deberta-v2":
             return
         for layer in self.network.deberta.encoder.layer:

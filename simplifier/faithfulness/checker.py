@@ -1,22 +1,26 @@
 """The Checker, which pairs the sentences of two texts and judges each passage."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-
-import numpy as np
 
 from simplifier.alignment.aligner import Aligner
 from simplifier.backends import load_entailment_model
 from simplifier.checks import checked_text
-from simplifier.faithfulness.pairing import LEAST_CHANCE, pair_up, sentences_of
-from simplifier.faithfulness.records import Check, Flag, Passage
+from simplifier.faithfulness.evidence import Answer, Evidence, Question
+from simplifier.faithfulness.pairing import LEAST_CHANCE, SIDES
+from simplifier.faithfulness.passages import passages_of
+from simplifier.faithfulness.reasons import flag_of
+from simplifier.faithfulness.records import Check, Passage
+from simplifier.faithfulness.scoring import Weights, weights_for
 from simplifier.languages import Tool, base_language, language_code, require
 
 DEFAULT_MODELS = {
     "en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "es": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
 }
+# Texts are judged in groups of about this many passages. That fills batches of equal length, and bounds memory.
+PASSAGES_AT_ONCE = 64
 
 
 class Checker:
@@ -31,6 +35,10 @@ class Checker:
     def _aligner(self) -> Aligner:
         return Aligner(language=self.language, threshold=LEAST_CHANCE)
 
+    @cached_property
+    def _weights(self) -> Weights:
+        return weights_for(load_entailment_model(self.model).signature)
+
     def provenance(self) -> dict[str, str | None]:
         """Return what the scores depend on. This loads the model."""
         model = load_entailment_model(self.model)
@@ -42,31 +50,41 @@ class Checker:
 
     def check_all(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Check]:
         """Yield the Check of each (original, rewrite), in order."""
+        waiting: list[list[Evidence]] = []
         for original, rewrite in pairs:
             texts = checked_text("original", original), checked_text("rewrite", rewrite)
-            spans = [sentences_of(text, self.language) for text in texts]
-            sentences = [[text[start:end] for start, end in each] for text, each in zip(texts, spans, strict=True)]
-            passages: list[Passage] = []
-            flags: list[Flag] = []
-            for group in pair_up(sentences[0], sentences[1], self._aligner.scored_pairs):
-                own = [" ".join(sentences[side][number] for number in group.own[side]) for side in (0, 1)]
-                context = [" ".join(sentences[side][number] for number in group.context[side]) for side in (0, 1)]
-                asked = [(context[1 - side], own[side]) for side in (0, 1) if own[side] and own[0] != own[1]]
-                found = load_entailment_model(self.model).infer(asked) if asked else ()
-                score = max((float(np.exp(each.odds[2])) for _, each in found), default=0.0)
-                places = [[list(spans[side][number]) for number in group.own[side]] for side in (0, 1)]
-                if score > 0.5:
-                    first = [each[0] if each else None for each in places]
-                    flags.append(
-                        Flag(
-                            kind="contradiction",
-                            message="The rewrite may contradict the original.",
-                            score=score,
-                            original=first[0],
-                            rewrite=first[1],
-                            passage=len(passages),
-                        )
-                    )
-                passages.append(Passage(original=places[0], rewrite=places[1], score=score))
-            flags.sort(key=lambda flag: -flag["score"])
-            yield Check(score=max((each["score"] for each in passages), default=0.0), flags=flags, passages=passages)
+            waiting.append(passages_of(*texts, self.language, self._aligner.scored_pairs))
+            if sum(len(each) or 1 for each in waiting) >= PASSAGES_AT_ONCE:
+                yield from self._judge(waiting)
+                waiting = []
+        yield from self._judge(waiting)
+
+    def _judge(self, texts: Sequence[Sequence[Evidence]]) -> Iterator[Check]:
+        """Yield the Check of each text's passages. The model is asked each different Question once."""
+        asked = (passage.question(side) for passages in texts for passage in passages for side in SIDES)
+        questions = list(dict.fromkeys(filter(None, asked)))
+        answers = {}
+        if questions:
+            for index, found in load_entailment_model(self.model).infer(questions):
+                answers[questions[index]] = Answer(found.odds, found.offsets, self._weights.suspicion(found.states))
+        for passages in texts:
+            yield check_of(passages, answers, self._weights if questions else None)
+
+
+def check_of(passages: Sequence[Evidence], answers: Mapping[Question, Answer], weights: Weights | None) -> Check:
+    """Return the Check of a text's passages. Passages that are all settled need no Weights, and so no model."""
+    check = Check(score=0.0, flags=[], passages=[])
+    judged = sum(not passage.is_settled for passage in passages)
+    for number, passage in enumerate(passages):
+        score = 0.0
+        if weights and not passage.is_settled:
+            own = [answers[question] if (question := passage.question(side)) else None for side in SIDES]
+            parts = weights.parts(passage.features(own))
+            score = weights.score(sum(parts.values()), judged)
+            if score > 0.5:
+                check["flags"].append(flag_of(passage, own, parts, score, number))
+        original, rewrite = (list(map(list, spans)) for spans in passage.sentences)
+        check["passages"].append(Passage(original=original, rewrite=rewrite, score=score))
+        check["score"] = max(check["score"], score)
+    check["flags"].sort(key=lambda flag: -flag["score"])
+    return check

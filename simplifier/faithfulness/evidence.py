@@ -1,24 +1,22 @@
 """The evidence about one passage: what the entailment model is asked, and the numbers that are weighed for a score."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from simplifier.alignment.links import ScoredPair
 from simplifier.faithfulness.clues import Clue, Side, clues_in
-from simplifier.faithfulness.pairing import ORIGINAL, REWRITE, SIDES, pair_up, sentences_of
-from simplifier.faithfulness.reading import Reading, Span
+from simplifier.faithfulness.pairing import ORIGINAL, REWRITE, SIDES
+from simplifier.faithfulness.reading import Span, is_heading, plain
 
 Question = tuple[str, str]
 """A premise, and a hypothesis that should follow from it."""
 
-_SIDE_NAMES = ("original", "rewrite")
-_MARKUP = re.compile(r"[*_#`•]|^\s*[-–](?= )", re.MULTILINE)
+SIDE_NAMES = ("original", "rewrite")
 _CONTENT_WORD = 0.25
+_TITLE = 8
 # No token's suspicion counts for less than this, since a harmless word cannot make up for another's error.
 _HARMLESS = -6.0
 
@@ -45,16 +43,16 @@ class Evidence:
     @cached_property
     def is_settled(self) -> bool:
         """Whether the passage needs no judging: it is the same in both texts, or is only a heading or a rule."""
-        original, rewrite = (_plain(side.own.text).lower().split() for side in self.sides)
+        original, rewrite = (plain(side.own.text).lower().split() for side in self.sides)
         if original and rewrite:
             return original == rewrite
-        return all(map(_is_heading, self.sides[ORIGINAL if original else REWRITE].own.text.split("\n")))
+        return all(map(is_heading, self.sides[ORIGINAL if original else REWRITE].own.text.split("\n")))
 
     def question(self, side: int) -> Question | None:
         """Return the Question whether this side's sentences follow from the other text, if it has any to judge."""
-        if self.is_settled or not self.sentences[side]:
+        if self.is_settled or not self.sides[side].own.text:
             return None
-        return _plain(self.sides[1 - side].context.text), _plain(self.sides[side].own.text)
+        return plain(self.sides[1 - side].context.text), plain(self.sides[side].own.text)
 
     @cached_property
     def clues(self) -> list[Clue]:
@@ -71,9 +69,11 @@ class Evidence:
         for side, answer in zip(SIDES, answers, strict=True):
             own = self._own_features(side, answer)
             suspicions.append(own["suspicion"])
-            features |= {f"{_SIDE_NAMES[side]}: {name}": value for name, value in own.items()}
+            features |= {f"{SIDE_NAMES[side]}: {name}": value for name, value in own.items()}
         features["highest suspicion"] = max(suspicions)
-        features["is part of a document"] = float(self.sides[ORIGINAL].whole is not self.sides[ORIGINAL].own)
+        original, rewrite = self.sides
+        is_first = original.whole.text.startswith(original.own.text)
+        features["may be a title"] = float(is_first and not rewrite.own.text and len(original.own.words) <= _TITLE)
         return features
 
     def _own_features(self, side: int, answer: Answer | None) -> dict[str, float]:
@@ -100,40 +100,3 @@ class Evidence:
             "share of words not in the text": 2 * sum(word.rarity for word in nowhere) / weight,
             "length": float(np.log1p(len(own.words))),
         }
-
-
-def _plain(text: str) -> str:
-    """Return the text on one line and without Markdown's marks. Every character keeps its place."""
-    return _MARKUP.sub(lambda mark: " " * len(mark[0]), text).replace("\n", " ")
-
-
-def _is_heading(line: str) -> bool:
-    """Return whether a line only names what follows, as "## Your medicines", "**Plan**" and "RESULTS:" do."""
-    line = line.strip()
-    words = _plain(line).split()
-    is_marked = line.startswith("#") or line.endswith((":", ":**")) or (line.startswith("**") and line.endswith("**"))
-    if not any(map(str.isalnum, line)):
-        return True
-    return not any(map(str.isdigit, line)) and ((is_marked and len(words) <= 8) or (line.isupper() and len(words) == 1))
-
-
-def passages_of(
-    original: str, rewrite: str, language: str, align: Callable[[Sequence[str], Sequence[str]], list[ScoredPair]]
-) -> list[Evidence]:
-    """Return the passages of two texts, in the original's order. `align` is the one that `pair_up` needs."""
-    texts = original, rewrite
-    spans = [sentences_of(text, language) for text in texts]
-    wholes = [Reading(text, each, language) for text, each in zip(texts, spans, strict=True)]
-
-    def reading(side: int, numbers: Sequence[int]) -> Reading:
-        if len(numbers) == len(spans[side]):
-            return wholes[side]
-        return Reading(texts[side], [spans[side][number] for number in numbers], language)
-
-    sentences = [[text[start:end] for start, end in each] for text, each in zip(texts, spans, strict=True)]
-    passages = []
-    for group in pair_up(sentences[ORIGINAL], sentences[REWRITE], align):
-        sides = [Side(reading(side, group.own[side]), reading(side, group.context[side]), wholes[side]) for side in SIDES]
-        own = [[spans[side][number] for number in group.own[side]] for side in SIDES]
-        passages.append(Evidence((own[ORIGINAL], own[REWRITE]), (sides[ORIGINAL], sides[REWRITE])))
-    return passages

@@ -18,7 +18,7 @@ _LINKED = 0.5
 # A sentence without a link joins its likeliest partner if their chance is above this.
 _JOINS = 0.1
 _WORDS_IN_A_PASSAGE = 80
-_WORDS_IN_CONTEXT = 110
+WORDS_IN_CONTEXT = 110
 # An original of up to this many words is one passage, if its rewrite fits in one too.
 _SHORT_ORIGINAL = 40
 _MORE_SENTENCES = 2
@@ -52,7 +52,7 @@ def pair_up(
     """
     sizes = [[len(sentence.split()) for sentence in side] for side in (original, rewrite)]
     is_short = len(original) == 1 or sum(sizes[ORIGINAL]) <= _SHORT_ORIGINAL
-    if is_short and sum(sizes[REWRITE]) <= _WORDS_IN_CONTEXT:
+    if is_short and sum(sizes[REWRITE]) <= WORDS_IN_CONTEXT:
         everything = list(range(len(original))), list(range(len(rewrite)))
         return [Group(everything, everything)] if original or rewrite else []
     pairs = sorted(align(original, rewrite), key=lambda pair: -pair[2])
@@ -96,7 +96,7 @@ def _add_context(groups: Sequence[Group], pairs: Sequence[ScoredPair], sizes: Se
             others = sorted((each for number in group.own[1 - side] for each in partners[number]), reverse=True)
             for number in [number for _, number in others if number not in context][:_MORE_SENTENCES]:
                 if number not in context and (
-                    not context or _words([*context, number], sizes[side]) <= _WORDS_IN_CONTEXT
+                    not context or _words([*context, number], sizes[side]) <= WORDS_IN_CONTEXT
                 ):
                     context.append(number)
             context.sort()

@@ -18,6 +18,25 @@ Span = tuple[int, int]
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _SENTENCE_END = re.compile(r"[;!?\n]|\.(?!\w)")
 _PAUSE = re.compile(r",(?!\d)|[()]| [-–—] |—")
+_MARKUP = re.compile(r"[*_#`•]|^ *[-–](?= )", re.MULTILINE)
+_WORDS_IN_A_HEADING = 8
+
+
+def plain(text: str) -> str:
+    """Return the text on one line and without Markdown's marks. Every character keeps its place."""
+    return _MARKUP.sub(lambda mark: " " * len(mark[0]), text).replace("\n", " ")
+
+
+def is_heading(line: str) -> bool:
+    """Return whether a line only names what follows, as "## Your medicines", "**Plan**" and "RESULTS:" do."""
+    line = line.strip()
+    if not any(map(str.isalnum, line)):
+        return True
+    if any(map(str.isdigit, line)):
+        return False
+    words = len(plain(line).split())
+    is_marked = line.startswith("#") or line.endswith((":", ":**")) or (line.startswith("**") and line.endswith("**"))
+    return (is_marked and words <= _WORDS_IN_A_HEADING) or (line.isupper() and words == 1)
 
 
 class Word(NamedTuple):
@@ -39,9 +58,13 @@ class Reading:
         self.text = "\n".join(re.sub(r"\s", " ", whole[start:end]) for start, end in sentences)
         self._starts = list(accumulate((end - start + 1 for start, end in sentences), initial=0))
 
+    def sentence_at(self, place: int) -> int:
+        """Return the number of the sentence at a place."""
+        return bisect_right(self._starts, place) - 1
+
     def place_in_whole(self, span: Span) -> list[int]:
         """Return where a span lies in the whole text. It ends no later than the sentence in which it starts."""
-        number = bisect_right(self._starts, span[0]) - 1
+        number = self.sentence_at(span[0])
         first, last = self._sentences[number]
         shift = first - self._starts[number]
         return [min(span[0] + shift, last), min(span[1] + shift, last)]

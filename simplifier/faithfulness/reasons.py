@@ -1,0 +1,118 @@
+"""Why a passage is flagged: the kind of change, its places in both texts, and a sentence for the reader."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from simplifier.faithfulness.evidence import SIDE_NAMES, Answer, Evidence
+from simplifier.faithfulness.pairing import ORIGINAL, REWRITE
+from simplifier.faithfulness.reading import Reading, Span, plain
+from simplifier.faithfulness.records import Flag, Kind
+
+_CHANGED = "“{original}” may have become “{rewrite}”."
+_LOST = "“{original}” may be missing from the rewrite."
+_ADDED = "The original may not support “{rewrite}”."
+_NEGATION_LOST = "The negation “{original}” may be lost."
+_NEGATION_ADDED = "The negation “{rewrite}” may not be in the original."
+_SURER = "The rewrite may be surer than the original, which says “{original}”."
+_LESS_SURE = "The rewrite says “{rewrite}”, and may be less sure than the original."
+_OF_CLUES: dict[str, tuple[Kind, str]] = {
+    "number changed": ("number", _CHANGED),
+    "count changed": ("number", _CHANGED),
+    "number lost": ("number", _LOST),
+    "number added": ("number", _ADDED),
+    "swap": ("swap", "“{rewrite}” may go with something else than it does in the original."),
+    "drug added": ("term", _ADDED),
+    "drug lost": ("omission", _LOST),
+    "side": ("contradiction", _CHANGED),
+    "opposite": ("contradiction", _CHANGED),
+    "negation lost": ("negation", _NEGATION_LOST),
+    "negation of a word lost": ("negation", _NEGATION_LOST),
+    "negation added": ("negation", _NEGATION_ADDED),
+    "negation of a word added": ("negation", _NEGATION_ADDED),
+    "doubt lost": ("certainty", _SURER),
+    "hedge lost": ("certainty", _SURER),
+    "doubt added": ("certainty", _LESS_SURE),
+    "hedge added": ("certainty", _LESS_SURE),
+    "certainty lost": ("certainty", "The original says “{original}”, and the rewrite may be less sure."),
+    "certainty added": ("certainty", "The rewrite says “{rewrite}”, and may be surer than the original."),
+}
+# A rule names the change more exactly than the model can, so it gives the reason if it adds this much to the sum.
+_TELLING_CLUE = 0.75
+# The tokens around the most suspect one belong to its place for as long as their log odds are within this of its own.
+_NEARLY_AS_SUSPECT = 2.5
+_LONGEST_QUOTE = 60
+
+
+class _Reason(NamedTuple):
+    kind: Kind
+    message: str
+    original: Span | None
+    rewrite: Span | None
+
+
+def flag_of(
+    evidence: Evidence, answers: Sequence[Answer | None], parts: dict[str, float], score: float, passage: int
+) -> Flag:
+    """Return the Flag of a suspect passage. `parts` has what each feature added to its score."""
+    kind, message, *spans = _by_rule(evidence, parts) or _by_model(evidence, answers)
+    places, quotes = [], {}
+    for name, side, span in zip(SIDE_NAMES, evidence.sides, spans, strict=True):
+        if span:
+            quotes[name] = _quote(side.own, span)
+        # Where nothing in a text corresponds to the words themselves, its part of the passage is the place.
+        whole = (0, len(side.own.text)) if side.own.text else None
+        places.append(side.own.place_in_whole(found) if (found := span or whole) else None)
+    return Flag(
+        kind=kind,
+        message=message.format(**quotes),
+        score=score,
+        original=places[ORIGINAL],
+        rewrite=places[REWRITE],
+        passage=passage,
+    )
+
+
+def _by_rule(evidence: Evidence, parts: dict[str, float]) -> _Reason | None:
+    added = parts | {"swap": parts.get("swap", 0) + parts.get("clear swap", 0)}
+    clue = max(evidence.clues, key=lambda clue: (added[clue.name], clue.strength), default=None)
+    if clue is None or added[clue.name] < _TELLING_CLUE:
+        return None
+    return _Reason(*_OF_CLUES[clue.name], clue.original, clue.rewrite)
+
+
+def _by_model(evidence: Evidence, answers: Sequence[Answer | None]) -> _Reason:
+    spans = [answer and _most_suspect(evidence.sides[side].own, answer) for side, answer in enumerate(answers)]
+    old, new = answers
+    if old and new:
+        if min(old.odds[2], new.odds[2]) > np.log(0.5):
+            return _Reason("contradiction", "“{rewrite}” may contradict “{original}”.", *spans)
+        if min(old.suspicion.max(initial=0), new.suspicion.max(initial=0)) > 0:
+            return _Reason("term", _CHANGED, *spans)
+        peaks = [(each.suspicion.max(initial=-np.inf), -each.odds[0]) for each in (old, new)]
+        is_lost = peaks[ORIGINAL] > peaks[REWRITE]
+    else:
+        is_lost = old is not None
+    if is_lost:
+        return _Reason("omission", _LOST, spans[ORIGINAL], None)
+    return _Reason("addition", _ADDED, None, spans[REWRITE])
+
+
+def _most_suspect(text: Reading, answer: Answer) -> Span:
+    """Return the run of whole words around the token that the other text supports least."""
+    if not len(answer.suspicion):
+        return 0, len(text.text)
+    peak = int(answer.suspicion.argmax())
+    sentences = np.array([text.sentence_at(end - 1) for end in answer.offsets[:, 1]])
+    outside = (answer.suspicion < answer.suspicion[peak] - _NEARLY_AS_SUSPECT) | (sentences != sentences[peak])
+    borders = np.flatnonzero(np.r_[True, outside, True]) - 1
+    start, end = answer.offsets[borders[borders < peak].max() + 1, 0], answer.offsets[borders[borders > peak].min() - 1, 1]
+    words = [word.span() for word in re.finditer(r"\w+(?:\S\w+)*%?", text.text) if word.start() < end and start < word.end()]
+    return (words[0][0], words[-1][1]) if words else (0, len(text.text))
+
+
+def _quote(text: Reading, span: Span) -> str:
+    words = " ".join(plain(text.text)[span[0] : span[1]].split())
+    return words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE].rsplit(" ", 1)[0] + " …"
