@@ -15,6 +15,7 @@ NAMES = [
     "simplifier",
     "crowd",
     "review",
+    "facts",
     "statistics",
     "alignment",
     "faults",

@@ -29,6 +29,9 @@ _THOUSANDS = {"en": ",", "es": "."}
 # Spanish also groups digits with a space, as in "10 000".
 _GROUPING_SPACE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[ \u00a0\u2009\u202f]\d{3})+(?!\d)")
 _JOINTS = re.compile(r"(?<=\d)(?=[^\W\d])|(?<=q)(?=\d)|-")
+_SENTENCE_END = re.compile(r"[;!?\n]|\.(?!\w)")
+_OR = re.compile(r"\b(?:n?or|ni)\b")
+_NEXT_ITEM = re.compile(rf"(?:, *)?{_OR.pattern}|,(?!\d)")
 _SPELLINGS = ((r"\s?n['’]t\b", " not"), (r"\bw/o\b", "without"), (r"\b(?:sp?|c)?o2\b", "gas"), (r"febrile\b", "fever"))
 
 
@@ -144,13 +147,22 @@ def _is_said_otherwise(fact: Fact, count: int, text: str, other: str, language: 
     """Return whether `other`, which states `fact` `count` times fewer than `text` does, still says it."""
     if _read(other, language).facts[fact]:
         # Naming a side or a drug once is enough, and one "no" covers a list with "or".
-        return (
-            fact != NEGATION
-            or bool(re.search(r"\b(?:n?or|ni)\b", other.lower()))
-            or _implied(fact, other, text, language) >= count
-        )
+        if fact != NEGATION:
+            return True
+        listed = _further_items_negated(other, language) - _further_items_negated(text, language)
+        return max(listed, 0) + _implied(fact, other, text, language) >= count
     # Many words can be explained with a "no", but few can take the place of one.
     return _implied(_PLAIN_NEGATION if fact == NEGATION and is_lost else fact, other, text, language) >= count
+
+
+def _further_items_negated(text: str, language: str) -> int:
+    """Return how many items share a negation with the item before them: two in "no fever, cough or pain"."""
+    items = 0
+    for sentence in _SENTENCE_END.split(_read(text, language).plain):
+        negations = (word for word in re.finditer(r"\w+", sentence) if NEGATION in _facts_of(word[0], False, language)[0])
+        if (first := next(negations, None)) and _OR.search(rest := sentence[first.end() :]):
+            items += len(_NEXT_ITEM.findall(rest))
+    return items
 
 
 def _implied(fact: Fact, text: str, other: str, language: str) -> int:
