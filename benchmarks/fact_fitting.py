@@ -1,24 +1,27 @@
 """Fit the weights of the check of facts on the development cases: python -m benchmarks.fact_fitting"""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import log_softmax, logsumexp
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.fact_cases import Case, Span, read_cases
+from benchmarks.fact_cases import PLAIN_NEGATION, Case, Span, read_cases, without_word
 from simplifier.alignment.aligner import Aligner
+from simplifier.alignment.links import ScoredPair
 from simplifier.backends import load_entailment_model
 from simplifier.faithfulness.checker import DEFAULT_MODELS
 from simplifier.faithfulness.evidence import Answer, Evidence, Question
 from simplifier.faithfulness.pairing import LEAST_CHANCE, ORIGINAL, REWRITE, SIDES
 from simplifier.faithfulness.passages import passages_of
+from simplifier.faithfulness.records import Kind
 from simplifier.faithfulness.scoring import WEIGHTS_FILE, Weights
 
 if TYPE_CHECKING:
@@ -27,18 +30,20 @@ if TYPE_CHECKING:
 FALSE_ALARMS = {"sentences": 0.08, "documents": 0.16}
 """The share of faithful rewrites that the thresholds are set to flag."""
 FOLDS = 5
-_PROBE_FREEDOM, _FEATURE_FREEDOM = 0.003, 0.5
-# These features speak for a passage, or only adjust others. Every other one can only speak against it.
-_EITHER_WAY = ("length", "is empty", "may be a title")
+_PROBE_FREEDOM, _FEATURE_FREEDOM = 0.003, 2
+# These features can only lower the odds of an error. Every other one can only raise them.
+_EXCUSES = ("bias", "length", "may be a title")
+KINDS = get_args(Kind)
 Inferences = Mapping[Question, "Inference"]
 
 
 @dataclass
 class Example:
-    """A Case, with the passages of its faithful and of its faulty rewrite."""
+    """A Case, with the passages of its faithful and of its faulty rewrite. A derived Case has only the second."""
 
     case: Case
     unit: str
+    fold: int
     faithful: list[Evidence]
     faulty: list[Evidence]
 
@@ -63,13 +68,41 @@ def _overlap(span: Span, other: Sequence[int]) -> int:
     return max(min(max(span[1], span[0] + 1), other[1]) - max(span[0], other[0]), 0)
 
 
-def examples_in(language: str) -> list[Example]:
-    align = Aligner(language=language, threshold=LEAST_CHANCE).scored_pairs
-    return [
-        Example(case, unit, *(passages_of(case.original, each, language, align) for each in (case.faithful, case.faulty)))
-        for unit in FALSE_ALARMS
-        for case in read_cases("development", unit, language)
-    ]
+def examples_in(language: str, align: Callable[[Sequence[str], Sequence[str]], list[ScoredPair]]) -> list[Example]:
+    examples, rng = [], random.Random(0)
+    for unit in FALSE_ALARMS:
+        for number, case in enumerate(read_cases("development", unit, language)):
+            faithful, faulty = (
+                passages_of(case.original, each, language, align) for each in (case.faithful, case.faulty)
+            )
+            fold = number // len(KINDS) % FOLDS
+            examples.append(Example(case, unit, fold, faithful, faulty))
+            for each in _derived(case, faithful, rng) if unit == "documents" else ():
+                examples.append(Example(each, unit, fold, [], passages_of(each.original, each.faulty, language, align)))
+    return examples
+
+
+def _derived(case: Case, passages: Sequence[Evidence], rng: random.Random) -> Iterator[Case]:
+    """Yield further faulty rewrites of a note: without a passage, with one that the original lacks, and without a "no".
+
+    The written cases have too few of these errors to learn what they do to the pairing of a whole document.
+    """
+    paired = [each for each in passages if all(len(side) == 1 for side in each.sentences) and not each.is_settled]
+    if len(paired) >= 2:
+        lost, added = rng.sample(paired, 2)
+        shorter = _without(case.faithful, lost.sentences[REWRITE][0])
+        yield replace(case, kind="omission", faulty=shorter, source=lost.sentences[ORIGINAL][0])
+        [source], [said] = added.sentences
+        original, faithful = _without(case.original, source), _without(case.faithful, said)
+        yield replace(case, kind="addition", original=original, faithful=faithful, faulty=case.faithful, source=None)
+    if negations := list(PLAIN_NEGATION.finditer(case.faithful)):
+        yield replace(
+            case, kind="negation", faulty=without_word(case.faithful, rng.choice(negations).span()), source=None
+        )
+
+
+def _without(text: str, span: Span) -> str:
+    return text[: span[0]] + text[span[1] :]
 
 
 def fit_probe(examples: Iterable[Example], inferences: Inferences) -> list[float]:
@@ -80,9 +113,13 @@ def fit_probe(examples: Iterable[Example], inferences: Inferences) -> list[float
             states.append(inferences[question].states)
             labels += [0] * len(states[-1])
             weights += [1.0] * len(states[-1])
-        for passage in example.faulty:
+        for passage in example.faulty if example.faithful else ():
             for side, span in enumerate(example.wrong_spans()):
-                if span and (asked := passage.question(side)) and any(_overlap(span, each) for each in passage.sentences[side]):
+                if (
+                    span
+                    and (asked := passage.question(side))
+                    and any(_overlap(span, each) for each in passage.sentences[side])
+                ):
                     found, text = inferences[asked], passage.sides[side].own
                     places = [text.place_in_whole((max(start, end - 1), end)) for start, end in found.offsets]
                     states.append(found.states[[bool(_overlap(span, place)) for place in places]])
@@ -100,15 +137,17 @@ def fit_probe(examples: Iterable[Example], inferences: Inferences) -> list[float
 def answers_for(examples: Iterable[Example], inferences: Inferences, probe: list[float]) -> dict[Question, Answer]:
     weights = Weights([], probe, {}, 0, 0)
     found = {question: inferences[question] for example in examples for question in example.questions()}
-    return {question: Answer(each.odds, each.offsets, weights.suspicion(each.states)) for question, each in found.items()}
+    return {
+        question: Answer(each.odds, each.offsets, weights.suspicion(each.states)) for question, each in found.items()
+    }
 
 
 def held_out_answers(examples: Sequence[Example], inferences: Inferences) -> dict[Question, Answer]:
     """Return each Example's Answers by a probe that was fitted without it, as a new text's would be."""
     answers = {}
     for fold in range(FOLDS):
-        probe = fit_probe([each for number, each in enumerate(examples) if number // 8 % FOLDS != fold], inferences)
-        answers |= answers_for([each for number, each in enumerate(examples) if number // 8 % FOLDS == fold], inferences, probe)
+        probe = fit_probe([each for each in examples if each.fold != fold], inferences)
+        answers |= answers_for([each for each in examples if each.fold == fold], inferences, probe)
     return answers
 
 
@@ -116,41 +155,58 @@ def _features(passage: Evidence, answers: Mapping[Question, Answer]) -> dict[str
     return passage.features([answers[question] if (question := passage.question(side)) else None for side in SIDES])
 
 
-def fit_features(examples: Sequence[Example], answers: Mapping[Question, Answer]) -> Weights:
+def fit_kinds(examples: Sequence[Example], answers: Mapping[Question, Answer]) -> Weights:
     """Return Weights without a probe, from a logistic regression on the passages."""
     faithful = [[_features(each, answers) for each in example.faithful if not each.is_settled] for example in examples]
-    wrong = [passage for example in examples if (passage := example.wrong_passage()) and not passage.is_settled]
-    rows = [row for text in faithful for row in text] + [_features(passage, answers) for passage in wrong]
+    rows = [row for text in faithful for row in text]
+    labels = [len(KINDS)] * len(rows)
+    for example in examples:
+        if (passage := example.wrong_passage()) and not passage.is_settled:
+            rows.append(_features(passage, answers))
+            labels.append(KINDS.index(example.case.kind.replace("opposite", "contradiction")))
     vectorizer = DictVectorizer(sparse=False)
-    table = vectorizer.fit_transform(rows)
-    labels = np.arange(len(rows)) >= len(rows) - len(wrong)
-    slopes = _regression(table, labels, [name.endswith(_EITHER_WAY) for name in vectorizer.feature_names_])
+    table = vectorizer.fit_transform(row | {"bias": 1} for row in rows)
+    names = vectorizer.feature_names_
+    slopes = _regression(table, np.array(labels), names).round(3)
+    kinds = {
+        kind: {n: s for n, s in zip(names, own.tolist(), strict=True) if s}
+        for kind, own in zip(KINDS, slopes.T, strict=True)
+    }
     thresholds, sizes = [], []
     for unit, share in FALSE_ALARMS.items():
         texts = [text for text, example in zip(faithful, examples, strict=True) if example.unit == unit and text]
-        thresholds.append(float(np.quantile([(vectorizer.transform(text) @ slopes).max() for text in texts], 1 - share)))
+        highest = [
+            logsumexp(vectorizer.transform(row | {"bias": 1} for row in text) @ slopes, 1).max() for text in texts
+        ]
+        thresholds.append(float(np.quantile(highest, 1 - share)))
         sizes.append(float(np.mean([np.log(len(text)) for text in texts])))
     caution = max((thresholds[1] - thresholds[0]) / (sizes[1] - sizes[0]), 0)
-    features = dict(zip(vectorizer.feature_names_, slopes.round(4).tolist(), strict=True))
-    return Weights([], [], features, round(thresholds[0], 4), round(caution, 4))
+    return Weights([], [], kinds, round(thresholds[0], 4), round(caution, 4))
 
 
-def _regression(table: np.ndarray, labels: np.ndarray, may_be_negative: Sequence[bool]) -> np.ndarray:
-    """Return the slopes of a penalised logistic regression. scikit-learn's cannot keep a slope from being negative."""
+def _regression(table: np.ndarray, labels: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Return a column of slopes for each kind of error against the last label, which is no error.
+
+    It is a penalised multinomial regression. scikit-learn's cannot be told which sign a slope must have.
+    """
+    is_label = np.eye(len(KINDS) + 1)[labels]
+    penalty = np.array([0 if name == "bias" else 1 / _FEATURE_FREEDOM for name in names])[:, None]
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        slopes = values[:-1]
-        odds = table @ slopes + values[-1]
-        errors = expit(odds) - labels
-        total = (np.logaddexp(0, odds) - labels * odds).sum() + slopes @ slopes / (2 * _FEATURE_FREEDOM)
-        return total, np.append(errors @ table + slopes / _FEATURE_FREEDOM, errors.sum())
+        slopes = values.reshape(len(names), len(KINDS))
+        chances = log_softmax(np.pad(table @ slopes, ((0, 0), (0, 1))), 1)
+        gradient = table.T @ (np.exp(chances) - is_label)[:, :-1] + penalty * slopes
+        return (penalty * slopes**2).sum() / 2 - (chances * is_label).sum(), gradient.ravel()
 
-    bounds = [(None if free else 0, None) for free in (*may_be_negative, True)]
-    return minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x[:-1]
+    bounds = [(None, 0) if name.endswith(_EXCUSES) else (0, None) for name in names for _ in KINDS]
+    return minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x.reshape(len(names), len(KINDS))
 
 
 def main() -> None:
-    examples = {language: examples_in(language) for language in DEFAULT_MODELS}
+    examples = {
+        language: examples_in(language, Aligner(language=language, threshold=LEAST_CHANCE).scored_pairs)
+        for language in DEFAULT_MODELS
+    }
     # The Spanish cases are few, and the multilingual model reads the English ones alike.
     training = {"en": examples["en"], "es": examples["es"] + examples["en"]}
     fitted = {}
@@ -158,10 +214,10 @@ def main() -> None:
         model, some = load_entailment_model(name), training[language]
         questions = list(dict.fromkeys(question for example in some for question in example.questions()))
         inferences = {questions[index]: found for index, found in model.infer(questions)}
-        weights = fit_features(some, held_out_answers(some, inferences))
+        weights = fit_kinds(some, held_out_answers(some, inferences))
         fitted[name] = replace(weights, signature=model.signature.tolist(), probe=fit_probe(some, inferences))
         if language == "en":
-            fitted["any other model"] = fit_features(some, answers_for(some, inferences, []))
+            fitted["any other model"] = fit_kinds(some, answers_for(some, inferences, []))
     WEIGHTS_FILE.write_text(json.dumps({name: asdict(each) for name, each in fitted.items()}) + "\n")
 
 

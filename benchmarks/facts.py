@@ -3,14 +3,13 @@
 import csv
 import json
 import random
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from benchmarks.fact_cases import Case, Span, read_cases
+from benchmarks.fact_cases import PLAIN_NEGATION, Case, Span, read_cases, without_word
 from benchmarks.report import Report, seconds_and_megabytes, seconds_for
 from simplifier.facts import fact_changes
 from simplifier.faithfulness.records import SHOWN_FIRST, Check
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 # For each unit, the share of false alarms at which errors are counted, and the least share that must be caught.
 TARGETS = {"sentences": (0.1, 0.65), "documents": (0.2, 0.5)}
 LONG_NOTE, LONG_NOTES = 1000, 40
-_NEGATION = re.compile(r"\b(?:[Nn]o|not|never) ")
 
 
 def run(report: Report) -> None:
@@ -56,7 +54,9 @@ def errors(report: Report, checker: "Checker", unit: str, cases: Sequence[Case])
     name = f"Errors caught in {unit}, {checker.language}, at {alarms:.0%} false alarms ({least:.0%})"
     report.figure(name, _share(caught), bool(np.mean(caught) >= least))
     for kind in sorted({case.kind for case in cases}):
-        report.figure(f"  {kind}", _share([each for each, case in zip(caught, cases, strict=True) if case.kind == kind]))
+        report.figure(
+            f"  {kind}", _share([each for each, case in zip(caught, cases, strict=True) if case.kind == kind])
+        )
     flagged = [_share([check["flags"] for check in checks]) for checks in (faulty, faithful)]
     report.figure("  flagged by default", "{} of the faulty, {} of the faithful".format(*flagged))
     quick = [
@@ -95,9 +95,10 @@ def deleted_negations(report: Report, checker: "Checker", notes: Sequence[Case])
         for _ in range(LONG_NOTES):
             original, rewrite = _long_note(notes, LONG_NOTE, rng)
             text = rewrite if name == "a free rewrite" else original
-            start, end = rng.choice(list(_NEGATION.finditer(text))).span()
-            rest = text[end].upper() + text[end + 1 :] if text[start].isupper() else text[end:]
-            found.append(_is_among_first(checker.check(original, text[:start] + rest), None, (start, start)))
+            start, end = rng.choice(list(PLAIN_NEGATION.finditer(text))).span()
+            found.append(
+                _is_among_first(checker.check(original, without_word(text, (start, end))), None, (start, start))
+            )
         label = f"Negation deleted from {name} of 1,000 words, among the first three flags (95%)"
         report.figure(label, _share(found), bool(np.mean(found) >= 0.95))
 
@@ -107,8 +108,12 @@ def omissions(report: Report, checker: "Checker") -> None:
     lines = (SHARED_DATA / "information-loss" / "infolossqa-odd.jsonl").read_text("utf-8").splitlines()
     documents = list(map(json.loads, lines))
     marked, ours, overlap = [], [], []
-    for document, check in zip(documents, checker.check_all((d["original"], d["rewrite"]) for d in documents), strict=True):
-        losses = [span for loss in document["losses"] if loss["category"] == "omission" for span in loss["input_idx"] or ()]
+    for document, check in zip(
+        documents, checker.check_all((d["original"], d["rewrite"]) for d in documents), strict=True
+    ):
+        losses = [
+            span for loss in document["losses"] if loss["category"] == "omission" for span in loss["input_idx"] or ()
+        ]
         kept = set(words(document["rewrite"].lower()))
         for passage in check["passages"]:
             for start, end in passage["original"]:
@@ -151,7 +156,9 @@ def speed(report: Report, checker: "Checker", sentences: Sequence[Case], notes: 
     ratio = each_word[1] / each_word[0]
     report.figure("  time for a word in the long one, against the short one (1.25)", f"{ratio:.2f}", ratio < 1.25)
     original, looping = _long_note(notes, LONG_NOTE, random.Random(0))[0], "You have no pain in the chest. " * 143
-    report.figure("The check of a looping output of 1,000 words", f"{seconds_for(lambda: checker.check(original, looping)):.1f} s")
+    report.figure(
+        "The check of a looping output of 1,000 words", f"{seconds_for(lambda: checker.check(original, looping)):.1f} s"
+    )
     seconds = seconds_for(lambda: differences(original, looping))
     report.figure("  its word diff (0.2 s)", f"{seconds:.3f} s", seconds < 0.2)
 

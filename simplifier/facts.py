@@ -159,7 +159,9 @@ def _further_items_negated(text: str, language: str) -> int:
     """Return how many items share a negation with the item before them: two in "no fever, cough or pain"."""
     items = 0
     for sentence in _SENTENCE_END.split(_read(text, language).plain):
-        negations = (word for word in re.finditer(r"\w+", sentence) if NEGATION in _facts_of(word[0], False, language)[0])
+        negations = (
+            word for word in re.finditer(r"\w+", sentence) if NEGATION in _facts_of(word[0], False, language)[0]
+        )
         if (first := next(negations, None)) and _OR.search(rest := sentence[first.end() :]):
             items += len(_NEXT_ITEM.findall(rest))
     return items

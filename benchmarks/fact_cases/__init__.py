@@ -1,11 +1,13 @@
 """Model-written originals, each with a faithful rewrite and one with a single error. README.md gives the format."""
 
 import json
+import re
 from dataclasses import dataclass
 from os.path import commonprefix
 from pathlib import Path
 
 Span = tuple[int, int]
+PLAIN_NEGATION = re.compile(r"\b(?:[Nn]o|not|never) (?=\w)")
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,9 @@ def read_cases(part: str, unit: str, language: str) -> list[Case]:
             faulty = rewrite.replace(error["find"], error["replace"])
             cases.append(Case(row["id"], row["language"], original, rewrite, faulty, error["kind"], source))
     return [case for case in cases if case.language == language]
+
+
+def without_word(text: str, span: Span) -> str:
+    """Return the text without one word and the space after it. The next word takes over its capital letter."""
+    start, end = span
+    return text[:start] + (text[end].upper() if text[start].isupper() else text[end]) + text[end + 1 :]

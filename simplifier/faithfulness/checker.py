@@ -12,7 +12,7 @@ from simplifier.faithfulness.pairing import LEAST_CHANCE, SIDES
 from simplifier.faithfulness.passages import passages_of
 from simplifier.faithfulness.reasons import flag_of
 from simplifier.faithfulness.records import Check, Passage
-from simplifier.faithfulness.scoring import Weights, weights_for
+from simplifier.faithfulness.scoring import Weights, version, weights_for
 from simplifier.languages import Tool, base_language, language_code, require
 
 DEFAULT_MODELS = {
@@ -42,7 +42,12 @@ class Checker:
     def provenance(self) -> dict[str, str | None]:
         """Return what the scores depend on. This loads the model."""
         model = load_entailment_model(self.model)
-        return {"model": self.model, "model_revision": model.revision, "precision": model.precision}
+        return {
+            "model": self.model,
+            "model_revision": model.revision,
+            "precision": model.precision,
+            "weights": version(),
+        }
 
     def check(self, original: str, rewrite: str) -> Check:
         """Return the Check of one rewrite."""
@@ -79,10 +84,10 @@ def check_of(passages: Sequence[Evidence], answers: Mapping[Question, Answer], w
         score = 0.0
         if weights and not passage.is_settled:
             own = [answers[question] if (question := passage.question(side)) else None for side in SIDES]
-            parts = weights.parts(passage.features(own))
-            score = weights.score(sum(parts.values()), judged)
+            odds = weights.odds(passage.features(own))
+            score = weights.score(odds, judged)
             if score > 0.5:
-                check["flags"].append(flag_of(passage, own, parts, score, number))
+                check["flags"].append(flag_of(passage, own, odds, score, number))
         original, rewrite = (list(map(list, spans)) for spans in passage.sentences)
         check["passages"].append(Passage(original=original, rewrite=rewrite, score=score))
         check["score"] = max(check["score"], score)

@@ -51,22 +51,26 @@ def _span(found: Quantity | Word) -> Span:
 
 
 def _quantities(original: Side, rewrite: Side) -> Iterator[Clue]:
-    """Yield the quantities that have no equal in the other text's context, in pairs where one may replace the other."""
-    lost, added = (
-        [each for each in side.own.quantities if not any(map(each.equals, other.context.quantities))]
-        for side, other in ((original, rewrite), (rewrite, original))
-    )
-    for old in lost:
-        for new in added:
-            if old.is_like(new) or (old.is_firm and new.is_firm):
-                name = "number changed" if old.is_firm and new.is_firm else "count changed"
-                yield Clue(name, _span(old), _span(new), 1.0 if old.is_like(new) else 0.7)
+    """Yield the quantities that have no equal in the other text, in pairs where one may replace the other."""
+    lost, added = _unequalled(original.own, rewrite.context), _unequalled(rewrite.own, original.context)
+    for old in _unequalled(original.own, rewrite.own):
+        for new in _unequalled(rewrite.own, original.own):
+            name = "number changed" if old.is_firm and new.is_firm else "count changed"
+            if old in lost and new in added and (old.is_like(new) or name == "number changed"):
+                yield Clue(name, _span(old), _span(new), 1.0 if old.is_like(new) else 0.6)
+            elif (old in lost or new in added) and old.values and old.is_like(new):
+                # The equal that one of them has in the context may belong to something else.
+                yield Clue(name, _span(old), _span(new), 0.7)
     for old in lost:
         if old.is_firm and not _stands_elsewhere(old, rewrite.whole):
             yield Clue("number lost", _span(old), None)
     for new in added:
         if new.is_firm and not _stands_elsewhere(new, original.whole):
             yield Clue("number added", None, _span(new))
+
+
+def _unequalled(text: Reading, other: Reading) -> list[Quantity]:
+    return [each for each in text.quantities if not any(map(each.equals, other.quantities))]
 
 
 def _stands_elsewhere(quantity: Quantity, whole: Reading) -> bool:
@@ -79,8 +83,10 @@ def _drugs(original: Side, rewrite: Side) -> Iterator[Clue]:
         [span for name, span in side.own.drugs.items() if name not in other.whole.drugs]
         for side, other in ((original, rewrite), (rewrite, original))
     )
-    if added:
-        yield Clue("drug added", lost[0] if lost else None, added[0])
+    if added and lost:
+        yield Clue("drug changed", lost[0], added[0])
+    elif added:
+        yield Clue("drug added", None, added[0])
     elif lost:
         yield Clue("drug lost", lost[0], None)
 
@@ -88,7 +94,10 @@ def _drugs(original: Side, rewrite: Side) -> Iterator[Clue]:
 def _opposites(original: Side, rewrite: Side) -> Iterator[Clue]:
     """Yield the places where one text has only one of two opposites, and the other text only the other."""
     lists = word_lists(original.own.language)
-    for name, poles in [("side", (lists["left"], lists["right"])), *(("opposite", each) for each in lists["opposites"])]:
+    for name, poles in [
+        ("side", (lists["left"], lists["right"])),
+        *(("opposite", each) for each in lists["opposites"]),
+    ]:
         for one, other in (poles, poles[::-1]):
             old = original.own.matches(one)
             new = rewrite.own.matches(other) if old else []

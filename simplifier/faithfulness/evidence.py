@@ -9,7 +9,8 @@ import numpy as np
 
 from simplifier.faithfulness.clues import Clue, Side, clues_in
 from simplifier.faithfulness.pairing import ORIGINAL, REWRITE, SIDES
-from simplifier.faithfulness.reading import Span, is_heading, plain
+from simplifier.faithfulness.quantities import Quantity
+from simplifier.faithfulness.reading import Span, Word, is_heading, plain
 
 Question = tuple[str, str]
 """A premise, and a hypothesis that should follow from it."""
@@ -17,8 +18,8 @@ Question = tuple[str, str]
 SIDE_NAMES = ("original", "rewrite")
 _CONTENT_WORD = 0.25
 _TITLE = 8
-# No token's suspicion counts for less than this, since a harmless word cannot make up for another's error.
-_HARMLESS = -6.0
+# Log odds below this all count as nothing, so that a model which overlooks an error cannot outvote a rule that sees it.
+_HARMLESS = -3.0
 
 
 class Answer(NamedTuple):
@@ -65,12 +66,11 @@ class Evidence:
             features[clue.name] = max(features.get(clue.name, 0), clue.strength)
         if "swap" in features:
             features["clear swap"] = max(2 * features["swap"] - 0.6, 0)
-        suspicions = []
-        for side, answer in zip(SIDES, answers, strict=True):
-            own = self._own_features(side, answer)
-            suspicions.append(own["suspicion"])
-            features |= {f"{SIDE_NAMES[side]}: {name}": value for name, value in own.items()}
-        features["highest suspicion"] = max(suspicions)
+        own = [self._own_features(side, answer) for side, answer in zip(SIDES, answers, strict=True)]
+        for name, each in zip(SIDE_NAMES, own, strict=True):
+            features |= {f"{name}: {feature}": value for feature, value in each.items()}
+        for name in ("suspicion", "suspicion beside equal numbers", "contradicted"):
+            features[f"highest {name}"] = max(each.get(name, 0) for each in own)
         original, rewrite = self.sides
         is_first = original.whole.text.startswith(original.own.text)
         features["may be a title"] = float(is_first and not rewrite.own.text and len(original.own.words) <= _TITLE)
@@ -79,24 +79,35 @@ class Evidence:
     def _own_features(self, side: int, answer: Answer | None) -> dict[str, float]:
         """Return the features that say whether one side's sentences are supported by the other text."""
         if answer is None:
-            return {"is empty": 1.0, "suspicion": _HARMLESS / 2}
+            return {"is empty": 1.0}
         own, other = self.sides[side].own, self.sides[1 - side]
         content = [word for word in own.words if word.rarity > _CONTENT_WORD]
         alone = [word for word in content if not other.context.has(word)]
         nowhere = [word for word in alone if not other.whole.has(word)]
-        suspicion = np.maximum(answer.suspicion, _HARMLESS)
-        is_alone = np.zeros(len(suspicion), dtype=bool)
-        for word in nowhere:
-            is_alone |= (answer.offsets[:, 0] < word.end) & (word.start < answer.offsets[:, 1])
+        kept = [each for each in own.quantities if any(map(each.equals, other.own.quantities))]
+        suspicion = np.maximum(answer.suspicion - _HARMLESS, 0) / 2
         entailed, neutral, contradicted = answer.odds
         weight = sum(word.rarity for word in content) + 1
-        return {
-            "suspicion": float(suspicion.max(initial=_HARMLESS)) / 2,
-            "suspicion of three": float(np.sort(np.append(suspicion, [_HARMLESS] * 3))[-3:].mean()) / 2,
-            "suspicion of a new word": float(suspicion[is_alone].max(initial=_HARMLESS)) / 2,
-            "not entailed": float(np.logaddexp(neutral, contradicted) - entailed) / 4,
-            "contradicted": float(contradicted - np.logaddexp(neutral, entailed)) / 4,
+        features = {
+            "suspicion": suspicion.max(initial=0),
+            "suspicion of three": np.sort(suspicion)[-3:].sum() / 3,
+            "suspicion of a new word": suspicion[_tokens_in(nowhere, answer)].max(initial=0),
+            "suspicion beside equal numbers": suspicion[~_tokens_in(kept, answer)].max(initial=0),
+            "not entailed": max(np.logaddexp(neutral, contradicted) - entailed - _HARMLESS, 0) / 4,
+            "contradicted": max(contradicted - np.logaddexp(neutral, entailed) - _HARMLESS, 0) / 4,
             "share of words not in the context": 2 * sum(word.rarity for word in alone) / weight,
             "share of words not in the text": 2 * sum(word.rarity for word in nowhere) / weight,
-            "length": float(np.log1p(len(own.words))),
+            "words not in the text": np.log1p(sum(word.rarity for word in nowhere)),
+            "length": np.log1p(len(own.words)) - 3,
         }
+        if not other.own.text:
+            features["unpartnered and not entailed"] = features["not entailed"]
+        return {name: float(value) for name, value in features.items()}
+
+
+def _tokens_in(found: Sequence[Word | Quantity], answer: Answer) -> np.ndarray:
+    """Return whether each token of an Answer is part of one of these words or quantities."""
+    is_inside = np.zeros(len(answer.offsets), dtype=bool)
+    for each in found:
+        is_inside |= (answer.offsets[:, 0] < each.end) & (each.start < answer.offsets[:, 1])
+    return is_inside

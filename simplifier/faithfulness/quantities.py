@@ -109,7 +109,9 @@ class _Reader:
         """Return the Quantity of one match of the pattern for a number with its unit."""
         written = (match["number"] or "").lower()
         number = self._value(written) + (0.5 if match["half"] or match["late_half"] else 0)
-        is_in_a_name = not match["every"] and re.search(r"[^\W\dx]-?\Z", text[max(match.start() - 2, 0) : match.start()])
+        is_in_a_name = not match["every"] and re.search(
+            r"[^\W\dx]-?\Z", text[max(match.start() - 2, 0) : match.start()]
+        )
         # A rewrite often counts what its original only lists, as in "two medicines".
         is_a_count = written.isalpha() and not match["unit"] and number < 5
         is_weak = not written or is_a_count or re.fullmatch(self.lists["weak_numbers"], written)
@@ -117,7 +119,9 @@ class _Reader:
         if match["unit"]:
             _, name, measure, size = next(each for each in self.units if each[0].fullmatch(match["unit"]))
             quantity.unit, quantity.values = name, {measure: number * size}
-            is_frequency = match["times"] or match["per"] or re.fullmatch("once|twice", written) and self.language == "en"
+            is_frequency = (
+                match["times"] or match["per"] or re.fullmatch("once|twice", written) and self.language == "en"
+            )
             if measure == "days" and is_frequency and number:
                 quantity.unit, quantity.values = f"times in {name}", {"interval": size / number}
                 quantity.is_firm = True

@@ -95,15 +95,24 @@ class Reading:
 
     @cached_property
     def words(self) -> list[Word]:
-        terms = [(each.start, each.end, " ".join(each.entry.labels)) for each in lexicon_of(self.language).find(self.text)]
-        terms += [(each.start, each.end, each.entry.explanation) for each in builtin_glossary(self.language).find(self.text)]
+        terms = [
+            (each.start, each.end, " ".join(each.entry.labels)) for each in lexicon_of(self.language).find(self.text)
+        ]
+        terms += [
+            (each.start, each.end, each.entry.explanation) for each in builtin_glossary(self.language).find(self.text)
+        ]
         lay: dict[int, set[str]] = {}
         for start, end, wording in terms:
             stems = {stem(word) for word in _WORD.findall(wording.lower()) if rarity(word, self.language) > 0.2}
             for match in _WORD.finditer(self.text, start, end):
                 lay.setdefault(match.start(), set()).update(stems)
         return [
-            Word(*match.span(), stem(word), rarity(word, self.language), frozenset({stem(word), *lay.get(match.start(), ())}))
+            Word(
+                *match.span(),
+                stem(word),
+                rarity(word, self.language),
+                frozenset({stem(word), *lay.get(match.start(), ())}),
+            )
             for match in _WORD.finditer(self.text)
             for word in [match[0].lower()]
         ]

@@ -14,6 +14,7 @@ from simplifier.faithfulness.records import Flag, Kind
 _CHANGED = "“{original}” may have become “{rewrite}”."
 _LOST = "“{original}” may be missing from the rewrite."
 _ADDED = "The original may not support “{rewrite}”."
+_SWAPPED = "“{rewrite}” may have changed places with something else."
 _NEGATION_LOST = "The negation “{original}” may be lost."
 _NEGATION_ADDED = "The negation “{rewrite}” may not be in the original."
 _SURER = "The rewrite may be surer than the original, which says “{original}”."
@@ -23,8 +24,9 @@ _OF_CLUES: dict[str, tuple[Kind, str]] = {
     "count changed": ("number", _CHANGED),
     "number lost": ("number", _LOST),
     "number added": ("number", _ADDED),
-    "swap": ("swap", "“{rewrite}” may go with something else than it does in the original."),
-    "drug added": ("term", _ADDED),
+    "swap": ("swap", _SWAPPED),
+    "drug changed": ("term", _CHANGED),
+    "drug added": ("addition", _ADDED),
     "drug lost": ("omission", _LOST),
     "side": ("contradiction", _CHANGED),
     "opposite": ("contradiction", _CHANGED),
@@ -39,25 +41,35 @@ _OF_CLUES: dict[str, tuple[Kind, str]] = {
     "certainty lost": ("certainty", "The original says “{original}”, and the rewrite may be less sure."),
     "certainty added": ("certainty", "The rewrite says “{rewrite}”, and may be surer than the original."),
 }
-# A rule names the change more exactly than the model can, so it gives the reason if it adds this much to the sum.
-_TELLING_CLUE = 0.75
+_OF_THE_MODEL: dict[Kind, str] = {
+    "number": _CHANGED,
+    "swap": _SWAPPED,
+    "negation": "A negation may be lost or added where “{original}” became “{rewrite}”.",
+    "certainty": "“{rewrite}” may be more or less sure than “{original}”.",
+    "contradiction": "“{rewrite}” may contradict “{original}”.",
+    "term": _CHANGED,
+    "omission": _LOST,
+    "addition": _ADDED,
+}
 # The tokens around the most suspect one belong to its place for as long as their log odds are within this of its own.
 _NEARLY_AS_SUSPECT = 2.5
 _LONGEST_QUOTE = 60
 
 
 class _Reason(NamedTuple):
-    kind: Kind
     message: str
     original: Span | None
     rewrite: Span | None
 
 
 def flag_of(
-    evidence: Evidence, answers: Sequence[Answer | None], parts: dict[str, float], score: float, passage: int
+    evidence: Evidence, answers: Sequence[Answer | None], odds: dict[Kind, float], score: float, passage: int
 ) -> Flag:
-    """Return the Flag of a suspect passage. `parts` has what each feature added to its score."""
-    kind, message, *spans = _by_rule(evidence, parts) or _by_model(evidence, answers)
+    """Return the Flag of a suspect passage, for the kind of error that has the highest odds."""
+    kind = max(odds, key=lambda each: odds[each])
+    if answers[ORIGINAL] is None or answers[REWRITE] is None:
+        kind = "omission" if answers[ORIGINAL] else "addition"
+    message, *spans = _by_rule(evidence, kind) or _by_model(evidence, answers, kind)
     places, quotes = [], {}
     for name, side, span in zip(SIDE_NAMES, evidence.sides, spans, strict=True):
         if span:
@@ -75,29 +87,18 @@ def flag_of(
     )
 
 
-def _by_rule(evidence: Evidence, parts: dict[str, float]) -> _Reason | None:
-    added = parts | {"swap": parts.get("swap", 0) + parts.get("clear swap", 0)}
-    clue = max(evidence.clues, key=lambda clue: (added[clue.name], clue.strength), default=None)
-    if clue is None or added[clue.name] < _TELLING_CLUE:
-        return None
-    return _Reason(*_OF_CLUES[clue.name], clue.original, clue.rewrite)
+def _by_rule(evidence: Evidence, kind: Kind) -> _Reason | None:
+    """Return the best clue to this kind of error, if there is one. A rule finds a place more exactly than the model."""
+    clues = [clue for clue in evidence.clues if _OF_CLUES[clue.name][0] == kind]
+    clue = max(clues, key=lambda clue: (bool(clue.original and clue.rewrite), clue.strength), default=None)
+    return clue and _Reason(_OF_CLUES[clue.name][1], clue.original, clue.rewrite)
 
 
-def _by_model(evidence: Evidence, answers: Sequence[Answer | None]) -> _Reason:
-    spans = [answer and _most_suspect(evidence.sides[side].own, answer) for side, answer in enumerate(answers)]
-    old, new = answers
-    if old and new:
-        if min(old.odds[2], new.odds[2]) > np.log(0.5):
-            return _Reason("contradiction", "“{rewrite}” may contradict “{original}”.", *spans)
-        if min(old.suspicion.max(initial=0), new.suspicion.max(initial=0)) > 0:
-            return _Reason("term", _CHANGED, *spans)
-        peaks = [(each.suspicion.max(initial=-np.inf), -each.odds[0]) for each in (old, new)]
-        is_lost = peaks[ORIGINAL] > peaks[REWRITE]
-    else:
-        is_lost = old is not None
-    if is_lost:
-        return _Reason("omission", _LOST, spans[ORIGINAL], None)
-    return _Reason("addition", _ADDED, None, spans[REWRITE])
+def _by_model(evidence: Evidence, answers: Sequence[Answer | None], kind: Kind) -> _Reason:
+    old, new = (
+        answer and _most_suspect(side.own, answer) for side, answer in zip(evidence.sides, answers, strict=True)
+    )
+    return _Reason(_OF_THE_MODEL[kind], None if kind == "addition" else old, None if kind == "omission" else new)
 
 
 def _most_suspect(text: Reading, answer: Answer) -> Span:
@@ -108,8 +109,13 @@ def _most_suspect(text: Reading, answer: Answer) -> Span:
     sentences = np.array([text.sentence_at(end - 1) for end in answer.offsets[:, 1]])
     outside = (answer.suspicion < answer.suspicion[peak] - _NEARLY_AS_SUSPECT) | (sentences != sentences[peak])
     borders = np.flatnonzero(np.r_[True, outside, True]) - 1
-    start, end = answer.offsets[borders[borders < peak].max() + 1, 0], answer.offsets[borders[borders > peak].min() - 1, 1]
-    words = [word.span() for word in re.finditer(r"\w+(?:\S\w+)*%?", text.text) if word.start() < end and start < word.end()]
+    start, end = (
+        answer.offsets[borders[borders < peak].max() + 1, 0],
+        answer.offsets[borders[borders > peak].min() - 1, 1],
+    )
+    words = [
+        word.span() for word in re.finditer(r"\w+(?:\S\w+)*%?", text.text) if word.start() < end and start < word.end()
+    ]
     return (words[0][0], words[-1][1]) if words else (0, len(text.text))
 
 

@@ -1,5 +1,6 @@
 """From the evidence about a passage to a score, by weights that `benchmarks/fact_fitting.py` fits."""
 
+import hashlib
 import json
 import math
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+
+from simplifier.faithfulness.records import Kind
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # A model's weights differ this much between the precisions in which it can be loaded.
@@ -17,16 +20,16 @@ _ROUNDING = 0.01
 class Weights:
     """The two linear models that go with one entailment model.
 
-    `probe` reads the entailment model's state at one token, and its last number is the bias. `features` weighs what
-    `Evidence.features` returns. `signature` is that of the entailment model. The Weights for all other models have
+    `probe` reads the entailment model's state at one token, and its last number is the bias. `kinds` has, for each
+    kind of error, the weight of its "bias" and of what `Evidence.features` returns, which add up to its log odds. `signature` is that of the entailment model. The Weights for all other models have
     neither a signature nor a probe.
     """
 
     signature: list[float]
     probe: list[float]
-    features: dict[str, float]
+    kinds: dict[Kind, dict[str, float]]
     threshold: float
-    """The sum of weighted features above which a text of one passage is flagged."""
+    """The log odds of an error above which a text of one passage is flagged."""
     caution: float
     """How far the threshold rises with the logarithm of the number of passages, each of which is a chance to err."""
 
@@ -36,15 +39,24 @@ class Weights:
             return np.zeros(len(states))
         return states @ np.array(self.probe[:-1]) + self.probe[-1]
 
-    def parts(self, features: dict[str, float]) -> dict[str, float]:
-        """Return what each feature adds to a passage's sum."""
-        return {name: value * self.features.get(name, 0) for name, value in features.items()}
+    def odds(self, features: dict[str, float]) -> dict[Kind, float]:
+        """Return the log odds of each kind of error against none."""
+        return {
+            kind: weights["bias"] + sum(value * weights.get(name, 0) for name, value in features.items())
+            for kind, weights in self.kinds.items()
+        }
 
-    def score(self, total: float, passages: int) -> float:
-        """Return the score, from 0 to 1, of a passage with this sum in a text of so many. Above 0.5 it is flagged."""
-        margin = total - self.threshold - self.caution * math.log(passages)
+    def score(self, odds: dict[Kind, float], passages: int) -> float:
+        """Return the score, from 0 to 1, of a passage with these odds in a text of so many. Above 0.5 it is flagged."""
+        margin = np.logaddexp.reduce(list(odds.values())) - self.threshold - self.caution * math.log(passages)
         # The margin is halved so that two sure errors still differ in the digits that are stored.
         return round(0.5 + math.tanh(margin / 4) / 2, 4)
+
+
+@cache
+def version() -> str:
+    """Return a fingerprint of the weights. They are fitted again whenever a rule changes, so it names the method."""
+    return hashlib.sha256(repr(_all_weights()).encode()).hexdigest()[:12]
 
 
 @cache

@@ -62,7 +62,24 @@ def test_quantities_are_compared_by_value(language, one, other, is_equal):
     assert first.equals(second) == second.equals(first) == is_equal
 
 
-PIECES = ["No pain", "5 mg", "1/0", "0 in 0", "9" * 400, "½", "٣", ". ", ", ", "\n\n", "## ", "**", "- ", " ", "Dear Ann", "é"]
+PIECES = [
+    "No pain",
+    "5 mg",
+    "1/0",
+    "0 in 0",
+    "9" * 400,
+    "½",
+    "٣",
+    ". ",
+    ", ",
+    "\n\n",
+    "## ",
+    "**",
+    "- ",
+    " ",
+    "Dear Ann",
+    "é",
+]
 texts = st.lists(st.sampled_from([*PIECES, "word " * 60]), max_size=25).map("".join)
 
 
@@ -98,7 +115,12 @@ def test_a_free_and_faithful_rewrite_passes(checker, original, rewrite):
     [
         ("Continue warfarin 5 mg and aspirin 81 mg.", "Keep taking warfarin 81 mg and aspirin 5 mg.", "swap", None),
         ("The tumour is malignant.", "The tumour is harmless.", "contradiction", ("malignant", "harmless")),
-        ("Take metformin 500 mg BID.", "Take 500 mg of metformin three times a day.", "number", ("BID", "three times a day")),
+        (
+            "Take metformin 500 mg BID.",
+            "Take 500 mg of metformin three times a day.",
+            "number",
+            ("BID", "three times a day"),
+        ),
         ("There is no sign of a fracture.", "There is a sign of a broken bone.", "negation", None),
         ("Findings suggest possible pneumonia.", "You have pneumonia.", "certainty", None),
     ],
