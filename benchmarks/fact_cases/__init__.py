@@ -25,9 +25,12 @@ class Case:
     @property
     def error(self) -> Span:
         """The part of the faulty rewrite that differs from the faithful one. It is empty where words were deleted."""
-        start = len(commonprefix([self.faithful, self.faulty]))
-        same_ending = len(commonprefix([self.faithful[start:][::-1], self.faulty[start:][::-1]]))
-        return start, len(self.faulty) - same_ending
+        start = _same_start(self.faithful, self.faulty)
+        return start, len(self.faulty) - _same_start(self.faithful[start:][::-1], self.faulty[start:][::-1])
+
+
+def _same_start(one: str, other: str) -> int:
+    return len(commonprefix([one, other]))  # noqa: RUF071 - These are texts, not paths.
 
 
 def read_cases(part: str, unit: str, language: str) -> list[Case]:

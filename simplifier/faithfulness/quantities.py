@@ -69,9 +69,12 @@ class _Reader:
         spelled = rf"\b(?:(?:{tens})(?:[ -]| y )(?:{ones})|{word})\b"
         self.number = re.compile(
             rf"(?P<every>\b(?:{lists['every']}) ?)?"
-            rf"(?:(?P<number>(?:{_DIGITS}|{spelled})(?: (?:{large})\b)*)|\b(?:{lists['articles']}) (?={unit})|(?<=[ /])(?(every)(?={unit})|(?!)))"
+            rf"(?:(?P<number>(?:{_DIGITS}|{spelled})(?: (?:{large})\b)*)"
+            # The number can be left out, as in "a week" and "every week".
+            rf"|\b(?:{lists['articles']}) (?={unit})|(?<=[ /])(?(every)(?={unit})|(?!)))"
             rf"(?P<half> {lists['and_a_half']})?"
-            rf"(?:(?P<times> ?(?:{lists['times']})\b)?(?P<per> ?(?:{lists['per']}) ?)?[ -]?(?:more |full |whole )?(?P<unit>{unit}))?"
+            rf"(?:(?P<times> ?(?:{lists['times']})\b)?(?P<per> ?(?:{lists['per']}) ?)?"
+            rf"[ -]?(?:more |full |whole )?(?P<unit>{unit}))?"
             rf"(?P<late_half> {lists['and_a_half']})?",
             re.IGNORECASE,
         )
@@ -120,7 +123,7 @@ class _Reader:
             _, name, measure, size = next(each for each in self.units if each[0].fullmatch(match["unit"]))
             quantity.unit, quantity.values = name, {measure: number * size}
             is_frequency = (
-                match["times"] or match["per"] or re.fullmatch("once|twice", written) and self.language == "en"
+                match["times"] or match["per"] or (re.fullmatch("once|twice", written) and self.language == "en")
             )
             if measure == "days" and is_frequency and number:
                 quantity.unit, quantity.values = f"times in {name}", {"interval": size / number}

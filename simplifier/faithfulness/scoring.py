@@ -21,8 +21,8 @@ class Weights:
     """The two linear models that go with one entailment model.
 
     `probe` reads the entailment model's state at one token, and its last number is the bias. `kinds` has, for each
-    kind of error, the weight of its "bias" and of what `Evidence.features` returns, which add up to its log odds. `signature` is that of the entailment model. The Weights for all other models have
-    neither a signature nor a probe.
+    kind of error, the weight of its "bias" and of what `Evidence.features` returns, which add up to its log odds.
+    `signature` is that of the entailment model. The Weights for all other models have neither a signature nor a probe.
     """
 
     signature: list[float]

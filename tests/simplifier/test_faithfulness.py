@@ -22,8 +22,9 @@ NOTE = (
     "She should return to the clinic in two weeks. A chest radiograph is needed in six weeks."
 )
 REWRITE = (
-    "Here is a simpler version of your note:\n\n## Your stay\n\nYou came into the hospital with a lung infection in the "
-    "lower part of your right lung. You got the antibiotic ceftriaxone for 5 days. No germs grew in your blood samples. "
+    "Here is a simpler version of your note:\n\n## Your stay\n\nYou came into the hospital with a lung infection "
+    "in the lower part of your right lung. You got the antibiotic ceftriaxone for 5 days. "
+    "No germs grew in your blood samples. "
     "Your potassium was low when you arrived, so we gave you more. A heart ultrasound showed that your heart works "
     "normally.\n\n## Next steps\n\n- Come back to the clinic in 14 days.\n- You need a chest X-ray in six weeks.\n\n"
     "Let me know if you have any questions."
