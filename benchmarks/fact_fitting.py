@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, get_args
@@ -33,6 +34,7 @@ FOLDS = 5
 _PROBE_FREEDOM, _FEATURE_FREEDOM = 0.003, 2
 # These features can only lower the odds of an error. Every other one can only raise them.
 _EXCUSES = ("bias", "length", "may be a title")
+_REST_OF_A_WORD, _TWO_WORDS = re.compile(r"\w*"), re.compile(r" ?\w+(?: \w+)?")
 KINDS = get_args(Kind)
 Inferences = Mapping[Question, "Inference"]
 
@@ -52,7 +54,12 @@ class Example:
 
     def wrong_spans(self) -> tuple[Span | None, Span | None]:
         """Return the words of the original and of the faulty rewrite that the other text does not support."""
-        return self.case.source, None if self.case.kind == "omission" else self.case.error
+        if self.case.kind == "omission":
+            return self.case.source, None
+        start, end = self.case.error
+        # Where a word was only deleted, the words after it say what is wrong.
+        following = (_TWO_WORDS if end - start <= 1 else _REST_OF_A_WORD).match(self.case.faulty, end)
+        return self.case.source, (start, following.end() if following else end)
 
     def wrong_passage(self) -> Evidence | None:
         """Return the faulty rewrite's passage that has the error."""
@@ -77,13 +84,13 @@ def examples_in(language: str, align: Callable[[Sequence[str], Sequence[str]], l
             )
             fold = number // len(KINDS) % FOLDS
             examples.append(Example(case, unit, fold, faithful, faulty))
-            for each in _derived(case, faithful, rng) if unit == "documents" else ():
+            for each in _derived(case, faithful, rng):
                 examples.append(Example(each, unit, fold, [], passages_of(each.original, each.faulty, language, align)))
     return examples
 
 
 def _derived(case: Case, passages: Sequence[Evidence], rng: random.Random) -> Iterator[Case]:
-    """Yield further faulty rewrites of a note: without a passage, with one that the original lacks, and without a "no".
+    """Yield further faulty rewrites: without a passage, with one that the original lacks, and without a "no".
 
     The written cases have too few of these errors to learn what they do to the pairing of a whole document.
     """
@@ -95,10 +102,9 @@ def _derived(case: Case, passages: Sequence[Evidence], rng: random.Random) -> It
         [source], [said] = added.sentences
         original, faithful = _without(case.original, source), _without(case.faithful, said)
         yield replace(case, kind="addition", original=original, faithful=faithful, faulty=case.faithful, source=None)
-    if negations := list(PLAIN_NEGATION.finditer(case.faithful)):
-        yield replace(
-            case, kind="negation", faulty=without_word(case.faithful, rng.choice(negations).span()), source=None
-        )
+    negations = list(PLAIN_NEGATION.finditer(case.faithful))
+    for negation in rng.sample(negations, min(len(negations), 3 if paired else 1)):
+        yield replace(case, kind="negation", faulty=without_word(case.faithful, negation.span()), source=None)
 
 
 def _without(text: str, span: Span) -> str:
@@ -113,7 +119,8 @@ def fit_probe(examples: Iterable[Example], inferences: Inferences) -> list[float
             states.append(inferences[question].states)
             labels += [0] * len(states[-1])
             weights += [1.0] * len(states[-1])
-        for passage in example.faulty if example.faithful else ():
+        # A derived omission or addition is a whole sentence, and the probe is for words.
+        for passage in example.faulty if example.faithful or example.case.kind == "negation" else ():
             for side, span in enumerate(example.wrong_spans()):
                 if (
                     span

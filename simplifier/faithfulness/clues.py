@@ -7,13 +7,11 @@ wrong about a free rewrite, so a Clue is only evidence, which `scoring` weighs.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from simplifier.faithfulness.negations import affirmed
 from simplifier.faithfulness.quantities import Quantity
 from simplifier.faithfulness.reading import Reading, Span, Word
 from simplifier.faithfulness.swaps import strongest_swap
 from simplifier.faithfulness.words import word_lists
-
-_WORDS_NEGATED = 4
-_CONTENT_WORD = 0.3
 
 
 class Side(NamedTuple):
@@ -39,10 +37,14 @@ def clues_in(original: Side, rewrite: Side) -> list[Clue]:
     if swap := strongest_swap(original.own, rewrite.own):
         strength, value = swap
         clues.append(Clue("swap", *value, strength))
-    for name, lost, found in _one_sided(original, rewrite.context, rewrite.own):
-        clues.append(Clue(f"{name} lost", lost, found))
-    for name, added, found in _one_sided(rewrite, original.context, original.own):
-        clues.append(Clue(f"{name} added", found, added))
+    for name, lost in _one_sided(original, rewrite.context, rewrite.own):
+        clues.append(Clue(f"{name} lost", lost, None))
+    for name, added in _one_sided(rewrite, original.context, original.own):
+        clues.append(Clue(f"{name} added", None, added))
+    for old, new, strength in affirmed(original.own, rewrite.own):
+        clues.append(Clue("negation of a word lost", old, new, strength))
+    for new, old, strength in affirmed(rewrite.own, original.own):
+        clues.append(Clue("negation of a word added", old, new, strength))
     return clues
 
 
@@ -109,28 +111,19 @@ def _opposites(original: Side, rewrite: Side) -> Iterator[Clue]:
                     yield Clue(name, old[0], new[0], 0.4)
 
 
-def _one_sided(side: Side, other: Reading, others_own: Reading) -> Iterator[tuple[str, Span, Span | None]]:
-    """Yield the negations and doubts of one text that the other lacks, with the word there that lacks them, if any."""
+def _one_sided(side: Side, other: Reading, others_own: Reading) -> Iterator[tuple[str, Span]]:
+    """Yield the negations and doubts of one text that the other lacks."""
     text = side.own
     negations, others_negations = text.find("negation"), other.find("negation") + other.find("implied_negation")
     if negations and not others_negations:
-        yield "negation", negations[0], None
-    negating = others_own.find("negation") + others_own.find("implied_negation")
-    negated_clauses = {others_own.clause_at(start) for start, _ in negating}
-    for negation in negations:
-        clause = text.clause_at(negation[0])
-        following = [word for word in text.words if word.start >= negation[1] and text.clause_at(word.start) == clause]
-        for word in [word for word in following if word.rarity > _CONTENT_WORD][:_WORDS_NEGATED]:
-            same = [each for each in others_own.words if each.stem in word.meanings or word.stem in each.meanings]
-            if same:
-                if not any(others_own.clause_at(each.start) in negated_clauses for each in same):
-                    yield "negation of a word", (negation[0], word.end), _span(same[0])
-                break
+        yield "negation", negations[0]
+    elif len(negations) > len(others_own.find("negation") + others_own.find("implied_negation")):
+        yield "one negation of several", negations[-1]
     doubts = text.find("doubt")
     if doubts and not other.find("doubt"):
-        yield ("hedge" if other.find("implied_doubt") else "doubt"), doubts[0], None
+        yield ("hedge" if other.find("implied_doubt") else "doubt"), doubts[0]
     elif len(doubts) > len(other.find("doubt") + other.find("implied_doubt")):
-        yield "hedge", doubts[0], None
+        yield "hedge", doubts[0]
     certainties = text.find("certainty")
     if certainties and not other.find("certainty") and (others_own.find("doubt") or others_own.find("implied_doubt")):
-        yield "certainty", certainties[0], None
+        yield "certainty", certainties[0]

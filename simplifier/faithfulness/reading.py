@@ -40,13 +40,17 @@ def is_heading(line: str) -> bool:
 
 
 class Word(NamedTuple):
-    """A word at `text[start:end]`. `meanings` has its own stem, and the stems of the lay words for its term."""
+    """A word at `text[start:end]`. `meanings` has its own stem, and the stems of the lay words for its term.
+
+    A word `denies` its meanings if those lay words have a negation, as "afebrile" is "without fever".
+    """
 
     start: int
     end: int
     stem: str
     rarity: float
     meanings: frozenset[str]
+    denies: bool
 
 
 class Reading:
@@ -101,21 +105,17 @@ class Reading:
         terms += [
             (each.start, each.end, each.entry.explanation) for each in builtin_glossary(self.language).find(self.text)
         ]
-        lay: dict[int, set[str]] = {}
+        lay: dict[int, list[str]] = {}
         for start, end, wording in terms:
-            stems = {stem(word) for word in _WORD.findall(wording.lower()) if rarity(word, self.language) > 0.2}
             for match in _WORD.finditer(self.text, start, end):
-                lay.setdefault(match.start(), set()).update(stems)
-        return [
-            Word(
-                *match.span(),
-                stem(word),
-                rarity(word, self.language),
-                frozenset({stem(word), *lay.get(match.start(), ())}),
-            )
-            for match in _WORD.finditer(self.text)
-            for word in [match[0].lower()]
-        ]
+                lay.setdefault(match.start(), []).append(wording.lower())
+        return [self._word(match, lay.get(match.start(), [])) for match in _WORD.finditer(self.text)]
+
+    def _word(self, match: re.Match[str], wordings: Sequence[str]) -> Word:
+        word = match[0].lower()
+        meanings = {stem(each) for each in _WORD.findall(" ".join(wordings)) if rarity(each, self.language) > 0.2}
+        denies = bool(wordings and whole_words(word_lists(self.language)["negation"]).match(wordings[0]))
+        return Word(*match.span(), stem(word), rarity(word, self.language), frozenset({stem(word), *meanings}), denies)
 
     @cached_property
     def stems(self) -> set[str]:

@@ -32,6 +32,8 @@ _OF_CLUES: dict[str, tuple[Kind, str]] = {
     "opposite": ("contradiction", _CHANGED),
     "negation lost": ("negation", _NEGATION_LOST),
     "negation of a word lost": ("negation", _NEGATION_LOST),
+    "one negation of several lost": ("negation", "The rewrite has fewer negations than the original."),
+    "one negation of several added": ("negation", "The rewrite has more negations than the original."),
     "negation added": ("negation", _NEGATION_ADDED),
     "negation of a word added": ("negation", _NEGATION_ADDED),
     "doubt lost": ("certainty", _SURER),
