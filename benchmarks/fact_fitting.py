@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
@@ -23,7 +24,7 @@ from simplifier.faithfulness.evidence import Answer, Evidence, Question
 from simplifier.faithfulness.pairing import LEAST_CHANCE, ORIGINAL, REWRITE, SIDES
 from simplifier.faithfulness.passages import passages_of
 from simplifier.faithfulness.records import Kind
-from simplifier.faithfulness.scoring import WEIGHTS_FILE, Weights
+from simplifier.faithfulness.scoring import USUAL_NOTE, WEIGHTS_FILE, Weights
 
 if TYPE_CHECKING:
     from simplifier.backends.entailment import Inference
@@ -119,8 +120,7 @@ def fit_probe(examples: Iterable[Example], inferences: Inferences) -> list[float
             states.append(inferences[question].states)
             labels += [0] * len(states[-1])
             weights += [1.0] * len(states[-1])
-        # A derived omission or addition is a whole sentence, and the probe is for words.
-        for passage in example.faulty if example.faithful or example.case.kind == "negation" else ():
+        for passage in example.faulty:
             for side, span in enumerate(example.wrong_spans()):
                 if (
                     span
@@ -128,7 +128,7 @@ def fit_probe(examples: Iterable[Example], inferences: Inferences) -> list[float
                     and any(_overlap(span, each) for each in passage.sentences[side])
                 ):
                     found, text = inferences[asked], passage.sides[side].own
-                    places = [text.place_in_whole((max(start, end - 1), end)) for start, end in found.offsets]
+                    places = [text.place_in_whole((end - 1, end)) for _, end in text.places_of(found.offsets)]
                     states.append(found.states[[bool(_overlap(span, place)) for place in places]])
                     count = len(states[-1])
                     labels += [1] * count
@@ -159,11 +159,14 @@ def held_out_answers(examples: Sequence[Example], inferences: Inferences) -> dic
 
 
 def _features(passage: Evidence, answers: Mapping[Question, Answer]) -> dict[str, float]:
-    return passage.features([answers[question] if (question := passage.question(side)) else None for side in SIDES])
+    return passage.features(passage.answers(answers))
 
 
 def fit_kinds(examples: Sequence[Example], answers: Mapping[Question, Answer]) -> Weights:
-    """Return Weights without a probe, from a logistic regression on the passages."""
+    """Return Weights without a probe, from a logistic regression on the passages.
+
+    The thresholds are set on the Examples that are in the language of the first.
+    """
     faithful = [[_features(each, answers) for each in example.faithful if not each.is_settled] for example in examples]
     rows = [row for text in faithful for row in text]
     labels = [len(KINDS)] * len(rows)
@@ -181,12 +184,13 @@ def fit_kinds(examples: Sequence[Example], answers: Mapping[Question, Answer]) -
     }
     thresholds, sizes = [], []
     for unit, share in FALSE_ALARMS.items():
-        texts = [text for text, example in zip(faithful, examples, strict=True) if example.unit == unit and text]
+        is_used = [(each.unit, each.case.language) == (unit, examples[0].case.language) for each in examples]
+        texts = list(filter(None, compress(faithful, is_used)))
         highest = [
             logsumexp(vectorizer.transform(row | {"bias": 1} for row in text) @ slopes, 1).max() for text in texts
         ]
         thresholds.append(float(np.quantile(highest, 1 - share)))
-        sizes.append(float(np.mean([np.log(len(text)) for text in texts])))
+        sizes.append(float(np.mean([np.log(min(len(text), USUAL_NOTE)) for text in texts])))
     caution = max((thresholds[1] - thresholds[0]) / (sizes[1] - sizes[0]), 0)
     return Weights([], [], kinds, round(thresholds[0], 4), round(caution, 4))
 

@@ -83,7 +83,7 @@ def check_of(passages: Sequence[Evidence], answers: Mapping[Question, Answer], w
     for number, passage in enumerate(passages):
         score = 0.0
         if weights and not passage.is_settled:
-            own = [answers[question] if (question := passage.question(side)) else None for side in SIDES]
+            own = passage.answers(answers)
             odds = weights.odds(passage.features(own))
             score = weights.score(odds, judged)
             if score > 0.5:

@@ -1,6 +1,6 @@
 """The evidence about one passage: what the entailment model is asked, and the numbers that are weighed for a score."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,8 @@ Question = tuple[str, str]
 SIDE_NAMES = ("original", "rewrite")
 _CONTENT_WORD = 0.25
 _TITLE = 8
+# Up to these strengths, a Clue is common in faithful rewrites. Only what lies above them makes it a clear one.
+_FAINT = {"swap": 0.3, "negation of a word lost": 0.55, "negation of a word added": 0.55}
 # Log odds below this all count as nothing, so that a model which overlooks an error cannot outvote a rule that sees it.
 _HARMLESS = -3.0
 
@@ -53,7 +55,15 @@ class Evidence:
         """Return the Question whether this side's sentences follow from the other text, if it has any to judge."""
         if self.is_settled or not self.sides[side].own.text:
             return None
-        return plain(self.sides[1 - side].context.text), plain(self.sides[side].own.text)
+        return self.sides[1 - side].context.for_the_model[0], self.sides[side].own.for_the_model[0]
+
+    def answers(self, known: Mapping[Question, Answer]) -> list[Answer | None]:
+        """Return the Answer to each side's Question, with its tokens placed in that side's own sentences."""
+        found = [known[question] if (question := self.question(side)) else None for side in SIDES]
+        return [
+            answer and answer._replace(offsets=side.own.places_of(answer.offsets))
+            for side, answer in zip(self.sides, found, strict=True)
+        ]
 
     @cached_property
     def clues(self) -> list[Clue]:
@@ -64,8 +74,8 @@ class Evidence:
         features: dict[str, float] = {}
         for clue in self.clues:
             features[clue.name] = max(features.get(clue.name, 0), clue.strength)
-        if "swap" in features:
-            features["clear swap"] = max(2 * features["swap"] - 0.6, 0)
+        for name, faint in _FAINT.items():
+            features[f"clear {name}"] = 2 * max(features.get(name, 0) - faint, 0)
         own = [self._own_features(side, answer) for side, answer in zip(SIDES, answers, strict=True)]
         for name, each in zip(SIDE_NAMES, own, strict=True):
             features |= {f"{name}: {feature}": value for feature, value in each.items()}

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+
 from simplifier.alignment.similarity import lexicon_of, rarity, stem
 from simplifier.explanations.glossary import builtin_glossary
 from simplifier.facts import is_drug
@@ -113,9 +115,31 @@ class Reading:
 
     def _word(self, match: re.Match[str], wordings: Sequence[str]) -> Word:
         word = match[0].lower()
-        meanings = {stem(each) for each in _WORD.findall(" ".join(wordings)) if rarity(each, self.language) > 0.2}
-        denies = bool(wordings and whole_words(word_lists(self.language)["negation"]).match(wordings[0]))
+        negation = whole_words(word_lists(self.language)["negation"])
+        lay = _WORD.findall(negation.sub("", " ".join(wordings)))
+        meanings = {stem(each) for each in lay if rarity(each, self.language) > 0.2}
+        denies = bool(wordings and negation.match(wordings[0]))
         return Word(*match.span(), stem(word), rarity(word, self.language), frozenset({stem(word), *meanings}), denies)
+
+    @cached_property
+    def for_the_model(self) -> tuple[str, np.ndarray]:
+        """The text as the entailment model reads it, and for each of its characters the span here that it stands for.
+
+        A term such as "afebrile" is put in lay words, because the model does not see the negation in it.
+        """
+        text, places = plain(self.text), np.arange(len(self.text))[:, None] + (0, 1)
+        negation = whole_words(word_lists(self.language)["negation"])
+        for term in reversed(lexicon_of(self.language).find(self.text)):
+            lay = next(iter(term.entry.labels), "").split(" (")[0]  # Brackets hold a label's grammar.
+            if negation.match(lay) and not negation.search(text[term.start : term.end]):
+                text = text[: term.start] + lay + text[term.end :]
+                places = np.vstack([places[: term.start], [(term.start, term.end)] * len(lay), places[term.end :]])
+        return text, places
+
+    def places_of(self, tokens: np.ndarray) -> np.ndarray:
+        """Return the spans here of tokens whose spans in the text `for_the_model` are given."""
+        places = self.for_the_model[1]
+        return np.column_stack([places[np.minimum(tokens[:, 0], len(places) - 1), 0], places[tokens[:, 1] - 1, 1]])
 
     @cached_property
     def stems(self) -> set[str]:

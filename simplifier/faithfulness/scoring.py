@@ -14,6 +14,8 @@ from simplifier.faithfulness.records import Kind
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # A model's weights differ this much between the precisions in which it can be loaded.
 _ROUNDING = 0.01
+# The threshold stops rising at this many passages, or else a long note would hide errors that a short one shows.
+USUAL_NOTE = 12
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Weights:
 
     def score(self, odds: dict[Kind, float], passages: int) -> float:
         """Return the score, from 0 to 1, of a passage with these odds in a text of so many. Above 0.5 it is flagged."""
-        margin = np.logaddexp.reduce(list(odds.values())) - self.threshold - self.caution * math.log(passages)
+        threshold = self.threshold + self.caution * math.log(min(passages, USUAL_NOTE))
+        margin = np.logaddexp.reduce(list(odds.values())) - threshold
         # The margin is halved so that two sure errors still differ in the digits that are stored.
         return round(0.5 + math.tanh(margin / 4) / 2, 4)
 

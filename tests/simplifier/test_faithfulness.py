@@ -137,7 +137,7 @@ def test_a_chat_models_document_passes_and_each_error_in_it_is_found_in_its_plac
     faulty = [
         REWRITE.replace("No germs", "Germs"),
         REWRITE.replace("Your potassium was low when you arrived, so we gave you more. ", ""),
-        REWRITE.replace("weeks.\n\n", "weeks.\n- Avoid grapefruit juice and stop driving.\n\n"),
+        REWRITE.replace("weeks.\n\n", "weeks.\n- Take 400 mg of ibuprofen every night.\n\n"),
     ]
     faithful, negated, omitted, added = checker.check_all((NOTE, each) for each in (REWRITE, *faulty))
     assert faithful["flags"] == []
