@@ -151,7 +151,7 @@ def answers_for(examples: Iterable[Example], inferences: Inferences, probe: list
 
 def held_out_answers(examples: Sequence[Example], inferences: Inferences) -> dict[Question, Answer]:
     """Return each Example's Answers by a probe that was fitted without it, as a new text's would be."""
-    answers = {}
+    answers: dict[Question, Answer] = {}
     for fold in range(FOLDS):
         probe = fit_probe([each for each in examples if each.fold != fold], inferences)
         answers |= answers_for([each for each in examples if each.fold == fold], inferences, probe)

@@ -43,7 +43,7 @@ def _covered(chance: np.random.Generator, documents: int, reviewers: int, rate: 
         else:
             judged_by = strictness[who]
         errors_held.append(_holds(errors, who, math.inf, rate * judged_by.mean()))
-        facts_held.append(_holds(kept, who, 1, np.mean(1 / (1 + rate * judged_by / 3))))
+        facts_held.append(_holds(kept, who, 1, float(np.mean(1 / (1 + rate * judged_by / 3)))))
     return fmean(errors_held), fmean(facts_held)
 
 

@@ -51,7 +51,7 @@ def _rows(
     queue: Queue, systems: Collection[str], people: dict[Hashable, int], documents: dict[Hashable, int]
 ) -> Iterator[list[object]]:
     names = dict(queue.reviewers.values_list("pk", "name"))  # One person has the same name in several Queues.
-    places = {n: rest for n, *rest in queue.items.values_list("number", "sentence__position", "sentence__document")}
+    places = {row[0]: row[1:] for row in queue.items.values_list("number", "sentence__position", "sentence__document")}
     for outcome in outcomes(queue, only_reviewed=True):
         position, document = places[outcome.number]
         item = [queue.pk, queue.rubric_name, outcome.number, position + 1, documents[document] if document else ""]

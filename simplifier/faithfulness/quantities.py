@@ -61,7 +61,9 @@ class _Reader:
     def __init__(self, language: str) -> None:
         self.language, self.lists = language, word_lists(language)["quantities"]
         lists, word = self.lists, "|".join(sorted(self.lists["numbers"], key=len, reverse=True))
-        self.units = [(re.compile(name, re.IGNORECASE), name, *size) for name, size in lists["units"].items()]
+        self.units = [
+            (re.compile(name, re.IGNORECASE), name, kind, size) for name, (kind, size) in lists["units"].items()
+        ]
         unit = rf"(?:{'|'.join(lists['units'])})(?![^\W\d])"
         large = "|".join(name for name, value in lists["numbers"].items() if value >= 100)
         tens = "|".join(name for name, value in lists["numbers"].items() if value in range(20, 100, 10))

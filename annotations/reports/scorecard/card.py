@@ -167,7 +167,7 @@ def _automatic(system: System) -> dict[str, Figure]:
         return {}
     is_reference = system.kind == System.Kind.REFERENCE  # It would be scored against itself.
     size, keys = system.dataset.size, _READABILITY if is_reference else (*_AGAINST_REFERENCES, *_READABILITY)
-    figures, flagged = dict(_metrics(system.scores or {}, keys, size)), flagged_share(system)
+    figures, flagged = dict(_metrics(cast(StoredScores, system.scores or {}), keys, size)), flagged_share(system)
     if (share := flagged["share"]) is not None:
         # The two checks flag very different shares, so their figures must not stand in one column.
         key, n = "flagged" if flagged["method"] == "full" else "flagged_provisionally", flagged["outputs"]
@@ -176,7 +176,9 @@ def _automatic(system: System) -> dict[str, Figure]:
 
 
 def _of_originals(dataset: Dataset) -> dict[str, Figure]:
-    return dict(_metrics(dataset.copy_scores or {}, (*_AGAINST_REFERENCES, *_READABILITY), dataset.size))
+    return dict(
+        _metrics(cast(StoredScores, dataset.copy_scores or {}), (*_AGAINST_REFERENCES, *_READABILITY), dataset.size)
+    )
 
 
 def _metrics(scores: StoredScores, keys: Sequence[str], size: int) -> Iterator[tuple[str, Figure]]:

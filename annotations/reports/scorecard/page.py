@@ -200,7 +200,7 @@ def _way_to_fill(scored: Scored, column: str, system: System, may_start: bool) -
 
 
 def _changed_nothing(scored: Scored, system: System) -> bool:
-    return bool(system.scores) and system.scores["unchanged"] == scored.dataset.size
+    return (system.scores or {}).get("unchanged") == scored.dataset.size
 
 
 def _systems_to_ask_about(systems: Sequence[System], wanted: System, leading: Candidate | None) -> list[str]:
