@@ -48,7 +48,8 @@ class _AboutStudy(About):
 class Publication:
     """What is published from a Study: its own analysis, beside the scorecard and the expert reviews of its Systems.
 
-    Without `quoting`, it has nothing from the Dataset's texts, no prompt, and no other Study's or review's name.
+    Without `quoting`, it is for the read-only link. It then has nothing from the Dataset's texts, no prompt, and
+    nothing of any other Study or review, since an owner shared this Study alone and others can be added at any time.
     """
 
     def __init__(self, study: Study, *, quoting: bool = True, replacement_ends: int | None = None) -> None:
@@ -62,9 +63,11 @@ class Publication:
     @cached_property
     def paragraphs(self) -> list[str]:
         """The paragraphs of the methods."""
+        own = self.analysis.results["methods"]
+        if not self.quoting:
+            return [own]
         reviewed = reviews_beside(self.study)
-        prompts = prompt_paragraphs(reviewed.systems) if self.quoting else []
-        return [self.analysis.results["methods"], *prompts, *review_paragraphs(reviewed)]
+        return [own, *prompt_paragraphs(reviewed.systems), *review_paragraphs(reviewed)]
 
     def methods(self) -> bytes:
         return as_text(self.paragraphs)
@@ -76,7 +79,7 @@ class Publication:
             name=results["name"],
             simulated=results["simulated"],
             results=results,
-            scorecard=card_page(self.scored, naming=self.quoting),
+            scorecard=card_page(self.scored) if self.quoting else None,
             paragraphs=self.paragraphs,
             reports_gain=isinstance(self.analysis, Analysis),
             **analysis_context(self.analysis.parts),

@@ -132,9 +132,11 @@ def test_a_full_scorecard_has_each_sources_own_figures_and_publishes_nothing_pri
     assert [own_methods.count(each) for each in (f"Review {sample.pk}.", "m-1-03", "Private prompt")] == [1, 1, 1]
 
     share_report(gain)
+    downloaded = BeautifulSoup(study_files(gain, ["report.html"])["report.html"], "html.parser")
+    assert downloaded.select_one("section")["id"] == "scorecard" and "For meaning, 1 reviewer" in downloaded.text
     public = BeautifulSoup(Client().get(gain.report_path).text, "html.parser")
-    assert public.select_one("section")["id"] == "scorecard" and "For meaning, 1 reviewer" in public.text
-    assert "Private" not in str(public) and not public.select("#scorecard a")
+    assert "We evaluated" in public.text and "Private" not in str(public)
+    assert not public.select("#scorecard") and "reviewer" not in public.text
 
 
 def test_one_source_leads_a_column_and_another_fills_only_its_gaps(dataset, owner):

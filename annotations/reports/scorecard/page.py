@@ -95,11 +95,10 @@ class CardPage(TypedDict):
     other_sources: list[PageSource]
 
 
-def card_page(scored: Scored, *, linked: bool = False, may_start: bool = False, naming: bool = True) -> CardPage:
+def card_page(scored: Scored, *, linked: bool = False, may_start: bool = False) -> CardPage:
     """Return a scorecard ready to show.
 
-    It is `linked` for a member, and `may_start` says whether that member can set up Studies and reviews. Without
-    `naming`, sources are called by their numbers, since the names that researchers gave them are private.
+    It is `linked` for a member, and `may_start` says whether that member can set up Studies and reviews.
     """
     card = scored.card
     people, automatic = people_columns(card), automatic_columns(card)
@@ -112,8 +111,8 @@ def card_page(scored: Scored, *, linked: bool = False, may_start: bool = False, 
         automatic=tables[1],
         trade_offs=[each for each in card["findings"] if each["trade_off"]],
         findings=[each for each in card["findings"] if not each["trade_off"]] if card["sources"] else [],
-        sources=[_source(scored, each, linked=linked, naming=naming) for each in scored.used],
-        other_sources=[_source(scored, each, linked=True, naming=True) for each in unused] if linked else [],
+        sources=[_source(scored, each, linked=linked) for each in scored.used],
+        other_sources=[_source(scored, each, linked=True) for each in unused] if linked else [],
     )
 
 
@@ -218,13 +217,12 @@ def new_source(dataset: Dataset, column: str, systems: list[str]) -> Link:
     return Link("Ask experts", reverse("new-sample", args=[dataset.pk], query=query))
 
 
-def _source(scored: Scored, candidate: Candidate, *, linked: bool, naming: bool) -> PageSource:
+def _source(scored: Scored, candidate: Candidate, *, linked: bool) -> PageSource:
     source = candidate.source
     columns = [key for key, own in scored.candidates.items() if candidate.key in (each.key for each in own)]
     is_study = source["kind"] == "study"
-    name = source["name"] if naming else f"{source['kind'].capitalize()} {source['id']}"
     return PageSource(
-        name=Link(name, address_of(candidate) if linked else ""),
+        name=Link(source["name"], address_of(candidate) if linked else ""),
         columns=", ".join(COLUMNS[key] for key in columns),
         progress=f"{source['answers']:,} of {source['planned']:,} {'answers' if is_study else 'items'}"
         + ("" if source["finished"] else ", unfinished"),
