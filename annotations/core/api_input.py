@@ -166,13 +166,13 @@ def one_of(choices: Any) -> serializers.ChoiceField:
 class HashedTokenAuthentication(TokenAuthentication):
     """Authentication by a token of which only the digest is stored."""
 
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = User.objects.filter(
-            is_active=True, credentials__kind=Credential.Kind.API, credentials__digest=digest(key)
-        ).first()
-        if user is None:
+    def authenticate_credentials(self, key: str) -> tuple[User, int]:
+        """Return the token's User, and the ID of its Credential, which becomes the request's `auth`."""
+        tokens = Credential.objects.filter(kind=Credential.Kind.API, digest=digest(key), user__is_active=True)
+        token = tokens.select_related("user").first()
+        if token is None:
             raise AuthenticationFailed("That token is not valid.")
-        return user, None
+        return token.user, token.pk
 
 
 class Paging(PageNumberPagination):

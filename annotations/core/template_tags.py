@@ -13,6 +13,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
+from annotations.core.reruns import is_being_imported_into
 from annotations.core.wording import TextOnlyNode, active_wording
 from annotations.files.sheets import Sheet
 from annotations.files.text import ENCODINGS
@@ -21,6 +22,7 @@ from simplifier.languages import direction, language_name, limits
 from simplifier.metrics.display import format_count, format_gain, format_interval, format_money, format_score
 
 register = Library()
+register.filter("is_being_imported_into", is_being_imported_into)
 register.filter("count", format_count)
 register.filter("gain", format_gain)
 register.filter("interval", format_interval)

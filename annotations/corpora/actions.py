@@ -15,6 +15,7 @@ from annotations.core.audit import Event, audit
 from annotations.core.bulk import ROWS_PER_TRANSACTION, insert
 from annotations.core.erasure import abandon, erase_corpus
 from annotations.core.flushing import flush_deleted_pages
+from annotations.core.reruns import note, noted_earlier
 from annotations.core.rows import lock, save_checked
 from annotations.corpora.files import CorpusFiles, read_corpus_file
 from annotations.corpora.operations import BATCH_SIZE, MAX_BATCH_SIZE, MAX_SCORE, MIN_SCORE, SEED, TABLE_ROWS, UNFLAGGED
@@ -61,6 +62,8 @@ def import_upload(
 
 def import_corpus(*, project: Project, files: CorpusFiles, settings: Settings, name: str = "") -> Corpus:
     """Store the documents, and start the job that aligns them."""
+    if earlier := noted_earlier(Corpus):
+        return earlier
     check_text("The name", name)
     corpus = Corpus(
         project=project,
@@ -80,6 +83,7 @@ def import_corpus(*, project: Project, files: CorpusFiles, settings: Settings, n
     with transaction.atomic():
         corpus.ready = True
         corpus.save(update_fields=["ready"])
+        note(corpus)
         job = Job(project=project, kind=Job.Kind.ALIGN, lane=Lane.COMPUTE, corpus=corpus, total=files.size)
         enqueue(job, min(max(CHARACTERS_PER_CHUNK * files.size // files.characters, 1), ROWS_PER_TRANSACTION))
     return corpus

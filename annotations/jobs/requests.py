@@ -1,7 +1,7 @@
 """Answering a slow request in a Job: the request is stored, and a job worker runs its view and stores the reply.
 
 The view is the one that answers a small request at once, so both get the same checks of access, the same refusals and
-the same messages. A kill makes the view run again, so it must be safe to repeat.
+the same messages. A kill makes the view run again, so it must be safe to repeat: see `core/reruns.py`.
 """
 
 import hashlib
@@ -24,10 +24,11 @@ from urllib3 import encode_multipart_formdata
 
 from annotations.core import spool
 from annotations.core.progress import Progress, reported_to
+from annotations.core.reruns import noted_on
 from annotations.core.rows import lock
 from annotations.core.spool import Part
 from annotations.jobs.actions import enqueue
-from annotations.models import Job, Lane, Project, User
+from annotations.models import Credential, Job, Lane, Project, User
 from annotations.models.tokens import new_token
 from simplifier.errors import LaymakerError
 
@@ -101,7 +102,7 @@ def _fields(request: HttpRequest) -> Iterator[tuple[str, Any]]:
 
 
 def store_api_request(request: HttpRequest, user: User, project_id: int, **about: Any) -> Job:
-    """Return a new Job for a call of the API, whose body nothing has read yet. Its token is not stored."""
+    """Return a new Job for a call of the API, whose body nothing has read yet. Of its token, only the ID is stored."""
     job = _new_job(user, project_id, part=Part.API_REPLY, **about)
     with _create_request(job, request, request.META.get("CONTENT_TYPE", "")) as file:
         shutil.copyfileobj(request, file)
@@ -146,8 +147,12 @@ def answer(job: Job) -> None:
         except FileNotFoundError:
             raise LaymakerError("The server no longer has what you sent. Please send it again.") from None
         # The reply's file is made first, so that an erasure during the work removes it too.
-        with stored, spool.create(job, job.params["part"]) as content:
-            outcome = _run_view(job, _request_in(job, stored), content)
+        try:
+            with stored, spool.create(job, job.params["part"]) as content:
+                outcome = _run_view(job, _request_in(job, stored), content)
+        except LaymakerError:
+            spool.remove(job)  # What was refused must not wait on disk for anyone who resumes the Job.
+            raise
         with spool.create(job, Part.OUTCOME) as file:
             file.write(json.dumps(outcome).encode())
     spool.remove(job, Part.REQUEST)
@@ -158,7 +163,8 @@ def _request_in(job: Job, stored: IO[bytes]) -> WSGIRequest:
     length = spool.path_of(job, Part.REQUEST).stat().st_size - stored.tell()
     request = WSGIRequest(environment | {"CONTENT_LENGTH": str(length), "wsgi.input": stored})
     user = User.objects.filter(pk=job.params["user"], is_active=True).first()
-    if user is None:
+    token = job.params.get("credential")
+    if user is None or (token and not Credential.objects.filter(pk=token).exists()):
         raise LaymakerError(_GONE)
     request.user = user
     return request
@@ -175,7 +181,8 @@ def _run_view(job: Job, request: WSGIRequest, content: IO[bytes]) -> Outcome:
     request._messages = messages = _Messages(request)  # type: ignore[attr-defined]
     write_progress(Progress(""))
     try:
-        with reported_to(write_progress), scope(project=None):  # The view opens its own scope, if it lets them in.
+        # The view opens its own scope, if it lets them in.
+        with reported_to(write_progress), noted_on(job), scope(project=None):
             response = match.func(request, *match.args, **match.kwargs)
             content.writelines(response.render() if hasattr(response, "render") else response)
     except Http404:

@@ -73,8 +73,8 @@ class SlowWork:
             seconds = 0 if is_followed() else self.seconds(request, endpoint.row)
             if seconds < QUICK_SECONDS or not is_beating(Lane.REQUESTS):
                 return handler(endpoint, request, **kwargs)
-            project_id = project_id_of(endpoint.row)
-            job = requests.store_api_request(request._request, endpoint.user, project_id, title=self.title)
+            about = {"title": self.title, "credential": request.auth}
+            job = requests.store_api_request(request._request, endpoint.user, project_id_of(endpoint.row), **about)
             return _awaited_reply(job)
 
         return in_time

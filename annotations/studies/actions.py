@@ -11,6 +11,7 @@ from annotations.core.audit import Event, audit
 from annotations.core.bulk import batches
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.progress import begin_step
+from annotations.core.reruns import is_being_imported_into
 from annotations.core.rows import lock
 from annotations.core.signals import results_final, study_closing
 from annotations.core.wording import has_fixed_wording, uploaded_strings
@@ -219,6 +220,8 @@ def close_study(study: Study, *, abandon_hits: bool = False) -> None:
     _move(study, Study.State.CLOSED, allowed=[Study.State.OPEN, Study.State.PAUSED])
     if study.closed_at:
         return
+    if is_being_imported_into(study):
+        raise InputError("A file of judgements is only partly imported. Close the study when that job has ended.")
     study_closing.send(Study, study=study, abandon_hits=abandon_hits)
     study.seats.filter(state=Seat.State.HELD).update(state=Seat.State.OPEN, worker=None, deadline=None)
     seat_surplus(study.pairs.filter(seats__state=Seat.State.OPEN).values("pk"))

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotations.core.reruns import note, noted_earlier
 from annotations.datasets.actions.checking import request_checks
 from annotations.datasets.actions.importing import write_outputs
 from annotations.datasets.actions.scores import forget_scores, request_scores
@@ -40,6 +41,10 @@ def add_systems(study: Study, *, systems: Sequence[str] = (), file: DatasetFile 
 
     The new ones are the Dataset's named `systems`, and the new columns of `file`.
     """
+    if earlier := noted_earlier(Study):
+        return earlier
+    if (half_written := noted_earlier(System)) and not half_written.ready:
+        half_written.delete()
     require_extendable(study)
     old = [each.name for each in study.systems.all()]
     named = [each.name for each in systems_named(study.dataset, systems)] if systems else []
@@ -49,7 +54,10 @@ def add_systems(study: Study, *, systems: Sequence[str] = (), file: DatasetFile 
     settings: dict[str, Any] = {key: getattr(study, key) for key in STORED_SETTINGS} | study.protocol()
     settings["questionnaire"] = study.questionnaire
     settings |= {"name": f"{study.name[:150]}, with {', '.join(new)}"[:200], "reuse": [study.pk]}
-    return create_study(dataset=study.dataset, systems=[*old, *new], **settings)
+    with transaction.atomic():
+        draft = create_study(dataset=study.dataset, systems=[*old, *new], **settings)
+        note(draft)
+    return draft
 
 
 def _import(study: Study, file: DatasetFile) -> list[str]:
@@ -119,7 +127,9 @@ def _add_outputs(system: System, texts: dict[int, str | None], sentence_ids: lis
     is_new, dataset = system.pk is None, system.dataset
     if is_new:
         system.kind = System.Kind.UPLOADED
-        system.save()
+        with transaction.atomic():
+            system.save()
+            note(system)
     try:
         with nullcontext() if is_new else transaction.atomic():  # A new System is hidden until it is ready.
             write_outputs(system, [sentence_ids[position] for position in texts], list(texts.values()))

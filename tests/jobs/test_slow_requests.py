@@ -16,12 +16,30 @@ from playwright.sync_api import expect
 from annotations.core import erasure, spool
 from annotations.core.flushing import flush_deleted_pages
 from annotations.core.progress import Progress
+from annotations.crowds.imports import actions as judgement_imports
 from annotations.datasets.actions import importing
-from annotations.jobs import health, slow
+from annotations.jobs import health, requests, slow
 from annotations.jobs.runner import run_next_chunk
 from annotations.jobs.views import time_left
-from annotations.models import AuditEvent, Chunk, Dataset, Job, Judgement, Membership, Seat, Upload, User, Worker
-from annotations.studies import seats
+from annotations.models import (
+    AuditEvent,
+    Chunk,
+    Credential,
+    Dataset,
+    Job,
+    Judgement,
+    Membership,
+    Seat,
+    Study,
+    Upload,
+    User,
+    Worker,
+)
+from annotations.models.corpora import Corpus
+from annotations.models.review import Queue, Sample
+from annotations.review.actions import writing
+from annotations.studies import follow_ups, seats
+from annotations.studies.actions import close_study
 from annotations.studies.plan import plan_study
 from tests.support.browser import inspect, press
 from tests.support.imports import TABLE
@@ -156,6 +174,81 @@ def test_import_that_is_killed_shows_nothing_and_is_then_done_whole(member, proj
     assert Dataset.objects.get(ready=True).sentences.count() == 4
 
 
+NOTES = ("projects/{project}/notes", "files", "note.txt", "The patient has edema of both legs.")
+MORE_OUTPUTS = ("studies/{study}/add-system", "file", "more.csv", "ORIGINAL,brief\nEdema.,Puffiness.\n")
+DOCUMENTS = "id,source,target\nd1,The patient has edema.,You have swelling.\n"
+
+
+@pytest.mark.parametrize(
+    ("call", "model", "killed_after"),
+    [
+        (("projects/{project}/datasets", "file", "t.csv", as_csv(ONE_PAIR)), Dataset, (requests, "_run_view")),
+        (("projects/{project}/corpora", "file", "t.csv", DOCUMENTS), Corpus, (requests, "_run_view")),
+        (("datasets/{dataset}/samples", "", "", ""), Sample, (requests, "_run_view")),
+        (NOTES, Queue, (requests, "_run_view")),
+        (NOTES, Dataset, (writing, "import_dataset")),
+        (MORE_OUTPUTS, Study, (requests, "_run_view")),
+    ],
+)
+def test_what_a_killed_job_has_stored_is_its_reply_and_is_not_made_again(
+    api_for, owner, project, make, monkeypatch, call, model, killed_after
+):
+    close_study(study := make.study(ONE_PAIR))
+    route, field, name, text = call
+    before = list(model.objects.values_list("pk", flat=True))
+    monkeypatch.setattr(slow, "stand_in_for_worker", lambda job: job.state == "running" and kill_and_work())
+
+    def kill_and_work():
+        kill_once(monkeypatch, *killed_after)
+        work()
+
+    reply = api_for(owner).post(
+        f"/api/{route.format(project=project.pk, dataset=study.dataset_id, study=study.pk)}/",
+        {field: SimpleUploadedFile(name, text.encode())} if field else {"name": "Ours"},
+    )
+    assert reply.status_code in (201, 202), reply.text
+    (made,) = model.objects.exclude(pk__in=before)
+    assert reply.json()["id"] == (made.queues.get() if killed_after[0] is writing else made).pk
+
+
+def test_outputs_that_a_kill_left_half_written_are_written_anew(api_for, owner, make, monkeypatch):
+    close_study(study := make.study(ONE_PAIR))
+
+    def kill_and_work(job):
+        if job.state == "running":
+            with monkeypatch.context() as patch:
+                patch.setattr(follow_ups.System, "delete", lambda system: None)  # A killed process tidies nothing up.
+                kill_once(patch, follow_ups, "write_outputs")
+            work()
+
+    monkeypatch.setattr(slow, "stand_in_for_worker", kill_and_work)
+    file = SimpleUploadedFile("more.csv", MORE_OUTPUTS[-1].encode())
+    assert api_for(owner).post(f"/api/studies/{study.pk}/add-system/", {"file": file}).status_code == 201
+    assert study.dataset.systems.get(name="brief", ready=True).outputs.get().text == "Puffiness."
+
+
+def test_study_says_that_it_has_half_a_file_and_is_not_closed_on_it(member, project, make, monkeypatch):
+    study = make.study(ONE_PAIR)
+    sent = member.post(upload(member, project, "judgements", TABLE, study=study.pk))
+    monkeypatch.setattr(judgement_imports, "ANSWERS_PER_TRANSACTION", 1)
+    kill_once(monkeypatch, judgement_imports, "store_answers")
+    Chunk.objects.update(due_at=timezone.now() + timedelta(seconds=30))
+    assert "count only a part" in member.get(f"/studies/{study.pk}/").text
+    assert "only partly imported" in finish(member, member.post(f"/studies/{study.pk}/close/")).text
+
+    Chunk.objects.update(due_at=timezone.now())
+    assert "count only a part" not in finish(member, sent).text
+    close_study(study)
+    assert Seat.objects.filter(state="filled").count() == 2
+
+
+def test_call_whose_token_is_revoked_while_it_waits_does_nothing(api_for, owner, make, monkeypatch):
+    study = make.study(ONE_PAIR)
+    monkeypatch.setattr(slow, "stand_in_for_worker", lambda job: (Credential.objects.all().delete(), work()))
+    assert "no longer open to you" in api_for(owner).post(f"/api/studies/{study.pk}/close/").json()["detail"]
+    assert Study.objects.get().state == "open"
+
+
 def test_study_is_opened_after_a_kill_and_closed_with_its_clearance_in_the_members_name(
     member, owner, make, monkeypatch
 ):
@@ -208,7 +301,7 @@ def test_download_is_logged_once_and_does_not_outlive_an_erasure(member, make, d
     assert member.get(download.redirect_chain[-1][0]).url == address
 
 
-def test_only_the_member_who_asked_gets_the_reply_and_only_while_they_may(member, owner, project, make):
+def test_only_the_member_who_asked_gets_the_reply_and_only_while_they_may(member, owner, project, make, settings):
     study = make.study(ONE_PAIR)
     colleague = Client()
     colleague.force_login(user := User.objects.create(username="colleague"))
@@ -223,7 +316,7 @@ def test_only_the_member_who_asked_gets_the_reply_and_only_while_they_may(member
     Membership.objects.filter(user=user).update(role="viewer")
     work()
     study.refresh_from_db()
-    assert study.state == "open"
+    assert study.state == "open" and ".request" not in spooled(settings)
 
 
 @pytest.mark.parametrize("has_script", [True, False])

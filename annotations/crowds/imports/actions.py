@@ -13,6 +13,7 @@ from typing import NamedTuple, TypedDict, TypeVar
 from django.db import transaction
 
 from annotations.core.bulk import in_turns
+from annotations.core.reruns import IMPORTING_INTO, note
 from annotations.crowds.imports.columns import LEFT_OUT
 from annotations.crowds.imports.files import ImportedJudgement, JudgementFile
 from annotations.crowds.imports.model_votes import ModelAnswers, check_models, store_models
@@ -80,6 +81,8 @@ def import_judgements(
     _refuse_contradictions(file, matched)
     ids = {record.worker for record, _, _ in matched}
     refuse_simulated_workers(ids)
+    if matched:
+        note(study, IMPORTING_INTO)
     outcome["corrected"] = _revise(study, file, matched, correct=correct)
     workers = imported_workers(study, file.batch_route or Route.IMPORT, ids)
     for part in in_turns(

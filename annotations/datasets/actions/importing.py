@@ -10,6 +10,7 @@ from django.db import transaction
 from annotations.core.bulk import insert, insert_plain
 from annotations.core.erasure import discard_upload, erase_dataset
 from annotations.core.progress import begin_step, tracked
+from annotations.core.reruns import note, noted_earlier
 from annotations.core.rows import save_checked
 from annotations.datasets.actions.checking import request_checks
 from annotations.datasets.actions.scores import request_scores
@@ -47,6 +48,8 @@ def import_dataset(*, project: Project, name: str, file: DatasetFile, language: 
 
     The rows are written in short transactions while the Dataset is hidden, so that a large import holds up no judging.
     """
+    if earlier := noted_earlier(Dataset):
+        return earlier
     dataset = _hidden_dataset(project, name, file, language)
     _publish(dataset)
     return dataset
@@ -83,6 +86,7 @@ def _hidden_dataset(project: Project, name: str, file: DatasetFile, language: st
 def _publish(dataset: Dataset) -> None:
     dataset.ready = True
     dataset.save(update_fields=["ready"])
+    note(dataset)
     request_scores(dataset)
     request_checks(dataset)
 

@@ -12,6 +12,7 @@ from django.db import transaction
 
 from annotations.core.audit import Event, audit
 from annotations.core.flushing import flush_deleted_pages
+from annotations.core.reruns import note, noted_earlier
 from annotations.core.rows import save_checked
 from annotations.datasets.fact_checks import IS_FLAGGED
 from annotations.datasets.queries import systems_named
@@ -116,6 +117,8 @@ def draw_sample(
 
     To `hunt` errors, it takes the most suspect Outputs. `queue_settings` are those of QUEUE_SETTINGS.
     """
+    if earlier := noted_earlier(Sample):
+        return earlier
     asked = _questions_by_rubric(rubrics, experts_questions(questions, dataset.language))
     check_text("The name", name)
     chosen = systems_to_review(dataset, systems)
@@ -238,6 +241,7 @@ def _write(
         sample.queues.update(ready=True)
         sample.ready = True
         sample.save(update_fields=["ready"])
+        note(sample)
     return sample
 
 

@@ -10,6 +10,7 @@ from annotations.core.audit import Event, audit
 from annotations.core.bulk import ROWS_PER_TRANSACTION
 from annotations.core.erasure import delete_dataset
 from annotations.core.flushing import flush_deleted_pages
+from annotations.core.reruns import note, noted_earlier
 from annotations.core.rows import check
 from annotations.datasets.actions.importing import import_dataset, name_from
 from annotations.datasets.actions.simplifying import add_terms, start_simplifier
@@ -118,6 +119,8 @@ def import_notes(
 
     With `drafts`, a run of the simplifier starts, and each draft is on offer as soon as it exists.
     """
+    if earlier := noted_earlier(Queue):
+        return earlier
     if not files:
         raise InputError("Choose one or more files of notes.")
     name = name.strip() or name_from(files[0].name)[:MAX_NAME_CHARACTERS]
@@ -142,6 +145,7 @@ def import_notes(
             queue.drafts = start_simplifier(dataset=dataset, config=drafts).system if drafts else None
             queue.ready = True
             queue.save(update_fields=["drafts", "ready"])
+            note(queue)
     except BaseException:
         dataset.delete()
         raise
