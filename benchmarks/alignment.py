@@ -1,20 +1,21 @@
 """The aligner's accuracy on documents that it was not fitted on, its speed, its memory and its recovery."""
 
 import random
-import time
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from benchmarks.report import Report, seconds_and_megabytes
+from benchmarks.report import Report, seconds_and_megabytes, seconds_for
 from simplifier.alignment import known
 from simplifier.alignment.aligner import Aligner
 from simplifier.alignment.documents import DocumentPair, listed
 from simplifier.alignment.known import Known
 from simplifier.alignment.links import Link
 from simplifier.alignment.settings import DEFAULT_ENCODER, Settings
+from simplifier.backends import entailment_model_name, load_entailment_model
 from tests.support import SHARED_DATA
 from tests.support.corpora import files_of, write_folder
 from tests.support.installation import Installation, temporary_installation, wait_for
@@ -23,7 +24,11 @@ if TYPE_CHECKING:
     from simplifier.backends.encoder import SentenceEncoder
 
 FILES = {"en": "plaba-en.jsonl", "es": "clara-es.jsonl"}
-LEAST_F1 = {"en": 93, "es": 94}
+LEAST_F1 = 94.5
+# The second split deals this many runs of documents to each fold.
+RUNS_IN_OTHER_SPLIT = 4
+# With an entailment model in memory, the aligner has the same limit as the check of facts.
+MOST_MEGABYTES = {"learned": 2500, "quick": 2000}
 LONG_DOCUMENT, DOCUMENTS_PER_TURN = 5000, 130
 Results = list[tuple[Known, list[Link]]]
 
@@ -47,8 +52,10 @@ def _folder(laymaker: Installation, name: str, documents: Sequence[Known]) -> st
 def memory(report: Report, laymaker: Installation, documents: Sequence[Known]) -> None:
     whole = known.concatenated([*documents, *map(known.mirrored, documents)])
     long = _folder(laymaker, "long", [whole.arranged(range(LONG_DOCUMENT), range(LONG_DOCUMENT))])
-    seconds, peak = seconds_and_megabytes(laymaker, "align", long, "--presplit", "--format", "jsonl")
-    report.figure("Two documents of 5,000 sentences (2,000 MB)", f"{peak:.0f} MB, {seconds:.0f} s", peak < 2000)
+    for method, limit in MOST_MEGABYTES.items():
+        seconds, peak = seconds_and_megabytes(laymaker, "align", long, "--presplit", "--method", method)
+        name = f"Two documents of 5,000 sentences, {method} ({limit:,} MB)"
+        report.figure(name, f"{peak:.0f} MB, {seconds:.0f} s", peak < limit)
     few, many = (
         seconds_and_megabytes(
             laymaker, "align", _folder(laymaker, f"copies-{n}", [*documents[:150]] * n), "--presplit"
@@ -104,11 +111,14 @@ def accuracy_and_speed(report: Report, corpora: dict[str, list[Known]]) -> None:
     from simplifier.backends.encoder import SentenceEncoder
 
     fast, exact, rng = SentenceEncoder(DEFAULT_ENCODER), SentenceEncoder(DEFAULT_ENCODER, exact=True), random.Random(0)
-    _speed(report, corpora, fast, exact)
+    # Each method is timed with an encoder of its own, which remembers none of the texts.
+    _speed(report, corpora, {"learned": fast, "quick": SentenceEncoder(DEFAULT_ENCODER)}, exact)
     results: dict[tuple[str, str], Results] = defaultdict(list)
-    for classifier, held_out in cross_validation(list(corpora.values()), fast):
-        for language in corpora:
-            documents, settings = [each for each in held_out if each.language == language], Settings(language=language)
+    folds, other_folds = (cross_validation(list(corpora.values()), fast, runs=n) for n in (1, RUNS_IN_OTHER_SPLIT))
+    for language in corpora:
+        settings = Settings(language=language)
+        for classifier, held_out, _ in folds:
+            documents = [each for each in held_out if each.language == language]
             kinds = {
                 "as given": documents,
                 "joined by fifty": known.lengthened(documents, 50),
@@ -120,6 +130,14 @@ def accuracy_and_speed(report: Report, corpora: dict[str, list[Known]]) -> None:
             for kind, some in kinds.items():
                 results[language, kind] += _aligned(Aligner(settings, encoder=fast, classifier=classifier), some)
             results[language, "float32"] += _aligned(Aligner(settings, encoder=exact, classifier=classifier), documents)
+        for kind, split, method in (
+            ("another split", other_folds, "learned"),
+            ("quick", folds, "quick"),
+            ("quick, another split", other_folds, "quick"),
+        ):
+            for classifier, held_out, _ in split:
+                aligner = Aligner(language=language, method=method, encoder=fast, classifier=classifier)
+                results[language, kind] += _aligned(aligner, [each for each in held_out if each.language == language])
     for language, documents in corpora.items():
         paper = _aligned(Aligner(Settings(language=language, method="paper"), encoder=fast), documents)
         report.figure(f"The paper's method, {language}", _text(paper))
@@ -129,10 +147,12 @@ def accuracy_and_speed(report: Report, corpora: dict[str, list[Known]]) -> None:
 def _report_accuracy(report: Report, language: str, results: dict[str, Results]) -> None:
     given, long, alone = (results.pop(kind) for kind in ("as given", "joined by fifty", "unpartnered"))
     precision, _, f1 = _scores(given)
-    report.figure(f"Cross-validated, {language} (F1 {LEAST_F1[language]})", _text(given), f1 >= LEAST_F1[language])
+    report.figure(f"Cross-validated, {language} (F1 {LEAST_F1})", _text(given), f1 >= LEAST_F1)
+    other = results.pop("another split")
+    report.figure(f"  another split (F1 {LEAST_F1})", _text(other), _scores(other)[2] >= LEAST_F1)
     report.figure("  joined by fifty (precision within 2)", _text(long), _scores(long)[0] > precision - 2)
     lost = _scores(results.pop("float32"))[2] - f1
-    report.figure("  F1 lost against float32 (0.3)", f"{lost:.2f}", lost < 0.3)
+    report.figure("  F1 lost against an encoder in float32 (0.3)", f"{lost:.2f}", lost < 0.3)
     for kind, some in results.items():
         report.figure(f"  {kind}", _text(some))
     wrong = sum(len(links) for _, links in alone) / sum(len(each.source) for each, _ in alone)
@@ -148,10 +168,12 @@ def _report_accuracy(report: Report, language: str, results: dict[str, Results])
     report.figure("  calibration error, and mean score → share right", f"{error:.3f}; {shown}")
 
 
-def _speed(report: Report, corpora: dict[str, list[Known]], fast: "SentenceEncoder", exact: "SentenceEncoder") -> None:
-    """Time the aligner against a plain encode and cosine, before any text has been encoded and remembered.
+def _speed(
+    report: Report, corpora: dict[str, list[Known]], encoders: dict[str, "SentenceEncoder"], exact: "SentenceEncoder"
+) -> None:
+    """Time each of our methods against a plain encode and cosine, before any text has been encoded and remembered.
 
-    The two take turns on the same documents, so that a busy machine slows both.
+    They take turns on the same documents, so that a busy machine slows all.
     """
 
     def plain(documents: Sequence[Known]) -> None:
@@ -164,18 +186,21 @@ def _speed(report: Report, corpora: dict[str, list[Known]], fast: "SentenceEncod
         # The comparison of accuracy needs the same vectors, which are slow to make.
         exact.remembered.update((text, vector / np.linalg.norm(vector)) for text, vector in vectors.items())
 
-    seconds = {"plain": 0.0, "ours": 0.0}
+    seconds = dict.fromkeys(["plain", *encoders], 0.0)
     for language, documents in corpora.items():
+        load_entailment_model(entailment_model_name(language))
         for first in range(0, len(documents), DOCUMENTS_PER_TURN):
-            part, start = documents[first : first + DOCUMENTS_PER_TURN], time.perf_counter()
-            plain(part)
-            middle = time.perf_counter()
-            _aligned(Aligner(Settings(language=language), encoder=fast), part)
-            seconds["plain"] += middle - start
-            seconds["ours"] += time.perf_counter() - middle
+            part = documents[first : first + DOCUMENTS_PER_TURN]
+            seconds["plain"] += seconds_for(partial(plain, part))
+            for method, encoder in encoders.items():
+                aligner = Aligner(language=language, method=method, encoder=encoder)
+                seconds[method] += seconds_for(partial(_aligned, aligner, part))
     count = sum(len(each.source) + len(each.target) for documents in corpora.values() for each in documents)
-    ratio = seconds["plain"] / seconds["ours"]
-    rates = (
-        f"{count / seconds['ours']:.0f} ({fast.precision}) against {count / seconds['plain']:.0f}, {ratio:.2f} times"
-    )
-    report.figure("Sentences a second, against plain encode and cosine (2 times)", rates, ratio >= 2)
+    for method, encoder in encoders.items():
+        ratio = seconds["plain"] / seconds[method]
+        rates = f"{count / seconds[method]:.0f} ({encoder.precision}) against {count / seconds['plain']:.0f}"
+        report.figure(
+            f"Sentences a second, {method}, against plain encode and cosine (2 times for quick)",
+            f"{rates}, {ratio:.2f} times",
+            ratio >= 2 if method == "quick" else None,
+        )

@@ -15,7 +15,7 @@ from annotations.files.answers import read_answers
 from annotations.files.text import InputFile
 from benchmarks.report import Report
 from simplifier.alignment.settings import DEFAULT_ENCODER
-from simplifier.faithfulness.checker import DEFAULT_MODELS
+from simplifier.backends import ENTAILMENT_MODELS
 from simplifier.metrics import ComparisonAnswer
 from simplifier.metrics.assisted.predicted import LEAD_OF_A, predicted_comparisons
 from simplifier.metrics.assisted.results import assisted_results
@@ -93,7 +93,7 @@ def _entailment(pairs: Sequence[tuple[str, str]]) -> Array:
     from simplifier.backends.entailment import EntailmentModel
 
     directed = list(dict.fromkeys([*pairs, *((text, original) for original, text in pairs)]))
-    found = EntailmentModel(DEFAULT_MODELS["en"]).infer(directed)
+    found = EntailmentModel(ENTAILMENT_MODELS["en"]).infer(directed)
     odds = {directed[index]: each.odds[0] - np.logaddexp(*each.odds[1:]) for index, each in found}
     return np.array([(odds[original, text] + odds[text, original]) / 2 for original, text in pairs])
 

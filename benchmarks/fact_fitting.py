@@ -18,8 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.fact_cases import PLAIN_NEGATION, Case, Span, read_cases, without_word
 from simplifier.alignment.aligner import Aligner
 from simplifier.alignment.links import ScoredPair
-from simplifier.backends import load_entailment_model
-from simplifier.faithfulness.checker import DEFAULT_MODELS
+from simplifier.backends import ENTAILMENT_MODELS, load_entailment_model
 from simplifier.faithfulness.evidence import Answer, Evidence, Question
 from simplifier.faithfulness.pairing import LEAST_CHANCE, ORIGINAL, REWRITE, SIDES
 from simplifier.faithfulness.passages import passages_of
@@ -216,12 +215,12 @@ def _regression(table: np.ndarray, labels: np.ndarray, names: Sequence[str]) -> 
 def main() -> None:
     examples = {
         language: examples_in(language, Aligner(language=language, threshold=LEAST_CHANCE).scored_pairs)
-        for language in DEFAULT_MODELS
+        for language in ENTAILMENT_MODELS
     }
     # The Spanish cases are few, and the multilingual model reads the English ones alike.
     training = {"en": examples["en"], "es": examples["es"] + examples["en"]}
     fitted = {}
-    for language, name in DEFAULT_MODELS.items():
+    for language, name in ENTAILMENT_MODELS.items():
         model, some = load_entailment_model(name), training[language]
         questions = list(dict.fromkeys(question for example in some for question in example.questions()))
         inferences = {questions[index]: found for index, found in model.infer(questions)}

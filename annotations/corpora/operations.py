@@ -23,7 +23,8 @@ ALIGNER_SETTINGS = (
         "threshold",
         Type.NUMBER,
         "Score that a link must exceed",
-        when_unset=f"{THRESHOLDS['learned']} with our aligner, or {THRESHOLDS['paper']} with CLARA-MeD’s",
+        when_unset=f"{THRESHOLDS['learned']} with our aligner, {THRESHOLDS['quick']} without its entailment model, "
+        f"or {THRESHOLDS['paper']} with CLARA-MeD’s",
     ),
 )
 """One Setting for each field of the library's `alignment.settings.Settings`."""

@@ -6,14 +6,16 @@ from itertools import chain
 from typing import Any, Protocol
 
 import numpy as np
+from scipy.special import expit
 
 from simplifier.alignment.classifier import Classifier, load_classifier
 from simplifier.alignment.documents import DocumentPair, listed
+from simplifier.alignment.doubts import is_doubtful, opinions
 from simplifier.alignment.features import describe, texts_to_encode
 from simplifier.alignment.links import Link, ScoredPair, grouped
 from simplifier.alignment.settings import Settings
 from simplifier.alignment.similarity import Space
-from simplifier.backends import load_encoder
+from simplifier.backends import entailment_model_name, load_encoder, load_entailment_model
 from simplifier.checks import checked_texts, with_settings
 
 # Documents are encoded in groups of about this many sentences. That is enough to fill batches of equal length, and it
@@ -49,14 +51,21 @@ class Aligner:
     ) -> None:
         self.settings, self._encoder = with_settings(settings, Settings, named), encoder
         self.classifier = classifier or load_classifier()
+        self._has_asked_opinion = False
 
     @cached_property
     def encoder(self) -> Encoder:
         return self._encoder or load_encoder(self.settings.model)
 
     def provenance(self) -> dict[str, str | None]:
-        """Return the encoder's revision and precision, on which the scores depend."""
-        return {"model_revision": self.encoder.revision, "precision": self.encoder.precision}
+        """Return what the scores so far depend on: the encoder and, once it has been asked, the entailment model."""
+        found = {"model_revision": self.encoder.revision, "precision": self.encoder.precision}
+        if self._has_asked_opinion:
+            model = load_entailment_model(name := entailment_model_name(self.settings.language))
+            found.update(
+                entailment_model=name, entailment_revision=model.revision, entailment_precision=model.precision
+            )
+        return found
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> list[Link]:
         """Return the links between a professional document's sentences and a lay one's."""
@@ -72,12 +81,15 @@ class Aligner:
                 yield document, self._links(document, vectors)
 
     def scored_pairs(self, source: Sequence[str], target: Sequence[str]) -> list[ScoredPair]:
-        """Return every pair of sentences whose probability of being linked is above the threshold, ungrouped."""
+        """Return every pair of sentences whose probability of being linked is above the threshold, ungrouped.
+
+        The probabilities are those of the method "quick", so no entailment model is loaded.
+        """
         rows, columns = places_of(source), places_of(target)
         if not rows or not columns:
             return []
         texts = texts_to_encode(list(rows), list(columns), self.settings.language)
-        return self._chances(rows, columns, self.encoder.encode(texts))
+        return self._chances(rows, columns, self.encoder.encode(texts), ask_opinion=False)
 
     def _texts(self, document: DocumentPair) -> list[str]:
         """Return the texts whose vectors the method needs for a pair of documents."""
@@ -93,8 +105,11 @@ class Aligner:
         rows, columns = places_of(source.sentences), places_of(target.sentences)
         if not rows or not columns:
             return []
-        score = self._best_cosines if self.settings.method == "paper" else self._chances
-        pairs = score(rows, columns, np.stack([vectors[each] for each in self._texts(document)]))
+        own_vectors = np.stack([vectors[each] for each in self._texts(document)])
+        if self.settings.method == "paper":
+            pairs = self._best_cosines(rows, columns, own_vectors)
+        else:
+            pairs = self._chances(rows, columns, own_vectors, ask_opinion=self.settings.method == "learned")
         if unit == "paragraph":
             # An encoder reads only the start of a long text, so paragraphs are linked through their sentences.
             by_score = sorted(pairs, key=lambda pair: pair[2])
@@ -104,11 +119,20 @@ class Aligner:
             return [Link((i,), (j,), score) for i, j, score in sorted(pairs)]
         return grouped(pairs, source.units(unit), target.units(unit))
 
-    def _chances(self, source: Places, target: Places, vectors: np.ndarray) -> list[ScoredPair]:
-        """Return the pairs of sentences to which the classifier gives a probability above the threshold."""
+    def _chances(self, source: Places, target: Places, vectors: np.ndarray, *, ask_opinion: bool) -> list[ScoredPair]:
+        """Return the pairs of sentences whose probability is above the threshold.
+
+        With `ask_opinion`, the entailment model has a say in the pairs about which the classifier is in doubt.
+        """
+        professional, lay, language = list(source), list(target), self.settings.language
         stretch = (1 - self.classifier.unrelated) / max(1 - self.encoder.unrelated, 0.01)
-        candidates, features = describe(list(source), list(target), vectors, self.settings.language, stretch)
-        scored = zip(candidates.source, candidates.target, self.classifier.chances(candidates, features), strict=True)
+        candidates, features = describe(professional, lay, vectors, language, stretch)
+        chances = self.classifier.chances(candidates, features)
+        doubtful = is_doubtful(chances)
+        if ask_opinion and doubtful.any() and (weights := self.classifier.entailment.get(language)):
+            evidence = opinions(candidates, chances, professional, lay, language)
+            chances[doubtful], self._has_asked_opinion = expit(evidence @ weights), True
+        scored = zip(candidates.source, candidates.target, chances, strict=True)
         rows, columns = list(source.values()), list(target.values())
         likely = [(rows[i], columns[j], float(chance)) for i, j, chance in scored if chance > self.settings.cutoff]
         return list(spread_over_copies(likely, max(map(max, rows)) + 1, max(map(max, columns)) + 1))

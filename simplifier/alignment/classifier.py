@@ -1,7 +1,7 @@
 """Each candidate's probability of being a link, from two small models whose weights are plain numbers."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -61,6 +61,8 @@ class Classifier:
     second: Model
     unrelated: float
     """The fitted encoder's cosine for unrelated sentences, which other encoders' are scaled to."""
+    entailment: dict[str, list[float]] = field(default_factory=dict)
+    """For each language, the weights of the columns of `doubts.opinions`. A language without any gets no opinion."""
 
     def chances(self, candidates: Candidates, features: np.ndarray) -> np.ndarray:
         """Return each candidate's probability of being a link."""
@@ -71,11 +73,17 @@ class Classifier:
 
     def save(self, path: Path) -> None:
         """Write the weights as the JSON that `load_classifier` reads."""
-        saved = {"unrelated": round(self.unrelated, 4), "first": self.first.to_json(), "second": self.second.to_json()}
+        saved = {
+            "unrelated": round(self.unrelated, 4),
+            "first": self.first.to_json(),
+            "second": self.second.to_json(),
+            "entailment": {language: np.round(each, 5).tolist() for language, each in self.entailment.items()},
+        }
         path.write_text(json.dumps(saved, separators=(",", ":")) + "\n")
 
 
 @cache
 def load_classifier(path: Path = WEIGHTS_FILE) -> Classifier:
     saved = json.loads(path.read_text())
-    return Classifier(Model.from_json(saved["first"]), Model.from_json(saved["second"]), saved["unrelated"])
+    first, second = Model.from_json(saved["first"]), Model.from_json(saved["second"])
+    return Classifier(first, second, saved["unrelated"], saved["entailment"])

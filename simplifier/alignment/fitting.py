@@ -3,18 +3,21 @@
 import random
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from simplifier.alignment.aligner import Encoder
 from simplifier.alignment.candidates import Candidates
 from simplifier.alignment.classifier import HOPELESS, WEIGHTS_FILE, Classifier, Model
+from simplifier.alignment.doubts import is_doubtful, opinions
 from simplifier.alignment.features import context_features, describe, texts_to_encode
 from simplifier.alignment.known import Known, read_known, rearrangements, without_copies
 from simplifier.alignment.settings import DEFAULT_ENCODER
@@ -23,6 +26,9 @@ from simplifier.backends import load_encoder
 NETWORK = {"hidden_layer_sizes": (24,), "alpha": 0.5, "batch_size": 512, "learning_rate_init": 0.003, "max_iter": 20}
 TREES = {"max_iter": 150, "learning_rate": 0.1, "min_samples_leaf": 100, "max_features": 0.2, "l2_regularization": 10}
 AVERAGED_NETWORKS, DEPTH = 2, 4
+# Weights for entailment are fitted only from this many doubtful pairs that are links, and as many that are not.
+FEWEST_DOUBTS = 20
+Member = TypeVar("Member")
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,22 @@ class Example:
     candidates: Candidates
     features: np.ndarray
     labels: np.ndarray
+
+
+class Doubts(NamedTuple):
+    """The doubtful candidates of one pair of documents, with their `opinions` and whether each is a true link."""
+
+    language: str
+    evidence: np.ndarray
+    labels: np.ndarray
+
+
+class Fold(NamedTuple):
+    """A classifier, the documents that it never saw, and its Doubts about them."""
+
+    classifier: Classifier
+    documents: list[Known]
+    doubts: list[Doubts]
 
 
 def examples(documents: Sequence[Known], encoder: Encoder) -> list[Example]:
@@ -108,30 +130,66 @@ def _fit_trees(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np
     return full["feature_idx"][:, :forks].astype(int), full["num_threshold"][:, :forks], leaves
 
 
-def cross_validation(
-    corpora: Sequence[Sequence[Known]], encoder: Encoder, folds: int = 5
-) -> Iterator[tuple[Classifier, list[Known]]]:
-    """Yield a classifier for each fold, with the documents that it never saw.
+def doubts_of(classifier: Classifier, documents: Sequence[Known], encoder: Encoder) -> list[Doubts]:
+    """Return the Doubts of each document. The classifier must not have seen them, or it would have too few."""
+    found = []
+    for document in map(without_copies, documents):
+        if document.source and document.target:
+            example = _example(document, encoder)
+            chances = classifier.chances(example.candidates, example.features)
+            evidence = opinions(example.candidates, chances, document.source, document.target, document.language)
+            found.append(Doubts(document.language, evidence, example.labels[is_doubtful(chances)]))
+    return found
 
-    Neighbouring documents share a subject, so each fold is a run of them.
+
+def with_entailment(classifier: Classifier, doubts: Sequence[Doubts]) -> Classifier:
+    """Return the classifier with weights for the entailment model's opinions.
+
+    Each language has its own model, and so its own weights. One with too few doubtful pairs gets none.
     """
-    parts = [
-        [each for corpus in corpora for each in corpus[len(corpus) * k // folds : len(corpus) * (k + 1) // folds]]
-        for k in range(folds)
-    ]
+    weights = {}
+    for language in sorted({each.language for each in doubts}):
+        own = [each for each in doubts if each.language == language]
+        evidence, labels = np.vstack([each.evidence for each in own]), np.concatenate([each.labels for each in own])
+        if min(labels.sum(), (~labels).sum()) >= FEWEST_DOUBTS:
+            weights[language] = LogisticRegression(fit_intercept=False).fit(evidence, labels).coef_[0].tolist()
+    return replace(classifier, entailment=weights)
+
+
+def cross_validation(corpora: Sequence[Sequence[Known]], encoder: Encoder, folds: int = 5, runs: int = 1) -> list[Fold]:
+    """Return the Folds. Both a Fold's classifier and its weights for entailment are fitted to the other Folds.
+
+    Neighbouring documents share a subject, so each corpus is cut into runs of them, which are dealt out to the folds in
+    turn. Each fold gets `runs` of them, so another number gives another split.
+    """
+    parts: list[list[Known]] = [[] for _ in range(folds)]
+    for corpus in corpora:
+        for number, document in enumerate(corpus):
+            parts[_run_of(number, len(corpus), folds * runs) % folds].append(document)
     described = [examples(part, encoder) for part in parts]
-    for held_out, part in enumerate(parts):
-        training = [each for k, some in enumerate(described) if k != held_out for each in some]
-        yield fit(training, encoder.unrelated), part
+    classifiers = [fit(_all_but(k, described), encoder.unrelated) for k in range(folds)]
+    doubts = [doubts_of(classifier, part, encoder) for classifier, part in zip(classifiers, parts, strict=True)]
+    return [Fold(with_entailment(classifiers[k], _all_but(k, doubts)), parts[k], doubts[k]) for k in range(folds)]
+
+
+def _all_but(held_out: int, parts: Sequence[Sequence[Member]]) -> list[Member]:
+    return [each for k, part in enumerate(parts) if k != held_out for each in part]
+
+
+def _run_of(number: int, documents: int, runs: int) -> int:
+    """Return which of `runs` runs of nearly equal length the document with this number is in."""
+    return ((number + 1) * runs - 1) // documents
 
 
 def main(arguments: Sequence[str]) -> None:
     if not arguments or not all("=" in each for each in arguments):
         sys.exit(__doc__)
     files = [each.split("=", 1) for each in arguments]
-    documents = [each for language, path in files for each in read_known(Path(path), language)]
+    corpora = [read_known(Path(path), language) for language, path in files]
     encoder = load_encoder(DEFAULT_ENCODER)
-    fit(examples(documents, encoder), encoder.unrelated).save(WEIGHTS_FILE)
+    classifier = fit(examples([each for corpus in corpora for each in corpus], encoder), encoder.unrelated)
+    doubts = [each for fold in cross_validation(corpora, encoder) for each in fold.doubts]
+    with_entailment(classifier, doubts).save(WEIGHTS_FILE)
 
 
 if __name__ == "__main__":

@@ -7,14 +7,18 @@ from simplifier.config import LANGUAGES
 from simplifier.errors import InputError
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-METHODS = {"learned": "Our aligner", "paper": "CLARA-MeD: the best cosine of each professional sentence"}
+METHODS = {
+    "learned": "Our aligner",
+    "quick": "Our aligner without its entailment model",
+    "paper": "CLARA-MeD: the best cosine of each professional sentence",
+}
 UNITS = {"sentence": "Sentences", "paragraph": "Paragraphs"}
 ROWS = {
     "auto": "Sentence pairs under FILE_ID, otherwise documents",
     "documents": "Documents to align",
     "pairs": "Sentence pairs",
 }
-THRESHOLDS = {"learned": 0.55, "paper": 0.6}
+THRESHOLDS = {"learned": 0.5, "quick": 0.55, "paper": 0.6}
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 torch is imported only once a model is asked for.
 """
 
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from simplifier.backends.generation import Generator
 
 TRIGRAM_FILE = "trigram.arpa.gz"
+ENTAILMENT_MODELS = {
+    "en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "es": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+}
 
 
 def locate(name: str) -> str:
@@ -52,6 +57,11 @@ def load_encoder(name: str) -> "SentenceEncoder":
     from simplifier.backends.encoder import SentenceEncoder
 
     return SentenceEncoder(name)
+
+
+def entailment_model_name(language: str) -> str:
+    """Return the entailment model that LAYMAKER_FACT_MODEL names, or else the default for the language."""
+    return os.environ.get("LAYMAKER_FACT_MODEL") or ENTAILMENT_MODELS[language]
 
 
 @lru_cache(maxsize=1)

@@ -1,11 +1,10 @@
 """The Checker, which pairs the sentences of two texts and judges each passage."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from simplifier.alignment.aligner import Aligner
-from simplifier.backends import load_entailment_model
+from simplifier.backends import entailment_model_name, load_entailment_model
 from simplifier.checks import checked_text
 from simplifier.faithfulness.evidence import Answer, Evidence, Question
 from simplifier.faithfulness.pairing import LEAST_CHANCE, SIDES
@@ -15,10 +14,6 @@ from simplifier.faithfulness.records import Check, Passage
 from simplifier.faithfulness.scoring import Weights, version, weights_for
 from simplifier.languages import Tool, base_language, language_code, require
 
-DEFAULT_MODELS = {
-    "en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "es": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-}
 # Texts are judged in groups of about this many passages. That fills batches of equal length, and bounds memory.
 PASSAGES_AT_ONCE = 64
 
@@ -29,7 +24,7 @@ class Checker:
     def __init__(self, language: str = "en", model: str | None = None) -> None:
         require(Tool.FACTS, code := language_code(language))
         self.language = base_language(code)
-        self.model = model or os.environ.get("LAYMAKER_FACT_MODEL") or DEFAULT_MODELS[self.language]
+        self.model = model or entailment_model_name(self.language)
 
     @cached_property
     def _aligner(self) -> Aligner:

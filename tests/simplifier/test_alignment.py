@@ -17,7 +17,7 @@ from simplifier.alignment.flags import link_flags
 from simplifier.alignment.links import grouped
 from simplifier.alignment.settings import DEFAULT_ENCODER, Settings
 from simplifier.alignment.statistics import count_text, text_statistics
-from simplifier.backends import load_encoder
+from simplifier.backends import entailment_model_name, load_encoder
 from simplifier.backends.encoder import open_network
 from simplifier.errors import InputError, UnavailableError
 from tests.support.corpora import LEAFLET, PROSPECTO
@@ -69,13 +69,39 @@ def test_splitting_loses_nothing_but_spaces(text, language):
 def test_it_links_what_belongs_together_and_leaves_the_rest(language, document):
     links = Aligner(Settings(language=language)).align(document["source"], document["target"])
     assert ends(links) == document["links"]
-    assert all(0.55 < link.score <= 1 for link in links)
+    assert all(0.5 < link.score <= 1 for link in links)
 
 
 def test_two_professional_sentences_can_share_one_lay_sentence():
     source = ["Nausea was reported frequently.", "Headache was also reported frequently.", "The trial lasted a year."]
     target = ["Many people reported nausea and headache.", "The study ran for one year."]
     assert ends(Aligner().align(source, target)) == [((0, 1), (0,)), ((2,), (1,))]
+
+
+@pytest.mark.parametrize(
+    ("professional", "lay", "belong_together"),
+    [
+        ("The lesion was excised.", "Doctors cut it out.", True),
+        ("Insulin lowers blood glucose.", "Insulin is kept in the fridge.", False),
+    ],
+)
+def test_entailment_settles_a_pair_that_likeness_gets_wrong(professional, lay, belong_together):
+    aligner = Aligner()
+    assert bool(aligner.align([professional], [lay])) == belong_together
+    assert bool(Aligner(method="quick").align([professional], [lay])) != belong_together
+    assert aligner.provenance()["entailment_model"] == entailment_model_name("en")
+
+
+def test_only_a_doubtful_pair_of_the_default_method_needs_the_entailment_model(monkeypatch, tmp_path):
+    monkeypatch.setenv("LAYMAKER_FACT_MODEL", str(tmp_path))
+    doubtful = ["The lesion was excised."], ["Doctors cut it out."]
+    aligner = Aligner(threshold=0.1)
+    [(_, _, chance)] = aligner.scored_pairs(*doubtful)
+    assert Aligner(method="quick", threshold=0.1).align(*doubtful) == [((0,), (0,), chance)]
+    assert ends(aligner.align(LEAFLET["source"][:1], LEAFLET["target"][:1])) == [((0,), (0,))]
+    assert "entailment_model" not in aligner.provenance()
+    with pytest.raises(UnavailableError, match="LAYMAKER_FACT_MODEL"):
+        aligner.align(*doubtful)
 
 
 def test_reordering_and_blank_lines_only_renumber_the_links():
@@ -166,6 +192,15 @@ def test_fitted_weights_are_saved_as_numbers_and_find_the_links_again(tmp_path):
         assert np.array_equal(odds(training[0].features) > 0, training[0].labels)
     aligner = Aligner(Settings(language="es"), classifier=load_classifier(tmp_path / "weights.json"))
     assert ends(aligner.align(PROSPECTO["source"], PROSPECTO["target"])) == PROSPECTO["links"]
+
+
+def test_weights_for_entailment_are_recovered_and_saved_for_a_language_with_enough_doubts(tmp_path):
+    rng, true = np.random.default_rng(0), [1.0, 0.5, -0.3, 0.2]
+    evidence = np.column_stack([rng.normal(size=(5000, 3)), np.ones(5000)])
+    labels = rng.logistic(size=5000) < evidence @ true
+    doubts = [fitting.Doubts("en", evidence, labels), fitting.Doubts("es", evidence[:30], labels[:30])]
+    fitting.with_entailment(load_classifier(), doubts).save(tmp_path / "weights.json")
+    assert load_classifier(tmp_path / "weights.json").entailment == {"en": pytest.approx(true, abs=0.1)}
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simplifier import Checker
-from simplifier.backends import load_entailment_model
+from simplifier.backends import ENTAILMENT_MODELS, load_entailment_model
 from simplifier.errors import InputError, UnavailableError
-from simplifier.faithfulness.checker import DEFAULT_MODELS
 from simplifier.faithfulness.passages import passages_of
 from simplifier.faithfulness.quantities import quantities_in
 from simplifier.faithfulness.scoring import weights_for
@@ -159,7 +158,7 @@ def test_an_empty_rewrite_is_an_omission_and_equal_texts_need_no_model(checker):
 
 
 def test_the_default_model_is_known_by_its_weights_and_any_other_gets_no_probe():
-    signature = load_entailment_model(DEFAULT_MODELS["en"]).signature
+    signature = load_entailment_model(ENTAILMENT_MODELS["en"]).signature
     assert weights_for(signature).probe
     assert not weights_for(signature + 0.01).probe
 
@@ -170,8 +169,8 @@ def test_leaving_out_far_distances_changes_no_result():
     from simplifier.backends.entailment import LABELS, EntailmentModel
 
     pairs = [("She has no fever.", "She is feverish."), (NOTE * 3, REWRITE)]
-    ours = dict(EntailmentModel(DEFAULT_MODELS["en"], exact=True).infer(pairs))
-    plain = pipeline("text-classification", model=DEFAULT_MODELS["en"], top_k=None, dtype="float32")
+    ours = dict(EntailmentModel(ENTAILMENT_MODELS["en"], exact=True).infer(pairs))
+    plain = pipeline("text-classification", model=ENTAILMENT_MODELS["en"], top_k=None, dtype="float32")
     for index, (premise, hypothesis) in enumerate(pairs):
         theirs = {each["label"]: each["score"] for each in plain({"text": premise, "text_pair": hypothesis})}
         assert np.exp(ours[index].odds) == pytest.approx([theirs[label] for label in LABELS], abs=1e-4)
