@@ -12,6 +12,7 @@ from annotations.models import System
 from annotations.models.review import Queue, Sample
 from annotations.reports.scorecard.card import Scored
 from annotations.reports.scorecard.records import COLUMNS, cell_in
+from annotations.reports.scorecard.showing import missing_note
 from annotations.review.queries.datasets import QueueAccount
 from annotations.review.rubrics import rubric_of
 from annotations.review.rubrics.facts import FACTS
@@ -37,7 +38,7 @@ def scorecard_paragraph(scored: Scored) -> str:
         headings.setdefault(_origin(scored, column), []).append(f"“{COLUMNS[column]}”")
     sentences += [f"The figures of {listed(own)} are from {origin}." for origin, own in headings.items()]
     sentences.append("No figure pools two studies or reviews." if card["sources"] else "Nobody has judged them yet.")
-    return " ".join(sentences)
+    return " ".join(filter(None, [*sentences, missing_note(card)]))
 
 
 def _origin(scored: Scored, column: str) -> str:
@@ -111,7 +112,7 @@ def _review(scored: Scored, sample: Sample, queues: Sequence[Queue]) -> Iterator
 
 def _queue(queue: Queue, account: QueueAccount) -> Iterator[str]:
     rubric, is_of_facts = rubric_of(queue), queue.rubric_name == FACTS.name
-    people = f"{counted(account['reviewers'], 'reviewer')}, {account['reviews_per_item']} for each output,"
+    people = counted(account["reviewers"], "reviewer")
     if is_of_facts:
         yield f"For facts, {people} marked what was left out, wrong or unsupported, and whether it could harm."
         yield from _key_facts(account)
@@ -122,13 +123,22 @@ def _queue(queue: Queue, account: QueueAccount) -> Iterator[str]:
     yield f"{unnamed}." if account["blind"] else f"{unnamed}, but some were members who could have looked that up."
     if queue.guidance:
         yield "They also had the researchers’ own guidance."
-    if account["reviewed"] < account["size"]:
-        yield f"Only {account['reviewed']:,} of the {account['size']:,} outputs have been reviewed."
+    yield from _coverage(account)
     yield from _agreement(account)
     if is_of_facts:
         yield from _check(account)
         if account["reviewers"] < LEAST_REVIEWERS:
             yield "With so few reviewers, the intervals don’t allow for how other reviewers would judge."
+
+
+def _coverage(account: QueueAccount) -> Iterator[str]:
+    """Yield the sentences that say how many Reviewers each Output was to have, and how far the review has come."""
+    if account["reviews_per_item"] > 1:
+        yield f"The plan was for {account['reviews_per_item']} reviewers to judge each output."
+    elif account["reviewers"] > 1:
+        yield "Each output went to one of them."
+    if (reviewed := account["reviewed"]) < account["size"]:
+        yield f"Only {reviewed:,} of the {account['size']:,} outputs {'has' if reviewed == 1 else 'have'} been reviewed."
 
 
 def _key_facts(account: QueueAccount) -> Iterator[str]:
@@ -154,8 +164,10 @@ def _agreement(account: QueueAccount) -> Iterator[str]:
 
 def _check(account: QueueAccount) -> Iterator[str]:
     if (check := account["check"]) and check["checked"]:
-        caught, false = check["documents_caught"], check["false_alarms"]
-        yield (
-            f"The automatic check, which they did not see, flagged {caught['count']:,} of the {caught['of']:,} outputs "
-            f"in which they found an error, and {false['count']:,} of the {false['of']:,} in which they found none."
-        )
+        found = {"an error": check["documents_caught"], "no error": check["false_alarms"]}
+        parts = [
+            f"{flagged['count']:,} of the {counted(flagged['of'], 'output')} in which they found {what}"
+            for what, flagged in found.items()
+            if flagged["of"]
+        ]
+        yield f"The automatic check, which they did not see, flagged {', and '.join(parts)}."

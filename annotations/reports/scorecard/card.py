@@ -129,6 +129,7 @@ def _scored(dataset: Dataset, systems: list[System], candidates: dict[str, list[
         simulated=simulated,
         systems=rows,
         original=_row({key: each.original for key, each in columns.items()}, _of_originals(dataset)),
+        missing={system.name: count for system in systems if (count := _missing_outputs(system))},
         sources={cell["source"]: sources[cell["source"]] for _, cell in cells},
         leading={column: cell["source"] for column, cell in cells if "other-source" not in cell["cautions"]},
         findings=findings(rows, {column: each.ahead for column, each in columns.items()}),
@@ -159,6 +160,12 @@ def _filled(column: str, candidates: Sequence[Candidate], names: Collection[str]
 
 def _row(cells: dict[str, Cell | None], automatic: dict[str, Figure]) -> Row:
     return cast(Row, {**cells, "automatic": automatic})
+
+
+def _missing_outputs(system: System) -> int:
+    """Return for how many of the texts that a System was given it has no Output."""
+    given = system.dataset.size if system.run_on is None else len(system.run_on)
+    return given - system.outputs.count()
 
 
 def _automatic(system: System) -> dict[str, Figure]:

@@ -27,6 +27,7 @@ from annotations.reports.scorecard.showing import (
     automatic_columns,
     legend,
     measure_in,
+    missing_note,
     named_rows,
     people_columns,
 )
@@ -89,6 +90,7 @@ class CardPage(TypedDict):
     simulated: bool
     people: PageTable
     automatic: PageTable
+    missing: str
     trade_offs: list[Finding]
     findings: list[Finding]
     sources: list[PageSource]
@@ -109,6 +111,7 @@ def card_page(scored: Scored, *, linked: bool = False, may_start: bool = False) 
         simulated=card["simulated"],
         people=tables[0],
         automatic=tables[1],
+        missing=missing_note(card),
         trade_offs=[each for each in card["findings"] if each["trade_off"]],
         findings=[each for each in card["findings"] if not each["trade_off"]] if card["sources"] else [],
         sources=[_source(scored, each, linked=linked) for each in scored.used],

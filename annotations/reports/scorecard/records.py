@@ -201,6 +201,8 @@ class Scorecard(TypedDict):
     systems: dict[str, Row]
     original: Row
     """The same figures for the original texts, where they have any."""
+    missing: dict[str, int]
+    """For each system that lacks an output for some of the texts that it was given, the number of those texts."""
     sources: dict[str, Source]
     leading: dict[str, str]
     """For each column that has figures, the key of the source that the others are not comparable with."""

@@ -17,7 +17,7 @@ from annotations.reports.scorecard.records import (
     cell_in,
 )
 from annotations.results.sections import Panel, PanelDot
-from simplifier.metrics.display import UNKNOWN
+from simplifier.metrics.display import UNKNOWN, counted, listed
 
 ORIGINAL_ROW = "(the original)"
 
@@ -79,6 +79,17 @@ def legend(columns: Sequence[ShownColumn]) -> list[str]:
     ]
 
 
+def missing_note(card: Scorecard) -> str:
+    """Return the sentences that say which Systems lack Outputs and how the figures treat that, or "" if none does."""
+    if not card["missing"]:
+        return ""
+    lacks = listed([f"{name} lacks {counted(count, 'output')}" for name, count in card["missing"].items()])
+    return (
+        f"Some outputs are missing: {lacks}. The original stands in for a missing output in the readers’ figures and "
+        "in the automatic scores. Neither experts nor the automatic check see it, so it never counts as an error."
+    )
+
+
 def paper_sheet(card: Scorecard) -> Sheet:
     """Return the scorecard for reading, with three lines for each System: figures, intervals and sample sizes."""
     columns = [*people_columns(card), *automatic_columns(card)]
@@ -102,9 +113,10 @@ def paper_sheet(card: Scorecard) -> Sheet:
         "Under each figure are its 95% interval and its sample size.",
         *legend(columns),
         *(f"({letter}) {remark}" for remark, letter in letters.items()),
+        missing_note(card),
     ]
     headings = [Column("System"), *(Column(column.heading, str) for column in columns)]
-    return Sheet("scorecard", "Scorecard", headings, rows, " ".join(note), card["simulated"])
+    return Sheet("scorecard", "Scorecard", headings, rows, " ".join(note).rstrip(), card["simulated"])
 
 
 def data_sheet(card: Scorecard) -> Sheet:
@@ -112,6 +124,7 @@ def data_sheet(card: Scorecard) -> Sheet:
     named, parts = named_rows(card), []
     for column in (*people_columns(card), *automatic_columns(card)):
         parts += list(_data_columns(column))
+    parts.append((Column("Missing outputs", str), [card["missing"].get(name, 0) for name, _ in named]))
     rows = [[name, *(values[place] for _, values in parts)] for place, (name, _) in enumerate(named)]
     return Sheet(
         "scorecard", "Scorecard", [Column("System"), *(each for each, _ in parts)], rows, "", card["simulated"]
