@@ -78,7 +78,7 @@ def step(
     model: type[Model],
     action: Callable[[Any], None],
     operation: Operation,
-    confirmation: str = "",
+    confirmation: str,
     *,
     slow: Callable[[View], View] | None = None,
 ) -> View:
@@ -89,8 +89,7 @@ def step(
 
     def view(request: HttpRequest, row: Model) -> HttpResponse:
         action(row)
-        if confirmation:
-            messages.success(request, confirmation)
+        messages.success(request, confirmation)
         return redirect(model.__name__.lower(), row.pk)
 
     return member_page(model, POST=operation)(slow(view) if slow else view)

@@ -12,8 +12,16 @@ urlpatterns = [
     path("projects/<int:pk>/new-corpus/", views.new, name="new-corpus"),
     path("corpora/<int:pk>/", views.corpus, name="corpus"),
     path("corpora/<int:pk>/batches/", views.draw, name="draw-batch"),
-    path("corpora/<int:pk>/cancel/", step(Corpus, actions.cancel_aligning, STEER_JOB), name="cancel-aligning"),
-    path("corpora/<int:pk>/resume/", step(Corpus, actions.resume_aligning, STEER_JOB), name="resume-aligning"),
+    path(
+        "corpora/<int:pk>/cancel/",
+        step(Corpus, actions.cancel_aligning, STEER_JOB, "The aligning is stopped."),
+        name="cancel-aligning",
+    ),
+    path(
+        "corpora/<int:pk>/resume/",
+        step(Corpus, actions.resume_aligning, STEER_JOB, "The aligning goes on where it stopped."),
+        name="resume-aligning",
+    ),
     path("corpora/<int:pk>/export/<slug:format>/", views.export, name="export-pairs"),
     path("corpora/<int:pk>/links/<slug:format>/", views.export, {"unreviewed": True}, name="export-links"),
     path("corpora/<int:pk>/dataset/", views.make_dataset, name="corpus-dataset"),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext
@@ -110,6 +111,7 @@ def make_dataset(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 @DELETING_CORPUS.page
 def delete(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     actions.delete_corpus(corpus)
+    messages.success(request, f"The corpus “{corpus.name}” is deleted.")
     return redirect("project", corpus.project_id)
 
 

@@ -29,22 +29,27 @@ urlpatterns = [
     ),
     path(
         "recruitments/<int:pk>/pause/",
-        step(Recruitment, recruitments.pause_recruitment, operations.PAUSE),
+        step(Recruitment, recruitments.pause_recruitment, operations.PAUSE, "Recruiting is being paused."),
         name="pause-recruitment",
     ),
     path(
         "recruitments/<int:pk>/stop/",
-        step(Recruitment, recruitments.stop_recruitment, operations.STOP),
+        step(
+            Recruitment,
+            recruitments.stop_recruitment,
+            operations.STOP,
+            "Recruiting is being stopped. Work under way is still paid.",
+        ),
         name="stop-recruitment",
     ),
     path(
         "recruitments/<int:pk>/sync/",
-        step(Recruitment, recruitments.sync_soon, operations.SYNC),
+        step(Recruitment, recruitments.sync_soon, operations.SYNC, "The platform will be read in a moment."),
         name="sync-recruitment",
     ),
     path(
         "recruitments/<int:pk>/approve/",
-        step(Recruitment, payments.approve_all, operations.APPROVE),
+        step(Recruitment, payments.approve_all, operations.APPROVE, "The waiting work is being approved."),
         name="approve-all",
     ),
     path("recruitments/<int:pk>/budget/", views.budget, name="budget"),

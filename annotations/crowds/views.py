@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.conf import settings
+from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -81,12 +82,14 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
 @member_page(Study, POST=operations.INVITE)
 def invite(request: HttpRequest, study: Study) -> HttpResponse:
     entrances.invite(study=study, **checked(forms.InviteForm(request.POST)))
+    messages.success(request, "The invitations are made. Send each person their own link.")
     return redirect("recruit", study.pk)
 
 
 @member_page(Entrance, POST=operations.REVOKE_LINK)
 def revoke(request: HttpRequest, entrance: Entrance) -> HttpResponse:
     entrances.revoke_entrance(entrance)
+    messages.success(request, "The link is revoked.")
     return redirect("recruit", entrance.study_id)
 
 
@@ -202,13 +205,14 @@ def worker(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
     )
 
 
-def decision(operation: Operation) -> Callable[[Callable[[HttpRequest, Study, Worker], None]], View]:
+def decision(operation: Operation, confirmation: str) -> Callable[[Callable[[HttpRequest, Study, Worker], None]], View]:
     """Make a view of a function that decides something about the Worker whom the URL names."""
 
     def decorate(decide: Callable[[HttpRequest, Study, Worker], None]) -> View:
         @member_page(Study, POST=operation)
         def view(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
             decide(request, study, worker_named(study, pseudonym))
+            messages.success(request, confirmation)
             return redirect("worker", study.pk, pseudonym)
 
         return view
@@ -216,29 +220,29 @@ def decision(operation: Operation) -> Callable[[Callable[[HttpRequest, Study, Wo
     return decorate
 
 
-@decision(operations.EXCLUDE)
+@decision(operations.EXCLUDE, "The worker is excluded.")
 def exclude(request: HttpRequest, study: Study, worker: Worker) -> None:
     exclusions.exclude_worker(
         study=study, worker=worker, by=user_of(request), **checked(forms.ExcludeForm(request.POST))
     )
 
 
-@decision(operations.RESTORE)
+@decision(operations.RESTORE, "The worker is restored.")
 def restore(request: HttpRequest, study: Study, worker: Worker) -> None:
     exclusions.restore_worker(study=study, worker=worker)
 
 
-@decision(operations.APPROVE)
+@decision(operations.APPROVE, "Your approval is recorded.")
 def approve(request: HttpRequest, study: Study, worker: Worker) -> None:
     payments.approve_worker(study=study, worker=worker)
 
 
-@decision(operations.REJECT)
+@decision(operations.REJECT, "Your rejection is recorded.")
 def reject(request: HttpRequest, study: Study, worker: Worker) -> None:
     payments.reject_worker(study=study, worker=worker, **checked(forms.RejectForm(request.POST)))
 
 
-@decision(operations.PAY_BONUS)
+@decision(operations.PAY_BONUS, "The bonus is recorded, and will be sent to the platform.")
 def bonus(request: HttpRequest, study: Study, worker: Worker) -> None:
     payments.pay_bonus(study=study, worker=worker, owner=user_of(request), **checked(forms.BonusForm(request.POST)))
 
@@ -247,10 +251,12 @@ def bonus(request: HttpRequest, study: Study, worker: Worker) -> None:
 @WITHDRAWING.page
 def withdraw(request: HttpRequest, study: Study, pseudonym: str) -> HttpResponse:
     withdrawal.withdraw(study=study, worker=worker_named(study, pseudonym))
+    messages.success(request, "The worker is withdrawn, and their answers are erased.")
     return redirect("workers", study.pk)
 
 
 @member_page(Study, POST=operations.ERASE_IDS)
 def erase_ids(request: HttpRequest, study: Study) -> HttpResponse:
     withdrawal.schedule_erasure(study, **checked(forms.ErasureForm(request.POST)))
+    messages.success(request, "Your choice about erasing the workers’ IDs is saved.")
     return redirect("workers", study.pk)

@@ -74,6 +74,7 @@ from annotations.models import Dataset, Job, Project, System, Term, Upload
 from annotations.operations import READ
 from simplifier.errors import InputError
 from simplifier.faithfulness.records import SHOWN_FIRST
+from simplifier.metrics.display import counted
 from simplifier.reading_view import STYLE_HASH
 
 CAUTIONS_SHOWN = 10
@@ -154,7 +155,9 @@ def _flagged_outputs(request: HttpRequest, dataset: Dataset, name: str) -> HttpR
 
 @member_page(Dataset, POST=CHECK_FACTS)
 def check_facts(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    start_checks(dataset, again=CHECK_AGAIN.name in request.POST)
+    job = start_checks(dataset, again=CHECK_AGAIN.name in request.POST)
+    started = "The check of facts has started, and goes on if you close this page."
+    messages.success(request, started if job else "Every output has been checked already.")
     return redirect("dataset", dataset.pk)
 
 
@@ -172,12 +175,14 @@ def export(request: HttpRequest, dataset: Dataset, format: str) -> StreamingHttp
 @DELETING_DATASET.page
 def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     delete_dataset(dataset)
+    messages.success(request, f"The dataset “{dataset.name}” is deleted.")
     return redirect("project", dataset.project_id)
 
 
 @member_page(System, POST=DELETE_SYSTEM)
 def remove_system(request: HttpRequest, system: System) -> HttpResponse:
     delete_system(system)
+    messages.success(request, f"The system “{system.name}” is removed.")
     return redirect("dataset", system.dataset_id)
 
 
@@ -215,7 +220,7 @@ def confirm_columns(
     context |= {"upload": upload, "roles": COLUMN_ROLE_LABELS, "layouts": LAYOUT_LABELS}
     if on_confirm is None:
         context["form"] = form = DatasetForm(posted(request), initial={"name": name_from(upload.filename)})
-        on_confirm = partial(_import, upload, form)
+        on_confirm = partial(_import, request, upload, form)
     try:
         if dataset:
             table, known = outputs_table(dataset, file, reading_of(request))
@@ -241,9 +246,13 @@ def _with_choices(request: HttpRequest, table: Table, guesses: Sequence[Guess]) 
     ]
 
 
-def _import(upload: Upload, form: DatasetForm, contents: DatasetFile) -> HttpResponse:
+def _import(request: HttpRequest, upload: Upload, form: DatasetForm, contents: DatasetFile) -> HttpResponse:
     dataset = import_upload(upload, file=contents, **checked(form))
-    return redirect("dataset", dataset.pk) if dataset else redirect("project", upload.project_id)
+    if dataset is None:
+        messages.info(request, "This file has been imported already.")
+        return redirect("project", upload.project_id)
+    messages.success(request, f"Imported {counted(dataset.size, 'text')} as the dataset “{dataset.name}”.")
+    return redirect("dataset", dataset.pk)
 
 
 @member_page(Dataset, POST=RUN)
@@ -255,6 +264,7 @@ def run(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     if "tune" in request.POST:
         return redirect("job", start_tuning(dataset=dataset, config=config).pk)
     start_simplifier(dataset=dataset, name=name, config=config)
+    messages.success(request, "The simplifier has started, and goes on if you close this page.")
     return redirect("dataset", dataset.pk)
 
 
@@ -299,6 +309,7 @@ resume = step(Job, resume_job, STEER_JOB, "The run goes on where it stopped.")
 @member_page(Job, POST=DELETE_RUN)
 def remove_run(request: HttpRequest, job: Job) -> HttpResponse:
     delete_run(job)
+    messages.success(request, "The run is removed.")
     return redirect("dataset", job.dataset_id)
 
 
@@ -312,6 +323,7 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
     del given["file"]  # `uploaded` reads it with the encoding and the sheet that were chosen.
     table = given_terms(uploaded(request), given.pop("term", ""), given.pop("replacement"))
     cautions = add_terms(project=project, terms=table.terms, **given)
+    messages.success(request, f"Saved {counted(len(table.terms), 'term')}.")
     for warning in (*table.warnings(), *cautions[:CAUTIONS_SHOWN]):
         messages.warning(request, warning)
     if more := len(cautions[CAUTIONS_SHOWN:]):
@@ -322,4 +334,5 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
 @member_page(Term, POST=REMOVE_TERM)
 def delete_term(request: HttpRequest, term: Term) -> HttpResponse:
     remove_term(term)
+    messages.success(request, "The term is removed.")
     return redirect("terms", term.project_id)

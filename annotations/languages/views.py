@@ -49,4 +49,5 @@ def download(request: HttpRequest, project: Project) -> StreamingHttpResponse:
 @member_page(StringTable, POST=REMOVE_STRINGS)
 def remove(request: HttpRequest, table: StringTable) -> HttpResponse:
     remove_strings(table)
+    messages.success(request, "The table of strings is removed.")
     return redirect("strings", table.project_id)

@@ -75,6 +75,7 @@ def own_systems(request: HttpRequest, predictor: Predictor) -> HttpResponse:
 @member_page(Predictor, POST=operations.REMOVE_JUDGE)
 def remove(request: HttpRequest, predictor: Predictor) -> HttpResponse:
     actions.remove_predictor(predictor)
+    messages.success(request, "The model judge is removed.")
     return redirect("model-judges", predictor.study_id)
 
 

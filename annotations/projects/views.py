@@ -164,13 +164,16 @@ def _reset_link(request: HttpRequest) -> tuple[str, str]:
 def projects(request: HttpRequest) -> HttpResponse:
     form = ProjectForm(posted(request))
     if form.is_valid():
-        return redirect("project", actions.create_project(owner=user_of(request), name=form.cleaned_data["name"]).pk)
+        project = actions.create_project(owner=user_of(request), name=form.cleaned_data["name"])
+        messages.success(request, f"The project “{project.name}” is created.")
+        return redirect("project", project.pk)
     return render(request, "projects/projects.html", {"projects": projects_of(user_of(request)), "form": form})
 
 
 @member_page(Project, POST=SET_ROLE)
 def members(request: HttpRequest, project: Project) -> HttpResponse:
     actions.set_role(project=project, **checked(MemberForm(request.POST)))
+    messages.success(request, "The project’s members are updated.")
     if not role_of(user_of(request), project.pk):
         return redirect("projects")
     return redirect(reverse("project", args=[project.pk], query={"members": "shown"}, fragment="members"))
@@ -203,6 +206,7 @@ def invite(request: HttpRequest, project: Project) -> HttpResponse:
     if "revoke" not in request.POST:
         return make_secret(request, reverse("administration", args=[project.pk]), new_invitation)
     actions.revoke_invitations(project)
+    messages.success(request, "The open invitations are revoked.")
     return redirect("administration", project.pk)
 
 

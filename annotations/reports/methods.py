@@ -138,7 +138,8 @@ def _coverage(account: QueueAccount) -> Iterator[str]:
     elif account["reviewers"] > 1:
         yield "Each output went to one of them."
     if (reviewed := account["reviewed"]) < account["size"]:
-        yield f"Only {reviewed:,} of the {account['size']:,} outputs {'has' if reviewed == 1 else 'have'} been reviewed."
+        verb = "has" if reviewed == 1 else "have"
+        yield f"Only {reviewed:,} of the {account['size']:,} outputs {verb} been reviewed."
 
 
 def _key_facts(account: QueueAccount) -> Iterator[str]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from django.db.models import Avg, Max
+from django.db.models import Avg, Max, Q
 from django.db.models.functions import Length
 from django.urls import reverse
 
-from annotations.models import Dataset, Study
+from annotations.chat.systems import PURPOSE
+from annotations.models import Dataset, Job, Study
 from annotations.models.review import Queue
 from annotations.reports.scorecard.card import column_candidates, has_simulated_answers
 from annotations.reports.scorecard.page import address_of, new_source
@@ -56,13 +57,25 @@ def _steps(dataset: Dataset, may_start: bool) -> Iterator[Step]:
         yield Step(text, "See the simulated scorecard", f"{scorecard}?simulated=on")
     if may_start:
         if not dataset.systems.filter(ready=True).exists():
-            yield Step(f"“{name}” has no rewrites yet.", "Get rewrites", reverse("dataset", args=[dataset.pk]))
+            yield _step_to_rewrites(dataset)
         yield from filter(None, map(_awaited_step, sources))
         for column in _columns_to_start(dataset, columns):
             yield Step(_QUESTIONS[column].format(name), *new_source(dataset, column, []))
     running = not all(each.source["finished"] for each in sources)
     state = "fills as answers come in" if running else "shows what is known about each system"
     yield Step(f"The scorecard of “{name}” {state}.", "See the scorecard", scorecard)
+
+
+def _step_to_rewrites(dataset: Dataset) -> Step:
+    """Return the step for a Dataset that has no finished System, which allows for those that are on their way."""
+    name, address = dataset.name, reverse("dataset", args=[dataset.pk])
+    writes_rewrites = Q(kind=Job.Kind.SIMPLIFY) | Q(chat_run__plan__purpose=PURPOSE)
+    if dataset.jobs.filter(writes_rewrites, state=Job.State.RUNNING).exists():
+        return Step(f"The rewrites of “{name}” are being written.", "See the progress", address)
+    if plan := dataset.chat_plans.filter(ready=True, cleared_at=None, purpose=PURPOSE).order_by("pk").last():
+        text = f"Nothing of “{name}” goes to the chat models until an owner clears it."
+        return Step(text, "See what would be sent", reverse("chatplan", args=[plan.pk]))
+    return Step(f"“{name}” has no rewrites yet.", "Get rewrites", address)
 
 
 def _columns_to_start(dataset: Dataset, columns: Mapping[str, list[Candidate]]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A Project's page, a Dataset's scorecard, the page that publishes a Study, and a report's read-only link."""
 
+from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -122,12 +123,14 @@ def download(request: HttpRequest, study: Study, name: str, format: str) -> Http
 @member_page(Study, POST=SHARE_REPORT)
 def share(request: HttpRequest, study: Study) -> HttpResponse:
     share_report(study)
+    messages.success(request, "The report has a read-only link, which is shown below.")
     return redirect("publish", study.pk)
 
 
 @member_page(Study, POST=REVOKE_REPORT)
 def unshare(request: HttpRequest, study: Study) -> HttpResponse:
     revoke_report(study)
+    messages.success(request, "The link to the report no longer works.")
     return redirect("publish", study.pk)
 
 

@@ -10,6 +10,32 @@ addEventListener("submit", (event) => {
 });
 addEventListener("pageshow", () => document.querySelector(".working")?.classList.remove("working"));
 
+// The server refuses a small form by leading back to its page with an error, so what was typed is put back here.
+// A box that must be ticked is a confirmation, and is never ticked for the user.
+const keptFields = (form) => [...form.querySelectorAll("input, select, textarea")]
+  .filter((field) => !field.matches("[type=hidden], [type=password], [type=file], [type=checkbox][required], [multiple]"));
+const formsTo = (action) => [...document.querySelectorAll("form[method=post]")].filter((form) => form.getAttribute("action") === action);
+
+addEventListener("submit", ({ target: form, defaultPrevented }) => {
+  if (defaultPrevented) return;
+  const action = form.getAttribute("action"), fields = keptFields(form).map(({ name, value, checked }) => ({ name, value, checked }));
+  sessionStorage.setItem("sent", JSON.stringify({ page: location.pathname, action, place: formsTo(action).indexOf(form), fields }));
+});
+
+function refillRefusedForm() {
+  const sent = JSON.parse(sessionStorage.getItem("sent"));
+  sessionStorage.removeItem("sent");
+  if (sent?.page !== location.pathname || !document.querySelector("main > .notice.error[role=alert]")) return;
+  const form = formsTo(sent.action)[sent.place];
+  for (const [place, field] of form ? keptFields(form).entries() : []) {
+    const { name, value, checked } = sent.fields[place] ?? {};
+    const [property, kept] = field.matches("[type=checkbox], [type=radio]") ? ["checked", checked] : ["value", value];
+    if (name !== field.name || field[property] === kept) continue;
+    field[property] = kept;
+    for (let fold = field; (fold = fold.parentElement.closest("details")); ) fold.open = true;
+  }
+}
+
 // What was worked out from a form with data-outdates can't be confirmed once that form is edited.
 addEventListener("input", (event) => {
   if (!event.target.form?.matches("[data-outdates]")) return;
@@ -83,3 +109,4 @@ async function keepLive() {
   leadOn();
 }
 keepLive();
+refillRefusedForm();

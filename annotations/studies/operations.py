@@ -105,7 +105,7 @@ DESIGN = Setting(
 SAMPLE = Setting(
     "sample",
     Type.INTEGER,
-    "Sentences, drawn at random",
+    "Texts, drawn at random",
     "For a pilot, try 100.",
     when_unset="all",
     clearable=True,

@@ -59,6 +59,7 @@ def _edit(
                 lock(study)
                 if questions_digest(stored()) == version or stored() == questions:
                     save(questions)
+                    messages.success(request, "The questions are saved.")
                     return redirect(then)
             context, version = context | {"has_clash": True, "theirs": stored()}, questions_digest(stored())
         except InputError as refusal:

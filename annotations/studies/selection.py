@@ -18,7 +18,7 @@ def drawn_positions(dataset: Dataset, sample: int | None) -> list[int]:
     if sample is None:
         return list(range(dataset.size))
     if not 1 <= sample <= dataset.size:
-        raise InputError(f"A sample must have from 1 to the dataset's {dataset.size:,} sentences, not {sample:,}.")
+        raise InputError(f"A sample must have from 1 to the dataset's {dataset.size:,} texts, not {sample:,}.")
     documents = list(dataset.sentences.order_by("position").values_list("document", flat=True))
     return draw_across_groups(documents, sample, seed=dataset.pk)
 

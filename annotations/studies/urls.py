@@ -22,15 +22,25 @@ urlpatterns = [
     path("studies/<int:pk>/cleanup/", views.cleanup, name="cleanup"),
     path("studies/<int:pk>/clear/", views.clear, name="clear-study"),
     path("studies/<int:pk>/delete/", views.delete, name="delete-study"),
-    path("studies/<int:pk>/open/", step(Study, open_study, STEER, slow=OPENING.page), name="open-study"),
-    path("studies/<int:pk>/pause/", step(Study, pause_study, STEER), name="pause-study"),
-    path("studies/<int:pk>/close/", step(Study, close_study, STEER, slow=CLOSING.page), name="close-study"),
+    path("studies/<int:pk>/open/", step(Study, open_study, STEER, views.OPENED, slow=OPENING.page), name="open-study"),
+    path(
+        "studies/<int:pk>/pause/",
+        step(Study, pause_study, STEER, "The study is paused until you resume it."),
+        name="pause-study",
+    ),
+    path(
+        "studies/<int:pk>/close/", step(Study, close_study, STEER, views.CLOSED, slow=CLOSING.page), name="close-study"
+    ),
     path(
         "studies/<int:pk>/abandon-hits/",
-        step(Study, close_without_waiting, STEER, slow=CLOSING.page),
+        step(Study, close_without_waiting, STEER, views.CLOSED, slow=CLOSING.page),
         name="abandon-hits",
     ),
-    path("studies/<int:pk>/replace-link/", step(Study, replace_link, STEER), name="replace-link"),
+    path(
+        "studies/<int:pk>/replace-link/",
+        step(Study, replace_link, STEER, "The study has a new link. The old one no longer works."),
+        name="replace-link",
+    ),
     path("studies/<int:pk>/add-system/", views.add_system, name="add-system"),
     path("uploads/<int:pk>/", views.columns, name="columns"),
     path("api/projects/<int:pk>/studies/", api.ProjectStudies.as_view()),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -28,6 +29,9 @@ from annotations.studies.setups import setup_text, with_setup
 from annotations.studies.slow import OPENING
 from simplifier.errors import InputError
 
+OPENED = "The study is open, and readers can answer."
+CLOSED = "The study is closed, and its results are fixed."
+
 
 @member_page(Dataset, GET=SET_UP, POST=SET_UP)
 def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
@@ -39,6 +43,7 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
             file = uploaded(request)
             questions = read_questions(dataset, file) if file else None
             study = actions.create_study(dataset=dataset, text_questions=questions, **form.cleaned_data)
+            messages.success(request, "The draft is saved.")
             return redirect("study", study.pk)
     return _show_form(request, form, dataset)
 
@@ -51,6 +56,7 @@ def edit(request: HttpRequest, study: Study) -> HttpResponse:
         with refusal_shown_on(form):
             removed: dict[str, Any] = {"questions": []} if form.dropped_questions else {}  # The page warned of it.
             actions.update_draft(study, **form.cleaned_data, **removed)
+            messages.success(request, "The settings are saved.")
             return redirect("study", study.pk)
     return _show_form(request, form, study.dataset, study=study)
 
@@ -66,7 +72,9 @@ def load_setup(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         raise InputError("Choose a set-up file.")
     systems = request.POST.getlist("systems") or None
     settings = with_setup(json_in(file), {"systems": systems}, dataset=dataset, name=file.name)
-    return redirect("study", actions.create_study(dataset=dataset, **settings).pk)
+    study = actions.create_study(dataset=dataset, **settings)
+    messages.success(request, "A draft is made from the set-up.")
+    return redirect("study", study.pk)
 
 
 @member_page(Study, GET=READ)
@@ -89,12 +97,16 @@ def clear(request: HttpRequest, study: Study) -> HttpResponse:
     actions.clear_study(study, owner=user_of(request), digest=request.POST.get("digest", ""))
     if "open" in request.POST:
         actions.open_study(study)
+    messages.success(
+        request, OPENED if "open" in request.POST else "The texts are cleared. The study is still a draft."
+    )
     return redirect("study", study.pk)
 
 
 @member_page(Study, POST=SET_UP)
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     actions.delete_draft(study)
+    messages.success(request, f"The draft “{study.name}” is deleted.")
     return redirect("project", study.project_id)
 
 

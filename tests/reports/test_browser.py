@@ -36,3 +36,21 @@ def test_the_next_step_leads_to_the_scorecard_and_an_empty_cell_to_its_study(
     page.go_back()
     page.reload()
     expect(page.get_by_role("link", name="Open the draft")).to_have_count(3)
+
+
+def test_a_small_form_that_is_refused_keeps_what_was_typed(live_server, new_page, owner, project, client, settings):
+    client.force_login(owner)
+    page, name = new_page(), settings.SESSION_COOKIE_NAME
+    page.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
+    page.goto(f"{live_server.url}/projects/{project.pk}/")
+    for fold in page.locator("details:has(#username) > summary").all():
+        fold.click()
+    form = page.locator("form:has(input[type=text][name=username])")
+    form.locator("[name=username]").fill("nobody-yet")
+    form.locator("[name=role]").select_option("researcher")
+    form.locator("button").click()
+
+    expect(page.locator(".notice.error")).to_be_visible()
+    expect(form.locator("[name=username]")).to_have_value("nobody-yet", timeout=5000)
+    expect(form.locator("[name=role]")).to_have_value("researcher", timeout=5000)
+    assert form.is_visible() and page.evaluate("sessionStorage.length") == 0

@@ -46,7 +46,7 @@ def test_from_a_plan_to_a_paper_in_the_browser(laymaker, new_page):
         inspect(page, "planner-with-a-mix")
         press(page, "Set up this study")
         expect(page.get_by_label("Judgements per pair")).to_have_value(str(mix["judges"]))
-        expect(page.get_by_label("Sentences, drawn at random")).to_have_value(str(mix["texts"]))
+        expect(page.get_by_label("Texts, drawn at random")).to_have_value(str(mix["texts"]))
 
         page.goto(f"{address}/studies/{made['id']}/analysis/")
         scores = as_csv([{"SYSTEM": "plain", "ID": row["ID"], "Judge": n} for n, row in enumerate(ROWS)])

@@ -10,6 +10,8 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 from django.test import Client
 
+from annotations.chat.plans import clear_plan
+from annotations.chat.systems import plan_systems
 from annotations.datasets.actions.scores import score_dataset
 from annotations.demo.simulation import simulate_judgements
 from annotations.files.text import InputFile
@@ -18,7 +20,7 @@ from annotations.models import System, Worker
 from annotations.operations import Role
 from annotations.projects.accounts import create_user
 from annotations.projects.actions import set_role
-from annotations.reports.methods import scorecard_paragraph
+from annotations.reports.methods import _check, review_paragraphs, scorecard_paragraph
 from annotations.reports.next_step import next_step
 from annotations.reports.paper import paper_files
 from annotations.reports.publishing import share_report, study_files
@@ -261,3 +263,56 @@ def test_the_next_step_for_documents_is_one_review_of_their_facts(make, owner):
     assert next_step(may_start=True).address.endswith("rubric=facts")
     invite(draw_sample(dataset=dataset, rubrics=["facts"]).queues.get(), name="One")
     assert [next_step(may_start=each).label for each in (True, False)] == ["Test readers", "See the scorecard"]
+
+
+def test_the_next_step_follows_rewrites_that_are_on_their_way(make, owner, fake_chat):
+    dataset = make.dataset([{"ORIGINAL": "He has edema."}])
+    assert next_step(may_start=True).label == "Get rewrites"
+    plan = plan_systems(dataset=dataset, models=["small"])
+    assert next_step(may_start=True).address == f"/chat-plans/{plan.pk}/"
+    clear_plan(plan, owner=owner, digest=plan.digest)
+    assert next_step(may_start=True).label == "See the progress"
+
+
+def test_every_form_of_the_scorecard_says_which_system_lacks_outputs(make):
+    rows = document_rows(4)
+    assert score(make.dataset(rows)).card["missing"] == {}
+    dataset = make.dataset([*(row | {"brief": ""} for row in rows[:3]), rows[3]])
+    score_dataset(dataset)
+    scored = score(dataset)
+    assert scored.card["missing"] == {"brief": 3}
+    assert scored.card["systems"]["brief"]["automatic"]["flagged_provisionally"]["n"] == 1
+    files = paper_files(scored, ["scorecard.csv", "scorecard.md", "scorecard.tex", "methods.txt", "report.html"])
+    table = csv.DictReader(io.StringIO(files.pop("scorecard.csv").decode("utf-8-sig")))
+    assert {row["System"]: row["Missing outputs"] for row in table if row["Missing outputs"] != "0"} == {"brief": "3"}
+    assert [name for name, data in files.items() if b"brief lacks 3 outputs" not in data] == []
+
+
+def test_the_methods_of_an_unfinished_review_tell_its_plan_from_what_was_done(dataset):
+    reviewed(dataset, items=1, rubrics=["grammar"], reviews_per_item=2)
+    (paragraph,) = review_paragraphs(score(dataset))
+    assert "For grammar, 1 reviewer answered" in paragraph
+    assert "The plan was for 2 reviewers to judge each output. Only 1 of the 18 outputs has been reviewed." in paragraph
+
+
+def test_the_methods_leave_out_a_comparison_with_the_check_that_has_no_outputs():
+    def said(caught, false_alarms):
+        tallies = {"documents_caught": caught, "false_alarms": false_alarms}
+        check = {name: {"count": count, "of": of} for name, (count, of) in tallies.items()}
+        return " ".join(_check({"check": check | {"checked": 1}})).partition("flagged ")[2]
+
+    assert said((0, 0), (1, 3)) == "1 of the 3 outputs in which they found no error."
+    assert said((2, 2), (0, 0)) == "2 of the 2 outputs in which they found an error."
+
+
+def test_each_step_from_a_project_to_a_closed_study_is_confirmed(make, owner, client):
+    def confirmation(path, **data):
+        page = BeautifulSoup(client.post(path, data, follow=True).text, "html.parser")
+        return page.select_one("main > .notice.success[role=alert]").text
+
+    client.force_login(owner)
+    assert confirmation("/", name="Lab") == "The project “Lab” is created."
+    study = make.study(document_rows(1))
+    for step, word in (("pause", "paused"), ("open", "is open"), ("replace-link", "new link"), ("close", "closed")):
+        assert word in confirmation(f"/studies/{study.pk}/{step}/")
+    assert "is deleted" in confirmation(f"/datasets/{make.dataset(document_rows(1)).pk}/delete/")

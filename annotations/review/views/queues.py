@@ -92,6 +92,7 @@ def export(request: HttpRequest, queue: Queue, format: str) -> StreamingHttpResp
 @member_page(Queue, POST=CHANGE_QUEUE)
 def change(request: HttpRequest, queue: Queue, closed: bool) -> HttpResponse:
     change_queue(queue, closed=closed)
+    messages.success(request, "The queue is closed." if closed else "The queue is open again.")
     return redirect("queue", queue.pk)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from io import BytesIO
 from typing import Any
 
+from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -98,7 +99,9 @@ def new(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     editor = QuestionEditor(posted(request), language=dataset.language, kinds=KINDS, ready_sets=TEXT_SETS)
     if not editor.was_changed and form.is_valid():
         with refusal_shown_on(form):
-            return redirect("sample", draw_sample(dataset=dataset, questions=editor.checked(), **form.chosen()).pk)
+            sample = draw_sample(dataset=dataset, questions=editor.checked(), **form.chosen())
+            messages.success(request, "The sample is drawn.")
+            return redirect("sample", sample.pk)
     return show(request, "review/new_sample.html", dataset.project, dataset=dataset, form=form, editor=editor)
 
 
@@ -154,4 +157,5 @@ def block(request: HttpRequest, sample: Sample) -> HttpResponse:
 @member_page(Sample, POST=DELETE_SAMPLE)
 def delete(request: HttpRequest, sample: Sample) -> HttpResponse:
     delete_sample(sample)
+    messages.success(request, f"The sample “{sample.name}” is deleted.")
     return redirect("dataset", sample.dataset_id)

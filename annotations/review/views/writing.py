@@ -57,6 +57,7 @@ def _import(request: HttpRequest, project: Project, form: NotesForm) -> Queue:
 @member_page(Queue, POST=DELETE_NOTES)
 def delete(request: HttpRequest, queue: Queue) -> HttpResponse:
     delete_notes(queue)
+    messages.success(request, "The notes are deleted.")
     return redirect("project", queue.project_id)
 
 
@@ -97,6 +98,7 @@ def abbreviations(request: HttpRequest, project: Project) -> HttpResponse:
 @member_page(Abbreviation, POST=REMOVE_ABBREVIATION)
 def delete_abbreviation(request: HttpRequest, abbreviation: Abbreviation) -> HttpResponse:
     remove_abbreviation(abbreviation)
+    messages.success(request, "The abbreviation is removed.")
     return _to_abbreviations(abbreviation.project_id, abbreviation.language)
 
 
