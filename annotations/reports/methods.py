@@ -56,17 +56,20 @@ def _called(scored: Scored, key: str) -> str:
 
 
 def systems_paragraphs(systems: Sequence[System]) -> list[str]:
-    """Return a paragraph for each System that a chat model made here, which ends with its prompt."""
-    return [" ".join(_chat_system(each)) for each in systems if each.kind == System.Kind.CHAT]
+    """Return a paragraph for each System that a chat model made here, and then one for each of their prompts."""
+    described = [" ".join(_chat_system(each)) for each in systems if each.kind == System.Kind.CHAT]
+    return [*described, *prompt_paragraphs(systems)]
 
 
 def prompt_paragraphs(systems: Sequence[System]) -> list[str]:
-    """Return only the prompts of those paragraphs, to follow a Study's own, which already names its chat models."""
-    return [_prompt(each) for each in systems if each.kind == System.Kind.CHAT]
-
-
-def _prompt(system: System) -> str:
-    return f"The prompt of {system.name}, with {{text}} for the original, was: “{system.config['prompt']}”"
+    """Return a paragraph for each different prompt of these Systems, which names all the Systems that had it."""
+    names: dict[str, list[str]] = {}
+    for system in systems:
+        if system.kind == System.Kind.CHAT:
+            names.setdefault(system.config["prompt"], []).append(system.name)
+    return [
+        f"The prompt of {listed(own)}, with {{text}} for the original, was: “{prompt}”" for prompt, own in names.items()
+    ]
 
 
 def _chat_system(system: System) -> Iterator[str]:
@@ -81,7 +84,6 @@ def _chat_system(system: System) -> Iterator[str]:
         yield f"The endpoint named the model that answered as {listed(answered_by)}."
     if missing := sum(provenance.get("missing", {}).values()):
         yield f"It gave no usable output for {counted(missing, 'text')}."
-    yield _prompt(system)
 
 
 def review_paragraphs(scored: Scored) -> list[str]:

@@ -95,7 +95,7 @@ def _task(study: Study, facts: Facts, results: DescribedResults) -> Iterator[str
         yield choice_sentence(study)
     if study.show_original:
         yield "The original was shown above."
-    workers = counted(results["judges"], "different worker")
+    workers = different_workers(results["judges"])
     if results["stopped"] is None:
         yield f"Each pair was to be judged by {workers}."
     else:
@@ -273,3 +273,8 @@ def analysis_of_answers(figures: Figures) -> Iterator[str]:
     """Yield the sentences that say how a ranking, ratings or comprehension answers were analysed."""
     for family in FAMILIES.values():
         yield from family.methods(figures)
+
+
+def different_workers(count: int) -> str:
+    """Return the phrase for how many Workers get each page, which calls them different only if there are several."""
+    return "one worker" if count == 1 else counted(count, "different worker")

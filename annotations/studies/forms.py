@@ -60,7 +60,10 @@ class StudyForm(SettingsForm):
             initial["reuse"] = [each.pk for each in study.reuse.all()]
         else:
             run_on_all = [each.name for each in systems if each.run_on is None]
-            initial = {"name": dataset.name, "systems": run_on_all}
+            # A second Study of a Dataset gets its Design's name too, so that a list tells the two apart.
+            is_taken = dataset.studies.filter(name=dataset.name).exists()
+            name = f"{dataset.name[:180]}, {self.chosen.name}" if is_taken else dataset.name
+            initial = {"name": name, "systems": run_on_all}
         if not study or study.design != self.chosen.name:
             initial |= self.chosen.usual_settings
         self.dropped_questions = len(before.questions) if QUESTIONS.name in unused else 0

@@ -20,7 +20,7 @@ from annotations.models import System, Worker
 from annotations.operations import Role
 from annotations.projects.accounts import create_user
 from annotations.projects.actions import set_role
-from annotations.reports.methods import _check, review_paragraphs, scorecard_paragraph
+from annotations.reports.methods import _check, prompt_paragraphs, review_paragraphs, scorecard_paragraph
 from annotations.reports.next_step import next_step
 from annotations.reports.paper import paper_files
 from annotations.reports.publishing import share_report, study_files
@@ -316,3 +316,28 @@ def test_each_step_from_a_project_to_a_closed_study_is_confirmed(make, owner, cl
     for step, word in (("pause", "paused"), ("open", "is open"), ("replace-link", "new link"), ("close", "closed")):
         assert word in confirmation(f"/studies/{study.pk}/{step}/")
     assert "is deleted" in confirmation(f"/datasets/{make.dataset(document_rows(1)).pk}/delete/")
+
+
+def test_a_prompt_that_systems_share_is_quoted_once():
+    prompts = {"a": "Plainly: {text}", "b": "Briefly: {text}", "c": "Plainly: {text}"}
+    systems = [System(name=name, kind=System.Kind.CHAT, config={"prompt": each}) for name, each in prompts.items()]
+    assert prompt_paragraphs(systems) == [
+        "The prompt of a and c, with {text} for the original, was: “Plainly: {text}”",
+        "The prompt of b, with {text} for the original, was: “Briefly: {text}”",
+    ]
+
+
+def test_the_table_for_a_paper_leaves_out_the_rubrics_that_no_expert_was_asked(dataset):
+    reviewed(dataset, rubrics=["meaning"])
+    table = paper_files(score(dataset), ["scorecard.md"])["scorecard.md"].decode()
+    assert [each in table for each in ("Understood", "Meaning", "Grammar", "Facts kept")] == [True, True, False, False]
+
+
+def test_a_second_study_of_a_dataset_is_offered_a_name_of_its_own(dataset, owner, client):
+    def offered():
+        return client.get(f"/datasets/{dataset.pk}/new-study/?design=comprehension").context["form"]["name"].value()
+
+    client.force_login(owner)
+    assert offered() == dataset.name
+    actions.create_study(dataset=dataset)
+    assert offered() == f"{dataset.name}, comprehension"

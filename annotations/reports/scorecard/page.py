@@ -155,6 +155,9 @@ def _filled(column: ShownColumn, measure: Measure, figure: Figure, cell: Cell | 
         shown["remarks"] = [measure.label]
     if measure.is_share and (difference := cell["against_original"]):
         shown["remarks"] = [f"{in_points(difference)} against the original"]
+        # The interval is not corrected for the number of tests, so by itself it can seem to settle the question.
+        if (ci := difference["ci"]) and not ci[0] <= 0 <= ci[1] and not difference["established"]:
+            shown["remarks"].append("not established after correcting for several tests")
     return shown
 
 

@@ -9,6 +9,7 @@ from annotations.reports.scorecard.records import (
     CAUTIONS,
     COLUMNS,
     MEASURES,
+    READERS_COLUMNS,
     Cell,
     Figure,
     Measure,
@@ -90,9 +91,16 @@ def missing_note(card: Scorecard) -> str:
     )
 
 
+def _paper_columns(card: Scorecard) -> list[ShownColumn]:
+    """Return the columns of people's answers. Once experts have filled one, their empty ones are left out."""
+    columns = people_columns(card)
+    is_reviewed = any(each.measure for each in columns if each.key not in READERS_COLUMNS)
+    return [each for each in columns if each.measure or each.key in READERS_COLUMNS or not is_reviewed]
+
+
 def paper_sheet(card: Scorecard) -> Sheet:
     """Return the scorecard for reading, with three lines for each System: figures, intervals and sample sizes."""
-    columns = [*people_columns(card), *automatic_columns(card)]
+    columns = [*_paper_columns(card), *automatic_columns(card)]
     remarks = dict.fromkeys(each for column in columns for cell in column.cells for each in remarks_on(column, cell))
     letters = dict(zip(remarks, ascii_lowercase, strict=False))
 

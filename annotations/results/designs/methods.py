@@ -12,6 +12,7 @@ from annotations.results.methods import (
     analysis_of_answers,
     choice_sentence,
     conduct,
+    different_workers,
     origin_sentences,
     simulation_warning,
     texts_phrase,
@@ -85,6 +86,6 @@ def _task(study: Study, results: AnsweredResults) -> Iterator[str]:
         yield "Workers saw one text at a time, in random order and with no system named."
     if study.show_original:
         yield "The original was shown above."
-    yield f"Each {study.terms.unit} was to be read by {counted(study.judges, 'different worker')}."
+    yield f"Each {study.terms.unit} was to be read by {different_workers(study.judges)}."
     if skips := [f"{count:,} for {name}" for name, count in results["skipped"].items() if count]:
         yield f"The number of skipped pages was {listed(skips)}."
