@@ -212,7 +212,8 @@ SPECTACULAR_SETTINGS = {
         "`Authorization: Token …`. To try a route here, choose Authorize and enter `Token` and then the token."
     ),
     "COMPONENT_SPLIT_REQUEST": True,  # Without it, an uploaded file is described as an address.
-    "POSTPROCESSING_HOOKS": [],  # Choices stay beside their fields, since several kinds share the name `state`.
+    # Without the usual hook, choices stay beside their fields. Several kinds share the name `state`.
+    "POSTPROCESSING_HOOKS": ["annotations.core.schema_examples.add_request_examples"],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "SORT_OPERATION_PARAMETERS": False,
 }
