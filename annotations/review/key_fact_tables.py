@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from django.http import StreamingHttpResponse
 
+from annotations.files.model_marks import MAX_NAME_CHARACTERS
 from annotations.core.transfers import attachment
 from annotations.files.column_names import folded
 from annotations.files.exports import csv_rows
-from annotations.files.grid import INVISIBLE, NO_VALUE, plain_name, required_cell, shortened
+from annotations.files.grid import INVISIBLE, NO_VALUE, Row, Table, plain_name, required_cell, shortened
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile, check_text
 from annotations.models import Dataset, Sentence
@@ -30,8 +31,8 @@ def checked_fact(text: str) -> str:
     return fact
 
 
-def read_key_facts(dataset: Dataset, file: InputFile) -> dict[Sentence, list[str]]:
-    """Return the key facts of each original for which a table has any.
+def read_key_facts(dataset: Dataset, file: InputFile) -> dict[Sentence, dict[str, str]]:
+    """Return the key facts of each original for which a table has any, each with the model that drafted it or "".
 
     A row names its original by ID or by text. It may have several columns of facts, and a cell a fact on each line.
     """
@@ -41,7 +42,7 @@ def read_key_facts(dataset: Dataset, file: InputFile) -> dict[Sentence, list[str
         names = ", ".join(map(shortened, table.header[:12]))
         raise InputError(f"{table.name}: the column FACT is missing. Its columns are: {names}.")
     finder = TextFinder(dataset, table, columns)
-    found: dict[Sentence, list[str]] = defaultdict(list)
+    found: dict[Sentence, dict[str, str]] = defaultdict(dict)
     sentences: list[Sentence] = []
     for row in table.rows:
         if named := finder.sentences_in(row):
@@ -57,10 +58,17 @@ def read_key_facts(dataset: Dataset, file: InputFile) -> dict[Sentence, list[str
             except InputError as error:
                 raise InputError(f"{table.place(row, column)}: {error}") from None
             for sentence in sentences:
-                found[sentence] += facts
+                found[sentence] |= dict.fromkeys(facts, _drafting_model(table, row))
     if not found:
         raise InputError(f"{file.name} has no key facts: its column {table.header[columns[0]]} is blank.")
     return found
+
+
+def _drafting_model(table: Table, row: Row) -> str:
+    """Return the model that drafted a row's facts, as our own table says in MADE and MODEL, or else ""."""
+    cells = dict(zip(map(folded, table.header), row.cells, strict=False))
+    is_drafted = cells.get("made", "").casefold() == KeyFact.Origin.DRAFTED
+    return plain_name(cells.get("model", ""))[:MAX_NAME_CHARACTERS] if is_drafted else ""
 
 
 def key_facts_csv(dataset: Dataset) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from annotations.files.text import InputFile
 from annotations.models import Output, StoredCheck
 from annotations.models.review import KeyFact, Review
 from annotations.reports.scorecard.card import score
-from annotations.review.actions.key_facts import draft_key_facts, upload_key_facts, write_key_facts
+from annotations.review.actions.key_facts import accept_key_fact, draft_key_facts, upload_key_facts, write_key_facts
 from annotations.review.actions.queues import invite
 from annotations.review.actions.reviewing import give_review
 from annotations.review.actions.samples import draw_sample
@@ -72,6 +72,18 @@ def test_a_table_of_key_facts_adds_each_once_and_can_be_downloaded_and_read_agai
     assert upload_key_facts(dataset, InputFile("again.csv", b"".join(key_facts_csv(dataset)))) == []
     upload_key_facts(dataset, table("ID,FACT\nnote-0,Sleep.\n"), replace=True)
     assert list(KeyFact.objects.values_list("text", "origin")) == [("Walk.", "uploaded"), ("Sleep.", "uploaded")]
+
+
+def test_a_models_fact_stays_marked_through_a_table_and_a_waiting_draft_hides_no_persons_fact(make):
+    dataset = make.dataset(documents(1))
+    accepted, _ = draft_key_facts(dataset.sentences.get(), ["Rest.", "Walk."], model="a-model")
+    accept_key_fact(accepted)
+    assert [each.text for each in upload_key_facts(dataset, table("ID,FACT\nnote-0,walk.\n"))] == ["walk."]
+    upload_key_facts(dataset, InputFile("again.csv", b"".join(key_facts_csv(dataset))), replace=True)
+    assert list(KeyFact.objects.values_list("text", "origin", "model", "accepted")) == [
+        ("Rest.", "drafted", "a-model", True),
+        ("walk.", "uploaded", "", True),
+    ]
 
 
 @pytest.mark.parametrize(

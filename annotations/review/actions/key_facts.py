@@ -23,7 +23,7 @@ from simplifier.errors import InputError
 
 def write_key_facts(sentence: Sentence, facts: Sequence[str]) -> list[KeyFact]:
     """Add key facts that a person wrote, and return those that the original did not have yet."""
-    return _add(sentence.dataset, {sentence: facts}, KeyFact.Origin.WRITTEN)
+    return _add(sentence.dataset, {sentence: dict.fromkeys(facts, "")}, KeyFact.Origin.WRITTEN)
 
 
 def upload_key_facts(dataset: Dataset, file: InputFile, *, replace: bool = False) -> list[KeyFact]:
@@ -38,34 +38,40 @@ def draft_key_facts(sentence: Sentence, facts: Sequence[str], *, model: str) -> 
     """Store a model's drafts, and return the new ones. No review uses a draft until `accept_key_fact` is called."""
     if not model.strip():
         raise InputError("A drafted key fact needs the name of the model that drafted it.")
-    return _add(sentence.dataset, {sentence: facts}, KeyFact.Origin.DRAFTED, model=model)
+    return _add(sentence.dataset, {sentence: dict.fromkeys(facts, model)}, KeyFact.Origin.DRAFTED)
 
 
 @transaction.atomic
 def _add(
-    dataset: Dataset,
-    facts: Mapping[Sentence, Sequence[str]],
-    origin: KeyFact.Origin,
-    *,
-    model: str = "",
-    replace: bool = False,
+    dataset: Dataset, facts: Mapping[Sentence, Mapping[str, str]], origin: KeyFact.Origin, *, replace: bool = False
 ) -> list[KeyFact]:
+    """Store the facts, each of which has the name of the model that drafted it or "", and return the new ones.
+
+    A person's fact takes the place of a waiting draft with the same words, which no review would use.
+    """
     lock(dataset)
+    is_draft = origin == KeyFact.Origin.DRAFTED
     known: dict[int, set[str]] = defaultdict(set)
+    waiting: dict[tuple[int, str], int] = {}
     for sentences in batches(facts):
         stored = KeyFact.objects.filter(sentence__in=sentences)
         if replace and stored.delete()[0]:
             flush_deleted_pages()
-        for sentence_id, text in stored.values_list("sentence", "text"):
+        for pk, sentence_id, text, accepted in stored.values_list("pk", "sentence", "text", "accepted"):
             known[sentence_id].add(text.casefold())
-    is_draft = origin == KeyFact.Origin.DRAFTED
-    shared = {"origin": origin, "model": model, "accepted": not is_draft}
+            if not (accepted or is_draft):
+                waiting[sentence_id, text.casefold()] = pk
     new = []
-    for sentence, texts in facts.items():
-        for text in map(checked_fact, texts):
-            if text.casefold() not in known[sentence.pk]:
-                known[sentence.pk].add(text.casefold())
-                new.append(KeyFact(project_id=dataset.project_id, sentence=sentence, text=text, **shared))
+    for sentence, models in facts.items():
+        for given, model in models.items():
+            text = checked_fact(given)
+            if draft_id := waiting.pop((sentence.pk, text.casefold()), None):
+                KeyFact.objects.filter(pk=draft_id).delete()
+            elif text.casefold() in known[sentence.pk]:
+                continue
+            known[sentence.pk].add(text.casefold())
+            made = {"origin": KeyFact.Origin.DRAFTED if model else origin, "model": model, "accepted": not is_draft}
+            new.append(KeyFact(project_id=dataset.project_id, sentence=sentence, text=text, **made))
         if len(known[sentence.pk]) > MAX_KEY_FACTS:
             raise InputError(f"The original {shortened(sentence.label)} can have at most {MAX_KEY_FACTS} key facts.")
     return KeyFact.objects.bulk_create(new)
