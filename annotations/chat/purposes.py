@@ -7,6 +7,8 @@ from annotations.models import ChatRun
 UseOfReplies = Callable[[ChatRun], None]
 """Stores what a run's replies say, once all have come. It runs in the worker, and after a kill it may run again."""
 
+QUESTIONS = "questions"
+"""The purpose of drafting comprehension questions, whose replies give the right answers."""
 USES: dict[str, UseOfReplies] = {}
 
 

@@ -8,11 +8,15 @@ from django.db.models import Count, Max, Min, QuerySet
 from django.http import StreamingHttpResponse
 from django_scopes import scope
 
+from annotations.chat.purposes import QUESTIONS
+from annotations.core.access import acting_user, role_of
 from annotations.core.transfers import attachment
 from annotations.files.exports import Record, csv_lines, json_lines
 from annotations.models import ChatPlan, ChatRequest, ChatRun, Dataset, Job
 from annotations.models.datasets import SystemProvenance
+from annotations.operations import Role
 from simplifier.chat.endpoints import Endpoint
+from simplifier.errors import InputError
 from simplifier.identifiers import Finding
 from simplifier.languages import Tool, limits
 
@@ -172,12 +176,20 @@ def run_provenance(run: ChatRun) -> SystemProvenance:
 
 def requests_of(run: ChatRun, *, missing: bool = False) -> QuerySet[ChatRequest, ShownRequest]:
     """Return a run's requests in order: all of them, or those whose reply has no text."""
+    _require_reader_of_replies(run.plan)
     rows = run.requests.exclude(missing="") if missing else run.requests.all()
     return cast("QuerySet[ChatRequest, ShownRequest]", rows.values(*ShownRequest.__annotations__))
 
 
+def _require_reader_of_replies(plan: ChatPlan) -> None:
+    """Refuse a viewer the replies that draft comprehension questions, as they are refused a Study's keys."""
+    if plan.purpose == QUESTIONS and (user := acting_user.get()) and role_of(user, plan.project_id) == Role.VIEWER:
+        raise InputError("These replies give the right answers, so only researchers and owners can read them.")
+
+
 def export_plan(plan: ChatPlan, format: str) -> Iterator[bytes]:
     """Return each request with its settings and reply, as jsonl or csv. It can be read after the scope has ended."""
+    _require_reader_of_replies(plan)
     runs = list(plan.runs.all())
 
     def records() -> Iterator[Record]:

@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotations.chat.plans import Ask, PlannedRun, create_plan
+from annotations.chat.purposes import QUESTIONS
 from annotations.core.access import acting_user
 from annotations.core.bulk import insert
 from annotations.core.rows import lock
@@ -29,8 +30,8 @@ from simplifier.errors import InputError
 
 Draft = TypeVar("Draft")
 
-QUESTIONS, KEY_FACTS = "questions", "key facts"
-"""The purposes of the ChatPlans."""
+KEY_FACTS = "key facts"
+"""The purpose of the ChatPlans that draft them."""
 _EXPECTED_TOKENS = {QUESTIONS: 70, KEY_FACTS: 25}
 _NO_DRAFT = "The reply was not in the form that was asked for."
 

@@ -3,7 +3,7 @@
 import pytest
 
 from annotations.core.erasure import delete_dataset
-from annotations.models import ChatRun, DraftedQuestion
+from annotations.models import ChatRun, DraftedQuestion, Membership
 from annotations.models.review import KeyFact
 from annotations.predictions.drafting import store_questions
 from annotations.reports.publishing import study_files
@@ -44,6 +44,24 @@ def test_a_drafted_question_is_asked_only_once_it_is_accepted(make, owner, api, 
     open_draft(study, owner)
     assert "1 was model-drafted, by small" in study_files(study, ["methods.txt"])["methods.txt"].decode()
     assert api.post(path, {"model": "small"}).status_code == 400
+
+
+def test_a_viewer_gets_no_right_answer_from_the_models_replies(make, owner, api, client, run_model, fake_chat):
+    fake_chat.answer = lambda prompt: TWO_QUESTIONS
+    plan = run_model(f"/api/studies/{make.draft(document_rows(1), design='comprehension').pk}/drafted-questions/")
+    client.force_login(owner)
+
+    def replies():
+        return [
+            api.get(f"/api/chat-runs/{plan['runs'][0]['id']}/requests/").getvalue(),
+            api.get(f"/api/chat-plans/{plan['id']}/export/csv/").getvalue(),
+            client.get(f"/chat-runs/{plan['runs'][0]['id']}/", follow=True).getvalue(),
+            client.get(f"/chat-plans/{plan['id']}/export/jsonl/", follow=True).getvalue(),
+        ]
+
+    assert all(b"After meals" in each for each in replies())
+    Membership.objects.update(role="viewer")
+    assert all(b"only researchers and owners" in each and b"After meals" not in each for each in replies())
 
 
 def test_drafted_key_facts_wait_and_all_drafts_go_with_their_dataset(make, run_model, fake_chat):
