@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from annotations.files.exports import without_formula_guard
 from annotations.files.text import MAX_ROWS
+from simplifier.cells import as_truth
 from simplifier.errors import InputError
 
 MAX_COLUMNS = 200
@@ -159,7 +160,7 @@ class Columns:
         return cell
 
     def is_true(self, row: Row, name: str) -> bool:
-        return self.optional(row, name).lower() in ("true", "yes", "1")
+        return bool(as_truth(self.optional(row, name)))
 
     def count(self, row: Row, name: str, least: int = 0, most: float = math.inf) -> int:
         """Return a cell as a whole number from `least` to `most`, however a spreadsheet or R wrote it."""

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from django.http import StreamingHttpResponse
 
-from annotations.files.model_marks import MAX_NAME_CHARACTERS
 from annotations.core.transfers import attachment
 from annotations.files.column_names import folded
 from annotations.files.exports import csv_rows
 from annotations.files.grid import INVISIBLE, NO_VALUE, Row, Table, plain_name, required_cell, shortened
+from annotations.files.model_marks import MAX_NAME_CHARACTERS
 from annotations.files.tables import read_table
 from annotations.files.text import InputFile, check_text
 from annotations.models import Dataset, Sentence

@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 from annotations.results.cli.analyse import analyse
 from annotations.results.cli.files import gain
+from simplifier.errors import InputError
+from tests.support.imports import read
 
 
 @pytest.fixture
@@ -30,6 +32,27 @@ def test_a_models_ratings_are_left_out_and_its_mark_is_no_rating(run):
     table = "item,system,worker,clear,is_model\n1,x,ann,1,0\n1,x,bo,2,0\n1,x,ours,5,1\n"
     (question,) = run(analyse, table, "ratings")["questions"].values()
     assert question["systems"]["x"]["mean"] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("column", "of_person", "of_model"),
+    [
+        ("is_model", "0.0", "1.0"),
+        ("is_human", "1.00E+00", "0.00E+00"),
+        ("is_model", "", "WAHR"),
+        ("rater_type", "AI researcher", "LLM-as-a-judge"),
+        ("rater_type", "crowd", "gpt-4o"),
+    ],
+)
+def test_a_models_row_is_told_however_its_mark_is_spelt(column, of_person, of_model):
+    pair = "Edema.,Swelling.,S"
+    file = read(f"WORKER,ORIGINAL,CANDIDATE,VERDICT,{column}\nann,{pair},{of_person}\nours,{pair},{of_model}\n")
+    assert [[each.worker for each in rows] for rows in (file.records, file.model_records)] == [["ann"], ["ours"]]
+
+
+def test_a_mark_that_cannot_be_read_is_refused():
+    with pytest.raises(InputError, match="row 2, column is_model: maybe is neither true nor false"):
+        read("WORKER,ORIGINAL,CANDIDATE,VERDICT,is_model\nours,Edema.,Swelling.,S,maybe\n")
 
 
 def test_the_user_is_told_whose_choices_are_a_models(laymaker):

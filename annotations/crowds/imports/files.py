@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -21,8 +20,9 @@ from annotations.crowds.imports.columns import (
 )
 from annotations.crowds.platforms import BatchRow, ResultsFormat
 from annotations.files.grid import NO_VALUE, Row, Table, plain_name, shortened
-from annotations.files.model_marks import MODEL, marking_columns, model_named
+from annotations.files.model_marks import MODEL, marking_columns, models_of_rows
 from annotations.judging.answers import Response
+from simplifier.cells import as_truth
 from simplifier.errors import InputError
 from simplifier.metrics.display import listed
 from simplifier.text import canonical
@@ -90,14 +90,8 @@ def to_judgements(
     names = list(map(folded_header, table.header))
     records, model_records = [], []
     shows_sides = _shows_sides(numbers, meanings)
-
-    @cache
-    def model_of(worker: str, *marks: str) -> str:
-        return model_named(worker, dict(zip(marking, marks, strict=True)), given_by)
-
-    for row in table.rows:
-        worker = row.cells[numbers["worker"]] if "worker" in numbers else ""
-        model = model_of(worker, *[row.cells[number] for number in marking.values()])
+    workers = [numbers["worker"]] if "worker" in numbers else []
+    for row, model in zip(table.rows, models_of_rows(table, workers, given_by), strict=True):
         if model:
             model_records.append(_record(table, row, names, numbers, meanings, batch, shows_sides, model))
         else:
@@ -125,7 +119,7 @@ def has_gain_columns(table: Table) -> bool:
 
 def refuse_simulated(table: Table, row: Row, mark: str) -> None:
     """Refuse a row whose `mark`, its cell in a column SIMULATED, says that no person gave it."""
-    if mark.casefold() in ("true", "yes", "1"):
+    if as_truth(mark):
         raise InputError(f"{table.name}, row {row.number} is simulated, and can't be imported as a real judgement.")
 
 

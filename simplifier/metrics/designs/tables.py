@@ -1,12 +1,12 @@
 """Turning rows into answers, in the same way for a file, a list of mappings and a data frame."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from simplifier.cells import as_number, as_truth
 from simplifier.checks import checked_list, is_missing
 from simplifier.errors import InputError
 from simplifier.metrics.designs.answers import (
@@ -40,13 +40,6 @@ Kind = TypeVar("Kind", bound=ItemAnswer)
 
 UNORDERED = "unordered"
 """In place of a scale's ends: the question's answers are options, even those that look like numbers."""
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e(?:-[0-9]{1,3}|\+?[0-9]{1,2}))?", re.I)
-_LABELLED_POINT = re.compile(r"([+-]?[0-9]{1,3}) ?[-–:=(] ?[^\W\d].*")
-"""A point of a scale as surveys export it, such as "5 - Strongly agree"."""
-_TRUTHS = {
-    **dict.fromkeys(("true", "t", "yes", "y", "correct", "right", "verdadero", "vrai", "wahr"), True),
-    **dict.fromkeys(("false", "f", "no", "n", "incorrect", "wrong", "falso", "faux", "falsch"), False),
-}
 _WINNERS = {
     **{winner: winner for winner in WINNERS},
     **dict.fromkeys(("left", "model_a", "system_a"), "a"),
@@ -115,7 +108,7 @@ def guessed_columns(source: AnswerRows, kind: type[ItemAnswer], columns: ColumnM
 
     def has_answers(column: str) -> bool:
         texts = [text for row in source.rows if (text := _as_text(row.get(column))) not in source.no_value]
-        read = _as_truth if kind is ComprehensionAnswer else _as_number
+        read = as_truth if kind is ComprehensionAnswer else as_number
         return 2 * sum(read(text) is not None for text in texts) > len(texts)
 
     try:
@@ -172,18 +165,6 @@ def _as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value)
-
-
-def _as_number(text: str) -> float | None:
-    text = text.replace("−", "-")
-    if _NUMBER.fullmatch(text):
-        return float(text.replace(",", "."))
-    return float(point[1]) if (point := _LABELLED_POINT.fullmatch(text)) else None
-
-
-def _as_truth(text: str) -> bool | None:
-    number = _as_number(text)
-    return bool(number) if number in (0, 1) else _TRUTHS.get(text.casefold())
 
 
 def _one_line(text: str) -> str:
@@ -252,13 +233,13 @@ class _Cells:
     def scale_ends(self) -> tuple[float, float] | None:
         if self.is_unordered or not (text := self.optional("scale_ends")):
             return None
-        low, high = (_as_number(end.strip()) for end in text.partition(" to ")[::2])
+        low, high = (as_number(end.strip()) for end in text.partition(" to ")[::2])
         if low is None or high is None or low > high:
             raise self.refused("scale_ends", f"the ends of a scale, such as 1 to 5, or {UNORDERED}")
         return low, high
 
     def truth(self, role: str) -> bool:
-        if (truth := _as_truth(self.optional(role))) is None:
+        if (truth := as_truth(self.optional(role))) is None:
             raise self.refused(role, "1 or 0, or true or false")
         return truth
 
@@ -266,7 +247,7 @@ class _Cells:
         """Return a number of judgements for each pair, or None if the cell is empty."""
         if not self.optional(role):
             return None
-        number = _as_number(self.optional(role))
+        number = as_number(self.optional(role))
         if number is None or number % 1 or not least <= number <= MAX_JUDGES:
             raise self.refused(role, f"a whole number from {least} to {MAX_JUDGES}")
         return int(number)
@@ -288,7 +269,7 @@ class _Cells:
 
     def of_any_prediction(self) -> dict[str, Any]:
         """Return the fields of ItemPrediction."""
-        if (number := _as_number(self.optional("prediction"))) is None:
+        if (number := as_number(self.optional("prediction"))) is None:
             raise self.refused("prediction", "a number")
         return {**self.of_any_answer(), "prediction": number, "question": self.question(""), "place": self.place_of}
 
@@ -318,7 +299,7 @@ def _comparisons(answered: Sequence[_Cells]) -> Iterator[ComparisonAnswer]:
 
 
 def _ratings(answered: Sequence[_Cells]) -> Iterator[RatingAnswer]:
-    rows = [(each, each.question("rating"), _as_number(each.optional("rating"))) for each in answered]
+    rows = [(each, each.question("rating"), as_number(each.optional("rating"))) for each in answered]
     are_numbers: dict[str, Counter[bool]] = defaultdict(Counter)
     for _, question, number in rows:
         are_numbers[question][number is not None] += 1
@@ -339,7 +320,7 @@ def _ratings(answered: Sequence[_Cells]) -> Iterator[RatingAnswer]:
 
 def _comprehension(answered: Sequence[_Cells]) -> Iterator[ComprehensionAnswer]:
     for cells in answered:
-        seconds = _as_number(cells.optional("seconds"))
+        seconds = as_number(cells.optional("seconds"))
         if cells.optional("seconds") and (seconds is None or seconds < 0):
             raise cells.refused("seconds", "a number of seconds")
         if "correct" in cells.slot.columns:
