@@ -1,6 +1,7 @@
 """Reading columns of many rows as arrays, without making a Python object for each value."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from django.db.models import (
     BigIntegerField,
     Case,
     F,
+    Func,
     Max,
     Min,
     Model,
@@ -18,14 +20,16 @@ from django.db.models import (
     Value,
     When,
 )
-from django.db.models.functions import Cast, Round
+from django.db.models.functions import Cast, Coalesce, Round
 from django.db.models.lookups import Exact
 
 from simplifier.metrics.columns import Column
 from simplifier.metrics.evaluation import Array
 
 _BETWEEN_TEXTS = "\x1e"  # JSON has a control character only as an escape.
+_ONE_TEXT = re.compile(f"[^{_BETWEEN_TEXTS}]+")
 _MILLION, _LONGEST_SECONDS, _NO_TIME = 10**6, 10**9, -(10**16)
+_MOST_LISTED = 5000
 
 
 class _Joined(Aggregate):
@@ -50,8 +54,31 @@ class Seconds(NamedTuple):
         return _Joined(known, between=",")
 
     def read(self, text: str) -> Array:
-        whole = _whole_numbers(text)
-        return np.where(whole == _NO_TIME, np.nan, whole / _MILLION)
+        return _seconds(text)
+
+
+class _Microseconds(Func):
+    """A duration as a whole number, which is what SQLite has it as already."""
+
+    output_field = BigIntegerField()
+    template = "%(expressions)s"
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(EXTRACT(EPOCH FROM %(expressions)s) * 1000000)::bigint")
+
+
+class SecondsBetween(NamedTuple):
+    """Names two fields of times, whose difference is read in seconds, with NaN where either is null."""
+
+    start: str
+    end: str
+
+    def joined(self) -> Aggregate:
+        whole = _Microseconds(F(self.end) - F(self.start))
+        return _Joined(Coalesce(whole, Value(_NO_TIME), output_field=BigIntegerField()), between=",")
+
+    def read(self, text: str) -> Array:
+        return _seconds(text)
 
 
 class Json(NamedTuple):
@@ -63,15 +90,16 @@ class Json(NamedTuple):
         return _Joined(self.field, between=_BETWEEN_TEXTS)
 
     def read(self, text: str) -> Column:
-        return Column.of(text.split(_BETWEEN_TEXTS) if text else []).map(json.loads)
+        return Column.of(each[0] for each in _ONE_TEXT.finditer(text)).map(json.loads)
 
 
 def columns_of(rows: QuerySet[Any], *columns: Any) -> list[Any]:
     """Return an array for each column, all with the rows in the same, arbitrary order.
 
-    A column is `Seconds`, `Json`, or else a field's name or an expression whose values are whole numbers, never null.
+    A column is `Seconds`, `SecondsBetween`, `Json`, or else a field's name or an expression whose values are whole
+    numbers, never null.
     """
-    special = Seconds, Json
+    special = Seconds, SecondsBetween, Json
     joined = (each.joined() if isinstance(each, special) else _Joined(each, between=",") for each in columns)
     texts = rows.aggregate(**{f"column_{number}": each for number, each in enumerate(joined)})
     return [
@@ -84,13 +112,26 @@ def _whole_numbers(text: str) -> Array:
     return np.fromstring(text, dtype=int, sep=",")
 
 
-def in_stored_order(model: type[Model], study_id: int, path: str = "") -> Q:
-    """Return the condition for a Study's rows of a model, in a form that reads them from one end to the other.
+def _seconds(microseconds: str) -> Array:
+    whole = _whole_numbers(microseconds)
+    return np.where(whole == _NO_TIME, np.nan, whole / _MILLION)
 
-    SQLite would otherwise follow an index back and forth through the tables, which takes three times as long. `path`
-    leads to the model from the one that is queried. Rows that are added after this call are not found.
-    """
-    # Without the condition for the Project, which the query itself still has, an index alone answers this.
+
+def narrowed(rows: QuerySet[Any], field: str, ids: Array) -> QuerySet[Any]:
+    """Return the rows that have one of these ids in a field, or all the rows if the ids are too many to list in SQL."""
+    return rows.filter(**{f"{field}__in": ids.tolist()}) if len(ids) <= _MOST_LISTED else rows
+
+
+def id_span(model: type[Model], study_id: int) -> tuple[int, int]:
+    """Return the lowest and the highest id of a Study's rows of a model."""
+    # Without the condition for the Project, an index alone answers this.
     span = model._base_manager.filter(study=study_id).aggregate(first=Min("pk"), last=Max("pk"))
-    is_between = Q(**{f"{path}id__range": (span["first"] or 0, span["last"] or 0)})
-    return is_between & Q(Exact(F(f"{path}study") + 0, study_id))  # Adding 0 keeps the index out of use.
+    return span["first"] or 0, span["last"] or 0
+
+
+def in_stored_order(span: tuple[int, int], study_id: int) -> Q:
+    """Return the condition for a Study's rows within an `id_span`, in a form that reads them from end to end.
+
+    SQLite would otherwise follow an index back and forth through the table, which takes three times as long.
+    """
+    return Q(id__range=span) & Q(Exact(F("study") + 0, study_id))  # Adding 0 keeps the index out of use.

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q, Sum
 
-from annotations.core.arrays import Json, Seconds, columns_of, in_stored_order
+from annotations.core.arrays import Json, Seconds, columns_of, id_span, in_stored_order
 from annotations.core.erasure import workers_in
 from annotations.crowds.pay import undecided
 from annotations.crowds.shown import GivenAnswer, ShownTexts, given_answers, shown_texts
@@ -27,8 +27,8 @@ from annotations.models import (
 from annotations.models.tokens import digest
 from annotations.studies.evaluation import (
     ANSWERS,
-    all_counted_seats,
     answer_code,
+    counted_columns,
     counted_seats,
     counts_by_id,
     standing_judgements,
@@ -36,7 +36,7 @@ from annotations.studies.evaluation import (
 )
 from annotations.studies.fields import Answers, Value
 from annotations.studies.questions import Kind
-from annotations.studies.remembered import once_per_study
+from annotations.studies.remembered import judgement_columns, once_per_study
 from simplifier.metrics.columns import Column
 from simplifier.metrics.evaluation import POINTS, Array, renumbered, side_number
 from simplifier.metrics.quality import Evidence, TimedChoices, is_inattentive, weigh
@@ -134,10 +134,14 @@ class _Judged(NamedTuple):
     """The sum of the other counted Judgements' points on the Pair."""
 
 
-def _judged(judgements: QuerySet[Judgement], seated: Array, *, with_answers: bool) -> _Judged:
-    """Read Judgements, which must be all that stand on their Pairs. `seated` has the ids of the counted ones."""
-    columns = ["pk", "worker", "study_pair", answer_code(), Seconds("seconds")]
-    ids, workers, pairs, codes, seconds, *answers = columns_of(judgements, *columns, *[Json("answers")][:with_answers])
+def _judged_fields(*, with_answers: bool) -> list[Any]:
+    fields = ["pk", "worker", "study_pair", answer_code(), Seconds("seconds")]
+    return [*fields, Json("answers")] if with_answers else fields
+
+
+def _judged(columns: list[Any], seated: Array) -> _Judged:
+    """Take the `_judged_fields` of all the Judgements that stand on some Pairs. `seated` has the counted ones' ids."""
+    ids, workers, pairs, codes, seconds, *answers = columns
     counted, points = np.isin(ids, seated), np.take(POINTS, verdicts_and_sides(codes)[0])
     _, pair = renumbered(pairs)
     others = np.bincount(pair, points * counted).astype(int)[pair] - points * counted
@@ -190,8 +194,9 @@ def study_workers(study: Study, worker_id: str = "") -> list[WorkerSummary]:
 
     IDs can be looked up like this, but are never listed.
     """
-    seated, seated_workers = columns_of(all_counted_seats(study), "judgement", "worker")
-    judged = _judged(standing_judgements(study), seated, with_answers=bool(_scales(study)))
+    seated, _, seated_workers, _, _ = counted_columns(study)
+    fields = _judged_fields(with_answers=bool(_scales(study)))
+    judged = _judged(judgement_columns(study, standing_judgements(study), *fields), seated)
     workers = workers_in(study, with_seats=not np.isin(seated_workers, judged.worker_ids).all())
     if sought := worker_id.strip():
         code, matches = "".join(filter(str.isalnum, sought.upper())), Q(key=digest(study.project.salt, sought))
@@ -210,7 +215,8 @@ def _describe(study: Study, workers: list[Worker], judged: _Judged, counted: dic
     waiting = Counter(undecided(Submission.objects.filter(recruitment__study=study)).values_list("worker", flat=True))
     watched = study.assignments.none()
     if study.watch:
-        watched = Assignment.objects.filter(in_stored_order(Assignment, study.pk)).exclude(copies=0, tab_leaves=0)
+        is_own = in_stored_order(id_span(Assignment, study.pk), study.pk)
+        watched = Assignment.objects.filter(is_own).exclude(copies=0, tab_leaves=0)
     signs = {pk: counts for pk, *counts in watched.values_list("worker").annotate(Sum("copies"), Sum("tab_leaves"))}
     checks = defaultdict(list)
     for pk, wanted, given in answered_checks(study.pk).values_list("worker", "wanted", "given"):
@@ -258,7 +264,8 @@ def worker_evidence(study: Study, worker: Worker) -> WorkerDetails:
     """Return a Worker's summary with their answers, attention checks, exclusions and payments."""
     pairs = StudyPair.objects.filter(pk__in=study.assignments.filter(worker=worker).values("study_pair"))
     (seated,) = columns_of(Seat.objects.filter(study_pair__in=pairs, judgement__isnull=False), "judgement")
-    judged = _judged(Judgement.objects.filter(study_pair__in=pairs, superseded=False), seated, with_answers=True)
+    standing = Judgement.objects.filter(study_pair__in=pairs, superseded=False)
+    judged = _judged(columns_of(standing, *_judged_fields(with_answers=True)), seated)
     counted, texts = counted_seats(study).filter(worker=worker).count(), shown_texts(study, pairs)
     asked = {pk: [*study.questions, *own] for pk, own in pairs.values_list("pk", "questions")}
     authors = {pk: (each["original_by"], each["candidate_by"]) for pk, each in texts.items()}

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, NotRequired, TypedDict
 
@@ -10,7 +9,6 @@ import numpy as np
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from annotations.core.arrays import columns_of
 from annotations.datasets.actions.scores import remove_score, upload_scores
 from annotations.datasets.queries import note_names
 from annotations.files.datasets import COPY_BASELINE
@@ -41,7 +39,7 @@ from annotations.studies.evaluation import (
     standing_judgements,
     verdicts_and_sides,
 )
-from annotations.studies.remembered import once_per_study, unless_same
+from annotations.studies.remembered import copy_unless_same, judgement_columns, once_per_study, unless_same
 from annotations.studies.reuse import with_earlier_studies
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
@@ -143,7 +141,7 @@ def _details(study: Study, evidence: Evidence, ends: int | None, *, quoting: boo
     if ends is None:
         return details(evidence)
     inputs = evidence.evaluation.inputs, evidence.excluded.packed(), evidence.worker_groups, evidence.scores
-    return deepcopy(unless_same(study, details, (inputs, quoting, ends), lambda: details(evidence, ends)))
+    return copy_unless_same(study, details, (inputs, quoting, ends), lambda: details(evidence, ends))
 
 
 def _excluded_votes(study: Study, found: Numbered) -> Votes:
@@ -153,7 +151,7 @@ def _excluded_votes(study: Study, found: Numbered) -> Votes:
         return Votes.of()
     columns = "pk", "study_pair__pair", "worker", answer_code()
     found_in = (
-        columns_of(standing_judgements(each).filter(assignment__worker__in=workers), *columns)
+        judgement_columns(each, standing_judgements(each).filter(worker__in=workers), *columns)
         for each in Study.objects.filter(pk__in=with_earlier_studies(study))
     )
     ids, identity, worker, code = map(np.concatenate, zip(*found_in, strict=True))

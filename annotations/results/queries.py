@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from copy import deepcopy
 from datetime import datetime
 from statistics import fmean
 from typing import Any, NotRequired, TypedDict
@@ -21,7 +20,7 @@ from annotations.results.readers import JudgementCounts, default_grouping, group
 from annotations.results.sheets import ResultParts, Words, words_for
 from annotations.studies.designs import design_of
 from annotations.studies.evaluation import Numbered, all_counted_seats, evaluate, require_opened
-from annotations.studies.remembered import unless_same
+from annotations.studies.remembered import copy_unless_same
 from simplifier.metrics.analysis import Conclusions, both_sides, headline
 from simplifier.metrics.gain import Gain, judged_count
 from simplifier.metrics.measurements import SystemScores
@@ -236,7 +235,7 @@ def _scored(system: System, gain: CoveredGain, scores: StoredScores | None) -> S
 def judged_results(study: Study, found: Numbered) -> JudgedResults:
     """Return the gains, what they establish, and how much of the Study is judged."""
     evaluation = found.evaluation
-    figures = deepcopy(unless_same(study, headline, evaluation.inputs, lambda: headline(evaluation)))
+    figures = copy_unless_same(study, headline, evaluation.inputs, lambda: headline(evaluation))
     missing = {each.name: study.missing.get(str(each.pk), 0) for each in found.systems}
     systems: dict[str, CoveredGain] = {}
     for name, gain in figures["systems"].items():
@@ -263,7 +262,7 @@ def _judgements(study: Study, found: Numbered) -> JudgementCounts:
     # A search gives up the Seats that only its dropped Systems need.
     needed = study.seats.count() if design_of(study).runs_in_rounds else study.pair_count * study.judges
     unverified = int((~is_verified[found.evaluation.votes.worker]).sum())
-    return judgement_counts(study, needed=needed, sources=found.sources, unverified=unverified)
+    return judgement_counts(study, found.judgement_ids, needed=needed, sources=found.sources, unverified=unverified)
 
 
 def grouped_results(study: Study, by: str | None = None) -> GroupedResults:

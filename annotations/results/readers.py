@@ -4,16 +4,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
-from django.db.models import Exists, OuterRef
+import numpy as np
 
+from annotations.core.arrays import columns_of
 from annotations.files.grid import shortened
-from annotations.models import Participation, Seat, Study, Worker
+from annotations.models import Participation, Study, Worker
 from annotations.results.operations import GROUPINGS
-from annotations.studies.evaluation import standing_judgements
+from annotations.studies.evaluation import all_counted_seats, standing_judgements
 from annotations.studies.questions import Kind, Question
-from annotations.studies.reuse import with_earlier_studies
+from annotations.studies.remembered import judgement_columns
+from annotations.studies.reuse import linked_studies, with_earlier_studies
 from annotations.studies.routes import worker_routes
 from simplifier.errors import InputError
+from simplifier.metrics.evaluation import Array
 
 NOT_GIVEN, OTHER = "Not given", "Other"
 SMALLEST_GROUP = 3
@@ -29,18 +32,24 @@ class JudgementCounts(TypedDict):
     self_declared: int
 
 
-def judgement_counts(study: Study, *, needed: int, sources: Mapping[int, int], unverified: int) -> JudgementCounts:
+def judgement_counts(
+    study: Study, counted_ids: Array, *, needed: int, sources: Mapping[int, int], unverified: int
+) -> JudgementCounts:
     """Return how many judgements count and how many don't. `sources` has the counted ones by the id of their Study."""
-    unseated = standing_judgements(study).filter(~Exists(Seat._base_manager.filter(judgement=OuterRef("pk"))))
-    excluded = set(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
-    uncounted = [worker in excluded for worker in unseated.values_list("worker", flat=True)]
+    ids, workers = judgement_columns(study, standing_judgements(study), "pk", "worker")
+    is_unseated = ~np.isin(ids, counted_ids)
+    if is_unseated.any():
+        for other in Study.objects.filter(pk__in=linked_studies([study.pk])).exclude(pk=study.pk):
+            is_unseated &= ~np.isin(ids, columns_of(all_counted_seats(other), "judgement")[0])
+    excluded = list(study.exclusions.filter(undone_at=None).values_list("worker", flat=True))
+    is_excluded = np.isin(workers[is_unseated], excluded)
     counted = sum(sources.values())
     return {
         "needed": needed,
         "counted": counted,
         "reused": counted - sources.get(study.pk, 0),
-        "surplus": uncounted.count(False),
-        "excluded": uncounted.count(True),
+        "surplus": int((~is_excluded).sum()),
+        "excluded": int(is_excluded.sum()),
         "self_declared": 0 if study.simulated else unverified,
     }
 

@@ -6,14 +6,15 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Case, IntegerField, QuerySet, Value, When
+from django.db.models import Case, Count, F, IntegerField, Max, Min, QuerySet, Value, When
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast
+from django.db.models.lookups import In
 
-from annotations.core.arrays import columns_of, in_stored_order
-from annotations.models import Assignment, Choice, Judgement, Seat, Study, System, Worker
+from annotations.core.arrays import columns_of, id_span, in_stored_order
+from annotations.models import Choice, Judgement, Seat, Study, System, Worker
 from annotations.studies.designs import design_of
-from annotations.studies.remembered import once_per_study
+from annotations.studies.remembered import judgement_columns, once_per_study
 from annotations.studies.selection import study_sentences
 from simplifier.errors import InputError
 from simplifier.metrics.evaluation import (
@@ -44,8 +45,10 @@ class Numbered:
     worker_ids: Array
     sources: dict[int, int]
     """By the id of the Study that collected them, the number of counted judgements."""
+    judgement_ids: Array
+    """The ids of the counted Judgements, in no order."""
     rounds: Array
-    """The round of each vote, from 0."""
+    """In a search, the round of each vote, from 0. It is empty in other designs."""
 
     @cached_property
     def workers(self) -> list[Any]:
@@ -76,14 +79,48 @@ def tie_numbers(ties: int, times: float) -> list[range]:
     return [range(round(place * times), round((place + 1) * times)) for place in range(ties)]
 
 
+def all_seats(study: Study) -> QuerySet[Seat]:
+    """Return a Study's Seats in a form that is quick to read whole, and slow to search."""
+    # Only a search adds Seats after its Study has opened.
+    span = id_span(Seat, study.pk) if design_of(study).runs_in_rounds else _seat_span(study)
+    return Seat.objects.filter(in_stored_order(span, study.pk))
+
+
+@once_per_study
+def _seat_span(study: Study) -> tuple[int, int]:
+    return id_span(Seat, study.pk)
+
+
 def all_counted_seats(study: Study) -> QuerySet[Seat]:
-    """Return the counted Seats in a form that is quick to read whole, and slow to search."""
-    return Seat.objects.filter(in_stored_order(Seat, study.pk), judgement__isnull=False)
+    """Return those of `all_seats` that count."""
+    return all_seats(study).filter(judgement__isnull=False)
 
 
 def standing_judgements(study: Study) -> QuerySet[Judgement]:
-    """Return all that a Study has collected so far, counted or not, in a form that is quick to read whole."""
-    return Judgement.objects.filter(in_stored_order(Assignment, study.pk, "assignment__"), superseded=False)
+    """Return all that a Study has collected, counted or not, in a form in which one index gives ids and Workers."""
+    # A condition for the Project, which the Study's Pairs have, would send SQLite from that index to every row.
+    first, last, count = _pair_span(study)
+    rows = Judgement._base_manager.filter(study_pair__id__range=(first, last), superseded=False)
+    if count == last - first + 1:
+        return rows
+    # Another Study's Pairs can lie between. Adding 0 has SQLite still read one stretch of the index.
+    return rows.filter(In(F("study_pair") + 0, study.pairs.values("pk").query))
+
+
+@once_per_study
+def _pair_span(study: Study) -> tuple[int, int, int]:
+    """Return the lowest and the highest id of a Study's Pairs, and their number."""
+    span = study.pairs.aggregate(first=Min("pk"), last=Max("pk"), count=Count("pk"))
+    return span["first"] or 0, span["last"] or 0, span["count"]
+
+
+def counted_columns(study: Study, *more: Any) -> list[Any]:
+    """Return the counted Judgements' ids, StudyPairs, Workers, answer codes and Studies, and any `more` columns."""
+    return judgement_columns(study, all_counted_seats(study), "judgement", *_counted_fields(), *more)
+
+
+def _counted_fields() -> tuple[Any, ...]:
+    return "study_pair", "worker", answer_code("judgement__"), "judgement__assignment__study"
 
 
 def require_opened(study: Study) -> None:
@@ -95,8 +132,12 @@ def evaluate(study: Study) -> Numbered:
     """Return the judgements that count in an opened Study just now."""
     require_opened(study)
     systems, layout = list(study.systems.all()), _layout(study)
-    columns = "study_pair", "worker", answer_code("judgement__"), "judgement__assignment__study", "position"
-    pair, worker, code, source, position = columns_of(all_counted_seats(study), *columns)
+    is_search = design_of(study).runs_in_rounds
+    if is_search:  # A Judgement can move to a Seat of another round, so its position can't be remembered.
+        seats = all_counted_seats(study)
+        ids, pair, worker, code, source, position = columns_of(seats, "judgement", *_counted_fields(), "position")
+    else:
+        ids, pair, worker, code, source = counted_columns(study)
     worker_ids, worker = renumbered(worker)
     order = by_pair_and_worker(pair, worker)
     is_duel = design_of(study).has_baseline
@@ -108,15 +149,16 @@ def evaluate(study: Study) -> Numbered:
         votes=Votes(np.searchsorted(layout.pair_ids, pair[order]), worker[order], *verdicts_and_sides(code[order])),
         judges=study.judges,
         baseline=systems[0].name if is_duel else None,
-        stopped=stopped if design_of(study).runs_in_rounds else None,
+        stopped=stopped if is_search else None,
         documents=layout.documents,
         word=study.finding_word,
     )
-    rounds = position[order] // max(study.pair_count, 1)
+    rounds = position[order] // max(study.pair_count, 1) if is_search else np.zeros(0, dtype=int)
     if study.has_unchecked_drops:
         unsupported = unsupported_drops(evaluation, rounds)
         evaluation = replace(evaluation, stopped={name: stopped[name] for name in stopped if name not in unsupported})
-    return Numbered(evaluation, systems, layout.positions, layout.pair_ids, worker_ids, counts_by_id(source), rounds)
+    sources = counts_by_id(source)
+    return Numbered(evaluation, systems, layout.positions, layout.pair_ids, worker_ids, sources, ids, rounds)
 
 
 class _Layout(NamedTuple):

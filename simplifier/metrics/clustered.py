@@ -135,7 +135,8 @@ class ClusteredVotes(Protocol):
     def cells(self) -> Cells: ...
 
     @property
-    def vote_originals(self) -> Array: ...
+    def vote_originals(self) -> Array | None:
+        """The original of each vote, or None if each counts as one of its own."""
 
 
 @dataclass(frozen=True)
@@ -165,16 +166,9 @@ class Influence:
         )
 
     @property
-    def _sizes(self) -> Array:
-        """How much each vote bears on the value, in either direction."""
-        weights = np.abs(self.weights)
-        # The votes on a pair that two systems share cancel, but for rounding.
-        return weights * (weights > _ROUNDING)
-
-    @property
     def vote_count(self) -> int:
         """How many votes bear on the value."""
-        return int(np.count_nonzero(self._sizes))
+        return int(np.count_nonzero(np.abs(self.weights) > _ROUNDING))
 
     @cached_property
     def is_empty(self) -> bool:
@@ -185,33 +179,44 @@ class Influence:
         """Return the value with its uncertainty, or None if there are fewer than two clusters or two workers."""
         return self._estimate
 
-    @cached_property
-    def _estimate(self) -> Estimate | None:
-        if (spread := self.spread) is None:
-            return None
-        added, subtracted = float(self.weights.clip(min=0).sum()), -float(self.weights.clip(max=0).sum())
-        least, most = self.points
-        extremes = added * least - subtracted * most, added * most - subtracted * least
-        sizes = self._sizes
-        counts = effective_count(sizes), effective_count(np.bincount(self.evaluation.vote_originals, sizes))
-        return Estimate(self.value, spread, self.bounds, extremes, *counts)
-
-    @cached_property
+    @property
     def spread(self) -> Spread | None:
         """The parts of the value's variance, or None if there are fewer than two clusters or two workers."""
+        return self._estimate.spread if self._estimate else None
+
+    @cached_property
+    def _estimate(self) -> Estimate | None:
+        sizes = np.abs(self.weights)
+        # Often most votes are about other systems, and those on a pair that two systems share cancel but for rounding.
+        votes = _where(sizes > _ROUNDING)
+        sizes = sizes[votes]
+        if (spread := self._spread(votes, sizes)) is None:
+            return None
+        both, net = float(sizes.sum()), float(self.weights[votes].sum())
+        added, subtracted = (both + net) / 2, (both - net) / 2
+        least, most = self.points
+        extremes = added * least - subtracted * most, added * most - subtracted * least
+        count, originals = effective_count(sizes), self.evaluation.vote_originals
+        of_originals = count if originals is None else effective_count(np.bincount(originals[votes], sizes))
+        return Estimate(self.value, spread, self.bounds, extremes, count, of_originals)
+
+    def _spread(self, votes: Array | slice, vote_sizes: Array) -> Spread | None:
+        """Return the Spread, given which votes bear on the value and how much each does, in either direction."""
         cells = self.evaluation.cells
-        by_cell = np.bincount(cells.of_vote, self._sizes, len(self.errors))
-        sizes, loads = (np.bincount(each, by_cell) for each in (cells.cluster, cells.worker))
+        by_cell = np.bincount(cells.of_vote[votes], vote_sizes, len(self.errors))
+        used = _where((by_cell != 0) | (self.errors != 0))
+        cluster, worker, by_cell, errors = (each[used] for each in (cells.cluster, cells.worker, by_cell, self.errors))
+        sizes, loads = np.bincount(cluster, by_cell), np.bincount(worker, by_cell)
         if min(np.count_nonzero(sizes), np.count_nonzero(loads)) < 2:
             return None
         sizes, loads = sizes / sizes.sum(), loads / loads.sum()
-        by_cluster = np.bincount(cells.cluster, self.errors, len(self.mix_errors))
-        by_worker = np.bincount(cells.worker, self.errors)
+        by_cluster = np.bincount(cluster, errors, len(self.mix_errors))
+        by_worker = np.bincount(worker, errors)
         concentration = dot(loads, loads)
         for_clusters, for_workers = _scale_for_centring(sizes), _scale_for_centring(loads)
         # The sum over workers and clusters of (the cell's error − the worker's load × the cluster's error)².
-        cross = dot(self.errors * loads[cells.worker], by_cluster[cells.cluster])
-        noise = dot(self.errors, self.errors) - 2 * cross + concentration * dot(by_cluster, by_cluster)
+        cross = dot(errors * loads[worker], by_cluster[cluster])
+        noise = dot(errors, errors) - 2 * cross + concentration * dot(by_cluster, by_cluster)
         noise = max(for_clusters * for_workers * noise, 0)
         over_workers = for_workers * dot(by_worker, by_worker)
         return Spread(
@@ -223,6 +228,11 @@ class Influence:
             workers=effective_count(loads),
             worker_freedom=_worker_freedom(loads, noise, max(over_workers - noise, 0)),
         )
+
+
+def _where(mask: Array) -> Array | slice:
+    """Return an index of the places where a mask is true, which copies nothing if it is true everywhere."""
+    return slice(None) if mask.all() else np.flatnonzero(mask)
 
 
 def _scale_for_centring(shares: Array) -> float:

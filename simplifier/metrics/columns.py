@@ -45,8 +45,8 @@ class Column:
 
     def array(self, dtype: type) -> Array:
         """Return the values as an array, in which None is NaN if the type is float."""
-        used = self.map(lambda value: value)
-        return np.array(used.values, dtype=dtype)[used.places]
+        used, places = renumbered(self.places)
+        return np.array([self.values[each] for each in used.tolist()], dtype=dtype)[places]
 
     def where(self, test: Callable[[Any], object]) -> Array:
         """Return a mask of the rows whose value passes a test."""
@@ -76,6 +76,11 @@ def by_first_appearance(*numbers: Array) -> Array:
         keys = renumbered(keys)[1] * (each.max(initial=0) + 1) + each
     different, places = renumbered(keys)
     return np.argsort(np.argsort(_first_rows(places, len(different))))[places]
+
+
+def first_rows(numbers: Array) -> Array:
+    """Return the first row that has each number, where the numbers go from 0 without a gap."""
+    return _first_rows(numbers, int(numbers.max(initial=-1)) + 1)
 
 
 def _first_rows(places: Array, size: int) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from simplifier.checks import is_missing
 from simplifier.metrics.clustered import ALPHA, dot, t_quantile
 from simplifier.metrics.evaluation import Array, Evaluation
-from simplifier.metrics.gain import influence
+from simplifier.metrics.gain import gain_value
 from simplifier.metrics.measurements import METRICS, Measurements, metrics_in
 
 LEAST_SYSTEMS = 5
@@ -78,7 +78,7 @@ def _numbers(values: Iterable[float | None]) -> Array:
 
 def correlations(evaluation: Evaluation, scores: Mapping[str, Score]) -> list[Correlation]:
     """Return the correlation of each score with the human gain."""
-    gains = {each: found.value for each in evaluation.systems if scores and (found := influence(evaluation, each))}
+    gains = {each: gain for each in evaluation.systems if (gain := gain_value(evaluation, each)) is not None}
     return [_correlation(evaluation, gains, name, score) for name, score in scores.items()]
 
 

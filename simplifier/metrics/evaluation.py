@@ -94,7 +94,7 @@ class Votes:
         return Votes(self.pair[chosen], self.worker[chosen], self.verdict[chosen], self.side[chosen])
 
     def __add__(self, other: "Votes") -> "Votes":
-        return Votes.of(np.vstack([self.rows(), other.rows()]))
+        return Votes(*(np.concatenate([getattr(self, each.name), getattr(other, each.name)]) for each in fields(self)))
 
     @cached_property
     def points(self) -> Array:
@@ -108,6 +108,14 @@ class Cells:
     of_vote: Array
     cluster: Array
     worker: Array
+
+    def of_votes(self, chosen: Array) -> "Cells":
+        """Return the Cells of only the votes at these positions, without sorting them again."""
+        of_vote, is_used = self.of_vote[chosen], np.zeros(len(self.cluster), dtype=bool)
+        is_used[of_vote] = True
+        used, numbers = np.flatnonzero(is_used), np.empty(len(is_used), dtype=int)
+        numbers[used] = np.arange(len(used))
+        return Cells(numbers[of_vote], self.cluster[used], self.worker[used])
 
 
 @dataclass(frozen=True)

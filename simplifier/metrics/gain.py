@@ -118,25 +118,40 @@ def influence(
     Each verdict scores its entry in `points`, and an unchanged sentence scores 0. `only` is a mask of the votes to
     count.
     """
-    pairs, votes, cells = evaluation.systems[system], evaluation.votes, evaluation.cells
-    is_changed, is_present = pairs >= 0, pairs != ABSENT
-    counted = np.ones(len(votes)) if only is None else only
-    sizes = np.bincount(votes.pair, counted, evaluation.pair_count)
-    uses = np.bincount(pairs[is_changed], minlength=evaluation.pair_count) * (sizes > 0)
-    if not is_present.any() or (is_changed.any() and not uses.any()):
+    votes, cells = evaluation.votes, evaluation.cells
+    counted = evaluation if only is None else evaluation.with_votes(votes[only])
+    if (found := _mean_over_changes(counted, system, points)) is None:
         return None
-    weights = counted * (uses / np.maximum(sizes, 1) / max(uses.sum(), 1))[votes.pair]
-    scored = np.take(points, votes.verdict)
-    # The sum goes pair by pair, so that the order of the votes can't move the last digit.
-    by_pair = uses * np.bincount(votes.pair, counted * scored, len(uses)) / np.maximum(sizes, 1)
-    mean = math.fsum(by_pair[uses > 0].tolist()) / max(uses.sum(), 1)
+    (mean, pair_weights), pairs = found, evaluation.systems[system]
+    is_changed, is_present = pairs >= 0, pairs != ABSENT
     share, scale = evaluation.changed_share(system), (float(min(points)), float(max(points)))
+    weights = (share * pair_weights)[votes.pair]
+    if only is not None:
+        weights *= only
     return Influence(
         value=float(share * mean),
         evaluation=evaluation,
-        weights=share * weights,
-        errors=np.bincount(cells.of_vote, share * weights * (scored - mean), len(cells.worker)),
+        weights=weights,
+        errors=np.bincount(cells.of_vote, weights * np.subtract(points, mean)[votes.verdict], len(cells.worker)),
         mix_errors=np.bincount(evaluation.clusters, is_present * (is_changed - share) * mean / is_present.sum()),
         points=scale,
         bounds=scale,
     )
+
+
+def gain_value(evaluation: Evaluation, system: str) -> float | None:
+    """Return the value of a system's `influence` alone, which is much quicker."""
+    found = _mean_over_changes(evaluation, system, POINTS)
+    return float(evaluation.changed_share(system) * found[0]) if found else None
+
+
+def _mean_over_changes(evaluation: Evaluation, system: str, points: Sequence[int]) -> tuple[float, Array] | None:
+    """Return the mean score of a system's judged changes, and for each pair the weight of one of its votes in that."""
+    pairs, sizes = evaluation.systems[system], evaluation.sizes
+    uses = np.bincount(pairs[pairs >= 0], minlength=evaluation.pair_count) * (sizes > 0)
+    if (pairs == ABSENT).all() or ((pairs >= 0).any() and not uses.any()):
+        return None
+    # The sum goes pair by pair, so that the order of the votes can't move the last digit.
+    by_pair = uses * (evaluation.tallies @ np.array(points)) / np.maximum(sizes, 1)
+    total = max(uses.sum(), 1)
+    return math.fsum(by_pair[uses > 0].tolist()) / total, uses / np.maximum(sizes, 1) / total

@@ -10,6 +10,7 @@ from annotations.results.analysis import analyse_study
 from annotations.results.queries import study_results
 from annotations.studies.remembered import forget_studies, unless_same
 from annotations.studies.seats import supersede
+from tests.support.designs import document_rows, open_design, read_all
 from tests.support.samples import sample_rows
 from tests.support.studies import judge_all
 
@@ -42,6 +43,37 @@ def test_figures_follow_a_vote_a_correction_an_exclusion_its_undoing_and_a_withd
         forget_studies()
         assert shown == figures(study)
         assert shown[0]["systems"] != before[0]["systems"]
+
+
+@pytest.mark.parametrize("design", ["ranking", "rating", "comprehension"])
+def test_the_figures_of_other_designs_follow_their_answers(make, owner, design):
+    study = open_design(make, owner, design, document_rows(2), judges=3)
+    read_all(study, "ann")
+    ann = Worker.objects.get(external_id="ann")
+    shown = study_results(study), study_workers(study)
+    for change in (
+        lambda: read_all(study, "bo"),
+        lambda: exclude_worker(study=study, worker=ann, reason="Careless", by=owner),
+        lambda: restore_worker(study=study, worker=ann),
+        lambda: withdraw(study=study, worker=ann),
+    ):
+        change()
+        before, shown = shown, (study_results(study), study_workers(study))
+        forget_studies()
+        assert shown == (study_results(study), study_workers(study))
+        assert shown[0]["judgements"]["counted"] != before[0]["judgements"]["counted"]
+
+
+def test_figures_are_right_when_the_new_judgements_are_too_many_to_list(make, monkeypatch):
+    monkeypatch.setattr("annotations.core.arrays._MOST_LISTED", 1)
+    study = make.study(sample_rows(6), judges=4)
+    judge_all(study, "ann")
+    figures(study)
+    judge_all(study, "bo")
+    shown = figures(study)
+    forget_studies()
+    assert shown == figures(study)
+    assert shown[0]["judgements"]["counted"] == 2 * study.pair_count
 
 
 def test_a_result_is_computed_again_only_for_other_inputs(make):

@@ -2,34 +2,33 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, reduce
-from operator import add, methodcaller
+from operator import add, attrgetter, methodcaller
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from annotations.core.arrays import Json, columns_of, in_stored_order
-from annotations.models import Choice, Seat, Study
+from annotations.core.arrays import Json, Seconds, SecondsBetween, columns_of
+from annotations.models import Choice, Study
 from annotations.models.tokens import UNNAMED
 from annotations.results.designs.base import AskedQuestion, Asking, Figures, Records
 from annotations.results.designs.families import figures_of
-from annotations.results.designs.shows import Shows, Targets, shows_of
+from annotations.results.designs.shows import Shows, Targets, TextQuestion, shows_of
 from annotations.studies.designs import design_of
 from annotations.studies.evaluation import (
     ANSWERS,
-    all_counted_seats,
-    answer_code,
+    all_seats,
     by_pair_and_worker,
+    counted_columns,
     counts_by_id,
     require_opened,
     tie_numbers,
     worker_rows,
 )
 from annotations.studies.questions import NOT_SAID, Kind, Question, scale_ends
-from annotations.studies.remembered import unless_same
+from annotations.studies.remembered import copy_unless_same, once_per_study
 from simplifier.metrics.columns import Column
 from simplifier.metrics.designs.answers import ComparisonAnswer, ComprehensionAnswer, RatingAnswer
 from simplifier.metrics.designs.by_column import AnswerColumns
@@ -56,8 +55,8 @@ class Readings(NamedTuple):
     code: Array
     """What `answer_code` gives."""
     answers: Column
-    seconds: list[float | None]
-    """How long each text was read, in a comprehension test alone."""
+    seconds: Array
+    """What `reading_seconds` gives, or NaN, in a comprehension test alone."""
 
 
 class Reader(NamedTuple):
@@ -89,6 +88,8 @@ class Counted:
     """By the id of the Study that collected them, the number of counted judgements."""
     seats: Array
     """How many Seats each Pair has."""
+    judgement_ids: Array
+    """The ids of the counted Judgements, in no order."""
 
     @property
     def worker_ids(self) -> list[int]:
@@ -101,7 +102,7 @@ class Counted:
         """Return the analysis of the `records`. It is computed again whenever anything in those has changed."""
         inputs = self.readings, self.workers, self.seats, groups, shows_keys(self.study), _asking(self.study)
         name = figures_of, bool(groups)
-        return deepcopy(unless_same(self.study, name, inputs, lambda: figures_of(self.records(groups))))
+        return copy_unless_same(self.study, name, inputs, lambda: figures_of(self.records(groups)))
 
     def records(self, groups: WorkerGroups | None = None) -> Records:
         """Return the answers by Family, each with its Worker's group in every grouping of `groups`."""
@@ -111,7 +112,7 @@ class Counted:
         compared = [name for name, each in asking["questions"].items() if each["is_comparison"]]
         answers: dict[str, Callable[[], Sequence[Any]]] = {
             "comparisons": lambda: reduce(add, self._comparisons(asking["choice"], compared, own)),
-            "comprehension": lambda: list(self._comprehension(own)),
+            "comprehension": lambda: self._comprehension(own),
             "ratings": lambda: reduce(add, (self._ratings(question, own) for question in rated)),
         }
         return Records(asking, {name: answers[name]() for name in families_of(self.study)})
@@ -214,31 +215,43 @@ class Counted:
         }
         return AnswerColumns(RatingAnswer, self._about(readings, targets, rows, groups) | columns)
 
-    def _comprehension(self, groups: _Groups) -> Iterator[ComprehensionAnswer]:
-        is_imported, found = bool(self.study.imported_digest), self.readings
-        without_text = set() if is_imported else set(self.study.pairs.filter(candidate="").values_list("pk", flat=True))
-        pairs = self.shows.pair_ids[found.pair].tolist()
-        for pair, worker, answers, seconds in zip(
-            pairs, found.worker.tolist(), found.answers, found.seconds, strict=True
-        ):
-            has_text = pair not in without_text
-            for question in self.shows.questions.get(pair, ()):
-                if (given := answers.get(question["name"])) is None:
-                    continue
-                is_offered = question.get("offers_not_said", True)
-                for shown in self.shows.shown[pair]:
-                    yield ComprehensionAnswer(
-                        item=shown.item,
-                        document=shown.document,
-                        worker=self._names[worker],
-                        groups=groups[worker],
-                        system=shown.system,
-                        question=question["name"],
-                        wording=question["text"],
-                        correct=given == question["key"],
-                        unanswerable=is_unanswerable(self.study, question, given) if has_text and is_offered else None,
-                        seconds=seconds if has_text else None,
-                    )
+    def _comprehension(self, groups: _Groups) -> AnswerColumns[ComprehensionAnswer]:
+        found, (targets, asked) = self.readings, self.shows.asked
+        readings, rows = targets.of_pairs(found.pair)
+        # Few combinations of a Question and a page's answers are different, so each is marked only once.
+        pages, count = found.answers.places[readings].astype(int), max(len(asked.values), 1)
+        combinations, places = renumbered(pages * count + asked.places[rows])
+        marks = [
+            _marked(self.study, asked.values[each % count], found.answers.values[each // count])
+            for each in combinations.tolist()
+        ]
+        marked = Column(places.astype(np.int32), marks)
+        is_given = marked.where(lambda mark: mark is not None)
+        readings, rows, marked = readings[is_given], rows[is_given], marked[is_given]
+        is_timed = asked.where(attrgetter("has_text"))[rows] & ~np.isnan(found.seconds)[readings]
+        columns = {
+            "system": targets.system[rows],
+            "question": asked.map(lambda each: each.question["name"])[rows],
+            "wording": asked.map(lambda each: each.question["text"])[rows],
+            "correct": marked.map(attrgetter("correct")),
+            "unanswerable": marked.map(attrgetter("unanswerable")),
+            "seconds": Column(np.where(is_timed, readings + 1, 0).astype(np.int32), [None, *found.seconds.tolist()]),
+        }
+        return AnswerColumns(ComprehensionAnswer, self._about(readings, targets, rows, groups) | columns)
+
+
+class _Mark(NamedTuple):
+    correct: bool
+    unanswerable: bool | None
+
+
+def _marked(study: Study, asked: TextQuestion, answers: Mapping[str, Any]) -> _Mark | None:
+    """Return how a page's answers do on one of its Questions, or None if they leave it out."""
+    question = asked.question
+    if (given := answers.get(question["name"])) is None:
+        return None
+    is_offered = asked.has_text and question.get("offers_not_said", True)
+    return _Mark(given == question["key"], is_unanswerable(study, question, given) if is_offered else None)
 
 
 def _either(is_first: Array, first: Column, second: Column) -> Column:
@@ -265,29 +278,29 @@ def read_counted(study: Study) -> Counted:
     """Return the answers that count in an opened Study just now."""
     require_opened(study)
     shows = shows_of(study)
-    columns = "judgement", "study_pair", "worker", "judgement__assignment__study", answer_code("judgement__")
-    is_asked = study.questions or shows.questions
-    stored = [Json("judgement__answers")] if is_asked else []
-    ids, pair, worker, source, code, *given = columns_of(all_counted_seats(study), *columns, *stored)
-    answers = given[0] if is_asked else Column.repeating({}, len(ids))
+    more: dict[str, Any] = {"answers": Json("judgement__answers")} if study.questions or shows.questions else {}
+    if design_of(study).has_text_questions:
+        more["seconds"] = Seconds("judgement__seconds")
+        more["until_put_away"] = SecondsBetween("judgement__assignment__created_at", "judgement__assignment__read_at")
+    ids, pair, worker, code, source, *others = counted_columns(study, *more.values())
     worker_ids, worker = renumbered(worker)
     order = by_pair_and_worker(pair, worker)
-    seconds = _reading_times(study, ids[order]) if design_of(study).has_text_questions else []
-    readings = Readings(
-        np.searchsorted(shows.pair_ids, pair[order]), worker[order], code[order], answers[order], seconds
-    )
-    (seated,) = columns_of(Seat.objects.filter(in_stored_order(Seat, study.pk)), "study_pair")
-    pair_ids, place = renumbered(seated)
-    seats = np.zeros(len(shows.pair_ids), dtype=int)
-    seats[np.searchsorted(shows.pair_ids, pair_ids)] = np.bincount(place)
+    given = {name: each[order] for name, each in zip(more, others, strict=True)}
+    seconds = given.get("seconds", np.zeros(0))
+    if "until_put_away" in given:
+        seconds = np.where(np.isnan(given["until_put_away"]), seconds, given["until_put_away"])
+    answers = given.get("answers", Column.repeating({}, len(ids)))
+    readings = Readings(np.searchsorted(shows.pair_ids, pair[order]), worker[order], code[order], answers, seconds)
     workers = [Reader(*row) for row in worker_rows(worker_ids, *Reader._fields)]
-    return Counted(study, shows, readings, workers, counts_by_id(source), seats)
+    # Only a search adds or drops Seats after its Study has opened.
+    seats = _seat_counts(study) if design_of(study).runs_in_rounds else once_per_study(_seat_counts)(study)
+    return Counted(study, shows, readings, workers, counts_by_id(source), seats, ids)
 
 
-def _reading_times(study: Study, judgement_ids: Array) -> list[float | None]:
-    times = "judgement__seconds", "judgement__assignment__created_at", "judgement__assignment__read_at"
-    seconds = {pk: reading_seconds(*own) for pk, *own in all_counted_seats(study).values_list("judgement", *times)}
-    return [seconds.get(pk) for pk in judgement_ids.tolist()]
+def _seat_counts(study: Study) -> Array:
+    """Return how many Seats each of `Shows.pair_ids` has."""
+    pair_ids, (seated,) = shows_of(study).pair_ids, columns_of(all_seats(study), "study_pair")
+    return np.bincount(np.searchsorted(pair_ids, seated), minlength=len(pair_ids))
 
 
 def families_of(study: Study) -> list[str]:

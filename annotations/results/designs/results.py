@@ -40,13 +40,14 @@ def answered_results(found: Counted, groups: WorkerGroups | None = None) -> Answ
     filled = np.bincount(found.readings.pair, minlength=len(found.seats))
     unverified = sum(count for each, count in found.counts_by_worker() if study.has_worker_ids and not each.verified)
     needed = int(found.seats.sum())
+    counts = judgement_counts(study, found.judgement_ids, needed=needed, sources=found.sources, unverified=unverified)
     return {
         "judges": study.judges,
         "sentences": found.shows.sentences,
         "documents": found.shows.documents or None,
         "pairs": int(has_seats.sum()),
         "complete_pairs": int((filled == found.seats)[has_seats].sum()),
-        "judgements": judgement_counts(study, needed=needed, sources=found.sources, unverified=unverified),
+        "judgements": counts,
         "workers": len(found.workers) if study.has_worker_ids else 0,
         "missing": {each.name: study.missing.get(str(each.pk), 0) for each in study.systems.all()},
         "identical": len(found.shows.shown[None]),

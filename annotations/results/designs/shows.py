@@ -1,13 +1,16 @@
 """What the answers to each of a Study's Pairs count for: which item, which system, and against which rival."""
 
+import json
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from annotations.core.arrays import columns_of
 from annotations.models import Study
@@ -26,6 +29,13 @@ class Shown(NamedTuple):
     document: str | None
     system: str
     rival: str
+
+
+class TextQuestion(NamedTuple):
+    """A Question about a Pair's own text, and whether readers had that text."""
+
+    question: Question
+    has_text: bool
 
 
 class Targets(NamedTuple):
@@ -66,6 +76,8 @@ class Shows:
     """By the id of a StudyPair. Under None are the comparisons of identical Outputs."""
     questions: dict[int, list[Question]]
     """The Questions about each StudyPair's own text, if it has any."""
+    without_text: set[int]
+    """The ids of the StudyPairs whose readers got the Questions alone."""
     sentences: int
 
     @cached_property
@@ -86,6 +98,21 @@ class Shows:
     def ties(self) -> Targets:
         ties = sorted(self.shown[None], key=lambda each: sorted((each.system, each.rival)))
         return Targets.of([[(each, 0) for each in ties]])
+
+    @cached_property
+    def asked(self) -> tuple[Targets, Column]:
+        """A row for each of a Pair's own Questions and each thing that it counts for, and each row's TextQuestion."""
+        by_pair, places, asked = [], [], []
+        numbers: dict[tuple[int, bool], int] = {}
+        for pk in self.pair_ids.tolist():
+            questions, has_text = self.questions.get(pk, ()), pk not in self.without_text
+            by_pair.append([(shown, 0) for shown in self.shown[pk]] * len(questions))
+            for question in questions:
+                # The arms of one text share their Questions, as `_questions` reads them.
+                if (number := numbers.setdefault((id(question), has_text), len(asked))) == len(asked):
+                    asked.append(TextQuestion(question, has_text))
+                places += [number] * len(self.shown[pk])
+        return Targets.of(by_pair), Column(np.array(places, dtype=np.int32), asked)
 
     @cached_property
     def about_each_text(self) -> Targets:
@@ -117,11 +144,20 @@ class Shows:
 @once_per_study
 def shows_of(study: Study) -> Shows:
     pair_ids = np.sort(columns_of(study.pairs.all(), "pk")[0])
-    questions = dict(study.pairs.exclude(questions=[]).values_list("pk", "questions"))
+    questions = _questions(study)
+    blank = study.pairs.filter(candidate="") if questions and not study.imported_digest else study.pairs.none()
     shown = _shown(study, questions)
     for pk in (None, *pair_ids.tolist()):
         shown.setdefault(pk, [])
-    return Shows(pair_ids, shown, questions, study.showings.values("sentence").distinct().count())
+    sentences = study.showings.values("sentence").distinct().count()
+    return Shows(pair_ids, shown, questions, set(blank.values_list("pk", flat=True)), sentences)
+
+
+def _questions(study: Study) -> dict[int, list[Question]]:
+    """Return the Questions of each StudyPair that has any. Pairs with equal Questions get one and the same list."""
+    stored = study.pairs.exclude(questions=[]).values_list("pk", Cast("questions", TextField()))
+    decoded = cache(json.loads)
+    return {pk: decoded(text) for pk, text in stored.iterator()}
 
 
 def _shown(study: Study, questions: Mapping[int, list[Question]]) -> dict[int | None, list[Shown]]:
@@ -136,10 +172,12 @@ def _shown(study: Study, questions: Mapping[int, list[Question]]) -> dict[int | 
         pk: (pk if study.imported_digest else canonical(text), label, document or None)
         for pk, text, label, document in sentences.values_list("pk", "text", "label", "document")
     }
-    digests = {pk: questions_digest(each) for pk, each in questions.items() if each and not study.imported_digest}
+    different = {id(each): each for each in questions.values() if each and not study.imported_digest}
+    digests = {key: questions_digest(each) for key, each in different.items()}
     first: dict[object, tuple[str, str | None]] = {}
-    shown: dict[int | None, dict[Shown, None]] = defaultdict(dict)
+    shown: dict[int | None, list[Shown]] = defaultdict(list)
     for pair, sentence, system, rival in showings.values_list("study_pair", "sentence", "system", "rival").iterator():
         (identity, label, document), system, rival = named[sentence], sys.intern(system), sys.intern(rival)
-        shown[pair][Shown(*first.setdefault((identity, digests.get(pair)), (label, document)), system, rival)] = None
-    return {pair: list(each) for pair, each in shown.items()}
+        item = first.setdefault((identity, digests.get(id(questions.get(pair)))), (label, document))
+        shown[pair].append(Shown(*item, system, rival))
+    return {pair: list(dict.fromkeys(each)) for pair, each in shown.items()}

@@ -153,6 +153,10 @@ class Contests:
         points, is_neither = winners.map(POINTS_OF_A.get).array(float), winners.where(lambda each: each == "neither")
         return cls(Sample.of(columns), names, a, b, points, is_neither)
 
+    def __getitem__(self, places: Array) -> "Contests":
+        columns = self.a, self.b, self.points, self.is_neither
+        return Contests(self.sample[places], self.names, *(each[places] for each in columns))
+
     def linked_sets(self) -> list[list[str]]:
         """Return the sets of systems that are linked by comparisons, directly or through others."""
         rows = dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in _reachable(self.won + self.won.T > 0))
@@ -162,7 +166,9 @@ class Contests:
         """Return a system's points in each comparison. They mean nothing where it took no part."""
         return np.where(self.a == system, self.points, 1 - self.points)
 
-    def outcomes(self, system: int, chosen: Array) -> Outcomes:
+    def outcomes(self, system: int) -> Outcomes:
+        """Return how the comparisons ended in which a system took part."""
+        chosen = np.flatnonzero((self.a == system) | (self.b == system))
         points = self.points_of(system)[chosen]
         return Outcomes(
             wins=int((points == 1).sum()),
@@ -186,6 +192,8 @@ class Strengths:
         if self.is_steadied:
             won = won + 0.5 * (won + won.T > 0)
         self._values, self._chances, self._inverse = _fit(won)
+        self._matchups = contests.a * len(won) + contests.b
+        self._expected = self._chances.take(self._matchups)
         self.strengths = dict(zip(contests.names, self._values.tolist(), strict=True))
         # Rounding keeps the last digits of the fit from ordering systems that are equal.
         self.order = sorted(self.strengths, key=lambda name: -round(self.strengths[name], 9))
@@ -222,8 +230,8 @@ class Strengths:
     def _estimate(self, value: float, gradient: Array) -> Estimate | None:
         """Return the uncertainty of a function of the strengths, given its value and its gradient."""
         contests, pull = self._contests, self._inverse @ gradient
-        a, b = contests.a, contests.b
-        linear = contests.sample.influence(pull[a] - pull[b], contests.points, self._chances[a, b], SHARES)
+        weights = np.subtract.outer(pull, pull).take(self._matchups)
+        linear = contests.sample.influence(weights, contests.points, self._expected, SHARES)
         if (estimate := linear.estimate()) is None:
             return None
         least, most = (end + value - linear.value for end in estimate.extremes)
@@ -272,9 +280,8 @@ def _strengths(contests: Contests) -> tuple[dict[str, SystemStrength], Strengths
     fit = Strengths(contests) if len(contests.linked_sets()) == 1 else None
     systems: dict[str, SystemStrength] = {}
     for name in fit.order if fit else contests.names:
-        number = contests.names.index(name)
         systems[name] = {
-            **contests.outcomes(number, (contests.a == number) | (contests.b == number)),
+            **contests.outcomes(contests.names.index(name)),
             "strength": fit.strengths[name] if fit else None,
             "ci": fit.interval(name) if fit else None,
         }
@@ -287,9 +294,10 @@ def _matrix(contests: Contests, order: Sequence[str]) -> dict[str, dict[str, Mat
         one, other = contests.names.index(first), contests.names.index(second)
         met = ((contests.a == one) & (contests.b == other)) | ((contests.a == other) & (contests.b == one))
         if met.any():
-            ci = interval_of(contests.sample.mean(met, contests.points_of(one)))
-            matrix[first][second] = {**contests.outcomes(one, met), "ci": ci}
-            matrix[second][first] = {**contests.outcomes(other, met), "ci": ci and [1 - ci[1], 1 - ci[0]]}
+            own = contests[np.flatnonzero(met)]
+            ci = interval_of(own.sample.mean(np.ones(len(own.a), dtype=bool), own.points_of(one)))
+            matrix[first][second] = {**own.outcomes(one), "ci": ci}
+            matrix[second][first] = {**own.outcomes(other), "ci": ci and [1 - ci[1], 1 - ci[0]]}
     return matrix
 
 

@@ -1,14 +1,15 @@
 """How many questions the readers of each version answer correctly, against the readers of the original."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import TypedDict
 
 import numpy as np
 
 from simplifier.errors import InputError
+from simplifier.metrics.columns import by_first_appearance, first_rows
 from simplifier.metrics.comparisons import Comparison, corrected, in_tiers
-from simplifier.metrics.designs.answers import CONTROL, NO_TEXT, ComprehensionAnswer, ItemAnswer, arm_name
+from simplifier.metrics.designs.answers import CONTROL, NO_TEXT, ComprehensionAnswer, arm_name
 from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.designs.means import (
     NO_ANSWERS,
@@ -23,8 +24,9 @@ from simplifier.metrics.designs.means import (
     worker_count,
 )
 from simplifier.metrics.designs.roles import ColumnMapping
-from simplifier.metrics.designs.tables import answers_in
+from simplifier.metrics.designs.tables import answer_columns_in
 from simplifier.metrics.display import counted, format_share, listed
+from simplifier.metrics.evaluation import Array
 from simplifier.metrics.proportion import wilson_interval
 
 LEAST_ANSWERS_TO_FLAG = 5
@@ -105,13 +107,14 @@ def analyse_comprehension(
     `control` names the version that the others are measured against, in any letter case. By default it is `original`,
     if there is one.
     """
-    answers = answers_in(records, ComprehensionAnswer, columns)
-    spelled = {each.system.casefold(): each.system for each in answers}
+    answers = answer_columns_in(records, ComprehensionAnswer, columns)
+    spelled = {name.casefold(): name for name in answers.column("system").different()}
     baseline = spelled.get((control or CONTROL).casefold())
     if control and answers and baseline is None:
         raise InputError(f"No version is named {control}. The versions are {', '.join(spelled.values())}.")
     no_text = next((name for name in spelled.values() if arm_name(name) == NO_TEXT), None)
-    systems, means, against_control = _accuracies(answers, baseline)
+    marks = _Marks(answers)
+    systems, means, against_control = _accuracies(marks, np.arange(len(answers)), baseline)
     rewrites = [name for name in means.order if name not in (baseline, no_text)]
     between = means.between(rewrites)
     results = ComprehensionResults(
@@ -122,44 +125,53 @@ def analyse_comprehension(
         against_control=against_control,
         between=between,
         tiers=in_tiers(rewrites, between),
-        by_question=_by_question(answers, no_text),
+        by_question=_by_question(answers, marks, no_text),
         by_group=[],
         findings=[],
     )
-    for (by, group), places in AnswerColumns.of(answers, ItemAnswer).places_by_group():
-        own = [answers[place] for place in places.tolist()]
-        accuracies, _, _ = _accuracies(own, baseline)
-        results["by_group"].append(GroupAccuracy(by=by, group=group, workers=worker_count(own), systems=accuracies))
+    for (by, group), places in answers.places_by_group():
+        accuracies, _, _ = _accuracies(marks, places, baseline)
+        workers = worker_count(answers[places])
+        results["by_group"].append(GroupAccuracy(by=by, group=group, workers=workers, systems=accuracies))
     results["findings"] = list(_findings(results)) if answers else [NO_ANSWERS]
     return results
 
 
-def _means(answers: Sequence[ComprehensionAnswer], values: Sequence[bool | None]) -> SystemMeans:
-    sample = Sample.of(answers, [each.question for each in answers])
-    return SystemMeans(sample, np.array([each.system for each in answers]), np.array(values, dtype=float))
+class _Marks:
+    """The arrays that the figures of some answers are computed from, with NaN for what is not known."""
+
+    def __init__(self, answers: AnswerColumns[ComprehensionAnswer]) -> None:
+        self.sample, self.systems = Sample.of(answers, answers.column("question")), answers.column("system")
+        self.correct, self.unanswerable, self.seconds = (
+            answers.column(name).array(float) for name in ("correct", "unanswerable", "seconds")
+        )
+        times = np.unique(self.seconds, return_inverse=True)[1]
+        self.reading = by_first_appearance(answers.items, answers.column("worker").numbers(), times)
+        """A number that the answers after one reading share. A reading is known by its item, reader and time."""
+
+    def means(self, places: Array, values: Array) -> SystemMeans:
+        return SystemMeans(self.sample[places], self.systems[places], values[places])
 
 
 def _accuracies(
-    answers: Sequence[ComprehensionAnswer], control: str | None
+    marks: _Marks, places: Array, control: str | None
 ) -> tuple[dict[str, SystemAccuracy], SystemMeans, list[Comparison]]:
-    """Return each version's figures, the means that they come from, and the tests against the control."""
-    means, by_system = _means(answers, [each.correct for each in answers]), defaultdict(list)
-    for each in answers:
-        by_system[each.system].append(each)
-    offered = [each for each in answers if each.unanswerable is not None]
-    unanswerable = _means(offered, [each.unanswerable for each in offered])
+    """Return each version's figures in the answers at these places, their means, and the tests against the control."""
+    unanswerable = marks.means(places[~np.isnan(marks.unanswerable[places])], marks.unanswerable)
+    means = marks.means(places, marks.correct)
     tests, differences = [], dict[str, tuple[float | None, list[float] | None]]()
-    if control is not None and control in by_system:
+    if control is not None and control in means.means:
         tests = corrected([means.compare(name, control) for name in means.order if name != control])
         differences = {each["system"]: (each["difference"], each["ci"]) for each in tests}
         differences[control] = 0.0, [0.0, 0.0]
     systems = {}
     for name in means.order:
+        own = places[means.places[name]]
         difference, difference_ci = differences.get(name, (None, None))
-        seconds, seconds_ci = _median_time(by_system[name])
+        seconds, seconds_ci = _median_time(marks, own)
         systems[name] = SystemAccuracy(
-            n=len(by_system[name]),
-            correct=sum(bool(each.correct) for each in by_system[name]),
+            n=len(own),
+            correct=int(marks.correct[own].sum()),
             accuracy=means.means[name],
             ci=means.intervals[name],
             difference=difference,
@@ -172,71 +184,95 @@ def _accuracies(
     return systems, means, tests
 
 
-def _median_time(answers: Sequence[ComprehensionAnswer]) -> tuple[float | None, list[float] | None]:
+def _median_time(marks: _Marks, places: Array) -> tuple[float | None, list[float] | None]:
     """Return the median time of the readings, and its interval from that of the share below it (Woodruff, 1952)."""
-    timed = {
-        (each.document, each.item, each.worker, each.seconds): each for each in answers if each.seconds is not None
-    }
-    if not timed:
+    timed = places[~np.isnan(marks.seconds[places])]
+    if not len(timed):
         return None, None
-    readings = list(timed.values())
-    seconds = np.array([each.seconds for each in readings], dtype=float)
+    readings = timed[np.unique(marks.reading[timed], return_index=True)[1]]
+    seconds = marks.seconds[readings]
     median = float(np.median(seconds))
-    below = Sample.of(readings).mean(np.ones(len(readings), dtype=bool), (1 + np.sign(median - seconds)) / 2)
+    below = marks.sample[readings].mean(np.ones(len(readings), dtype=bool), (1 + np.sign(median - seconds)) / 2)
     if (ends := interval_of(below)) is None:
         return median, None
     return median, np.quantile(seconds, np.clip(np.array(ends) - below.value + 0.5, 0, 1)).tolist()
 
 
-def _by_question(answers: Sequence[ComprehensionAnswer], no_text: str | None) -> list[QuestionAccuracy]:
-    asked: dict[tuple[Hashable, Hashable, str], list[ComprehensionAnswer]] = defaultdict(list)
-    for each in answers:
-        asked[each.document, each.item, each.question].append(each)
-    return [_question_accuracy(own, no_text) for own in asked.values()]
+def _by_question(
+    answers: AnswerColumns[ComprehensionAnswer], marks: _Marks, no_text: str | None
+) -> list[QuestionAccuracy]:
+    """Return each question's figures. A reader answers it once, so its answers need no clustering."""
+    subject = marks.sample.subject
+    first = first_rows(subject)
+    read = _each_reading_once(answers, marks, np.flatnonzero(marks.systems.where(lambda name: name != no_text)))
+    offered, timed = (read[~np.isnan(each[read])] for each in (marks.unanswerable, marks.seconds))
+
+    def totals(places: Array, values: Array | None = None) -> list[int]:
+        weights = None if values is None else values[places]
+        return list(map(int, np.bincount(subject[places], weights, len(first)).tolist()))
+
+    counts, right = totals(read), totals(read, marks.correct)
+    offers, not_said = totals(offered), totals(offered, marks.unanswerable)
+    seconds, tallies = _medians(subject[timed], marks.seconds[timed], len(first)), _tallies(marks, len(first))
+    worded = np.flatnonzero(answers.column("wording").where(bool))
+    subjects, places = np.unique(subject[worded], return_index=True)
+    wordings = dict(zip(subjects.tolist(), answers.column("wording")[worded[places]], strict=True))
+    names = zip(*(answers.column(name)[first] for name in ("document", "item", "question")), strict=True)
+    questions = []
+    for number, (document, item, question) in enumerate(names):
+        n, flag = counts[number], None
+        accuracy = right[number] / n if n else None
+        if n >= LEAST_ANSWERS_TO_FLAG and accuracy in (0, 1):
+            flag = "everyone" if accuracy else "no one"
+        figures = QuestionAccuracy(
+            document=None if document is None else str(document),
+            item=str(item),
+            question=question,
+            wording=wordings.get(number, question),
+            n=n,
+            accuracy=accuracy,
+            ci=None if accuracy is None else wilson_interval(accuracy, n),
+            unanswerable=not_said[number] / offers[number] if offers[number] else None,
+            seconds=seconds[number],
+            systems=tallies[number],
+            flag=flag,
+        )
+        questions.append(figures)
+    return questions
 
 
-def _question_accuracy(answers: Sequence[ComprehensionAnswer], no_text: str | None) -> QuestionAccuracy:
-    """Return one question's figures. A reader answers it once, so its answers need no clustering."""
-    first, tallies = answers[0], dict[str, QuestionTally]()
-    for each in answers:
-        tally = tallies.setdefault(each.system, QuestionTally(n=0, correct=0))
-        tally["n"] += 1
-        tally["correct"] += bool(each.correct)
-    read = _each_reading_once([each for each in answers if each.system != no_text])
-    accuracy = sum(bool(each.correct) for each in read) / len(read) if read else None
-    offered = [bool(each.unanswerable) for each in read if each.unanswerable is not None]
-    seconds = [each.seconds for each in read if each.seconds is not None]
-    flag = None
-    if len(read) >= LEAST_ANSWERS_TO_FLAG and accuracy in (0, 1):
-        flag = "everyone" if accuracy else "no one"
-    return QuestionAccuracy(
-        document=None if first.document is None else str(first.document),
-        item=str(first.item),
-        question=first.question,
-        wording=next((each.wording for each in answers if each.wording), first.question),
-        n=len(read),
-        accuracy=accuracy,
-        ci=None if accuracy is None else wilson_interval(accuracy, len(read)),
-        unanswerable=sum(offered) / len(offered) if offered else None,
-        seconds=float(np.median(seconds)) if seconds else None,
-        systems=tallies,
-        flag=flag,
-    )
+def _tallies(marks: _Marks, questions: int) -> list[dict[str, QuestionTally]]:
+    """Return for each question its answers by system."""
+    numbers = by_first_appearance(marks.sample.subject, marks.systems.numbers())
+    first, tallies = first_rows(numbers), [dict[str, QuestionTally]() for _ in range(questions)]
+    counts, right = np.bincount(numbers).tolist(), np.bincount(numbers, marks.correct).astype(int).tolist()
+    subjects = marks.sample.subject[first].tolist()
+    for subject, system, n, correct in zip(subjects, marks.systems[first], counts, right, strict=True):
+        tallies[subject][system] = {"n": n, "correct": correct}
+    return tallies
 
 
-def _each_reading_once(answers: Sequence[ComprehensionAnswer]) -> list[ComprehensionAnswer]:
-    """Return the answers to one question, without those that repeat a reading under another system's name.
+def _medians(groups: Array, values: Array, size: int) -> list[float | None]:
+    """Return the median of the values in each of `size` numbered groups, or None for a group that has none."""
+    in_order, counts = values[np.lexsort((values, groups))], np.bincount(groups, minlength=size)
+    filled = np.flatnonzero(counts)
+    starts, counts = (np.cumsum(counts) - counts)[filled], counts[filled]
+    middles = (in_order[starts + (counts - 1) // 2] + in_order[starts + counts // 2]) / 2
+    medians: dict[int, float] = dict(zip(filled.tolist(), middles.tolist(), strict=True))
+    return [medians.get(group) for group in range(size)]
+
+
+def _each_reading_once(answers: AnswerColumns[ComprehensionAnswer], marks: _Marks, places: Array) -> Array:
+    """Return these places of answers, without those that repeat a reading under another system's name.
 
     One reading counts for all the systems that wrote the same text. It is known by its reader, time and answer.
     """
-    first_systems: dict[Hashable, str] = {}
-    return [
-        each
-        for each in answers
-        if each.worker is None
-        or each.seconds is None
-        or first_systems.setdefault((each.worker, each.seconds, each.correct), each.system) == each.system
-    ]
+    is_known = answers.column("worker").where(lambda each: each is not None) & ~np.isnan(marks.seconds)
+    alike = by_first_appearance(
+        2 * marks.reading[places] + marks.correct[places].astype(int), marks.sample.subject[places]
+    )
+    systems = marks.systems.numbers()[places]
+    return places[~is_known[places] | (systems == systems[first_rows(alike)][alike])]
 
 
 def _findings(results: ComprehensionResults) -> Iterator[str]:

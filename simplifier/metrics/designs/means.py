@@ -16,7 +16,7 @@ from simplifier.metrics.comparisons import Comparison, corrected
 from simplifier.metrics.designs.answers import ItemAnswer
 from simplifier.metrics.designs.by_column import AnswerColumns
 from simplifier.metrics.display import listed
-from simplifier.metrics.evaluation import Array, Cells, numbered, renumbered
+from simplifier.metrics.evaluation import Array, Cells, renumbered
 
 SHARES = (0.0, 1.0)
 NO_ANSWERS = "There are no answers yet, so nothing is established."
@@ -59,35 +59,42 @@ class Sample:
     worker: Array
     subject: Array
     """What the systems are paired on: the item, or one of its questions."""
+    known_cells: Cells | None = None
 
     @classmethod
-    def of(cls, answers: Sequence[ItemAnswer], questions: Sequence[str] | None = None) -> "Sample":
+    def of(cls, answers: Sequence[ItemAnswer], questions: Column | None = None) -> "Sample":
         """Return the Sample of these answers. With `questions`, one for each answer, subjects are an item's questions.
 
         The answers without a worker count as one worker for each cluster, which leaves the variance over clusters.
         """
         columns = AnswerColumns.of(answers)
         clusters = _numbers_or(columns.column("document"), columns.items)
-        subjects = columns.items if questions is None else by_first_appearance(columns.items, numbered(questions))
+        subjects = columns.items if questions is None else by_first_appearance(columns.items, questions.numbers())
         return cls(clusters, _numbers_or(columns.column("worker"), clusters), subjects)
 
     def __getitem__(self, chosen: Array | list[int] | slice) -> "Sample":
         return Sample(self.cluster[chosen], self.worker[chosen], self.subject[chosen])
 
+    def part(self, places: Array) -> "Sample":
+        """Return the Sample of the answers at these positions, in a way that is quicker when many parts are taken."""
+        return replace(self[places], known_cells=self.cells.of_votes(places))
+
     @cached_property
     def cells(self) -> Cells:
+        if self.known_cells:
+            return self.known_cells
         workers = self.worker.max(initial=0) + 1
         distinct, of_vote = np.unique(self.cluster * workers + self.worker, return_inverse=True)
         return Cells(of_vote, *np.divmod(distinct, workers))
 
-    @cached_property
-    def vote_originals(self) -> Array:
-        """A number of its own for each answer, so that an interval leaves room for unseen answers, not unseen texts.
+    @property
+    def vote_originals(self) -> None:
+        """Each answer counts as its own, so that an interval leaves room for unseen answers, not unseen texts.
 
         Room for unseen texts at the ends of the scale would put ±0.17 around any difference in accuracy on 20
         documents, however many people read them.
         """
-        return np.arange(len(self.cluster))
+        return None
 
     def influence(
         self, weights: Array, values: Array, expected: Array | float, scale: tuple[float, float]
@@ -130,30 +137,46 @@ class SystemMeans:
         self, sample: Sample, systems: Array | Column, values: Array, scale: tuple[float, float] = SHARES
     ) -> None:
         """`systems` has the name of each answer's system, and `values` its value."""
-        self._sample, self._values = sample, values
-        self._system: Array
-        names, self._system = (
-            systems.sorted() if isinstance(systems, Column) else np.unique(systems, return_inverse=True)
-        )
-        self._means = {str(name): sample.mean(self._system == n, values, scale) for n, name in enumerate(names)}
-        self.means = {name: each.value for name, each in self._means.items()}
-        self.intervals = {name: interval_of(each) for name, each in self._means.items()}
+        self._sample, self._values, self._scale = sample, values, scale
+        names, system = systems.sorted() if isinstance(systems, Column) else np.unique(systems, return_inverse=True)
+        self.places = {str(name): np.flatnonzero(system == number) for number, name in enumerate(names)}
+        """The positions of each system's answers."""
+        self.means = {name: float(values[own].mean()) for name, own in self.places.items()}
+        self.intervals = {name: interval_of(self._contrast({name: 1})) for name in self.means}
         self.order = sorted(self.means, key=lambda name: -self.means[name])
 
     def compare(self, system: str, against: str) -> Comparison:
         """Return the paired test of two systems, before any correction for the number of tests."""
-        difference, estimate = self._means[system] - self._means[against], None
+        estimate = None
         if self.intervals[system] and self.intervals[against]:
-            estimate = paired(self._sample, difference, self._subject_effects).estimate()
-        return comparison(system, against, difference.value, estimate, estimate)
+            low, high = self._scale
+            difference = self._contrast({system: 1, against: -1}, self._subject_effects)
+            estimate = replace(difference, bounds=(low - high, high - low)).estimate()
+        return comparison(system, against, self.means[system] - self.means[against], estimate, estimate)
 
     def between(self, names: Sequence[str]) -> list[Comparison]:
         """Return the corrected tests between every two of these systems, which are given best first."""
         return corrected([self.compare(a, b) for a, b in combinations(names, 2)])
 
+    def _contrast(self, signs: Mapping[str, int], effects: Array | None = None) -> Influence:
+        """Return the sum of some systems' means, each with its sign, paired by the subjects' `effects` if given.
+
+        It is computed from those systems' answers alone, since the others add nothing to it.
+        """
+        places = np.concatenate([self.places[name] for name in signs])
+        counts = [len(self.places[name]) for name in signs]
+        weights = np.repeat(np.divide(list(signs.values()), counts), counts)
+        expected, part = np.repeat([self.means[name] for name in signs], counts), self._sample.part(places)
+        found = part.influence(weights, self._values[places], expected, self._scale)
+        found = replace(found, value=sum(sign * self.means[name] for name, sign in signs.items()))
+        return found if effects is None else paired(part, found, effects[places])
+
     @cached_property
     def _subject_effects(self) -> Array:
-        return subject_effects(self._sample, self._values - np.array(list(self.means.values()))[self._system])
+        errors = self._values.astype(float)
+        for name, own in self.places.items():
+            errors[own] -= self.means[name]
+        return subject_effects(self._sample, errors)
 
 
 def subject_effects(sample: Sample, errors: Array) -> Array:
@@ -224,9 +247,13 @@ def counts_of(answers: Sequence[ItemAnswer]) -> Counts:
 def agreement_of(units: Array, labels: Array, level: Level = "nominal") -> Agreement:
     """Return the agreement between the labels of equal units. Both are numbers, with one for each answer."""
     # With each unit's labels in ascending order, few units are different.
-    in_order = labels[np.lexsort((labels, units))].tolist()
-    ends = np.cumsum(np.bincount(units)).tolist()
-    given = RepeatedUnits(Counter(tuple(in_order[start:end]) for start, end in pairwise([0, *ends])))
+    different, numbers = np.unique(labels, return_inverse=True)
+    in_order = (np.sort(units * len(different) + numbers) % max(len(different), 1)).astype(np.int32)
+    as_bytes, ends = in_order.tobytes(), (np.cumsum(np.bincount(units)) * in_order.itemsize).tolist()
+    counts = Counter(as_bytes[start:end] for start, end in pairwise([0, *ends]))
+    given = RepeatedUnits(
+        Counter({tuple(different[np.frombuffer(unit, np.int32)].tolist()): times for unit, times in counts.items()})
+    )
     return Agreement(
         raw_agreement=raw_agreement(given),
         fleiss_kappa=fleiss_kappa(given),

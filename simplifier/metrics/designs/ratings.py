@@ -145,9 +145,7 @@ def _scale_results(
     def rated(places: Array | slice) -> tuple[dict[str, MeanRating], SystemMeans]:
         means, ratings = SystemMeans(sample[places], systems[places], values[places], (low, high)), {}
         for name in means.order:
-            counts = np.bincount(
-                bands[places][systems[places].where(partial(eq, name))], minlength=len(labels)
-            ).tolist()
+            counts = np.bincount(bands[places][means.places[name]], minlength=len(labels)).tolist()
             distribution = dict(zip(labels, counts, strict=True))
             ratings[name] = MeanRating(
                 mean=means.means[name], ci=means.intervals[name], n=sum(counts), distribution=distribution
