@@ -89,8 +89,9 @@ class Votes:
     def __len__(self) -> int:
         return len(self.pair)
 
-    def __getitem__(self, chosen: Array) -> "Votes":
-        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen  # One search serves all four arrays.
+    def __getitem__(self, chosen: Array | slice) -> "Votes":
+        if not isinstance(chosen, slice) and chosen.dtype == bool:
+            chosen = np.flatnonzero(chosen)  # One search serves all four arrays.
         return Votes(self.pair[chosen], self.worker[chosen], self.verdict[chosen], self.side[chosen])
 
     def __add__(self, other: "Votes") -> "Votes":
