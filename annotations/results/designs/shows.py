@@ -102,7 +102,7 @@ class Shows:
     @cached_property
     def asked(self) -> tuple[Targets, Column]:
         """A row for each of a Pair's own Questions and each thing that it counts for, and each row's TextQuestion."""
-        by_pair, places, asked = [], [], []
+        by_pair, places, asked = [], [], list[TextQuestion]()
         numbers: dict[tuple[int, bool], int] = {}
         for pk in self.pair_ids.tolist():
             questions, has_text = self.questions.get(pk, ()), pk not in self.without_text

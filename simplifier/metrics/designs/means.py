@@ -88,7 +88,7 @@ class Sample:
         return Cells(of_vote, *np.divmod(distinct, workers))
 
     @property
-    def vote_originals(self) -> None:
+    def vote_originals(self) -> Array | None:
         """Each answer counts as its own, so that an interval leaves room for unseen answers, not unseen texts.
 
         Room for unseen texts at the ends of the scale would put ±0.17 around any difference in accuracy on 20
