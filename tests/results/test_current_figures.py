@@ -76,6 +76,16 @@ def test_figures_are_right_when_the_new_judgements_are_too_many_to_list(make, mo
     assert shown[0]["judgements"]["counted"] == 2 * study.pair_count
 
 
+def test_another_studys_judgements_stay_out_when_its_pairs_lie_between(make, monkeypatch):
+    study, other = make.study(sample_rows(3)), make.study(sample_rows(4))
+    judge_all(study, "ann")
+    judge_all(other, "bo")
+    monkeypatch.setattr("annotations.studies.evaluation._pair_span", lambda study: (0, 10**9, study.pair_count))
+    counts = study_results(study)["judgements"]
+    assert (counts["counted"], counts["surplus"]) == (study.pair_count, 0)
+    assert [each["answered"] for each in study_workers(study)] == [study.pair_count]
+
+
 def test_a_result_is_computed_again_only_for_other_inputs(make):
     study, computed = make.study(), []
     for inputs in ([1, "a"], [1, "a"], [2, "a"], [1, "a"]):
