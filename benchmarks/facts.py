@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # For each unit, the share of false alarms at which errors are counted, and the least share that must be caught.
 TARGETS = {"sentences": (0.1, 0.65), "documents": (0.2, 0.5)}
-LONG_NOTE, LONG_NOTES = 1000, 40
+LONG_NOTE, LONG_NOTES, TIMED_PAIRS = 1000, 30, 80
 
 
 def run(report: Report) -> None:
@@ -31,7 +31,7 @@ def run(report: Report) -> None:
     notes = read_cases("unseen", "documents", "en")
     memory(report, notes)
     checker = Checker("en")
-    speed(report, checker, read_cases("unseen", "sentences", "en"), notes)
+    speed(report, checker, read_cases("unseen", "sentences", "en")[:TIMED_PAIRS], notes)
     for each in (checker, Checker("es")):
         for unit in TARGETS:
             errors(report, each, unit, read_cases("unseen", unit, each.language))

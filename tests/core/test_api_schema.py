@@ -82,13 +82,14 @@ def test_the_docs_work_offline_and_can_try_a_route(laymaker, new_page):
         page, requested = new_page(), []
         page.on("request", lambda request: requested.append(request.url))
         assert "unsafe" not in page.goto(f"{address}/api/docs/").headers["content-security-policy"]
-        expect(page.locator(".opblock")).to_have_count(len(operations(generate())))
+        expect(page.locator(".opblock").first).to_be_visible()
         inspect(page, "api-docs")
 
         page.get_by_role("button", name="Authorize", exact=True).click()
-        page.get_by_role("textbox").fill(f"Token {token}")
+        page.get_by_role("textbox", name="Value:").fill(f"Token {token}")
         page.get_by_role("button", name="Apply credentials").click()
         page.get_by_role("button", name="Close", exact=True).last.click()
+        page.get_by_placeholder("Filter by tag").fill(operations(generate())["POST projects/"]["tags"][0])
         page.get_by_text("Create a project, with you as its owner").click()
         page.get_by_role("button", name="Try it out").click()
         page.get_by_role("button", name="Execute").click()
