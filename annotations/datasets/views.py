@@ -323,7 +323,7 @@ def terms(request: HttpRequest, project: Project) -> HttpResponse:
     del given["file"]  # `uploaded` reads it with the encoding and the sheet that were chosen.
     table = given_terms(uploaded(request), given.pop("term", ""), given.pop("replacement"))
     cautions = add_terms(project=project, terms=table.terms, **given)
-    messages.success(request, f"Saved {counted(len(table.terms), 'term')}.")
+    messages.success(request, "The terms are saved.")
     for warning in (*table.warnings(), *cautions[:CAUTIONS_SHOWN]):
         messages.warning(request, warning)
     if more := len(cautions[CAUTIONS_SHOWN:]):

@@ -235,7 +235,7 @@ def test_trying_blocking_and_tuning(laymaker, new_page):
         table = b"term,replacement\nflorbitis,sore arm\nglimmer,A faint light that comes and goes.\n"
         page.get_by_label("Or a table").set_input_files({"name": "t.csv", "mimeType": "text/csv", "buffer": table})
         press(page, "Save")
-        expect(page.get_by_role("alert")).to_contain_text(["Saved 1 term.", "left out 1 row"])
+        expect(page.get_by_role("alert")).to_contain_text(["The terms are saved.", "left out 1 row"])
         inspect(page, "terms")
         page.go_back(), page.go_back(), page.go_back()
         page.get_by_text("Settings and baselines").click()

@@ -238,7 +238,7 @@ def test_the_page_and_the_api_name_the_same_rows(project, owner, client, api_for
     form = {"file": SimpleUploadedFile("t.tsv", THESAURUS), "language": "en"}
     page = client.post(f"/projects/{project.pk}/terms/", form, follow=True)
     said = [str(each) for each in page.context["messages"]]
-    assert said == ["Saved 6 terms.", *table.warnings(), *answer.json()["cautions"]]
+    assert said == ["The terms are saved.", *table.warnings(), *answer.json()["cautions"]]
 
 
 @pytest.mark.parametrize(
