@@ -19,8 +19,8 @@ _LINKED = 0.5
 _JOINS = 0.1
 _WORDS_IN_A_PASSAGE = 80
 WORDS_IN_CONTEXT = 110
-# An original of up to this many words is one passage, if its rewrite fits in one too.
-_SHORT_ORIGINAL = 40
+# An original is one passage if it has at most this many words, or two sentences and twice as many words.
+_SHORT_ORIGINAL = 20
 _MORE_SENTENCES = 2
 _PIECE = re.compile(rf"\S+(?:\s+\S+){{0,{_WORDS_IN_A_PASSAGE + 20}}}")
 
@@ -51,7 +51,7 @@ def pair_up(
     `align` returns the pairs of sentences above LEAST_CHANCE. It is not called for a short text.
     """
     sizes = [[len(sentence.split()) for sentence in side] for side in (original, rewrite)]
-    is_short = len(original) == 1 or sum(sizes[ORIGINAL]) <= _SHORT_ORIGINAL
+    is_short = len(original) == 1 or sum(sizes[ORIGINAL]) <= _SHORT_ORIGINAL * (2 if len(original) == 2 else 1)
     if is_short and sum(sizes[REWRITE]) <= WORDS_IN_CONTEXT:
         everything = list(range(len(original))), list(range(len(rewrite)))
         return [Group(everything, everything)] if original or rewrite else []

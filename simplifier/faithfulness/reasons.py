@@ -55,6 +55,7 @@ _OF_THE_MODEL: dict[Kind, str] = {
 }
 # The tokens around the most suspect one belong to its place for as long as their log odds are within this of its own.
 _NEARLY_AS_SUSPECT = 2.5
+_CONTENT_WORD = 0.25
 _LONGEST_QUOTE = 60
 
 
@@ -72,13 +73,13 @@ def flag_of(
     if answers[ORIGINAL] is None or answers[REWRITE] is None:
         kind = "omission" if answers[ORIGINAL] else "addition"
     message, *spans = _by_rule(evidence, kind) or _by_model(evidence, answers, kind)
-    places, quotes = [], {}
-    for name, side, span in zip(SIDE_NAMES, evidence.sides, spans, strict=True):
-        if span:
-            quotes[name] = _quote(side.own, span)
-        # Where nothing in a text corresponds to the words themselves, its part of the passage is the place.
-        whole = (0, len(side.own.text)) if side.own.text else None
-        places.append(side.own.place_in_whole(found) if (found := span or whole) else None)
+    if kind in ("negation", "certainty"):
+        # A rule knows only where the "no" or the "may" stands, and the model knows where it is missing.
+        _, *suspect = _by_model(evidence, answers, kind)
+        spans = [span or other for span, other in zip(spans, suspect, strict=True)]
+    found = list(zip(SIDE_NAMES, (side.own for side in evidence.sides), spans, strict=True))
+    quotes = {name: _quote(text, span) for name, text, span in found if span}
+    places = [text.place_in_whole(span) if span else None for _, text, span in found]
     return Flag(
         kind=kind,
         message=message.format(**quotes),
@@ -118,7 +119,18 @@ def _most_suspect(text: Reading, answer: Answer) -> Span:
     words = [
         word.span() for word in re.finditer(r"\w+(?:\S\w+)*%?", text.text) if word.start() < end and start < word.end()
     ]
-    return (words[0][0], words[-1][1]) if words else (0, len(text.text))
+    return _with_a_content_word(text, (words[0][0], words[-1][1])) if words else (0, len(text.text))
+
+
+def _with_a_content_word(text: Reading, span: Span) -> Span:
+    """Return the span, lengthened if it has only words such as "and", which would tell the reader nothing."""
+    if any(map(str.isdigit, text.text[span[0] : span[1]])):
+        return span
+    following = (word for word in text.words if word.end > span[0] and word.rarity > _CONTENT_WORD)
+    word = next(following, None)
+    if word is None or text.sentence_at(word.start) != text.sentence_at(span[0]):
+        return span
+    return span[0], max(span[1], word.end)
 
 
 def _quote(text: Reading, span: Span) -> str:

@@ -174,3 +174,20 @@ def test_leaving_out_far_distances_changes_no_result():
     for index, (premise, hypothesis) in enumerate(pairs):
         theirs = {each["label"]: each["score"] for each in plain({"text": premise, "text_pair": hypothesis})}
         assert np.exp(ours[index].odds) == pytest.approx([theirs[label] for label in LABELS], abs=1e-4)
+
+
+def test_a_short_note_of_several_sentences_gets_a_flag_for_each_error(checker):
+    original = (
+        "Atrial fibrillation was found on the ECG today. Apixaban 5 mg twice daily has been started. "
+        "Do not take ibuprofen with it. Return to the clinic in four weeks."
+    )
+    rewrite = (
+        "Today's heart tracing showed atrial fibrillation. You have started apixaban, 50 mg twice a day. "
+        "Take ibuprofen with it. Come back to the clinic."
+    )
+    check = checker.check(original, rewrite)
+    assert len(check["passages"]) == 4
+    flags = {flag["passage"]: flag for flag in check["flags"]}
+    assert (flags[1]["kind"], flags[2]["kind"]) == ("number", "negation")
+    assert "four weeks" in at(original, flags[3]["original"])
+    assert flags[3]["rewrite"] is None
