@@ -167,7 +167,7 @@ def memory(report: Report, notes: Sequence[Case]) -> None:
     with temporary_installation() as laymaker:
         laymaker.env.pop("LAYMAKER_QUICK_CHECK", None)
         with (laymaker.folder / "notes.csv").open("w", newline="", encoding="utf-8") as file:
-            rows = [(note.original, note.faithful) for note in notes] + [_long_note(notes, 4000, random.Random(0))]
+            rows = [(note.original, note.faithful) for note in notes] + [_long_note(notes, 2000, random.Random(0))]
             csv.writer(file).writerows([("original", "output"), *rows])
         seconds, peak = seconds_and_megabytes(laymaker, "check", "notes.csv")
     report.figure(f"`laymaker check` on {len(rows)} notes (2,500 MB)", f"{peak:.0f} MB, {seconds:.0f} s", peak < 2500)

@@ -164,7 +164,7 @@ def test_the_web_process_stays_light_and_its_workers_end_with_it(laymaker):
         assert "libtorch" not in loaded
         assert "scipy/stats" not in loaded
         children = [pid for each in process.glob("task/*/children") for pid in each.read_text().split()]
-        assert len(children) == 2
+        assert len(children) == 3  # They compute, talk to platforms and run slow requests.
         laymaker.server.kill()
         wait_for(lambda: not any(_running(pid) for pid in children), 20)
 

@@ -4,10 +4,9 @@ import pytest
 from django_scopes import scope
 
 from annotations.jobs.runner import run_next_chunk
-from tests.predictions.test_drafts import TWO_QUESTIONS
-from tests.predictions.test_judges import ROWS, quoted_in, shorter
 from tests.support.browser import expect, inspect, press
 from tests.support.designs import document_rows
+from tests.support.model_judges import ROWS, TWO_QUESTIONS, quoted_in, shorter
 from tests.support.results import take_turns
 
 pytestmark = pytest.mark.django_db(transaction=True)

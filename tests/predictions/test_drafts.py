@@ -8,19 +8,10 @@ from annotations.models.review import KeyFact
 from annotations.predictions.drafting import store_questions
 from annotations.reports.publishing import study_files
 from tests.support.designs import document_rows
+from tests.support.model_judges import TWO_QUESTIONS
 from tests.support.results import open_draft
 
 pytestmark = pytest.mark.in_project
-
-TWO_QUESTIONS = """Here you are:
-1. **Question:** When are the pills taken?
-Right: After meals
-Wrong: At night
-Question: What is taken?
-Right: Pills
-Wrong: Pills
-Question: This one has no right answer?
-Wrong: No"""
 
 
 def test_a_drafted_question_is_asked_only_once_it_is_accepted(make, owner, api, run_model, fake_chat):

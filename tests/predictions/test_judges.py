@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import zipfile
 
 import pytest
@@ -18,29 +17,13 @@ from annotations.reports.publishing import study_files
 from annotations.results.gain_files import read_gains
 from tests.support.api import upload
 from tests.support.designs import document_rows, open_design, read_all
+from tests.support.model_judges import ROWS, SAMPLE, SIZE, quoted_in, shorter
 from tests.support.results import take_turns
 from tests.support.samples import as_csv
 
 pytestmark = pytest.mark.in_project
 
-SIZE, SAMPLE = 120, 45
-ROWS = [
-    {
-        "ID": f"mrn-{n}",
-        "ORIGINAL": f"Patient {n} has dyspnea.",
-        "mixed": f"Patient {n} gasps." if n % 3 else f"Patient {n} has respiratory insufficiency.",
-    }
-    for n in range(SIZE)
-]
 CLEAR = {"name": "clear", "kind": "scale", "text": "How clear?", "options": ["Not", "", "Very"], "start": 1}
-
-
-def shorter(a, b):
-    return "a" if len(a) < len(b) else "b"
-
-
-def quoted_in(prompt):
-    return re.findall(r'"""\n(.*?)\n"""', prompt, re.S)
 
 
 def judges_of(api, study):

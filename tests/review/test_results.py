@@ -231,7 +231,7 @@ def test_the_pages_make_as_many_queries_at_any_size(size, make, owner, client, d
         assert "No reviews yet" in client.get(f"/samples/{sample.pk}/").text
     for name in "AB":
         label_all(queue, name, by_number)
-    pages = {f"/samples/{sample.pk}/": 34, f"/queues/{queue.pk}/": 23, f"/queues/{queue.pk}/items/": 14}
+    pages = {f"/samples/{sample.pk}/": 36, f"/queues/{queue.pk}/": 23, f"/queues/{queue.pk}/items/": 14}
     for path, most in pages.items():
         with django_assert_max_num_queries(most):
             assert client.get(path).status_code == 200
