@@ -6,9 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.environments import peer_python
+from benchmarks.inputs import varied_rows
 from benchmarks.report import Report, seconds_and_megabytes
 from tests.support.installation import Installation, temporary_installation
-from tests.support.samples import as_csv, paper_sized
+from tests.support.samples import as_csv
 
 GEM_VERSION = "0.1.dev0"
 TIMES_AS_FAST = 2
@@ -20,13 +21,13 @@ def run(report: Report) -> None:
         usual = Installation(laymaker.folder, "", [_usual_python(), "-P", Path(__file__).with_name("usual_scoring.py")])
         # pip compiles what it installs, and a checkout must not be timed compiling itself.
         laymaker.env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(laymaker.folder / "compiled")}
-        table = laymaker.file("outputs.csv", as_csv(paper_sized(1)))
+        table = laymaker.file("outputs.csv", as_csv(varied_rows(1)))
         ours, theirs = laymaker.json("score", table)["systems"], json.loads(usual.run(table).stdout)
         # GEM's SARI takes 0/0 for 1, so it is not ours. The tests hold ours to a plain one.
         agrees = all(math.isclose(ours[name]["bleu"], each["bleu"]) for name, each in theirs.items())
         report.figure("Both give the same BLEU", agrees, agrees)
         for times, repeats in ((1, 3), (10, 1)):
-            laymaker.file(table, as_csv(paper_sized(times)))
+            laymaker.file(table, as_csv(varied_rows(times)))
             commands = [(usual, [table]), (laymaker, ["score", table]), (laymaker, ["score", table, "--table", "all"])]
             rounds = [[seconds_and_megabytes(program, *args) for program, args in commands] for _ in range(repeats)]
             other, plain, with_intervals = map(min, zip(*rounds, strict=True))

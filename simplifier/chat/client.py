@@ -8,6 +8,7 @@ import random
 import re
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -175,7 +176,8 @@ class ChatClient:
 
     def _ask_repeatedly(self, request: Request, at_most: int = ATTEMPTS) -> Reply:
         """Attempt a request until it is answered or has failed too often. Being told to wait is not a failure."""
-        failures, throttles, throttled_seconds = 0, 0, 0.0
+        failures: Counter[str] = Counter()
+        throttles, throttled_seconds = 0, 0.0
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0:
                 self._wait(pause)
@@ -190,10 +192,11 @@ class ChatClient:
                     raise self._error(f"asks for a pause of more than {minutes} minutes. Go on later") from None
                 self._paused_until = max(self._paused_until, time.monotonic() + pause)
             except _Failure as failure:
-                failures += 1
-                if failures >= min(failure.attempts, at_most):
+                # A kind of failure that gets fewer attempts, as a time-out does, is not charged for the other kinds.
+                failures[failure.what] += 1
+                if failures[failure.what] >= failure.attempts or failures.total() >= at_most:
                     raise
-                self._wait(_backoff(failures))
+                self._wait(_backoff(failures.total()))
 
     def _wait(self, seconds: float) -> None:
         if self._stopping.wait(seconds):

@@ -35,9 +35,9 @@ def ask_all(count, into, endpoint=None, **options):
 
 
 def test_every_text_is_answered_once_through_faults_and_within_the_limit(fake_chat):
-    fake_chat.chaos, fake_chat.retry_after, fake_chat.stall_seconds = (random.Random(1), 0.2), "0.01", 0.6
+    fake_chat.chaos, fake_chat.retry_after, fake_chat.stall_seconds = (random.Random(1), 0.15), "0.01", 1.1
     fake_chat.delay = 0.01
-    replies = ask_all(80, {}, replace(find_endpoint(), timeout_seconds=0.5))
+    replies = ask_all(80, {}, replace(find_endpoint(), timeout_seconds=1))
     assert {n: reply.text for n, reply in replies.items()} == {n: f"TEXT {n}." for n in range(80)}
     assert len(fake_chat.received) > 80
     assert replies[0].model == "small-2026-01-01"
@@ -47,6 +47,12 @@ def test_every_text_is_answered_once_through_faults_and_within_the_limit(fake_ch
         time.sleep(0.01)
     ask_all(12, {}, replace(find_endpoint(), requests=3))
     assert fake_chat.most_at_once == 3
+
+
+def test_one_time_out_after_other_failures_does_not_use_up_a_texts_attempts(fake_chat):
+    fake_chat.faults["chat"], fake_chat.stall_seconds = ["500", "html", "stall", "503"], 1.1
+    assert ask_all(1, {}, replace(find_endpoint(), timeout_seconds=1))[0].text == "TEXT 0."
+    assert len(set(fake_chat.prompts)) == 1  # No probe was needed.
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_the_pairs_of_an_unknown_system_are_refused_by_page_api_and_command(make
 
 
 def stored_snapshots(release):
-    """Return each snapshot that a release stored, with the copy baseline's scores of its dataset."""
+    """Return each snapshot of gains that a release stored, with the copy baseline's scores of its dataset."""
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript((release / "database.sql").read_text("utf-8"))
         rows = database.execute(
@@ -41,7 +41,8 @@ def stored_snapshots(release):
             "JOIN annotations_study study ON study.id = study_id "
             "JOIN annotations_dataset dataset ON dataset.id = study.dataset_id"
         )
-        return [(json.loads(results), json.loads(scores or "null")) for results, scores in rows]
+        found = [(json.loads(results), json.loads(scores or "null")) for results, scores in rows]
+    return [(results, scores) for results, scores in found if "systems" in results]
 
 
 @pytest.mark.in_project
