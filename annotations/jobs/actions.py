@@ -10,9 +10,11 @@ from django.db import transaction
 from django.db.models import Case, F, Value, When
 from django.utils import timezone
 
+from annotations.core.access import acting_user, role_of
 from annotations.core.rows import lock
 from annotations.models import Chunk, Job
 from annotations.models.tokens import new_token
+from annotations.operations import Role
 from simplifier.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -102,7 +104,15 @@ def cancel_job(job: Job) -> None:
 
 @transaction.atomic
 def resume_job(job: Job) -> None:
-    """Go on with a failed or cancelled Job, or have a waiting one run now."""
+    """Go on with a failed or cancelled Job, or have a waiting one run now.
+
+    Cancelling is how the clearance of a chat model's run is taken back, so only an owner can undo that.
+    """
+    lock(job)
+    member = acting_user.get()
+    is_withdrawn = job.kind == Job.Kind.CHAT and job.state == Job.State.CANCELLED
+    if is_withdrawn and member and role_of(member, job.project_id) != Role.OWNER:
+        raise InputError("This run was cancelled. Only an owner of the project can have the rest of its texts sent.")
     stopped = [Job.State.FAILED, Job.State.CANCELLED]
     Job.objects.filter(pk=job.pk, state__in=stopped).update(state=Job.State.RUNNING, error="")
     job.chunks.update(attempts=0)

@@ -50,7 +50,8 @@ def test_every_text_is_answered_once_through_faults_and_within_the_limit(fake_ch
 
 
 def test_one_time_out_after_other_failures_does_not_use_up_a_texts_attempts(fake_chat):
-    fake_chat.faults["chat"], fake_chat.stall_seconds = ["500", "html", "stall", "503"], 1.1
+    fake_chat.faults["chat"].extend(["500", "html", "stall", "503"])
+    fake_chat.stall_seconds = 1.1
     assert ask_all(1, {}, replace(find_endpoint(), timeout_seconds=1))[0].text == "TEXT 0."
     assert len(set(fake_chat.prompts)) == 1  # No probe was needed.
 

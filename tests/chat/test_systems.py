@@ -11,7 +11,7 @@ from annotations.datasets.actions.simplifying import delete_system
 from annotations.jobs import runner
 from annotations.jobs.actions import cancel_job, resume_job
 from annotations.jobs.runner import run_next_chunk
-from annotations.models import AuditEvent, ChatPlan, ChatRequest, Chunk, Job, System
+from annotations.models import AuditEvent, ChatPlan, ChatRequest, Chunk, Job, Membership, System, User
 from annotations.projects import accounts
 from annotations.projects.actions import set_role
 from annotations.results.analysis import analyse_study
@@ -223,6 +223,19 @@ def test_restarts_do_not_count_against_a_run_that_makes_headway(start, fake_chat
             Chunk.objects.update(due_at=job.created_at)  # As when its lease has run out.
     work()
     assert System.objects.get(ready=True).outputs.count() == 60
+
+
+def test_only_an_owner_resumes_a_cancelled_run(start, project, owner, api_for, fake_chat):
+    job, colleague = start(), User.objects.create(username="colleague")
+    Membership.objects.create(project=project, user=colleague, role="researcher")
+    assert api_for(owner).post(f"/api/jobs/{job.pk}/cancel/").json()["state"] == "cancelled"
+    assert "Only an owner" in api_for(colleague).post(f"/api/jobs/{job.pk}/resume/").json()["detail"]
+    work()
+    assert fake_chat.received == []
+    assert api_for(owner).post(f"/api/jobs/{job.pk}/resume/").json()["state"] == "running"
+
+    Job.objects.filter(pk=job.pk).update(state=Job.State.FAILED)
+    assert api_for(colleague).post(f"/api/jobs/{job.pk}/resume/").json()["state"] == "running"
 
 
 def test_the_pages_lead_from_a_form_to_a_system_that_the_methods_text_names(make, owner, client, fake_chat):

@@ -37,6 +37,7 @@ from annotations.models import (
 )
 from annotations.models.corpora import Corpus
 from annotations.models.review import Queue, Sample
+from annotations.projects.accounts import set_password
 from annotations.review.actions import writing
 from annotations.studies import follow_ups, seats
 from annotations.studies.actions import close_study
@@ -246,6 +247,15 @@ def test_call_whose_token_is_revoked_while_it_waits_does_nothing(api_for, owner,
     study = make.study(ONE_PAIR)
     monkeypatch.setattr(slow, "stand_in_for_worker", lambda job: (Credential.objects.all().delete(), work()))
     assert "no longer open to you" in api_for(owner).post(f"/api/studies/{study.pk}/close/").json()["detail"]
+    assert Study.objects.get().state == "open"
+
+
+def test_request_whose_member_gets_a_new_password_while_it_waits_does_nothing(member, owner, make):
+    study = make.study(ONE_PAIR)
+    member.post(f"/studies/{study.pk}/close/")
+    set_password(owner, "another long password")
+    work()
+    assert "no longer open to you" in Job.objects.get(kind="request").error
     assert Study.objects.get().state == "open"
 
 

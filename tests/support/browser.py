@@ -21,7 +21,7 @@ def inspect(page, name):
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=Path(folder, f"{name}-{size['width']}.png"), full_page=True)
-    found = Axe().run(page, options={"iframes": False}).response["violations"]
+    found = Axe().run(page, options={"iframes": False, "resultTypes": ["violations"]}).response["violations"]
     assert [(name, v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
     page.set_viewport_size(own)
 
