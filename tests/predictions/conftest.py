@@ -1,6 +1,14 @@
 import pytest
 
 from annotations.jobs.runner import run_next_chunk
+from annotations.studies import selection
+
+
+@pytest.fixture(autouse=True)
+def same_sample(monkeypatch):
+    """Draw the same sample every time. The product seeds it by the dataset's ID, which depends on earlier tests."""
+    draw = selection.draw_across_groups
+    monkeypatch.setattr(selection, "draw_across_groups", lambda *given, seed: draw(*given, seed=1))
 
 
 @pytest.fixture

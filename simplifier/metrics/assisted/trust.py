@@ -101,7 +101,8 @@ def trust(study: Predicted) -> Trust:
 
 
 def _figure(mean: Influence) -> Figure:
-    return Figure(value=mean.value, ci=interval_of(mean))
+    low, high = mean.bounds  # Rounding can take a sum of weights just past them.
+    return Figure(value=min(max(mean.value, low), high), ci=interval_of(mean))
 
 
 def _points(study: Predicted, values: Array) -> Array:
