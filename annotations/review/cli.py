@@ -326,7 +326,9 @@ def list_queues(project: Project, format: str) -> None:
     """List a project's queues."""
     from annotations.review.queries.queues import describe_queue, project_queues
 
-    printing.print_records([describe_queue(each) for each in project_queues()], format)
+    listed = [describe_queue(each) for each in project_queues()]
+    readable = [{name: value for name, value in each.items() if name != "questions"} for each in listed]
+    printing.print_records(listed if format == "json" else readable, format)
 
 
 @review.command()
