@@ -29,7 +29,7 @@ from annotations.core.rows import lock
 from annotations.core.spool import Part
 from annotations.jobs.actions import enqueue
 from annotations.models import Credential, Job, Lane, Project, User
-from annotations.models.tokens import digest, new_token
+from annotations.models.tokens import new_token
 from simplifier.errors import LaymakerError
 
 JOB_PARAMETER = "job"
@@ -62,14 +62,14 @@ def query_of(request: HttpRequest) -> str:
 def fingerprint(request: HttpRequest) -> str:
     """Return a digest of what a page's request asks for, which is the same for a second click and on another device."""
     fields = [each for each in request.POST.lists() if each[0] != _CSRF_FIELD]
-    hashed = hashlib.sha256(json.dumps([request.method, request.path, query_of(request), fields]).encode())
+    digest = hashlib.sha256(json.dumps([request.method, request.path, query_of(request), fields]).encode())
     for _, files in request.FILES.lists():
         for file in files:
-            hashed.update(f"{file.name!a} {file.size}".encode())
+            digest.update(f"{file.name!a} {file.size}".encode())
             for chunk in file.chunks():
-                hashed.update(chunk)
+                digest.update(chunk)
             file.seek(0)
-    return hashed.hexdigest()
+    return digest.hexdigest()
 
 
 def running_job(user: User, key: str) -> Job | None:
@@ -82,7 +82,7 @@ def store_page_request(request: HttpRequest, user: User, project_id: int, **abou
     key = fingerprint(request)
     # The check against forged requests has used the body up, so it is put together again.
     body, content_type = encode_multipart_formdata(list(_fields(request)))
-    job = _new_job(user, project_id, key=key, part=Part.PAGE, signed_in=_sign_in_mark(user), **about)
+    job = _new_job(user, project_id, key=key, part=Part.PAGE, signed_in=user.get_session_auth_hash(), **about)
     with _create_request(job, request, content_type) as file:
         file.write(body)
     with transaction.atomic():
@@ -91,11 +91,6 @@ def store_page_request(request: HttpRequest, user: User, project_id: int, **abou
             spool.remove(job)
             return earlier
         return enqueue(job)
-
-
-def _sign_in_mark(user: User) -> str:
-    """Return a mark that changes with the user's password, which ends a waiting request as it ends their sessions."""
-    return digest(user.password)
 
 
 def _fields(request: HttpRequest) -> Iterator[tuple[str, Any]]:
@@ -171,7 +166,8 @@ def _request_in(job: Job, stored: IO[bytes]) -> WSGIRequest:
     token = job.params.get("credential")
     if user is None or (token and not Credential.objects.filter(pk=token).exists()):
         raise LaymakerError(_GONE)
-    if job.params["part"] == Part.PAGE and job.params["signed_in"] != _sign_in_mark(user):
+    # A new password ends a page's waiting request, as it ends the session that sent it.
+    if job.params["part"] == Part.PAGE and job.params["signed_in"] != user.get_session_auth_hash():
         raise LaymakerError(_GONE)
     request.user = user
     return request

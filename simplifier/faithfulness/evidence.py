@@ -16,7 +16,7 @@ Question = tuple[str, str]
 """A premise, and a hypothesis that should follow from it."""
 
 SIDE_NAMES = ("original", "rewrite")
-_CONTENT_WORD = 0.25
+CONTENT_WORD = 0.25
 _TITLE = 8
 # Up to these strengths, a Clue is common in faithful rewrites. Only what lies above them makes it a clear one.
 _FAINT = {"swap": 0.3, "negation of a word lost": 0.55, "negation of a word added": 0.55}
@@ -91,7 +91,7 @@ class Evidence:
         if answer is None:
             return {"is empty": 1.0}
         own, other = self.sides[side].own, self.sides[1 - side]
-        content = [word for word in own.words if word.rarity > _CONTENT_WORD]
+        content = [word for word in own.words if word.rarity > CONTENT_WORD]
         alone = [word for word in content if not other.context.has(word)]
         nowhere = [word for word in alone if not other.whole.has(word)]
         kept = [each for each in own.quantities if any(map(each.equals, other.own.quantities))]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simplifier.faithfulness.evidence import SIDE_NAMES, Answer, Evidence
+from simplifier.faithfulness.evidence import CONTENT_WORD, SIDE_NAMES, Answer, Evidence
 from simplifier.faithfulness.pairing import ORIGINAL, REWRITE
 from simplifier.faithfulness.reading import Reading, Span, plain
 from simplifier.faithfulness.records import Flag, Kind
@@ -55,7 +55,6 @@ _OF_THE_MODEL: dict[Kind, str] = {
 }
 # The tokens around the most suspect one belong to its place for as long as their log odds are within this of its own.
 _NEARLY_AS_SUSPECT = 2.5
-_CONTENT_WORD = 0.25
 _LONGEST_QUOTE = 60
 
 
@@ -72,8 +71,9 @@ def flag_of(
     kind = max(odds, key=lambda each: odds[each])
     if answers[ORIGINAL] is None or answers[REWRITE] is None:
         kind = "omission" if answers[ORIGINAL] else "addition"
-    message, *spans = _by_rule(evidence, kind) or _by_model(evidence, answers, kind)
-    if kind in ("negation", "certainty"):
+    by_rule = _by_rule(evidence, kind)
+    message, *spans = by_rule or _by_model(evidence, answers, kind)
+    if by_rule and kind in ("negation", "certainty"):
         # A rule knows only where the "no" or the "may" stands, and the model knows where it is missing.
         _, *suspect = _by_model(evidence, answers, kind)
         spans = [span or other for span, other in zip(spans, suspect, strict=True)]
@@ -126,7 +126,7 @@ def _with_a_content_word(text: Reading, span: Span) -> Span:
     """Return the span, lengthened if it has only words such as "and", which would tell the reader nothing."""
     if any(map(str.isdigit, text.text[span[0] : span[1]])):
         return span
-    following = (word for word in text.words if word.end > span[0] and word.rarity > _CONTENT_WORD)
+    following = (word for word in text.words if word.end > span[0] and word.rarity > CONTENT_WORD)
     word = next(following, None)
     if word is None or text.sentence_at(word.start) != text.sentence_at(span[0]):
         return span
