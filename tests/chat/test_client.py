@@ -35,7 +35,7 @@ def ask_all(count, into, endpoint=None, **options):
 
 
 def test_every_text_is_answered_once_through_faults_and_within_the_limit(fake_chat):
-    fake_chat.chaos, fake_chat.retry_after, fake_chat.stall_seconds = (random.Random(1), 0.15), "0.01", 1.1
+    fake_chat.chaos, fake_chat.retry_after, fake_chat.stall_seconds = (random.Random(1), 0.2), "0.01", 1.1
     fake_chat.delay = 0.01
     replies = ask_all(80, {}, replace(find_endpoint(), timeout_seconds=1))
     assert {n: reply.text for n, reply in replies.items()} == {n: f"TEXT {n}." for n in range(80)}

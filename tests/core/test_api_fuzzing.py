@@ -122,13 +122,13 @@ def send(client, method, path, media_type, values):
 
 
 def test_no_odd_value_in_any_field_gives_a_server_error(real, owner, api_for, prolific):
-    """Many routes share a field. The first gets every odd value, and each later one two, drawn with a seed."""
+    """Many routes share a field. The first gets every odd value, and each later one a few, drawn with a seed."""
     client, errors, seen, chance = api_for(owner), [], set(), random.Random(0)
 
     def odd_values(name, field):
         is_new = (key := (name, json.dumps(field))) not in seen
         seen.add(key)
-        return ODD_VALUES if is_new else chance.sample(ODD_VALUES, 2)
+        return ODD_VALUES if is_new else chance.sample(ODD_VALUES, 3)
 
     client.raise_request_exception = False
     for route, methods in SCHEMA["paths"].items():

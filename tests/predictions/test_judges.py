@@ -62,7 +62,7 @@ def test_a_chat_judge_narrows_the_interval_and_leaves_peoples_figures_alone(samp
     found, trust = judge["questions"][0]["assisted"]["systems"]["mixed"], judge["questions"][0]["trust"]
     own = before["systems"]["mixed"]
     assert found["people"] == {"value": pytest.approx(own["sg"]), "ci": pytest.approx(own["ci"])}
-    assert found["ci"][0] < 1 / 3 < found["ci"][1]
+    assert own["ci"][0] < found["ci"][0] < 1 / 3 < found["ci"][1] < own["ci"][1]
     assert found["ci"][1] - found["ci"][0] < 0.9 * (own["ci"][1] - own["ci"][0])
     assert found["worth"] > SAMPLE * 1.5
     assert (trust["agreement"]["model"]["value"], trust["consistency"]["value"]) == (1, 1)
